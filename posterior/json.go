@@ -1,0 +1,43 @@
+package posterior
+
+import (
+	"encoding/json"
+	"math"
+)
+
+// Number is a float64 that JSON can always hold: when not finite it is "inf", "-inf" or "nan".
+type Number float64
+
+// MarshalJSON implements [json.Marshaler].
+func (n Number) MarshalJSON() ([]byte, error) {
+	switch x := float64(n); {
+	case math.IsNaN(x):
+		return []byte(`"nan"`), nil
+	case math.IsInf(x, 1):
+		return []byte(`"inf"`), nil
+	case math.IsInf(x, -1):
+		return []byte(`"-inf"`), nil
+	default:
+		return appendNumber(nil, x), nil
+	}
+}
+
+// MarshalJSON implements [json.Marshaler].
+func (v Variable) MarshalJSON() ([]byte, error) {
+	return json.Marshal(struct {
+		Name     string `json:"name"`
+		Mean     Number `json:"mean"`
+		SD       Number `json:"sd"`
+		Q5       Number `json:"q5"`
+		Q50      Number `json:"q50"`
+		Q95      Number `json:"q95"`
+		MCSEMean Number `json:"mcse_mean"`
+		ESSBulk  Number `json:"ess_bulk"`
+		ESSTail  Number `json:"ess_tail"`
+		RHat     Number `json:"rhat"`
+		IAT      Number `json:"iat"`
+	}{
+		v.Name, Number(v.Mean), Number(v.SD), Number(v.Q5), Number(v.Q50), Number(v.Q95),
+		Number(v.MCSEMean), Number(v.ESSBulk), Number(v.ESSTail), Number(v.RHat), Number(v.IAT),
+	})
+}

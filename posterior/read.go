@@ -1,0 +1,182 @@
+package posterior
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// ReadCSV reads a table as WriteCSV writes it, or as R, pandas or a spreadsheet saves it again:
+// the columns may be in any order, an unnamed index column is dropped, and an empty cell or NA is
+// NaN. The name is that of the file, for error messages.
+func ReadCSV(name string, r io.Reader) (*Draws, error) {
+	t := tableReader{name: name, chains: map[float64]int{}}
+	t.csv = csv.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	t.csv.ReuseRecord = true
+	t.csv.FieldsPerRecord = -1
+	for {
+		record, err := t.csv.Read()
+		var syntax *csv.ParseError
+		switch {
+		case err == io.EOF:
+			return t.finish()
+		case errors.As(err, &syntax):
+			err = fmt.Errorf("%s:%d:%d: not a table of draws, or one that was cut short: %w", name, syntax.Line, syntax.Column, syntax.Err)
+		case err != nil:
+			err = fmt.Errorf("%s: %w", name, err)
+		case t.header == nil:
+			err = t.readHeader(record)
+		default:
+			err = t.readRow(record)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+}
+
+// A tableReader collects draws from the records of a file.
+type tableReader struct {
+	name string
+	csv  *csv.Reader
+
+	header                     []string
+	chainField, iterationField int   // the latter is -1 if there is none
+	fields                     []int // where each of draws.Names is found
+
+	draws    Draws
+	chains   map[float64]int // from the number in the file to the index in draws.Chains
+	progress []chainProgress
+}
+
+// chainProgress records the last row read of a chain.
+type chainProgress struct {
+	number, iteration float64
+	line              int
+}
+
+// errorAt places an error at a field of the current record.
+func (t *tableReader) errorAt(field int, format string, args ...any) error {
+	line, column := t.csv.FieldPos(field)
+	return fmt.Errorf("%s:%d:%d: %s", t.name, line, column, fmt.Sprintf(format, args...))
+}
+
+func (t *tableReader) readHeader(record []string) error {
+	t.header = slices.Clone(record)
+	t.chainField, t.iterationField = slices.Index(record, chainColumn), slices.Index(record, iterationColumn)
+	if t.chainField < 0 {
+		return t.errorAt(0, "not a table of draws: expected comma-separated column names, with %s among them", chainColumn)
+	}
+	seen := map[string]bool{}
+	for field, name := range record {
+		// The second and third are what pandas and readr call a column that they found unnamed.
+		if name == "" || strings.HasPrefix(name, "Unnamed: ") || name == "...1" {
+			continue
+		}
+		if seen[name] {
+			return t.errorAt(field, "the column %q occurs twice", name)
+		}
+		seen[name] = true
+		if name != chainColumn && name != iterationColumn && name != drawColumn {
+			t.fields = append(t.fields, field)
+			t.draws.Names = append(t.draws.Names, name)
+		}
+	}
+	if len(t.fields) == 0 {
+		return t.errorAt(0, "the table has no columns of draws")
+	}
+	return nil
+}
+
+func (t *tableReader) readRow(record []string) error {
+	switch {
+	case !slices.ContainsFunc(record, func(cell string) bool { return cell != "" }):
+		return nil // spreadsheets leave rows of bare commas
+	case len(record) < len(t.header):
+		return t.errorAt(len(record)-1, "the row ends after %d of %d columns; was the file cut short?", len(record), len(t.header))
+	case len(record) > len(t.header):
+		return t.errorAt(len(t.header), "the row has %d columns, but the header has %d", len(record), len(t.header))
+	}
+	chain, err := t.placeRow(record)
+	if err != nil {
+		return err
+	}
+	for _, field := range t.fields {
+		x, err := t.number(record, field)
+		if err != nil {
+			return err
+		}
+		t.draws.Chains[chain] = append(t.draws.Chains[chain], x)
+	}
+	return nil
+}
+
+// placeRow finds the row's chain, and checks that it continues it: shuffled rows would hide
+// autocorrelation and so overstate every effective sample size.
+func (t *tableReader) placeRow(record []string) (chain int, err error) {
+	var now chainProgress
+	now.line, _ = t.csv.FieldPos(0)
+	if now.number, err = t.counter(record, t.chainField); err != nil {
+		return 0, err
+	}
+	chain, known := t.chains[now.number]
+	if !known {
+		chain = len(t.progress)
+		t.chains[now.number] = chain
+		t.progress = append(t.progress, chainProgress{iteration: math.Inf(-1)})
+		t.draws.Chains = append(t.draws.Chains, nil)
+	}
+	if t.iterationField >= 0 {
+		if now.iteration, err = t.counter(record, t.iterationField); err != nil {
+			return 0, err
+		}
+		if before := t.progress[chain].iteration; now.iteration <= before {
+			return 0, t.errorAt(t.iterationField, "iteration %.0f of chain %.0f comes after iteration %.0f; the rows must be in the order drawn",
+				now.iteration, now.number, before)
+		}
+	}
+	t.progress[chain] = now
+	return chain, nil
+}
+
+func (t *tableReader) number(record []string, field int) (float64, error) {
+	cell := strings.TrimSpace(record[field])
+	if cell == "" || cell == "NA" {
+		return math.NaN(), nil
+	}
+	x, err := strconv.ParseFloat(cell, 64)
+	if err != nil {
+		return 0, t.errorAt(field, "column %q holds %.40q, which is not a number", t.header[field], cell)
+	}
+	return x, nil
+}
+
+func (t *tableReader) counter(record []string, field int) (float64, error) {
+	x, err := t.number(record, field)
+	if err != nil || math.Mod(x, 1) != 0 {
+		return 0, t.errorAt(field, "column %q holds %.40q, which is not a whole number", t.header[field], record[field])
+	}
+	return x, nil
+}
+
+func (t *tableReader) finish() (*Draws, error) {
+	if len(t.draws.Chains) == 0 {
+		return nil, fmt.Errorf("%s: the file holds no draws", t.name)
+	}
+	want := len(t.draws.Chains[0]) / len(t.fields)
+	for c, chain := range t.draws.Chains {
+		if got := len(chain) / len(t.fields); got != want {
+			return nil, fmt.Errorf("%s:%d:1: chain %.0f ends after %d draws, but chain %.0f has %d; was the file cut short?",
+				t.name, t.progress[c].line, t.progress[c].number, got, t.progress[0].number, want)
+		}
+	}
+	return &t.draws, nil
+}

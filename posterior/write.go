@@ -1,0 +1,70 @@
+package posterior
+
+import (
+	"encoding/csv"
+	"io"
+	"slices"
+	"strconv"
+)
+
+// The columns that say where a row belongs, named as R's posterior package names them.
+const (
+	chainColumn     = ".chain"
+	iterationColumn = ".iteration"
+	drawColumn      = ".draw"
+)
+
+// WriteCSV writes one table: .chain, .iteration and .draw, then the columns of d, chain after
+// chain. Numbers read back exactly. Up to the given number of threads format the rows, each in
+// a buffer of about a megabyte at most, and the bytes do not depend on that number.
+func (d *Draws) WriteCSV(w io.Writer, threads int) error {
+	if err := d.checkShape(); err != nil {
+		return err
+	}
+	header := slices.Concat([]string{chainColumn, iterationColumn, drawColumn}, d.Names)
+	err := csv.NewWriter(w).WriteAll([][]string{header})
+	if err != nil {
+		return err
+	}
+	// Large chunks make for few writes, but a small table should not pay to touch a large buffer.
+	rows := len(d.Chains) * d.Len()
+	chunkRows := max(min(max(rows*len(header)/64, 1<<12), 1<<15)/len(header), 1)
+	workers := max(min(threads, rows/chunkRows), 1)
+
+	// Workers take the chunks in rotation and pass one token round. Its holder owns w and err.
+	turns := make([]chan struct{}, workers)
+	for i := range turns {
+		turns[i] = make(chan struct{}, 1)
+	}
+	turns[0] <- struct{}{}
+	inParallel(workers, func(worker int) {
+		const longestNumber = len("-1.2345678901234567e-100,")
+		text := make([]byte, 0, min(chunkRows, rows)*len(header)*longestNumber+numberRoom)
+		for first, failed := worker*chunkRows, false; first < rows && !failed; first += workers * chunkRows {
+			text = d.appendRows(text[:0], first, min(first+chunkRows, rows))
+			<-turns[worker]
+			if err == nil {
+				_, err = w.Write(text)
+			}
+			failed = err != nil
+			turns[(worker+1)%workers] <- struct{}{}
+		}
+	})
+	return err
+}
+
+// appendRows formats the rows from first up to end, counted over all chains.
+func (d *Draws) appendRows(text []byte, first, end int) []byte {
+	length := d.Len()
+	for row := first; row < end; row++ {
+		chain, draw := row/length, row%length
+		text = strconv.AppendInt(text, int64(chain+1), 10)
+		text = strconv.AppendInt(append(text, ','), int64(draw+1), 10)
+		text = strconv.AppendInt(append(text, ','), int64(row+1), 10)
+		for _, x := range d.Row(chain, draw) {
+			text = appendNumber(append(text, ','), x)
+		}
+		text = append(text, '\n')
+	}
+	return text
+}
