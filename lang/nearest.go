@@ -11,6 +11,9 @@ import (
 // Of equally near candidates it takes the first in the alphabet.
 func Nearest(name string, candidates []string) string {
 	lower := []rune(strings.ToLower(name))
+	if len(lower) > 100 { // the cost of a distance grows with the square of the length
+		return ""
+	}
 	// One slip is allowed for every three letters, so x is not taken for y.
 	best, fewest := "", min(len(lower)/3, 3)
 	for _, candidate := range candidates {
