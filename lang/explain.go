@@ -140,10 +140,8 @@ func unknownBlock(source *Source, head []token) *Error {
 	err := Errorf(at, "there is no block called %s", name)
 	if help := foreignBlock(name); help != "" {
 		return err.WithHelp("%s", help)
-	} else if near := Nearest(name, blockNames()); near != "" {
-		return err.WithHelp("did you mean %s?", near)
 	}
-	return err.WithHelp("the blocks are %s", blockList())
+	return err.WithHelp("the blocks are %s", blockList()).suggest(name, blockNames())
 }
 
 // foreignStatement recognises statements of other languages that could otherwise be misread. It

@@ -85,3 +85,116 @@ func foreignType(name string) string {
 	}
 	return ""
 }
+
+func foreignVariable(name string) string {
+	switch strings.ToLower(name) {
+	case "true", "false":
+		return "write 1 for true and 0 for false"
+	case "infinity":
+		return "write inf"
+	case "na", "nan", "null":
+		return "to find missing data, write missing(x)"
+	}
+	return ""
+}
+
+// foreignFunction returns the call to write for a function of another language.
+func foreignFunction(name string, lib Library) string {
+	if instead := renamedFunction(name); instead != "" {
+		return instead
+	}
+	// Stan makes the functions of a distribution with suffixes.
+	if i := strings.LastIndexByte(name, '_'); i > 0 {
+		dist := renamedFunction(name[:i])
+		if lib.Has(name[:i]) {
+			dist = name[:i] + "(…)"
+		}
+		if dist != "" {
+			return distributionFunction(name[i+1:], dist)
+		}
+	}
+	// R makes them with prefixes, and BUGS writes the density after a ~.
+	dist := abbreviatedDistribution(name[1:])
+	switch {
+	case dist == "":
+		return ""
+	case name == "dnorm":
+		return "normal(mean, sd), or normal(mean, precision=…) for the form of BUGS and JAGS"
+	case name[0] == 'd':
+		return dist
+	}
+	return distributionFunction(name[:1], dist)
+}
+
+func distributionFunction(affix, dist string) string {
+	switch affix {
+	case "lpdf", "lpmf", "lupdf", "lupmf":
+		return "logpdf(" + dist + ", y)"
+	case "cdf", "p":
+		return "cdf(" + dist + ", y)"
+	case "lcdf":
+		return "logcdf(" + dist + ", y)"
+	case "lccdf":
+		return "logccdf(" + dist + ", y)"
+	case "q":
+		return "quantile(" + dist + ", p)"
+	case "rng", "r":
+		return "x ~ " + dist + " or draw(" + dist + "), in the predict block"
+	}
+	return ""
+}
+
+func abbreviatedDistribution(name string) string {
+	return map[string]string{
+		"norm": "normal(mean, sd)", "lnorm": "lognormal(meanlog, sdlog)", "unif": "uniform(lo, hi)",
+		"exp": "exponential(rate)", "gamma": "gamma(shape, rate)", "beta": "beta(a, b)",
+		"t": "student_t(df, loc, scale)", "cauchy": "cauchy(loc, scale)", "logis": "logistic(loc, scale)",
+		"chisq": "chi_square(df)", "weibull": "weibull(shape, scale)", "bern": "bernoulli(p)",
+		"binom": "binomial(n, p)", "bin": "binomial(n, p)", "pois": "poisson(rate)", "geom": "geometric(p)",
+		"nbinom": "neg_binomial(mean=…, phi=…)", "cat": "categorical(p)", "mnorm": "mvnormal(mean, precision=…)",
+		"mvnorm": "mvnormal(mean, cov)", "dirch": "dirichlet(alpha)",
+	}[name]
+}
+
+func renamedFunction(name string) string {
+	return map[string]string{
+		"bernoulli_logit":       "bernoulli(logit=…)",
+		"bernoulli_logit_glm":   "bernoulli(logit=alpha + X @ beta)",
+		"binomial_logit":        "binomial(n, logit=…)",
+		"categorical_logit":     "categorical(logit=…)",
+		"multinomial_logit":     "multinomial(logit=…)",
+		"poisson_log":           "poisson(log=…)",
+		"poisson_log_glm":       "poisson(log=alpha + X @ beta)",
+		"normal_id_glm":         "normal(alpha + X @ beta, sigma)",
+		"neg_binomial_2":        "neg_binomial(mean=…, phi=…)",
+		"neg_binomial_2_log":    "neg_binomial(log=…, phi=…)",
+		"beta_proportion":       "beta(mean=…, concentration=…)",
+		"std_normal":            "normal(0, 1)",
+		"gaussian":              "normal(mean, sd)",
+		"double_exponential":    "laplace(loc, scale)",
+		"multi_normal":          "mvnormal(mean, cov)",
+		"multi_normal_cholesky": "mvnormal(mean, chol=…)",
+		"multi_normal_prec":     "mvnormal(mean, precision=…)",
+		"multi_student_t":       "mv_student_t(df, loc, scale)",
+		"lkj_corr":              "lkj(eta)",
+		"lkj_corr_cholesky":     "lkj_cholesky(eta)",
+		"log_mix":               "logpdf(mixture(weights, [d1, d2]), y)",
+
+		"inv_logit": "sigmoid(x)", "invlogit": "sigmoid(x)", "ilogit": "sigmoid(x)", "expit": "sigmoid(x)", "plogis": "sigmoid(x)",
+		"log_inv_logit": "log_sigmoid(x)", "log1p_exp": "softplus(x)", "log1m": "log1p(-x)", "ln": "log(x)",
+		"square": "x^2", "inv": "1 / x", "fabs": "abs(x)", "fmin": "min(a, b)", "fmax": "max(a, b)",
+		"pmin": "min(a, b)", "pmax": "max(a, b)", "tgamma": "gamma_fn(x)", "ifelse": "where(condition, a, b)",
+		"variance": "var(x)", "std": "sd(x)", "scale": "standardize(x)", "cumulative_sum": "cumsum(x)",
+
+		"rep_vector": "fill(x, n)", "rep_row_vector": "fill(x, n)", "rep_array": "fill(x, n)", "rep": "fill(x, n)",
+		"rep_matrix": "fill(x, n, k), or rows(v, n)", "c": "a list, [1, 2, 3]", "seq": "a:b or linspace(a, b, n)",
+		"range": "a:b, which includes both ends", "length": "len(x)", "num_elements": "len(x)",
+		"nrow": "size(X, 1)", "ncol": "size(X, 2)", "cols": "size(X, 2)",
+		"cbind": "columns(a, b)", "append_col": "columns(a, b)", "append_row": "concat(a, b)",
+
+		"t": "transpose(X), or student_t(df, loc, scale)", "dot_product": "dot(a, b)", "inprod": "dot(a, b)", "dot_self": "dot(x, x)",
+		"chol": "cholesky(A)", "cholesky_decompose": "cholesky(A)", "diag_matrix": "diag(v)", "identity_matrix": "eye(n)",
+		"diag_pre_multiply": "diag(v) @ A", "quad_form_diag": "diag(v) @ A @ diag(v)", "log_determinant": "logdet(A)",
+		"gp_exp_quad_cov": "cov_exp_quad(x, sd, length)", "ode_rk45": "ode(f, y0, times)",
+	}[name]
+}
