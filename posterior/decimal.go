@@ -8,9 +8,8 @@ import (
 	"strconv"
 )
 
-// numberRoom is the space that appendNumber needs: more than any number takes, as it copies
-// digits in blocks.
-const numberRoom = 48
+// numberRoom is the most space that a number takes.
+const numberRoom = len("-1.2345678901234567e-100")
 
 // appendNumber appends the shortest decimal that reads back as x. Formatting is most of the cost
 // of a draws file, so numbers of everyday size take a quicker way to the digits that strconv gives.
@@ -21,12 +20,12 @@ func appendNumber(text []byte, x float64) []byte {
 	switch {
 	case raw == 0:
 		return append(text, '0')
-	case 1 <= size && size < 1e15 && x == float64(int64(x)):
+	case size < 1e15 && x == float64(int64(x)) && x != 0:
 		return strconv.AppendInt(text, int64(x), 10)
 	case 1e-4 <= size && size < 1e15 && fraction != 0:
 		exponent := int(raw>>fractionBits&0x7ff) - 1023 - fractionBits
 		digits, places := shortestDecimal(1<<fractionBits|fraction, exponent)
-		return appendDecimal(text, int(raw>>63), digits, places)
+		return appendDecimal(text, int(raw>>63), uint64(int64(size)), digits, places)
 	case math.IsInf(x, 1):
 		return append(text, "Inf"...)
 	default:
@@ -63,36 +62,42 @@ func shortestDecimal(mantissa uint64, exponent int) (digits uint64, places int) 
 	return digits, places
 }
 
-// appendDecimal appends digits / 10^places, which is not an integer and has 16 or 17 digits, after
-// a minus sign if negative is 1.
-func appendDecimal(text []byte, negative int, digits uint64, places int) []byte {
-	const zeros = 0x3030303030303030
-	top, middle, bottom := digits/1e16, spreadDigits(digits/1e8%1e8), spreadDigits(digits%1e8)
-	var padded [numberRoom]byte // the digits end at 24
-	binary.LittleEndian.PutUint64(padded[0:], zeros|top<<56)
-	binary.LittleEndian.PutUint64(padded[8:], zeros|middle)
-	binary.LittleEndian.PutUint64(padded[16:], zeros|bottom)
-	point, end := 24-places, 24-bits.LeadingZeros64(bottom)/8
-	if bottom == 0 {
-		end -= bits.LeadingZeros64(middle) / 8
-	}
-	start := min(8-int(min(top, 1)), point-1)
+// appendDecimal appends digits / 10^places, which has 16 or 17 digits, the given whole part and
+// a fraction, after a minus sign if negative is 1. Signs and lengths vary at random from one draw
+// to the next, so it avoids branching on them.
+func appendDecimal(text []byte, negative int, whole, digits uint64, places int) []byte {
+	const zeros = 0x30303030_30303030
+	// Move the whole part up a place, leaving a zero for the point to replace, and pad to 18 digits.
+	spaced := digits + 9*whole*powersOfFive[places]<<(places&63)
+	short := (digits - 1e16) >> 63
+	spaced, places = spaced*(1+9*short), places+int(short)
+	top, upper := spaced/1e16, spaced/1e8
+	middle, bottom := spreadDigits(upper-top*1e8), spreadDigits(spaced-upper*1e8)
 
 	text = slices.Grow(text, numberRoom)
 	out := text[len(text) : len(text)+numberRoom]
 	out[0] = '-'
-	*(*[16]byte)(out[negative:]) = [16]byte(padded[start:])
-	n := negative + point - start
-	out[n] = '.'
-	*(*[16]byte)(out[n+1:]) = [16]byte(padded[point:])
-	*(*[4]byte)(out[n+17:]) = [4]byte(padded[point+16:])
-	return text[:len(text)+n+1+end-point]
+	binary.LittleEndian.PutUint64(out[negative:], zeros)
+	end := negative + max(18, places+2)
+	field := (*[18]byte)(out[end-18:])
+	field[0], field[1] = '0'+byte(top/10), '0'+byte(top%10)
+	binary.LittleEndian.PutUint64(field[2:], zeros|middle)
+	binary.LittleEndian.PutUint64(field[10:], zeros|bottom)
+	out[end-places-1] = '.'
+	end -= bits.LeadingZeros64(bottom) / 8
+	if bottom == 0 {
+		for out[end-1] == '0' {
+			end--
+		}
+	}
+	return text[:len(text)+end]
 }
 
 // spreadDigits puts the eight decimal digits of n in eight bytes, the first in the lowest. Each
 // step halves all the groups at once, dividing by multiplication.
 func spreadDigits(n uint64) uint64 {
-	fours := n/1e4 | n%1e4<<32
+	upper := n * 109951163 >> 40
+	fours := upper | (n-1e4*upper)<<32
 	hundreds := fours * 10486 >> 20 & 0x7f_0000007f
 	twos := hundreds | (fours-100*hundreds)<<16
 	tens := twos * 103 >> 10 & 0xf_000f_000f_000f

@@ -62,7 +62,7 @@ func (h *halves) variances(squares float64) variances {
 	if squares < roundingError*h.size() {
 		squares = 0
 	}
-	grand, between := floats.Sum(h.means)/float64(h.count), 0.0
+	grand, between := sum(h.means)/float64(h.count), 0.0
 	for _, mean := range h.means {
 		between += (mean - grand) * (mean - grand)
 	}
@@ -78,11 +78,24 @@ func (h *halves) center(x []float64) variances {
 	squares := 0.0
 	for k := range h.count {
 		half := h.half(x, k)
-		h.means[k] = floats.Sum(half) / float64(h.length)
+		h.means[k] = sum(half) / float64(h.length)
 		floats.AddConst(-h.means[k], half)
 		squares += vec.Dot(half, half)
 	}
 	return h.variances(squares)
+}
+
+// sum adds in a fixed order. That of floats.Sum depends on where x lies in memory, which would let
+// the last digit of a result depend on the buffer used.
+func sum(x []float64) float64 {
+	var a, b, c, d float64
+	for ; len(x) >= 4; x = x[4:] {
+		a, b, c, d = a+x[0], b+x[1], c+x[2], d+x[3]
+	}
+	for _, value := range x {
+		a += value
+	}
+	return (a + b) + (c + d)
 }
 
 // geyer sums autocorrelations in pairs while the pairs stay positive, and does not let them rise
@@ -112,14 +125,14 @@ func (h *halves) geyer(v variances, maxLag int, products func(lag int) float64) 
 	return max(tau, 1/math.Log10(h.size())), true
 }
 
-// autocorrelationTime is the number of draws of the centred series x that one independent draw is worth.
+// autocorrelationTime is how many draws of the centred series x are worth one independent draw.
 func (h *halves) autocorrelationTime(x []float64, v variances) float64 {
-	tau, done := h.geyer(v, maxDirectLags, func(lag int) (sum float64) {
+	tau, done := h.geyer(v, maxDirectLags, func(lag int) (products float64) {
 		for k := range h.count {
 			half := h.half(x, k)
-			sum += vec.Dot(half[lag:], half[:len(half)-lag])
+			products += vec.Dot(half[lag:], half[:len(half)-lag])
 		}
-		return sum
+		return products
 	})
 	if !done {
 		return h.timeByFFT(x, v)
@@ -165,7 +178,7 @@ func (h *halves) eventTime(draws []entry, scratch []float64) float64 {
 		h.bitSets[k*words+i/64] |= 1 << (i % 64)
 		h.means[k]++
 	}
-	n, ones := float64(h.length), floats.Sum(h.means)
+	n, ones := float64(h.length), sum(h.means)
 	floats.Scale(1/n, h.means)
 	squaredMeans := vec.Dot(h.means, h.means)
 	v := h.variances(ones - n*squaredMeans)

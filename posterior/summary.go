@@ -145,7 +145,7 @@ func standardize(x []float64, median, halfRange float64) (mean, sd float64) {
 	floats.Scale(scale, x)
 	floats.AddConst(-median*scale, x)
 	n := float64(len(x))
-	offset := floats.Sum(x) / n
+	offset := sum(x) / n
 	// The mean lies within one standard deviation of the median, so this cancels one bit at most.
 	variance := (vec.Dot(x, x) - n*offset*offset) / (n - 1)
 	return (median*scale + offset) / scale, math.Sqrt(variance) / scale

@@ -38,8 +38,7 @@ func (d *Draws) WriteCSV(w io.Writer, threads int) error {
 	}
 	turns[0] <- struct{}{}
 	inParallel(workers, func(worker int) {
-		const longestNumber = len("-1.2345678901234567e-100,")
-		text := make([]byte, 0, min(chunkRows, rows)*len(header)*longestNumber+numberRoom)
+		text := make([]byte, 0, min(chunkRows, rows)*len(header)*(numberRoom+1))
 		for first, failed := worker*chunkRows, false; first < rows && !failed; first += workers * chunkRows {
 			text = d.appendRows(text[:0], first, min(first+chunkRows, rows))
 			<-turns[worker]
