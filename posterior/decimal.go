@@ -78,7 +78,8 @@ func appendDecimal(text []byte, negative int, whole, digits uint64, places int) 
 	out := text[len(text) : len(text)+numberRoom]
 	out[0] = '-'
 	binary.LittleEndian.PutUint64(out[negative:], zeros)
-	end := negative + max(18, places+2)
+	extraZeros := places - 16
+	end := negative + 18 + extraZeros&^(extraZeros>>63) // none if that is negative
 	field := (*[18]byte)(out[end-18:])
 	field[0], field[1] = '0'+byte(top/10), '0'+byte(top%10)
 	binary.LittleEndian.PutUint64(field[2:], zeros|middle)
