@@ -17,7 +17,10 @@ type block = [Lanes]float64
 // Dst, A, B and C, which are blocks unless stated.
 type Op uint8
 
-// Elementwise kernels. Dst may be the same memory as an operand.
+// Elementwise kernels. Dst may be the same memory as an operand. Items are done
+// in order, so one may read an earlier result, except in those that take an
+// exponential or a logarithm. A multiply-add may be fused, and the sign of a
+// zero is unspecified.
 const (
 	Copy      Op = iota // d = a
 	Neg                 // d = -a
@@ -62,10 +65,12 @@ const (
 	Scatter     // block b of Dst += a, for an index b
 	ScatterRuns // Scatter, faster where equal indices come in runs
 
-	// Recur solves d = MulZ(a, the previous d) + b, starting from the first block of C.
+	// Recur solves d = MulZ(a, the previous d) + b, starting from the first
+	// block of C, or from 0 if C is left out.
 	Recur
 
 	// Products run over k < Call.Inner too, moving along each operand's inner stride.
+	// Dst may be C, which is 0 if left out, but must not overlap A, B or itself.
 
 	MatVec     // d = c + Σₖ a[k] B[k], where a[k] are numbers
 	VecMat     // Dst[k] += Σᵢ a[k] b, where a[k] are numbers
@@ -101,7 +106,7 @@ func operand[T any](x []T, s Stride, size int) Operand {
 // A Call is a kernel bound to its memory. Nothing is checked when it runs: the
 // maker answers for every item that the strides reach.
 type Call struct {
-	Op           Op
+	Op           Op  // first, because the assembly finds a Call by it
 	N            int // items, at least 1
 	Inner        int // terms in each item of a product, possibly 0
 	Dst, A, B, C Operand

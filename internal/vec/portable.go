@@ -1,90 +1,194 @@
 package vec
 
-import "unsafe"
+import (
+	"math"
+	"unsafe"
+)
 
-// Run makes the calls in order at position at, each on at most limit items, which is at least 1.
-func Run(calls []Call, at, limit int) {
+func runGo(calls []Call, at, limit int) {
 	for i := range calls {
-		calls[i].runPortable(at, min(calls[i].N, limit))
-	}
-}
-
-func (o *Operand) item(at, i, k int) unsafe.Pointer {
-	return unsafe.Add(o.base, at*o.jump+i*o.step+k*o.inner)
-}
-func (o *Operand) block(at, i, k int) *block   { return (*block)(o.item(at, i, k)) }
-func (o *Operand) number(at, i, k int) float64 { return *(*float64)(o.item(at, i, k)) }
-func (o *Operand) indexed(at int, index *Operand, i int) *block {
-	return (*block)(unsafe.Add(o.item(at, 0, 0), int(*(*int32)(index.item(at, i, 0)))*Lanes*8))
-}
-
-var summands = [opCount]Op{Sum: Copy, SumMul: Mul, SumMulZ: MulZ, SumLog: Log, SumSoftplus: Softplus}
-
-func (c *Call) runPortable(at, n int) {
-	var zero block
-	arg := func(o *Operand, i int) *block {
-		if o.base == nil {
-			return &zero
-		}
-		return o.block(at, i, 0)
-	}
-	for i := range n {
-		switch op := c.Op; {
-		case op < Sum:
-			d, x, y, z := c.Dst.block(at, i, 0), arg(&c.A, i), arg(&c.B, i), arg(&c.C, i)
-			for l := range Lanes {
-				d[l] = scalars[op](x[l], y[l], z[l])
-			}
-		case op < Splat:
-			d, x, y := c.Dst.block(at, 0, 0), arg(&c.A, i), arg(&c.B, i)
-			for l := range Lanes {
-				d[l] += scalars[summands[op]](x[l], y[l], 0)
-			}
-		case op == Splat:
-			x := c.A.number(at, i, 0)
-			*c.Dst.block(at, i, 0) = block{x, x, x, x, x, x, x, x}
-		case op == Gather:
-			*c.Dst.block(at, i, 0) = *c.A.indexed(at, &c.B, i)
-		case op == Scatter || op == ScatterRuns:
-			d, x := c.Dst.indexed(at, &c.B, i), arg(&c.A, i)
-			for l := range Lanes {
-				d[l] += x[l]
-			}
-		case op == Recur:
-			previous := arg(&c.C, 0)
-			if i > 0 {
-				previous = c.Dst.block(at, i-1, 0)
-			}
-			d, x, y := c.Dst.block(at, i, 0), arg(&c.A, i), arg(&c.B, i)
-			for l := range Lanes {
-				d[l] = mulZ(x[l], previous[l]) + y[l]
-			}
-		case op == VecMat:
-			for k := range c.Inner {
-				d, x, y := c.Dst.block(at, 0, k), c.A.number(at, i, k), arg(&c.B, i)
-				for l := range Lanes {
-					d[l] += x * y[l]
-				}
-			}
+		c := &calls[i]
+		switch n := min(c.N, limit); {
+		case c.Op < Sum:
+			c.elementwise(at, n)
+		case c.Op < Splat:
+			c.reduce(at, n)
+		case c.Op < MatVec:
+			c.move(at, n)
 		default:
-			var sum block
-			if op != LaneMatVec {
-				sum = *arg(&c.C, i)
-			}
-			for k := range c.Inner {
-				y := c.B.block(at, 0, k)
-				for l := range Lanes {
-					switch op {
-					case MatVec:
-						sum[l] += c.A.number(at, i, k) * y[l]
-					case LaneMatVec:
-						sum[l] += c.A.block(at, i, k)[l] * y[l]
-					default:
-						sum[l] -= c.A.block(at, i, k)[l] * y[l]
-					}
-				}
-			}
-			*c.Dst.block(at, i, 0) = sum
+			c.multiply(at, n)
 		}
 	}
+}
+
+// A sequence is items at equal distances. Addresses are always taken from the
+// first, because Go forbids even holding a pointer past the last.
+type sequence struct {
+	first unsafe.Pointer
+	step  int
+}
+
+// from gives an operand's items at a position.
+func (o *Operand) from(at int) sequence { return sequence{unsafe.Add(o.base, at*o.jump), o.step} }
+
+// parts gives the parts of item i.
+func (o *Operand) parts(at, i int) sequence { return sequence{o.from(at).item(i), o.inner} }
+
+// table gives the blocks that indices count.
+func (o *Operand) table(at int) sequence { return sequence{o.from(at).first, Lanes * 8} }
+
+// initial is the i-th block, or zeros if the operand was left out.
+func (o *Operand) initial(at, i int) halves {
+	if o.base == nil {
+		return halves{}
+	}
+	return *o.from(at).halves(i)
+}
+
+func (s sequence) item(i int) unsafe.Pointer { return unsafe.Add(s.first, i*s.step) }
+func (s sequence) block(i int) *block        { return (*block)(s.item(i)) }
+func (s sequence) halves(i int) *halves      { return (*halves)(s.item(i)) }
+func (s sequence) number(i int) float64      { return *(*float64)(s.item(i)) }
+func (s sequence) index(i int) int           { return int(*(*int32)(s.item(i))) }
+
+// A quad is half a block. Go keeps a struct this small in registers, but never an array.
+type quad struct{ a, b, c, d float64 }
+
+type halves struct{ low, high quad }
+
+func splat(x float64) quad      { return quad{x, x, x, x} }
+func (p quad) plus(q quad) quad { return quad{p.a + q.a, p.b + q.b, p.c + q.c, p.d + q.d} }
+func (p quad) plusProduct(x, y quad) quad {
+	return quad{p.a + x.a*y.a, p.b + x.b*y.b, p.c + x.c*y.c, p.d + x.d*y.d}
+}
+func (p quad) minusProduct(x, y quad) quad {
+	return quad{p.a - x.a*y.a, p.b - x.b*y.b, p.c - x.c*y.c, p.d - x.d*y.d}
+}
+
+func (c *Call) reduce(at, n int) {
+	a, b := c.A.from(at), c.B.from(at)
+	var low, high quad
+	var sum block
+	switch c.Op {
+	case Sum:
+		for i := range n {
+			low, high = low.plus(a.halves(i).low), high.plus(a.halves(i).high)
+		}
+	case SumMul, SumMulZ:
+		for i := range n {
+			x, y := a.halves(i), b.halves(i)
+			low, high = low.plusProduct(x.low, y.low), high.plusProduct(x.high, y.high)
+		}
+	case SumLog:
+		for l := range sum {
+			sum[l] = sumOfLogs(a, l, n, 0)
+		}
+	case SumSoftplus:
+		for l := range sum {
+			for i := range n {
+				sum[l] += max(a.block(i)[l], 0)
+			}
+			sum[l] += sumOfLogs(b, l, n, 1)
+		}
+	}
+	d := c.Dst.from(at).block(0)
+	for l, plain := range (block{low.a, low.b, low.c, low.d, high.a, high.b, high.c, high.d}) {
+		if c.Op == SumMulZ && math.IsNaN(plain) {
+			plain = 0
+			for i := range n {
+				plain += scalarMulZ(a.block(i)[l], b.block(i)[l], 0)
+			}
+		}
+		d[l] += sum[l] + plain
+	}
+}
+
+// sumOfLogs is Σ log(shift + x) over one lane. It takes the log of a product
+// only when that is about to leave the range of normal numbers.
+func sumOfLogs(x sequence, lane, n int, shift float64) (sum float64) {
+	product := 1.0
+	for i := range n {
+		factor := shift + x.block(i)[lane]
+		if next := product * factor; next > 0x1p-1000 && next < 0x1p1000 {
+			product = next
+		} else {
+			sum, product = sum+math.Log(product)+scalarLog(factor, 0, 0), 1
+		}
+	}
+	return sum + math.Log(product)
+}
+
+func (c *Call) move(at, n int) {
+	dst, a, b := c.Dst.from(at), c.A.from(at), c.B.from(at)
+	switch c.Op {
+	case Splat:
+		for i := range n {
+			d, x := dst.halves(i), splat(a.number(i))
+			d.low, d.high = x, x
+		}
+	case Gather:
+		table := c.A.table(at)
+		for i := range n {
+			d, x := dst.halves(i), table.halves(b.index(i))
+			d.low, d.high = x.low, x.high
+		}
+	case Scatter, ScatterRuns:
+		table := c.Dst.table(at)
+		for i := range n {
+			d, x := table.halves(b.index(i)), a.halves(i)
+			d.low, d.high = d.low.plus(x.low), d.high.plus(x.high)
+		}
+	case Recur:
+		first := c.C.initial(at, 0)
+		previous := (*block)(unsafe.Pointer(&first))
+		for i := range n {
+			d, x, y := dst.block(i), a.block(i), b.block(i)
+			for l := range d {
+				d[l] = scalarMulZAdd(x[l], previous[l], y[l])
+			}
+			previous = d
+		}
+	}
+}
+
+func (c *Call) multiply(at, n int) {
+	if c.Op == VecMat {
+		for k := range c.Inner {
+			column := sequence{c.A.parts(at, 0).item(k), c.A.step}
+			c.Dst.parts(at, 0).halves(k).addMultiples(column, c.B.from(at), n)
+		}
+		return
+	}
+	b := c.B.parts(at, 0)
+	for i := range n {
+		d, row := c.Dst.from(at).halves(i), c.A.parts(at, i)
+		*d = c.C.initial(at, i)
+		low, high := d.low, d.high
+		switch c.Op {
+		case MatVec:
+			d.addMultiples(row, b, c.Inner)
+			continue
+		case LaneMatVec:
+			for k := range c.Inner {
+				x, y := row.halves(k), b.halves(k)
+				low, high = low.plusProduct(x.low, y.low), high.plusProduct(x.high, y.high)
+			}
+		case LaneMatSub:
+			for k := range c.Inner {
+				x, y := row.halves(k), b.halves(k)
+				low, high = low.minusProduct(x.low, y.low), high.minusProduct(x.high, y.high)
+			}
+		}
+		d.low, d.high = low, high
+	}
+}
+
+// addMultiples adds the first n blocks, each times its number.
+func (d *halves) addMultiples(numbers, blocks sequence, n int) {
+	low, high := d.low, d.high
+	for k := range n {
+		x, y := splat(numbers.number(k)), blocks.halves(k)
+		low, high = low.plusProduct(x, y.low), high.plusProduct(x, y.high)
+	}
+	d.low, d.high = low, high
 }

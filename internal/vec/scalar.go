@@ -8,44 +8,55 @@ type Scalar func(a, b, c float64) float64
 // Scalar returns the definition of an elementwise kernel.
 func (op Op) Scalar() Scalar { return scalars[op] }
 
-var scalars = [opCount]Scalar{
-	Copy:      func(a, _, _ float64) float64 { return a },
-	Neg:       func(a, _, _ float64) float64 { return -a },
-	Abs:       func(a, _, _ float64) float64 { return math.Abs(a) },
-	Floor:     func(a, _, _ float64) float64 { return math.Floor(a) },
-	Sqrt:      func(a, _, _ float64) float64 { return math.Sqrt(a) },
-	Exp:       func(a, _, _ float64) float64 { return math.Exp(a) },
-	ExpNegAbs: func(a, _, _ float64) float64 { return math.Exp(-math.Abs(a)) },
-	Log:       func(a, _, _ float64) float64 { return math.Log(a) },
-	Log1p:     func(a, _, _ float64) float64 { return math.Log1p(a) },
-	Add:       func(a, b, _ float64) float64 { return a + b },
-	Sub:       func(a, b, _ float64) float64 { return a - b },
-	Mul:       func(a, b, _ float64) float64 { return a * b },
-	Div:       func(a, b, _ float64) float64 { return a / b },
-	MulZ:      func(a, b, _ float64) float64 { return mulZ(a, b) },
-	DivZ:      func(a, b, _ float64) float64 { return where(a, a/b, 0) },
-	Max:       func(a, b, _ float64) float64 { return max(a, b) },
-	Min:       func(a, b, _ float64) float64 { return min(a, b) },
-	Less:      func(a, b, _ float64) float64 { return truth(a < b) },
-	LessEqual: func(a, b, _ float64) float64 { return truth(a <= b) },
-	Equal:     func(a, b, _ float64) float64 { return truth(a == b) },
-	Sigmoid:   func(a, b, _ float64) float64 { return where(truth(a > 0), 1, b) / (1 + b) },
-	Softplus:  func(a, b, _ float64) float64 { return max(a, 0) + math.Log1p(b) },
-	Where:     where,
-	MulAdd:    func(a, b, c float64) float64 { return a*b + c },
-	MulSub:    func(a, b, c float64) float64 { return a*b - c },
-	NegMulAdd: func(a, b, c float64) float64 { return c - a*b },
-	MulZAdd:   func(a, b, c float64) float64 { return mulZ(a, b) + c },
+// The generator finds these by name.
+
+func scalarCopy(a, _, _ float64) float64      { return a }
+func scalarNeg(a, _, _ float64) float64       { return -a }
+func scalarAbs(a, _, _ float64) float64       { return math.Abs(a) }
+func scalarFloor(a, _, _ float64) float64     { return math.Floor(a) }
+func scalarSqrt(a, _, _ float64) float64      { return math.Sqrt(a) }
+func scalarExpNegAbs(a, _, _ float64) float64 { return math.Exp(-math.Abs(a)) }
+func scalarLog1p(a, _, _ float64) float64     { return math.Log1p(a) }
+func scalarAdd(a, b, _ float64) float64       { return a + b }
+func scalarSub(a, b, _ float64) float64       { return a - b }
+func scalarMul(a, b, _ float64) float64       { return a * b }
+func scalarDiv(a, b, _ float64) float64       { return a / b }
+func scalarDivZ(a, b, _ float64) float64      { return scalarWhere(a, a/b, 0) }
+func scalarMax(a, b, _ float64) float64       { return max(a, b) }
+func scalarMin(a, b, _ float64) float64       { return min(a, b) }
+func scalarLess(a, b, _ float64) float64      { return truth(a < b) }
+func scalarLessEqual(a, b, _ float64) float64 { return truth(a <= b) }
+func scalarEqual(a, b, _ float64) float64     { return truth(a == b) }
+func scalarSigmoid(a, b, _ float64) float64   { return max(truth(a > 0), b) / (1 + b) }
+func scalarSoftplus(a, b, _ float64) float64  { return max(a, 0) + math.Log1p(b) }
+func scalarMulAdd(a, b, c float64) float64    { return a*b + c }
+func scalarMulSub(a, b, c float64) float64    { return a*b - c }
+func scalarNegMulAdd(a, b, c float64) float64 { return c - a*b }
+func scalarMulZAdd(a, b, c float64) float64   { return scalarMulZ(a, b, 0) + c }
+
+func scalarExp(a, _, _ float64) float64 {
+	if a > 709 { // on amd64, math.Exp overflows from 709.44 instead of 709.78
+		return math.Exp(a-1) * math.E
+	}
+	return math.Exp(a)
 }
 
-func mulZ(a, b float64) float64 {
-	if a == 0 || b == 0 {
+func scalarLog(a, _, _ float64) float64 {
+	if a < 0x1p-1022 { // on amd64, math.Log is wrong for subnormal numbers
+		return math.Log(a*0x1p54) - 54*math.Ln2
+	}
+	return math.Log(a)
+}
+
+func scalarMulZ(a, b, _ float64) float64 {
+	product := a * b
+	if math.IsNaN(product) && (a == 0 || b == 0) {
 		return 0
 	}
-	return a * b
+	return product
 }
 
-func where(a, b, c float64) float64 {
+func scalarWhere(a, b, c float64) float64 {
 	if a == 0 {
 		return c
 	}
@@ -53,8 +64,9 @@ func where(a, b, c float64) float64 {
 }
 
 func truth(holds bool) float64 {
+	n := 0 // an integer is chosen without a branch
 	if holds {
-		return 1
+		n = 1
 	}
-	return 0
+	return float64(n)
 }
