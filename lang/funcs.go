@@ -80,26 +80,28 @@ func (c *checker) call(call *Call) {
 	v, defined := c.vars[name], c.funcs[name]
 	// A built-in name counts as a value only where a function can be passed. Elsewhere an undefined
 	// beta or sd is a missing variable.
-	takesFunctions := true
+	functionArgs := len(call.Args)
 	switch {
 	case v != nil && v.callable:
 	case defined != nil:
 		c.uses(call.Func)
 		c.arguments(call, defined.Func)
-	case c.lib.Has(name):
-		takesFunctions = name == "grad" || name == "ode"
-	default:
+	case !c.lib.Has(name):
 		c.unknownFunction(call.Func)
+	case name == "grad" || name == "ode":
+		functionArgs = 1
+	default:
+		functionArgs = 0
 	}
 	named := map[string]bool{}
-	for _, arg := range call.Args {
+	for i, arg := range call.Args {
 		if arg.Name != nil {
 			if named[arg.Name.Name] {
 				c.fail(arg.Name, "the argument %s is given twice", arg.Name.Name)
 			}
 			named[arg.Name.Name] = true
 		}
-		if n, ok := arg.Value.(*Name); !ok || !takesFunctions || c.funcs[n.Name] != nil || !c.lib.Has(n.Name) {
+		if n, ok := arg.Value.(*Name); !ok || i >= functionArgs || c.funcs[n.Name] != nil || !c.lib.Has(n.Name) {
 			c.expr(arg.Value)
 		}
 	}

@@ -64,8 +64,6 @@ func (l *layout) add(t token) *Error {
 	switch {
 	case t.Type == tokEnd && t.Value != ";" && (inBrackets || last.Type == tokEnd || joinsLines(last)):
 		return nil
-	case t.Type == tokEnd || t.Value == ",":
-		inside.chain = 0
 	case t.EOF() && len(l.nests) > 1:
 		err := l.unclosed(inside.open)
 		err.Err = ErrIncomplete
@@ -86,6 +84,9 @@ func (l *layout) add(t token) *Error {
 	}
 	l.tokens = append(l.tokens, t)
 
+	if last.Type == tokEnd || last.Value == "," {
+		inside.chain = 0
+	}
 	if t.Type == tokOperator || t.Type == tokPrefix || is(t, "(", "[", "else") {
 		inside.chain++
 	}
