@@ -1,0 +1,132 @@
+package data
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// field collects one key of a JSON file or a Go map: a value, or lists of them
+// nested to any depth. It finds the shape and sees that it is rectangular.
+type field struct {
+	numbers, labels *column // nil if not wanted that way
+
+	index  []int // of the next element, one entry for each open list
+	shape  []int // -1 until the first list on that axis closes
+	ranked bool  // shape has all of its axes
+
+	fault   string // the first fault of structure, and its index
+	faultAt []int
+}
+
+// fields holds a field for each wanted name.
+type fields map[string]*field
+
+func newFields(wants []Want) fields {
+	all := fields{}
+	for _, w := range wants {
+		name := decode(w.Name)
+		if all[name] == nil {
+			all[name] = &field{}
+		}
+		*all[name].slot(w) = newColumn(w, notation{mark: '.', typed: true})
+	}
+	return all
+}
+
+func (f *field) slot(w Want) **column {
+	if w.Labels {
+		return &f.labels
+	}
+	return &f.numbers
+}
+
+func (f *field) fail(format string, args ...any) {
+	if f.fault == "" {
+		f.fault, f.faultAt = fmt.Sprintf(format, args...), slices.Clone(f.index)
+	}
+}
+
+// open starts a list.
+func (f *field) open() {
+	if len(f.index) == len(f.shape) {
+		if f.ranked {
+			f.fail("this is a list, but those before it are single values; an array must be rectangular")
+		}
+		f.shape = append(f.shape, -1)
+	}
+	f.index = append(f.index, 0)
+}
+
+// close ends a list.
+func (f *field) close() {
+	axis := len(f.index) - 1
+	length := f.index[axis]
+	f.index, f.ranked = f.index[:axis], true
+	if f.shape[axis] < 0 {
+		f.shape[axis] = length
+	} else if length != f.shape[axis] {
+		f.fail("this list has length %d, but those before it have length %d; an array must be rectangular",
+			length, f.shape[axis])
+	}
+	f.advance(1)
+}
+
+// advance moves past n elements of the open list.
+func (f *field) advance(n int) {
+	if len(f.index) > 0 {
+		f.index[len(f.index)-1] += n
+	}
+}
+
+// leaf accounts for a single value.
+func (f *field) leaf() {
+	if f.ranked = true; len(f.index) != len(f.shape) {
+		f.fail("this is a single value, but those before it are lists; an array must be rectangular")
+	}
+	f.advance(1)
+}
+
+// addText adds a value from its text; an empty one is missing.
+func (f *field) addText(text []byte) {
+	f.leaf()
+	if f.numbers != nil {
+		f.numbers.addText(text)
+	}
+	if f.labels != nil {
+		f.labels.addText(text)
+	}
+}
+
+// addNumber adds a number, with a function that appends its text as a label.
+func (f *field) addNumber(value float64, format func([]byte) []byte) {
+	if math.IsNaN(value) {
+		f.addText(nil)
+		return
+	}
+	f.leaf()
+	if f.numbers != nil {
+		f.numbers.add(value)
+	}
+	if f.labels != nil {
+		f.labels.addText(format(nil))
+	}
+}
+
+// set gathers the results for the wants that are among a source's names.
+func (all fields) set(source string, names []string, wants []Want) *Set {
+	s := &Set{names: names, results: make(map[Want]result, len(wants))}
+	for _, w := range wants {
+		f := all[decode(w.Name)]
+		if _, done := s.results[w]; done || !f.ranked && f.fault == "" {
+			continue
+		}
+		a := Array{Name: w.Name, Shape: slices.Clone(f.shape), Exact: true, source: source}
+		if f.fault != "" {
+			s.results[w] = result{err: fmt.Errorf("%s: %s", a.placeAt(f.faultAt), f.fault)}
+		} else {
+			s.results[w] = (*f.slot(w)).finish(a)
+		}
+	}
+	return s
+}

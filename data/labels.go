@@ -1,0 +1,90 @@
+package data
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// label is one of the distinct texts of a column.
+type label struct {
+	text  string
+	value float64 // if all of the column's labels are numbers
+	code  int
+}
+
+// sortLabels returns the column's labels in order, and turns each of codes into
+// a position among them.
+func (c *column) sortLabels(codes []float64) []string {
+	labels := c.presentLabels()
+	slices.SortFunc(labels, func(a, b label) int {
+		return cmp.Or(cmp.Compare(a.value, b.value), strings.Compare(a.text, b.text), a.code-b.code)
+	})
+	positions := slices.Repeat([]float64{math.NaN()}, len(c.labels))
+	sorted := make([]string, 0, len(labels))
+	for i, l := range labels {
+		if i == 0 || l.text != labels[i-1].text {
+			sorted = append(sorted, l.text)
+		}
+		positions[l.code] = float64(len(sorted) - 1)
+		// 1.1 and 1.10 may be one dose or two plots.
+		if i > 0 && l.value != math.Floor(l.value) && l.text != labels[i-1].text &&
+			strings.TrimRight(l.text, "0") == strings.TrimRight(labels[i-1].text, "0") {
+			c.fail(slices.Index(codes, float64(l.code)), "%s and %s could be one label or two; "+
+				"write them alike, or put a letter before each", excerpt(labels[i-1].text), excerpt(l.text))
+			return nil
+		}
+	}
+	for i, code := range codes {
+		if !math.IsNaN(code) {
+			codes[i] = positions[int(code)]
+		}
+	}
+	return sorted
+}
+
+// presentLabels lists the texts that do not stand for a missing value. If all
+// are numbers, they come with their values and in their plain spelling.
+func (c *column) presentLabels() []label {
+	var texts, numbers []label
+	words := false
+	for raw, code := range c.labels {
+		text := decode(raw)
+		if !c.typed {
+			text = strings.TrimSpace(text)
+		}
+		missing := isMissing(text)
+		if !missing || c.typed && text != "" {
+			texts = append(texts, label{text: text, code: code})
+		}
+		if missing || words {
+			continue
+		}
+		if c.mark == ',' {
+			text = strings.Replace(text, ",", ".", 1)
+		}
+		value, ok := parseNumber([]byte(text), '.')
+		if words = !ok; ok {
+			numbers = append(numbers, label{plainSpelling(text, value), value, code})
+		}
+	}
+	if words {
+		return texts
+	}
+	return numbers
+}
+
+// plainSpelling undoes what programs do to a numeric label: pandas writes 1 as
+// 1.0, and R writes 100000 as 1e+05. Codes such as 007 and 2E4, and IDs too long
+// for a float64, keep their digits.
+func plainSpelling(text string, value float64) string {
+	if strings.ContainsAny(text[1:], "+-") && math.Abs(value) < 1<<53 {
+		return strconv.FormatFloat(value, 'f', -1, 64)
+	}
+	if whole, fraction, _ := strings.Cut(text, "."); whole != "" && strings.Trim(fraction, "0") == "" {
+		return whole
+	}
+	return text
+}

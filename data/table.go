@@ -1,0 +1,153 @@
+package data
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// tableColumn is a Want that one column of a table answers.
+type tableColumn struct {
+	*column
+	want  Want
+	cell  int
+	exact bool
+}
+
+func readTable(in *window, wants []Want) (*Set, error) {
+	l := findLayout(in, wants)
+	if l == nil {
+		return nil, fmt.Errorf("%s: the file is empty", in.name)
+	}
+	if fault := l.headerFault(); fault != "" {
+		return nil, in.errorAt(l.header.line, "%s", fault)
+	}
+	set := &Set{
+		names:   slices.DeleteFunc(slices.Clone(l.names), func(name string) bool { return name == "" }),
+		results: make(map[Want]result, len(wants)),
+	}
+	columns := l.match(in, wants, set)
+	lines := &lineIndex{}
+	rows, err := l.readBody(in, columns, lines)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range columns {
+		set.results[c.want] = c.finish(Array{
+			Name: l.names[c.cell], Shape: []int{rows}, Exact: c.exact, source: in.name, lines: lines,
+		})
+	}
+	return set, nil
+}
+
+func (l *layout) headerFault() string {
+	isWord := func(cell []byte) bool { return !isMissing(string(cell)) && !isNumber(cell) }
+	switch {
+	case l.header.fault != "":
+		return l.header.fault
+	case slices.Contains(l.names, "<-"):
+		return "this is R's dump format; save the data as JSON or CSV"
+	case l.matches == 0 && !slices.ContainsFunc(l.header.cells, isWord):
+		return "the table has no header; add a first line that names the columns"
+	}
+	return ""
+}
+
+// match finds each want's column. Where there are two, it puts the error in set.
+func (l *layout) match(in *window, wants []Want, set *Set) (columns []tableColumn) {
+	byFold := make(map[string][]int, len(l.names))
+	for i, name := range l.names {
+		byFold[fold(name)] = append(byFold[fold(name)], i)
+	}
+	notation := l.notation()
+	for _, w := range wants {
+		if _, done := set.results[w]; done {
+			continue
+		}
+		name := decode(w.Name)
+		cells := byFold[fold(name)]
+		exact := slices.DeleteFunc(slices.Clone(cells), func(i int) bool { return l.names[i] != name })
+		if len(exact) > 0 {
+			cells = exact
+		}
+		var err error
+		if len(cells) == 1 {
+			columns = append(columns, tableColumn{newColumn(w, notation), w, cells[0], len(exact) > 0})
+		} else if len(cells) > 1 {
+			err = in.errorAt(l.header.line, "%q occurs twice in the header, as column %d (%q) and column %d (%q); rename one",
+				w.Name, cells[0]+1, l.names[cells[0]], cells[1]+1, l.names[cells[1]])
+		}
+		set.results[w] = result{err: err}
+	}
+	return columns
+}
+
+// readBody streams the rows below the header into columns, and counts them.
+func (l *layout) readBody(in *window, columns []tableColumn, lines *lineIndex) (rows int, err error) {
+	// The scanner is about to reuse the bytes that the header's cells point at.
+	header := slices.Clone(l.header.cells)
+	for i, cell := range header {
+		header[i] = bytes.Clone(cell)
+	}
+	allHashed := !slices.ContainsFunc(l.body, func(r row) bool { return !r.hashed() }) // IDs such as #12
+	totals, totalRow := 0, 0
+	for s := newRowScanner(in, l.separator); s.scan(); {
+		switch r := &s.row; {
+		case r.line <= l.header.line || l.isComment(r) || rows == 0 && isRule(r):
+			continue
+		case !l.fits(r):
+			return 0, in.errorAt(r.line, "%s", l.misfit(r))
+		case r.hashed() && !allHashed && !isCellError(r.cells[0]):
+			return 0, in.errorAt(r.line, "this could be a row or a comment; delete it, or put its first cell in quotes")
+		case len(header) > 1 && slices.EqualFunc(r.cells, header, bytes.Equal):
+			return 0, in.errorAt(r.line, "the header is repeated here; delete it, or give each table its own file")
+		case isTotal(r):
+			totals, totalRow = totals+1, rows
+		}
+		for _, c := range columns {
+			if c.cell < len(s.cells) {
+				c.addText(s.cells[c.cell])
+			} else {
+				c.addText(nil)
+			}
+		}
+		lines.add(rows, s.line)
+		rows++
+	}
+	if totals == 1 && totalRow == rows-1 && rows > 2 {
+		return 0, in.errorAt(lines.of(totalRow), "the last row looks like a row of totals; delete it, or rename it if it is data")
+	}
+	return rows, nil
+}
+
+// isCellError reports whether a cell that starts with # is like #N/A, #DIV/0! or #NAME?.
+func isCellError(cell []byte) bool {
+	return isMissing(string(cell)) || bytes.HasSuffix(cell, []byte{'!'}) || bytes.HasSuffix(cell, []byte{'?'})
+}
+
+// isTotal reports whether the row starts with the word that spreadsheets put before sums.
+func isTotal(r *row) bool {
+	for _, cell := range r.cells {
+		if len(cell) == 0 {
+			continue
+		}
+		cell = bytes.TrimSuffix(cell, []byte{':'})
+		return slices.ContainsFunc([]string{"total", "totals", "grand total", "sum", "average"},
+			func(word string) bool { return len(cell) == len(word) && strings.EqualFold(string(cell), word) })
+	}
+	return false
+}
+
+// misfit explains why a row does not fit the header.
+func (l *layout) misfit(r *row) string {
+	if r.fault != "" {
+		return r.fault
+	}
+	fix := "write NA for each missing value, and start a note with #"
+	if len(r.cells) > len(l.names) {
+		fix = "name every column, and put quotes round a value that holds the separator"
+	}
+	return fmt.Sprintf("expected %d cells, as in the header on line %d, but the row that starts with %s has %d; %s",
+		l.required, l.header.line, excerpt(string(r.cells[0])), len(r.cells), fix)
+}
