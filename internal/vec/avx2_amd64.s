@@ -8,6 +8,7 @@
 // func runAVX2(first *uint8, last *uint8, at int, limit int)
 TEXT ·runAVX2(SB), NOSPLIT|NOFRAME, $0-32
 	MOVQ    first+0(FP), R14
+	MOVQ    last+8(FP), R12
 	MOVQ    at+16(FP), R13
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
@@ -22,32 +23,36 @@ TEXT ·CopyAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    Call_A+Operand_jump+0(R14), CX
 	IMULQ   R13, CX
 	ADDQ    Call_A+Operand_base+0(R14), CX
-	MOVQ    Call_N+0(R14), DX
-	CMPQ    DX, 32(SP)
-	CMOVQGT 32(SP), DX
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
-	DECQ    DX
+	CMPQ    Call_N+0(R14), $0x01
 	JNE     more1
-	CMPQ    R14, 16(SP)
-	JEQ     done2
+
+done2:
+	CMPQ    R14, R12
+	JEQ     done3
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done2:
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), DX
+	CMPQ    DX, 32(SP)
+	CMOVQGT 32(SP), DX
+	DECQ    DX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), BX
 	MOVQ    Call_A+Operand_step+0(R14), SI
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ    BX, AX
 	ADDQ    SI, CX
 	VMOVUPD (CX), Y0
@@ -55,15 +60,15 @@ loop3:
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
 	DECQ    DX
-	JNE     loop3
-	CMPQ    R14, 16(SP)
-	JEQ     done4
+	JNE     loop4
+	CMPQ    R14, R12
+	JEQ     done5
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -76,33 +81,37 @@ TEXT ·NegAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         Call_A+Operand_jump+0(R14), CX
 	IMULQ        R13, CX
 	ADDQ         Call_A+Operand_base+0(R14), CX
-	MOVQ         Call_N+0(R14), DX
-	CMPQ         DX, 32(SP)
-	CMOVQGT      32(SP), DX
 	VBROADCASTSD constants<>+64(SB), Y0
 	VXORPD       (CX), Y0, Y1
 	VXORPD       32(CX), Y0, Y0
 	VMOVUPD      Y1, (AX)
 	VMOVUPD      Y0, 32(AX)
-	DECQ         DX
+	CMPQ         Call_N+0(R14), $0x01
 	JNE          more1
-	CMPQ         R14, 16(SP)
-	JEQ          done2
-	LEAQ         Call__size+0(R14), R14
-	MOVBQZX      Call_Op+0(R14), AX
-	LEAQ         kernels<>+0(SB), CX
-	JMP          (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), DX
+	CMPQ    DX, 32(SP)
+	CMOVQGT 32(SP), DX
+	DECQ    DX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), BX
 	MOVQ    Call_A+Operand_step+0(R14), SI
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ         BX, AX
 	ADDQ         SI, CX
 	VBROADCASTSD constants<>+64(SB), Y0
@@ -111,15 +120,15 @@ loop3:
 	VMOVUPD      Y1, (AX)
 	VMOVUPD      Y0, 32(AX)
 	DECQ         DX
-	JNE          loop3
-	CMPQ         R14, 16(SP)
-	JEQ          done4
+	JNE          loop4
+	CMPQ         R14, R12
+	JEQ          done5
 	LEAQ         Call__size+0(R14), R14
 	MOVBQZX      Call_Op+0(R14), AX
 	LEAQ         kernels<>+0(SB), CX
 	JMP          (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -132,33 +141,37 @@ TEXT ·AbsAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         Call_A+Operand_jump+0(R14), CX
 	IMULQ        R13, CX
 	ADDQ         Call_A+Operand_base+0(R14), CX
-	MOVQ         Call_N+0(R14), DX
-	CMPQ         DX, 32(SP)
-	CMOVQGT      32(SP), DX
 	VBROADCASTSD constants<>+72(SB), Y0
 	VANDPD       (CX), Y0, Y1
 	VANDPD       32(CX), Y0, Y0
 	VMOVUPD      Y1, (AX)
 	VMOVUPD      Y0, 32(AX)
-	DECQ         DX
+	CMPQ         Call_N+0(R14), $0x01
 	JNE          more1
-	CMPQ         R14, 16(SP)
-	JEQ          done2
-	LEAQ         Call__size+0(R14), R14
-	MOVBQZX      Call_Op+0(R14), AX
-	LEAQ         kernels<>+0(SB), CX
-	JMP          (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), DX
+	CMPQ    DX, 32(SP)
+	CMOVQGT 32(SP), DX
+	DECQ    DX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), BX
 	MOVQ    Call_A+Operand_step+0(R14), SI
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ         BX, AX
 	ADDQ         SI, CX
 	VBROADCASTSD constants<>+72(SB), Y0
@@ -167,15 +180,15 @@ loop3:
 	VMOVUPD      Y1, (AX)
 	VMOVUPD      Y0, 32(AX)
 	DECQ         DX
-	JNE          loop3
-	CMPQ         R14, 16(SP)
-	JEQ          done4
+	JNE          loop4
+	CMPQ         R14, R12
+	JEQ          done5
 	LEAQ         Call__size+0(R14), R14
 	MOVBQZX      Call_Op+0(R14), AX
 	LEAQ         kernels<>+0(SB), CX
 	JMP          (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -188,32 +201,36 @@ TEXT ·FloorAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ     Call_A+Operand_jump+0(R14), CX
 	IMULQ    R13, CX
 	ADDQ     Call_A+Operand_base+0(R14), CX
-	MOVQ     Call_N+0(R14), DX
-	CMPQ     DX, 32(SP)
-	CMOVQGT  32(SP), DX
 	VROUNDPD $0x09, (CX), Y0
 	VROUNDPD $0x09, 32(CX), Y1
 	VMOVUPD  Y0, (AX)
 	VMOVUPD  Y1, 32(AX)
-	DECQ     DX
+	CMPQ     Call_N+0(R14), $0x01
 	JNE      more1
-	CMPQ     R14, 16(SP)
-	JEQ      done2
-	LEAQ     Call__size+0(R14), R14
-	MOVBQZX  Call_Op+0(R14), AX
-	LEAQ     kernels<>+0(SB), CX
-	JMP      (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), DX
+	CMPQ    DX, 32(SP)
+	CMOVQGT 32(SP), DX
+	DECQ    DX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), BX
 	MOVQ    Call_A+Operand_step+0(R14), SI
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ     BX, AX
 	ADDQ     SI, CX
 	VROUNDPD $0x09, (CX), Y0
@@ -221,15 +238,15 @@ loop3:
 	VMOVUPD  Y0, (AX)
 	VMOVUPD  Y1, 32(AX)
 	DECQ     DX
-	JNE      loop3
-	CMPQ     R14, 16(SP)
-	JEQ      done4
+	JNE      loop4
+	CMPQ     R14, R12
+	JEQ      done5
 	LEAQ     Call__size+0(R14), R14
 	MOVBQZX  Call_Op+0(R14), AX
 	LEAQ     kernels<>+0(SB), CX
 	JMP      (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -242,32 +259,36 @@ TEXT ·SqrtAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    Call_A+Operand_jump+0(R14), CX
 	IMULQ   R13, CX
 	ADDQ    Call_A+Operand_base+0(R14), CX
-	MOVQ    Call_N+0(R14), DX
-	CMPQ    DX, 32(SP)
-	CMOVQGT 32(SP), DX
 	VSQRTPD (CX), Y0
 	VSQRTPD 32(CX), Y1
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
-	DECQ    DX
+	CMPQ    Call_N+0(R14), $0x01
 	JNE     more1
-	CMPQ    R14, 16(SP)
-	JEQ     done2
+
+done2:
+	CMPQ    R14, R12
+	JEQ     done3
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done2:
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), DX
+	CMPQ    DX, 32(SP)
+	CMOVQGT 32(SP), DX
+	DECQ    DX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), BX
 	MOVQ    Call_A+Operand_step+0(R14), SI
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ    BX, AX
 	ADDQ    SI, CX
 	VSQRTPD (CX), Y0
@@ -275,15 +296,15 @@ loop3:
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
 	DECQ    DX
-	JNE     loop3
-	CMPQ    R14, 16(SP)
-	JEQ     done4
+	JNE     loop4
+	CMPQ    R14, R12
+	JEQ     done5
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -296,9 +317,6 @@ TEXT ·ExpAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         Call_A+Operand_jump+0(R14), CX
 	IMULQ        R13, CX
 	ADDQ         Call_A+Operand_base+0(R14), CX
-	MOVQ         Call_N+0(R14), DX
-	CMPQ         DX, 32(SP)
-	CMOVQGT      32(SP), DX
 	VMOVUPD      (CX), Y0
 	VMOVUPD      32(CX), Y1
 	VBROADCASTSD constants<>+72(SB), Y2
@@ -309,7 +327,7 @@ TEXT ·ExpAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	VCMPPD       $0x15, Y4, Y2, Y2
 	VORPD        Y2, Y3, Y2
 	VTESTPD      Y2, Y2
-	JNE          careful2
+	JNE          careful3
 	VBROADCASTSD constants<>+88(SB), Y2
 	VBROADCASTSD constants<>+96(SB), Y3
 	VMOVUPD      Y2, Y4
@@ -371,26 +389,33 @@ TEXT ·ExpAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
 
-resume3:
-	DECQ    DX
-	JNE     more1
-	CMPQ    R14, 16(SP)
-	JEQ     done4
+resume4:
+	CMPQ Call_N+0(R14), $0x01
+	JNE  more1
+
+done2:
+	CMPQ    R14, R12
+	JEQ     done5
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), DX
+	CMPQ    DX, 32(SP)
+	CMOVQGT 32(SP), DX
+	DECQ    DX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), BX
 	MOVQ    Call_A+Operand_step+0(R14), SI
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop5:
+loop6:
 	ADDQ         BX, AX
 	ADDQ         SI, CX
 	VMOVUPD      (CX), Y0
@@ -403,7 +428,7 @@ loop5:
 	VCMPPD       $0x15, Y4, Y2, Y2
 	VORPD        Y2, Y3, Y2
 	VTESTPD      Y2, Y2
-	JNE          careful6
+	JNE          careful7
 	VBROADCASTSD constants<>+88(SB), Y2
 	VBROADCASTSD constants<>+96(SB), Y3
 	VMOVUPD      Y2, Y4
@@ -465,21 +490,21 @@ loop5:
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
 
-resume7:
+resume8:
 	DECQ    DX
-	JNE     loop5
-	CMPQ    R14, 16(SP)
-	JEQ     done8
+	JNE     loop6
+	CMPQ    R14, R12
+	JEQ     done9
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done8:
+done9:
 	VZEROUPPER
 	RET
 
-careful2:
+careful3:
 	VBROADCASTSD constants<>+208(SB), Y0
 	VMOVUPD      (CX), Y1
 	VMOVUPD      32(CX), Y2
@@ -566,9 +591,9 @@ careful2:
 	VANDPD       Y2, Y0, Y0
 	VMOVUPD      Y1, (AX)
 	VMOVUPD      Y0, 32(AX)
-	JMP          resume3
+	JMP          resume4
 
-careful6:
+careful7:
 	VBROADCASTSD constants<>+208(SB), Y0
 	VMOVUPD      (CX), Y1
 	VMOVUPD      32(CX), Y2
@@ -655,7 +680,7 @@ careful6:
 	VANDPD       Y2, Y0, Y0
 	VMOVUPD      Y1, (AX)
 	VMOVUPD      Y0, 32(AX)
-	JMP          resume7
+	JMP          resume8
 
 // func ExpNegAbsAVX2<>()
 // Requires: AVX, AVX2, CMOV, FMA3
@@ -666,9 +691,6 @@ TEXT ·ExpNegAbsAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         Call_A+Operand_jump+0(R14), CX
 	IMULQ        R13, CX
 	ADDQ         Call_A+Operand_base+0(R14), CX
-	MOVQ         Call_N+0(R14), DX
-	CMPQ         DX, 32(SP)
-	CMOVQGT      32(SP), DX
 	VBROADCASTSD constants<>+64(SB), Y0
 	VORPD        (CX), Y0, Y1
 	VORPD        32(CX), Y0, Y0
@@ -680,7 +702,7 @@ TEXT ·ExpNegAbsAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	VCMPPD       $0x15, Y4, Y2, Y2
 	VORPD        Y2, Y3, Y2
 	VTESTPD      Y2, Y2
-	JNE          careful2
+	JNE          careful3
 	VBROADCASTSD constants<>+88(SB), Y2
 	VBROADCASTSD constants<>+96(SB), Y3
 	VMOVUPD      Y2, Y4
@@ -742,26 +764,33 @@ TEXT ·ExpNegAbsAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPD      Y1, (AX)
 	VMOVUPD      Y0, 32(AX)
 
-resume3:
-	DECQ    DX
-	JNE     more1
-	CMPQ    R14, 16(SP)
-	JEQ     done4
+resume4:
+	CMPQ Call_N+0(R14), $0x01
+	JNE  more1
+
+done2:
+	CMPQ    R14, R12
+	JEQ     done5
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), DX
+	CMPQ    DX, 32(SP)
+	CMOVQGT 32(SP), DX
+	DECQ    DX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), BX
 	MOVQ    Call_A+Operand_step+0(R14), SI
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop5:
+loop6:
 	ADDQ         BX, AX
 	ADDQ         SI, CX
 	VBROADCASTSD constants<>+64(SB), Y0
@@ -775,7 +804,7 @@ loop5:
 	VCMPPD       $0x15, Y4, Y2, Y2
 	VORPD        Y2, Y3, Y2
 	VTESTPD      Y2, Y2
-	JNE          careful6
+	JNE          careful7
 	VBROADCASTSD constants<>+88(SB), Y2
 	VBROADCASTSD constants<>+96(SB), Y3
 	VMOVUPD      Y2, Y4
@@ -837,21 +866,21 @@ loop5:
 	VMOVUPD      Y1, (AX)
 	VMOVUPD      Y0, 32(AX)
 
-resume7:
+resume8:
 	DECQ    DX
-	JNE     loop5
-	CMPQ    R14, 16(SP)
-	JEQ     done8
+	JNE     loop6
+	CMPQ    R14, R12
+	JEQ     done9
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done8:
+done9:
 	VZEROUPPER
 	RET
 
-careful2:
+careful3:
 	VBROADCASTSD constants<>+64(SB), Y0
 	VORPD        (CX), Y0, Y1
 	VORPD        32(CX), Y0, Y0
@@ -939,9 +968,9 @@ careful2:
 	VANDPD       Y0, Y2, Y0
 	VMOVUPD      Y1, (AX)
 	VMOVUPD      Y0, 32(AX)
-	JMP          resume3
+	JMP          resume4
 
-careful6:
+careful7:
 	VBROADCASTSD constants<>+64(SB), Y0
 	VORPD        (CX), Y0, Y1
 	VORPD        32(CX), Y0, Y0
@@ -1029,7 +1058,7 @@ careful6:
 	VANDPD       Y0, Y2, Y0
 	VMOVUPD      Y1, (AX)
 	VMOVUPD      Y0, 32(AX)
-	JMP          resume7
+	JMP          resume8
 
 // func LogAVX2<>()
 // Requires: AVX, AVX2, CMOV, FMA3
@@ -1040,9 +1069,6 @@ TEXT ·LogAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         Call_A+Operand_jump+0(R14), CX
 	IMULQ        R13, CX
 	ADDQ         Call_A+Operand_base+0(R14), CX
-	MOVQ         Call_N+0(R14), DX
-	CMPQ         DX, 32(SP)
-	CMOVQGT      32(SP), DX
 	VMOVUPD      (CX), Y0
 	VMOVUPD      32(CX), Y1
 	VBROADCASTSD constants<>+224(SB), Y2
@@ -1053,7 +1079,7 @@ TEXT ·LogAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	VCMPPD       $0x19, Y4, Y2, Y2
 	VORPD        Y2, Y3, Y2
 	VTESTPD      Y2, Y2
-	JNE          careful2
+	JNE          careful3
 	VBROADCASTSD constants<>+240(SB), Y2
 	VPADDQ       Y2, Y0, Y3
 	VPADDQ       Y2, Y1, Y2
@@ -1113,26 +1139,33 @@ TEXT ·LogAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPD      Y10, (AX)
 	VMOVUPD      Y8, 32(AX)
 
-resume3:
-	DECQ    DX
-	JNE     more1
-	CMPQ    R14, 16(SP)
-	JEQ     done4
+resume4:
+	CMPQ Call_N+0(R14), $0x01
+	JNE  more1
+
+done2:
+	CMPQ    R14, R12
+	JEQ     done5
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), DX
+	CMPQ    DX, 32(SP)
+	CMOVQGT 32(SP), DX
+	DECQ    DX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), BX
 	MOVQ    Call_A+Operand_step+0(R14), SI
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop5:
+loop6:
 	ADDQ         BX, AX
 	ADDQ         SI, CX
 	VMOVUPD      (CX), Y0
@@ -1145,7 +1178,7 @@ loop5:
 	VCMPPD       $0x19, Y4, Y2, Y2
 	VORPD        Y2, Y3, Y2
 	VTESTPD      Y2, Y2
-	JNE          careful6
+	JNE          careful7
 	VBROADCASTSD constants<>+240(SB), Y2
 	VPADDQ       Y2, Y0, Y3
 	VPADDQ       Y2, Y1, Y2
@@ -1205,21 +1238,21 @@ loop5:
 	VMOVUPD      Y10, (AX)
 	VMOVUPD      Y8, 32(AX)
 
-resume7:
+resume8:
 	DECQ    DX
-	JNE     loop5
-	CMPQ    R14, 16(SP)
-	JEQ     done8
+	JNE     loop6
+	CMPQ    R14, R12
+	JEQ     done9
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done8:
+done9:
 	VZEROUPPER
 	RET
 
-careful2:
+careful3:
 	VBROADCASTSD constants<>+320(SB), Y0
 	VMOVUPD      (CX), Y1
 	VMOVUPD      32(CX), Y2
@@ -1318,9 +1351,9 @@ careful2:
 	VBLENDVPD    Y2, Y4, Y0, Y0
 	VMOVUPD      Y1, (AX)
 	VMOVUPD      Y0, 32(AX)
-	JMP          resume3
+	JMP          resume4
 
-careful6:
+careful7:
 	VBROADCASTSD constants<>+320(SB), Y0
 	VMOVUPD      (CX), Y1
 	VMOVUPD      32(CX), Y2
@@ -1419,7 +1452,7 @@ careful6:
 	VBLENDVPD    Y2, Y4, Y0, Y0
 	VMOVUPD      Y1, (AX)
 	VMOVUPD      Y0, 32(AX)
-	JMP          resume7
+	JMP          resume8
 
 // func Log1pAVX2<>()
 // Requires: AVX, AVX2, CMOV, FMA3
@@ -1430,9 +1463,6 @@ TEXT ·Log1pAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         Call_A+Operand_jump+0(R14), CX
 	IMULQ        R13, CX
 	ADDQ         Call_A+Operand_base+0(R14), CX
-	MOVQ         Call_N+0(R14), DX
-	CMPQ         DX, 32(SP)
-	CMOVQGT      32(SP), DX
 	VMOVUPD      (CX), Y0
 	VMOVUPD      32(CX), Y1
 	VBROADCASTSD constants<>+200(SB), Y2
@@ -1446,7 +1476,7 @@ TEXT ·Log1pAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	VCMPPD       $0x19, Y6, Y4, Y4
 	VORPD        Y4, Y5, Y4
 	VTESTPD      Y4, Y4
-	JNE          careful2
+	JNE          careful3
 	VBROADCASTSD constants<>+240(SB), Y4
 	VPADDQ       Y4, Y3, Y3
 	VPADDQ       Y4, Y2, Y2
@@ -1509,26 +1539,33 @@ TEXT ·Log1pAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPD      Y10, (AX)
 	VMOVUPD      Y8, 32(AX)
 
-resume3:
-	DECQ    DX
-	JNE     more1
-	CMPQ    R14, 16(SP)
-	JEQ     done4
+resume4:
+	CMPQ Call_N+0(R14), $0x01
+	JNE  more1
+
+done2:
+	CMPQ    R14, R12
+	JEQ     done5
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), DX
+	CMPQ    DX, 32(SP)
+	CMOVQGT 32(SP), DX
+	DECQ    DX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), BX
 	MOVQ    Call_A+Operand_step+0(R14), SI
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop5:
+loop6:
 	ADDQ         BX, AX
 	ADDQ         SI, CX
 	VMOVUPD      (CX), Y0
@@ -1544,7 +1581,7 @@ loop5:
 	VCMPPD       $0x19, Y6, Y4, Y4
 	VORPD        Y4, Y5, Y4
 	VTESTPD      Y4, Y4
-	JNE          careful6
+	JNE          careful7
 	VBROADCASTSD constants<>+240(SB), Y4
 	VPADDQ       Y4, Y3, Y3
 	VPADDQ       Y4, Y2, Y2
@@ -1607,21 +1644,21 @@ loop5:
 	VMOVUPD      Y10, (AX)
 	VMOVUPD      Y8, 32(AX)
 
-resume7:
+resume8:
 	DECQ    DX
-	JNE     loop5
-	CMPQ    R14, 16(SP)
-	JEQ     done8
+	JNE     loop6
+	CMPQ    R14, R12
+	JEQ     done9
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done8:
+done9:
 	VZEROUPPER
 	RET
 
-careful2:
+careful3:
 	VMOVUPD      (CX), Y0
 	VMOVUPD      32(CX), Y1
 	VBROADCASTSD constants<>+200(SB), Y2
@@ -1771,9 +1808,9 @@ careful2:
 	VBLENDVPD    Y2, Y4, Y0, Y0
 	VMOVUPD      Y1, (AX)
 	VMOVUPD      Y0, 32(AX)
-	JMP          resume3
+	JMP          resume4
 
-careful6:
+careful7:
 	VMOVUPD      (CX), Y0
 	VMOVUPD      32(CX), Y1
 	VBROADCASTSD constants<>+200(SB), Y2
@@ -1923,7 +1960,7 @@ careful6:
 	VBLENDVPD    Y2, Y4, Y0, Y0
 	VMOVUPD      Y1, (AX)
 	VMOVUPD      Y0, 32(AX)
-	JMP          resume7
+	JMP          resume8
 
 // func AddAVX2<>()
 // Requires: AVX, CMOV
@@ -1937,35 +1974,39 @@ TEXT ·AddAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    Call_B+Operand_jump+0(R14), DX
 	IMULQ   R13, DX
 	ADDQ    Call_B+Operand_base+0(R14), DX
-	MOVQ    Call_N+0(R14), BX
-	CMPQ    BX, 32(SP)
-	CMOVQGT 32(SP), BX
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
 	VADDPD  (DX), Y0, Y0
 	VADDPD  32(DX), Y1, Y1
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
-	DECQ    BX
+	CMPQ    Call_N+0(R14), $0x01
 	JNE     more1
-	CMPQ    R14, 16(SP)
-	JEQ     done2
+
+done2:
+	CMPQ    R14, R12
+	JEQ     done3
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done2:
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), SI
 	MOVQ    Call_A+Operand_step+0(R14), DI
 	MOVQ    Call_B+Operand_step+0(R14), R8
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ    SI, AX
 	ADDQ    DI, CX
 	ADDQ    R8, DX
@@ -1976,15 +2017,15 @@ loop3:
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
 	DECQ    BX
-	JNE     loop3
-	CMPQ    R14, 16(SP)
-	JEQ     done4
+	JNE     loop4
+	CMPQ    R14, R12
+	JEQ     done5
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -2000,35 +2041,39 @@ TEXT ·SubAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    Call_B+Operand_jump+0(R14), DX
 	IMULQ   R13, DX
 	ADDQ    Call_B+Operand_base+0(R14), DX
-	MOVQ    Call_N+0(R14), BX
-	CMPQ    BX, 32(SP)
-	CMOVQGT 32(SP), BX
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
 	VSUBPD  (DX), Y0, Y0
 	VSUBPD  32(DX), Y1, Y1
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
-	DECQ    BX
+	CMPQ    Call_N+0(R14), $0x01
 	JNE     more1
-	CMPQ    R14, 16(SP)
-	JEQ     done2
+
+done2:
+	CMPQ    R14, R12
+	JEQ     done3
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done2:
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), SI
 	MOVQ    Call_A+Operand_step+0(R14), DI
 	MOVQ    Call_B+Operand_step+0(R14), R8
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ    SI, AX
 	ADDQ    DI, CX
 	ADDQ    R8, DX
@@ -2039,15 +2084,15 @@ loop3:
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
 	DECQ    BX
-	JNE     loop3
-	CMPQ    R14, 16(SP)
-	JEQ     done4
+	JNE     loop4
+	CMPQ    R14, R12
+	JEQ     done5
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -2063,35 +2108,39 @@ TEXT ·MulAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    Call_B+Operand_jump+0(R14), DX
 	IMULQ   R13, DX
 	ADDQ    Call_B+Operand_base+0(R14), DX
-	MOVQ    Call_N+0(R14), BX
-	CMPQ    BX, 32(SP)
-	CMOVQGT 32(SP), BX
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
 	VMULPD  (DX), Y0, Y0
 	VMULPD  32(DX), Y1, Y1
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
-	DECQ    BX
+	CMPQ    Call_N+0(R14), $0x01
 	JNE     more1
-	CMPQ    R14, 16(SP)
-	JEQ     done2
+
+done2:
+	CMPQ    R14, R12
+	JEQ     done3
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done2:
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), SI
 	MOVQ    Call_A+Operand_step+0(R14), DI
 	MOVQ    Call_B+Operand_step+0(R14), R8
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ    SI, AX
 	ADDQ    DI, CX
 	ADDQ    R8, DX
@@ -2102,15 +2151,15 @@ loop3:
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
 	DECQ    BX
-	JNE     loop3
-	CMPQ    R14, 16(SP)
-	JEQ     done4
+	JNE     loop4
+	CMPQ    R14, R12
+	JEQ     done5
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -2126,35 +2175,39 @@ TEXT ·DivAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    Call_B+Operand_jump+0(R14), DX
 	IMULQ   R13, DX
 	ADDQ    Call_B+Operand_base+0(R14), DX
-	MOVQ    Call_N+0(R14), BX
-	CMPQ    BX, 32(SP)
-	CMOVQGT 32(SP), BX
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
 	VDIVPD  (DX), Y0, Y0
 	VDIVPD  32(DX), Y1, Y1
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
-	DECQ    BX
+	CMPQ    Call_N+0(R14), $0x01
 	JNE     more1
-	CMPQ    R14, 16(SP)
-	JEQ     done2
+
+done2:
+	CMPQ    R14, R12
+	JEQ     done3
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done2:
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), SI
 	MOVQ    Call_A+Operand_step+0(R14), DI
 	MOVQ    Call_B+Operand_step+0(R14), R8
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ    SI, AX
 	ADDQ    DI, CX
 	ADDQ    R8, DX
@@ -2165,15 +2218,15 @@ loop3:
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
 	DECQ    BX
-	JNE     loop3
-	CMPQ    R14, 16(SP)
-	JEQ     done4
+	JNE     loop4
+	CMPQ    R14, R12
+	JEQ     done5
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -2189,40 +2242,44 @@ TEXT ·MulZAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    Call_B+Operand_jump+0(R14), DX
 	IMULQ   R13, DX
 	ADDQ    Call_B+Operand_base+0(R14), DX
-	MOVQ    Call_N+0(R14), BX
-	CMPQ    BX, 32(SP)
-	CMOVQGT 32(SP), BX
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
 	VMULPD  (DX), Y0, Y0
 	VMULPD  32(DX), Y1, Y1
 	VCMPPD  $0x03, Y1, Y0, Y2
 	VTESTPD Y2, Y2
-	JNE     careful2
+	JNE     careful3
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
 
-resume3:
-	DECQ    BX
-	JNE     more1
-	CMPQ    R14, 16(SP)
-	JEQ     done4
+resume4:
+	CMPQ Call_N+0(R14), $0x01
+	JNE  more1
+
+done2:
+	CMPQ    R14, R12
+	JEQ     done5
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), SI
 	MOVQ    Call_A+Operand_step+0(R14), DI
 	MOVQ    Call_B+Operand_step+0(R14), R8
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop5:
+loop6:
 	ADDQ    SI, AX
 	ADDQ    DI, CX
 	ADDQ    R8, DX
@@ -2232,25 +2289,25 @@ loop5:
 	VMULPD  32(DX), Y1, Y1
 	VCMPPD  $0x03, Y1, Y0, Y2
 	VTESTPD Y2, Y2
-	JNE     careful6
+	JNE     careful7
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
 
-resume7:
+resume8:
 	DECQ    BX
-	JNE     loop5
-	CMPQ    R14, 16(SP)
-	JEQ     done8
+	JNE     loop6
+	CMPQ    R14, R12
+	JEQ     done9
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done8:
+done9:
 	VZEROUPPER
 	RET
 
-careful2:
+careful3:
 	VMOVUPD   (CX), Y0
 	VMOVUPD   32(CX), Y1
 	VMULPD    (DX), Y0, Y0
@@ -2272,9 +2329,9 @@ careful2:
 	VBLENDVPD Y4, Y2, Y1, Y1
 	VMOVUPD   Y0, (AX)
 	VMOVUPD   Y1, 32(AX)
-	JMP       resume3
+	JMP       resume4
 
-careful6:
+careful7:
 	VMOVUPD   (CX), Y0
 	VMOVUPD   32(CX), Y1
 	VMULPD    (DX), Y0, Y0
@@ -2296,7 +2353,7 @@ careful6:
 	VBLENDVPD Y4, Y2, Y1, Y1
 	VMOVUPD   Y0, (AX)
 	VMOVUPD   Y1, 32(AX)
-	JMP       resume7
+	JMP       resume8
 
 // func DivZAVX2<>()
 // Requires: AVX, CMOV
@@ -2310,9 +2367,6 @@ TEXT ·DivZAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    Call_B+Operand_jump+0(R14), DX
 	IMULQ   R13, DX
 	ADDQ    Call_B+Operand_base+0(R14), DX
-	MOVQ    Call_N+0(R14), BX
-	CMPQ    BX, 32(SP)
-	CMOVQGT 32(SP), BX
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
 	VXORPD  Y2, Y2, Y2
@@ -2324,26 +2378,33 @@ TEXT ·DivZAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	VANDPD  Y1, Y2, Y1
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
-	DECQ    BX
+	CMPQ    Call_N+0(R14), $0x01
 	JNE     more1
-	CMPQ    R14, 16(SP)
-	JEQ     done2
+
+done2:
+	CMPQ    R14, R12
+	JEQ     done3
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done2:
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), SI
 	MOVQ    Call_A+Operand_step+0(R14), DI
 	MOVQ    Call_B+Operand_step+0(R14), R8
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ    SI, AX
 	ADDQ    DI, CX
 	ADDQ    R8, DX
@@ -2359,15 +2420,15 @@ loop3:
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
 	DECQ    BX
-	JNE     loop3
-	CMPQ    R14, 16(SP)
-	JEQ     done4
+	JNE     loop4
+	CMPQ    R14, R12
+	JEQ     done5
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -2383,9 +2444,6 @@ TEXT ·MaxAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      Call_B+Operand_jump+0(R14), DX
 	IMULQ     R13, DX
 	ADDQ      Call_B+Operand_base+0(R14), DX
-	MOVQ      Call_N+0(R14), BX
-	CMPQ      BX, 32(SP)
-	CMOVQGT   32(SP), BX
 	VMOVUPD   (CX), Y0
 	VMOVUPD   32(CX), Y1
 	VCMPPD    $0x03, Y0, Y0, Y2
@@ -2396,26 +2454,33 @@ TEXT ·MaxAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	VBLENDVPD Y3, Y1, Y5, Y1
 	VMOVUPD   Y0, (AX)
 	VMOVUPD   Y1, 32(AX)
-	DECQ      BX
+	CMPQ      Call_N+0(R14), $0x01
 	JNE       more1
-	CMPQ      R14, 16(SP)
-	JEQ       done2
-	LEAQ      Call__size+0(R14), R14
-	MOVBQZX   Call_Op+0(R14), AX
-	LEAQ      kernels<>+0(SB), CX
-	JMP       (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), SI
 	MOVQ    Call_A+Operand_step+0(R14), DI
 	MOVQ    Call_B+Operand_step+0(R14), R8
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ      SI, AX
 	ADDQ      DI, CX
 	ADDQ      R8, DX
@@ -2430,15 +2495,15 @@ loop3:
 	VMOVUPD   Y0, (AX)
 	VMOVUPD   Y1, 32(AX)
 	DECQ      BX
-	JNE       loop3
-	CMPQ      R14, 16(SP)
-	JEQ       done4
+	JNE       loop4
+	CMPQ      R14, R12
+	JEQ       done5
 	LEAQ      Call__size+0(R14), R14
 	MOVBQZX   Call_Op+0(R14), AX
 	LEAQ      kernels<>+0(SB), CX
 	JMP       (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -2454,9 +2519,6 @@ TEXT ·MinAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      Call_B+Operand_jump+0(R14), DX
 	IMULQ     R13, DX
 	ADDQ      Call_B+Operand_base+0(R14), DX
-	MOVQ      Call_N+0(R14), BX
-	CMPQ      BX, 32(SP)
-	CMOVQGT   32(SP), BX
 	VMOVUPD   (CX), Y0
 	VMOVUPD   32(CX), Y1
 	VCMPPD    $0x03, Y0, Y0, Y2
@@ -2467,26 +2529,33 @@ TEXT ·MinAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	VBLENDVPD Y3, Y1, Y5, Y1
 	VMOVUPD   Y0, (AX)
 	VMOVUPD   Y1, 32(AX)
-	DECQ      BX
+	CMPQ      Call_N+0(R14), $0x01
 	JNE       more1
-	CMPQ      R14, 16(SP)
-	JEQ       done2
-	LEAQ      Call__size+0(R14), R14
-	MOVBQZX   Call_Op+0(R14), AX
-	LEAQ      kernels<>+0(SB), CX
-	JMP       (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), SI
 	MOVQ    Call_A+Operand_step+0(R14), DI
 	MOVQ    Call_B+Operand_step+0(R14), R8
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ      SI, AX
 	ADDQ      DI, CX
 	ADDQ      R8, DX
@@ -2501,15 +2570,15 @@ loop3:
 	VMOVUPD   Y0, (AX)
 	VMOVUPD   Y1, 32(AX)
 	DECQ      BX
-	JNE       loop3
-	CMPQ      R14, 16(SP)
-	JEQ       done4
+	JNE       loop4
+	CMPQ      R14, R12
+	JEQ       done5
 	LEAQ      Call__size+0(R14), R14
 	MOVBQZX   Call_Op+0(R14), AX
 	LEAQ      kernels<>+0(SB), CX
 	JMP       (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -2525,9 +2594,6 @@ TEXT ·LessAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         Call_B+Operand_jump+0(R14), DX
 	IMULQ        R13, DX
 	ADDQ         Call_B+Operand_base+0(R14), DX
-	MOVQ         Call_N+0(R14), BX
-	CMPQ         BX, 32(SP)
-	CMOVQGT      32(SP), BX
 	VMOVUPD      (CX), Y0
 	VMOVUPD      32(CX), Y1
 	VCMPPD       $0x11, (DX), Y0, Y0
@@ -2537,26 +2603,33 @@ TEXT ·LessAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	VANDPD       Y2, Y1, Y1
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
-	DECQ         BX
+	CMPQ         Call_N+0(R14), $0x01
 	JNE          more1
-	CMPQ         R14, 16(SP)
-	JEQ          done2
-	LEAQ         Call__size+0(R14), R14
-	MOVBQZX      Call_Op+0(R14), AX
-	LEAQ         kernels<>+0(SB), CX
-	JMP          (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), SI
 	MOVQ    Call_A+Operand_step+0(R14), DI
 	MOVQ    Call_B+Operand_step+0(R14), R8
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ         SI, AX
 	ADDQ         DI, CX
 	ADDQ         R8, DX
@@ -2570,15 +2643,15 @@ loop3:
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
 	DECQ         BX
-	JNE          loop3
-	CMPQ         R14, 16(SP)
-	JEQ          done4
+	JNE          loop4
+	CMPQ         R14, R12
+	JEQ          done5
 	LEAQ         Call__size+0(R14), R14
 	MOVBQZX      Call_Op+0(R14), AX
 	LEAQ         kernels<>+0(SB), CX
 	JMP          (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -2594,9 +2667,6 @@ TEXT ·LessEqualAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         Call_B+Operand_jump+0(R14), DX
 	IMULQ        R13, DX
 	ADDQ         Call_B+Operand_base+0(R14), DX
-	MOVQ         Call_N+0(R14), BX
-	CMPQ         BX, 32(SP)
-	CMOVQGT      32(SP), BX
 	VMOVUPD      (CX), Y0
 	VMOVUPD      32(CX), Y1
 	VCMPPD       $0x12, (DX), Y0, Y0
@@ -2606,26 +2676,33 @@ TEXT ·LessEqualAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	VANDPD       Y2, Y1, Y1
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
-	DECQ         BX
+	CMPQ         Call_N+0(R14), $0x01
 	JNE          more1
-	CMPQ         R14, 16(SP)
-	JEQ          done2
-	LEAQ         Call__size+0(R14), R14
-	MOVBQZX      Call_Op+0(R14), AX
-	LEAQ         kernels<>+0(SB), CX
-	JMP          (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), SI
 	MOVQ    Call_A+Operand_step+0(R14), DI
 	MOVQ    Call_B+Operand_step+0(R14), R8
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ         SI, AX
 	ADDQ         DI, CX
 	ADDQ         R8, DX
@@ -2639,15 +2716,15 @@ loop3:
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
 	DECQ         BX
-	JNE          loop3
-	CMPQ         R14, 16(SP)
-	JEQ          done4
+	JNE          loop4
+	CMPQ         R14, R12
+	JEQ          done5
 	LEAQ         Call__size+0(R14), R14
 	MOVBQZX      Call_Op+0(R14), AX
 	LEAQ         kernels<>+0(SB), CX
 	JMP          (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -2663,9 +2740,6 @@ TEXT ·EqualAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         Call_B+Operand_jump+0(R14), DX
 	IMULQ        R13, DX
 	ADDQ         Call_B+Operand_base+0(R14), DX
-	MOVQ         Call_N+0(R14), BX
-	CMPQ         BX, 32(SP)
-	CMOVQGT      32(SP), BX
 	VMOVUPD      (CX), Y0
 	VMOVUPD      32(CX), Y1
 	VCMPPD       $0x00, (DX), Y0, Y0
@@ -2675,26 +2749,33 @@ TEXT ·EqualAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	VANDPD       Y2, Y1, Y1
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
-	DECQ         BX
+	CMPQ         Call_N+0(R14), $0x01
 	JNE          more1
-	CMPQ         R14, 16(SP)
-	JEQ          done2
-	LEAQ         Call__size+0(R14), R14
-	MOVBQZX      Call_Op+0(R14), AX
-	LEAQ         kernels<>+0(SB), CX
-	JMP          (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), SI
 	MOVQ    Call_A+Operand_step+0(R14), DI
 	MOVQ    Call_B+Operand_step+0(R14), R8
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ         SI, AX
 	ADDQ         DI, CX
 	ADDQ         R8, DX
@@ -2708,15 +2789,15 @@ loop3:
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
 	DECQ         BX
-	JNE          loop3
-	CMPQ         R14, 16(SP)
-	JEQ          done4
+	JNE          loop4
+	CMPQ         R14, R12
+	JEQ          done5
 	LEAQ         Call__size+0(R14), R14
 	MOVBQZX      Call_Op+0(R14), AX
 	LEAQ         kernels<>+0(SB), CX
 	JMP          (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -2732,9 +2813,6 @@ TEXT ·SigmoidAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         Call_B+Operand_jump+0(R14), DX
 	IMULQ        R13, DX
 	ADDQ         Call_B+Operand_base+0(R14), DX
-	MOVQ         Call_N+0(R14), BX
-	CMPQ         BX, 32(SP)
-	CMOVQGT      32(SP), BX
 	VMOVUPD      (DX), Y0
 	VMOVUPD      32(DX), Y1
 	VBROADCASTSD constants<>+200(SB), Y2
@@ -2749,26 +2827,33 @@ TEXT ·SigmoidAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	VDIVPD       Y1, Y3, Y1
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
-	DECQ         BX
+	CMPQ         Call_N+0(R14), $0x01
 	JNE          more1
-	CMPQ         R14, 16(SP)
-	JEQ          done2
-	LEAQ         Call__size+0(R14), R14
-	MOVBQZX      Call_Op+0(R14), AX
-	LEAQ         kernels<>+0(SB), CX
-	JMP          (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), SI
 	MOVQ    Call_A+Operand_step+0(R14), DI
 	MOVQ    Call_B+Operand_step+0(R14), R8
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ         SI, AX
 	ADDQ         DI, CX
 	ADDQ         R8, DX
@@ -2787,15 +2872,15 @@ loop3:
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
 	DECQ         BX
-	JNE          loop3
-	CMPQ         R14, 16(SP)
-	JEQ          done4
+	JNE          loop4
+	CMPQ         R14, R12
+	JEQ          done5
 	LEAQ         Call__size+0(R14), R14
 	MOVBQZX      Call_Op+0(R14), AX
 	LEAQ         kernels<>+0(SB), CX
 	JMP          (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -2811,9 +2896,6 @@ TEXT ·SoftplusAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         Call_B+Operand_jump+0(R14), DX
 	IMULQ        R13, DX
 	ADDQ         Call_B+Operand_base+0(R14), DX
-	MOVQ         Call_N+0(R14), BX
-	CMPQ         BX, 32(SP)
-	CMOVQGT      32(SP), BX
 	VMOVUPD      (DX), Y0
 	VMOVUPD      32(DX), Y1
 	VBROADCASTSD constants<>+248(SB), Y2
@@ -2868,26 +2950,33 @@ TEXT ·SoftplusAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPD       Y0, Y8, Y0
 	VMOVUPD      Y1, (AX)
 	VMOVUPD      Y0, 32(AX)
-	DECQ         BX
+	CMPQ         Call_N+0(R14), $0x01
 	JNE          more1
-	CMPQ         R14, 16(SP)
-	JEQ          done2
-	LEAQ         Call__size+0(R14), R14
-	MOVBQZX      Call_Op+0(R14), AX
-	LEAQ         kernels<>+0(SB), CX
-	JMP          (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), SI
 	MOVQ    Call_A+Operand_step+0(R14), DI
 	MOVQ    Call_B+Operand_step+0(R14), R8
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ         SI, AX
 	ADDQ         DI, CX
 	ADDQ         R8, DX
@@ -2946,15 +3035,15 @@ loop3:
 	VMOVUPD      Y1, (AX)
 	VMOVUPD      Y0, 32(AX)
 	DECQ         BX
-	JNE          loop3
-	CMPQ         R14, 16(SP)
-	JEQ          done4
+	JNE          loop4
+	CMPQ         R14, R12
+	JEQ          done5
 	LEAQ         Call__size+0(R14), R14
 	MOVBQZX      Call_Op+0(R14), AX
 	LEAQ         kernels<>+0(SB), CX
 	JMP          (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -2973,9 +3062,6 @@ TEXT ·WhereAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      Call_C+Operand_jump+0(R14), BX
 	IMULQ     R13, BX
 	ADDQ      Call_C+Operand_base+0(R14), BX
-	MOVQ      Call_N+0(R14), SI
-	CMPQ      SI, 32(SP)
-	CMOVQGT   32(SP), SI
 	VXORPD    Y0, Y0, Y0
 	VCMPPD    $0x00, (CX), Y0, Y1
 	VCMPPD    $0x00, 32(CX), Y0, Y0
@@ -2985,27 +3071,34 @@ TEXT ·WhereAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	VBLENDVPD Y0, 32(BX), Y3, Y0
 	VMOVUPD   Y1, (AX)
 	VMOVUPD   Y0, 32(AX)
-	DECQ      SI
+	CMPQ      Call_N+0(R14), $0x01
 	JNE       more1
-	CMPQ      R14, 16(SP)
-	JEQ       done2
-	LEAQ      Call__size+0(R14), R14
-	MOVBQZX   Call_Op+0(R14), AX
-	LEAQ      kernels<>+0(SB), CX
-	JMP       (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), SI
+	CMPQ    SI, 32(SP)
+	CMOVQGT 32(SP), SI
+	DECQ    SI
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), DI
 	MOVQ    Call_A+Operand_step+0(R14), R8
 	MOVQ    Call_B+Operand_step+0(R14), R9
 	MOVQ    Call_C+Operand_step+0(R14), R10
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ      DI, AX
 	ADDQ      R8, CX
 	ADDQ      R9, DX
@@ -3020,15 +3113,15 @@ loop3:
 	VMOVUPD   Y1, (AX)
 	VMOVUPD   Y0, 32(AX)
 	DECQ      SI
-	JNE       loop3
-	CMPQ      R14, 16(SP)
-	JEQ       done4
+	JNE       loop4
+	CMPQ      R14, R12
+	JEQ       done5
 	LEAQ      Call__size+0(R14), R14
 	MOVBQZX   Call_Op+0(R14), AX
 	LEAQ      kernels<>+0(SB), CX
 	JMP       (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -3047,9 +3140,6 @@ TEXT ·MulAddAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ        Call_C+Operand_jump+0(R14), BX
 	IMULQ       R13, BX
 	ADDQ        Call_C+Operand_base+0(R14), BX
-	MOVQ        Call_N+0(R14), SI
-	CMPQ        SI, 32(SP)
-	CMOVQGT     32(SP), SI
 	VMOVUPD     (CX), Y0
 	VMOVUPD     32(CX), Y1
 	VMOVUPD     (DX), Y2
@@ -3058,27 +3148,34 @@ TEXT ·MulAddAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	VFMADD213PD 32(BX), Y3, Y1
 	VMOVUPD     Y0, (AX)
 	VMOVUPD     Y1, 32(AX)
-	DECQ        SI
+	CMPQ        Call_N+0(R14), $0x01
 	JNE         more1
-	CMPQ        R14, 16(SP)
-	JEQ         done2
-	LEAQ        Call__size+0(R14), R14
-	MOVBQZX     Call_Op+0(R14), AX
-	LEAQ        kernels<>+0(SB), CX
-	JMP         (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), SI
+	CMPQ    SI, 32(SP)
+	CMOVQGT 32(SP), SI
+	DECQ    SI
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), DI
 	MOVQ    Call_A+Operand_step+0(R14), R8
 	MOVQ    Call_B+Operand_step+0(R14), R9
 	MOVQ    Call_C+Operand_step+0(R14), R10
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ        DI, AX
 	ADDQ        R8, CX
 	ADDQ        R9, DX
@@ -3092,15 +3189,15 @@ loop3:
 	VMOVUPD     Y0, (AX)
 	VMOVUPD     Y1, 32(AX)
 	DECQ        SI
-	JNE         loop3
-	CMPQ        R14, 16(SP)
-	JEQ         done4
+	JNE         loop4
+	CMPQ        R14, R12
+	JEQ         done5
 	LEAQ        Call__size+0(R14), R14
 	MOVBQZX     Call_Op+0(R14), AX
 	LEAQ        kernels<>+0(SB), CX
 	JMP         (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -3119,9 +3216,6 @@ TEXT ·MulSubAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ        Call_C+Operand_jump+0(R14), BX
 	IMULQ       R13, BX
 	ADDQ        Call_C+Operand_base+0(R14), BX
-	MOVQ        Call_N+0(R14), SI
-	CMPQ        SI, 32(SP)
-	CMOVQGT     32(SP), SI
 	VMOVUPD     (CX), Y0
 	VMOVUPD     32(CX), Y1
 	VMOVUPD     (DX), Y2
@@ -3130,27 +3224,34 @@ TEXT ·MulSubAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	VFMSUB213PD 32(BX), Y3, Y1
 	VMOVUPD     Y0, (AX)
 	VMOVUPD     Y1, 32(AX)
-	DECQ        SI
+	CMPQ        Call_N+0(R14), $0x01
 	JNE         more1
-	CMPQ        R14, 16(SP)
-	JEQ         done2
-	LEAQ        Call__size+0(R14), R14
-	MOVBQZX     Call_Op+0(R14), AX
-	LEAQ        kernels<>+0(SB), CX
-	JMP         (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), SI
+	CMPQ    SI, 32(SP)
+	CMOVQGT 32(SP), SI
+	DECQ    SI
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), DI
 	MOVQ    Call_A+Operand_step+0(R14), R8
 	MOVQ    Call_B+Operand_step+0(R14), R9
 	MOVQ    Call_C+Operand_step+0(R14), R10
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ        DI, AX
 	ADDQ        R8, CX
 	ADDQ        R9, DX
@@ -3164,15 +3265,15 @@ loop3:
 	VMOVUPD     Y0, (AX)
 	VMOVUPD     Y1, 32(AX)
 	DECQ        SI
-	JNE         loop3
-	CMPQ        R14, 16(SP)
-	JEQ         done4
+	JNE         loop4
+	CMPQ        R14, R12
+	JEQ         done5
 	LEAQ        Call__size+0(R14), R14
 	MOVBQZX     Call_Op+0(R14), AX
 	LEAQ        kernels<>+0(SB), CX
 	JMP         (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -3191,9 +3292,6 @@ TEXT ·NegMulAddAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         Call_C+Operand_jump+0(R14), BX
 	IMULQ        R13, BX
 	ADDQ         Call_C+Operand_base+0(R14), BX
-	MOVQ         Call_N+0(R14), SI
-	CMPQ         SI, 32(SP)
-	CMOVQGT      32(SP), SI
 	VMOVUPD      (BX), Y0
 	VMOVUPD      32(BX), Y1
 	VMOVUPD      (CX), Y2
@@ -3202,27 +3300,34 @@ TEXT ·NegMulAddAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	VFNMADD231PD 32(DX), Y3, Y1
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
-	DECQ         SI
+	CMPQ         Call_N+0(R14), $0x01
 	JNE          more1
-	CMPQ         R14, 16(SP)
-	JEQ          done2
-	LEAQ         Call__size+0(R14), R14
-	MOVBQZX      Call_Op+0(R14), AX
-	LEAQ         kernels<>+0(SB), CX
-	JMP          (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), SI
+	CMPQ    SI, 32(SP)
+	CMOVQGT 32(SP), SI
+	DECQ    SI
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), DI
 	MOVQ    Call_A+Operand_step+0(R14), R8
 	MOVQ    Call_B+Operand_step+0(R14), R9
 	MOVQ    Call_C+Operand_step+0(R14), R10
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ         DI, AX
 	ADDQ         R8, CX
 	ADDQ         R9, DX
@@ -3236,15 +3341,15 @@ loop3:
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
 	DECQ         SI
-	JNE          loop3
-	CMPQ         R14, 16(SP)
-	JEQ          done4
+	JNE          loop4
+	CMPQ         R14, R12
+	JEQ          done5
 	LEAQ         Call__size+0(R14), R14
 	MOVBQZX      Call_Op+0(R14), AX
 	LEAQ         kernels<>+0(SB), CX
 	JMP          (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -3263,9 +3368,6 @@ TEXT ·MulZAddAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ        Call_C+Operand_jump+0(R14), BX
 	IMULQ       R13, BX
 	ADDQ        Call_C+Operand_base+0(R14), BX
-	MOVQ        Call_N+0(R14), SI
-	CMPQ        SI, 32(SP)
-	CMOVQGT     32(SP), SI
 	VMOVUPD     (CX), Y0
 	VMOVUPD     32(CX), Y1
 	VMOVUPD     (DX), Y2
@@ -3274,32 +3376,39 @@ TEXT ·MulZAddAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	VFMADD213PD 32(BX), Y3, Y1
 	VCMPPD      $0x03, Y1, Y0, Y2
 	VTESTPD     Y2, Y2
-	JNE         careful2
+	JNE         careful3
 	VMOVUPD     Y0, (AX)
 	VMOVUPD     Y1, 32(AX)
 
-resume3:
-	DECQ    SI
-	JNE     more1
-	CMPQ    R14, 16(SP)
-	JEQ     done4
+resume4:
+	CMPQ Call_N+0(R14), $0x01
+	JNE  more1
+
+done2:
+	CMPQ    R14, R12
+	JEQ     done5
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), SI
+	CMPQ    SI, 32(SP)
+	CMOVQGT 32(SP), SI
+	DECQ    SI
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), DI
 	MOVQ    Call_A+Operand_step+0(R14), R8
 	MOVQ    Call_B+Operand_step+0(R14), R9
 	MOVQ    Call_C+Operand_step+0(R14), R10
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop5:
+loop6:
 	ADDQ        DI, AX
 	ADDQ        R8, CX
 	ADDQ        R9, DX
@@ -3312,25 +3421,25 @@ loop5:
 	VFMADD213PD 32(BX), Y3, Y1
 	VCMPPD      $0x03, Y1, Y0, Y2
 	VTESTPD     Y2, Y2
-	JNE         careful6
+	JNE         careful7
 	VMOVUPD     Y0, (AX)
 	VMOVUPD     Y1, 32(AX)
 
-resume7:
+resume8:
 	DECQ    SI
-	JNE     loop5
-	CMPQ    R14, 16(SP)
-	JEQ     done8
+	JNE     loop6
+	CMPQ    R14, R12
+	JEQ     done9
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done8:
+done9:
 	VZEROUPPER
 	RET
 
-careful2:
+careful3:
 	VMOVUPD     (CX), Y0
 	VMOVUPD     32(CX), Y1
 	VMOVUPD     (DX), Y2
@@ -3353,9 +3462,9 @@ careful2:
 	VBLENDVPD   Y3, Y4, Y1, Y1
 	VMOVUPD     Y0, (AX)
 	VMOVUPD     Y1, 32(AX)
-	JMP         resume3
+	JMP         resume4
 
-careful6:
+careful7:
 	VMOVUPD     (CX), Y0
 	VMOVUPD     32(CX), Y1
 	VMOVUPD     (DX), Y2
@@ -3378,7 +3487,7 @@ careful6:
 	VBLENDVPD   Y3, Y4, Y1, Y1
 	VMOVUPD     Y0, (AX)
 	VMOVUPD     Y1, 32(AX)
-	JMP         resume7
+	JMP         resume8
 
 // func SumAVX2<>()
 // Requires: AVX, CMOV
@@ -3406,7 +3515,7 @@ single1:
 	JEQ     done3
 	CMPQ    BX, $0x04
 	JLT     single1
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 group2:
 	VMOVUPD (AX), Y2
@@ -3440,7 +3549,7 @@ done3:
 	VADDPD  32(AX), Y1, Y1
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
-	CMPQ    R14, 16(SP)
+	CMPQ    R14, R12
 	JEQ     done4
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
@@ -3485,7 +3594,7 @@ single1:
 	JEQ     done3
 	CMPQ    R8, $0x04
 	JLT     single1
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 group2:
 	VMOVUPD     (AX), Y2
@@ -3522,7 +3631,7 @@ done3:
 	VADDPD  32(AX), Y1, Y1
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
-	CMPQ    R14, 16(SP)
+	CMPQ    R14, R12
 	JEQ     done4
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
@@ -3567,7 +3676,7 @@ single1:
 	JEQ     done3
 	CMPQ    R8, $0x04
 	JLT     single1
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 group2:
 	VMOVUPD     (AX), Y2
@@ -3609,7 +3718,7 @@ resume5:
 	VADDPD  32(AX), Y1, Y1
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
-	CMPQ    R14, 16(SP)
+	CMPQ    R14, R12
 	JEQ     done6
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
@@ -3634,7 +3743,7 @@ careful4:
 	MOVQ    Call_N+0(R14), SI
 	CMPQ    SI, 32(SP)
 	CMOVQGT 32(SP), SI
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop7:
 	VMOVUPD   (AX), Y4
@@ -3722,7 +3831,7 @@ single1:
 	JEQ          done3
 	CMPQ         BX, $0x04
 	JLT          single1
-	PCALIGN      $0x20
+	PCALIGN      $0x40
 
 group2:
 	VMOVUPD      (AX), Y8
@@ -3851,7 +3960,7 @@ resume5:
 	VADDPD  32(AX), Y1, Y1
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
-	CMPQ    R14, 16(SP)
+	CMPQ    R14, R12
 	JEQ     done6
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
@@ -3872,7 +3981,7 @@ careful4:
 	MOVQ    Call_N+0(R14), DX
 	CMPQ    DX, 32(SP)
 	CMOVQGT 32(SP), DX
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop7:
 	VBROADCASTSD constants<>+320(SB), Y4
@@ -4043,7 +4152,7 @@ single1:
 	JEQ          done3
 	CMPQ         R8, $0x04
 	JLT          single1
-	PCALIGN      $0x20
+	PCALIGN      $0x40
 
 group2:
 	VMAXPD       (AX), Y6, Y8
@@ -4170,7 +4279,7 @@ done3:
 	VADDPD       32(AX), Y1, Y1
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
-	CMPQ         R14, 16(SP)
+	CMPQ         R14, R12
 	JEQ          done4
 	LEAQ         Call__size+0(R14), R14
 	MOVBQZX      Call_Op+0(R14), AX
@@ -4190,46 +4299,50 @@ TEXT ·SplatAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         Call_A+Operand_jump+0(R14), CX
 	IMULQ        R13, CX
 	ADDQ         Call_A+Operand_base+0(R14), CX
-	MOVQ         Call_N+0(R14), DX
-	CMPQ         DX, 32(SP)
-	CMOVQGT      32(SP), DX
 	VBROADCASTSD (CX), Y0
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y0, 32(AX)
-	DECQ         DX
+	CMPQ         Call_N+0(R14), $0x01
 	JNE          more1
-	CMPQ         R14, 16(SP)
-	JEQ          done2
-	LEAQ         Call__size+0(R14), R14
-	MOVBQZX      Call_Op+0(R14), AX
-	LEAQ         kernels<>+0(SB), CX
-	JMP          (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), DX
+	CMPQ    DX, 32(SP)
+	CMOVQGT 32(SP), DX
+	DECQ    DX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), BX
 	MOVQ    Call_A+Operand_step+0(R14), SI
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ         BX, AX
 	ADDQ         SI, CX
 	VBROADCASTSD (CX), Y0
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y0, 32(AX)
 	DECQ         DX
-	JNE          loop3
-	CMPQ         R14, 16(SP)
-	JEQ          done4
+	JNE          loop4
+	CMPQ         R14, R12
+	JEQ          done5
 	LEAQ         Call__size+0(R14), R14
 	MOVBQZX      Call_Op+0(R14), AX
 	LEAQ         kernels<>+0(SB), CX
 	JMP          (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -4245,34 +4358,38 @@ TEXT ·GatherAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    Call_B+Operand_jump+0(R14), DX
 	IMULQ   R13, DX
 	ADDQ    Call_B+Operand_base+0(R14), DX
-	MOVQ    Call_N+0(R14), BX
-	CMPQ    BX, 32(SP)
-	CMOVQGT 32(SP), BX
-	MOVLQSX (DX), SI
-	SHLQ    $0x06, SI
-	VMOVUPD (AX)(SI*1), Y0
-	VMOVUPD 32(AX)(SI*1), Y1
+	MOVLQSX (DX), BX
+	SHLQ    $0x06, BX
+	VMOVUPD (AX)(BX*1), Y0
+	VMOVUPD 32(AX)(BX*1), Y1
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
-	DECQ    BX
+	CMPQ    Call_N+0(R14), $0x01
 	JNE     more1
-	CMPQ    R14, 16(SP)
-	JEQ     done2
+
+done2:
+	CMPQ    R14, R12
+	JEQ     done3
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done2:
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), SI
 	MOVQ    Call_B+Operand_step+0(R14), DI
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ    SI, CX
 	ADDQ    DI, DX
 	MOVLQSX (DX), R8
@@ -4282,15 +4399,15 @@ loop3:
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	DECQ    BX
-	JNE     loop3
-	CMPQ    R14, 16(SP)
-	JEQ     done4
+	JNE     loop4
+	CMPQ    R14, R12
+	JEQ     done5
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -4306,36 +4423,40 @@ TEXT ·ScatterAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    Call_B+Operand_jump+0(R14), DX
 	IMULQ   R13, DX
 	ADDQ    Call_B+Operand_base+0(R14), DX
-	MOVQ    Call_N+0(R14), BX
-	CMPQ    BX, 32(SP)
-	CMOVQGT 32(SP), BX
-	MOVLQSX (DX), SI
-	SHLQ    $0x06, SI
-	VMOVUPD (AX)(SI*1), Y0
-	VMOVUPD 32(AX)(SI*1), Y1
+	MOVLQSX (DX), BX
+	SHLQ    $0x06, BX
+	VMOVUPD (AX)(BX*1), Y0
+	VMOVUPD 32(AX)(BX*1), Y1
 	VADDPD  (CX), Y0, Y0
 	VADDPD  32(CX), Y1, Y1
-	VMOVUPD Y0, (AX)(SI*1)
-	VMOVUPD Y1, 32(AX)(SI*1)
-	DECQ    BX
+	VMOVUPD Y0, (AX)(BX*1)
+	VMOVUPD Y1, 32(AX)(BX*1)
+	CMPQ    Call_N+0(R14), $0x01
 	JNE     more1
-	CMPQ    R14, 16(SP)
-	JEQ     done2
+
+done2:
+	CMPQ    R14, R12
+	JEQ     done3
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done2:
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_A+Operand_step+0(R14), SI
 	MOVQ    Call_B+Operand_step+0(R14), DI
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ    SI, CX
 	ADDQ    DI, DX
 	MOVLQSX (DX), R8
@@ -4347,15 +4468,15 @@ loop3:
 	VMOVUPD Y0, (AX)(R8*1)
 	VMOVUPD Y1, 32(AX)(R8*1)
 	DECQ    BX
-	JNE     loop3
-	CMPQ    R14, 16(SP)
-	JEQ     done4
+	JNE     loop4
+	CMPQ    R14, R12
+	JEQ     done5
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -4399,7 +4520,7 @@ flush3:
 	VMOVUPD Y1, 32(AX)(R9*1)
 	TESTQ   DI, DI
 	JNE     run1
-	CMPQ    R14, 16(SP)
+	CMPQ    R14, R12
 	JEQ     done4
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
@@ -4430,42 +4551,46 @@ TEXT ·RecurAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ        Call_B+Operand_jump+0(R14), DX
 	IMULQ       R13, DX
 	ADDQ        Call_B+Operand_base+0(R14), DX
-	MOVQ        Call_N+0(R14), BX
-	CMPQ        BX, 32(SP)
-	CMOVQGT     32(SP), BX
 	VMOVUPD     (CX), Y2
 	VMOVUPD     32(CX), Y3
 	VFMADD213PD (DX), Y0, Y2
 	VFMADD213PD 32(DX), Y1, Y3
 	VCMPPD      $0x03, Y3, Y2, Y4
 	VTESTPD     Y4, Y4
-	JNE         careful2
+	JNE         careful3
 	VMOVUPD     Y2, Y0
 	VMOVUPD     Y3, Y1
 
-resume3:
+resume4:
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
-	DECQ    BX
+	CMPQ    Call_N+0(R14), $0x01
 	JNE     more1
-	CMPQ    R14, 16(SP)
-	JEQ     done4
+
+done2:
+	CMPQ    R14, R12
+	JEQ     done5
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), SI
 	MOVQ    Call_A+Operand_step+0(R14), DI
 	MOVQ    Call_B+Operand_step+0(R14), R8
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop5:
+loop6:
 	ADDQ        SI, AX
 	ADDQ        DI, CX
 	ADDQ        R8, DX
@@ -4475,27 +4600,27 @@ loop5:
 	VFMADD213PD 32(DX), Y1, Y3
 	VCMPPD      $0x03, Y3, Y2, Y4
 	VTESTPD     Y4, Y4
-	JNE         careful6
+	JNE         careful7
 	VMOVUPD     Y2, Y0
 	VMOVUPD     Y3, Y1
 
-resume7:
+resume8:
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
 	DECQ    BX
-	JNE     loop5
-	CMPQ    R14, 16(SP)
-	JEQ     done8
+	JNE     loop6
+	CMPQ    R14, R12
+	JEQ     done9
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done8:
+done9:
 	VZEROUPPER
 	RET
 
-careful2:
+careful3:
 	VMOVUPD     (CX), Y2
 	VMOVUPD     32(CX), Y3
 	VFMADD213PD (DX), Y0, Y2
@@ -4516,9 +4641,9 @@ careful2:
 	VBLENDVPD   Y5, Y1, Y3, Y1
 	VMOVUPD     Y0, Y0
 	VMOVUPD     Y1, Y1
-	JMP         resume3
+	JMP         resume4
 
-careful6:
+careful7:
 	VMOVUPD     (CX), Y2
 	VMOVUPD     32(CX), Y3
 	VFMADD213PD (DX), Y0, Y2
@@ -4539,7 +4664,7 @@ careful6:
 	VBLENDVPD   Y5, Y1, Y3, Y1
 	VMOVUPD     Y0, Y0
 	VMOVUPD     Y1, Y1
-	JMP         resume7
+	JMP         resume8
 
 // func MatVecAVX2<>()
 // Requires: AVX, CMOV, FMA3
@@ -4608,7 +4733,7 @@ rows6:
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop2:
 	VMOVUPD      (R12), Y12
@@ -4684,7 +4809,7 @@ rows5:
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop4:
 	VMOVUPD      (R12), Y10
@@ -4751,7 +4876,7 @@ rows4:
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop6:
 	VMOVUPD      (R12), Y8
@@ -4809,7 +4934,7 @@ rows3:
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop8:
 	VMOVUPD      (R12), Y6
@@ -4858,7 +4983,7 @@ rows2:
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop10:
 	VMOVUPD      (R12), Y4
@@ -4898,7 +5023,7 @@ rows1:
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop12:
 	VMOVUPD      (R12), Y2
@@ -4920,7 +5045,8 @@ summed11:
 	JNE     choose
 
 finished:
-	CMPQ    R14, 16(SP)
+	MOVQ    16(SP), R12
+	CMPQ    R14, R12
 	JEQ     done13
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
@@ -4998,7 +5124,7 @@ rows6:
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop2:
 	VMOVUPD      (R12), Y12
@@ -5076,7 +5202,7 @@ rows5:
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop4:
 	VMOVUPD      (R12), Y10
@@ -5145,7 +5271,7 @@ rows4:
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop6:
 	VMOVUPD      (R12), Y8
@@ -5205,7 +5331,7 @@ rows3:
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop8:
 	VMOVUPD      (R12), Y6
@@ -5256,7 +5382,7 @@ rows2:
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop10:
 	VMOVUPD      (R12), Y4
@@ -5298,7 +5424,7 @@ rows1:
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop12:
 	VMOVUPD      (R12), Y2
@@ -5320,7 +5446,8 @@ summed11:
 	JNE     choose
 
 finished:
-	CMPQ    R14, 16(SP)
+	MOVQ    16(SP), R12
+	CMPQ    R14, R12
 	JEQ     done13
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
@@ -5386,7 +5513,7 @@ rows6:
 	MOVQ    Call_B+Operand_jump+0(R14), R11
 	IMULQ   R13, R11
 	ADDQ    Call_B+Operand_base+0(R14), R11
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop2:
 	VMOVUPD     (R11), Y12
@@ -5451,7 +5578,7 @@ rows5:
 	MOVQ    Call_B+Operand_jump+0(R14), R11
 	IMULQ   R13, R11
 	ADDQ    Call_B+Operand_base+0(R14), R11
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop4:
 	VMOVUPD     (R11), Y10
@@ -5509,7 +5636,7 @@ rows4:
 	MOVQ    Call_B+Operand_jump+0(R14), R11
 	IMULQ   R13, R11
 	ADDQ    Call_B+Operand_base+0(R14), R11
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop6:
 	VMOVUPD     (R11), Y8
@@ -5560,7 +5687,7 @@ rows3:
 	MOVQ    Call_B+Operand_jump+0(R14), R11
 	IMULQ   R13, R11
 	ADDQ    Call_B+Operand_base+0(R14), R11
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop8:
 	VMOVUPD     (R11), Y6
@@ -5604,7 +5731,7 @@ rows2:
 	MOVQ    Call_B+Operand_jump+0(R14), R11
 	IMULQ   R13, R11
 	ADDQ    Call_B+Operand_base+0(R14), R11
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop10:
 	VMOVUPD     (R11), Y4
@@ -5641,7 +5768,7 @@ rows1:
 	MOVQ    Call_B+Operand_jump+0(R14), R11
 	IMULQ   R13, R11
 	ADDQ    Call_B+Operand_base+0(R14), R11
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop12:
 	VMOVUPD     (R11), Y2
@@ -5662,7 +5789,8 @@ summed11:
 	JNE     choose
 
 finished:
-	CMPQ    R14, 16(SP)
+	MOVQ    16(SP), R12
+	CMPQ    R14, R12
 	JEQ     done13
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
@@ -5740,7 +5868,7 @@ rows6:
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop2:
 	VMOVUPD      (R12), Y12
@@ -5810,7 +5938,7 @@ rows5:
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop4:
 	VMOVUPD      (R12), Y10
@@ -5872,7 +6000,7 @@ rows4:
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop6:
 	VMOVUPD      (R12), Y8
@@ -5926,7 +6054,7 @@ rows3:
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop8:
 	VMOVUPD      (R12), Y6
@@ -5972,7 +6100,7 @@ rows2:
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop10:
 	VMOVUPD      (R12), Y4
@@ -6010,7 +6138,7 @@ rows1:
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop12:
 	VMOVUPD      (R12), Y2
@@ -6031,7 +6159,8 @@ summed11:
 	JNE     choose
 
 finished:
-	CMPQ    R14, 16(SP)
+	MOVQ    16(SP), R12
+	CMPQ    R14, R12
 	JEQ     done13
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
@@ -6066,7 +6195,7 @@ single1:
 	JEQ     done3
 	CMPQ    DX, $0x04
 	JLT     single1
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 group2:
 	VMOVUPD     (AX), Y2
@@ -6131,7 +6260,7 @@ single1:
 	JEQ         done3
 	CMPQ        BX, $0x02
 	JLT         single1
-	PCALIGN     $0x20
+	PCALIGN     $0x40
 
 group2:
 	VMULPD      (CX), Y0, Y2
@@ -6210,7 +6339,7 @@ single1:
 	JEQ         done3
 	CMPQ        DI, $0x02
 	JLT         single1
-	PCALIGN     $0x20
+	PCALIGN     $0x40
 
 group2:
 	VMOVUPD     (DX), Y6
@@ -6306,7 +6435,7 @@ single1:
 	JEQ         done3
 	CMPQ        BX, $0x02
 	JLT         single1
-	PCALIGN     $0x20
+	PCALIGN     $0x40
 
 group2:
 	VMOVUPD     (AX), Y4
@@ -6386,7 +6515,7 @@ single1:
 	JEQ     done3
 	CMPQ    SI, $0x02
 	JLT     single1
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 group2:
 	VMOVUPD     (BX), Y4
@@ -6450,7 +6579,7 @@ TEXT ·interleaveAVX2(SB), NOSPLIT|NOFRAME, $0-24
 	MOVQ    144(CX), R11
 	MOVQ    168(CX), CX
 	MOVQ    blocks+16(FP), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop1:
 	VBROADCASTF128 (BX)(DX*1), Y0
@@ -6539,7 +6668,7 @@ TEXT ·deinterleaveAVX2(SB), NOSPLIT|NOFRAME, $0-24
 	MOVQ    144(CX), R11
 	MOVQ    168(CX), CX
 	MOVQ    blocks+16(FP), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop1:
 	VBROADCASTF128 (AX), Y0

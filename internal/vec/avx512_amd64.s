@@ -8,6 +8,7 @@
 // func runAVX512(first *uint8, last *uint8, at int, limit int)
 TEXT ·runAVX512(SB), NOSPLIT|NOFRAME, $0-32
 	MOVQ    first+0(FP), R14
+	MOVQ    last+8(FP), R12
 	MOVQ    at+16(FP), R13
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
@@ -22,44 +23,48 @@ TEXT ·CopyAVX512<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    Call_A+Operand_jump+0(R14), CX
 	IMULQ   R13, CX
 	ADDQ    Call_A+Operand_base+0(R14), CX
-	MOVQ    Call_N+0(R14), DX
-	CMPQ    DX, 32(SP)
-	CMOVQGT 32(SP), DX
 	VMOVUPD (CX), Z0
 	VMOVUPD Z0, (AX)
-	DECQ    DX
+	CMPQ    Call_N+0(R14), $0x01
 	JNE     more1
-	CMPQ    R14, 16(SP)
-	JEQ     done2
+
+done2:
+	CMPQ    R14, R12
+	JEQ     done3
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done2:
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), DX
+	CMPQ    DX, 32(SP)
+	CMOVQGT 32(SP), DX
+	DECQ    DX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), BX
 	MOVQ    Call_A+Operand_step+0(R14), SI
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ    BX, AX
 	ADDQ    SI, CX
 	VMOVUPD (CX), Z0
 	VMOVUPD Z0, (AX)
 	DECQ    DX
-	JNE     loop3
-	CMPQ    R14, 16(SP)
-	JEQ     done4
+	JNE     loop4
+	CMPQ    R14, R12
+	JEQ     done5
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -72,46 +77,50 @@ TEXT ·NegAVX512<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         Call_A+Operand_jump+0(R14), CX
 	IMULQ        R13, CX
 	ADDQ         Call_A+Operand_base+0(R14), CX
-	MOVQ         Call_N+0(R14), DX
-	CMPQ         DX, 32(SP)
-	CMOVQGT      32(SP), DX
 	VBROADCASTSD constants<>+64(SB), Z0
 	VXORPD       (CX), Z0, Z0
 	VMOVUPD      Z0, (AX)
-	DECQ         DX
+	CMPQ         Call_N+0(R14), $0x01
 	JNE          more1
-	CMPQ         R14, 16(SP)
-	JEQ          done2
-	LEAQ         Call__size+0(R14), R14
-	MOVBQZX      Call_Op+0(R14), AX
-	LEAQ         kernels<>+0(SB), CX
-	JMP          (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), DX
+	CMPQ    DX, 32(SP)
+	CMOVQGT 32(SP), DX
+	DECQ    DX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), BX
 	MOVQ    Call_A+Operand_step+0(R14), SI
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ         BX, AX
 	ADDQ         SI, CX
 	VBROADCASTSD constants<>+64(SB), Z0
 	VXORPD       (CX), Z0, Z0
 	VMOVUPD      Z0, (AX)
 	DECQ         DX
-	JNE          loop3
-	CMPQ         R14, 16(SP)
-	JEQ          done4
+	JNE          loop4
+	CMPQ         R14, R12
+	JEQ          done5
 	LEAQ         Call__size+0(R14), R14
 	MOVBQZX      Call_Op+0(R14), AX
 	LEAQ         kernels<>+0(SB), CX
 	JMP          (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -124,46 +133,50 @@ TEXT ·AbsAVX512<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         Call_A+Operand_jump+0(R14), CX
 	IMULQ        R13, CX
 	ADDQ         Call_A+Operand_base+0(R14), CX
-	MOVQ         Call_N+0(R14), DX
-	CMPQ         DX, 32(SP)
-	CMOVQGT      32(SP), DX
 	VBROADCASTSD constants<>+72(SB), Z0
 	VANDPD       (CX), Z0, Z0
 	VMOVUPD      Z0, (AX)
-	DECQ         DX
+	CMPQ         Call_N+0(R14), $0x01
 	JNE          more1
-	CMPQ         R14, 16(SP)
-	JEQ          done2
-	LEAQ         Call__size+0(R14), R14
-	MOVBQZX      Call_Op+0(R14), AX
-	LEAQ         kernels<>+0(SB), CX
-	JMP          (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), DX
+	CMPQ    DX, 32(SP)
+	CMOVQGT 32(SP), DX
+	DECQ    DX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), BX
 	MOVQ    Call_A+Operand_step+0(R14), SI
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ         BX, AX
 	ADDQ         SI, CX
 	VBROADCASTSD constants<>+72(SB), Z0
 	VANDPD       (CX), Z0, Z0
 	VMOVUPD      Z0, (AX)
 	DECQ         DX
-	JNE          loop3
-	CMPQ         R14, 16(SP)
-	JEQ          done4
+	JNE          loop4
+	CMPQ         R14, R12
+	JEQ          done5
 	LEAQ         Call__size+0(R14), R14
 	MOVBQZX      Call_Op+0(R14), AX
 	LEAQ         kernels<>+0(SB), CX
 	JMP          (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -176,44 +189,48 @@ TEXT ·FloorAVX512<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ        Call_A+Operand_jump+0(R14), CX
 	IMULQ       R13, CX
 	ADDQ        Call_A+Operand_base+0(R14), CX
-	MOVQ        Call_N+0(R14), DX
-	CMPQ        DX, 32(SP)
-	CMOVQGT     32(SP), DX
 	VRNDSCALEPD $0x09, (CX), Z0
 	VMOVUPD     Z0, (AX)
-	DECQ        DX
+	CMPQ        Call_N+0(R14), $0x01
 	JNE         more1
-	CMPQ        R14, 16(SP)
-	JEQ         done2
-	LEAQ        Call__size+0(R14), R14
-	MOVBQZX     Call_Op+0(R14), AX
-	LEAQ        kernels<>+0(SB), CX
-	JMP         (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), DX
+	CMPQ    DX, 32(SP)
+	CMOVQGT 32(SP), DX
+	DECQ    DX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), BX
 	MOVQ    Call_A+Operand_step+0(R14), SI
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ        BX, AX
 	ADDQ        SI, CX
 	VRNDSCALEPD $0x09, (CX), Z0
 	VMOVUPD     Z0, (AX)
 	DECQ        DX
-	JNE         loop3
-	CMPQ        R14, 16(SP)
-	JEQ         done4
+	JNE         loop4
+	CMPQ        R14, R12
+	JEQ         done5
 	LEAQ        Call__size+0(R14), R14
 	MOVBQZX     Call_Op+0(R14), AX
 	LEAQ        kernels<>+0(SB), CX
 	JMP         (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -226,44 +243,48 @@ TEXT ·SqrtAVX512<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    Call_A+Operand_jump+0(R14), CX
 	IMULQ   R13, CX
 	ADDQ    Call_A+Operand_base+0(R14), CX
-	MOVQ    Call_N+0(R14), DX
-	CMPQ    DX, 32(SP)
-	CMOVQGT 32(SP), DX
 	VSQRTPD (CX), Z0
 	VMOVUPD Z0, (AX)
-	DECQ    DX
+	CMPQ    Call_N+0(R14), $0x01
 	JNE     more1
-	CMPQ    R14, 16(SP)
-	JEQ     done2
+
+done2:
+	CMPQ    R14, R12
+	JEQ     done3
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done2:
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), DX
+	CMPQ    DX, 32(SP)
+	CMOVQGT 32(SP), DX
+	DECQ    DX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), BX
 	MOVQ    Call_A+Operand_step+0(R14), SI
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ    BX, AX
 	ADDQ    SI, CX
 	VSQRTPD (CX), Z0
 	VMOVUPD Z0, (AX)
 	DECQ    DX
-	JNE     loop3
-	CMPQ    R14, 16(SP)
-	JEQ     done4
+	JNE     loop4
+	CMPQ    R14, R12
+	JEQ     done5
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -337,7 +358,7 @@ resume5:
 	JEQ     done3
 	CMPQ    R8, $0x04
 	JLT     single1
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 group2:
 	VMOVUPD      (BX), Z0
@@ -472,7 +493,7 @@ group2:
 	JNE          single1
 
 done3:
-	CMPQ    R14, 16(SP)
+	CMPQ    R14, R12
 	JEQ     done6
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
@@ -607,7 +628,7 @@ resume5:
 	JEQ     done3
 	CMPQ    R8, $0x04
 	JLT     single1
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 group2:
 	VBROADCASTSD constants<>+64(SB), Z0
@@ -743,7 +764,7 @@ group2:
 	JNE          single1
 
 done3:
-	CMPQ    R14, 16(SP)
+	CMPQ    R14, R12
 	JEQ     done6
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
@@ -878,7 +899,7 @@ resume5:
 	JEQ     done3
 	CMPQ    R8, $0x04
 	JLT     single1
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 group2:
 	VMOVUPD      (BX), Z0
@@ -1011,7 +1032,7 @@ group2:
 	JNE          single1
 
 done3:
-	CMPQ    R14, 16(SP)
+	CMPQ    R14, R12
 	JEQ     done6
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
@@ -1158,7 +1179,7 @@ resume5:
 	JEQ     done3
 	CMPQ    R8, $0x04
 	JLT     single1
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 group2:
 	VMOVUPD      (BX), Z0
@@ -1301,7 +1322,7 @@ group2:
 	JNE          single1
 
 done3:
-	CMPQ    R14, 16(SP)
+	CMPQ    R14, R12
 	JEQ     done6
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
@@ -1418,32 +1439,36 @@ TEXT ·AddAVX512<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    Call_B+Operand_jump+0(R14), DX
 	IMULQ   R13, DX
 	ADDQ    Call_B+Operand_base+0(R14), DX
-	MOVQ    Call_N+0(R14), BX
-	CMPQ    BX, 32(SP)
-	CMOVQGT 32(SP), BX
 	VMOVUPD (CX), Z0
 	VADDPD  (DX), Z0, Z0
 	VMOVUPD Z0, (AX)
-	DECQ    BX
+	CMPQ    Call_N+0(R14), $0x01
 	JNE     more1
-	CMPQ    R14, 16(SP)
-	JEQ     done2
+
+done2:
+	CMPQ    R14, R12
+	JEQ     done3
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done2:
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), SI
 	MOVQ    Call_A+Operand_step+0(R14), DI
 	MOVQ    Call_B+Operand_step+0(R14), R8
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ    SI, AX
 	ADDQ    DI, CX
 	ADDQ    R8, DX
@@ -1451,15 +1476,15 @@ loop3:
 	VADDPD  (DX), Z0, Z0
 	VMOVUPD Z0, (AX)
 	DECQ    BX
-	JNE     loop3
-	CMPQ    R14, 16(SP)
-	JEQ     done4
+	JNE     loop4
+	CMPQ    R14, R12
+	JEQ     done5
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -1475,32 +1500,36 @@ TEXT ·SubAVX512<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    Call_B+Operand_jump+0(R14), DX
 	IMULQ   R13, DX
 	ADDQ    Call_B+Operand_base+0(R14), DX
-	MOVQ    Call_N+0(R14), BX
-	CMPQ    BX, 32(SP)
-	CMOVQGT 32(SP), BX
 	VMOVUPD (CX), Z0
 	VSUBPD  (DX), Z0, Z0
 	VMOVUPD Z0, (AX)
-	DECQ    BX
+	CMPQ    Call_N+0(R14), $0x01
 	JNE     more1
-	CMPQ    R14, 16(SP)
-	JEQ     done2
+
+done2:
+	CMPQ    R14, R12
+	JEQ     done3
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done2:
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), SI
 	MOVQ    Call_A+Operand_step+0(R14), DI
 	MOVQ    Call_B+Operand_step+0(R14), R8
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ    SI, AX
 	ADDQ    DI, CX
 	ADDQ    R8, DX
@@ -1508,15 +1537,15 @@ loop3:
 	VSUBPD  (DX), Z0, Z0
 	VMOVUPD Z0, (AX)
 	DECQ    BX
-	JNE     loop3
-	CMPQ    R14, 16(SP)
-	JEQ     done4
+	JNE     loop4
+	CMPQ    R14, R12
+	JEQ     done5
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -1532,32 +1561,36 @@ TEXT ·MulAVX512<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    Call_B+Operand_jump+0(R14), DX
 	IMULQ   R13, DX
 	ADDQ    Call_B+Operand_base+0(R14), DX
-	MOVQ    Call_N+0(R14), BX
-	CMPQ    BX, 32(SP)
-	CMOVQGT 32(SP), BX
 	VMOVUPD (CX), Z0
 	VMULPD  (DX), Z0, Z0
 	VMOVUPD Z0, (AX)
-	DECQ    BX
+	CMPQ    Call_N+0(R14), $0x01
 	JNE     more1
-	CMPQ    R14, 16(SP)
-	JEQ     done2
+
+done2:
+	CMPQ    R14, R12
+	JEQ     done3
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done2:
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), SI
 	MOVQ    Call_A+Operand_step+0(R14), DI
 	MOVQ    Call_B+Operand_step+0(R14), R8
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ    SI, AX
 	ADDQ    DI, CX
 	ADDQ    R8, DX
@@ -1565,15 +1598,15 @@ loop3:
 	VMULPD  (DX), Z0, Z0
 	VMOVUPD Z0, (AX)
 	DECQ    BX
-	JNE     loop3
-	CMPQ    R14, 16(SP)
-	JEQ     done4
+	JNE     loop4
+	CMPQ    R14, R12
+	JEQ     done5
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -1589,32 +1622,36 @@ TEXT ·DivAVX512<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    Call_B+Operand_jump+0(R14), DX
 	IMULQ   R13, DX
 	ADDQ    Call_B+Operand_base+0(R14), DX
-	MOVQ    Call_N+0(R14), BX
-	CMPQ    BX, 32(SP)
-	CMOVQGT 32(SP), BX
 	VMOVUPD (CX), Z0
 	VDIVPD  (DX), Z0, Z0
 	VMOVUPD Z0, (AX)
-	DECQ    BX
+	CMPQ    Call_N+0(R14), $0x01
 	JNE     more1
-	CMPQ    R14, 16(SP)
-	JEQ     done2
+
+done2:
+	CMPQ    R14, R12
+	JEQ     done3
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done2:
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), SI
 	MOVQ    Call_A+Operand_step+0(R14), DI
 	MOVQ    Call_B+Operand_step+0(R14), R8
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ    SI, AX
 	ADDQ    DI, CX
 	ADDQ    R8, DX
@@ -1622,15 +1659,15 @@ loop3:
 	VDIVPD  (DX), Z0, Z0
 	VMOVUPD Z0, (AX)
 	DECQ    BX
-	JNE     loop3
-	CMPQ    R14, 16(SP)
-	JEQ     done4
+	JNE     loop4
+	CMPQ    R14, R12
+	JEQ     done5
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -1646,37 +1683,41 @@ TEXT ·MulZAVX512<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ     Call_B+Operand_jump+0(R14), DX
 	IMULQ    R13, DX
 	ADDQ     Call_B+Operand_base+0(R14), DX
-	MOVQ     Call_N+0(R14), BX
-	CMPQ     BX, 32(SP)
-	CMOVQGT  32(SP), BX
 	VMOVUPD  (CX), Z0
 	VMULPD   (DX), Z0, Z0
 	VCMPPD   $0x03, Z0, Z0, K1
 	KORTESTB K1, K1
-	JNE      careful2
+	JNE      careful3
 	VMOVUPD  Z0, (AX)
 
-resume3:
-	DECQ    BX
-	JNE     more1
-	CMPQ    R14, 16(SP)
-	JEQ     done4
+resume4:
+	CMPQ Call_N+0(R14), $0x01
+	JNE  more1
+
+done2:
+	CMPQ    R14, R12
+	JEQ     done5
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), SI
 	MOVQ    Call_A+Operand_step+0(R14), DI
 	MOVQ    Call_B+Operand_step+0(R14), R8
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop5:
+loop6:
 	ADDQ     SI, AX
 	ADDQ     DI, CX
 	ADDQ     R8, DX
@@ -1684,24 +1725,24 @@ loop5:
 	VMULPD   (DX), Z0, Z0
 	VCMPPD   $0x03, Z0, Z0, K1
 	KORTESTB K1, K1
-	JNE      careful6
+	JNE      careful7
 	VMOVUPD  Z0, (AX)
 
-resume7:
+resume8:
 	DECQ    BX
-	JNE     loop5
-	CMPQ    R14, 16(SP)
-	JEQ     done8
+	JNE     loop6
+	CMPQ    R14, R12
+	JEQ     done9
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done8:
+done9:
 	VZEROUPPER
 	RET
 
-careful2:
+careful3:
 	VMOVUPD   (CX), Z0
 	VMULPD    (DX), Z0, Z0
 	VXORPD    Z5, Z5, Z5
@@ -1714,9 +1755,9 @@ careful2:
 	VBLENDMPD Z5, Z0, K2, Z1
 	VBLENDMPD Z1, Z0, K1, Z2
 	VMOVUPD   Z2, (AX)
-	JMP       resume3
+	JMP       resume4
 
-careful6:
+careful7:
 	VMOVUPD   (CX), Z0
 	VMULPD    (DX), Z0, Z0
 	VXORPD    Z1, Z1, Z1
@@ -1729,7 +1770,7 @@ careful6:
 	VBLENDMPD Z1, Z0, K2, Z3
 	VBLENDMPD Z3, Z0, K1, Z4
 	VMOVUPD   Z4, (AX)
-	JMP       resume7
+	JMP       resume8
 
 // func DivZAVX512<>()
 // Requires: AVX, AVX512DQ, AVX512F, CMOV
@@ -1743,35 +1784,39 @@ TEXT ·DivZAVX512<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      Call_B+Operand_jump+0(R14), DX
 	IMULQ     R13, DX
 	ADDQ      Call_B+Operand_base+0(R14), DX
-	MOVQ      Call_N+0(R14), BX
-	CMPQ      BX, 32(SP)
-	CMOVQGT   32(SP), BX
 	VMOVUPD   (CX), Z0
 	VXORPD    Z1, Z1, Z1
 	VCMPPD    $0x04, Z1, Z0, K1
 	VDIVPD    (DX), Z0, Z0
 	VMOVUPD.Z Z0, K1, Z0
 	VMOVUPD   Z0, (AX)
-	DECQ      BX
+	CMPQ      Call_N+0(R14), $0x01
 	JNE       more1
-	CMPQ      R14, 16(SP)
-	JEQ       done2
-	LEAQ      Call__size+0(R14), R14
-	MOVBQZX   Call_Op+0(R14), AX
-	LEAQ      kernels<>+0(SB), CX
-	JMP       (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), SI
 	MOVQ    Call_A+Operand_step+0(R14), DI
 	MOVQ    Call_B+Operand_step+0(R14), R8
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ      SI, AX
 	ADDQ      DI, CX
 	ADDQ      R8, DX
@@ -1782,15 +1827,15 @@ loop3:
 	VMOVUPD.Z Z0, K1, Z0
 	VMOVUPD   Z0, (AX)
 	DECQ      BX
-	JNE       loop3
-	CMPQ      R14, 16(SP)
-	JEQ       done4
+	JNE       loop4
+	CMPQ      R14, R12
+	JEQ       done5
 	LEAQ      Call__size+0(R14), R14
 	MOVBQZX   Call_Op+0(R14), AX
 	LEAQ      kernels<>+0(SB), CX
 	JMP       (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -1806,34 +1851,38 @@ TEXT ·MaxAVX512<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      Call_B+Operand_jump+0(R14), DX
 	IMULQ     R13, DX
 	ADDQ      Call_B+Operand_base+0(R14), DX
-	MOVQ      Call_N+0(R14), BX
-	CMPQ      BX, 32(SP)
-	CMOVQGT   32(SP), BX
 	VMOVUPD   (CX), Z0
 	VCMPPD    $0x03, Z0, Z0, K1
 	VMAXPD    (DX), Z0, Z1
 	VBLENDMPD Z0, Z1, K1, Z2
 	VMOVUPD   Z2, (AX)
-	DECQ      BX
+	CMPQ      Call_N+0(R14), $0x01
 	JNE       more1
-	CMPQ      R14, 16(SP)
-	JEQ       done2
-	LEAQ      Call__size+0(R14), R14
-	MOVBQZX   Call_Op+0(R14), AX
-	LEAQ      kernels<>+0(SB), CX
-	JMP       (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), SI
 	MOVQ    Call_A+Operand_step+0(R14), DI
 	MOVQ    Call_B+Operand_step+0(R14), R8
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ      SI, AX
 	ADDQ      DI, CX
 	ADDQ      R8, DX
@@ -1843,15 +1892,15 @@ loop3:
 	VBLENDMPD Z0, Z1, K1, Z3
 	VMOVUPD   Z3, (AX)
 	DECQ      BX
-	JNE       loop3
-	CMPQ      R14, 16(SP)
-	JEQ       done4
+	JNE       loop4
+	CMPQ      R14, R12
+	JEQ       done5
 	LEAQ      Call__size+0(R14), R14
 	MOVBQZX   Call_Op+0(R14), AX
 	LEAQ      kernels<>+0(SB), CX
 	JMP       (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -1867,34 +1916,38 @@ TEXT ·MinAVX512<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      Call_B+Operand_jump+0(R14), DX
 	IMULQ     R13, DX
 	ADDQ      Call_B+Operand_base+0(R14), DX
-	MOVQ      Call_N+0(R14), BX
-	CMPQ      BX, 32(SP)
-	CMOVQGT   32(SP), BX
 	VMOVUPD   (CX), Z0
 	VCMPPD    $0x03, Z0, Z0, K1
 	VMINPD    (DX), Z0, Z1
 	VBLENDMPD Z0, Z1, K1, Z2
 	VMOVUPD   Z2, (AX)
-	DECQ      BX
+	CMPQ      Call_N+0(R14), $0x01
 	JNE       more1
-	CMPQ      R14, 16(SP)
-	JEQ       done2
-	LEAQ      Call__size+0(R14), R14
-	MOVBQZX   Call_Op+0(R14), AX
-	LEAQ      kernels<>+0(SB), CX
-	JMP       (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), SI
 	MOVQ    Call_A+Operand_step+0(R14), DI
 	MOVQ    Call_B+Operand_step+0(R14), R8
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ      SI, AX
 	ADDQ      DI, CX
 	ADDQ      R8, DX
@@ -1904,15 +1957,15 @@ loop3:
 	VBLENDMPD Z0, Z1, K1, Z3
 	VMOVUPD   Z3, (AX)
 	DECQ      BX
-	JNE       loop3
-	CMPQ      R14, 16(SP)
-	JEQ       done4
+	JNE       loop4
+	CMPQ      R14, R12
+	JEQ       done5
 	LEAQ      Call__size+0(R14), R14
 	MOVBQZX   Call_Op+0(R14), AX
 	LEAQ      kernels<>+0(SB), CX
 	JMP       (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -1928,34 +1981,38 @@ TEXT ·LessAVX512<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         Call_B+Operand_jump+0(R14), DX
 	IMULQ        R13, DX
 	ADDQ         Call_B+Operand_base+0(R14), DX
-	MOVQ         Call_N+0(R14), BX
-	CMPQ         BX, 32(SP)
-	CMOVQGT      32(SP), BX
 	VMOVUPD      (CX), Z0
 	VCMPPD       $0x11, (DX), Z0, K1
 	VBROADCASTSD constants<>+200(SB), Z0
 	VMOVUPD.Z    Z0, K1, Z0
 	VMOVUPD      Z0, (AX)
-	DECQ         BX
+	CMPQ         Call_N+0(R14), $0x01
 	JNE          more1
-	CMPQ         R14, 16(SP)
-	JEQ          done2
-	LEAQ         Call__size+0(R14), R14
-	MOVBQZX      Call_Op+0(R14), AX
-	LEAQ         kernels<>+0(SB), CX
-	JMP          (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), SI
 	MOVQ    Call_A+Operand_step+0(R14), DI
 	MOVQ    Call_B+Operand_step+0(R14), R8
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ         SI, AX
 	ADDQ         DI, CX
 	ADDQ         R8, DX
@@ -1965,15 +2022,15 @@ loop3:
 	VMOVUPD.Z    Z0, K1, Z0
 	VMOVUPD      Z0, (AX)
 	DECQ         BX
-	JNE          loop3
-	CMPQ         R14, 16(SP)
-	JEQ          done4
+	JNE          loop4
+	CMPQ         R14, R12
+	JEQ          done5
 	LEAQ         Call__size+0(R14), R14
 	MOVBQZX      Call_Op+0(R14), AX
 	LEAQ         kernels<>+0(SB), CX
 	JMP          (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -1989,34 +2046,38 @@ TEXT ·LessEqualAVX512<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         Call_B+Operand_jump+0(R14), DX
 	IMULQ        R13, DX
 	ADDQ         Call_B+Operand_base+0(R14), DX
-	MOVQ         Call_N+0(R14), BX
-	CMPQ         BX, 32(SP)
-	CMOVQGT      32(SP), BX
 	VMOVUPD      (CX), Z0
 	VCMPPD       $0x12, (DX), Z0, K1
 	VBROADCASTSD constants<>+200(SB), Z0
 	VMOVUPD.Z    Z0, K1, Z0
 	VMOVUPD      Z0, (AX)
-	DECQ         BX
+	CMPQ         Call_N+0(R14), $0x01
 	JNE          more1
-	CMPQ         R14, 16(SP)
-	JEQ          done2
-	LEAQ         Call__size+0(R14), R14
-	MOVBQZX      Call_Op+0(R14), AX
-	LEAQ         kernels<>+0(SB), CX
-	JMP          (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), SI
 	MOVQ    Call_A+Operand_step+0(R14), DI
 	MOVQ    Call_B+Operand_step+0(R14), R8
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ         SI, AX
 	ADDQ         DI, CX
 	ADDQ         R8, DX
@@ -2026,15 +2087,15 @@ loop3:
 	VMOVUPD.Z    Z0, K1, Z0
 	VMOVUPD      Z0, (AX)
 	DECQ         BX
-	JNE          loop3
-	CMPQ         R14, 16(SP)
-	JEQ          done4
+	JNE          loop4
+	CMPQ         R14, R12
+	JEQ          done5
 	LEAQ         Call__size+0(R14), R14
 	MOVBQZX      Call_Op+0(R14), AX
 	LEAQ         kernels<>+0(SB), CX
 	JMP          (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -2050,34 +2111,38 @@ TEXT ·EqualAVX512<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         Call_B+Operand_jump+0(R14), DX
 	IMULQ        R13, DX
 	ADDQ         Call_B+Operand_base+0(R14), DX
-	MOVQ         Call_N+0(R14), BX
-	CMPQ         BX, 32(SP)
-	CMOVQGT      32(SP), BX
 	VMOVUPD      (CX), Z0
 	VCMPPD       $0x00, (DX), Z0, K1
 	VBROADCASTSD constants<>+200(SB), Z0
 	VMOVUPD.Z    Z0, K1, Z0
 	VMOVUPD      Z0, (AX)
-	DECQ         BX
+	CMPQ         Call_N+0(R14), $0x01
 	JNE          more1
-	CMPQ         R14, 16(SP)
-	JEQ          done2
-	LEAQ         Call__size+0(R14), R14
-	MOVBQZX      Call_Op+0(R14), AX
-	LEAQ         kernels<>+0(SB), CX
-	JMP          (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), SI
 	MOVQ    Call_A+Operand_step+0(R14), DI
 	MOVQ    Call_B+Operand_step+0(R14), R8
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ         SI, AX
 	ADDQ         DI, CX
 	ADDQ         R8, DX
@@ -2087,15 +2152,15 @@ loop3:
 	VMOVUPD.Z    Z0, K1, Z0
 	VMOVUPD      Z0, (AX)
 	DECQ         BX
-	JNE          loop3
-	CMPQ         R14, 16(SP)
-	JEQ          done4
+	JNE          loop4
+	CMPQ         R14, R12
+	JEQ          done5
 	LEAQ         Call__size+0(R14), R14
 	MOVBQZX      Call_Op+0(R14), AX
 	LEAQ         kernels<>+0(SB), CX
 	JMP          (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -2111,9 +2176,6 @@ TEXT ·SigmoidAVX512<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         Call_B+Operand_jump+0(R14), DX
 	IMULQ        R13, DX
 	ADDQ         Call_B+Operand_base+0(R14), DX
-	MOVQ         Call_N+0(R14), BX
-	CMPQ         BX, 32(SP)
-	CMOVQGT      32(SP), BX
 	VMOVUPD      (DX), Z0
 	VBROADCASTSD constants<>+200(SB), Z1
 	VXORPD       Z2, Z2, Z2
@@ -2122,26 +2184,33 @@ TEXT ·SigmoidAVX512<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPD       Z0, Z1, Z0
 	VDIVPD       Z0, Z3, Z0
 	VMOVUPD      Z0, (AX)
-	DECQ         BX
+	CMPQ         Call_N+0(R14), $0x01
 	JNE          more1
-	CMPQ         R14, 16(SP)
-	JEQ          done2
-	LEAQ         Call__size+0(R14), R14
-	MOVBQZX      Call_Op+0(R14), AX
-	LEAQ         kernels<>+0(SB), CX
-	JMP          (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), SI
 	MOVQ    Call_A+Operand_step+0(R14), DI
 	MOVQ    Call_B+Operand_step+0(R14), R8
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ         SI, AX
 	ADDQ         DI, CX
 	ADDQ         R8, DX
@@ -2154,15 +2223,15 @@ loop3:
 	VDIVPD       Z0, Z4, Z0
 	VMOVUPD      Z0, (AX)
 	DECQ         BX
-	JNE          loop3
-	CMPQ         R14, 16(SP)
-	JEQ          done4
+	JNE          loop4
+	CMPQ         R14, R12
+	JEQ          done5
 	LEAQ         Call__size+0(R14), R14
 	MOVBQZX      Call_Op+0(R14), AX
 	LEAQ         kernels<>+0(SB), CX
 	JMP          (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -2229,7 +2298,7 @@ single1:
 	JEQ          done3
 	CMPQ         R11, $0x04
 	JLT          single1
-	PCALIGN      $0x20
+	PCALIGN      $0x40
 
 group2:
 	VMOVUPD      (R8), Z0
@@ -2338,7 +2407,7 @@ group2:
 	JNE          single1
 
 done3:
-	CMPQ    R14, 16(SP)
+	CMPQ    R14, R12
 	JEQ     done4
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
@@ -2364,35 +2433,39 @@ TEXT ·WhereAVX512<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      Call_C+Operand_jump+0(R14), BX
 	IMULQ     R13, BX
 	ADDQ      Call_C+Operand_base+0(R14), BX
-	MOVQ      Call_N+0(R14), SI
-	CMPQ      SI, 32(SP)
-	CMOVQGT   32(SP), SI
 	VXORPD    Z0, Z0, Z0
 	VCMPPD    $0x00, (CX), Z0, K1
 	VMOVUPD   (DX), Z0
 	VBLENDMPD (BX), Z0, K1, Z1
 	VMOVUPD   Z1, (AX)
-	DECQ      SI
+	CMPQ      Call_N+0(R14), $0x01
 	JNE       more1
-	CMPQ      R14, 16(SP)
-	JEQ       done2
-	LEAQ      Call__size+0(R14), R14
-	MOVBQZX   Call_Op+0(R14), AX
-	LEAQ      kernels<>+0(SB), CX
-	JMP       (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), SI
+	CMPQ    SI, 32(SP)
+	CMOVQGT 32(SP), SI
+	DECQ    SI
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), DI
 	MOVQ    Call_A+Operand_step+0(R14), R8
 	MOVQ    Call_B+Operand_step+0(R14), R9
 	MOVQ    Call_C+Operand_step+0(R14), R10
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ      DI, AX
 	ADDQ      R8, CX
 	ADDQ      R9, DX
@@ -2403,15 +2476,15 @@ loop3:
 	VBLENDMPD (BX), Z0, K1, Z2
 	VMOVUPD   Z2, (AX)
 	DECQ      SI
-	JNE       loop3
-	CMPQ      R14, 16(SP)
-	JEQ       done4
+	JNE       loop4
+	CMPQ      R14, R12
+	JEQ       done5
 	LEAQ      Call__size+0(R14), R14
 	MOVBQZX   Call_Op+0(R14), AX
 	LEAQ      kernels<>+0(SB), CX
 	JMP       (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -2430,34 +2503,38 @@ TEXT ·MulAddAVX512<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ        Call_C+Operand_jump+0(R14), BX
 	IMULQ       R13, BX
 	ADDQ        Call_C+Operand_base+0(R14), BX
-	MOVQ        Call_N+0(R14), SI
-	CMPQ        SI, 32(SP)
-	CMOVQGT     32(SP), SI
 	VMOVUPD     (CX), Z0
 	VMOVUPD     (DX), Z1
 	VFMADD213PD (BX), Z1, Z0
 	VMOVUPD     Z0, (AX)
-	DECQ        SI
+	CMPQ        Call_N+0(R14), $0x01
 	JNE         more1
-	CMPQ        R14, 16(SP)
-	JEQ         done2
-	LEAQ        Call__size+0(R14), R14
-	MOVBQZX     Call_Op+0(R14), AX
-	LEAQ        kernels<>+0(SB), CX
-	JMP         (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), SI
+	CMPQ    SI, 32(SP)
+	CMOVQGT 32(SP), SI
+	DECQ    SI
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), DI
 	MOVQ    Call_A+Operand_step+0(R14), R8
 	MOVQ    Call_B+Operand_step+0(R14), R9
 	MOVQ    Call_C+Operand_step+0(R14), R10
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ        DI, AX
 	ADDQ        R8, CX
 	ADDQ        R9, DX
@@ -2467,15 +2544,15 @@ loop3:
 	VFMADD213PD (BX), Z1, Z0
 	VMOVUPD     Z0, (AX)
 	DECQ        SI
-	JNE         loop3
-	CMPQ        R14, 16(SP)
-	JEQ         done4
+	JNE         loop4
+	CMPQ        R14, R12
+	JEQ         done5
 	LEAQ        Call__size+0(R14), R14
 	MOVBQZX     Call_Op+0(R14), AX
 	LEAQ        kernels<>+0(SB), CX
 	JMP         (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -2494,34 +2571,38 @@ TEXT ·MulSubAVX512<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ        Call_C+Operand_jump+0(R14), BX
 	IMULQ       R13, BX
 	ADDQ        Call_C+Operand_base+0(R14), BX
-	MOVQ        Call_N+0(R14), SI
-	CMPQ        SI, 32(SP)
-	CMOVQGT     32(SP), SI
 	VMOVUPD     (CX), Z0
 	VMOVUPD     (DX), Z1
 	VFMSUB213PD (BX), Z1, Z0
 	VMOVUPD     Z0, (AX)
-	DECQ        SI
+	CMPQ        Call_N+0(R14), $0x01
 	JNE         more1
-	CMPQ        R14, 16(SP)
-	JEQ         done2
-	LEAQ        Call__size+0(R14), R14
-	MOVBQZX     Call_Op+0(R14), AX
-	LEAQ        kernels<>+0(SB), CX
-	JMP         (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), SI
+	CMPQ    SI, 32(SP)
+	CMOVQGT 32(SP), SI
+	DECQ    SI
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), DI
 	MOVQ    Call_A+Operand_step+0(R14), R8
 	MOVQ    Call_B+Operand_step+0(R14), R9
 	MOVQ    Call_C+Operand_step+0(R14), R10
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ        DI, AX
 	ADDQ        R8, CX
 	ADDQ        R9, DX
@@ -2531,15 +2612,15 @@ loop3:
 	VFMSUB213PD (BX), Z1, Z0
 	VMOVUPD     Z0, (AX)
 	DECQ        SI
-	JNE         loop3
-	CMPQ        R14, 16(SP)
-	JEQ         done4
+	JNE         loop4
+	CMPQ        R14, R12
+	JEQ         done5
 	LEAQ        Call__size+0(R14), R14
 	MOVBQZX     Call_Op+0(R14), AX
 	LEAQ        kernels<>+0(SB), CX
 	JMP         (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -2558,34 +2639,38 @@ TEXT ·NegMulAddAVX512<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         Call_C+Operand_jump+0(R14), BX
 	IMULQ        R13, BX
 	ADDQ         Call_C+Operand_base+0(R14), BX
-	MOVQ         Call_N+0(R14), SI
-	CMPQ         SI, 32(SP)
-	CMOVQGT      32(SP), SI
 	VMOVUPD      (BX), Z0
 	VMOVUPD      (CX), Z1
 	VFNMADD231PD (DX), Z1, Z0
 	VMOVUPD      Z0, (AX)
-	DECQ         SI
+	CMPQ         Call_N+0(R14), $0x01
 	JNE          more1
-	CMPQ         R14, 16(SP)
-	JEQ          done2
-	LEAQ         Call__size+0(R14), R14
-	MOVBQZX      Call_Op+0(R14), AX
-	LEAQ         kernels<>+0(SB), CX
-	JMP          (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), SI
+	CMPQ    SI, 32(SP)
+	CMOVQGT 32(SP), SI
+	DECQ    SI
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), DI
 	MOVQ    Call_A+Operand_step+0(R14), R8
 	MOVQ    Call_B+Operand_step+0(R14), R9
 	MOVQ    Call_C+Operand_step+0(R14), R10
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ         DI, AX
 	ADDQ         R8, CX
 	ADDQ         R9, DX
@@ -2595,15 +2680,15 @@ loop3:
 	VFNMADD231PD (DX), Z1, Z0
 	VMOVUPD      Z0, (AX)
 	DECQ         SI
-	JNE          loop3
-	CMPQ         R14, 16(SP)
-	JEQ          done4
+	JNE          loop4
+	CMPQ         R14, R12
+	JEQ          done5
 	LEAQ         Call__size+0(R14), R14
 	MOVBQZX      Call_Op+0(R14), AX
 	LEAQ         kernels<>+0(SB), CX
 	JMP          (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -2622,39 +2707,43 @@ TEXT ·MulZAddAVX512<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ        Call_C+Operand_jump+0(R14), BX
 	IMULQ       R13, BX
 	ADDQ        Call_C+Operand_base+0(R14), BX
-	MOVQ        Call_N+0(R14), SI
-	CMPQ        SI, 32(SP)
-	CMOVQGT     32(SP), SI
 	VMOVUPD     (CX), Z0
 	VMOVUPD     (DX), Z1
 	VFMADD213PD (BX), Z1, Z0
 	VCMPPD      $0x03, Z0, Z0, K1
 	KORTESTB    K1, K1
-	JNE         careful2
+	JNE         careful3
 	VMOVUPD     Z0, (AX)
 
-resume3:
-	DECQ    SI
-	JNE     more1
-	CMPQ    R14, 16(SP)
-	JEQ     done4
+resume4:
+	CMPQ Call_N+0(R14), $0x01
+	JNE  more1
+
+done2:
+	CMPQ    R14, R12
+	JEQ     done5
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), SI
+	CMPQ    SI, 32(SP)
+	CMOVQGT 32(SP), SI
+	DECQ    SI
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), DI
 	MOVQ    Call_A+Operand_step+0(R14), R8
 	MOVQ    Call_B+Operand_step+0(R14), R9
 	MOVQ    Call_C+Operand_step+0(R14), R10
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop5:
+loop6:
 	ADDQ        DI, AX
 	ADDQ        R8, CX
 	ADDQ        R9, DX
@@ -2664,24 +2753,24 @@ loop5:
 	VFMADD213PD (BX), Z1, Z0
 	VCMPPD      $0x03, Z0, Z0, K1
 	KORTESTB    K1, K1
-	JNE         careful6
+	JNE         careful7
 	VMOVUPD     Z0, (AX)
 
-resume7:
+resume8:
 	DECQ    SI
-	JNE     loop5
-	CMPQ    R14, 16(SP)
-	JEQ     done8
+	JNE     loop6
+	CMPQ    R14, R12
+	JEQ     done9
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done8:
+done9:
 	VZEROUPPER
 	RET
 
-careful2:
+careful3:
 	VMOVUPD     (CX), Z0
 	VMOVUPD     (DX), Z1
 	VFMADD213PD (BX), Z1, Z0
@@ -2694,9 +2783,9 @@ careful2:
 	VBLENDMPD   (BX), Z0, K2, Z2
 	VBLENDMPD   Z2, Z0, K1, Z3
 	VMOVUPD     Z3, (AX)
-	JMP         resume3
+	JMP         resume4
 
-careful6:
+careful7:
 	VMOVUPD     (CX), Z0
 	VMOVUPD     (DX), Z1
 	VFMADD213PD (BX), Z1, Z0
@@ -2709,7 +2798,7 @@ careful6:
 	VBLENDMPD   (BX), Z0, K2, Z4
 	VBLENDMPD   Z4, Z0, K1, Z5
 	VMOVUPD     Z5, (AX)
-	JMP         resume7
+	JMP         resume8
 
 // func SumAVX512<>()
 // Requires: AVX, AVX512DQ, AVX512F, CMOV
@@ -2734,7 +2823,7 @@ single1:
 	JEQ     done3
 	CMPQ    BX, $0x04
 	JLT     single1
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 group2:
 	VMOVUPD (AX), Z1
@@ -2758,7 +2847,7 @@ done3:
 	ADDQ    Call_Dst+Operand_base+0(R14), AX
 	VADDPD  (AX), Z0, Z0
 	VMOVUPD Z0, (AX)
-	CMPQ    R14, 16(SP)
+	CMPQ    R14, R12
 	JEQ     done4
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
@@ -2799,7 +2888,7 @@ single1:
 	JEQ     done3
 	CMPQ    R8, $0x04
 	JLT     single1
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 group2:
 	VMOVUPD     (AX), Z1
@@ -2825,7 +2914,7 @@ done3:
 	ADDQ    Call_Dst+Operand_base+0(R14), AX
 	VADDPD  (AX), Z0, Z0
 	VMOVUPD Z0, (AX)
-	CMPQ    R14, 16(SP)
+	CMPQ    R14, R12
 	JEQ     done4
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
@@ -2866,7 +2955,7 @@ single1:
 	JEQ     done3
 	CMPQ    R8, $0x04
 	JLT     single1
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 group2:
 	VMOVUPD     (AX), Z1
@@ -2897,7 +2986,7 @@ resume5:
 	ADDQ    Call_Dst+Operand_base+0(R14), AX
 	VADDPD  (AX), Z0, Z0
 	VMOVUPD Z0, (AX)
-	CMPQ    R14, 16(SP)
+	CMPQ    R14, R12
 	JEQ     done6
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
@@ -2921,7 +3010,7 @@ careful4:
 	MOVQ    Call_N+0(R14), SI
 	CMPQ    SI, 32(SP)
 	CMOVQGT 32(SP), SI
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop7:
 	VMOVUPD   (AX), Z5
@@ -2984,7 +3073,7 @@ single1:
 	JEQ          done3
 	CMPQ         BX, $0x04
 	JLT          single1
-	PCALIGN      $0x20
+	PCALIGN      $0x40
 
 group2:
 	VMOVUPD      (AX), Z10
@@ -3067,7 +3156,7 @@ resume5:
 	ADDQ    Call_Dst+Operand_base+0(R14), AX
 	VADDPD  (AX), Z1, Z0
 	VMOVUPD Z0, (AX)
-	CMPQ    R14, 16(SP)
+	CMPQ    R14, R12
 	JEQ     done6
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
@@ -3087,7 +3176,7 @@ careful4:
 	MOVQ    Call_N+0(R14), DX
 	CMPQ    DX, 32(SP)
 	CMOVQGT 32(SP), DX
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop7:
 	VBROADCASTSD constants<>+320(SB), Z7
@@ -3203,7 +3292,7 @@ single1:
 	JEQ          done3
 	CMPQ         R8, $0x04
 	JLT          single1
-	PCALIGN      $0x20
+	PCALIGN      $0x40
 
 group2:
 	VMAXPD       (AX), Z3, Z5
@@ -3282,7 +3371,7 @@ done3:
 	ADDQ         Call_Dst+Operand_base+0(R14), AX
 	VADDPD       (AX), Z0, Z0
 	VMOVUPD      Z0, (AX)
-	CMPQ         R14, 16(SP)
+	CMPQ         R14, R12
 	JEQ          done4
 	LEAQ         Call__size+0(R14), R14
 	MOVBQZX      Call_Op+0(R14), AX
@@ -3302,44 +3391,48 @@ TEXT ·SplatAVX512<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         Call_A+Operand_jump+0(R14), CX
 	IMULQ        R13, CX
 	ADDQ         Call_A+Operand_base+0(R14), CX
-	MOVQ         Call_N+0(R14), DX
-	CMPQ         DX, 32(SP)
-	CMOVQGT      32(SP), DX
 	VBROADCASTSD (CX), Z0
 	VMOVUPD      Z0, (AX)
-	DECQ         DX
+	CMPQ         Call_N+0(R14), $0x01
 	JNE          more1
-	CMPQ         R14, 16(SP)
-	JEQ          done2
-	LEAQ         Call__size+0(R14), R14
-	MOVBQZX      Call_Op+0(R14), AX
-	LEAQ         kernels<>+0(SB), CX
-	JMP          (CX)(AX*8)
 
 done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), DX
+	CMPQ    DX, 32(SP)
+	CMOVQGT 32(SP), DX
+	DECQ    DX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), BX
 	MOVQ    Call_A+Operand_step+0(R14), SI
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ         BX, AX
 	ADDQ         SI, CX
 	VBROADCASTSD (CX), Z0
 	VMOVUPD      Z0, (AX)
 	DECQ         DX
-	JNE          loop3
-	CMPQ         R14, 16(SP)
-	JEQ          done4
+	JNE          loop4
+	CMPQ         R14, R12
+	JEQ          done5
 	LEAQ         Call__size+0(R14), R14
 	MOVBQZX      Call_Op+0(R14), AX
 	LEAQ         kernels<>+0(SB), CX
 	JMP          (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -3355,32 +3448,36 @@ TEXT ·GatherAVX512<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    Call_B+Operand_jump+0(R14), DX
 	IMULQ   R13, DX
 	ADDQ    Call_B+Operand_base+0(R14), DX
-	MOVQ    Call_N+0(R14), BX
-	CMPQ    BX, 32(SP)
-	CMOVQGT 32(SP), BX
-	MOVLQSX (DX), SI
-	SHLQ    $0x06, SI
-	VMOVUPD (AX)(SI*1), Z0
+	MOVLQSX (DX), BX
+	SHLQ    $0x06, BX
+	VMOVUPD (AX)(BX*1), Z0
 	VMOVUPD Z0, (CX)
-	DECQ    BX
+	CMPQ    Call_N+0(R14), $0x01
 	JNE     more1
-	CMPQ    R14, 16(SP)
-	JEQ     done2
+
+done2:
+	CMPQ    R14, R12
+	JEQ     done3
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done2:
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), SI
 	MOVQ    Call_B+Operand_step+0(R14), DI
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ    SI, CX
 	ADDQ    DI, DX
 	MOVLQSX (DX), R8
@@ -3388,15 +3485,15 @@ loop3:
 	VMOVUPD (AX)(R8*1), Z0
 	VMOVUPD Z0, (CX)
 	DECQ    BX
-	JNE     loop3
-	CMPQ    R14, 16(SP)
-	JEQ     done4
+	JNE     loop4
+	CMPQ    R14, R12
+	JEQ     done5
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -3412,33 +3509,37 @@ TEXT ·ScatterAVX512<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    Call_B+Operand_jump+0(R14), DX
 	IMULQ   R13, DX
 	ADDQ    Call_B+Operand_base+0(R14), DX
-	MOVQ    Call_N+0(R14), BX
-	CMPQ    BX, 32(SP)
-	CMOVQGT 32(SP), BX
-	MOVLQSX (DX), SI
-	SHLQ    $0x06, SI
-	VMOVUPD (AX)(SI*1), Z0
+	MOVLQSX (DX), BX
+	SHLQ    $0x06, BX
+	VMOVUPD (AX)(BX*1), Z0
 	VADDPD  (CX), Z0, Z0
-	VMOVUPD Z0, (AX)(SI*1)
-	DECQ    BX
+	VMOVUPD Z0, (AX)(BX*1)
+	CMPQ    Call_N+0(R14), $0x01
 	JNE     more1
-	CMPQ    R14, 16(SP)
-	JEQ     done2
+
+done2:
+	CMPQ    R14, R12
+	JEQ     done3
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done2:
+done3:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_A+Operand_step+0(R14), SI
 	MOVQ    Call_B+Operand_step+0(R14), DI
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop3:
+loop4:
 	ADDQ    SI, CX
 	ADDQ    DI, DX
 	MOVLQSX (DX), R8
@@ -3447,15 +3548,15 @@ loop3:
 	VADDPD  (CX), Z0, Z0
 	VMOVUPD Z0, (AX)(R8*1)
 	DECQ    BX
-	JNE     loop3
-	CMPQ    R14, 16(SP)
-	JEQ     done4
+	JNE     loop4
+	CMPQ    R14, R12
+	JEQ     done5
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
@@ -3496,7 +3597,7 @@ flush3:
 	VMOVUPD Z0, (AX)(R9*1)
 	TESTQ   DI, DI
 	JNE     run1
-	CMPQ    R14, 16(SP)
+	CMPQ    R14, R12
 	JEQ     done4
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
@@ -3526,38 +3627,42 @@ TEXT ·RecurAVX512<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ        Call_B+Operand_jump+0(R14), DX
 	IMULQ       R13, DX
 	ADDQ        Call_B+Operand_base+0(R14), DX
-	MOVQ        Call_N+0(R14), BX
-	CMPQ        BX, 32(SP)
-	CMOVQGT     32(SP), BX
 	VMOVUPD     (CX), Z1
 	VFMADD213PD (DX), Z0, Z1
 	VCMPPD      $0x03, Z1, Z1, K1
 	KORTESTB    K1, K1
-	JNE         careful2
+	JNE         careful3
 	VMOVUPD     Z1, Z0
 
-resume3:
+resume4:
 	VMOVUPD Z0, (AX)
-	DECQ    BX
+	CMPQ    Call_N+0(R14), $0x01
 	JNE     more1
-	CMPQ    R14, 16(SP)
-	JEQ     done4
+
+done2:
+	CMPQ    R14, R12
+	JEQ     done5
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done4:
+done5:
 	VZEROUPPER
 	RET
 
 more1:
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	DECQ    BX
+	JEQ     done2
 	MOVQ    Call_Dst+Operand_step+0(R14), SI
 	MOVQ    Call_A+Operand_step+0(R14), DI
 	MOVQ    Call_B+Operand_step+0(R14), R8
-	PCALIGN $0x20
+	PCALIGN $0x40
 
-loop5:
+loop6:
 	ADDQ        SI, AX
 	ADDQ        DI, CX
 	ADDQ        R8, DX
@@ -3565,25 +3670,25 @@ loop5:
 	VFMADD213PD (DX), Z0, Z1
 	VCMPPD      $0x03, Z1, Z1, K1
 	KORTESTB    K1, K1
-	JNE         careful6
+	JNE         careful7
 	VMOVUPD     Z1, Z0
 
-resume7:
+resume8:
 	VMOVUPD Z0, (AX)
 	DECQ    BX
-	JNE     loop5
-	CMPQ    R14, 16(SP)
-	JEQ     done8
+	JNE     loop6
+	CMPQ    R14, R12
+	JEQ     done9
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
 	LEAQ    kernels<>+0(SB), CX
 	JMP     (CX)(AX*8)
 
-done8:
+done9:
 	VZEROUPPER
 	RET
 
-careful2:
+careful3:
 	VMOVUPD     (CX), Z1
 	VFMADD213PD (DX), Z0, Z1
 	VCMPPD      $0x03, Z1, Z1, K1
@@ -3595,9 +3700,9 @@ careful2:
 	VBLENDMPD   (DX), Z1, K2, Z2
 	VBLENDMPD   Z2, Z1, K1, Z3
 	VMOVUPD     Z3, Z0
-	JMP         resume3
+	JMP         resume4
 
-careful6:
+careful7:
 	VMOVUPD     (CX), Z1
 	VFMADD213PD (DX), Z0, Z1
 	VCMPPD      $0x03, Z1, Z1, K1
@@ -3609,7 +3714,7 @@ careful6:
 	VBLENDMPD   (DX), Z1, K2, Z4
 	VBLENDMPD   Z4, Z1, K1, Z5
 	VMOVUPD     Z5, Z0
-	JMP         resume7
+	JMP         resume8
 
 // func MatVecAVX512<>()
 // Requires: AVX, AVX512F, CMOV
@@ -3681,7 +3786,7 @@ rows8:
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop2:
 	VMOVUPD      (R15), Z8
@@ -3751,7 +3856,7 @@ rows7:
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop4:
 	VMOVUPD      (R15), Z7
@@ -3815,7 +3920,7 @@ rows6:
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop6:
 	VMOVUPD      (R15), Z6
@@ -3873,7 +3978,7 @@ rows5:
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop8:
 	VMOVUPD      (R15), Z5
@@ -3925,7 +4030,7 @@ rows4:
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop10:
 	VMOVUPD      (R15), Z4
@@ -3971,7 +4076,7 @@ rows3:
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop12:
 	VMOVUPD      (R15), Z3
@@ -4011,7 +4116,7 @@ rows2:
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop14:
 	VMOVUPD      (R15), Z2
@@ -4045,7 +4150,7 @@ rows1:
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop16:
 	VMOVUPD      (R15), Z1
@@ -4064,7 +4169,8 @@ summed15:
 	JNE     choose
 
 finished:
-	CMPQ    R14, 16(SP)
+	MOVQ    16(SP), R12
+	CMPQ    R14, R12
 	JEQ     done17
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
@@ -4145,7 +4251,7 @@ rows8:
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop2:
 	VMOVUPD      (R15), Z8
@@ -4217,7 +4323,7 @@ rows7:
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop4:
 	VMOVUPD      (R15), Z7
@@ -4283,7 +4389,7 @@ rows6:
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop6:
 	VMOVUPD      (R15), Z6
@@ -4343,7 +4449,7 @@ rows5:
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop8:
 	VMOVUPD      (R15), Z5
@@ -4397,7 +4503,7 @@ rows4:
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop10:
 	VMOVUPD      (R15), Z4
@@ -4445,7 +4551,7 @@ rows3:
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop12:
 	VMOVUPD      (R15), Z3
@@ -4487,7 +4593,7 @@ rows2:
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop14:
 	VMOVUPD      (R15), Z2
@@ -4523,7 +4629,7 @@ rows1:
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop16:
 	VMOVUPD      (R15), Z1
@@ -4542,7 +4648,8 @@ summed15:
 	JNE     choose
 
 finished:
-	CMPQ    R14, 16(SP)
+	MOVQ    16(SP), R12
+	CMPQ    R14, R12
 	JEQ     done17
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
@@ -4609,7 +4716,7 @@ rows8:
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop2:
 	VMOVUPD     (R12), Z8
@@ -4664,7 +4771,7 @@ rows7:
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop4:
 	VMOVUPD     (R12), Z7
@@ -4715,7 +4822,7 @@ rows6:
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop6:
 	VMOVUPD     (R12), Z6
@@ -4762,7 +4869,7 @@ rows5:
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop8:
 	VMOVUPD     (R12), Z5
@@ -4805,7 +4912,7 @@ rows4:
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop10:
 	VMOVUPD     (R12), Z4
@@ -4844,7 +4951,7 @@ rows3:
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop12:
 	VMOVUPD     (R12), Z3
@@ -4879,7 +4986,7 @@ rows2:
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop14:
 	VMOVUPD     (R12), Z2
@@ -4910,7 +5017,7 @@ rows1:
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop16:
 	VMOVUPD     (R12), Z1
@@ -4928,7 +5035,8 @@ summed15:
 	JNE     choose
 
 finished:
-	CMPQ    R14, 16(SP)
+	MOVQ    16(SP), R12
+	CMPQ    R14, R12
 	JEQ     done17
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
@@ -5009,7 +5117,7 @@ rows8:
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop2:
 	VMOVUPD      (R15), Z8
@@ -5071,7 +5179,7 @@ rows7:
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop4:
 	VMOVUPD      (R15), Z7
@@ -5128,7 +5236,7 @@ rows6:
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop6:
 	VMOVUPD      (R15), Z6
@@ -5180,7 +5288,7 @@ rows5:
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop8:
 	VMOVUPD      (R15), Z5
@@ -5227,7 +5335,7 @@ rows4:
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop10:
 	VMOVUPD      (R15), Z4
@@ -5269,7 +5377,7 @@ rows3:
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop12:
 	VMOVUPD      (R15), Z3
@@ -5306,7 +5414,7 @@ rows2:
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop14:
 	VMOVUPD      (R15), Z2
@@ -5338,7 +5446,7 @@ rows1:
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop16:
 	VMOVUPD      (R15), Z1
@@ -5356,7 +5464,8 @@ summed15:
 	JNE     choose
 
 finished:
-	CMPQ    R14, 16(SP)
+	MOVQ    16(SP), R12
+	CMPQ    R14, R12
 	JEQ     done17
 	LEAQ    Call__size+0(R14), R14
 	MOVBQZX Call_Op+0(R14), AX
@@ -5387,7 +5496,7 @@ single1:
 	JEQ     done3
 	CMPQ    DX, $0x04
 	JLT     single1
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 group2:
 	VMOVUPD     (AX), Z1
@@ -5441,7 +5550,7 @@ single1:
 	JEQ         done3
 	CMPQ        BX, $0x02
 	JLT         single1
-	PCALIGN     $0x20
+	PCALIGN     $0x40
 
 group2:
 	VMULPD      (CX), Z0, Z2
@@ -5503,7 +5612,7 @@ single1:
 	JEQ         done3
 	CMPQ        DI, $0x02
 	JLT         single1
-	PCALIGN     $0x20
+	PCALIGN     $0x40
 
 group2:
 	VMOVUPD     (DX), Z6
@@ -5570,7 +5679,7 @@ single1:
 	JEQ         done3
 	CMPQ        BX, $0x02
 	JLT         single1
-	PCALIGN     $0x20
+	PCALIGN     $0x40
 
 group2:
 	VMOVUPD     (AX), Z3
@@ -5632,7 +5741,7 @@ single1:
 	JEQ     done3
 	CMPQ    SI, $0x02
 	JLT     single1
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 group2:
 	VMOVUPD     (BX), Z2
@@ -5688,7 +5797,7 @@ TEXT ·interleaveAVX512(SB), NOSPLIT|NOFRAME, $0-24
 	MOVQ    144(CX), R11
 	MOVQ    168(CX), CX
 	MOVQ    blocks+16(FP), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop1:
 	VBROADCASTF64X2 (BX)(DX*1), Z0
@@ -5761,7 +5870,7 @@ TEXT ·deinterleaveAVX512(SB), NOSPLIT|NOFRAME, $0-24
 	MOVQ    144(CX), R11
 	MOVQ    168(CX), CX
 	MOVQ    blocks+16(FP), R12
-	PCALIGN $0x20
+	PCALIGN $0x40
 
 loop1:
 	VBROADCASTF64X2 (AX), Z0

@@ -16,6 +16,7 @@ import (
 var (
 	callRegister = reg.R14
 	atRegister   = reg.R13
+	lastRegister = reg.R12
 	lastCall     = NewStackAddr(16)
 	limit        = NewStackAddr(32)
 )
@@ -32,6 +33,7 @@ func field(path ...string) Mem {
 func (g *gen) run() {
 	g.function("run", "func(first, last *uint8, at, limit int)")
 	g.Load(g.Param("first"), callRegister)
+	g.Load(g.Param("last"), lastRegister)
 	g.Load(g.Param("at"), atRegister)
 	g.dispatch()
 }
@@ -63,7 +65,7 @@ func (g *gen) symbol(op string) string { return op + g.name + "<>" }
 // next goes on to the next call, or returns after the last.
 func (g *gen) next() {
 	done := g.label("done")
-	g.CMPQ(callRegister, lastCall)
+	g.CMPQ(callRegister, lastRegister)
 	g.JEQ(LabelRef(done))
 	g.LEAQ(field("_size"), callRegister)
 	g.dispatch()
@@ -79,7 +81,7 @@ func (g *gen) dispatch() {
 	target := Mem{Base: table, Index: op, Scale: 8}
 	// The inputs keep avo from lending out the registers that the next kernel needs.
 	g.Instruction(&ir.Instruction{
-		Opcode: "JMP", Operands: []Op{target}, Inputs: []Op{target, callRegister, atRegister}, IsTerminal: true,
+		Opcode: "JMP", Operands: []Op{target}, Inputs: []Op{target, callRegister, lastRegister, atRegister}, IsTerminal: true,
 	})
 }
 

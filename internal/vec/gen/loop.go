@@ -17,7 +17,7 @@ func (g *gen) label(name string) string {
 
 // loopHead places a label at which a hot loop starts.
 func (g *gen) loopHead(label string) {
-	g.Instruction(&ir.Instruction{Opcode: "PCALIGN", Operands: []Op{U8(32)}})
+	g.Instruction(&ir.Instruction{Opcode: "PCALIGN", Operands: []Op{U8(64)}})
 	g.Label(label)
 }
 
@@ -105,13 +105,17 @@ func (g *gen) eachItem(operands []string, body func(items []Mem)) {
 	for _, operand := range operands {
 		items = append(items, Mem{Base: g.start(operand)})
 	}
-	n, more := g.count(), g.label("more")
+	more, done := g.label("more"), g.label("done")
 	body(items)
-	g.DECQ(n)
+	g.CMPQ(field("N"), U8(1))
 	g.JNE(LabelRef(more))
+	g.Label(done)
 	g.next()
 
 	g.Label(more)
+	n := g.count()
+	g.DECQ(n)
+	g.JEQ(LabelRef(done))
 	var cursors []cursor
 	for i, operand := range operands {
 		cursors = append(cursors, g.cursor(items[i].Base, field(operand, "step"), 1))

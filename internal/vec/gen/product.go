@@ -96,4 +96,5 @@ func (g *gen) matrixProduct(p matrixProduct) {
 		g.JMP(LabelRef("finished"))
 	}
 	g.Label("finished")
+	g.MOVQ(lastCall, lastRegister) // which frees it for the loops above
 }
