@@ -88,7 +88,7 @@ type infixRule struct {
 }
 
 type operandRule struct {
-	Prefixes []token        `parser:"@( Prefix+ )?"`
+	Prefixes []token        `parser:"@( Prefix* )"`
 	Atom     token          `parser:"( @( Name | Number | String | Blank )"`
 	Group    *bracketRule   `parser:"| @@ )"`
 	Suffixes []*bracketRule `parser:"@@*"`
