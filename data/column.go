@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // notation is what a source shows about how it writes its values.
@@ -103,7 +104,7 @@ func (c *column) unusualNumber(text []byte) float64 {
 	switch {
 	case !ok:
 		if word := decode(string(text)); !isMissingNumber(word) {
-			c.fail(c.len(), "%s is not a number; %s", excerpt(word), advice(word, c.len() == 0 && !c.typed))
+			c.fail(c.len(), "%s is not a number; %s", excerpt(word), advice(word))
 		}
 		return math.NaN()
 	case s.mark == 0 || s.mark == c.mark:
@@ -126,8 +127,8 @@ func (c *column) unusualNumber(text []byte) float64 {
 }
 
 // advice suggests the fix for a text that stands where a number should.
-func advice(text string, firstRow bool) string {
-	hasDigit := strings.ContainsAny(text, "0123456789")
+func advice(text string) string {
+	hasDigit := strings.ContainsFunc(text, unicode.IsDigit)
 	switch {
 	case strings.HasPrefix(text, "#"):
 		return "mend the spreadsheet's formula, or write NA if the value is missing"
@@ -137,8 +138,6 @@ func advice(text string, firstRow bool) string {
 		return "write a negative number with the minus sign first"
 	case hasDigit:
 		return "correct it, or write NA if the value is missing"
-	case firstRow:
-		return "declare a column of labels as index(J); if this is a row of units, delete it"
 	}
 	return "write NA if the value is missing, or declare labels as index(J)"
 }
@@ -186,6 +185,7 @@ func (c *column) finish(a Array) result {
 	case c.fault != "":
 	case c.labels != nil:
 		a.Labels = c.sortLabels(a.Numbers)
+		a.Warning = a.lookalikes()
 	default:
 		c.settleDoubts(a.Numbers)
 	}

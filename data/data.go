@@ -65,6 +65,7 @@ type Array struct {
 	Numbers []float64 // row-major, NaN where missing; for labels, indices into Labels
 	Labels  []string  // distinct and sorted, numerically if all are numbers
 	Exact   bool      // the name matched exactly, not just but for case and outer spaces
+	Warning string    // for the user, if two labels look like one that was typed two ways
 
 	source string
 	lines  *lineIndex // nil unless the source is a table

@@ -104,6 +104,13 @@ func TestPlacesAndNames(t *testing.T) {
 	}
 }
 
+func TestLookalikeLabels(t *testing.T) {
+	_, a := mustGet(t, text("g\nmale\nfemale\nMale\n"), Want{"g", true})
+	expect(t, a.Warning, `f, line 2, column "g": "male" and "Male" are taken as different labels; if they are one, write them alike`)
+	_, a = mustGet(t, text("g\nmale\nfemale\n"), Want{"g", true})
+	expect(t, a.Warning, "")
+}
+
 func TestGoValues(t *testing.T) {
 	type celsius float32
 	three := 3

@@ -142,7 +142,7 @@ func (r *jsonReader) value(f *field) error {
 }
 
 // hasLeadingZero catches [1,000], which is not the list of 1 and 0.
-func hasLeadingZero(b []byte) bool { return len(b) > 1 && b[0] == '0' && isDigit(b[1]) }
+func hasLeadingZero(b []byte) bool { return len(b) > 1 && isDigit(b[1]) && b[0] == '0' }
 
 func (r *jsonReader) list(f *field) error {
 	if len(f.index) > maxRank {

@@ -2,10 +2,13 @@ package data
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // label is one of the distinct texts of a column.
@@ -43,6 +46,21 @@ func (c *column) sortLabels(codes []float64) []string {
 		}
 	}
 	return sorted
+}
+
+// lookalikes warns of the first two labels that differ only in case, width, outer
+// spaces or a full stop. They stay apart, as genotypes such as Aa and aa must.
+func (a *Array) lookalikes() string {
+	seen := make(map[string]string, len(a.Labels))
+	for i, text := range a.Labels {
+		key := strings.TrimSuffix(fold(norm.NFKC.String(text)), ".")
+		if other, found := seen[key]; found {
+			return fmt.Sprintf("%s: %s and %s are taken as different labels; if they are one, write them alike",
+				a.Place(slices.Index(a.Numbers, float64(i))), excerpt(text), excerpt(other))
+		}
+		seen[key] = text
+	}
+	return ""
 }
 
 // presentLabels lists the texts that do not stand for a missing value. If all

@@ -221,7 +221,7 @@ func isRule(r *row) bool {
 		if len(bytes.Trim(cell, "-=:+")) > 0 {
 			return false
 		}
-		drawn = drawn || len(cell) > 2
+		drawn = drawn || bytes.Contains(cell, []byte("---")) || bytes.Contains(cell, []byte("==="))
 	}
 	return drawn
 }

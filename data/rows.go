@@ -2,7 +2,9 @@ package data
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
+	"math/bits"
 	"slices"
 )
 
@@ -118,9 +120,7 @@ func (s *rowScanner) split(b []byte) (end, breaks int) {
 			}
 			cells = append(cells, cell)
 		} else {
-			for i < len(b) && b[i] != separator && b[i] > ' ' { // the whole of most cells
-				i++
-			}
+			i = skipPlain(b, i, separator) // the whole of most cells
 			if i < len(b) && b[i] == separator && !aligned {
 				cells = append(cells, b[start:i])
 			} else {
@@ -149,6 +149,21 @@ func (s *rowScanner) split(b []byte) (end, breaks int) {
 		i++
 	}
 	return min(i+1, len(b)), breaks
+}
+
+// skipPlain moves from b[i] to the next separator, space or control byte, eight
+// bytes at a time; it stops early near the end of b. Each subtraction sets the
+// top bit of the first byte that is too small: Warren, "Hacker's Delight", 6-1.
+func skipPlain(b []byte, i int, separator byte) int {
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	for ; i+8 <= len(b); i += 8 {
+		w := binary.LittleEndian.Uint64(b[i:])
+		other := w ^ ones*uint64(separator)
+		if found := ((other-ones)&^other | (w-ones*(' '+1))&^w) & tops; found != 0 {
+			return i + bits.TrailingZeros64(found)/8
+		}
+	}
+	return i
 }
 
 // trimPadding drops trailing spaces, and the NULs and Ctrl-Z that old exports leave.

@@ -23,6 +23,9 @@ func readTable(in *window, wants []Want) (*Set, error) {
 	if fault := l.headerFault(); fault != "" {
 		return nil, in.errorAt(l.header.line, "%s", fault)
 	}
+	if l.hasUnitsRow() {
+		return nil, in.errorAt(l.body[0].line, "this looks like a row of units; delete it, or write NA for each missing value")
+	}
 	set := &Set{
 		names:   slices.DeleteFunc(slices.Clone(l.names), func(name string) bool { return name == "" }),
 		results: make(map[Want]result, len(wants)),
@@ -52,6 +55,24 @@ func (l *layout) headerFault() string {
 		return "the table has no header; add a first line that names the columns"
 	}
 	return ""
+}
+
+// hasUnitsRow reports whether the first row has no number, and has a word or a
+// dash above a column of numbers.
+func (l *layout) hasUnitsRow() bool {
+	if len(l.body) < 3 || l.required < 2 || l.misfits > 0 || l.body[0].hasNumber() {
+		return false
+	}
+	for i, cell := range l.body[0].cells[:l.required] {
+		_, value := spell(cell)
+		if value || isMissingNumber(string(cell)) && string(cell) != "-" {
+			continue
+		}
+		if !slices.ContainsFunc(l.body[1:], func(r row) bool { return !isNumber(r.cells[i]) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // match finds each want's column. Where there are two, it puts the error in set.

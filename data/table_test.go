@@ -73,6 +73,7 @@ func tableReadings() []reading {
 		{"one column of decimal commas", "x\n1,5\n2,25\n", "x", "[2][1.5 2.25]"},
 		{"one column of names", "g\nSt Paul\nLe Mans\n", "@g", `[2][1 0]["Le Mans" "St Paul"]`},
 		{"one column with row names", "\"x\"\n\"1\" 7\n\"2\" 8\n", "x", "[2][7 8]"},
+		{"signs as labels", "g\n+++\n-\n", "@g", `[2][0 1]["+++" "-"]`},
 		{"total as a label", "g,x\npart,1\ntotal,2\npart,3\ntotal,4\n", "x", "[4][1 2 3 4]"},
 
 		{"thousands commas", "x\ty\n1,200\t1\n1,234.5\t2\n", "x", "[2][1200 1234.5]"},
@@ -105,6 +106,7 @@ func tableReadings() []reading {
 		{"split decimals", "x,y\n1,2,5\n2,3,5\n", "x|y", "error: f, line 2: expected 2 cells"},
 		{"open quote", "x,g\n1,\"a\n2,\"b\"\n3,c\n", "x", "error: f, line 2: a cell's opening quote is never closed"},
 		{"totals", "g,x\na,1\nb,2\nTotal,3\n", "x", "error: f, line 4: the last row looks like a row of totals"},
+		{"units", "g,x\n,mg\na,1\nb,2\n", "@g", "error: f, line 2: this looks like a row of units"},
 		{"row or comment", "g,x\na,1\n#b,2\n", "x", "error: f, line 3: this could be a row or a comment"},
 		{"two tables", "g,h\na,b\ng,h\nc,d\n", "@g", "error: f, line 3: the header is repeated"},
 		{"no header", "1,2\n3,4\n", "x", "error: f, line 1: the table has no header"},
