@@ -75,19 +75,19 @@ done5:
 // func NegAVX2<>()
 // Requires: AVX, CMOV
 TEXT ·NegAVX2<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ         Call_Dst+Operand_jump+0(R14), AX
-	IMULQ        R13, AX
-	ADDQ         Call_Dst+Operand_base+0(R14), AX
-	MOVQ         Call_A+Operand_jump+0(R14), CX
-	IMULQ        R13, CX
-	ADDQ         Call_A+Operand_base+0(R14), CX
-	VBROADCASTSD constants<>+64(SB), Y0
-	VXORPD       (CX), Y0, Y1
-	VXORPD       32(CX), Y0, Y0
-	VMOVUPD      Y1, (AX)
-	VMOVUPD      Y0, 32(AX)
-	CMPQ         Call_N+0(R14), $0x01
-	JNE          more1
+	MOVQ    Call_Dst+Operand_jump+0(R14), AX
+	IMULQ   R13, AX
+	ADDQ    Call_Dst+Operand_base+0(R14), AX
+	MOVQ    Call_A+Operand_jump+0(R14), CX
+	IMULQ   R13, CX
+	ADDQ    Call_A+Operand_base+0(R14), CX
+	VMOVUPD constants<>+64(SB), Y1
+	VXORPD  (CX), Y1, Y0
+	VXORPD  32(CX), Y1, Y1
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	CMPQ    Call_N+0(R14), $0x01
+	JNE     more1
 
 done2:
 	CMPQ    R14, R12
@@ -112,21 +112,21 @@ more1:
 	PCALIGN $0x40
 
 loop4:
-	ADDQ         BX, AX
-	ADDQ         SI, CX
-	VBROADCASTSD constants<>+64(SB), Y0
-	VXORPD       (CX), Y0, Y1
-	VXORPD       32(CX), Y0, Y0
-	VMOVUPD      Y1, (AX)
-	VMOVUPD      Y0, 32(AX)
-	DECQ         DX
-	JNE          loop4
-	CMPQ         R14, R12
-	JEQ          done5
-	LEAQ         Call__size+0(R14), R14
-	MOVBQZX      Call_Op+0(R14), AX
-	LEAQ         kernels<>+0(SB), CX
-	JMP          (CX)(AX*8)
+	ADDQ    BX, AX
+	ADDQ    SI, CX
+	VMOVUPD constants<>+64(SB), Y1
+	VXORPD  (CX), Y1, Y0
+	VXORPD  32(CX), Y1, Y1
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	DECQ    DX
+	JNE     loop4
+	CMPQ    R14, R12
+	JEQ     done5
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
 
 done5:
 	VZEROUPPER
@@ -135,19 +135,19 @@ done5:
 // func AbsAVX2<>()
 // Requires: AVX, CMOV
 TEXT ·AbsAVX2<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ         Call_Dst+Operand_jump+0(R14), AX
-	IMULQ        R13, AX
-	ADDQ         Call_Dst+Operand_base+0(R14), AX
-	MOVQ         Call_A+Operand_jump+0(R14), CX
-	IMULQ        R13, CX
-	ADDQ         Call_A+Operand_base+0(R14), CX
-	VBROADCASTSD constants<>+72(SB), Y0
-	VANDPD       (CX), Y0, Y1
-	VANDPD       32(CX), Y0, Y0
-	VMOVUPD      Y1, (AX)
-	VMOVUPD      Y0, 32(AX)
-	CMPQ         Call_N+0(R14), $0x01
-	JNE          more1
+	MOVQ    Call_Dst+Operand_jump+0(R14), AX
+	IMULQ   R13, AX
+	ADDQ    Call_Dst+Operand_base+0(R14), AX
+	MOVQ    Call_A+Operand_jump+0(R14), CX
+	IMULQ   R13, CX
+	ADDQ    Call_A+Operand_base+0(R14), CX
+	VMOVUPD constants<>+96(SB), Y1
+	VANDPD  (CX), Y1, Y0
+	VANDPD  32(CX), Y1, Y1
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	CMPQ    Call_N+0(R14), $0x01
+	JNE     more1
 
 done2:
 	CMPQ    R14, R12
@@ -172,21 +172,21 @@ more1:
 	PCALIGN $0x40
 
 loop4:
-	ADDQ         BX, AX
-	ADDQ         SI, CX
-	VBROADCASTSD constants<>+72(SB), Y0
-	VANDPD       (CX), Y0, Y1
-	VANDPD       32(CX), Y0, Y0
-	VMOVUPD      Y1, (AX)
-	VMOVUPD      Y0, 32(AX)
-	DECQ         DX
-	JNE          loop4
-	CMPQ         R14, R12
-	JEQ          done5
-	LEAQ         Call__size+0(R14), R14
-	MOVBQZX      Call_Op+0(R14), AX
-	LEAQ         kernels<>+0(SB), CX
-	JMP          (CX)(AX*8)
+	ADDQ    BX, AX
+	ADDQ    SI, CX
+	VMOVUPD constants<>+96(SB), Y1
+	VANDPD  (CX), Y1, Y0
+	VANDPD  32(CX), Y1, Y1
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	DECQ    DX
+	JNE     loop4
+	CMPQ    R14, R12
+	JEQ     done5
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
 
 done5:
 	VZEROUPPER
@@ -319,73 +319,56 @@ TEXT ·ExpAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	ADDQ         Call_A+Operand_base+0(R14), CX
 	VMOVUPD      (CX), Y0
 	VMOVUPD      32(CX), Y1
-	VBROADCASTSD constants<>+72(SB), Y2
-	VANDPD       Y0, Y2, Y3
-	VANDPD       Y1, Y2, Y2
-	VBROADCASTSD constants<>+80(SB), Y4
-	VCMPPD       $0x15, Y4, Y3, Y3
-	VCMPPD       $0x15, Y4, Y2, Y2
-	VORPD        Y2, Y3, Y2
+	VMOVUPD      constants<>+96(SB), Y3
+	VANDPD       Y0, Y3, Y2
+	VANDPD       Y1, Y3, Y3
+	VCMPPD       $0x15, constants<>+128(SB), Y2, Y2
+	VCMPPD       $0x15, constants<>+128(SB), Y3, Y3
+	VORPD        Y3, Y2, Y2
 	VTESTPD      Y2, Y2
 	JNE          careful3
-	VBROADCASTSD constants<>+88(SB), Y2
-	VBROADCASTSD constants<>+96(SB), Y3
-	VMOVUPD      Y2, Y4
-	VMOVUPD      Y2, Y2
-	VFMADD231PD  Y3, Y0, Y4
-	VFMADD231PD  Y3, Y1, Y2
-	VBROADCASTSD constants<>+88(SB), Y3
-	VSUBPD       Y3, Y4, Y5
-	VSUBPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+104(SB), Y6
-	VFNMADD231PD Y6, Y5, Y0
-	VFNMADD231PD Y6, Y3, Y1
-	VBROADCASTSD constants<>+112(SB), Y6
-	VFNMADD231PD Y6, Y5, Y0
-	VFNMADD231PD Y6, Y3, Y1
-	VMULPD       Y0, Y0, Y3
+	VMOVUPD      constants<>+160(SB), Y2
+	VMOVUPD      constants<>+160(SB), Y3
+	VFMADD231PD  constants<>+192(SB), Y0, Y2
+	VFMADD231PD  constants<>+192(SB), Y1, Y3
+	VSUBPD       constants<>+160(SB), Y2, Y4
+	VSUBPD       constants<>+160(SB), Y3, Y5
+	VFNMADD231PD constants<>+224(SB), Y4, Y0
+	VFNMADD231PD constants<>+224(SB), Y5, Y1
+	VFNMADD231PD constants<>+256(SB), Y4, Y0
+	VFNMADD231PD constants<>+256(SB), Y5, Y1
+	VMULPD       Y0, Y0, Y4
 	VMULPD       Y1, Y1, Y5
-	VBROADCASTSD constants<>+120(SB), Y6
-	VBROADCASTSD constants<>+128(SB), Y7
-	VBROADCASTSD constants<>+136(SB), Y8
-	VMOVUPD      Y6, Y9
-	VMOVUPD      Y6, Y6
-	VFMADD213PD  Y8, Y3, Y9
-	VFMADD213PD  Y8, Y5, Y6
-	VBROADCASTSD constants<>+144(SB), Y8
-	VMOVUPD      Y7, Y10
-	VMOVUPD      Y7, Y7
-	VFMADD213PD  Y8, Y3, Y10
-	VFMADD213PD  Y8, Y5, Y7
-	VBROADCASTSD constants<>+152(SB), Y8
-	VFMADD213PD  Y8, Y3, Y9
-	VFMADD213PD  Y8, Y5, Y6
-	VBROADCASTSD constants<>+160(SB), Y8
-	VFMADD213PD  Y8, Y3, Y10
-	VFMADD213PD  Y8, Y5, Y7
-	VBROADCASTSD constants<>+168(SB), Y8
-	VFMADD213PD  Y8, Y3, Y9
-	VFMADD213PD  Y8, Y5, Y6
-	VBROADCASTSD constants<>+176(SB), Y8
-	VFMADD213PD  Y8, Y3, Y10
-	VFMADD213PD  Y8, Y5, Y7
-	VBROADCASTSD constants<>+184(SB), Y8
-	VFMADD213PD  Y8, Y3, Y9
-	VFMADD213PD  Y8, Y5, Y6
-	VBROADCASTSD constants<>+192(SB), Y8
-	VFMADD213PD  Y8, Y3, Y10
-	VFMADD213PD  Y8, Y5, Y7
-	VFMADD213PD  Y10, Y0, Y9
-	VFMADD213PD  Y7, Y1, Y6
-	VFMADD231PD  Y9, Y3, Y0
-	VFMADD231PD  Y6, Y5, Y1
-	VBROADCASTSD constants<>+200(SB), Y3
-	VADDPD       Y3, Y0, Y0
-	VADDPD       Y3, Y1, Y1
-	VPSLLQ       $0x34, Y4, Y3
+	VMOVUPD      constants<>+288(SB), Y6
+	VMOVUPD      constants<>+288(SB), Y7
+	VFMADD213PD  constants<>+352(SB), Y4, Y6
+	VFMADD213PD  constants<>+352(SB), Y5, Y7
+	VMOVUPD      constants<>+320(SB), Y8
+	VMOVUPD      constants<>+320(SB), Y9
+	VFMADD213PD  constants<>+384(SB), Y4, Y8
+	VFMADD213PD  constants<>+384(SB), Y5, Y9
+	VFMADD213PD  constants<>+416(SB), Y4, Y6
+	VFMADD213PD  constants<>+416(SB), Y5, Y7
+	VFMADD213PD  constants<>+448(SB), Y4, Y8
+	VFMADD213PD  constants<>+448(SB), Y5, Y9
+	VFMADD213PD  constants<>+480(SB), Y4, Y6
+	VFMADD213PD  constants<>+480(SB), Y5, Y7
+	VFMADD213PD  constants<>+512(SB), Y4, Y8
+	VFMADD213PD  constants<>+512(SB), Y5, Y9
+	VFMADD213PD  constants<>+544(SB), Y4, Y6
+	VFMADD213PD  constants<>+544(SB), Y5, Y7
+	VFMADD213PD  constants<>+576(SB), Y4, Y8
+	VFMADD213PD  constants<>+576(SB), Y5, Y9
+	VFMADD213PD  Y8, Y0, Y6
+	VFMADD213PD  Y9, Y1, Y7
+	VFMADD231PD  Y6, Y4, Y0
+	VFMADD231PD  Y7, Y5, Y1
+	VADDPD       constants<>+608(SB), Y0, Y0
+	VADDPD       constants<>+608(SB), Y1, Y1
 	VPSLLQ       $0x34, Y2, Y2
-	VPADDQ       Y3, Y0, Y0
-	VPADDQ       Y2, Y1, Y1
+	VPSLLQ       $0x34, Y3, Y3
+	VPADDQ       Y2, Y0, Y0
+	VPADDQ       Y3, Y1, Y1
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
 
@@ -420,73 +403,56 @@ loop6:
 	ADDQ         SI, CX
 	VMOVUPD      (CX), Y0
 	VMOVUPD      32(CX), Y1
-	VBROADCASTSD constants<>+72(SB), Y2
-	VANDPD       Y0, Y2, Y3
-	VANDPD       Y1, Y2, Y2
-	VBROADCASTSD constants<>+80(SB), Y4
-	VCMPPD       $0x15, Y4, Y3, Y3
-	VCMPPD       $0x15, Y4, Y2, Y2
-	VORPD        Y2, Y3, Y2
+	VMOVUPD      constants<>+96(SB), Y3
+	VANDPD       Y0, Y3, Y2
+	VANDPD       Y1, Y3, Y3
+	VCMPPD       $0x15, constants<>+128(SB), Y2, Y2
+	VCMPPD       $0x15, constants<>+128(SB), Y3, Y3
+	VORPD        Y3, Y2, Y2
 	VTESTPD      Y2, Y2
 	JNE          careful7
-	VBROADCASTSD constants<>+88(SB), Y2
-	VBROADCASTSD constants<>+96(SB), Y3
-	VMOVUPD      Y2, Y4
-	VMOVUPD      Y2, Y2
-	VFMADD231PD  Y3, Y0, Y4
-	VFMADD231PD  Y3, Y1, Y2
-	VBROADCASTSD constants<>+88(SB), Y3
-	VSUBPD       Y3, Y4, Y5
-	VSUBPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+104(SB), Y6
-	VFNMADD231PD Y6, Y5, Y0
-	VFNMADD231PD Y6, Y3, Y1
-	VBROADCASTSD constants<>+112(SB), Y6
-	VFNMADD231PD Y6, Y5, Y0
-	VFNMADD231PD Y6, Y3, Y1
-	VMULPD       Y0, Y0, Y3
+	VMOVUPD      constants<>+160(SB), Y2
+	VMOVUPD      constants<>+160(SB), Y3
+	VFMADD231PD  constants<>+192(SB), Y0, Y2
+	VFMADD231PD  constants<>+192(SB), Y1, Y3
+	VSUBPD       constants<>+160(SB), Y2, Y4
+	VSUBPD       constants<>+160(SB), Y3, Y5
+	VFNMADD231PD constants<>+224(SB), Y4, Y0
+	VFNMADD231PD constants<>+224(SB), Y5, Y1
+	VFNMADD231PD constants<>+256(SB), Y4, Y0
+	VFNMADD231PD constants<>+256(SB), Y5, Y1
+	VMULPD       Y0, Y0, Y4
 	VMULPD       Y1, Y1, Y5
-	VBROADCASTSD constants<>+120(SB), Y6
-	VBROADCASTSD constants<>+128(SB), Y7
-	VBROADCASTSD constants<>+136(SB), Y8
-	VMOVUPD      Y6, Y9
-	VMOVUPD      Y6, Y6
-	VFMADD213PD  Y8, Y3, Y9
-	VFMADD213PD  Y8, Y5, Y6
-	VBROADCASTSD constants<>+144(SB), Y8
-	VMOVUPD      Y7, Y10
-	VMOVUPD      Y7, Y7
-	VFMADD213PD  Y8, Y3, Y10
-	VFMADD213PD  Y8, Y5, Y7
-	VBROADCASTSD constants<>+152(SB), Y8
-	VFMADD213PD  Y8, Y3, Y9
-	VFMADD213PD  Y8, Y5, Y6
-	VBROADCASTSD constants<>+160(SB), Y8
-	VFMADD213PD  Y8, Y3, Y10
-	VFMADD213PD  Y8, Y5, Y7
-	VBROADCASTSD constants<>+168(SB), Y8
-	VFMADD213PD  Y8, Y3, Y9
-	VFMADD213PD  Y8, Y5, Y6
-	VBROADCASTSD constants<>+176(SB), Y8
-	VFMADD213PD  Y8, Y3, Y10
-	VFMADD213PD  Y8, Y5, Y7
-	VBROADCASTSD constants<>+184(SB), Y8
-	VFMADD213PD  Y8, Y3, Y9
-	VFMADD213PD  Y8, Y5, Y6
-	VBROADCASTSD constants<>+192(SB), Y8
-	VFMADD213PD  Y8, Y3, Y10
-	VFMADD213PD  Y8, Y5, Y7
-	VFMADD213PD  Y10, Y0, Y9
-	VFMADD213PD  Y7, Y1, Y6
-	VFMADD231PD  Y9, Y3, Y0
-	VFMADD231PD  Y6, Y5, Y1
-	VBROADCASTSD constants<>+200(SB), Y3
-	VADDPD       Y3, Y0, Y0
-	VADDPD       Y3, Y1, Y1
-	VPSLLQ       $0x34, Y4, Y3
+	VMOVUPD      constants<>+288(SB), Y6
+	VMOVUPD      constants<>+288(SB), Y7
+	VFMADD213PD  constants<>+352(SB), Y4, Y6
+	VFMADD213PD  constants<>+352(SB), Y5, Y7
+	VMOVUPD      constants<>+320(SB), Y8
+	VMOVUPD      constants<>+320(SB), Y9
+	VFMADD213PD  constants<>+384(SB), Y4, Y8
+	VFMADD213PD  constants<>+384(SB), Y5, Y9
+	VFMADD213PD  constants<>+416(SB), Y4, Y6
+	VFMADD213PD  constants<>+416(SB), Y5, Y7
+	VFMADD213PD  constants<>+448(SB), Y4, Y8
+	VFMADD213PD  constants<>+448(SB), Y5, Y9
+	VFMADD213PD  constants<>+480(SB), Y4, Y6
+	VFMADD213PD  constants<>+480(SB), Y5, Y7
+	VFMADD213PD  constants<>+512(SB), Y4, Y8
+	VFMADD213PD  constants<>+512(SB), Y5, Y9
+	VFMADD213PD  constants<>+544(SB), Y4, Y6
+	VFMADD213PD  constants<>+544(SB), Y5, Y7
+	VFMADD213PD  constants<>+576(SB), Y4, Y8
+	VFMADD213PD  constants<>+576(SB), Y5, Y9
+	VFMADD213PD  Y8, Y0, Y6
+	VFMADD213PD  Y9, Y1, Y7
+	VFMADD231PD  Y6, Y4, Y0
+	VFMADD231PD  Y7, Y5, Y1
+	VADDPD       constants<>+608(SB), Y0, Y0
+	VADDPD       constants<>+608(SB), Y1, Y1
 	VPSLLQ       $0x34, Y2, Y2
-	VPADDQ       Y3, Y0, Y0
-	VPADDQ       Y2, Y1, Y1
+	VPSLLQ       $0x34, Y3, Y3
+	VPADDQ       Y2, Y0, Y0
+	VPADDQ       Y3, Y1, Y1
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
 
@@ -505,181 +471,143 @@ done9:
 	RET
 
 careful3:
-	VBROADCASTSD constants<>+208(SB), Y0
-	VMOVUPD      (CX), Y1
-	VMOVUPD      32(CX), Y2
-	VCMPPD       $0x15, Y0, Y1, Y1
-	VCMPPD       $0x15, Y0, Y2, Y0
-	VBROADCASTSD constants<>+216(SB), Y2
-	VMINPD       (CX), Y2, Y3
-	VMINPD       32(CX), Y2, Y2
-	VANDPD       Y3, Y1, Y3
+	VMOVUPD      (CX), Y0
+	VMOVUPD      32(CX), Y1
+	VCMPPD       $0x15, constants<>+640(SB), Y0, Y0
+	VCMPPD       $0x15, constants<>+640(SB), Y1, Y1
+	VMOVUPD      constants<>+672(SB), Y3
+	VMINPD       (CX), Y3, Y2
+	VMINPD       32(CX), Y3, Y3
 	VANDPD       Y2, Y0, Y2
-	VBROADCASTSD constants<>+88(SB), Y4
-	VBROADCASTSD constants<>+96(SB), Y5
-	VMOVUPD      Y4, Y6
-	VMOVUPD      Y4, Y4
-	VFMADD231PD  Y5, Y3, Y6
-	VFMADD231PD  Y5, Y2, Y4
-	VBROADCASTSD constants<>+88(SB), Y5
-	VSUBPD       Y5, Y6, Y7
-	VSUBPD       Y5, Y4, Y5
-	VBROADCASTSD constants<>+104(SB), Y8
-	VFNMADD231PD Y8, Y7, Y3
-	VFNMADD231PD Y8, Y5, Y2
-	VBROADCASTSD constants<>+112(SB), Y8
-	VFNMADD231PD Y8, Y7, Y3
-	VFNMADD231PD Y8, Y5, Y2
-	VMULPD       Y3, Y3, Y5
-	VMULPD       Y2, Y2, Y7
-	VBROADCASTSD constants<>+120(SB), Y8
-	VBROADCASTSD constants<>+128(SB), Y9
-	VBROADCASTSD constants<>+136(SB), Y10
-	VMOVUPD      Y8, Y11
-	VMOVUPD      Y8, Y8
-	VFMADD213PD  Y10, Y5, Y11
-	VFMADD213PD  Y10, Y7, Y8
-	VBROADCASTSD constants<>+144(SB), Y10
-	VMOVUPD      Y9, Y12
-	VMOVUPD      Y9, Y9
-	VFMADD213PD  Y10, Y5, Y12
-	VFMADD213PD  Y10, Y7, Y9
-	VBROADCASTSD constants<>+152(SB), Y10
-	VFMADD213PD  Y10, Y5, Y11
-	VFMADD213PD  Y10, Y7, Y8
-	VBROADCASTSD constants<>+160(SB), Y10
-	VFMADD213PD  Y10, Y5, Y12
-	VFMADD213PD  Y10, Y7, Y9
-	VBROADCASTSD constants<>+168(SB), Y10
-	VFMADD213PD  Y10, Y5, Y11
-	VFMADD213PD  Y10, Y7, Y8
-	VBROADCASTSD constants<>+176(SB), Y10
-	VFMADD213PD  Y10, Y5, Y12
-	VFMADD213PD  Y10, Y7, Y9
-	VBROADCASTSD constants<>+184(SB), Y10
-	VFMADD213PD  Y10, Y5, Y11
-	VFMADD213PD  Y10, Y7, Y8
-	VBROADCASTSD constants<>+192(SB), Y10
-	VFMADD213PD  Y10, Y5, Y12
-	VFMADD213PD  Y10, Y7, Y9
-	VFMADD213PD  Y12, Y3, Y11
-	VFMADD213PD  Y9, Y2, Y8
-	VFMADD231PD  Y11, Y5, Y3
-	VFMADD231PD  Y8, Y7, Y2
-	VBROADCASTSD constants<>+200(SB), Y5
-	VADDPD       Y5, Y3, Y3
-	VADDPD       Y5, Y2, Y2
-	VPSRLQ       $0x01, Y6, Y5
-	VPSRLQ       $0x01, Y4, Y7
-	VPSUBQ       Y5, Y6, Y6
-	VPSUBQ       Y7, Y4, Y4
-	VPSLLQ       $0x34, Y5, Y5
+	VANDPD       Y3, Y1, Y3
+	VMOVUPD      constants<>+160(SB), Y4
+	VMOVUPD      constants<>+160(SB), Y5
+	VFMADD231PD  constants<>+192(SB), Y2, Y4
+	VFMADD231PD  constants<>+192(SB), Y3, Y5
+	VSUBPD       constants<>+160(SB), Y4, Y6
+	VSUBPD       constants<>+160(SB), Y5, Y7
+	VFNMADD231PD constants<>+224(SB), Y6, Y2
+	VFNMADD231PD constants<>+224(SB), Y7, Y3
+	VFNMADD231PD constants<>+256(SB), Y6, Y2
+	VFNMADD231PD constants<>+256(SB), Y7, Y3
+	VMULPD       Y2, Y2, Y6
+	VMULPD       Y3, Y3, Y7
+	VMOVUPD      constants<>+288(SB), Y8
+	VMOVUPD      constants<>+288(SB), Y9
+	VFMADD213PD  constants<>+352(SB), Y6, Y8
+	VFMADD213PD  constants<>+352(SB), Y7, Y9
+	VMOVUPD      constants<>+320(SB), Y10
+	VMOVUPD      constants<>+320(SB), Y11
+	VFMADD213PD  constants<>+384(SB), Y6, Y10
+	VFMADD213PD  constants<>+384(SB), Y7, Y11
+	VFMADD213PD  constants<>+416(SB), Y6, Y8
+	VFMADD213PD  constants<>+416(SB), Y7, Y9
+	VFMADD213PD  constants<>+448(SB), Y6, Y10
+	VFMADD213PD  constants<>+448(SB), Y7, Y11
+	VFMADD213PD  constants<>+480(SB), Y6, Y8
+	VFMADD213PD  constants<>+480(SB), Y7, Y9
+	VFMADD213PD  constants<>+512(SB), Y6, Y10
+	VFMADD213PD  constants<>+512(SB), Y7, Y11
+	VFMADD213PD  constants<>+544(SB), Y6, Y8
+	VFMADD213PD  constants<>+544(SB), Y7, Y9
+	VFMADD213PD  constants<>+576(SB), Y6, Y10
+	VFMADD213PD  constants<>+576(SB), Y7, Y11
+	VFMADD213PD  Y10, Y2, Y8
+	VFMADD213PD  Y11, Y3, Y9
+	VFMADD231PD  Y8, Y6, Y2
+	VFMADD231PD  Y9, Y7, Y3
+	VADDPD       constants<>+608(SB), Y2, Y2
+	VADDPD       constants<>+608(SB), Y3, Y3
+	VPSRLQ       $0x01, Y4, Y6
+	VPSRLQ       $0x01, Y5, Y7
+	VPSUBQ       Y6, Y4, Y4
+	VPSUBQ       Y7, Y5, Y5
+	VPSLLQ       $0x34, Y6, Y6
 	VPSLLQ       $0x34, Y7, Y7
-	VBROADCASTSD constants<>+200(SB), Y8
-	VPADDQ       Y8, Y5, Y5
-	VPADDQ       Y8, Y7, Y7
-	VMULPD       Y5, Y3, Y3
-	VMULPD       Y7, Y2, Y2
-	VPSLLQ       $0x34, Y6, Y5
+	VPADDQ       constants<>+608(SB), Y6, Y6
+	VPADDQ       constants<>+608(SB), Y7, Y7
+	VMULPD       Y6, Y2, Y2
+	VMULPD       Y7, Y3, Y3
 	VPSLLQ       $0x34, Y4, Y4
-	VBROADCASTSD constants<>+200(SB), Y6
-	VPADDQ       Y6, Y5, Y5
-	VPADDQ       Y6, Y4, Y4
-	VMULPD       Y5, Y3, Y3
+	VPSLLQ       $0x34, Y5, Y5
+	VPADDQ       constants<>+608(SB), Y4, Y4
+	VPADDQ       constants<>+608(SB), Y5, Y5
 	VMULPD       Y4, Y2, Y2
-	VANDPD       Y3, Y1, Y1
+	VMULPD       Y5, Y3, Y3
 	VANDPD       Y2, Y0, Y0
-	VMOVUPD      Y1, (AX)
-	VMOVUPD      Y0, 32(AX)
+	VANDPD       Y3, Y1, Y1
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
 	JMP          resume4
 
 careful7:
-	VBROADCASTSD constants<>+208(SB), Y0
-	VMOVUPD      (CX), Y1
-	VMOVUPD      32(CX), Y2
-	VCMPPD       $0x15, Y0, Y1, Y1
-	VCMPPD       $0x15, Y0, Y2, Y0
-	VBROADCASTSD constants<>+216(SB), Y2
-	VMINPD       (CX), Y2, Y3
-	VMINPD       32(CX), Y2, Y2
-	VANDPD       Y3, Y1, Y3
+	VMOVUPD      (CX), Y0
+	VMOVUPD      32(CX), Y1
+	VCMPPD       $0x15, constants<>+640(SB), Y0, Y0
+	VCMPPD       $0x15, constants<>+640(SB), Y1, Y1
+	VMOVUPD      constants<>+672(SB), Y3
+	VMINPD       (CX), Y3, Y2
+	VMINPD       32(CX), Y3, Y3
 	VANDPD       Y2, Y0, Y2
-	VBROADCASTSD constants<>+88(SB), Y4
-	VBROADCASTSD constants<>+96(SB), Y5
-	VMOVUPD      Y4, Y6
-	VMOVUPD      Y4, Y4
-	VFMADD231PD  Y5, Y3, Y6
-	VFMADD231PD  Y5, Y2, Y4
-	VBROADCASTSD constants<>+88(SB), Y5
-	VSUBPD       Y5, Y6, Y7
-	VSUBPD       Y5, Y4, Y5
-	VBROADCASTSD constants<>+104(SB), Y8
-	VFNMADD231PD Y8, Y7, Y3
-	VFNMADD231PD Y8, Y5, Y2
-	VBROADCASTSD constants<>+112(SB), Y8
-	VFNMADD231PD Y8, Y7, Y3
-	VFNMADD231PD Y8, Y5, Y2
-	VMULPD       Y3, Y3, Y5
-	VMULPD       Y2, Y2, Y7
-	VBROADCASTSD constants<>+120(SB), Y8
-	VBROADCASTSD constants<>+128(SB), Y9
-	VBROADCASTSD constants<>+136(SB), Y10
-	VMOVUPD      Y8, Y11
-	VMOVUPD      Y8, Y8
-	VFMADD213PD  Y10, Y5, Y11
-	VFMADD213PD  Y10, Y7, Y8
-	VBROADCASTSD constants<>+144(SB), Y10
-	VMOVUPD      Y9, Y12
-	VMOVUPD      Y9, Y9
-	VFMADD213PD  Y10, Y5, Y12
-	VFMADD213PD  Y10, Y7, Y9
-	VBROADCASTSD constants<>+152(SB), Y10
-	VFMADD213PD  Y10, Y5, Y11
-	VFMADD213PD  Y10, Y7, Y8
-	VBROADCASTSD constants<>+160(SB), Y10
-	VFMADD213PD  Y10, Y5, Y12
-	VFMADD213PD  Y10, Y7, Y9
-	VBROADCASTSD constants<>+168(SB), Y10
-	VFMADD213PD  Y10, Y5, Y11
-	VFMADD213PD  Y10, Y7, Y8
-	VBROADCASTSD constants<>+176(SB), Y10
-	VFMADD213PD  Y10, Y5, Y12
-	VFMADD213PD  Y10, Y7, Y9
-	VBROADCASTSD constants<>+184(SB), Y10
-	VFMADD213PD  Y10, Y5, Y11
-	VFMADD213PD  Y10, Y7, Y8
-	VBROADCASTSD constants<>+192(SB), Y10
-	VFMADD213PD  Y10, Y5, Y12
-	VFMADD213PD  Y10, Y7, Y9
-	VFMADD213PD  Y12, Y3, Y11
-	VFMADD213PD  Y9, Y2, Y8
-	VFMADD231PD  Y11, Y5, Y3
-	VFMADD231PD  Y8, Y7, Y2
-	VBROADCASTSD constants<>+200(SB), Y5
-	VADDPD       Y5, Y3, Y3
-	VADDPD       Y5, Y2, Y2
-	VPSRLQ       $0x01, Y6, Y5
-	VPSRLQ       $0x01, Y4, Y7
-	VPSUBQ       Y5, Y6, Y6
-	VPSUBQ       Y7, Y4, Y4
-	VPSLLQ       $0x34, Y5, Y5
+	VANDPD       Y3, Y1, Y3
+	VMOVUPD      constants<>+160(SB), Y4
+	VMOVUPD      constants<>+160(SB), Y5
+	VFMADD231PD  constants<>+192(SB), Y2, Y4
+	VFMADD231PD  constants<>+192(SB), Y3, Y5
+	VSUBPD       constants<>+160(SB), Y4, Y6
+	VSUBPD       constants<>+160(SB), Y5, Y7
+	VFNMADD231PD constants<>+224(SB), Y6, Y2
+	VFNMADD231PD constants<>+224(SB), Y7, Y3
+	VFNMADD231PD constants<>+256(SB), Y6, Y2
+	VFNMADD231PD constants<>+256(SB), Y7, Y3
+	VMULPD       Y2, Y2, Y6
+	VMULPD       Y3, Y3, Y7
+	VMOVUPD      constants<>+288(SB), Y8
+	VMOVUPD      constants<>+288(SB), Y9
+	VFMADD213PD  constants<>+352(SB), Y6, Y8
+	VFMADD213PD  constants<>+352(SB), Y7, Y9
+	VMOVUPD      constants<>+320(SB), Y10
+	VMOVUPD      constants<>+320(SB), Y11
+	VFMADD213PD  constants<>+384(SB), Y6, Y10
+	VFMADD213PD  constants<>+384(SB), Y7, Y11
+	VFMADD213PD  constants<>+416(SB), Y6, Y8
+	VFMADD213PD  constants<>+416(SB), Y7, Y9
+	VFMADD213PD  constants<>+448(SB), Y6, Y10
+	VFMADD213PD  constants<>+448(SB), Y7, Y11
+	VFMADD213PD  constants<>+480(SB), Y6, Y8
+	VFMADD213PD  constants<>+480(SB), Y7, Y9
+	VFMADD213PD  constants<>+512(SB), Y6, Y10
+	VFMADD213PD  constants<>+512(SB), Y7, Y11
+	VFMADD213PD  constants<>+544(SB), Y6, Y8
+	VFMADD213PD  constants<>+544(SB), Y7, Y9
+	VFMADD213PD  constants<>+576(SB), Y6, Y10
+	VFMADD213PD  constants<>+576(SB), Y7, Y11
+	VFMADD213PD  Y10, Y2, Y8
+	VFMADD213PD  Y11, Y3, Y9
+	VFMADD231PD  Y8, Y6, Y2
+	VFMADD231PD  Y9, Y7, Y3
+	VADDPD       constants<>+608(SB), Y2, Y2
+	VADDPD       constants<>+608(SB), Y3, Y3
+	VPSRLQ       $0x01, Y4, Y6
+	VPSRLQ       $0x01, Y5, Y7
+	VPSUBQ       Y6, Y4, Y4
+	VPSUBQ       Y7, Y5, Y5
+	VPSLLQ       $0x34, Y6, Y6
 	VPSLLQ       $0x34, Y7, Y7
-	VBROADCASTSD constants<>+200(SB), Y8
-	VPADDQ       Y8, Y5, Y5
-	VPADDQ       Y8, Y7, Y7
-	VMULPD       Y5, Y3, Y3
-	VMULPD       Y7, Y2, Y2
-	VPSLLQ       $0x34, Y6, Y5
+	VPADDQ       constants<>+608(SB), Y6, Y6
+	VPADDQ       constants<>+608(SB), Y7, Y7
+	VMULPD       Y6, Y2, Y2
+	VMULPD       Y7, Y3, Y3
 	VPSLLQ       $0x34, Y4, Y4
-	VBROADCASTSD constants<>+200(SB), Y6
-	VPADDQ       Y6, Y5, Y5
-	VPADDQ       Y6, Y4, Y4
-	VMULPD       Y5, Y3, Y3
+	VPSLLQ       $0x34, Y5, Y5
+	VPADDQ       constants<>+608(SB), Y4, Y4
+	VPADDQ       constants<>+608(SB), Y5, Y5
 	VMULPD       Y4, Y2, Y2
-	VANDPD       Y3, Y1, Y1
+	VMULPD       Y5, Y3, Y3
 	VANDPD       Y2, Y0, Y0
-	VMOVUPD      Y1, (AX)
-	VMOVUPD      Y0, 32(AX)
+	VANDPD       Y3, Y1, Y1
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
 	JMP          resume8
 
 // func ExpNegAbsAVX2<>()
@@ -691,78 +619,61 @@ TEXT ·ExpNegAbsAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         Call_A+Operand_jump+0(R14), CX
 	IMULQ        R13, CX
 	ADDQ         Call_A+Operand_base+0(R14), CX
-	VBROADCASTSD constants<>+64(SB), Y0
-	VORPD        (CX), Y0, Y1
-	VORPD        32(CX), Y0, Y0
-	VBROADCASTSD constants<>+72(SB), Y2
-	VANDPD       Y1, Y2, Y3
-	VANDPD       Y0, Y2, Y2
-	VBROADCASTSD constants<>+80(SB), Y4
-	VCMPPD       $0x15, Y4, Y3, Y3
-	VCMPPD       $0x15, Y4, Y2, Y2
-	VORPD        Y2, Y3, Y2
+	VMOVUPD      constants<>+64(SB), Y1
+	VORPD        (CX), Y1, Y0
+	VORPD        32(CX), Y1, Y1
+	VMOVUPD      constants<>+96(SB), Y3
+	VANDPD       Y0, Y3, Y2
+	VANDPD       Y1, Y3, Y3
+	VCMPPD       $0x15, constants<>+128(SB), Y2, Y2
+	VCMPPD       $0x15, constants<>+128(SB), Y3, Y3
+	VORPD        Y3, Y2, Y2
 	VTESTPD      Y2, Y2
 	JNE          careful3
-	VBROADCASTSD constants<>+88(SB), Y2
-	VBROADCASTSD constants<>+96(SB), Y3
-	VMOVUPD      Y2, Y4
-	VMOVUPD      Y2, Y2
-	VFMADD231PD  Y3, Y1, Y4
-	VFMADD231PD  Y3, Y0, Y2
-	VBROADCASTSD constants<>+88(SB), Y3
-	VSUBPD       Y3, Y4, Y5
-	VSUBPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+104(SB), Y6
-	VFNMADD231PD Y6, Y5, Y1
-	VFNMADD231PD Y6, Y3, Y0
-	VBROADCASTSD constants<>+112(SB), Y6
-	VFNMADD231PD Y6, Y5, Y1
-	VFNMADD231PD Y6, Y3, Y0
-	VMULPD       Y1, Y1, Y3
-	VMULPD       Y0, Y0, Y5
-	VBROADCASTSD constants<>+120(SB), Y6
-	VBROADCASTSD constants<>+128(SB), Y7
-	VBROADCASTSD constants<>+136(SB), Y8
-	VMOVUPD      Y6, Y9
-	VMOVUPD      Y6, Y6
-	VFMADD213PD  Y8, Y3, Y9
-	VFMADD213PD  Y8, Y5, Y6
-	VBROADCASTSD constants<>+144(SB), Y8
-	VMOVUPD      Y7, Y10
-	VMOVUPD      Y7, Y7
-	VFMADD213PD  Y8, Y3, Y10
-	VFMADD213PD  Y8, Y5, Y7
-	VBROADCASTSD constants<>+152(SB), Y8
-	VFMADD213PD  Y8, Y3, Y9
-	VFMADD213PD  Y8, Y5, Y6
-	VBROADCASTSD constants<>+160(SB), Y8
-	VFMADD213PD  Y8, Y3, Y10
-	VFMADD213PD  Y8, Y5, Y7
-	VBROADCASTSD constants<>+168(SB), Y8
-	VFMADD213PD  Y8, Y3, Y9
-	VFMADD213PD  Y8, Y5, Y6
-	VBROADCASTSD constants<>+176(SB), Y8
-	VFMADD213PD  Y8, Y3, Y10
-	VFMADD213PD  Y8, Y5, Y7
-	VBROADCASTSD constants<>+184(SB), Y8
-	VFMADD213PD  Y8, Y3, Y9
-	VFMADD213PD  Y8, Y5, Y6
-	VBROADCASTSD constants<>+192(SB), Y8
-	VFMADD213PD  Y8, Y3, Y10
-	VFMADD213PD  Y8, Y5, Y7
-	VFMADD213PD  Y10, Y1, Y9
-	VFMADD213PD  Y7, Y0, Y6
-	VFMADD231PD  Y9, Y3, Y1
-	VFMADD231PD  Y6, Y5, Y0
-	VBROADCASTSD constants<>+200(SB), Y3
-	VADDPD       Y3, Y1, Y1
-	VADDPD       Y3, Y0, Y0
-	VPSLLQ       $0x34, Y4, Y3
+	VMOVUPD      constants<>+160(SB), Y2
+	VMOVUPD      constants<>+160(SB), Y3
+	VFMADD231PD  constants<>+192(SB), Y0, Y2
+	VFMADD231PD  constants<>+192(SB), Y1, Y3
+	VSUBPD       constants<>+160(SB), Y2, Y4
+	VSUBPD       constants<>+160(SB), Y3, Y5
+	VFNMADD231PD constants<>+224(SB), Y4, Y0
+	VFNMADD231PD constants<>+224(SB), Y5, Y1
+	VFNMADD231PD constants<>+256(SB), Y4, Y0
+	VFNMADD231PD constants<>+256(SB), Y5, Y1
+	VMULPD       Y0, Y0, Y4
+	VMULPD       Y1, Y1, Y5
+	VMOVUPD      constants<>+288(SB), Y6
+	VMOVUPD      constants<>+288(SB), Y7
+	VFMADD213PD  constants<>+352(SB), Y4, Y6
+	VFMADD213PD  constants<>+352(SB), Y5, Y7
+	VMOVUPD      constants<>+320(SB), Y8
+	VMOVUPD      constants<>+320(SB), Y9
+	VFMADD213PD  constants<>+384(SB), Y4, Y8
+	VFMADD213PD  constants<>+384(SB), Y5, Y9
+	VFMADD213PD  constants<>+416(SB), Y4, Y6
+	VFMADD213PD  constants<>+416(SB), Y5, Y7
+	VFMADD213PD  constants<>+448(SB), Y4, Y8
+	VFMADD213PD  constants<>+448(SB), Y5, Y9
+	VFMADD213PD  constants<>+480(SB), Y4, Y6
+	VFMADD213PD  constants<>+480(SB), Y5, Y7
+	VFMADD213PD  constants<>+512(SB), Y4, Y8
+	VFMADD213PD  constants<>+512(SB), Y5, Y9
+	VFMADD213PD  constants<>+544(SB), Y4, Y6
+	VFMADD213PD  constants<>+544(SB), Y5, Y7
+	VFMADD213PD  constants<>+576(SB), Y4, Y8
+	VFMADD213PD  constants<>+576(SB), Y5, Y9
+	VFMADD213PD  Y8, Y0, Y6
+	VFMADD213PD  Y9, Y1, Y7
+	VFMADD231PD  Y6, Y4, Y0
+	VFMADD231PD  Y7, Y5, Y1
+	VADDPD       constants<>+608(SB), Y0, Y0
+	VADDPD       constants<>+608(SB), Y1, Y1
 	VPSLLQ       $0x34, Y2, Y2
-	VPADDQ       Y3, Y1, Y1
+	VPSLLQ       $0x34, Y3, Y3
 	VPADDQ       Y2, Y0, Y0
-	VMOVUPD      Y1, (AX)
-	VMOVUPD      Y0, 32(AX)
+	VPADDQ       Y3, Y1, Y1
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
 
 resume4:
 	CMPQ Call_N+0(R14), $0x01
@@ -793,78 +704,61 @@ more1:
 loop6:
 	ADDQ         BX, AX
 	ADDQ         SI, CX
-	VBROADCASTSD constants<>+64(SB), Y0
-	VORPD        (CX), Y0, Y1
-	VORPD        32(CX), Y0, Y0
-	VBROADCASTSD constants<>+72(SB), Y2
-	VANDPD       Y1, Y2, Y3
-	VANDPD       Y0, Y2, Y2
-	VBROADCASTSD constants<>+80(SB), Y4
-	VCMPPD       $0x15, Y4, Y3, Y3
-	VCMPPD       $0x15, Y4, Y2, Y2
-	VORPD        Y2, Y3, Y2
+	VMOVUPD      constants<>+64(SB), Y1
+	VORPD        (CX), Y1, Y0
+	VORPD        32(CX), Y1, Y1
+	VMOVUPD      constants<>+96(SB), Y3
+	VANDPD       Y0, Y3, Y2
+	VANDPD       Y1, Y3, Y3
+	VCMPPD       $0x15, constants<>+128(SB), Y2, Y2
+	VCMPPD       $0x15, constants<>+128(SB), Y3, Y3
+	VORPD        Y3, Y2, Y2
 	VTESTPD      Y2, Y2
 	JNE          careful7
-	VBROADCASTSD constants<>+88(SB), Y2
-	VBROADCASTSD constants<>+96(SB), Y3
-	VMOVUPD      Y2, Y4
-	VMOVUPD      Y2, Y2
-	VFMADD231PD  Y3, Y1, Y4
-	VFMADD231PD  Y3, Y0, Y2
-	VBROADCASTSD constants<>+88(SB), Y3
-	VSUBPD       Y3, Y4, Y5
-	VSUBPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+104(SB), Y6
-	VFNMADD231PD Y6, Y5, Y1
-	VFNMADD231PD Y6, Y3, Y0
-	VBROADCASTSD constants<>+112(SB), Y6
-	VFNMADD231PD Y6, Y5, Y1
-	VFNMADD231PD Y6, Y3, Y0
-	VMULPD       Y1, Y1, Y3
-	VMULPD       Y0, Y0, Y5
-	VBROADCASTSD constants<>+120(SB), Y6
-	VBROADCASTSD constants<>+128(SB), Y7
-	VBROADCASTSD constants<>+136(SB), Y8
-	VMOVUPD      Y6, Y9
-	VMOVUPD      Y6, Y6
-	VFMADD213PD  Y8, Y3, Y9
-	VFMADD213PD  Y8, Y5, Y6
-	VBROADCASTSD constants<>+144(SB), Y8
-	VMOVUPD      Y7, Y10
-	VMOVUPD      Y7, Y7
-	VFMADD213PD  Y8, Y3, Y10
-	VFMADD213PD  Y8, Y5, Y7
-	VBROADCASTSD constants<>+152(SB), Y8
-	VFMADD213PD  Y8, Y3, Y9
-	VFMADD213PD  Y8, Y5, Y6
-	VBROADCASTSD constants<>+160(SB), Y8
-	VFMADD213PD  Y8, Y3, Y10
-	VFMADD213PD  Y8, Y5, Y7
-	VBROADCASTSD constants<>+168(SB), Y8
-	VFMADD213PD  Y8, Y3, Y9
-	VFMADD213PD  Y8, Y5, Y6
-	VBROADCASTSD constants<>+176(SB), Y8
-	VFMADD213PD  Y8, Y3, Y10
-	VFMADD213PD  Y8, Y5, Y7
-	VBROADCASTSD constants<>+184(SB), Y8
-	VFMADD213PD  Y8, Y3, Y9
-	VFMADD213PD  Y8, Y5, Y6
-	VBROADCASTSD constants<>+192(SB), Y8
-	VFMADD213PD  Y8, Y3, Y10
-	VFMADD213PD  Y8, Y5, Y7
-	VFMADD213PD  Y10, Y1, Y9
-	VFMADD213PD  Y7, Y0, Y6
-	VFMADD231PD  Y9, Y3, Y1
-	VFMADD231PD  Y6, Y5, Y0
-	VBROADCASTSD constants<>+200(SB), Y3
-	VADDPD       Y3, Y1, Y1
-	VADDPD       Y3, Y0, Y0
-	VPSLLQ       $0x34, Y4, Y3
+	VMOVUPD      constants<>+160(SB), Y2
+	VMOVUPD      constants<>+160(SB), Y3
+	VFMADD231PD  constants<>+192(SB), Y0, Y2
+	VFMADD231PD  constants<>+192(SB), Y1, Y3
+	VSUBPD       constants<>+160(SB), Y2, Y4
+	VSUBPD       constants<>+160(SB), Y3, Y5
+	VFNMADD231PD constants<>+224(SB), Y4, Y0
+	VFNMADD231PD constants<>+224(SB), Y5, Y1
+	VFNMADD231PD constants<>+256(SB), Y4, Y0
+	VFNMADD231PD constants<>+256(SB), Y5, Y1
+	VMULPD       Y0, Y0, Y4
+	VMULPD       Y1, Y1, Y5
+	VMOVUPD      constants<>+288(SB), Y6
+	VMOVUPD      constants<>+288(SB), Y7
+	VFMADD213PD  constants<>+352(SB), Y4, Y6
+	VFMADD213PD  constants<>+352(SB), Y5, Y7
+	VMOVUPD      constants<>+320(SB), Y8
+	VMOVUPD      constants<>+320(SB), Y9
+	VFMADD213PD  constants<>+384(SB), Y4, Y8
+	VFMADD213PD  constants<>+384(SB), Y5, Y9
+	VFMADD213PD  constants<>+416(SB), Y4, Y6
+	VFMADD213PD  constants<>+416(SB), Y5, Y7
+	VFMADD213PD  constants<>+448(SB), Y4, Y8
+	VFMADD213PD  constants<>+448(SB), Y5, Y9
+	VFMADD213PD  constants<>+480(SB), Y4, Y6
+	VFMADD213PD  constants<>+480(SB), Y5, Y7
+	VFMADD213PD  constants<>+512(SB), Y4, Y8
+	VFMADD213PD  constants<>+512(SB), Y5, Y9
+	VFMADD213PD  constants<>+544(SB), Y4, Y6
+	VFMADD213PD  constants<>+544(SB), Y5, Y7
+	VFMADD213PD  constants<>+576(SB), Y4, Y8
+	VFMADD213PD  constants<>+576(SB), Y5, Y9
+	VFMADD213PD  Y8, Y0, Y6
+	VFMADD213PD  Y9, Y1, Y7
+	VFMADD231PD  Y6, Y4, Y0
+	VFMADD231PD  Y7, Y5, Y1
+	VADDPD       constants<>+608(SB), Y0, Y0
+	VADDPD       constants<>+608(SB), Y1, Y1
 	VPSLLQ       $0x34, Y2, Y2
-	VPADDQ       Y3, Y1, Y1
+	VPSLLQ       $0x34, Y3, Y3
 	VPADDQ       Y2, Y0, Y0
-	VMOVUPD      Y1, (AX)
-	VMOVUPD      Y0, 32(AX)
+	VPADDQ       Y3, Y1, Y1
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
 
 resume8:
 	DECQ    DX
@@ -881,183 +775,145 @@ done9:
 	RET
 
 careful3:
-	VBROADCASTSD constants<>+64(SB), Y0
-	VORPD        (CX), Y0, Y1
-	VORPD        32(CX), Y0, Y0
-	VBROADCASTSD constants<>+208(SB), Y2
-	VCMPPD       $0x15, Y2, Y1, Y3
-	VCMPPD       $0x15, Y2, Y0, Y2
-	VBROADCASTSD constants<>+216(SB), Y4
-	VMINPD       Y1, Y4, Y1
+	VMOVUPD      constants<>+64(SB), Y1
+	VORPD        (CX), Y1, Y0
+	VORPD        32(CX), Y1, Y1
+	VCMPPD       $0x15, constants<>+640(SB), Y0, Y2
+	VCMPPD       $0x15, constants<>+640(SB), Y1, Y3
+	VMOVUPD      constants<>+672(SB), Y4
 	VMINPD       Y0, Y4, Y0
-	VANDPD       Y1, Y3, Y1
+	VMINPD       Y1, Y4, Y1
 	VANDPD       Y0, Y2, Y0
-	VBROADCASTSD constants<>+88(SB), Y4
-	VBROADCASTSD constants<>+96(SB), Y5
-	VMOVUPD      Y4, Y6
-	VMOVUPD      Y4, Y4
-	VFMADD231PD  Y5, Y1, Y6
-	VFMADD231PD  Y5, Y0, Y4
-	VBROADCASTSD constants<>+88(SB), Y5
-	VSUBPD       Y5, Y6, Y7
-	VSUBPD       Y5, Y4, Y5
-	VBROADCASTSD constants<>+104(SB), Y8
-	VFNMADD231PD Y8, Y7, Y1
-	VFNMADD231PD Y8, Y5, Y0
-	VBROADCASTSD constants<>+112(SB), Y8
-	VFNMADD231PD Y8, Y7, Y1
-	VFNMADD231PD Y8, Y5, Y0
-	VMULPD       Y1, Y1, Y5
-	VMULPD       Y0, Y0, Y7
-	VBROADCASTSD constants<>+120(SB), Y8
-	VBROADCASTSD constants<>+128(SB), Y9
-	VBROADCASTSD constants<>+136(SB), Y10
-	VMOVUPD      Y8, Y11
-	VMOVUPD      Y8, Y8
-	VFMADD213PD  Y10, Y5, Y11
-	VFMADD213PD  Y10, Y7, Y8
-	VBROADCASTSD constants<>+144(SB), Y10
-	VMOVUPD      Y9, Y12
-	VMOVUPD      Y9, Y9
-	VFMADD213PD  Y10, Y5, Y12
-	VFMADD213PD  Y10, Y7, Y9
-	VBROADCASTSD constants<>+152(SB), Y10
-	VFMADD213PD  Y10, Y5, Y11
-	VFMADD213PD  Y10, Y7, Y8
-	VBROADCASTSD constants<>+160(SB), Y10
-	VFMADD213PD  Y10, Y5, Y12
-	VFMADD213PD  Y10, Y7, Y9
-	VBROADCASTSD constants<>+168(SB), Y10
-	VFMADD213PD  Y10, Y5, Y11
-	VFMADD213PD  Y10, Y7, Y8
-	VBROADCASTSD constants<>+176(SB), Y10
-	VFMADD213PD  Y10, Y5, Y12
-	VFMADD213PD  Y10, Y7, Y9
-	VBROADCASTSD constants<>+184(SB), Y10
-	VFMADD213PD  Y10, Y5, Y11
-	VFMADD213PD  Y10, Y7, Y8
-	VBROADCASTSD constants<>+192(SB), Y10
-	VFMADD213PD  Y10, Y5, Y12
-	VFMADD213PD  Y10, Y7, Y9
-	VFMADD213PD  Y12, Y1, Y11
-	VFMADD213PD  Y9, Y0, Y8
-	VFMADD231PD  Y11, Y5, Y1
-	VFMADD231PD  Y8, Y7, Y0
-	VBROADCASTSD constants<>+200(SB), Y5
-	VADDPD       Y5, Y1, Y1
-	VADDPD       Y5, Y0, Y0
-	VPSRLQ       $0x01, Y6, Y5
-	VPSRLQ       $0x01, Y4, Y7
-	VPSUBQ       Y5, Y6, Y6
-	VPSUBQ       Y7, Y4, Y4
-	VPSLLQ       $0x34, Y5, Y5
+	VANDPD       Y1, Y3, Y1
+	VMOVUPD      constants<>+160(SB), Y4
+	VMOVUPD      constants<>+160(SB), Y5
+	VFMADD231PD  constants<>+192(SB), Y0, Y4
+	VFMADD231PD  constants<>+192(SB), Y1, Y5
+	VSUBPD       constants<>+160(SB), Y4, Y6
+	VSUBPD       constants<>+160(SB), Y5, Y7
+	VFNMADD231PD constants<>+224(SB), Y6, Y0
+	VFNMADD231PD constants<>+224(SB), Y7, Y1
+	VFNMADD231PD constants<>+256(SB), Y6, Y0
+	VFNMADD231PD constants<>+256(SB), Y7, Y1
+	VMULPD       Y0, Y0, Y6
+	VMULPD       Y1, Y1, Y7
+	VMOVUPD      constants<>+288(SB), Y8
+	VMOVUPD      constants<>+288(SB), Y9
+	VFMADD213PD  constants<>+352(SB), Y6, Y8
+	VFMADD213PD  constants<>+352(SB), Y7, Y9
+	VMOVUPD      constants<>+320(SB), Y10
+	VMOVUPD      constants<>+320(SB), Y11
+	VFMADD213PD  constants<>+384(SB), Y6, Y10
+	VFMADD213PD  constants<>+384(SB), Y7, Y11
+	VFMADD213PD  constants<>+416(SB), Y6, Y8
+	VFMADD213PD  constants<>+416(SB), Y7, Y9
+	VFMADD213PD  constants<>+448(SB), Y6, Y10
+	VFMADD213PD  constants<>+448(SB), Y7, Y11
+	VFMADD213PD  constants<>+480(SB), Y6, Y8
+	VFMADD213PD  constants<>+480(SB), Y7, Y9
+	VFMADD213PD  constants<>+512(SB), Y6, Y10
+	VFMADD213PD  constants<>+512(SB), Y7, Y11
+	VFMADD213PD  constants<>+544(SB), Y6, Y8
+	VFMADD213PD  constants<>+544(SB), Y7, Y9
+	VFMADD213PD  constants<>+576(SB), Y6, Y10
+	VFMADD213PD  constants<>+576(SB), Y7, Y11
+	VFMADD213PD  Y10, Y0, Y8
+	VFMADD213PD  Y11, Y1, Y9
+	VFMADD231PD  Y8, Y6, Y0
+	VFMADD231PD  Y9, Y7, Y1
+	VADDPD       constants<>+608(SB), Y0, Y0
+	VADDPD       constants<>+608(SB), Y1, Y1
+	VPSRLQ       $0x01, Y4, Y6
+	VPSRLQ       $0x01, Y5, Y7
+	VPSUBQ       Y6, Y4, Y4
+	VPSUBQ       Y7, Y5, Y5
+	VPSLLQ       $0x34, Y6, Y6
 	VPSLLQ       $0x34, Y7, Y7
-	VBROADCASTSD constants<>+200(SB), Y8
-	VPADDQ       Y8, Y5, Y5
-	VPADDQ       Y8, Y7, Y7
-	VMULPD       Y5, Y1, Y1
-	VMULPD       Y7, Y0, Y0
-	VPSLLQ       $0x34, Y6, Y5
+	VPADDQ       constants<>+608(SB), Y6, Y6
+	VPADDQ       constants<>+608(SB), Y7, Y7
+	VMULPD       Y6, Y0, Y0
+	VMULPD       Y7, Y1, Y1
 	VPSLLQ       $0x34, Y4, Y4
-	VBROADCASTSD constants<>+200(SB), Y6
-	VPADDQ       Y6, Y5, Y5
-	VPADDQ       Y6, Y4, Y4
-	VMULPD       Y5, Y1, Y1
+	VPSLLQ       $0x34, Y5, Y5
+	VPADDQ       constants<>+608(SB), Y4, Y4
+	VPADDQ       constants<>+608(SB), Y5, Y5
 	VMULPD       Y4, Y0, Y0
-	VANDPD       Y1, Y3, Y1
+	VMULPD       Y5, Y1, Y1
 	VANDPD       Y0, Y2, Y0
-	VMOVUPD      Y1, (AX)
-	VMOVUPD      Y0, 32(AX)
+	VANDPD       Y1, Y3, Y1
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
 	JMP          resume4
 
 careful7:
-	VBROADCASTSD constants<>+64(SB), Y0
-	VORPD        (CX), Y0, Y1
-	VORPD        32(CX), Y0, Y0
-	VBROADCASTSD constants<>+208(SB), Y2
-	VCMPPD       $0x15, Y2, Y1, Y3
-	VCMPPD       $0x15, Y2, Y0, Y2
-	VBROADCASTSD constants<>+216(SB), Y4
-	VMINPD       Y1, Y4, Y1
+	VMOVUPD      constants<>+64(SB), Y1
+	VORPD        (CX), Y1, Y0
+	VORPD        32(CX), Y1, Y1
+	VCMPPD       $0x15, constants<>+640(SB), Y0, Y2
+	VCMPPD       $0x15, constants<>+640(SB), Y1, Y3
+	VMOVUPD      constants<>+672(SB), Y4
 	VMINPD       Y0, Y4, Y0
-	VANDPD       Y1, Y3, Y1
+	VMINPD       Y1, Y4, Y1
 	VANDPD       Y0, Y2, Y0
-	VBROADCASTSD constants<>+88(SB), Y4
-	VBROADCASTSD constants<>+96(SB), Y5
-	VMOVUPD      Y4, Y6
-	VMOVUPD      Y4, Y4
-	VFMADD231PD  Y5, Y1, Y6
-	VFMADD231PD  Y5, Y0, Y4
-	VBROADCASTSD constants<>+88(SB), Y5
-	VSUBPD       Y5, Y6, Y7
-	VSUBPD       Y5, Y4, Y5
-	VBROADCASTSD constants<>+104(SB), Y8
-	VFNMADD231PD Y8, Y7, Y1
-	VFNMADD231PD Y8, Y5, Y0
-	VBROADCASTSD constants<>+112(SB), Y8
-	VFNMADD231PD Y8, Y7, Y1
-	VFNMADD231PD Y8, Y5, Y0
-	VMULPD       Y1, Y1, Y5
-	VMULPD       Y0, Y0, Y7
-	VBROADCASTSD constants<>+120(SB), Y8
-	VBROADCASTSD constants<>+128(SB), Y9
-	VBROADCASTSD constants<>+136(SB), Y10
-	VMOVUPD      Y8, Y11
-	VMOVUPD      Y8, Y8
-	VFMADD213PD  Y10, Y5, Y11
-	VFMADD213PD  Y10, Y7, Y8
-	VBROADCASTSD constants<>+144(SB), Y10
-	VMOVUPD      Y9, Y12
-	VMOVUPD      Y9, Y9
-	VFMADD213PD  Y10, Y5, Y12
-	VFMADD213PD  Y10, Y7, Y9
-	VBROADCASTSD constants<>+152(SB), Y10
-	VFMADD213PD  Y10, Y5, Y11
-	VFMADD213PD  Y10, Y7, Y8
-	VBROADCASTSD constants<>+160(SB), Y10
-	VFMADD213PD  Y10, Y5, Y12
-	VFMADD213PD  Y10, Y7, Y9
-	VBROADCASTSD constants<>+168(SB), Y10
-	VFMADD213PD  Y10, Y5, Y11
-	VFMADD213PD  Y10, Y7, Y8
-	VBROADCASTSD constants<>+176(SB), Y10
-	VFMADD213PD  Y10, Y5, Y12
-	VFMADD213PD  Y10, Y7, Y9
-	VBROADCASTSD constants<>+184(SB), Y10
-	VFMADD213PD  Y10, Y5, Y11
-	VFMADD213PD  Y10, Y7, Y8
-	VBROADCASTSD constants<>+192(SB), Y10
-	VFMADD213PD  Y10, Y5, Y12
-	VFMADD213PD  Y10, Y7, Y9
-	VFMADD213PD  Y12, Y1, Y11
-	VFMADD213PD  Y9, Y0, Y8
-	VFMADD231PD  Y11, Y5, Y1
-	VFMADD231PD  Y8, Y7, Y0
-	VBROADCASTSD constants<>+200(SB), Y5
-	VADDPD       Y5, Y1, Y1
-	VADDPD       Y5, Y0, Y0
-	VPSRLQ       $0x01, Y6, Y5
-	VPSRLQ       $0x01, Y4, Y7
-	VPSUBQ       Y5, Y6, Y6
-	VPSUBQ       Y7, Y4, Y4
-	VPSLLQ       $0x34, Y5, Y5
+	VANDPD       Y1, Y3, Y1
+	VMOVUPD      constants<>+160(SB), Y4
+	VMOVUPD      constants<>+160(SB), Y5
+	VFMADD231PD  constants<>+192(SB), Y0, Y4
+	VFMADD231PD  constants<>+192(SB), Y1, Y5
+	VSUBPD       constants<>+160(SB), Y4, Y6
+	VSUBPD       constants<>+160(SB), Y5, Y7
+	VFNMADD231PD constants<>+224(SB), Y6, Y0
+	VFNMADD231PD constants<>+224(SB), Y7, Y1
+	VFNMADD231PD constants<>+256(SB), Y6, Y0
+	VFNMADD231PD constants<>+256(SB), Y7, Y1
+	VMULPD       Y0, Y0, Y6
+	VMULPD       Y1, Y1, Y7
+	VMOVUPD      constants<>+288(SB), Y8
+	VMOVUPD      constants<>+288(SB), Y9
+	VFMADD213PD  constants<>+352(SB), Y6, Y8
+	VFMADD213PD  constants<>+352(SB), Y7, Y9
+	VMOVUPD      constants<>+320(SB), Y10
+	VMOVUPD      constants<>+320(SB), Y11
+	VFMADD213PD  constants<>+384(SB), Y6, Y10
+	VFMADD213PD  constants<>+384(SB), Y7, Y11
+	VFMADD213PD  constants<>+416(SB), Y6, Y8
+	VFMADD213PD  constants<>+416(SB), Y7, Y9
+	VFMADD213PD  constants<>+448(SB), Y6, Y10
+	VFMADD213PD  constants<>+448(SB), Y7, Y11
+	VFMADD213PD  constants<>+480(SB), Y6, Y8
+	VFMADD213PD  constants<>+480(SB), Y7, Y9
+	VFMADD213PD  constants<>+512(SB), Y6, Y10
+	VFMADD213PD  constants<>+512(SB), Y7, Y11
+	VFMADD213PD  constants<>+544(SB), Y6, Y8
+	VFMADD213PD  constants<>+544(SB), Y7, Y9
+	VFMADD213PD  constants<>+576(SB), Y6, Y10
+	VFMADD213PD  constants<>+576(SB), Y7, Y11
+	VFMADD213PD  Y10, Y0, Y8
+	VFMADD213PD  Y11, Y1, Y9
+	VFMADD231PD  Y8, Y6, Y0
+	VFMADD231PD  Y9, Y7, Y1
+	VADDPD       constants<>+608(SB), Y0, Y0
+	VADDPD       constants<>+608(SB), Y1, Y1
+	VPSRLQ       $0x01, Y4, Y6
+	VPSRLQ       $0x01, Y5, Y7
+	VPSUBQ       Y6, Y4, Y4
+	VPSUBQ       Y7, Y5, Y5
+	VPSLLQ       $0x34, Y6, Y6
 	VPSLLQ       $0x34, Y7, Y7
-	VBROADCASTSD constants<>+200(SB), Y8
-	VPADDQ       Y8, Y5, Y5
-	VPADDQ       Y8, Y7, Y7
-	VMULPD       Y5, Y1, Y1
-	VMULPD       Y7, Y0, Y0
-	VPSLLQ       $0x34, Y6, Y5
+	VPADDQ       constants<>+608(SB), Y6, Y6
+	VPADDQ       constants<>+608(SB), Y7, Y7
+	VMULPD       Y6, Y0, Y0
+	VMULPD       Y7, Y1, Y1
 	VPSLLQ       $0x34, Y4, Y4
-	VBROADCASTSD constants<>+200(SB), Y6
-	VPADDQ       Y6, Y5, Y5
-	VPADDQ       Y6, Y4, Y4
-	VMULPD       Y5, Y1, Y1
+	VPSLLQ       $0x34, Y5, Y5
+	VPADDQ       constants<>+608(SB), Y4, Y4
+	VPADDQ       constants<>+608(SB), Y5, Y5
 	VMULPD       Y4, Y0, Y0
-	VANDPD       Y1, Y3, Y1
+	VMULPD       Y5, Y1, Y1
 	VANDPD       Y0, Y2, Y0
-	VMOVUPD      Y1, (AX)
-	VMOVUPD      Y0, 32(AX)
+	VANDPD       Y1, Y3, Y1
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
 	JMP          resume8
 
 // func LogAVX2<>()
@@ -1071,73 +927,57 @@ TEXT ·LogAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	ADDQ         Call_A+Operand_base+0(R14), CX
 	VMOVUPD      (CX), Y0
 	VMOVUPD      32(CX), Y1
-	VBROADCASTSD constants<>+224(SB), Y2
-	VPADDQ       Y2, Y0, Y3
-	VPADDQ       Y2, Y1, Y2
-	VBROADCASTSD constants<>+232(SB), Y4
-	VCMPPD       $0x19, Y4, Y3, Y3
-	VCMPPD       $0x19, Y4, Y2, Y2
-	VORPD        Y2, Y3, Y2
+	VPADDQ       constants<>+704(SB), Y0, Y2
+	VPADDQ       constants<>+704(SB), Y1, Y3
+	VCMPPD       $0x19, constants<>+736(SB), Y2, Y2
+	VCMPPD       $0x19, constants<>+736(SB), Y3, Y3
+	VORPD        Y3, Y2, Y2
 	VTESTPD      Y2, Y2
 	JNE          careful3
-	VBROADCASTSD constants<>+240(SB), Y2
-	VPADDQ       Y2, Y0, Y3
-	VPADDQ       Y2, Y1, Y2
-	VPSRLQ       $0x34, Y3, Y3
+	VPADDQ       constants<>+768(SB), Y0, Y2
+	VPADDQ       constants<>+768(SB), Y1, Y3
 	VPSRLQ       $0x34, Y2, Y2
-	VBROADCASTSD constants<>+200(SB), Y4
-	VPADDQ       Y4, Y0, Y0
-	VPADDQ       Y4, Y1, Y1
-	VPSLLQ       $0x34, Y3, Y4
-	VPSLLQ       $0x34, Y2, Y5
+	VPSRLQ       $0x34, Y3, Y3
+	VPADDQ       constants<>+608(SB), Y0, Y0
+	VPADDQ       constants<>+608(SB), Y1, Y1
+	VPSLLQ       $0x34, Y2, Y4
+	VPSLLQ       $0x34, Y3, Y5
 	VPSUBQ       Y4, Y0, Y0
 	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD constants<>+200(SB), Y4
-	VSUBPD       Y4, Y0, Y0
-	VSUBPD       Y4, Y1, Y1
-	VBROADCASTSD constants<>+248(SB), Y4
-	VADDPD       Y4, Y0, Y5
-	VADDPD       Y4, Y1, Y4
-	VDIVPD       Y5, Y0, Y5
-	VDIVPD       Y4, Y1, Y4
-	VMULPD       Y5, Y5, Y6
-	VMULPD       Y4, Y4, Y7
-	VBROADCASTSD constants<>+256(SB), Y8
-	VBROADCASTSD constants<>+264(SB), Y9
-	VMOVUPD      Y8, Y10
-	VMOVUPD      Y8, Y8
-	VFMADD213PD  Y9, Y6, Y10
-	VFMADD213PD  Y9, Y7, Y8
-	VBROADCASTSD constants<>+272(SB), Y9
-	VFMADD213PD  Y9, Y6, Y10
-	VFMADD213PD  Y9, Y7, Y8
-	VBROADCASTSD constants<>+280(SB), Y9
-	VFMADD213PD  Y9, Y6, Y10
-	VFMADD213PD  Y9, Y7, Y8
-	VBROADCASTSD constants<>+288(SB), Y9
-	VFMADD213PD  Y9, Y6, Y10
-	VFMADD213PD  Y9, Y7, Y8
-	VBROADCASTSD constants<>+296(SB), Y9
-	VFMADD213PD  Y9, Y6, Y10
-	VFMADD213PD  Y9, Y7, Y8
-	VBROADCASTSD constants<>+304(SB), Y9
-	VFMADD213PD  Y9, Y6, Y10
-	VFMADD213PD  Y9, Y7, Y8
-	VFNMADD213PD Y0, Y6, Y10
-	VFNMADD213PD Y1, Y7, Y8
-	VFNMADD213PD Y0, Y5, Y10
-	VFNMADD213PD Y1, Y4, Y8
-	VBROADCASTSD constants<>+88(SB), Y0
-	VPADDQ       Y0, Y3, Y1
-	VPADDQ       Y0, Y2, Y0
-	VBROADCASTSD constants<>+312(SB), Y2
-	VSUBPD       Y2, Y1, Y1
-	VSUBPD       Y2, Y0, Y0
-	VBROADCASTSD constants<>+104(SB), Y2
-	VFMADD231PD  Y2, Y1, Y10
-	VFMADD231PD  Y2, Y0, Y8
-	VMOVUPD      Y10, (AX)
-	VMOVUPD      Y8, 32(AX)
+	VSUBPD       constants<>+608(SB), Y0, Y0
+	VSUBPD       constants<>+608(SB), Y1, Y1
+	VADDPD       constants<>+800(SB), Y0, Y4
+	VADDPD       constants<>+800(SB), Y1, Y5
+	VDIVPD       Y4, Y0, Y4
+	VDIVPD       Y5, Y1, Y5
+	VMULPD       Y4, Y4, Y6
+	VMULPD       Y5, Y5, Y7
+	VMOVUPD      constants<>+832(SB), Y8
+	VMOVUPD      constants<>+832(SB), Y9
+	VFMADD213PD  constants<>+864(SB), Y6, Y8
+	VFMADD213PD  constants<>+864(SB), Y7, Y9
+	VFMADD213PD  constants<>+896(SB), Y6, Y8
+	VFMADD213PD  constants<>+896(SB), Y7, Y9
+	VFMADD213PD  constants<>+928(SB), Y6, Y8
+	VFMADD213PD  constants<>+928(SB), Y7, Y9
+	VFMADD213PD  constants<>+960(SB), Y6, Y8
+	VFMADD213PD  constants<>+960(SB), Y7, Y9
+	VFMADD213PD  constants<>+992(SB), Y6, Y8
+	VFMADD213PD  constants<>+992(SB), Y7, Y9
+	VFMADD213PD  constants<>+1024(SB), Y6, Y8
+	VFMADD213PD  constants<>+1024(SB), Y7, Y9
+	VFNMADD213PD Y0, Y6, Y8
+	VFNMADD213PD Y1, Y7, Y9
+	VFNMADD213PD Y0, Y4, Y8
+	VFNMADD213PD Y1, Y5, Y9
+	VPADDQ       constants<>+160(SB), Y2, Y0
+	VPADDQ       constants<>+160(SB), Y3, Y1
+	VSUBPD       constants<>+1056(SB), Y0, Y0
+	VSUBPD       constants<>+1056(SB), Y1, Y1
+	VFMADD231PD  constants<>+224(SB), Y0, Y8
+	VFMADD231PD  constants<>+224(SB), Y1, Y9
+	VMOVUPD      Y8, (AX)
+	VMOVUPD      Y9, 32(AX)
 
 resume4:
 	CMPQ Call_N+0(R14), $0x01
@@ -1170,73 +1010,57 @@ loop6:
 	ADDQ         SI, CX
 	VMOVUPD      (CX), Y0
 	VMOVUPD      32(CX), Y1
-	VBROADCASTSD constants<>+224(SB), Y2
-	VPADDQ       Y2, Y0, Y3
-	VPADDQ       Y2, Y1, Y2
-	VBROADCASTSD constants<>+232(SB), Y4
-	VCMPPD       $0x19, Y4, Y3, Y3
-	VCMPPD       $0x19, Y4, Y2, Y2
-	VORPD        Y2, Y3, Y2
+	VPADDQ       constants<>+704(SB), Y0, Y2
+	VPADDQ       constants<>+704(SB), Y1, Y3
+	VCMPPD       $0x19, constants<>+736(SB), Y2, Y2
+	VCMPPD       $0x19, constants<>+736(SB), Y3, Y3
+	VORPD        Y3, Y2, Y2
 	VTESTPD      Y2, Y2
 	JNE          careful7
-	VBROADCASTSD constants<>+240(SB), Y2
-	VPADDQ       Y2, Y0, Y3
-	VPADDQ       Y2, Y1, Y2
-	VPSRLQ       $0x34, Y3, Y3
+	VPADDQ       constants<>+768(SB), Y0, Y2
+	VPADDQ       constants<>+768(SB), Y1, Y3
 	VPSRLQ       $0x34, Y2, Y2
-	VBROADCASTSD constants<>+200(SB), Y4
-	VPADDQ       Y4, Y0, Y0
-	VPADDQ       Y4, Y1, Y1
-	VPSLLQ       $0x34, Y3, Y4
-	VPSLLQ       $0x34, Y2, Y5
+	VPSRLQ       $0x34, Y3, Y3
+	VPADDQ       constants<>+608(SB), Y0, Y0
+	VPADDQ       constants<>+608(SB), Y1, Y1
+	VPSLLQ       $0x34, Y2, Y4
+	VPSLLQ       $0x34, Y3, Y5
 	VPSUBQ       Y4, Y0, Y0
 	VPSUBQ       Y5, Y1, Y1
-	VBROADCASTSD constants<>+200(SB), Y4
-	VSUBPD       Y4, Y0, Y0
-	VSUBPD       Y4, Y1, Y1
-	VBROADCASTSD constants<>+248(SB), Y4
-	VADDPD       Y4, Y0, Y5
-	VADDPD       Y4, Y1, Y4
-	VDIVPD       Y5, Y0, Y5
-	VDIVPD       Y4, Y1, Y4
-	VMULPD       Y5, Y5, Y6
-	VMULPD       Y4, Y4, Y7
-	VBROADCASTSD constants<>+256(SB), Y8
-	VBROADCASTSD constants<>+264(SB), Y9
-	VMOVUPD      Y8, Y10
-	VMOVUPD      Y8, Y8
-	VFMADD213PD  Y9, Y6, Y10
-	VFMADD213PD  Y9, Y7, Y8
-	VBROADCASTSD constants<>+272(SB), Y9
-	VFMADD213PD  Y9, Y6, Y10
-	VFMADD213PD  Y9, Y7, Y8
-	VBROADCASTSD constants<>+280(SB), Y9
-	VFMADD213PD  Y9, Y6, Y10
-	VFMADD213PD  Y9, Y7, Y8
-	VBROADCASTSD constants<>+288(SB), Y9
-	VFMADD213PD  Y9, Y6, Y10
-	VFMADD213PD  Y9, Y7, Y8
-	VBROADCASTSD constants<>+296(SB), Y9
-	VFMADD213PD  Y9, Y6, Y10
-	VFMADD213PD  Y9, Y7, Y8
-	VBROADCASTSD constants<>+304(SB), Y9
-	VFMADD213PD  Y9, Y6, Y10
-	VFMADD213PD  Y9, Y7, Y8
-	VFNMADD213PD Y0, Y6, Y10
-	VFNMADD213PD Y1, Y7, Y8
-	VFNMADD213PD Y0, Y5, Y10
-	VFNMADD213PD Y1, Y4, Y8
-	VBROADCASTSD constants<>+88(SB), Y0
-	VPADDQ       Y0, Y3, Y1
-	VPADDQ       Y0, Y2, Y0
-	VBROADCASTSD constants<>+312(SB), Y2
-	VSUBPD       Y2, Y1, Y1
-	VSUBPD       Y2, Y0, Y0
-	VBROADCASTSD constants<>+104(SB), Y2
-	VFMADD231PD  Y2, Y1, Y10
-	VFMADD231PD  Y2, Y0, Y8
-	VMOVUPD      Y10, (AX)
-	VMOVUPD      Y8, 32(AX)
+	VSUBPD       constants<>+608(SB), Y0, Y0
+	VSUBPD       constants<>+608(SB), Y1, Y1
+	VADDPD       constants<>+800(SB), Y0, Y4
+	VADDPD       constants<>+800(SB), Y1, Y5
+	VDIVPD       Y4, Y0, Y4
+	VDIVPD       Y5, Y1, Y5
+	VMULPD       Y4, Y4, Y6
+	VMULPD       Y5, Y5, Y7
+	VMOVUPD      constants<>+832(SB), Y8
+	VMOVUPD      constants<>+832(SB), Y9
+	VFMADD213PD  constants<>+864(SB), Y6, Y8
+	VFMADD213PD  constants<>+864(SB), Y7, Y9
+	VFMADD213PD  constants<>+896(SB), Y6, Y8
+	VFMADD213PD  constants<>+896(SB), Y7, Y9
+	VFMADD213PD  constants<>+928(SB), Y6, Y8
+	VFMADD213PD  constants<>+928(SB), Y7, Y9
+	VFMADD213PD  constants<>+960(SB), Y6, Y8
+	VFMADD213PD  constants<>+960(SB), Y7, Y9
+	VFMADD213PD  constants<>+992(SB), Y6, Y8
+	VFMADD213PD  constants<>+992(SB), Y7, Y9
+	VFMADD213PD  constants<>+1024(SB), Y6, Y8
+	VFMADD213PD  constants<>+1024(SB), Y7, Y9
+	VFNMADD213PD Y0, Y6, Y8
+	VFNMADD213PD Y1, Y7, Y9
+	VFNMADD213PD Y0, Y4, Y8
+	VFNMADD213PD Y1, Y5, Y9
+	VPADDQ       constants<>+160(SB), Y2, Y0
+	VPADDQ       constants<>+160(SB), Y3, Y1
+	VSUBPD       constants<>+1056(SB), Y0, Y0
+	VSUBPD       constants<>+1056(SB), Y1, Y1
+	VFMADD231PD  constants<>+224(SB), Y0, Y8
+	VFMADD231PD  constants<>+224(SB), Y1, Y9
+	VMOVUPD      Y8, (AX)
+	VMOVUPD      Y9, 32(AX)
 
 resume8:
 	DECQ    DX
@@ -1253,205 +1077,165 @@ done9:
 	RET
 
 careful3:
-	VBROADCASTSD constants<>+320(SB), Y0
-	VMOVUPD      (CX), Y1
-	VMOVUPD      32(CX), Y2
-	VCMPPD       $0x11, Y0, Y1, Y1
-	VCMPPD       $0x11, Y0, Y2, Y0
-	VBROADCASTSD constants<>+328(SB), Y2
-	VMOVUPD      (CX), Y3
-	VMOVUPD      32(CX), Y4
-	VMULPD       Y2, Y3, Y3
-	VMULPD       Y2, Y4, Y2
+	VMOVUPD      (CX), Y0
+	VMOVUPD      32(CX), Y1
+	VCMPPD       $0x11, constants<>+1088(SB), Y0, Y0
+	VCMPPD       $0x11, constants<>+1088(SB), Y1, Y1
+	VMOVUPD      (CX), Y2
+	VMOVUPD      32(CX), Y3
+	VMULPD       constants<>+1120(SB), Y2, Y2
+	VMULPD       constants<>+1120(SB), Y3, Y3
 	VMOVUPD      (CX), Y4
 	VMOVUPD      32(CX), Y5
-	VBLENDVPD    Y1, Y3, Y4, Y3
-	VBLENDVPD    Y0, Y2, Y5, Y2
-	VBROADCASTSD constants<>+336(SB), Y4
-	VANDPD       Y4, Y1, Y1
-	VANDPD       Y4, Y0, Y0
-	VBROADCASTSD constants<>+240(SB), Y4
-	VPADDQ       Y4, Y3, Y5
-	VPADDQ       Y4, Y2, Y4
-	VPSRLQ       $0x34, Y5, Y5
+	VBLENDVPD    Y0, Y2, Y4, Y2
+	VBLENDVPD    Y1, Y3, Y5, Y3
+	VANDPD       constants<>+1152(SB), Y0, Y0
+	VANDPD       constants<>+1152(SB), Y1, Y1
+	VPADDQ       constants<>+768(SB), Y2, Y4
+	VPADDQ       constants<>+768(SB), Y3, Y5
 	VPSRLQ       $0x34, Y4, Y4
-	VBROADCASTSD constants<>+200(SB), Y6
-	VPADDQ       Y6, Y3, Y3
-	VPADDQ       Y6, Y2, Y2
-	VPSLLQ       $0x34, Y5, Y6
-	VPSLLQ       $0x34, Y4, Y7
-	VPSUBQ       Y6, Y3, Y3
-	VPSUBQ       Y7, Y2, Y2
-	VPADDQ       Y1, Y5, Y1
+	VPSRLQ       $0x34, Y5, Y5
+	VPADDQ       constants<>+608(SB), Y2, Y2
+	VPADDQ       constants<>+608(SB), Y3, Y3
+	VPSLLQ       $0x34, Y4, Y6
+	VPSLLQ       $0x34, Y5, Y7
+	VPSUBQ       Y6, Y2, Y2
+	VPSUBQ       Y7, Y3, Y3
 	VPADDQ       Y0, Y4, Y0
-	VBROADCASTSD constants<>+200(SB), Y4
-	VSUBPD       Y4, Y3, Y3
-	VSUBPD       Y4, Y2, Y2
-	VBROADCASTSD constants<>+248(SB), Y4
-	VADDPD       Y4, Y3, Y5
-	VADDPD       Y4, Y2, Y4
-	VDIVPD       Y5, Y3, Y5
+	VPADDQ       Y1, Y5, Y1
+	VSUBPD       constants<>+608(SB), Y2, Y2
+	VSUBPD       constants<>+608(SB), Y3, Y3
+	VADDPD       constants<>+800(SB), Y2, Y4
+	VADDPD       constants<>+800(SB), Y3, Y5
 	VDIVPD       Y4, Y2, Y4
-	VMULPD       Y5, Y5, Y6
-	VMULPD       Y4, Y4, Y7
-	VBROADCASTSD constants<>+256(SB), Y8
-	VBROADCASTSD constants<>+264(SB), Y9
-	VMOVUPD      Y8, Y10
-	VMOVUPD      Y8, Y8
-	VFMADD213PD  Y9, Y6, Y10
-	VFMADD213PD  Y9, Y7, Y8
-	VBROADCASTSD constants<>+272(SB), Y9
-	VFMADD213PD  Y9, Y6, Y10
-	VFMADD213PD  Y9, Y7, Y8
-	VBROADCASTSD constants<>+280(SB), Y9
-	VFMADD213PD  Y9, Y6, Y10
-	VFMADD213PD  Y9, Y7, Y8
-	VBROADCASTSD constants<>+288(SB), Y9
-	VFMADD213PD  Y9, Y6, Y10
-	VFMADD213PD  Y9, Y7, Y8
-	VBROADCASTSD constants<>+296(SB), Y9
-	VFMADD213PD  Y9, Y6, Y10
-	VFMADD213PD  Y9, Y7, Y8
-	VBROADCASTSD constants<>+304(SB), Y9
-	VFMADD213PD  Y9, Y6, Y10
-	VFMADD213PD  Y9, Y7, Y8
-	VFNMADD213PD Y3, Y6, Y10
-	VFNMADD213PD Y2, Y7, Y8
-	VFNMADD213PD Y3, Y5, Y10
+	VDIVPD       Y5, Y3, Y5
+	VMULPD       Y4, Y4, Y6
+	VMULPD       Y5, Y5, Y7
+	VMOVUPD      constants<>+832(SB), Y8
+	VMOVUPD      constants<>+832(SB), Y9
+	VFMADD213PD  constants<>+864(SB), Y6, Y8
+	VFMADD213PD  constants<>+864(SB), Y7, Y9
+	VFMADD213PD  constants<>+896(SB), Y6, Y8
+	VFMADD213PD  constants<>+896(SB), Y7, Y9
+	VFMADD213PD  constants<>+928(SB), Y6, Y8
+	VFMADD213PD  constants<>+928(SB), Y7, Y9
+	VFMADD213PD  constants<>+960(SB), Y6, Y8
+	VFMADD213PD  constants<>+960(SB), Y7, Y9
+	VFMADD213PD  constants<>+992(SB), Y6, Y8
+	VFMADD213PD  constants<>+992(SB), Y7, Y9
+	VFMADD213PD  constants<>+1024(SB), Y6, Y8
+	VFMADD213PD  constants<>+1024(SB), Y7, Y9
+	VFNMADD213PD Y2, Y6, Y8
+	VFNMADD213PD Y3, Y7, Y9
 	VFNMADD213PD Y2, Y4, Y8
-	VBROADCASTSD constants<>+88(SB), Y2
-	VPADDQ       Y2, Y1, Y1
-	VPADDQ       Y2, Y0, Y0
-	VBROADCASTSD constants<>+312(SB), Y2
-	VSUBPD       Y2, Y1, Y1
-	VSUBPD       Y2, Y0, Y0
-	VBROADCASTSD constants<>+104(SB), Y2
-	VFMADD231PD  Y2, Y1, Y10
-	VFMADD231PD  Y2, Y0, Y8
-	VBROADCASTSD constants<>+344(SB), Y0
-	VMOVUPD      (CX), Y1
-	VMOVUPD      32(CX), Y2
-	VCMPPD       $0x15, Y0, Y1, Y1
-	VCMPPD       $0x15, Y0, Y2, Y0
-	VBLENDVPD    Y1, (CX), Y10, Y1
-	VBLENDVPD    Y0, 32(CX), Y8, Y0
+	VFNMADD213PD Y3, Y5, Y9
+	VPADDQ       constants<>+160(SB), Y0, Y0
+	VPADDQ       constants<>+160(SB), Y1, Y1
+	VSUBPD       constants<>+1056(SB), Y0, Y0
+	VSUBPD       constants<>+1056(SB), Y1, Y1
+	VFMADD231PD  constants<>+224(SB), Y0, Y8
+	VFMADD231PD  constants<>+224(SB), Y1, Y9
+	VMOVUPD      (CX), Y0
+	VMOVUPD      32(CX), Y1
+	VCMPPD       $0x15, constants<>+1184(SB), Y0, Y0
+	VCMPPD       $0x15, constants<>+1184(SB), Y1, Y1
+	VBLENDVPD    Y0, (CX), Y8, Y0
+	VBLENDVPD    Y1, 32(CX), Y9, Y1
 	VXORPD       Y2, Y2, Y2
 	VMOVUPD      (CX), Y3
 	VMOVUPD      32(CX), Y4
 	VCMPPD       $0x11, Y2, Y3, Y3
 	VCMPPD       $0x11, Y2, Y4, Y2
-	VBROADCASTSD constants<>+352(SB), Y4
-	VBLENDVPD    Y3, Y4, Y1, Y1
-	VBLENDVPD    Y2, Y4, Y0, Y0
+	VBLENDVPD    Y3, constants<>+1216(SB), Y0, Y0
+	VBLENDVPD    Y2, constants<>+1216(SB), Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VCMPPD       $0x00, (CX), Y2, Y3
 	VCMPPD       $0x00, 32(CX), Y2, Y2
-	VBROADCASTSD constants<>+360(SB), Y4
-	VBLENDVPD    Y3, Y4, Y1, Y1
-	VBLENDVPD    Y2, Y4, Y0, Y0
-	VMOVUPD      Y1, (AX)
-	VMOVUPD      Y0, 32(AX)
+	VBLENDVPD    Y3, constants<>+1248(SB), Y0, Y0
+	VBLENDVPD    Y2, constants<>+1248(SB), Y1, Y1
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
 	JMP          resume4
 
 careful7:
-	VBROADCASTSD constants<>+320(SB), Y0
-	VMOVUPD      (CX), Y1
-	VMOVUPD      32(CX), Y2
-	VCMPPD       $0x11, Y0, Y1, Y1
-	VCMPPD       $0x11, Y0, Y2, Y0
-	VBROADCASTSD constants<>+328(SB), Y2
-	VMOVUPD      (CX), Y3
-	VMOVUPD      32(CX), Y4
-	VMULPD       Y2, Y3, Y3
-	VMULPD       Y2, Y4, Y2
+	VMOVUPD      (CX), Y0
+	VMOVUPD      32(CX), Y1
+	VCMPPD       $0x11, constants<>+1088(SB), Y0, Y0
+	VCMPPD       $0x11, constants<>+1088(SB), Y1, Y1
+	VMOVUPD      (CX), Y2
+	VMOVUPD      32(CX), Y3
+	VMULPD       constants<>+1120(SB), Y2, Y2
+	VMULPD       constants<>+1120(SB), Y3, Y3
 	VMOVUPD      (CX), Y4
 	VMOVUPD      32(CX), Y5
-	VBLENDVPD    Y1, Y3, Y4, Y3
-	VBLENDVPD    Y0, Y2, Y5, Y2
-	VBROADCASTSD constants<>+336(SB), Y4
-	VANDPD       Y4, Y1, Y1
-	VANDPD       Y4, Y0, Y0
-	VBROADCASTSD constants<>+240(SB), Y4
-	VPADDQ       Y4, Y3, Y5
-	VPADDQ       Y4, Y2, Y4
-	VPSRLQ       $0x34, Y5, Y5
+	VBLENDVPD    Y0, Y2, Y4, Y2
+	VBLENDVPD    Y1, Y3, Y5, Y3
+	VANDPD       constants<>+1152(SB), Y0, Y0
+	VANDPD       constants<>+1152(SB), Y1, Y1
+	VPADDQ       constants<>+768(SB), Y2, Y4
+	VPADDQ       constants<>+768(SB), Y3, Y5
 	VPSRLQ       $0x34, Y4, Y4
-	VBROADCASTSD constants<>+200(SB), Y6
-	VPADDQ       Y6, Y3, Y3
-	VPADDQ       Y6, Y2, Y2
-	VPSLLQ       $0x34, Y5, Y6
-	VPSLLQ       $0x34, Y4, Y7
-	VPSUBQ       Y6, Y3, Y3
-	VPSUBQ       Y7, Y2, Y2
-	VPADDQ       Y1, Y5, Y1
+	VPSRLQ       $0x34, Y5, Y5
+	VPADDQ       constants<>+608(SB), Y2, Y2
+	VPADDQ       constants<>+608(SB), Y3, Y3
+	VPSLLQ       $0x34, Y4, Y6
+	VPSLLQ       $0x34, Y5, Y7
+	VPSUBQ       Y6, Y2, Y2
+	VPSUBQ       Y7, Y3, Y3
 	VPADDQ       Y0, Y4, Y0
-	VBROADCASTSD constants<>+200(SB), Y4
-	VSUBPD       Y4, Y3, Y3
-	VSUBPD       Y4, Y2, Y2
-	VBROADCASTSD constants<>+248(SB), Y4
-	VADDPD       Y4, Y3, Y5
-	VADDPD       Y4, Y2, Y4
-	VDIVPD       Y5, Y3, Y5
+	VPADDQ       Y1, Y5, Y1
+	VSUBPD       constants<>+608(SB), Y2, Y2
+	VSUBPD       constants<>+608(SB), Y3, Y3
+	VADDPD       constants<>+800(SB), Y2, Y4
+	VADDPD       constants<>+800(SB), Y3, Y5
 	VDIVPD       Y4, Y2, Y4
-	VMULPD       Y5, Y5, Y6
-	VMULPD       Y4, Y4, Y7
-	VBROADCASTSD constants<>+256(SB), Y8
-	VBROADCASTSD constants<>+264(SB), Y9
-	VMOVUPD      Y8, Y10
-	VMOVUPD      Y8, Y8
-	VFMADD213PD  Y9, Y6, Y10
-	VFMADD213PD  Y9, Y7, Y8
-	VBROADCASTSD constants<>+272(SB), Y9
-	VFMADD213PD  Y9, Y6, Y10
-	VFMADD213PD  Y9, Y7, Y8
-	VBROADCASTSD constants<>+280(SB), Y9
-	VFMADD213PD  Y9, Y6, Y10
-	VFMADD213PD  Y9, Y7, Y8
-	VBROADCASTSD constants<>+288(SB), Y9
-	VFMADD213PD  Y9, Y6, Y10
-	VFMADD213PD  Y9, Y7, Y8
-	VBROADCASTSD constants<>+296(SB), Y9
-	VFMADD213PD  Y9, Y6, Y10
-	VFMADD213PD  Y9, Y7, Y8
-	VBROADCASTSD constants<>+304(SB), Y9
-	VFMADD213PD  Y9, Y6, Y10
-	VFMADD213PD  Y9, Y7, Y8
-	VFNMADD213PD Y3, Y6, Y10
-	VFNMADD213PD Y2, Y7, Y8
-	VFNMADD213PD Y3, Y5, Y10
+	VDIVPD       Y5, Y3, Y5
+	VMULPD       Y4, Y4, Y6
+	VMULPD       Y5, Y5, Y7
+	VMOVUPD      constants<>+832(SB), Y8
+	VMOVUPD      constants<>+832(SB), Y9
+	VFMADD213PD  constants<>+864(SB), Y6, Y8
+	VFMADD213PD  constants<>+864(SB), Y7, Y9
+	VFMADD213PD  constants<>+896(SB), Y6, Y8
+	VFMADD213PD  constants<>+896(SB), Y7, Y9
+	VFMADD213PD  constants<>+928(SB), Y6, Y8
+	VFMADD213PD  constants<>+928(SB), Y7, Y9
+	VFMADD213PD  constants<>+960(SB), Y6, Y8
+	VFMADD213PD  constants<>+960(SB), Y7, Y9
+	VFMADD213PD  constants<>+992(SB), Y6, Y8
+	VFMADD213PD  constants<>+992(SB), Y7, Y9
+	VFMADD213PD  constants<>+1024(SB), Y6, Y8
+	VFMADD213PD  constants<>+1024(SB), Y7, Y9
+	VFNMADD213PD Y2, Y6, Y8
+	VFNMADD213PD Y3, Y7, Y9
 	VFNMADD213PD Y2, Y4, Y8
-	VBROADCASTSD constants<>+88(SB), Y2
-	VPADDQ       Y2, Y1, Y1
-	VPADDQ       Y2, Y0, Y0
-	VBROADCASTSD constants<>+312(SB), Y2
-	VSUBPD       Y2, Y1, Y1
-	VSUBPD       Y2, Y0, Y0
-	VBROADCASTSD constants<>+104(SB), Y2
-	VFMADD231PD  Y2, Y1, Y10
-	VFMADD231PD  Y2, Y0, Y8
-	VBROADCASTSD constants<>+344(SB), Y0
-	VMOVUPD      (CX), Y1
-	VMOVUPD      32(CX), Y2
-	VCMPPD       $0x15, Y0, Y1, Y1
-	VCMPPD       $0x15, Y0, Y2, Y0
-	VBLENDVPD    Y1, (CX), Y10, Y1
-	VBLENDVPD    Y0, 32(CX), Y8, Y0
+	VFNMADD213PD Y3, Y5, Y9
+	VPADDQ       constants<>+160(SB), Y0, Y0
+	VPADDQ       constants<>+160(SB), Y1, Y1
+	VSUBPD       constants<>+1056(SB), Y0, Y0
+	VSUBPD       constants<>+1056(SB), Y1, Y1
+	VFMADD231PD  constants<>+224(SB), Y0, Y8
+	VFMADD231PD  constants<>+224(SB), Y1, Y9
+	VMOVUPD      (CX), Y0
+	VMOVUPD      32(CX), Y1
+	VCMPPD       $0x15, constants<>+1184(SB), Y0, Y0
+	VCMPPD       $0x15, constants<>+1184(SB), Y1, Y1
+	VBLENDVPD    Y0, (CX), Y8, Y0
+	VBLENDVPD    Y1, 32(CX), Y9, Y1
 	VXORPD       Y2, Y2, Y2
 	VMOVUPD      (CX), Y3
 	VMOVUPD      32(CX), Y4
 	VCMPPD       $0x11, Y2, Y3, Y3
 	VCMPPD       $0x11, Y2, Y4, Y2
-	VBROADCASTSD constants<>+352(SB), Y4
-	VBLENDVPD    Y3, Y4, Y1, Y1
-	VBLENDVPD    Y2, Y4, Y0, Y0
+	VBLENDVPD    Y3, constants<>+1216(SB), Y0, Y0
+	VBLENDVPD    Y2, constants<>+1216(SB), Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VCMPPD       $0x00, (CX), Y2, Y3
 	VCMPPD       $0x00, 32(CX), Y2, Y2
-	VBROADCASTSD constants<>+360(SB), Y4
-	VBLENDVPD    Y3, Y4, Y1, Y1
-	VBLENDVPD    Y2, Y4, Y0, Y0
-	VMOVUPD      Y1, (AX)
-	VMOVUPD      Y0, 32(AX)
+	VBLENDVPD    Y3, constants<>+1248(SB), Y0, Y0
+	VBLENDVPD    Y2, constants<>+1248(SB), Y1, Y1
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
 	JMP          resume8
 
 // func Log1pAVX2<>()
@@ -1465,79 +1249,62 @@ TEXT ·Log1pAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	ADDQ         Call_A+Operand_base+0(R14), CX
 	VMOVUPD      (CX), Y0
 	VMOVUPD      32(CX), Y1
-	VBROADCASTSD constants<>+200(SB), Y2
-	VADDPD       Y2, Y0, Y3
-	VADDPD       Y2, Y1, Y2
-	VBROADCASTSD constants<>+224(SB), Y4
-	VPADDQ       Y4, Y3, Y5
-	VPADDQ       Y4, Y2, Y4
-	VBROADCASTSD constants<>+232(SB), Y6
-	VCMPPD       $0x19, Y6, Y5, Y5
-	VCMPPD       $0x19, Y6, Y4, Y4
-	VORPD        Y4, Y5, Y4
+	VADDPD       constants<>+608(SB), Y0, Y2
+	VADDPD       constants<>+608(SB), Y1, Y3
+	VPADDQ       constants<>+704(SB), Y2, Y4
+	VPADDQ       constants<>+704(SB), Y3, Y5
+	VCMPPD       $0x19, constants<>+736(SB), Y4, Y4
+	VCMPPD       $0x19, constants<>+736(SB), Y5, Y5
+	VORPD        Y5, Y4, Y4
 	VTESTPD      Y4, Y4
 	JNE          careful3
-	VBROADCASTSD constants<>+240(SB), Y4
-	VPADDQ       Y4, Y3, Y3
-	VPADDQ       Y4, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y3
+	VPADDQ       constants<>+768(SB), Y2, Y2
+	VPADDQ       constants<>+768(SB), Y3, Y3
 	VPSRLQ       $0x34, Y2, Y2
-	VBROADCASTSD constants<>+368(SB), Y4
+	VPSRLQ       $0x34, Y3, Y3
+	VPSLLQ       $0x34, Y2, Y4
 	VPSLLQ       $0x34, Y3, Y5
-	VPSLLQ       $0x34, Y2, Y6
-	VPSUBQ       Y5, Y4, Y5
-	VPSUBQ       Y6, Y4, Y4
-	VBROADCASTSD constants<>+200(SB), Y6
-	VSUBPD       Y6, Y5, Y7
-	VSUBPD       Y6, Y4, Y6
-	VFMADD231PD  Y0, Y5, Y7
-	VFMADD231PD  Y1, Y4, Y6
-	VBROADCASTSD constants<>+248(SB), Y0
-	VADDPD       Y0, Y7, Y1
-	VADDPD       Y0, Y6, Y0
-	VDIVPD       Y1, Y7, Y1
+	VMOVUPD      constants<>+1280(SB), Y6
+	VPSUBQ       Y4, Y6, Y4
+	VPSUBQ       Y5, Y6, Y5
+	VSUBPD       constants<>+608(SB), Y4, Y6
+	VSUBPD       constants<>+608(SB), Y5, Y7
+	VFMADD231PD  Y0, Y4, Y6
+	VFMADD231PD  Y1, Y5, Y7
+	VADDPD       constants<>+800(SB), Y6, Y0
+	VADDPD       constants<>+800(SB), Y7, Y1
 	VDIVPD       Y0, Y6, Y0
-	VMULPD       Y1, Y1, Y4
-	VMULPD       Y0, Y0, Y5
-	VBROADCASTSD constants<>+256(SB), Y8
-	VBROADCASTSD constants<>+264(SB), Y9
-	VMOVUPD      Y8, Y10
-	VMOVUPD      Y8, Y8
-	VFMADD213PD  Y9, Y4, Y10
-	VFMADD213PD  Y9, Y5, Y8
-	VBROADCASTSD constants<>+272(SB), Y9
-	VFMADD213PD  Y9, Y4, Y10
-	VFMADD213PD  Y9, Y5, Y8
-	VBROADCASTSD constants<>+280(SB), Y9
-	VFMADD213PD  Y9, Y4, Y10
-	VFMADD213PD  Y9, Y5, Y8
-	VBROADCASTSD constants<>+288(SB), Y9
-	VFMADD213PD  Y9, Y4, Y10
-	VFMADD213PD  Y9, Y5, Y8
-	VBROADCASTSD constants<>+296(SB), Y9
-	VFMADD213PD  Y9, Y4, Y10
-	VFMADD213PD  Y9, Y5, Y8
-	VBROADCASTSD constants<>+304(SB), Y9
-	VFMADD213PD  Y9, Y4, Y10
-	VFMADD213PD  Y9, Y5, Y8
-	VFNMADD213PD Y7, Y4, Y10
-	VFNMADD213PD Y6, Y5, Y8
-	VFNMADD213PD Y7, Y1, Y10
+	VDIVPD       Y1, Y7, Y1
+	VMULPD       Y0, Y0, Y4
+	VMULPD       Y1, Y1, Y5
+	VMOVUPD      constants<>+832(SB), Y8
+	VMOVUPD      constants<>+832(SB), Y9
+	VFMADD213PD  constants<>+864(SB), Y4, Y8
+	VFMADD213PD  constants<>+864(SB), Y5, Y9
+	VFMADD213PD  constants<>+896(SB), Y4, Y8
+	VFMADD213PD  constants<>+896(SB), Y5, Y9
+	VFMADD213PD  constants<>+928(SB), Y4, Y8
+	VFMADD213PD  constants<>+928(SB), Y5, Y9
+	VFMADD213PD  constants<>+960(SB), Y4, Y8
+	VFMADD213PD  constants<>+960(SB), Y5, Y9
+	VFMADD213PD  constants<>+992(SB), Y4, Y8
+	VFMADD213PD  constants<>+992(SB), Y5, Y9
+	VFMADD213PD  constants<>+1024(SB), Y4, Y8
+	VFMADD213PD  constants<>+1024(SB), Y5, Y9
+	VFNMADD213PD Y6, Y4, Y8
+	VFNMADD213PD Y7, Y5, Y9
 	VFNMADD213PD Y6, Y0, Y8
-	VBROADCASTSD constants<>+88(SB), Y0
-	VPADDQ       Y0, Y3, Y1
-	VPADDQ       Y0, Y2, Y0
-	VBROADCASTSD constants<>+312(SB), Y2
-	VSUBPD       Y2, Y1, Y1
-	VSUBPD       Y2, Y0, Y0
-	VBROADCASTSD constants<>+112(SB), Y2
-	VFMADD231PD  Y2, Y1, Y10
-	VFMADD231PD  Y2, Y0, Y8
-	VBROADCASTSD constants<>+104(SB), Y2
-	VFMADD231PD  Y2, Y1, Y10
-	VFMADD231PD  Y2, Y0, Y8
-	VMOVUPD      Y10, (AX)
-	VMOVUPD      Y8, 32(AX)
+	VFNMADD213PD Y7, Y1, Y9
+	VPADDQ       constants<>+160(SB), Y2, Y0
+	VPADDQ       constants<>+160(SB), Y3, Y1
+	VSUBPD       constants<>+1056(SB), Y0, Y0
+	VSUBPD       constants<>+1056(SB), Y1, Y1
+	VFMADD231PD  constants<>+256(SB), Y0, Y8
+	VFMADD231PD  constants<>+256(SB), Y1, Y9
+	VFMADD231PD  constants<>+224(SB), Y0, Y8
+	VFMADD231PD  constants<>+224(SB), Y1, Y9
+	VMOVUPD      Y8, (AX)
+	VMOVUPD      Y9, 32(AX)
 
 resume4:
 	CMPQ Call_N+0(R14), $0x01
@@ -1570,79 +1337,62 @@ loop6:
 	ADDQ         SI, CX
 	VMOVUPD      (CX), Y0
 	VMOVUPD      32(CX), Y1
-	VBROADCASTSD constants<>+200(SB), Y2
-	VADDPD       Y2, Y0, Y3
-	VADDPD       Y2, Y1, Y2
-	VBROADCASTSD constants<>+224(SB), Y4
-	VPADDQ       Y4, Y3, Y5
-	VPADDQ       Y4, Y2, Y4
-	VBROADCASTSD constants<>+232(SB), Y6
-	VCMPPD       $0x19, Y6, Y5, Y5
-	VCMPPD       $0x19, Y6, Y4, Y4
-	VORPD        Y4, Y5, Y4
+	VADDPD       constants<>+608(SB), Y0, Y2
+	VADDPD       constants<>+608(SB), Y1, Y3
+	VPADDQ       constants<>+704(SB), Y2, Y4
+	VPADDQ       constants<>+704(SB), Y3, Y5
+	VCMPPD       $0x19, constants<>+736(SB), Y4, Y4
+	VCMPPD       $0x19, constants<>+736(SB), Y5, Y5
+	VORPD        Y5, Y4, Y4
 	VTESTPD      Y4, Y4
 	JNE          careful7
-	VBROADCASTSD constants<>+240(SB), Y4
-	VPADDQ       Y4, Y3, Y3
-	VPADDQ       Y4, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y3
+	VPADDQ       constants<>+768(SB), Y2, Y2
+	VPADDQ       constants<>+768(SB), Y3, Y3
 	VPSRLQ       $0x34, Y2, Y2
-	VBROADCASTSD constants<>+368(SB), Y4
+	VPSRLQ       $0x34, Y3, Y3
+	VPSLLQ       $0x34, Y2, Y4
 	VPSLLQ       $0x34, Y3, Y5
-	VPSLLQ       $0x34, Y2, Y6
-	VPSUBQ       Y5, Y4, Y5
-	VPSUBQ       Y6, Y4, Y4
-	VBROADCASTSD constants<>+200(SB), Y6
-	VSUBPD       Y6, Y5, Y7
-	VSUBPD       Y6, Y4, Y6
-	VFMADD231PD  Y0, Y5, Y7
-	VFMADD231PD  Y1, Y4, Y6
-	VBROADCASTSD constants<>+248(SB), Y0
-	VADDPD       Y0, Y7, Y1
-	VADDPD       Y0, Y6, Y0
-	VDIVPD       Y1, Y7, Y1
+	VMOVUPD      constants<>+1280(SB), Y6
+	VPSUBQ       Y4, Y6, Y4
+	VPSUBQ       Y5, Y6, Y5
+	VSUBPD       constants<>+608(SB), Y4, Y6
+	VSUBPD       constants<>+608(SB), Y5, Y7
+	VFMADD231PD  Y0, Y4, Y6
+	VFMADD231PD  Y1, Y5, Y7
+	VADDPD       constants<>+800(SB), Y6, Y0
+	VADDPD       constants<>+800(SB), Y7, Y1
 	VDIVPD       Y0, Y6, Y0
-	VMULPD       Y1, Y1, Y4
-	VMULPD       Y0, Y0, Y5
-	VBROADCASTSD constants<>+256(SB), Y8
-	VBROADCASTSD constants<>+264(SB), Y9
-	VMOVUPD      Y8, Y10
-	VMOVUPD      Y8, Y8
-	VFMADD213PD  Y9, Y4, Y10
-	VFMADD213PD  Y9, Y5, Y8
-	VBROADCASTSD constants<>+272(SB), Y9
-	VFMADD213PD  Y9, Y4, Y10
-	VFMADD213PD  Y9, Y5, Y8
-	VBROADCASTSD constants<>+280(SB), Y9
-	VFMADD213PD  Y9, Y4, Y10
-	VFMADD213PD  Y9, Y5, Y8
-	VBROADCASTSD constants<>+288(SB), Y9
-	VFMADD213PD  Y9, Y4, Y10
-	VFMADD213PD  Y9, Y5, Y8
-	VBROADCASTSD constants<>+296(SB), Y9
-	VFMADD213PD  Y9, Y4, Y10
-	VFMADD213PD  Y9, Y5, Y8
-	VBROADCASTSD constants<>+304(SB), Y9
-	VFMADD213PD  Y9, Y4, Y10
-	VFMADD213PD  Y9, Y5, Y8
-	VFNMADD213PD Y7, Y4, Y10
-	VFNMADD213PD Y6, Y5, Y8
-	VFNMADD213PD Y7, Y1, Y10
+	VDIVPD       Y1, Y7, Y1
+	VMULPD       Y0, Y0, Y4
+	VMULPD       Y1, Y1, Y5
+	VMOVUPD      constants<>+832(SB), Y8
+	VMOVUPD      constants<>+832(SB), Y9
+	VFMADD213PD  constants<>+864(SB), Y4, Y8
+	VFMADD213PD  constants<>+864(SB), Y5, Y9
+	VFMADD213PD  constants<>+896(SB), Y4, Y8
+	VFMADD213PD  constants<>+896(SB), Y5, Y9
+	VFMADD213PD  constants<>+928(SB), Y4, Y8
+	VFMADD213PD  constants<>+928(SB), Y5, Y9
+	VFMADD213PD  constants<>+960(SB), Y4, Y8
+	VFMADD213PD  constants<>+960(SB), Y5, Y9
+	VFMADD213PD  constants<>+992(SB), Y4, Y8
+	VFMADD213PD  constants<>+992(SB), Y5, Y9
+	VFMADD213PD  constants<>+1024(SB), Y4, Y8
+	VFMADD213PD  constants<>+1024(SB), Y5, Y9
+	VFNMADD213PD Y6, Y4, Y8
+	VFNMADD213PD Y7, Y5, Y9
 	VFNMADD213PD Y6, Y0, Y8
-	VBROADCASTSD constants<>+88(SB), Y0
-	VPADDQ       Y0, Y3, Y1
-	VPADDQ       Y0, Y2, Y0
-	VBROADCASTSD constants<>+312(SB), Y2
-	VSUBPD       Y2, Y1, Y1
-	VSUBPD       Y2, Y0, Y0
-	VBROADCASTSD constants<>+112(SB), Y2
-	VFMADD231PD  Y2, Y1, Y10
-	VFMADD231PD  Y2, Y0, Y8
-	VBROADCASTSD constants<>+104(SB), Y2
-	VFMADD231PD  Y2, Y1, Y10
-	VFMADD231PD  Y2, Y0, Y8
-	VMOVUPD      Y10, (AX)
-	VMOVUPD      Y8, 32(AX)
+	VFNMADD213PD Y7, Y1, Y9
+	VPADDQ       constants<>+160(SB), Y2, Y0
+	VPADDQ       constants<>+160(SB), Y3, Y1
+	VSUBPD       constants<>+1056(SB), Y0, Y0
+	VSUBPD       constants<>+1056(SB), Y1, Y1
+	VFMADD231PD  constants<>+256(SB), Y0, Y8
+	VFMADD231PD  constants<>+256(SB), Y1, Y9
+	VFMADD231PD  constants<>+224(SB), Y0, Y8
+	VFMADD231PD  constants<>+224(SB), Y1, Y9
+	VMOVUPD      Y8, (AX)
+	VMOVUPD      Y9, 32(AX)
 
 resume8:
 	DECQ    DX
@@ -1661,305 +1411,243 @@ done9:
 careful3:
 	VMOVUPD      (CX), Y0
 	VMOVUPD      32(CX), Y1
-	VBROADCASTSD constants<>+200(SB), Y2
-	VADDPD       (CX), Y2, Y3
-	VADDPD       32(CX), Y2, Y2
-	VBROADCASTSD constants<>+240(SB), Y4
-	VPADDQ       Y4, Y3, Y3
-	VPADDQ       Y4, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y3
+	VMOVUPD      constants<>+608(SB), Y3
+	VADDPD       (CX), Y3, Y2
+	VADDPD       32(CX), Y3, Y3
+	VPADDQ       constants<>+768(SB), Y2, Y2
+	VPADDQ       constants<>+768(SB), Y3, Y3
 	VPSRLQ       $0x34, Y2, Y2
-	VBROADCASTSD constants<>+368(SB), Y4
+	VPSRLQ       $0x34, Y3, Y3
+	VPSLLQ       $0x34, Y2, Y4
 	VPSLLQ       $0x34, Y3, Y5
-	VPSLLQ       $0x34, Y2, Y6
-	VPSUBQ       Y5, Y4, Y5
-	VPSUBQ       Y6, Y4, Y4
-	VBROADCASTSD constants<>+200(SB), Y6
-	VSUBPD       Y6, Y5, Y7
-	VSUBPD       Y6, Y4, Y6
-	VFMADD231PD  Y0, Y5, Y7
-	VFMADD231PD  Y1, Y4, Y6
-	VBROADCASTSD constants<>+248(SB), Y0
-	VADDPD       Y0, Y7, Y1
-	VADDPD       Y0, Y6, Y0
-	VDIVPD       Y1, Y7, Y1
+	VMOVUPD      constants<>+1280(SB), Y6
+	VPSUBQ       Y4, Y6, Y4
+	VPSUBQ       Y5, Y6, Y5
+	VSUBPD       constants<>+608(SB), Y4, Y6
+	VSUBPD       constants<>+608(SB), Y5, Y7
+	VFMADD231PD  Y0, Y4, Y6
+	VFMADD231PD  Y1, Y5, Y7
+	VADDPD       constants<>+800(SB), Y6, Y0
+	VADDPD       constants<>+800(SB), Y7, Y1
 	VDIVPD       Y0, Y6, Y0
-	VMULPD       Y1, Y1, Y4
-	VMULPD       Y0, Y0, Y5
-	VBROADCASTSD constants<>+256(SB), Y8
-	VBROADCASTSD constants<>+264(SB), Y9
-	VMOVUPD      Y8, Y10
-	VMOVUPD      Y8, Y8
-	VFMADD213PD  Y9, Y4, Y10
-	VFMADD213PD  Y9, Y5, Y8
-	VBROADCASTSD constants<>+272(SB), Y9
-	VFMADD213PD  Y9, Y4, Y10
-	VFMADD213PD  Y9, Y5, Y8
-	VBROADCASTSD constants<>+280(SB), Y9
-	VFMADD213PD  Y9, Y4, Y10
-	VFMADD213PD  Y9, Y5, Y8
-	VBROADCASTSD constants<>+288(SB), Y9
-	VFMADD213PD  Y9, Y4, Y10
-	VFMADD213PD  Y9, Y5, Y8
-	VBROADCASTSD constants<>+296(SB), Y9
-	VFMADD213PD  Y9, Y4, Y10
-	VFMADD213PD  Y9, Y5, Y8
-	VBROADCASTSD constants<>+304(SB), Y9
-	VFMADD213PD  Y9, Y4, Y10
-	VFMADD213PD  Y9, Y5, Y8
-	VFNMADD213PD Y7, Y4, Y10
-	VFNMADD213PD Y6, Y5, Y8
-	VFNMADD213PD Y7, Y1, Y10
+	VDIVPD       Y1, Y7, Y1
+	VMULPD       Y0, Y0, Y4
+	VMULPD       Y1, Y1, Y5
+	VMOVUPD      constants<>+832(SB), Y8
+	VMOVUPD      constants<>+832(SB), Y9
+	VFMADD213PD  constants<>+864(SB), Y4, Y8
+	VFMADD213PD  constants<>+864(SB), Y5, Y9
+	VFMADD213PD  constants<>+896(SB), Y4, Y8
+	VFMADD213PD  constants<>+896(SB), Y5, Y9
+	VFMADD213PD  constants<>+928(SB), Y4, Y8
+	VFMADD213PD  constants<>+928(SB), Y5, Y9
+	VFMADD213PD  constants<>+960(SB), Y4, Y8
+	VFMADD213PD  constants<>+960(SB), Y5, Y9
+	VFMADD213PD  constants<>+992(SB), Y4, Y8
+	VFMADD213PD  constants<>+992(SB), Y5, Y9
+	VFMADD213PD  constants<>+1024(SB), Y4, Y8
+	VFMADD213PD  constants<>+1024(SB), Y5, Y9
+	VFNMADD213PD Y6, Y4, Y8
+	VFNMADD213PD Y7, Y5, Y9
 	VFNMADD213PD Y6, Y0, Y8
-	VBROADCASTSD constants<>+88(SB), Y0
-	VPADDQ       Y0, Y3, Y1
-	VPADDQ       Y0, Y2, Y0
-	VBROADCASTSD constants<>+312(SB), Y2
-	VSUBPD       Y2, Y1, Y1
-	VSUBPD       Y2, Y0, Y0
-	VBROADCASTSD constants<>+112(SB), Y2
-	VFMADD231PD  Y2, Y1, Y10
-	VFMADD231PD  Y2, Y0, Y8
-	VBROADCASTSD constants<>+104(SB), Y2
-	VFMADD231PD  Y2, Y1, Y10
-	VFMADD231PD  Y2, Y0, Y8
-	VBROADCASTSD constants<>+376(SB), Y0
-	VCMPPD       $0x11, (CX), Y0, Y1
-	VCMPPD       $0x11, 32(CX), Y0, Y0
+	VFNMADD213PD Y7, Y1, Y9
+	VPADDQ       constants<>+160(SB), Y2, Y0
+	VPADDQ       constants<>+160(SB), Y3, Y1
+	VSUBPD       constants<>+1056(SB), Y0, Y0
+	VSUBPD       constants<>+1056(SB), Y1, Y1
+	VFMADD231PD  constants<>+256(SB), Y0, Y8
+	VFMADD231PD  constants<>+256(SB), Y1, Y9
+	VFMADD231PD  constants<>+224(SB), Y0, Y8
+	VFMADD231PD  constants<>+224(SB), Y1, Y9
+	VMOVUPD      constants<>+1312(SB), Y1
+	VCMPPD       $0x11, (CX), Y1, Y0
+	VCMPPD       $0x11, 32(CX), Y1, Y1
 	VMOVUPD      (CX), Y2
 	VMOVUPD      32(CX), Y3
-	VBROADCASTSD constants<>+240(SB), Y4
-	VPADDQ       Y4, Y2, Y5
-	VPADDQ       Y4, Y3, Y4
-	VPSRLQ       $0x34, Y5, Y5
+	VPADDQ       constants<>+768(SB), Y2, Y4
+	VPADDQ       constants<>+768(SB), Y3, Y5
 	VPSRLQ       $0x34, Y4, Y4
-	VBROADCASTSD constants<>+200(SB), Y6
-	VPADDQ       Y6, Y2, Y2
-	VPADDQ       Y6, Y3, Y3
-	VPSLLQ       $0x34, Y5, Y6
-	VPSLLQ       $0x34, Y4, Y7
+	VPSRLQ       $0x34, Y5, Y5
+	VPADDQ       constants<>+608(SB), Y2, Y2
+	VPADDQ       constants<>+608(SB), Y3, Y3
+	VPSLLQ       $0x34, Y4, Y6
+	VPSLLQ       $0x34, Y5, Y7
 	VPSUBQ       Y6, Y2, Y2
 	VPSUBQ       Y7, Y3, Y3
-	VBROADCASTSD constants<>+200(SB), Y6
-	VSUBPD       Y6, Y2, Y2
-	VSUBPD       Y6, Y3, Y3
-	VBROADCASTSD constants<>+248(SB), Y6
-	VADDPD       Y6, Y2, Y7
-	VADDPD       Y6, Y3, Y6
-	VDIVPD       Y7, Y2, Y7
-	VDIVPD       Y6, Y3, Y6
-	VMULPD       Y7, Y7, Y9
-	VMULPD       Y6, Y6, Y11
-	VBROADCASTSD constants<>+256(SB), Y12
-	VBROADCASTSD constants<>+264(SB), Y13
-	VMOVUPD      Y12, Y14
-	VMOVUPD      Y12, Y12
-	VFMADD213PD  Y13, Y9, Y14
-	VFMADD213PD  Y13, Y11, Y12
-	VBROADCASTSD constants<>+272(SB), Y13
-	VFMADD213PD  Y13, Y9, Y14
-	VFMADD213PD  Y13, Y11, Y12
-	VBROADCASTSD constants<>+280(SB), Y13
-	VFMADD213PD  Y13, Y9, Y14
-	VFMADD213PD  Y13, Y11, Y12
-	VBROADCASTSD constants<>+288(SB), Y13
-	VFMADD213PD  Y13, Y9, Y14
-	VFMADD213PD  Y13, Y11, Y12
-	VBROADCASTSD constants<>+296(SB), Y13
-	VFMADD213PD  Y13, Y9, Y14
-	VFMADD213PD  Y13, Y11, Y12
-	VBROADCASTSD constants<>+304(SB), Y13
-	VFMADD213PD  Y13, Y9, Y14
-	VFMADD213PD  Y13, Y11, Y12
-	VFNMADD213PD Y2, Y9, Y14
-	VFNMADD213PD Y3, Y11, Y12
-	VFNMADD213PD Y2, Y7, Y14
-	VFNMADD213PD Y3, Y6, Y12
-	VBROADCASTSD constants<>+88(SB), Y2
-	VPADDQ       Y2, Y5, Y3
-	VPADDQ       Y2, Y4, Y2
-	VBROADCASTSD constants<>+312(SB), Y4
-	VSUBPD       Y4, Y3, Y3
-	VSUBPD       Y4, Y2, Y2
-	VBROADCASTSD constants<>+104(SB), Y4
-	VFMADD231PD  Y4, Y3, Y14
-	VFMADD231PD  Y4, Y2, Y12
-	VBLENDVPD    Y1, Y14, Y10, Y1
+	VSUBPD       constants<>+608(SB), Y2, Y2
+	VSUBPD       constants<>+608(SB), Y3, Y3
+	VADDPD       constants<>+800(SB), Y2, Y6
+	VADDPD       constants<>+800(SB), Y3, Y7
+	VDIVPD       Y6, Y2, Y6
+	VDIVPD       Y7, Y3, Y7
+	VMULPD       Y6, Y6, Y10
+	VMULPD       Y7, Y7, Y11
+	VMOVUPD      constants<>+832(SB), Y12
+	VMOVUPD      constants<>+832(SB), Y13
+	VFMADD213PD  constants<>+864(SB), Y10, Y12
+	VFMADD213PD  constants<>+864(SB), Y11, Y13
+	VFMADD213PD  constants<>+896(SB), Y10, Y12
+	VFMADD213PD  constants<>+896(SB), Y11, Y13
+	VFMADD213PD  constants<>+928(SB), Y10, Y12
+	VFMADD213PD  constants<>+928(SB), Y11, Y13
+	VFMADD213PD  constants<>+960(SB), Y10, Y12
+	VFMADD213PD  constants<>+960(SB), Y11, Y13
+	VFMADD213PD  constants<>+992(SB), Y10, Y12
+	VFMADD213PD  constants<>+992(SB), Y11, Y13
+	VFMADD213PD  constants<>+1024(SB), Y10, Y12
+	VFMADD213PD  constants<>+1024(SB), Y11, Y13
+	VFNMADD213PD Y2, Y10, Y12
+	VFNMADD213PD Y3, Y11, Y13
+	VFNMADD213PD Y2, Y6, Y12
+	VFNMADD213PD Y3, Y7, Y13
+	VPADDQ       constants<>+160(SB), Y4, Y2
+	VPADDQ       constants<>+160(SB), Y5, Y3
+	VSUBPD       constants<>+1056(SB), Y2, Y2
+	VSUBPD       constants<>+1056(SB), Y3, Y3
+	VFMADD231PD  constants<>+224(SB), Y2, Y12
+	VFMADD231PD  constants<>+224(SB), Y3, Y13
 	VBLENDVPD    Y0, Y12, Y8, Y0
-	VBROADCASTSD constants<>+200(SB), Y2
-	VADDPD       (CX), Y2, Y3
-	VADDPD       32(CX), Y2, Y2
-	VBROADCASTSD constants<>+344(SB), Y4
-	VCMPPD       $0x15, Y4, Y3, Y5
-	VCMPPD       $0x15, Y4, Y2, Y4
-	VBLENDVPD    Y5, Y3, Y1, Y1
+	VBLENDVPD    Y1, Y13, Y9, Y1
+	VMOVUPD      constants<>+608(SB), Y3
+	VADDPD       (CX), Y3, Y2
+	VADDPD       32(CX), Y3, Y3
+	VCMPPD       $0x15, constants<>+1184(SB), Y2, Y4
+	VCMPPD       $0x15, constants<>+1184(SB), Y3, Y5
 	VBLENDVPD    Y4, Y2, Y0, Y0
+	VBLENDVPD    Y5, Y3, Y1, Y1
 	VXORPD       Y4, Y4, Y4
-	VCMPPD       $0x11, Y4, Y3, Y5
-	VCMPPD       $0x11, Y4, Y2, Y4
-	VBROADCASTSD constants<>+352(SB), Y6
-	VBLENDVPD    Y5, Y6, Y1, Y1
-	VBLENDVPD    Y4, Y6, Y0, Y0
+	VCMPPD       $0x11, Y4, Y2, Y5
+	VCMPPD       $0x11, Y4, Y3, Y4
+	VBLENDVPD    Y5, constants<>+1216(SB), Y0, Y0
+	VBLENDVPD    Y4, constants<>+1216(SB), Y1, Y1
 	VXORPD       Y4, Y4, Y4
-	VCMPPD       $0x00, Y3, Y4, Y3
 	VCMPPD       $0x00, Y2, Y4, Y2
-	VBROADCASTSD constants<>+360(SB), Y4
-	VBLENDVPD    Y3, Y4, Y1, Y1
-	VBLENDVPD    Y2, Y4, Y0, Y0
-	VMOVUPD      Y1, (AX)
-	VMOVUPD      Y0, 32(AX)
+	VCMPPD       $0x00, Y3, Y4, Y3
+	VBLENDVPD    Y2, constants<>+1248(SB), Y0, Y0
+	VBLENDVPD    Y3, constants<>+1248(SB), Y1, Y1
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
 	JMP          resume4
 
 careful7:
 	VMOVUPD      (CX), Y0
 	VMOVUPD      32(CX), Y1
-	VBROADCASTSD constants<>+200(SB), Y2
-	VADDPD       (CX), Y2, Y3
-	VADDPD       32(CX), Y2, Y2
-	VBROADCASTSD constants<>+240(SB), Y4
-	VPADDQ       Y4, Y3, Y3
-	VPADDQ       Y4, Y2, Y2
-	VPSRLQ       $0x34, Y3, Y3
+	VMOVUPD      constants<>+608(SB), Y3
+	VADDPD       (CX), Y3, Y2
+	VADDPD       32(CX), Y3, Y3
+	VPADDQ       constants<>+768(SB), Y2, Y2
+	VPADDQ       constants<>+768(SB), Y3, Y3
 	VPSRLQ       $0x34, Y2, Y2
-	VBROADCASTSD constants<>+368(SB), Y4
+	VPSRLQ       $0x34, Y3, Y3
+	VPSLLQ       $0x34, Y2, Y4
 	VPSLLQ       $0x34, Y3, Y5
-	VPSLLQ       $0x34, Y2, Y6
-	VPSUBQ       Y5, Y4, Y5
-	VPSUBQ       Y6, Y4, Y4
-	VBROADCASTSD constants<>+200(SB), Y6
-	VSUBPD       Y6, Y5, Y7
-	VSUBPD       Y6, Y4, Y6
-	VFMADD231PD  Y0, Y5, Y7
-	VFMADD231PD  Y1, Y4, Y6
-	VBROADCASTSD constants<>+248(SB), Y0
-	VADDPD       Y0, Y7, Y1
-	VADDPD       Y0, Y6, Y0
-	VDIVPD       Y1, Y7, Y1
+	VMOVUPD      constants<>+1280(SB), Y6
+	VPSUBQ       Y4, Y6, Y4
+	VPSUBQ       Y5, Y6, Y5
+	VSUBPD       constants<>+608(SB), Y4, Y6
+	VSUBPD       constants<>+608(SB), Y5, Y7
+	VFMADD231PD  Y0, Y4, Y6
+	VFMADD231PD  Y1, Y5, Y7
+	VADDPD       constants<>+800(SB), Y6, Y0
+	VADDPD       constants<>+800(SB), Y7, Y1
 	VDIVPD       Y0, Y6, Y0
-	VMULPD       Y1, Y1, Y4
-	VMULPD       Y0, Y0, Y5
-	VBROADCASTSD constants<>+256(SB), Y8
-	VBROADCASTSD constants<>+264(SB), Y9
-	VMOVUPD      Y8, Y10
-	VMOVUPD      Y8, Y8
-	VFMADD213PD  Y9, Y4, Y10
-	VFMADD213PD  Y9, Y5, Y8
-	VBROADCASTSD constants<>+272(SB), Y9
-	VFMADD213PD  Y9, Y4, Y10
-	VFMADD213PD  Y9, Y5, Y8
-	VBROADCASTSD constants<>+280(SB), Y9
-	VFMADD213PD  Y9, Y4, Y10
-	VFMADD213PD  Y9, Y5, Y8
-	VBROADCASTSD constants<>+288(SB), Y9
-	VFMADD213PD  Y9, Y4, Y10
-	VFMADD213PD  Y9, Y5, Y8
-	VBROADCASTSD constants<>+296(SB), Y9
-	VFMADD213PD  Y9, Y4, Y10
-	VFMADD213PD  Y9, Y5, Y8
-	VBROADCASTSD constants<>+304(SB), Y9
-	VFMADD213PD  Y9, Y4, Y10
-	VFMADD213PD  Y9, Y5, Y8
-	VFNMADD213PD Y7, Y4, Y10
-	VFNMADD213PD Y6, Y5, Y8
-	VFNMADD213PD Y7, Y1, Y10
+	VDIVPD       Y1, Y7, Y1
+	VMULPD       Y0, Y0, Y4
+	VMULPD       Y1, Y1, Y5
+	VMOVUPD      constants<>+832(SB), Y8
+	VMOVUPD      constants<>+832(SB), Y9
+	VFMADD213PD  constants<>+864(SB), Y4, Y8
+	VFMADD213PD  constants<>+864(SB), Y5, Y9
+	VFMADD213PD  constants<>+896(SB), Y4, Y8
+	VFMADD213PD  constants<>+896(SB), Y5, Y9
+	VFMADD213PD  constants<>+928(SB), Y4, Y8
+	VFMADD213PD  constants<>+928(SB), Y5, Y9
+	VFMADD213PD  constants<>+960(SB), Y4, Y8
+	VFMADD213PD  constants<>+960(SB), Y5, Y9
+	VFMADD213PD  constants<>+992(SB), Y4, Y8
+	VFMADD213PD  constants<>+992(SB), Y5, Y9
+	VFMADD213PD  constants<>+1024(SB), Y4, Y8
+	VFMADD213PD  constants<>+1024(SB), Y5, Y9
+	VFNMADD213PD Y6, Y4, Y8
+	VFNMADD213PD Y7, Y5, Y9
 	VFNMADD213PD Y6, Y0, Y8
-	VBROADCASTSD constants<>+88(SB), Y0
-	VPADDQ       Y0, Y3, Y1
-	VPADDQ       Y0, Y2, Y0
-	VBROADCASTSD constants<>+312(SB), Y2
-	VSUBPD       Y2, Y1, Y1
-	VSUBPD       Y2, Y0, Y0
-	VBROADCASTSD constants<>+112(SB), Y2
-	VFMADD231PD  Y2, Y1, Y10
-	VFMADD231PD  Y2, Y0, Y8
-	VBROADCASTSD constants<>+104(SB), Y2
-	VFMADD231PD  Y2, Y1, Y10
-	VFMADD231PD  Y2, Y0, Y8
-	VBROADCASTSD constants<>+376(SB), Y0
-	VCMPPD       $0x11, (CX), Y0, Y1
-	VCMPPD       $0x11, 32(CX), Y0, Y0
+	VFNMADD213PD Y7, Y1, Y9
+	VPADDQ       constants<>+160(SB), Y2, Y0
+	VPADDQ       constants<>+160(SB), Y3, Y1
+	VSUBPD       constants<>+1056(SB), Y0, Y0
+	VSUBPD       constants<>+1056(SB), Y1, Y1
+	VFMADD231PD  constants<>+256(SB), Y0, Y8
+	VFMADD231PD  constants<>+256(SB), Y1, Y9
+	VFMADD231PD  constants<>+224(SB), Y0, Y8
+	VFMADD231PD  constants<>+224(SB), Y1, Y9
+	VMOVUPD      constants<>+1312(SB), Y1
+	VCMPPD       $0x11, (CX), Y1, Y0
+	VCMPPD       $0x11, 32(CX), Y1, Y1
 	VMOVUPD      (CX), Y2
 	VMOVUPD      32(CX), Y3
-	VBROADCASTSD constants<>+240(SB), Y4
-	VPADDQ       Y4, Y2, Y5
-	VPADDQ       Y4, Y3, Y4
-	VPSRLQ       $0x34, Y5, Y5
+	VPADDQ       constants<>+768(SB), Y2, Y4
+	VPADDQ       constants<>+768(SB), Y3, Y5
 	VPSRLQ       $0x34, Y4, Y4
-	VBROADCASTSD constants<>+200(SB), Y6
-	VPADDQ       Y6, Y2, Y2
-	VPADDQ       Y6, Y3, Y3
-	VPSLLQ       $0x34, Y5, Y6
-	VPSLLQ       $0x34, Y4, Y7
+	VPSRLQ       $0x34, Y5, Y5
+	VPADDQ       constants<>+608(SB), Y2, Y2
+	VPADDQ       constants<>+608(SB), Y3, Y3
+	VPSLLQ       $0x34, Y4, Y6
+	VPSLLQ       $0x34, Y5, Y7
 	VPSUBQ       Y6, Y2, Y2
 	VPSUBQ       Y7, Y3, Y3
-	VBROADCASTSD constants<>+200(SB), Y6
-	VSUBPD       Y6, Y2, Y2
-	VSUBPD       Y6, Y3, Y3
-	VBROADCASTSD constants<>+248(SB), Y6
-	VADDPD       Y6, Y2, Y7
-	VADDPD       Y6, Y3, Y6
-	VDIVPD       Y7, Y2, Y7
-	VDIVPD       Y6, Y3, Y6
-	VMULPD       Y7, Y7, Y9
-	VMULPD       Y6, Y6, Y11
-	VBROADCASTSD constants<>+256(SB), Y12
-	VBROADCASTSD constants<>+264(SB), Y13
-	VMOVUPD      Y12, Y14
-	VMOVUPD      Y12, Y12
-	VFMADD213PD  Y13, Y9, Y14
-	VFMADD213PD  Y13, Y11, Y12
-	VBROADCASTSD constants<>+272(SB), Y13
-	VFMADD213PD  Y13, Y9, Y14
-	VFMADD213PD  Y13, Y11, Y12
-	VBROADCASTSD constants<>+280(SB), Y13
-	VFMADD213PD  Y13, Y9, Y14
-	VFMADD213PD  Y13, Y11, Y12
-	VBROADCASTSD constants<>+288(SB), Y13
-	VFMADD213PD  Y13, Y9, Y14
-	VFMADD213PD  Y13, Y11, Y12
-	VBROADCASTSD constants<>+296(SB), Y13
-	VFMADD213PD  Y13, Y9, Y14
-	VFMADD213PD  Y13, Y11, Y12
-	VBROADCASTSD constants<>+304(SB), Y13
-	VFMADD213PD  Y13, Y9, Y14
-	VFMADD213PD  Y13, Y11, Y12
-	VFNMADD213PD Y2, Y9, Y14
-	VFNMADD213PD Y3, Y11, Y12
-	VFNMADD213PD Y2, Y7, Y14
-	VFNMADD213PD Y3, Y6, Y12
-	VBROADCASTSD constants<>+88(SB), Y2
-	VPADDQ       Y2, Y5, Y3
-	VPADDQ       Y2, Y4, Y2
-	VBROADCASTSD constants<>+312(SB), Y4
-	VSUBPD       Y4, Y3, Y3
-	VSUBPD       Y4, Y2, Y2
-	VBROADCASTSD constants<>+104(SB), Y4
-	VFMADD231PD  Y4, Y3, Y14
-	VFMADD231PD  Y4, Y2, Y12
-	VBLENDVPD    Y1, Y14, Y10, Y1
+	VSUBPD       constants<>+608(SB), Y2, Y2
+	VSUBPD       constants<>+608(SB), Y3, Y3
+	VADDPD       constants<>+800(SB), Y2, Y6
+	VADDPD       constants<>+800(SB), Y3, Y7
+	VDIVPD       Y6, Y2, Y6
+	VDIVPD       Y7, Y3, Y7
+	VMULPD       Y6, Y6, Y10
+	VMULPD       Y7, Y7, Y11
+	VMOVUPD      constants<>+832(SB), Y12
+	VMOVUPD      constants<>+832(SB), Y13
+	VFMADD213PD  constants<>+864(SB), Y10, Y12
+	VFMADD213PD  constants<>+864(SB), Y11, Y13
+	VFMADD213PD  constants<>+896(SB), Y10, Y12
+	VFMADD213PD  constants<>+896(SB), Y11, Y13
+	VFMADD213PD  constants<>+928(SB), Y10, Y12
+	VFMADD213PD  constants<>+928(SB), Y11, Y13
+	VFMADD213PD  constants<>+960(SB), Y10, Y12
+	VFMADD213PD  constants<>+960(SB), Y11, Y13
+	VFMADD213PD  constants<>+992(SB), Y10, Y12
+	VFMADD213PD  constants<>+992(SB), Y11, Y13
+	VFMADD213PD  constants<>+1024(SB), Y10, Y12
+	VFMADD213PD  constants<>+1024(SB), Y11, Y13
+	VFNMADD213PD Y2, Y10, Y12
+	VFNMADD213PD Y3, Y11, Y13
+	VFNMADD213PD Y2, Y6, Y12
+	VFNMADD213PD Y3, Y7, Y13
+	VPADDQ       constants<>+160(SB), Y4, Y2
+	VPADDQ       constants<>+160(SB), Y5, Y3
+	VSUBPD       constants<>+1056(SB), Y2, Y2
+	VSUBPD       constants<>+1056(SB), Y3, Y3
+	VFMADD231PD  constants<>+224(SB), Y2, Y12
+	VFMADD231PD  constants<>+224(SB), Y3, Y13
 	VBLENDVPD    Y0, Y12, Y8, Y0
-	VBROADCASTSD constants<>+200(SB), Y2
-	VADDPD       (CX), Y2, Y3
-	VADDPD       32(CX), Y2, Y2
-	VBROADCASTSD constants<>+344(SB), Y4
-	VCMPPD       $0x15, Y4, Y3, Y5
-	VCMPPD       $0x15, Y4, Y2, Y4
-	VBLENDVPD    Y5, Y3, Y1, Y1
+	VBLENDVPD    Y1, Y13, Y9, Y1
+	VMOVUPD      constants<>+608(SB), Y3
+	VADDPD       (CX), Y3, Y2
+	VADDPD       32(CX), Y3, Y3
+	VCMPPD       $0x15, constants<>+1184(SB), Y2, Y4
+	VCMPPD       $0x15, constants<>+1184(SB), Y3, Y5
 	VBLENDVPD    Y4, Y2, Y0, Y0
+	VBLENDVPD    Y5, Y3, Y1, Y1
 	VXORPD       Y4, Y4, Y4
-	VCMPPD       $0x11, Y4, Y3, Y5
-	VCMPPD       $0x11, Y4, Y2, Y4
-	VBROADCASTSD constants<>+352(SB), Y6
-	VBLENDVPD    Y5, Y6, Y1, Y1
-	VBLENDVPD    Y4, Y6, Y0, Y0
+	VCMPPD       $0x11, Y4, Y2, Y5
+	VCMPPD       $0x11, Y4, Y3, Y4
+	VBLENDVPD    Y5, constants<>+1216(SB), Y0, Y0
+	VBLENDVPD    Y4, constants<>+1216(SB), Y1, Y1
 	VXORPD       Y4, Y4, Y4
-	VCMPPD       $0x00, Y3, Y4, Y3
 	VCMPPD       $0x00, Y2, Y4, Y2
-	VBROADCASTSD constants<>+360(SB), Y4
-	VBLENDVPD    Y3, Y4, Y1, Y1
-	VBLENDVPD    Y2, Y4, Y0, Y0
-	VMOVUPD      Y1, (AX)
-	VMOVUPD      Y0, 32(AX)
+	VCMPPD       $0x00, Y3, Y4, Y3
+	VBLENDVPD    Y2, constants<>+1248(SB), Y0, Y0
+	VBLENDVPD    Y3, constants<>+1248(SB), Y1, Y1
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
 	JMP          resume8
 
 // func AddAVX2<>()
@@ -2585,26 +2273,25 @@ done5:
 // func LessAVX2<>()
 // Requires: AVX, CMOV
 TEXT ·LessAVX2<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ         Call_Dst+Operand_jump+0(R14), AX
-	IMULQ        R13, AX
-	ADDQ         Call_Dst+Operand_base+0(R14), AX
-	MOVQ         Call_A+Operand_jump+0(R14), CX
-	IMULQ        R13, CX
-	ADDQ         Call_A+Operand_base+0(R14), CX
-	MOVQ         Call_B+Operand_jump+0(R14), DX
-	IMULQ        R13, DX
-	ADDQ         Call_B+Operand_base+0(R14), DX
-	VMOVUPD      (CX), Y0
-	VMOVUPD      32(CX), Y1
-	VCMPPD       $0x11, (DX), Y0, Y0
-	VCMPPD       $0x11, 32(DX), Y1, Y1
-	VBROADCASTSD constants<>+200(SB), Y2
-	VANDPD       Y2, Y0, Y0
-	VANDPD       Y2, Y1, Y1
-	VMOVUPD      Y0, (AX)
-	VMOVUPD      Y1, 32(AX)
-	CMPQ         Call_N+0(R14), $0x01
-	JNE          more1
+	MOVQ    Call_Dst+Operand_jump+0(R14), AX
+	IMULQ   R13, AX
+	ADDQ    Call_Dst+Operand_base+0(R14), AX
+	MOVQ    Call_A+Operand_jump+0(R14), CX
+	IMULQ   R13, CX
+	ADDQ    Call_A+Operand_base+0(R14), CX
+	MOVQ    Call_B+Operand_jump+0(R14), DX
+	IMULQ   R13, DX
+	ADDQ    Call_B+Operand_base+0(R14), DX
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VCMPPD  $0x11, (DX), Y0, Y0
+	VCMPPD  $0x11, 32(DX), Y1, Y1
+	VANDPD  constants<>+608(SB), Y0, Y0
+	VANDPD  constants<>+608(SB), Y1, Y1
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	CMPQ    Call_N+0(R14), $0x01
+	JNE     more1
 
 done2:
 	CMPQ    R14, R12
@@ -2630,26 +2317,25 @@ more1:
 	PCALIGN $0x40
 
 loop4:
-	ADDQ         SI, AX
-	ADDQ         DI, CX
-	ADDQ         R8, DX
-	VMOVUPD      (CX), Y0
-	VMOVUPD      32(CX), Y1
-	VCMPPD       $0x11, (DX), Y0, Y0
-	VCMPPD       $0x11, 32(DX), Y1, Y1
-	VBROADCASTSD constants<>+200(SB), Y2
-	VANDPD       Y2, Y0, Y0
-	VANDPD       Y2, Y1, Y1
-	VMOVUPD      Y0, (AX)
-	VMOVUPD      Y1, 32(AX)
-	DECQ         BX
-	JNE          loop4
-	CMPQ         R14, R12
-	JEQ          done5
-	LEAQ         Call__size+0(R14), R14
-	MOVBQZX      Call_Op+0(R14), AX
-	LEAQ         kernels<>+0(SB), CX
-	JMP          (CX)(AX*8)
+	ADDQ    SI, AX
+	ADDQ    DI, CX
+	ADDQ    R8, DX
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VCMPPD  $0x11, (DX), Y0, Y0
+	VCMPPD  $0x11, 32(DX), Y1, Y1
+	VANDPD  constants<>+608(SB), Y0, Y0
+	VANDPD  constants<>+608(SB), Y1, Y1
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	DECQ    BX
+	JNE     loop4
+	CMPQ    R14, R12
+	JEQ     done5
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
 
 done5:
 	VZEROUPPER
@@ -2658,26 +2344,25 @@ done5:
 // func LessEqualAVX2<>()
 // Requires: AVX, CMOV
 TEXT ·LessEqualAVX2<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ         Call_Dst+Operand_jump+0(R14), AX
-	IMULQ        R13, AX
-	ADDQ         Call_Dst+Operand_base+0(R14), AX
-	MOVQ         Call_A+Operand_jump+0(R14), CX
-	IMULQ        R13, CX
-	ADDQ         Call_A+Operand_base+0(R14), CX
-	MOVQ         Call_B+Operand_jump+0(R14), DX
-	IMULQ        R13, DX
-	ADDQ         Call_B+Operand_base+0(R14), DX
-	VMOVUPD      (CX), Y0
-	VMOVUPD      32(CX), Y1
-	VCMPPD       $0x12, (DX), Y0, Y0
-	VCMPPD       $0x12, 32(DX), Y1, Y1
-	VBROADCASTSD constants<>+200(SB), Y2
-	VANDPD       Y2, Y0, Y0
-	VANDPD       Y2, Y1, Y1
-	VMOVUPD      Y0, (AX)
-	VMOVUPD      Y1, 32(AX)
-	CMPQ         Call_N+0(R14), $0x01
-	JNE          more1
+	MOVQ    Call_Dst+Operand_jump+0(R14), AX
+	IMULQ   R13, AX
+	ADDQ    Call_Dst+Operand_base+0(R14), AX
+	MOVQ    Call_A+Operand_jump+0(R14), CX
+	IMULQ   R13, CX
+	ADDQ    Call_A+Operand_base+0(R14), CX
+	MOVQ    Call_B+Operand_jump+0(R14), DX
+	IMULQ   R13, DX
+	ADDQ    Call_B+Operand_base+0(R14), DX
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VCMPPD  $0x12, (DX), Y0, Y0
+	VCMPPD  $0x12, 32(DX), Y1, Y1
+	VANDPD  constants<>+608(SB), Y0, Y0
+	VANDPD  constants<>+608(SB), Y1, Y1
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	CMPQ    Call_N+0(R14), $0x01
+	JNE     more1
 
 done2:
 	CMPQ    R14, R12
@@ -2703,26 +2388,25 @@ more1:
 	PCALIGN $0x40
 
 loop4:
-	ADDQ         SI, AX
-	ADDQ         DI, CX
-	ADDQ         R8, DX
-	VMOVUPD      (CX), Y0
-	VMOVUPD      32(CX), Y1
-	VCMPPD       $0x12, (DX), Y0, Y0
-	VCMPPD       $0x12, 32(DX), Y1, Y1
-	VBROADCASTSD constants<>+200(SB), Y2
-	VANDPD       Y2, Y0, Y0
-	VANDPD       Y2, Y1, Y1
-	VMOVUPD      Y0, (AX)
-	VMOVUPD      Y1, 32(AX)
-	DECQ         BX
-	JNE          loop4
-	CMPQ         R14, R12
-	JEQ          done5
-	LEAQ         Call__size+0(R14), R14
-	MOVBQZX      Call_Op+0(R14), AX
-	LEAQ         kernels<>+0(SB), CX
-	JMP          (CX)(AX*8)
+	ADDQ    SI, AX
+	ADDQ    DI, CX
+	ADDQ    R8, DX
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VCMPPD  $0x12, (DX), Y0, Y0
+	VCMPPD  $0x12, 32(DX), Y1, Y1
+	VANDPD  constants<>+608(SB), Y0, Y0
+	VANDPD  constants<>+608(SB), Y1, Y1
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	DECQ    BX
+	JNE     loop4
+	CMPQ    R14, R12
+	JEQ     done5
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
 
 done5:
 	VZEROUPPER
@@ -2731,26 +2415,25 @@ done5:
 // func EqualAVX2<>()
 // Requires: AVX, CMOV
 TEXT ·EqualAVX2<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ         Call_Dst+Operand_jump+0(R14), AX
-	IMULQ        R13, AX
-	ADDQ         Call_Dst+Operand_base+0(R14), AX
-	MOVQ         Call_A+Operand_jump+0(R14), CX
-	IMULQ        R13, CX
-	ADDQ         Call_A+Operand_base+0(R14), CX
-	MOVQ         Call_B+Operand_jump+0(R14), DX
-	IMULQ        R13, DX
-	ADDQ         Call_B+Operand_base+0(R14), DX
-	VMOVUPD      (CX), Y0
-	VMOVUPD      32(CX), Y1
-	VCMPPD       $0x00, (DX), Y0, Y0
-	VCMPPD       $0x00, 32(DX), Y1, Y1
-	VBROADCASTSD constants<>+200(SB), Y2
-	VANDPD       Y2, Y0, Y0
-	VANDPD       Y2, Y1, Y1
-	VMOVUPD      Y0, (AX)
-	VMOVUPD      Y1, 32(AX)
-	CMPQ         Call_N+0(R14), $0x01
-	JNE          more1
+	MOVQ    Call_Dst+Operand_jump+0(R14), AX
+	IMULQ   R13, AX
+	ADDQ    Call_Dst+Operand_base+0(R14), AX
+	MOVQ    Call_A+Operand_jump+0(R14), CX
+	IMULQ   R13, CX
+	ADDQ    Call_A+Operand_base+0(R14), CX
+	MOVQ    Call_B+Operand_jump+0(R14), DX
+	IMULQ   R13, DX
+	ADDQ    Call_B+Operand_base+0(R14), DX
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VCMPPD  $0x00, (DX), Y0, Y0
+	VCMPPD  $0x00, 32(DX), Y1, Y1
+	VANDPD  constants<>+608(SB), Y0, Y0
+	VANDPD  constants<>+608(SB), Y1, Y1
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	CMPQ    Call_N+0(R14), $0x01
+	JNE     more1
 
 done2:
 	CMPQ    R14, R12
@@ -2776,26 +2459,25 @@ more1:
 	PCALIGN $0x40
 
 loop4:
-	ADDQ         SI, AX
-	ADDQ         DI, CX
-	ADDQ         R8, DX
-	VMOVUPD      (CX), Y0
-	VMOVUPD      32(CX), Y1
-	VCMPPD       $0x00, (DX), Y0, Y0
-	VCMPPD       $0x00, 32(DX), Y1, Y1
-	VBROADCASTSD constants<>+200(SB), Y2
-	VANDPD       Y2, Y0, Y0
-	VANDPD       Y2, Y1, Y1
-	VMOVUPD      Y0, (AX)
-	VMOVUPD      Y1, 32(AX)
-	DECQ         BX
-	JNE          loop4
-	CMPQ         R14, R12
-	JEQ          done5
-	LEAQ         Call__size+0(R14), R14
-	MOVBQZX      Call_Op+0(R14), AX
-	LEAQ         kernels<>+0(SB), CX
-	JMP          (CX)(AX*8)
+	ADDQ    SI, AX
+	ADDQ    DI, CX
+	ADDQ    R8, DX
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VCMPPD  $0x00, (DX), Y0, Y0
+	VCMPPD  $0x00, 32(DX), Y1, Y1
+	VANDPD  constants<>+608(SB), Y0, Y0
+	VANDPD  constants<>+608(SB), Y1, Y1
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	DECQ    BX
+	JNE     loop4
+	CMPQ    R14, R12
+	JEQ     done5
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
 
 done5:
 	VZEROUPPER
@@ -2804,31 +2486,31 @@ done5:
 // func SigmoidAVX2<>()
 // Requires: AVX, CMOV
 TEXT ·SigmoidAVX2<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ         Call_Dst+Operand_jump+0(R14), AX
-	IMULQ        R13, AX
-	ADDQ         Call_Dst+Operand_base+0(R14), AX
-	MOVQ         Call_A+Operand_jump+0(R14), CX
-	IMULQ        R13, CX
-	ADDQ         Call_A+Operand_base+0(R14), CX
-	MOVQ         Call_B+Operand_jump+0(R14), DX
-	IMULQ        R13, DX
-	ADDQ         Call_B+Operand_base+0(R14), DX
-	VMOVUPD      (DX), Y0
-	VMOVUPD      32(DX), Y1
-	VBROADCASTSD constants<>+200(SB), Y2
-	VXORPD       Y3, Y3, Y3
-	VCMPPD       $0x11, (CX), Y3, Y4
-	VCMPPD       $0x11, 32(CX), Y3, Y3
-	VBLENDVPD    Y4, Y2, Y0, Y4
-	VBLENDVPD    Y3, Y2, Y1, Y3
-	VADDPD       Y0, Y2, Y0
-	VADDPD       Y1, Y2, Y1
-	VDIVPD       Y0, Y4, Y0
-	VDIVPD       Y1, Y3, Y1
-	VMOVUPD      Y0, (AX)
-	VMOVUPD      Y1, 32(AX)
-	CMPQ         Call_N+0(R14), $0x01
-	JNE          more1
+	MOVQ      Call_Dst+Operand_jump+0(R14), AX
+	IMULQ     R13, AX
+	ADDQ      Call_Dst+Operand_base+0(R14), AX
+	MOVQ      Call_A+Operand_jump+0(R14), CX
+	IMULQ     R13, CX
+	ADDQ      Call_A+Operand_base+0(R14), CX
+	MOVQ      Call_B+Operand_jump+0(R14), DX
+	IMULQ     R13, DX
+	ADDQ      Call_B+Operand_base+0(R14), DX
+	VMOVUPD   (DX), Y0
+	VMOVUPD   32(DX), Y1
+	VXORPD    Y2, Y2, Y2
+	VCMPPD    $0x11, (CX), Y2, Y3
+	VCMPPD    $0x11, 32(CX), Y2, Y2
+	VBLENDVPD Y3, constants<>+608(SB), Y0, Y3
+	VBLENDVPD Y2, constants<>+608(SB), Y1, Y2
+	VMOVUPD   constants<>+608(SB), Y4
+	VADDPD    Y0, Y4, Y0
+	VADDPD    Y1, Y4, Y1
+	VDIVPD    Y0, Y3, Y0
+	VDIVPD    Y1, Y2, Y1
+	VMOVUPD   Y0, (AX)
+	VMOVUPD   Y1, 32(AX)
+	CMPQ      Call_N+0(R14), $0x01
+	JNE       more1
 
 done2:
 	CMPQ    R14, R12
@@ -2854,31 +2536,31 @@ more1:
 	PCALIGN $0x40
 
 loop4:
-	ADDQ         SI, AX
-	ADDQ         DI, CX
-	ADDQ         R8, DX
-	VMOVUPD      (DX), Y0
-	VMOVUPD      32(DX), Y1
-	VBROADCASTSD constants<>+200(SB), Y2
-	VXORPD       Y3, Y3, Y3
-	VCMPPD       $0x11, (CX), Y3, Y4
-	VCMPPD       $0x11, 32(CX), Y3, Y3
-	VBLENDVPD    Y4, Y2, Y0, Y4
-	VBLENDVPD    Y3, Y2, Y1, Y3
-	VADDPD       Y0, Y2, Y0
-	VADDPD       Y1, Y2, Y1
-	VDIVPD       Y0, Y4, Y0
-	VDIVPD       Y1, Y3, Y1
-	VMOVUPD      Y0, (AX)
-	VMOVUPD      Y1, 32(AX)
-	DECQ         BX
-	JNE          loop4
-	CMPQ         R14, R12
-	JEQ          done5
-	LEAQ         Call__size+0(R14), R14
-	MOVBQZX      Call_Op+0(R14), AX
-	LEAQ         kernels<>+0(SB), CX
-	JMP          (CX)(AX*8)
+	ADDQ      SI, AX
+	ADDQ      DI, CX
+	ADDQ      R8, DX
+	VMOVUPD   (DX), Y0
+	VMOVUPD   32(DX), Y1
+	VXORPD    Y2, Y2, Y2
+	VCMPPD    $0x11, (CX), Y2, Y3
+	VCMPPD    $0x11, 32(CX), Y2, Y2
+	VBLENDVPD Y3, constants<>+608(SB), Y0, Y3
+	VBLENDVPD Y2, constants<>+608(SB), Y1, Y2
+	VMOVUPD   constants<>+608(SB), Y4
+	VADDPD    Y0, Y4, Y0
+	VADDPD    Y1, Y4, Y1
+	VDIVPD    Y0, Y3, Y0
+	VDIVPD    Y1, Y2, Y1
+	VMOVUPD   Y0, (AX)
+	VMOVUPD   Y1, 32(AX)
+	DECQ      BX
+	JNE       loop4
+	CMPQ      R14, R12
+	JEQ       done5
+	LEAQ      Call__size+0(R14), R14
+	MOVBQZX   Call_Op+0(R14), AX
+	LEAQ      kernels<>+0(SB), CX
+	JMP       (CX)(AX*8)
 
 done5:
 	VZEROUPPER
@@ -2898,56 +2580,45 @@ TEXT ·SoftplusAVX2<>(SB), NOSPLIT|NOFRAME, $0
 	ADDQ         Call_B+Operand_base+0(R14), DX
 	VMOVUPD      (DX), Y0
 	VMOVUPD      32(DX), Y1
-	VBROADCASTSD constants<>+248(SB), Y2
-	VADDPD       Y2, Y0, Y3
-	VADDPD       Y2, Y1, Y2
-	VDIVPD       Y3, Y0, Y3
-	VDIVPD       Y2, Y1, Y2
-	VMULPD       Y3, Y3, Y4
-	VMULPD       Y2, Y2, Y5
+	VADDPD       constants<>+800(SB), Y0, Y2
+	VADDPD       constants<>+800(SB), Y1, Y3
+	VDIVPD       Y2, Y0, Y2
+	VDIVPD       Y3, Y1, Y3
+	VMULPD       Y2, Y2, Y4
+	VMULPD       Y3, Y3, Y5
 	VMULPD       Y4, Y4, Y6
 	VMULPD       Y5, Y5, Y7
-	VBROADCASTSD constants<>+384(SB), Y8
-	VBROADCASTSD constants<>+392(SB), Y9
-	VBROADCASTSD constants<>+400(SB), Y10
-	VMOVUPD      Y8, Y11
-	VMOVUPD      Y8, Y8
-	VFMADD213PD  Y10, Y6, Y11
-	VFMADD213PD  Y10, Y7, Y8
-	VBROADCASTSD constants<>+408(SB), Y10
-	VMOVUPD      Y9, Y12
-	VMOVUPD      Y9, Y9
-	VFMADD213PD  Y10, Y6, Y12
-	VFMADD213PD  Y10, Y7, Y9
-	VBROADCASTSD constants<>+416(SB), Y10
-	VFMADD213PD  Y10, Y6, Y11
-	VFMADD213PD  Y10, Y7, Y8
-	VBROADCASTSD constants<>+424(SB), Y10
-	VFMADD213PD  Y10, Y6, Y12
-	VFMADD213PD  Y10, Y7, Y9
-	VBROADCASTSD constants<>+432(SB), Y10
-	VFMADD213PD  Y10, Y6, Y11
-	VFMADD213PD  Y10, Y7, Y8
-	VBROADCASTSD constants<>+440(SB), Y10
-	VFMADD213PD  Y10, Y6, Y12
-	VFMADD213PD  Y10, Y7, Y9
-	VBROADCASTSD constants<>+448(SB), Y10
-	VFMADD213PD  Y10, Y6, Y11
-	VFMADD213PD  Y10, Y7, Y8
-	VBROADCASTSD constants<>+456(SB), Y10
-	VFMADD213PD  Y10, Y6, Y12
-	VFMADD213PD  Y10, Y7, Y9
-	VFMADD213PD  Y12, Y4, Y11
-	VFMADD213PD  Y9, Y5, Y8
-	VFNMADD213PD Y0, Y4, Y11
-	VFNMADD213PD Y1, Y5, Y8
-	VFNMADD213PD Y0, Y3, Y11
-	VFNMADD213PD Y1, Y2, Y8
+	VMOVUPD      constants<>+1344(SB), Y8
+	VMOVUPD      constants<>+1344(SB), Y9
+	VFMADD213PD  constants<>+1408(SB), Y6, Y8
+	VFMADD213PD  constants<>+1408(SB), Y7, Y9
+	VMOVUPD      constants<>+1376(SB), Y10
+	VMOVUPD      constants<>+1376(SB), Y11
+	VFMADD213PD  constants<>+1440(SB), Y6, Y10
+	VFMADD213PD  constants<>+1440(SB), Y7, Y11
+	VFMADD213PD  constants<>+1472(SB), Y6, Y8
+	VFMADD213PD  constants<>+1472(SB), Y7, Y9
+	VFMADD213PD  constants<>+1504(SB), Y6, Y10
+	VFMADD213PD  constants<>+1504(SB), Y7, Y11
+	VFMADD213PD  constants<>+1536(SB), Y6, Y8
+	VFMADD213PD  constants<>+1536(SB), Y7, Y9
+	VFMADD213PD  constants<>+1568(SB), Y6, Y10
+	VFMADD213PD  constants<>+1568(SB), Y7, Y11
+	VFMADD213PD  constants<>+1600(SB), Y6, Y8
+	VFMADD213PD  constants<>+1600(SB), Y7, Y9
+	VFMADD213PD  constants<>+1632(SB), Y6, Y10
+	VFMADD213PD  constants<>+1632(SB), Y7, Y11
+	VFMADD213PD  Y10, Y4, Y8
+	VFMADD213PD  Y11, Y5, Y9
+	VFNMADD213PD Y0, Y4, Y8
+	VFNMADD213PD Y1, Y5, Y9
+	VFNMADD213PD Y0, Y2, Y8
+	VFNMADD213PD Y1, Y3, Y9
 	VXORPD       Y0, Y0, Y0
 	VMAXPD       (CX), Y0, Y1
 	VMAXPD       32(CX), Y0, Y0
-	VADDPD       Y1, Y11, Y1
-	VADDPD       Y0, Y8, Y0
+	VADDPD       Y1, Y8, Y1
+	VADDPD       Y0, Y9, Y0
 	VMOVUPD      Y1, (AX)
 	VMOVUPD      Y0, 32(AX)
 	CMPQ         Call_N+0(R14), $0x01
@@ -2982,56 +2653,45 @@ loop4:
 	ADDQ         R8, DX
 	VMOVUPD      (DX), Y0
 	VMOVUPD      32(DX), Y1
-	VBROADCASTSD constants<>+248(SB), Y2
-	VADDPD       Y2, Y0, Y3
-	VADDPD       Y2, Y1, Y2
-	VDIVPD       Y3, Y0, Y3
-	VDIVPD       Y2, Y1, Y2
-	VMULPD       Y3, Y3, Y4
-	VMULPD       Y2, Y2, Y5
+	VADDPD       constants<>+800(SB), Y0, Y2
+	VADDPD       constants<>+800(SB), Y1, Y3
+	VDIVPD       Y2, Y0, Y2
+	VDIVPD       Y3, Y1, Y3
+	VMULPD       Y2, Y2, Y4
+	VMULPD       Y3, Y3, Y5
 	VMULPD       Y4, Y4, Y6
 	VMULPD       Y5, Y5, Y7
-	VBROADCASTSD constants<>+384(SB), Y8
-	VBROADCASTSD constants<>+392(SB), Y9
-	VBROADCASTSD constants<>+400(SB), Y10
-	VMOVUPD      Y8, Y11
-	VMOVUPD      Y8, Y8
-	VFMADD213PD  Y10, Y6, Y11
-	VFMADD213PD  Y10, Y7, Y8
-	VBROADCASTSD constants<>+408(SB), Y10
-	VMOVUPD      Y9, Y12
-	VMOVUPD      Y9, Y9
-	VFMADD213PD  Y10, Y6, Y12
-	VFMADD213PD  Y10, Y7, Y9
-	VBROADCASTSD constants<>+416(SB), Y10
-	VFMADD213PD  Y10, Y6, Y11
-	VFMADD213PD  Y10, Y7, Y8
-	VBROADCASTSD constants<>+424(SB), Y10
-	VFMADD213PD  Y10, Y6, Y12
-	VFMADD213PD  Y10, Y7, Y9
-	VBROADCASTSD constants<>+432(SB), Y10
-	VFMADD213PD  Y10, Y6, Y11
-	VFMADD213PD  Y10, Y7, Y8
-	VBROADCASTSD constants<>+440(SB), Y10
-	VFMADD213PD  Y10, Y6, Y12
-	VFMADD213PD  Y10, Y7, Y9
-	VBROADCASTSD constants<>+448(SB), Y10
-	VFMADD213PD  Y10, Y6, Y11
-	VFMADD213PD  Y10, Y7, Y8
-	VBROADCASTSD constants<>+456(SB), Y10
-	VFMADD213PD  Y10, Y6, Y12
-	VFMADD213PD  Y10, Y7, Y9
-	VFMADD213PD  Y12, Y4, Y11
-	VFMADD213PD  Y9, Y5, Y8
-	VFNMADD213PD Y0, Y4, Y11
-	VFNMADD213PD Y1, Y5, Y8
-	VFNMADD213PD Y0, Y3, Y11
-	VFNMADD213PD Y1, Y2, Y8
+	VMOVUPD      constants<>+1344(SB), Y8
+	VMOVUPD      constants<>+1344(SB), Y9
+	VFMADD213PD  constants<>+1408(SB), Y6, Y8
+	VFMADD213PD  constants<>+1408(SB), Y7, Y9
+	VMOVUPD      constants<>+1376(SB), Y10
+	VMOVUPD      constants<>+1376(SB), Y11
+	VFMADD213PD  constants<>+1440(SB), Y6, Y10
+	VFMADD213PD  constants<>+1440(SB), Y7, Y11
+	VFMADD213PD  constants<>+1472(SB), Y6, Y8
+	VFMADD213PD  constants<>+1472(SB), Y7, Y9
+	VFMADD213PD  constants<>+1504(SB), Y6, Y10
+	VFMADD213PD  constants<>+1504(SB), Y7, Y11
+	VFMADD213PD  constants<>+1536(SB), Y6, Y8
+	VFMADD213PD  constants<>+1536(SB), Y7, Y9
+	VFMADD213PD  constants<>+1568(SB), Y6, Y10
+	VFMADD213PD  constants<>+1568(SB), Y7, Y11
+	VFMADD213PD  constants<>+1600(SB), Y6, Y8
+	VFMADD213PD  constants<>+1600(SB), Y7, Y9
+	VFMADD213PD  constants<>+1632(SB), Y6, Y10
+	VFMADD213PD  constants<>+1632(SB), Y7, Y11
+	VFMADD213PD  Y10, Y4, Y8
+	VFMADD213PD  Y11, Y5, Y9
+	VFNMADD213PD Y0, Y4, Y8
+	VFNMADD213PD Y1, Y5, Y9
+	VFNMADD213PD Y0, Y2, Y8
+	VFNMADD213PD Y1, Y3, Y9
 	VXORPD       Y0, Y0, Y0
 	VMAXPD       (CX), Y0, Y1
 	VMAXPD       32(CX), Y0, Y0
-	VADDPD       Y1, Y11, Y1
-	VADDPD       Y0, Y8, Y0
+	VADDPD       Y1, Y8, Y1
+	VADDPD       Y0, Y9, Y0
 	VMOVUPD      Y1, (AX)
 	VMOVUPD      Y0, 32(AX)
 	DECQ         BX
@@ -3782,172 +3442,148 @@ loop7:
 // func SumLogAVX2<>()
 // Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·SumLogAVX2<>(SB), NOSPLIT|NOFRAME, $0
-	VBROADCASTSD constants<>+200(SB), Y0
-	VMOVUPD      Y0, Y1
-	VMOVUPD      Y0, Y0
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y3, Y3, Y3
-	VXORPD       Y4, Y4, Y4
-	VXORPD       Y5, Y5, Y5
-	VBROADCASTSD constants<>+200(SB), Y6
-	VMOVUPD      Y6, Y7
-	VMOVUPD      Y6, Y6
-	MOVQ         Call_A+Operand_jump+0(R14), AX
-	IMULQ        R13, AX
-	ADDQ         Call_A+Operand_base+0(R14), AX
-	MOVQ         Call_A+Operand_step+0(R14), CX
-	LEAQ         (CX)(CX*2), DX
-	MOVQ         Call_N+0(R14), BX
-	CMPQ         BX, 32(SP)
-	CMOVQGT      32(SP), BX
-	CMPQ         BX, $0x04
-	JGE          group2
+	VMOVUPD constants<>+608(SB), Y0
+	VMOVUPD constants<>+608(SB), Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+	VXORPD  Y5, Y5, Y5
+	VMOVUPD constants<>+608(SB), Y6
+	VMOVUPD constants<>+608(SB), Y7
+	MOVQ    Call_A+Operand_jump+0(R14), AX
+	IMULQ   R13, AX
+	ADDQ    Call_A+Operand_base+0(R14), AX
+	MOVQ    Call_A+Operand_step+0(R14), CX
+	LEAQ    (CX)(CX*2), DX
+	MOVQ    Call_N+0(R14), BX
+	CMPQ    BX, 32(SP)
+	CMOVQGT 32(SP), BX
+	CMPQ    BX, $0x04
+	JGE     group2
 
 single1:
-	VMOVUPD      (AX), Y8
-	VMOVUPD      32(AX), Y9
-	VMINPD       Y8, Y7, Y7
-	VMINPD       Y9, Y6, Y6
-	VMULPD       Y8, Y1, Y1
-	VMULPD       Y9, Y0, Y0
-	VXORPD       Y8, Y8, Y8
-	VFMADD231PD  Y8, Y1, Y4
-	VFMADD231PD  Y8, Y0, Y5
-	VPSRLQ       $0x34, Y1, Y8
-	VPSRLQ       $0x34, Y0, Y9
-	VBROADCASTSD constants<>+464(SB), Y10
-	VPSUBQ       Y10, Y8, Y8
-	VPSUBQ       Y10, Y9, Y9
-	VPADDQ       Y8, Y2, Y2
-	VPADDQ       Y9, Y3, Y3
-	VBROADCASTSD constants<>+472(SB), Y8
-	VANDPD       Y8, Y1, Y1
-	VANDPD       Y8, Y0, Y0
-	VBROADCASTSD constants<>+200(SB), Y8
-	VORPD        Y8, Y1, Y1
-	VORPD        Y8, Y0, Y0
-	ADDQ         CX, AX
-	DECQ         BX
-	JEQ          done3
-	CMPQ         BX, $0x04
-	JLT          single1
-	PCALIGN      $0x40
+	VMOVUPD     (AX), Y8
+	VMOVUPD     32(AX), Y9
+	VMINPD      Y8, Y6, Y6
+	VMINPD      Y9, Y7, Y7
+	VMULPD      Y8, Y0, Y0
+	VMULPD      Y9, Y1, Y1
+	VXORPD      Y8, Y8, Y8
+	VFMADD231PD Y8, Y0, Y4
+	VFMADD231PD Y8, Y1, Y5
+	VPSRLQ      $0x34, Y0, Y8
+	VPSRLQ      $0x34, Y1, Y9
+	VPSUBQ      constants<>+1664(SB), Y8, Y8
+	VPSUBQ      constants<>+1664(SB), Y9, Y9
+	VPADDQ      Y8, Y2, Y2
+	VPADDQ      Y9, Y3, Y3
+	VANDPD      constants<>+1696(SB), Y0, Y0
+	VANDPD      constants<>+1696(SB), Y1, Y1
+	VORPD       constants<>+608(SB), Y0, Y0
+	VORPD       constants<>+608(SB), Y1, Y1
+	ADDQ        CX, AX
+	DECQ        BX
+	JEQ         done3
+	CMPQ        BX, $0x04
+	JLT         single1
+	PCALIGN     $0x40
 
 group2:
-	VMOVUPD      (AX), Y8
-	VMOVUPD      32(AX), Y9
-	VMINPD       Y8, Y7, Y7
-	VMINPD       Y9, Y6, Y6
-	VMOVUPD      (AX)(CX*1), Y10
-	VMOVUPD      32(AX)(CX*1), Y11
-	VMINPD       Y10, Y7, Y7
-	VMINPD       Y11, Y6, Y6
-	VMULPD       Y10, Y8, Y8
-	VMULPD       Y11, Y9, Y9
-	VMOVUPD      (AX)(CX*2), Y10
-	VMOVUPD      32(AX)(CX*2), Y11
-	VMINPD       Y10, Y7, Y7
-	VMINPD       Y11, Y6, Y6
-	VMOVUPD      (AX)(DX*1), Y12
-	VMOVUPD      32(AX)(DX*1), Y13
-	VMINPD       Y12, Y7, Y7
-	VMINPD       Y13, Y6, Y6
-	VMULPD       Y12, Y10, Y10
-	VMULPD       Y13, Y11, Y11
-	VMULPD       Y10, Y8, Y8
-	VMULPD       Y11, Y9, Y9
-	VMULPD       Y8, Y1, Y1
-	VMULPD       Y9, Y0, Y0
-	VXORPD       Y8, Y8, Y8
-	VFMADD231PD  Y8, Y1, Y4
-	VFMADD231PD  Y8, Y0, Y5
-	VPSRLQ       $0x34, Y1, Y8
-	VPSRLQ       $0x34, Y0, Y9
-	VBROADCASTSD constants<>+464(SB), Y10
-	VPSUBQ       Y10, Y8, Y8
-	VPSUBQ       Y10, Y9, Y9
-	VPADDQ       Y8, Y2, Y2
-	VPADDQ       Y9, Y3, Y3
-	VBROADCASTSD constants<>+472(SB), Y8
-	VANDPD       Y8, Y1, Y1
-	VANDPD       Y8, Y0, Y0
-	VBROADCASTSD constants<>+200(SB), Y8
-	VORPD        Y8, Y1, Y1
-	VORPD        Y8, Y0, Y0
-	LEAQ         (AX)(CX*4), AX
-	SUBQ         $0x04, BX
-	CMPQ         BX, $0x04
-	JGE          group2
-	TESTQ        BX, BX
-	JNE          single1
+	VMOVUPD     (AX), Y8
+	VMOVUPD     32(AX), Y9
+	VMINPD      Y8, Y6, Y6
+	VMINPD      Y9, Y7, Y7
+	VMOVUPD     (AX)(CX*1), Y10
+	VMOVUPD     32(AX)(CX*1), Y11
+	VMINPD      Y10, Y6, Y6
+	VMINPD      Y11, Y7, Y7
+	VMULPD      Y10, Y8, Y8
+	VMULPD      Y11, Y9, Y9
+	VMOVUPD     (AX)(CX*2), Y10
+	VMOVUPD     32(AX)(CX*2), Y11
+	VMINPD      Y10, Y6, Y6
+	VMINPD      Y11, Y7, Y7
+	VMOVUPD     (AX)(DX*1), Y12
+	VMOVUPD     32(AX)(DX*1), Y13
+	VMINPD      Y12, Y6, Y6
+	VMINPD      Y13, Y7, Y7
+	VMULPD      Y12, Y10, Y10
+	VMULPD      Y13, Y11, Y11
+	VMULPD      Y10, Y8, Y8
+	VMULPD      Y11, Y9, Y9
+	VMULPD      Y8, Y0, Y0
+	VMULPD      Y9, Y1, Y1
+	VXORPD      Y8, Y8, Y8
+	VFMADD231PD Y8, Y0, Y4
+	VFMADD231PD Y8, Y1, Y5
+	VPSRLQ      $0x34, Y0, Y8
+	VPSRLQ      $0x34, Y1, Y9
+	VPSUBQ      constants<>+1664(SB), Y8, Y8
+	VPSUBQ      constants<>+1664(SB), Y9, Y9
+	VPADDQ      Y8, Y2, Y2
+	VPADDQ      Y9, Y3, Y3
+	VANDPD      constants<>+1696(SB), Y0, Y0
+	VANDPD      constants<>+1696(SB), Y1, Y1
+	VORPD       constants<>+608(SB), Y0, Y0
+	VORPD       constants<>+608(SB), Y1, Y1
+	LEAQ        (AX)(CX*4), AX
+	SUBQ        $0x04, BX
+	CMPQ        BX, $0x04
+	JGE         group2
+	TESTQ       BX, BX
+	JNE         single1
 
 done3:
-	VBROADCASTSD constants<>+480(SB), Y8
-	VCMPPD       $0x11, Y8, Y7, Y7
-	VCMPPD       $0x11, Y8, Y6, Y6
-	VBROADCASTSD constants<>+352(SB), Y8
-	VBROADCASTSD constants<>+240(SB), Y9
-	VPADDQ       Y9, Y1, Y10
-	VPADDQ       Y9, Y0, Y9
-	VPSRLQ       $0x34, Y10, Y10
+	VCMPPD       $0x11, constants<>+1728(SB), Y6, Y6
+	VCMPPD       $0x11, constants<>+1728(SB), Y7, Y7
+	VPADDQ       constants<>+768(SB), Y0, Y8
+	VPADDQ       constants<>+768(SB), Y1, Y9
+	VPSRLQ       $0x34, Y8, Y8
 	VPSRLQ       $0x34, Y9, Y9
-	VBROADCASTSD constants<>+200(SB), Y11
-	VPADDQ       Y11, Y1, Y1
-	VPADDQ       Y11, Y0, Y0
-	VPSLLQ       $0x34, Y10, Y11
-	VPSLLQ       $0x34, Y9, Y12
+	VPADDQ       constants<>+608(SB), Y0, Y0
+	VPADDQ       constants<>+608(SB), Y1, Y1
+	VPSLLQ       $0x34, Y8, Y10
+	VPSLLQ       $0x34, Y9, Y11
+	VPSUBQ       Y10, Y0, Y0
 	VPSUBQ       Y11, Y1, Y1
-	VPSUBQ       Y12, Y0, Y0
-	VPADDQ       Y2, Y10, Y2
+	VPADDQ       Y2, Y8, Y2
 	VPADDQ       Y3, Y9, Y3
-	VBROADCASTSD constants<>+200(SB), Y9
-	VSUBPD       Y9, Y1, Y1
-	VSUBPD       Y9, Y0, Y0
-	VBROADCASTSD constants<>+248(SB), Y9
-	VADDPD       Y9, Y1, Y10
-	VADDPD       Y9, Y0, Y9
-	VDIVPD       Y10, Y1, Y10
-	VDIVPD       Y9, Y0, Y9
-	VMULPD       Y10, Y10, Y11
-	VMULPD       Y9, Y9, Y12
-	VBROADCASTSD constants<>+256(SB), Y13
-	VBROADCASTSD constants<>+264(SB), Y14
-	VMOVUPD      Y13, Y15
-	VMOVUPD      Y13, Y13
-	VFMADD213PD  Y14, Y11, Y15
-	VFMADD213PD  Y14, Y12, Y13
-	VBROADCASTSD constants<>+272(SB), Y14
-	VFMADD213PD  Y14, Y11, Y15
-	VFMADD213PD  Y14, Y12, Y13
-	VBROADCASTSD constants<>+280(SB), Y14
-	VFMADD213PD  Y14, Y11, Y15
-	VFMADD213PD  Y14, Y12, Y13
-	VBROADCASTSD constants<>+288(SB), Y14
-	VFMADD213PD  Y14, Y11, Y15
-	VFMADD213PD  Y14, Y12, Y13
-	VBROADCASTSD constants<>+296(SB), Y14
-	VFMADD213PD  Y14, Y11, Y15
-	VFMADD213PD  Y14, Y12, Y13
-	VBROADCASTSD constants<>+304(SB), Y14
-	VFMADD213PD  Y14, Y11, Y15
-	VFMADD213PD  Y14, Y12, Y13
-	VFNMADD213PD Y1, Y11, Y15
-	VFNMADD213PD Y0, Y12, Y13
-	VFNMADD213PD Y1, Y10, Y15
-	VFNMADD213PD Y0, Y9, Y13
-	VBROADCASTSD constants<>+88(SB), Y0
-	VPADDQ       Y0, Y2, Y1
-	VPADDQ       Y0, Y3, Y0
-	VBROADCASTSD constants<>+312(SB), Y2
-	VSUBPD       Y2, Y1, Y1
-	VSUBPD       Y2, Y0, Y0
-	VBROADCASTSD constants<>+104(SB), Y2
-	VFMADD231PD  Y2, Y1, Y15
-	VFMADD231PD  Y2, Y0, Y13
-	VADDPD       Y4, Y15, Y0
+	VSUBPD       constants<>+608(SB), Y0, Y0
+	VSUBPD       constants<>+608(SB), Y1, Y1
+	VADDPD       constants<>+800(SB), Y0, Y8
+	VADDPD       constants<>+800(SB), Y1, Y9
+	VDIVPD       Y8, Y0, Y8
+	VDIVPD       Y9, Y1, Y9
+	VMULPD       Y8, Y8, Y10
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constants<>+832(SB), Y12
+	VMOVUPD      constants<>+832(SB), Y13
+	VFMADD213PD  constants<>+864(SB), Y10, Y12
+	VFMADD213PD  constants<>+864(SB), Y11, Y13
+	VFMADD213PD  constants<>+896(SB), Y10, Y12
+	VFMADD213PD  constants<>+896(SB), Y11, Y13
+	VFMADD213PD  constants<>+928(SB), Y10, Y12
+	VFMADD213PD  constants<>+928(SB), Y11, Y13
+	VFMADD213PD  constants<>+960(SB), Y10, Y12
+	VFMADD213PD  constants<>+960(SB), Y11, Y13
+	VFMADD213PD  constants<>+992(SB), Y10, Y12
+	VFMADD213PD  constants<>+992(SB), Y11, Y13
+	VFMADD213PD  constants<>+1024(SB), Y10, Y12
+	VFMADD213PD  constants<>+1024(SB), Y11, Y13
+	VFNMADD213PD Y0, Y10, Y12
+	VFNMADD213PD Y1, Y11, Y13
+	VFNMADD213PD Y0, Y8, Y12
+	VFNMADD213PD Y1, Y9, Y13
+	VPADDQ       constants<>+160(SB), Y2, Y0
+	VPADDQ       constants<>+160(SB), Y3, Y1
+	VSUBPD       constants<>+1056(SB), Y0, Y0
+	VSUBPD       constants<>+1056(SB), Y1, Y1
+	VFMADD231PD  constants<>+224(SB), Y0, Y12
+	VFMADD231PD  constants<>+224(SB), Y1, Y13
+	VADDPD       Y4, Y12, Y0
 	VADDPD       Y5, Y13, Y1
-	VBLENDVPD    Y7, Y8, Y0, Y0
-	VBLENDVPD    Y6, Y8, Y1, Y1
+	VBLENDVPD    Y6, constants<>+1216(SB), Y0, Y0
+	VBLENDVPD    Y7, constants<>+1216(SB), Y1, Y1
 	VCMPPD       $0x03, Y1, Y0, Y2
 	VTESTPD      Y2, Y2
 	JNE          careful4
@@ -3984,104 +3620,84 @@ careful4:
 	PCALIGN $0x40
 
 loop7:
-	VBROADCASTSD constants<>+320(SB), Y4
-	VMOVUPD      (AX), Y5
-	VMOVUPD      32(AX), Y6
-	VCMPPD       $0x11, Y4, Y5, Y5
-	VCMPPD       $0x11, Y4, Y6, Y4
-	VBROADCASTSD constants<>+328(SB), Y6
-	VMOVUPD      (AX), Y7
-	VMOVUPD      32(AX), Y8
-	VMULPD       Y6, Y7, Y7
-	VMULPD       Y6, Y8, Y6
+	VMOVUPD      (AX), Y4
+	VMOVUPD      32(AX), Y5
+	VCMPPD       $0x11, constants<>+1088(SB), Y4, Y4
+	VCMPPD       $0x11, constants<>+1088(SB), Y5, Y5
+	VMOVUPD      (AX), Y6
+	VMOVUPD      32(AX), Y7
+	VMULPD       constants<>+1120(SB), Y6, Y6
+	VMULPD       constants<>+1120(SB), Y7, Y7
 	VMOVUPD      (AX), Y8
 	VMOVUPD      32(AX), Y9
-	VBLENDVPD    Y5, Y7, Y8, Y7
-	VBLENDVPD    Y4, Y6, Y9, Y6
-	VBROADCASTSD constants<>+336(SB), Y8
-	VANDPD       Y8, Y5, Y5
-	VANDPD       Y8, Y4, Y4
-	VBROADCASTSD constants<>+240(SB), Y8
-	VPADDQ       Y8, Y7, Y9
-	VPADDQ       Y8, Y6, Y8
-	VPSRLQ       $0x34, Y9, Y9
+	VBLENDVPD    Y4, Y6, Y8, Y6
+	VBLENDVPD    Y5, Y7, Y9, Y7
+	VANDPD       constants<>+1152(SB), Y4, Y4
+	VANDPD       constants<>+1152(SB), Y5, Y5
+	VPADDQ       constants<>+768(SB), Y6, Y8
+	VPADDQ       constants<>+768(SB), Y7, Y9
 	VPSRLQ       $0x34, Y8, Y8
-	VBROADCASTSD constants<>+200(SB), Y10
-	VPADDQ       Y10, Y7, Y7
-	VPADDQ       Y10, Y6, Y6
-	VPSLLQ       $0x34, Y9, Y10
-	VPSLLQ       $0x34, Y8, Y11
-	VPSUBQ       Y10, Y7, Y7
-	VPSUBQ       Y11, Y6, Y6
-	VPADDQ       Y5, Y9, Y5
+	VPSRLQ       $0x34, Y9, Y9
+	VPADDQ       constants<>+608(SB), Y6, Y6
+	VPADDQ       constants<>+608(SB), Y7, Y7
+	VPSLLQ       $0x34, Y8, Y10
+	VPSLLQ       $0x34, Y9, Y11
+	VPSUBQ       Y10, Y6, Y6
+	VPSUBQ       Y11, Y7, Y7
 	VPADDQ       Y4, Y8, Y4
-	VBROADCASTSD constants<>+200(SB), Y8
-	VSUBPD       Y8, Y7, Y7
-	VSUBPD       Y8, Y6, Y6
-	VBROADCASTSD constants<>+248(SB), Y8
-	VADDPD       Y8, Y7, Y9
-	VADDPD       Y8, Y6, Y8
-	VDIVPD       Y9, Y7, Y9
+	VPADDQ       Y5, Y9, Y5
+	VSUBPD       constants<>+608(SB), Y6, Y6
+	VSUBPD       constants<>+608(SB), Y7, Y7
+	VADDPD       constants<>+800(SB), Y6, Y8
+	VADDPD       constants<>+800(SB), Y7, Y9
 	VDIVPD       Y8, Y6, Y8
-	VMULPD       Y9, Y9, Y10
-	VMULPD       Y8, Y8, Y11
-	VBROADCASTSD constants<>+256(SB), Y12
-	VBROADCASTSD constants<>+264(SB), Y13
-	VMOVUPD      Y12, Y14
-	VMOVUPD      Y12, Y12
-	VFMADD213PD  Y13, Y10, Y14
-	VFMADD213PD  Y13, Y11, Y12
-	VBROADCASTSD constants<>+272(SB), Y13
-	VFMADD213PD  Y13, Y10, Y14
-	VFMADD213PD  Y13, Y11, Y12
-	VBROADCASTSD constants<>+280(SB), Y13
-	VFMADD213PD  Y13, Y10, Y14
-	VFMADD213PD  Y13, Y11, Y12
-	VBROADCASTSD constants<>+288(SB), Y13
-	VFMADD213PD  Y13, Y10, Y14
-	VFMADD213PD  Y13, Y11, Y12
-	VBROADCASTSD constants<>+296(SB), Y13
-	VFMADD213PD  Y13, Y10, Y14
-	VFMADD213PD  Y13, Y11, Y12
-	VBROADCASTSD constants<>+304(SB), Y13
-	VFMADD213PD  Y13, Y10, Y14
-	VFMADD213PD  Y13, Y11, Y12
-	VFNMADD213PD Y7, Y10, Y14
-	VFNMADD213PD Y6, Y11, Y12
-	VFNMADD213PD Y7, Y9, Y14
+	VDIVPD       Y9, Y7, Y9
+	VMULPD       Y8, Y8, Y10
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constants<>+832(SB), Y12
+	VMOVUPD      constants<>+832(SB), Y13
+	VFMADD213PD  constants<>+864(SB), Y10, Y12
+	VFMADD213PD  constants<>+864(SB), Y11, Y13
+	VFMADD213PD  constants<>+896(SB), Y10, Y12
+	VFMADD213PD  constants<>+896(SB), Y11, Y13
+	VFMADD213PD  constants<>+928(SB), Y10, Y12
+	VFMADD213PD  constants<>+928(SB), Y11, Y13
+	VFMADD213PD  constants<>+960(SB), Y10, Y12
+	VFMADD213PD  constants<>+960(SB), Y11, Y13
+	VFMADD213PD  constants<>+992(SB), Y10, Y12
+	VFMADD213PD  constants<>+992(SB), Y11, Y13
+	VFMADD213PD  constants<>+1024(SB), Y10, Y12
+	VFMADD213PD  constants<>+1024(SB), Y11, Y13
+	VFNMADD213PD Y6, Y10, Y12
+	VFNMADD213PD Y7, Y11, Y13
 	VFNMADD213PD Y6, Y8, Y12
-	VBROADCASTSD constants<>+88(SB), Y6
-	VPADDQ       Y6, Y5, Y5
-	VPADDQ       Y6, Y4, Y4
-	VBROADCASTSD constants<>+312(SB), Y6
-	VSUBPD       Y6, Y5, Y5
-	VSUBPD       Y6, Y4, Y4
-	VBROADCASTSD constants<>+104(SB), Y6
-	VFMADD231PD  Y6, Y5, Y14
-	VFMADD231PD  Y6, Y4, Y12
-	VBROADCASTSD constants<>+344(SB), Y4
-	VMOVUPD      (AX), Y5
-	VMOVUPD      32(AX), Y6
-	VCMPPD       $0x15, Y4, Y5, Y5
-	VCMPPD       $0x15, Y4, Y6, Y4
-	VBLENDVPD    Y5, (AX), Y14, Y5
-	VBLENDVPD    Y4, 32(AX), Y12, Y4
+	VFNMADD213PD Y7, Y9, Y13
+	VPADDQ       constants<>+160(SB), Y4, Y4
+	VPADDQ       constants<>+160(SB), Y5, Y5
+	VSUBPD       constants<>+1056(SB), Y4, Y4
+	VSUBPD       constants<>+1056(SB), Y5, Y5
+	VFMADD231PD  constants<>+224(SB), Y4, Y12
+	VFMADD231PD  constants<>+224(SB), Y5, Y13
+	VMOVUPD      (AX), Y4
+	VMOVUPD      32(AX), Y5
+	VCMPPD       $0x15, constants<>+1184(SB), Y4, Y4
+	VCMPPD       $0x15, constants<>+1184(SB), Y5, Y5
+	VBLENDVPD    Y4, (AX), Y12, Y4
+	VBLENDVPD    Y5, 32(AX), Y13, Y5
 	VXORPD       Y6, Y6, Y6
 	VMOVUPD      (AX), Y7
 	VMOVUPD      32(AX), Y8
 	VCMPPD       $0x11, Y6, Y7, Y7
 	VCMPPD       $0x11, Y6, Y8, Y6
-	VBROADCASTSD constants<>+352(SB), Y8
-	VBLENDVPD    Y7, Y8, Y5, Y5
-	VBLENDVPD    Y6, Y8, Y4, Y4
+	VBLENDVPD    Y7, constants<>+1216(SB), Y4, Y4
+	VBLENDVPD    Y6, constants<>+1216(SB), Y5, Y5
 	VXORPD       Y6, Y6, Y6
 	VCMPPD       $0x00, (AX), Y6, Y7
 	VCMPPD       $0x00, 32(AX), Y6, Y6
-	VBROADCASTSD constants<>+360(SB), Y8
-	VBLENDVPD    Y7, Y8, Y5, Y5
-	VBLENDVPD    Y6, Y8, Y4, Y4
-	VADDPD       Y5, Y2, Y2
-	VADDPD       Y4, Y3, Y3
+	VBLENDVPD    Y7, constants<>+1248(SB), Y4, Y4
+	VBLENDVPD    Y6, constants<>+1248(SB), Y5, Y5
+	VADDPD       Y4, Y2, Y2
+	VADDPD       Y5, Y3, Y3
 	ADDQ         CX, AX
 	DECQ         DX
 	JNE          loop7
@@ -4096,182 +3712,165 @@ loop7:
 // func SumSoftplusAVX2<>()
 // Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·SumSoftplusAVX2<>(SB), NOSPLIT|NOFRAME, $0
-	VBROADCASTSD constants<>+200(SB), Y0
-	VMOVUPD      Y0, Y1
-	VMOVUPD      Y0, Y0
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y3, Y3, Y3
-	VXORPD       Y4, Y4, Y4
-	VXORPD       Y5, Y5, Y5
-	VXORPD       Y6, Y6, Y6
-	VBROADCASTSD constants<>+200(SB), Y7
-	MOVQ         Call_A+Operand_jump+0(R14), AX
-	IMULQ        R13, AX
-	ADDQ         Call_A+Operand_base+0(R14), AX
-	MOVQ         Call_A+Operand_step+0(R14), CX
-	LEAQ         (CX)(CX*2), DX
-	MOVQ         Call_B+Operand_jump+0(R14), BX
-	IMULQ        R13, BX
-	ADDQ         Call_B+Operand_base+0(R14), BX
-	MOVQ         Call_B+Operand_step+0(R14), SI
-	LEAQ         (SI)(SI*2), DI
-	MOVQ         Call_N+0(R14), R8
-	CMPQ         R8, 32(SP)
-	CMOVQGT      32(SP), R8
-	CMPQ         R8, $0x04
-	JGE          group2
+	VMOVUPD constants<>+608(SB), Y0
+	VMOVUPD constants<>+608(SB), Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+	VXORPD  Y5, Y5, Y5
+	VXORPD  Y6, Y6, Y6
+	MOVQ    Call_A+Operand_jump+0(R14), AX
+	IMULQ   R13, AX
+	ADDQ    Call_A+Operand_base+0(R14), AX
+	MOVQ    Call_A+Operand_step+0(R14), CX
+	LEAQ    (CX)(CX*2), DX
+	MOVQ    Call_B+Operand_jump+0(R14), BX
+	IMULQ   R13, BX
+	ADDQ    Call_B+Operand_base+0(R14), BX
+	MOVQ    Call_B+Operand_step+0(R14), SI
+	LEAQ    (SI)(SI*2), DI
+	MOVQ    Call_N+0(R14), R8
+	CMPQ    R8, 32(SP)
+	CMOVQGT 32(SP), R8
+	CMPQ    R8, $0x04
+	JGE     group2
 
 single1:
-	VMAXPD       (AX), Y6, Y8
-	VMAXPD       32(AX), Y6, Y9
-	VADDPD       Y8, Y4, Y4
-	VADDPD       Y9, Y5, Y5
-	VADDPD       (BX), Y7, Y8
-	VADDPD       32(BX), Y7, Y9
-	VMULPD       Y8, Y1, Y1
-	VMULPD       Y9, Y0, Y0
-	VXORPD       Y8, Y8, Y8
-	VFMADD231PD  Y8, Y1, Y4
-	VFMADD231PD  Y8, Y0, Y5
-	VPSRLQ       $0x34, Y1, Y8
-	VPSRLQ       $0x34, Y0, Y9
-	VBROADCASTSD constants<>+464(SB), Y10
-	VPSUBQ       Y10, Y8, Y8
-	VPSUBQ       Y10, Y9, Y9
-	VPADDQ       Y8, Y2, Y2
-	VPADDQ       Y9, Y3, Y3
-	VBROADCASTSD constants<>+472(SB), Y8
-	VANDPD       Y8, Y1, Y1
-	VANDPD       Y8, Y0, Y0
-	VBROADCASTSD constants<>+200(SB), Y8
-	VORPD        Y8, Y1, Y1
-	VORPD        Y8, Y0, Y0
-	ADDQ         CX, AX
-	ADDQ         SI, BX
-	DECQ         R8
-	JEQ          done3
-	CMPQ         R8, $0x04
-	JLT          single1
-	PCALIGN      $0x40
+	VMAXPD      (AX), Y6, Y7
+	VMAXPD      32(AX), Y6, Y8
+	VADDPD      Y7, Y4, Y4
+	VADDPD      Y8, Y5, Y5
+	VMOVUPD     constants<>+608(SB), Y8
+	VADDPD      (BX), Y8, Y7
+	VADDPD      32(BX), Y8, Y8
+	VMULPD      Y7, Y0, Y0
+	VMULPD      Y8, Y1, Y1
+	VXORPD      Y7, Y7, Y7
+	VFMADD231PD Y7, Y0, Y4
+	VFMADD231PD Y7, Y1, Y5
+	VPSRLQ      $0x34, Y0, Y7
+	VPSRLQ      $0x34, Y1, Y8
+	VPSUBQ      constants<>+1664(SB), Y7, Y7
+	VPSUBQ      constants<>+1664(SB), Y8, Y8
+	VPADDQ      Y7, Y2, Y2
+	VPADDQ      Y8, Y3, Y3
+	VANDPD      constants<>+1696(SB), Y0, Y0
+	VANDPD      constants<>+1696(SB), Y1, Y1
+	VORPD       constants<>+608(SB), Y0, Y0
+	VORPD       constants<>+608(SB), Y1, Y1
+	ADDQ        CX, AX
+	ADDQ        SI, BX
+	DECQ        R8
+	JEQ         done3
+	CMPQ        R8, $0x04
+	JLT         single1
+	PCALIGN     $0x40
 
 group2:
-	VMAXPD       (AX), Y6, Y8
-	VMAXPD       32(AX), Y6, Y9
-	VMAXPD       (AX)(CX*1), Y6, Y10
-	VMAXPD       32(AX)(CX*1), Y6, Y11
-	VADDPD       Y10, Y8, Y8
-	VADDPD       Y11, Y9, Y9
-	VMAXPD       (AX)(CX*2), Y6, Y10
-	VMAXPD       32(AX)(CX*2), Y6, Y11
-	VMAXPD       (AX)(DX*1), Y6, Y12
-	VMAXPD       32(AX)(DX*1), Y6, Y13
-	VADDPD       Y12, Y10, Y10
-	VADDPD       Y13, Y11, Y11
-	VADDPD       Y10, Y8, Y8
-	VADDPD       Y11, Y9, Y9
-	VADDPD       Y8, Y4, Y4
-	VADDPD       Y9, Y5, Y5
-	VADDPD       (BX), Y7, Y8
-	VADDPD       32(BX), Y7, Y9
-	VADDPD       (BX)(SI*1), Y7, Y10
-	VADDPD       32(BX)(SI*1), Y7, Y11
-	VMULPD       Y10, Y8, Y8
-	VMULPD       Y11, Y9, Y9
-	VADDPD       (BX)(SI*2), Y7, Y10
-	VADDPD       32(BX)(SI*2), Y7, Y11
-	VADDPD       (BX)(DI*1), Y7, Y12
-	VADDPD       32(BX)(DI*1), Y7, Y13
-	VMULPD       Y12, Y10, Y10
-	VMULPD       Y13, Y11, Y11
-	VMULPD       Y10, Y8, Y8
-	VMULPD       Y11, Y9, Y9
-	VMULPD       Y8, Y1, Y1
-	VMULPD       Y9, Y0, Y0
-	VXORPD       Y8, Y8, Y8
-	VFMADD231PD  Y8, Y1, Y4
-	VFMADD231PD  Y8, Y0, Y5
-	VPSRLQ       $0x34, Y1, Y8
-	VPSRLQ       $0x34, Y0, Y9
-	VBROADCASTSD constants<>+464(SB), Y10
-	VPSUBQ       Y10, Y8, Y8
-	VPSUBQ       Y10, Y9, Y9
-	VPADDQ       Y8, Y2, Y2
-	VPADDQ       Y9, Y3, Y3
-	VBROADCASTSD constants<>+472(SB), Y8
-	VANDPD       Y8, Y1, Y1
-	VANDPD       Y8, Y0, Y0
-	VBROADCASTSD constants<>+200(SB), Y8
-	VORPD        Y8, Y1, Y1
-	VORPD        Y8, Y0, Y0
-	LEAQ         (AX)(CX*4), AX
-	LEAQ         (BX)(SI*4), BX
-	SUBQ         $0x04, R8
-	CMPQ         R8, $0x04
-	JGE          group2
-	TESTQ        R8, R8
-	JNE          single1
+	VMAXPD      (AX), Y6, Y7
+	VMAXPD      32(AX), Y6, Y8
+	VMAXPD      (AX)(CX*1), Y6, Y9
+	VMAXPD      32(AX)(CX*1), Y6, Y10
+	VADDPD      Y9, Y7, Y7
+	VADDPD      Y10, Y8, Y8
+	VMAXPD      (AX)(CX*2), Y6, Y9
+	VMAXPD      32(AX)(CX*2), Y6, Y10
+	VMAXPD      (AX)(DX*1), Y6, Y11
+	VMAXPD      32(AX)(DX*1), Y6, Y12
+	VADDPD      Y11, Y9, Y9
+	VADDPD      Y12, Y10, Y10
+	VADDPD      Y9, Y7, Y7
+	VADDPD      Y10, Y8, Y8
+	VADDPD      Y7, Y4, Y4
+	VADDPD      Y8, Y5, Y5
+	VMOVUPD     constants<>+608(SB), Y8
+	VADDPD      (BX), Y8, Y7
+	VADDPD      32(BX), Y8, Y8
+	VMOVUPD     constants<>+608(SB), Y10
+	VADDPD      (BX)(SI*1), Y10, Y9
+	VADDPD      32(BX)(SI*1), Y10, Y10
+	VMULPD      Y9, Y7, Y7
+	VMULPD      Y10, Y8, Y8
+	VMOVUPD     constants<>+608(SB), Y10
+	VADDPD      (BX)(SI*2), Y10, Y9
+	VADDPD      32(BX)(SI*2), Y10, Y10
+	VMOVUPD     constants<>+608(SB), Y12
+	VADDPD      (BX)(DI*1), Y12, Y11
+	VADDPD      32(BX)(DI*1), Y12, Y12
+	VMULPD      Y11, Y9, Y9
+	VMULPD      Y12, Y10, Y10
+	VMULPD      Y9, Y7, Y7
+	VMULPD      Y10, Y8, Y8
+	VMULPD      Y7, Y0, Y0
+	VMULPD      Y8, Y1, Y1
+	VXORPD      Y7, Y7, Y7
+	VFMADD231PD Y7, Y0, Y4
+	VFMADD231PD Y7, Y1, Y5
+	VPSRLQ      $0x34, Y0, Y7
+	VPSRLQ      $0x34, Y1, Y8
+	VPSUBQ      constants<>+1664(SB), Y7, Y7
+	VPSUBQ      constants<>+1664(SB), Y8, Y8
+	VPADDQ      Y7, Y2, Y2
+	VPADDQ      Y8, Y3, Y3
+	VANDPD      constants<>+1696(SB), Y0, Y0
+	VANDPD      constants<>+1696(SB), Y1, Y1
+	VORPD       constants<>+608(SB), Y0, Y0
+	VORPD       constants<>+608(SB), Y1, Y1
+	LEAQ        (AX)(CX*4), AX
+	LEAQ        (BX)(SI*4), BX
+	SUBQ        $0x04, R8
+	CMPQ        R8, $0x04
+	JGE         group2
+	TESTQ       R8, R8
+	JNE         single1
 
 done3:
-	VBROADCASTSD constants<>+240(SB), Y6
-	VPADDQ       Y6, Y1, Y7
-	VPADDQ       Y6, Y0, Y6
-	VPSRLQ       $0x34, Y7, Y7
+	VPADDQ       constants<>+768(SB), Y0, Y6
+	VPADDQ       constants<>+768(SB), Y1, Y7
 	VPSRLQ       $0x34, Y6, Y6
-	VBROADCASTSD constants<>+200(SB), Y8
-	VPADDQ       Y8, Y1, Y1
-	VPADDQ       Y8, Y0, Y0
-	VPSLLQ       $0x34, Y7, Y8
-	VPSLLQ       $0x34, Y6, Y9
-	VPSUBQ       Y8, Y1, Y1
-	VPSUBQ       Y9, Y0, Y0
-	VPADDQ       Y2, Y7, Y2
-	VPADDQ       Y3, Y6, Y3
-	VBROADCASTSD constants<>+200(SB), Y6
-	VSUBPD       Y6, Y1, Y1
-	VSUBPD       Y6, Y0, Y0
-	VBROADCASTSD constants<>+248(SB), Y6
-	VADDPD       Y6, Y1, Y7
-	VADDPD       Y6, Y0, Y6
-	VDIVPD       Y7, Y1, Y7
+	VPSRLQ       $0x34, Y7, Y7
+	VPADDQ       constants<>+608(SB), Y0, Y0
+	VPADDQ       constants<>+608(SB), Y1, Y1
+	VPSLLQ       $0x34, Y6, Y8
+	VPSLLQ       $0x34, Y7, Y9
+	VPSUBQ       Y8, Y0, Y0
+	VPSUBQ       Y9, Y1, Y1
+	VPADDQ       Y2, Y6, Y2
+	VPADDQ       Y3, Y7, Y3
+	VSUBPD       constants<>+608(SB), Y0, Y0
+	VSUBPD       constants<>+608(SB), Y1, Y1
+	VADDPD       constants<>+800(SB), Y0, Y6
+	VADDPD       constants<>+800(SB), Y1, Y7
 	VDIVPD       Y6, Y0, Y6
-	VMULPD       Y7, Y7, Y8
-	VMULPD       Y6, Y6, Y9
-	VBROADCASTSD constants<>+256(SB), Y10
-	VBROADCASTSD constants<>+264(SB), Y11
-	VMOVUPD      Y10, Y12
-	VMOVUPD      Y10, Y10
-	VFMADD213PD  Y11, Y8, Y12
-	VFMADD213PD  Y11, Y9, Y10
-	VBROADCASTSD constants<>+272(SB), Y11
-	VFMADD213PD  Y11, Y8, Y12
-	VFMADD213PD  Y11, Y9, Y10
-	VBROADCASTSD constants<>+280(SB), Y11
-	VFMADD213PD  Y11, Y8, Y12
-	VFMADD213PD  Y11, Y9, Y10
-	VBROADCASTSD constants<>+288(SB), Y11
-	VFMADD213PD  Y11, Y8, Y12
-	VFMADD213PD  Y11, Y9, Y10
-	VBROADCASTSD constants<>+296(SB), Y11
-	VFMADD213PD  Y11, Y8, Y12
-	VFMADD213PD  Y11, Y9, Y10
-	VBROADCASTSD constants<>+304(SB), Y11
-	VFMADD213PD  Y11, Y8, Y12
-	VFMADD213PD  Y11, Y9, Y10
-	VFNMADD213PD Y1, Y8, Y12
-	VFNMADD213PD Y0, Y9, Y10
-	VFNMADD213PD Y1, Y7, Y12
+	VDIVPD       Y7, Y1, Y7
+	VMULPD       Y6, Y6, Y8
+	VMULPD       Y7, Y7, Y9
+	VMOVUPD      constants<>+832(SB), Y10
+	VMOVUPD      constants<>+832(SB), Y11
+	VFMADD213PD  constants<>+864(SB), Y8, Y10
+	VFMADD213PD  constants<>+864(SB), Y9, Y11
+	VFMADD213PD  constants<>+896(SB), Y8, Y10
+	VFMADD213PD  constants<>+896(SB), Y9, Y11
+	VFMADD213PD  constants<>+928(SB), Y8, Y10
+	VFMADD213PD  constants<>+928(SB), Y9, Y11
+	VFMADD213PD  constants<>+960(SB), Y8, Y10
+	VFMADD213PD  constants<>+960(SB), Y9, Y11
+	VFMADD213PD  constants<>+992(SB), Y8, Y10
+	VFMADD213PD  constants<>+992(SB), Y9, Y11
+	VFMADD213PD  constants<>+1024(SB), Y8, Y10
+	VFMADD213PD  constants<>+1024(SB), Y9, Y11
+	VFNMADD213PD Y0, Y8, Y10
+	VFNMADD213PD Y1, Y9, Y11
 	VFNMADD213PD Y0, Y6, Y10
-	VBROADCASTSD constants<>+88(SB), Y0
-	VPADDQ       Y0, Y2, Y1
-	VPADDQ       Y0, Y3, Y0
-	VBROADCASTSD constants<>+312(SB), Y2
-	VSUBPD       Y2, Y1, Y1
-	VSUBPD       Y2, Y0, Y0
-	VBROADCASTSD constants<>+104(SB), Y2
-	VFMADD231PD  Y2, Y1, Y12
-	VFMADD231PD  Y2, Y0, Y10
-	VADDPD       Y4, Y12, Y0
-	VADDPD       Y5, Y10, Y1
+	VFNMADD213PD Y1, Y7, Y11
+	VPADDQ       constants<>+160(SB), Y2, Y0
+	VPADDQ       constants<>+160(SB), Y3, Y1
+	VSUBPD       constants<>+1056(SB), Y0, Y0
+	VSUBPD       constants<>+1056(SB), Y1, Y1
+	VFMADD231PD  constants<>+224(SB), Y0, Y10
+	VFMADD231PD  constants<>+224(SB), Y1, Y11
+	VADDPD       Y4, Y10, Y0
+	VADDPD       Y5, Y11, Y1
 	MOVQ         Call_Dst+Operand_jump+0(R14), AX
 	IMULQ        R13, AX
 	ADDQ         Call_Dst+Operand_base+0(R14), AX
@@ -6751,59 +6350,218 @@ DATA constants<>+40(SB)/8, $0x0000000000000000
 DATA constants<>+48(SB)/8, $0x0000000000000000
 DATA constants<>+56(SB)/8, $0x0000000000000000
 DATA constants<>+64(SB)/8, $0x8000000000000000
-DATA constants<>+72(SB)/8, $0x7fffffffffffffff
-DATA constants<>+80(SB)/8, $0x4086200000000000
-DATA constants<>+88(SB)/8, $0x4338000000000000
-DATA constants<>+96(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+104(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+112(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+120(SB)/8, $0x3e5af4dde4b9be8c
-DATA constants<>+128(SB)/8, $0x3e928917d444b49f
-DATA constants<>+136(SB)/8, $0x3ec71de0236eabcc
-DATA constants<>+144(SB)/8, $0x3efa019b913e6e77
-DATA constants<>+152(SB)/8, $0x3f2a01a01abe6549
-DATA constants<>+160(SB)/8, $0x3f56c16c1788a24f
-DATA constants<>+168(SB)/8, $0x3f811111111100df
-DATA constants<>+176(SB)/8, $0x3fa5555555553d67
-DATA constants<>+184(SB)/8, $0x3fc5555555555557
-DATA constants<>+192(SB)/8, $0x3fe0000000000001
-DATA constants<>+200(SB)/8, $0x3ff0000000000000
-DATA constants<>+208(SB)/8, $0xc087491eb851eb85
-DATA constants<>+216(SB)/8, $0x4086300000000000
-DATA constants<>+224(SB)/8, $0x0030000000000000
-DATA constants<>+232(SB)/8, $0x0040000000000000
-DATA constants<>+240(SB)/8, $0x00095f619980c433
-DATA constants<>+248(SB)/8, $0x4000000000000000
-DATA constants<>+256(SB)/8, $0x3fc2b5baa716e7ea
-DATA constants<>+264(SB)/8, $0x3fc39fe142880193
-DATA constants<>+272(SB)/8, $0x3fc7462b73112de7
-DATA constants<>+280(SB)/8, $0x3fcc71c62dba6605
-DATA constants<>+288(SB)/8, $0x3fd2492492df9f94
-DATA constants<>+296(SB)/8, $0x3fd9999999995289
-DATA constants<>+304(SB)/8, $0x3fe5555555555558
-DATA constants<>+312(SB)/8, $0x43380000000003ff
-DATA constants<>+320(SB)/8, $0x0010000000000000
-DATA constants<>+328(SB)/8, $0x4350000000000000
-DATA constants<>+336(SB)/8, $0xffffffffffffffca
-DATA constants<>+344(SB)/8, $0x7ff0000000000000
-DATA constants<>+352(SB)/8, $0x7ff8000000000001
-DATA constants<>+360(SB)/8, $0xfff0000000000000
-DATA constants<>+368(SB)/8, $0x7fe0000000000000
-DATA constants<>+376(SB)/8, $0x7fc0000000000000
-DATA constants<>+384(SB)/8, $0x3fc4b47d064692de
-DATA constants<>+392(SB)/8, $0x3fb683cdcbe7ce05
-DATA constants<>+400(SB)/8, $0x3fbeb9d2c98edad1
-DATA constants<>+408(SB)/8, $0x3fc10abbe14de6fa
-DATA constants<>+416(SB)/8, $0x3fc3b18be96500cc
-DATA constants<>+424(SB)/8, $0x3fc745cf03af88d4
-DATA constants<>+432(SB)/8, $0x3fcc71c7273cd4d2
-DATA constants<>+440(SB)/8, $0x3fd24924923d0cb1
-DATA constants<>+448(SB)/8, $0x3fd999999999a419
-DATA constants<>+456(SB)/8, $0x3fe5555555555554
-DATA constants<>+464(SB)/8, $0x00000000000003ff
-DATA constants<>+472(SB)/8, $0x000fffffffffffff
-DATA constants<>+480(SB)/8, $0x3050000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $488
+DATA constants<>+72(SB)/8, $0x8000000000000000
+DATA constants<>+80(SB)/8, $0x8000000000000000
+DATA constants<>+88(SB)/8, $0x8000000000000000
+DATA constants<>+96(SB)/8, $0x7fffffffffffffff
+DATA constants<>+104(SB)/8, $0x7fffffffffffffff
+DATA constants<>+112(SB)/8, $0x7fffffffffffffff
+DATA constants<>+120(SB)/8, $0x7fffffffffffffff
+DATA constants<>+128(SB)/8, $0x4086200000000000
+DATA constants<>+136(SB)/8, $0x4086200000000000
+DATA constants<>+144(SB)/8, $0x4086200000000000
+DATA constants<>+152(SB)/8, $0x4086200000000000
+DATA constants<>+160(SB)/8, $0x4338000000000000
+DATA constants<>+168(SB)/8, $0x4338000000000000
+DATA constants<>+176(SB)/8, $0x4338000000000000
+DATA constants<>+184(SB)/8, $0x4338000000000000
+DATA constants<>+192(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+200(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+208(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+216(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+224(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+232(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+240(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+248(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+256(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+264(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+272(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+280(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+288(SB)/8, $0x3e5af4dde4b9be8c
+DATA constants<>+296(SB)/8, $0x3e5af4dde4b9be8c
+DATA constants<>+304(SB)/8, $0x3e5af4dde4b9be8c
+DATA constants<>+312(SB)/8, $0x3e5af4dde4b9be8c
+DATA constants<>+320(SB)/8, $0x3e928917d444b49f
+DATA constants<>+328(SB)/8, $0x3e928917d444b49f
+DATA constants<>+336(SB)/8, $0x3e928917d444b49f
+DATA constants<>+344(SB)/8, $0x3e928917d444b49f
+DATA constants<>+352(SB)/8, $0x3ec71de0236eabcc
+DATA constants<>+360(SB)/8, $0x3ec71de0236eabcc
+DATA constants<>+368(SB)/8, $0x3ec71de0236eabcc
+DATA constants<>+376(SB)/8, $0x3ec71de0236eabcc
+DATA constants<>+384(SB)/8, $0x3efa019b913e6e77
+DATA constants<>+392(SB)/8, $0x3efa019b913e6e77
+DATA constants<>+400(SB)/8, $0x3efa019b913e6e77
+DATA constants<>+408(SB)/8, $0x3efa019b913e6e77
+DATA constants<>+416(SB)/8, $0x3f2a01a01abe6549
+DATA constants<>+424(SB)/8, $0x3f2a01a01abe6549
+DATA constants<>+432(SB)/8, $0x3f2a01a01abe6549
+DATA constants<>+440(SB)/8, $0x3f2a01a01abe6549
+DATA constants<>+448(SB)/8, $0x3f56c16c1788a24f
+DATA constants<>+456(SB)/8, $0x3f56c16c1788a24f
+DATA constants<>+464(SB)/8, $0x3f56c16c1788a24f
+DATA constants<>+472(SB)/8, $0x3f56c16c1788a24f
+DATA constants<>+480(SB)/8, $0x3f811111111100df
+DATA constants<>+488(SB)/8, $0x3f811111111100df
+DATA constants<>+496(SB)/8, $0x3f811111111100df
+DATA constants<>+504(SB)/8, $0x3f811111111100df
+DATA constants<>+512(SB)/8, $0x3fa5555555553d67
+DATA constants<>+520(SB)/8, $0x3fa5555555553d67
+DATA constants<>+528(SB)/8, $0x3fa5555555553d67
+DATA constants<>+536(SB)/8, $0x3fa5555555553d67
+DATA constants<>+544(SB)/8, $0x3fc5555555555557
+DATA constants<>+552(SB)/8, $0x3fc5555555555557
+DATA constants<>+560(SB)/8, $0x3fc5555555555557
+DATA constants<>+568(SB)/8, $0x3fc5555555555557
+DATA constants<>+576(SB)/8, $0x3fe0000000000001
+DATA constants<>+584(SB)/8, $0x3fe0000000000001
+DATA constants<>+592(SB)/8, $0x3fe0000000000001
+DATA constants<>+600(SB)/8, $0x3fe0000000000001
+DATA constants<>+608(SB)/8, $0x3ff0000000000000
+DATA constants<>+616(SB)/8, $0x3ff0000000000000
+DATA constants<>+624(SB)/8, $0x3ff0000000000000
+DATA constants<>+632(SB)/8, $0x3ff0000000000000
+DATA constants<>+640(SB)/8, $0xc087491eb851eb85
+DATA constants<>+648(SB)/8, $0xc087491eb851eb85
+DATA constants<>+656(SB)/8, $0xc087491eb851eb85
+DATA constants<>+664(SB)/8, $0xc087491eb851eb85
+DATA constants<>+672(SB)/8, $0x4086300000000000
+DATA constants<>+680(SB)/8, $0x4086300000000000
+DATA constants<>+688(SB)/8, $0x4086300000000000
+DATA constants<>+696(SB)/8, $0x4086300000000000
+DATA constants<>+704(SB)/8, $0x0030000000000000
+DATA constants<>+712(SB)/8, $0x0030000000000000
+DATA constants<>+720(SB)/8, $0x0030000000000000
+DATA constants<>+728(SB)/8, $0x0030000000000000
+DATA constants<>+736(SB)/8, $0x0040000000000000
+DATA constants<>+744(SB)/8, $0x0040000000000000
+DATA constants<>+752(SB)/8, $0x0040000000000000
+DATA constants<>+760(SB)/8, $0x0040000000000000
+DATA constants<>+768(SB)/8, $0x00095f619980c433
+DATA constants<>+776(SB)/8, $0x00095f619980c433
+DATA constants<>+784(SB)/8, $0x00095f619980c433
+DATA constants<>+792(SB)/8, $0x00095f619980c433
+DATA constants<>+800(SB)/8, $0x4000000000000000
+DATA constants<>+808(SB)/8, $0x4000000000000000
+DATA constants<>+816(SB)/8, $0x4000000000000000
+DATA constants<>+824(SB)/8, $0x4000000000000000
+DATA constants<>+832(SB)/8, $0x3fc2b5baa716e7ea
+DATA constants<>+840(SB)/8, $0x3fc2b5baa716e7ea
+DATA constants<>+848(SB)/8, $0x3fc2b5baa716e7ea
+DATA constants<>+856(SB)/8, $0x3fc2b5baa716e7ea
+DATA constants<>+864(SB)/8, $0x3fc39fe142880193
+DATA constants<>+872(SB)/8, $0x3fc39fe142880193
+DATA constants<>+880(SB)/8, $0x3fc39fe142880193
+DATA constants<>+888(SB)/8, $0x3fc39fe142880193
+DATA constants<>+896(SB)/8, $0x3fc7462b73112de7
+DATA constants<>+904(SB)/8, $0x3fc7462b73112de7
+DATA constants<>+912(SB)/8, $0x3fc7462b73112de7
+DATA constants<>+920(SB)/8, $0x3fc7462b73112de7
+DATA constants<>+928(SB)/8, $0x3fcc71c62dba6605
+DATA constants<>+936(SB)/8, $0x3fcc71c62dba6605
+DATA constants<>+944(SB)/8, $0x3fcc71c62dba6605
+DATA constants<>+952(SB)/8, $0x3fcc71c62dba6605
+DATA constants<>+960(SB)/8, $0x3fd2492492df9f94
+DATA constants<>+968(SB)/8, $0x3fd2492492df9f94
+DATA constants<>+976(SB)/8, $0x3fd2492492df9f94
+DATA constants<>+984(SB)/8, $0x3fd2492492df9f94
+DATA constants<>+992(SB)/8, $0x3fd9999999995289
+DATA constants<>+1000(SB)/8, $0x3fd9999999995289
+DATA constants<>+1008(SB)/8, $0x3fd9999999995289
+DATA constants<>+1016(SB)/8, $0x3fd9999999995289
+DATA constants<>+1024(SB)/8, $0x3fe5555555555558
+DATA constants<>+1032(SB)/8, $0x3fe5555555555558
+DATA constants<>+1040(SB)/8, $0x3fe5555555555558
+DATA constants<>+1048(SB)/8, $0x3fe5555555555558
+DATA constants<>+1056(SB)/8, $0x43380000000003ff
+DATA constants<>+1064(SB)/8, $0x43380000000003ff
+DATA constants<>+1072(SB)/8, $0x43380000000003ff
+DATA constants<>+1080(SB)/8, $0x43380000000003ff
+DATA constants<>+1088(SB)/8, $0x0010000000000000
+DATA constants<>+1096(SB)/8, $0x0010000000000000
+DATA constants<>+1104(SB)/8, $0x0010000000000000
+DATA constants<>+1112(SB)/8, $0x0010000000000000
+DATA constants<>+1120(SB)/8, $0x4350000000000000
+DATA constants<>+1128(SB)/8, $0x4350000000000000
+DATA constants<>+1136(SB)/8, $0x4350000000000000
+DATA constants<>+1144(SB)/8, $0x4350000000000000
+DATA constants<>+1152(SB)/8, $0xffffffffffffffca
+DATA constants<>+1160(SB)/8, $0xffffffffffffffca
+DATA constants<>+1168(SB)/8, $0xffffffffffffffca
+DATA constants<>+1176(SB)/8, $0xffffffffffffffca
+DATA constants<>+1184(SB)/8, $0x7ff0000000000000
+DATA constants<>+1192(SB)/8, $0x7ff0000000000000
+DATA constants<>+1200(SB)/8, $0x7ff0000000000000
+DATA constants<>+1208(SB)/8, $0x7ff0000000000000
+DATA constants<>+1216(SB)/8, $0x7ff8000000000001
+DATA constants<>+1224(SB)/8, $0x7ff8000000000001
+DATA constants<>+1232(SB)/8, $0x7ff8000000000001
+DATA constants<>+1240(SB)/8, $0x7ff8000000000001
+DATA constants<>+1248(SB)/8, $0xfff0000000000000
+DATA constants<>+1256(SB)/8, $0xfff0000000000000
+DATA constants<>+1264(SB)/8, $0xfff0000000000000
+DATA constants<>+1272(SB)/8, $0xfff0000000000000
+DATA constants<>+1280(SB)/8, $0x7fe0000000000000
+DATA constants<>+1288(SB)/8, $0x7fe0000000000000
+DATA constants<>+1296(SB)/8, $0x7fe0000000000000
+DATA constants<>+1304(SB)/8, $0x7fe0000000000000
+DATA constants<>+1312(SB)/8, $0x7fc0000000000000
+DATA constants<>+1320(SB)/8, $0x7fc0000000000000
+DATA constants<>+1328(SB)/8, $0x7fc0000000000000
+DATA constants<>+1336(SB)/8, $0x7fc0000000000000
+DATA constants<>+1344(SB)/8, $0x3fc4b47d064692de
+DATA constants<>+1352(SB)/8, $0x3fc4b47d064692de
+DATA constants<>+1360(SB)/8, $0x3fc4b47d064692de
+DATA constants<>+1368(SB)/8, $0x3fc4b47d064692de
+DATA constants<>+1376(SB)/8, $0x3fb683cdcbe7ce05
+DATA constants<>+1384(SB)/8, $0x3fb683cdcbe7ce05
+DATA constants<>+1392(SB)/8, $0x3fb683cdcbe7ce05
+DATA constants<>+1400(SB)/8, $0x3fb683cdcbe7ce05
+DATA constants<>+1408(SB)/8, $0x3fbeb9d2c98edad1
+DATA constants<>+1416(SB)/8, $0x3fbeb9d2c98edad1
+DATA constants<>+1424(SB)/8, $0x3fbeb9d2c98edad1
+DATA constants<>+1432(SB)/8, $0x3fbeb9d2c98edad1
+DATA constants<>+1440(SB)/8, $0x3fc10abbe14de6fa
+DATA constants<>+1448(SB)/8, $0x3fc10abbe14de6fa
+DATA constants<>+1456(SB)/8, $0x3fc10abbe14de6fa
+DATA constants<>+1464(SB)/8, $0x3fc10abbe14de6fa
+DATA constants<>+1472(SB)/8, $0x3fc3b18be96500cc
+DATA constants<>+1480(SB)/8, $0x3fc3b18be96500cc
+DATA constants<>+1488(SB)/8, $0x3fc3b18be96500cc
+DATA constants<>+1496(SB)/8, $0x3fc3b18be96500cc
+DATA constants<>+1504(SB)/8, $0x3fc745cf03af88d4
+DATA constants<>+1512(SB)/8, $0x3fc745cf03af88d4
+DATA constants<>+1520(SB)/8, $0x3fc745cf03af88d4
+DATA constants<>+1528(SB)/8, $0x3fc745cf03af88d4
+DATA constants<>+1536(SB)/8, $0x3fcc71c7273cd4d2
+DATA constants<>+1544(SB)/8, $0x3fcc71c7273cd4d2
+DATA constants<>+1552(SB)/8, $0x3fcc71c7273cd4d2
+DATA constants<>+1560(SB)/8, $0x3fcc71c7273cd4d2
+DATA constants<>+1568(SB)/8, $0x3fd24924923d0cb1
+DATA constants<>+1576(SB)/8, $0x3fd24924923d0cb1
+DATA constants<>+1584(SB)/8, $0x3fd24924923d0cb1
+DATA constants<>+1592(SB)/8, $0x3fd24924923d0cb1
+DATA constants<>+1600(SB)/8, $0x3fd999999999a419
+DATA constants<>+1608(SB)/8, $0x3fd999999999a419
+DATA constants<>+1616(SB)/8, $0x3fd999999999a419
+DATA constants<>+1624(SB)/8, $0x3fd999999999a419
+DATA constants<>+1632(SB)/8, $0x3fe5555555555554
+DATA constants<>+1640(SB)/8, $0x3fe5555555555554
+DATA constants<>+1648(SB)/8, $0x3fe5555555555554
+DATA constants<>+1656(SB)/8, $0x3fe5555555555554
+DATA constants<>+1664(SB)/8, $0x00000000000003ff
+DATA constants<>+1672(SB)/8, $0x00000000000003ff
+DATA constants<>+1680(SB)/8, $0x00000000000003ff
+DATA constants<>+1688(SB)/8, $0x00000000000003ff
+DATA constants<>+1696(SB)/8, $0x000fffffffffffff
+DATA constants<>+1704(SB)/8, $0x000fffffffffffff
+DATA constants<>+1712(SB)/8, $0x000fffffffffffff
+DATA constants<>+1720(SB)/8, $0x000fffffffffffff
+DATA constants<>+1728(SB)/8, $0x3050000000000000
+DATA constants<>+1736(SB)/8, $0x3050000000000000
+DATA constants<>+1744(SB)/8, $0x3050000000000000
+DATA constants<>+1752(SB)/8, $0x3050000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $1760
 
 DATA kernels<>+(8*const_Copy)(SB)/8, $·CopyAVX2<>(SB)
 DATA kernels<>+(8*const_Neg)(SB)/8, $·NegAVX2<>(SB)

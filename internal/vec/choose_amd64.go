@@ -21,11 +21,11 @@ func (s instructionSet) run(calls []Call, at, limit int) {
 		runGo(calls, at, limit)
 		return
 	}
-	first, last := (*uint8)(&calls[0].Op), (*uint8)(&calls[len(calls)-1].Op)
+	from, to := (*uint8)(&calls[0].Op), (*uint8)(&calls[len(calls)-1].Op)
 	if s == avx2 {
-		runAVX2(first, last, at, limit)
+		runAVX2(from, to, at, limit)
 	} else {
-		runAVX512(first, last, at, limit)
+		runAVX512(from, to, at, limit)
 	}
 }
 

@@ -328,6 +328,20 @@ func TestDstMayBeAnOperand(t *testing.T) {
 	})
 }
 
+func TestItemsAreDoneInOrder(t *testing.T) {
+	eachSet(t, func(t *testing.T, s instructionSet) {
+		for _, op := range []Op{Add, Mul, MulZ, Max, MulAdd, MulZAdd} {
+			got := newTrial(seeded(), op, 11, positive)
+			got.arrays[1].Stride = Stride{}
+			want := got.clone()
+			got.arrays[0], want.arrays[0] = got.arrays[1], want.arrays[1]
+			got.run(s)
+			want.define()
+			got.check(t, want)
+		}
+	})
+}
+
 func TestCMayBeLeftOut(t *testing.T) {
 	eachSet(t, func(t *testing.T, s instructionSet) {
 		for _, op := range []Op{Recur, MatVec, LaneMatSub} {

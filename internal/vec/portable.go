@@ -85,10 +85,11 @@ func (c *Call) reduce(at, n int) {
 		}
 	case SumSoftplus:
 		for l := range sum {
+			total := sumOfLogs(b, l, n, 1)
 			for i := range n {
-				sum[l] += max(a.block(i)[l], 0)
+				total += max(a.block(i)[l], 0)
 			}
-			sum[l] += sumOfLogs(b, l, n, 1)
+			sum[l] = total
 		}
 	}
 	d := c.Dst.from(at).block(0)

@@ -62,7 +62,7 @@ func (g *gen) logNearOne(f value, wide bool) value {
 	if wide {
 		sum = g.polynomial(series, z, g.mul(z, z))
 	} else {
-		sum = g.horner(series, z)
+		sum = g.horner(series, z) // the callers have no registers to spare
 	}
 	rest := g.fused(g.VFNMADD213PD, sum, z, f)
 	return g.fused(g.VFNMADD213PD, rest, s, f)

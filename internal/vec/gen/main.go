@@ -51,7 +51,7 @@ func main() {
 }
 
 func generate(set isa) error {
-	g := &gen{Context: build.NewContext(), isa: set, constants: make([]uint64, lanes)}
+	g := &gen{Context: build.NewContext(), isa: set, constants: make([]uint64, blockBytes/constantBytes)}
 	g.ConstraintExpr("!purego")
 	g.run()
 	g.elementwiseKernels()

@@ -86,14 +86,24 @@ func (g *gen) bits(x uint64) value {
 	if !slices.Contains(g.constants, x) {
 		g.constants = append(g.constants, x)
 	}
-	return g.splat(NewDataAddr(NewStaticSymbol("constants"), 8*slices.Index(g.constants, x)))
+	at := NewDataAddr(NewStaticSymbol("constants"), constantBytes*slices.Index(g.constants, x))
+	if 8*g.width > constantBytes {
+		return g.splat(at)
+	}
+	return value{at}
 }
+
+// constantBytes is how much memory a constant is repeated over. Reading it as
+// an operand is faster than a broadcast, but the linker aligns no more than this.
+const constantBytes = 32
 
 func (g *gen) constantPool() {
 	g.StaticGlobal("constants")
 	g.DataAttributes(attr.RODATA | attr.NOPTR)
 	for _, x := range g.constants {
-		g.AppendDatum(U64(x))
+		for range constantBytes / 8 {
+			g.AppendDatum(U64(x))
+		}
 	}
 }
 
