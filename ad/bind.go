@@ -1,0 +1,244 @@
+package ad
+
+import (
+	"math"
+
+	"github.com/mcl-lang/mcl/internal/vec"
+)
+
+// A binder turns the nodes of a program into steps over one machine's memory.
+type binder struct {
+	*Program
+	arena     []float64
+	constants map[*node][]float64
+	scratch   [3][]float64 // a tile for each operand that has to be spread over the lanes
+	zero      []float64
+
+	loops []loop
+	// A long pass has steps before its tiles and after them. Otherwise all go to body.
+	before, body, after []step
+	tiled               bool
+}
+
+// NewMachine returns a machine that runs p.
+func (p *Program) NewMachine() *Machine {
+	b := &binder{Program: p, arena: vec.Aligned(p.arenaSize), constants: map[*node][]float64{}, zero: vec.Aligned(Lanes)}
+	for _, pass := range p.passes {
+		if b.tiled = pass.length > 0; b.tiled {
+			b.before, b.body = b.body, nil
+		}
+		for _, n := range pass.nodes {
+			b.bind(n)
+		}
+		if b.tiled {
+			b.flush(b.before)
+			b.loops = append(b.loops, loop{steps: b.body, stride: p.tile(), length: pass.length, perItem: Lanes / p.width})
+			b.before, b.body, b.after = nil, b.after, nil
+		}
+	}
+	b.flush(b.body)
+	m := &Machine{loops: b.loops}
+	for _, n := range p.inputs {
+		m.inputs = append(m.inputs, b.memory(n))
+	}
+	for _, n := range p.outputs {
+		m.outputs = append(m.outputs, b.memory(n))
+	}
+	return m
+}
+
+// flush adds steps that run once, on all their elements.
+func (b *binder) flush(steps []step) {
+	if len(steps) > 0 {
+		b.loops = append(b.loops, loop{steps: steps, stride: math.MaxInt32, length: math.MaxInt32})
+	}
+}
+
+func withCall(steps []step, call vec.Call) []step {
+	if call.N == 0 {
+		return steps
+	}
+	if last := len(steps) - 1; last >= 0 && steps[last].code == nil {
+		steps[last].calls = append(steps[last].calls, call)
+		return steps
+	}
+	return append(steps, step{calls: []vec.Call{call}})
+}
+
+func (b *binder) call(call vec.Call)            { b.body = withCall(b.body, call) }
+func (b *binder) code(code func(at, count int)) { b.body = append(b.body, step{code: code}) }
+
+// first and last return the lists for what must happen once, before or after a node's own work.
+func (b *binder) first() *[]step {
+	if b.tiled {
+		return &b.before
+	}
+	return &b.body
+}
+
+func (b *binder) last() *[]step {
+	if b.tiled {
+		return &b.after
+	}
+	return &b.body
+}
+
+// memory returns where the numbers of n lie. A constant is laid out like any other node.
+func (b *binder) memory(n *node) []float64 {
+	if n.varies() {
+		place := b.places[n]
+		if place.tileOnly {
+			return b.arena[place.offset:][:b.tile()*b.width]
+		}
+		return b.arena[place.offset:][:n.size*b.width]
+	}
+	if b.width == 1 && len(n.data) == n.size && cap(n.data) >= vec.Padded(n.size) {
+		return n.data
+	}
+	if b.constants[n] == nil {
+		x := vec.Aligned(vec.Padded(n.size * b.width))[:n.size*b.width]
+		for i := range x {
+			x[i] = n.data[min(i/b.width, len(n.data)-1)]
+		}
+		b.constants[n] = x
+	}
+	return b.constants[n]
+}
+
+func (b *binder) memories(nodes []*node) [][]float64 {
+	all := make([][]float64, len(nodes))
+	for i, n := range nodes {
+		all[i] = b.memory(n)
+	}
+	return all
+}
+
+// A stream is memory that is read or written in order: at position at, element i is number at·jump + i·step.
+type stream struct {
+	data       []float64
+	jump, step int
+}
+
+func (b *binder) stream(n *node) stream {
+	switch {
+	case n.size == 1:
+		return stream{b.memory(n), 0, 0}
+	case b.places[n].tileOnly:
+		return stream{b.memory(n), 0, 1}
+	}
+	return stream{b.memory(n), 1, 1}
+}
+
+// window returns the count elements of s from position at, or its only element.
+func (b *binder) window(s stream, at, count int) []float64 {
+	return s.data[at*s.jump*b.width:][:((count-1)*s.step+1)*b.width]
+}
+
+func (b *binder) operand(s stream) vec.Operand {
+	return vec.Numbers(s.data, vec.Stride{Jump: s.jump * b.width, Step: s.step * Lanes})
+}
+
+// count returns the elements that a node of this extent takes at a time.
+func (b *binder) count(extent int) int {
+	if b.tiled {
+		return b.tile()
+	}
+	return extent
+}
+
+// items returns the blocks that hold count elements.
+func (b *binder) items(count int) int { return (count*b.width + Lanes - 1) / Lanes }
+
+// spreadFrom is the length from which constants are spread over the lanes tile by tile, not stored so.
+const spreadFrom = 1024
+
+// argument returns operand i of a kernel that works through extent elements.
+func (b *binder) argument(n *node, i, extent int) stream {
+	switch {
+	case b.width == 1 && n.size == 1 && extent > 1:
+		block, first := vec.Aligned(Lanes), b.first()
+		*first = withCall(*first, vec.Call{Op: vec.Splat, N: 1, Dst: blocks(block, 0, 0), A: vec.Numbers(b.memory(n), vec.Stride{})})
+		return stream{block, 0, 0}
+	case b.width == Lanes && b.tiled && !n.varies() && n.size >= spreadFrom:
+		if b.scratch[i] == nil {
+			b.scratch[i] = vec.Aligned(b.tile() * Lanes)
+		}
+		b.call(vec.Call{Op: vec.Splat, N: b.tile(), Dst: blocks(b.scratch[i], 1, 0), A: vec.Numbers(n.floats(), vec.Stride{Jump: 1, Step: 1})})
+		return stream{b.scratch[i], 0, 1}
+	}
+	return b.stream(n)
+}
+
+func (b *binder) arguments(n *node) []stream {
+	args := make([]stream, len(n.args))
+	for i, arg := range n.args {
+		args[i] = b.argument(arg, i, n.extent())
+	}
+	return args
+}
+
+func blocks(x []float64, step, inner int) vec.Operand {
+	return vec.Blocks(x, vec.Stride{Step: step, Inner: inner})
+}
+
+func (b *binder) bind(n *node) {
+	switch {
+	case n.kind == constant, n.kind == input, n.kind == slice:
+	case n.kind == elementwise:
+		b.elementwise(n, b.count(n.size), b.stream(n), b.arguments(n))
+	case n.kind == repeat:
+		b.call(b.kernel(vec.Copy, b.count(n.size), b.stream(n), b.arguments(n)))
+	case n.kind == ode:
+		b.whole(n, n.system.newSolver(b.width).solve)
+	case b.width == 1:
+		b.bindNarrow(n)
+	default:
+		b.bindWide(n)
+	}
+}
+
+func (b *binder) kernel(op vec.Op, count int, dst stream, args []stream) vec.Call {
+	call := vec.Call{Op: op, N: b.items(count), Dst: b.operand(dst)}
+	for i, operand := range []*vec.Operand{&call.A, &call.B, &call.C}[:len(args)] {
+		*operand = b.operand(args[i])
+	}
+	return call
+}
+
+func (b *binder) elementwise(n *node, count int, dst stream, args []stream) {
+	if n.fn == nil {
+		b.call(b.kernel(n.op, count, dst, args))
+		return
+	}
+	f, width := n.fn.Eval, b.width
+	b.code(func(at, limit int) {
+		var x [3]float64
+		for i := range min(count, limit) {
+			for l := range width {
+				for j, arg := range args {
+					x[j] = arg.data[(at*arg.jump+i*arg.step)*width+l]
+				}
+				dst.data[(at*dst.jump+i*dst.step)*width+l] = f(x[0], x[1], x[2])
+			}
+		}
+	})
+}
+
+// whole adds a step that computes all of n in Go.
+func (b *binder) whole(n *node, f flatFunc) {
+	dst, args := b.memory(n), make([][]float64, len(n.args))
+	for i, arg := range n.args {
+		if b.width == 1 && !arg.varies() {
+			args[i] = arg.floats()
+		} else {
+			args[i] = b.memory(arg)
+		}
+	}
+	b.code(func(_, _ int) { f(dst, args) })
+}
+
+// clearFirst zeroes memory that a node adds to.
+func (b *binder) clearFirst(x []float64) {
+	first := b.first()
+	*first = withCall(*first, vec.Call{Op: vec.Copy, N: vec.Padded(len(x)) / Lanes, Dst: blocks(x, 1, 0), A: blocks(b.zero, 0, 0)})
+}

@@ -1,0 +1,55 @@
+package ad
+
+import "github.com/mcl-lang/mcl/internal/vec"
+
+// bindNarrow binds what differs at width 1, where a block is eight neighbouring elements.
+func (b *binder) bindNarrow(n *node) {
+	switch {
+	case n.kind == sum:
+		b.narrowSum(n)
+	case !b.tiled:
+		b.whole(n, n.flat())
+	case n.kind == gather:
+		dst, src := b.stream(n), b.memory(n.args[0])
+		b.code(func(at, count int) { gatherFlat(b.window(dst, at, count), src, n.index[at:at+count]) })
+	case n.kind == scatter:
+		dst, src := b.memory(n), b.stream(n.args[0])
+		b.clearFirst(dst)
+		b.code(func(at, count int) { scatterFlat(dst, b.window(src, at, count), n.index[at:at+count]) })
+	case n.flipA:
+		dst, matrix, src := b.memory(n), n.args[0].floats(), b.stream(n.args[1])
+		b.clearFirst(dst)
+		b.code(func(at, count int) {
+			multiplyFlat(attrs{rows: n.rows, inner: count, cols: 1, flipA: true}, dst, matrix[at*n.rows:], b.window(src, at, count), 1)
+		})
+	default:
+		dst, matrix, src := b.stream(n), n.args[0].floats(), b.memory(n.args[1])
+		b.code(func(at, count int) {
+			multiplyFlat(attrs{rows: count, inner: n.inner, cols: 1}, b.window(dst, at, count), matrix[at*n.inner:], src, 0)
+		})
+	}
+}
+
+// narrowSum adds whole blocks by the kernel and the elements left over in Go.
+func (b *binder) narrowSum(n *node) {
+	dst, partial, args := b.memory(n), vec.Aligned(Lanes), b.arguments(n)
+	extent, f := n.extent(), summand(n.op).Scalar()
+	calls := []vec.Call{b.kernel(n.op, b.count(extent), stream{data: partial}, args)}
+	x, y := args[0], args[len(args)-1]
+	b.clearFirst(partial)
+	b.code(func(at, count int) {
+		count = min(count, extent)
+		if count >= Lanes {
+			vec.Run(calls, at, count/Lanes)
+		}
+		for i := count - count%Lanes; i < count; i++ {
+			partial[0] += f(x.data[at*x.jump+i*x.step], y.data[at*y.jump+i*y.step], 0)
+		}
+	})
+	*b.last() = append(*b.last(), step{code: func(_, _ int) {
+		dst[0] = 0
+		for _, part := range partial {
+			dst[0] += part
+		}
+	}})
+}

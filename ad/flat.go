@@ -1,0 +1,171 @@
+package ad
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/blas"
+	blasgo "gonum.org/v1/gonum/blas/gonum"
+	lapackgo "gonum.org/v1/gonum/lapack/gonum"
+
+	"github.com/mcl-lang/mcl/internal/vec"
+)
+
+// fold computes a node whose arguments are all constants.
+func fold(n *node) *node {
+	args := make([][]float64, len(n.args))
+	for i, arg := range n.args {
+		if args[i] = arg.data; n.kind != elementwise {
+			args[i] = arg.floats()
+		}
+	}
+	folded := newConstant(make([]float64, n.size))
+	n.flat()(folded.data, args)
+	if n.isOp(vec.Exp) || n.isOp(vec.Sigmoid) {
+		folded.origin = n
+	}
+	return folded
+}
+
+// A flatFunc computes a node at width 1, from whole arguments. It may keep
+// working memory, so each user needs its own.
+type flatFunc func(dst []float64, args [][]float64)
+
+func (n *node) flat() flatFunc {
+	switch n.kind {
+	case elementwise:
+		f := n.scalar()
+		return func(dst []float64, args [][]float64) { mapFlat(f, dst, args) }
+	case gather:
+		return func(dst []float64, args [][]float64) { gatherFlat(dst, args[0], n.index) }
+	case scatter:
+		return func(dst []float64, args [][]float64) {
+			clear(dst)
+			scatterFlat(dst, args[0], n.index)
+		}
+	case sum:
+		return func(dst []float64, args [][]float64) { dst[0] = n.sumFlat(args) }
+	case concat:
+		return func(dst []float64, args [][]float64) {
+			for _, part := range args {
+				dst = dst[copy(dst, part):]
+			}
+		}
+	case matmul:
+		return func(dst []float64, args [][]float64) { multiplyFlat(n.attrs, dst, args[0], args[1], 0) }
+	case cholesky:
+		return func(dst []float64, args [][]float64) { choleskyFlat(dst, args[0], n.rows) }
+	case solveLower:
+		return func(dst []float64, args [][]float64) {
+			copy(dst, args[1])
+			blasgo.Implementation{}.Dtrsm(blas.Left, blas.Lower, flip(n.flipA), blas.NonUnit, n.rows, n.cols, 1, args[0], n.rows, dst, n.cols)
+		}
+	case scan:
+		return n.recurrence.flat()
+	case ode:
+		return n.system.newSolver(1).solve
+	case foreign:
+		return n.foreign.Eval
+	}
+	panic("ad: node has no flat form")
+}
+
+func (n *node) scalar() vec.Scalar {
+	if n.fn != nil {
+		return n.fn.Eval
+	}
+	return n.op.Scalar()
+}
+
+// mapFlat applies f to arguments that are as long as dst, or hold one number.
+func mapFlat(f vec.Scalar, dst []float64, args [][]float64) {
+	var x [3]float64
+	for i := range dst {
+		for j, arg := range args {
+			x[j] = arg[min(i, len(arg)-1)]
+		}
+		dst[i] = f(x[0], x[1], x[2])
+	}
+}
+
+func gatherFlat(dst, src []float64, index []int32) {
+	for i, at := range index {
+		dst[i] = src[at]
+	}
+}
+
+func scatterFlat(dst, src []float64, index []int32) {
+	for i, at := range index {
+		dst[at] += src[i]
+	}
+}
+
+// summand returns the elementwise operation that a reduction adds up.
+func summand(op vec.Op) vec.Op {
+	switch op {
+	case vec.SumMul:
+		return vec.Mul
+	case vec.SumMulZ:
+		return vec.MulZ
+	case vec.SumLog:
+		return vec.Log
+	case vec.SumSoftplus:
+		return vec.Softplus
+	}
+	return vec.Copy
+}
+
+// sumFlat compensates for rounding (Neumaier 1974), since means of data are folded here.
+func (n *node) sumFlat(args [][]float64) float64 {
+	f, first, last := summand(n.op).Scalar(), args[0], args[len(args)-1]
+	var total, lost float64
+	for i, a := range first {
+		x := f(a, last[i], 0)
+		next := total + x
+		if math.Abs(total) >= math.Abs(x) {
+			lost += total - next + x
+		} else {
+			lost += x - next + total
+		}
+		total = next
+	}
+	if math.IsInf(total, 0) {
+		return total
+	}
+	return total + lost
+}
+
+func flip(flipped bool) blas.Transpose {
+	if flipped {
+		return blas.Trans
+	}
+	return blas.NoTrans
+}
+
+// multiplyFlat sets dst = a b + keep·dst.
+func multiplyFlat(p attrs, dst, a, b []float64, keep float64) {
+	aRows, aCols, bCols := p.rows, p.inner, p.cols
+	if p.flipA {
+		aRows, aCols = aCols, aRows
+	}
+	if p.flipB {
+		bCols = p.inner
+	}
+	if p.cols == 1 {
+		blasgo.Implementation{}.Dgemv(flip(p.flipA), aRows, aCols, 1, a, aCols, b, 1, keep, dst, 1)
+		return
+	}
+	blasgo.Implementation{}.Dgemm(flip(p.flipA), flip(p.flipB), p.rows, p.cols, p.inner, 1, a, aCols, b, bCols, keep, dst, p.cols)
+}
+
+func choleskyFlat(dst, a []float64, n int) {
+	copy(dst, a)
+	if !(lapackgo.Implementation{}).Dpotrf(blas.Lower, n, dst, n) || slices.ContainsFunc(dst, math.IsNaN) {
+		for i := range dst {
+			dst[i] = math.NaN()
+		}
+	}
+	for i := range n {
+		clear(dst[i*n+i+1 : (i+1)*n])
+	}
+}

@@ -1,0 +1,42 @@
+package ad
+
+import "github.com/mcl-lang/mcl/internal/vec"
+
+// fuse merges operations into the kernels that do two things at once. Simple
+// kernels are bound by their stores, so each merge saves about a whole operation.
+// The result is fit only to run: fused nodes have no derivatives.
+func fuse(roots []*node) []*node {
+	uses := useCounts(roots)
+	return rewrite(roots, func(old *node, args []*node) *node {
+		if len(args) == 0 {
+			return old
+		}
+		if old.isOp(vec.Copy) {
+			return args[0]
+		}
+		n := &node{attrs: old.attrs, args: args, index: old.index}
+		// private reports whether argument i is op, is used nowhere else, and is no broadcast.
+		private := func(i int, op vec.Op) bool {
+			return args[i].isOp(op) && uses[old.args[i]] == 1 && !old.args[i].isOp(vec.Copy) && args[i].size >= old.size
+		}
+		merge := func(i int, from, to vec.Op) bool {
+			if !private(i, from) {
+				return false
+			}
+			n.op, n.args = to, []*node{args[i].args[0], args[i].args[1], args[1-i]}
+			return true
+		}
+		switch {
+		case old.isOp(vec.Add):
+			_ = merge(1, vec.Mul, vec.MulAdd) || merge(0, vec.Mul, vec.MulAdd) ||
+				merge(1, vec.MulZ, vec.MulZAdd) || merge(0, vec.MulZ, vec.MulZAdd)
+		case old.isOp(vec.Sub):
+			_ = merge(1, vec.Mul, vec.NegMulAdd) || merge(0, vec.Mul, vec.MulSub)
+		case old.kind == sum && old.op == vec.Sum && private(0, vec.Mul):
+			n.op, n.args = vec.SumMul, args[0].args
+		case old.kind == sum && old.op == vec.Sum && private(0, vec.MulZ):
+			n.op, n.args = vec.SumMulZ, args[0].args
+		}
+		return n
+	})
+}

@@ -1,0 +1,162 @@
+package ad
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mcl-lang/mcl/internal/vec"
+)
+
+// product makes a matmul node, with the dimensions and flips in p.
+func product(p attrs, a, b *node) *node {
+	p.kind, p.size = matmul, checkSize(p.rows*p.cols)
+	switch {
+	case p.inner == 0 || p.size == 0:
+		return zeros(p.size)
+	case p.size == 1:
+		return summed(mul(a, b))
+	case a.size == 1 || b.size == 1:
+		return mul(a, b)
+	case b.isOp(vec.Neg):
+		return neg(product(p, a, b.args[0]))
+	case p.rows == 1:
+		// A vector always stands on the right.
+		return product(attrs{rows: p.cols, inner: p.inner, cols: 1, flipA: !p.flipB}, b, a)
+	case p.cols == 1:
+		p.flipB = false
+	case b.kind == matmul && b.inner == 1 && !p.flipB && p.inner == b.rows && p.cols == b.cols:
+		// A (u vᵀ) = (A u) vᵀ, which makes the gradient of cholesky(K) @ z cheaper.
+		left := product(attrs{rows: p.rows, inner: p.inner, cols: 1, flipA: p.flipA}, a, b.args[0])
+		return product(attrs{rows: p.rows, inner: 1, cols: p.cols}, left, b.args[1])
+	}
+	return newNode(p, nil, a, b)
+}
+
+// MatMul returns the matrix product. Either side may be a vector.
+func (v Value) MatMul(w Value) Value {
+	inner := w.shape[0]
+	if v.Rank() > 2 || w.Rank() > 2 || v.shape[v.Rank()-1] != inner {
+		panic(fmt.Sprintf("ad: cannot multiply shapes %v and %v", v.shape, w.shape))
+	}
+	rows, cols := count(v.shape[:v.Rank()-1]), count(w.shape[1:])
+	shape := slices.Concat(v.shape[:v.Rank()-1], w.shape[1:])
+	switch loop := innermost(v, w); {
+	case loop != nil && (v.node.pending || w.node.pending):
+		// Solve reads only elementwise work and sums.
+	case w.loop == nil:
+		return Value{product(attrs{rows: loop.Len() * rows, inner: inner, cols: cols}, v.node, w.node), shape, loop}
+	case v.loop == nil && cols == 1:
+		return Value{product(attrs{rows: loop.Len(), inner: inner, cols: rows, flipB: true}, w.node, v.node), shape, loop}
+	}
+	left := v.Take(func(i int) int { return i/(cols*inner)*inner + i%inner }, rows*cols, inner)
+	right := w.Take(func(i int) int { return i%inner*cols + i/inner%cols }, rows*cols, inner)
+	return left.Mul(right).SumLast().Reshape(shape...)
+}
+
+// Cholesky returns the lower triangular L with L Lᵀ = v, reading only the lower
+// triangle of v. The result holds NaN if v is not positive definite.
+func (v Value) Cholesky() Value {
+	n := v.shape[0]
+	if v.loop == nil || n == 0 {
+		return v.like(newNode(attrs{kind: cholesky, size: v.node.size, rows: n}, nil, v.node))
+	}
+	// In a loop, work column by column, so that every operation spans the iterations.
+	columns, rest := make([]Value, n), v
+	for j := range columns {
+		m := n - j
+		pivot := rest.Part(0).Sqrt()
+		below := rest.Take(func(i int) int { return (i + 1) * m }, m-1).Div(pivot)
+		columns[j] = Concat(Scalar(0).Broadcast(j), pivot, below)
+		rest = rest.Take(func(i int) int { return (i/(m-1)+1)*m + i%(m-1) + 1 }, m-1, m-1).Sub(outer(below, below))
+	}
+	return StackLast(columns...)
+}
+
+func outer(a, b Value) Value { return a.Reshape(a.Size(), 1).MatMul(b.Reshape(1, b.Size())) }
+
+// SolveLower returns L⁻¹ b, for a vector or a matrix b, where L is the lower triangle of v.
+func (v Value) SolveLower(b Value) Value { return v.solve(b, false) }
+
+// SolveLowerT returns L⁻ᵀ b, for a vector or a matrix b, where L is the lower triangle of v.
+func (v Value) SolveLowerT(b Value) Value { return v.solve(b, true) }
+
+func (v Value) solve(b Value, flipped bool) Value {
+	n, cols := b.shape[0], count(b.shape[1:])
+	switch {
+	case b.Size() == 0:
+		return b
+	case v.loop == nil && b.loop == nil:
+		return b.like(solved(v.node, b.node, n, flipped))
+	case v.loop == nil && cols == 1 && !v.node.pending && !b.node.pending:
+		sides := transposed(b.node, b.loop.Len(), n)
+		return b.like(transposed(solved(v.node, sides, n, flipped), n, b.loop.Len()))
+	}
+	// Substitute row by row, taking each solved row out of those that are left.
+	at := func(i, j int) int { return i*n + j }
+	rest := b.Reshape(n, cols)
+	reverse := func(x Value) Value {
+		return x.Take(func(i int) int { return (n-1-i/cols)*cols + i%cols }, n, cols)
+	}
+	if flipped {
+		at, rest = func(i, j int) int { return (n-1-j)*n + n - 1 - i }, reverse(rest)
+	}
+	rows := make([]Value, n)
+	for j := range rows {
+		rows[j] = rest.Row(0).Div(v.Part(at(j, j)))
+		below := v.Take(func(i int) int { return at(j+1+i, j) }, n-j-1)
+		rest = rest.Part(cols, n-j-1, cols).Sub(outer(below, rows[j]))
+	}
+	x := Stack(rows...)
+	if flipped {
+		x = reverse(x)
+	}
+	return x.Reshape(b.shape...)
+}
+
+func solved(l, b *node, n int, flipped bool) *node {
+	return newNode(attrs{kind: solveLower, size: b.size, rows: n, cols: b.size / n, flipA: flipped}, nil, l, b)
+}
+
+// lowerPart keeps what is below the diagonal of an n by n matrix, and scales the diagonal.
+func lowerPart(x *node, n int, diagonal float64) *node {
+	mask := make([]float64, n*n)
+	for i := range n {
+		for j := range i {
+			mask[i*n+j] = 1
+		}
+		mask[i*n+i] = diagonal
+	}
+	return mulZ(newConstant(mask), x)
+}
+
+// pullProduct returns the adjoint of argument i of a matmul.
+func pullProduct(n *node, i int, bar *node) *node {
+	a, b := n.args[0], n.args[1]
+	switch {
+	case i == 0 && n.flipA:
+		return product(attrs{rows: n.inner, inner: n.cols, cols: n.rows, flipA: n.flipB, flipB: true}, b, bar)
+	case i == 0:
+		return product(attrs{rows: n.rows, inner: n.cols, cols: n.inner, flipB: !n.flipB}, bar, b)
+	case n.flipB:
+		return product(attrs{rows: n.cols, inner: n.rows, cols: n.inner, flipA: true, flipB: n.flipA}, bar, a)
+	}
+	return product(attrs{rows: n.inner, inner: n.rows, cols: n.cols, flipA: !n.flipA}, a, bar)
+}
+
+// pullCholesky follows Murray 2016, "Differentiation of the Cholesky decomposition", equation 10.
+func pullCholesky(l, bar *node) *node {
+	n := l.rows
+	p := lowerPart(product(attrs{rows: n, inner: n, cols: n, flipA: true}, l, bar), n, 0.5)
+	s := solved(l, transposed(solved(l, p, n, true), n, n), n, true)
+	return lowerPart(add(s, transposed(s, n, n)), n, 0.5)
+}
+
+// pullSolve returns the adjoints of the matrix and of the right-hand side.
+func pullSolve(x, bar *node) (ofL, ofB *node) {
+	ofB = solved(x.args[0], bar, x.rows, !x.flipA)
+	left, right := ofB, x
+	if x.flipA {
+		left, right = x, ofB
+	}
+	return neg(lowerPart(product(attrs{rows: x.rows, inner: x.cols, cols: x.rows, flipB: true}, left, right), x.rows, 1)), ofB
+}

@@ -1,0 +1,102 @@
+package ad
+
+import (
+	"slices"
+	"sync"
+)
+
+// ODEOptions says where a solution starts and how accurate it must be.
+type ODEOptions struct {
+	Start              float64
+	Relative, Absolute float64 // tolerances for each step
+}
+
+// A system is the body of an ode node. The node's arguments are the first state
+// and then the values of params; its result has the state at each of times.
+type system struct {
+	ODEOptions
+	times  []float64
+	t, y   *node
+	params []*node
+	slope  *node
+	// extends is the system that this one adds sensitivities to. Its states come first.
+	extends *system
+
+	stepOnce sync.Once
+	step     *Program
+}
+
+// ODE solves y' = f(t, y) from the vector y0, and returns a row for each of the
+// times, which must not decrease nor precede the start. The function is called
+// once, and may use any values from outside; neither they nor y0 may be in a loop.
+// The result is NaN where the solver fails.
+func ODE(f func(t, y Value) (Value, error), y0 Value, times []float64, options ODEOptions) (Value, error) {
+	t, y := Input(), Input(y0.Size())
+	slope, err := f(t, y)
+	if err != nil {
+		return Value{}, err
+	}
+	s := &system{ODEOptions: options, times: times, t: t.node, y: y.node}
+	body, captured, holders := extract(share([]*node{slope.Reshape(y0.Size()).node}), []*node{s.t, s.y}, (*node).varies)
+	s.slope, s.params = body[0], holders
+	return shaped(s.solved(y0.node, captured), []int{len(times), y0.Size()}, nil), nil
+}
+
+func (s *system) solved(y0 *node, params []*node) *node {
+	return newNode(attrs{kind: ode, size: len(s.times) * s.y.size, system: s}, nil, append([]*node{y0}, params...)...)
+}
+
+// pullODE differentiates by forward sensitivities: with S = ∂y/∂θ, where θ is the
+// first state if that varies and then the parameters, S' = (∂f/∂y) S + ∂f/∂θ.
+func pullODE(n, bar *node) []*node {
+	s, y0 := n.system, n.args[0]
+	states, free := s.y.size, 0
+	if y0.varies() {
+		free = states
+	}
+	var byState, byTheta []*node
+	for i := range states {
+		row := pullBack([]*node{sliced(s.slope, i, 1)}, []*node{number(1)}, append([]*node{s.y}, s.params...))
+		byState, byTheta = append(byState, row[0]), append(byTheta, zeros(free), joined(row[1:]...))
+	}
+	direct := joined(byTheta...)
+	thetas := direct.size / states
+
+	extended := &system{ODEOptions: s.ODEOptions, times: s.times, t: s.t, y: newInput(states * (1 + thetas)), params: s.params, extends: s}
+	through := product(attrs{rows: states, inner: states, cols: thetas}, joined(byState...), sliced(extended.y, states, direct.size))
+	extended.slope = substitute([]*node{joined(s.slope, add(through, direct))}, []*node{s.y}, []*node{sliced(extended.y, 0, states)})[0]
+	identity := make([]float64, direct.size)
+	for i := range free {
+		identity[i*thetas+i] = 1
+	}
+	solution := extended.solved(joined(y0, newConstant(identity)), n.args[1:])
+
+	sensitivities := gathered(solution, table(n.size*thetas, func(i int) int { return i + (i/direct.size+1)*states }))
+	total := product(attrs{rows: thetas, inner: n.size, cols: 1, flipA: true}, sensitivities, bar)
+	adjoints, offset := []*node{zeros(states)}, free
+	if free > 0 {
+		adjoints[0] = sliced(total, 0, free)
+	}
+	for _, p := range s.params {
+		adjoints, offset = append(adjoints, sliced(total, offset, p.size)), offset+p.size
+	}
+	return adjoints
+}
+
+// solveOnce reads each solution from the one with its sensitivities, where a graph has both.
+func solveOnce(roots []*node) []*node {
+	list := order(roots...)
+	for _, wider := range slices.Backward(list) {
+		if wider.kind != ode || wider.system.extends == nil {
+			continue
+		}
+		states, width := wider.system.extends.y.size, wider.system.y.size
+		for _, n := range list {
+			if n.system == wider.system.extends && slices.Equal(n.args[1:], wider.args[1:]) && n.args[0].equals(sliced(wider.args[0], 0, states)) {
+				part := gathered(wider, table(n.size, func(i int) int { return i/states*width + i%states }))
+				return solveOnce(substitute(roots, []*node{n}, []*node{part}))
+			}
+		}
+	}
+	return roots
+}

@@ -1,0 +1,106 @@
+package ad
+
+import (
+	"slices"
+
+	"github.com/mcl-lang/mcl/internal/vec"
+)
+
+// Lanes is the number of points that a wide program takes at once.
+const Lanes = vec.Lanes
+
+// A Program is a graph made ready to run: its operations fused and ordered, and
+// its memory laid out. It is immutable, and runs on any number of machines.
+type Program struct {
+	width           int
+	inputs, outputs []*node
+	passes          []pass
+	layout
+}
+
+// Compile returns a program that computes outputs from inputs, for 1 point or for
+// [Lanes] points at once. At that width every element is followed by its values
+// at the other points, and no point's results depend on the others.
+func Compile(width int, inputs, outputs []Value) *Program {
+	if width != 1 && width != Lanes {
+		panic("ad: width must be 1 or Lanes")
+	}
+	return compile(width, nodesOf(inputs), nodesOf(outputs))
+}
+
+func compile(width int, inputs, outputs []*node) *Program {
+	p := &Program{width: width, inputs: inputs, outputs: fuse(solveOnce(share(outputs)))}
+	list := order(p.outputs...)
+	for _, n := range list {
+		if n.kind == unknown || n.kind == input && !slices.Contains(inputs, n) {
+			panic("ad: an output depends on an input that is not listed, or on an unknown")
+		}
+	}
+	p.passes = schedule(list, p.tile())
+	p.layOut()
+	return p
+}
+
+// tile is the number of elements that a long pass takes at a time, so that its temporaries stay in L1.
+func (p *Program) tile() int { return 64 * Lanes / p.width }
+
+// Bytes returns the working memory of one machine.
+func (p *Program) Bytes() int { return 8 * p.arenaSize }
+
+// A Machine is a program with memory to run in. It serves one goroutine, and
+// running it allocates nothing.
+type Machine struct {
+	inputs, outputs [][]float64
+	loops           []loop
+}
+
+// A loop runs its steps at positions first, first+stride, ..., on that many elements each time.
+type loop struct {
+	steps                 []step
+	first, stride, length int
+	perItem               int // elements in one item of a kernel
+}
+
+// A step is a run of kernel calls, or else Go code for count elements from position at.
+type step struct {
+	calls []vec.Call
+	code  func(at, count int)
+}
+
+// Input returns the memory of input i. Running leaves it as it is.
+func (m *Machine) Input(i int) []float64 { return m.inputs[i] }
+
+// Output returns the memory of output i, which the caller must not change.
+func (m *Machine) Output(i int) []float64 { return m.outputs[i] }
+
+// Run computes the outputs from the inputs.
+func (m *Machine) Run() {
+	for i := range m.loops {
+		l := &m.loops[i]
+		each := max(l.stride, -l.stride)
+		for at, left := l.first, l.length; left > 0; at, left = at+l.stride, left-each {
+			count := min(each, left)
+			items := count
+			if l.perItem > 1 {
+				items = (count + Lanes - 1) / Lanes
+			}
+			for _, s := range l.steps {
+				if s.code != nil {
+					s.code(at, count)
+				} else {
+					vec.Run(s.calls, at, items)
+				}
+			}
+		}
+	}
+}
+
+// Eval runs a graph once, with the given numbers for its inputs.
+func Eval(inputs []Value, numbers [][]float64, outputs ...Value) [][]float64 {
+	m := Compile(1, inputs, outputs).NewMachine()
+	for i, x := range numbers {
+		copy(m.Input(i), x)
+	}
+	m.Run()
+	return m.outputs
+}

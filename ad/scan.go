@@ -1,0 +1,180 @@
+package ad
+
+import (
+	"slices"
+
+	"github.com/mcl-lang/mcl/internal/vec"
+)
+
+// A recurrence is the body of a scan node: elementwise work that takes the
+// carries one step on. The node's arguments are the carries' first values, then
+// the inputs, which have one number for each step or one for all. Its result
+// holds, carry after carry, all steps+1 states.
+type recurrence struct {
+	steps    int
+	backward bool // the first values are the last states
+	carries  []*node
+	inputs   []*node
+	next     []*node
+}
+
+// scanned solves a recurrence that is written with vectors over the steps:
+// carries are inputs that stand for the states before each step, and next gives
+// the states after it. Whatever does not depend on a carry stays outside the scan.
+func scanned(carries, next, first []*node, backward bool) *node {
+	steps := carries[0].size
+	if len(carries) == 1 {
+		if slope, intercept, ok := affineIn(carries[0], next[0]); ok {
+			next = []*node{apply(vec.MulZAdd, slope, carries[0], intercept)}
+		}
+	}
+	r := &recurrence{steps: steps, backward: backward, carries: carries}
+	var captured []*node
+	r.next, captured, r.inputs = extract(share(next), carries, func(*node) bool { return true })
+	return newNode(attrs{kind: scan, size: len(carries) * (steps + 1), recurrence: r}, nil, slices.Concat(first, captured)...)
+}
+
+// affineIn writes y as slope·x + intercept, if it has that form.
+func affineIn(x, y *node) (slope, intercept *node, ok bool) {
+	list := order(y)
+	inside := dependents(list, []*node{x})
+	slopes, intercepts := map[*node]*node{x: number(1)}, map[*node]*node{x: number(0)}
+	for _, n := range list {
+		if !inside[n] {
+			slopes[n], intercepts[n] = number(0), n
+		}
+		if !inside[n] || n == x {
+			continue
+		}
+		s, c := lookUp(slopes, n.args), lookUp(intercepts, n.args)
+		switch {
+		case n.isOp(vec.Add), n.isOp(vec.Sub), n.isOp(vec.Neg):
+		case n.isOp(vec.MulZAdd) && !inside[n.args[0]], n.isOp(vec.Where) && !inside[n.args[0]]:
+			s[0] = n.args[0]
+		case (n.isOp(vec.Mul) || n.isOp(vec.MulZ)) && !inside[n.args[0]]:
+			slopes[n], intercepts[n] = mapped(n.attrs, n.args[0], s[1]), mulZ(n.args[0], c[1])
+			continue
+		case (n.isOp(vec.Mul) || n.isOp(vec.MulZ)) && !inside[n.args[1]]:
+			slopes[n], intercepts[n] = mapped(n.attrs, s[0], n.args[1]), mulZ(c[0], n.args[1])
+			continue
+		case (n.isOp(vec.Div) || n.isOp(vec.DivZ)) && !inside[n.args[1]]:
+			slopes[n], intercepts[n] = mapped(n.attrs, s[0], n.args[1]), apply(vec.DivZ, c[0], n.args[1])
+			continue
+		default:
+			return nil, nil, false
+		}
+		slopes[n], intercepts[n] = mapped(n.attrs, s...), mapped(n.attrs, c...)
+	}
+	return slopes[y], intercepts[y], true
+}
+
+// offsets returns where, among one carry's states, those before and after the steps begin.
+func (r *recurrence) offsets() (before, after int) {
+	if r.backward {
+		return 1, 0
+	}
+	return 0, 1
+}
+
+// views cuts the states of a scan, or their adjoints, into one node for each carry.
+func (r *recurrence) views(states *node, offset, size int) []*node {
+	views := make([]*node, len(r.carries))
+	for c := range views {
+		views[c] = sliced(states, c*(r.steps+1)+offset, size)
+	}
+	return views
+}
+
+// pullScan runs the adjoints of the carries through a scan in the other direction.
+// Those of the inputs then follow by vector operations.
+func pullScan(n, bar *node) []*node {
+	r, carries := n.recurrence, len(n.recurrence.carries)
+	before, after := r.offsets()
+	later := make([]*node, carries)
+	for c := range later {
+		later[c] = newInput(r.steps)
+	}
+	body := make([]*node, carries)
+	for c, next := range r.next {
+		body[c] = repeated(unfused(next), r.steps)
+	}
+	pulled := pullBack(body, later, slices.Concat(r.carries, r.inputs))
+
+	// The states are known by now, so the body's results need not be computed again.
+	from, to := slices.Concat(r.carries, r.inputs), slices.Concat(r.views(n, before, r.steps), n.args[carries:])
+	for c, state := range r.views(n, after, r.steps) {
+		if body[c].kind == elementwise {
+			from, to = append(from, body[c]), append(to, state)
+		}
+	}
+	pulled = substitute(pulled, from, to)
+
+	for c, direct := range r.views(bar, before, r.steps) {
+		pulled[c] = add(pulled[c], direct)
+	}
+	adjoints := scanned(later, pulled[:carries], r.views(bar, after*r.steps, 1), !r.backward)
+	ofInputs := substitute(pulled[carries:], later, r.views(adjoints, after, r.steps))
+	return append(r.views(adjoints, before*r.steps, 1), ofInputs...)
+}
+
+// unfused spells out the one fused operation that a body can hold before it is compiled.
+func unfused(n *node) *node {
+	if n.isOp(vec.MulZAdd) {
+		return add(mulZ(n.args[0], n.args[1]), n.args[2])
+	}
+	return n
+}
+
+// A scalarStep is one operation of a body, on numbered registers.
+type scalarStep struct {
+	f    vec.Scalar
+	dst  int
+	args [3]int
+}
+
+// flat interprets the body one number at a time.
+func (r *recurrence) flat() flatFunc {
+	register := map[*node]int{}
+	for i, n := range slices.Concat(r.carries, r.inputs) {
+		register[n] = i
+	}
+	var code []scalarStep
+	for _, n := range order(r.next...) {
+		if n.kind == elementwise {
+			step := scalarStep{f: n.scalar(), dst: len(register)}
+			for i, arg := range n.args {
+				step.args[i] = register[arg]
+			}
+			register[n], code = step.dst, append(code, step)
+		} else if _, known := register[n]; !known {
+			register[n] = register[n.args[0]] // a repeat
+		}
+	}
+	results := make([]int, len(r.next))
+	for c, n := range r.next {
+		results[c] = register[n]
+	}
+	x := make([]float64, len(register))
+	before, after := r.offsets()
+	return func(states []float64, args [][]float64) {
+		for c := range results {
+			states[c*(r.steps+1)+before*r.steps] = args[c][0]
+		}
+		for i := range r.steps {
+			t := i + before*(r.steps-1-2*i)
+			for j, arg := range args {
+				if j < len(results) {
+					x[j] = states[j*(r.steps+1)+t+before]
+				} else {
+					x[j] = arg[min(t, len(arg)-1)]
+				}
+			}
+			for _, s := range code {
+				x[s.dst] = s.f(x[s.args[0]], x[s.args[1]], x[s.args[2]])
+			}
+			for c, result := range results {
+				states[c*(r.steps+1)+t+after] = x[result]
+			}
+		}
+	}
+}
