@@ -132,6 +132,12 @@ func (v Value) SumLast() Value {
 		n = summed(v.node)
 	case length == 1:
 		n = v.node
+	case 0 < length && length <= 32 && v.node.kind == gather && v.node.args[0].kind == concat && len(v.node.args[0].args) >= length:
+		// A short list in a loop: add its items, and never lay them side by side.
+		n = v.Last(0).node
+		for k := 1; k < length; k++ {
+			n = add(n, v.Last(k).node)
+		}
 	default:
 		if n = asProduct(v.node, rows, length); n == nil {
 			n = scattered(v.node, table(v.node.size, func(i int) int { return i / length }), rows)

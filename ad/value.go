@@ -115,7 +115,8 @@ func (v Value) DependsOn(inputs ...Value) bool {
 	return dependents(order(v.node), nodesOf(inputs))[v.node]
 }
 
-// Substitute returns values with to[i] in place of each input from[i].
+// Substitute returns values with to[i] in place of each input from[i]. A
+// replacement may itself use others of those inputs, though not in a circle.
 func Substitute(values, from, to []Value) []Value {
-	return withNodes(values, substitute(nodesOf(values), nodesOf(from), nodesOf(to)))
+	return withNodes(values, replace(nodesOf(values), nodesOf(from), nodesOf(to), true))
 }

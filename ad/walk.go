@@ -61,17 +61,31 @@ func rewrite(roots []*node, rule func(old *node, args []*node) *node) []*node {
 }
 
 // substitute rebuilds roots with to[i] in place of from[i].
-func substitute(roots, from, to []*node) []*node {
-	replacement := make(map[*node]*node, len(from))
+func substitute(roots, from, to []*node) []*node { return replace(roots, from, to, false) }
+
+// replace is substitute, and if chained is set, it substitutes in the replacements too.
+func replace(roots, from, to []*node, chained bool) []*node {
+	rebuilt := make(map[*node]*node, len(from))
 	for i, n := range from {
-		replacement[n] = to[i]
+		rebuilt[n] = to[i]
 	}
-	return rewrite(roots, func(old *node, args []*node) *node {
-		if n := replacement[old]; n != nil {
-			return n
+	for _, n := range orderBy(func(n *node) []*node {
+		switch replacement := rebuilt[n]; {
+		case replacement == nil:
+			return n.args
+		case chained:
+			return []*node{replacement}
 		}
-		return old.with(args)
-	})
+		return nil
+	}, roots) {
+		switch replacement := rebuilt[n]; {
+		case replacement == nil:
+			rebuilt[n] = n.with(lookUp(rebuilt, n.args))
+		case chained:
+			rebuilt[n] = rebuilt[replacement]
+		}
+	}
+	return lookUp(rebuilt, roots)
 }
 
 // dependents marks the nodes of an ordered list that are, or depend on, one of sources.
@@ -122,20 +136,21 @@ func share(roots []*node) []*node {
 
 func (n *node) hash(seed maphash.Seed) uint64 {
 	h := uint64(n.kind) | uint64(n.op)<<8 | uint64(n.size)<<16 | uint64(n.offset)<<40
-	mix := func(x uint64) { h = (h ^ x ^ x>>32) * 0x9e3779b97f4a7c15 }
 	for _, arg := range n.args {
-		mix(maphash.Comparable(seed, arg))
+		h = mix(h, maphash.Comparable(seed, arg))
 	}
 	// A sample of a long table is enough to tell it from most others.
 	const samples = 4096
 	for i := 0; i < len(n.data); i += 1 + len(n.data)/samples {
-		mix(math.Float64bits(n.data[i]))
+		h = mix(h, math.Float64bits(n.data[i]))
 	}
 	for i := 0; i < len(n.index); i += 1 + len(n.index)/samples {
-		mix(uint64(n.index[i]))
+		h = mix(h, uint64(n.index[i]))
 	}
 	return h
 }
+
+func mix(h, x uint64) uint64 { return (h ^ h>>29 ^ x ^ x>>32) * 0x9e3779b97f4a7c15 }
 
 func (n *node) equals(m *node) bool {
 	sameBits := func(a, b float64) bool { return math.Float64bits(a) == math.Float64bits(b) }

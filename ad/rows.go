@@ -1,0 +1,153 @@
+package ad
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/mcl-lang/mcl/internal/vec"
+)
+
+// fewestRows is the length under which looking for structure in rows cannot pay.
+const fewestRows = 16
+
+// rowKeys is the data that decides what each row of some nodes comes to.
+type rowKeys struct {
+	matrices [][]float64 // each has the same number of values for every row
+	indices  [][]int32
+}
+
+// rowArgs returns the arguments whose row i, alone, goes into row i of n.
+func rowArgs(n *node) []*node {
+	if n.kind != elementwise || n.size == 1 {
+		return nil
+	}
+	return n.args
+}
+
+func (n *node) sameInEveryRow() bool { return unrepeated(n).size == 1 }
+
+// keysOf returns the keys of nodes of one length, unless some row has an unknown all to itself.
+func keysOf(nodes ...*node) (keys rowKeys, ok bool) {
+	for _, n := range orderBy(rowArgs, nodes) {
+		switch {
+		case n.sameInEveryRow(), n.kind == elementwise:
+		case n.kind == constant:
+			keys.matrices = append(keys.matrices, n.data)
+		case n.kind == gather:
+			keys.indices = append(keys.indices, n.index)
+		case n.dataProduct() && !n.flipA:
+			keys.matrices = append(keys.matrices, n.args[0].floats())
+		default:
+			return keys, false
+		}
+	}
+	return keys, true
+}
+
+// classes groups the rows that have equal keys. It returns the class of each row
+// and the first row of each class, or nil if there are more classes than most.
+func (k rowKeys) classes(rows, most int) (class, firsts []int32) {
+	shift := bits.LeadingZeros64(uint64(2 * rows))
+	slots := make([]int32, 1<<(64-shift)) // open addressing; 1 more than the class
+	class = make([]int32, rows)
+	for i := range rows {
+		slot := int(k.hash(i, rows) >> shift)
+		for slots[slot] != 0 && !k.equal(i, int(firsts[slots[slot]-1]), rows) {
+			slot = (slot + 1) % len(slots)
+		}
+		if slots[slot] == 0 {
+			if firsts = append(firsts, int32(i)); len(firsts) > most {
+				return nil, nil
+			}
+			slots[slot] = int32(len(firsts))
+		}
+		class[i] = slots[slot] - 1
+	}
+	return class, firsts
+}
+
+func rowOf(matrix []float64, i, rows int) []float64 {
+	width := len(matrix) / rows
+	return matrix[i*width : (i+1)*width]
+}
+
+func (k rowKeys) hash(i, rows int) (h uint64) {
+	for _, matrix := range k.matrices {
+		for _, x := range rowOf(matrix, i, rows) {
+			h = mix(h, math.Float64bits(x))
+		}
+	}
+	for _, index := range k.indices {
+		h = mix(h, uint64(index[i]))
+	}
+	return h
+}
+
+func (k rowKeys) equal(i, j, rows int) bool {
+	return !slices.ContainsFunc(k.indices, func(index []int32) bool { return index[i] != index[j] }) &&
+		!slices.ContainsFunc(k.matrices, func(m []float64) bool { return !slices.Equal(rowOf(m, i, rows), rowOf(m, j, rows)) })
+}
+
+// selectRows returns x[rows] in a form that computes only those rows.
+func selectRows(x *node, rows []int32) *node {
+	selected := map[*node]*node{}
+	for _, n := range orderBy(rowArgs, []*node{x}) {
+		switch {
+		case n.size == 1:
+		case n.kind == elementwise:
+			selected[n] = mapped(n.attrs, lookUp(selected, n.args)...)
+		case n.dataProduct() && !n.flipA:
+			matrix := make([]float64, 0, len(rows)*n.inner)
+			for _, i := range rows {
+				matrix = append(matrix, rowOf(n.args[0].floats(), int(i), n.rows)...)
+			}
+			selected[n] = product(attrs{rows: len(rows), inner: n.inner, cols: 1}, newConstant(matrix), n.args[1])
+		default:
+			selected[n] = gathered(n, rows)
+		}
+	}
+	return repeated(lookUp(selected, []*node{x})[0], len(rows))
+}
+
+// distinctRows is the class of each row of x and the first of each, if that saves enough work to pay.
+func distinctRows(x *node) (class, firsts []int32) {
+	if x.size < fewestRows {
+		return nil, nil
+	}
+	keys, ok := keysOf(x)
+	if !ok {
+		return nil, nil
+	}
+	return keys.classes(x.size, x.size*6/10)
+}
+
+// collapse returns fewer rows with the same weighted sum: none of weight 0, and equal rows as one.
+func collapse(x, weights *node) (fewer, theirWeights *node) {
+	if x.size >= fewestRows && slices.Contains(weights.data, 0) {
+		var rows []int32
+		for i, w := range weights.floats() {
+			if w != 0 {
+				rows = append(rows, int32(i))
+			}
+		}
+		if len(rows) <= x.size*6/10 {
+			x, weights = selectRows(x, rows), gathered(weights, rows)
+		}
+	}
+	if class, firsts := distinctRows(x); class != nil {
+		return selectRows(x, firsts), scattered(weights, class, len(firsts))
+	}
+	return x, weights
+}
+
+// computeOnce evaluates a dear function once for each distinct row, such as each distance in a covariance matrix.
+func computeOnce(old *node, args []*node) *node {
+	n := old.with(args)
+	if n.kind == elementwise && (n.fn != nil || n.op == vec.Exp || n.op == vec.Log) {
+		if class, firsts := distinctRows(n); class != nil {
+			return gathered(selectRows(n, firsts), class)
+		}
+	}
+	return n
+}
