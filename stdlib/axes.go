@@ -1,0 +1,49 @@
+package stdlib
+
+import (
+	"math"
+	"slices"
+
+	"github.com/mcl-lang/mcl/ad"
+)
+
+func lastLength(x ad.Value) int { return x.Shape()[x.Rank()-1] }
+
+// withLast returns the shape of x with another length for its last axis, or without that axis.
+func withLast(x ad.Value, length ...int) []int { return slices.Concat(x.Shape()[:x.Rank()-1], length) }
+
+// spreadLast repeats each element n times along a new last axis. A number stays one, since it goes with any shape.
+func spreadLast(x ad.Value, n int) ad.Value {
+	if x.Rank() == 0 {
+		return x
+	}
+	return x.Take(func(i int) int { return i / n }, slices.Concat(x.Shape(), []int{n})...)
+}
+
+// partLast returns n items along the last axis, from the given one on.
+func partLast(x ad.Value, from, n int) ad.Value {
+	if x.Rank() == 1 {
+		return x.Part(from, n)
+	}
+	length := lastLength(x)
+	return x.Take(func(i int) int { return i/n*length + from + i%n }, withLast(x, n)...)
+}
+
+// foldLast combines the items of the last axis by halves, so n of them take about log n operations.
+func foldLast(x ad.Value, empty float64, op func(a, b ad.Value) ad.Value) ad.Value {
+	n := lastLength(x)
+	switch n {
+	case 0:
+		return num(empty).Broadcast(withLast(x)...)
+	case 1:
+		return x.Reshape(withLast(x)...)
+	}
+	folded := foldLast(op(partLast(x, 0, n/2), partLast(x, n/2, n/2)), empty, op)
+	if n%2 == 1 {
+		return op(folded, x.Last(n-1))
+	}
+	return folded
+}
+
+// maxLast returns the greatest element along the last axis.
+func maxLast(x ad.Value) ad.Value { return foldLast(x, math.Inf(-1), ad.Value.Max) }

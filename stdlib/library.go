@@ -1,0 +1,108 @@
+// Package stdlib is mcl's library: its functions, distributions and constraints,
+// each written once as an expression over package ad. One table entry holds a
+// name with its arguments, help and definition.
+package stdlib
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/mcl-lang/mcl/ad"
+)
+
+// A Value is what an expression yields. Exactly one of its fields is set.
+type Value struct {
+	Array ad.Value
+	Dist  *Dist
+	Dists []*Dist
+	Func  func(args ...Value) (Value, error)
+}
+
+// An Entry is one function or distribution of the library.
+type Entry struct {
+	Name    string
+	Params  []Param
+	Help    string // a sentence or two
+	Example string // an expression that uses it
+	Group   string // the heading that it is listed under
+
+	define func(c *call) (Value, error)
+}
+
+// A Param is one slot of an entry's arguments.
+type Param struct {
+	Name string
+	// Or lists other names that fill the slot with another meaning, as var= does for sd.
+	Or       []Param
+	Optional bool
+	NameOnly bool // cannot be given by position
+	Variadic bool // takes all further positional arguments
+
+	kind   kind
+	domain *domain
+}
+
+// A group is a heading of the library's reference, with its entries.
+type group struct {
+	title   string
+	entries func() []Entry
+}
+
+// Entries returns the whole library, in the order of its reference.
+func Entries() []*Entry { return entries() }
+
+var entries = sync.OnceValue(func() (all []*Entry) {
+	for _, g := range slices.Concat(univariateGroups(), multivariateGroups(), functionGroups()) {
+		list := g.entries()
+		for i := range list {
+			list[i].Group = g.title
+			all = append(all, &list[i])
+		}
+	}
+	return all
+})
+
+// Lookup returns the entry with the given name, or nil.
+func Lookup(name string) *Entry {
+	all := Entries()
+	if i := slices.IndexFunc(all, func(e *Entry) bool { return e.Name == name }); i >= 0 {
+		return all[i]
+	}
+	return nil
+}
+
+// Names is the library as the checker of package lang sees it.
+type Names struct{}
+
+// Has reports whether the library has an entry with the given name.
+func (Names) Has(name string) bool { return Lookup(name) != nil }
+
+// Names lists the library's entries.
+func (Names) Names() (names []string) {
+	for _, e := range Entries() {
+		names = append(names, e.Name)
+	}
+	return names
+}
+
+// Signature shows how the entry is called: normal(mean, sd | var= | precision=).
+func (e *Entry) Signature() string {
+	slots := make([]string, len(e.Params))
+	for i, p := range e.Params {
+		slots[i] = p.Name
+		switch {
+		case p.NameOnly:
+			slots[i] += "="
+		case p.Variadic:
+			slots[i] += "…"
+		}
+		for _, other := range p.Or {
+			slots[i] += " | " + other.Name + "="
+		}
+		if p.Optional {
+			slots[i] = "[" + slots[i] + "]"
+		}
+	}
+	return e.Name + "(" + strings.Join(slots, ", ") + ")"
+}

@@ -1,0 +1,3 @@
+package stdlib
+
+func univariateGroups() []group { return nil }
