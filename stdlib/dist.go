@@ -1,0 +1,156 @@
+package stdlib
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/mcl-lang/mcl/ad"
+)
+
+// A Dist is a distribution with its arguments given, as a set of graph builders.
+type Dist struct {
+	Name string
+	// Shape is the least shape of a draw: what the arguments span, then the Event axes of one outcome.
+	// An Event axis is -1 if it takes its length from the outcome.
+	Shape []int
+	Event int
+	// Support is where the density is not zero. Its bounds are numbers, or have the shape Shape.
+	Support Constraint
+	// Standard is set if the distribution is a shifted and scaled form of a fixed one.
+	Standard *Standard
+
+	// The builders take an x whose shape has been checked, and are nil where there is no such thing.
+
+	logPDF          func(x ad.Value) ad.Value // for x in the support
+	logCDF, logCCDF func(x ad.Value) ad.Value // for any x; logCCDF is log P(X > x)
+	quantile        func(p ad.Value) ad.Value // exact in both tails if p was made as a Sigmoid
+	draw            func(noise Noise, shape []int) ad.Value
+
+	periodic bool // any number stands for the one in the support that is whole turns away
+	singular bool // on a bound the density is 0 or infinite, for almost all values of the parameters
+}
+
+// A Standard writes a distribution as x = Loc + Scale u, where the density of u depends on neither.
+type Standard struct {
+	// Scale is elementwise, or with Triangular a lower Cholesky factor that acts on the last axis.
+	Loc, Scale ad.Value
+	Triangular bool
+	// Log says that it is log x that has this form.
+	Log bool
+	// LogPDF returns terms that add up to the log density of u.
+	LogPDF func(u ad.Value) ad.Value
+}
+
+// Fits reports whether an outcome of the given shape goes with the distribution.
+func (d *Dist) Fits(shape []int) bool {
+	if len(d.Shape) == d.Event && len(shape) > d.Event {
+		shape = shape[len(shape)-d.Event:]
+	}
+	return slices.EqualFunc(d.Shape, shape, func(own, n int) bool { return own == n || own < 0 })
+}
+
+// LogPDF returns the log density of each outcome in x, which is -inf outside the
+// support. If inside is set, the caller vouches that x lies in the support.
+// The shape of x must fit.
+func (d *Dist) LogPDF(x ad.Value, inside bool) ad.Value {
+	y := spanning(d.logPDF(x), leading(x.Shape(), d.Event), x.Loop())
+	if inside || x.Size() == 0 {
+		return y
+	}
+	set, holds := d.outcomes(), num(1).Broadcast(x.Shape()...)
+	if set.Lo.Valid() || set.Hi.Valid() || set.Discrete {
+		holds = set.holdsEach(x)
+	}
+	if x.IsConst() {
+		// NaN is not known to be outside, and stays NaN.
+		holds = ad.Where(x.Equal(x), holds.Mul(finite.holds(x)), num(1))
+	}
+	for range d.Event {
+		holds = allLast(holds)
+	}
+	if f := formNamed(set.Form); f.axes > 0 && f.axes == d.Event {
+		holds = holds.Mul(f.holds(x))
+	}
+	return only(holds, y)
+}
+
+// spanning gives y the shape and the loop that it would have if it depended on every element there.
+func spanning(y ad.Value, shape []int, loop *ad.Loop) ad.Value {
+	return y.Add(num(0).Broadcast(shape...).In(loop))
+}
+
+// outcomes returns the set in which the density may be asked for.
+func (d *Dist) outcomes() Constraint {
+	if d.periodic {
+		return Constraint{}
+	}
+	return d.Support
+}
+
+// CheckOutcome returns a *DomainError, with Arg set to Whole, if x is data that
+// the distribution cannot yield whatever its parameters are. It skips NaN.
+func (d *Dist) CheckOutcome(x ad.Value) error {
+	subject, set := "an outcome of "+d.Name, d.outcomes()
+	err := set.Check(x)
+	if fault := new(DomainError); errors.As(err, &fault) {
+		fault.Need = subject + strings.TrimPrefix(fault.Need, "it")
+	}
+	if err != nil {
+		return err
+	}
+	lo, hi := set.limits()
+	for i, value := range x.Floats() {
+		switch {
+		case math.IsInf(value, 0):
+			return &DomainError{Whole, i, value, subject + " must be finite"}
+		case d.singular && slices.Contains(lo.Floats(), value), d.singular && slices.Contains(hi.Floats(), value):
+			return &DomainError{Whole, i, value, subject + " cannot lie on a bound, where the density is 0 or infinite"}
+		}
+	}
+	return nil
+}
+
+// Draw returns a random outcome of the given shape, which must fit.
+func (d *Dist) Draw(noise Noise, shape []int) (ad.Value, error) {
+	if d.draw == nil {
+		return ad.Value{}, errorf(Whole, "there is no way to draw from this %s", d.Name)
+	}
+	return d.draw(noise, shape), nil
+}
+
+// univariateAt applies a builder to x, which may be a number where the arguments are arrays.
+func (d *Dist) univariateAt(what string, f func(ad.Value) ad.Value, x ad.Value, position int) (ad.Value, error) {
+	if f == nil || d.Event > 0 {
+		return ad.Value{}, errorf(1-position, "this %s has no %s", d.Name, what)
+	}
+	x, err := d.fit(x)
+	if err != nil {
+		return x, err
+	}
+	return spanning(f(x), x.Shape(), x.Loop()), nil
+}
+
+// fit repeats one outcome for each set of arguments, and checks the shape. The two must be a call's only arguments.
+func (d *Dist) fit(x ad.Value) (ad.Value, error) {
+	if x.Rank() == d.Event {
+		x = x.Broadcast(slices.Concat(leading(d.Shape, d.Event), x.Shape())...)
+	}
+	if !d.Fits(x.Shape()) {
+		return x, &ShapeError{0, 1}
+	}
+	return x, nil
+}
+
+// quantileOf returns the least x whose cdf reaches p, which is the argument at the given position.
+func (d *Dist) quantileOf(p ad.Value, position int) (ad.Value, error) {
+	if err := probability.check(p, position, "the p of quantile"); err != nil {
+		return p, err
+	}
+	x, err := d.univariateAt("quantile", d.quantile, p, position)
+	if err != nil {
+		return x, err
+	}
+	return ad.Where(probability.holds(p), x, num(math.NaN())), nil
+}

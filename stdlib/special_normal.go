@@ -1,0 +1,122 @@
+package stdlib
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mathext"
+
+	"github.com/mcl-lang/mcl/ad"
+)
+
+// logPhiAt returns log Φ(x), with its slope φ(x)/Φ(x) and by how much that exceeds −x.
+func logPhiAt(x float64) (y, slope, excess float64) {
+	logDensity := -x*x/2 - logRootTwoPi
+	if x < -8 {
+		// Laplace's continued fraction.
+		for k := 20.0; k > 0; k-- {
+			excess = k / (excess - x)
+		}
+		return logDensity - math.Log(excess-x), excess - x, excess
+	}
+	p := math.Erfc(math.Abs(x)/math.Sqrt2) / 2
+	if x > 0 {
+		y, p = math.Log1p(-p), 1-p
+	} else {
+		y = math.Log(p)
+	}
+	slope = math.Exp(logDensity) / p
+	return y, slope, slope + x
+}
+
+var logPhiFunc = &ad.Func{
+	Eval: func(x, _, _ float64) float64 {
+		y, _, _ := logPhiAt(x)
+		return y
+	},
+	Partial: func(_ int, x []ad.Value, _ ad.Value) ad.Value { return logPhiSlope.Apply(x[0]) },
+}
+
+var logPhiSlope = &ad.Func{
+	Eval: func(x, _, _ float64) float64 {
+		_, slope, _ := logPhiAt(x)
+		return slope
+	},
+	Partial: func(_ int, x []ad.Value, y ad.Value) ad.Value { return y.MulZ(logPhiExcess.Apply(x[0])).Neg() },
+}
+
+var logPhiExcess = &ad.Func{
+	Eval: func(x, _, _ float64) float64 {
+		_, _, excess := logPhiAt(x)
+		return excess
+	},
+	Partial: func(_ int, x []ad.Value, y ad.Value) ad.Value { return num(1).Sub(y.Mul(y.Sub(x[0]))) },
+}
+
+// logPhi returns the log of the standard normal cdf.
+func logPhi(x ad.Value) ad.Value { return logPhiFunc.Apply(x) }
+
+func invPhiAt(p float64) float64 {
+	if !(p >= 0 && p <= 1) {
+		return math.NaN()
+	}
+	return mathext.NormalQuantile(p)
+}
+
+// invPhiOfOdds returns the standard normal quantile at the given log odds.
+func invPhiOfOdds(odds float64) float64 {
+	logP := -math.Abs(odds)
+	x := invPhiAt(1 / (1 + math.Exp(-logP)))
+	if logP < -700 && !math.IsInf(logP, 0) {
+		x = -math.Sqrt2 * math.Sqrt(-logP)
+		for range 4 {
+			y, slope, _ := logPhiAt(x)
+			x -= (y - logP) / slope
+		}
+	}
+	return math.Copysign(x, odds)
+}
+
+var invPhiFunc = &ad.Func{
+	Eval:    func(p, _, _ float64) float64 { return invPhiAt(p) },
+	Partial: func(_ int, _ []ad.Value, y ad.Value) ad.Value { return y.Square().Scale(0.5).Shift(logRootTwoPi).Exp() },
+}
+
+var invPhiOfOddsFunc = &ad.Func{
+	Eval: func(odds, _, _ float64) float64 { return invPhiOfOdds(odds) },
+	Partial: func(_ int, _ []ad.Value, y ad.Value) ad.Value {
+		return num(1).Div(logPhiSlope.Apply(y).Add(logPhiSlope.Apply(y.Neg())))
+	},
+}
+
+// invPhi returns the standard normal quantile. Like every quantile, it is exact in
+// both tails if p was made as a Sigmoid.
+func invPhi(p ad.Value) ad.Value {
+	if odds, ok := p.Unsigmoid(); ok {
+		return invPhiOfOddsFunc.Apply(odds)
+	}
+	return invPhiFunc.Apply(p)
+}
+
+// logOdds returns log(p / (1 − p)).
+func logOdds(p ad.Value) ad.Value {
+	if odds, ok := p.Unsigmoid(); ok {
+		return odds
+	}
+	return p.Div(num(1).Sub(p)).Log()
+}
+
+// logComplement returns log(1 − p).
+func logComplement(p ad.Value) ad.Value {
+	if odds, ok := p.Unsigmoid(); ok {
+		return odds.Softplus().Neg()
+	}
+	return p.Neg().Log1p()
+}
+
+// complement returns 1 − p.
+func complement(p ad.Value) ad.Value {
+	if odds, ok := p.Unsigmoid(); ok {
+		return odds.Neg().Sigmoid()
+	}
+	return num(1).Sub(p)
+}

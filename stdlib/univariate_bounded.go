@@ -1,0 +1,87 @@
+package stdlib
+
+import (
+	"math"
+
+	"github.com/mcl-lang/mcl/ad"
+)
+
+// boundedFamilies are the continuous distributions on an interval.
+func boundedFamilies() []family {
+	return []family{{
+		name: "uniform", params: []Param{slot("lo", finite), slot("hi", finite)},
+		help:    "Equal density from lo to hi, both included.",
+		example: "uniform(0, 10)",
+		check:   rising(positive, "above"),
+		build: func(c *call) Dist {
+			lo, hi := c.array("lo"), c.array("hi")
+			d := withOdds(func(x ad.Value) ad.Value { return x.Sub(lo).Div(hi.Sub(x)).Log() },
+				func(p ad.Value) ad.Value { return lo.Mul(complement(p)).Add(hi.Mul(p)) })
+			d.logPDF = func(ad.Value) ad.Value { return hi.Sub(lo).Log().Neg() }
+			d.Support = Constraint{Lo: lo, Hi: hi}
+			return d
+		},
+	}, {
+		name: "beta", params: []Param{slot("a", positive, slot("mean", proportion)), slot("b", positive, slot("concentration", positive))},
+		help:    "A proportion with mean a / (a + b). It may be given by that mean= and its concentration=, which is a + b.",
+		example: "beta(mean=0.2, concentration=10)",
+		check: func(c *call) error {
+			if c.has("mean") != c.has("concentration") {
+				return errorf(Whole, "beta takes either a and b, or mean= and concentration=").withHelp("name both: beta(mean=0.2, concentration=10)")
+			}
+			return nil
+		},
+		build: func(c *call) Dist {
+			if mean, n := c.array("mean"), c.array("concentration"); mean.Valid() {
+				return betaDist(mean.Mul(n), complement(mean).Mul(n))
+			}
+			return betaDist(c.array("a"), c.array("b"))
+		},
+	}, {
+		name: "von_mises", params: []Param{slot("loc", finite), slot("kappa", nonNegative)},
+		help: "An angle in radians, with density proportional to exp(kappa cos(x - loc)). " +
+			"Data may lie in any turn; draws and the cdf run from loc - pi to loc + pi.",
+		example: "von_mises(0, 2)",
+		build:   func(c *call) Dist { return vonMisesDist(c.array("loc"), c.array("kappa")) },
+	}}
+}
+
+// drawBeta goes by the log odds, which stay finite however small the shapes are.
+func drawBeta(noise Noise, a, b ad.Value, shape []int) ad.Value {
+	return drawLogGamma(noise, a, shape).Sub(drawLogGamma(noise, b, shape)).Sigmoid()
+}
+
+func betaDist(a, b ad.Value) Dist {
+	d := betaOdds().continuous(a, b).mapped(ad.Value.Sigmoid, logOdds)
+	d.Support, d.singular = Constraint{Lo: num(0), Hi: num(1)}, !a.IsConst() && !b.IsConst()
+	d.logPDF = func(x ad.Value) ad.Value {
+		if !isModest(a) || !isModest(b) {
+			return betaSaddle(x, a, b)
+		}
+		return a.Shift(-1).MulZ(x.Log()).Add(b.Shift(-1).MulZ(logComplement(x))).Sub(lbeta(a, b))
+	}
+	d.draw = func(noise Noise, shape []int) ad.Value { return drawBeta(noise, a, b, shape).Min(num(1 - 0x1p-53)) }
+	return d
+}
+
+func vonMisesDist(loc, kappa ad.Value) Dist {
+	centred := vonMisesOdds().continuous(kappa)
+	centred.draw = func(noise Noise, shape []int) ad.Value { return vonMisesSampler.Apply(noise(shape...), kappa) }
+	d := centred.mapped(loc.Add, func(x ad.Value) ad.Value { return x.Sub(loc) })
+	d.Support, d.periodic = Constraint{Lo: loc.Shift(-math.Pi), Hi: loc.Shift(math.Pi)}, true
+	d.logPDF = func(x ad.Value) ad.Value {
+		return kappa.Scale(-2).Mul(haversine(x.Sub(loc))).Sub(vonMisesMass().value(kappa))
+	}
+	return d
+}
+
+// haversine returns sin²(x/2) in kernels, by a Taylor series on the turn about 0.
+func haversine(x ad.Value) ad.Value {
+	turns := x.Scale(0.5 / math.Pi).Shift(0.5).Floor()
+	square := x.Sub(turns.Scale(2 * math.Pi)).Square()
+	series := []float64{0.25}
+	for k := 4.0; k <= 28; k += 2 {
+		series = append(series, -series[len(series)-1]/(k*(k-1)))
+	}
+	return polynomial(square, series...).Mul(square)
+}

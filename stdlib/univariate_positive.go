@@ -1,0 +1,131 @@
+package stdlib
+
+import (
+	"math"
+
+	"github.com/mcl-lang/mcl/ad"
+)
+
+// positiveFamilies are the distributions with a lower bound alone. Most are built on the log scale, where their tails do not underflow.
+func positiveFamilies() []family {
+	shape, scale := slot("shape", positive), slot("scale", positive)
+	return []family{{
+		name: "half_normal", params: []Param{slot("sd", positive)},
+		help:    "The absolute value of normal(0, sd).",
+		example: "half_normal(2)",
+		build: func(c *call) Dist {
+			halfSquare := gammaOdds().continuous(num(0.5))
+			return folded(standardNormal(), halfSquare, math.Ln2).scaled(num(0), unit{size: c.array("sd")})
+		},
+	}, {
+		name: "half_cauchy", params: []Param{scale},
+		help:    "The absolute value of cauchy(0, scale). Its median is scale.",
+		example: "half_cauchy(5)",
+		build: func(c *call) Dist {
+			square := betaOdds().continuous(num(0.5), num(0.5))
+			return folded(standardStudent(num(1)), square, 0).scaled(num(0), unit{size: c.array("scale")})
+		},
+	}, {
+		name: "lognormal", params: []Param{slot("meanlog", finite), slot("sdlog", positive)},
+		help:    "The distribution of a value whose log is normal(meanlog, sdlog).",
+		example: "lognormal(0, 0.5)",
+		build: func(c *call) Dist {
+			normal := standardNormal().scaled(c.array("meanlog"), unit{size: c.array("sdlog")})
+			d := normal.exponentiated(func(x ad.Value) ad.Value { return normal.logPDF(x.Log()).Sub(x.Log()) })
+			d.Standard = normal.Standard
+			d.Standard.Log, d.Support.OpenLo = true, true
+			return d
+		},
+	}, {
+		name: "exponential", params: []Param{slot("rate", positive, slot("mean", positive))},
+		help:    "The waiting time for an event that comes at a constant rate. Its mean is 1 / rate.",
+		example: "exponential(mean=30)",
+		build:   func(c *call) Dist { return standardExponential().scaled(num(0), c.unit("mean", "rate")) },
+	}, {
+		name: "gamma", params: []Param{shape, slot("rate", positive, scale)},
+		help:    "The gamma distribution, with mean shape / rate. Its second argument is a rate, unless it is named as scale=.",
+		example: "gamma(2, 0.1)",
+		build:   func(c *call) Dist { return gammaDist(c.array("shape"), c.unit("scale", "rate")) },
+	}, {
+		name: "inv_gamma", params: []Param{shape, scale},
+		help:    "The distribution of a value whose reciprocal is gamma(shape, rate=scale).",
+		example: "inv_gamma(3, 2)",
+		build: func(c *call) Dist {
+			a, rate := c.array("shape"), unit{c.array("scale"), true}
+			d := logOfGamma(a, rate).negated().exponentiated(func(x ad.Value) ad.Value {
+				return gammaLogPDF(num(1).Div(x), x.Log().Neg(), a, rate).Sub(x.Log().Scale(2))
+			})
+			d.Support.OpenLo = true
+			return d
+		},
+	}, {
+		name: "chi_square", params: []Param{slot("df", positive)},
+		help:    "The sum of the squares of df standard normal values, which is gamma(df / 2, 1 / 2).",
+		example: "chi_square(4)",
+		build:   func(c *call) Dist { return gammaDist(c.array("df").Scale(0.5), unit{num(0.5), true}) },
+	}, {
+		name: "weibull", params: []Param{shape, scale},
+		help:    "A lifetime whose chance of exceeding x is exp(-(x / scale)^shape).",
+		example: "weibull(1.5, 10)",
+		build: func(c *call) Dist {
+			k, logScale := c.array("shape"), c.array("scale").Log()
+			d := standardGumbel().negated().scaled(logScale, unit{k, true}).exponentiated(func(x ad.Value) ad.Value {
+				logZ := x.Log().Sub(logScale)
+				return k.Shift(-1).MulZ(logZ).Sub(k.Mul(logZ).Exp()).Add(k.Log()).Sub(logScale)
+			})
+			d.singular = !k.IsConst()
+			return d
+		},
+	}, {
+		name: "pareto", params: []Param{slot("min", positive), shape},
+		help:    "A power law from min upwards, whose chance of exceeding x is (min / x)^shape.",
+		example: "pareto(1, 3)",
+		build: func(c *call) Dist {
+			least, k := c.array("min"), c.array("shape")
+			d := standardExponential().mapped(
+				func(z ad.Value) ad.Value { return least.Mul(z.Div(k).Exp()) },
+				func(x ad.Value) ad.Value { return k.Mul(x.Sub(least).Div(least).Log1p()) })
+			d.logPDF = func(x ad.Value) ad.Value { return k.Log().Sub(x.Log()).Sub(k.Mul(x.Log().Sub(least.Log()))) }
+			d.Support.Lo = least
+			return d
+		},
+	}}
+}
+
+// folded returns the distribution of |X| for a symmetric X, given that of log X² − offset.
+func folded(whole, logSquare Dist, offset float64) Dist {
+	d := logSquare.scaled(num(offset/2), unit{num(2), true}).exponentiated(func(z ad.Value) ad.Value { return whole.logPDF(z).Shift(math.Ln2) })
+	d.draw = func(noise Noise, shape []int) ad.Value { return whole.sample(noise, shape).Abs() }
+	return d
+}
+
+func standardExponential() Dist {
+	return Dist{
+		Support:  Constraint{Lo: num(0)},
+		logPDF:   ad.Value.Neg,
+		logCDF:   func(z ad.Value) ad.Value { return log1mExp(z.Neg()) },
+		logCCDF:  ad.Value.Neg,
+		quantile: func(p ad.Value) ad.Value { return logComplement(p).Neg() },
+	}
+}
+
+// logOfGamma returns the distribution of the log of a gamma variate, without its density.
+func logOfGamma(a ad.Value, scale unit) Dist {
+	d := gammaOdds().continuous(a)
+	d.draw = func(noise Noise, shape []int) ad.Value { return drawLogGamma(noise, a, shape) }
+	return d.mapped(func(z ad.Value) ad.Value { return z.Add(scale.log()) }, func(x ad.Value) ad.Value { return x.Sub(scale.log()) })
+}
+
+func gammaDist(a ad.Value, scale unit) Dist {
+	d := logOfGamma(a, scale).exponentiated(func(x ad.Value) ad.Value { return gammaLogPDF(x, x.Log(), a, scale) })
+	d.singular = !a.IsConst()
+	return d
+}
+
+func gammaLogPDF(x, logX, a ad.Value, scale unit) ad.Value {
+	z, logScale := scale.measure(x), scale.log()
+	if !isModest(a) {
+		return gammaSaddle(z, logX.Sub(logScale), a).Sub(logScale)
+	}
+	return a.Shift(-1).MulZ(logX).Sub(z).Sub(a.Mul(logScale)).Sub(lgamma(a))
+}
