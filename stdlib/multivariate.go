@@ -1,3 +1,200 @@
 package stdlib
 
-func multivariateGroups() []group { return nil }
+import (
+	"math"
+	"slices"
+
+	"github.com/mcl-lang/mcl/ad"
+)
+
+// anyLength marks an axis of a distribution's Shape that takes its length from the outcome.
+const anyLength = -1
+
+func multivariateGroups() []group {
+	return []group{
+		{"Distributions of categories", categoryEntries},
+		{"Distributions of vectors", func() []Entry { return append(vectorDistEntries(), isingEntry()) }},
+		{"Distributions of matrices", matrixDistEntries},
+		{"Distributions made of others", func() []Entry { return slices.Concat(mixtureEntries(), truncationEntries(), hmmEntries()) }},
+	}
+}
+
+// formParam is a slot for vectors or matrices of the named form.
+func formParam(name, formName string) Param {
+	f := formNamed(formName)
+	if f.axes == 2 {
+		return Param{Name: name, kind: squares, domain: f.domain()}
+	}
+	return Param{Name: name, kind: vectors, domain: f.domain()}
+}
+
+// either returns the argument that fills a slot, under whichever name.
+func (c *call) either(names ...string) given {
+	return c.get(names[slices.IndexFunc(names, c.has)])
+}
+
+// A span is the leading axes that the arguments of a distribution share.
+type span struct {
+	lead  []int
+	owner int // the position of an argument that has them
+	err   error
+}
+
+// add notes the leading axes of one more argument, which may have none.
+func (s *span) add(position int, lead []int) *span {
+	switch {
+	case len(lead) == 0 || s.err != nil:
+	case len(s.lead) == 0:
+		s.lead, s.owner = slices.Clip(lead), position
+	case !slices.Equal(s.lead, lead):
+		s.err = &ShapeError{min(s.owner, position), max(s.owner, position)}
+	}
+	return s
+}
+
+// array adds an argument whose last axes belong together.
+func (s *span) array(g given, axes int) *span {
+	return s.add(g.position, leading(g.Array.Shape(), min(axes, g.Array.Rank())))
+}
+
+// widerOf returns the shape of higher rank, which is the one that arguments and an outcome span together.
+func widerOf(a, b []int) []int {
+	if len(b) > len(a) {
+		return slices.Clip(b)
+	}
+	return slices.Clip(a)
+}
+
+// allows returns 1 where an argument is in its form. Data has been checked already.
+func allows(formName string, x ad.Value) ad.Value {
+	if x.IsConst() {
+		return num(1)
+	}
+	return formNamed(formName).holds(x)
+}
+
+// needsElements refuses an argument that lists no alternatives.
+func (c *call) needsElements(g given) error {
+	if lastLength(g.Array) == 0 {
+		return errorf(g.position, "the %s of %s must not be empty", g.param.Name, c.entry.Name)
+	}
+	return nil
+}
+
+func vectorDistEntries() []Entry {
+	matrix := func(name string) Param {
+		p := formParam(name, "cov")
+		p.Or = []Param{formParam("chol", "cholesky_cov"), formParam("precision", "cov")}
+		return p
+	}
+	return []Entry{{
+		Name: "mvnormal", Params: []Param{{Name: "mean", domain: finite}, matrix("cov")},
+		Help:    "The multivariate normal distribution. In place of the covariance, give its lower Cholesky factor or its inverse. A number as the mean stands for every element.",
+		Example: "logpdf(mvnormal([1, 0], [[2, 0.6], [0.6, 1]]), [0.5, 1])",
+		define: func(c *call) (Value, error) {
+			return elliptical(c, c.get("mean"), c.either("cov", "chol", "precision"), normalRadial)
+		},
+	}, {
+		Name: "mv_student_t", Params: []Param{{Name: "df", domain: positiveOrInfinite}, {Name: "loc", domain: finite}, matrix("scale")},
+		Help:    "The multivariate Student t distribution, whose covariance is scale * df / (df - 2). In place of the scale matrix, give its lower Cholesky factor or its inverse.",
+		Example: "logpdf(mv_student_t(4, [1, 0], [[2, 0.6], [0.6, 1]]), [0.5, 1])",
+		define: func(c *call) (Value, error) {
+			return elliptical(c, c.get("loc"), c.either("scale", "chol", "precision"), studentRadial(c.array("df")))
+		},
+	}, {
+		Name: "dirichlet", Params: []Param{{Name: "alpha", kind: vectors, domain: positive}},
+		Help:    "The Dirichlet distribution of a simplex, with mean alpha / sum(alpha).",
+		Example: "logpdf(dirichlet([2, 3, 4]), [0.2, 0.5, 0.3])",
+		define:  dirichlet,
+	}}
+}
+
+// A radial is a distribution of vectors that is the same in every direction.
+type radial struct {
+	logPDF func(u ad.Value) ad.Value
+	draw   func(noise Noise, shape []int) ad.Value
+}
+
+var normalRadial = radial{
+	logPDF: func(u ad.Value) ad.Value {
+		return u.Square().SumLast().Scale(-0.5).Shift(-0.5 * float64(lastLength(u)) * math.Log(2*math.Pi))
+	},
+	draw: func(noise Noise, shape []int) ad.Value { return invPhi(noise(shape...)) },
+}
+
+func studentRadial(df ad.Value) radial {
+	halfDF := df.Scale(0.5)
+	return radial{
+		logPDF: func(u ad.Value) ad.Value {
+			half, energy := float64(lastLength(u))/2, u.Square().SumLast().Scale(0.5)
+			constant := logRisingRatio(halfDF, num(half)).Shift(-half * math.Log(2*math.Pi))
+			return only(positive.holds(df), constant.Sub(scaledLog1p(energy, halfDF, num(half))))
+		},
+		draw: func(noise Noise, shape []int) ad.Value {
+			lead := leading(shape, 1)
+			halfDF := stretch(halfDF, lead).Min(num(math.MaxFloat64))
+			widening := halfDF.Log().Sub(drawLogGamma(noise, halfDF, lead)).Scale(0.5).Exp()
+			return normalRadial.draw(noise, shape).Mul(spreadLast(widening, shape[len(shape)-1]))
+		},
+	}
+}
+
+// elliptical shifts and stretches a radial distribution.
+func elliptical(c *call, loc, matrix given, standard radial) (Value, error) {
+	k := lastLength(matrix.Array)
+	s := new(span).array(loc, 1).array(matrix, 2).array(c.get("df"), 0)
+	if loc.Array.Rank() > 0 && lastLength(loc.Array) != k {
+		s.err = &ShapeError{min(loc.position, matrix.position), max(loc.position, matrix.position)}
+	}
+	if s.err != nil {
+		return Value{}, s.err
+	}
+	root, valid := matrix.Array, allows("cholesky_cov", matrix.Array)
+	if !c.has("chol") {
+		root, valid = eachMatrix(root, ad.Value.Cholesky), allows("cov", root)
+	}
+	whiten, color, logVolume := ad.Value.SolveLower, ad.Value.MatMul, halfLogDet(root)
+	if c.has("precision") {
+		whiten = func(l, x ad.Value) ad.Value { return x.MatMul(l) }
+		color, logVolume = ad.Value.SolveLowerT, logVolume.Neg()
+	}
+	eachRow := func(f func(l, x ad.Value) ad.Value, x ad.Value) ad.Value {
+		b := newBatch(leading(x.Shape(), 1), root, x)
+		return b.close(f(b.open(root, 2), b.open(x, 1)))
+	}
+	d := &Dist{Name: c.entry.Name, Shape: append(s.lead, k), Event: 1}
+	d.logPDF = func(x ad.Value) ad.Value {
+		shape := widerOf(d.Shape, x.Shape())
+		u := eachRow(whiten, x.Broadcast(shape...).Sub(stretch(loc.Array, shape)))
+		return only(valid, standard.logPDF(u).Sub(logVolume))
+	}
+	d.draw = func(noise Noise, shape []int) ad.Value {
+		return stretch(loc.Array, shape).Add(eachRow(color, standard.draw(noise, shape)))
+	}
+	if root.Rank() == 2 {
+		scale := root
+		if c.has("precision") {
+			inverse := root.SolveLower(assemble(num(1).Broadcast(k), num(0).Broadcast(triangle(k).size()), false))
+			scale = inverse.Transpose().MatMul(inverse).Cholesky()
+		}
+		d.Standard = &Standard{
+			Loc: loc.Array.Broadcast(widerOf([]int{k}, loc.Array.Shape())...), Scale: scale, Triangular: true,
+			LogPDF: func(u ad.Value) ad.Value { return only(valid, standard.logPDF(u)) },
+		}
+	}
+	return Value{Dist: d}, nil
+}
+
+func dirichlet(c *call) (Value, error) {
+	alpha := c.array("alpha")
+	d := &Dist{Name: c.entry.Name, Shape: alpha.Shape(), Event: 1, Support: Constraint{Form: "simplex"}}
+	d.logPDF = func(x ad.Value) ad.Value {
+		shape := widerOf(d.Shape, x.Shape())
+		kernel := alpha.Shift(-1).Broadcast(shape...).MulZ(x.Log().Broadcast(shape...)).SumLast()
+		return only(allLast(positive.holds(alpha)), kernel.Add(lgamma(alpha.SumLast()).Sub(lgamma(alpha).SumLast())))
+	}
+	d.draw = func(noise Noise, shape []int) ad.Value {
+		return logSoftmax(drawLogGamma(noise, alpha.Broadcast(shape...), shape)).Exp()
+	}
+	return Value{Dist: d}, c.needsElements(c.get("alpha"))
+}

@@ -1,0 +1,169 @@
+package stdlib
+
+import (
+	"math"
+
+	"github.com/mcl-lang/mcl/ad"
+)
+
+func categoryEntries() []Entry {
+	chances := formParam("p", "simplex")
+	chances.Or = []Param{{Name: "logit", kind: vectors, domain: logOfFinite}}
+	total := Param{Name: "n", Optional: true, domain: wholeCount}
+	return []Entry{{
+		Name: "categorical", Params: []Param{chances},
+		Help:    "One of the categories 1 to K, with the probabilities p, or softmax(logit).",
+		Example: "logpdf(categorical([0.2, 0.5, 0.3]), 3)",
+		define:  categorical,
+	}, {
+		Name: "ordered_logistic", Params: []Param{{Name: "eta", domain: finite}, formParam("cuts", "ordered")},
+		Help:    "One of the categories 1 to K, by where eta plus logistic noise falls among K - 1 increasing cut points.",
+		Example: "logpdf(ordered_logistic(0.5, [-1, 0, 2]), 3)",
+		define:  orderedLogistic,
+	}, {
+		Name: "multinomial", Params: []Param{chances, total},
+		Help:    "The counts of K categories that have the probabilities p, or softmax(logit). Their total n is the outcome's own unless it is given, as it must be for draws.",
+		Example: "logpdf(multinomial([0.2, 0.5, 0.3]), [1, 4, 2])",
+		define:  multinomial,
+	}}
+}
+
+// itemAt returns item x, counted from 0, of each vector in table. An x beyond either end gets that end.
+func itemAt(table, x ad.Value) ad.Value {
+	k, shape := lastLength(table), widerOf(leading(table.Shape(), 1), x.Shape())
+	x = x.Floor().Max(num(0)).Min(num(float64(k - 1))).Broadcast(shape...)
+	if !x.IsConst() {
+		return oneHot(x, k).MulZ(table.Broadcast(append(shape, k)...)).SumLast()
+	}
+	loop, rows := loopOf(table, x), table.Size()/k
+	index := make([]int32, loop.Len()*x.Size())
+	for i, item := range x.In(loop).Floats() {
+		if index[i] = int32(i % rows * k); !math.IsNaN(item) {
+			index[i] += int32(item)
+		}
+	}
+	return table.Pick(loop, index, shape...)
+}
+
+// oneHot spreads each x along a new last axis, with a 1 at its position, counted from 0.
+func oneHot(x ad.Value, k int) ad.Value { return plusEach(x, countdown(0, k)).Equal(num(0)) }
+
+// countBelow returns how many of the thresholds, along their last axis, are below each x.
+func countBelow(thresholds, x ad.Value) ad.Value {
+	k, shape := lastLength(thresholds), widerOf(leading(thresholds.Shape(), 1), x.Shape())
+	return thresholds.Broadcast(append(shape, k)...).Less(spreadLast(x.Broadcast(shape...), k)).SumLast()
+}
+
+// chooseBy turns uniform numbers into positions, counted from 0, that have the probabilities p.
+func chooseBy(p, uniform ad.Value) ad.Value {
+	k, sums := lastLength(p), runningSum(p)
+	return countBelow(firstOf(sums, k-1).Div(spreadLast(sums.Last(k-1), k-1)), uniform)
+}
+
+// setOdds gives d the tails that go with log(P(X ≤ x) / P(X > x)), where its arguments are valid.
+func (d *Dist) setOdds(valid ad.Value, odds func(x ad.Value) ad.Value) {
+	tails, inf := withOdds(odds, nil), num(math.Inf(1))
+	d.logCDF = func(x ad.Value) ad.Value { return only(valid, ad.Where(x.Equal(inf), num(0), tails.logCDF(x))) }
+	d.logCCDF = func(x ad.Value) ad.Value { return only(valid, tails.logCCDF(x)) }
+}
+
+// isValid returns 0 where the arguments of d are outside their domains, as far as its cdf shows.
+func (d *Dist) isValid() ad.Value {
+	if d.logCDF == nil {
+		return num(1)
+	}
+	return d.logCDF(num(math.Inf(1))).Equal(num(0))
+}
+
+// oddsSlack keeps rounding from moving the quantile of a cdf on to the next whole number.
+const oddsSlack = 1e-12
+
+// categories returns a distribution on 1 to k, in which cuts - shift are the log odds of being at most 1, ..., k-1.
+func categories(name string, shape []int, k int, valid, shift ad.Value, cuts func() ad.Value) *Dist {
+	d := &Dist{Name: name, Shape: shape, Support: Constraint{Lo: num(1), Hi: num(float64(k)), Discrete: true}}
+	d.setOdds(valid, func(x ad.Value) ad.Value {
+		return itemAt(joinLast(num(math.Inf(-1)), cuts(), num(math.Inf(1))), x).Sub(shift)
+	})
+	d.quantile = func(p ad.Value) ad.Value {
+		return countBelow(cuts(), logOdds(p).Add(stretch(shift, widerOf(shape, p.Shape()))).Shift(-oddsSlack)).Shift(1)
+	}
+	return d
+}
+
+// chances returns the log probabilities that p or logit stands for, and where they are valid.
+func (c *call) chances() (logs, valid ad.Value, err error) {
+	g := c.either("p", "logit")
+	if c.has("logit") {
+		return logSoftmax(g.Array), num(1), c.needsElements(g)
+	}
+	return g.Array.Log(), allows("simplex", g.Array), c.needsElements(g)
+}
+
+func categorical(c *call) (Value, error) {
+	logs, valid, err := c.chances()
+	if err != nil {
+		return Value{}, err
+	}
+	k := lastLength(logs)
+	d := categories(c.entry.Name, leading(logs.Shape(), 1), k, valid, num(0), func() ad.Value {
+		return accumulate(firstOf(logs, k-1), false, logAddExp).Sub(accumulate(restOf(logs, 1), true, logAddExp))
+	})
+	d.logPDF = func(x ad.Value) ad.Value {
+		if p := c.array("p"); p.Valid() && x.IsConst() {
+			return only(valid, itemAt(p, x.Shift(-1)).Log())
+		}
+		return only(valid, itemAt(logs, x.Shift(-1)))
+	}
+	d.draw = func(noise Noise, shape []int) ad.Value { return chooseBy(logs.Exp(), noise(shape...)).Shift(1) }
+	return Value{Dist: d}, nil
+}
+
+func orderedLogistic(c *call) (Value, error) {
+	eta, cuts := c.array("eta"), c.array("cuts")
+	s := new(span).array(c.get("eta"), 0).array(c.get("cuts"), 1)
+	k, valid := lastLength(cuts)+1, allows("ordered", cuts)
+	d := categories(c.entry.Name, s.lead, k, valid, eta, func() ad.Value { return cuts })
+	// A difference of two sigmoids is their opposite tails times a factor that depends on the gap alone.
+	d.logPDF = func(x ad.Value) ad.Value {
+		below, above := joinLast(num(math.Inf(-1)), cuts), joinLast(cuts, num(math.Inf(1)))
+		x = x.Shift(-1)
+		tails := itemAt(below, x).Sub(eta).Softplus().Add(eta.Sub(itemAt(above, x)).Softplus())
+		return only(valid, itemAt(log1mExp(below.Sub(above)), x).Sub(tails))
+	}
+	d.draw = func(noise Noise, shape []int) ad.Value { return d.quantile(noise(shape...)) }
+	return Value{Dist: d}, s.err
+}
+
+func multinomial(c *call) (Value, error) {
+	logs, valid, err := c.chances()
+	if err != nil {
+		return Value{}, err
+	}
+	n, k := c.array("n"), lastLength(logs)
+	s := new(span).array(c.either("p", "logit"), 1).array(c.get("n"), 0)
+	d := &Dist{Name: c.entry.Name, Shape: append(s.lead, k), Event: 1, Support: Constraint{Lo: num(0), Discrete: true}}
+	d.logPDF = func(x ad.Value) ad.Value {
+		shape, total := widerOf(d.Shape, x.Shape()), x.SumLast()
+		ways := lgamma(total.Shift(1)).Sub(lgamma(x.Shift(1)).SumLast())
+		if n.Valid() {
+			ways = only(total.Equal(n), ways)
+		}
+		return only(valid, x.Broadcast(shape...).MulZ(logs.Broadcast(shape...)).SumLast().Add(ways))
+	}
+	if !n.Valid() {
+		d.Name += " with no total n"
+		return Value{Dist: d}, s.err
+	}
+	// Each count is binomial, given those before it.
+	d.draw = func(noise Noise, shape []int) ad.Value {
+		lead, counts := leading(shape, 1), make([]ad.Value, k)
+		shares := logs.Sub(finitePart(accumulate(logs, true, logAddExp))).Exp().Min(num(1))
+		left := n.Broadcast(lead...)
+		for i := range counts {
+			counts[i] = drawBinomial(noise, left, stretch(shares.Last(i), lead), lead)
+			left = left.Sub(counts[i])
+		}
+		return ad.StackLast(counts...)
+	}
+	return Value{Dist: d}, s.err
+}

@@ -1,0 +1,156 @@
+package stdlib
+
+import (
+	"math"
+	"slices"
+
+	"github.com/mcl-lang/mcl/ad"
+)
+
+// Restrict returns the set and the distribution of a parameter that has the declared
+// type and the prior d. The set is what both share. Bounds that are narrower than the
+// support truncate d, with the normalising term, and a vector or matrix form does not.
+// The result keeps Standard only if nothing was narrowed, and its Draw lands in the
+// set or is an error. For a continuous d, within reports that d's support holds the whole declared type.
+func Restrict(d *Dist, declared Constraint) (set Constraint, restricted *Dist, within bool, err error) {
+	switch support := d.Support; {
+	case support.atoms:
+		err = errorf(Whole, "%s is partly discrete and partly continuous, so it cannot be the prior of a parameter", d.Name)
+	case declared.Discrete && !support.Discrete:
+		err = errorf(Whole, "an int parameter needs a prior on whole numbers, and %s is continuous", d.Name).withHelp("declare it as real")
+	case declared.Form != "" && support.Discrete:
+		err = errorf(Whole, "a parameter of type %s needs a continuous prior, and %s yields whole numbers", declared.Form, d.Name)
+	case support.Form != "":
+		if declared.Form == support.Form || declared.Form == "" && declared.covers(formNamed(support.Form).bounds()) {
+			return support, d, declared.Form != "", nil
+		}
+		err = errorf(Whole, "the outcomes of %s are of type %s, which does not go with the declared type", d.Name, support.Form).
+			withHelp("declare it as %s", support.Form)
+	case declared.Form != "":
+		return restrictToForm(d, declared)
+	default:
+		return restrictToBounds(d, declared)
+	}
+	return set, nil, false, err
+}
+
+func (f form) bounds() Constraint { return Constraint{Lo: num(f.lo), Hi: num(f.hi)} }
+
+func restrictToBounds(d *Dist, declared Constraint) (set Constraint, restricted *Dist, within bool, err error) {
+	if d.Support.Discrete {
+		declared = declared.whole()
+	}
+	within = d.Support.covers(declared)
+	if declared.covers(d.Support) {
+		return d.Support, d, within, nil
+	}
+	shape := widerOf(d.Shape, widerOf(declared.Lo.Shape(), declared.Hi.Shape()))
+	switch {
+	case d.Event > 0 || d.logCDF == nil:
+		err = errorf(Whole, "these bounds would truncate %s, and the probability within them cannot be computed", d.Name).
+			withHelp("to leave that term out, declare the parameter without ~ and write target += logpdf(%s(…), …)", d.Name)
+	case !d.Fits(shape):
+		err = errorf(Whole, "the bounds and the arguments of %s differ in shape", d.Name)
+	default:
+		if restricted, err = truncate(d, declared, shape); err == nil {
+			set, within = restricted.Support, restricted.Support.covers(declared)
+		}
+	}
+	return set, restricted, within, err
+}
+
+func restrictToForm(d *Dist, declared Constraint) (set Constraint, restricted *Dist, within bool, err error) {
+	set, within = declared, d.Support.covers(formNamed(declared.Form).bounds().intersect(declared))
+	switch {
+	case declared.isOrdered():
+		set = declared.intersect(d.Support)
+		if lo, hi := set.limits(); slices.Contains(hi.LessEqual(lo).Floats(), 1) {
+			return set, nil, false, errorf(Whole, "%s has no probability within the type %s", d.Name, declared.Form)
+		}
+	case !within:
+		return set, nil, false, errorf(Whole, "%s does not cover all the values that the elements of a %s can take", d.Name, declared.Form).
+			withHelp("choose a prior with a wider support")
+	}
+	restricted = &Dist{
+		Name: d.Name + " restricted to the type " + declared.Form, Shape: d.Shape, Event: d.Event,
+		Support: d.Support, logPDF: d.logPDF, draw: sortedDraws(d, declared),
+	}
+	return set, restricted, within, nil
+}
+
+// sortedDraws returns exact draws of an ordered vector whose elements have one distribution, and otherwise nil.
+// Bounds must cut off a fixed share, or the restriction would reweigh the parameters that the share depends on.
+func sortedDraws(d *Dist, declared Constraint) func(Noise, []int) ad.Value {
+	if !declared.isOrdered() || len(d.Shape) > 0 || !canDraw(d) {
+		return nil
+	}
+	if !declared.covers(d.Support) {
+		if d.logCDF == nil || d.quantile == nil || !d.logCCDF(declared.Lo).IsConst() {
+			return nil
+		}
+		if d, _ = truncate(d, Constraint{Lo: declared.Lo}, nil); d == nil {
+			return nil
+		}
+	}
+	return func(noise Noise, shape []int) ad.Value { return sortLast(d.draw(noise, shape)) }
+}
+
+// isAtMost reports whether a ≤ b is certain, whatever the parameters are.
+func isAtMost(a, b ad.Value) bool {
+	all := func(x ad.Value, test func(float64) bool) bool {
+		return x.IsConst() && !slices.ContainsFunc(x.Floats(), func(y float64) bool { return !test(y) })
+	}
+	switch {
+	case all(a, func(x float64) bool { return math.IsInf(x, -1) }), all(b, func(x float64) bool { return math.IsInf(x, 1) }):
+		return true
+	case a.Rank() > 0 && b.Rank() > 0 && !slices.Equal(a.Shape(), b.Shape()):
+		return false
+	case a.IsConst() && b.IsConst():
+		return !slices.Contains(a.LessEqual(b).Floats(), 0)
+	case a.IsConst():
+		return b.IsPositive() && all(a, func(x float64) bool { return x <= 0 })
+	}
+	return a.DependsOn(b) && b.DependsOn(a)
+}
+
+// covers reports whether the bounds of c are certain to hold those of other.
+func (c Constraint) covers(other Constraint) bool {
+	lo, hi := c.limits()
+	otherLo, otherHi := other.limits()
+	return isAtMost(lo, otherLo) && isAtMost(otherHi, hi)
+}
+
+// intersect narrows the bounds of c to those of other.
+func (c Constraint) intersect(other Constraint) Constraint {
+	lo, hi := c.limits()
+	otherLo, otherHi := other.limits()
+	switch {
+	case isAtMost(otherLo, lo):
+	case isAtMost(lo, otherLo):
+		c.Lo, c.OpenLo = otherLo, other.OpenLo
+	default:
+		c.Lo, c.OpenLo = lo.Max(otherLo), false
+	}
+	switch {
+	case isAtMost(hi, otherHi):
+	case isAtMost(otherHi, hi):
+		c.Hi = otherHi
+	default:
+		c.Hi = hi.Min(otherHi)
+	}
+	return c
+}
+
+// whole moves the bounds in to the nearest whole numbers.
+func (c Constraint) whole() Constraint {
+	switch {
+	case c.OpenLo:
+		c.Lo, c.OpenLo = c.Lo.Floor().Shift(1), false
+	case c.Lo.Valid():
+		c.Lo = c.Lo.Neg().Floor().Neg()
+	}
+	if c.Hi.Valid() {
+		c.Hi = c.Hi.Floor()
+	}
+	return c
+}
