@@ -21,9 +21,19 @@ func Pow(a, b ad.Value) ad.Value {
 	case fixed && math.Abs(k) <= longestProduct && 2*k == math.Floor(2*k):
 		return powerByProducts(a, k)
 	case a.IsPositive(), a.IsConst() && !slices.ContainsFunc(a.Floats(), math.Signbit):
-		return b.MulZ(a.Log()).Exp()
+		return powerByLogs(a, b)
 	}
 	return anyPower.Apply(a, b)
+}
+
+// powerByLogs returns aᵇ for a ≥ 0. Whole powers of a whole number are rounded, so that 2^k can be a count.
+func powerByLogs(a, b ad.Value) ad.Value {
+	y := b.MulZ(a.Log()).Exp()
+	if base, fixed := a.Float(); !fixed || base != math.Floor(base) {
+		return y
+	}
+	isWhole := b.Floor().Abs().Equal(b).Mul(y.Less(num(0x1p52)))
+	return y.Add(ad.Where(isWhole, y.Shift(0.5).Floor().Sub(y), num(0)).Detach())
 }
 
 // powerByProducts returns aᵏ, where 2k is whole.

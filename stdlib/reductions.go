@@ -56,6 +56,13 @@ func meanLast(x ad.Value) ad.Value { return x.SumLast().Div(num(float64(lastLeng
 
 func varianceLast(x ad.Value) ad.Value {
 	n := lastLength(x)
+	if x.Rank() == 1 && isPlainData(x) {
+		mean, squares := meanLast(x).Floats()[0], 0.0
+		for _, value := range x.Floats() {
+			squares += (value - mean) * (value - mean)
+		}
+		return num(squares / float64(n-1))
+	}
 	return x.Sub(spreadLast(meanLast(x), n)).Square().SumLast().Div(num(float64(n - 1)))
 }
 
@@ -148,9 +155,7 @@ func defineQuantile(c *call) (ad.Value, error) {
 	case x.Dist != nil && c.has("axis"):
 		return ad.Value{}, errorf(c.get("axis").position, "the quantile of a distribution has no axis")
 	case x.Dist != nil:
-		return any(x.Dist).(interface {
-			quantileOf(ad.Value, int) (ad.Value, error)
-		}).quantileOf(p.Array, p.position)
+		return x.Dist.quantileOf(p.Array, p.position)
 	case !x.Array.Valid():
 		return ad.Value{}, c.unfit("x", "be an array or a distribution")
 	}
