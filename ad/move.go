@@ -24,7 +24,7 @@ func repeated(x *node, size int) *node {
 	case x.size == size:
 		return x
 	case size > 0 && !x.varies():
-		return &node{attrs: attrs{size: checkSize(size)}, data: x.data}
+		return &node{attrs: attrs{size: checkSize(size)}, data: x.data, origin: x.origin}
 	}
 	return newNode(attrs{kind: repeat, size: size}, nil, x)
 }
@@ -35,7 +35,7 @@ func unrepeated(x *node) *node {
 	case x.kind == repeat:
 		return x.args[0]
 	case x.size > 1 && len(x.data) == 1:
-		return newConstant(x.data)
+		return &node{attrs: attrs{size: 1}, data: x.data, origin: x.origin}
 	}
 	return x
 }

@@ -66,12 +66,13 @@ func beforeGather(a attrs, args []*node) *node {
 
 // undo returns x if n is op(x), even where that has been folded to a constant.
 func undo(n *node, op vec.Op) *node {
+	size := n.size
 	if n.origin != nil {
 		n = n.origin
 	}
 	switch {
 	case n.isOp(op):
-		return n.args[0]
+		return repeated(n.args[0], size)
 	case n.kind == repeat, n.kind == slice, n.kind == gather:
 		if x := undo(n.args[0], op); x != nil {
 			return n.with([]*node{x})
