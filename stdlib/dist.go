@@ -64,8 +64,7 @@ func (d *Dist) LogPDF(x ad.Value, inside bool) ad.Value {
 		holds = set.holdsEach(x)
 	}
 	if x.IsConst() {
-		// NaN is not known to be outside, and stays NaN.
-		holds = ad.Where(x.Equal(x), holds.Mul(finite.holds(x)), num(1))
+		holds = holds.Mul(finite.holds(x))
 	}
 	for range d.Event {
 		holds = allLast(holds)
@@ -73,7 +72,18 @@ func (d *Dist) LogPDF(x ad.Value, inside bool) ad.Value {
 	if f := formNamed(set.Form); f.axes > 0 && f.axes == d.Event {
 		holds = holds.Mul(f.holds(x))
 	}
-	return only(holds, y)
+	if y = only(holds, y); d.Event == 0 {
+		y = keepNaN(x, y)
+	}
+	return y
+}
+
+// keepNaN returns y, but NaN where x is data that is NaN.
+func keepNaN(x, y ad.Value) ad.Value {
+	if !x.IsConst() {
+		return y
+	}
+	return ad.Where(x.Equal(x), y, x)
 }
 
 // spanning gives y the shape and the loop that it would have if it depended on every element there.
@@ -129,7 +139,7 @@ func (d *Dist) univariateAt(what string, f func(ad.Value) ad.Value, x ad.Value, 
 	if err != nil {
 		return x, err
 	}
-	return spanning(f(x), x.Shape(), x.Loop()), nil
+	return keepNaN(x, spanning(f(x), x.Shape(), x.Loop())), nil
 }
 
 // fit repeats one outcome for each set of arguments, and checks the shape. The two must be a call's only arguments.

@@ -53,7 +53,26 @@ var logPhiExcess = &ad.Func{
 }
 
 // logPhi returns the log of the standard normal cdf.
-func logPhi(x ad.Value) ad.Value { return logPhiFunc.Apply(x) }
+func logPhi(x ad.Value) ad.Value {
+	if !isPerRow(x) {
+		return logPhiFunc.Apply(x)
+	}
+	left := x.Less(num(0))
+	a := ad.Where(left, x.Neg(), x)
+	w, exponent := num(1).Div(a.Shift(5)), a.Square().Scale(-0.5)
+	factor := polynomial(w.Scale(-10).Shift(1), normalTailFit[:]...).Mul(w)
+	return ad.Where(left, exponent.Add(factor.Log()), factor.Mul(exponent.Exp()).Neg().Log1p())
+}
+
+// normalTailFit is the Chebyshev interpolant of (a + 5) Φ(−a) exp(a²/2) for a ≥ 0,
+// in powers of (a − 5)/(a + 5). It is good to rounding.
+var normalTailFit = [...]float64{
+	0.769193049750063, -0.6653825028900577, 0.4953056159699768, -0.3135331566712138, 0.16502036617034282,
+	-0.06911863870881432, 0.020795066800941616, -0.00299337673822322, -0.0007978694094808063, 0.00054489883090093,
+	-5.9375673286488655e-05, -4.976177118979218e-05, 1.6681099115863468e-05, 3.977912640593242e-06, -2.769337871043854e-06,
+	-3.310698071526862e-07, 4.340262594829775e-07, 3.581840051543223e-08, -6.782555313291156e-08, -5.015649939857857e-09,
+	9.446827519677366e-09, 5.037302126379857e-10, -8.166192624428987e-10,
+}
 
 func invPhiAt(p float64) float64 {
 	if !(p >= 0 && p <= 1) {

@@ -1,6 +1,7 @@
 package stdlib
 
 import (
+	"math"
 	"slices"
 
 	"github.com/mcl-lang/mcl/ad"
@@ -36,7 +37,8 @@ func saddlePower(a, excess, logRatio ad.Value) ad.Value {
 func gammaSaddle(x, logX, a ad.Value) ad.Value {
 	excess, logA := x.Sub(a), a.Log()
 	peak := logA.Scale(0.5).Add(stirlingError(a)).Shift(logRootTwoPi)
-	return saddlePower(a, excess, logX.Sub(logA)).Sub(excess).Sub(peak)
+	// The Max changes nothing, but stops ad.Total from summing x and a apart.
+	return saddlePower(a, excess, logX.Sub(logA)).Sub(excess.Max(num(math.Inf(-1)))).Sub(peak)
 }
 
 // betaSaddle returns the log density of a beta.

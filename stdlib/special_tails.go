@@ -139,13 +139,20 @@ func betaBinomialTail(k, n float64, a, b jet) jet {
 		return fixedJet(math.NaN())
 	}
 	// rise is the chance of j + 1 over that of j. Each tail is summed towards k, in units of its last term.
-	rise := func(j float64) jet { return a.shift(j).div(b.shift(n - j - 1)).scale((n - j) / (j + 1)).log() }
-	var lower, upper jet
-	for j := 0.0; j < k; j++ {
-		lower = rise(j).sub(lower).logSigmoid().neg()
+	rise := func(j float64) jet { return a.shift(j).div(b.shift(n - j - 1)).scale((n - j) / (j + 1)) }
+	lower := logNestedSum(k, func(i float64) jet { return fixedJet(1).div(rise(i)) })
+	upper := logNestedSum(n-k-1, func(i float64) jet { return rise(n - 1 - i) })
+	return lower.sub(upper).sub(rise(k).log())
+}
+
+// logNestedSum returns the log of … 1 + r₂ (1 + r₁ (1 + r₀)) for n ratios, without overflow.
+func logNestedSum(n float64, ratio func(i float64) jet) jet {
+	sum, logUnit, one := fixedJet(1), 0.0, 1.0
+	for i := 0.0; i < n; i++ {
+		if sum = sum.mul(ratio(i)).shift(one); sum.v > 1e8 || sum.v < 1e-8 {
+			sum, logUnit = sum.scale(1/sum.v), logUnit+math.Log(sum.v)
+			one = math.Exp(-logUnit)
+		}
 	}
-	for j := n - 1; j > k; j-- {
-		upper = rise(j).add(upper).neg().logSigmoid().neg()
-	}
-	return lower.sub(upper).sub(rise(k))
+	return sum.log().shift(logUnit)
 }

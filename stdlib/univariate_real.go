@@ -74,10 +74,14 @@ func standardStudent(df ad.Value) Dist {
 	d := studentOdds().continuous(df)
 	d.logPDF = func(z ad.Value) ad.Value {
 		fall := scaledLog1p(z.Square(), df, num(1))
-		if z.IsConst() {
+		if few, fixed := df.Float(); fixed && few < 100 {
+			// The height dwarfs what Log loses, and a sum of logs is one log of a product.
+			fall = z.Square().Div(df).Shift(1).Log().Mul(df.Shift(1))
+		}
+		if z.IsConst() && df.IsConst() {
 			// Far out z² overflows, but its log does not.
 			far := z.Abs().Log().Scale(2).Sub(df.Log()).Mul(df.Shift(1))
-			fall = ad.Where(num(1e150).Mul(df.Sqrt()).Less(z.Abs()), far, fall)
+			fall = ad.Where(df.Sqrt().Scale(1e150).Less(z.Abs()), far, fall)
 		}
 		return fall.Scale(-0.5).Add(logRisingRatio(df.Scale(0.5), num(0.5)).Shift(-logRootTwoPi))
 	}

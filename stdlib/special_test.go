@@ -1,0 +1,68 @@
+package stdlib
+
+import (
+	"math"
+	"testing"
+
+	"github.com/mcl-lang/mcl/ad"
+)
+
+func TestSpecialValues(t *testing.T) {
+	const euler, apery = 0.5772156649015329, 1.2020569031595942
+	for _, c := range []struct {
+		what string
+		got  ad.Value
+		want float64
+	}{
+		{"digamma(1)", digamma(num(1)), -euler},
+		{"digamma(-1/2)", digamma(num(-0.5)), 2 - euler - 2*math.Ln2},
+		{"digamma(-2)", digamma(num(-2)), math.NaN()},
+		{"trigamma(-1/2)", lgammaFunc.Apply(num(-0.5), num(2)), math.Pi*math.Pi/2 + 4},
+		{"tetragamma(1)", lgammaFunc.Apply(num(1), num(3)), -2 * apery},
+		{"lbeta(2, 1e15)", lbeta(num(2), num(1e15)), -30 * math.Ln10},
+		{"lbeta(1/2, 1/2)", lbeta(num(0.5), num(0.5)), math.Log(math.Pi)},
+		{"lchoose(52, 5)", lchoose(num(52), num(5)), math.Log(2598960)},
+		{"lchoose(1e15, 1)", lchoose(num(1e15), num(1)), 15 * math.Ln10},
+		{"lchoose(3, 4)", lchoose(num(3), num(4)), math.Inf(-1)},
+		{"invPhi(Phi(-100))", invPhi(logPhi(num(-100)).Sigmoid()), -100},
+		{"invPhi(2)", invPhi(num(2)), math.NaN()},
+		{"cauchy far out", familyCase("cauchy 0 1").dist(t).LogPDF(num(1e200), false), -400*math.Ln10 - math.Log(math.Pi)},
+	} {
+		checkNear(t, c.what, c.got.Floats(), []float64{c.want}, 1e-14)
+	}
+}
+
+func TestSpecialDerivatives(t *testing.T) {
+	x, y := ad.Vector(0.3, 2.5, 14, 60), ad.Vector(0.2, 1, 9, 0.7)
+	checkDerivatives(t, func(x ...ad.Value) ad.Value { return lgamma(x[0]).Add(digamma(x[0].Scale(-0.04))) }, x)
+	checkDerivatives(t, func(x ...ad.Value) ad.Value { return lbeta(x[0], x[1]) }, x, y)
+	checkDerivatives(t, func(x ...ad.Value) ad.Value { return lchoose(x[0], x[1]) }, x, y)
+	checkDerivatives(t, func(x ...ad.Value) ad.Value { return invPhi(x[0].Neg().Sigmoid()) }, x)
+	checkDerivatives(t, func(x ...ad.Value) ad.Value { return logPhiSlope.Apply(x[0].Neg()) }, x)
+	// These reach the third derivatives of a formula.
+	checkDerivatives(t, func(x ...ad.Value) ad.Value { return gammaOdds().slope[1](x[0], x[1]) }, ad.Vector(-1, 1), ad.Vector(0.5, 2))
+}
+
+// Long arrays take another route than single numbers do.
+func TestKernelsMatchScalarCode(t *testing.T) {
+	sizes := tabulate(400, func(i int) float64 { return math.Pow(10, float64(i-200)/20) })
+	line := ad.Concat(tabulate(800, func(i int) float64 { return float64(i-400) / 16 }), sizes.Neg(), ad.Vector(math.Inf(-1), math.Inf(1)))
+	for name, c := range map[string]struct {
+		f         func(ad.Value) ad.Value
+		at        ad.Value
+		tolerance float64
+	}{"stirlingError": {stirlingError, sizes, 2e-12}, "logPhi": {logPhi, line, 2e-13}} {
+		input := ad.Input(c.at.Size())
+		y := c.f(input)
+		got := ad.Eval([]ad.Value{input}, [][]float64{c.at.Floats()}, y, ad.Gradient(y, input)[0])
+		one := ad.Input()
+		machine := ad.Compile(1, []ad.Value{one}, []ad.Value{c.f(one), ad.Gradient(c.f(one), one)[0]}).NewMachine()
+		for i, x := range c.at.Floats() {
+			machine.Input(0)[0] = x
+			machine.Run()
+			if !isNear(got[0][i], machine.Output(0)[0], c.tolerance) || !isNear(got[1][i], machine.Output(1)[0], 10*c.tolerance) {
+				t.Errorf("%s(%v) and its slope are %v and %v, want %v and %v", name, x, got[0][i], got[1][i], machine.Output(0), machine.Output(1))
+			}
+		}
+	}
+}
