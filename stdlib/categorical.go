@@ -75,8 +75,21 @@ func (d *Dist) isValid() ad.Value {
 	return d.logCDF(num(math.Inf(1))).Equal(num(0))
 }
 
-// oddsSlack keeps rounding from moving the quantile of a cdf on to the next whole number.
-const oddsSlack = 1e-12
+// shadedOdds lowers log odds by more than their rounding error, so that the quantile at a step of a cdf is that step.
+func shadedOdds(odds ad.Value) ad.Value {
+	return odds.Sub(finitePart(odds.Abs()).Shift(10).Scale(1e-14))
+}
+
+// atStep shades the p of a quantile if d is discrete.
+func (d *Dist) atStep(p ad.Value) ad.Value {
+	if !d.Support.Discrete {
+		return p
+	}
+	return shadedOdds(logOdds(shaded(p))).Sigmoid()
+}
+
+// quantileAtOdds is exact where the probability itself would round to 0 or 1.
+func (d *Dist) quantileAtOdds(odds ad.Value) ad.Value { return d.quantile(d.atStep(odds.Sigmoid())) }
 
 // categories returns a distribution on 1 to k, in which cuts - shift are the log odds of being at most 1, ..., k-1.
 func categories(name string, shape []int, k int, valid, shift ad.Value, cuts func() ad.Value) *Dist {
@@ -85,7 +98,7 @@ func categories(name string, shape []int, k int, valid, shift ad.Value, cuts fun
 		return itemAt(joinLast(num(math.Inf(-1)), cuts(), num(math.Inf(1))), x).Sub(shift)
 	})
 	d.quantile = func(p ad.Value) ad.Value {
-		return countBelow(cuts(), logOdds(p).Add(stretch(shift, widerOf(shape, p.Shape()))).Shift(-oddsSlack)).Shift(1)
+		return countBelow(cuts(), logOdds(d.atStep(p)).Add(shift)).Shift(1)
 	}
 	return d
 }
@@ -145,10 +158,12 @@ func multinomial(c *call) (Value, error) {
 	d.logPDF = func(x ad.Value) ad.Value {
 		shape, total := widerOf(d.Shape, x.Shape()), x.SumLast()
 		ways := lgamma(total.Shift(1)).Sub(lgamma(x.Shift(1)).SumLast())
+		textbook := x.Broadcast(shape...).MulZ(logs.Broadcast(shape...)).SumLast().Add(ways)
+		logMass := unlessLarge(total, textbook, func() ad.Value { return givenTheirSum(total, logs.Exp(), logs, x.Shift(1), total.Shift(1)) })
 		if n.Valid() {
-			ways = only(total.Equal(n), ways)
+			logMass = only(total.Equal(n), logMass)
 		}
-		return only(valid, x.Broadcast(shape...).MulZ(logs.Broadcast(shape...)).SumLast().Add(ways))
+		return only(valid, logMass)
 	}
 	if !n.Valid() {
 		d.Name += " with no total n"

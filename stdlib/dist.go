@@ -48,7 +48,8 @@ func (d *Dist) Fits(shape []int) bool {
 	if len(d.Shape) == d.Event && len(shape) > d.Event {
 		shape = shape[len(shape)-d.Event:]
 	}
-	return slices.EqualFunc(d.Shape, shape, func(own, n int) bool { return own == n || own < 0 })
+	fits := slices.EqualFunc(d.Shape, shape, func(own, n int) bool { return own == n || own < 0 })
+	return fits && (d.Support.Axes() < 2 || shape[len(shape)-1] == shape[len(shape)-2])
 }
 
 // LogPDF returns the log density of each outcome in x, which is -inf outside the

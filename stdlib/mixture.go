@@ -192,17 +192,17 @@ func (d *Dist) bisect(p ad.Value, candidates []ad.Value) ad.Value {
 		lo, hi = lo.Min(x), hi.Max(x)
 	}
 	lo, hi = lo.Detach(), hi.Detach()
-	target := logOdds(p)
+	target := logOdds(d.atStep(p))
 	odds := func(x ad.Value) ad.Value { return d.logCDF(x).Sub(d.logCCDF(x)) }
 	for range halvings {
 		// Positive ends may be many powers of ten apart.
 		middle := ad.Where(num(0).Less(lo), lo.Sqrt().Mul(hi.Sqrt()), lo.Scale(0.5).Add(hi.Scale(0.5)))
-		next, slack := middle, 0.0
+		next := middle
 		if d.Support.Discrete {
 			middle = middle.Floor().Max(lo)
-			next, slack = middle.Shift(1).Min(hi), oddsSlack
+			next = middle.Shift(1).Min(hi)
 		}
-		short := odds(middle).Less(target.Shift(-slack))
+		short := odds(middle).Less(target)
 		lo, hi = ad.Where(short, next, lo), ad.Where(short, hi, middle)
 	}
 	if d.Support.Discrete || hi.IsConst() {
@@ -245,8 +245,9 @@ func zeroInflated(c *call) (Value, error) {
 	if base.quantile != nil {
 		// The quantile is that of d on one side of 0 or the other, or else 0 itself.
 		d.quantile = func(u ad.Value) ad.Value {
+			u = base.atStep(u)
 			at := func(below, above ad.Value) ad.Value {
-				return base.quantile(below.Max(num(0)).Log().Sub(above.Max(num(0)).Log()).Sigmoid())
+				return base.quantileAtOdds(below.Max(num(0)).Log().Sub(above.Max(num(0)).Log()))
 			}
 			left, right := at(u, complement(u).Sub(p)), at(u.Sub(p), complement(u))
 			return ad.Where(left.Less(num(0)), left, ad.Where(p.Less(u), right.Max(num(0)), num(0)))

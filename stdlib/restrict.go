@@ -110,7 +110,8 @@ func isAtMost(a, b ad.Value) bool {
 	case a.IsConst():
 		return b.IsPositive() && all(a, func(x float64) bool { return x <= 0 })
 	}
-	return a.DependsOn(b) && b.DependsOn(a)
+	// Values that depend on each other are the same value.
+	return !b.IsConst() && a.DependsOn(b) && b.DependsOn(a)
 }
 
 // covers reports whether the bounds of c are certain to hold those of other.

@@ -78,13 +78,11 @@ func truncated(c *call) (Value, error) {
 // A window is the part of a distribution that lies within limits, by the logs of three probabilities.
 type window struct{ below, inside, above ad.Value }
 
-// between returns the window of the outcomes above after, up to and including last. Either
+// between returns the window of the outcomes above after, up to and including last. One of them
 // may be missing. It subtracts whichever tails are the smaller, since those keep their digits.
 func (d *Dist) between(after, last ad.Value) window {
 	nothing := num(math.Inf(-1))
 	switch {
-	case !after.Valid() && !last.Valid():
-		return window{nothing, num(0), nothing}
 	case !after.Valid():
 		return window{nothing, d.logCDF(last), d.logCCDF(last)}
 	case !last.Valid():
@@ -111,6 +109,11 @@ func truncate(base *Dist, limits Constraint, shape []int) (*Dist, error) {
 	if !isAtMost(ownHi, hi) {
 		last = hi
 	}
+	if !after.Valid() && !last.Valid() {
+		whole := *base
+		whole.Shape, whole.Standard, whole.periodic = shape, nil, false
+		return &whole, nil
+	}
 	kept := base.between(after, last)
 	possible := num(math.Inf(-1)).Less(kept.inside)
 	if slices.Contains(possible.Floats(), 0) {
@@ -130,11 +133,13 @@ func truncate(base *Dist, limits Constraint, shape []int) (*Dist, error) {
 	if base.quantile == nil {
 		return d, nil
 	}
-	// Passing the odds keeps the quantile exact where the probability itself would round to 0 or 1.
 	d.quantile = func(p ad.Value) ad.Value {
+		p = d.atStep(p)
 		lower := logAddExp(kept.below, p.Log().Add(kept.inside))
 		upper := logAddExp(kept.above, logComplement(p).Add(kept.inside))
-		return base.quantile(lower.Sub(upper).Sigmoid()).Max(lo).Min(hi)
+		x, odds := base.quantileAtOdds(lower.Sub(upper)).Max(lo).Min(hi), logOdds(p)
+		least, greatest := d.Support.limits()
+		return ad.Where(odds.Equal(num(math.Inf(-1))), least, ad.Where(odds.Equal(num(math.Inf(1))), greatest, x))
 	}
 	d.draw = func(noise Noise, shape []int) ad.Value { return d.quantile(noise(shape...)) }
 	return d, nil
