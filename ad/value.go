@@ -120,3 +120,16 @@ func (v Value) DependsOn(inputs ...Value) bool {
 func Substitute(values, from, to []Value) []Value {
 	return withNodes(values, replace(nodesOf(values), nodesOf(from), nodesOf(to), true))
 }
+
+// PositiveInput returns an input that the caller promises to keep above 0, which saves tests of that.
+func PositiveInput(shape ...int) Value {
+	v := Input(shape...)
+	v.node.positive = true
+	return v
+}
+
+// Same reports whether v and w are the same computation.
+func (v Value) Same(w Value) bool {
+	shared := share([]*node{v.node, w.node})
+	return shared[0] == shared[1] && slices.Equal(v.shape, w.shape)
+}

@@ -18,13 +18,32 @@ type label struct {
 	code  int
 }
 
+func compareLabels(a, b label) int {
+	return cmp.Or(cmp.Compare(a.value, b.value), strings.Compare(a.text, b.text), a.code-b.code)
+}
+
+// SortLabels returns the distinct labels among texts, in the order that one column of them would have.
+func SortLabels(texts []string) []string {
+	labels, numeric := make([]label, len(texts)), true
+	for i, text := range texts {
+		value, ok := parseNumber([]byte(text), '.')
+		labels[i], numeric = label{text: text, value: value}, numeric && ok
+	}
+	if !numeric {
+		return slices.Compact(slices.Sorted(slices.Values(texts)))
+	}
+	sorted := make([]string, len(labels))
+	for i, l := range slices.SortedFunc(slices.Values(labels), compareLabels) {
+		sorted[i] = l.text
+	}
+	return slices.Compact(sorted)
+}
+
 // sortLabels returns the column's labels in order, and turns each of codes into
 // a position among them.
 func (c *column) sortLabels(codes []float64) []string {
 	labels := c.presentLabels()
-	slices.SortFunc(labels, func(a, b label) int {
-		return cmp.Or(cmp.Compare(a.value, b.value), strings.Compare(a.text, b.text), a.code-b.code)
-	})
+	slices.SortFunc(labels, compareLabels)
 	positions := slices.Repeat([]float64{math.NaN()}, len(c.labels))
 	sorted := make([]string, 0, len(labels))
 	for i, l := range labels {

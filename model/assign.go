@@ -1,0 +1,122 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/lang"
+	"github.com/mcl-lang/mcl/stdlib"
+)
+
+func (t *tracer) assignment(s *lang.Assign) error {
+	x, err := t.eval(s.Value)
+	if err != nil {
+		return err
+	}
+	return t.assign(s, x)
+}
+
+// assign carries out s with x as the value of its right side.
+func (t *tracer) assign(s *lang.Assign, x value) error {
+	v := t.scope.assignable(s.Name.Name)
+	if v == nil && s.Indices == nil && s.Op == "" {
+		t.define(s.Name.Name, x)
+		return nil
+	}
+	if v == nil {
+		return lang.Errorf(s.Name, "%s cannot be changed here", s.Name.Name)
+	}
+	if s.Indices == nil && s.Op == "" && v.owner == nil && v.masks == t.masks {
+		x.origin = nil
+		v.value, v.patches, v.column = x, nil, nil
+		return nil
+	}
+	if !v.value.Array.Valid() || !x.Array.Valid() {
+		if v.owner != nil {
+			return stdlib.ErrVaries
+		}
+		return lang.Errorf(s, "%s is %s and the right side is %s, but only numbers and arrays can be assigned in this way",
+			v.name, v.value.describe(), x.describe())
+	}
+	part, err := t.selection(v.value, s.Name, s.Indices)
+	if err != nil {
+		return err
+	}
+	if s.Indices == nil && !slices.Equal(part.shape, x.Array.Shape()) && (s.Op == "" || len(part.shape) == 0) {
+		return t.reshapeVariable(s, v, x)
+	}
+	if x.Array.Rank() > 0 && !slices.Equal(part.shape, x.Array.Shape()) {
+		return lang.Errorf(s, "shapes differ: the left side is %s and %s is %s", describeShape(part.shape, part.axes), quoted(s.Value), x.describe())
+	}
+	return t.update(s, v, part, x.Array.Broadcast(part.shape...))
+}
+
+// reshapeVariable handles an assignment that changes a variable's shape.
+func (t *tracer) reshapeVariable(s *lang.Assign, v *variable, x value) error {
+	switch {
+	case v.owner != nil:
+		return stdlib.ErrVaries
+	case v.masks < t.masks:
+		return lang.Errorf(s, "%s is %s, and a condition on parameters cannot make it %s", v.name, v.value.describe(), x.describe())
+	}
+	v.value = array(arithmetic(s.Op, v.whole().Array, x.Array)).shapedLike(x)
+	return nil
+}
+
+// update writes x to part of a variable, by the assignment's operator and under the open conditions.
+func (t *tracer) update(s *lang.Assign, v *variable, part selection, x ad.Value) error {
+	if v.owner != nil && v.adding {
+		if s.Op == lang.Sub {
+			x = x.Neg()
+		}
+		if v.masks < t.masks {
+			x = ad.Where(t.mask, x, ad.Scalar(0))
+		}
+		return t.write(v, part, x)
+	}
+	if s.Op != "" || v.masks < t.masks {
+		old, err := t.read(v, part)
+		if err != nil {
+			return err
+		}
+		if s.Op != "" {
+			x = arithmetic(s.Op, old, x)
+		}
+		if v.masks < t.masks {
+			x = ad.Where(t.mask, x, old)
+		}
+	}
+	return t.write(v, part, x)
+}
+
+// read returns part of a variable that holds an array.
+func (t *tracer) read(v *variable, part selection) (ad.Value, error) {
+	switch {
+	case v.owner != nil:
+		return t.readLogged(v, part)
+	case v.patches != nil && !part.whole:
+		loop := deeper(part.loop, v.frame.loop)
+		return v.patches.read(part.positionsIn(v, loop)).Split(loop, part.shape...), nil
+	}
+	return part.of(v.whole().Array), nil
+}
+
+func (t *tracer) write(v *variable, part selection, x ad.Value) error {
+	if v.owner == nil && part.whole {
+		v.value.Array, v.patches = x, nil
+		return nil
+	}
+	if t.frame.outgrownBy(x.Size()) || v.frame.outgrownBy(v.value.Array.Size()) {
+		return stdlib.ErrVaries
+	}
+	positions := part.positionsIn(v, t.frame.loop)
+	if v.owner != nil {
+		t.accesses = append(t.accesses, &access{variable: v, frame: t.frame, part: part, positions: positions, value: x, write: true})
+		return nil
+	}
+	if v.patches == nil {
+		v.patches = newStore(v.flat())
+	}
+	v.patches.set(v.patches.add(x.In(t.frame.loop).Flat()), positions, 0, len(positions))
+	return nil
+}

@@ -1,0 +1,157 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/lang"
+	"github.com/mcl-lang/mcl/stdlib"
+)
+
+// condition evaluates an expression that must be 0 or 1 in every element.
+func (t *tracer) condition(e lang.Expr) (value, error) {
+	v, err := t.array(e)
+	if err != nil {
+		return v, err
+	}
+	numbers := v.Array.Floats()
+	if i := slices.IndexFunc(numbers, func(x float64) bool { return x != 0 && x != 1 && (x == x || t.gaps == nil) }); i >= 0 {
+		return v, lang.Errorf(e, "%s is %s, but a condition must be 0 or 1", v.subject(e, i), formatNumber(numbers[i])).
+			WithHelp("compare it with a value, as in %s == 1", quoted(e))
+	}
+	return v, nil
+}
+
+func (t *tracer) singleCondition(e lang.Expr) (ad.Value, error) {
+	v, err := t.condition(e)
+	switch {
+	case err != nil:
+	case v.Array.Rank() > 0:
+		err = lang.Errorf(e, "a condition must be one number, but %s is %s", quoted(e), v.describe()).
+			WithHelp("to choose element by element, write where(condition, a, b)")
+	case hasNaN(v.Array):
+		err = t.missingError(e)
+	}
+	return v.Array, err
+}
+
+// An outcome is what one branch has left behind.
+type outcome struct {
+	scope  *scope
+	result *value
+}
+
+// branch traces an if. Data that is the same in all iterations picks one branch;
+// data that differs splits the iterations; parameters run both under a mask.
+func (t *tracer) branch(s *lang.If) (*value, error) {
+	cond, err := t.singleCondition(s.Cond)
+	if err != nil {
+		return nil, err
+	}
+	bodies := [2][]lang.Stmt{s.Then, s.Else}
+	if holds, fixed := cond.Float(); fixed {
+		return t.run(bodies[1-int(holds)])
+	}
+	var outcomes [2]outcome
+	trace := func(side int) func() error {
+		return func() (err error) {
+			outcomes[side].scope = t.scope
+			outcomes[side].result, err = t.run(bodies[side])
+			return err
+		}
+	}
+	merge := func(a, b ad.Value) ad.Value { return ad.Where(cond, a, b) }
+	if cond.IsConst() {
+		var loops [2]*ad.Loop
+		loops[0], loops[1] = branches(t.frame.loop, cond)
+		merge = func(a, b ad.Value) ad.Value { return interleave(loops, a, b) }
+		for side := 0; side < 2 && err == nil; side++ {
+			err = t.inFrame(&frame{loop: loops[side], branch: true}, bodies[side], trace(side))
+		}
+	} else if err = t.masked(cond, t.repeating, trace(0)); err == nil {
+		err = t.masked(not(cond), t.repeating || slices.ContainsFunc(s.Then, hasTilde), trace(1))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return t.join(s, outcomes, merge)
+}
+
+func hasTilde(s lang.Stmt) (found bool) {
+	lang.Walk(s, func(n lang.Node) bool {
+		_, is := n.(*lang.Tilde)
+		found = found || is
+		return !found
+	})
+	return found
+}
+
+func (t *tracer) masked(cond ad.Value, repeating bool, trace func() error) error {
+	mask, wasRepeating := t.mask, t.repeating
+	if t.masks > 0 {
+		cond = cond.MulZ(mask)
+	}
+	t.mask, t.masks, t.repeating = cond, t.masks+1, repeating
+	defer func() { t.mask, t.masks, t.repeating = mask, t.masks-1, wasRepeating }()
+	return t.within(t.scope.nested(), trace)
+}
+
+// branches splits the iterations of a loop into those where cond holds and the others.
+func branches(loop *ad.Loop, cond ad.Value) (yes, no *ad.Loop) {
+	holds, fails := make([]int, loop.Len()), make([]int, loop.Len())
+	for i, c := range cond.In(loop).Floats() {
+		holds[i], fails[i] = int(c), 1-int(c)
+	}
+	return loop.NestRagged(holds), loop.NestRagged(fails)
+}
+
+// interleave returns, in the loop that two branches split, a from the first and b from the second.
+func interleave(loops [2]*ad.Loop, a, b ad.Value) ad.Value {
+	outer, size := loops[0].Parent(), a.Size()
+	index := make([]int32, 0, outer.Len()*size)
+	for i := range outer.Len() {
+		at, end := loops[0].Within(i)
+		if at == end {
+			at, _ = loops[1].Within(i)
+			at += loops[0].Len()
+		}
+		for k := range size {
+			index = append(index, int32(at*size+k))
+		}
+	}
+	both := ad.Concat(a.In(loops[0]).Flat(), b.In(loops[1]).Flat())
+	return ad.Settle(both.Pick(outer, index, a.Shape()...))[0]
+}
+
+// join merges what both branches have returned, or else the names that both have assigned.
+func (t *tracer) join(s *lang.If, outcomes [2]outcome, merge func(a, b ad.Value) ad.Value) (*value, error) {
+	mergeValues := func(name string, a, b value) (value, error) {
+		if a.Array.Valid() && b.Array.Valid() && slices.Equal(a.Array.Shape(), b.Array.Shape()) {
+			return array(merge(a.Array, b.Array)).shapedLike(a, b), nil
+		}
+		if t.frame.loop != nil {
+			return value{}, stdlib.ErrVaries
+		}
+		return value{}, lang.Errorf(s.Cond, "%s is %s in one branch and %s in the other, but a condition on parameters can choose only between arrays of one shape",
+			name, a.describe(), b.describe())
+	}
+	switch a, b := outcomes[0].result, outcomes[1].result; {
+	case a != nil && b != nil:
+		v, err := mergeValues("the result", *a, *b)
+		return &v, err
+	case (a != nil || b != nil) && t.frame.loop != nil:
+		return nil, stdlib.ErrVaries
+	case a != nil || b != nil:
+		return nil, lang.Errorf(s.Cond, "a condition on parameters cannot end a loop early")
+	}
+	for _, first := range outcomes[0].scope.variables {
+		if second := outcomes[1].scope.byName[first.name]; second != nil {
+			v, err := mergeValues(first.name, first.whole(), second.whole())
+			if err != nil {
+				return nil, err
+			}
+			t.define(first.name, v)
+		}
+	}
+	return nil, nil
+}

@@ -1,0 +1,220 @@
+package model
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/lang"
+	"github.com/mcl-lang/mcl/stdlib"
+)
+
+// shortLoop is the number of iterations up to which a loop is always unrolled.
+const shortLoop = 8
+
+// A sequence is what a loop runs over.
+type sequence struct {
+	items value // a vector, unless the length differs between the iterations around the loop
+	// For a range whose length does differ, first is its start and counts its length in each iteration.
+	first  ad.Value
+	counts []int
+}
+
+func (t *tracer) sequence(e lang.Expr) (sequence, error) {
+	if r, ok := e.(*lang.Range); ok {
+		return t.rangeOf(r, nil)
+	}
+	v, err := t.array(e)
+	if err == nil && v.Array.Rank() != 1 {
+		err = lang.Errorf(e, "a loop runs over a vector, but %s is %s", quoted(e), v.describe()).WithHelp("to count, write 1:n")
+	}
+	return sequence{items: v}, err
+}
+
+// rangeOf evaluates from:to. As an index into an axis, whose length is given, it may lack its ends.
+func (t *tracer) rangeOf(r *lang.Range, axis *int) (sequence, error) {
+	ends := [2]ad.Value{ad.Scalar(1)}
+	if axis != nil {
+		ends[1] = ad.Scalar(float64(*axis))
+	}
+	for i, e := range []lang.Expr{r.From, r.To} {
+		if e != nil {
+			v, err := t.whole(e, "the end of a range")
+			if err != nil {
+				return sequence{}, err
+			}
+			if ends[i] = v.Array; v.Array.Rank() > 0 {
+				return sequence{}, lang.Errorf(e, "the end of a range must be a number, but %s is %s", quoted(e), v.describe())
+			}
+		}
+	}
+	lengths := ends[1].Sub(ends[0]).Shift(1).Max(ad.Scalar(0)).Min(ad.Scalar(ad.MaxSize + 1))
+	if n, fixed := lengths.Float(); fixed {
+		items := array(counting(0, int(n)).Add(ends[0]))
+		if first, _ := ends[0].Float(); first == 1 && r.To != nil {
+			items.axes = []*size{t.namedSize(r.To)}
+		}
+		return sequence{items: items}, nil
+	}
+	s := sequence{first: ends[0]}
+	for _, n := range lengths.In(t.frame.loop).Floats() {
+		s.counts = append(s.counts, int(n))
+	}
+	return s, nil
+}
+
+// worthTracingOnce reports whether the loop is long enough to become vector operations.
+func (s sequence) worthTracingOnce() bool {
+	return s.counts != nil || s.items.Array.Size() > shortLoop
+}
+
+// spread returns the loop over s inside outer, and the item of each iteration.
+func (s sequence) spread(outer *ad.Loop) (*ad.Loop, value) {
+	if s.counts == nil {
+		loop := outer.Nest(s.items.Array.Size())
+		item := array(s.items.Array.In(outer).Split(loop))
+		item.levels = s.items.levels
+		return loop, item
+	}
+	loop := outer.NestRagged(s.counts)
+	steps := make([]float64, 0, loop.Len())
+	for _, n := range s.counts {
+		steps = append(steps, counting(0, n).Floats()...)
+	}
+	return loop, array(ad.Vector(steps...).Split(loop).Add(s.first))
+}
+
+// unroll calls body for each item in turn, with the loop's variable set, until it says to stop.
+func (t *tracer) unroll(name *lang.Name, s sequence, body func() (stop bool, err error)) (err error) {
+	if s.counts != nil {
+		return stdlib.ErrVaries // the loop around must be unrolled first
+	}
+	stop := false
+	for i := 0; i < s.items.Array.Size() && !stop && err == nil; i++ {
+		err = t.within(t.scope.nested(), func() (err error) {
+			item := array(s.items.Array.Part(i))
+			item.levels = s.items.levels
+			t.define(name.Name, item)
+			if err = t.tick(name); err == nil {
+				stop, err = body()
+			}
+			return err
+		})
+	}
+	return err
+}
+
+func (t *tracer) forLoop(s *lang.For) (result *value, err error) {
+	over, err := t.sequence(s.Over)
+	if err != nil {
+		return nil, err
+	}
+	if over.worthTracingOnce() && !returns(s) && !t.unrollAll {
+		loop, item := over.spread(t.frame.loop)
+		err := t.inFrame(&frame{loop: loop}, s.Body, func() error {
+			t.define(s.Var.Name, item)
+			_, err := t.run(s.Body)
+			return err
+		})
+		if !errors.Is(err, stdlib.ErrVaries) {
+			return nil, err
+		}
+	}
+	err = t.unroll(s.Var, over, func() (stop bool, err error) {
+		result, err = t.run(s.Body)
+		return result != nil, err
+	})
+	return result, err
+}
+
+func (t *tracer) comprehension(c *lang.Comprehension) (value, error) {
+	over, err := t.sequence(c.Over)
+	if err != nil {
+		return value{}, err
+	}
+	if over.counts == nil && over.worthTracingOnce() && !t.unrollAll {
+		if v, err := t.comprehendOnce(c, over); !errors.Is(err, stdlib.ErrVaries) {
+			return v, err
+		}
+	}
+	var items []value
+	err = t.unroll(c.Var, over, func() (bool, error) {
+		if c.Cond != nil {
+			cond, err := t.filter(c.Cond)
+			if holds, fixed := cond.Float(); err != nil || holds == 0 && fixed {
+				return false, err
+			} else if !fixed {
+				return false, stdlib.ErrVaries
+			}
+		}
+		item, err := t.eval(c.Item)
+		items = append(items, item)
+		return false, err
+	})
+	if err != nil {
+		return value{}, err
+	}
+	list, err := listOf(items, slices.Repeat([]lang.Expr{c.Item}, len(items)))
+	if c.Cond == nil && list.axes != nil {
+		list.axes[0] = over.items.axis(0)
+	}
+	return list, err
+}
+
+// filter evaluates the condition of a comprehension, which decides a shape.
+func (t *tracer) filter(e lang.Expr) (ad.Value, error) {
+	cond, err := t.singleCondition(e)
+	if err == nil {
+		err = t.needData(cond, e, "the condition of a list")
+	}
+	if err != nil {
+		return ad.Scalar(0), err
+	}
+	return cond, nil
+}
+
+func (t *tracer) comprehendOnce(c *lang.Comprehension, over sequence) (list value, err error) {
+	outer, first := t.frame.loop, over.items.axis(0)
+	loop, item := over.spread(outer)
+	collect := func() error {
+		v, err := t.eval(c.Item)
+		if err != nil {
+			return err
+		}
+		if !v.Array.Valid() || t.frame.outgrownBy(v.Array.Size()) {
+			return stdlib.ErrVaries
+		}
+		shape := append([]int{t.frame.loop.Len() / outer.Len()}, v.Array.Shape()...)
+		list = array(v.Array.In(t.frame.loop).Split(outer, shape...))
+		list.axes, list.levels = v.axesUnder(first), v.levels
+		return nil
+	}
+	err = t.inFrame(&frame{loop: loop}, nil, func() error {
+		t.define(c.Var.Name, item)
+		if c.Cond == nil {
+			return collect()
+		}
+		cond, err := t.filter(c.Cond)
+		if err != nil {
+			return err
+		}
+		kept, _ := branches(loop, cond)
+		if first = nil; outer != nil {
+			return stdlib.ErrVaries
+		}
+		if kept.Len() == 0 {
+			list = array(ad.Vector())
+			return nil
+		}
+		return t.inFrame(&frame{loop: kept, branch: true}, nil, collect)
+	})
+	return list, err
+}
+
+// axesUnder returns the named sizes of a list of values like v.
+func (v value) axesUnder(first *size) []*size {
+	axes := make([]*size, 1+v.Array.Rank())
+	copy(axes[1:], v.axes)
+	axes[0] = first
+	return axes
+}

@@ -1,0 +1,169 @@
+package model
+
+import (
+	"math"
+	"slices"
+
+	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/lang"
+	"github.com/mcl-lang/mcl/stdlib"
+)
+
+func (t *tracer) unary(e *lang.Unary) (value, error) {
+	if e.Op == lang.Not {
+		x, err := t.condition(e.X)
+		if err != nil {
+			return x, err
+		}
+		return array(not(x.Array)).shapedLike(x), nil
+	}
+	x, err := t.array(e.X)
+	if err != nil {
+		return x, err
+	}
+	return array(x.Array.Neg()).shapedLike(x), nil
+}
+
+func (t *tracer) binary(e *lang.Binary) (value, error) {
+	a, b, err := t.operands(e)
+	switch {
+	case err != nil:
+		return value{}, err
+	case e.Op == lang.MatMul:
+		return matrixProduct(e, a, b)
+	case a.Array.Rank() > 0 && b.Array.Rank() > 0 && !slices.Equal(a.Array.Shape(), b.Array.Shape()):
+		return value{}, shapeError(e, a, e.X, b, e.Y)
+	case e.Op == lang.Mul && a.Array.Rank() == 2 && b.Array.Rank() == 2 && (a.factor || b.factor):
+		return value{}, lang.Errorf(e, "* multiplies element by element, which is rarely meant for a diagonal matrix or a Cholesky factor").
+			WithHelp("for the matrix product, write %s @ %s", quoted(e.X), quoted(e.Y))
+	}
+	x := arithmetic(e.Op, a.Array, b.Array)
+	if t.gaps != nil && (hasNaN(a.Array) || hasNaN(b.Array)) && e.Op != lang.And {
+		// What is compared with a missing value is missing too.
+		x = ad.Where(isNaN(a.Array).Max(isNaN(b.Array)), ad.Scalar(math.NaN()), x)
+	}
+	return array(x).shapedLike(a, b), nil
+}
+
+func (t *tracer) operands(e *lang.Binary) (a, b value, err error) {
+	if e.Op == lang.And || e.Op == lang.Or {
+		return t.conditions(e)
+	}
+	if a, err = t.eval(e.X); err != nil {
+		return a, b, err
+	}
+	if b, err = t.eval(e.Y); err != nil {
+		return a, b, err
+	}
+	if slices.Contains([]lang.Op{lang.Equal, lang.NotEqual, lang.Less, lang.LessEqual, lang.Greater, lang.GreaterEqual}, e.Op) {
+		if a, err = amongLabels(a, e.X, b.levels); err == nil {
+			b, err = amongLabels(b, e.Y, a.levels)
+		}
+	}
+	if err == nil {
+		err = needArray(a, e.X)
+	}
+	if err == nil {
+		err = needArray(b, e.Y)
+	}
+	return a, b, err
+}
+
+// conditions evaluates both sides of and or or. A fault on the right does not
+// count if the left decides, as in t > 1 and y[t - 1] > 0.
+func (t *tracer) conditions(e *lang.Binary) (a, b value, err error) {
+	if a, err = t.condition(e.X); err != nil {
+		return a, b, err
+	}
+	b, err = t.condition(e.Y)
+	if err != nil && a.Array.Rank() == 0 && a.Array.IsConst() && t.ctx.Err() == nil {
+		if holds, fixed := a.Array.Float(); !fixed && a.Array.Loop() != nil {
+			return a, b, stdlib.ErrVaries
+		} else if fixed && (holds == 1) == (e.Op == lang.Or) {
+			return a, a, nil
+		}
+	}
+	return a, b, err
+}
+
+// amongLabels turns a quoted label into its position, and refuses a number that looks like a label.
+func amongLabels(v value, e lang.Expr, labels *size) (value, error) {
+	if v.label != nil {
+		position, err := labels.position(v.label)
+		return array(position), err
+	}
+	if _, literal := e.(*lang.Number); literal && labels.confusable() {
+		return v, lang.Errorf(e, "the labels of %s are numbers other than 1 to %d, so %s could be a label or a position", labels.index.name, labels.length, quoted(e)).
+			WithHelp("for the label, write %q", quoted(e))
+	}
+	return v, nil
+}
+
+// arithmetic applies an elementwise operator to shapes that fit.
+func arithmetic(op lang.Op, a, b ad.Value) ad.Value {
+	switch op {
+	case lang.Add:
+		return a.Add(b)
+	case lang.Sub:
+		return a.Sub(b)
+	case lang.Mul:
+		return a.Mul(b)
+	case lang.Div:
+		return a.Div(b)
+	case lang.Mod:
+		return stdlib.Mod(a, b)
+	case lang.Pow:
+		return stdlib.Pow(a, b)
+	case lang.Equal:
+		return a.Equal(b)
+	case lang.NotEqual:
+		return not(a.Equal(b))
+	case lang.Less:
+		return a.Less(b)
+	case lang.LessEqual:
+		return a.LessEqual(b)
+	case lang.Greater:
+		return b.Less(a)
+	case lang.GreaterEqual:
+		return b.LessEqual(a)
+	case lang.And:
+		return a.MulZ(b)
+	}
+	return a.Max(b)
+}
+
+func matrixProduct(e *lang.Binary, a, b value) (value, error) {
+	x, y := a.Array, b.Array
+	if x.Rank() < 1 || x.Rank() > 2 || y.Rank() < 1 || y.Rank() > 2 {
+		return value{}, lang.Errorf(e, "@ multiplies matrices and vectors, but %s is %s and %s is %s", quoted(e.X), a.describe(), quoted(e.Y), b.describe()).
+			WithHelp("to multiply by a number, write *")
+	}
+	if x.Shape()[x.Rank()-1] != y.Shape()[0] {
+		return value{}, lang.Errorf(e, "shapes do not fit a matrix product: %s is %s and %s is %s", quoted(e.X), a.describe(), quoted(e.Y), b.describe()).
+			WithHelp("the last size on the left must equal the first on the right")
+	}
+	product := array(x.MatMul(y))
+	if x.Rank() == 2 {
+		product.axes = append(product.axes, a.axis(0))
+	}
+	if y.Rank() == 2 {
+		product.axes = append(product.axes, b.axis(1))
+	}
+	return product, nil
+}
+
+// shapeError reports two values that had to have one shape.
+func shapeError(at lang.Node, a value, ea lang.Node, b value, eb lang.Node) error {
+	err := lang.Errorf(at, "shapes differ: %s is %s and %s is %s", quoted(ea), a.describe(), quoted(eb), b.describe())
+	for range 2 {
+		x, y := a.Array, b.Array
+		if x.Rank() == 1 && y.Rank() == 1 && a.axis(0) != nil && a.axis(0).index != nil && slices.Equal(a.axis(0).index.value.Array.Shape(), y.Shape()) {
+			return err.WithHelp("to give each row its own group's value, write %s[%s]", quoted(ea), a.axis(0).index.name)
+		}
+		if x.Rank() == 2 && y.Rank() == 1 && x.Shape()[1] == y.Size() {
+			return err.WithHelp("for the matrix product, write %s @ %s; to repeat the vector in every row, write rows(%[2]s, %d)", quoted(ea), quoted(eb), x.Shape()[0])
+		}
+		a, b, ea, eb = b, a, eb, ea
+	}
+	return err
+}

@@ -1,0 +1,88 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/stdlib"
+)
+
+// A variable is a name with its current value.
+type variable struct {
+	name  string
+	value value
+	frame *frame // where it was first assigned
+	masks int    // how many conditions on parameters were open then
+
+	patches *store // elements assigned since value was last whole
+	owner   *frame // the loop that logs its reads and writes, while that is being traced
+	adding  bool   // that loop only ever adds to it
+
+	parameter *parameter
+	column    *column
+	set       stdlib.Constraint // the declared type of data
+	size      *size             // set if it is a whole number that serves as a size
+}
+
+// element names element i, with the place in the data that it came from.
+func (v *variable) element(i int) string {
+	name := elementName(v.name, v.value.Array.Shape(), v.value.axes, i)
+	if v.column != nil && v.column.place != nil {
+		return name + " (" + v.column.place(i) + ")"
+	}
+	return name
+}
+
+// flat returns the elements that v had when it was last whole, for every iteration of its frame.
+func (v *variable) flat() ad.Value { return v.value.Array.In(v.frame.loop).Flat() }
+
+func (v *variable) setFlat(flat ad.Value) {
+	v.value.Array, v.patches = flat.Split(v.frame.loop, v.value.Array.Shape()...), nil
+}
+
+// whole returns the value of a variable that no loop is logging.
+func (v *variable) whole() value {
+	if v.patches != nil {
+		v.setFlat(v.patches.assemble(v.patches.latest))
+	}
+	return v.value
+}
+
+// A scope holds the variables of a block, a loop body, a branch or a function call.
+type scope struct {
+	parent    *scope
+	variables []*variable // in the order of their first assignment
+	byName    map[string]*variable
+	sealed    bool // assignments do not reach the scopes around it
+}
+
+func (s *scope) nested() *scope { return &scope{parent: s} }
+
+func (s *scope) add(v *variable) {
+	if s.byName == nil {
+		s.byName = map[string]*variable{}
+	}
+	if old := s.byName[v.name]; old != nil {
+		s.variables = slices.DeleteFunc(s.variables, func(other *variable) bool { return other == old })
+	}
+	s.variables, s.byName[v.name] = append(s.variables, v), v
+}
+
+func (s *scope) find(name string) *variable {
+	for ; s != nil; s = s.parent {
+		if v := s.byName[name]; v != nil {
+			return v
+		}
+	}
+	return nil
+}
+
+// assignable returns the variable that an assignment to name changes, or nil if it makes a new one.
+func (s *scope) assignable(name string) *variable {
+	for ; s != nil; s = s.parent {
+		if v := s.byName[name]; v != nil || s.sealed {
+			return v
+		}
+	}
+	return nil
+}

@@ -1,0 +1,146 @@
+package model
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/mcl-lang/mcl/data"
+	"github.com/mcl-lang/mcl/lang"
+)
+
+// A table is a source that has been read.
+type table struct {
+	name string
+	*data.Set
+}
+
+// tables is all the data that a model is bound to.
+type tables []table
+
+// A found is an array with the table that it came from.
+type found struct {
+	*data.Array
+	table table
+}
+
+// columnsOf returns the names that a declaration reads.
+func columnsOf(s *lang.Declare) []*lang.String {
+	if s.From != nil {
+		return s.From
+	}
+	return []*lang.String{{Span: s.Name.Span, Value: s.Name.Name}}
+}
+
+// readTables reads from each source what the declarations of a data block may use.
+func readTables(ctx context.Context, sources []data.Source, body []lang.Stmt) (all tables, err error) {
+	var wants []data.Want
+	want := func(w data.Want) {
+		if !slices.Contains(wants, w) {
+			wants = append(wants, w)
+		}
+	}
+	for _, s := range body {
+		if s, ok := s.(*lang.Declare); ok {
+			for _, column := range columnsOf(s) {
+				want(data.Want{Name: column.Value, Labels: s.Type.Name == "index"})
+			}
+			for _, name := range sizeNames(s.Type) {
+				want(data.Want{Name: name})
+			}
+		}
+	}
+	for _, source := range sources {
+		set, err := source.Read(ctx, wants)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, table{source.Name(), set})
+	}
+	return all, nil
+}
+
+// sizeNames returns the bare names that a type uses as sizes.
+func sizeNames(typ *lang.Type) (names []string) {
+	sizes := typ.Sizes
+	if typ.Name == "index" {
+		sizes = append(slices.Clone(sizes), typ.Args[0])
+	}
+	for _, e := range sizes {
+		if name, ok := e.(*lang.Name); ok {
+			names = append(names, name.Name)
+		}
+	}
+	return names
+}
+
+// baseName returns the last part of a path, whichever system it was written for.
+func baseName(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
+
+// find returns the one array that a declaration means by a name, or none.
+func (all tables) find(s *lang.Declare, name *lang.String) (found, error) {
+	want := data.Want{Name: name.Value, Labels: s.Type.Name == "index"}
+	var matches []found
+	for _, t := range all.named(s.In) {
+		a, err := t.Get(want)
+		if err != nil {
+			return found{}, lang.Errorf(name, "%w", err)
+		}
+		if a != nil {
+			matches = append(matches, found{a, t})
+		}
+	}
+	narrow := func(keep func(found) bool) {
+		if slices.ContainsFunc(matches, keep) {
+			matches = slices.DeleteFunc(matches, func(f found) bool { return !keep(f) })
+		}
+	}
+	narrow(func(f found) bool { return f.Exact })
+	// A table with one row for each label describes the groups, and is not where the rows' labels are.
+	narrow(func(f found) bool { return want.Labels && len(f.Labels) < len(f.Numbers) })
+	if len(matches) > 1 {
+		return found{}, lang.Errorf(name, "%s is in both %s and %s", name.Value, matches[0].table.name, matches[1].table.name).
+			WithHelp("say which is meant: from %q in %q", name.Value, baseName(matches[0].table.name))
+	}
+	if matches == nil {
+		return found{}, nil
+	}
+	return matches[0], nil
+}
+
+// named returns the tables that an in clause can mean.
+func (all tables) named(in *lang.String) tables {
+	if in == nil {
+		return all
+	}
+	if i := slices.IndexFunc(all, func(t table) bool { return t.name == in.Value }); i >= 0 {
+		return all[i : i+1]
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(t table) bool { return baseName(t.name) != baseName(in.Value) })
+}
+
+// absent reports a name that no table has.
+func (all tables) absent(s *lang.Declare, name *lang.String) error {
+	var files, names []string
+	for _, t := range all.named(s.In) {
+		files, names = append(files, t.name), append(names, t.Names()...)
+	}
+	switch {
+	case files == nil && s.In != nil:
+		return lang.Errorf(s.In, "%s is not among the data files", s.In.Value)
+	case files == nil:
+		return lang.Errorf(name, "the model needs %s, but it has been given no data", name.Value).
+			WithHelp(`pass a file with --data, or name one in the model: data "file.csv" { ... }`)
+	}
+	return suggest(lang.Errorf(name, "there is no %s in %s", name.Value, strings.Join(files, " or ")), name.Value, names)
+}
+
+// statedSize returns the lone number that the data gives under the name of a size.
+func (all tables) statedSize(name string) (n float64, table string, ok bool) {
+	for _, t := range all {
+		if a, err := t.Get(data.Want{Name: name}); err == nil && a != nil && a.Exact && len(a.Shape) == 0 {
+			return a.Numbers[0], t.name, true
+		}
+	}
+	return 0, "", false
+}

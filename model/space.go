@@ -1,0 +1,115 @@
+package model
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/lang"
+)
+
+// A Space is a problem in the unconstrained coordinates that a sampler moves in.
+type Space struct {
+	problem *Problem
+	dim     int
+	// inputs are the coordinates, and the weights and anchors of those that are centred.
+	inputs []ad.Value
+	// from and to replace each parameter by its expression in the inputs.
+	from, to []ad.Value
+	offsets  []int // where each parameter's coordinates start
+	centred  map[*parameter]*centring
+	// coordinates lists the centred coordinates, in the order of their weights.
+	coordinates []int
+	terms       []*term // on the natural scale, with Jacobians
+
+	density, report, frames func() *ad.Program
+}
+
+// Space returns the problem's unconstrained form.
+func (p *Problem) Space() (*Space, error) { return p.space() }
+
+func (p *Problem) newSpace() (s *Space, err error) {
+	defer limited(nil, &err)
+	s = &Space{problem: p, centred: map[*parameter]*centring{}}
+	for _, param := range p.parameters {
+		if param.set.Discrete {
+			return nil, lang.Errorf(param.at, "%s is discrete, and mcl samples only continuous parameters", param.name).
+				WithHelp("sum it out, with mixture(...) or with logsumexp over its values")
+		}
+		s.offsets = append(s.offsets, s.dim)
+		s.dim += param.set.FreeSize(param.shape)
+	}
+	s.offsets = append(s.offsets, s.dim)
+	s.chooseCentred()
+	x, weights, anchors := ad.Input(s.dim), ad.Input(len(s.coordinates)), ad.Input(len(s.coordinates))
+	s.inputs = []ad.Value{x, weights, anchors}
+
+	s.terms = slices.DeleteFunc(slices.Clone(p.terms), func(t *term) bool { return s.centred[t.of] != nil })
+	var own []*term
+	var locs, logScales []ad.Value
+	used := 0
+	for i, param := range p.parameters {
+		free := x.Part(s.offsets[i], s.offsets[i+1]-s.offsets[i])
+		var value, logDensity ad.Value
+		if c := s.centred[param]; c != nil {
+			n := free.Size()
+			value, logDensity = c.build(free, weights.Part(used, n), anchors.Part(used, n))
+			locs, logScales, used = append(locs, c.loc), append(logScales, c.logScale), used+n
+		} else {
+			value, logDensity = param.set.Constrain(free, param.shape)
+		}
+		s.from, s.to = append(s.from, param.value), append(s.to, value)
+		own = append(own, &term{at: param.at, value: logDensity})
+	}
+	s.terms = append(own, s.terms...)
+
+	s.density = sync.OnceValue(func() *ad.Program {
+		total := s.LogDensity()
+		return ad.Compile(ad.Lanes, s.inputs, []ad.Value{total, ad.Gradient(total, x)[0]})
+	})
+	s.frames = sync.OnceValue(func() *ad.Program {
+		return ad.Compile(ad.Lanes, s.inputs, s.free(ad.Concat(locs...), ad.Concat(logScales...)))
+	})
+	s.report = sync.OnceValue(func() *ad.Program {
+		values := make([]ad.Value, len(p.saved))
+		for i, saved := range p.saved {
+			values[i] = saved.Array
+		}
+		return ad.Compile(ad.Lanes, slices.Concat(s.inputs, p.uniforms), s.free(ad.Concat(values...)))
+	})
+	return s, nil
+}
+
+// free rewrites values in terms of the coordinates.
+func (s *Space) free(values ...ad.Value) []ad.Value { return ad.Substitute(values, s.from, s.to) }
+
+// LogDensity returns the log posterior density of the coordinates, in its fastest form.
+func (s *Space) LogDensity() ad.Value { return ad.Total(s.free(termValues(s.terms)...)...) }
+
+// Dim returns the number of coordinates.
+func (s *Space) Dim() int { return s.dim }
+
+// Names returns the names of the saved elements.
+func (s *Space) Names() (names []string) {
+	for _, saved := range s.problem.saved {
+		names = append(names, saved.elementNames()...)
+	}
+	return names
+}
+
+// Bytes returns the working memory of one target.
+func (s *Space) Bytes() int {
+	var bytes [2]int
+	var group sync.WaitGroup
+	for i, program := range []func() *ad.Program{s.density, s.report} {
+		group.Go(func() { bytes[i] = program().Bytes() })
+	}
+	group.Wait()
+	return bytes[0] + bytes[1]
+}
+
+// CoordinateName returns the name of the parameter that coordinate i belongs to.
+func (s *Space) CoordinateName(i int) string {
+	k, _ := slices.BinarySearch(s.offsets, i+1)
+	return s.problem.parameters[k-1].name
+}

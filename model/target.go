@@ -1,0 +1,88 @@
+package model
+
+import (
+	"math/rand/v2"
+
+	"github.com/mcl-lang/mcl/ad"
+)
+
+// A Target evaluates a space at [ad.Lanes] points at once, for one goroutine. All
+// its slices hold each element at every point before the next element.
+type Target struct {
+	space            *Space
+	density, report  *ad.Machine
+	frames           *ad.Machine
+	weights, anchors []float64
+	*starter
+}
+
+// NewTarget returns a target of its own for one worker.
+func (s *Space) NewTarget(starts *Starts) *Target {
+	t := &Target{space: s, density: s.density().NewMachine()}
+	t.weights, t.anchors = t.density.Input(1), t.density.Input(2)
+	t.starter = &starter{starts: starts, target: t}
+	return t
+}
+
+// Dim returns the number of coordinates.
+func (t *Target) Dim() int { return t.space.dim }
+
+// Eval computes the log density and its gradient.
+func (t *Target) Eval(x, logp, grad []float64) {
+	copy(t.density.Input(0), x)
+	t.density.Run()
+	copy(logp, t.density.Output(0))
+	copy(grad, t.density.Output(1))
+}
+
+// load gives a machine the points, with the present centring.
+func (t *Target) load(m *ad.Machine, x []float64) {
+	copy(m.Input(0), x)
+	copy(m.Input(1), t.weights)
+	copy(m.Input(2), t.anchors)
+}
+
+// Report returns the saved values at the points, until its next call. Predictions draw from rng.
+func (t *Target) Report(x []float64, rng *rand.Rand) []float64 {
+	if t.report == nil {
+		t.report = t.space.report().NewMachine()
+	}
+	t.load(t.report, x)
+	for i := range t.space.problem.uniforms {
+		numbers := t.report.Input(len(t.space.inputs) + i)
+		for k := range numbers {
+			numbers[k] = uniform(rng)
+		}
+	}
+	t.report.Run()
+	return t.report.Output(0)
+}
+
+// Centred lists the coordinates that have a location-scale prior.
+func (t *Target) Centred() []int { return t.space.coordinates }
+
+// SetCentring gives each of those coordinates its weight and its anchor.
+func (t *Target) SetCentring(weights, anchors []float64) {
+	for i := range t.weights {
+		t.weights[i], t.anchors[i] = weights[i/ad.Lanes], anchors[i/ad.Lanes]
+	}
+}
+
+// Frames returns the location and the log scale of each such coordinate's prior, until its next call.
+func (t *Target) Frames(x []float64) (loc, logScale []float64) {
+	if t.frames == nil {
+		t.frames = t.space.frames().NewMachine()
+	}
+	t.load(t.frames, x)
+	t.frames.Run()
+	return t.frames.Output(0), t.frames.Output(1)
+}
+
+// firstLane returns the numbers that belong to the first point.
+func firstLane(wide []float64) []float64 {
+	x := make([]float64, len(wide)/ad.Lanes)
+	for i := range x {
+		x[i] = wide[i*ad.Lanes]
+	}
+	return x
+}
