@@ -172,9 +172,9 @@ var angleOfPoint = &ad.Func{
 
 // hyperbolicTangent works from e^(-2|x|), so that the slope keeps its digits in the tails.
 func hyperbolicTangent(x ad.Value) ad.Value {
-	side := sideOf(x)
-	e := expm1(x.Mul(side).Scale(-2))
-	return e.Div(num(-2).Sub(e)).Mul(side)
+	side := sideOf(x.Neg())
+	e := expm1(x.Mul(side).Scale(2))
+	return e.Div(e.Shift(2)).Mul(side)
 }
 
 // logitOf is logOdds that keeps its digits near one half.

@@ -129,7 +129,7 @@ func smoothUses() (uses []use) {
 		useOf("logsumexp", fs{1, 1}), useOf("logsumexp", fs{1, 1, 1}), useOf("prod", fs{0, 2, 3}),
 		useOf("clamp", signed, -1.0, 1.0), useOf("where", argOf(fs{1, 0}), fs{1, 2}, 3.0),
 		useOf("quantile", table, argOf(fs{0.1, 1}), byName("axis", 2)), useOf("missing", argOf(signed)),
-		useOf("zeros", 2, 3), useOf("ones", 2), useOf("eye", 2), useOf("fill", signed, 2, 1), useOf("rows", signed, 2),
+		useOf("zeros", 2, 3), useOf("ones", 2), useOf("eye", 2), useOf("fill", 0.3, 2, 1), useOf("rows", signed, 2),
 		useOf("linspace", 0.5, 2.0, 4), useOf("reshape", table, 2, 6), useOf("size", table, 2), useOf("bspline", argOf(signed), 4),
 		useOf("columns", table, wavy(3)), useOf("concat", table, wavy(1, 4)), useOf("transpose", table), useOf("transpose", wavy(2, 3, 2)),
 		useOf("cholesky", ms{{4, 1, 0.5}, {1, 3, -1}, {0.5, -1, 5}}), useOf("solve_lower", ms{{2, 0}, {1, -3}}, wavy(2, 3)),
