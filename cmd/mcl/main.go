@@ -1,0 +1,10 @@
+// Command mcl samples probabilistic models. Run mcl --help for its commands.
+package main
+
+import (
+	"os"
+
+	"github.com/mcl-lang/mcl/internal/cli"
+)
+
+func main() { os.Exit(cli.Main(os.Args[1:], os.Stdout, os.Stderr)) }

@@ -1,0 +1,141 @@
+package infer
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/mcl-lang/mcl/internal/vec"
+)
+
+// divergence is the rise in energy at which a trajectory has left the true path for good.
+const divergence = 1000
+
+// A point is a place in phase space, in whitened coordinates padded with zeros to whole blocks.
+type point struct {
+	y, p, g []float64 // position, momentum, gradient of the log density
+	logp    float64
+	energy  float64
+	holders int
+}
+
+// A kernel is a chain's way of making one transition, a gradient at a time.
+type kernel interface {
+	// begin starts from c.at, whose momentum is fresh, and returns the first point to evaluate.
+	begin(c *chain) *point
+	// advance takes that point with its gradient. It returns the next one, or
+	// nil when it has moved the chain and filled in c.last.
+	advance(c *chain, evaluated *point) *point
+}
+
+// A transition is what happened on the way to a draw.
+type transition struct {
+	acceptance float64
+	steps      int
+	divergent  bool
+}
+
+// A chain is one Markov chain. It has its own random stream, so scheduling cannot change it.
+type chain struct {
+	dim    int
+	rng    *rand.Rand
+	kernel kernel
+	dynamics
+
+	at      *point
+	pending *point // awaits its gradient, if a transition is under way
+	last    transition
+	spare   []*point
+
+	gradients int
+}
+
+// dynamics is the part of a chain that warm-up tunes.
+type dynamics struct {
+	step float64
+	// split makes the integrator solve the standard normal exactly.
+	split bool
+	// maxDepth bounds the doublings of NUTS, and duration is the mean time of an HMC trajectory.
+	maxDepth int
+	duration float64
+}
+
+// newPoint returns a point with one holder. Points are recycled, so that sampling allocates nothing.
+func (c *chain) newPoint() *point {
+	if len(c.spare) == 0 {
+		n := vec.Padded(c.dim)
+		memory := vec.Aligned(3 * n)
+		return &point{y: memory[:n], p: memory[n : 2*n], g: memory[2*n:], holders: 1}
+	}
+	p := c.spare[len(c.spare)-1]
+	c.spare, p.holders = c.spare[:len(c.spare)-1], 1
+	return p
+}
+
+func (p *point) held() *point {
+	p.holders++
+	return p
+}
+
+func (c *chain) release(p *point) {
+	if p.holders--; p.holders == 0 {
+		c.spare = append(c.spare, p)
+	}
+}
+
+// replace makes a slot hold p in place of what it held.
+func (c *chain) replace(slot **point, p *point) {
+	p.held()
+	if *slot != nil {
+		c.release(*slot)
+	}
+	*slot = p
+}
+
+// start draws a momentum and begins a transition.
+func (c *chain) start() {
+	at, squares := c.at, 0.0
+	for i := range c.dim {
+		at.p[i] = c.rng.NormFloat64()
+		squares += at.p[i] * at.p[i]
+	}
+	at.energy, c.last = squares/2-at.logp, transition{}
+	c.pending = c.kernel.begin(c)
+}
+
+// An integrator takes steps of one length, which is negative to go back in time.
+// Plain, it is the leapfrog. Split, it rotates exactly as a standard normal would
+// and kicks by the rest of the force (Shahbaba et al. 2014), so that a well
+// whitened posterior can be crossed in a step or two.
+type integrator struct {
+	drift        [6]float64 // takes (y, p, g) through the first kick and the drift
+	kickG, kickY float64
+}
+
+func newIntegrator(h float64, split bool) integrator {
+	k := h / 2
+	if !split {
+		return integrator{drift: [6]float64{1, h, h * k, 0, 1, k}, kickG: k}
+	}
+	sin, cos := math.Sincos(h)
+	return integrator{[6]float64{cos + sin*k, sin, sin * k, cos*k - sin, cos, cos * k}, k, k}
+}
+
+func (in integrator) reversed() integrator {
+	d := in.drift
+	return integrator{[6]float64{d[0], -d[1], d[2], -d[3], d[4], -d[5]}, -in.kickG, -in.kickY}
+}
+
+// leave sets to where a step from a point arrives, with half of its kick still to come.
+func (in *integrator) leave(to, from *point) *point {
+	vec.Mix(to.y, to.p, &in.drift, from.y, from.p, from.g)
+	return to
+}
+
+// arrive finishes the step once the gradient is known. An energy that is not finite becomes +Inf.
+func (in *integrator) arrive(p *point) {
+	if p.energy = vec.Kick(p.p, in.kickG, p.g, in.kickY, p.y)/2 - p.logp; !finite(p.energy) {
+		p.energy = math.Inf(1)
+	}
+}
+
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

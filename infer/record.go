@@ -1,0 +1,129 @@
+package infer
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/mcl-lang/mcl/internal/vec"
+	"github.com/mcl-lang/mcl/posterior"
+)
+
+// statistics names the sampler's own columns, which follow the saved values.
+var statistics = [...]string{"lp__", "accept_stat__", "n_leapfrog__", "divergent__", "energy__"}
+
+// A recording keeps the draws of every chain. Chains stop on counts of draws, never of
+// gradients or seconds, which would favour the regions where trajectories are short.
+type recording struct {
+	e       *ensemble
+	names   []string
+	thin    int
+	length  int // the draws that each chain must have
+	records []record
+}
+
+// A record is one chain's draws. The latest wait in whitened form until there are eight to convert.
+type record struct {
+	rows    []float64
+	waiting [Lanes]struct {
+		y     []float64
+		stats [len(statistics)]float64
+	}
+	count, converted int
+	transitions      int
+	divergent        bool // since the last draw that was kept
+	rng              *rand.Rand
+}
+
+func (e *ensemble) newRecording(names []string, thin int) *recording {
+	r := &recording{e: e, names: slices.Concat(names, statistics[:]), thin: thin, records: make([]record, len(e.chains))}
+	for i, c := range e.chains {
+		r.records[i].rng = rand.New(rand.NewPCG(c.rng.Uint64(), c.rng.Uint64()))
+		memory := vec.Aligned(Lanes * len(c.at.y))
+		for l := range Lanes {
+			r.records[i].waiting[l].y = memory[l*len(c.at.y):][:len(c.at.y)]
+		}
+	}
+	return r
+}
+
+// extend runs until every chain has the given number of draws. Room is made for those planned.
+func (r *recording) extend(length, planned int) {
+	r.length = length
+	r.e.eachPack(func(w *worker, pack []*chain, first int) {
+		for l := range pack {
+			if rec := &r.records[first+l]; cap(rec.rows) < r.most()*len(r.names) {
+				rec.rows = slices.Grow(rec.rows, max(planned+planned/8, r.most())*len(r.names)-len(rec.rows))
+			}
+		}
+		w.drive(pack, first, r, &r.e.stop)
+		for l := range pack {
+			r.convert(w, &r.records[first+l])
+		}
+	})
+}
+
+// most bounds the draws of a chain that runs ahead, which serve if the run goes on.
+func (r *recording) most() int { return r.length + r.length/8 }
+
+func (r *recording) wants(chain int) bool  { return r.records[chain].count < r.length }
+func (r *recording) allows(chain int) bool { return r.records[chain].count < r.most() }
+
+func (r *recording) drew(w *worker, chain int) {
+	c, rec := r.e.chains[chain], &r.records[chain]
+	rec.divergent = rec.divergent || c.last.divergent
+	if rec.transitions++; rec.transitions%r.thin != 0 {
+		return
+	}
+	draw, divergent := &rec.waiting[rec.count-rec.converted], 0.0
+	if rec.divergent {
+		divergent, rec.divergent = 1, false
+	}
+	copy(draw.y, c.at.y)
+	draw.stats = [...]float64{c.at.logp, c.last.acceptance, float64(c.last.steps), divergent, c.at.energy}
+	if rec.count++; rec.count-rec.converted == Lanes {
+		r.convert(w, rec)
+	}
+}
+
+func (r *recording) convert(w *worker, rec *record) {
+	n := rec.count - rec.converted
+	if n == 0 {
+		return
+	}
+	load(w.y, n, func(l int) []float64 { return rec.waiting[l].y })
+	w.run(w.toX)
+	values := w.x
+	if reporter, ok := w.target.(Reporter); ok {
+		values = reporter.Report(w.x, rec.rng)
+	}
+	for l := range n {
+		start := len(rec.rows)
+		rec.rows = slices.Grow(rec.rows, len(r.names))[:start+len(values)/Lanes]
+		getLane(rec.rows[start:], values, l)
+		rec.rows = append(rec.rows, rec.waiting[l].stats[:]...)
+	}
+	rec.converted = rec.count
+}
+
+// draws returns what all chains have so far, up to the length that was last asked for.
+func (r *recording) draws() *posterior.Draws {
+	n := r.length
+	for i := range r.records {
+		n = min(n, r.records[i].converted)
+	}
+	d := &posterior.Draws{Names: r.names}
+	for i := range r.records {
+		d.Chains = append(d.Chains, r.records[i].rows[:n*len(r.names)])
+	}
+	return d
+}
+
+// acceptance returns the mean acceptance of the draws.
+func (r *recording) acceptance() float64 {
+	column := r.draws().Column("accept_stat__")
+	var sum float64
+	for _, a := range column {
+		sum += a
+	}
+	return sum / float64(len(column))
+}

@@ -1,0 +1,173 @@
+package infer
+
+import (
+	"math"
+	"slices"
+
+	"github.com/mcl-lang/mcl/internal/vec"
+)
+
+// A round is a stretch of warm-up between two meetings of the chains. Within it
+// each chain tunes a step of its own. A chain that is done goes on while others
+// in its pack are not, since its lane is paid for.
+type round struct {
+	e      *ensemble
+	length int
+	target float64 // the acceptance to steer for
+	gain   float64
+	trails []trail
+}
+
+// A trail is what one chain has done in a round.
+type trail struct {
+	draws int
+	// points holds the positions and gradients of the last draws, in a ring.
+	points     []float64
+	logps      []float64
+	logSteps   float64 // summed over draws, as are the next three
+	acceptance float64
+	steps      int
+	divergent  int
+}
+
+func (e *ensemble) runRound(length int, target, gain float64) *round {
+	r := &round{e: e, length: length, target: target, gain: gain, trails: make([]trail, len(e.chains))}
+	for i := range r.trails {
+		r.trails[i] = trail{points: make([]float64, 2*length*vec.Padded(e.dim)), logps: make([]float64, length)}
+	}
+	e.drive(r)
+	return r
+}
+
+func (r *round) wants(chain int) bool { return r.trails[chain].draws < r.length }
+func (r *round) allows(int) bool      { return true }
+
+func (r *round) drew(_ *worker, chain int) {
+	c, t := r.e.chains[chain], &r.trails[chain]
+	t.draws++
+	y, g := r.point(chain, r.length-1)
+	copy(y, c.at.y)
+	copy(g, c.at.g)
+	t.logps[(t.draws-1)%r.length] = c.at.logp
+	t.acceptance, t.steps = t.acceptance+c.last.acceptance, t.steps+c.last.steps
+	if c.last.divergent {
+		t.divergent++
+	}
+	// Robbins–Monro on the log step. Acceptance says little once it is near 0 or 1, so a high gain pushes harder there.
+	miss := c.last.acceptance - r.target
+	if r.gain >= 1 && c.last.acceptance > 0.98 {
+		miss = 0.5
+	}
+	c.step = min(c.step*math.Exp(r.gain*miss), c.longestStep())
+	t.logSteps += math.Log(c.step)
+}
+
+// longestStep keeps the split integrator short of the half turn at which it resonates.
+func (d dynamics) longestStep() float64 {
+	if d.split {
+		return tune("longest", 2.2)
+	}
+	return math.MaxFloat64
+}
+
+// point returns draw k of the chain's last length draws.
+func (r *round) point(chain, k int) (y, g []float64) {
+	t, n := &r.trails[chain], vec.Padded(r.e.dim)
+	slot := t.points[(t.draws+k)%r.length*2*n:]
+	return slot[:n], slot[n : 2*n]
+}
+
+func (t *trail) meanLogp() (mean float64) {
+	for _, logp := range t.logps {
+		mean += logp / float64(len(t.logps))
+	}
+	return mean
+}
+
+func (r *round) meanLogps() []float64 {
+	means := make([]float64, len(r.trails))
+	for i := range means {
+		means[i] = r.trails[i].meanLogp()
+	}
+	return means
+}
+
+func median(x []float64) float64 { return slices.Sorted(slices.Values(x))[len(x)/2] }
+
+// pooledStep returns the median over some chains of their mean log step.
+func (r *round) pooledStep(chains []int) float64 {
+	logs := make([]float64, len(chains))
+	for i, c := range chains {
+		logs[i] = r.trails[c].logSteps / float64(r.trails[c].draws)
+	}
+	return math.Exp(median(logs))
+}
+
+// totals adds up the trails of all chains.
+func (r *round) totals() (sum trail) {
+	for _, t := range r.trails {
+		sum.draws, sum.steps, sum.divergent, sum.acceptance = sum.draws+t.draws, sum.steps+t.steps, sum.divergent+t.divergent, sum.acceptance+t.acceptance
+	}
+	return sum
+}
+
+// batches returns the draws of some chains in the target's coordinates, oldest first.
+func (r *round) batches(chains []int) []batch {
+	n := len(chains) * r.length
+	batches := make([]batch, max(n/Lanes, 1))
+	r.e.share(len(batches), func(w *worker, i int) {
+		batches[i] = w.unwhiten(min(n, Lanes), func(l int) (y, g []float64) {
+			k := max(n-len(batches)*Lanes, 0) + i*Lanes + l
+			return r.point(chains[k%len(chains)], k/len(chains))
+		})
+	})
+	return batches
+}
+
+// slowest estimates the longest autocorrelation time, in draws, of any whitened coordinate
+// and of the log density, from how the jumps compare with the spread over the given chains.
+func (r *round) slowest(chains []int) float64 {
+	n := vec.Padded(r.e.dim)
+	sums, squares, jumps := make([]float64, n), make([]float64, n), make([]float64, n)
+	first, _ := r.point(chains[0], 0)
+	for _, c := range chains {
+		var previous []float64
+		for k := range r.length {
+			y, _ := r.point(c, k)
+			for i, x := range y {
+				sums[i], squares[i] = sums[i]+x-first[i], squares[i]+(x-first[i])*(x-first[i])
+			}
+			for i, x := range previous {
+				jumps[i] += (y[i] - x) * (y[i] - x)
+			}
+			previous = y
+		}
+	}
+	draws, worst := float64(len(chains)*r.length), 0.0
+	for i := range r.e.dim {
+		variance := squares[i]/draws - sums[i]*sums[i]/(draws*draws)
+		// For AR(1), the mean squared jump is 2 (1 - ρ) times the variance, and τ = (1 + ρ) / (1 - ρ).
+		if tau := 4*variance*(draws-float64(len(chains)))/jumps[i] - 1; !(tau <= worst) {
+			worst = tau
+		}
+		if math.IsNaN(worst) {
+			return math.Inf(1)
+		}
+	}
+	return worst
+}
+
+// logVolume estimates how wide the region is that a chain has been in, from the size of its gradients.
+func (r *round) logVolume(chain int) (volume float64) {
+	squares := make([]float64, r.e.dim)
+	for k := range r.length {
+		_, g := r.point(chain, k)
+		for i := range squares {
+			squares[i] += g[i] * g[i]
+		}
+	}
+	for _, s := range squares {
+		volume -= math.Log(s+1e-300) / 2
+	}
+	return volume
+}

@@ -1,0 +1,85 @@
+// Package infer draws from a log density. It knows nothing of the language: a
+// [Target] can be a compiled model, or any function written in Go.
+//
+// Chains run in packs of eight, one in each lane of a vector. Every chain is a
+// state machine that asks for one gradient at a time, so no lane waits for
+// another's trajectory to end.
+package infer
+
+import (
+	"math/rand/v2"
+
+	"github.com/mcl-lang/mcl/internal/vec"
+)
+
+// Lanes is the number of points that a target evaluates at once.
+const Lanes = vec.Lanes
+
+// A Target is a log density on all of ℝᵈ, for use by one goroutine.
+type Target interface {
+	Dim() int
+	// Eval computes the log density and its gradient at Lanes points. Coordinate i
+	// of point l is x[i*Lanes+l], and so for grad. A density of zero is -Inf or NaN.
+	Eval(x, logp, grad []float64)
+}
+
+// A Reporter is a target that saves other values than its coordinates.
+type Reporter interface {
+	// Report returns the values to save, laid out like x, and valid until its next call.
+	Report(x []float64, rng *rand.Rand) []float64
+}
+
+// A Starter is a target that knows more about where to start. Its methods take single points.
+type Starter interface {
+	// Start may change a random point. If fromPrior is set, such points have failed so far.
+	Start(x []float64, fromPrior bool, rng *rand.Rand)
+	// Explain says why a chain cannot start at x.
+	Explain(x []float64) error
+}
+
+// A Centrable is a target in which some coordinates z stand for
+//
+//	x = loc + weight (anchor - loc) + scale^(1-weight) z,
+//
+// where loc and scale, those of the prior of x, depend on other coordinates.
+type Centrable interface {
+	// Centred lists those coordinates.
+	Centred() []int
+	// SetCentring gives each of them its weight and anchor.
+	SetCentring(weights, anchors []float64)
+	// Frames returns loc and log scale for each of them, laid out like x, and valid until its next call.
+	Frames(x []float64) (loc, logScale []float64)
+}
+
+// Pointwise returns a target that calls f for each point. The function fills in
+// the gradient and returns the log density.
+func Pointwise(dim int, f func(x, grad []float64) float64) Target {
+	return &pointwise{f, make([]float64, dim), make([]float64, dim)}
+}
+
+type pointwise struct {
+	f       func(x, grad []float64) float64
+	x, grad []float64
+}
+
+func (p *pointwise) Dim() int { return len(p.x) }
+
+func (p *pointwise) Eval(x, logp, grad []float64) {
+	for l := range Lanes {
+		getLane(p.x, x, l)
+		logp[l] = p.f(p.x, p.grad)
+		setLane(grad, l, p.grad)
+	}
+}
+
+func getLane(dst, wide []float64, l int) {
+	for i := range dst {
+		dst[i] = wide[i*Lanes+l]
+	}
+}
+
+func setLane(wide []float64, l int, src []float64) {
+	for i, x := range src {
+		wide[i*Lanes+l] = x
+	}
+}

@@ -1,0 +1,74 @@
+package mcl
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/mcl-lang/mcl/lang"
+	"github.com/mcl-lang/mcl/model"
+)
+
+// Defaults returns the options that the model's infer block sets.
+func (m *Model) Defaults() SampleOptions { return m.defaults }
+
+// A setter stores a setting, or else says what its value must be.
+type setter func(model.Setting) (want string)
+
+func word(to *string) setter {
+	return func(s model.Setting) string {
+		if *to = s.Word; s.Word == "" {
+			return "a name"
+		}
+		return ""
+	}
+}
+
+func count[T int | uint64](to *T) setter {
+	return func(s model.Setting) string {
+		if s.Word != "" || s.Number < 0 || s.Number > math.MaxInt32 || s.Number != math.Trunc(s.Number) {
+			return "a whole number, 0 or more"
+		}
+		*to = T(s.Number)
+		return ""
+	}
+}
+
+func amount[T float64 | time.Duration](to *T, unit T) setter {
+	return func(s model.Setting) string {
+		if s.Word != "" || !(s.Number > 0 && s.Number < 1e9) {
+			return "a number above 0"
+		}
+		*to = T(s.Number * float64(unit))
+		return ""
+	}
+}
+
+func (m *Model) readSettings() error {
+	settings, err := m.model.Settings()
+	if len(settings) == 0 {
+		return err
+	}
+	o := &m.defaults
+	setters := map[string]setter{
+		"method": word(&o.Method), "seed": count(&o.Seed), "chains": count(&o.Chains), "threads": count(&o.Threads),
+		"warmup": count(&o.Warmup), "draws": count(&o.Draws), "thin": count(&o.Thin), "ess": amount(&o.ESS, 1),
+		"target_accept": amount(&o.TargetAccept, 1), "step": amount(&o.Step, 1), "max_time": amount(&o.MaxTime, time.Second),
+	}
+	for _, s := range settings {
+		set := setters[s.Name]
+		if set == nil {
+			names := slices.Sorted(maps.Keys(setters))
+			err := lang.Errorf(s.At, "there is no setting called %s", s.Name)
+			if near := lang.Nearest(s.Name, names); near != "" {
+				return err.WithHelp("did you mean %s?", near)
+			}
+			return err.WithHelp("there are %v", names)
+		}
+		if want := set(s); want != "" {
+			return lang.Errorf(s.At, "%s must be %s", s.Name, want)
+		}
+	}
+	return nil
+}
