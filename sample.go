@@ -62,7 +62,11 @@ func (o SampleOptions) over(d SampleOptions) infer.Options {
 // with an error that matches [ErrUntrusted]. If ctx ends first, it returns the draws
 // so far with the context's error.
 func (p *Problem) Sample(ctx context.Context, options SampleOptions) (*Posterior, error) {
-	space, err := p.problem.Space()
+	o, newSpace := options.over(p.model.defaults), p.problem.Space
+	if o.Step > 0 {
+		newSpace = p.problem.PlainSpace
+	}
+	space, err := newSpace()
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +78,6 @@ func (p *Problem) Sample(ctx context.Context, options SampleOptions) (*Posterior
 	if err != nil {
 		return nil, err
 	}
-	o := options.over(p.model.defaults)
 	o.Names = space.Names()
 	bytes := int64(space.Bytes()) + 1
 	if bytes > o.MaxBytes {

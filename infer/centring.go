@@ -5,113 +5,85 @@ import (
 	"slices"
 )
 
-// The weights that a coordinate may get are 0, 1/centringSteps, ..., 1.
-const centringSteps = 5
-
-// firstWeight leans to the non-centred form, since a centred warm-up never sees the neck of a funnel.
-const firstWeight = 0.4
-
-// centring holds the weights and anchors of a Centrable target.
+// centring holds the k and m of a Centrable target.
 type centring struct {
-	coordinates      []int
-	weights, anchors []float64
+	coordinates []int
+	k, m        []float64
 }
 
 // newCentring returns nil if the target has nothing to centre.
-func (e *ensemble) newCentring(weight float64) *centring {
+func (e *ensemble) newCentring() *centring {
 	target, ok := e.workers[0].target.(Centrable)
 	if !ok || len(target.Centred()) == 0 {
 		return nil
 	}
 	n := len(target.Centred())
-	c := &centring{target.Centred(), slices.Repeat([]float64{weight}, n), make([]float64, n)}
-	c.apply(e)
-	return c
+	return &centring{target.Centred(), make([]float64, n), make([]float64, n)}
 }
 
-func (c *centring) apply(e *ensemble) {
-	for _, w := range e.workers {
-		w.target.(Centrable).SetCentring(c.weights, c.anchors)
-	}
-}
-
-// A framed is a batch with the location and log scale of each centred coordinate's prior.
+// A framed is a batch with the prior of each centred coordinate.
 type framed struct {
 	batch
-	loc, logScale []float64
+	loc, scale, score []float64
 }
 
-// refit chooses new weights from the history, and moves it and the chains' positions
-// to the new coordinates. Only the history's gradients are brought up to date.
+// refit fits k and m to the history, and moves it and the chains' positions to the
+// new coordinates. Only the history's gradients are brought up to date.
 func (c *centring) refit(e *ensemble, history, positions []batch) {
-	all := make([]framed, len(history)+len(positions))
-	for i, b := range slices.Concat(history, positions) {
-		all[i].batch = b
-	}
+	batches := slices.Concat(history, positions)
+	all := make([]framed, len(batches))
 	e.share(len(all), func(w *worker, i int) {
-		loc, logScale := w.target.(Centrable).Frames(all[i].x)
-		all[i].loc, all[i].logScale = slices.Clone(loc), slices.Clone(logScale)
+		loc, scale, score := w.target.(Centrable).Frames(batches[i].x)
+		all[i] = framed{batches[i], slices.Clone(loc), slices.Clone(scale), slices.Clone(score)}
 	})
 	const chunk = 32
 	e.share((len(c.coordinates)+chunk-1)/chunk, func(_ *worker, part int) {
+		u := make([]float64, len(all)*Lanes)
+		x, pull := make([]float64, len(history)*Lanes), make([]float64, len(history)*Lanes)
 		for j := part * chunk; j < min((part+1)*chunk, len(c.coordinates)); j++ {
-			c.refitOne(j, all, len(history))
+			c.refitOne(j, all, u, x, pull)
 		}
 	})
-	c.apply(e)
+	for _, w := range e.workers {
+		w.target.(Centrable).SetCentring(c.k, c.m)
+	}
 	e.share(len(history), func(w *worker, i int) { w.target.Eval(history[i].x, w.logp, history[i].grad) })
 	e.chains[0].gradients += len(history) * Lanes
 }
 
-// refitOne gives a coordinate the weight under which it and its gradient are most
-// nearly proportional, as they are for a normal that is independent of the rest.
-// That is the Fisher divergence after the best scaling, and needs no new gradients.
-func (c *centring) refitOne(j int, all []framed, fitted int) {
-	i, old, oldAnchor := c.coordinates[j], c.weights[j], c.anchors[j]
-	n := float64(fitted * Lanes)
-	var anchor, typical float64
-	for _, f := range all[:fitted] {
-		for l := range Lanes {
-			anchor, typical = anchor+f.loc[j*Lanes+l]/n, typical+f.logScale[j*Lanes+l]/n
+// affine returns the terms of u = shift + ρ z.
+func (c *centring) affine(j int, loc, scale float64) (shift, rho float64) {
+	t := c.k[j] * scale
+	rho = 1 / math.Sqrt(1+t*t)
+	return rho * rho * t * c.k[j] * (c.m[j] - loc), rho
+}
+
+// refitOne matches k² (m - x) to the pull on x of everything but its prior, as the metric is matched to gradients.
+func (c *centring) refitOne(j int, all []framed, u, x, pull []float64) {
+	i := c.coordinates[j]
+	for n := range u {
+		f, own, at := &all[n/Lanes], j*Lanes+n%Lanes, i*Lanes+n%Lanes
+		shift, rho := c.affine(j, f.loc[own], f.scale[own])
+		if u[n] = shift + rho*f.x[at]; n < len(x) {
+			x[n], pull[n] = f.loc[own]+f.scale[own]*u[n], (f.grad[at]/rho-f.score[own])/f.scale[own]
 		}
 	}
-	var moments [centringSteps + 1]struct{ z, g, zz, gg, zg float64 }
-	offsets := make([]float64, 0, len(all)*Lanes)
-	var first float64 // subtracted from z, whose mean can dwarf its spread
-	for b, f := range all {
-		for l := range Lanes {
-			loc, logScale := f.loc[j*Lanes+l], f.logScale[j*Lanes+l]
-			stretch := math.Exp((1 - old) * logScale)
-			offset := old*(oldAnchor-loc) + stretch*f.x[i*Lanes+l]
-			if offsets = append(offsets, offset); b >= fitted {
-				continue
-			}
-			if len(offsets) == 1 {
-				first = offset
-			}
-			g, ratio, factor := f.grad[i*Lanes+l]/stretch, math.Exp((logScale-typical)/centringSteps), 1.0
-			for k := centringSteps; k >= 0; k-- {
-				m := &moments[k]
-				z, gz := (offset-float64(k)/centringSteps*(anchor-loc))/factor-first, g*factor
-				m.z, m.g, m.zz, m.gg, m.zg = m.z+z, m.g+gz, m.zz+z*z, m.gg+gz*gz, m.zg+z*gz
-				factor *= ratio
-			}
-		}
+	meanX, sdX := centre(x)
+	meanPull, sdPull := centre(pull)
+	var covariance float64
+	for n := range x {
+		covariance += x[n] * pull[n] / float64(len(x))
 	}
-	best, weight := math.Inf(1), old
-	for k, m := range moments {
-		if correlation := (m.zg - m.z*m.g/n) / math.Sqrt((m.zz-m.z*m.z/n)*(m.gg-m.g*m.g/n)); correlation < best {
-			best, weight = correlation, float64(k)/centringSteps
-		}
+	correlation := -covariance / (sdX * sdPull)
+	precision := sdPull / sdX * math.Pow(max(correlation, 0), tune("corrPower", 0))
+	if m := meanX + meanPull/precision; finite(m) && finite(precision) && correlation > 0 {
+		c.k[j], c.m[j] = math.Sqrt(precision), m
+	} else {
+		c.k[j], c.m[j] = 0, 0
 	}
-	if !finite(best) {
-		return
-	}
-	c.weights[j], c.anchors[j] = weight, anchor
-	for b, f := range all {
-		for l := range Lanes {
-			pull := weight * (anchor - f.loc[j*Lanes+l])
-			f.x[i*Lanes+l] = (offsets[b*Lanes+l] - pull) * math.Exp((weight-1)*f.logScale[j*Lanes+l])
-		}
+	for n := range u {
+		f, own := &all[n/Lanes], j*Lanes+n%Lanes
+		shift, rho := c.affine(j, f.loc[own], f.scale[own])
+		f.x[i*Lanes+n%Lanes] = (u[n] - shift) / rho
 	}
 }

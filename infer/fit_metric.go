@@ -139,7 +139,7 @@ func geometricMean(cx, cg *mat.SymDense) (values []float64, vectors *mat.Dense, 
 	return eigen(&s)
 }
 
-// eigen decomposes a matrix that is positive definite but for rounding.
+// eigen decomposes a matrix that should be positive definite, unless rounding has swamped its least eigenvalue.
 func eigen(a *mat.SymDense) (values []float64, vectors *mat.Dense, ok bool) {
 	var e mat.EigenSym
 	if !finite(mat.Sum(a)) || !e.Factorize(a, true) {
@@ -147,9 +147,5 @@ func eigen(a *mat.SymDense) (values []float64, vectors *mat.Dense, ok bool) {
 	}
 	values, vectors = e.Values(nil), &mat.Dense{}
 	e.VectorsTo(vectors)
-	floor := values[len(values)-1] * 1e-15
-	for i := range values {
-		values[i] = max(values[i], floor)
-	}
-	return values, vectors, floor > 0
+	return values, vectors, values[0] > 1e-14*values[len(values)-1]
 }

@@ -158,11 +158,7 @@ type run struct {
 
 // prepare starts the chains and warms them up.
 func (r *run) prepare() error {
-	weight := tune("c0", firstWeight)
-	if r.Step > 0 {
-		weight = 1 // the model as it is written
-	}
-	r.centring = r.newCentring(weight)
+	r.centring = r.newCentring()
 	starts, err := r.findStarts()
 	if err != nil {
 		return err

@@ -13,10 +13,9 @@ const (
 	startTries   = 100
 )
 
-// FindStart returns a point at which a chain could start. It leaves a Centrable target as sampling first sets it.
+// FindStart returns a point at which a chain could start.
 func FindStart(target Target, seed uint64) ([]float64, error) {
 	e := &ensemble{dim: target.Dim(), workers: []*worker{newWorker(target)}, chains: []*chain{{rng: stream(seed, 1)}}}
-	e.newCentring(firstWeight)
 	starts, err := e.findStarts()
 	if err != nil {
 		return nil, err

@@ -37,18 +37,21 @@ type Starter interface {
 	Explain(x []float64) error
 }
 
-// A Centrable is a target in which some coordinates z stand for
+// A Centrable is a target in which some coordinates z stand for values x whose
+// priors have a location and a scale that depend on other coordinates:
 //
-//	x = loc + weight (anchor - loc) + scale^(1-weight) z,
+//	x = loc + scale u,   u = ρ (ρ scale k² (m - loc) + z),   ρ = 1 / √(1 + (scale k)²)
 //
-// where loc and scale, those of the prior of x, depend on other coordinates.
+// This makes z a standard normal if the prior is normal, and all else that is known
+// of x is like one observation m with error 1/k. Warm-up finds the k and m that fit.
 type Centrable interface {
 	// Centred lists those coordinates.
 	Centred() []int
-	// SetCentring gives each of them its weight and anchor.
-	SetCentring(weights, anchors []float64)
-	// Frames returns loc and log scale for each of them, laid out like x, and valid until its next call.
-	Frames(x []float64) (loc, logScale []float64)
+	// SetCentring gives each of them its k and its m, which start as 0.
+	SetCentring(k, m []float64)
+	// Frames returns for each of them loc, scale, and the derivative of the log density
+	// of u. They are laid out like x, and valid until its next call.
+	Frames(x []float64) (loc, scale, score []float64)
 }
 
 // Pointwise returns a target that calls f for each point. The function fills in

@@ -28,9 +28,7 @@ func trace(w *warmup, r *round) {
 	_, sound := w.stragglers()
 	c := 0.0
 	if w.centring != nil {
-		for _, x := range w.centring.weights {
-			c += x / float64(len(w.centring.weights))
-		}
+		c = median(w.centring.k)
 	}
 	fmt.Fprintf(os.Stderr, "%6.1fms n=%d grads=%d lp=%.4g/%.6g/%.6g step=%.3g acc=%.2f steps=%.1f div=%d rank=%d tau=%.1f sound=%d c=%.2f\n", time.Since(began).Seconds()*1e3, w.draws, w.gradients(), slices.Min(lp), median(lp), slices.Max(lp), r.pooledStep(sound), t.acceptance/float64(t.draws), float64(t.steps)/float64(t.draws), t.divergent, w.metric.rank(), r.slowest(sound), len(sound), c)
 }

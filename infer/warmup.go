@@ -157,8 +157,11 @@ func (w *warmup) stragglers() (behind, sound []int) {
 // refine fits the metric on rounds of growing length, until one is long enough for the chains to have mixed.
 func (w *warmup) refine() {
 	for _, c := range w.chains {
-		c.maxDepth, c.split = maxDepth, tune("split", 1) == 1
+		c.split = tune("split", 1) == 1
 		c.step = min(c.step, c.longestStep())
+	}
+	if w.last != nil {
+		w.limitDepth(w.leaders())
 	}
 	w.history = nil
 	previous := w.logps()
@@ -178,6 +181,7 @@ func (w *warmup) refine() {
 		for _, i := range sound {
 			w.chains[i].step = step
 		}
+		w.limitDepth(sound)
 		w.history = w.history[max(0, len(w.history)-length*len(sound)/Lanes*2/3):]
 		shift := w.refit(sound, true)
 		for i := range previous {
@@ -187,6 +191,17 @@ func (w *warmup) refine() {
 			return
 		}
 		length = min(length*3/2, max(length, 100))
+	}
+}
+
+// limitDepth allows trajectories a few times as long as those of the given chains, so that no straggler holds up a round.
+func (w *warmup) limitDepth(chains []int) {
+	lengths := make([]float64, len(chains))
+	for i, c := range chains {
+		lengths[i] = float64(w.last.trails[c].steps) / float64(w.last.trails[c].draws)
+	}
+	for _, c := range w.chains {
+		c.maxDepth = min(int(math.Log2(median(lengths)+1)+1.7), maxDepth)
 	}
 }
 
@@ -200,7 +215,7 @@ func (w *warmup) settleStep(length int) {
 	step := w.last.pooledStep(sound)
 	w.abandon()
 	for _, c := range w.chains {
-		c.step = step
+		c.step, c.maxDepth = step, maxDepth
 	}
 }
 

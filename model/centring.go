@@ -1,25 +1,27 @@
 package model
 
 import (
+	"math"
 	"slices"
 
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/stdlib"
 )
 
-// A centring writes a parameter with a location-scale prior in coordinates z that
-// lie anywhere between the non-centred form (weight c = 0) and the centred one (c = 1):
+// A centring writes a parameter x with a location-scale prior in coordinates z in
+// which it would be a standard normal, whatever loc and scale are, if the prior were
+// normal and the rest of the model were one observation m of x with error 1/k:
 //
-//	x = loc + c (anchor - loc) + scale^(1-c) z
+//	x = loc + scale u,   u = ρ (ρ scale k² (m - loc) + z),   ρ = 1 / √(1 + (scale k)²)
 //
-// This is the variationally inferred parameterisation of Gorinova, Moore and
-// Hoffman 2020, measured from an anchor so that it does not depend on units.
-// Weights and anchors are inputs, which the sampler sets during warm-up.
+// With k = 0 this is the non-centred form, and for large k the centred one. In between
+// it is the partial non-centring of Papaspiliopoulos, Roberts and Sköld 2007, which has
+// no funnel at either end. The sampler sets the inputs k and m during warm-up.
 type centring struct {
 	stdlib.Standard
 	shape []int
-	// loc and logScale are set by build, for each coordinate.
-	loc, logScale ad.Value
+	// build sets these for each coordinate. The score is the derivative of the prior's log density by u.
+	loc, scale, score ad.Value
 }
 
 // chooseCentred finds the parameters whose priors have a location or a scale that depends on others.
@@ -97,76 +99,76 @@ func sameShape(a, b *stdlib.Standard) bool {
 }
 
 // build returns the parameter, and terms that add up to the log density of z.
-func (c *centring) build(z, weights, anchors ad.Value) (x, logDensity ad.Value) {
+func (c *centring) build(z, k, m ad.Value) (x, logDensity ad.Value) {
 	var u, logJacobian ad.Value
 	if c.Triangular {
-		x, u, logJacobian = c.buildRows(z, weights, anchors)
+		u, logJacobian = c.buildRows(z, k, m)
 	} else {
-		flat := func(v ad.Value) ad.Value { return v.Broadcast(c.shape...).Flat() }
-		c.loc = flat(c.Loc)
-		x, u, c.logScale, logJacobian = centre(c.loc, flat(c.Scale), z, weights, anchors)
+		c.loc, c.scale = c.flat(c.Loc), c.flat(c.Scale)
+		u, logJacobian = standardise(c.loc, c.scale, z, k, m)
+		logJacobian = ad.Where(ad.Scalar(0).Less(c.scale), logJacobian, ad.Scalar(math.Inf(-1)))
 	}
-	if x = x.Reshape(c.shape...); c.Log {
+	at := ad.Input(u.Size())
+	c.score = ad.Substitute(ad.Gradient(c.LogPDF(c.shaped(at)), at), []ad.Value{at}, []ad.Value{u})[0]
+	if x = c.shaped(c.loc.Add(c.scale.Mul(u))); c.Log {
 		x = x.Exp()
 	}
-	return x, ad.Concat(c.LogPDF(u.Reshape(c.shape...)), logJacobian)
+	return x, ad.Concat(c.LogPDF(c.shaped(u)), logJacobian)
 }
 
-// centre returns x, its standardised form u = (x - loc) / scale, and log du/dz.
-func centre(loc, scale, z, weights, anchors ad.Value) (x, u, logScale, logJacobian ad.Value) {
-	logScale, logJacobian = scale.Log(), scale.Log().Neg()
-	if scale.IsConst() {
-		logScale, u = ad.Scalar(0).Broadcast(z.Size()), z.Div(scale) // there is no funnel to remove
-	} else {
-		logJacobian = weights.Mul(logJacobian)
-		u = z.Mul(logJacobian.Exp())
+// flat lays v out as the coordinates are: a multivariate parameter component by component.
+func (c *centring) flat(v ad.Value) ad.Value {
+	if v = v.Broadcast(c.shape...); c.Triangular {
+		n := c.shape[len(c.shape)-1]
+		v = v.Reshape(v.Size()/n, n).Transpose()
 	}
-	if !loc.IsConst() {
-		u = u.Add(weights.Mul(anchors.Sub(loc)).Div(scale))
-	}
-	return loc.Add(scale.Mul(u)), u, logScale, logJacobian
+	return v.Flat()
 }
 
-// buildRows centres a multivariate prior one component at a time: given those
+// shaped undoes flat.
+func (c *centring) shaped(v ad.Value) ad.Value {
+	if c.Triangular {
+		n := c.shape[len(c.shape)-1]
+		v = v.Reshape(n, v.Size()/n).Transpose()
+	}
+	return v.Reshape(c.shape...)
+}
+
+// standardise returns u, and log du/dz.
+func standardise(loc, scale, z, k, m ad.Value) (u, logJacobian ad.Value) {
+	t := k.Mul(scale)
+	spread := t.Square().Shift(1)
+	rho := ad.Scalar(1).Div(spread.Sqrt())
+	return rho.Mul(rho.Mul(t).Mul(k.Mul(m.Sub(loc))).Add(z)), spread.Log().Scale(-0.5)
+}
+
+// buildRows takes a multivariate prior one component at a time: given those
 // before it, each has a location and a scale of its own.
-func (c *centring) buildRows(z, weights, anchors ad.Value) (x, u, logJacobian ad.Value) {
+func (c *centring) buildRows(z, k, m ad.Value) (u, logJacobian ad.Value) {
 	n := c.shape[len(c.shape)-1]
 	rows := z.Size() / n
-	rest := c.Loc.Broadcast(c.shape...).Reshape(rows, n).Transpose()
-	xs, us, locs, logScales, logJacobians := make([]ad.Value, n), make([]ad.Value, n), make([]ad.Value, n), make([]ad.Value, n), make([]ad.Value, n)
-	for k := range n {
-		own := func(v ad.Value) ad.Value { return v.Part(k*rows, rows) }
-		locs[k] = rest.Row(0)
-		xs[k], us[k], logScales[k], logJacobians[k] = centre(locs[k], c.Scale.Part(k*n+k).Broadcast(rows), own(z), own(weights), own(anchors))
-		below := c.Scale.Take(func(i int) int { return (k+1+i)*n + k }, n-k-1, 1)
-		rest = rest.Part(rows, n-k-1, rows).Add(below.MatMul(us[k].Reshape(1, rows)))
+	rest := c.flat(c.Loc).Reshape(n, rows)
+	us, locs, scales, logJacobians := make([]ad.Value, n), make([]ad.Value, n), make([]ad.Value, n), make([]ad.Value, n)
+	for j := range n {
+		own := func(v ad.Value) ad.Value { return v.Part(j*rows, rows) }
+		locs[j], scales[j] = rest.Row(0), c.Scale.Part(j*n+j).Broadcast(rows)
+		us[j], logJacobians[j] = standardise(locs[j], scales[j], own(z), own(k), own(m))
+		below := c.Scale.Take(func(i int) int { return (j+1+i)*n + j }, n-j-1, 1)
+		rest = rest.Part(rows, n-j-1, rows).Add(below.MatMul(us[j].Reshape(1, rows)))
 	}
-	c.loc, c.logScale = ad.Concat(locs...), ad.Concat(logScales...)
-	return ad.StackLast(xs...), ad.StackLast(us...), ad.Concat(logJacobians...)
+	c.loc, c.scale = ad.Concat(locs...), ad.Concat(scales...)
+	return ad.Concat(us...), ad.Concat(logJacobians...)
 }
 
-// uncentre returns the coordinates of x under the given weights and anchors.
-func (c *centring) uncentre(x, weights, anchors ad.Value) ad.Value {
+// uncentre returns the coordinates of x while k is 0, as it is when chains start.
+func (c *centring) uncentre(x ad.Value) ad.Value {
 	if c.Log {
 		x = x.Log()
 	}
-	var loc, logScale ad.Value
-	if c.Triangular {
-		n := c.shape[len(c.shape)-1]
-		rows := x.Size() / n
-		x = x.Reshape(rows, n).Transpose()
-		u := c.Scale.SolveLower(x.Sub(c.Loc.Broadcast(c.shape...).Reshape(rows, n).Transpose()))
-		scale := c.Scale.Take(func(i int) int { return i / rows * (n + 1) }, n, rows)
-		loc, logScale = x.Sub(scale.Mul(u)).Flat(), scale.Log().Flat()
-	} else {
-		loc, logScale = c.loc, c.logScale
+	offset := c.flat(x.Sub(c.Loc.Broadcast(c.shape...)))
+	if !c.Triangular {
+		return offset.Div(c.scale)
 	}
-	if c.Scale.IsConst() {
-		logScale = ad.Scalar(0)
-	}
-	offset := x.Flat().Sub(loc)
-	if !loc.IsConst() {
-		offset = offset.Sub(weights.Mul(anchors.Sub(loc)))
-	}
-	return offset.Mul(weights.Shift(-1).Mul(logScale).Exp())
+	n := c.shape[len(c.shape)-1]
+	return c.Scale.SolveLower(offset.Reshape(n, offset.Size()/n)).Flat()
 }

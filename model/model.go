@@ -106,7 +106,7 @@ func (m *Model) Bind(ctx context.Context, sources []data.Source, set map[string]
 	if err != nil {
 		return nil, err
 	}
-	p.space = sync.OnceValues(p.newSpace)
+	p.space = sync.OnceValues(func() (*Space, error) { return p.newSpace(true) })
 	return p, nil
 }
 

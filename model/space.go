@@ -12,13 +12,13 @@ import (
 type Space struct {
 	problem *Problem
 	dim     int
-	// inputs are the coordinates, and the weights and anchors of those that are centred.
+	// inputs are the coordinates, and k and m of those that are centred.
 	inputs []ad.Value
 	// from and to replace each parameter by its expression in the inputs.
 	from, to []ad.Value
 	offsets  []int // where each parameter's coordinates start
 	centred  map[*parameter]*centring
-	// coordinates lists the centred coordinates, in the order of their weights.
+	// coordinates lists the centred coordinates, in the order of their k and m.
 	coordinates []int
 	terms       []*term // on the natural scale, with Jacobians
 
@@ -28,7 +28,10 @@ type Space struct {
 // Space returns the problem's unconstrained form.
 func (p *Problem) Space() (*Space, error) { return p.space() }
 
-func (p *Problem) newSpace() (s *Space, err error) {
+// PlainSpace returns the unconstrained form with every prior centred as it is written.
+func (p *Problem) PlainSpace() (*Space, error) { return p.newSpace(false) }
+
+func (p *Problem) newSpace(recentre bool) (s *Space, err error) {
 	defer limited(nil, &err)
 	s = &Space{problem: p, centred: map[*parameter]*centring{}}
 	for _, param := range p.parameters {
@@ -40,21 +43,23 @@ func (p *Problem) newSpace() (s *Space, err error) {
 		s.dim += param.set.FreeSize(param.shape)
 	}
 	s.offsets = append(s.offsets, s.dim)
-	s.chooseCentred()
-	x, weights, anchors := ad.Input(s.dim), ad.Input(len(s.coordinates)), ad.Input(len(s.coordinates))
-	s.inputs = []ad.Value{x, weights, anchors}
+	if recentre {
+		s.chooseCentred()
+	}
+	x, k, m := ad.Input(s.dim), ad.Input(len(s.coordinates)), ad.Input(len(s.coordinates))
+	s.inputs = []ad.Value{x, k, m}
 
 	s.terms = slices.DeleteFunc(slices.Clone(p.terms), func(t *term) bool { return s.centred[t.of] != nil })
 	var own []*term
-	var locs, logScales []ad.Value
+	var locs, scales, scores []ad.Value
 	used := 0
 	for i, param := range p.parameters {
 		free := x.Part(s.offsets[i], s.offsets[i+1]-s.offsets[i])
 		var value, logDensity ad.Value
 		if c := s.centred[param]; c != nil {
 			n := free.Size()
-			value, logDensity = c.build(free, weights.Part(used, n), anchors.Part(used, n))
-			locs, logScales, used = append(locs, c.loc), append(logScales, c.logScale), used+n
+			value, logDensity = c.build(free, k.Part(used, n), m.Part(used, n))
+			locs, scales, scores, used = append(locs, c.loc), append(scales, c.scale), append(scores, c.score), used+n
 		} else {
 			value, logDensity = param.set.Constrain(free, param.shape)
 		}
@@ -68,7 +73,7 @@ func (p *Problem) newSpace() (s *Space, err error) {
 		return ad.Compile(ad.Lanes, s.inputs, []ad.Value{total, ad.Gradient(total, x)[0]})
 	})
 	s.frames = sync.OnceValue(func() *ad.Program {
-		return ad.Compile(ad.Lanes, s.inputs, s.free(ad.Concat(locs...), ad.Concat(logScales...)))
+		return ad.Compile(ad.Lanes, s.inputs, s.free(ad.Concat(locs...), ad.Concat(scales...), ad.Concat(scores...)))
 	})
 	s.report = sync.OnceValue(func() *ad.Program {
 		values := make([]ad.Value, len(p.saved))

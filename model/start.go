@@ -42,7 +42,6 @@ func (s *Space) startProgram(given []ad.Value, fromPrior bool) *startProgram {
 		return uniforms[len(uniforms)-1]
 	}
 	to, free := slices.Clone(s.to), make([]ad.Value, len(s.to))
-	used := 0
 	for i, p := range s.problem.parameters {
 		n := s.offsets[i+1] - s.offsets[i]
 		value := given[i]
@@ -53,12 +52,9 @@ func (s *Space) startProgram(given []ad.Value, fromPrior bool) *startProgram {
 		case !value.Valid():
 			free[i] = s.inputs[0].Part(s.offsets[i], n)
 		case c != nil:
-			to[i], free[i] = value, c.uncentre(p.value, s.inputs[1].Part(used, n), s.inputs[2].Part(used, n))
+			to[i], free[i] = value, c.uncentre(p.value)
 		default:
 			to[i], free[i] = value, p.set.Unconstrain(p.value)
-		}
-		if s.centred[p] != nil {
-			used += n
 		}
 	}
 	point := ad.Substitute([]ad.Value{ad.Concat(free...)}, s.from, to)
@@ -86,9 +82,7 @@ func (s *starter) Start(x []float64, fromPrior bool, rng *rand.Rand) {
 		s.machines = map[*startProgram]*ad.Machine{program: program.NewMachine()}
 	}
 	m := s.machines[program]
-	for i, numbers := range [][]float64{x, firstLane(s.target.weights), firstLane(s.target.anchors)} {
-		copy(m.Input(i), numbers)
-	}
+	copy(m.Input(0), x)
 	for i := range program.uniforms {
 		numbers := m.Input(len(s.target.space.inputs) + i)
 		for k := range numbers {
@@ -102,7 +96,7 @@ func (s *starter) Start(x []float64, fromPrior bool, rng *rand.Rand) {
 // Explain says why the density or its gradient is not finite at the point x.
 func (t *Target) Explain(x []float64) error {
 	s := t.space
-	numbers := [][]float64{x, firstLane(t.weights), firstLane(t.anchors)}
+	numbers := [][]float64{x}
 	const lead = "found no point to start from: "
 	for i, p := range s.problem.parameters {
 		if slices.ContainsFunc(x[s.offsets[i]:s.offsets[i+1]], notFinite) {

@@ -9,17 +9,17 @@ import (
 // A Target evaluates a space at [ad.Lanes] points at once, for one goroutine. All
 // its slices hold each element at every point before the next element.
 type Target struct {
-	space            *Space
-	density, report  *ad.Machine
-	frames           *ad.Machine
-	weights, anchors []float64
+	space           *Space
+	density, report *ad.Machine
+	frames          *ad.Machine
+	k, m            []float64 // of the centred coordinates
 	*starter
 }
 
 // NewTarget returns a target of its own for one worker.
 func (s *Space) NewTarget(starts *Starts) *Target {
 	t := &Target{space: s, density: s.density().NewMachine()}
-	t.weights, t.anchors = t.density.Input(1), t.density.Input(2)
+	t.k, t.m = t.density.Input(1), t.density.Input(2)
 	t.starter = &starter{starts: starts, target: t}
 	return t
 }
@@ -38,8 +38,8 @@ func (t *Target) Eval(x, logp, grad []float64) {
 // load gives a machine the points, with the present centring.
 func (t *Target) load(m *ad.Machine, x []float64) {
 	copy(m.Input(0), x)
-	copy(m.Input(1), t.weights)
-	copy(m.Input(2), t.anchors)
+	copy(m.Input(1), t.k)
+	copy(m.Input(2), t.m)
 }
 
 // Report returns the saved values at the points, until its next call. Predictions draw from rng.
@@ -61,28 +61,19 @@ func (t *Target) Report(x []float64, rng *rand.Rand) []float64 {
 // Centred lists the coordinates that have a location-scale prior.
 func (t *Target) Centred() []int { return t.space.coordinates }
 
-// SetCentring gives each of those coordinates its weight and its anchor.
-func (t *Target) SetCentring(weights, anchors []float64) {
-	for i := range t.weights {
-		t.weights[i], t.anchors[i] = weights[i/ad.Lanes], anchors[i/ad.Lanes]
+// SetCentring gives each of those coordinates its k and its m. They start as 0.
+func (t *Target) SetCentring(k, m []float64) {
+	for i := range t.k {
+		t.k[i], t.m[i] = k[i/ad.Lanes], m[i/ad.Lanes]
 	}
 }
 
-// Frames returns the location and the log scale of each such coordinate's prior, until its next call.
-func (t *Target) Frames(x []float64) (loc, logScale []float64) {
+// Frames returns the location, the scale and the score of each such coordinate's prior, until its next call.
+func (t *Target) Frames(x []float64) (loc, scale, score []float64) {
 	if t.frames == nil {
 		t.frames = t.space.frames().NewMachine()
 	}
 	t.load(t.frames, x)
 	t.frames.Run()
-	return t.frames.Output(0), t.frames.Output(1)
-}
-
-// firstLane returns the numbers that belong to the first point.
-func firstLane(wide []float64) []float64 {
-	x := make([]float64, len(wide)/ad.Lanes)
-	for i := range x {
-		x[i] = wide[i*ad.Lanes]
-	}
-	return x
+	return t.frames.Output(0), t.frames.Output(1), t.frames.Output(2)
 }
