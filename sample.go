@@ -25,7 +25,7 @@ type SampleOptions struct {
 	// a tail ESS of 400, and a bulk ESS of ESS.
 	Warmup, Draws int
 	ESS           float64 // 1000 by default
-	Thin          int     // keep every Thin-th draw
+	Thin          int     // keep one transition in Thin; by default a run that mixes slowly thins itself
 	TargetAccept  float64
 	// Step fixes the step size and turns all tuning off.
 	Step float64
@@ -90,7 +90,7 @@ func (p *Problem) Sample(ctx context.Context, options SampleOptions) (*Posterior
 	}
 	post := &Posterior{
 		Draws: result.Draws, summary: result.Summary, Method: result.Method, Seed: o.Seed, Warmup: result.Warmup,
-		Gradients: result.Gradients, Acceptance: result.Acceptance, Faults: result.Faults, Warnings: result.Warnings,
+		Thin: result.Thin, Gradients: result.Gradients, Acceptance: result.Acceptance, Faults: result.Faults, Warnings: result.Warnings,
 	}
 	return post, cmp.Or(err, post.verdict())
 }
@@ -98,10 +98,11 @@ func (p *Problem) Sample(ctx context.Context, options SampleOptions) (*Posterior
 // A Posterior is a set of draws, with what is known of their quality.
 type Posterior struct {
 	*posterior.Draws
-	// Method names the sampler. It and the next four fields are not known for draws that were read from a file.
+	// Method names the sampler. It and the next five fields are not known for draws that were read from a file.
 	Method     string
 	Seed       uint64
 	Warmup     int // draws of each chain that were spent on tuning
+	Thin       int // transitions for each draw
 	Gradients  int // over all chains, warm-up included
 	Acceptance float64
 	// Faults says why the draws cannot be trusted, if so. Warnings are less grave.
@@ -131,6 +132,6 @@ func Summarize(ctx context.Context, parts ...*posterior.Draws) (*Posterior, erro
 	if post.summary, err = posterior.Summarize(ctx, draws, runtime.GOMAXPROCS(0)); err != nil {
 		return nil, err
 	}
-	post.Faults, post.Warnings = posterior.Judge(draws, post.summary, posterior.Trusted())
+	post.Faults, post.Warnings = posterior.Judge(post.summary, posterior.Trusted(), draws.Divergences(), draws.Len()*len(draws.Chains))
 	return post, post.verdict()
 }

@@ -54,9 +54,8 @@ type dynamics struct {
 	step float64
 	// split makes the integrator solve the standard normal exactly.
 	split bool
-	// maxDepth bounds the doublings of NUTS, and duration is the mean time of an HMC trajectory.
+	// maxDepth bounds a trajectory to 2^maxDepth steps.
 	maxDepth int
-	duration float64
 }
 
 // newPoint returns a point with one holder. Points are recycled, so that sampling allocates nothing.

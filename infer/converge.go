@@ -5,14 +5,17 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/mcl-lang/mcl/posterior"
 )
 
 const (
 	maxTightenings = 4
-	// maxDrawsPerESS caps a run at this many draws, over all chains, for each effective draw that is asked for.
+	// maxDrawsPerESS caps a run at this many transitions, over all chains, for each effective draw that is asked for.
 	maxDrawsPerESS = 500
+	// watched is how many of the worst variables are followed between checks of them all.
+	watched = 12
 )
 
 func (r *run) goal() posterior.Goal {
@@ -23,100 +26,183 @@ func (r *run) goal() posterior.Goal {
 	return goal
 }
 
-// sample draws until the goal is met. Divergences make it start again with a shorter step.
+// An attempt is one go at drawing with fixed tuning.
+type attempt struct {
+	*run
+	*recording
+	summary posterior.Summary
+	end     ending
+}
+
+// An ending says why an attempt stopped.
+type ending int
+
+const (
+	finished  ending = iota // it met the goal, made the draws asked for, or was stopped
+	exhausted               // it reached the limit on draws
+	stalled                 // more draws did not help
+	diverged                // it needs a shorter step
+	sluggish                // HMC has mixed far worse than its model of the posterior promised
+)
+
+// sample makes attempts until one needs no change of tuning. The draws of the others are dropped.
 func (r *run) sample() *Result {
-	lastRate := math.Inf(1)
-	for tightenings := 0; ; tightenings++ {
-		may := func(rate float64) bool { return r.Step == 0 && tightenings < maxTightenings && rate < 2*lastRate }
-		result, rate := r.attempt(may)
-		if result != nil {
-			return result
+	for {
+		a := &attempt{run: r, recording: r.newRecording(r.Names, r.Thin)}
+		a.end = a.converge()
+		traceTighten(r, a.end)
+		switch {
+		case a.end == sluggish, a.end == diverged && r.tightenings == 1 && r.mayLeaveHMC():
+			r.leaveHMC()
+		case a.end == diverged:
+			r.tightenings, r.lastRate = r.tightenings+1, a.divergenceRate()
+			r.setStep(r.chains[0].step * tune("tighten", 0.65))
+		default:
+			return a.result()
 		}
-		lastRate = rate
-		r.tighten()
 	}
 }
 
-func (r *run) tighten() {
-	r.abandon()
-	for _, c := range r.chains {
-		c.step *= tune("tighten", 0.65)
-	}
-	traceTighten(r)
+// needsTightening reports whether there are too many divergences for a run of the planned length, and a shorter step may help.
+func (a *attempt) needsTightening(planned int) bool {
+	divergent, transitions := a.divergences()
+	allowed := posterior.TolerableDivergences * float64(max(transitions, planned*a.thin*a.Chains))
+	return float64(divergent) > allowed && a.Step == 0 && !a.stop.Load() &&
+		(a.tightenings < 2 || a.tightenings < maxTightenings && a.divergenceRate() < 0.9*a.lastRate)
 }
 
-// attempt returns a result, or else the rate of divergences that made it give up.
-func (r *run) attempt(mayGiveUp func(rate float64) bool) (*Result, float64) {
-	goal, rec := r.goal(), r.newRecording(r.Names, r.Thin)
-	limit := min(r.mostDraws(), max(r.least(int(min(maxDrawsPerESS*max(goal.BulkESS, DefaultESS), 1e15))), 2000))
-	planned := cmp.Or(r.Draws, min(max(r.least(int(min(goal.BulkESS*tune("firstShare", 0.4), 1e15))), int(tune("firstDraws", 60))), limit))
-	var summary posterior.Summary
-	var stalls int
-	for best := 0.0; ; {
+// reach draws until each chain has the planned length, unless divergences show that it is no use.
+func (a *attempt) reach(planned int) bool {
+	for a.length < planned && !a.stop.Load() {
 		// Short stretches keep the progress moving, and catch divergences early.
-		for rec.length < planned && !r.stop.Load() {
-			rec.extend(min(planned, rec.length+max(planned/8, 64)), planned)
-			r.Progress(Progress{Draws: rec.length, Planned: planned})
-			draws := rec.draws()
-			count := float64(draws.Divergences())
-			if rate := count / float64(rec.length*r.Chains); count > max(2, posterior.TolerableDivergences*float64(planned*r.Chains)) && !r.stop.Load() && mayGiveUp(rate) {
-				return nil, rate
-			}
+		a.extend(min(planned, a.length+max(planned/8, 128/a.thin)), planned)
+		a.Progress(Progress{Draws: a.length, Planned: planned})
+		if a.needsTightening(planned * 3) {
+			return false
 		}
-		summary, _ = posterior.Summarize(context.Background(), rec.draws(), r.Threads) // fails only when cancelled
-		shortfall, ess := shortfall(goal, summary)
-		traceCheck(r, rec, shortfall, ess)
-		if stalls++; ess > 1.5*best || ess > 10*float64(r.Chains) {
+	}
+	return true
+}
+
+func (a *attempt) summarise() {
+	a.summary, _ = posterior.Summarize(context.Background(), a.recording.draws(), a.Threads) // it fails only when cancelled
+}
+
+// converge draws until the goal is met, planning each stretch from how far short the last one fell.
+func (a *attempt) converge() ending {
+	goal := a.goal()
+	transitions := max(a.least(int(min(maxDrawsPerESS*max(goal.BulkESS, DefaultESS), 1e15))), 2000)
+	planned := cmp.Or(a.Draws, min(max(a.least(int(min(goal.BulkESS*tune("firstShare", 0.4), 1e15))), int(tune("firstDraws", 100)), a.expected), a.mostDraws()))
+	var worst []int
+	stalls, best := 0, 0.0
+	for {
+		if !a.reach(planned) {
+			return diverged
+		}
+		factor, ess, tau := a.check(goal, &worst)
+		traceCheck(a.run, a.recording, factor, ess)
+		if stalls++; ess > 1.5*best || ess > 5*float64(a.Chains) {
 			best, stalls = ess, 0
 		}
-		if shortfall <= 1 || r.Draws > 0 || r.stop.Load() || planned == limit || stalls >= 3 {
-			break
+		limit := min(a.mostDraws(), transitions*a.Thin/a.thin)
+		switch {
+		case factor <= 1 || a.Draws > 0 || a.stop.Load():
+			if a.needsTightening(0) {
+				return diverged
+			}
+			return finished
+		case a.mayLeaveHMC() && factor*float64(a.length*a.thin) > tune("sluggish", 12)*float64(a.expected*a.Thin):
+			return sluggish
+		case stalls >= 3:
+			return stalled
+		case planned >= limit:
+			return exhausted
 		}
-		planned = min(int(float64(planned)*min(max(shortfall*tune("margin", 1.03), 1.08), 3))+1, limit)
+		planned = min(int(float64(planned)*min(max(factor*tune("margin", 1.05), 1.1), 3))+1, limit)
+		// Draws that repeat each other cost memory and time to judge, and add little.
+		if k := min(int(tau/tune("tauPerDraw", 2)), planned/int(tune("leastDraws", 200))); k > 1 && a.autoThin {
+			a.thinBy(k)
+			planned /= k
+		}
 	}
-	draws := rec.draws()
-	rate := float64(draws.Divergences()) / float64(max(draws.Len(), 1)*r.Chains)
-	if rate > posterior.TolerableDivergences && !r.stop.Load() && mayGiveUp(rate) {
-		return nil, rate
-	}
-	result := &Result{
-		Draws: draws, Summary: summary, Method: r.method, Warmup: r.draws, Gradients: r.gradients(),
-		Step: r.chains[0].step, Acceptance: rec.acceptance(),
-	}
-	result.Faults, result.Warnings = posterior.Judge(draws, summary, goal)
-	result.Warnings = append(r.report(), result.Warnings...)
-	switch {
-	case goal.Faults(summary) == nil || r.stop.Load():
-	case r.Draws > 0:
-		result.Faults = append(result.Faults, "ask for more draws, or leave their number open so that sampling goes on until it converges")
-	case stalls >= 3:
-		result.Faults = append(result.Faults, "more draws did not help: the posterior may have several modes, or be improper in these variables, which a stronger prior would mend")
-	case planned == limit:
-		result.Faults = append(result.Faults, fmt.Sprintf("sampling stopped at its limit of %d draws for each chain: try stronger priors, or thinning", limit))
-	}
-	return result, rate
 }
 
-// shortfall estimates by what factor the draws must grow to meet the goal, and returns the least ESS.
-func shortfall(goal posterior.Goal, summary posterior.Summary) (factor, ess float64) {
-	ess = math.Inf(1)
-	for _, v := range summary {
-		if goal.Met(v) && !(v.ESSBulk < ess) || math.IsNaN(v.Q50) {
-			continue // more draws cannot mend a NaN
+// check returns by what factor the draws must grow to meet the goal, with the least ESS and
+// the greatest autocorrelation time. It judges all variables only once the worst have passed.
+func (a *attempt) check(goal posterior.Goal, worst *[]int) (factor, ess, tau float64) {
+	draws := a.recording.draws()
+	var some posterior.Summary
+	for _, column := range *worst {
+		some = append(some, draws.Variable(column))
+	}
+	if !slices.ContainsFunc(some, func(v posterior.Variable) bool { return shortfall(goal, v) > 1 }) {
+		a.summarise()
+		some, *worst = a.summary, nil
+		if len(some) > 4*watched {
+			for column := range some {
+				*worst = append(*worst, column)
+			}
+			slices.SortStableFunc(*worst, func(i, j int) int { return cmp.Compare(shortfall(goal, some[j]), shortfall(goal, some[i])) })
+			*worst = (*worst)[:watched]
 		}
+	} else {
+		a.summary = nil
+	}
+	ess = math.Inf(1)
+	total := float64(draws.Len() * a.Chains)
+	for _, v := range some {
+		factor = max(factor, shortfall(goal, v))
 		if v.ESSBulk < ess {
 			ess = v.ESSBulk
 		}
-		if goal.Met(v) {
-			continue
-		}
-		factor = max(factor, 1.001)
-		// R-hat² - 1 falls in proportion to the number of draws.
-		for _, need := range []float64{goal.BulkESS / v.ESSBulk, goal.TailESS / v.ESSTail, (v.RHat*v.RHat - 1) / (goal.RHat*goal.RHat - 1)} {
-			if need > factor {
-				factor = need
+		for _, own := range []float64{v.ESSBulk, v.ESSTail} {
+			if total/own > tau {
+				tau = total / own
 			}
 		}
 	}
-	return factor, ess
+	return factor, ess, tau
+}
+
+// shortfall estimates by what factor the draws must grow for a variable to meet the goal.
+func shortfall(goal posterior.Goal, v posterior.Variable) (factor float64) {
+	// R-hat² - 1 falls in proportion to the number of draws.
+	for _, need := range []float64{goal.BulkESS / v.ESSBulk, goal.TailESS / v.ESSTail, (v.RHat*v.RHat - 1) / (goal.RHat*goal.RHat - 1)} {
+		if need > factor {
+			factor = need
+		}
+	}
+	if goal.Met(v) || math.IsNaN(v.Q50) { // more draws cannot mend a NaN
+		return min(factor, 1)
+	}
+	return max(factor, 1.01)
+}
+
+func (a *attempt) result() *Result {
+	if a.summary == nil {
+		a.summarise()
+	}
+	result := &Result{
+		Draws: a.recording.draws(), Summary: a.summary, Method: a.method, Warmup: a.warmup.draws, Thin: a.thin,
+		Gradients: a.gradients(), Step: a.chains[0].step, Acceptance: a.acceptance(),
+	}
+	var transitions int
+	result.Divergences, transitions = a.divergences()
+	result.Faults, result.Warnings = posterior.Judge(a.summary, a.goal(), result.Divergences, transitions)
+	result.Warnings = append(a.restartReport(), result.Warnings...)
+	advice := ""
+	switch {
+	case a.goal().Faults(a.summary) == nil || a.stop.Load():
+		return result
+	case a.Draws > 0:
+		advice = "ask for more draws, or leave their number open so that sampling goes on until it converges"
+	case a.end == stalled:
+		advice = "more draws did not help: the posterior may have several modes, or be improper in these variables, which a stronger prior would mend"
+	case a.end == exhausted:
+		advice = fmt.Sprintf("sampling stopped at its limit of %d transitions for each chain: stronger priors may help", a.length*a.thin)
+	default:
+		return result
+	}
+	result.Faults = append(result.Faults, advice)
+	return result
 }

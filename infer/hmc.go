@@ -6,12 +6,16 @@ import "math"
 // (Duane et al. 1987; Neal 2011). It wastes no steps, where NUTS wastes about
 // half, so it is faster wherever one duration suits the whole posterior.
 type hmc struct {
+	path
 	integrator
 	left int
 }
 
+// A path is the time that trajectories take: uniform within a share, jitter, of duration.
+type path struct{ duration, jitter float64 }
+
 func (t *hmc) begin(c *chain) *point {
-	duration := c.duration * (1 + jitter*(2*c.rng.Float64()-1))
+	duration := t.duration * (1 + t.jitter*(2*c.rng.Float64()-1))
 	t.left = min(int(math.Ceil(duration/c.step)), 1<<c.maxDepth)
 	t.integrator = newIntegrator(min(duration/float64(t.left), c.step), c.split)
 	return t.leave(c.newPoint(), c.at)

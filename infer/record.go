@@ -30,7 +30,7 @@ type record struct {
 	}
 	count, converted int
 	transitions      int
-	divergent        bool // since the last draw that was kept
+	divergent        []int // the transitions that diverged, counted from 1
 	rng              *rand.Rand
 }
 
@@ -70,14 +70,14 @@ func (r *recording) allows(chain int) bool { return r.records[chain].count < r.m
 
 func (r *recording) drew(w *worker, chain int) {
 	c, rec := r.e.chains[chain], &r.records[chain]
-	rec.divergent = rec.divergent || c.last.divergent
-	if rec.transitions++; rec.transitions%r.thin != 0 {
+	divergent := 0.0
+	if rec.transitions++; c.last.divergent {
+		divergent, rec.divergent = 1, append(rec.divergent, rec.transitions)
+	}
+	if rec.transitions%r.thin != 0 {
 		return
 	}
-	draw, divergent := &rec.waiting[rec.count-rec.converted], 0.0
-	if rec.divergent {
-		divergent, rec.divergent = 1, false
-	}
+	draw := &rec.waiting[rec.count-rec.converted]
 	copy(draw.y, c.at.y)
 	draw.stats = [...]float64{c.at.logp, c.last.acceptance, float64(c.last.steps), divergent, c.at.energy}
 	if rec.count++; rec.count-rec.converted == Lanes {
@@ -116,6 +116,35 @@ func (r *recording) draws() *posterior.Draws {
 		d.Chains = append(d.Chains, r.records[i].rows[:n*len(r.names)])
 	}
 	return d
+}
+
+// divergences counts the transitions behind the draws, whether they were kept or not, and those that diverged.
+func (r *recording) divergences() (divergent, transitions int) {
+	each := r.draws().Len() * r.thin
+	for i := range r.records {
+		n, _ := slices.BinarySearch(r.records[i].divergent, each+1)
+		divergent += n
+	}
+	return divergent, each * len(r.records)
+}
+
+func (r *recording) divergenceRate() float64 {
+	divergent, transitions := r.divergences()
+	return float64(divergent) / float64(transitions)
+}
+
+// thinBy keeps one in k of the draws so far, and of those to come.
+func (r *recording) thinBy(k int) {
+	width := len(r.names)
+	for i := range r.records {
+		rec := &r.records[i]
+		rec.count /= k
+		for n := range rec.count {
+			copy(rec.rows[n*width:][:width], rec.rows[((n+1)*k-1)*width:])
+		}
+		rec.rows, rec.converted = rec.rows[:rec.count*width], rec.count
+	}
+	r.thin, r.length = r.thin*k, r.length/k
 }
 
 // acceptance returns the mean acceptance of the draws.

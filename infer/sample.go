@@ -35,8 +35,9 @@ type Options struct {
 	// when the chains have mixed, and sampling when every saved value has converged with a bulk ESS of ESS.
 	Warmup, Draws int
 	ESS           float64
-	Thin          int
-	TargetAccept  float64
+	// Thin keeps one transition in so many. By default a run that mixes slowly thins itself.
+	Thin         int
+	TargetAccept float64
 	// Step fixes the step size and turns all tuning off.
 	Step float64
 	// MaxTime and MaxBytes, the memory for draws, end a run that has not converged by then.
@@ -61,6 +62,8 @@ type Result struct {
 	Method string
 	// Warmup is the length of warm-up for each chain. Gradients counts all chains, warm-up included.
 	Warmup, Gradients int
+	// One transition in Thin was kept as a draw. Divergences counts among them all.
+	Thin, Divergences int
 	Step, Acceptance  float64
 	// Faults says why the draws cannot be trusted, if so. Warnings are less grave.
 	Faults, Warnings []string
@@ -69,7 +72,6 @@ type Result struct {
 func (o *Options) complete(dim int) error {
 	o.Method, o.Chains, o.Thin = cmp.Or(o.Method, "auto"), cmp.Or(o.Chains, DefaultChains), cmp.Or(o.Thin, 1)
 	o.Threads, o.MaxBytes = cmp.Or(o.Threads, runtime.GOMAXPROCS(0)), cmp.Or(o.MaxBytes, defaultMemory)
-	o.TargetAccept = cmp.Or(o.TargetAccept, tune("accept", 0.8))
 	if o.Progress == nil {
 		o.Progress = func(Progress) {}
 	}
@@ -85,7 +87,7 @@ func (o *Options) complete(dim int) error {
 		return fmt.Errorf("the number of chains must be from 1 to %d", MaxChains)
 	case o.Threads < 0 || o.Warmup < 0 || o.Draws < 0 || o.Thin < 0 || o.MaxTime < 0 || o.MaxBytes < 0 || !(o.ESS >= 0 && o.Step >= 0) || !finite(o.ESS+o.Step):
 		return errors.New("counts, times, the ESS and the step must be finite and not negative")
-	case !(o.TargetAccept > 0 && o.TargetAccept < 1):
+	case !(o.TargetAccept >= 0 && o.TargetAccept < 1):
 		return errors.New("the target acceptance must be between 0 and 1")
 	case o.Draws > o.mostDraws():
 		return fmt.Errorf("%d draws of %d values in %d chains exceed the memory limit of %d MB", o.Draws, len(o.Names), o.Chains, o.MaxBytes>>20)
@@ -103,7 +105,7 @@ func (o *Options) mostDraws() int {
 // Sample draws from the target that newTarget returns, once for each thread. If ctx
 // ends first, it returns the draws so far together with the context's error.
 func Sample(ctx context.Context, newTarget func() Target, options Options) (*Result, error) {
-	first := newTarget()
+	first, autoThin := newTarget(), options.Thin == 0
 	if err := options.complete(first.Dim()); err != nil {
 		return nil, err
 	}
@@ -124,8 +126,8 @@ func Sample(ctx context.Context, newTarget func() Target, options Options) (*Res
 	}
 	defer e.watch(limited)()
 
-	r := &run{Options: options, warmup: &warmup{
-		ensemble: e, rng: stream(options.Seed, 0), target: options.TargetAccept, restarts: map[int]bool{},
+	r := &run{Options: options, autoThin: autoThin, warmup: &warmup{
+		ensemble: e, rng: stream(options.Seed, 0), target: cmp.Or(options.TargetAccept, tune("accept", 0.8)), stragglers: stragglers{map[int]int{}, map[int]bool{}},
 		limit: cmp.Or(options.Warmup, maxWarmup), fixed: options.Warmup > 0,
 		progress: func(draws int) { options.Progress(Progress{Warmup: true, Draws: draws}) },
 	}}
@@ -154,6 +156,12 @@ type run struct {
 	Options
 	*warmup
 	method string
+	// expected is the least number of draws that each chain is likely to need.
+	expected          int
+	autoThin, leftHMC bool
+	// tightenings counts the shortenings of the step, the last of which came at this rate of divergences.
+	tightenings int
+	lastRate    float64
 }
 
 // prepare starts the chains and warms them up.
@@ -170,7 +178,9 @@ func (r *run) prepare() error {
 		return nil
 	}
 	r.place(firstMetric(starts, r.dim), starts)
-	r.warmup.run()
-	r.chooseKernel()
+	r.travel()
+	if r.refine(int(tune("first", 6))); r.history != nil {
+		r.chooseKernel()
+	}
 	return nil
 }

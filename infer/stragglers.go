@@ -1,0 +1,90 @@
+package infer
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// With many chains, some will start on a slope that leads to a mode of no account. They
+// must not hold up the rest, yet a chain that has found a real second mode must stay.
+// So a chain is restarted only when it has climbed as far as it can, and the mass
+// around it, density times volume, is still negligible.
+type stragglers struct {
+	climbs    map[int]int // by chain: its climbs in a row that have left it behind, a peak counting for several
+	restarted map[int]bool
+}
+
+// patience is how many climbs a chain may need.
+const patience = 4
+
+// sort tells the chains that were in regions of negligible mass in the last round from the others.
+func (w *warmup) sort() (behind, sound []int) {
+	logps := w.last.meanLogps()
+	best, gap := slices.Index(logps, slices.Max(logps)), 10+5*w.spread()
+	for i, logp := range logps {
+		if low := logps[best] - logp; low > gap && low+w.last.logVolume(best)-w.last.logVolume(i) > gap {
+			behind = append(behind, i)
+		} else {
+			sound = append(sound, i)
+		}
+	}
+	return behind, sound
+}
+
+// catchUp lifts the chains that are behind, and restarts those that lifting has not helped.
+func (w *warmup) catchUp(behind, sound []int) {
+	w.abandon()
+	logps, levels := w.logps(), make([]float64, len(sound))
+	for k, i := range sound {
+		levels[k], w.climbs[i] = logps[i], 0
+	}
+	var climbers []int
+	for k, i := range behind {
+		if w.climbs[i] >= patience {
+			w.restart(i, sound[k%len(sound)])
+		} else {
+			climbers = append(climbers, i)
+		}
+	}
+	level := median(levels) - w.spread()
+	for k, peaked := range w.lift(climbers, level) {
+		i := climbers[k]
+		switch c := w.chains[i]; {
+		case peaked:
+			w.climbs[i] = patience
+		case c.at.logp < level:
+			w.climbs[i]++
+		default:
+			w.climbs[i], c.step = 0, max(c.step, w.chains[sound[0]].step/2)
+		}
+	}
+}
+
+// rescue moves any chain that a change of coordinates has rounded off the support.
+func (w *warmup) rescue() {
+	valid := func(c *chain) bool { return finite(c.at.logp) && !slices.ContainsFunc(c.at.g, math.IsNaN) }
+	if donor := slices.IndexFunc(w.chains, valid); donor >= 0 {
+		for i, c := range w.chains {
+			if !valid(c) {
+				w.restart(i, donor)
+			}
+		}
+	}
+}
+
+func (w *warmup) restart(chain, donor int) {
+	c, from := w.chains[chain], w.chains[donor]
+	copy(c.at.y, from.at.y)
+	copy(c.at.g, from.at.g)
+	c.at.logp, c.step, w.climbs[chain], w.restarted[chain] = from.at.logp, from.step, 0, true
+}
+
+// restartReport tells the user which chains were restarted.
+func (w *warmup) restartReport() []string {
+	if len(w.restarted) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("%d of %d chains were stuck in a region of negligible probability, and were restarted from the others during warm-up",
+		len(w.restarted), len(w.chains))}
+}
