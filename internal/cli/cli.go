@@ -1,17 +1,19 @@
 // Package cli is the mcl command: flags, files and the terminal. It has no statistics of its own.
+//
+// Each command is one file, and one line in commands.go.
 package cli
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"os/signal"
+	"slices"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/lang"
 )
 
 // Exit statuses.
@@ -23,39 +25,99 @@ const (
 	statusInterrupted = 130
 )
 
-type commands struct {
-	Sample  sampleCommand  `cmd:"" help:"Draw from a model's posterior, and summarise it."`
-	Logp    logpCommand    `cmd:"" help:"Print the log density and its gradient at one point."`
-	Eval    evalCommand    `cmd:"" help:"Run statements, and print the last value."`
-	Summary summaryCommand `cmd:"" help:"Summarise saved draws."`
-}
+// A usageError is a fault in the command line, and not in what it names.
+type usageError struct{ error }
 
-// A console is where a command's results and messages go.
-type console struct {
-	ctx            context.Context
-	stdout, stderr io.Writer
-}
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-// Main runs the command with the given arguments, and returns its exit status.
-func Main(args []string, stdout, stderr io.Writer) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
-	parser := kong.Must(&commands{}, kong.Name("mcl"), kong.Writers(stdout, stderr))
-	command, err := parser.Parse(args)
-	if err != nil {
-		fmt.Fprintln(stderr, "mcl:", err)
-		return statusUsage
-	}
-	err = command.Run(&console{ctx, stdout, stderr})
+// Main runs the process's command line, and returns its exit status.
+func Main() int {
+	deferCollection()
+	go prepareGrammar()
+	c := newConsole(interruptible())
+	chosen, err := parse(os.Args[1:])
 	if err == nil {
-		return statusOK
+		err = chosen.run(c)
 	}
-	fmt.Fprintln(stderr, err)
+	return c.conclude(err)
+}
+
+// parse returns the command that args name, with its flags filled in. Asked for help, it prints it and exits.
+func parse(args []string) (runner, error) {
+	all := commands()
 	switch {
+	case len(args) == 0:
+		args = []string{"--help"}
+	case args[0] == "help":
+		args = append(slices.Clone(args[1:]), "--help")
+	case args[0] == "--version":
+		args = []string{"version"}
+	case args[0] == "eval":
+		args = protectText(args)
+	}
+	// Reflecting on the flags of every command would take much of a short run.
+	helpLine := "mcl --help"
+	if i := slices.IndexFunc(all, func(c command) bool { return c.name == args[0] }); i >= 0 {
+		all, helpLine = all[i:i+1], "mcl "+args[0]+" --help"
+	}
+	options := []kong.Option{
+		kong.Name("mcl"),
+		kong.Description("mcl fits probabilistic models to data.\n\nExample:\n\n  mcl sample model.mcl --data table.csv"),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
+	}
+	for _, c := range all {
+		options = append(options, kong.DynamicCommand(c.name, c.summary, "", c.runner))
+	}
+	parser, err := kong.New(&struct{}{}, options...)
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := parser.Parse(args)
+	if err != nil {
+		return nil, usagef("%w\nRun %q for usage.", err, helpLine)
+	}
+	return all[slices.IndexFunc(all, func(c command) bool { return c.name == parsed.Selected().Name })].runner, nil
+}
+
+// conclude reports how a command ended, and returns the exit status.
+func (c *console) conclude(err error) int {
+	var untrusted *untrustedError
+	var placed *lang.Error
+	switch {
+	case err == nil:
+		return statusOK
 	case errors.Is(err, context.Canceled):
+		c.say(yellow, "interrupted", "")
 		return statusInterrupted
+	case errors.As(err, &untrusted):
+		c.say(red, mcl.ErrUntrusted.Error()+":", "")
+		for _, fault := range untrusted.faults {
+			c.say(plain, "", "  "+fault)
+		}
+		return statusUntrusted
+	case errors.As(err, &placed) && placed.Span.Source != nil:
+		c.say(plain, "", err.Error()) // editors look for file:line:column at the start of a line
+	default:
+		c.say(red, "mcl:", err.Error())
+	}
+	switch {
+	case errors.As(err, new(usageError)):
+		return statusUsage
 	case errors.Is(err, mcl.ErrUntrusted):
 		return statusUntrusted
 	}
 	return statusError
+}
+
+// An untrustedError lists the reasons not to trust a result, to be shown one on each line.
+type untrustedError struct{ faults []string }
+
+func (*untrustedError) Error() string { return mcl.ErrUntrusted.Error() }
+
+// withFaults attaches the faults of a result to the error that came with it, if that is [mcl.ErrUntrusted].
+func withFaults(err error, faults []string) error {
+	if errors.Is(err, mcl.ErrUntrusted) && len(faults) > 0 {
+		return &untrustedError{faults}
+	}
+	return err
 }

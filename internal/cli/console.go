@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+)
+
+// A console is what a command runs in. Results go to standard output, and all else to standard error.
+type console struct {
+	ctx            context.Context // ends at Ctrl-C
+	stdout, stderr *os.File
+	// terminal and coloured describe standard error.
+	terminal, coloured bool
+}
+
+func newConsole(ctx context.Context) *console {
+	terminal := term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb"
+	return &console{ctx, os.Stdout, os.Stderr, terminal, terminal && os.Getenv("NO_COLOR") == ""}
+}
+
+// A colour is the parameter of an ANSI escape sequence.
+type colour string
+
+const (
+	plain  colour = ""
+	red    colour = "1;31"
+	green  colour = "1;32"
+	yellow colour = "1;33"
+)
+
+// say writes a line to standard error, with its label in colour.
+func (c *console) say(shade colour, label, text string) {
+	if label != "" && text != "" {
+		text = " " + text
+	}
+	if c.coloured && shade != plain {
+		label = "\x1b[" + string(shade) + "m" + label + "\x1b[0m"
+	}
+	_, _ = c.stderr.WriteString(label + text + "\n") // there is nowhere to report its failure
+}
+
+// warn reports what the user should know of a result that is still trusted.
+func (c *console) warn(warnings ...string) {
+	for _, warning := range warnings {
+		c.say(yellow, "warning:", warning)
+	}
+}
+
+// print writes a result to standard output, and ends its last line.
+func (c *console) print(text string) error {
+	if !strings.HasSuffix(text, "\n") {
+		text += "\n"
+	}
+	if _, err := c.stdout.WriteString(text); err != nil {
+		return fmt.Errorf("cannot write the result: %w", cause(err))
+	}
+	return nil
+}
+
+// counted returns a number with its noun, as in "1 chain" and "2 chains".
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strconv"
+	"time"
+
+	"github.com/alecthomas/kong"
+)
+
+// The types of flags below refuse 0, so that it can stand for a flag that was not given.
+
+// A count is a whole number, 1 or more.
+type count int
+
+func (n *count) Decode(ctx *kong.DecodeContext) error {
+	x, err := decodeNumber(ctx, "a whole number, 1 or more", func(x float64) bool {
+		return x >= 1 && x <= math.MaxInt32 && x == math.Trunc(x)
+	})
+	*n = count(x)
+	return err
+}
+
+// An amount is a finite number above 0.
+type amount float64
+
+func (a *amount) Decode(ctx *kong.DecodeContext) error {
+	x, err := decodeNumber(ctx, "a number above 0", func(x float64) bool { return x > 0 && x <= math.MaxFloat64 })
+	*a = amount(x)
+	return err
+}
+
+// A fraction lies strictly between 0 and 1.
+type fraction float64
+
+func (f *fraction) Decode(ctx *kong.DecodeContext) error {
+	x, err := decodeNumber(ctx, "a number between 0 and 1", func(x float64) bool { return x > 0 && x < 1 })
+	*f = fraction(x)
+	return err
+}
+
+// A duration is a number of seconds, or a time with its units, such as 1m30s.
+type duration time.Duration
+
+func (d *duration) Decode(ctx *kong.DecodeContext) error {
+	text := nextWord(ctx)
+	for _, unit := range []string{"", "s"} {
+		if parsed, err := time.ParseDuration(text + unit); err == nil && parsed > 0 {
+			*d = duration(parsed)
+			return nil
+		}
+	}
+	return fmt.Errorf("expected a time such as 30 (seconds) or 5m, but got %q", text)
+}
+
+func decodeNumber(ctx *kong.DecodeContext, want string, valid func(float64) bool) (float64, error) {
+	text := nextWord(ctx)
+	x, err := strconv.ParseFloat(text, 64)
+	if err != nil || !valid(x) {
+		return 0, fmt.Errorf("expected %s, but got %q", want, text)
+	}
+	return x, nil
+}
+
+// nextWord takes a flag's value even if it starts with a minus sign, so that the error can be about the value.
+func nextWord(ctx *kong.DecodeContext) string {
+	if ctx.Scan.Peek().IsEOL() {
+		return ""
+	}
+	return ctx.Scan.Pop().String()
+}
+
+// seedFlag is for commands that draw random numbers.
+type seedFlag struct {
+	Seed *uint64 `placeholder:"N" help:"Seed of the random numbers (default: chosen, and printed)."`
+}
+
+// seed returns the seed that was given, or else preset, the one of the model's infer block.
+// If that is 0 too, it chooses one and prints it.
+func (f *seedFlag) seed(c *console, preset uint64) (uint64, error) {
+	switch {
+	case f.Seed != nil && *f.Seed == 0 && preset != 0: // the library takes 0 for "as in the model"
+		return 0, usagef("--seed 0 cannot replace the seed in the model's infer block: give another number")
+	case f.Seed != nil:
+		return *f.Seed, nil
+	case preset != 0:
+		return preset, nil
+	}
+	chosen := randomSeed()
+	c.say(plain, "seed:", fmt.Sprintf("%d (--seed %[1]d repeats this run)", chosen))
+	return chosen, nil
+}
+
+// randomSeed returns a seed that is short enough to type.
+func randomSeed() uint64 { return 1 + rand.Uint64N(999_999_999) }

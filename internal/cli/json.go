@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/posterior"
+)
+
+// jsonFlag is for commands whose result a program may read.
+type jsonFlag struct {
+	JSON bool `help:"Print the result as one JSON object."`
+}
+
+// A number is a float64 that JSON can hold even if it is not finite.
+type number = posterior.Number
+
+// encodeJSON returns one line of JSON.
+func encodeJSON(result any) (string, error) {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(result)
+	return text.String(), err
+}
+
+// printJSON writes a result to standard output.
+func (c *console) printJSON(result any) error {
+	text, err := encodeJSON(result)
+	if err != nil {
+		return err
+	}
+	return c.print(text)
+}
+
+// list joins slices into one that JSON shows as a list, never as null.
+func list[T any](parts ...[]T) []T { return append([]T{}, slices.Concat(parts...)...) }
+
+// nested is an array that JSON shows as a number, or as lists within lists.
+type nested mcl.Array
+
+func (a nested) MarshalJSON() ([]byte, error) {
+	if len(a.Shape) == 0 {
+		return number(a.Values[0]).MarshalJSON()
+	}
+	rows := make([]nested, a.Shape[0])
+	for i := range rows {
+		rows[i] = nested(row(mcl.Array(a), i))
+	}
+	return json.Marshal(rows)
+}

@@ -1,0 +1,178 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/posterior"
+)
+
+// modelFlags is for commands that take one model.
+type modelFlags struct {
+	Model string `arg:"" help:"The model file."`
+	dataFlags
+}
+
+// dataFlags says where a model's data comes from.
+type dataFlags struct {
+	Data []string     `sep:"none" placeholder:"FILE" help:"A table or JSON file, in place of those that the model names. May be repeated."`
+	Set  []assignment `sep:"none" placeholder:"NAME=EXPR" help:"Give a name of the data block this value. May be repeated."`
+}
+
+// An assignment is NAME=EXPR.
+type assignment struct{ name, expression string }
+
+func (a *assignment) UnmarshalText(text []byte) error {
+	name, expression, _ := strings.Cut(string(text), "=")
+	if *a = (assignment{strings.TrimSpace(name), strings.TrimSpace(expression)}); a.name == "" || a.expression == "" {
+		return fmt.Errorf("expected NAME=EXPR, but got %q", text)
+	}
+	return nil
+}
+
+// A modelFile is a compiled model, with the data that the command line gives it.
+type modelFile struct {
+	*mcl.Model
+	name, source string
+	dataFiles    []string
+	set          mcl.Set
+}
+
+// compile reads and checks the model.
+func (f *modelFlags) compile() (*modelFile, error) { return f.compileFile(f.Model) }
+
+// compileFile reads and checks the named model. It reads no data yet.
+func (f *dataFlags) compileFile(name string) (*modelFile, error) {
+	source, err := readSource(name)
+	if err != nil {
+		return nil, err
+	}
+	model, err := mcl.Compile(name, source)
+	if err != nil {
+		return nil, err
+	}
+	m := &modelFile{model, name, source, f.Data, mcl.Set{}}
+	if len(f.Data) == 0 {
+		for _, file := range model.DataFiles() {
+			if !filepath.IsAbs(file) {
+				file = filepath.Join(filepath.Dir(name), file)
+			}
+			m.dataFiles = append(m.dataFiles, file)
+		}
+	}
+	for _, a := range f.Set {
+		m.set[a.name] = a.expression
+	}
+	return m, nil
+}
+
+// inputs lists the model's files and the given ones: all that an output may not replace.
+func (m *modelFile) inputs(more ...string) []string {
+	return append(append([]string{m.name}, m.dataFiles...), more...)
+}
+
+// sources returns the data files and the values of --set.
+func (m *modelFile) sources() []mcl.Source {
+	sources := []mcl.Source{m.set}
+	for _, name := range m.dataFiles {
+		sources = append(sources, fileSource(name))
+	}
+	return sources
+}
+
+// bind reads the data, and tells the user of missing values and dropped rows.
+func (m *modelFile) bind(c *console) (*mcl.Problem, error) {
+	problem, err := m.Bind(c.ctx, m.sources()...)
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range problem.Notes() {
+		c.say(plain, "note:", note)
+	}
+	return problem, nil
+}
+
+// load compiles the model and binds its data.
+func (f *modelFlags) load(c *console) (*mcl.Problem, error) {
+	m, err := f.compile()
+	if err != nil {
+		return nil, err
+	}
+	return m.bind(c)
+}
+
+// fileSource returns the named file as a source of values, or nil if the name is empty.
+func fileSource(name string) mcl.Source {
+	if name == "" {
+		return nil
+	}
+	return mcl.File(userFiles{}, name)
+}
+
+// userFiles opens any path that the user can, which [os.DirFS] would not.
+type userFiles struct{}
+
+func (userFiles) Open(name string) (fs.File, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, readError(name, err)
+	}
+	return file, nil
+}
+
+// maxSourceBytes stops the reading of something that is no model, such as a device.
+const maxSourceBytes = 64 << 20
+
+// readSource returns the text of a model file, which is UTF-8 unless a byte order mark says otherwise.
+func readSource(name string) (string, error) {
+	file, err := userFiles{}.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer closeInput(file)
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxSourceBytes+1))
+	if err != nil {
+		return "", readError(name, err)
+	}
+	if len(text) > maxSourceBytes {
+		return "", fmt.Errorf("%s is too large for a model: the limit is %d MB", name, maxSourceBytes>>20)
+	}
+	return string(text), nil
+}
+
+// readDraws reads a file of saved draws.
+func readDraws(name string) (*posterior.Draws, error) {
+	file, err := userFiles{}.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer closeInput(file)
+	return posterior.ReadCSV(name, file)
+}
+
+// closeInput closes a file that was only read, so that nothing can be lost.
+func closeInput(file io.Closer) { _ = file.Close() }
+
+func readError(name string, err error) error {
+	return fmt.Errorf("cannot read %s: %w", name, cause(err))
+}
+
+// cause strips the system call and the path from a file's error.
+func cause(err error) error {
+	if path, ok := errors.AsType[*fs.PathError](err); ok {
+		return path.Err
+	}
+	if link, ok := errors.AsType[*os.LinkError](err); ok {
+		return link.Err
+	}
+	return err
+}

@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/posterior"
+)
+
+// posteriorJSON is the result of sample and summary. What a file of draws does not record is null.
+type posteriorJSON struct {
+	Method      *string           `json:"method"`
+	Seed        *uint64           `json:"seed"`
+	Chains      int               `json:"chains"`
+	Warmup      *int              `json:"warmup"`
+	Draws       int               `json:"draws"`
+	Gradients   *int              `json:"gradients"`
+	Divergences int               `json:"divergences"`
+	Acceptance  number            `json:"acceptance,omitempty"`
+	Warnings    []string          `json:"warnings"`
+	Variables   posterior.Summary `json:"variables"`
+}
+
+// formatPosterior returns the summary as a table or as JSON.
+func formatPosterior(post *mcl.Posterior, asJSON bool) (string, error) {
+	if !asJSON {
+		return post.Summary().String(), nil
+	}
+	result := posteriorJSON{
+		Chains: len(post.Chains), Draws: post.Len(), Divergences: post.Divergences(), Acceptance: number(post.Acceptance),
+		Warnings: list(post.Faults, post.Warnings), Variables: list(post.Summary()),
+	}
+	if post.Method != "" {
+		result.Method, result.Seed, result.Warmup, result.Gradients = &post.Method, &post.Seed, &post.Warmup, &post.Gradients
+	}
+	return encodeJSON(result)
+}
+
+// showPosterior prints the text from [formatPosterior], then the warnings and the verdict.
+// It returns outcome, the error that came with the draws, for the command to end with.
+func (c *console) showPosterior(text string, post *mcl.Posterior, outcome error, quiet bool) error {
+	if err := c.print(text); err != nil {
+		return err
+	}
+	c.warn(post.Warnings...)
+	if !errors.Is(outcome, mcl.ErrUntrusted) {
+		c.warn(post.Faults...) // the command ends for another reason, and will not list them
+	}
+	if !quiet {
+		run := counted(len(post.Chains), "chain") + " of " + counted(post.Len(), "draw")
+		if post.Method != "" {
+			run += fmt.Sprintf(" by %s, seed %d", post.Method, post.Seed)
+		}
+		if outcome == nil {
+			c.say(green, "converged:", run)
+		} else {
+			c.say(plain, "", run)
+		}
+	}
+	return withFaults(outcome, post.Faults)
+}

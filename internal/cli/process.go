@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/mcl-lang/mcl/lang"
+)
+
+// deferCollection puts off the first garbage collection until the heap holds 32 MB, which a
+// small model never needs. From then on the collector keeps its usual pace.
+func deferCollection() {
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	usual := debug.SetGCPercent(800) // the first collection comes at 4 MB for each 100 percent
+	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+}
+
+// prepareGrammar builds the language's parser, which happens on its first use.
+func prepareGrammar() { _, _ = lang.Parse("", "") }
+
+// interruptible returns a context that the first Ctrl-C cancels. The second ends the process.
+func interruptible() context.Context {
+	ctx, cancel := context.WithCancel(context.Background())
+	go func() { // listening starts two threads, for which the command need not wait
+		interrupts := make(chan os.Signal, 2)
+		signal.Notify(interrupts, os.Interrupt)
+		<-interrupts
+		cancel()
+		<-interrupts
+		os.Exit(statusInterrupted)
+	}()
+	return ctx
+}

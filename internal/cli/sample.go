@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"cmp"
+	"io"
+	"runtime"
+	"time"
+
+	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/infer"
+)
+
+// samplingFlags is for commands that sample a posterior. A flag that is not given leaves
+// its setting to the model's infer block.
+type samplingFlags struct {
+	seedFlag
+	Method       *string  `group:"Sampling" placeholder:"NAME" enum:"auto,nuts,hmc" help:"The sampler: ${enum} (default: auto)."`
+	Chains       count    `group:"Sampling" placeholder:"N" help:"Number of chains (default: 16)."`
+	Warmup       count    `group:"Sampling" placeholder:"N" help:"Tuning draws for each chain (default: until the chains have mixed)."`
+	Draws        count    `group:"Sampling" placeholder:"N" xor:"length" help:"Draws for each chain (default: until they have converged)."`
+	ESS          amount   `group:"Sampling" placeholder:"N" xor:"length" help:"Bulk effective sample size to reach (default: 1000)."`
+	MaxTime      duration `group:"Sampling" placeholder:"TIME" help:"Stop after this long, such as 30 (seconds) or 5m."`
+	Thin         count    `group:"Sampling" placeholder:"N" help:"Keep every Nth draw."`
+	TargetAccept fraction `group:"Sampling" placeholder:"P" help:"Acceptance rate that the step is tuned for."`
+	Step         amount   `group:"Sampling" placeholder:"SIZE" help:"Fix the step size, and turn all tuning off."`
+	Init         string   `group:"Sampling" placeholder:"FILE" help:"Starting values for some or all parameters, as JSON."`
+	Threads      count    `placeholder:"N" help:"Cores to use (default: all). The draws do not depend on it."`
+	Quiet        bool     `short:"q" help:"Show no progress, and no verdict unless it is bad."`
+}
+
+// Validate is called by kong.
+func (f *samplingFlags) Validate() error {
+	if f.Chains > infer.MaxChains {
+		return usagef("--chains: the limit is %d", infer.MaxChains)
+	}
+	return nil
+}
+
+// options returns the flags as the library takes them. It settles the seed.
+func (f *samplingFlags) options(c *console, m *modelFile) (mcl.SampleOptions, error) {
+	seed, err := f.seed(c, m.Defaults().Seed)
+	return mcl.SampleOptions{
+		Method: *cmp.Or(f.Method, new("")), Seed: seed, Chains: int(f.Chains), Threads: int(f.Threads),
+		Warmup: int(f.Warmup), Draws: int(f.Draws), ESS: float64(f.ESS), Thin: int(f.Thin),
+		TargetAccept: float64(f.TargetAccept), Step: float64(f.Step), MaxTime: time.Duration(f.MaxTime),
+		Init: fileSource(f.Init),
+	}, err
+}
+
+// sample runs the sampler under a progress bar. Its results are those of [mcl.Problem.Sample].
+func (f *samplingFlags) sample(c *console, m *modelFile, problem *mcl.Problem) (*mcl.Posterior, error) {
+	options, err := f.options(c, m)
+	if err != nil {
+		return nil, err
+	}
+	bar := c.newProgressBar(f.Quiet)
+	defer bar.clear()
+	options.Progress = func(p mcl.Progress) {
+		if p.Warmup {
+			bar.show("warming up", p.Draws, p.Planned)
+		} else {
+			bar.show("sampling", p.Draws, p.Planned)
+		}
+	}
+	return problem.Sample(c.ctx, options)
+}
+
+type sampleCommand struct {
+	modelFlags
+	Out string `short:"o" placeholder:"FILE" help:"Write the draws to this CSV file."`
+	jsonFlag
+	samplingFlags
+}
+
+func (*sampleCommand) Help() string {
+	return `Sampling goes on until every saved value has converged, unless --draws fixes its length. Ctrl-C stops it, and keeps the draws so far.
+
+Example:
+
+  mcl sample model.mcl --data table.csv --seed 1 --out draws.csv`
+}
+
+func (s *sampleCommand) run(c *console) error {
+	m, err := s.compile()
+	if err != nil {
+		return err
+	}
+	out, err := c.newOutput(s.Out, m.inputs(s.Init)...)
+	if err != nil {
+		return err
+	}
+	if s.JSON && c.stdout == c.stderr {
+		return usagef("--json and --out %s cannot share standard output", s.Out)
+	}
+	problem, err := m.bind(c)
+	if err != nil {
+		return err
+	}
+	post, outcome := s.sample(c, m, problem)
+	if post == nil {
+		return outcome
+	}
+	if post.Len() == 0 { // stopped during warm-up, with nothing to put in an earlier file's place
+		if out = nil; c.ctx.Err() != nil {
+			return outcome
+		}
+	}
+	written := make(chan error)
+	go func() {
+		threads := cmp.Or(int(s.Threads), m.Defaults().Threads, runtime.GOMAXPROCS(0))
+		written <- out.write(func(w io.Writer) error { return post.WriteCSV(w, threads) })
+	}()
+	text, err := formatPosterior(post, s.JSON)
+	writeErr := <-written
+	if err != nil {
+		return err
+	}
+	// A file that could not be written does not cost the user the summary as well.
+	return c.showPosterior(text, post, cmp.Or(writeErr, outcome), s.Quiet)
+}
