@@ -20,6 +20,7 @@ type frame struct {
 	loop   *ad.Loop
 	parent *frame
 	branch bool // runs at most once in each iteration of the parent
+	ragged bool // a loop whose length differs between them
 }
 
 // An access is a logged read or write.
@@ -42,6 +43,17 @@ func (f *frame) outgrownBy(size int) bool {
 		longest = max(longest, f.loop.Len())
 	}
 	return longest > 0 && size > max(longest, 32)
+}
+
+// narrow leaves out the iterations of data that do not reach f, so that
+// an index or an argument is judged only where a plain loop would use it.
+func (f *frame) narrow(x ad.Value) ad.Value {
+	for ; x.Loop() != nil && x.IsConst() && f.loop != x.Loop(); f = f.parent {
+		if f.branch || f.ragged {
+			return x.In(f.loop)
+		}
+	}
+	return x
 }
 
 // deeper returns the inner of two loops, one of which encloses the other.

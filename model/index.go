@@ -127,7 +127,8 @@ func (t *tracer) reference(e lang.Expr) (value, error) {
 		return x, err
 	}
 	v := value{axes: part.axes, levels: x.levels, factor: x.factor && len(part.shape) >= 2}
-	if v.Array, err = choose(part, part.chosenBy, read); x.origin != nil && part.chosenBy == nil {
+	v.Array, err = choose(part, part.chosenBy, read)
+	if v.Array = t.frame.narrow(v.Array); x.origin != nil && part.chosenBy == nil {
 		if v.origin = x.origin; !part.whole {
 			v.origin = &origin{x.origin.variable, func() ad.Value { return part.of(x.origin.positions()) }}
 		}

@@ -111,7 +111,7 @@ func (t *tracer) forLoop(s *lang.For) (result *value, err error) {
 	}
 	if over.worthTracingOnce() && !returns(s) && !t.unrollAll {
 		loop, item := over.spread(t.frame.loop)
-		err := t.inFrame(&frame{loop: loop}, s.Body, func() error {
+		err := t.inFrame(&frame{loop: loop, ragged: over.counts != nil}, s.Body, func() error {
 			t.define(s.Var.Name, item)
 			_, err := t.run(s.Body)
 			return err
