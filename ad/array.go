@@ -164,7 +164,7 @@ func (v Value) CumSum() Value {
 	if length <= 1 || steps == 0 {
 		return v
 	}
-	previous := newInput(steps)
+	previous := newCarry(steps)
 	carried := previous
 	if steps > length {
 		keep := make([]float64, steps)

@@ -260,7 +260,7 @@ func (c *columns) lagged(at cell) *node {
 
 func (c *columns) carry(at cell) *carry {
 	if c.carried[at] == nil {
-		c.carried[at] = &carry{cell: at, previous: newInput(c.steps)}
+		c.carried[at] = &carry{cell: at, previous: newCarry(c.steps)}
 		c.carries = append(c.carries, c.carried[at])
 	}
 	return c.carried[at]

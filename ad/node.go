@@ -61,6 +61,7 @@ type node struct {
 	origin   *node // the exp or sigmoid that a constant was folded from
 	positive bool  // known to be above 0, underflow aside
 	pending  bool  // depends on an unknown
+	carried  bool  // depends on a carry of a scan that is being built
 	solution *node // what Solve found a pending node to be
 }
 
@@ -91,6 +92,7 @@ func newNode(a attrs, index []int32, args ...*node) *node {
 		return fold(n)
 	}
 	n.pending = slices.ContainsFunc(args, func(arg *node) bool { return arg.pending })
+	n.carried = slices.ContainsFunc(args, func(arg *node) bool { return arg.carried })
 	n.positive = staysPositive(n)
 	return n
 }
@@ -130,12 +132,12 @@ func (n *node) isPositive() bool {
 }
 
 func staysPositive(n *node) bool {
-	allArgs := func(args []*node) bool {
+	allPositive := func(args []*node) bool {
 		return !slices.ContainsFunc(args, func(arg *node) bool { return !arg.isPositive() })
 	}
 	switch {
 	case n.kind == repeat, n.kind == slice, n.kind == gather, n.kind == concat, n.kind == sum && n.op == vec.Sum:
-		return allArgs(n.args)
+		return allPositive(n.args)
 	case n.kind != elementwise || n.fn != nil:
 		return false
 	}
@@ -143,7 +145,7 @@ func staysPositive(n *node) bool {
 	case vec.Exp, vec.Sigmoid, vec.Softplus:
 		return true
 	case vec.Add, vec.Mul, vec.Div, vec.Sqrt, vec.Log1p, vec.Copy, vec.Max, vec.Min:
-		return allArgs(n.args)
+		return allPositive(n.args)
 	}
 	return false
 }

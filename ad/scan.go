@@ -18,6 +18,21 @@ type recurrence struct {
 	next     []*node
 }
 
+// newCarry returns an input that stands for the states of a scan before each of its steps.
+func newCarry(steps int) *node {
+	n := newInput(steps)
+	n.carried = true
+	return n
+}
+
+// carriedArgs keeps a walk to the body of a scan. One over all that came before would make many scans quadratic.
+func carriedArgs(n *node) []*node {
+	if n.carried {
+		return n.args
+	}
+	return nil
+}
+
 // scanned solves a recurrence that is written with vectors over the steps:
 // carries are inputs that stand for the states before each step, and next gives
 // the states after it. Whatever does not depend on a carry stays outside the scan.
@@ -30,13 +45,13 @@ func scanned(carries, next, first []*node, backward bool) *node {
 	}
 	r := &recurrence{steps: steps, backward: backward, carries: carries}
 	var captured []*node
-	r.next, captured, r.inputs = extract(share(next), carries, func(*node) bool { return true })
+	r.next, captured, r.inputs = extract(shareBy(carriedArgs, next), carries, func(*node) bool { return true })
 	return newNode(attrs{kind: scan, size: len(carries) * (steps + 1), recurrence: r}, nil, slices.Concat(first, captured)...)
 }
 
 // affineIn writes y as slope·x + intercept, if it has that form.
 func affineIn(x, y *node) (slope, intercept *node, ok bool) {
-	list := order(y)
+	list := orderBy(carriedArgs, []*node{y})
 	inside := dependents(list, []*node{x})
 	slopes, intercepts := map[*node]*node{x: number(1)}, map[*node]*node{x: number(0)}
 	for _, n := range list {
@@ -92,7 +107,7 @@ func pullScan(n, bar *node) []*node {
 	before, after := r.offsets()
 	later := make([]*node, carries)
 	for c := range later {
-		later[c] = newInput(r.steps)
+		later[c] = newCarry(r.steps)
 	}
 	body := make([]*node, carries)
 	for c, next := range r.next {

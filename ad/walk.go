@@ -8,8 +8,16 @@ import (
 
 // order lists the nodes that roots depend on, each after its arguments. It keeps
 // its own stack, since an unrolled loop can be a million nodes deep.
-func order(roots ...*node) []*node {
-	return orderBy(func(n *node) []*node { return n.args }, roots)
+func order(roots ...*node) []*node { return orderBy(allArgs, roots) }
+
+func allArgs(n *node) []*node { return n.args }
+
+// towards returns the arguments that a walk must follow to meet every use of sources.
+func towards(sources []*node) func(*node) []*node {
+	if slices.ContainsFunc(sources, func(n *node) bool { return !n.carried }) {
+		return allArgs
+	}
+	return carriedArgs
 }
 
 func orderBy(children func(*node) []*node, roots []*node) []*node {
@@ -52,7 +60,11 @@ func lookUp(table map[*node]*node, nodes []*node) []*node {
 
 // rewrite rebuilds a graph from the leaves up. The rule gets each old node with its new arguments.
 func rewrite(roots []*node, rule func(old *node, args []*node) *node) []*node {
-	list := order(roots...)
+	return rewriteBy(allArgs, roots, rule)
+}
+
+func rewriteBy(children func(*node) []*node, roots []*node, rule func(old *node, args []*node) *node) []*node {
+	list := orderBy(children, roots)
 	rebuilt := make(map[*node]*node, len(list))
 	for _, n := range list {
 		rebuilt[n] = rule(n, lookUp(rebuilt, n.args))
@@ -69,10 +81,11 @@ func replace(roots, from, to []*node, chained bool) []*node {
 	for i, n := range from {
 		rebuilt[n] = to[i]
 	}
+	children := towards(from)
 	for _, n := range orderBy(func(n *node) []*node {
 		switch replacement := rebuilt[n]; {
 		case replacement == nil:
-			return n.args
+			return children(n)
 		case chained:
 			return []*node{replacement}
 		}
@@ -117,10 +130,12 @@ func useCounts(roots []*node) map[*node]int {
 }
 
 // share rebuilds a graph so that equal computations are one node (hash-consing).
-func share(roots []*node) []*node {
+func share(roots []*node) []*node { return shareBy(allArgs, roots) }
+
+func shareBy(children func(*node) []*node, roots []*node) []*node {
 	seed := maphash.MakeSeed()
 	known := map[uint64][]*node{}
-	return rewrite(roots, func(old *node, args []*node) *node {
+	return rewriteBy(children, roots, func(old *node, args []*node) *node {
 		n := old.with(args)
 		if n.kind == input || n.kind == unknown {
 			return n
@@ -162,7 +177,7 @@ func (n *node) equals(m *node) bool {
 // varying nodes that it reads from outside are returned as captured, and the
 // returned body reads them from holders, which are fresh inputs of their sizes.
 func extract(roots, inner []*node, capture func(*node) bool) (body, captured, holders []*node) {
-	inside := dependents(order(roots...), inner)
+	inside := dependents(orderBy(towards(inner), roots), inner)
 	list := orderBy(func(n *node) []*node {
 		if inside[n] {
 			return n.args
