@@ -97,7 +97,7 @@ func (c *column) addText(text []byte) {
 
 // unusualNumber reads the next element when it is not a plain number.
 func (c *column) unusualNumber(text []byte) float64 {
-	if isMissing(string(text)) {
+	if isMissingNumber(string(text)) {
 		return math.NaN()
 	}
 	s, ok := spell(text)

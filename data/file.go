@@ -8,7 +8,7 @@ import (
 	"io"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
@@ -72,13 +72,12 @@ func foreignFormat(head []byte) string {
 	return ""
 }
 
-// decode turns a name or label into text. Bytes that are not UTF-8 are
-// Windows-1252, and accents are composed so that equal-looking texts are equal.
+// decode turns a name or label into text, with accents composed so that equal-looking texts are equal.
 func decode(raw string) string {
-	if !utf8.ValidString(raw) {
-		raw, _ = charmap.Windows1252.NewDecoder().String(raw) // every byte decodes
-	}
-	return norm.NFC.String(raw)
+	// The library takes its input for the start of a longer text, and ignores the last character.
+	encoding, _, _ := charset.DetermineEncoding([]byte(raw+" "), "")
+	text, _ := encoding.NewDecoder().String(raw) // every byte decodes
+	return norm.NFC.String(text)
 }
 
 // windowSize is how much of a file is held at once, unless one row or string is longer.

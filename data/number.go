@@ -127,9 +127,16 @@ type spelling struct {
 	doubtful bool // like 1,234: value takes the mark as decimal, but it may not be
 }
 
-// spell reads a number in any notation.
+// spell reads a number in any notation. Few need decoding, which is slow.
 func spell(raw []byte) (spelling, bool) {
-	text := strings.Replace(decode(string(raw)), "−", "-", 1)
+	if s, ok := spellText(string(raw)); ok {
+		return s, true
+	}
+	return spellText(decode(string(raw)))
+}
+
+func spellText(text string) (spelling, bool) {
+	text = strings.Replace(text, "−", "-", 1)
 	switch strings.ToLower(text) {
 	case "true":
 		return spelling{value: 1}, true

@@ -94,6 +94,7 @@ func tableReadings() []reading {
 		{"decimal-comma labels", "g;x\n10;1\n2,5;1\n", "@g", `[2][1 0]["2.5" "10"]`},
 		{"doses or plots", "g\n1.1\n1.10\n", "@g", `error: f, line 3, column "g": "1.1" and "1.10" could be one label or two`},
 		{"quotes", "g,x\n\"a, \"\"b\"\"\",1\n\"c \\\"d\\\"\",2\n\"e\\\",3\n", "@g", `[3][0 1 2]["a, \"b\"" "c \"d\"" "e\\"]`},
+		{"accent at the end", "x;g\n1;café\n2;caf\xe9\n", "@g", `[2][0 0]["café"]`},
 		{"windows-1252", "H\xf6he;g\n1;Z\xfcrich\n", "Höhe|@g", `[1][1] [1][0]["Zürich"]`},
 		{"accents apart", "g\nZu\u0308rich\nZürich\n", "@g", `[2][0 0]["Zürich"]`},
 
