@@ -1,0 +1,277 @@
+// Package optimize minimises a loss, judges the point that it finds, and maps the
+// surface around it. The loss is taken to be a negative log density, so that its
+// differences have a meaning that does not depend on the units of the coordinates.
+package optimize
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/mat"
+)
+
+// An Objective is a function to minimise. Outside its domain it is NaN or +Inf.
+type Objective interface {
+	Loss(x []float64) float64
+	// Gradient fills grad, and returns the loss.
+	Gradient(x, grad []float64) float64
+	// Curvature returns the Hessian times the directions, which are columns.
+	Curvature(x []float64, directions *mat.Dense) *mat.Dense
+}
+
+// A Mapping is a vector function of the coordinates.
+type Mapping interface {
+	// At returns the values, which are good until the next call.
+	At(x []float64) []float64
+	// Along returns the Jacobian times the directions, which are columns.
+	Along(x []float64, directions *mat.Dense) *mat.Dense
+}
+
+// A Problem is an objective with what is known of its structure.
+type Problem struct {
+	Objective
+	// Residuals may be nil. Otherwise the coordinates in Fitted enter the loss only
+	// through half the sum of their squares.
+	Residuals Mapping
+	Fitted    []int
+	// Bounded reports whether taking coordinate i to infinity, with the given sign,
+	// stands for reaching a finite bound. It may be nil.
+	Bounded func(x []float64, i int, sign float64) bool
+}
+
+// Options adjusts a search. Zero values are the defaults.
+type Options struct {
+	Method string // one of Methods
+	// Step fixes the step of gd or climb.
+	Step       float64
+	Iterations int
+	// Tolerance is the fall in the loss that is too small to go on for.
+	Tolerance float64
+	// Rand is needed by climb.
+	Rand *rand.Rand
+	// Trace is given each iterate, the start included. It must not keep x.
+	Trace func(x []float64, loss float64)
+}
+
+// Methods lists the optimisers.
+func Methods() []string { return []string{"auto", "gd", "lbfgs", "newton", "nelder-mead", "climb"} }
+
+// A Stop is a reason for ending a search.
+type Stop int
+
+// The reasons.
+const (
+	Converged Stop = iota
+	Stalled        // no step lowers the loss
+	Spent          // the iterations ran out
+	Diverged       // a fixed step drove the loss up
+	Cancelled
+)
+
+// A Result is where a search ended, and what the surface is like there.
+type Result struct {
+	Method     string // the one that ran, which is never auto
+	X          []float64
+	Loss       float64
+	Iterations int
+	Stop       Stop
+	Shape
+}
+
+// Sizes past which Newton's steps, and then even one Hessian, cost too much.
+const (
+	mostForNewton = 200
+	// MostForHessian is the number of coordinates up to which a result has a Shape.
+	MostForHessian = 2000
+)
+
+// Minimize searches from a start at which the loss is finite. If ctx ends, it returns
+// the point so far with the context's error.
+func Minimize(ctx context.Context, p Problem, start []float64, o Options) (*Result, error) {
+	if o.Method == "" {
+		o.Method = "auto"
+	}
+	switch {
+	case !slices.Contains(Methods(), o.Method):
+		return nil, fmt.Errorf("there is no optimiser called %q: there are %s", o.Method, strings.Join(Methods(), ", "))
+	case o.Iterations < 0 || !(o.Step >= 0 && o.Tolerance >= 0) || !finite(o.Step+o.Tolerance):
+		return nil, fmt.Errorf("the step, the iterations and the tolerance must be finite, and not below 0")
+	case o.Step > 0 && o.Method != "gd" && o.Method != "climb":
+		return nil, fmt.Errorf("%s chooses its own steps: a fixed step needs the method gd or climb", o.Method)
+	case o.Method == "newton" && len(start) > MostForHessian:
+		return nil, fmt.Errorf("newton takes at most %d parameters, and there are %d: use lbfgs", MostForHessian, len(start))
+	}
+	if o.Method == "auto" {
+		return auto(ctx, p, start, o), ctx.Err()
+	}
+	s := newSearch(ctx, p, start, o)
+	switch o.Method {
+	case "gd":
+		s.descend()
+	case "lbfgs":
+		s.lbfgs(nil)
+	case "newton":
+		s.newton(span(len(start)))
+	case "nelder-mead":
+		s.nelderMead()
+	case "climb":
+		s.climb()
+	}
+	s.judge()
+	return &s.Result, ctx.Err()
+}
+
+// auto chooses by structure. A bold first step is quickest, but can land on a plateau,
+// so a least-squares search that ends badly is made again with more cautious ones.
+func auto(ctx context.Context, p Problem, start []float64, o Options) *Result {
+	var best *Result
+	for _, boldness := range []float64{1, 0.1, 0.01, 100} {
+		s := newSearch(ctx, p, start, o)
+		squares := p.Residuals != nil && len(start) <= mostForNewton
+		switch {
+		case squares:
+			s.leastSquares(boldness)
+		case len(start) <= mostForNewton:
+			s.Method = "newton"
+			s.newton(span(len(start)))
+		default:
+			s.Method = "lbfgs"
+			s.lbfgs(s.units())
+		}
+		s.settle()
+		if best == nil || s.Better(best) {
+			best = &s.Result
+		}
+		if !squares || best.Sound() || s.Method == "qr" || o.Iterations > 0 || ctx.Err() != nil {
+			break
+		}
+	}
+	return best
+}
+
+// Sound reports whether the search ended at an isolated, finite minimum.
+func (r *Result) Sound() bool {
+	return r.Stop == Converged && len(r.Moving)+len(r.Singular)+len(r.Runaway) == 0
+}
+
+// Better reports whether r has a lower loss than other, or much the same and is the only sound one.
+func (r *Result) Better(other *Result) bool {
+	if math.Abs(r.Loss-other.Loss) <= 1e4*noise(other.Loss) {
+		return r.Sound() && !other.Sound()
+	}
+	return r.Loss < other.Loss
+}
+
+// A search is one run of one method.
+type search struct {
+	ctx context.Context
+	Problem
+	Result
+	options Options
+}
+
+func newSearch(ctx context.Context, p Problem, start []float64, o Options) *search {
+	s := &search{ctx: ctx, Problem: p, options: o, Result: Result{Method: o.Method, X: slices.Clone(start), Loss: p.Loss(start)}}
+	if o.Trace != nil {
+		o.Trace(s.X, s.Result.Loss)
+	}
+	return s
+}
+
+// lossAt is +Inf outside the domain.
+func (s *search) lossAt(x []float64) float64 { return orInf(s.Objective.Loss(x)) }
+
+// move counts an iteration that ends at x.
+func (s *search) move(x []float64, loss float64) {
+	copy(s.X, x)
+	s.Result.Loss = loss
+	if s.Iterations++; s.options.Trace != nil {
+		s.options.Trace(s.X, loss)
+	}
+}
+
+// going reports whether there may be another iteration, and otherwise records why not.
+func (s *search) going(budget int) bool {
+	if s.options.Iterations > 0 {
+		budget = s.options.Iterations
+	}
+	switch {
+	case s.ctx.Err() != nil:
+		s.Stop = Cancelled
+	case s.Iterations >= budget:
+		s.Stop = Spent
+	default:
+		return true
+	}
+	return false
+}
+
+// tolerance is the caller's, or else the given one.
+func (s *search) tolerance(usual float64) float64 {
+	if s.options.Tolerance > 0 {
+		return s.options.Tolerance
+	}
+	return usual
+}
+
+// noise is a change in a loss that is too small to matter, or to tell from rounding.
+func noise(loss float64) float64 { return max(1e-10, 1e-13*math.Abs(loss)) }
+
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+func allFinite(x []float64) bool {
+	return !slices.ContainsFunc(x, func(v float64) bool { return !finite(v) })
+}
+
+func orInf(loss float64) float64 {
+	if finite(loss) {
+		return loss
+	}
+	return math.Inf(1)
+}
+
+// span lists 0 to n - 1.
+func span(n int) []int {
+	all := make([]int, n)
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}
+
+// Axes returns the unit vectors of some of n coordinates, as columns.
+func Axes(n int, coordinates []int) *mat.Dense {
+	axes := mat.NewDense(n, len(coordinates), nil)
+	for k, i := range coordinates {
+		axes.Set(i, k, 1)
+	}
+	return axes
+}
+
+func vector(x []float64) *mat.VecDense { return mat.NewVecDense(len(x), x) }
+
+// times returns m x.
+func times(m mat.Matrix, x []float64) []float64 {
+	var y mat.VecDense
+	y.MulVec(m, vector(x))
+	return y.RawVector().Data
+}
+
+func product(a, b mat.Matrix) *mat.Dense {
+	var c mat.Dense
+	c.Mul(a, b)
+	return &c
+}
+
+// shifted returns x + t d.
+func shifted(x []float64, t float64, d []float64) []float64 {
+	y := make([]float64, len(x))
+	for i := range y {
+		y[i] = x[i] + t*d[i]
+	}
+	return y
+}

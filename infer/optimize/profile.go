@@ -1,0 +1,152 @@
+package optimize
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+)
+
+// A Quantity is a function of the coordinates. It fills grad, unless that is nil.
+type Quantity func(x, grad []float64) float64
+
+// A Spring pulls a quantity towards a goal, by adding ((quantity - Goal) / Slack)² / 2 to
+// the loss. Wherever the quantity comes to rest, the loss is the least that goes with
+// that value: the point lies exactly on the profile, with no constraint to solve for.
+type Spring struct {
+	Quantity    Quantity
+	Goal, Slack float64
+}
+
+type sprung struct {
+	Objective
+	springs []Spring
+}
+
+func (s sprung) Loss(x []float64) float64 {
+	loss := s.Objective.Loss(x)
+	for _, spring := range s.springs {
+		stretch := (spring.Quantity(x, nil) - spring.Goal) / spring.Slack
+		loss += stretch * stretch / 2
+	}
+	return loss
+}
+
+func (s sprung) Gradient(x, grad []float64) float64 {
+	loss, pull := s.Objective.Gradient(x, grad), make([]float64, len(x))
+	for _, spring := range s.springs {
+		stretch := (spring.Quantity(x, pull) - spring.Goal) / spring.Slack
+		floats.AddScaled(grad, stretch/spring.Slack, pull)
+		loss += stretch * stretch / 2
+	}
+	return loss
+}
+
+// Curvature leaves out that of the quantities, which changes only how fast a search ends.
+func (s sprung) Curvature(x []float64, directions *mat.Dense) *mat.Dense {
+	columns, pull := s.Objective.Curvature(x, directions), make([]float64, len(x))
+	for _, spring := range s.springs {
+		spring.Quantity(x, pull)
+		floats.Scale(1/spring.Slack, pull)
+		columns.RankOne(columns, 1, vector(pull), vector(times(directions.T(), pull)))
+	}
+	return columns
+}
+
+// relax minimises over the free coordinates from x, and reports whether it got there.
+func relax(ctx context.Context, f Objective, x []float64, free []int) (end []float64, ok bool) {
+	s := newSearch(ctx, Problem{Objective: f}, x, Options{Iterations: 500})
+	if !finite(s.Result.Loss) {
+		return s.X, true
+	}
+	s.newton(free)
+	return s.X, s.Stop <= Stalled
+}
+
+// Profile minimises from x with the fixed coordinates left as they are, and with the
+// quantity of each spring at its goal. It reports whether it got there.
+func Profile(ctx context.Context, f Objective, x []float64, fixed []int, springs []Spring) (end []float64, ok bool) {
+	free := slices.DeleteFunc(span(len(x)), func(i int) bool { return slices.Contains(fixed, i) })
+	if len(springs) == 0 {
+		return relax(ctx, f, x, free)
+	}
+	// The method of multipliers (Powell 1969): each spring aims off by as much as it last missed.
+	aimed := slices.Clone(springs)
+	for range 30 {
+		x, ok = relax(ctx, sprung{f, aimed}, x, free)
+		arrived := true
+		for k, spring := range springs {
+			miss := spring.Goal - spring.Quantity(x, nil)
+			arrived = arrived && math.Abs(miss) <= 1e-4*spring.Slack
+			aimed[k].Goal = spring.Goal + (aimed[k].Goal-spring.Goal+miss)/4
+			aimed[k].Slack /= 2
+		}
+		if arrived || ctx.Err() != nil {
+			return x, ok
+		}
+	}
+	return x, false
+}
+
+// Extreme returns the furthest that a quantity goes, in the direction of reach, over the
+// points around the minimum x whose loss is at most drop above it. That is an end of
+// its profile likelihood interval. Reach is a guess at the distance. The result is
+// infinite if the loss never rises so far, and NaN if the search fails.
+func Extreme(ctx context.Context, f Objective, x []float64, quantity Quantity, drop, reach float64) float64 {
+	least, centre, all := f.Loss(x), quantity(x, nil), span(len(x))
+	inside, value, found := x, centre, true
+	// The root of the rise is straight in the goal where the loss is quadratic.
+	excess := func(t float64) float64 {
+		spring := Spring{quantity, centre + t*reach, math.Abs(reach) * max(1, t) / 30 / math.Sqrt(2*drop)}
+		end, ok := relax(ctx, sprung{f, []Spring{spring}}, inside, all)
+		rise := orInf(f.Loss(end)) - least
+		if value, found = quantity(end, nil), ok; rise <= drop {
+			inside = end
+		}
+		return math.Sqrt(max(rise, 0)/drop) - 1
+	}
+	lo, below := 0.0, -1.0
+	for t := 1.0; t < 1e15 && ctx.Err() == nil; t *= 2 {
+		before, above := value, excess(t)
+		if above > 0 {
+			if t = solve(excess, lo, below, t, above, 1e-9); math.Abs(excess(t)) > 1e-3 || !found {
+				return math.NaN()
+			}
+			return value
+		}
+		if t > 4 && math.Abs(value-before) <= 1e-7*math.Abs(reach) {
+			return value // it has met a bound
+		}
+		lo, below = t, above
+	}
+	return math.Copysign(math.Inf(1), reach)
+}
+
+// solve finds where f crosses 0 between a point below and one above, by the Illinois
+// method (Dowell and Jarratt 1971), or by halving where f is infinite.
+func solve(f func(float64) float64, lo, below, hi, above, tolerance float64) (t float64) {
+	side := 0
+	for range 100 {
+		if t = lo + (hi-lo)*below/(below-above); !(t > lo && t < hi) {
+			t = (lo + hi) / 2
+		}
+		y := f(t)
+		switch {
+		case math.Abs(y) <= tolerance || hi-lo <= 1e-15*hi:
+			return t
+		case y < 0:
+			if lo, below = t, y; side < 0 {
+				above /= 2
+			}
+			side = -1
+		default:
+			if hi, above = t, y; side > 0 {
+				below /= 2
+			}
+			side = 1
+		}
+	}
+	return t
+}
