@@ -35,6 +35,7 @@ func Main() int {
 	deferCollection()
 	go prepareGrammar()
 	c := newConsole(interruptible())
+	defer c.profile(os.Getenv("MCL_CPUPROFILE"))()
 	chosen, err := parse(os.Args[1:])
 	if err == nil {
 		err = chosen.run(c)

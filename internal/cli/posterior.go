@@ -15,6 +15,7 @@ type posteriorJSON struct {
 	Chains      int               `json:"chains"`
 	Warmup      *int              `json:"warmup"`
 	Draws       int               `json:"draws"`
+	Thin        *int              `json:"thin"`
 	Gradients   *int              `json:"gradients"`
 	Divergences int               `json:"divergences"`
 	Acceptance  number            `json:"acceptance,omitempty"`
@@ -32,7 +33,8 @@ func formatPosterior(post *mcl.Posterior, asJSON bool) (string, error) {
 		Warnings: list(post.Faults, post.Warnings), Variables: list(post.Summary()),
 	}
 	if post.Method != "" {
-		result.Method, result.Seed, result.Warmup, result.Gradients = &post.Method, &post.Seed, &post.Warmup, &post.Gradients
+		result.Method, result.Seed, result.Gradients = &post.Method, &post.Seed, &post.Gradients
+		result.Warmup, result.Thin = &post.Warmup, &post.Thin
 	}
 	return encodeJSON(result)
 }

@@ -6,6 +6,7 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"runtime/pprof"
 
 	"github.com/mcl-lang/mcl/lang"
 )
@@ -35,4 +36,19 @@ func interruptible() context.Context {
 		os.Exit(statusInterrupted)
 	}()
 	return ctx
+}
+
+// profile writes a CPU profile to the named file, if there is one, until stop is called.
+func (c *console) profile(name string) (stop func()) {
+	if name == "" {
+		return func() {}
+	}
+	file, err := os.Create(name)
+	if err == nil {
+		err = pprof.StartCPUProfile(file)
+	}
+	if err != nil {
+		c.warn("no CPU profile: " + err.Error())
+	}
+	return pprof.StopCPUProfile // the file has no buffer, and is closed as the process ends
 }

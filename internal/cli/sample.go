@@ -100,10 +100,9 @@ func (s *sampleCommand) run(c *console) error {
 	if post == nil {
 		return outcome
 	}
-	if post.Len() == 0 { // stopped during warm-up, with nothing to put in an earlier file's place
-		if out = nil; c.ctx.Err() != nil {
-			return outcome
-		}
+	if post.Len() == 0 && out != nil {
+		c.warn("the run stopped before its first draw, so " + s.Out + " is not written")
+		out = nil
 	}
 	written := make(chan error)
 	go func() {
