@@ -1,0 +1,59 @@
+package mcl_test
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/mcl-lang/mcl"
+
+func goList(t *testing.T, args ...string) []string {
+	output, err := exec.Command("go", append([]string{"list"}, args...)...).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Split(strings.TrimSpace(string(output)), "\n")
+}
+
+func TestImportsPointOneWay(t *testing.T) {
+	// Each package of the library, with those of the project that it may import. The root is "".
+	library := map[string][]string{
+		"":              {"/model", "/infer", "/posterior", "/data", "/stdlib", "/lang", "/ad"},
+		"/model":        {"/lang", "/data", "/stdlib", "/ad"},
+		"/infer":        {"/posterior", "/internal/vec"},
+		"/posterior":    {"/internal/vec"},
+		"/data":         {},
+		"/stdlib":       {"/ad"},
+		"/lang":         {},
+		"/ad":           {"/internal/vec"},
+		"/internal/vec": {},
+	}
+	// The rest is the command, which has no statistics of its own.
+	engine := []string{"/model", "/ad", "/internal/vec"}
+	for _, line := range goList(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...") {
+		paths := strings.Fields(line)
+		allowed, inLibrary := library[strings.TrimPrefix(paths[0], module)]
+		for _, path := range paths[1:] {
+			name, ours := strings.CutPrefix(path, module)
+			if ours && (inLibrary && !slices.Contains(allowed, name) || !inLibrary && slices.Contains(engine, name)) {
+				t.Errorf("%s imports %s", paths[0], path)
+			}
+		}
+	}
+}
+
+func TestTheLibraryNeedsNoTerminalOrCommandLine(t *testing.T) {
+	allowed := []string{
+		module, "gonum.org/v1/gonum/", "github.com/alecthomas/participle/", "github.com/agnivade/levenshtein",
+		"golang.org/x/text/", "golang.org/x/net/html", "golang.org/x/sys/cpu",
+	}
+	for _, line := range goList(t, "-deps", "-f", "{{.ImportPath}} {{.Standard}}", ".") {
+		path, standard, _ := strings.Cut(line, " ")
+		known := standard == "true" || slices.ContainsFunc(allowed, func(prefix string) bool { return strings.HasPrefix(path, prefix) })
+		if !known || slices.Contains([]string{"flag", "os/signal", "os/exec", "image"}, path) {
+			t.Errorf("the root package depends on %s", path)
+		}
+	}
+}
