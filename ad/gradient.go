@@ -197,7 +197,7 @@ func pullElementwise(y *node, op vec.Op, i int, bar *node) *node {
 		return neg(bar)
 	case vec.Mul, vec.MulZ:
 		if a == b {
-			return mulZ(scaled(float64(2-2*i), bar), a)
+			return mulZ(mulZ(number(float64(2-2*i)), bar), a)
 		}
 		return mulZ(bar, y.args[1-i])
 	case vec.Div, vec.DivZ:

@@ -259,3 +259,9 @@ func TestZeroWinsInDerivatives(t *testing.T) {
 		})
 	}
 }
+
+func TestDerivativeOfASquareIsOneProduct(t *testing.T) {
+	x, bar := Input(), Input()
+	got := Eval([]Value{x, bar}, [][]float64{{3}, {math.Inf(1)}}, Gradient(x.Square().Mul(bar), x)...)
+	wantNear(t, "gradient", 0, got[0], []float64{math.Inf(1)})
+}
