@@ -122,18 +122,27 @@ func distinctRows(x *node) (class, firsts []int32) {
 	return keys.classes(x.size, x.size*6/10)
 }
 
+// weightedRows leaves out the rows of weight 0, unless more than most would remain.
+func weightedRows(x, weights *node, most int) (fewer, theirWeights *node) {
+	if !slices.Contains(weights.data, 0) {
+		return x, weights
+	}
+	var rows []int32
+	for i, w := range weights.floats() {
+		if w != 0 {
+			rows = append(rows, int32(i))
+		}
+	}
+	if len(rows) > most {
+		return x, weights
+	}
+	return selectRows(x, rows), gathered(weights, rows)
+}
+
 // collapse returns fewer rows with the same weighted sum: none of weight 0, and equal rows as one.
 func collapse(x, weights *node) (fewer, theirWeights *node) {
-	if x.size >= fewestRows && slices.Contains(weights.data, 0) {
-		var rows []int32
-		for i, w := range weights.floats() {
-			if w != 0 {
-				rows = append(rows, int32(i))
-			}
-		}
-		if len(rows) <= x.size*6/10 {
-			x, weights = selectRows(x, rows), gathered(weights, rows)
-		}
+	if x.size >= fewestRows {
+		x, weights = weightedRows(x, weights, x.size*6/10)
 	}
 	if class, firsts := distinctRows(x); class != nil {
 		return selectRows(x, firsts), scattered(weights, class, len(firsts))

@@ -101,3 +101,12 @@ func TestTotalKeepsAFailedGuard(t *testing.T) {
 		wantNear(t, "total", 0, got[0], []float64{math.Inf(-1)})
 	}
 }
+
+func TestTotalIgnoresRowsThatAreNotChosen(t *testing.T) {
+	const n = 60
+	a := Input(groupCount)
+	group := randomIndex(seeded(1), n, groupCount)
+	chosen := Vector(0, 1, 1).Pick(nil, group, n)
+	squares := randomConst(seeded(2), n).Sub(a.Sqrt().Pick(nil, group, n)).Square()
+	checkTotal(t, []Value{a}, [][]float64{{-1, 2, 3}}, Where(chosen, squares, Scalar(0)))
+}
