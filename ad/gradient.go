@@ -2,6 +2,7 @@ package ad
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/mcl-lang/mcl/internal/vec"
@@ -46,6 +47,8 @@ type tape struct {
 type adjoint struct {
 	whole  *node
 	pieces []piece
+	// optional is set behind a Where that takes or leaves whole arrays.
+	optional bool
 }
 
 // A piece is the adjoint of a slice or a gather.
@@ -104,6 +107,12 @@ func (n *node) positions() []int32 {
 
 // pull passes the adjoint of n on to its arguments.
 func (t tape) pull(n, bar *node) {
+	optional := t.of(n).optional || n.isOp(vec.Where) && n.args[0].size == 1 && !n.args[2].is(math.Inf(-1))
+	for _, arg := range n.args {
+		if optional && t.active[arg] {
+			t.of(arg).optional = true
+		}
+	}
 	var adjoints []*node
 	switch n.kind {
 	case slice, gather:
@@ -122,11 +131,19 @@ func (t tape) pull(n, bar *node) {
 		switch {
 		case !t.active[arg]:
 		case adjoints != nil:
-			t.add(arg, adjoints[i])
+			t.add(arg, t.zeroWins(n, bar, adjoints[i]))
 		default:
-			t.add(arg, pullArgument(n, i, bar))
+			t.add(arg, t.zeroWins(n, bar, pullArgument(n, i, bar)))
 		}
 	}
+}
+
+// zeroWins clears what n passes back when n is not used, for operations whose own products would let NaN through.
+func (t tape) zeroWins(n, bar, passed *node) *node {
+	if t.of(n).optional && slices.Contains([]kind{matmul, cholesky, solveLower, ode, foreign}, n.kind) && !n.dataProduct() {
+		return choose(summed(apply(vec.Abs, bar)), passed, number(0))
+	}
+	return passed
 }
 
 func pullArgument(n *node, i int, bar *node) *node {

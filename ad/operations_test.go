@@ -249,6 +249,9 @@ func TestZeroWinsInDerivatives(t *testing.T) {
 		"division":       untaken(func(x Value) Value { return x.Div(x.Sub(x)) }),
 		"square":         untaken(func(x Value) Value { return x.Sqrt().Square().Softplus() }),
 		"scan":           untaken(func(x Value) Value { return x.Log().CumSum().Sigmoid() }),
+		"matmul":         untaken(func(x Value) Value { return x.Log().Reshape(2, 2).MatMul(x.Part(0, 2)) }),
+		"cholesky":       untaken(func(x Value) Value { return x.Reshape(2, 2).Cholesky().Exp() }),
+		"solve":          untaken(func(x Value) Value { return x.Sqrt().Reshape(2, 2).SolveLower(x.Part(0, 2)) }),
 		"a dose of zero": func(x Value) Value { return x.Mul(Vector(0, 0, 0, 0)).Sqrt().Add(x) },
 		"detached":       func(x Value) Value { return x.Exp().Detach().Add(x) },
 	} {
