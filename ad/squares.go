@@ -107,9 +107,12 @@ func addForms(a, b []column) []column {
 // keeps the sum: it leaves each group of rows that gather the same elements one
 // row for each gathered basis, and all groups together one for each other basis.
 func reduceSquares(x, weights *node) *node {
-	x, weights = weightedRows(x, weights, x.size) // the others may be NaN
+	// Rows of weight 0 may be NaN.
+	if x, weights = weightedRows(x, weights, x.size); x.size < fewestRows {
+		return nil
+	}
 	sign := math.Copysign(1, slices.Min(weights.data))
-	if x.size < fewestRows || !weights.all(func(w float64) bool { return sign*w >= 0 }) {
+	if !weights.all(func(w float64) bool { return sign*w >= 0 }) {
 		return nil
 	}
 	form := linearForm(x)

@@ -109,4 +109,5 @@ func TestTotalIgnoresRowsThatAreNotChosen(t *testing.T) {
 	chosen := Vector(0, 1, 1).Pick(nil, group, n)
 	squares := randomConst(seeded(2), n).Sub(a.Sqrt().Pick(nil, group, n)).Square()
 	checkTotal(t, []Value{a}, [][]float64{{-1, 2, 3}}, Where(chosen, squares, Scalar(0)))
+	checkTotal(t, []Value{a}, [][]float64{{1, 2, 3}}, squares, squares.Neg())
 }
