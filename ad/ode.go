@@ -19,16 +19,18 @@ type system struct {
 	t, y   *node
 	params []*node
 	slope  *node
+	jumps  bool // the slope may be discontinuous in t
 	// extends is the system that this one adds sensitivities to. Its states come first.
 	extends *system
 
-	stepOnce sync.Once
-	step     *Program
+	// The steps are compiled when first needed, which for the implicit one is seldom.
+	explicit, implicit func() *Program
 }
 
 // ODE solves y' = f(t, y) from the vector y0, and returns a row for each of the
 // times, which must not decrease nor precede the start. The function is called
 // once, and may use any values from outside; neither they nor y0 may be in a loop.
+// The slope may jump at any of the times. Stiffness is detected and dealt with.
 // The result is NaN where the solver fails.
 func ODE(f func(t, y Value) (Value, error), y0 Value, times []float64, options ODEOptions) (Value, error) {
 	t, y := Input(), Input(y0.Size())
@@ -43,7 +45,22 @@ func ODE(f func(t, y Value) (Value, error), y0 Value, times []float64, options O
 }
 
 func (s *system) solved(y0 *node, params []*node) *node {
+	s.jumps = s.mayJump()
+	s.explicit, s.implicit = sync.OnceValue(s.explicitStep), sync.OnceValue(s.implicitStep)
 	return newNode(attrs{kind: ode, size: len(s.times) * s.y.size, system: s}, nil, append([]*node{y0}, params...)...)
+}
+
+// slopeGradient returns the derivatives of element i of the slope.
+func (s *system) slopeGradient(i int, by ...*node) []*node {
+	return pullBack([]*node{sliced(s.slope, i, 1)}, []*node{number(1)}, by)
+}
+
+// original returns the system without any sensitivities.
+func (s *system) original() *system {
+	for s.extends != nil {
+		s = s.extends
+	}
+	return s
 }
 
 // pullODE differentiates by forward sensitivities: with S = ∂y/∂θ, where θ is the
@@ -56,7 +73,7 @@ func pullODE(n, bar *node) []*node {
 	}
 	var byState, byTheta []*node
 	for i := range states {
-		row := pullBack([]*node{sliced(s.slope, i, 1)}, []*node{number(1)}, append([]*node{s.y}, s.params...))
+		row := s.slopeGradient(i, append([]*node{s.y}, s.params...)...)
 		byState, byTheta = append(byState, row[0]), append(byTheta, zeros(free), joined(row[1:]...))
 	}
 	direct := joined(byTheta...)

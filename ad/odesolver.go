@@ -1,104 +1,71 @@
 package ad
 
-import (
-	"math"
+import "math"
 
-	"github.com/mcl-lang/mcl/internal/vec"
+const (
+	// maxSteps bounds the steps between two output times, so that no point can stall a sampler.
+	maxSteps = 20_000
+	// A lane gives up sooner if, after its trial steps, it moves at a pace that would need hopelessSteps.
+	// Tolerances tighter than 1e-6 get a longer trial.
+	trialSteps, hopelessSteps = 1000, 1e6
+	// stiffStep is the length of a step, times the system's fastest rate, beyond which
+	// it is stability (which ends at 3.3) and not accuracy that holds the explicit method back.
+	stiffStep = 2.0
+	// A lane looks for stiffness once in so many steps, and turns implicit after so many signs in a row.
+	stiffTestEvery, stiffSigns = 32, 4
+	// nearby is how far, relative to an output time, slopes keep from it, so that rounding cannot put them beyond a jump.
+	nearby = 1e-14
 )
 
-// maxSteps bounds the steps between two output times, so that no point can stall a sampler.
-const maxSteps = 20_000
-
-// The tableau of Dormand and Prince 1980. The last row gives the fifth-order solution.
-var (
-	stageTimes   = [...]float64{1. / 5, 3. / 10, 4. / 5, 8. / 9, 1, 1}
-	stageWeights = [...][]float64{
-		{1. / 5},
-		{3. / 40, 9. / 40},
-		{44. / 45, -56. / 15, 32. / 9},
-		{19372. / 6561, -25360. / 2187, 64448. / 6561, -212. / 729},
-		{9017. / 3168, -355. / 33, 46732. / 5247, 49. / 176, -5103. / 18656},
-		{35. / 384, 0, 500. / 1113, 125. / 192, -2187. / 6784, 11. / 84},
-	}
-	errorWeights = [...]float64{71. / 57600, 0, -71. / 16695, 71. / 1920, -17253. / 339200, 22. / 525, -1. / 40}
-)
-
-// stepProgram compiles one step as a graph, from (t, h, y, y', params) to the
-// new y and y', the squared error relative to the tolerance, and the ideal change of h.
-func (s *system) stepProgram() *Program {
-	s.stepOnce.Do(func() {
-		t, h, y, slope := newInput(1), newInput(1), newInput(s.y.size), newInput(s.y.size)
-		slopes := []*node{slope}
-		weighted := func(weights []float64, from *node) *node {
-			for j, w := range weights {
-				if w != 0 {
-					from = add(from, mul(scaled(w, h), slopes[j]))
-				}
-			}
-			return from
-		}
-		var next *node
-		for i, weights := range stageWeights {
-			next = weighted(weights, y)
-			slopes = append(slopes, substitute([]*node{s.slope}, []*node{s.t, s.y}, []*node{add(t, scaled(stageTimes[i], h)), next})[0])
-		}
-		size := apply(vec.Max, apply(vec.Abs, y), apply(vec.Abs, next))
-		ratio := div(weighted(errorWeights[:], zeros(y.size)), add(scaled(s.Relative, size), number(s.Absolute)))
-		squared := scaled(1/float64(y.size), summed(mul(ratio, ratio)))
-		change := scaled(0.9, apply(vec.Exp, scaled(-0.1, apply(vec.Log, squared))))
-		s.step = compile(Lanes, append([]*node{t, h, y, slope}, s.params...), []*node{next, slopes[len(slopes)-1], squared, change})
-	})
-	return s.step
-}
-
-// A solver integrates up to eight problems at once. Each lane has its own time and step.
+// A solver integrates up to eight problems at once. Each lane has its own time, step and method.
 type solver struct {
 	*system
-	width   int
-	machine *Machine
-	lanes   [Lanes]odeLane
+	width, trial int
+	// The inputs of the explicit machine hold the state of every lane. The implicit one is made when first needed.
+	machine, stiffMachine *Machine
+	lanes                 [Lanes]odeLane
 }
 
 type odeLane struct {
-	t, h        float64
-	next, steps int // the output to reach, and the steps spent on it
+	t, h          float64
+	from, halfway float64 // the times at the last output, and half a trial later
+	next, steps   int     // the output to reach, and the steps spent on it
+	stiff         bool
+	// sinceTest counts explicit steps since a test found no stiffness, and signs the tests that have found some.
+	sinceTest, signs int
 }
 
 func (s *system) newSolver(width int) *solver {
-	return &solver{system: s, width: width, machine: s.stepProgram().NewMachine()}
+	trial := min(trialSteps*max(1, math.Pow(1e-6/s.Relative, 0.25)), maxSteps)
+	return &solver{system: s, width: width, trial: int(trial), machine: s.explicit().NewMachine()}
 }
 
 func (s *solver) solve(dst []float64, args [][]float64) {
 	m := s.machine
-	t, h, y, slope := m.Input(0), m.Input(1), m.Input(2), m.Input(3)
-	s.load(y, args[0])
-	for i, param := range args[1:] {
-		s.load(m.Input(4+i), param)
-	}
-	// A step of length 0 yields the first slope.
-	clear(h)
-	clear(slope)
-	for l := range t {
-		t[l] = s.Start
-	}
-	m.Run()
-	copy(slope, m.Output(1))
-	for l := range s.width {
-		s.lanes[l] = odeLane{t: s.Start, h: (s.times[len(s.times)-1] - s.Start) / 100}
-	}
+	t, h, latest, y := m.Input(inTime), m.Input(inLength), m.Input(inLatest), m.Input(inState)
+	s.start(args)
 	for {
-		running := false
+		explicit, implicit := false, false
 		for l := range s.width {
 			lane := &s.lanes[l]
 			s.record(dst, y, l)
-			if t[l], h[l] = lane.t, 0; lane.next < len(s.times) {
-				running, h[l] = true, lane.stepTo(s.times[lane.next])
+			if h[l] = 0; lane.next < len(s.times) {
+				end := s.times[lane.next]
+				if t[l], h[l] = lane.t, lane.stepTo(end); s.jumps {
+					t[l], latest[l] = lane.t+nearby*math.Abs(lane.t)+1e-300, end-nearby*math.Abs(end)-1e-300
+				}
+				explicit, implicit = explicit || !lane.stiff, implicit || lane.stiff
 			}
 		}
-		if !running {
+		if !explicit && !implicit {
 			return
 		}
-		m.Run()
+		if explicit {
+			m.Run()
+		}
+		if implicit {
+			s.runImplicit()
+		}
 		for l := range s.width {
 			if s.lanes[l].next < len(s.times) {
 				s.advance(l, h[l])
@@ -107,15 +74,48 @@ func (s *solver) solve(dst []float64, args [][]float64) {
 	}
 }
 
-// stepTo shortens the step so as to reach end in equal steps, rather than with a sliver.
-func (lane *odeLane) stepTo(end float64) float64 {
-	return (end - lane.t) / math.Ceil((end-lane.t)/(1.05*lane.h))
+func (s *solver) start(args [][]float64) {
+	m := s.machine
+	s.load(m.Input(inState), args[0])
+	for i, param := range args[1:] {
+		s.load(m.Input(inParams+i), param)
+	}
+	for l := range s.width {
+		s.lanes[l] = odeLane{t: s.Start, from: s.Start, h: (s.times[len(s.times)-1] - s.Start) / 100}
+		m.Input(inTime)[l], m.Input(inLatest)[l] = s.Start, s.Start
+	}
+	// A step of length 0 yields the first slope.
+	clear(m.Input(inLength))
+	clear(m.Input(inSlope))
+	m.Run()
+	copy(m.Input(inSlope), m.Output(outSlope))
 }
 
 func (s *solver) load(blocks, values []float64) {
 	for i := range len(values) / s.width {
 		copy(blocks[i*Lanes:], values[i*s.width:(i+1)*s.width])
 	}
+}
+
+func (s *solver) runImplicit() {
+	if s.stiffMachine == nil {
+		s.stiffMachine = s.implicit().NewMachine()
+	}
+	for i, input := range s.machine.inputs {
+		copy(s.stiffMachine.Input(i), input)
+	}
+	s.stiffMachine.Run()
+}
+
+// stepTo shortens the step so as to reach end in equal steps, rather than with a sliver.
+func (lane *odeLane) stepTo(end float64) float64 {
+	return (end - lane.t) / math.Ceil((end-lane.t)/(1.05*lane.h))
+}
+
+// hopeless reports whether a lane that has had its trial is far from end, and is not gathering speed.
+func (lane *odeLane) hopeless(end float64) bool {
+	covered := lane.t - lane.from
+	return covered < 4*(lane.halfway-lane.from) && covered*hopelessSteps < (end-lane.from)*trialSteps
 }
 
 // record writes the outputs that lane l has reached, or NaN for all that are left if it has failed.
@@ -129,7 +129,7 @@ func (s *solver) record(dst, y []float64, l int) {
 		for i := range states {
 			x := math.NaN()
 			if reached {
-				x, lane.steps = y[i*Lanes+l], 0
+				x, lane.steps, lane.from = y[i*Lanes+l], 0, lane.t
 			}
 			dst[(lane.next*states+i)*s.width+l] = x
 		}
@@ -139,8 +139,15 @@ func (s *solver) record(dst, y []float64, l int) {
 // advance accepts or rejects the step of length h that lane l has just tried.
 func (s *solver) advance(l int, h float64) {
 	m, lane := s.machine, &s.lanes[l]
-	squared, change := m.Output(2)[l], m.Output(3)[l]
-	lane.steps++
+	if lane.stiff {
+		m = s.stiffMachine
+	}
+	squared, change := m.Output(outError)[l], m.Output(outChange)[l]
+	if lane.steps++; lane.steps <= s.trial/2 {
+		lane.halfway = lane.t
+	} else if lane.steps >= s.trial && lane.hopeless(s.times[lane.next]) {
+		lane.steps = maxSteps
+	}
 	switch {
 	case math.IsNaN(squared):
 		lane.h = h / 10
@@ -154,9 +161,36 @@ func (s *solver) advance(l int, h float64) {
 		} else {
 			lane.t, lane.h = lane.t+h, h*min(change, 5)
 		}
-		y, slope, newY, newSlope := m.Input(2), m.Input(3), m.Output(0), m.Output(1)
+		y, slope, newY, newSlope := s.machine.Input(inState), s.machine.Input(inSlope), m.Output(outState), m.Output(outSlope)
 		for i := l; i < len(y); i += Lanes {
 			y[i], slope[i] = newY[i], newSlope[i]
 		}
+		if lane.sinceTest++; !lane.stiff && lane.sinceTest >= stiffTestEvery {
+			s.testStiffness(l, h)
+			return
+		}
+	}
+	if lane.stiff {
+		// The Jacobian's norm bounds the fastest rate. Where it is not finite, only the explicit step can go on.
+		rate := math.Sqrt(m.Output(outExtra)[l])
+		lane.stiff = lane.h*rate > stiffStep && !math.IsInf(rate, 0)
+	}
+}
+
+// testStiffness estimates the fastest rate from the two slopes at the end of
+// an explicit step (Hairer and Wanner 1996, IV.2), and picks the next method.
+func (s *solver) testStiffness(l int, h float64) {
+	m, lane := s.machine, &s.lanes[l]
+	squaredDistance := func(a, b []float64) (total float64) {
+		for i := l; i < len(a); i += Lanes {
+			total += (a[i] - b[i]) * (a[i] - b[i])
+		}
+		return total
+	}
+	rate := math.Sqrt(squaredDistance(m.Output(outSlope), m.Output(outExtra+1)) / squaredDistance(m.Output(outState), m.Output(outExtra)))
+	// With only a few steps to go, a change would not pay.
+	sign := h*rate > stiffStep && s.times[len(s.times)-1]-lane.t > 50*h
+	if lane.signs++; !sign || lane.signs == stiffSigns {
+		lane.stiff, lane.signs, lane.sinceTest = sign && s.original().y.size <= maxStiffStates, 0, 0
 	}
 }
