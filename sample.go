@@ -3,18 +3,22 @@ package mcl
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"maps"
+	"math"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/mcl-lang/mcl/infer"
-	"github.com/mcl-lang/mcl/posterior"
+	"github.com/mcl-lang/mcl/model"
 )
 
 // SampleOptions adjusts a run. A zero value takes the model's infer block, or else the default.
 type SampleOptions struct {
-	// Method is "auto", "nuts" or "hmc".
+	// Method is one of [Samplers]. By default it is chosen from the model.
 	Method string
 	// Seed decides the draws, whatever Threads is.
 	Seed    uint64
@@ -29,6 +33,18 @@ type SampleOptions struct {
 	TargetAccept  float64
 	// Step fixes the step size and turns all tuning off.
 	Step float64
+	// Temperature raises the density to the power 1/Temperature.
+	Temperature float64
+	// Friction is that of baoab and eqn, and Unadjusted leaves out their Metropolis test.
+	Friction   float64
+	Unadjusted bool
+	// Regularize is the η in eqn's preconditioner √(I + ηC), which is renewed after UpdateEvery transitions.
+	Regularize  float64
+	UpdateEvery int
+	// Bound is the largest ratio of the posterior's density to the proposal's, for rejection.
+	Bound float64
+	// Batch is the number of rows in a minibatch of sgld.
+	Batch int
 	// MaxTime ends a run that has not converged by then.
 	MaxTime time.Duration
 	// MaxBytes bounds the memory for the draws, and that for evaluating the model. It is 4 GiB by default.
@@ -44,27 +60,73 @@ type Progress = infer.Progress
 
 const defaultMaxBytes = 4 << 30
 
-func (o SampleOptions) over(d SampleOptions) infer.Options {
-	options := infer.Options{
-		Method: cmp.Or(o.Method, d.Method), Seed: cmp.Or(o.Seed, d.Seed), Chains: cmp.Or(o.Chains, d.Chains),
-		Threads: cmp.Or(o.Threads, d.Threads, runtime.GOMAXPROCS(0)), Warmup: cmp.Or(o.Warmup, d.Warmup),
-		Draws: o.Draws, ESS: o.ESS, Thin: cmp.Or(o.Thin, d.Thin), TargetAccept: cmp.Or(o.TargetAccept, d.TargetAccept),
-		Step: cmp.Or(o.Step, d.Step), MaxTime: cmp.Or(o.MaxTime, d.MaxTime), MaxBytes: cmp.Or(o.MaxBytes, defaultMaxBytes),
-		Progress: o.Progress,
-	}
+// over fills the gaps in o from the options of an infer block.
+func (o SampleOptions) over(d SampleOptions) SampleOptions {
 	if o.Draws == 0 && o.ESS == 0 { // either one says when to stop
-		options.Draws, options.ESS = d.Draws, d.ESS
+		o.Draws, o.ESS = d.Draws, d.ESS
 	}
-	return options
+	o.Method, o.Seed, o.Chains = cmp.Or(o.Method, d.Method, "auto"), cmp.Or(o.Seed, d.Seed), cmp.Or(o.Chains, d.Chains)
+	o.Threads, o.MaxBytes = cmp.Or(o.Threads, d.Threads, runtime.GOMAXPROCS(0)), cmp.Or(o.MaxBytes, defaultMaxBytes)
+	o.Warmup, o.Thin, o.MaxTime = cmp.Or(o.Warmup, d.Warmup), cmp.Or(o.Thin, d.Thin), cmp.Or(o.MaxTime, d.MaxTime)
+	o.TargetAccept, o.Step = cmp.Or(o.TargetAccept, d.TargetAccept), cmp.Or(o.Step, d.Step)
+	o.Temperature, o.Friction = cmp.Or(o.Temperature, d.Temperature, 1), cmp.Or(o.Friction, d.Friction)
+	o.Unadjusted, o.Regularize = o.Unadjusted || d.Unadjusted, cmp.Or(o.Regularize, d.Regularize)
+	o.UpdateEvery, o.Bound, o.Batch = cmp.Or(o.UpdateEvery, d.UpdateEvery), cmp.Or(o.Bound, d.Bound), cmp.Or(o.Batch, d.Batch)
+	return o
+}
+
+// forChains returns the options as package infer takes them.
+func (o SampleOptions) forChains() infer.Options {
+	// Dividing the force by the temperature, in place of heating the noise, changes the unit of time.
+	time := math.Sqrt(o.Temperature)
+	return infer.Options{
+		Method: o.Method, Seed: o.Seed, Chains: o.Chains, Threads: o.Threads, Warmup: o.Warmup, Draws: o.Draws, ESS: o.ESS,
+		Thin: o.Thin, TargetAccept: o.TargetAccept, Step: o.Step * time, Friction: o.Friction / time, Unadjusted: o.Unadjusted,
+		Regularize: o.Regularize, UpdateEvery: o.UpdateEvery, MaxTime: o.MaxTime, MaxBytes: o.MaxBytes, Progress: o.Progress,
+	}
+}
+
+type sampler func(p *Problem, ctx context.Context, o SampleOptions) (*Posterior, error)
+
+// samplers holds the methods that are no Markov chains of package infer.
+var samplers = map[string]sampler{}
+
+// Samplers lists the names that [SampleOptions] accepts as its method.
+func Samplers() []string { return append(infer.Methods(), slices.Sorted(maps.Keys(samplers))...) }
+
+// chooseMethod returns the method that suits the model's structure, and why. It leaves the choice among chains to their warm-up.
+func (p *Problem) chooseMethod(o SampleOptions) (method, reason string) {
+	return o.Method, ""
 }
 
 // Sample draws from the posterior. If the draws fail their checks, it returns them
 // with an error that matches [ErrUntrusted]. If ctx ends first, it returns the draws
 // so far with the context's error.
 func (p *Problem) Sample(ctx context.Context, options SampleOptions) (*Posterior, error) {
-	o, newSpace := options.over(p.model.defaults), p.problem.Space
-	if o.Step > 0 {
-		newSpace = p.problem.PlainSpace
+	o, reason := options.over(p.model.defaults), ""
+	switch {
+	case !slices.Contains(Samplers(), o.Method):
+		return nil, fmt.Errorf("there is no sampler called %q: there are %s", o.Method, strings.Join(Samplers(), ", "))
+	case !(o.Temperature > 0 && o.Temperature < math.Inf(1)):
+		return nil, errors.New("the temperature must be above 0, and finite")
+	case o.Method == "auto":
+		o.Method, reason = p.chooseMethod(o)
+	}
+	sample := samplers[o.Method]
+	if sample == nil {
+		sample = (*Problem).sampleChains
+	}
+	post, err := sample(p, ctx, o)
+	if post != nil {
+		post.Reason = cmp.Or(reason, post.Reason)
+	}
+	return post, err
+}
+
+func (p *Problem) sampleChains(ctx context.Context, options SampleOptions) (*Posterior, error) {
+	o, newSpace := options.forChains(), p.problem.Space
+	if o.Step > 0 || options.Temperature != 1 {
+		newSpace = func() (*model.Space, error) { return p.problem.PlainSpace(options.Temperature) }
 	}
 	space, err := newSpace()
 	if err != nil {
@@ -78,7 +140,7 @@ func (p *Problem) Sample(ctx context.Context, options SampleOptions) (*Posterior
 	if err != nil {
 		return nil, err
 	}
-	o.Names = space.Names()
+	o.Names, o.MayJump = space.Names(), p.problem.MayJump()
 	bytes := int64(space.Bytes()) + 1
 	if bytes > o.MaxBytes {
 		return nil, fmt.Errorf("the model is too large: evaluating it needs %d MB of memory, and the limit is %d MB", bytes>>20, o.MaxBytes>>20)
@@ -89,49 +151,8 @@ func (p *Problem) Sample(ctx context.Context, options SampleOptions) (*Posterior
 		return nil, err
 	}
 	post := &Posterior{
-		Draws: result.Draws, summary: result.Summary, Method: result.Method, Seed: o.Seed, Warmup: result.Warmup,
+		Draws: result.Draws, summary: result.Summary, Method: result.Method, Reason: result.Reason, Seed: o.Seed, Warmup: result.Warmup,
 		Thin: result.Thin, Gradients: result.Gradients, Acceptance: result.Acceptance, Faults: result.Faults, Warnings: result.Warnings,
 	}
 	return post, cmp.Or(err, post.verdict())
-}
-
-// A Posterior is a set of draws, with what is known of their quality.
-type Posterior struct {
-	*posterior.Draws
-	// Method names the sampler. It and the next five fields are not known for draws that were read from a file.
-	Method     string
-	Seed       uint64
-	Warmup     int // draws of each chain that were spent on tuning
-	Thin       int // transitions for each draw
-	Gradients  int // over all chains, warm-up included
-	Acceptance float64
-	// Faults says why the draws cannot be trusted, if so. Warnings are less grave.
-	Faults, Warnings []string
-
-	summary posterior.Summary
-}
-
-// Summary describes each saved element. It prints as a table.
-func (p *Posterior) Summary() posterior.Summary { return p.summary }
-
-func (p *Posterior) verdict() error {
-	if len(p.Faults) == 0 {
-		return nil
-	}
-	return fmt.Errorf("%w: %s", ErrUntrusted, strings.Join(p.Faults, "; "))
-}
-
-// Summarize judges saved draws, such as those that [posterior.ReadCSV] returns. Several
-// sets are merged as further chains. Its errors are those of [Problem.Sample].
-func Summarize(ctx context.Context, parts ...*posterior.Draws) (*Posterior, error) {
-	draws, err := posterior.Merge(parts...)
-	if err != nil {
-		return nil, err
-	}
-	post := &Posterior{Draws: draws}
-	if post.summary, err = posterior.Summarize(ctx, draws, runtime.GOMAXPROCS(0)); err != nil {
-		return nil, err
-	}
-	post.Faults, post.Warnings = posterior.Judge(post.summary, posterior.Trusted(), draws.Divergences(), draws.Len()*len(draws.Chains))
-	return post, post.verdict()
 }

@@ -25,6 +25,16 @@ func word(to *string) setter {
 	}
 }
 
+// negation stores the opposite of true or false.
+func negation(to *bool) setter {
+	return func(s model.Setting) string {
+		if *to = s.Word == "false"; !*to && s.Word != "true" {
+			return "true or false"
+		}
+		return ""
+	}
+}
+
 func count[T int | uint64](to *T) setter {
 	return func(s model.Setting) string {
 		if s.Word != "" || s.Number < 0 || s.Number > math.MaxInt32 || s.Number != math.Trunc(s.Number) {
@@ -54,6 +64,8 @@ func (m *Model) readSettings() error {
 	setters := map[string]setter{
 		"method": word(&o.Method), "seed": count(&o.Seed), "chains": count(&o.Chains), "threads": count(&o.Threads),
 		"warmup": count(&o.Warmup), "draws": count(&o.Draws), "thin": count(&o.Thin), "ess": amount(&o.ESS, 1),
+		"friction": amount(&o.Friction, 1), "temperature": amount(&o.Temperature, 1), "regularize": amount(&o.Regularize, 1),
+		"update_every": count(&o.UpdateEvery), "adjust": negation(&o.Unadjusted), "bound": amount(&o.Bound, 1), "batch": count(&o.Batch),
 		"target_accept": amount(&o.TargetAccept, 1), "step": amount(&o.Step, 1), "max_time": amount(&o.MaxTime, time.Second),
 	}
 	for _, s := range settings {

@@ -70,13 +70,8 @@ func (c *centring) refitOne(j int, all []framed, u, x, pull []float64) {
 	}
 	meanX, sdX := centre(x)
 	meanPull, sdPull := centre(pull)
-	var covariance float64
-	for n := range x {
-		covariance += x[n] * pull[n] / float64(len(x))
-	}
-	correlation := -covariance / (sdX * sdPull)
-	precision := sdPull / sdX * math.Pow(max(correlation, 0), tune("corrPower", 0))
-	if m := meanX + meanPull/precision; finite(m) && finite(precision) && correlation > 0 {
+	precision := sdPull / sdX
+	if m := meanX + meanPull/precision; finite(m) && finite(precision) {
 		c.k[j], c.m[j] = math.Sqrt(precision), m
 	} else {
 		c.k[j], c.m[j] = 0, 0

@@ -20,7 +20,7 @@ type point struct {
 
 // A kernel is a chain's way of making one transition, a gradient at a time.
 type kernel interface {
-	// begin starts from c.at, whose momentum is fresh, and returns the first point to evaluate.
+	// begin starts from c.at, and returns the first point to evaluate.
 	begin(c *chain) *point
 	// advance takes that point with its gradient. It returns the next one, or
 	// nil when it has moved the chain and filled in c.last.
@@ -90,15 +90,30 @@ func (c *chain) replace(slot **point, p *point) {
 	*slot = p
 }
 
-// start draws a momentum and begins a transition.
 func (c *chain) start() {
-	at, squares := c.at, 0.0
-	for i := range c.dim {
-		at.p[i] = c.rng.NormFloat64()
-		squares += at.p[i] * at.p[i]
-	}
-	at.energy, c.last = squares/2-at.logp, transition{}
+	c.last = transition{}
 	c.pending = c.kernel.begin(c)
+}
+
+// normals fills x, but for its padding, with standard normals, and returns the sum of their squares.
+func (c *chain) normals(x []float64) (squares float64) {
+	for i := range x[:c.dim] {
+		x[i] = c.rng.NormFloat64()
+		squares += x[i] * x[i]
+	}
+	return squares
+}
+
+// refresh draws a new momentum.
+func (c *chain) refresh() { c.at.energy = c.normals(c.at.p)/2 - c.at.logp }
+
+// accepts makes the Metropolis test of a rise in energy, and records its probability.
+func (c *chain) accepts(rise float64) bool {
+	c.last.acceptance = 0
+	if rise < math.Inf(1) {
+		c.last.acceptance = math.Exp(min(-rise, 0))
+	}
+	return c.rng.Float64() < c.last.acceptance
 }
 
 // An integrator takes steps of one length, which is negative to go back in time.

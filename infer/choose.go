@@ -7,25 +7,40 @@ import (
 	"github.com/mcl-lang/mcl/posterior"
 )
 
-// chooseKernel takes HMC in place of NUTS where whitening has left one duration that suits
-// the whole posterior. On a standard normal the trajectories of NUTS last about 5.
-func (r *run) chooseKernel() {
-	_, sound := r.sort()
-	step, sum := r.last.pooledStep(sound), r.last.totals()
-	width, nutsTime := r.widest(), step*float64(sum.steps)/float64(sum.draws)
-	traceChoice(r, width, nutsTime)
-	r.setStep(step)
-	for _, c := range r.chains {
-		c.maxDepth = maxDepth
+// A geometry is what warm-up has learnt of the whitened posterior.
+type geometry struct {
+	width    float64 // the greatest standard deviation
+	nutsTime float64 // the mean duration of a NUTS trajectory, which is about 5 on a standard normal
+}
+
+func (r *run) geometry() geometry {
+	sum := r.last.totals()
+	return geometry{r.widest(), r.chains[0].step * float64(sum.steps) / float64(sum.draws)}
+}
+
+// tuneAuto takes HMC in place of NUTS where whitening has left one duration that suits the whole posterior.
+func (r *run) tuneAuto() {
+	if g := r.geometry(); g.width < 3 && g.nutsTime < 8 {
+		r.method, r.reason = "hmc", "the whitened posterior is near enough to normal for one path length to suit it"
+		r.tuneHMC()
+	} else {
+		r.method, r.reason = "nuts", "the posterior needs paths of different lengths"
+		r.settleStep()
 	}
-	if r.Method == "hmc" || r.Method == "auto" && !r.leftHMC && width < tune("widest", 3) && nutsTime < tune("nutsTime", 8) {
-		r.method, r.target = "hmc", cmp.Or(r.TargetAccept, tune("hmcAccept", 0.9))
-		var best path
-		best, r.expected = r.bestPath(max(width, nutsTime/6), step)
-		for _, c := range r.chains {
-			c.kernel, c.step = &hmc{path: best}, step*tune("hmcStep", 0.85)
-		}
-	}
+}
+
+// tunePath sets the target acceptance for trajectories that are accepted or rejected whole, and returns their path.
+func (r *run) tunePath() (best path) {
+	g := r.geometry()
+	r.target = cmp.Or(r.TargetAccept, 0.9)
+	best, r.expected = r.bestPath(max(g.width, g.nutsTime/6), r.chains[0].step)
+	return best
+}
+
+func (r *run) tuneHMC() {
+	best := r.tunePath()
+	r.setKernel(func() kernel { return &hmc{path: best} })
+	r.setStep(0.85 * r.chains[0].step)
 	r.settleStep()
 }
 
@@ -33,13 +48,11 @@ func (r *run) mayLeaveHMC() bool { return r.method == "hmc" && r.Method == "auto
 
 // leaveHMC goes back to NUTS, and warms up for longer, since the posterior is harder than it seemed.
 func (r *run) leaveHMC() {
-	r.abandon()
-	r.method, r.leftHMC, r.expected = "nuts", true, 0
-	for _, c := range r.chains {
-		c.kernel = &nuts{}
-	}
+	r.method, r.reason, r.expected = "nuts", "paths of one length were tried, and did not serve", 0
+	r.setKernel(func() kernel { return &nuts{} })
+	r.limit = max(r.limit, r.draws+30)
 	r.refine(30)
-	r.chooseKernel()
+	r.settleStep()
 }
 
 // widest returns the greatest standard deviation of the history along any of the
@@ -52,9 +65,7 @@ func (w *warmup) widest() float64 {
 		for j, s := range m.stretches {
 			expected += (s*s - 1) * m.directions.row(j)[i] * m.directions.row(j)[i]
 		}
-		for b, points := range w.history {
-			copy(series[b*Lanes:], points.x[i*Lanes:][:Lanes])
-		}
+		coordinate(series, w.history, i, batch.points)
 		_, sd := centre(series)
 		widest = max(widest, sd/m.scale[i]/math.Sqrt(expected)/(1+math.Sqrt(math.Log(float64(w.dim))/float64(n))))
 	}
@@ -77,7 +88,7 @@ func (r *run) bestPath(width, step float64) (best path, draws int) {
 				needed = max(needed, goal.BulkESS*ofMeans/float64(r.Chains), r.drawsForRHat(goal, max(ofMeans, ofSquares)))
 			}
 			// Keeping and judging a draw costs about as much as a few gradients.
-			if work := needed * (duration/step + tune("overhead", 2)); work < least {
+			if work := needed * (duration/step + 2); work < least {
 				least, best, draws = work, path{duration, jitter}, int(min(needed, 1e9))
 			}
 		}

@@ -101,7 +101,7 @@ func (e *ensemble) lift(chains []int, level float64) (peaked []bool) {
 	due, kernels := make(single, len(e.chains)), make([]kernel, len(e.chains))
 	for _, i := range chains {
 		c := e.chains[i]
-		due[i], kernels[i], c.kernel = c.at.logp < level, c.kernel, &climb{level: level}
+		due[i], kernels[i], c.kernel = c.at.logp < level && !e.gradientFree, c.kernel, &climb{level: level}
 	}
 	e.drive(due)
 	e.abandon()

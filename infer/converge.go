@@ -50,13 +50,12 @@ func (r *run) sample() *Result {
 	for {
 		a := &attempt{run: r, recording: r.newRecording(r.Names, r.Thin)}
 		a.end = a.converge()
-		traceTighten(r, a.end)
 		switch {
 		case a.end == sluggish, a.end == diverged && r.tightenings == 1 && r.mayLeaveHMC():
 			r.leaveHMC()
 		case a.end == diverged:
 			r.tightenings, r.lastRate = r.tightenings+1, a.divergenceRate()
-			r.setStep(r.chains[0].step * tune("tighten", 0.65))
+			r.setStep(r.chains[0].step * 0.65)
 		default:
 			return a.result()
 		}
@@ -86,13 +85,16 @@ func (a *attempt) reach(planned int) bool {
 
 func (a *attempt) summarise() {
 	a.summary, _ = posterior.Summarize(context.Background(), a.recording.draws(), a.Threads) // it fails only when cancelled
+	if a.turns != nil {
+		allowForDependence(a.recording.draws(), a.summary)
+	}
 }
 
 // converge draws until the goal is met, planning each stretch from how far short the last one fell.
 func (a *attempt) converge() ending {
 	goal := a.goal()
 	transitions := max(a.least(int(min(maxDrawsPerESS*max(goal.BulkESS, DefaultESS), 1e15))), 2000)
-	planned := cmp.Or(a.Draws, min(max(a.least(int(min(goal.BulkESS*tune("firstShare", 0.4), 1e15))), int(tune("firstDraws", 100)), a.expected), a.mostDraws()))
+	planned := cmp.Or(a.Draws, min(max(a.least(int(min(goal.BulkESS*0.4, 1e15))), 100, a.expected), a.mostDraws()))
 	var worst []int
 	stalls, best := 0, 0.0
 	for {
@@ -100,7 +102,6 @@ func (a *attempt) converge() ending {
 			return diverged
 		}
 		factor, ess, tau := a.check(goal, &worst)
-		traceCheck(a.run, a.recording, factor, ess)
 		if stalls++; ess > 1.5*best || ess > 5*float64(a.Chains) {
 			best, stalls = ess, 0
 		}
@@ -111,16 +112,16 @@ func (a *attempt) converge() ending {
 				return diverged
 			}
 			return finished
-		case a.mayLeaveHMC() && factor*float64(a.length*a.thin) > tune("sluggish", 12)*float64(a.expected*a.Thin):
+		case a.mayLeaveHMC() && factor*float64(a.length*a.thin) > 12*float64(a.expected*a.Thin):
 			return sluggish
 		case stalls >= 3:
 			return stalled
 		case planned >= limit:
 			return exhausted
 		}
-		planned = min(int(float64(planned)*min(max(factor*tune("margin", 1.05), 1.1), 3))+1, limit)
+		planned = min(int(float64(planned)*min(max(factor*1.05, 1.1), 3))+1, limit)
 		// Draws that repeat each other cost memory and time to judge, and add little.
-		if k := min(int(tau/tune("tauPerDraw", 2)), planned/int(tune("leastDraws", 200))); k > 1 && a.autoThin {
+		if k := min(int(tau/2), planned/200); k > 1 && a.autoThin {
 			a.thinBy(k)
 			planned /= k
 		}
@@ -183,7 +184,7 @@ func (a *attempt) result() *Result {
 		a.summarise()
 	}
 	result := &Result{
-		Draws: a.recording.draws(), Summary: a.summary, Method: a.method, Warmup: a.warmup.draws, Thin: a.thin,
+		Draws: a.recording.draws(), Summary: a.summary, Method: a.method, Reason: a.reason, Warmup: a.warmup.draws, Thin: a.thin,
 		Gradients: a.gradients(), Step: a.chains[0].step, Acceptance: a.acceptance(),
 	}
 	var transitions int

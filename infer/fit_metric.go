@@ -13,6 +13,16 @@ import (
 // A batch is eight points with their gradients, in the target's coordinates.
 type batch struct{ x, grad []float64 }
 
+func (b batch) points() []float64    { return b.x }
+func (b batch) gradients() []float64 { return b.grad }
+
+// coordinate copies coordinate i of all the batches' points, or of their gradients, into dst.
+func coordinate(dst []float64, batches []batch, i int, of func(batch) []float64) {
+	for k, b := range batches {
+		copy(dst[k*Lanes:], of(b)[i*Lanes:][:Lanes])
+	}
+}
+
 // fitMetric returns the affine map under which the points and their gradients
 // are nearest to those of a standard normal, in Fisher divergence (as in
 // nutpie; arXiv:2603.18845). For a normal target it is exact from any d + 1
@@ -23,10 +33,8 @@ func fitMetric(batches []batch, old *metric, rank int, rng *rand.Rand) *metric {
 	m := &metric{shift: make([]float64, d), scale: slices.Clone(old.scale)}
 	x, g, pull := newMatrix(d, len(batches)*Lanes), newMatrix(d, len(batches)*Lanes), newMatrix(1, d)
 	for i := range d {
-		for b, points := range batches {
-			copy(x.row(i)[b*Lanes:], points.x[i*Lanes:][:Lanes])
-			copy(g.row(i)[b*Lanes:], points.grad[i*Lanes:][:Lanes])
-		}
+		coordinate(x.row(i), batches, i, batch.points)
+		coordinate(g.row(i), batches, i, batch.gradients)
 		meanX, sdX := centre(x.row(i))
 		meanG, sdG := centre(g.row(i))
 		if scale := math.Sqrt(sdX / sdG); scale > 1e-150 && scale < 1e150 {
@@ -82,8 +90,8 @@ func (m *metric) fitDirections(x, g matrix, rank int, rng *rand.Rand) {
 		return
 	}
 	// A direction costs time in every step, and a mild one is mostly noise.
-	threshold := tune("cutoff", 1.5)
-	if full {
+	threshold := 1.8
+	if full && x.rows <= denseDim {
 		threshold = 1
 	}
 	kept := newMatrix(x.rows, x.rows)

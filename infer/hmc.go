@@ -14,10 +14,18 @@ type hmc struct {
 // A path is the time that trajectories take: uniform within a share, jitter, of duration.
 type path struct{ duration, jitter float64 }
 
+// divide draws a duration, and cuts it into equal steps no longer than the chain's.
+func (p path) divide(c *chain) (steps int, h float64) {
+	duration := p.duration * (1 + p.jitter*(2*c.rng.Float64()-1))
+	steps = int(min(math.Ceil(duration/c.step), float64(int(1)<<c.maxDepth)))
+	return steps, min(duration/float64(steps), c.step)
+}
+
 func (t *hmc) begin(c *chain) *point {
-	duration := t.duration * (1 + t.jitter*(2*c.rng.Float64()-1))
-	t.left = min(int(math.Ceil(duration/c.step)), 1<<c.maxDepth)
-	t.integrator = newIntegrator(min(duration/float64(t.left), c.step), c.split)
+	c.refresh()
+	var h float64
+	t.left, h = t.divide(c)
+	t.integrator = newIntegrator(h, c.split)
 	return t.leave(c.newPoint(), c.at)
 }
 
@@ -28,7 +36,7 @@ func (t *hmc) advance(c *chain, p *point) *point {
 	if t.left--; t.left > 0 && !c.last.divergent {
 		return t.leave(p, p)
 	}
-	if c.last.acceptance = math.Exp(min(c.at.energy-p.energy, 0)); c.rng.Float64() < c.last.acceptance {
+	if c.accepts(p.energy - c.at.energy) {
 		c.replace(&c.at, p)
 	}
 	c.release(p)

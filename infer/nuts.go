@@ -28,6 +28,7 @@ type nuts struct {
 type block struct{ first, last *point }
 
 func (t *nuts) begin(c *chain) *point {
+	c.refresh()
 	t.dropSubtree(c)
 	// The jitter breaks any resonance between the step and the posterior's periods.
 	t.steps[1] = newIntegrator(c.step*(0.9+0.2*c.rng.Float64()), c.split)

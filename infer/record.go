@@ -49,17 +49,13 @@ func (e *ensemble) newRecording(names []string, thin int) *recording {
 // extend runs until every chain has the given number of draws. Room is made for those planned.
 func (r *recording) extend(length, planned int) {
 	r.length = length
-	r.e.eachPack(func(w *worker, pack []*chain, first int) {
-		for l := range pack {
-			if rec := &r.records[first+l]; cap(rec.rows) < r.most()*len(r.names) {
-				rec.rows = slices.Grow(rec.rows, max(planned+planned/8, r.most())*len(r.names)-len(rec.rows))
-			}
+	for i := range r.records {
+		if rec := &r.records[i]; cap(rec.rows) < r.most()*len(r.names) {
+			rec.rows = slices.Grow(rec.rows, max(planned+planned/8, r.most())*len(r.names)-len(rec.rows))
 		}
-		w.drive(pack, first, r, &r.e.stop)
-		for l := range pack {
-			r.convert(w, &r.records[first+l])
-		}
-	})
+	}
+	r.e.drive(r)
+	r.e.share(len(r.records), func(w *worker, i int) { r.convert(w, &r.records[i]) })
 }
 
 // most bounds the draws of a chain that runs ahead, which serve if the run goes on.

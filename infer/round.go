@@ -65,7 +65,7 @@ func (r *round) drew(_ *worker, chain int) {
 // longestStep keeps the split integrator short of the half turn at which it resonates.
 func (d dynamics) longestStep() float64 {
 	if d.split {
-		return tune("longest", 2.2)
+		return 2.2
 	}
 	return math.MaxFloat64
 }
@@ -124,8 +124,11 @@ func (r *round) batches(chains []int) []batch {
 	return batches
 }
 
-// slowest estimates the longest autocorrelation time, in draws, of any whitened coordinate
-// and of the log density, from how the jumps compare with the spread over the given chains.
+// hasMixed reports whether the round was long enough for the given chains to forget where they began it.
+func (r *round) hasMixed(chains []int) bool { return float64(r.length) >= 2*r.slowest(chains) }
+
+// slowest estimates the longest autocorrelation time, in draws, of any whitened
+// coordinate, from how the jumps compare with the spread over the given chains.
 func (r *round) slowest(chains []int) float64 {
 	n := vec.Padded(r.e.dim)
 	sums, squares, jumps := make([]float64, n), make([]float64, n), make([]float64, n)
@@ -157,17 +160,23 @@ func (r *round) slowest(chains []int) float64 {
 	return worst
 }
 
-// logVolume estimates how wide the region is that a chain has been in, from the size of its gradients.
+// logVolume estimates how wide the region is that a chain has been in, from
+// the size of its gradients, or if there are none from how far it has moved.
 func (r *round) logVolume(chain int) (volume float64) {
-	squares := make([]float64, r.e.dim)
-	for k := range r.length {
-		_, g := r.point(chain, k)
-		for i := range squares {
-			squares[i] += g[i] * g[i]
+	series := make([]float64, r.length)
+	for i := range r.e.dim {
+		for k := range series {
+			y, g := r.point(chain, k)
+			if series[k] = g[i]; r.e.gradientFree {
+				series[k] = y[i]
+			}
 		}
-	}
-	for _, s := range squares {
-		volume -= math.Log(s+1e-300) / 2
+		if r.e.gradientFree {
+			_, sd := centre(series)
+			volume += math.Log(sd + 1e-150)
+		} else {
+			volume -= math.Log(vec.Dot(series, series)+1e-300) / 2
+		}
 	}
 	return volume
 }

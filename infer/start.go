@@ -4,7 +4,6 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"sync/atomic"
 )
 
 // Chains try random points near the origin first, and then draws from the prior.
@@ -30,7 +29,7 @@ func (e *ensemble) findStarts() ([]batch, error) {
 	starts := make([]batch, (len(e.chains)+Lanes-1)/Lanes)
 	valid := make([]bool, len(e.chains))
 	e.eachPack(func(w *worker, pack []*chain, first int) {
-		starts[first/Lanes] = w.findStarts(pack, valid[first:first+len(pack)], &e.stop)
+		starts[first/Lanes] = w.findStarts(pack, valid[first:first+len(pack)], e)
 	})
 	x, grad := make([]float64, e.dim), make([]float64, e.dim)
 	found := slices.Index(valid, true)
@@ -53,11 +52,11 @@ func (e *ensemble) findStarts() ([]batch, error) {
 	return starts, nil
 }
 
-func (w *worker) findStarts(pack []*chain, valid []bool, stop *atomic.Bool) batch {
+func (w *worker) findStarts(pack []*chain, valid []bool, e *ensemble) batch {
 	b := batch{make([]float64, len(w.x)), make([]float64, len(w.x))}
 	x := make([]float64, w.dim)
 	starter, _ := w.target.(Starter)
-	for try := 0; try < startTries && slices.Contains(valid, false) && (try == 0 || !stop.Load()); try++ {
+	for try := 0; try < startTries && slices.Contains(valid, false) && (try == 0 || !e.stop.Load()); try++ {
 		for l, c := range pack {
 			if valid[l] {
 				continue
@@ -74,7 +73,7 @@ func (w *worker) findStarts(pack []*chain, valid []bool, stop *atomic.Bool) batc
 		w.target.Eval(b.x, w.logp, b.grad)
 		for l := range pack {
 			getLane(x, b.grad, l)
-			valid[l] = finite(w.logp[l]) && !slices.ContainsFunc(x, func(g float64) bool { return !finite(g) })
+			valid[l] = finite(w.logp[l]) && (e.gradientFree || !slices.ContainsFunc(x, func(g float64) bool { return !finite(g) }))
 		}
 	}
 	return b

@@ -21,7 +21,7 @@ const patience = 4
 // sort tells the chains that were in regions of negligible mass in the last round from the others.
 func (w *warmup) sort() (behind, sound []int) {
 	logps := w.last.meanLogps()
-	best, gap := slices.Index(logps, slices.Max(logps)), 10+5*w.spread()
+	best, gap := slices.Index(logps, slices.Max(logps)), 6+4*w.spread()
 	for i, logp := range logps {
 		if low := logps[best] - logp; low > gap && low+w.last.logVolume(best)-w.last.logVolume(i) > gap {
 			behind = append(behind, i)
@@ -63,7 +63,9 @@ func (w *warmup) catchUp(behind, sound []int) {
 
 // rescue moves any chain that a change of coordinates has rounded off the support.
 func (w *warmup) rescue() {
-	valid := func(c *chain) bool { return finite(c.at.logp) && !slices.ContainsFunc(c.at.g, math.IsNaN) }
+	valid := func(c *chain) bool {
+		return finite(c.at.logp) && (w.gradientFree || !slices.ContainsFunc(c.at.g, math.IsNaN))
+	}
 	if donor := slices.IndexFunc(w.chains, valid); donor >= 0 {
 		for i, c := range w.chains {
 			if !valid(c) {

@@ -23,6 +23,11 @@ type Target interface {
 	Eval(x, logp, grad []float64)
 }
 
+// A Plain is a target that can leave its gradient out.
+type Plain interface {
+	LogDensity(x, logp []float64)
+}
+
 // A Reporter is a target that saves other values than its coordinates.
 type Reporter interface {
 	// Report returns the values to save, laid out like x, and valid until its next call.

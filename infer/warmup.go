@@ -19,10 +19,11 @@ type warmup struct {
 	fixed    bool    // use up the limit
 	progress func(draws int)
 
-	centring *centring
-	history  []batch
-	draws    int
-	last     *round
+	centring   *centring
+	history    []batch
+	wantedRank int
+	draws      int
+	last       *round
 	stragglers
 }
 
@@ -40,7 +41,6 @@ func (w *warmup) round(length int, gain float64) bool {
 	}
 	w.last, w.draws = r, w.draws+length
 	w.progress(w.draws)
-	trace(w, r)
 	return true
 }
 
@@ -50,11 +50,11 @@ func (w *warmup) least(n int) int { return (n + len(w.chains) - 1) / len(w.chain
 // travel brings the chains to the typical set. Each keeps a step of its own, since
 // the curvature differs along the way, and trajectories are short until the metric is good.
 func (w *warmup) travel() {
-	length := max(int(tune("travel", 3)), w.least(24))
+	length := max(3, w.least(24))
 	previous := math.Inf(-1)
 	for n := 0; w.draws < w.limit/2; n++ {
 		for _, c := range w.chains {
-			c.maxDepth = min(int(tune("depth0", 3))+n/int(tune("depthEvery", 4)), maxDepth)
+			c.maxDepth = min(3+n/4, maxDepth)
 		}
 		if !w.round(length, 1) {
 			return
@@ -62,9 +62,9 @@ func (w *warmup) travel() {
 		level, leaders := median(w.last.meanLogps()), w.leaders()
 		behind, sound := w.sort()
 		w.catchUp(behind, sound)
-		w.history = nil
+		w.history = w.history[len(w.history)-min(len(w.history), w.shortage(len(leaders)*length)):]
 		shift := w.refit(leaders)
-		if level-previous < 2+tune("calm", 1)*w.spread() && 2*len(behind) < len(w.chains) {
+		if level-previous < 2+w.spread() && 2*len(behind) < len(w.chains) {
 			return
 		}
 		previous = level + shift
@@ -76,7 +76,7 @@ func (w *warmup) leaders() (chains []int) {
 	logps := w.last.meanLogps()
 	level := median(logps)
 	for i, logp := range logps {
-		if logp >= level-max(5+4*w.spread(), tune("lead", 2)*(slices.Max(logps)-level)) {
+		if logp >= level-max(5+4*w.spread(), 2*(slices.Max(logps)-level)) {
 			chains = append(chains, i)
 		}
 	}
@@ -93,10 +93,10 @@ func (w *warmup) refine(length int) {
 		w.limitDepth(w.leaders())
 	}
 	w.history = nil
-	length = max(length, w.least(48))
-	for n := 0; w.round(min(length, max(w.limit-w.draws, 2)), tune("gain", 0.5)); n++ {
+	length = max(length, w.least(48), w.least(w.shortage(0)*Lanes))
+	for n := 0; w.round(min(length, max(w.limit-w.draws, 2)), 0.5); n++ {
 		behind, sound := w.sort()
-		mixed := n >= int(tune("minRounds", 1)) && behind == nil && float64(length) >= tune("taus", 2)*w.last.slowest(sound)
+		mixed := n > 0 && behind == nil && w.last.hasMixed(sound)
 		step := w.last.pooledStep(sound)
 		for _, i := range sound {
 			w.chains[i].step = step
@@ -105,10 +105,25 @@ func (w *warmup) refine(length int) {
 		w.catchUp(behind, sound)
 		// Older rounds count for less, as they may still show the way in.
 		w.history = w.history[max(0, len(w.history)-length*len(sound)/Lanes*2/3):]
-		if w.refit(sound); mixed && !w.fixed {
-			return
-		}
+		w.refit(sound)
 		length = min(length*3/2, max(length, 100))
+		if sum := w.last.totals(); sum.steps > longTrajectory*sum.draws && w.saturated() {
+			// A fuller metric would pay. It needs many points, and they need not be far apart.
+			w.wantedRank *= 4
+			length = max(length, w.least(w.pointsFor(w.wantedRank)))
+			for _, c := range w.chains {
+				c.maxDepth = min(c.maxDepth, 4)
+			}
+		} else if mixed && !w.fixed {
+			break
+		}
+	}
+	if w.last != nil {
+		_, sound := w.sort()
+		w.setStep(w.last.pooledStep(sound))
+	}
+	for _, c := range w.chains {
+		c.maxDepth = maxDepth
 	}
 }
 
@@ -127,8 +142,7 @@ func (w *warmup) limitDepth(chains []int) {
 // to that. It returns the change in log density that the new centring has caused.
 func (w *warmup) refit(chains []int) (shift float64) {
 	w.history = append(w.history, w.last.batches(chains)...)
-	// Bound the work and the memory of a fit.
-	w.history = w.history[max(0, len(w.history)-max(16, min(int(tune("maxBatches", 80)), 1<<19/w.dim))):]
+	w.history = w.history[max(0, len(w.history)-w.historyLimit()):]
 	positions, before := w.positions(), w.logps()
 	if w.centring != nil {
 		w.centring.refit(w.ensemble, w.history, positions)
@@ -142,17 +156,6 @@ func (w *warmup) refit(chains []int) (shift float64) {
 	return median(shifts)
 }
 
-// rank returns how many directions the next metric may stretch: all of a small
-// problem, and of a large one more only while the last metric has had use for them.
-func (w *warmup) rank() int {
-	points := len(w.history) * Lanes
-	rank := min(max(int(tune("rank", 16)), 2*w.metric.rank()), points/4, int(tune("maxRank", 256)))
-	if tune("densePoints", 1.4)*float64(w.dim) <= float64(points) && (w.dim <= int(tune("dense", 80)) || 2*rank >= w.dim) {
-		return w.dim
-	}
-	return rank
-}
-
 func (w *warmup) logps() []float64 {
 	logps := make([]float64, len(w.chains))
 	for i, c := range w.chains {
@@ -163,7 +166,7 @@ func (w *warmup) logps() []float64 {
 
 // settleStep gives all chains one step that meets the target, under the final metric and kernel.
 func (w *warmup) settleStep() {
-	length := max(int(tune("settle", 4)), w.least(64))
+	length := max(4, w.least(64))
 	step := w.chains[0].step
 	for tries := 0; tries < 6; tries++ {
 		w.setStep(step)
@@ -174,17 +177,10 @@ func (w *warmup) settleStep() {
 		sum := w.last.totals()
 		change := math.Sqrt((1 - w.target) / (1 - sum.acceptance/float64(sum.draws) + 1e-9))
 		previous := step
-		step = min(step*max(0.6, min(change, 1.3)), w.chains[0].longestStep())
-		if math.Abs(math.Log(step/previous)) < tune("settled", 0.2) {
+		step = min(step*max(0.6, min(change, 1.7)), w.chains[0].longestStep())
+		if math.Abs(math.Log(step/previous)) < 0.2 {
 			break
 		}
 	}
 	w.setStep(step)
-}
-
-func (e *ensemble) setStep(step float64) {
-	e.abandon()
-	for _, c := range e.chains {
-		c.step = step
-	}
 }

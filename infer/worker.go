@@ -1,8 +1,6 @@
 package infer
 
 import (
-	"context"
-	"sync"
 	"sync/atomic"
 
 	"github.com/mcl-lang/mcl/internal/vec"
@@ -11,6 +9,7 @@ import (
 // A worker runs packs of chains on a target of its own.
 type worker struct {
 	target Target
+	plain  Plain // set while gradients are not needed, if the target can leave them out
 	dim    int
 	whitening
 	// The buffers hold a point in each lane. Those of y are padded to whole blocks.
@@ -57,9 +56,13 @@ func (w *worker) store(buffer []float64, n int, row func(l int) []float64) {
 func (w *worker) evaluate(points []*point) {
 	load(w.y, len(points), func(l int) []float64 { return points[l].y })
 	w.run(w.toX)
-	w.target.Eval(w.x, w.logp, w.gradX)
-	w.run(w.gradToY)
-	w.store(w.gradY, len(points), func(l int) []float64 { return points[l].g })
+	if w.plain != nil {
+		w.plain.LogDensity(w.x, w.logp)
+	} else {
+		w.target.Eval(w.x, w.logp, w.gradX)
+		w.run(w.gradToY)
+		w.store(w.gradY, len(points), func(l int) []float64 { return points[l].g })
+	}
 	for l, p := range points {
 		p.logp = w.logp[l]
 	}
@@ -102,109 +105,4 @@ func (w *worker) drive(pack []*chain, first int, j job, stop *atomic.Bool) {
 			}
 		}
 	}
-}
-
-// An ensemble is all the chains of a run, with the workers that run them.
-type ensemble struct {
-	dim     int
-	chains  []*chain
-	workers []*worker
-	metric  *metric
-	stop    atomic.Bool
-}
-
-// watch makes the ensemble stop when ctx ends, until the returned function is called.
-func (e *ensemble) watch(ctx context.Context) func() bool {
-	e.stop.Store(ctx.Err() != nil)
-	return context.AfterFunc(ctx, func() { e.stop.Store(true) })
-}
-
-// share calls f for the numbers below n, spread over the workers.
-func (e *ensemble) share(n int, f func(w *worker, i int)) {
-	var next atomic.Int64
-	var done sync.WaitGroup
-	done.Add(n)
-	work := func(w *worker) {
-		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			f(w, i)
-			done.Done()
-		}
-	}
-	// A goroutine that wakes too late finds nothing left, and is not waited for.
-	for _, w := range e.workers[1:min(len(e.workers), max(n, 1))] {
-		go work(w)
-	}
-	work(e.workers[0])
-	done.Wait()
-}
-
-// eachPack calls f for every eight chains, with the number of the first.
-func (e *ensemble) eachPack(f func(w *worker, pack []*chain, first int)) {
-	e.share((len(e.chains)+Lanes-1)/Lanes, func(w *worker, i int) {
-		f(w, e.chains[i*Lanes:min((i+1)*Lanes, len(e.chains))], i*Lanes)
-	})
-}
-
-func (e *ensemble) drive(j job) {
-	e.eachPack(func(w *worker, pack []*chain, first int) { w.drive(pack, first, j, &e.stop) })
-}
-
-// abandon drops the transitions that are under way, before a change of tuning.
-func (e *ensemble) abandon() {
-	for _, c := range e.chains {
-		if c.pending != nil {
-			c.release(c.pending)
-			c.pending = nil
-		}
-	}
-}
-
-// positions returns where each pack is, in the target's coordinates.
-func (e *ensemble) positions() []batch {
-	batches := make([]batch, (len(e.chains)+Lanes-1)/Lanes)
-	for i := range batches {
-		pack := e.chains[i*Lanes : min((i+1)*Lanes, len(e.chains))]
-		batches[i] = e.workers[0].unwhiten(len(pack), func(l int) (y, g []float64) { return pack[l].at.y, pack[l].at.g })
-	}
-	return batches
-}
-
-// unwhiten returns up to eight points as a batch.
-func (w *worker) unwhiten(n int, at func(l int) (y, g []float64)) batch {
-	load(w.y, n, func(l int) []float64 { y, _ := at(l); return y })
-	load(w.gradY, n, func(l int) []float64 { _, g := at(l); return g })
-	w.run(w.toX)
-	w.run(w.gradToX)
-	b := batch{vec.Aligned(len(w.x)), vec.Aligned(len(w.x))}
-	copy(b.x, w.x)
-	copy(b.grad, w.gradX)
-	return b
-}
-
-// place changes the metric, and puts the packs at the given positions.
-func (e *ensemble) place(m *metric, positions []batch) {
-	e.abandon()
-	e.metric = m
-	bind := m.binder()
-	for _, w := range e.workers {
-		w.whitening = bind(w.x, w.y, w.gradX, w.gradY)
-	}
-	e.eachPack(func(w *worker, pack []*chain, first int) {
-		copy(w.x, positions[first/Lanes].x)
-		w.run(w.toY)
-		w.store(w.y, len(pack), func(l int) []float64 { return pack[l].at.y })
-		var points []*point
-		for _, c := range pack {
-			points = append(points, c.at)
-			c.gradients++
-		}
-		w.evaluate(points)
-	})
-}
-
-func (e *ensemble) gradients() (total int) {
-	for _, c := range e.chains {
-		total += c.gradients
-	}
-	return total
 }

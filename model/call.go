@@ -118,6 +118,9 @@ func (t *tracer) callLibrary(entry *stdlib.Entry, at lang.Node, written []lang.A
 	if err != nil {
 		return value{}, t.locate(err, at, written, args)
 	}
+	if slices.Contains([]string{"floor", "ceil", "round", "sign"}, entry.Name) {
+		t.noteStep(result.Array)
+	}
 	v := value{Value: result, factor: entry.Name == "cholesky" || entry.Name == "diag"}
 	switch {
 	case result.Dist != nil:

@@ -38,6 +38,9 @@ func (t *tracer) binary(e *lang.Binary) (value, error) {
 			WithHelp("for the matrix product, write %s @ %s", quoted(e.X), quoted(e.Y))
 	}
 	x := arithmetic(e.Op, a.Array, b.Array)
+	if isComparison(e.Op) || e.Op == lang.Mod {
+		t.noteStep(x)
+	}
 	if t.gaps != nil && (hasNaN(a.Array) || hasNaN(b.Array)) && e.Op != lang.And {
 		// What is compared with a missing value is missing too.
 		x = ad.Where(isNaN(a.Array).Max(isNaN(b.Array)), ad.Scalar(math.NaN()), x)
@@ -55,7 +58,7 @@ func (t *tracer) operands(e *lang.Binary) (a, b value, err error) {
 	if b, err = t.eval(e.Y); err != nil {
 		return a, b, err
 	}
-	if slices.Contains([]lang.Op{lang.Equal, lang.NotEqual, lang.Less, lang.LessEqual, lang.Greater, lang.GreaterEqual}, e.Op) {
+	if isComparison(e.Op) {
 		if a, err = amongLabels(a, e.X, b.levels); err == nil {
 			b, err = amongLabels(b, e.Y, a.levels)
 		}
@@ -67,6 +70,10 @@ func (t *tracer) operands(e *lang.Binary) (a, b value, err error) {
 		err = needArray(b, e.Y)
 	}
 	return a, b, err
+}
+
+func isComparison(op lang.Op) bool {
+	return slices.Contains([]lang.Op{lang.Equal, lang.NotEqual, lang.Less, lang.LessEqual, lang.Greater, lang.GreaterEqual}, op)
 }
 
 // conditions evaluates both sides of and or or. A fault on the right does not

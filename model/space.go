@@ -22,14 +22,27 @@ type Space struct {
 	coordinates []int
 	terms       []*term // on the natural scale, with Jacobians
 
-	density, report, frames func() *ad.Program
+	density, plain, report, frames func() *ad.Program
 }
 
 // Space returns the problem's unconstrained form.
 func (p *Problem) Space() (*Space, error) { return p.space() }
 
-// PlainSpace returns the unconstrained form with every prior centred as it is written.
-func (p *Problem) PlainSpace() (*Space, error) { return p.newSpace(false) }
+// PlainSpace returns the unconstrained form with every prior centred as it is written,
+// and the density, on the model's own scale, raised to the power 1/temperature.
+func (p *Problem) PlainSpace(temperature float64) (*Space, error) {
+	tempered := *p
+	tempered.terms = nil
+	for _, t := range p.terms {
+		hot := *t
+		hot.value = t.value.Scale(1 / temperature)
+		tempered.terms = append(tempered.terms, &hot)
+	}
+	return tempered.newSpace(false)
+}
+
+// MayJump reports whether the model compares or rounds anything that depends on parameters.
+func (p *Problem) MayJump() bool { return p.stepped }
 
 func (p *Problem) newSpace(recentre bool) (s *Space, err error) {
 	defer limited(nil, &err)
@@ -72,6 +85,7 @@ func (p *Problem) newSpace(recentre bool) (s *Space, err error) {
 		total := s.LogDensity()
 		return ad.Compile(ad.Lanes, s.inputs, []ad.Value{total, ad.Gradient(total, x)[0]})
 	})
+	s.plain = sync.OnceValue(func() *ad.Program { return ad.Compile(ad.Lanes, s.inputs, []ad.Value{s.LogDensity()}) })
 	s.frames = sync.OnceValue(func() *ad.Program {
 		return ad.Compile(ad.Lanes, s.inputs, s.free(ad.Concat(locs...), ad.Concat(scales...), ad.Concat(scores...)))
 	})

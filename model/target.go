@@ -11,7 +11,7 @@ import (
 type Target struct {
 	space           *Space
 	density, report *ad.Machine
-	frames          *ad.Machine
+	plain, frames   *ad.Machine
 	k, m            []float64 // of the centred coordinates
 	*starter
 }
@@ -33,6 +33,16 @@ func (t *Target) Eval(x, logp, grad []float64) {
 	t.density.Run()
 	copy(logp, t.density.Output(0))
 	copy(grad, t.density.Output(1))
+}
+
+// LogDensity computes the log density alone.
+func (t *Target) LogDensity(x, logp []float64) {
+	if t.plain == nil {
+		t.plain = t.space.plain().NewMachine()
+	}
+	t.load(t.plain, x)
+	t.plain.Run()
+	copy(logp, t.plain.Output(0))
 }
 
 // load gives a machine the points, with the present centring.

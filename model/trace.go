@@ -58,6 +58,7 @@ type effects struct {
 	claims     []claim
 	uniforms   []ad.Value // inputs that stand for random numbers
 	needs      []need
+	stepped    bool // a step function has been applied to parameters, outside predict
 }
 
 func newTracer(ctx context.Context, funcs []*lang.Func, data *scope) *tracer {
@@ -184,4 +185,9 @@ func (t *tracer) addTerm(term *term) {
 	_, term.likelihood = t.block.(likelihoodBlock)
 	term.value = term.value.In(t.frame.loop)
 	t.terms = append(t.terms, term)
+}
+
+// noteStep records that x is the result of a comparison or of rounding.
+func (t *tracer) noteStep(x ad.Value) {
+	t.stepped = t.stepped || x.Valid() && !x.IsConst() && t.block.noise(t) == nil
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"io"
 	"runtime"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/mcl-lang/mcl"
@@ -14,7 +16,7 @@ import (
 // its setting to the model's infer block.
 type samplingFlags struct {
 	seedFlag
-	Method       *string  `group:"Sampling" placeholder:"NAME" enum:"auto,nuts,hmc" help:"The sampler: ${enum} (default: auto)."`
+	Method       string   `group:"Sampling" placeholder:"NAME" help:"The sampler: auto (default), nuts, hmc, baoab, eqn, metropolis, sgld, forward, rejection or importance."`
 	Chains       count    `group:"Sampling" placeholder:"N" help:"Number of chains (default: 16)."`
 	Warmup       count    `group:"Sampling" placeholder:"N" help:"Tuning draws for each chain (default: until the chains have mixed)."`
 	Draws        count    `group:"Sampling" placeholder:"N" xor:"length" help:"Draws for each chain (default: until they have converged)."`
@@ -23,6 +25,11 @@ type samplingFlags struct {
 	Thin         count    `group:"Sampling" placeholder:"N" help:"Keep every Nth draw."`
 	TargetAccept fraction `group:"Sampling" placeholder:"P" help:"Acceptance rate that the step is tuned for."`
 	Step         amount   `group:"Sampling" placeholder:"SIZE" help:"Fix the step size, and turn all tuning off."`
+	Temperature  amount   `group:"Sampling" placeholder:"T" help:"Sample the density to the power 1/T."`
+	Friction     amount   `group:"Sampling" placeholder:"RATE" help:"Friction of baoab and eqn."`
+	Adjust       bool     `group:"Sampling" default:"true" help:"Make baoab and eqn exact by a Metropolis test; --adjust=false is the textbook scheme."`
+	Regularize   amount   `group:"Sampling" placeholder:"ETA" help:"Weight of the walkers' covariance in eqn."`
+	UpdateEvery  count    `group:"Sampling" placeholder:"N" help:"Transitions that each group of eqn makes in its turn."`
 	Init         string   `group:"Sampling" placeholder:"FILE" help:"Starting values for some or all parameters, as JSON."`
 	Threads      count    `placeholder:"N" help:"Cores to use (default: all). The draws do not depend on it."`
 	Quiet        bool     `short:"q" help:"Show no progress, and no verdict unless it is bad."`
@@ -30,6 +37,9 @@ type samplingFlags struct {
 
 // Validate is called by kong.
 func (f *samplingFlags) Validate() error {
+	if f.Method != "" && !slices.Contains(mcl.Samplers(), f.Method) {
+		return usagef("--method must be one of %s, not %q", strings.Join(mcl.Samplers(), ", "), f.Method)
+	}
 	if f.Chains > infer.MaxChains {
 		return usagef("--chains: the limit is %d", infer.MaxChains)
 	}
@@ -40,10 +50,11 @@ func (f *samplingFlags) Validate() error {
 func (f *samplingFlags) options(c *console, m *modelFile) (mcl.SampleOptions, error) {
 	seed, err := f.seed(c, m.Defaults().Seed)
 	return mcl.SampleOptions{
-		Method: *cmp.Or(f.Method, new("")), Seed: seed, Chains: int(f.Chains), Threads: int(f.Threads),
+		Method: f.Method, Seed: seed, Chains: int(f.Chains), Threads: int(f.Threads),
 		Warmup: int(f.Warmup), Draws: int(f.Draws), ESS: float64(f.ESS), Thin: int(f.Thin),
 		TargetAccept: float64(f.TargetAccept), Step: float64(f.Step), MaxTime: time.Duration(f.MaxTime),
-		Init: fileSource(f.Init),
+		Temperature: float64(f.Temperature), Friction: float64(f.Friction), Unadjusted: !f.Adjust,
+		Regularize: float64(f.Regularize), UpdateEvery: int(f.UpdateEvery), Init: fileSource(f.Init),
 	}, err
 }
 

@@ -1,0 +1,106 @@
+package infer
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/mcl-lang/mcl/internal/vec"
+)
+
+// langevin is underdamped Langevin dynamics by the BAOAB splitting (Leimkuhler and
+// Matthews 2013). The Metropolis test weighs the change of energy less the heat that
+// the noise has put in, which is the log ratio of the path's densities forth and back.
+type langevin struct {
+	// With a path, each transition is a trajectory from a fresh momentum. Without,
+	// it is one step, and the momentum lives on.
+	path
+	friction   float64
+	unadjusted bool
+	// stretch, if set, preconditions the dynamics.
+	stretch *stretch
+
+	h, decay, heat float64
+	left           int
+	scratch        []float64
+}
+
+func (t *langevin) begin(c *chain) *point {
+	if t.duration > 0 || t.scratch == nil {
+		c.refresh()
+	}
+	if t.scratch == nil {
+		t.scratch = vec.Aligned(len(c.at.y))
+	}
+	if t.left, t.h, t.heat = 1, c.step, 0; t.duration > 0 {
+		t.left, t.h = t.divide(c)
+	}
+	t.decay = math.Exp(-t.friction * t.h)
+	p := c.newPoint()
+	copy(p.y, c.at.y)
+	copy(p.p, c.at.p)
+	copy(p.g, c.at.g)
+	return t.leave(c, p)
+}
+
+// halfKick is B, and returns twice the kinetic energy.
+func (t *langevin) halfKick(p *point) float64 {
+	force := t.stretch.apply(t.scratch, p.g)
+	return vec.Kick(p.p, t.h/2, force, 0, force)
+}
+
+// halfDrift is A.
+func (t *langevin) halfDrift(p *point) {
+	vec.Combine(p.y, 1, p.y, t.h/2, t.stretch.apply(t.scratch, p.p))
+}
+
+// leave makes all of a step but its last kick, which needs the new gradient.
+func (t *langevin) leave(c *chain, p *point) *point {
+	before := t.halfKick(p)
+	t.halfDrift(p)
+	c.normals(t.scratch)
+	after := vec.Kick(p.p, t.decay-1, p.p, math.Sqrt(1-t.decay*t.decay), t.scratch)
+	t.heat += (after - before) / 2
+	t.halfDrift(p)
+	return p
+}
+
+func (t *langevin) advance(c *chain, p *point) *point {
+	p.energy = t.halfKick(p)/2 - p.logp
+	rise := p.energy - c.at.energy - t.heat
+	c.last.steps++
+	// Far from the typical set the error is large even when the scheme is stable, and an unadjusted chain must go on.
+	c.last.divergent = !finite(rise) || rise > divergence && !t.unadjusted
+	if t.left--; t.left > 0 && !c.last.divergent {
+		return t.leave(c, p)
+	}
+	if accepted := c.accepts(rise); !c.last.divergent && (accepted || t.unadjusted) {
+		c.replace(&c.at, p)
+	} else {
+		vec.Combine(c.at.p, -1, c.at.p, 0, c.at.p)
+	}
+	c.release(p)
+	return nil
+}
+
+func (r *run) setLangevin(p path, friction float64) {
+	r.setKernel(func() kernel {
+		return &langevin{path: p, friction: cmp.Or(r.Friction, friction), unadjusted: r.Unadjusted}
+	})
+	for _, c := range r.chains {
+		c.split = false
+	}
+}
+
+func (r *run) fixBAOAB() { r.setLangevin(path{}, 1) }
+
+// installTunedLangevin sets a friction that takes the edge off any resonance, but leaves the motion ballistic.
+func (r *run) installTunedLangevin() {
+	best := r.tunePath()
+	r.setLangevin(best, 0.5/best.duration)
+	r.setStep(min(0.7*r.chains[0].step, 1.2*math.Pow(float64(r.dim), -0.25)))
+}
+
+func (r *run) tuneBAOAB() {
+	r.installTunedLangevin()
+	r.settleStep()
+}

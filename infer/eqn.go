@@ -1,0 +1,141 @@
+package infer
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/mcl-lang/mcl/internal/vec"
+	"github.com/mcl-lang/mcl/posterior"
+)
+
+// turns makes Langevin chains the walkers of the ensemble quasi-Newton method (Leimkuhler,
+// Matthews and Weare 2018). Two groups move in turn, each preconditioned by √(I + ηC),
+// where C is the covariance of the other. That stands still meanwhile, so each move is exact.
+type turns struct {
+	regularize float64
+	length     int // transitions in a turn
+	stretch    stretch
+}
+
+// A stretch is the identity plus so much along each of some orthonormal directions.
+type stretch struct {
+	directions matrix
+	excess     []float64
+}
+
+// apply returns the stretched x, which is in dst unless it is x itself.
+func (s *stretch) apply(dst, x []float64) []float64 {
+	if s == nil {
+		return x
+	}
+	copy(dst, x)
+	for j, excess := range s.excess {
+		vec.Combine(dst, 1, dst, excess*vec.Dot(s.directions.row(j), x), s.directions.row(j))
+	}
+	return dst
+}
+
+// fit takes the stretch from the walkers that stand still.
+func (t *turns) fit(still []*chain) {
+	if t.stretch.excess = nil; len(still) < 2 {
+		return
+	}
+	dim := still[0].dim
+	offsets, column := mat.NewDense(len(still), dim, nil), make([]float64, len(still))
+	for i := range dim {
+		for k, c := range still {
+			column[k] = c.at.y[i]
+		}
+		centre(column)
+		offsets.SetCol(i, column)
+	}
+	var svd mat.SVD
+	if !finite(mat.Sum(offsets)) || !svd.Factorize(offsets, mat.SVDThinV) {
+		return
+	}
+	var directions mat.Dense
+	svd.VTo(&directions)
+	t.stretch.directions = newMatrix(min(len(still), dim), dim)
+	for j, s := range svd.Values(nil) {
+		mat.Col(t.stretch.directions.row(j)[:dim], j, &directions)
+		t.stretch.excess = append(t.stretch.excess, math.Sqrt(1+t.regularize*s*s/float64(len(still)-1))-1)
+	}
+}
+
+// A turn is the part of a job that one group does while the other waits.
+type turn struct {
+	job
+	left []int
+}
+
+func (t turn) wants(chain int) bool  { return t.left[chain] > 0 }
+func (t turn) allows(chain int) bool { return t.left[chain] > 0 }
+func (t turn) drew(w *worker, chain int) {
+	t.left[chain]--
+	t.job.drew(w, chain)
+}
+
+func (t *turns) drive(e *ensemble, j job) {
+	n, half := len(e.chains), (len(e.chains)+1)/2
+	left := make([]int, n)
+	wanted := func() bool {
+		for i := range n {
+			if j.wants(i) {
+				return !e.stop.Load()
+			}
+		}
+		return false
+	}
+	for wanted() {
+		for _, group := range [][2]int{{0, half}, {half, n}} {
+			t.fit(slices.Concat(e.chains[:group[0]], e.chains[group[1]:]))
+			for i := group[0]; i < group[1]; i++ {
+				left[i] = t.length
+			}
+			e.driveAll(turn{j, left})
+		}
+	}
+}
+
+func (r *run) takeTurns(regularize float64, length int) {
+	r.turns = &turns{regularize: cmp.Or(r.Regularize, regularize), length: cmp.Or(r.UpdateEvery, length)}
+	for _, c := range r.chains {
+		c.kernel.(*langevin).stretch = &r.turns.stretch
+	}
+}
+
+func (r *run) fixEQN() {
+	r.fixBAOAB()
+	r.takeTurns(1, 10)
+}
+
+// tuneEQN works on the whitened posterior. There a few walkers in many dimensions
+// overstate the variance along their own directions, so their weight falls with the dimension.
+func (r *run) tuneEQN() {
+	r.installTunedLangevin()
+	r.takeTurns(0.25*min(1, float64(r.Chains)/2/float64(r.dim)), 8)
+	r.settleStep()
+}
+
+// allowForDependence lowers each ESS to what the series of the walkers' mean supports,
+// since walkers that steer each other are not independent chains.
+func allowForDependence(d *posterior.Draws, summary posterior.Summary) {
+	means := make([]float64, len(d.Chains[0]))
+	for _, rows := range d.Chains {
+		for i, x := range rows {
+			means[i] += x / float64(len(d.Chains))
+		}
+	}
+	ensemble := posterior.Draws{Names: d.Names, Chains: [][]float64{means}}
+	for i := range summary {
+		v := &summary[i]
+		// One series gives a noisy time, so only an excess beyond its standard error counts (Sokal 1997).
+		tau := ensemble.Variable(i).IAT
+		if ratio := tau / (1 + math.Sqrt(20*max(tau, 1)/float64(d.Len()))) / v.IAT; ratio > 1 {
+			v.IAT, v.MCSEMean, v.ESSBulk, v.ESSTail = v.IAT*ratio, v.MCSEMean*math.Sqrt(ratio), v.ESSBulk/ratio, v.ESSTail/ratio
+		}
+	}
+}

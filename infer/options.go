@@ -1,0 +1,95 @@
+package infer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Defaults and limits of sampling.
+const (
+	DefaultChains = 16
+	DefaultESS    = 1000
+	MaxChains     = 4096
+	maxDepth      = 10
+	defaultMemory = 4 << 30
+)
+
+// Options adjusts a run. Zero values are the defaults.
+type Options struct {
+	// Names names what a Reporter saves, or else the coordinates.
+	Names []string
+	// Method is one of [Methods]. By default it is chosen during warm-up.
+	Method string
+	Seed   uint64
+	Chains int
+	// Threads never changes the draws.
+	Threads int
+	// Warmup and Draws fix those numbers for each chain. By default warm-up ends
+	// when the chains have mixed, and sampling when every saved value has converged with a bulk ESS of ESS.
+	Warmup, Draws int
+	ESS           float64
+	// Thin keeps one transition in so many. By default a run that mixes slowly thins itself.
+	Thin         int
+	TargetAccept float64
+	// Step fixes the step size and turns all tuning off.
+	Step float64
+	// Friction is that of baoab and eqn, and Unadjusted leaves out their Metropolis test.
+	Friction   float64
+	Unadjusted bool
+	// Regularize weighs the walkers' covariance in eqn, whose groups make UpdateEvery transitions in their turn.
+	Regularize  float64
+	UpdateEvery int
+	// MayJump asks for a test of whether the density is continuous, before a method is chosen.
+	MayJump bool
+	// MaxTime and MaxBytes, the memory for draws, end a run that has not converged by then.
+	MaxTime  time.Duration
+	MaxBytes int64
+	// Progress is called now and then, from one goroutine.
+	Progress func(Progress)
+}
+
+// Progress says how far a run has come, in draws for each chain.
+type Progress struct {
+	Warmup bool
+	// Planned is the present estimate of the draws needed, or 0 during warm-up.
+	Draws, Planned int
+}
+
+func (o *Options) complete(dim int) error {
+	o.Method, o.Chains, o.Thin = cmp.Or(o.Method, "auto"), cmp.Or(o.Chains, DefaultChains), cmp.Or(o.Thin, 1)
+	o.Threads, o.MaxBytes = cmp.Or(o.Threads, runtime.GOMAXPROCS(0)), cmp.Or(o.MaxBytes, defaultMemory)
+	if o.Progress == nil {
+		o.Progress = func(Progress) {}
+	}
+	if o.Names == nil {
+		for i := range dim {
+			o.Names = append(o.Names, fmt.Sprintf("x[%d]", i+1))
+		}
+	}
+	switch {
+	case !slices.Contains(Methods(), o.Method):
+		return fmt.Errorf("there is no sampler called %q: there are %s", o.Method, strings.Join(Methods(), ", "))
+	case o.Chains < 0 || o.Chains > MaxChains:
+		return fmt.Errorf("the number of chains must be from 1 to %d", MaxChains)
+	case o.Threads < 0 || o.Warmup < 0 || o.Draws < 0 || o.Thin < 0 || o.MaxTime < 0 || o.MaxBytes < 0 || o.UpdateEvery < 0,
+		!(min(o.ESS, o.Step, o.Friction, o.Regularize) >= 0) || !finite(o.ESS+o.Step+o.Friction+o.Regularize):
+		return errors.New("counts, times and amounts must be finite and not negative")
+	case !(o.TargetAccept >= 0 && o.TargetAccept < 1):
+		return errors.New("the target acceptance must be between 0 and 1")
+	case o.Draws > o.mostDraws():
+		return fmt.Errorf("%d draws of %d values in %d chains exceed the memory limit of %d MB", o.Draws, len(o.Names), o.Chains, o.MaxBytes>>20)
+	case dim == 0:
+		return errors.New("there are no parameters to sample")
+	}
+	return nil
+}
+
+// mostDraws returns how many draws of each chain fit in memory.
+func (o *Options) mostDraws() int {
+	return int(o.MaxBytes / 8 / int64(o.Chains) / int64(len(o.Names)+len(statistics)))
+}

@@ -1,0 +1,52 @@
+package mcl
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"strings"
+
+	"github.com/mcl-lang/mcl/posterior"
+)
+
+// A Posterior is a set of draws, with what is known of their quality.
+type Posterior struct {
+	*posterior.Draws
+	// Method names the sampler. The fields down to Acceptance are not known for draws that were read from a file.
+	Method     string
+	Reason     string // why that method, if it was not asked for by name
+	Seed       uint64
+	Warmup     int // draws of each chain that were spent on tuning
+	Thin       int // transitions for each draw
+	Gradients  int // over all chains, warm-up included
+	Acceptance float64
+	// Faults says why the draws cannot be trusted, if so. Warnings are less grave.
+	Faults, Warnings []string
+
+	summary posterior.Summary
+}
+
+// Summary describes each saved element. It prints as a table.
+func (p *Posterior) Summary() posterior.Summary { return p.summary }
+
+func (p *Posterior) verdict() error {
+	if len(p.Faults) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%w: %s", ErrUntrusted, strings.Join(p.Faults, "; "))
+}
+
+// Summarize judges saved draws, such as those that [posterior.ReadCSV] returns. Several
+// sets are merged as further chains. Its errors are those of [Problem.Sample].
+func Summarize(ctx context.Context, parts ...*posterior.Draws) (*Posterior, error) {
+	draws, err := posterior.Merge(parts...)
+	if err != nil {
+		return nil, err
+	}
+	post := &Posterior{Draws: draws}
+	if post.summary, err = posterior.Summarize(ctx, draws, runtime.GOMAXPROCS(0)); err != nil {
+		return nil, err
+	}
+	post.Faults, post.Warnings = posterior.Judge(post.summary, posterior.Trusted(), draws.Divergences(), draws.Len()*len(draws.Chains))
+	return post, post.verdict()
+}
