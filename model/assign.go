@@ -66,6 +66,9 @@ func (t *tracer) reshapeVariable(s *lang.Assign, v *variable, x value) error {
 // update writes x to part of a variable, by the assignment's operator and under the open conditions.
 func (t *tracer) update(s *lang.Assign, v *variable, part selection, x ad.Value) error {
 	if v.owner != nil && v.adding {
+		if part.repeats() {
+			return stdlib.ErrVaries // only the last addition to an element counts
+		}
 		if s.Op == lang.Sub {
 			x = x.Neg()
 		}

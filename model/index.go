@@ -34,6 +34,16 @@ type choice struct {
 
 func (s selection) size() int { return product(s.shape) }
 
+// repeats reports whether some iteration picks an element twice.
+func (s selection) repeats() bool {
+	for i, n := 0, s.size(); s.paired && i < len(s.index); i += n {
+		if len(slices.Compact(slices.Sorted(slices.Values(s.index[i:i+n])))) < n {
+			return true
+		}
+	}
+	return false
+}
+
 func product(lengths []int) int {
 	n := 1
 	for _, length := range lengths {
