@@ -124,7 +124,8 @@ func (t *tracer) startLogs(f *frame, body []lang.Stmt) (logged []*variable) {
 }
 
 func (t *tracer) readLogged(v *variable, part selection) (ad.Value, error) {
-	if t.frame.outgrownBy(part.size()) || v.frame.outgrownBy(v.value.Array.Size()) {
+	// A function can read a name of the data block that the loop seemed only to add to.
+	if v.adding || t.frame.outgrownBy(part.size()) || v.frame.outgrownBy(v.value.Array.Size()) {
 		return ad.Value{}, stdlib.ErrVaries
 	}
 	positions := part.positionsIn(v, t.frame.loop)
