@@ -65,37 +65,44 @@ func standardOf(p *parameter, priors []*term) (stdlib.Standard, bool) {
 	if p.dist != nil {
 		return whole, true
 	}
-	// The prior was given piece by piece, in a loop. One density must then serve all pieces.
+	// The prior was given piece by piece, in a loop.
 	locs, scales := newStore(p.value.Flat()), newStore(p.value.Flat())
-	for _, t := range priors {
-		loop, left := t.value.Loop(), t.left.Array
-		if !sameShape(t.standard, &whole) {
+	places := make([][]int32, len(priors))
+	for i, t := range priors {
+		loop, piece := t.value.Loop(), t.standard
+		places[i] = indices(t.left.origin.positions().In(loop))
+		if piece.Log != whole.Log || piece.Triangular != whole.Triangular ||
+			piece.Triangular && (piece.Scale.Loop() != nil || !piece.Scale.Same(whole.Scale) || !areRows(places[i], piece.Scale.Shape()[0], p.shape)) {
 			return whole, false
 		}
-		positions := indices(t.left.origin.positions().In(loop))
-		parts := ad.Settle(t.standard.Loc, t.standard.Scale)
-		locs.set(locs.add(parts[0].Broadcast(left.Shape()...).In(loop).Flat()), positions, 0, len(positions))
-		if !whole.Triangular {
-			scales.set(scales.add(parts[1].Broadcast(left.Shape()...).In(loop).Flat()), positions, 0, len(positions))
+		put := func(s *store, v ad.Value) {
+			s.set(s.add(ad.Settle(v)[0].Broadcast(t.left.Array.Shape()...).In(loop).Flat()), places[i], 0, len(places[i]))
+		}
+		if put(locs, piece.Loc); !whole.Triangular {
+			put(scales, piece.Scale)
 		}
 	}
 	if whole.Loc = locs.assemble(locs.latest).Reshape(p.shape...); !whole.Triangular {
 		whole.Scale = scales.assemble(scales.latest).Reshape(p.shape...)
 	}
+	whole.LogPDF = func(u ad.Value) ad.Value {
+		terms := make([]ad.Value, len(priors))
+		for i, t := range priors {
+			terms[i] = t.standard.LogPDF(u.Pick(t.value.Loop(), places[i], t.left.Array.Shape()...)).Flat()
+		}
+		return ad.Concat(ad.Settle(terms...)...)
+	}
 	return whole, true
 }
 
-// sameShape reports whether two forms, of one statement, standardise to the same density outside any loop.
-func sameShape(a, b *stdlib.Standard) bool {
-	u := ad.Scalar(0.5)
-	if a.Triangular || b.Triangular {
-		if a.Triangular != b.Triangular || a.Scale.Loop() != nil || !a.Scale.Same(b.Scale) {
+// areRows reports whether each n positions in turn are a whole row, in order, of an array of the given shape.
+func areRows(positions []int32, n int, shape []int) bool {
+	for i, at := range positions {
+		if at != positions[i-i%n]+int32(i%n) || int(at)%n != i%n {
 			return false
 		}
-		u = u.Broadcast(a.Scale.Shape()[0])
 	}
-	x, y := a.LogPDF(u), b.LogPDF(u)
-	return a.Log == b.Log && x.Loop() == nil && x.Size() <= u.Size() && x.Same(y)
+	return len(shape) > 0 && n == shape[len(shape)-1]
 }
 
 // build returns the parameter, and terms that add up to the log density of z.

@@ -1,0 +1,165 @@
+package model
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/diff/fd"
+	"gonum.org/v1/gonum/mat"
+)
+
+// A hierarchy is a prior for x, below mu, tau and v, of which centred coordinates can be recentred.
+type hierarchy struct {
+	name, prior string
+	centred     int
+}
+
+func hierarchies() []hierarchy {
+	const factor = "L = [[tau, 0], [mu, 2]]; "
+	return []hierarchy{
+		{"a number", "x ~ normal(mu, tau)", 1},
+		{"elementwise", "x ~ normal(v, tau * [1, 2])", 2},
+		{"heavy tails", "x: real[3] ~ student_t(2 + tau, mu, tau)", 3},
+		{"cauchy", "x: real[3] ~ cauchy(mu, tau)", 3},
+		{"laplace", "x: real[3] ~ laplace(mu, tau)", 3},
+		{"by variance", "x: real[2, 2] ~ normal(mu, var=tau)", 4},
+		{"lognormal", "x: positive[3] ~ lognormal(mu, tau)", 3},
+		{"two levels", "w ~ normal(v, tau); x ~ normal(w[[1, 2, 2]], exp(w[1]))", 5},
+		{"multivariate", factor + "x ~ mvnormal(v, chol=L)", 2},
+		{"multivariate rows", factor + "x: real[3, 2] ~ mvnormal(v, L @ transpose(L))", 6},
+		{"multivariate means", factor + "x ~ mvnormal([v, 2 * v, -v], chol=L)", 6},
+		{"by precision", factor + "x: real[3, 2] ~ mvnormal(v, precision=L @ transpose(L))", 6},
+		{"multivariate t", factor + "x: real[3, 2] ~ mv_student_t(4, v, L @ transpose(L))", 6},
+		{"given later", "x: real[3]; s ~ exponential(1); x ~ normal(mu, s)", 3},
+		{"short loop", "x: real[3]; for j in 1:3 { x[j] ~ normal(mu * j, tau) }", 3},
+		{"long loop", "x: real[10]; for j in 1:10 { x[11 - j] ~ normal(mu * j, tau / j) }", 10},
+		{"loop of lognormals", "x: positive[10]; for j in 1:10 { x[j] ~ lognormal(mu, tau / j) }", 10},
+		{"nested loops", "x: real[9, 2]; for j in 1:9 { for k in 1:2 { x[j, k] ~ normal(v[k], tau / j) } }", 18},
+		{"loop of rows", factor + "x: real[9, 2]; for j in 1:9 { x[j] ~ mvnormal(v * j, chol=L) }", 18},
+		{"loop of columns", factor + "x: real[2, 3]; for j in 1:3 { x[:, j] ~ mvnormal(v * j, chol=L) }", 0},
+		{"loop of square columns", factor + "x: real[2, 2]; for j in 1:2 { x[:, j] ~ mvnormal(v * j, chol=L) }", 0},
+		{"loop of parts", factor + "x: real[4]; for j in 1:2 { x[2 * j - 1:2 * j] ~ mvnormal(v * j, chol=L) }", 0},
+		{"reordered", factor + "x: real[2]; x[[2, 1]] ~ mvnormal(v, chol=L)", 0},
+		{"tails of their own", "x: real[2]; x ~ student_t([3, 9], mu, tau)", 2},
+		{"reordered tails", "x: real[2]; x[[2, 1]] ~ student_t([3, 9], mu, tau)", 2},
+		{"tails by row", "x: real[2, 2]; for j in 1:2 { x[j] ~ student_t([3, 9], mu, tau) }", 4},
+		{"tails by column", "x: real[2, 2]; for j in 1:2 { x[:, j] ~ student_t([3, 9], mu, tau) }", 4},
+		{"tails by iteration", "x: real[10]; for j in 1:10 { x[j] ~ student_t(j, mu, tau) }", 10},
+		{"random walk", "x: real[10]; x[1] ~ normal(mu, 1); for j in 2:10 { x[j] ~ normal(x[j - 1], tau) }", 0},
+		{"its own mean", "x: real[3]; x ~ normal(mean(x) / 2, tau)", 0},
+		{"each other's means", "w: real; x: real; w ~ normal(x / 2, tau); x ~ normal(w / 2, tau)", 1},
+		{"a bound on its parent", "x: real; w: real(x, inf); x ~ normal(w, tau)", 0},
+		{"truncated", "x: positive[3] ~ normal(mu, tau)", 0},
+		{"ordered", "x: ordered[3] ~ normal(mu, tau)", 0},
+		{"ordered later", "x: ordered[3]; x ~ normal(mu, tau)", 0},
+		{"under a condition", "x: real[3]; if mu > 0 { x ~ normal(mu, tau) } else { x ~ normal(0, 1) }", 0},
+	}
+}
+
+func (h hierarchy) bind(t *testing.T) (*Problem, *Space) {
+	t.Helper()
+	p := traced(t, "prior { mu ~ normal(0, 1); tau ~ lognormal(0, 0.3); v: real[2] ~ normal(0, 1)\n"+h.prior+"}\nlikelihood { target += sin(x) }", nil, false)
+	return p, spaceOf(t, p)
+}
+
+// natural returns the parameters, end to end, at some coordinates.
+func natural(target *Target, z []float64) (x []float64) {
+	saved := fromLane(target.Report(inLane(z), nil))
+	for _, s := range target.space.problem.saved {
+		if s.parameter != nil {
+			x = append(x, saved[:s.Array.Size()]...)
+		}
+		saved = saved[s.Array.Size():]
+	}
+	return x
+}
+
+func TestCentringIsAnExactChangeOfVariables(t *testing.T) {
+	for _, h := range hierarchies() {
+		t.Run(h.name, func(t *testing.T) {
+			p, space := h.bind(t)
+			target, n, rng := space.NewTarget(nil), space.Dim(), rand.New(rand.NewPCG(3, 3))
+			if got := len(target.Centred()); got != h.centred {
+				t.Errorf("%d coordinates are centred, want %d", got, h.centred)
+			}
+			for _, weight := range []float64{0, 0.5, 5} {
+				k := normals(rng, len(target.Centred()), weight)
+				for i := range k {
+					k[i] = math.Abs(k[i])
+				}
+				target.SetCentring(k, normals(rng, len(k), 1))
+				z := normals(rng, n, 0.5)
+				jacobian := mat.NewDense(n, n, nil)
+				fd.Jacobian(jacobian, func(x, z []float64) { copy(x, natural(target, z)) }, z, &fd.JacobianSettings{Formula: fd.Central})
+				logJacobian, _ := mat.LogDet(jacobian)
+				written, _ := asWritten(t, p, natural(target, z))
+				got, gradient := asSampled(target, z)
+				wantNear(t, "log density", 1e-6, []float64{got}, []float64{written + logJacobian})
+				wantNear(t, "gradient", 1e-5, gradient, fd.Gradient(nil, func(z []float64) float64 {
+					logp, _ := asSampled(target, z)
+					return logp
+				}, z, &fd.Settings{Formula: fd.Central}))
+			}
+		})
+	}
+}
+
+func startingAt(t *testing.T, space *Space, given map[string]Array) *Target {
+	t.Helper()
+	starts, err := space.NewStarts(given)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return space.NewTarget(starts)
+}
+
+func TestStartsHaveTheGivenValues(t *testing.T) {
+	for _, h := range hierarchies() {
+		t.Run(h.name, func(t *testing.T) {
+			p, space := h.bind(t)
+			rng := rand.New(rand.NewPCG(4, 4))
+			z := normals(rng, space.Dim(), 0.5)
+			want := natural(space.NewTarget(nil), z)
+			given, rest, xAt := map[string]Array{}, want, 0
+			for _, param := range p.Parameters() {
+				if param.Name == "x" {
+					xAt = len(want) - len(rest)
+				}
+				n := product(param.Shape)
+				given[param.Name], rest = Array{param.Shape, rest[:n]}, rest[n:]
+			}
+			start := normals(rng, len(z), 1)
+			startingAt(t, space, given).Start(start, false, rng)
+			wantNear(t, "coordinates of a whole point", 1e-9, start, z)
+
+			// A value that is given alone must hold wherever its parents start.
+			target, x := startingAt(t, space, map[string]Array{"x": given["x"]}), given["x"].Values
+			for _, fromPrior := range []bool{false, true} {
+				start = normals(rng, len(z), 1)
+				target.Start(start, fromPrior, rng)
+				wantNear(t, "x", 1e-9, natural(target, start)[xAt:][:len(x)], x)
+			}
+		})
+	}
+}
+
+func TestStartsFromThePrior(t *testing.T) {
+	p := traced(t, "prior { mu ~ normal(100, 3); tau ~ uniform(3, 5); x ~ normal(mu, tau); r ~ gamma(8, 2); flat: real }", nil, false)
+	target, rng := startingAt(t, spaceOf(t, p), nil), rand.New(rand.NewPCG(5, 5))
+	const draws = 4000
+	means, variances := []float64{100, 4, 100, 4}, []float64{9, 1.0 / 3, 9 + 16 + 1.0/3, 2}
+	first, second := make([]float64, 4), make([]float64, 4)
+	for range draws {
+		z := []float64{0, 0, 0, 0, 0.25}
+		target.Start(z, true, rng)
+		x := natural(target, z)
+		wantNear(t, "a parameter with no prior", 0, x[4:], []float64{0.25})
+		for i, mean := range means {
+			u := (x[i] - mean) / math.Sqrt(variances[i])
+			first[i], second[i] = first[i]+u/draws, second[i]+u*u/draws
+		}
+	}
+	wantNear(t, "standardised moments", 0.06, slices.Concat(first, second), []float64{0, 0, 0, 0, 1, 1, 1, 1})
+}
