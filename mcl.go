@@ -36,6 +36,7 @@ type Array = model.Array
 type Model struct {
 	model    *model.Model
 	defaults SampleOptions
+	fitting  FitOptions
 }
 
 // Compile parses and checks the source of a model. The name is what errors call it.

@@ -13,6 +13,9 @@ import (
 // Defaults returns the options that the model's infer block sets.
 func (m *Model) Defaults() SampleOptions { return m.defaults }
 
+// FitDefaults returns the options of a fit that the model's infer block sets.
+func (m *Model) FitDefaults() FitOptions { return m.fitting }
+
 // A setter stores a setting, or else says what its value must be.
 type setter func(model.Setting) (want string)
 
@@ -25,13 +28,21 @@ func word(to *string) setter {
 	}
 }
 
-// negation stores the opposite of true or false.
-func negation(to *bool) setter {
+func truth(to *bool) setter {
 	return func(s model.Setting) string {
-		if *to = s.Word == "false"; !*to && s.Word != "true" {
+		if *to = s.Word == "true"; !*to && s.Word != "false" {
 			return "true or false"
 		}
 		return ""
+	}
+}
+
+// negation stores the opposite of a truth value.
+func negation(to *bool) setter {
+	return func(s model.Setting) string {
+		want := truth(to)(s)
+		*to = !*to
+		return want
 	}
 }
 
@@ -60,13 +71,14 @@ func (m *Model) readSettings() error {
 	if len(settings) == 0 {
 		return err
 	}
-	o := &m.defaults
+	o, f := &m.defaults, &m.fitting
 	setters := map[string]setter{
 		"method": word(&o.Method), "seed": count(&o.Seed), "chains": count(&o.Chains), "threads": count(&o.Threads),
 		"warmup": count(&o.Warmup), "draws": count(&o.Draws), "thin": count(&o.Thin), "ess": amount(&o.ESS, 1),
 		"friction": amount(&o.Friction, 1), "temperature": amount(&o.Temperature, 1), "regularize": amount(&o.Regularize, 1),
 		"update_every": count(&o.UpdateEvery), "adjust": negation(&o.Unadjusted), "bound": amount(&o.Bound, 1), "batch": count(&o.Batch),
 		"target_accept": amount(&o.TargetAccept, 1), "step": amount(&o.Step, 1), "max_time": amount(&o.MaxTime, time.Second),
+		"map": truth(&f.MAP), "profile": truth(&f.Profile), "iterations": count(&f.Iterations), "tolerance": amount(&f.Tolerance, 1), "starts": count(&f.Starts),
 	}
 	for _, s := range settings {
 		set := setters[s.Name]
@@ -81,6 +93,13 @@ func (m *Model) readSettings() error {
 		if want := set(s); want != "" {
 			return lang.Errorf(s.At, "%s must be %s", s.Name, want)
 		}
+	}
+	// The method says whose step it is.
+	f.Seed, f.Threads = o.Seed, o.Threads
+	if o.Method == "" {
+		f.Step = o.Step
+	} else if isOptimiser(o.Method) {
+		f.Method, f.Step, o.Method, o.Step = o.Method, o.Step, "", 0
 	}
 	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/mcl-lang/mcl/internal/table"
 )
 
 // Goal says how good the draws of every variable must be for them to be trusted.
@@ -60,7 +62,7 @@ func (s Summary) list(figure func(Variable) string) string {
 	const named = 3
 	var items []string
 	for _, v := range s[:min(named, len(s))] {
-		item := printable(v.Name)
+		item := table.Printable(v.Name)
 		if figure != nil {
 			item += " (" + figure(v) + ")"
 		}

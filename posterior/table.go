@@ -5,7 +5,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/mcl-lang/mcl/internal/table"
 )
 
 const (
@@ -33,7 +34,7 @@ func (s Summary) String() string {
 			rows = append(rows, []string{array[shown:].remark()})
 		}
 	}
-	return align(rows)
+	return table.Align(rows)
 }
 
 func (v Variable) arrayName() string {
@@ -75,7 +76,7 @@ func (s Summary) remark() string {
 		rHat = maxDefined(rHat, v.RHat)
 	}
 	return fmt.Sprintf("... %d more of %s (worst ess_bulk %s, ess_tail %s, rhat %s)",
-		len(s), printable(s[0].arrayName()), formatESS(-negatedBulk), formatESS(-negatedTail), formatRHat(rHat))
+		len(s), table.Printable(s[0].arrayName()), formatESS(-negatedBulk), formatESS(-negatedTail), formatRHat(rHat))
 }
 
 func (v Variable) cells() []string {
@@ -89,7 +90,7 @@ func (v Variable) cells() []string {
 	}
 	below, above := v.Q50-v.Q5, v.Q95-v.Q50
 	return []string{
-		printable(v.Name),
+		table.Printable(v.Name),
 		formatTo(v.Mean, within(v.SD)), formatTo(v.SD, within(v.SD)),
 		formatTo(v.Q5, within(below)), formatTo(v.Q50, within(min(below, above))), formatTo(v.Q95, within(above)),
 		formatTo(v.MCSEMean, v.MCSEMean/10),
@@ -125,43 +126,4 @@ func formatESS(ess float64) string { return formatTo(math.Floor(ess), 1) }
 
 func formatRHat(rHat float64) string {
 	return formatTo(math.Ceil(rHat*1000)/1000, 0.005)
-}
-
-// printable escapes whatever in a label a terminal would act on instead of showing.
-func printable(name string) string {
-	var text strings.Builder
-	for _, r := range name {
-		if strconv.IsGraphic(r) {
-			text.WriteRune(r)
-		} else {
-			text.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return text.String()
-}
-
-// align sets the first column flush left and the others flush right.
-func align(rows [][]string) string {
-	widths := make([]int, len(rows[0]))
-	for _, row := range rows {
-		for j, cell := range row {
-			if len(row) > 1 {
-				widths[j] = max(widths[j], utf8.RuneCountInString(cell))
-			}
-		}
-	}
-	var text strings.Builder
-	for i, row := range rows {
-		if i > 0 {
-			text.WriteByte('\n')
-		}
-		text.WriteString(row[0])
-		owed := widths[0] - utf8.RuneCountInString(row[0])
-		for j := 1; j < len(row); j++ {
-			text.WriteString(strings.Repeat(" ", owed+2+widths[j]-len(row[j])))
-			text.WriteString(row[j])
-			owed = 0
-		}
-	}
-	return text.String()
 }

@@ -15,7 +15,11 @@ type runner interface {
 // commands lists the commands in the order of mcl --help.
 func commands() []command {
 	return []command{
+		{"run", "Fit or sample, whichever the model calls for.", new(runCommand)},
 		{"sample", "Draw from a model's posterior, and summarise it.", new(sampleCommand)},
+		{"fit", "Find the maximum likelihood estimates, or the posterior mode.", new(fitCommand)},
+		{"scan", "Tabulate the profile likelihood on a grid.", new(scanCommand)},
+		{"surf", "Map a level surface of the likelihood.", new(surfCommand)},
 		{"check", "Find a model's errors without running it.", new(checkCommand)},
 		{"summary", "Summarise saved draws.", new(summaryCommand)},
 		{"logp", "Print the log density and its gradient at one point.", new(logpCommand)},

@@ -107,6 +107,10 @@ func (s *sampleCommand) run(c *console) error {
 	if err != nil {
 		return err
 	}
+	return s.draw(c, m, problem, out)
+}
+
+func (s *sampleCommand) draw(c *console, m *modelFile, problem *mcl.Problem, out *output) error {
 	post, outcome := s.sample(c, m, problem)
 	if post == nil {
 		return outcome

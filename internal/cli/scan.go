@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/internal/table"
+)
+
+type scanCommand struct {
+	tableFlags
+	Over []axis `required:"" sep:"none" placeholder:"NAME=LO:HI:COUNT" help:"A parameter and its evenly spaced values. Give one or two."`
+	fittingFlags
+}
+
+// An axis is NAME=LO:HI:COUNT.
+type axis mcl.Axis
+
+func (a *axis) UnmarshalText(text []byte) error {
+	at := strings.LastIndex(string(text), "=") // a label may hold one too
+	if parts := strings.Split(string(text[at+1:]), ":"); at > 0 && len(parts) == 3 {
+		lo, loErr := strconv.ParseFloat(parts[0], 64)
+		hi, hiErr := strconv.ParseFloat(parts[1], 64)
+		count, countErr := strconv.Atoi(parts[2])
+		if *a = (axis{Name: string(text[:at]), Lo: lo, Hi: hi, Count: count}); cmp.Or(loErr, hiErr, countErr) == nil && count > 0 {
+			return nil
+		}
+	}
+	return fmt.Errorf("expected NAME=LO:HI:COUNT, but got %q", text)
+}
+
+func (*scanCommand) Help() string {
+	return `At each point the other parameters are at their best. The grid is printed as CSV, unless --out or --json is given.
+
+Example:
+
+  mcl scan model.mcl --over a=-1:1:41 --over 'b[2]=0:5:51' --out grid.csv`
+}
+
+func (s *scanCommand) run(c *console) error {
+	if len(s.Over) > 2 {
+		return usagef("--over may be given once or twice")
+	}
+	if s.Out == "" && !s.JSON {
+		s.Out = "-"
+	}
+	m, err := s.compile()
+	if err != nil {
+		return err
+	}
+	files, err := s.outputs(c, m, s.Init)
+	if err != nil {
+		return err
+	}
+	var options mcl.ScanOptions
+	if options.FitOptions, err = s.options(c, m, false); err != nil {
+		return err
+	}
+	for _, a := range s.Over {
+		options.Over = append(options.Over, mcl.Axis(a))
+	}
+	problem, err := m.bind(c)
+	if err != nil {
+		return err
+	}
+	scan, outcome := problem.Scan(c.ctx, options)
+	if scan == nil || len(scan.Rows) == 0 {
+		return outcome
+	}
+	row := scan.Rows[scan.Best]
+	best, text := map[string]number{}, &strings.Builder{}
+	fmt.Fprintf(text, "best of %s, with log density %.10g:", counted(len(scan.Rows), "point"), row[len(row)-1])
+	for i, value := range row[:len(row)-1] {
+		best[scan.Columns[i]] = number(value)
+		fmt.Fprintf(text, "\n  %s = %.8g", table.Printable(scan.Columns[i]), value)
+	}
+	return s.show(c, text, struct {
+		Best       map[string]number `json:"best"`
+		LogDensity number            `json:"log_density"`
+		Warnings   []string          `json:"warnings"`
+	}{best, number(row[len(row)-1]), list(scan.Faults, scan.Warnings)}, scan.Faults, scan.Warnings, cmp.Or(files[0].write(scan.WriteCSV), outcome))
+}

@@ -1,0 +1,47 @@
+// Package table lays out text in columns for a terminal.
+package table
+
+import (
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// Printable escapes whatever in a label a terminal would act on instead of showing.
+func Printable(name string) string {
+	var text strings.Builder
+	for _, r := range name {
+		if strconv.IsGraphic(r) {
+			text.WriteRune(r)
+		} else {
+			text.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return text.String()
+}
+
+// Align sets the first column flush left and the others flush right. A row of one cell runs across the columns.
+func Align(rows [][]string) string {
+	widths := make([]int, len(rows[0]))
+	for _, row := range rows {
+		for j, cell := range row {
+			if len(row) > 1 {
+				widths[j] = max(widths[j], utf8.RuneCountInString(cell))
+			}
+		}
+	}
+	var text strings.Builder
+	for i, row := range rows {
+		if i > 0 {
+			text.WriteByte('\n')
+		}
+		text.WriteString(row[0])
+		owed := widths[0] - utf8.RuneCountInString(row[0])
+		for j := 1; j < len(row); j++ {
+			text.WriteString(strings.Repeat(" ", owed+2+widths[j]-utf8.RuneCountInString(row[j])))
+			text.WriteString(row[j])
+			owed = 0
+		}
+	}
+	return text.String()
+}

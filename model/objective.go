@@ -1,0 +1,269 @@
+package model
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/lang"
+)
+
+// An Objective is what a fit minimises: minus the log likelihood, or minus the log
+// posterior density, as a function of unconstrained coordinates and with no Jacobian.
+// It serves one goroutine.
+type Objective struct {
+	// Parameters maps the coordinates to the elements of all parameters. Saved maps them to
+	// the saved elements that are not random, which SavedNames names.
+	Parameters, Saved *Mapping
+	SavedNames        []string
+	// Residuals is nil unless the coordinates in Fitted enter only through normal residuals.
+	Residuals *Mapping
+	Fitted    []int
+
+	space *Space
+	x     ad.Value
+	terms []*term
+	// Each regression stands in the graph as its quadratic expansion, whose numbers are inputs.
+	regressions             []*ad.Regression
+	coefficients            *ad.Machine
+	loss, gradient, hessian func() *ad.Machine
+	logJacobian             func() *ad.Machine
+}
+
+// fewestRegressionRows is the length from which a term is worth a pass of its own.
+const fewestRegressionRows = 10_000
+
+// NewObjective returns the objective, with the priors if withPrior is set.
+func (p *Problem) NewObjective(withPrior bool, threads int) (o *Objective, err error) {
+	defer limited(nil, &err)
+	if err := p.checkFittable(withPrior); err != nil {
+		return nil, err
+	}
+	s, err := p.PlainSpace(1)
+	if err != nil {
+		return nil, err
+	}
+	if s.dim == 0 {
+		return nil, lang.Errorf(nil, "the model has no parameters to fit")
+	}
+	o = &Objective{space: s, x: s.inputs[0]}
+	o.terms = slices.DeleteFunc(slices.Clone(p.terms), func(t *term) bool { return !t.likelihood && !withPrior })
+	o.build(threads)
+	o.mapValues()
+	o.findResiduals()
+	return o, nil
+}
+
+// HasLikelihood reports whether anything is observed.
+func (p *Problem) HasLikelihood() bool {
+	return slices.ContainsFunc(p.terms, func(t *term) bool { return t.likelihood })
+}
+
+// HasPrior reports whether the prior block adds anything to the log density.
+func (p *Problem) HasPrior() bool {
+	return slices.ContainsFunc(p.terms, func(t *term) bool { return !t.likelihood })
+}
+
+// checkFittable refuses unknowns that must be averaged over, where maximising would mislead.
+func (p *Problem) checkFittable(withPrior bool) error {
+	const help = "use mcl sample, which averages over them"
+	for _, param := range p.parameters {
+		switch {
+		case param.names != nil:
+			return lang.Errorf(param.at, "%s has missing values that are needed here, and a fit would treat its best guesses as data", param.name).
+				WithHelp(help+", or drop their rows with keep not missing(%s)", param.name)
+		case param.set.Discrete:
+			return lang.Errorf(param.at, "%s takes whole values, and a fit needs continuous parameters", param.name).WithHelp(help)
+		}
+	}
+	for _, t := range p.terms {
+		var others []ad.Value
+		for _, param := range p.parameters {
+			if t.of != nil && param != t.of {
+				others = append(others, param.value)
+			}
+		}
+		if len(others) > 0 && t.value.DependsOn(others...) {
+			return lang.Errorf(t.at, "the prior of %s depends on another parameter, and maximising over such group effects gives wrong estimates", t.of.name).WithHelp(help)
+		}
+	}
+	if !withPrior && !p.HasLikelihood() {
+		return lang.Errorf(nil, "the model has no likelihood to maximise").WithHelp("--map finds the mode of the prior, and mcl sample draws from it")
+	}
+	return nil
+}
+
+// build makes the programs of the loss and its derivatives, each when it is first needed.
+func (o *Objective) build(threads int) {
+	s, inputs := o.space, []ad.Value{o.x}
+	var terms, coefficients []ad.Value
+	for _, term := range s.free(termValues(o.terms)...) {
+		var r *ad.Regression
+		if term.Size()*term.Loop().Len() >= fewestRegressionRows {
+			r = ad.NewRegression(term, threads)
+		}
+		if r != nil {
+			n := r.Coefficients.Size()
+			at, sum, gradient, hessian := ad.Input(n), ad.Input(), ad.Input(n), ad.Input(n, n)
+			step := r.Coefficients.Sub(at)
+			term = sum.Add(step.MulZ(gradient.Add(hessian.MatMul(step).Scale(0.5))).Sum())
+			o.regressions, coefficients, inputs = append(o.regressions, r), append(coefficients, r.Coefficients), append(inputs, at, sum, gradient, hessian)
+		}
+		terms = append(terms, term)
+	}
+	o.coefficients = ad.Compile(1, []ad.Value{o.x}, coefficients).NewMachine()
+	loss, constrained := ad.Total(terms...).Neg(), false
+	for i, param := range s.problem.parameters {
+		constrained = constrained || param.set.Form != "" || param.set.Lo.Valid() || param.set.Hi.Valid()
+		if param.set.Form == "unit_vector" { // its coordinates have a length, which nothing else would fix
+			loss = loss.Add(o.x.Part(s.offsets[i], param.shape...).Square().SumLast().Shift(-1).Square().Sum())
+		}
+	}
+	gradient, direction := ad.Gradient(loss, o.x)[0], ad.Input(s.dim)
+	o.loss, o.gradient = lazily(1, inputs, loss), lazily(1, inputs, gradient, loss)
+	o.hessian = lazily(ad.Lanes, append(inputs, direction), ad.Gradient(gradient.MulZ(direction), o.x)...)
+	if constrained {
+		o.logJacobian = lazily(1, inputs[:1], ad.Concat(s.free(termValues(s.terms[:len(s.to)])...)...).Sum())
+	}
+}
+
+func lazily(width int, inputs []ad.Value, outputs ...ad.Value) func() *ad.Machine {
+	return sync.OnceValue(func() *ad.Machine { return ad.Compile(width, inputs, outputs).NewMachine() })
+}
+
+// spread copies numbers to every lane of an input.
+func spread(input, numbers []float64) {
+	for i := range input {
+		input[i] = numbers[i/(len(input)/len(numbers))]
+	}
+}
+
+// load gives a machine the point, and the regressions' expansions up to some order.
+func (o *Objective) load(m *ad.Machine, x []float64, order int) *ad.Machine {
+	spread(m.Input(0), x)
+	copy(o.coefficients.Input(0), x)
+	o.coefficients.Run()
+	for i, r := range o.regressions {
+		b, first := o.coefficients.Output(i), 1+4*i
+		if order > 1 {
+			spread(m.Input(first+3), r.Hessian(b))
+		}
+		if order > 0 {
+			spread(m.Input(first+2), r.Gradient(b))
+		}
+		spread(m.Input(first), b)
+		spread(m.Input(first+1), []float64{r.Sum(b)})
+	}
+	return m
+}
+
+// Dim returns the number of coordinates.
+func (o *Objective) Dim() int { return o.space.dim }
+
+// Loss returns the objective's value.
+func (o *Objective) Loss(x []float64) float64 {
+	m := o.load(o.loss(), x, 0)
+	m.Run()
+	return m.Output(0)[0]
+}
+
+// Gradient fills grad, and returns the loss.
+func (o *Objective) Gradient(x, grad []float64) float64 {
+	m := o.load(o.gradient(), x, 1)
+	m.Run()
+	copy(grad, m.Output(0))
+	return m.Output(1)[0]
+}
+
+// Curvature returns the exact Hessian times the directions, by reverse mode over reverse mode.
+func (o *Objective) Curvature(x []float64, directions *mat.Dense) *mat.Dense {
+	m := o.load(o.hessian(), x, 2)
+	return byLanes(m, m.Input(1+4*len(o.regressions)), directions)
+}
+
+// byLanes runs a wide machine on the columns of a matrix, and returns its results as columns.
+func byLanes(m *ad.Machine, input []float64, columns *mat.Dense) *mat.Dense {
+	n, count := columns.Dims()
+	output := m.Output(0)
+	results := mat.NewDense(len(output)/ad.Lanes, count, nil)
+	for first := 0; first < count; first += ad.Lanes {
+		for i := range n {
+			copy(input[i*ad.Lanes:][:ad.Lanes], columns.RawRowView(i)[first:])
+		}
+		m.Run()
+		for i := range len(output) / ad.Lanes {
+			copy(results.RawRowView(i)[first:], output[i*ad.Lanes:][:ad.Lanes])
+		}
+	}
+	return results
+}
+
+// LogJacobian returns the function that measures volume on the scale that the model is
+// written in, or nil if that is the scale of the coordinates.
+func (o *Objective) LogJacobian() func(x []float64) float64 {
+	if o.logJacobian == nil {
+		return nil
+	}
+	m := o.logJacobian()
+	return func(x []float64) float64 {
+		copy(m.Input(0), x)
+		m.Run()
+		return m.Output(0)[0]
+	}
+}
+
+// LogLikelihood returns that part alone of minus the loss.
+func (o *Objective) LogLikelihood(x []float64) float64 {
+	total := -o.Loss(x)
+	for _, t := range o.terms {
+		if !t.likelihood {
+			total -= ad.Eval([]ad.Value{o.x}, [][]float64{x}, o.space.free(t.value.Flat().Sum())...)[0][0]
+		}
+	}
+	return total
+}
+
+// Observations counts the observations that are present.
+func (o *Objective) Observations() (n int) {
+	for _, t := range o.terms {
+		if !t.likelihood {
+			continue
+		}
+		size := t.value.Size() * t.value.Loop().Len()
+		if n += size; t.left.Array.Valid() && len(t.left.Array.Floats()) == size {
+			for _, y := range t.left.Array.Floats() {
+				if math.IsNaN(y) {
+					n--
+				}
+			}
+		}
+	}
+	return n
+}
+
+// Start returns a point with the given values at which the loss and its gradient are finite.
+// The other coordinates are 0 if that will do, unless random is set.
+func (o *Objective) Start(given map[string]Array, random bool, rng *rand.Rand) ([]float64, error) {
+	starts, err := o.space.NewStarts(given)
+	if err != nil {
+		return nil, err
+	}
+	target := &Target{space: o.space}
+	from := &starter{starts: starts, target: target}
+	x, grad := make([]float64, o.Dim()), make([]float64, o.Dim())
+	for try := range 200 {
+		// Later tries reach further out, for supports that depend on the scale of the data.
+		for i := 0; i < len(x) && (random || try > 0); i++ {
+			x[i] = (2*rng.Float64() - 1) * float64(2+try/10)
+		}
+		from.Start(x, try >= 10 && try%4 == 0, rng)
+		if !slices.ContainsFunc(x, notFinite) && !notFinite(o.Gradient(x, grad)) && !slices.ContainsFunc(grad, notFinite) {
+			return x, nil
+		}
+	}
+	return nil, target.Explain(x)
+}

@@ -1,0 +1,158 @@
+package mcl
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/mcl-lang/mcl/infer/optimize"
+	"github.com/mcl-lang/mcl/lang"
+)
+
+// An Axis is Count evenly spaced values of one element of a parameter, from Lo to Hi.
+type Axis struct {
+	Name   string
+	Lo, Hi float64
+	Count  int
+}
+
+func (a Axis) value(i int) float64 {
+	share := float64(i) / float64(max(a.Count-1, 1))
+	return a.Lo*(1-share) + a.Hi*share
+}
+
+// ScanOptions has the grid, and the options of the fit that it starts from.
+type ScanOptions struct {
+	Over []Axis // one or two
+	FitOptions
+}
+
+// A Scan is the log density on a grid, maximised over the other parameters.
+type Scan struct {
+	// Table has a row for each point, with the last axis changing fastest. Its columns are the
+	// parameters and then .log_density, which is -Inf outside the support and on its bounds.
+	Table
+	// Best is the row with the highest log density.
+	Best             int
+	Faults, Warnings []string
+}
+
+const mostGridPoints = 4_000_000
+
+// Scan evaluates what [Problem.Fit] maximises on a grid. Its errors are like those of Fit.
+func (p *Problem) Scan(ctx context.Context, options ScanOptions) (*Scan, error) {
+	f, err := p.newFitter(ctx, options.FitOptions)
+	if err != nil {
+		return nil, err
+	}
+	g, err := f.newGrid(options.Over)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.search(ctx); err != nil {
+		return nil, err
+	}
+	scan := &Scan{Table: Table{Columns: append(slices.Clone(f.fit.Parameters), ".log_density")}}
+	last, unsettled, highest := len(f.elements), 0, math.Inf(-1)
+	var previous []float64
+	for i := range g.size {
+		if ctx.Err() != nil {
+			return scan, ctx.Err()
+		}
+		row, x, settled := g.point(ctx, i, f.best.X)
+		// The neighbour may be on a higher ridge than the one that leads from the optimum.
+		if previous != nil && len(g.axes) < f.Dim() {
+			if other, y, ok := g.point(ctx, i, previous); other[last] > row[last]+1e-9 {
+				row, x, settled = other, y, ok
+			}
+		}
+		if previous = x; !settled {
+			unsettled++
+		}
+		if scan.Rows = append(scan.Rows, row); row[last] > highest {
+			scan.Best, highest = i, row[last]
+		}
+	}
+	if unsettled > 0 {
+		scan.Faults = append(scan.Faults, fmt.Sprintf("the other parameters reached no optimum at %d of the %d points", unsettled, g.size))
+	}
+	if math.IsInf(highest, -1) {
+		scan.Faults = append(scan.Faults, "the density is zero all over the grid")
+		return scan, untrusted(scan.Faults)
+	}
+	for k, axis := range g.axes {
+		if i := g.position(scan.Best, k); axis.Count > 1 && (i == 0 || i == axis.Count-1) {
+			scan.Warnings = append(scan.Warnings, "the best point is at an end of the range of "+listed([]string{axis.Name}))
+		}
+	}
+	return scan, untrusted(scan.Faults)
+}
+
+type grid struct {
+	*fitter
+	axes    []Axis
+	columns []int // the element of each axis
+	size    int
+}
+
+func (f *fitter) newGrid(axes []Axis) (*grid, error) {
+	if len(axes) < 1 || len(axes) > 2 {
+		return nil, errors.New("a scan is over one parameter or two")
+	}
+	g := &grid{fitter: f, axes: axes, size: 1}
+	for _, axis := range axes {
+		i := slices.Index(f.fit.Parameters, axis.Name)
+		switch {
+		case i < 0:
+			near := cmp.Or(lang.Nearest(axis.Name, f.fit.Parameters), listed(f.fit.Parameters))
+			return nil, fmt.Errorf("cannot scan %s: that is no single element of a parameter, as %s would be", axis.Name, near)
+		case slices.Contains(g.columns, i):
+			return nil, fmt.Errorf("cannot scan %s twice", axis.Name)
+		case axis.Count < 1 || !(math.Abs(axis.Hi-axis.Lo) <= math.MaxFloat64):
+			return nil, fmt.Errorf("cannot scan %s: its range must be finite, with 1 point or more", axis.Name)
+		case axis.Count > mostGridPoints/g.size:
+			return nil, fmt.Errorf("the grid is too large: the limit is %d points", mostGridPoints)
+		}
+		g.columns, g.size = append(g.columns, i), g.size*axis.Count
+	}
+	return g, nil
+}
+
+// position returns how far along axis k point i is.
+func (g *grid) position(i, k int) int {
+	if k+1 < len(g.axes) {
+		return i / g.axes[k+1].Count
+	}
+	return i % g.axes[k].Count
+}
+
+// point returns the row of point i, and its coordinates if it has any, by a search from start.
+func (g *grid) point(ctx context.Context, i int, start []float64) (row, x []float64, settled bool) {
+	x, possible := slices.Clone(start), true
+	var fixed []int
+	var springs []optimize.Spring
+	for k, axis := range g.axes {
+		e, value := g.elements[g.columns[k]], axis.value(g.position(i, k))
+		if e.Coordinate < 0 {
+			slack := cmp.Or(math.Abs(axis.Hi-axis.Lo), math.Abs(value), 1) * 1e-3
+			springs = append(springs, optimize.Spring{Quantity: g.Parameters.Element(g.columns[k]), Goal: value, Slack: slack})
+			continue
+		}
+		x[e.Coordinate], fixed, possible = e.Free(value), append(fixed, e.Coordinate), possible && value > e.Lo && value < e.Hi
+	}
+	if settled = true; possible {
+		x, settled = optimize.Profile(ctx, g.Objective, x, fixed, springs)
+	}
+	row = append(slices.Clone(g.Parameters.At(x)), -g.Loss(x))
+	missed := slices.ContainsFunc(springs, func(s optimize.Spring) bool { return !(math.Abs(s.Quantity(x, nil)-s.Goal) < s.Slack/1000) })
+	if !possible || missed || !(row[len(row)-1] > math.Inf(-1)) {
+		row, x, settled = append(slices.Repeat([]float64{math.NaN()}, len(g.elements)), math.Inf(-1)), nil, true
+	}
+	for k, axis := range g.axes {
+		row[g.columns[k]] = axis.value(g.position(i, k))
+	}
+	return row, x, settled
+}

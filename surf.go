@@ -1,0 +1,171 @@
+package mcl
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/mcl-lang/mcl/infer/optimize"
+	"github.com/mcl-lang/mcl/internal/table"
+)
+
+// SurfOptions has the level, and the options of the fit that finds the maximum.
+type SurfOptions struct {
+	// Drop is how far the log density on the surface is below its maximum.
+	Drop float64
+	// Points is how many to find, 1000 by default. A closed curve takes as many as it needs.
+	Points int
+	FitOptions
+}
+
+// A Surface is where the log density is some way below its maximum. All its measures
+// are on the scale that the model is written in. It prints as a table.
+type Surface struct {
+	// Points lie on the surface. With two parameters they follow the closed curve in order.
+	Points Table
+	// MaxError is their largest distance from the level, in log density.
+	MaxError float64
+	// Extents are the extremes of the surface in each parameter.
+	Extents []Extent
+	// LogVolume is that of the inside.
+	LogVolume, LogVolumeSE float64
+	// Length is that of the closed curve, or NaN if there is none.
+	Length           float64
+	Faults, Warnings []string
+}
+
+// An Extent is a profile likelihood interval.
+type Extent struct {
+	Name             string
+	Estimate, Lo, Hi float64
+}
+
+// Limits on a surface.
+const (
+	mostSurfacePoints     = 1_000_000
+	mostSurfaceDimensions = 100
+)
+
+// Surf maps the level surface around the maximum that [Problem.Fit] finds. Its errors are like those of Fit.
+func (p *Problem) Surf(ctx context.Context, options SurfOptions) (*Surface, error) {
+	f, err := p.newFitter(ctx, options.FitOptions)
+	switch {
+	case err != nil:
+		return nil, err
+	case !(options.Drop > 0 && options.Drop <= math.MaxFloat64):
+		return nil, errors.New("the drop must be a finite number above 0")
+	case options.Points < 0 || options.Points > mostSurfacePoints:
+		return nil, fmt.Errorf("the number of points must be from 1 to %d", mostSurfacePoints)
+	case f.Dim() > mostSurfaceDimensions:
+		return nil, fmt.Errorf("a surface may have at most %d parameters, and the model has %d", mostSurfaceDimensions, f.Dim())
+	case f.Freedom() != f.Dim():
+		return nil, errors.New("a surface cannot be mapped over a unit_vector: write it with angles")
+	}
+	if err := f.search(ctx); err != nil {
+		return nil, err
+	}
+	f.judge()
+	nan := math.NaN()
+	s := &Surface{Points: Table{Columns: f.fit.Parameters}, MaxError: nan, LogVolume: nan, LogVolumeSE: nan, Length: nan, Faults: f.fit.Faults, Warnings: f.fit.Warnings}
+	if !f.best.Sound() || len(f.best.Held) > 0 || f.best.Root == nil {
+		s.Faults = append(s.Faults, "a surface needs a maximum that is isolated, finite and off the bounds")
+		return s, untrusted(s.Faults)
+	}
+	if f.findExtents(ctx, s, options.Drop); len(s.Faults) == 0 {
+		f.survey(ctx, s, options)
+	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	return s, untrusted(s.Faults)
+}
+
+func (f *fitter) findExtents(ctx context.Context, s *Surface, drop float64) {
+	var open, lost []string
+	values := slices.Clone(f.Parameters.At(f.best.X))
+	for i, se := range f.standardErrors(f.Parameters, len(values)) {
+		e := Extent{f.elements[i].Name, values[i], values[i], values[i]}
+		if se > 0 {
+			e.Lo, e.Hi = f.extent(ctx, f.Parameters.Element(i), drop, se)
+		}
+		if s.Extents = append(s.Extents, e); math.IsInf(e.Lo, 0) || math.IsInf(e.Hi, 0) {
+			open = append(open, e.Name)
+		} else if math.IsNaN(e.Hi - e.Lo) {
+			lost = append(lost, e.Name)
+		}
+	}
+	if len(open) > 0 {
+		s.Faults = append(s.Faults, "the surface does not close: it reaches infinity in "+listed(open)+". Try a smaller drop")
+	}
+	if len(lost) > 0 {
+		s.Warnings = append(s.Warnings, "the profile of "+listed(lost)+" could not be followed to the surface")
+	}
+}
+
+func (f *fitter) survey(ctx context.Context, s *Surface, options SurfOptions) {
+	level := optimize.NewLevel(f.Objective, f.best, options.Drop, f.LogJacobian(), f.rng)
+	survey := level.Survey(ctx, cmp.Or(options.Points, 1000))
+	if s.LogVolume, s.LogVolumeSE = survey.LogVolume, survey.LogVolumeSE; !survey.Mixed || !(s.LogVolumeSE < 1) {
+		s.Faults = append(s.Faults, "the inside is too long and thin to be explored evenly, so its volume is unsure. Try a smaller drop, or other parameters")
+	}
+	points, planar := survey.Points, f.Dim() == 2 && len(f.elements) == 2
+	var curve [][]float64
+	if planar {
+		if curve = level.Curve(ctx); curve != nil {
+			points = curve
+		} else {
+			s.Warnings = append(s.Warnings, "the curve meets a bound or a jump, so it has no length, and its points are in no order")
+		}
+	}
+	s.MaxError = 0
+	for _, x := range points {
+		s.MaxError = max(s.MaxError, math.Abs(f.Loss(x)-f.best.Loss-options.Drop))
+		s.Points.Rows = append(s.Points.Rows, slices.Clone(f.Parameters.At(x)))
+	}
+	if curve != nil {
+		s.measureCurve()
+	}
+	// A profile follows one ridge, and points may have found another that goes further.
+	for _, row := range s.Points.Rows {
+		for i, value := range row {
+			s.Extents[i].Lo, s.Extents[i].Hi = min(s.Extents[i].Lo, value), max(s.Extents[i].Hi, value)
+		}
+	}
+}
+
+// measureCurve takes the length and the area from the polygon, whose error shows in that of every other corner.
+func (s *Surface) measureCurve() {
+	polygon := func(stride int) (length, logArea float64) {
+		rows, area := s.Points.Rows, 0.0
+		for i := 0; i < len(rows); i += stride {
+			origin, a, b := rows[0], rows[i], rows[min(i+stride, len(rows))%len(rows)]
+			length += math.Hypot(b[0]-a[0], b[1]-a[1])
+			area += (a[0]-origin[0])*(b[1]-origin[1]) - (b[0]-origin[0])*(a[1]-origin[1])
+		}
+		return length, math.Log(math.Abs(area) / 2)
+	}
+	length, logArea := polygon(1)
+	_, rougher := polygon(2)
+	if s.Length = length; math.Abs(logArea-s.LogVolume) > 0.05+5*s.LogVolumeSE {
+		s.Warnings = append(s.Warnings, "the curve is only part of the surface: the inside has a hole, or comes in pieces")
+		return
+	}
+	s.LogVolume, s.LogVolumeSE = logArea, math.Abs(logArea-rougher)/3
+}
+
+// String lays the surface's measures out for a terminal.
+func (s *Surface) String() string {
+	rows := [][]string{{"name", "estimate", "lo", "hi"}}
+	for _, e := range s.Extents {
+		digits := digitsFor(e.Estimate, e.Hi-e.Lo)
+		rows = append(rows, []string{table.Printable(e.Name), figure(e.Estimate, digits), figure(e.Lo, digits), figure(e.Hi, digits)})
+	}
+	text := fmt.Sprintf("%s\n\nlog volume %s (se %s)", table.Align(rows), figure(s.LogVolume, 6), figure(s.LogVolumeSE, 2))
+	if !math.IsNaN(s.Length) {
+		text += ", length " + figure(s.Length, 6)
+	}
+	return text + fmt.Sprintf("\n%d points, within %s of the level", len(s.Points.Rows), figure(s.MaxError, 2))
+}
