@@ -15,11 +15,11 @@ type operation struct {
 	want func(x ...[]float64) []float64
 }
 
-func unary(name string, f func(Value) Value, want func(float64) float64) operation {
-	return binary(name, func(a, b Value) Value { return f(a.Sub(b.Scale(0.2))) }, func(a, b float64) float64 { return want(a - 0.2*b) })
+func ofOne(name string, f func(Value) Value, want func(float64) float64) operation {
+	return ofTwo(name, func(a, b Value) Value { return f(a.Sub(b.Scale(0.2))) }, func(a, b float64) float64 { return want(a - 0.2*b) })
 }
 
-func binary(name string, f func(a, b Value) Value, want func(a, b float64) float64) operation {
+func ofTwo(name string, f func(a, b Value) Value, want func(a, b float64) float64) operation {
 	return operation{name, [][]int{{3}, {}}, func(x ...Value) Value { return Concat(f(x[0], x[1]), f(x[1], x[0])) },
 		func(x ...[]float64) []float64 {
 			out := make([]float64, 6)
@@ -59,35 +59,35 @@ func elementwiseOperations() []operation {
 		Partial: func(i int, x []Value, y Value) Value { return x[i].Div(y) },
 	}
 	return []operation{
-		binary("add", Value.Add, func(a, b float64) float64 { return a + b }),
-		binary("sub", Value.Sub, func(a, b float64) float64 { return a - b }),
-		binary("mul", Value.Mul, func(a, b float64) float64 { return a * b }),
-		binary("mulZ", Value.MulZ, func(a, b float64) float64 { return a * b }),
-		binary("div", Value.Div, func(a, b float64) float64 { return a / b }),
-		binary("max", Value.Max, math.Max),
-		binary("min", Value.Min, math.Min),
-		binary("less", Value.Less, func(a, b float64) float64 { return indicator(a < b) }),
-		binary("less or equal", Value.LessEqual, func(a, b float64) float64 { return indicator(a <= b) }),
-		binary("equal", Value.Equal, func(a, b float64) float64 { return indicator(a == b) }),
-		binary("func", func(a, b Value) Value { return hypot.Apply(a, b) }, math.Hypot),
-		binary("where", func(a, b Value) Value { return Where(a.Less(b), a.Square(), b) },
+		ofTwo("add", Value.Add, func(a, b float64) float64 { return a + b }),
+		ofTwo("sub", Value.Sub, func(a, b float64) float64 { return a - b }),
+		ofTwo("mul", Value.Mul, func(a, b float64) float64 { return a * b }),
+		ofTwo("mulZ", Value.MulZ, func(a, b float64) float64 { return a * b }),
+		ofTwo("div", Value.Div, func(a, b float64) float64 { return a / b }),
+		ofTwo("max", Value.Max, math.Max),
+		ofTwo("min", Value.Min, math.Min),
+		ofTwo("less", Value.Less, func(a, b float64) float64 { return indicator(a < b) }),
+		ofTwo("less or equal", Value.LessEqual, func(a, b float64) float64 { return indicator(a <= b) }),
+		ofTwo("equal", Value.Equal, func(a, b float64) float64 { return indicator(a == b) }),
+		ofTwo("func", func(a, b Value) Value { return hypot.Apply(a, b) }, math.Hypot),
+		ofTwo("where", func(a, b Value) Value { return Where(a.Less(b), a.Square(), b) },
 			func(a, b float64) float64 { return b + indicator(a < b)*(a*a-b) }),
-		binary("abs", func(a, b Value) Value { return a.Sub(b).Neg().Abs() }, func(a, b float64) float64 { return math.Abs(a - b) }),
-		binary("signs", func(a, b Value) Value { return a.Neg().Sub(b.Neg().Mul(a.Neg()).Div(b.Neg())).Add(b.Neg()) },
+		ofTwo("abs", func(a, b Value) Value { return a.Sub(b).Neg().Abs() }, func(a, b float64) float64 { return math.Abs(a - b) }),
+		ofTwo("signs", func(a, b Value) Value { return a.Neg().Sub(b.Neg().Mul(a.Neg()).Div(b.Neg())).Add(b.Neg()) },
 			func(a, b float64) float64 { return -b }),
-		binary("sigmoid", func(a, b Value) Value { return a.Sub(b).Sigmoid() }, func(a, b float64) float64 { return sigmoid(a - b) }),
-		binary("softplus", func(a, b Value) Value { return a.Sub(b).Softplus() }, func(a, b float64) float64 { return math.Log1p(math.Exp(a - b)) }),
-		unary("square", Value.Square, func(x float64) float64 { return x * x }),
-		unary("floor", Value.Floor, math.Floor),
-		unary("sqrt", Value.Sqrt, math.Sqrt),
-		unary("exp", Value.Exp, math.Exp),
-		unary("log", Value.Log, math.Log),
-		unary("log1p", Value.Log1p, math.Log1p),
-		unary("log of exp", func(x Value) Value { return x.Exp().Log() }, func(x float64) float64 { return x }),
-		unary("log of sqrt", func(x Value) Value { return x.Sqrt().Log() }, func(x float64) float64 { return math.Log(x) / 2 }),
-		unary("log1p of exp", func(x Value) Value { return x.Exp().Log1p() }, func(x float64) float64 { return math.Log1p(math.Exp(x)) }),
-		unary("log of sigmoid", func(x Value) Value { return x.Sigmoid().Log() }, func(x float64) float64 { return math.Log(sigmoid(x)) }),
-		unary("log of 1 - sigmoid", func(x Value) Value { return Scalar(1).Sub(x.Sigmoid()).Log() }, func(x float64) float64 { return math.Log(sigmoid(-x)) }),
+		ofTwo("sigmoid", func(a, b Value) Value { return a.Sub(b).Sigmoid() }, func(a, b float64) float64 { return sigmoid(a - b) }),
+		ofTwo("softplus", func(a, b Value) Value { return a.Sub(b).Softplus() }, func(a, b float64) float64 { return math.Log1p(math.Exp(a - b)) }),
+		ofOne("square", Value.Square, func(x float64) float64 { return x * x }),
+		ofOne("floor", Value.Floor, math.Floor),
+		ofOne("sqrt", Value.Sqrt, math.Sqrt),
+		ofOne("exp", Value.Exp, math.Exp),
+		ofOne("log", Value.Log, math.Log),
+		ofOne("log1p", Value.Log1p, math.Log1p),
+		ofOne("log of exp", func(x Value) Value { return x.Exp().Log() }, func(x float64) float64 { return x }),
+		ofOne("log of sqrt", func(x Value) Value { return x.Sqrt().Log() }, func(x float64) float64 { return math.Log(x) / 2 }),
+		ofOne("log1p of exp", func(x Value) Value { return x.Exp().Log1p() }, func(x float64) float64 { return math.Log1p(math.Exp(x)) }),
+		ofOne("log of sigmoid", func(x Value) Value { return x.Sigmoid().Log() }, func(x float64) float64 { return math.Log(sigmoid(x)) }),
+		ofOne("log of 1 - sigmoid", func(x Value) Value { return Scalar(1).Sub(x.Sigmoid()).Log() }, func(x float64) float64 { return math.Log(sigmoid(-x)) }),
 	}
 }
 
