@@ -38,7 +38,9 @@ func carriedArgs(n *node) []*node {
 // the states after it. Whatever does not depend on a carry stays outside the scan.
 func scanned(carries, next, first []*node, backward bool) *node {
 	steps := carries[0].size
-	if len(carries) == 1 {
+	// Data keeps its order of operations, so that whole numbers stay whole.
+	fromInputs := func(n *node) bool { return n.varies() && !n.carried }
+	if len(carries) == 1 && slices.ContainsFunc(append(orderBy(carriedArgs, next), first...), fromInputs) {
 		if slope, intercept, ok := affineIn(carries[0], next[0]); ok {
 			next = []*node{apply(vec.MulZAdd, slope, carries[0], intercept)}
 		}
