@@ -71,6 +71,9 @@ func (t *tracer) branch(s *lang.If) (*value, error) {
 	} else if err = t.masked(cond, t.repeating, trace(0)); err == nil {
 		err = t.masked(not(cond), t.repeating || slices.ContainsFunc(s.Then, hasTilde), trace(1))
 	}
+	if err != nil && !cond.IsSettled() {
+		return nil, stdlib.ErrVaries // the condition may turn out to be data that avoids the fault
+	}
 	if err != nil {
 		return nil, err
 	}
