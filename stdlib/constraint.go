@@ -188,10 +188,10 @@ func (f form) domain() *domain {
 // the set, to within the rounding of typed data. Its Need reads "it must be ...".
 // It skips NaN, and bounds that are not constant.
 func (c Constraint) Check(x ad.Value) error {
-	if !x.IsConst() || x.Size() == 0 {
+	c = c.fixed()
+	if unconstrained := c.Form == "" && !c.Lo.Valid() && !c.Hi.Valid() && !c.Discrete; unconstrained || !x.IsConst() || x.Size() == 0 {
 		return nil
 	}
-	c = c.fixed()
 	lo, hi := c.bounds(x.Shape())
 	loop := loopOf(x, lo, hi)
 	fault := func(i int, need string) error {
