@@ -83,7 +83,7 @@ func (p *Problem) CheckGradient(ctx context.Context, seed uint64, init Source) (
 	if err != nil {
 		return check, err
 	}
-	target := space.NewTarget(starts)
+	target := newTarget(space, starts)
 	x, err := infer.FindStart(target, seed)
 	if err != nil {
 		return check, err

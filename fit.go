@@ -20,7 +20,8 @@ import (
 
 // FitOptions adjusts a fit. A zero value takes the model's infer block, or else the default.
 type FitOptions struct {
-	// Method is "auto", "gd", "lbfgs", "newton", "nelder-mead" or "climb".
+	// Method is "auto", "gd", "lbfgs", "newton", "nelder-mead" or "climb". For an Ising model it
+	// may be "mpf", minimum probability flow, which gives no LogDensity, LogLikelihood, AIC or BIC.
 	Method string
 	// MAP includes the priors, and so finds the posterior mode.
 	MAP bool
@@ -103,6 +104,9 @@ type Optimum struct {
 // Fit maximises the likelihood. If the result fails its checks, it comes with an error
 // that matches [ErrUntrusted]. If ctx ends first, the point so far comes with the context's error.
 func (p *Problem) Fit(ctx context.Context, options FitOptions) (*Fit, error) {
+	if p.fitsByFlow(options) {
+		return p.fitFlow(ctx, options)
+	}
 	f, err := p.newFitter(ctx, options)
 	if err != nil {
 		return nil, err
@@ -137,6 +141,9 @@ func (p *Problem) newFitter(ctx context.Context, options FitOptions) (f *fitter,
 	f = &fitter{options: options.over(p.model.fitting)}
 	if f.options.Starts < 0 || f.options.Threads < 0 {
 		return nil, errors.New("the numbers of starts and of threads cannot be below 0")
+	}
+	if f.options.Method == flowMethod {
+		return nil, errors.New("minimum probability flow gives a fit, but no likelihood to map")
 	}
 	if f.Objective, err = p.problem.NewObjective(f.options.MAP, f.options.Threads); err != nil {
 		return nil, err
@@ -309,10 +316,11 @@ func (f *fitter) standardErrors(values *model.Mapping, count int) []float64 {
 }
 
 func (f *fitter) correlate() {
-	if f.best.Root == nil {
+	errs := f.standardErrors(f.Parameters, len(f.elements))
+	if !slices.ContainsFunc(errs, func(se float64) bool { return se > 0 }) {
 		return
 	}
-	errs, slopes := f.standardErrors(f.Parameters, len(f.elements)), f.Parameters.Along(f.best.X, f.best.Root)
+	slopes := f.Parameters.Along(f.best.X, f.best.Root)
 	slopes.Apply(func(i, _ int, slope float64) float64 { return slope / errs[i] }, slopes)
 	for i := range errs {
 		row := make([]float64, len(errs))

@@ -1,6 +1,7 @@
 package mcl
 
 import (
+	"cmp"
 	"encoding/csv"
 	"fmt"
 	"io"
@@ -21,7 +22,7 @@ func (f *fitter) judge() {
 		for _, i := range list {
 			all = append(all, coordinates[i].Name)
 		}
-		return listed(slices.Compact(all))
+		return cmp.Or(listed(slices.Compact(all)), "the parameters")
 	}
 	fault := func(format string, args ...any) { fit.Faults = append(fit.Faults, fmt.Sprintf(format, args...)) }
 	warn := func(format string, args ...any) { fit.Warnings = append(fit.Warnings, fmt.Sprintf(format, args...)) }
@@ -46,14 +47,14 @@ func (f *fitter) judge() {
 	case best.Stop == optimize.Diverged:
 		fault("the step of %g is too large: %s diverged. Use a smaller step, or none for a line search", f.options.Step, names(best.Moving))
 	case len(runaway) > 0:
-		fault("there is no finite optimum: the fit goes on improving as %s run off to infinity, as happens when a predictor separates the outcomes. "+
+		fault("there is no finite optimum: the fit goes on improving without end in %s, as happens when a predictor separates the outcomes. "+
 			"Add a prior and use --map, or simplify the model", names(runaway))
 	case best.Stop == optimize.Spent:
-		fault("the iterations ran out at %d%s. Allow more, or try another method or start", best.Iterations, unless(best.Moving, ", with "+names(best.Moving)+" still moving"))
+		fault("the iterations ran out at %d, with %s still moving. Allow more, or try another method or start", best.Iterations, names(best.Moving))
 	case best.Stop == optimize.Stalled:
-		fault("the search stalled short of an optimum in %s. The density may have a kink, a jump or no upper limit there: try another method, step or start", names(best.Moving))
+		fault("the search stalled where the density still slopes in %s. It may have a kink, a jump or no upper limit there: try another method, step or start", names(best.Moving))
 	case len(singular) > 0:
-		fault("the Hessian is singular in %s, so the data does not identify them here, or the density has a kink. Remove or fix a parameter, or add a prior and use --map", names(singular))
+		fault("the Hessian is singular in %s: other values fit as well as these, or the density has a kink. Remove or fix a parameter, or add a prior and use --map", names(singular))
 	}
 	if slices.Sort(held); len(held) > 0 {
 		warn("the estimate of %s is on a bound, and has no standard error", names(held))
@@ -64,13 +65,6 @@ func (f *fitter) judge() {
 	if len(fit.Optima) > 1 && len(fit.Faults) == 0 {
 		warn("the starts led to %d distinct optima, of which this is the best", len(fit.Optima))
 	}
-}
-
-func unless(list []int, text string) string {
-	if len(list) == 0 {
-		return ""
-	}
-	return text
 }
 
 // listed joins names as a sentence would, and counts those that there is no room for.
@@ -121,7 +115,9 @@ func (f *Fit) String() string {
 		}
 	}
 	text := table.Align(rows) + fmt.Sprintf("\n\nlog likelihood %.10g", f.LogLikelihood)
-	if f.MAP {
+	if f.Method == flowMethod {
+		text = table.Align(rows) + "\n\nminimum probability flow: there is no log likelihood, and standard errors are sandwich estimates"
+	} else if f.MAP {
 		text += fmt.Sprintf(", with the log prior %.10g", f.LogDensity)
 	} else {
 		text += fmt.Sprintf(", AIC %.8g, BIC %.8g", f.AIC, f.BIC)

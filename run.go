@@ -42,7 +42,7 @@ func (p *Problem) Plan(method string, mode bool) Plan {
 }
 
 // Optimisers lists the methods of [Problem.Fit].
-func Optimisers() []string { return optimize.Methods() }
+func Optimisers() []string { return append(optimize.Methods(), flowMethod) }
 
 // isOptimiser is false for auto, which names a sampler too.
 func isOptimiser(method string) bool {

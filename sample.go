@@ -146,12 +146,12 @@ func (p *Problem) sampleChains(ctx context.Context, options SampleOptions) (*Pos
 		return nil, fmt.Errorf("the model is too large: evaluating it needs %d MB of memory, and the limit is %d MB", bytes>>20, o.MaxBytes>>20)
 	}
 	o.Threads = int(min(int64(o.Threads), o.MaxBytes/bytes))
-	result, err := infer.Sample(ctx, func() infer.Target { return space.NewTarget(starts) }, o)
+	result, err := infer.Sample(ctx, func() infer.Target { return newTarget(space, starts) }, o)
 	if result == nil {
 		return nil, err
 	}
 	post := &Posterior{
-		Draws: result.Draws, summary: result.Summary, Method: result.Method, Reason: result.Reason, Seed: o.Seed, Warmup: result.Warmup,
+		Draws: result.Draws, summary: result.Summary, Method: result.Method, Reason: withDiscrete(result.Reason, space), Seed: o.Seed, Warmup: result.Warmup,
 		Thin: result.Thin, Gradients: result.Gradients, Acceptance: result.Acceptance, Faults: result.Faults, Warnings: result.Warnings,
 	}
 	return post, cmp.Or(err, post.verdict())

@@ -16,6 +16,7 @@ type point struct {
 	logp    float64
 	energy  float64
 	holders int
+	owner   *chain
 }
 
 // A kernel is a chain's way of making one transition, a gradient at a time.
@@ -46,6 +47,10 @@ type chain struct {
 	last    transition
 	spare   []*point
 
+	// state holds the sites of a Discrete target, and mobile says that one of them has had a choice.
+	state  []float64
+	mobile bool
+
 	gradients int
 }
 
@@ -63,7 +68,7 @@ func (c *chain) newPoint() *point {
 	if len(c.spare) == 0 {
 		n := vec.Padded(c.dim)
 		memory := vec.Aligned(3 * n)
-		return &point{y: memory[:n], p: memory[n : 2*n], g: memory[2*n:], holders: 1}
+		return &point{y: memory[:n], p: memory[n : 2*n], g: memory[2*n:], holders: 1, owner: c}
 	}
 	p := c.spare[len(c.spare)-1]
 	c.spare, p.holders = c.spare[:len(c.spare)-1], 1

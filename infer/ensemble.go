@@ -62,7 +62,13 @@ func (e *ensemble) drive(j job) {
 }
 
 func (e *ensemble) driveAll(j job) {
-	e.eachPack(func(w *worker, pack []*chain, first int) { w.drive(pack, first, j, &e.stop) })
+	e.eachPack(func(w *worker, pack []*chain, first int) {
+		if w.sweeper != nil {
+			w.driveSweeping(pack, first, j, e)
+		} else {
+			w.drive(pack, first, j, &e.stop)
+		}
+	})
 }
 
 // abandon drops the transitions that are under way, before a change of tuning.

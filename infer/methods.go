@@ -37,6 +37,12 @@ func Methods() (names []string) {
 func (r *run) prepare() error {
 	r.method = r.Method
 	starts, err := r.findStarts()
+	if r.dim == 0 {
+		if err == nil {
+			r.prepareSites()
+		}
+		return err
+	}
 	if mayWalk := r.Method == "auto" || r.Method == "metropolis"; mayWalk && (err != nil || r.MayJump && r.workers[0].jumps(starts[0])) {
 		r.dropGradients()
 		if err != nil {
@@ -67,7 +73,9 @@ func (r *run) prepare() error {
 	default:
 		r.centring = r.newCentring()
 		r.place(firstMetric(starts, r.dim), starts)
-		r.travel()
+		if r.travel(); r.workers[0].sweeper != nil {
+			r.settleSites()
+		}
 		r.refine(6)
 	}
 	if r.history != nil {

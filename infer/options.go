@@ -60,7 +60,9 @@ type Progress struct {
 	Draws, Planned int
 }
 
-func (o *Options) complete(dim int) error {
+func (o *Options) complete(target Target) error {
+	dim := target.Dim()
+	_, discrete := target.(Discrete)
 	o.Method, o.Chains, o.Thin = cmp.Or(o.Method, "auto"), cmp.Or(o.Chains, DefaultChains), cmp.Or(o.Thin, 1)
 	o.Threads, o.MaxBytes = cmp.Or(o.Threads, runtime.GOMAXPROCS(0)), cmp.Or(o.MaxBytes, defaultMemory)
 	if o.Progress == nil {
@@ -83,7 +85,7 @@ func (o *Options) complete(dim int) error {
 		return errors.New("the target acceptance must be between 0 and 1")
 	case o.Draws > o.mostDraws():
 		return fmt.Errorf("%d draws of %d values in %d chains exceed the memory limit of %d MB", o.Draws, len(o.Names), o.Chains, o.MaxBytes>>20)
-	case dim == 0:
+	case dim == 0 && !discrete:
 		return errors.New("there are no parameters to sample")
 	}
 	return nil

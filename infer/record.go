@@ -25,8 +25,8 @@ type recording struct {
 type record struct {
 	rows    []float64
 	waiting [Lanes]struct {
-		y     []float64
-		stats [len(statistics)]float64
+		y, state []float64
+		stats    [len(statistics)]float64
 	}
 	count, converted int
 	transitions      int
@@ -75,6 +75,7 @@ func (r *recording) drew(w *worker, chain int) {
 	}
 	draw := &rec.waiting[rec.count-rec.converted]
 	copy(draw.y, c.at.y)
+	draw.state = append(draw.state[:0], c.state...)
 	draw.stats = [...]float64{c.at.logp, c.last.acceptance, float64(c.last.steps), divergent, c.at.energy}
 	if rec.count++; rec.count-rec.converted == Lanes {
 		r.convert(w, rec)
@@ -88,6 +89,7 @@ func (r *recording) convert(w *worker, rec *record) {
 	}
 	load(w.y, n, func(l int) []float64 { return rec.waiting[l].y })
 	w.run(w.toX)
+	w.sweeper.hold(n, func(l int) []float64 { return rec.waiting[l].state })
 	values := w.x
 	if reporter, ok := w.target.(Reporter); ok {
 		values = reporter.Report(w.x, rec.rng)

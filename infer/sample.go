@@ -28,7 +28,7 @@ type Result struct {
 // ends first, it returns the draws so far together with the context's error.
 func Sample(ctx context.Context, newTarget func() Target, options Options) (*Result, error) {
 	first, autoThin := newTarget(), options.Thin == 0
-	if err := options.complete(first.Dim()); err != nil {
+	if err := options.complete(first); err != nil {
 		return nil, err
 	}
 	e := &ensemble{dim: first.Dim(), workers: []*worker{newWorker(first)}}
@@ -58,6 +58,7 @@ func Sample(ctx context.Context, newTarget func() Target, options Options) (*Res
 		return nil, cmp.Or(ctx.Err(), err)
 	}
 	result := r.sample()
+	result.Faults = append(result.Faults, e.frozenReport()...)
 	if options.Unadjusted && (r.method == "baoab" || r.method == "eqn") {
 		result.Warnings = append(result.Warnings, "without the Metropolis test the draws are approximate, with a bias that grows with the step")
 	}

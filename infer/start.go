@@ -33,7 +33,9 @@ func (e *ensemble) findStarts() ([]batch, error) {
 	})
 	x, grad := make([]float64, e.dim), make([]float64, e.dim)
 	found := slices.Index(valid, true)
+	defer e.workers[0].sweeper.holdChains(e.chains) // for whoever evaluates the first starts
 	if found < 0 {
+		e.workers[0].sweeper.holdChains(e.chains)
 		if starter, ok := e.workers[0].target.(Starter); ok {
 			getLane(x, starts[0].x, 0)
 			return nil, starter.Explain(x)
@@ -47,6 +49,9 @@ func (e *ensemble) findStarts() ([]batch, error) {
 		if i >= len(valid) || !valid[i] {
 			setLane(starts[i/Lanes].x, i%Lanes, x)
 			setLane(starts[i/Lanes].grad, i%Lanes, grad)
+		}
+		if i < len(valid) && !valid[i] {
+			copy(e.chains[i].state, e.chains[found].state)
 		}
 	}
 	return starts, nil
@@ -64,12 +69,13 @@ func (w *worker) findStarts(pack []*chain, valid []bool, e *ensemble) batch {
 			for i := range x {
 				x[i] = 4*c.rng.Float64() - 2
 			}
-			if starter != nil {
+			if w.sweeper.scatter(c, try); starter != nil {
 				starter.Start(x, try >= randomStarts && try%2 == 0, c.rng)
 			}
 			setLane(b.x, l, x)
 			c.gradients++
 		}
+		w.sweeper.enter(pack, b.x, valid, try)
 		w.target.Eval(b.x, w.logp, b.grad)
 		for l := range pack {
 			getLane(x, b.grad, l)

@@ -79,6 +79,7 @@ func (w *warmup) restart(chain, donor int) {
 	c, from := w.chains[chain], w.chains[donor]
 	copy(c.at.y, from.at.y)
 	copy(c.at.g, from.at.g)
+	copy(c.state, from.state)
 	c.at.logp, c.step, w.climbs[chain], w.restarted[chain] = from.at.logp, from.step, 0, true
 }
 

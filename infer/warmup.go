@@ -28,7 +28,9 @@ type warmup struct {
 }
 
 // spread is about the standard deviation of the log density in the typical set.
-func (w *warmup) spread() float64 { return math.Sqrt(float64(w.dim) / 2) }
+func (w *warmup) spread() float64 {
+	return math.Sqrt(float64(w.dim+w.workers[0].sweeper.sites()) / 2)
+}
 
 // round runs one round and reports whether warm-up may use it.
 func (w *warmup) round(length int, gain float64) bool {

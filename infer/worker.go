@@ -8,9 +8,10 @@ import (
 
 // A worker runs packs of chains on a target of its own.
 type worker struct {
-	target Target
-	plain  Plain // set while gradients are not needed, if the target can leave them out
-	dim    int
+	target  Target
+	plain   Plain    // set while gradients are not needed, if the target can leave them out
+	sweeper *sweeper // set for a Discrete target
+	dim     int
 	whitening
 	// The buffers hold a point in each lane. Those of y are padded to whole blocks.
 	x, gradX, y, gradY, logp []float64
@@ -21,7 +22,7 @@ func newWorker(target Target) *worker {
 	d := target.Dim()
 	n := vec.Padded(d)
 	return &worker{
-		target: target, dim: d, logp: vec.Aligned(Lanes), unused: vec.Aligned(n),
+		target: target, sweeper: newSweeper(target), dim: d, logp: vec.Aligned(Lanes), unused: vec.Aligned(n),
 		x: vec.Aligned(d * Lanes), gradX: vec.Aligned(d * Lanes), y: vec.Aligned(n * Lanes), gradY: vec.Aligned(n * Lanes),
 	}
 }
@@ -56,6 +57,7 @@ func (w *worker) store(buffer []float64, n int, row func(l int) []float64) {
 func (w *worker) evaluate(points []*point) {
 	load(w.y, len(points), func(l int) []float64 { return points[l].y })
 	w.run(w.toX)
+	w.sweeper.hold(len(points), func(l int) []float64 { return points[l].owner.state })
 	if w.plain != nil {
 		w.plain.LogDensity(w.x, w.logp)
 	} else {

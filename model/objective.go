@@ -40,10 +40,10 @@ const fewestRegressionRows = 10_000
 // NewObjective returns the objective, with the priors if withPrior is set.
 func (p *Problem) NewObjective(withPrior bool, threads int) (o *Objective, err error) {
 	defer limited(nil, &err)
-	if err := p.checkFittable(withPrior); err != nil {
-		return nil, err
-	}
 	s, err := p.PlainSpace(1)
+	if err == nil {
+		err = p.checkFittable(withPrior, s.problem)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func (p *Problem) NewObjective(withPrior bool, threads int) (o *Objective, err e
 		return nil, lang.Errorf(nil, "the model has no parameters to fit")
 	}
 	o = &Objective{space: s, x: s.inputs[0]}
-	o.terms = slices.DeleteFunc(slices.Clone(p.terms), func(t *term) bool { return !t.likelihood && !withPrior })
+	o.terms = slices.DeleteFunc(slices.Clone(s.problem.terms), func(t *term) bool { return !t.likelihood && !withPrior })
 	o.build(threads)
 	o.mapValues()
 	o.findResiduals()
@@ -69,21 +69,21 @@ func (p *Problem) HasPrior() bool {
 }
 
 // checkFittable refuses unknowns that must be averaged over, where maximising would mislead.
-func (p *Problem) checkFittable(withPrior bool) error {
+func (p *Problem) checkFittable(withPrior bool, marginal *Problem) error {
 	const help = "use mcl sample, which averages over them"
-	for _, param := range p.parameters {
+	for _, param := range marginal.parameters {
 		switch {
 		case param.names != nil:
 			return lang.Errorf(param.at, "%s has missing values that are needed here, and a fit would treat its best guesses as data", param.name).
 				WithHelp(help+", or drop their rows with keep not missing(%s)", param.name)
 		case param.set.Discrete:
-			return lang.Errorf(param.at, "%s takes whole values, and a fit needs continuous parameters", param.name).WithHelp(help)
+			return lang.Errorf(param.at, "%s takes whole values that cannot be summed out, and a fit needs continuous parameters", param.name).WithHelp(help)
 		}
 	}
 	for _, t := range p.terms {
 		var others []ad.Value
 		for _, param := range p.parameters {
-			if t.of != nil && param != t.of {
+			if t.of != nil && param != t.of && !t.of.set.Discrete {
 				others = append(others, param.value)
 			}
 		}
@@ -229,7 +229,7 @@ func (o *Objective) LogLikelihood(x []float64) float64 {
 
 // Observations counts the observations that are present.
 func (o *Objective) Observations() (n int) {
-	for _, t := range o.terms {
+	for _, t := range o.space.written.terms {
 		if !t.likelihood {
 			continue
 		}

@@ -74,13 +74,16 @@ func (p *Problem) checkSupports(values []ad.Value) error {
 // A Density is the log density at a point, on the scale that the model is written in.
 type Density struct {
 	LogPrior, LogLikelihood float64
-	// Gradient is that of their sum, by each of the problem's Parameters.
+	// Gradient is that of their sum, by each of the problem's Parameters. It is 0 for discrete ones.
 	Gradient []Array
 }
 
 // DensityAt evaluates the model as it is written, with no Jacobian. The point must give every parameter.
 func (p *Problem) DensityAt(point map[string]Array) (d Density, err error) {
 	defer limited(nil, &err)
+	if err := p.checkNormalised(true); err != nil {
+		return d, err
+	}
 	values, err := p.pointValues(point)
 	if err != nil {
 		return d, err
@@ -103,6 +106,9 @@ func (p *Problem) DensityAt(point map[string]Array) (d Density, err error) {
 	prior, likelihood := ad.Concat(sums[0]...).Sum(), ad.Concat(sums[1]...).Sum()
 	results := ad.Eval(inputs, numbers, append(ad.Gradient(prior.Add(likelihood), inputs...), prior, likelihood)...)
 	for i, param := range p.parameters {
+		if param.set.Discrete {
+			results[i] = make([]float64, len(results[i]))
+		}
 		d.Gradient = append(d.Gradient, Array{param.shape, slices.Clone(results[i])})
 	}
 	d.LogPrior, d.LogLikelihood = results[len(inputs)][0], results[len(inputs)+1][0]

@@ -5,14 +5,15 @@ import (
 	"sync"
 
 	"github.com/mcl-lang/mcl/ad"
-	"github.com/mcl-lang/mcl/lang"
 )
 
 // A Space is a problem in the unconstrained coordinates that a sampler moves in.
 type Space struct {
-	problem *Problem
-	dim     int
-	// inputs are the coordinates, and k and m of those that are centred.
+	// problem is what is left of the written one when discrete parameters have been summed out.
+	problem, written *Problem
+	dim              int
+	sites            sites
+	// inputs are the coordinates, k and m of those that are centred, and the state of the sites.
 	inputs []ad.Value
 	// from and to replace each parameter by its expression in the inputs.
 	from, to []ad.Value
@@ -41,26 +42,35 @@ func (p *Problem) PlainSpace(temperature float64) (*Space, error) {
 	return tempered.newSpace(false)
 }
 
-// MayJump reports whether the model compares or rounds anything that depends on parameters.
-func (p *Problem) MayJump() bool { return p.stepped }
+// MayJump reports whether the model compares or rounds anything that depends on continuous parameters.
+func (p *Problem) MayJump() bool {
+	continuous := slices.DeleteFunc(slices.Clone(p.parameters), func(param *parameter) bool { return param.set.Discrete })
+	if len(continuous) == len(p.parameters) {
+		return len(p.steps) > 0
+	}
+	return ad.Concat(ad.Settle(p.steps...)...).DependsOn(valuesOf(continuous)...)
+}
 
 func (p *Problem) newSpace(recentre bool) (s *Space, err error) {
 	defer limited(nil, &err)
-	s = &Space{problem: p, centred: map[*parameter]*centring{}}
+	if err := p.checkNormalised(false); err != nil {
+		return nil, err
+	}
+	s = &Space{problem: p.marginal(), written: p, centred: map[*parameter]*centring{}}
+	p, sites := s.problem, 0
 	for _, param := range p.parameters {
-		if param.set.Discrete {
-			return nil, lang.Errorf(param.at, "%s is discrete, and mcl samples only continuous parameters", param.name).
-				WithHelp("sum it out, with mixture(...) or with logsumexp over its values")
+		if s.offsets = append(s.offsets, s.dim); param.set.Discrete {
+			sites += param.value.Size()
+		} else {
+			s.dim += param.set.FreeSize(param.shape)
 		}
-		s.offsets = append(s.offsets, s.dim)
-		s.dim += param.set.FreeSize(param.shape)
 	}
 	s.offsets = append(s.offsets, s.dim)
-	if recentre {
+	if recentre && sites == 0 { // a centring is fitted to past draws, whose sites are not kept
 		s.chooseCentred()
 	}
 	x, k, m := ad.Input(s.dim), ad.Input(len(s.coordinates)), ad.Input(len(s.coordinates))
-	s.inputs = []ad.Value{x, k, m}
+	s.inputs = []ad.Value{x, k, m, ad.Input(sites)}
 
 	s.terms = slices.DeleteFunc(slices.Clone(p.terms), func(t *term) bool { return s.centred[t.of] != nil })
 	var own []*term
@@ -73,8 +83,12 @@ func (p *Problem) newSpace(recentre bool) (s *Space, err error) {
 			n := free.Size()
 			value, logDensity = c.build(free, k.Part(used, n), m.Part(used, n))
 			locs, scales, scores, used = append(locs, c.loc), append(scales, c.scale), append(scores, c.score), used+n
-		} else {
+		} else if !param.set.Discrete {
 			value, logDensity = param.set.Constrain(free, param.shape)
+		} else if value, err = s.addSites(param); err != nil {
+			return nil, err
+		} else {
+			logDensity = ad.Scalar(0)
 		}
 		s.from, s.to = append(s.from, param.value), append(s.to, value)
 		own = append(own, &term{at: param.at, value: logDensity})
@@ -86,6 +100,7 @@ func (p *Problem) newSpace(recentre bool) (s *Space, err error) {
 		return ad.Compile(ad.Lanes, s.inputs, []ad.Value{total, ad.Gradient(total, x)[0]})
 	})
 	s.plain = sync.OnceValue(func() *ad.Program { return ad.Compile(ad.Lanes, s.inputs, []ad.Value{s.LogDensity()}) })
+	s.sites.conditionals = sync.OnceValue(s.newConditionals)
 	s.frames = sync.OnceValue(func() *ad.Program {
 		return ad.Compile(ad.Lanes, s.inputs, s.free(ad.Concat(locs...), ad.Concat(scales...), ad.Concat(scores...)))
 	})

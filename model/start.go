@@ -14,6 +14,7 @@ import (
 type Starts struct {
 	// given keeps the random coordinates of the other parameters, and fromPrior draws them from their priors.
 	given, fromPrior func() *startProgram
+	state            []float64 // of the sites, NaN where none is given
 }
 
 // A startProgram maps random coordinates and further random numbers to a starting point.
@@ -24,11 +25,11 @@ type startProgram struct {
 
 // NewStarts returns starts that have the given values for some parameters, or for none.
 func (s *Space) NewStarts(given map[string]Array) (*Starts, error) {
-	values, err := s.problem.pointValues(given)
+	values, state, err := s.givenValues(given)
 	if err != nil {
 		return nil, err
 	}
-	starts := &Starts{fromPrior: sync.OnceValue(func() *startProgram { return s.startProgram(values, true) })}
+	starts := &Starts{state: state, fromPrior: sync.OnceValue(func() *startProgram { return s.startProgram(values, true) })}
 	if len(given) > 0 {
 		starts.given = sync.OnceValue(func() *startProgram { return s.startProgram(values, false) })
 	}
@@ -44,6 +45,10 @@ func (s *Space) startProgram(given []ad.Value, fromPrior bool) *startProgram {
 	to, free := slices.Clone(s.to), make([]ad.Value, len(s.to))
 	for i, p := range s.problem.parameters {
 		n := s.offsets[i+1] - s.offsets[i]
+		if p.set.Discrete {
+			free[i] = ad.Vector()
+			continue
+		}
 		value := given[i]
 		if !value.Valid() && fromPrior && p.dist != nil {
 			value, _ = p.dist.Draw(noise, p.shape) // a prior that cannot be drawn from leaves it random
@@ -83,6 +88,7 @@ func (s *starter) Start(x []float64, fromPrior bool, rng *rand.Rand) {
 	}
 	m := s.machines[program]
 	copy(m.Input(0), x)
+	copy(m.Input(stateInput), s.target.firstState())
 	for i := range program.uniforms {
 		numbers := m.Input(len(s.target.space.inputs) + i)
 		for k := range numbers {
@@ -96,7 +102,7 @@ func (s *starter) Start(x []float64, fromPrior bool, rng *rand.Rand) {
 // Explain says why the density or its gradient is not finite at the point x.
 func (t *Target) Explain(x []float64) error {
 	s := t.space
-	numbers := [][]float64{x}
+	numbers := [][]float64{x, nil, nil, t.firstState()}
 	const lead = "found no point to start from: "
 	for i, p := range s.problem.parameters {
 		if slices.ContainsFunc(x[s.offsets[i]:s.offsets[i+1]], notFinite) {
@@ -124,10 +130,19 @@ func notFinite(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }
 // fault describes element k of a term, whose value is x.
 func (t *term) fault(k int, x float64) string {
 	subject, state := "the density here", "not a number"
-	if s, ok := t.at.(*lang.Tilde); ok {
-		subject = "the density of " + quoted(s.Left)
-		if left := t.left.Array; left.Loop() == t.value.Loop() && left.Size() == t.value.Size() {
-			subject = "the density of " + t.left.subject(s.Left, k)
+	var left lang.Node
+	switch s := t.at.(type) {
+	case *lang.Tilde:
+		left = s.Left
+	case *lang.Declare:
+		left = s.Name
+	case *lang.Target:
+		subject = "the density from " + array(t.value).subject(s.Value, k)
+	}
+	if left != nil {
+		subject = "the density of " + quoted(left)
+		if x := t.left.Array; x.Loop() == t.value.Loop() && x.Size() == t.value.Size() {
+			subject = "the density of " + t.left.subject(left, k)
 		}
 	}
 	switch {

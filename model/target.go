@@ -13,13 +13,14 @@ type Target struct {
 	density, report *ad.Machine
 	plain, frames   *ad.Machine
 	k, m            []float64 // of the centred coordinates
+	state           []float64 // of the sites
 	*starter
 }
 
 // NewTarget returns a target of its own for one worker.
 func (s *Space) NewTarget(starts *Starts) *Target {
 	t := &Target{space: s, density: s.density().NewMachine()}
-	t.k, t.m = t.density.Input(1), t.density.Input(2)
+	t.k, t.m, t.state = t.density.Input(1), t.density.Input(2), t.density.Input(stateInput)
 	t.starter = &starter{starts: starts, target: t}
 	return t
 }
@@ -50,6 +51,7 @@ func (t *Target) load(m *ad.Machine, x []float64) {
 	copy(m.Input(0), x)
 	copy(m.Input(1), t.k)
 	copy(m.Input(2), t.m)
+	copy(m.Input(stateInput), t.state)
 }
 
 // Report returns the saved values at the points, until its next call. Predictions draw from rng.

@@ -13,8 +13,9 @@ import (
 
 // Limits on a model's work when it is bound, far above what loops that become vectors need.
 const (
-	maxStatements = 2_000_000
-	maxCallDepth  = 200
+	maxStatements  = 2_000_000
+	maxExpressions = 8_000_000
+	maxCallDepth   = 200
 )
 
 // A tracer walks the tree once and builds graphs. Whatever depends on data alone
@@ -38,8 +39,8 @@ type tracer struct {
 	gaps        *[]value
 	imputations []*imputation
 
-	unrollAll         bool // for tests, whose oracle is the unrolled model
-	statements, depth int
+	unrollAll                      bool // for tests, whose oracle is the unrolled model
+	statements, expressions, depth int
 	effects
 }
 
@@ -58,7 +59,7 @@ type effects struct {
 	claims     []claim
 	uniforms   []ad.Value // inputs that stand for random numbers
 	needs      []need
-	stepped    bool // a step function has been applied to parameters, outside predict
+	steps      []ad.Value // what step functions have made of parameters, outside predict
 }
 
 func newTracer(ctx context.Context, funcs []*lang.Func, data *scope) *tracer {
@@ -120,8 +121,8 @@ func returns(s lang.Node) (found bool) {
 
 // tick counts a unit of work, and stops a model that asks for too much.
 func (t *tracer) tick(at lang.Node) error {
-	if t.statements++; t.statements > maxStatements {
-		return lang.Errorf(at, "the model is too large: it unrolls to more than the limit of %d statements", maxStatements).
+	if t.statements++; t.statements > maxStatements || t.expressions > maxExpressions {
+		return lang.Errorf(at, "the model is too large: it unrolls to more than the limit of %d statements or %d expressions", maxStatements, maxExpressions).
 			WithHelp("a long loop is fast if its arrays keep their shapes and it looks back a fixed number of steps")
 	}
 	return t.ctx.Err()
@@ -175,12 +176,14 @@ type term struct {
 	// of is the parameter whose prior this is, if it is one's.
 	of         *parameter
 	standard   *stdlib.Standard
+	dist       *stdlib.Dist // what stands after the ~
 	likelihood bool
+	masked     bool // it is under a condition on parameters
 }
 
 func (t *tracer) addTerm(term *term) {
 	if t.masks > 0 {
-		term.value, term.standard = ad.Where(t.mask, term.value, ad.Scalar(0)), nil
+		term.value, term.standard, term.masked = ad.Where(t.mask, term.value, ad.Scalar(0)), nil, true
 	}
 	_, term.likelihood = t.block.(likelihoodBlock)
 	term.value = term.value.In(t.frame.loop)
@@ -189,5 +192,7 @@ func (t *tracer) addTerm(term *term) {
 
 // noteStep records that x is the result of a comparison or of rounding.
 func (t *tracer) noteStep(x ad.Value) {
-	t.stepped = t.stepped || x.Valid() && !x.IsConst() && t.block.noise(t) == nil
+	if x.Valid() && !x.IsConst() && t.block.noise(t) == nil {
+		t.steps = append(t.steps, x.Flat())
+	}
 }

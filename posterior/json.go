@@ -36,8 +36,10 @@ func (v Variable) MarshalJSON() ([]byte, error) {
 		ESSTail  Number `json:"ess_tail"`
 		RHat     Number `json:"rhat"`
 		IAT      Number `json:"iat"`
+
+		Categories []Category `json:"categories,omitempty"`
 	}{
 		v.Name, Number(v.Mean), Number(v.SD), Number(v.Q5), Number(v.Q50), Number(v.Q95),
-		Number(v.MCSEMean), Number(v.ESSBulk), Number(v.ESSTail), Number(v.RHat), Number(v.IAT),
+		Number(v.MCSEMean), Number(v.ESSBulk), Number(v.ESSTail), Number(v.RHat), Number(v.IAT), v.Categories,
 	})
 }

@@ -25,6 +25,8 @@ type Variable struct {
 	RHat         float64 // the larger split R-hat of the ranks and the folded ranks; +Inf for stuck chains
 	IAT          float64 // integrated autocorrelation time of the values, in draws
 	Constant     bool    // there are several draws, and all are equal
+	// Categories has each value that occurs, in order, if the draws are whole numbers of at most 1000 kinds.
+	Categories []Category
 }
 
 // Summary describes the saved elements, in the order of their columns.
@@ -100,11 +102,12 @@ func newAnalyzer(d *Draws, scores scoreTable) *analyzer {
 // describe summarises x, which holds chain after chain, and overwrites it.
 func (a *analyzer) describe(name string, x []float64) Variable {
 	nan := math.NaN()
-	v := Variable{name, nan, nan, nan, nan, nan, nan, nan, nan, nan, nan, false}
+	v := Variable{name, nan, nan, nan, nan, nan, nan, nan, nan, nan, nan, false, nil}
 	if len(x) == 0 || !a.sort(x) {
 		return v
 	}
 	v.Q5, v.Q50, v.Q95 = a.quantile(0.05), a.quantile(0.5), a.quantile(0.95)
+	v.Categories = a.categories()
 	least, greatest := a.sorted[0], a.sorted[len(x)-1]
 	if least == greatest {
 		v.Mean = least

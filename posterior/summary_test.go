@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -205,7 +206,7 @@ func TestSummarize(t *testing.T) {
 		want = append(want, d.Variable(j))
 	}
 	for _, threads := range []int{0, 1, 2, 64} {
-		if got, err := Summarize(t.Context(), d, threads); err != nil || !slices.Equal(got, want) {
+		if got, err := Summarize(t.Context(), d, threads); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%d threads: the summary differs from that of single columns (error %v)", threads, err)
 		}
 	}

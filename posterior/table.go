@@ -34,7 +34,7 @@ func (s Summary) String() string {
 			rows = append(rows, []string{array[shown:].remark()})
 		}
 	}
-	return table.Align(rows)
+	return table.Align(rows) + s.categoryText()
 }
 
 func (v Variable) arrayName() string {

@@ -180,6 +180,11 @@ func (c *call) checkKind(g given) error {
 	if !fits {
 		return errorf(g.position, "the %s of %s must be %s", g.param.Name, c.entry.Name, want)
 	}
+	for _, d := range append([]*Dist{g.Dist}, g.Dists...) {
+		if d != nil && d.Spins != nil && d.Spins.Unnormalised != nil {
+			return errorf(g.position, "%v", d.Spins.Unnormalised)
+		}
+	}
 	return nil
 }
 

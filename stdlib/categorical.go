@@ -28,10 +28,20 @@ func categoryEntries() []Entry {
 	}}
 }
 
+// shortTable is the length up to which an item is chosen by a chain of conditions, which folds away once x is known.
+const shortTable = 32
+
 // itemAt returns item x, counted from 0, of each vector in table. An x beyond either end gets that end.
 func itemAt(table, x ad.Value) ad.Value {
 	k, shape := lastLength(table), widerOf(leading(table.Shape(), 1), x.Shape())
 	x = x.Floor().Max(num(0)).Min(num(float64(k - 1))).Broadcast(shape...)
+	if !x.IsConst() && 0 < k && k <= shortTable {
+		item := table.Last(0).Broadcast(shape...)
+		for i := 1; i < k; i++ {
+			item = ad.Where(x.Equal(num(float64(i))), table.Last(i).Broadcast(shape...), item)
+		}
+		return spanning(item, shape, x.Loop())
+	}
 	if !x.IsConst() {
 		return oneHot(x, k).MulZ(table.Broadcast(append(shape, k)...)).SumLast()
 	}

@@ -20,6 +20,8 @@ type Dist struct {
 	Support Constraint
 	// Standard is set if the distribution is a shifted and scaled form of a fixed one.
 	Standard *Standard
+	// Spins is set for an Ising model.
+	Spins *Spins
 
 	// The builders take an x whose shape has been checked, and are nil where there is no such thing.
 

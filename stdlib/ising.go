@@ -1,6 +1,8 @@
 package stdlib
 
 import (
+	"fmt"
+	"math"
 	"slices"
 
 	"github.com/mcl-lang/mcl/ad"
@@ -13,29 +15,59 @@ func isingEntry() Entry {
 	return Entry{
 		Name: "ising", Params: []Param{{Name: "h", kind: vectors, domain: finite}, {Name: "J", kind: vectors, domain: finite}},
 		Help: "Spins s of -1 or 1, with a log density of dot(h, s) plus J[i, j] * s[i] * s[j] for each i < j, less the normalising term. " +
-			"J is a symmetric matrix, or its upper triangle row by row. All states are summed over, so there are at most 20 spins.",
+			"J is a symmetric matrix, or its upper triangle row by row. " +
+			"The normalising term takes at most 20 spins. Any number can be sampled if h and J are data, or be fitted by minimum probability flow.",
 		Example: "logpdf(ising([0.1, -0.2, 0.3], [0.5, -0.4, 0.2]), [1, -1, 1])",
 		define:  ising,
 	}
 }
 
+// Spins is what methods that need no normalising term know of an Ising model.
+type Spins struct {
+	// Fixed says that h and J are data, so that the normalising term is a constant.
+	Fixed bool
+	// Unnormalised is nil, or says why the log density lacks that term.
+	Unnormalised error
+	// Flips returns for each spin in s the change in log density if it alone were flipped.
+	Flips func(s ad.Value) ad.Value
+}
+
+// Spacing returns the distance between neighbouring values of a discrete set.
+func (c Constraint) Spacing() float64 {
+	if c.noZero {
+		return 2
+	}
+	return 1
+}
+
 func ising(c *call) (Value, error) {
 	h := c.array("h")
 	n := lastLength(h)
-	if n > maxSpins {
-		return Value{}, errorf(c.get("h").position, "ising sums over all its states, so it takes at most %d spins, not %d", maxSpins, n)
-	}
 	couplings, valid, err := upperCouplings(c.get("J"), n)
 	if err != nil {
 		return Value{}, err
 	}
 	d := &Dist{Name: c.entry.Name, Shape: h.Shape(), Event: 1, Support: Constraint{Lo: num(-1), Hi: num(1), Discrete: true, noZero: true}}
+	open := func(s ad.Value) (b batch, field, spins ad.Value) {
+		b = newBatch(leading(widerOf(d.Shape, s.Shape()), 1), h, couplings, s)
+		return b, b.open(h, 1), b.open(s, 1)
+	}
+	d.Spins = &Spins{Fixed: h.IsConst() && couplings.IsConst(), Flips: func(s ad.Value) ad.Value {
+		b, field, spins := open(s)
+		changes := spins.MatMul(couplings.Add(couplings.Transpose())).Add(field).Mul(spins.Scale(-2))
+		return b.close(ad.Where(valid, changes, num(math.NaN())))
+	}}
 	d.logPDF = func(s ad.Value) ad.Value {
-		b := newBatch(leading(widerOf(d.Shape, s.Shape()), 1), h, couplings, s)
-		field, spins := b.open(h, 1), b.open(s, 1)
-		weight := spins.MatMul(couplings).Add(field).Mul(spins).Sum()
-		logZ := logSumExp(stateWeights(field, couplings))
-		return only(valid.Mul(allLast(s.Abs())), b.close(weight.Sub(logZ)))
+		b, field, spins := open(s)
+		weight := spinWeight(field, couplings, spins)
+		if n <= maxSpins {
+			weight = weight.Sub(logSumExp(stateWeights(field, couplings)))
+		}
+		return only(valid, b.close(weight))
+	}
+	if n > maxSpins {
+		d.Spins.Unnormalised = fmt.Errorf("the normalising term of ising is a sum over all its states, so it takes at most %d spins, not %d", maxSpins, n)
+		return Value{Dist: d}, nil
 	}
 	d.draw = func(noise Noise, shape []int) ad.Value {
 		uniform := noise(leading(shape, 1)...)
@@ -45,6 +77,23 @@ func ising(c *call) (Value, error) {
 		return b.close(spinsOf(searchSums(sums, uniform), n))
 	}
 	return Value{Dist: d}, nil
+}
+
+// spinWeight returns the unnormalised log density. Where unknown spins meet
+// known couplings, it lists the pairs that interact, which on a lattice are few.
+func spinWeight(field, couplings, spins ad.Value) ad.Value {
+	if spins.IsConst() || !couplings.IsConst() || couplings.Loop() != nil {
+		return spins.MatMul(couplings).Add(field).Mul(spins).Sum()
+	}
+	var cells []int
+	for cell, j := range couplings.Floats() {
+		if j != 0 {
+			cells = append(cells, cell)
+		}
+	}
+	n, pairs := field.Size(), len(cells)
+	first, second := spins.Take(func(i int) int { return cells[i] / n }, pairs), spins.Take(func(i int) int { return cells[i] % n }, pairs)
+	return couplings.Take(func(i int) int { return cells[i] }, pairs).Mul(first).Mul(second).Sum().Add(field.Mul(spins).Sum())
 }
 
 // upperCouplings returns J as a matrix that is 0 on and below its diagonal.

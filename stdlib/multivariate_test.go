@@ -338,7 +338,7 @@ func TestMultivariateErrors(t *testing.T) {
 		{"must not be empty", "categorical", []any{byName("logit", []float64{})}},
 		{"add up to 1", "categorical", []any{[]float64{1, 2}}},
 		{"increasing", "ordered_logistic", []any{0, []float64{1, 0}}},
-		{"at most 20 spins", "ising", []any{wobble(21), wobble(210)}},
+		{"at most 20 spins", "logpdf", []any{distOf(t, "ising", wobble(21), wobble(210)), num(1).Broadcast(21)}},
 		{"a vector of 3", "ising", []any{wobble(3), wobble(2)}},
 		{"symmetric", "ising", []any{wobble(2), wobble(2, 2)}},
 		{"for each weight: 2, not 1", "mixture", []any{even, []*Dist{normal}}},

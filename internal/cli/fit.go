@@ -21,7 +21,7 @@ type searchFlags struct {
 // fittingFlags is for commands that maximise. A flag that is not given leaves its setting to the model's infer block.
 type fittingFlags struct {
 	seedFlag
-	Method *string `group:"Fitting" placeholder:"NAME" enum:"auto,gd,lbfgs,newton,nelder-mead,climb" help:"The optimiser: ${enum} (default: auto)."`
+	Method *string `group:"Fitting" placeholder:"NAME" enum:"auto,gd,lbfgs,newton,nelder-mead,climb,mpf" help:"The optimiser: ${enum} (default: auto)."`
 	Step   amount  `group:"Fitting" placeholder:"SIZE" help:"Fix the step of gd or climb."`
 	searchFlags
 	Init    string `group:"Fitting" placeholder:"FILE" help:"Starting values for some or all parameters, as JSON."`

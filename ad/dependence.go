@@ -1,0 +1,239 @@
+package ad
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/mcl-lang/mcl/internal/vec"
+)
+
+// A Set stands for some elements of the inputs of a [Dependence]. Equal sets are ==.
+type Set int32
+
+// Everything stands for any set of more than maxMembers, which keeps the analysis linear in the graph.
+const (
+	Nothing    Set = 0
+	Everything Set = -1
+	maxMembers     = 32
+)
+
+// A Dependence knows which elements of some inputs each element of a graph reads. It errs
+// on the side of more. The inputs' elements are numbered from 0, one input after another.
+type Dependence struct {
+	reads map[*node][]Set // for the nodes that depend on the inputs
+	// Set i+1 holds element i alone. The sets after those are listed.
+	elements int
+	listed   [][]int32
+	numbered map[string]Set
+}
+
+// NewDependence analyses the graph of values.
+func NewDependence(values, inputs []Value) *Dependence {
+	d := &Dependence{reads: map[*node][]Set{}, numbered: map[string]Set{}}
+	for _, x := range inputs {
+		sets := make([]Set, x.node.size)
+		for i := range sets {
+			d.elements++
+			sets[i] = Set(d.elements)
+		}
+		d.reads[x.node] = sets
+	}
+	for _, n := range order(nodesOf(values)...) {
+		if slices.ContainsFunc(n.args, func(arg *node) bool { return d.reads[arg] != nil }) {
+			d.reads[n] = d.trace(n)
+		}
+	}
+	return d
+}
+
+// Members lists the elements of a set in order. The caller must not change the list.
+func (d *Dependence) Members(s Set) []int32 {
+	switch {
+	case s == Nothing:
+		return nil
+	case s == Everything:
+		return table(d.elements, func(i int) int { return i })
+	case int(s) <= d.elements:
+		return []int32{int32(s) - 1}
+	}
+	return d.listed[int(s)-d.elements-1]
+}
+
+// Only returns the element of a set that has just one.
+func (d *Dependence) Only(s Set) (element int, ok bool) {
+	return int(s) - 1, s > Nothing && int(s) <= d.elements
+}
+
+func (d *Dependence) several(s Set) bool { return s == Everything || int(s) > d.elements }
+
+// Work estimates the cost, in operations on numbers, of the part of the graph of values that reads the inputs.
+func (d *Dependence) Work(values ...Value) (work int) {
+	const dispatch = 64
+	for _, n := range order(nodesOf(values)...) {
+		if d.reads[n] != nil {
+			work += n.size + dispatch
+		}
+	}
+	return work
+}
+
+func (d *Dependence) union(a, b Set) Set {
+	switch {
+	case a == b, b == Nothing, a == Everything:
+		return a
+	case a == Nothing, b == Everything:
+		return b
+	}
+	members := slices.Concat(d.Members(a), d.Members(b))
+	slices.Sort(members)
+	if members = slices.Compact(members); len(members) > maxMembers {
+		return Everything
+	}
+	key, _ := binary.Append(nil, binary.LittleEndian, members) // it fails only for other types
+	if _, known := d.numbered[string(key)]; !known {
+		d.listed = append(d.listed, members)
+		d.numbered[string(key)] = Set(d.elements + len(d.listed))
+	}
+	return d.numbered[string(key)]
+}
+
+// at returns what element i of n reads. A single number stands for every element.
+func (d *Dependence) at(n *node, i int) Set {
+	if sets := d.reads[n]; sets != nil {
+		return sets[min(i, len(sets)-1)]
+	}
+	return Nothing
+}
+
+func (d *Dependence) trace(n *node) []Set {
+	sets := make([]Set, n.size)
+	switch n.kind {
+	case elementwise, repeat:
+		for k, arg := range n.args {
+			for i := 0; i < n.size && d.reads[arg] != nil; i++ {
+				if !n.ignores(k, i) {
+					sets[i] = d.union(sets[i], d.at(arg, i))
+				}
+			}
+		}
+	case slice, gather:
+		for i, from := range n.positions() {
+			sets[i] = d.at(n.args[0], int(from))
+		}
+	case scatter:
+		for i, to := range n.index {
+			sets[to] = d.union(sets[to], d.at(n.args[0], i))
+		}
+	case concat:
+		for k, part := range n.args {
+			copy(sets[n.index[k]:], d.reads[part])
+		}
+	case matmul:
+		for i := range sets {
+			sets[i] = d.traceProduct(n, i/n.cols, i%n.cols)
+		}
+	default:
+		all := Nothing
+		for _, arg := range n.args {
+			for _, s := range d.reads[arg] {
+				all = d.union(all, s)
+			}
+		}
+		return slices.Repeat([]Set{all}, n.size)
+	}
+	return sets
+}
+
+func (n *node) zeroAt(i int) bool { return !n.varies() && n.data[min(i, len(n.data)-1)] == 0 }
+
+// ignores reports whether data keeps argument k of an elementwise node out of its element i.
+func (n *node) ignores(k, i int) bool {
+	switch {
+	case n.isOp(vec.Where) && !n.args[0].varies():
+		return n.args[0].zeroAt(i) == (k == 1)
+	case n.isOp(vec.MulZ):
+		return n.args[1-k].zeroAt(i)
+	}
+	return false
+}
+
+// traceProduct takes a zero in a data matrix to cut the dependence, as it does for all finite numbers.
+func (d *Dependence) traceProduct(n *node, row, col int) (s Set) {
+	a, b := n.args[0], n.args[1]
+	for k := 0; k < n.inner && s != Everything; k++ {
+		i, j := row*n.inner+k, k*n.cols+col
+		if n.flipA {
+			i = k*n.rows + row
+		}
+		if n.flipB {
+			j = col*n.inner + k
+		}
+		if !a.zeroAt(i) && !b.zeroAt(j) {
+			s = d.union(s, d.union(d.at(a, i), d.at(b, j)))
+		}
+	}
+	return s
+}
+
+// A Summand is a vector, with what each of its elements reads.
+type Summand struct {
+	Value
+	Reads []Set
+}
+
+// Summands takes apart the sum of all elements of v, one of the analysed values. It
+// undoes sums in the graph for as long as an element reads several of the inputs' elements.
+func (d *Dependence) Summands(v Value) (summands []Summand) {
+	emit := func(n, factor *node, reads []Set) {
+		if reads == nil {
+			reads = make([]Set, n.size)
+		}
+		summands = append(summands, Summand{Value{node: mulZ(factor, n)}.Flat(), reads})
+	}
+	factors := map[*node]*node{v.node: number(1)}
+	for _, n := range slices.Backward(order(v.node)) {
+		factor := factors[n]
+		if factor == nil {
+			continue
+		}
+		// push counts each element of arg so many times over.
+		push := func(arg, times *node) {
+			if times = mul(factor, times); factors[arg] != nil {
+				times = add(factors[arg], times)
+			}
+			factors[arg] = times
+		}
+		copies := func(arg *node) *node { return number(float64(n.size / arg.size)) }
+		plain := func(arg *node) bool { return arg.size == 1 && d.reads[arg] == nil }
+		switch a := n.args; {
+		case !slices.ContainsFunc(d.reads[n], d.several):
+			emit(n, factor, d.reads[n])
+		case n.kind == concat, n.kind == scatter, n.kind == sum && n.op == vec.Sum, n.kind == gather && inverted(n.index, a[0].size) != nil:
+			for _, arg := range a {
+				push(arg, number(1))
+			}
+		case n.kind == repeat, n.isOp(vec.Add):
+			for _, arg := range a {
+				push(arg, copies(arg))
+			}
+		case n.isOp(vec.Sub):
+			push(a[0], copies(a[0]))
+			push(a[1], neg(copies(a[1])))
+		case n.isOp(vec.Neg):
+			push(a[0], number(-1))
+		case n.isOp(vec.Mul) && plain(a[0]):
+			push(a[1], a[0])
+		case n.isOp(vec.Mul) && plain(a[1]):
+			push(a[0], a[1])
+		case n.isOp(vec.Div) && plain(a[1]):
+			push(a[0], div(number(1), a[1]))
+		case n.isOp(vec.Where) && plain(a[0]) && a[2].is(math.Inf(-1)) && factor.is(1):
+			emit(choose(a[0], number(0), a[2]), factor, nil)
+			push(a[1], copies(a[1]))
+		default:
+			emit(n, factor, d.reads[n])
+		}
+	}
+	return summands
+}

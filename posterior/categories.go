@@ -1,0 +1,77 @@
+package posterior
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mcl-lang/mcl/internal/table"
+)
+
+// A Category is one value of a discrete variable, with the share of the draws that have it.
+type Category struct {
+	Value       float64 `json:"value"`
+	Probability float64 `json:"probability"`
+}
+
+const (
+	mostCategories = 1000 // past which quantiles say more
+	// The text has room for so many rows, of which each array gets a few, and so many categories in a row.
+	categoryRows, categoriesPerRow = 12, 6
+)
+
+// categories counts the sorted draws, if they are whole numbers of few enough kinds.
+func (r *ranking) categories() (list []Category) {
+	for first := 0; first < len(r.sorted); {
+		value := r.sorted[first]
+		if value != math.Trunc(value) || math.Abs(value) >= 1<<52 || len(list) == mostCategories {
+			return nil
+		}
+		end := r.countUpTo(value)
+		list, first = append(list, Category{value + 0, float64(end-first) / float64(len(r.sorted))}), end
+	}
+	return list
+}
+
+// categoryText lists the likeliest values of the first few discrete variables that vary, or is empty.
+func (s Summary) categoryText() string {
+	var text strings.Builder
+	arrays := s.where(func(v Variable) bool { return len(v.Categories) > 1 }).arrays()
+	var shown Summary
+	for _, array := range arrays {
+		shown = append(shown, array[:min(len(array), max(categoryRows/len(arrays), 1))]...)
+	}
+	width := 0
+	for _, v := range shown[:min(len(shown), categoryRows)] {
+		width = max(width, len([]rune(table.Printable(v.Name))))
+	}
+	for _, v := range shown[:min(len(shown), categoryRows)] {
+		fmt.Fprintf(&text, "\n%-*s  %s", width, table.Printable(v.Name), v.likeliest())
+	}
+	if left := len(slices.Concat(arrays...)) - min(len(shown), categoryRows); left > 0 {
+		fmt.Fprintf(&text, "\n... %d more that vary", left)
+	}
+	if text.Len() == 0 {
+		return ""
+	}
+	return "\n\nprobabilities of whole values" + text.String()
+}
+
+func (v Variable) likeliest() string {
+	list := slices.Clone(v.Categories)
+	slices.SortStableFunc(list, func(a, b Category) int { return cmp.Compare(b.Probability, a.Probability) })
+	list = list[:min(len(list), categoriesPerRow)]
+	slices.SortFunc(list, func(a, b Category) int { return cmp.Compare(a.Value, b.Value) })
+	var cells []string
+	rest := 1.0
+	for _, c := range list {
+		cells, rest = append(cells, fmt.Sprintf("%s: %.3f", strconv.FormatFloat(c.Value, 'f', -1, 64), c.Probability)), rest-c.Probability
+	}
+	if len(list) < len(v.Categories) {
+		cells = append(cells, fmt.Sprintf("others: %.3f", rest))
+	}
+	return strings.Join(cells, "  ")
+}
