@@ -146,9 +146,10 @@ func (g *grid) point(ctx context.Context, i int, start []float64) (row, x []floa
 	if settled = true; possible {
 		x, settled = optimize.Profile(ctx, g.Objective, x, fixed, springs)
 	}
-	row = append(slices.Clone(g.Parameters.At(x)), -g.Loss(x))
-	missed := slices.ContainsFunc(springs, func(s optimize.Spring) bool { return !(math.Abs(s.Quantity(x, nil)-s.Goal) < s.Slack/1000) })
-	if !possible || missed || !(row[len(row)-1] > math.Inf(-1)) {
+	if possible && x != nil {
+		row = append(slices.Clone(g.Parameters.At(x)), -g.Loss(x))
+	}
+	if row == nil || !(row[len(row)-1] > math.Inf(-1)) {
 		row, x, settled = append(slices.Repeat([]float64{math.NaN()}, len(g.elements)), math.Inf(-1)), nil, true
 	}
 	for k, axis := range g.axes {

@@ -66,7 +66,8 @@ func relax(ctx context.Context, f Objective, x []float64, free []int) (end []flo
 }
 
 // Profile minimises from x with the fixed coordinates left as they are, and with the
-// quantity of each spring at its goal. It reports whether it got there.
+// quantity of each spring at its goal. It reports whether it got there, and returns no
+// point if the goals are out of reach.
 func Profile(ctx context.Context, f Objective, x []float64, fixed []int, springs []Spring) (end []float64, ok bool) {
 	free := slices.DeleteFunc(span(len(x)), func(i int) bool { return slices.Contains(fixed, i) })
 	if len(springs) == 0 {
@@ -79,7 +80,8 @@ func Profile(ctx context.Context, f Objective, x []float64, fixed []int, springs
 		arrived := true
 		for k, spring := range springs {
 			miss := spring.Goal - spring.Quantity(x, nil)
-			arrived = arrived && math.Abs(miss) <= 1e-4*spring.Slack
+			force := (aimed[k].Goal - spring.Goal + miss) / aimed[k].Slack / aimed[k].Slack
+			arrived = arrived && math.Abs(miss) <= 1e-4*spring.Slack && math.Abs(force*miss) <= 1e-6
 			aimed[k].Goal = spring.Goal + (aimed[k].Goal-spring.Goal+miss)/4
 			aimed[k].Slack /= 2
 		}
@@ -87,7 +89,7 @@ func Profile(ctx context.Context, f Objective, x []float64, fixed []int, springs
 			return x, ok
 		}
 	}
-	return x, false
+	return nil, true
 }
 
 // Extreme returns the furthest that a quantity goes, in the direction of reach, over the

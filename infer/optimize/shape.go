@@ -29,6 +29,8 @@ type Shape struct {
 type local struct {
 	root      *mat.Dense // nil if nothing curves up
 	singular  []int
+	sloped    bool      // along a direction that has no curvature
+	weakest   float64   // about the least curvature, where each coordinate has 1
 	step      []float64 // Newton's
 	decrement float64   // twice what that step should gain
 }
@@ -73,7 +75,7 @@ func (s *search) settle() {
 	for round := 0; ; round++ {
 		free, freed := s.hold()
 		at = s.examine(free)
-		level := at.decrement <= 10*s.tolerance(noise(s.Result.Loss)) && (len(at.singular) == 0 || round > 0)
+		level := at.decrement <= 10*s.tolerance(noise(s.Result.Loss)) && (len(at.singular) == 0 || round > 0 || len(s.X) > mostForNewton)
 		if level && !freed || round == 3 || s.Stop > Stalled {
 			break
 		}
@@ -84,7 +86,10 @@ func (s *search) settle() {
 		s.Stop, s.Moving = max(s.Stop, Stalled), leading(at.step, at.root)
 		return
 	}
-	s.Stop = Converged
+	if s.Stop = Converged; at.sloped {
+		s.Stop, s.Moving = Stalled, at.singular
+		return
+	}
 	// A thousandth of a standard error along Newton's step, the slope must be as the Hessian says.
 	if at.decrement > 0 {
 		t, grad := max(8, 1e-3/math.Sqrt(at.decrement)), make([]float64, len(s.X))
@@ -104,22 +109,29 @@ func (s *search) settle() {
 // polish takes Newton's steps for as long as they shrink. The loss is by now too level to guide them.
 func (s *search) polish(at local) {
 	free := slices.DeleteFunc(span(len(s.X)), func(i int) bool { return slices.Contains(s.Held, i) })
-	for shrinking := true; shrinking && at.decrement > 1e-28 && s.ctx.Err() == nil; {
+	for shrinking := true; shrinking && at.decrement > 0 && s.ctx.Err() == nil; {
 		x := shifted(s.X, 1, at.step)
 		loss := s.lossAt(x)
 		if loss > s.Result.Loss+1e4*noise(s.Result.Loss) {
 			break
 		}
-		if s.move(x, loss); at.decrement < 1e-15 {
+		if s.move(x, loss); math.Sqrt(at.decrement) < 1e-6*at.weakest {
 			break // too short a step to change the Hessian
 		}
 		next := s.examine(free)
 		if next.root == nil {
 			break
 		}
+		// Beside a curved ridge the Hessian is only as regular as the point is off it.
+		for _, i := range free {
+			before, after := floats.Norm(at.root.RawRowView(i), 2), floats.Norm(next.root.RawRowView(i), 2)
+			if math.Abs(after-before) > before/5 {
+				s.Singular = union(s.Singular, []int{i})
+			}
+		}
 		at, shrinking = next, next.decrement < at.decrement/4
 	}
-	s.Root, s.Singular = at.root, at.singular
+	s.Root, s.Singular = at.root, union(s.Singular, at.singular)
 }
 
 // hold finds the coordinates that are on a bound, and returns the others. Near a bound
@@ -180,9 +192,13 @@ func (s *search) examine(free []int) local {
 	basis.Apply(func(_, k int, v float64) float64 { return v / scale[k] }, basis)
 	root, flat := inverseRoot(scaled)
 	for _, direction := range flat {
-		at.singular = union(at.singular, leading(times(basis, direction), basis))
+		direction = times(basis, direction)
+		at.singular = union(at.singular, leading(direction, basis))
+		reach := (1 + floats.Norm(s.X, math.Inf(1))) / floats.Norm(direction, math.Inf(1))
+		at.sloped = at.sloped || math.Abs(floats.Dot(grad, direction))*reach > 0.1
 	}
 	if root != nil {
+		at.weakest = math.Pow(mat.Norm(root, 2), -2)
 		at.root = product(basis, root)
 		slope := times(at.root.T(), grad)
 		at.step, at.decrement = times(at.root, slope), floats.Dot(slope, slope)
