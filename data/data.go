@@ -85,6 +85,11 @@ func (a *Array) Place(i int) string {
 	return a.placeAt(index)
 }
 
+// Places returns Place as a function that does not keep the values in memory.
+func (a *Array) Places() func(i int) string {
+	return (&Array{Name: a.Name, Shape: a.Shape, source: a.source, lines: a.lines}).Place
+}
+
 // placeAt names the part of a nested array at an index that counts from 0.
 func (a *Array) placeAt(index []int) string {
 	place := fmt.Sprintf("%s, %q", a.source, a.Name)

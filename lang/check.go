@@ -217,6 +217,10 @@ func (c *checker) assign(s *Assign) {
 		c.update(s.Name)
 		return
 	}
+	if _, isCall := s.Value.(*Call); isCall && c.place == inLikelihood && c.vars[s.Name.Name] != nil && c.vars[s.Name.Name].role == declaredData {
+		c.fail(s.Name, "cannot assign to %s, which is %s", s.Name.Name, declaredData).WithHelp("to give it a distribution, write ~ in place of =")
+		return
+	}
 	_, isName := s.Value.(*Name)
 	if v := c.set(s.Name); isName {
 		v.callable = true

@@ -195,6 +195,9 @@ func renamedFunction(name string) string {
 		"t": "transpose(X), or student_t(df, loc, scale)", "dot_product": "dot(a, b)", "inprod": "dot(a, b)", "dot_self": "dot(x, x)",
 		"chol": "cholesky(A)", "cholesky_decompose": "cholesky(A)", "diag_matrix": "diag(v)", "identity_matrix": "eye(n)",
 		"diag_pre_multiply": "diag(v) @ A", "quad_form_diag": "diag(v) @ A @ diag(v)", "log_determinant": "logdet(A)",
-		"gp_exp_quad_cov": "cov_exp_quad(x, sd, length)", "ode_rk45": "ode(f, y0, times)",
+		"gp_exp_quad_cov": "cov_exp_quad(x, sd, length)", "ode_rk45": "ode(f, y0, times)", "ode_bdf": "ode(f, y0, times)",
+		"integrate_ode_rk45": "ode(f, y0, times)", "integrate_ode_bdf": "ode(f, y0, times)",
+		"Deterministic": "name = value, which is saved with each draw", "Potential": "target += and the log density",
+		"switch": "where(condition, a, b)", "factor": "g: index(J)[N] in the data block", "isnan": "missing(x)",
 	}[name]
 }

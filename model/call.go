@@ -2,7 +2,10 @@ package model
 
 import (
 	"errors"
+	"fmt"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/mcl-lang/mcl/lang"
 	"github.com/mcl-lang/mcl/stdlib"
@@ -103,6 +106,10 @@ func (t *tracer) callUser(f *lang.Func, at lang.Node, written []lang.Arg, args [
 		}
 		return err
 	})
+	if inner := new(lang.Error); errors.As(err, &inner) && t.depth == 1 && inner.Span.Source != nil {
+		line, _ := at.Where().Position()
+		inner.Message += fmt.Sprintf(" (where %s is called on line %d)", f.Name.Name, line)
+	}
 	return result, err
 }
 
@@ -114,7 +121,7 @@ func (t *tracer) callLibrary(entry *stdlib.Entry, at lang.Node, written []lang.A
 		}
 	}
 	env := stdlib.Env{Loop: t.frame.loop, Noise: t.block.noise(t), SkipMissing: t.gaps != nil}
-	result, err := entry.Call(env, named)
+	result, err := callThroughGaps(entry, env, named)
 	if err != nil {
 		return value{}, t.locate(err, at, written, args)
 	}
@@ -122,10 +129,14 @@ func (t *tracer) callLibrary(entry *stdlib.Entry, at lang.Node, written []lang.A
 		t.noteStep(result.Array)
 	}
 	v := value{Value: result, factor: entry.Name == "cholesky" || entry.Name == "diag"}
+	axis := slices.IndexFunc(named, func(arg stdlib.Arg) bool { return arg.Name == "axis" })
 	switch {
 	case result.Dist != nil:
 		// Keep the named sizes of the arguments, for the parameter that may take its shape from them.
-		for _, arg := range args {
+		for i, arg := range args {
+			if t.gaps == nil && arg.Array.Valid() && hasNaN(arg.Array) {
+				return v, notANumber(written[i].Value, arg, slices.IndexFunc(arg.Array.Floats(), math.IsNaN))
+			}
 			if v.axes == nil && slices.Equal(arg.shape(), result.Dist.Shape) {
 				v.axes = arg.axes
 			}
@@ -133,6 +144,13 @@ func (t *tracer) callLibrary(entry *stdlib.Entry, at lang.Node, written []lang.A
 	case slices.Contains([]string{"zeros", "ones", "fill"}, entry.Name):
 		for _, arg := range written[len(written)-result.Array.Rank():] {
 			v.axes = append(v.axes, t.namedSize(arg.Value))
+		}
+	case entry.Name == "transpose" && len(args[0].axes) == 2:
+		v.axes = []*size{args[0].axes[1], args[0].axes[0]}
+	case axis > 0 && entry.Name != "size" && result.Array.Rank() > 0 && len(args[0].axes) == result.Array.Rank()+1:
+		// A reduction keeps the labels of the other axes.
+		if k, fixed := args[axis].Array.Float(); fixed {
+			v.axes = slices.Delete(slices.Clone(args[0].axes), int(k)-1, int(k))
 		}
 	case !slices.Contains([]string{"sort", "reverse", "transpose"}, entry.Name):
 		v = v.shapedLike(args...)
@@ -163,7 +181,9 @@ func (t *tracer) locate(err error, at lang.Node, written []lang.Arg, args []valu
 	}
 	if misuse := new(stdlib.Error); errors.As(err, &misuse) {
 		if misuse.Arg != stdlib.Whole {
-			at = written[misuse.Arg].Value
+			if at = written[misuse.Arg].Value; args[misuse.Arg].Dist != nil && strings.HasSuffix(misuse.Message, "a number or an array") {
+				return needArray(args[misuse.Arg], at)
+			}
 		}
 		return &lang.Error{Span: at.Where(), Message: misuse.Message, Help: misuse.Help}
 	}

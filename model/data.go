@@ -17,8 +17,15 @@ type dataBlock struct {
 	set          map[string]ad.Value // values that replace the data's
 	declarations []*lang.Declare
 	kept         map[*size]*kept
-	labelColumns map[*size]string // the column that each set of labels was read from
+	labelColumns map[*size][]labelColumn // the columns that each set of labels was read from
+	madeFrom     map[string][]*size      // the sizes that each computed name owes something to
 	notes        []string
+}
+
+func (b *dataBlock) note(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(b.notes, text) {
+		b.notes = append(b.notes, text)
+	}
 }
 
 func (*dataBlock) noise(*tracer) stdlib.Noise { return nil }
@@ -29,26 +36,39 @@ func (*dataBlock) tilde(_ *tracer, s *lang.Tilde) error {
 
 // run traces the block. Types are checked at its end, when keep has dropped what it will.
 func (b *dataBlock) run(t *tracer, body []lang.Stmt) error {
-	t.block = b
-	for _, s := range body {
+	t.block, b.kept, b.labelColumns, b.madeFrom = b, map[*size]*kept{}, map[*size][]labelColumn{}, map[string][]*size{}
+	if err := b.findAll(body); err != nil {
+		return err
+	}
+	for _, s := range labelsFirst(body) {
 		t.gaps = new([]value)
 		if err := b.statement(t, s); err != nil {
 			return err
 		}
-		b.inheritGaps(t)
+		b.describeComputed(t, s)
 	}
+	var faults []error
 	for _, s := range b.declarations {
-		if err := b.checkType(t, s); err != nil {
+		faults = append(faults, b.checkType(t, s))
+	}
+	return together(faults)
+}
+
+// together returns the first few of the errors that are not nil, as one.
+func together(faults []error) error {
+	const most = 10
+	var list lang.Errors
+	for _, err := range faults {
+		if placed := new(lang.Error); errors.As(err, &placed) {
+			list = append(list, placed)
+		} else if err != nil {
 			return err
 		}
 	}
-	for _, v := range t.scope.variables {
-		// Any whole number of the data can serve as a named size.
-		if x := v.whole().Array; v.size == nil && x.Valid() && x.Rank() == 0 && isWhole(x.Floats()[0]) {
-			v.size = &size{name: v.name, length: int(x.Floats()[0])}
-		}
+	if list == nil {
+		return nil
 	}
-	return nil
+	return list[:min(len(list), most)]
 }
 
 func (b *dataBlock) statement(t *tracer, s lang.Stmt) (err error) {
@@ -66,24 +86,37 @@ func (b *dataBlock) statement(t *tracer, s lang.Stmt) (err error) {
 	return err
 }
 
-// inheritGaps marks what has just been computed from missing values as missing too.
-func (b *dataBlock) inheritGaps(t *tracer) {
-	for _, v := range t.scope.variables {
-		if len(*t.gaps) == 0 || v.column != nil || !v.value.Array.Valid() || !hasNaN(v.whole().Array) {
+// describeComputed records what later statements need to know of the names that s has assigned.
+func (b *dataBlock) describeComputed(t *tracer, s lang.Stmt) {
+	sizes := b.sizesIn(t, s)
+	for _, name := range definedBy(s) {
+		v := t.scope.byName[name]
+		if v == nil || !v.value.Array.Valid() {
 			continue
 		}
-		gaps, size := *t.gaps, v.value.Array.Size()
-		v.column = &column{missing: true, place: func(i int) string {
-			gap := gaps[0]
-			at := slices.IndexFunc(gap.Array.Floats(), math.IsNaN)
-			for _, other := range gaps {
-				if numbers := other.Array.Floats(); len(numbers) == size && math.IsNaN(numbers[i]) {
-					gap, at = other, i
-				}
-			}
-			return "computed from " + gap.subject(nil, at)
-		}}
+		x := v.whole().Array
+		if _, declared := s.(*lang.Declare); !declared {
+			b.madeFrom[name], v.column, v.size = slices.Concat(b.madeFrom[name], sizes), inheritedGaps(v, *t.gaps), nil
+		}
+		// Any whole number of the data can serve as a named size.
+		if n, _ := x.Float(); v.size == nil && x.Rank() == 0 && isWhole(n) {
+			v.size = &size{name: name, length: int(n)}
+		}
 	}
+}
+
+// definedBy returns the names that a statement declares or assigns to.
+func definedBy(s lang.Stmt) (names []string) {
+	lang.Walk(s, func(n lang.Node) bool {
+		switch n := n.(type) {
+		case *lang.Declare:
+			names = append(names, n.Name.Name)
+		case *lang.Assign:
+			names = append(names, n.Name.Name)
+		}
+		return true
+	})
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 // A loaded is the value of a declaration before it meets its type.
@@ -98,19 +131,30 @@ func (b *dataBlock) declare(t *tracer, s *lang.Declare) error {
 	if err != nil {
 		return err
 	}
-	v := &variable{name: s.Name.Name, frame: t.frame}
-	if s.Type.Name == "index" {
-		if err := b.bindLabels(t, s, v, &x); err != nil {
-			return err
-		}
+	if err := b.bindStatedSizes(t, s); err != nil {
+		return err
 	}
-	if err := b.bindSizes(t, s, &x); err != nil {
+	v := &variable{name: s.Name.Name, frame: t.frame}
+	// Labels are counted in the rows that are kept, unless the rows are the labels.
+	if listsLabels(s) {
+		err = b.bindLabels(t, s, v, &x)
+	}
+	if err == nil {
+		err = b.bindSizes(t, s, &x)
+	}
+	if err == nil && s.Type.Name == "index" && !listsLabels(s) {
+		err = b.bindLabels(t, s, v, &x)
+	}
+	if err != nil {
 		return err
 	}
 	v.value, v.column = x.value, &column{place: x.place, missing: hasNaN(x.Array)}
 	t.scope.add(v)
-	if n, fixed := x.Array.Float(); fixed && x.Array.Rank() == 0 && isWhole(n) {
-		v.size = &size{name: v.name, length: int(n), source: "the data says so"}
+	if n, _ := x.Array.Float(); s.Type.Name == "int" && x.Array.Rank() == 0 && isWhole(n) && !v.column.missing {
+		v.size = &size{name: v.name, length: int(n), source: "from " + x.place(0)}
+	}
+	if v.column.missing {
+		b.note("%s has no value for %d of its %d elements", v.name, countNaN(x.Array), x.Array.Size())
 	}
 	b.declarations = append(b.declarations, s)
 	return nil
@@ -118,89 +162,96 @@ func (b *dataBlock) declare(t *tracer, s *lang.Declare) error {
 
 func (b *dataBlock) load(t *tracer, s *lang.Declare) (x loaded, err error) {
 	if set, ok := b.set[s.Name.Name]; ok {
-		return loaded{value: array(set)}, nil
+		return loaded{value: array(set), place: func(int) string { return "--set" }}, nil
 	}
-	var columns []found
-	for _, name := range columnsOf(s) {
-		f, err := b.tables.find(s, name)
-		switch {
-		case err != nil:
-			return x, err
-		case f.Array == nil && s.Default != nil && columns == nil:
-			x.value, err = t.array(s.Default)
-			x.origin = nil
-			return x, err
-		case f.Array == nil:
-			return x, b.tables.absent(s, name)
-		case len(s.From) > 1 && (len(f.Shape) != 1 || columns != nil && f.Shape[0] != columns[0].Shape[0] || f.Labels != nil):
-			return x, lang.Errorf(name, "the columns of a matrix must be equally long lists of numbers, but %s is not", name.Value)
-		case f.Warning != "":
-			b.notes = append(b.notes, f.Warning)
-		}
-		columns = append(columns, f)
+	columns, err := b.columns(s)
+	if err != nil {
+		return x, err
+	}
+	if columns == nil {
+		x.value, err = t.array(s.Default)
+		x.origin, x.place = nil, func(int) string { return "its default" }
+		return x, err
 	}
 	first, k := columns[0], len(columns)
-	x = loaded{value: array(ad.Const(first.Numbers, first.Shape...)), from: first, place: first.Place}
+	places := make([]func(int) string, k)
+	for j, column := range columns {
+		if places[j] = column.Places(); column.Warning != "" {
+			b.note("%s", column.Warning)
+		}
+	}
+	x = loaded{value: array(ad.Const(first.Numbers, first.Shape...)), from: first, place: places[0]}
 	if k > 1 || s.From != nil && len(sizesOf(s.Type)) == 2 && len(first.Shape) == 1 {
 		matrix := make([]float64, product([]int{len(first.Numbers), k}))
-		for i := range matrix {
-			matrix[i] = columns[i%k].Numbers[i/k]
+		for i := range first.Numbers {
+			for j, column := range columns {
+				matrix[i*k+j] = column.Numbers[i]
+			}
 		}
 		x.Array = ad.Const(matrix, len(first.Numbers), k)
-		x.place = func(i int) string { return columns[i%k].Place(i / k) }
+		x.place = func(i int) string { return places[i%k](i / k) }
 	}
 	return x, nil
 }
 
 // bindSizes matches the shape of x with the declared sizes, and binds those that are new.
 func (b *dataBlock) bindSizes(t *tracer, s *lang.Declare, x *loaded) error {
-	sizes, shape := sizesOf(s.Type), x.Array.Shape()
-	if len(shape) != len(sizes) {
-		switch n := x.Array.Size(); {
-		case len(shape) == 0 && x.from.Array == nil && !slices.ContainsFunc(sizes, func(e lang.Expr) bool { return b.isUnbound(t, e) }):
-			d, err := t.declared(s.Type) // a default or a setting fills the array
+	sizes, shape := sizesOf(s.Type), slices.Clone(x.Array.Shape())
+	told := len(sizes) // how many axes the value tells the length of
+	switch n := x.Array.Size(); {
+	case len(shape) == len(sizes):
+	case len(shape) == 0 && x.from.Array == nil && !slices.ContainsFunc(sizes, func(e lang.Expr) bool { return b.isUnbound(t, e) }):
+		d, err := t.declared(s.Type) // a default or a setting fills the array
+		if err == nil {
 			x.Array, x.axes = x.Array.Broadcast(d.shape...), d.axes
-			return err
-		case n == 1:
-			shape = slices.Repeat([]int{1}, len(sizes))
-		case n == 0 && len(shape) < len(sizes):
-			shape = slices.Concat(shape, slices.Repeat([]int{-1}, len(sizes)-len(shape))) // [] says nothing of inner sizes
-		default:
-			return lang.Errorf(s.Type, "%s is declared as %s, but %s", s.Name.Name, quoted(s.Type), x.holds()).
-				WithHelp("write its sizes in brackets, as in %s: real[N]", s.Name.Name)
 		}
+		return err
+	case n == 1:
+		shape = slices.Repeat([]int{1}, len(sizes))
+	case n == 0 && len(shape) < len(sizes):
+		told, shape = len(shape), append(shape, make([]int, len(sizes)-len(shape))...) // [] says nothing of inner sizes
+	default:
+		return rankError(s, x)
 	}
-	shape, x.axes = slices.Clone(shape), make([]*size, len(sizes))
+	x.Array, x.axes = x.Array.Reshape(shape...), make([]*size, len(sizes))
 	for axis, e := range sizes {
 		if b.isUnbound(t, e) {
-			if _, err := b.bindSize(t, e.(*lang.Name), max(shape[axis], 0), fmt.Sprintf("%s has %d", s.Name.Name, shape[axis])); err != nil {
-				return err
-			}
+			defineSize(t, e.(*lang.Name).Name, shape[axis], fmt.Sprintf("%s has %d", s.Name.Name, shape[axis]))
 		}
 		n, err := t.length(e)
 		if err != nil {
 			return err
 		}
-		if x.axes[axis] = t.namedSize(e); shape[axis] < 0 {
+		named := t.namedSize(e)
+		switch x.axes[axis] = named; {
+		case axis >= told:
 			shape[axis] = n
-		}
-		if named := x.axes[axis]; axis == 0 && named != nil && named.labels != nil && x.from.Array != nil {
-			x.Array = x.Array.Reshape(append(shape[:1:1], x.Array.Shape()[min(1, x.Array.Rank()):]...)...)
-			if err := b.matchByLabel(s, x, named); err != nil {
+			x.Array = x.Array.Reshape(slices.Clone(shape)...)
+		case named != nil && named.index != nil && x.from.Array != nil:
+			if err := b.matchByLabel(s, x, axis); err != nil {
 				return err
 			}
-			shape[0] = x.Array.Shape()[0]
-		} else if named != nil && b.kept[named] != nil && shape[axis] == b.kept[named].before {
-			x.Array = x.Array.Reshape(shape...)
+		case b.kept[named] != nil && shape[axis] == b.kept[named].before:
 			x.Array, x.place = takeAlong(x.Array, x.place, axis, b.kept[named].rows)
-			shape[axis] = n
+		case b.kept[named] != nil && x.from.Array != nil:
+			return sizeError(s, e, x, b.kept[named].before, named)
 		}
-		if shape[axis] != n {
-			return sizeError(s, e, x, n)
+		if x.Array.Shape()[axis] != n {
+			return sizeError(s, e, x, n, named)
 		}
 	}
-	x.Array = x.Array.Reshape(shape...)
 	return nil
+}
+
+func rankError(s *lang.Declare, x *loaded) error {
+	err := lang.Errorf(s.Type, "%s is declared as %s, but %s", s.Name.Name, quoted(s.Type), x.holds())
+	switch rank := x.Array.Rank(); {
+	case rank == 1 && len(s.Type.Sizes) == 2 && x.from.Array != nil:
+		return err.WithHelp(`to make a matrix of several columns, add from ["a", "b"]`)
+	case rank == 1 && s.Type.Sizes == nil:
+		return err.WithHelp("give it a size: %s: %s[N]", s.Name.Name, quoted(s.Type))
+	}
+	return err.WithHelp("write one size for each axis, as in real[N] or real[N, K]")
 }
 
 func (x *loaded) holds() string {
@@ -210,13 +261,13 @@ func (x *loaded) holds() string {
 	return fmt.Sprintf("in %s it is %s", x.from.table.name, describeShape(x.Array.Shape(), nil))
 }
 
-func sizeError(s *lang.Declare, e lang.Expr, x *loaded, n int) error {
+func sizeError(s *lang.Declare, e lang.Expr, x *loaded, n int, named *size) error {
 	expected := ""
 	if _, literal := e.(*lang.Number); !literal {
 		expected = fmt.Sprintf(" with %s = %d", quoted(e), n)
 	}
-	if i := slices.IndexFunc(x.axes, func(named *size) bool { return named != nil && named.name == quoted(e) && named.source != "" }); i >= 0 {
-		expected += " (" + x.axes[i].source + ")"
+	if named != nil && named.source != "" {
+		expected += " (" + named.source + ")"
 	}
 	return lang.Errorf(e, "sizes differ: %s is declared as %s%s, but %s", s.Name.Name, quoted(s.Type), expected, x.holds())
 }
@@ -226,32 +277,33 @@ func (b *dataBlock) isUnbound(t *tracer, e lang.Expr) bool {
 	return ok && t.scope.byName[name.Name] == nil
 }
 
-// bindSize defines a size by its first use, unless a setting or the data states it.
-func (b *dataBlock) bindSize(t *tracer, name *lang.Name, n int, source string) (*size, error) {
-	stated, table, ok := b.tables.statedSize(name.Name)
-	if x, isSet := b.set[name.Name]; isSet {
-		if stated, ok = x.Float(); !ok || x.Rank() > 0 {
-			stated, ok = math.NaN(), true
+// bindStatedSizes defines those new sizes of a declaration that a setting or the data states.
+func (b *dataBlock) bindStatedSizes(t *tracer, s *lang.Declare) error {
+	for _, name := range sizeNames(s.Type) {
+		n, source, stated := b.tables.statedSize(name)
+		if x, isSet := b.set[name]; isSet {
+			if n, source, stated = math.NaN(), "--set", true; x.Rank() == 0 {
+				n = x.Floats()[0]
+			}
 		}
-		table = "--set"
+		switch {
+		case !stated || t.scope.byName[name] != nil:
+		case !isWhole(n) || n < 0 || n > ad.MaxSize:
+			return lang.Errorf(s.Type, "%s is a size, which is a whole number from 0 to %d, but %s gives it as %s", name, ad.MaxSize, source, formatNumber(n))
+		default:
+			defineSize(t, name, int(n), source+" says so")
+		}
 	}
-	if ok && (!isWhole(stated) || stated < 0 || stated > ad.MaxSize) {
-		return nil, lang.Errorf(name, "%s is a size, but %s gives it as %s", name.Name, table, formatNumber(stated))
-	}
-	if ok {
-		n, source = int(stated), table+" says so"
-	}
-	v := t.define(name.Name, array(ad.Scalar(float64(n))))
-	v.size = &size{name: name.Name, length: n, source: source}
-	return v.size, nil
+	return nil
 }
 
-func (b *dataBlock) checkType(t *tracer, s *lang.Declare) error {
+func defineSize(t *tracer, name string, n int, source string) {
+	t.define(name, array(ad.Scalar(float64(n)))).size = &size{name: name, length: n, source: source}
+}
+
+func (b *dataBlock) checkType(t *tracer, s *lang.Declare) (err error) {
+	defer limited(s, &err)
 	v := t.scope.byName[s.Name.Name]
-	if v.column.missing {
-		missing := int(isNaN(v.value.Array).Sum().Floats()[0])
-		b.notes = append(b.notes, fmt.Sprintf("%d of the %d values of %s are missing", missing, v.value.Array.Size(), v.name))
-	}
 	if s.Type.Name == "index" {
 		return nil
 	}
@@ -262,7 +314,8 @@ func (b *dataBlock) checkType(t *tracer, s *lang.Declare) error {
 	v.set = d.set
 	err = d.set.Check(v.value.Array)
 	if fault := new(stdlib.DomainError); errors.As(err, &fault) {
-		return lang.Errorf(s.Type, "%s is %s, but %s", v.element(fault.Element), formatNumber(fault.Value), fault.Need)
+		return lang.Errorf(s.Type, "%s is %s, but %s", v.element(fault.Element), formatNumber(fault.Value), fault.Need).
+			WithHelp("correct the data or the type, or drop such rows with keep")
 	}
 	return err
 }

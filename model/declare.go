@@ -54,7 +54,10 @@ func (t *tracer) declared(typ *lang.Type) (d declared, err error) {
 		}
 		d.shape, d.axes = append(d.shape, n), append(d.axes, t.namedSize(e))
 	}
-	product(d.shape) // refuses a huge array before anything is allocated
+	n := product(d.shape) // refuses a huge array before anything is allocated
+	if _, isParameter := t.block.(priorBlock); isParameter && n > maxSaved {
+		return d, tooManySaved(typ, n)
+	}
 	if d.set, _ = stdlib.Type(typ.Name); d.set.Axes() > 0 && d.shape[len(d.shape)-1] == 0 {
 		return d, lang.Errorf(typ, "a %s needs at least one element", typ.Name)
 	}
@@ -82,7 +85,7 @@ func (t *tracer) distribution(e lang.Expr) (value, error) {
 	v, err := t.eval(e)
 	if err == nil && v.Dist == nil {
 		err = lang.Errorf(e, "the right side of ~ must be a distribution, but %s is %s", quoted(e), v.describe()).
-			WithHelp("to define a value, write = in place of ~")
+			WithHelp("to define a value, write = in place of ~; a regression is written y ~ normal(a + b * x, sigma)")
 	}
 	return v, err
 }

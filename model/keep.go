@@ -1,7 +1,6 @@
 package model
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -20,7 +19,7 @@ func (b *dataBlock) keep(t *tracer, s *lang.Keep) error {
 	if err != nil {
 		return err
 	}
-	named, err := rowsOf(t, s, cond)
+	named, err := b.rowsOf(t, s, cond)
 	if err != nil {
 		return err
 	}
@@ -33,13 +32,19 @@ func (b *dataBlock) keep(t *tracer, s *lang.Keep) error {
 			rows = append(rows, i)
 		}
 	}
-	if rows == nil {
+	if rows == nil && named.length > 0 {
 		return lang.Errorf(s.Cond, "this keeps none of the %d rows", named.length)
 	}
-	b.notes = append(b.notes, fmt.Sprintf("keep %s dropped %d of %d rows", quoted(s.Cond), named.length-len(rows), named.length))
+	b.note("keep %s dropped %d of %d rows", quoted(s.Cond), named.length-len(rows), named.length)
 	if named.labels != nil {
 		return lang.Errorf(s.Cond, "keep drops rows, but this has one value for each label of %s", named.index.name).
 			WithHelp("index it by [%s] to drop the rows of those groups", named.index.name)
+	}
+	for _, d := range b.declarations {
+		if args := d.Type.Args; d.Type.Name == "int" && len(args) == 2 && quoted(args[0]) == "1" && t.namedSize(args[1]) == named && len(rows) < named.length {
+			return lang.Errorf(s.Cond, "%s holds positions from 1 to %s, which would point to other rows once these are dropped", d.Name.Name, named.name).
+				WithHelp("give the rows labels, and declare %s as an index", d.Name.Name)
+		}
 	}
 	b.drop(t, named, rows)
 	for _, v := range t.scope.variables {
@@ -50,15 +55,50 @@ func (b *dataBlock) keep(t *tracer, s *lang.Keep) error {
 	return nil
 }
 
-// rowsOf returns the size that a condition has a value for each of.
-func rowsOf(t *tracer, s *lang.Keep, cond value) (*size, error) {
-	if cond.Array.Rank() == 1 {
-		if cond.axis(0) != nil {
-			return cond.axis(0), nil
+// namesIn returns the names that are read in a node.
+func namesIn(n lang.Node) (names []string) {
+	lang.Walk(n, func(n lang.Node) bool {
+		if name, ok := n.(*lang.Name); ok {
+			names = append(names, name.Name)
 		}
-		for _, v := range t.scope.variables {
-			if v.column != nil && v.value.Array.Rank() > 0 && v.value.axis(0) != nil && v.value.axis(0).length == cond.Array.Size() {
-				return v.value.axis(0), nil
+		return true
+	})
+	return names
+}
+
+// sizesIn returns the named sizes of all that a node reads, directly or through computed names and
+// functions. An array such as columns(a, b) has lost the name of its size, and this finds it again.
+func (b *dataBlock) sizesIn(t *tracer, n lang.Node) (sizes []*size) {
+	names, called := namesIn(n), map[*lang.Func]bool{nil: true}
+	var follow func(lang.Node) bool
+	follow = func(n lang.Node) bool {
+		if call, ok := n.(*lang.Call); ok && !called[t.funcs[call.Func.Name]] {
+			f := t.funcs[call.Func.Name]
+			called[f], names = true, append(names, namesIn(f)...)
+			lang.Walk(f, follow)
+		}
+		return true
+	}
+	lang.Walk(n, follow)
+	for _, name := range names {
+		if v := t.scope.byName[name]; v != nil {
+			for _, named := range slices.Concat(v.value.axes, b.madeFrom[name], []*size{v.size}) {
+				// Most computed numbers are the size of nothing.
+				if named != nil && (named.source != "" || slices.Contains(v.value.axes, named)) && !slices.Contains(sizes, named) {
+					sizes = append(sizes, named)
+				}
+			}
+		}
+	}
+	return sizes
+}
+
+// rowsOf returns the size that a condition has a value for each of.
+func (b *dataBlock) rowsOf(t *tracer, s *lang.Keep, cond value) (*size, error) {
+	if cond.Array.Rank() == 1 {
+		for _, named := range append([]*size{cond.axis(0)}, b.sizesIn(t, s)...) {
+			if named != nil && named.length == cond.Array.Size() {
+				return named, nil
 			}
 		}
 	}
@@ -80,8 +120,8 @@ func undecided(t *tracer, s *lang.Keep, row, rows int) error {
 func (b *dataBlock) drop(t *tracer, named *size, rows []int) {
 	for _, v := range t.scope.variables {
 		for axis, n := range v.whole().Array.Shape() {
-			// A computed array may have lost the name of its size.
-			if v.value.axis(axis) != named && (v.value.axis(axis) != nil || axis > 0 || n != named.length || named.labels != nil) {
+			nameLost := v.value.axis(axis) == nil && n == named.length && slices.Contains(b.madeFrom[v.name], named)
+			if v.value.axis(axis) != named && (!nameLost || axis > 0) {
 				continue
 			}
 			if v.column == nil {
@@ -127,14 +167,27 @@ func (b *dataBlock) dropUnusedLabels(t *tracer, named *size) {
 	}
 }
 
-// takeAlong selects items along one axis of a constant, and keeps track of where its elements came from.
+// takeAlong selects items along one axis of a constant, and keeps track of where
+// its elements came from. The item -1 is one of missing values, from nowhere.
 func takeAlong(x ad.Value, place func(int) string, axis int, items []int) (ad.Value, func(int) string) {
-	shape := slices.Clone(x.Shape())
+	shape, numbers := slices.Clone(x.Shape()), x.Floats()
 	inner, length := product(shape[axis+1:]), shape[axis]
 	shape[axis] = len(items)
-	from := func(i int) int { return (i/inner/len(items)*length+items[i/inner%len(items)])*inner + i%inner }
-	if place == nil {
-		return x.Take(from, shape...), nil
+	taken, gap := make([]float64, 0, product(shape)), slices.Repeat([]float64{math.NaN()}, inner)
+	for outer := range product(shape[:axis]) {
+		for _, item := range items {
+			if item < 0 {
+				taken = append(taken, gap...)
+			} else {
+				taken = append(taken, numbers[(outer*length+item)*inner:][:inner]...)
+			}
+		}
 	}
-	return x.Take(from, shape...), func(i int) string { return place(from(i)) }
+	return ad.Const(taken, shape...), func(i int) string {
+		item := items[i/inner%len(items)]
+		if item < 0 {
+			return ""
+		}
+		return place((i/inner/len(items)*length+item)*inner + i%inner)
+	}
 }

@@ -1,7 +1,9 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -10,13 +12,51 @@ import (
 	"github.com/mcl-lang/mcl/lang"
 )
 
+// countOf returns the J of a declaration of index(J), and "" for any other statement.
+func countOf(s lang.Stmt) string {
+	if s, ok := s.(*lang.Declare); ok && s.Type.Name == "index" {
+		return s.Type.Args[0].(*lang.Name).Name // the checker allows nothing else
+	}
+	return ""
+}
+
+// hasSize reports whether s declares an array with an axis of the named size.
+func hasSize(s lang.Stmt, name string) bool {
+	d, ok := s.(*lang.Declare)
+	return ok && slices.ContainsFunc(d.Type.Sizes, func(e lang.Expr) bool { return e.Where().Text() == name })
+}
+
+// listsLabels reports whether s declares an index(J)[J], which has each label once.
+func listsLabels(s *lang.Declare) bool { return hasSize(s, countOf(s)) }
+
+// labelsFirst moves each declaration of an index(J) above the arrays of size J, which
+// need its labels to find their order. It stays below whatever defines its own sizes.
+func labelsFirst(body []lang.Stmt) []lang.Stmt {
+	body = slices.Clone(body)
+	for i, s := range body {
+		count := countOf(s)
+		if count == "" || s.(*lang.Declare).Default != nil {
+			continue
+		}
+		uses, to := namesIn(s), i
+		for j := i - 1; j >= 0 && countOf(body[j]) != count; j-- {
+			if slices.ContainsFunc(definedBy(body[j]), func(name string) bool { return slices.Contains(uses, name) }) {
+				break
+			}
+			if hasSize(body[j], count) {
+				to = j
+			}
+		}
+		copy(body[to+1:], body[to:i])
+		body[to] = s
+	}
+	return body
+}
+
 // bindLabels turns the labels in x into positions, and binds the size of index(J) if this is its first use.
 func (b *dataBlock) bindLabels(t *tracer, s *lang.Declare, v *variable, x *loaded) error {
 	own, codes := labelsOf(x)
-	name, ok := s.Type.Args[0].(*lang.Name)
-	if !ok {
-		return lang.Errorf(s.Type.Args[0], "index needs a name for the number of labels, as in index(J)")
-	}
+	name := s.Type.Args[0].(*lang.Name)
 	labels, listed := own, len(s.Type.Args) > 1
 	if listed {
 		var err error
@@ -24,13 +64,10 @@ func (b *dataBlock) bindLabels(t *tracer, s *lang.Declare, v *variable, x *loade
 			return err
 		}
 	}
-	named := t.namedSize(name)
 	if b.isUnbound(t, name) {
-		var err error
-		if named, err = b.bindSize(t, name, len(labels), fmt.Sprintf("%s has %d labels", v.name, len(labels))); err != nil {
-			return err
-		}
+		defineSize(t, name.Name, len(labels), fmt.Sprintf("%s has %d labels", v.name, len(labels)))
 	}
+	named := t.namedSize(name)
 	switch {
 	case named == nil:
 		return lang.Errorf(name, "%s is not a size", name.Name)
@@ -39,28 +76,45 @@ func (b *dataBlock) bindLabels(t *tracer, s *lang.Declare, v *variable, x *loade
 			WithHelp("if its values are positions already, declare it as int(1, %s)", name.Name)
 	case named.index == nil:
 		named.labels, named.index, named.listed = slices.Clone(labels), v, listed
-		b.labelColumns[named] = columnsOf(s)[0].Value
+		if b.isSized(t, named) && !named.positional() {
+			return lang.Errorf(name, "%s gives %s its labels, but an array of that size is already in order without them", v.name, name.Name).
+				WithHelp("declare %s above the arrays of size %s", v.name, name.Name)
+		}
+	case listed && !slices.Equal(labels, named.labels):
+		return lang.Errorf(s.Type.Args[1], "%s already has other labels, from %s", name.Name, named.index.name).
+			WithHelp("list the labels once, where index(%s) is first used", name.Name)
 	case !named.listed && !b.isSized(t, named):
 		// A second variable of the same kind, such as the away team, may bring further labels.
 		relabel(t, named, data.SortLabels(slices.Concat(named.labels, own)))
+	}
+	if x.from.Array != nil {
+		b.labelColumns[named] = append(b.labelColumns[named], labelColumn{columnsOf(s)[0].Value, x.from.table})
 	}
 	return recode(s, x, own, codes, named)
 }
 
 // labelsOf returns the distinct labels of x, and for each element its place among them, from 0.
 func labelsOf(x *loaded) (labels []string, codes []float64) {
-	if x.from.Array != nil {
-		return x.from.Labels, x.from.Numbers
+	numbers, places := x.Array.Floats(), map[float64]float64{}
+	for _, n := range numbers {
+		if !math.IsNaN(n) {
+			places[n] = 0
+		}
 	}
-	numbers := x.Array.Floats()
-	distinct := slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(slices.Clone(numbers), math.IsNaN))))
-	for _, n := range distinct {
-		labels = append(labels, formatNumber(n))
+	for i, n := range slices.Sorted(maps.Keys(places)) {
+		if places[n] = float64(i); x.from.Array != nil {
+			labels = append(labels, x.from.Labels[int(n)])
+		} else {
+			labels = append(labels, formatNumber(n))
+		}
+	}
+	if x.from.Array != nil && len(labels) == len(x.from.Labels) {
+		return labels, numbers
 	}
 	codes = slices.Clone(numbers)
 	for i, n := range numbers {
-		if at, found := slices.BinarySearch(distinct, n); found {
-			codes[i] = float64(at)
+		if !math.IsNaN(n) {
+			codes[i] = places[n]
 		}
 	}
 	return labels, codes
@@ -71,15 +125,16 @@ func listedLabels(e lang.Expr) (labels []string, err error) {
 	if !ok {
 		return nil, lang.Errorf(e, `the labels must be written as a list, like ["low", "high"]`)
 	}
+	seen := map[string]bool{}
 	for _, item := range list.Items {
-		label := quoted(item)
+		label := item.Where().Text()
 		if text, ok := item.(*lang.String); ok {
 			label = text.Value
 		}
-		if slices.Contains(labels, label) {
+		if seen[label] {
 			return nil, lang.Errorf(item, "the label %q is listed twice", label)
 		}
-		labels = append(labels, label)
+		labels, seen[label] = append(labels, label), true
 	}
 	return labels, nil
 }
@@ -97,10 +152,7 @@ func recode(s *lang.Declare, x *loaded, own []string, codes []float64, named *si
 	for code, label := range own {
 		at, known := positions[label]
 		if !known {
-			place := s.Name.Name
-			if x.place != nil {
-				place = x.place(slices.Index(codes, float64(code)))
-			}
+			place := x.place(slices.Index(codes, float64(code)))
 			return suggest(lang.Errorf(s.Type, "%q (%s) is not among the labels of %s", label, place, named.name), label, named.labels)
 		}
 		translated[code] = float64(at + 1)
@@ -132,7 +184,8 @@ func relabel(t *tracer, named *size, labels []string) {
 		table[i] = float64(positions[label] + 1)
 	}
 	for _, v := range t.scope.variables {
-		if x := v.whole().Array; v.value.levels == named {
+		if v.value.levels == named {
+			x := v.whole().Array
 			v.value.Array = ad.Const(translate(x.Floats(), 1, table), x.Shape()...)
 		}
 	}
@@ -145,38 +198,91 @@ func resize(t *tracer, named *size, length int) {
 	t.scope.byName[named.name].value.Array = ad.Scalar(float64(length))
 }
 
-// matchByLabel puts the rows of x, which has one for each label, in the order of the labels.
-func (b *dataBlock) matchByLabel(s *lang.Declare, x *loaded, named *size) error {
-	column, rows := b.labelColumns[named], x.Array.Shape()[0]
-	own, err := x.from.table.Get(data.Want{Name: column, Labels: true})
-	if err != nil {
-		return lang.Errorf(s.Name, "%w", err)
+// A labelColumn is where a variable of the type index was read.
+type labelColumn struct {
+	name  string
+	table table
+}
+
+// matchByLabel puts an axis of x, which has an item for each label, in the order of the labels.
+// A label that has no item gets missing values, since keep may yet drop it.
+func (b *dataBlock) matchByLabel(s *lang.Declare, x *loaded, axis int) error {
+	named, source := x.axes[axis], x.from.table.name
+	itemOf, err := b.itemsByLabel(s, x, axis)
+	if itemOf == nil {
+		return err
 	}
-	if own == nil || len(own.Numbers) != rows {
-		if rows != named.length || named.positional() || named.listed && own != nil {
-			return nil
+	order, unused := make([]int, named.length), x.Array.Shape()[axis]
+	for i, label := range named.labels {
+		item, ok := itemOf[label]
+		if order[i] = -1; ok {
+			order[i], unused = item, unused-1
 		}
-		return lang.Errorf(s.Name, "%s has one value for each label of %s, but nothing in %s says which is whose", s.Name.Name, named.index.name, x.from.table.name).
-			WithHelp("put it in a table that also has a column %q, with one row for each label", column)
 	}
-	rowOf := make(map[string]int, rows)
-	for row, code := range own.Numbers {
+	if unused > 0 {
+		b.note("%s: no value of %s calls for %d of its %d rows", source, named.index.name, unused, x.Array.Shape()[axis])
+	}
+	x.Array, x.place = takeAlong(x.Array, x.place, axis, order)
+	place := x.place
+	x.place = func(i int) string { return cmp.Or(place(i), source+" has no row for that label") }
+	return nil
+}
+
+// itemsByLabel says which label each item along an axis of x belongs to. It returns nil if they are in order.
+func (b *dataBlock) itemsByLabel(s *lang.Declare, x *loaded, axis int) (map[string]int, error) {
+	named, items, columns := x.axes[axis], x.Array.Shape()[axis], b.labelColumns[x.axes[axis]]
+	if axis == 1 && len(s.From) > 1 {
+		itemOf := map[string]int{}
+		for i, name := range s.From {
+			itemOf[name.Value] = i
+		}
+		if slices.ContainsFunc(named.labels, func(label string) bool { _, ok := itemOf[label]; return !ok }) {
+			return nil, nil // the columns are not named after the labels, and the model states their order
+		}
+		return itemOf, nil
+	}
+	var fault error
+	for _, column := range columns {
+		own, err := x.from.table.Get(data.Want{Name: column.name, Labels: true})
+		if err != nil {
+			return nil, lang.Errorf(s.Name, "%w", err)
+		}
+		if own != nil && len(own.Numbers) == items {
+			itemOf, err := rowsByLabel(s, own)
+			if err == nil {
+				return itemOf, nil
+			}
+			fault = cmp.Or(fault, err)
+		}
+	}
+	// Within one JSON object, labels that are positions or are listed give the order.
+	beside := columns == nil || slices.ContainsFunc(columns, func(c labelColumn) bool { return c.table == x.from.table })
+	switch {
+	case fault != nil:
+		return nil, fault
+	case beside && named.listed, beside && named.positional() && b.kept[named] == nil:
+		return nil, nil
+	}
+	column := named.index.name
+	if columns != nil {
+		column = columns[0].name
+	}
+	return nil, lang.Errorf(s.Name, "%s has one value for each label of %s, but nothing in %s says which is whose", s.Name.Name, named.index.name, x.from.table.name).
+		WithHelp("put it in a table that also has a column %q, with one row for each label", column)
+}
+
+func rowsByLabel(s *lang.Declare, labels *data.Array) (map[string]int, error) {
+	rowOf := make(map[string]int, len(labels.Labels))
+	for row, code := range labels.Numbers {
 		if math.IsNaN(code) {
 			continue
 		}
-		label := own.Labels[int(code)]
+		label := labels.Labels[int(code)]
 		if _, twice := rowOf[label]; twice {
-			return lang.Errorf(s.Name, "%s should have one value for each label, but %q comes a second time (%s)", s.Name.Name, label, own.Place(row))
+			return nil, lang.Errorf(s.Name, "%s should have one value for each label, but %q comes a second time (%s)", s.Name.Name, label, labels.Place(row)).
+				WithHelp("if it has a value for each row, give it the size of the rows")
 		}
 		rowOf[label] = row
 	}
-	order := make([]int, named.length)
-	for i, label := range named.labels {
-		var ok bool
-		if order[i], ok = rowOf[label]; !ok {
-			return lang.Errorf(s.Name, "%s has no row for the label %q", x.from.table.name, label)
-		}
-	}
-	x.Array, x.place = takeAlong(x.Array, x.place, 0, order)
-	return nil
+	return rowOf, nil
 }

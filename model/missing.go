@@ -14,12 +14,6 @@ import (
 // otherwise imputed. Only a whole trace can tell which, so the first one notes what
 // is read, and if anything is, the model is traced again with parameters in its place.
 
-// A column is what is known of a variable that holds data from outside the model.
-type column struct {
-	place   func(i int) string // where element i came from
-	missing bool               // some elements are missing, and hold NaN
-}
-
 // A need is a read of missing elements.
 type need struct {
 	at        lang.Node
@@ -123,11 +117,7 @@ func planImputations(needs []need, claims []claim, observed map[*variable][]bool
 			}
 		}
 		if wanted[v] == nil {
-			support := claims[slices.IndexFunc(claims, func(c claim) bool { return c.variable == v })].dist.Support
-			if support.Discrete || support.Form != "" || v.set.Discrete || v.set.Form != "" {
-				return nil, missingElement(n.at, v.element(int(n.positions[0])), v.name)
-			}
-			wanted[v], plans = map[int32]bool{}, append(plans, &imputation{variable: v, at: n.at, set: fixedBounds(v.set, support)})
+			wanted[v], plans = map[int32]bool{}, append(plans, &imputation{variable: v, at: n.at})
 		}
 		for _, at := range n.positions {
 			wanted[v][at] = true
@@ -135,26 +125,55 @@ func planImputations(needs []need, claims []claim, observed map[*variable][]bool
 	}
 	for _, plan := range plans {
 		plan.positions = slices.Sorted(maps.Keys(wanted[plan.variable]))
+		if err := plan.findBounds(claims); err != nil {
+			return nil, err
+		}
 	}
 	return plans, nil
 }
 
-// fixedBounds returns the tightest bounds of the sets that are the same numbers for every element.
-func fixedBounds(sets ...stdlib.Constraint) stdlib.Constraint {
-	lo, hi := math.Inf(-1), math.Inf(1)
-	for _, set := range sets {
-		if set.Lo.Valid() {
-			if x, fixed := set.Lo.Float(); fixed {
-				lo = max(lo, x)
+// findBounds gives each element the tightest bounds that its type and its
+// distribution have, of those that the data fixes. The density enforces the others.
+func (m *imputation) findBounds(claims []claim) error {
+	v, n := m.variable, len(m.positions)
+	lo, hi := slices.Repeat([]float64{math.Inf(-1)}, n), slices.Repeat([]float64{math.Inf(1)}, n)
+	whole := (&origin{variable: v}).positions()
+	discrete := make([]bool, n)
+	narrow := func(set stdlib.Constraint, positions ad.Value) error {
+		los, his := boundAt(set.Lo, -1, positions), boundAt(set.Hi, 1, positions)
+		for i, at := range indices(positions) {
+			k, imputed := slices.BinarySearch(m.positions, at)
+			if imputed && set.Form != "" {
+				return missingElement(m.at, v.element(int(at)), v.name)
+			}
+			if imputed {
+				lo[k], hi[k], discrete[k] = max(lo[k], los[i]), min(hi[k], his[i]), discrete[k] || set.Discrete
 			}
 		}
-		if set.Hi.Valid() {
-			if x, fixed := set.Hi.Float(); fixed {
-				hi = min(hi, x)
+		return nil
+	}
+	err := narrow(v.set, whole)
+	for _, c := range claims {
+		if positions := c.positions; c.variable == v && err == nil {
+			if !positions.Valid() {
+				positions = whole
 			}
+			err = narrow(c.dist.Support, positions)
 		}
 	}
-	return stdlib.Constraint{Lo: ad.Scalar(lo), Hi: ad.Scalar(hi)}
+	if k := slices.Index(discrete, !discrete[0]); k >= 0 && err == nil { // one parameter cannot be of both kinds
+		err = missingElement(m.at, v.element(int(m.positions[k])), v.name)
+	}
+	m.set = stdlib.Constraint{Lo: ad.Vector(lo...), Hi: ad.Vector(hi...), Discrete: discrete[0]}
+	return err
+}
+
+// boundAt returns a bound for each of the positions, which is infinite unless the data fixes it.
+func boundAt(bound ad.Value, sign int, positions ad.Value) []float64 {
+	if !bound.Valid() || !bound.IsConst() || hasNaN(bound) {
+		bound = ad.Scalar(math.Inf(sign))
+	}
+	return bound.Broadcast(positions.Shape()...).In(positions.Loop()).Floats()
 }
 
 // addImputed makes the parameter of an imputation.
@@ -193,5 +212,5 @@ func gapError(e lang.Node, v value) error {
 
 func missingElement(at lang.Node, element, variable string) error {
 	return lang.Errorf(at, "%s is missing, and is needed here", element).
-		WithHelp("to drop such rows, write keep not missing(%s) in the data block; continuous values are imputed if the likelihood gives them a ~", variable)
+		WithHelp("to drop such rows, write keep not missing(%s) in the data block; numbers are imputed if the likelihood gives them a ~", variable)
 }

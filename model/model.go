@@ -86,7 +86,7 @@ type saved struct {
 // Bind reads the data and traces the model. The expressions in set replace data by name.
 func (m *Model) Bind(ctx context.Context, sources []data.Source, set map[string]string) (*Problem, error) {
 	body := bodyOf(m.File.Data)
-	block := &dataBlock{kept: map[*size]*kept{}, labelColumns: map[*size]string{}}
+	block := &dataBlock{}
 	var err error
 	if block.set, err = evalSettings(ctx, set, body); err != nil {
 		return nil, err
@@ -98,7 +98,6 @@ func (m *Model) Bind(ctx context.Context, sources []data.Source, set map[string]
 	if err := block.run(m.tracer(ctx, p.data), body); err != nil {
 		return nil, err
 	}
-	p.Notes = block.notes
 	imputations, err := p.trace(m.tracer(ctx, p.data), nil)
 	if err == nil && imputations != nil {
 		_, err = p.trace(m.tracer(ctx, p.data), imputations)
@@ -106,6 +105,7 @@ func (m *Model) Bind(ctx context.Context, sources []data.Source, set map[string]
 	if err != nil {
 		return nil, err
 	}
+	p.Notes = append(block.notes, p.gapNotes()...)
 	p.space = sync.OnceValues(func() (*Space, error) { return p.newSpace(true) })
 	return p, nil
 }
@@ -181,6 +181,9 @@ func (p *Problem) trace(t *tracer, imputations []*imputation) ([]*imputation, er
 		t.terms[i].value = value
 	}
 	p.effects = t.effects
+	if err := p.checkSavedSize(); err != nil {
+		return nil, err
+	}
 	return planImputations(t.needs, claims, observed)
 }
 

@@ -62,6 +62,10 @@ func (t *tracer) operands(e *lang.Binary) (a, b value, err error) {
 		if a, err = amongLabels(a, e.X, b.levels); err == nil {
 			b, err = amongLabels(b, e.Y, a.levels)
 		}
+		if err == nil && a.levels != nil && b.levels != nil && !slices.Equal(a.levels.labels, b.levels.labels) {
+			err = lang.Errorf(e, "%s and %s have different labels, so their positions cannot be compared", quoted(e.X), quoted(e.Y)).
+				WithHelp("declare both with one size, as index(%s)", a.levels.name)
+		}
 	}
 	if err == nil {
 		err = needArray(a, e.X)
@@ -85,12 +89,31 @@ func (t *tracer) conditions(e *lang.Binary) (a, b value, err error) {
 	b, err = t.condition(e.Y)
 	if err != nil && a.Array.Rank() == 0 && a.Array.IsConst() && t.ctx.Err() == nil {
 		if holds, fixed := a.Array.Float(); !fixed && a.Array.Loop() != nil {
-			return a, b, stdlib.ErrVaries
+			b, err = t.rightSide(e, a.Array)
 		} else if fixed && (holds == 1) == (e.Op == lang.Or) {
 			return a, a, nil
 		}
 	}
 	return a, b, err
+}
+
+// rightSide evaluates the right side of and or or only in the iterations that the left leaves open, and is 0 in the others.
+func (t *tracer) rightSide(e *lang.Binary, left ad.Value) (b value, err error) {
+	if hasNaN(left) {
+		return b, stdlib.ErrVaries
+	}
+	if e.Op == lang.Or {
+		left = not(left)
+	}
+	open, decided := branches(t.frame.loop, left)
+	err = t.inFrame(&frame{loop: open, branch: true}, nil, func() (err error) {
+		b, err = t.condition(e.Y)
+		return err
+	})
+	if err != nil {
+		return b, err
+	}
+	return array(interleave([2]*ad.Loop{open, decided}, b.Array, ad.Scalar(0).Broadcast(b.Array.Shape()...))), nil
 }
 
 // amongLabels turns a quoted label into its position, and refuses a number that looks like a label.

@@ -27,7 +27,7 @@ type variable struct {
 // element names element i, with the place in the data that it came from.
 func (v *variable) element(i int) string {
 	name := elementName(v.name, v.value.Array.Shape(), v.value.axes, i)
-	if v.column != nil && v.column.place != nil {
+	if v.column != nil && v.column.place(i) != "" {
 		return name + " (" + v.column.place(i) + ")"
 	}
 	return name

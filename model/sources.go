@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -77,6 +78,47 @@ func sizeNames(typ *lang.Type) (names []string) {
 // baseName returns the last part of a path, whichever system it was written for.
 func baseName(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
 
+// findAll reports together every declaration whose data is absent or unreadable.
+func (b *dataBlock) findAll(body []lang.Stmt) error {
+	var faults []error
+	var needed []string
+	var first lang.Node
+	for _, s := range body {
+		if s, ok := s.(*lang.Declare); ok && !b.set[s.Name.Name].Valid() {
+			if _, err := b.columns(s); err != nil {
+				faults, needed, first = append(faults, err), append(needed, s.Name.Name), cmp.Or[lang.Node](first, s.Name)
+			}
+		}
+	}
+	if faults != nil && b.tables == nil {
+		return lang.Errorf(first, "the model needs %s, but it has been given no data", strings.Join(needed, ", ")).
+			WithHelp(`pass a file with --data, or name one in the model: data "file.csv" { ... }`)
+	}
+	return together(faults)
+}
+
+// columns returns the arrays that a declaration reads, or none if its default stands.
+func (b *dataBlock) columns(s *lang.Declare) (columns []found, err error) {
+	var lacking *lang.String
+	for _, name := range columnsOf(s) {
+		f, err := b.tables.find(s, name)
+		switch {
+		case err != nil:
+			return nil, err
+		case f.Array == nil:
+			lacking = cmp.Or(lacking, name)
+		case len(s.From) > 1 && (len(f.Shape) != 1 || columns != nil && f.Shape[0] != columns[0].Shape[0] || s.Type.Name == "index"):
+			return nil, lang.Errorf(name, "the columns of a matrix must be equally long lists of numbers, but %s is not", name.Value)
+		default:
+			columns = append(columns, f)
+		}
+	}
+	if lacking != nil && (columns != nil || s.Default == nil) {
+		return nil, b.tables.absent(s, lacking)
+	}
+	return columns, nil
+}
+
 // find returns the one array that a declaration means by a name, or none.
 func (all tables) find(s *lang.Declare, name *lang.String) (found, error) {
 	want := data.Want{Name: name.Value, Labels: s.Type.Name == "index"}
@@ -96,8 +138,8 @@ func (all tables) find(s *lang.Declare, name *lang.String) (found, error) {
 		}
 	}
 	narrow(func(f found) bool { return f.Exact })
-	// A table with one row for each label describes the groups, and is not where the rows' labels are.
-	narrow(func(f found) bool { return want.Labels && len(f.Labels) < len(f.Numbers) })
+	// A table with one row for each label describes the groups, and only index(J)[J] means that one.
+	narrow(func(f found) bool { return want.Labels && (len(f.Labels) == len(f.Numbers)) == listsLabels(s) })
 	if len(matches) > 1 {
 		return found{}, lang.Errorf(name, "%s is in both %s and %s", name.Value, matches[0].table.name, matches[1].table.name).
 			WithHelp("say which is meant: from %q in %q", name.Value, baseName(matches[0].table.name))
@@ -125,12 +167,8 @@ func (all tables) absent(s *lang.Declare, name *lang.String) error {
 	for _, t := range all.named(s.In) {
 		files, names = append(files, t.name), append(names, t.Names()...)
 	}
-	switch {
-	case files == nil && s.In != nil:
-		return lang.Errorf(s.In, "%s is not among the data files", s.In.Value)
-	case files == nil:
-		return lang.Errorf(name, "the model needs %s, but it has been given no data", name.Value).
-			WithHelp(`pass a file with --data, or name one in the model: data "file.csv" { ... }`)
+	if files == nil && s.In != nil {
+		return lang.Errorf(s.In, "%s is not among the data files", s.In.Value).WithHelp("--data replaces all the files that the model names, so pass this one too")
 	}
 	return suggest(lang.Errorf(name, "there is no %s in %s", name.Value, strings.Join(files, " or ")), name.Value, names)
 }

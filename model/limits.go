@@ -1,0 +1,41 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/mcl-lang/mcl/lang"
+)
+
+// maxSaved bounds the numbers in one draw, parameters included. Each has a name and is kept
+// thousands of times, so memory runs out long before an array of them reaches ad.MaxSize.
+const maxSaved = 1 << 22
+
+func tooManySaved(at lang.Node, n int) error {
+	return lang.Errorf(at, "the model is too large: each draw would hold %d numbers, and the limit is %d", n, maxSaved).
+		WithHelp("check the sizes; a computed value is not saved if its name starts with _")
+}
+
+// checkSavedSize refuses a problem whose parameters and saved values are too many together.
+func (p *Problem) checkSavedSize() error {
+	total, largest := 0, saved{}
+	for _, s := range p.saved {
+		if total += s.Array.Size(); !largest.Array.Valid() || s.Array.Size() > largest.Array.Size() {
+			largest = s
+		}
+	}
+	if total <= maxSaved {
+		return nil
+	}
+	var at lang.Node
+	if largest.parameter != nil {
+		at = largest.parameter.at
+	}
+	for _, block := range []*lang.Block{p.file.Prior, p.file.Predict} {
+		for _, s := range bodyOf(block) {
+			if at == nil && slices.Contains(definedBy(s), largest.name) {
+				at = s
+			}
+		}
+	}
+	return tooManySaved(at, total)
+}
