@@ -9,6 +9,7 @@ import (
 )
 
 func (t *tracer) eval(e lang.Expr) (v value, err error) {
+	t.expressions++
 	switch e := e.(type) {
 	case *lang.Number:
 		v = array(ad.Scalar(e.Value))
@@ -69,6 +70,9 @@ func needArray(v value, e lang.Node) error {
 		return nil
 	}
 	err := lang.Errorf(e, "%s is %s, but a number or an array is needed here", quoted(e), v.describe())
+	if v.label != nil {
+		return err.WithHelp(`quotes are for labels, as in g == "a" or a["a"]; a parameter is named on the left of ~`)
+	}
 	if v.Dist != nil {
 		return err.WithHelp("to give a name this distribution, write ~ in place of =; for its density, write logpdf(distribution, x)")
 	}

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -205,7 +206,8 @@ type subscript struct {
 func (t *tracer) selectionOrChoice(x value, base lang.Node, indices []lang.Expr) (s selection, err error) {
 	shape := x.Array.Shape()
 	if len(indices) > len(shape) {
-		return s, lang.Errorf(indices[len(shape)], "too many indices: %s is %s", quoted(base), x.describe())
+		return s, lang.Errorf(indices[len(shape)], "too many indices: %s is %s", quoted(base), x.describe()).
+			WithHelp("an array has one size for each index, and is declared like a: real[J] or M: real[J, K]")
 	}
 	if indices == nil {
 		return selection{shape: shape, axes: x.axes, whole: true}, nil
@@ -289,6 +291,10 @@ func (s *selection) spreadChoices(indices []lang.Expr, ends []int) error {
 // subscript evaluates the index of one axis of x.
 func (t *tracer) subscript(x value, base lang.Node, axis int, e lang.Expr) (v value, err error) {
 	length, named := x.Array.Shape()[axis], x.axis(axis)
+	if isTest(e) {
+		return v, lang.Errorf(e, "a condition cannot serve as an index").
+			WithHelp("to select elements, write [x[i] for i in 1:N if ...]; to drop rows, write keep in the data block")
+	}
 	if r, ok := e.(*lang.Range); ok {
 		var s sequence
 		if s, err = t.rangeOf(r, &length); s.counts != nil {
@@ -308,7 +314,7 @@ func (t *tracer) subscript(x value, base lang.Node, axis int, e lang.Expr) (v va
 	case !v.Array.IsSettled():
 		return v, stdlib.ErrVaries
 	case !v.Array.IsConst():
-		return v, t.needDiscrete(v, e)
+		return v, cmp.Or(t.needDiscrete(v, e), t.checkIndexRange(v, e, length))
 	case v.levels != nil && named != nil && named.labels != nil && v.levels != named && !slices.Equal(v.levels.labels, named.labels):
 		return v, lang.Errorf(e, "%s has one value for each label of %s, but %s holds labels of %s", quoted(base), named.index.name, quoted(e), v.levels.index.name)
 	}
@@ -318,16 +324,30 @@ func (t *tracer) subscript(x value, base lang.Node, axis int, e lang.Expr) (v va
 	numbers := v.Array.Floats()
 	if i := slices.IndexFunc(numbers, func(k float64) bool { return k < 1 || k > float64(length) }); i >= 0 {
 		what := "the index is"
-		if _, literal := e.(*lang.Number); !literal {
-			what = "the index " + v.subject(e, i) + " is"
+		if subject := v.subject(e, i); subject != formatNumber(numbers[i]) {
+			what = "the index " + subject + " is"
 		}
 		err := lang.Errorf(e, "%s %s, but it must be from 1 to %d: %s is %s", what, formatNumber(numbers[i]), length, quoted(base), x.describe())
+		if v.origin != nil && v.origin.variable.column != nil && v.levels == nil {
+			return v, err.WithHelp("if its values are codes and not positions, declare %s: index(J)[N]", v.origin.variable.name)
+		}
 		if numbers[i] < 1 {
 			return v, err.WithHelp("indices start at 1, and the last element of x is x[len(x)]")
 		}
 		return v, err
 	}
 	return v, nil
+}
+
+// isTest reports whether e is written as a condition, so that it can only be 0 or 1.
+func isTest(e lang.Expr) bool {
+	switch e := e.(type) {
+	case *lang.Unary:
+		return e.Op == lang.Not
+	case *lang.Binary:
+		return isComparison(e.Op) || e.Op == lang.And || e.Op == lang.Or
+	}
+	return false
 }
 
 // needDiscrete refuses, as an index, a continuous parameter or a missing value.

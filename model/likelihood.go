@@ -2,8 +2,6 @@ package model
 
 import (
 	"errors"
-	"math"
-	"slices"
 
 	"github.com/mcl-lang/mcl/lang"
 	"github.com/mcl-lang/mcl/stdlib"
@@ -49,21 +47,14 @@ func (likelihoodBlock) tilde(t *tracer, s *lang.Tilde) error {
 	if len(gaps) > 0 && hasNaN(left.Array) {
 		return t.observeWithGaps(s, left, d.Dist)
 	}
-	t.addTerm(&term{at: s, value: d.Dist.LogPDF(left.Array, false), left: left})
+	t.addTerm(&term{at: s, value: d.Dist.LogPDF(left.Array, false), left: left, dist: d.Dist, standard: d.Dist.Standard})
 	return nil
 }
 
 // checkObserved refuses outcomes that the distribution cannot give, and NaN that no missing value accounts for.
 func checkObserved(s *lang.Tilde, left value, d *stdlib.Dist, gaps []value) error {
-	numbers := left.Array.Floats()
-	read := make([][]float64, len(gaps))
-	for i, gap := range gaps {
-		read[i] = gap.Array.Floats()
-	}
-	for i, x := range numbers {
-		if math.IsNaN(x) && !slices.ContainsFunc(read, func(r []float64) bool { return len(r) != len(numbers) || math.IsNaN(r[i]) }) {
-			return lang.Errorf(s.Left, "%s is not a number", left.subject(s.Left, i))
-		}
+	if err := checkGaps(s.Left, left, gaps); err != nil {
+		return err
 	}
 	err := d.CheckOutcome(left.Array)
 	if fault := new(stdlib.DomainError); errors.As(err, &fault) {
