@@ -105,14 +105,6 @@ func (b *binder) memory(n *node) []float64 {
 	return b.constants[n]
 }
 
-func (b *binder) memories(nodes []*node) [][]float64 {
-	all := make([][]float64, len(nodes))
-	for i, n := range nodes {
-		all[i] = b.memory(n)
-	}
-	return all
-}
-
 // A stream is memory that is read or written in order: at position at, element i is number at·jump + i·step.
 type stream struct {
 	data       []float64
