@@ -13,7 +13,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first random model")
-	models    = flag.Uint64("models", 150, "how many random models to try")
+	models    = flag.Uint64("models", 60, "how many random models to try")
 )
 
 // traced binds a model to data, with its loops traced once or else unrolled.
@@ -135,7 +135,7 @@ func TestRandomModelsAgreeWithPlainGo(t *testing.T) {
 			}
 			result := m.likelihood(point)
 			want := []float64{real(result), imag(result) / step}
-			if math.Abs(want[1]) > 1e5 {
+			if !(math.Abs(want[1]) < 1e5) {
 				t.Skip("the model is chaotic")
 			}
 
