@@ -74,7 +74,7 @@ func (a *attempt) needsTightening(planned int) bool {
 func (a *attempt) reach(planned int) bool {
 	for a.length < planned && !a.stop.Load() {
 		// Short stretches keep the progress moving, and catch divergences early.
-		a.extend(min(planned, a.length+max(planned/8, 128/a.thin)), planned)
+		a.extend(min(planned, a.length+max(planned/32, 128/a.thin, 1)), planned)
 		a.Progress(Progress{Draws: a.length, Planned: planned})
 		if a.needsTightening(planned * 3) {
 			return false

@@ -283,12 +283,12 @@ func TestRunsThatCannotConvergeEnd(t *testing.T) {
 func TestCancellingKeepsTheDrawsSoFar(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	result, err := Sample(ctx, skewed.target, Options{Draws: 1_000_000, Progress: func(p Progress) {
+	result, err := Sample(ctx, skewed.target, Options{Draws: 100_000, Progress: func(p Progress) {
 		if !p.Warmup {
 			cancel()
 		}
 	}})
-	if !errors.Is(err, context.Canceled) || result.Draws.Len() == 0 || result.Draws.Len() == 1_000_000 {
+	if !errors.Is(err, context.Canceled) || result.Draws.Len() == 0 || result.Draws.Len() == 100_000 {
 		t.Errorf("got %d draws and error %v", result.Draws.Len(), err)
 	}
 }
