@@ -20,15 +20,17 @@ func goList(t *testing.T, args ...string) []string {
 func TestImportsPointOneWay(t *testing.T) {
 	// Each package of the library, with those of the project that it may import. The root is "".
 	library := map[string][]string{
-		"":              {"/model", "/infer", "/posterior", "/data", "/stdlib", "/lang", "/ad"},
-		"/model":        {"/lang", "/data", "/stdlib", "/ad"},
-		"/infer":        {"/posterior", "/internal/vec"},
-		"/posterior":    {"/internal/vec"},
-		"/data":         {},
-		"/stdlib":       {"/ad"},
-		"/lang":         {},
-		"/ad":           {"/internal/vec"},
-		"/internal/vec": {},
+		"":                {"/model", "/infer", "/posterior", "/data", "/stdlib", "/lang", "/ad", "/infer/optimize", "/internal/table"},
+		"/model":          {"/lang", "/data", "/stdlib", "/ad"},
+		"/infer":          {"/posterior", "/infer/optimize", "/internal/vec"},
+		"/posterior":      {"/internal/vec", "/internal/table"},
+		"/infer/optimize": {"/internal/vec"},
+		"/internal/table": {},
+		"/data":           {},
+		"/stdlib":         {"/ad"},
+		"/lang":           {},
+		"/ad":             {"/internal/vec"},
+		"/internal/vec":   {},
 	}
 	// The rest is the command, which has no statistics of its own.
 	engine := []string{"/model", "/ad", "/internal/vec"}
@@ -47,7 +49,7 @@ func TestImportsPointOneWay(t *testing.T) {
 func TestTheLibraryNeedsNoTerminalOrCommandLine(t *testing.T) {
 	allowed := []string{
 		module, "gonum.org/v1/gonum/", "github.com/alecthomas/participle/", "github.com/agnivade/levenshtein",
-		"golang.org/x/text/", "golang.org/x/net/html", "golang.org/x/sys/cpu",
+		"golang.org/x/text/", "golang.org/x/net/html", "golang.org/x/sys/cpu", "golang.org/x/tools/container/intsets",
 	}
 	for _, line := range goList(t, "-deps", "-f", "{{.ImportPath}} {{.Standard}}", ".") {
 		path, standard, _ := strings.Cut(line, " ")
