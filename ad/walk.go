@@ -169,7 +169,7 @@ func mix(h, x uint64) uint64 { return (h ^ h>>29 ^ x ^ x>>32) * 0x9e3779b97f4a7c
 
 func (n *node) equals(m *node) bool {
 	sameBits := func(a, b float64) bool { return math.Float64bits(a) == math.Float64bits(b) }
-	return n == m || n.attrs == m.attrs && slices.Equal(n.args, m.args) &&
+	return n == m || n.kind != input && n.kind != unknown && n.attrs == m.attrs && slices.Equal(n.args, m.args) &&
 		slices.Equal(n.index, m.index) && slices.EqualFunc(n.data, m.data, sameBits)
 }
 
