@@ -85,11 +85,16 @@ func (o *Options) complete(target Target) error {
 		return errors.New("the target acceptance must be between 0 and 1")
 	case o.Draws > o.mostDraws():
 		return fmt.Errorf("%d draws of %d values in %d chains exceed the memory limit of %d MB", o.Draws, len(o.Names), o.Chains, o.MaxBytes>>20)
+	case int64(dim)*int64(max(o.Chains, Lanes))*chainBytes > o.MaxBytes:
+		return fmt.Errorf("the model is too large: %d chains of %d parameters exceed the memory limit of %d MB", o.Chains, dim, o.MaxBytes>>20)
 	case dim == 0 && !discrete:
 		return errors.New("there are no parameters to sample")
 	}
 	return nil
 }
+
+// chainBytes is about what a chain needs for each coordinate, in its points, its metric and its warm-up.
+const chainBytes = 30 * 8
 
 // mostDraws returns how many draws of each chain fit in memory.
 func (o *Options) mostDraws() int {
