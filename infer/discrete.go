@@ -3,6 +3,7 @@ package infer
 import (
 	"math"
 	"slices"
+	"sync/atomic"
 )
 
 // A Discrete is a target whose density also depends on some whole numbers, its sites.
@@ -79,10 +80,10 @@ func (s *sweeper) holdChains(chains []*chain) {
 }
 
 // sweep updates every site of the chains for which moves is true.
-func (s *sweeper) sweep(chains []*chain, x []float64, moves func(l int) bool) {
+func (s *sweeper) sweep(chains []*chain, x []float64, moves func(l int) bool, stop *atomic.Bool) {
 	s.holdChains(chains)
 	m := move{s, chains, x}
-	for i := range s.few {
+	for i := 0; i < len(s.few) && !stop.Load(); i++ {
 		m.enumerate(s.few[i])
 		m.jump(s.many[i])
 	}
@@ -116,9 +117,9 @@ func (s *sweeper) scatter(c *chain, try int) {
 
 // enter holds the sites of a pack that is looking for starts. Random sites seldom meet
 // many constraints at once, so after a failure some sweeps lead them into the support.
-func (s *sweeper) enter(pack []*chain, x []float64, valid []bool, try int) {
+func (s *sweeper) enter(pack []*chain, x []float64, valid []bool, try int, stop *atomic.Bool) {
 	for i := 0; i < min(try, 8) && s.sites() > 0; i++ {
-		s.sweep(pack, x, func(l int) bool { return !valid[l] })
+		s.sweep(pack, x, func(l int) bool { return !valid[l] }, stop)
 	}
 	for _, c := range pack {
 		c.mobile = false
@@ -149,7 +150,7 @@ func (w *worker) driveSweeping(pack []*chain, first int, j job, e *ensemble) {
 		}
 		load(w.y, len(moving), func(l int) []float64 { return moving[l].at.y })
 		w.run(w.toX)
-		w.sweeper.sweep(moving, w.x, func(int) bool { return true })
+		w.sweeper.sweep(moving, w.x, func(int) bool { return true }, &e.stop)
 		for _, c := range moving {
 			c.at.energy += c.at.logp
 			points = append(points, c.at)
@@ -163,14 +164,17 @@ func (w *worker) driveSweeping(pack []*chain, first int, j job, e *ensemble) {
 	}
 }
 
-// settleSites runs ever longer rounds until the log density has stopped rising.
-// It is the whole warm-up of a target that has no coordinates.
+// settleSites runs ever longer rounds until the log density has stopped rising, so that no chain is
+// taken for a straggler while its sites are on their way. Without coordinates it is the whole warm-up.
 func (w *warmup) settleSites() {
-	limit, previous := w.limit/2, math.Inf(-1)
+	limit, previous := w.limit/4, math.Inf(-1)
 	if w.dim == 0 {
 		limit = w.limit
 	}
-	for length := 8; w.draws < limit && w.round(min(length, limit-w.draws), 0.5); length = min(2*length, 256) {
+	for _, c := range w.chains {
+		c.maxDepth = 3 // the metric is still rough
+	}
+	for length := 8; w.draws < limit && w.round(min(length, limit-w.draws), 1); length = min(2*length, 256) {
 		level := median(w.last.meanLogps())
 		if level-previous < 0.1*(1+w.spread()) && (w.dim > 0 || !w.fixed) {
 			return

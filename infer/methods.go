@@ -73,9 +73,10 @@ func (r *run) prepare() error {
 	default:
 		r.centring = r.newCentring()
 		r.place(firstMetric(starts, r.dim), starts)
-		if r.travel(); r.workers[0].sweeper != nil {
+		if r.workers[0].sweeper != nil {
 			r.settleSites()
 		}
+		r.travel()
 		r.refine(6)
 	}
 	if r.history != nil {

@@ -75,7 +75,7 @@ func (w *worker) findStarts(pack []*chain, valid []bool, e *ensemble) batch {
 			setLane(b.x, l, x)
 			c.gradients++
 		}
-		w.sweeper.enter(pack, b.x, valid, try)
+		w.sweeper.enter(pack, b.x, valid, try, &e.stop)
 		w.target.Eval(b.x, w.logp, b.grad)
 		for l := range pack {
 			getLane(x, b.grad, l)

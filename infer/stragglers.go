@@ -51,7 +51,7 @@ func (w *warmup) catchUp(behind, sound []int) {
 	for k, peaked := range w.lift(climbers, level) {
 		i := climbers[k]
 		switch c := w.chains[i]; {
-		case peaked:
+		case peaked && w.workers[0].sweeper == nil: // with other sites there may be a way further up
 			w.climbs[i] = patience
 		case c.at.logp < level:
 			w.climbs[i]++

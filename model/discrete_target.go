@@ -72,7 +72,13 @@ func (s *Space) newConditionals() *conditionals {
 			c.factors[site] = append(c.factors[site], int32(factor))
 		}
 	}
-	c.colour(len(members))
+	if _, dense := factorOf[ad.Everything]; !dense {
+		c.colour(len(members))
+		return c
+	}
+	for site := range c.factors {
+		c.groups = append(c.groups, []int{site})
+	}
 	return c
 }
 
@@ -103,14 +109,18 @@ func (s *Space) NeedsDiscreteTarget() bool {
 	return len(s.sites.lo) > 0 || s.dim == 0 && len(s.written.parameters) > 0
 }
 
+// summed returns the parameters that are summed out.
+func (s *Space) summed() []*parameter {
+	return slices.DeleteFunc(s.written.discreteParameters(), func(param *parameter) bool { return slices.Contains(s.problem.parameters, param) })
+}
+
 // DiscreteParameters names those that are summed out, and those that a chain must visit.
 func (s *Space) DiscreteParameters() (summed, visited []string) {
-	for _, param := range s.written.discreteParameters() {
-		if slices.Contains(s.problem.parameters, param) {
-			visited = append(visited, param.name)
-		} else {
-			summed = append(summed, param.name)
-		}
+	for _, param := range s.summed() {
+		summed = append(summed, param.name)
+	}
+	for _, param := range s.problem.discreteParameters() {
+		visited = append(visited, param.name)
 	}
 	return summed, visited
 }

@@ -52,6 +52,9 @@ func (s *Space) startProgram(given []ad.Value, fromPrior bool) *startProgram {
 		value := given[i]
 		if !value.Valid() && fromPrior && p.dist != nil {
 			value, _ = p.dist.Draw(noise, p.shape) // a prior that cannot be drawn from leaves it random
+			if value.Valid() && value.DependsOn(valuesOf(s.summed())...) {
+				value = ad.Value{}
+			}
 		}
 		switch c := s.centred[p]; {
 		case !value.Valid():

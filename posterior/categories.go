@@ -19,7 +19,7 @@ type Category struct {
 
 const (
 	mostCategories = 1000 // past which quantiles say more
-	// The text has room for so many rows, of which each array gets a few, and so many categories in a row.
+	// The text has room for so many rows, which the arrays share, and so many categories in a row.
 	categoryRows, categoriesPerRow = 12, 6
 )
 
@@ -36,28 +36,41 @@ func (r *ranking) categories() (list []Category) {
 	return list
 }
 
-// categoryText lists the likeliest values of the first few discrete variables that vary, or is empty.
+// categoryText lists the likeliest values of discrete variables that vary, or is empty. Of a long array it shows the least certain elements.
 func (s Summary) categoryText() string {
 	var text strings.Builder
 	arrays := s.where(func(v Variable) bool { return len(v.Categories) > 1 }).arrays()
 	var shown Summary
 	for _, array := range arrays {
-		shown = append(shown, array[:min(len(array), max(categoryRows/len(arrays), 1))]...)
+		room := max(categoryRows/len(arrays), 1)
+		if len(array) > room {
+			slices.SortStableFunc(array, func(a, b Variable) int { return cmp.Compare(a.certainty(), b.certainty()) })
+		}
+		shown = append(shown, array[:min(len(array), room)]...)
 	}
+	shown = shown[:min(len(shown), categoryRows)]
 	width := 0
-	for _, v := range shown[:min(len(shown), categoryRows)] {
+	for _, v := range shown {
 		width = max(width, len([]rune(table.Printable(v.Name))))
 	}
-	for _, v := range shown[:min(len(shown), categoryRows)] {
+	for _, v := range shown {
 		fmt.Fprintf(&text, "\n%-*s  %s", width, table.Printable(v.Name), v.likeliest())
 	}
-	if left := len(slices.Concat(arrays...)) - min(len(shown), categoryRows); left > 0 {
+	if left := len(slices.Concat(arrays...)) - len(shown); left > 0 {
 		fmt.Fprintf(&text, "\n... %d more that vary", left)
 	}
 	if text.Len() == 0 {
 		return ""
 	}
 	return "\n\nprobabilities of whole values" + text.String()
+}
+
+// certainty is the chance that two draws agree.
+func (v Variable) certainty() (chance float64) {
+	for _, c := range v.Categories {
+		chance += c.Probability * c.Probability
+	}
+	return chance
 }
 
 func (v Variable) likeliest() string {
