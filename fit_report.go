@@ -95,9 +95,10 @@ func digitsFor(value, spread float64) int {
 	return 6
 }
 
-// String lays the fit out for a terminal. Long arrays are abridged.
-func (f *Fit) String() string {
-	const mostRows, mostCorrelated, mostOptima = 40, 8, 10
+// Rows returns the cells of the table of estimates, headings first. Long arrays are abridged:
+// a row of one cell is a remark on the elements that are left out.
+func (f *Fit) Rows() [][]string {
+	const mostRows = 40
 	rows, array, run := [][]string{{"name", "estimate", "se", "2.5%", "97.5%"}}, "", 0
 	for _, e := range f.Estimates {
 		if name, _, _ := strings.Cut(e.Name, "["); name != array {
@@ -114,6 +115,13 @@ func (f *Fit) String() string {
 			rows[len(rows)-1] = []string{fmt.Sprintf("... %d more of %s", run-mostRows, array)}
 		}
 	}
+	return rows
+}
+
+// String lays the fit out for a terminal.
+func (f *Fit) String() string {
+	const mostCorrelated, mostOptima = 8, 10
+	rows := f.Rows()
 	text := table.Align(rows) + fmt.Sprintf("\n\nlog likelihood %.10g", f.LogLikelihood)
 	if f.Method == flowMethod {
 		text = table.Align(rows) + "\n\nminimum probability flow: there is no log likelihood, and standard errors are sandwich estimates"

@@ -3,8 +3,10 @@ package posterior
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/mcl-lang/mcl/internal/table"
 )
@@ -12,14 +14,70 @@ import (
 const (
 	screenRows    = 40 // arrays are abridged when the table would be longer than this
 	fewestPerName = 3  // but each keeps at least these many rows
+	screenColumns = 100
+	shortestName  = 24 // to which a long one may be cut
 	undefined     = "-"
 )
 
-// String lays the summary out for a terminal. Figures stop at the first digit that Monte Carlo
-// error can change, and long arrays are abridged.
-func (s Summary) String() string {
-	// A row of one cell is a remark, which runs across the columns.
+// String is [Summary.Table] without histograms.
+func (s Summary) String() string { return s.Table(nil) }
+
+// Table lays the summary out for a terminal, with a small histogram of the draws in each row.
+// To fit the screen's width it gives up the mcse, then the middles of long names, and then the median.
+func (s Summary) Table(d *Draws) string {
+	rows := s.Rows(d)
+	excess := func() int {
+		header, _, _ := strings.Cut(table.Align(rows), "\n")
+		return utf8.RuneCountInString(header) - screenColumns
+	}
+	drop := func(heading string) {
+		j := slices.Index(rows[0], heading)
+		for i, row := range rows {
+			if len(row) > 1 {
+				rows[i] = slices.Delete(row, j, j+1)
+			}
+		}
+	}
+	if excess() > 0 {
+		drop("mcse")
+	}
+	if over := excess(); over > 0 {
+		shortenNames(rows, over)
+	}
+	if excess() > 0 {
+		drop("50%")
+	}
+	return table.Align(rows) + s.categoryText()
+}
+
+// shortenNames makes the first column so much narrower, or as near to that as keeps the names apart.
+func shortenNames(rows [][]string, by int) {
+	rows = slices.DeleteFunc(slices.Clone(rows), func(row []string) bool { return len(row) == 1 })
+	widest := 0
+	for _, row := range rows {
+		widest = max(widest, utf8.RuneCountInString(row[0]))
+	}
+	for width := max(widest-by, shortestName); width < min(widest, screenColumns); width++ {
+		short := map[string]bool{}
+		for _, row := range rows {
+			short[table.Shorten(row[0], width)] = true
+		}
+		if len(short) == len(rows) {
+			for _, row := range rows {
+				row[0] = table.Shorten(row[0], width)
+			}
+			return
+		}
+	}
+}
+
+// Rows returns the cells of the table, headings first, with histograms unless d is nil. Long arrays
+// are abridged: a row of one cell is a remark on the elements that are left out.
+func (s Summary) Rows(d *Draws) [][]string {
 	rows := [][]string{{"name", "mean", "sd", "5%", "50%", "95%", "mcse", "ess_bulk", "ess_tail", "rhat"}}
+	if d != nil {
+		rows[0] = append(rows[0], "histogram")
+	}
 	arrays := s.arrays()
 	limit := rowsPerArray(arrays)
 	for _, array := range arrays {
@@ -28,13 +86,17 @@ func (s Summary) String() string {
 			shown = limit - 1
 		}
 		for _, v := range array[:shown] {
-			rows = append(rows, v.cells())
+			cells := v.Cells()
+			if d != nil {
+				cells = append(cells, d.sparkline(v))
+			}
+			rows = append(rows, cells)
 		}
 		if shown < len(array) {
 			rows = append(rows, []string{array[shown:].remark()})
 		}
 	}
-	return table.Align(rows) + s.categoryText()
+	return rows
 }
 
 func (v Variable) arrayName() string {
@@ -79,7 +141,8 @@ func (s Summary) remark() string {
 		len(s), table.Printable(s[0].arrayName()), formatESS(-negatedBulk), formatESS(-negatedTail), formatRHat(rHat))
 }
 
-func (v Variable) cells() []string {
+// Cells returns v's row of the table. Figures stop at the first digit that Monte Carlo error can change.
+func (v Variable) Cells() []string {
 	// Without a standard error, and under heavy tails where it dwarfs the quantiles, a tenth of
 	// the spread sets the digits.
 	within := func(spread float64) float64 {

@@ -45,3 +45,12 @@ func Align(rows [][]string) string {
 	}
 	return text.String()
 }
+
+// Shorten cuts the middle out of a text that has more than so many letters.
+func Shorten(text string, most int) string {
+	letters := []rune(text)
+	if len(letters) <= most {
+		return text
+	}
+	return string(letters[:most/2]) + "…" + string(letters[len(letters)-(most-1)/2:])
+}

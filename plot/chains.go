@@ -1,0 +1,210 @@
+package plot
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/plot/vg"
+
+	"github.com/mcl-lang/mcl/posterior"
+)
+
+// mostDivergences is how many a panel marks.
+const mostDivergences = 300
+
+// divergences returns the places of the divergent draws in a series, and their key if there are any.
+func divergences(d *posterior.Draws) (places []int, legend []key) {
+	for i, flag := range d.Column("divergent__") {
+		if flag > 0 {
+			places = append(places, i)
+		}
+	}
+	if len(places) > 0 {
+		legend = []key{{divergent(), fmt.Sprintf("divergent (%d)", len(places))}}
+	}
+	return thin(places, mostDivergences), legend
+}
+
+func divergent() style { return crosses.in(vermilion, 2) }
+
+// Trace draws each variable against the number of the draw. Four chains have colours, and the rest
+// are grey. Here and in the other plots of draws, names are as for [Select], and [TopLevel] chooses if there are none.
+func Trace(d *posterior.Draws, names ...string) (*Figure, error) {
+	const pointsInPanel = 3200
+	hues := []uint32{blue, orange, green, purple}
+	look := func(chain int) style {
+		if chain < len(hues) {
+			return line.in(hues[chain], 0.6)
+		}
+		return line.in(paleGrey, 0.5)
+	}
+	diverged, divergentKey := divergences(d)
+	panels, err := panelsOf(d, names, func(s series) (*panel, error) {
+		p := &panel{title: s.name, x: axis{label: "draw", flush: true, whole: true}, y: axis{label: "value"}}
+		chains := s.chains()
+		for c, chain := range slices.Backward(chains) {
+			points := make([]xy, len(chain))
+			for i, value := range chain {
+				points[i] = xy{float64(i + 1), value}
+			}
+			p.add(look(c), thin(points, clamp(pointsInPanel/len(chains), 10, 500)))
+		}
+		var marked []xy
+		for _, i := range diverged {
+			marked = append(marked, xy{float64(i%s.length + 1), s.values[i]})
+		}
+		p.add(divergent(), marked)
+		return p, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	var legend []key
+	for c := range min(len(d.Chains), len(hues)+1) {
+		legend = append(legend, key{look(c), fmt.Sprint("chain ", c+1)})
+	}
+	if len(d.Chains) > len(legend) {
+		legend[len(hues)].text = fmt.Sprintf("chains %d to %d", len(legend), len(d.Chains))
+	}
+	return grid(panels, 2, 108, append(legend, divergentKey...)...), nil
+}
+
+// Ranks draws for each chain a histogram of its ranks among all draws. They are level if the chains
+// agree (Vehtari, Gelman, Simpson, Carpenter and Bürkner 2021). It shows up to 32 chains.
+func Ranks(d *posterior.Draws, names ...string) (*Figure, error) {
+	bars, level := area.in(paleBlue, 0), line.in(ink, 0.4)
+	shown := min(len(d.Chains), 32)
+	panels, err := panelsOf(d, names, func(s series) (*panel, error) {
+		counts := rankCounts(s, clamp(s.length/20, 5, 20))[:shown]
+		bins, tallest := float64(len(counts[0])), slices.Max(slices.Concat(counts...))*1.1
+		p := &panel{title: s.name, x: axis{label: "rank (% of all draws)", flush: true}, y: axis{label: "chain", flush: true}}
+		var boxes, levels [][]xy
+		for c, chain := range counts {
+			base := float64(shown-1-c) - 0.4
+			for b, count := range chain {
+				boxes = append(boxes, box(100*float64(b)/bins, base, 100*float64(b+1)/bins, base+count/tallest))
+			}
+			even := base + float64(s.length)/bins/tallest
+			levels = append(levels, []xy{{0, even}, {100, even}})
+			p.y.names = append(p.y.names, strconv.Itoa(shown-c))
+		}
+		p.y.include(-0.5, float64(shown)-0.4)
+		p.add(bars, boxes...)
+		p.add(level, levels...)
+		return p, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return grid(panels, 3, max(120, 50+9*vg.Length(shown)), key{bars, "draws of the chain"}, key{level, "expected if the chains agree"}), nil
+}
+
+// rankCounts counts each chain's draws in equal bins of rank. Ties go by the draw's number, which favours no chain.
+func rankCounts(s series, bins int) [][]float64 {
+	order := make([]int, len(s.values))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(s.values[a], s.values[b]), a%s.length-b%s.length, a-b) })
+	counts := slices.Collect(slices.Chunk(make([]float64, len(order)/s.length*bins), bins))
+	for rank, i := range order {
+		counts[i/s.length][rank*bins/len(order)]++
+	}
+	return counts
+}
+
+// Autocorrelation draws that of each chain, and their mean, out to some lags past where it dies away.
+func Autocorrelation(d *posterior.Draws, names ...string) (*Figure, error) {
+	each, mean := line.in(paleGrey, 0.5), line.in(blue, 1.4)
+	panels, err := panelsOf(d, names, func(s series) (*panel, error) {
+		reach := 20
+		if time := d.Variable(slices.Index(d.Names, s.name)).IAT; time > 6 {
+			reach = int(min(3*time, float64(s.length)))
+		}
+		var lags []float64
+		for lag := 0; lag <= min(reach, s.length/2); lag += 1 + reach/80 {
+			lags = append(lags, float64(lag))
+		}
+		p := &panel{title: s.name, x: axis{label: "lag", flush: true, whole: true}, y: axis{label: "autocorrelation"}}
+		total := make([]float64, len(lags))
+		var curves [][]xy
+		for _, chain := range s.chains() {
+			if rho := autocorrelations(chain, lags); !math.IsNaN(rho[0]) {
+				floats.Add(total, rho)
+				curves = append(curves, zip(lags, rho))
+			}
+		}
+		floats.Scale(1/float64(len(curves)), total)
+		p.y.include(1)
+		p.add(each, thin(curves, 32)...)
+		p.add(line.in(ink, 0.4), []xy{{0, 0}, {slices.Max(lags), 0}})
+		p.add(mean, zip(lags, total))
+		return p, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return grid(panels, 3, 125, key{mean, "mean of the chains"}, key{each, "each chain"}), nil
+}
+
+// autocorrelations are NaN for a chain that never moves.
+func autocorrelations(chain, lags []float64) []float64 {
+	x := slices.Clone(chain)
+	floats.AddConst(-x[0], x)
+	floats.AddConst(-stat.Mean(x, nil), x)
+	rho, squares := make([]float64, len(lags)), floats.Dot(x, x)
+	for i, lag := range lags {
+		rho[i] = floats.Dot(x[int(lag):], x[:len(x)-int(lag)]) / squares
+	}
+	return rho
+}
+
+// Pairs draws each variable against each other one, with divergent draws marked, under their histograms.
+func Pairs(d *posterior.Draws, names ...string) (*Figure, error) {
+	chosen, err := choose(d, names, usualPairs, mostPairs)
+	if err != nil {
+		return nil, err
+	}
+	n := len(chosen)
+	if n < 2 {
+		return nil, fmt.Errorf("a plot of pairs needs a second variable beside %q", chosen[0].name)
+	}
+	diverged, legend := divergences(d)
+	axes, samples := make([]axis, n), make([]sample, n)
+	for i, s := range chosen {
+		samples[i] = newSample(s.values)
+		axes[i] = axis{label: s.name, whole: samples[i].discrete}
+		axes[i].include(samples[i].edges()...)
+		for _, at := range diverged {
+			if finite(s.values[at]) {
+				axes[i].include(s.values[at])
+			}
+		}
+		axes[i].fixed = true
+	}
+	panels := make([]*panel, n*n)
+	for i, s := range chosen {
+		panels[i*n+i] = &panel{x: axes[i], y: axis{label: s.name, bare: true, floor: true}}
+		panels[i*n+i].add(area.in(paleBlue, 0), samples[i].bars()...)
+		for j, other := range chosen[:i] {
+			points, p := zip(other.values, s.values), &panel{x: axes[j], y: axes[i]}
+			// Layers of faint dots add up where the draws are dense.
+			for layer := range slices.Chunk(thin(points, min(2000, 24000/(n*n))), 200) {
+				p.add(dots.in(blue, 1).faded(0.3), layer)
+			}
+			var marked []xy
+			for _, at := range diverged {
+				marked = append(marked, points[at])
+			}
+			p.add(divergent(), marked)
+			panels[i*n+j] = p
+		}
+	}
+	side := max(min(pageWidth, 60+130*vg.Length(n)), 75*vg.Length(n))
+	return &Figure{Width: side, Height: side, panels: panels, columns: n, packed: true, variables: n, legend: legend}, nil
+}

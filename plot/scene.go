@@ -1,0 +1,215 @@
+package plot
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"codeberg.org/go-fonts/liberation/liberationsansregular"
+	"git.sr.ht/~sbinet/gg"
+	"golang.org/x/image/font/opentype"
+	"golang.org/x/image/font/sfnt"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/vg"
+
+	"github.com/mcl-lang/mcl/internal/table"
+)
+
+// A scene is a figure that is ready for any format: shapes from back to front, and then labels.
+// Lengths are in points from the lower left corner.
+type scene struct {
+	size      vg.Point
+	shapes    []shape
+	labels    []label
+	font      *opentype.Font
+	anyLetter bool
+}
+
+// A shape is lines, dashes, areas or dots. Crosses have become lines.
+type shape struct {
+	style
+	pieces [][]vg.Point
+}
+
+// The lengths of a dash and of the gap after it.
+const dashOn, dashOff = 4, 3
+
+// An alignment is the share of a label's width that comes before its point.
+type alignment vg.Length
+
+const (
+	centre alignment = 0.5
+	right  alignment = 1
+)
+
+// A label is one line of text, placed by its baseline.
+type label struct {
+	text    string
+	at      vg.Point
+	size    vg.Length
+	align   alignment
+	upright bool // it reads upwards
+}
+
+func newScene(width, height vg.Length, anyLetter bool) (*scene, error) {
+	// Liberation Sans has the widths of Arial and Helvetica, so an SVG fits with any of the three.
+	typeface, err := opentype.Parse(liberationsansregular.TTF)
+	return &scene{size: vg.Point{X: width, Y: height}, font: typeface, anyLetter: anyLetter}, err
+}
+
+func (s *scene) add(look style, pieces ...[]vg.Point) {
+	if look.form == crosses {
+		var strokes [][]vg.Point
+		rising, falling := vg.Point{X: look.size, Y: look.size}, vg.Point{X: look.size, Y: -look.size}
+		for _, p := range slices.Concat(pieces...) {
+			strokes = append(strokes, []vg.Point{p.Sub(rising), p.Add(rising)}, []vg.Point{p.Sub(falling), p.Add(falling)})
+		}
+		look, pieces = style{line, look.colour, look.size / 2}, strokes
+	}
+	if pieces = slices.DeleteFunc(pieces, func(piece []vg.Point) bool { return len(piece) == 0 }); len(pieces) > 0 {
+		s.shapes = append(s.shapes, shape{look, pieces})
+	}
+}
+
+func (s *scene) face(size vg.Length) *font.Face {
+	return &font.Face{Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}, Face: s.font}
+}
+
+// glyph is 0 for a letter that the font lacks.
+func (s *scene) glyph(r rune) sfnt.GlyphIndex {
+	index, _ := s.font.GlyphIndex(nil, r) // an error comes with 0
+	return index
+}
+
+// legible escapes what cannot be shown, so that labels which differ still look different.
+func (s *scene) legible(text string) string {
+	var shown strings.Builder
+	for _, r := range table.Printable(text) {
+		if s.anyLetter || s.glyph(r) != 0 {
+			shown.WriteRune(r)
+		} else {
+			shown.WriteString(strings.Trim(fmt.Sprintf("%+q", r), "'"))
+		}
+	}
+	return shown.String()
+}
+
+// measure returns the width of a text without kerning. A letter from another font is taken to be square.
+func (s *scene) measure(text string, size vg.Length) (width vg.Length) {
+	face := s.face(size)
+	for _, r := range text {
+		if s.glyph(r) == 0 {
+			width += size
+		} else {
+			width += face.Width(string(r))
+		}
+	}
+	return width
+}
+
+// write adds a label. One that is longer than the room loses its middle, since names often differ only at their ends.
+func (s *scene) write(l label, room vg.Length) {
+	whole := s.legible(l.text)
+	l.text = whole
+	for keep := min(len(whole), int(room)); keep > 1 && s.measure(l.text, l.size) > room; keep-- {
+		l.text = table.Shorten(whole, keep)
+	}
+	if l.text != "" {
+		s.labels = append(s.labels, l)
+	}
+}
+
+// start returns where a label's first letter goes.
+func (s *scene) start(l label) vg.Point {
+	before := s.measure(l.text, l.size) * vg.Length(l.align)
+	if l.upright {
+		return l.at.Sub(vg.Point{Y: before})
+	}
+	return l.at.Sub(vg.Point{X: before})
+}
+
+func (s *scene) draw(c vg.Canvas) {
+	c.Push()
+	defer c.Pop()
+	for _, sh := range s.shapes {
+		var path vg.Path
+		for _, piece := range sh.pieces {
+			for i, p := range piece {
+				switch {
+				case sh.form == dots:
+					path.Move(p.Add(vg.Point{X: sh.size}))
+					path.Arc(p, sh.size, 0, 2*math.Pi)
+				case i == 0:
+					path.Move(p)
+				default:
+					path.Line(p)
+				}
+			}
+		}
+		c.SetColor(sh.colour)
+		c.SetLineWidth(sh.size)
+		if c.SetLineDash(nil, 0); sh.form == dashes {
+			c.SetLineDash([]vg.Length{dashOn, dashOff}, 0)
+		}
+		if sh.form == area || sh.form == dots {
+			c.Fill(path)
+		} else {
+			c.Stroke(path)
+		}
+	}
+	c.SetColor(rgb(ink))
+	for _, l := range s.labels {
+		c.Push()
+		if c.Translate(s.start(l)); l.upright {
+			c.Rotate(math.Pi / 2)
+		}
+		c.FillString(*s.face(l.size), vg.Point{}, l.text)
+		c.Pop()
+	}
+}
+
+func (s *scene) writePNG(w io.Writer) error {
+	const printDPI, mostPixels = 300, 16e6
+	dpi := min(printDPI, math.Sqrt(mostPixels/(s.size.X.Dots(1)*s.size.Y.Dots(1))))
+	pixel := func(p vg.Point) (x, y float64) { return p.X.Dots(dpi), (s.size.Y - p.Y).Dots(dpi) }
+	c := gg.NewContext(int(s.size.X.Dots(dpi)), int(s.size.Y.Dots(dpi)))
+	c.SetColor(rgb(white))
+	c.Clear()
+	c.SetLineCapButt()
+	c.SetLineJoinBevel()
+	for _, sh := range s.shapes {
+		c.SetColor(sh.colour)
+		c.SetLineWidth(sh.size.Dots(dpi))
+		if c.SetDash(); sh.form == dashes {
+			c.SetDash(vg.Points(dashOn).Dots(dpi), vg.Points(dashOff).Dots(dpi))
+		}
+		for _, piece := range sh.pieces {
+			c.NewSubPath()
+			for _, p := range piece {
+				if x, y := pixel(p); sh.form == dots {
+					c.DrawRegularPolygon(16, x, y, sh.size.Dots(dpi), 0)
+				} else {
+					c.LineTo(x, y)
+				}
+			}
+		}
+		if sh.form == area || sh.form == dots {
+			c.Fill()
+		} else {
+			c.Stroke()
+		}
+	}
+	c.SetColor(rgb(ink))
+	for _, l := range s.labels {
+		x, y := pixel(s.start(l))
+		x, y = math.Round(x), math.Round(y)
+		if c.Identity(); l.upright {
+			c.RotateAbout(-math.Pi/2, x, y)
+		}
+		c.SetFontFace(s.face(l.size).FontFace(dpi))
+		c.DrawString(l.text, x, y)
+	}
+	return c.EncodePNG(w)
+}

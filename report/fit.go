@@ -1,0 +1,33 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/plot"
+)
+
+// Fit writes the page for a fit.
+func Fit(w io.Writer, fit *mcl.Fit, about About) error {
+	p := &page{
+		About: about, Verdict: "Converged", Faults: fit.Faults, Warnings: fit.Warnings, Table: fit.Rows(),
+		Run: fmt.Sprintf("Method: %s. Iterations: %d. Observations: %d.", fit.Method, fit.Iterations, fit.Observations),
+	}
+	if fit.MAP {
+		p.Run = "The posterior mode. " + p.Run
+	}
+	if !fit.Converged && len(fit.Faults) == 0 {
+		p.Faults = []string{"The search was stopped before it converged."}
+	}
+	_, p.AfterTable, _ = strings.Cut(fit.String(), "\n\n") // the likelihood, correlations and other optima
+	var names []string
+	for _, e := range fit.Estimates {
+		names = append(names, e.Name)
+	}
+	if err := p.addIntervals(names, func(names ...string) (*plot.Figure, error) { return plot.Estimates(fit, names...) }); err != nil {
+		return err
+	}
+	return p.write(w)
+}

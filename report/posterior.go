@@ -1,0 +1,106 @@
+package report
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/plot"
+	"github.com/mcl-lang/mcl/posterior"
+)
+
+// Posterior writes the page for a set of draws.
+func Posterior(w io.Writer, post *mcl.Posterior, about About) error {
+	summary := post.Summary()
+	if post.Len() == 0 || len(summary) == 0 {
+		return errors.New("there are no draws to report on")
+	}
+	p := &page{
+		About: about, Verdict: "Converged", Faults: post.Faults, Warnings: post.Warnings, Table: summary.Rows(post.Draws),
+		Run: fmt.Sprintf("Chains: %d. Draws in each: %d. Divergences: %d.", len(post.Chains), post.Len(), post.Divergences()),
+	}
+	if post.Method != "" {
+		p.Run += fmt.Sprintf(" Method: %s. Seed: %d.", post.Method, post.Seed)
+	}
+	if slices.ContainsFunc(p.Table, func(row []string) bool { return len(row) == 1 }) && len(summary) <= mostRows {
+		p.FullTable = posterior.Summary{}.Rows(nil)
+		for _, v := range summary {
+			p.FullTable = append(p.FullTable, v.Cells())
+		}
+	}
+	varying := slices.DeleteFunc(slices.Clone(summary), func(v posterior.Variable) bool { return v.Constant })
+	if len(varying) > 0 {
+		if err := p.addPlots(post.Draws, varying); err != nil {
+			return err
+		}
+	}
+	return p.write(w)
+}
+
+func namesOf(s posterior.Summary) (names []string) {
+	for _, v := range s {
+		names = append(names, v.Name)
+	}
+	return names
+}
+
+// worstMixing returns the variables that fall furthest short of the marks of convergence, or come nearest to it.
+func worstMixing(s posterior.Summary, count int) []string {
+	goal := posterior.Trusted()
+	shortfall := func(v posterior.Variable) (worst float64) {
+		for _, ratio := range []float64{(v.RHat - 1) / (goal.RHat - 1), goal.BulkESS / v.ESSBulk, goal.TailESS / v.ESSTail} {
+			if !math.IsNaN(ratio) {
+				worst = max(worst, ratio)
+			}
+		}
+		return worst
+	}
+	s = slices.Clone(s)
+	slices.SortStableFunc(s, func(a, b posterior.Variable) int { return cmp.Compare(shortfall(b), shortfall(a)) })
+	return namesOf(s[:min(len(s), count)])
+}
+
+func (p *page) addPlots(d *posterior.Draws, varying posterior.Summary) error {
+	names, worst := namesOf(varying), worstMixing(varying, 3)
+	top := plot.TopLevel(names, 9)
+	densities := section{Heading: "Top-level variables"}
+	mixing := section{Heading: "The variables that mix worst", Guide: "Chains that agree overlap in the traces, and have level histograms of ranks. " +
+		"Four chains are in colour and any others in grey. Crosses mark divergent draws."}
+	pairs := section{Heading: "Pairs", Guide: "A narrow ridge shows variables that the data cannot tell apart. Divergent draws gather where the posterior is hard to explore."}
+	var errs []error
+	each := func(s *section, what string, names []string, draw func(*posterior.Draws, ...string) (*plot.Figure, error)) {
+		for _, name := range names {
+			f, err := draw(d, name)
+			if err == nil {
+				f.Width, f.Height, f.HideLegend = figureWidth, 150, true
+				if what == "Ranks" {
+					f.Height = 210
+				}
+			}
+			errs = append(errs, s.add(what+" of "+name, f, err))
+		}
+	}
+	each(&densities, "Density", top, func(d *posterior.Draws, names ...string) (*plot.Figure, error) {
+		return plot.Density(d, plot.Against{}, names...)
+	})
+	each(&mixing, "Trace", worst, plot.Trace)
+	each(&mixing, "Ranks", worst, plot.Ranks)
+	p.Sections = []section{densities, mixing}
+	if len(p.Faults) > 0 {
+		slices.Reverse(p.Sections)
+	}
+	errs = append(errs, p.addIntervals(names, func(names ...string) (*plot.Figure, error) { return plot.Intervals(d, names...) }))
+	if len(names) > 1 {
+		f, err := plot.Pairs(d, append(plot.TopLevel(names, 3), worst[0])...)
+		if err == nil {
+			f.Width, f.Height = min(f.Width, 400), min(f.Height, 400)
+		}
+		errs = append(errs, pairs.add("Pairs of the top-level variables and the one that mixes worst", f, err))
+		p.Sections = append(p.Sections, pairs)
+	}
+	return cmp.Or(errs...)
+}

@@ -1,0 +1,109 @@
+// Package report writes a posterior or a fit as one HTML page that needs no scripts and no network.
+// The verdict comes first, then the model, the table and the plots that matter.
+package report
+
+import (
+	_ "embed"
+	"fmt"
+	"html/template"
+	"io"
+	"strings"
+
+	"github.com/mcl-lang/mcl/plot"
+)
+
+// About says what a result came from. All of it is optional.
+type About struct {
+	Title  string
+	Source string   // the text of the model
+	Notes  []string // such as those of Problem.Notes
+}
+
+//go:embed page.html
+var layout string
+
+// mostRows is the length of the full table, past which the file of results serves better.
+const mostRows = 5000
+
+// A page is what the layout is filled from.
+type page struct {
+	About
+	Verdict, Run     string
+	Faults, Warnings []string
+	Table, FullTable [][]string // headings first
+	AfterTable       string
+	Sections         []section
+}
+
+// A section is some figures under a heading that says how to read them.
+type section struct {
+	Heading, Guide string
+	Figures        []figure
+}
+
+type figure struct {
+	Description string
+	SVG         template.HTML
+}
+
+// Figures are narrow enough for a phone, and stand side by side on a wider screen.
+const figureWidth = 260
+
+// add draws a figure, if there is one, at the end of the section.
+func (s *section) add(description string, f *plot.Figure, err error) error {
+	if err != nil {
+		return err
+	}
+	var svg strings.Builder
+	if err := f.Write(&svg, plot.SVG); err != nil {
+		return err
+	}
+	s.Figures = append(s.Figures, figure{description, template.HTML(svg.String())}) // package plot escapes its labels
+	return nil
+}
+
+// addIntervals draws the scalars together, and then each of the first few arrays.
+func (p *page) addIntervals(names []string, draw func(names ...string) (*plot.Figure, error)) error {
+	const mostArrays, mostElements = 8, 30
+	s := section{Heading: "Intervals"}
+	var arrays []string
+	elements := map[string][]string{}
+	for _, name := range names {
+		array := plot.ArrayOf(name)
+		if array == name {
+			array = ""
+		}
+		if elements[array] == nil {
+			arrays = append(arrays, array)
+		}
+		elements[array] = append(elements[array], name)
+	}
+	for _, array := range arrays[:min(len(arrays), mostArrays)] {
+		all := elements[array]
+		f, err := draw(all[:min(len(all), mostElements)]...)
+		if err == nil {
+			if f.Width = figureWidth; len(all) > mostElements {
+				f.Title = fmt.Sprintf("the first %d of %d", mostElements, len(all))
+			}
+		}
+		if err := s.add("Intervals of "+all[0]+" and those after it", f, err); err != nil {
+			return err
+		}
+	}
+	p.Sections = append(p.Sections, s)
+	return nil
+}
+
+// write parses the layout only now, so that a program pays for it only when it makes a report.
+func (p *page) write(w io.Writer) error {
+	parsed, err := template.New("page").Parse(layout)
+	if err != nil {
+		return err
+	}
+	var text strings.Builder
+	if err := parsed.Execute(&text, p); err != nil {
+		return err
+	}
+	_, err = io.WriteString(w, text.String())
+	return err
+}
