@@ -141,7 +141,7 @@ func (t *tracer) reference(e lang.Expr) (value, error) {
 	v.Array, err = choose(part, part.chosenBy, read)
 	if v.Array = t.frame.narrow(v.Array); x.origin != nil && part.chosenBy == nil {
 		if v.origin = x.origin; !part.whole {
-			v.origin = &origin{x.origin.variable, func() ad.Value { return part.of(x.origin.positions()) }}
+			v.origin = &origin{x.origin.variable, func() ad.Value { return x.origin.positionsOf(part) }}
 		}
 	}
 	return v, err

@@ -33,9 +33,17 @@ func listsLabels(s *lang.Declare) bool { return hasSize(s, countOf(s)) }
 // need its labels to find their order. It stays below whatever defines its own sizes.
 func labelsFirst(body []lang.Stmt) []lang.Stmt {
 	body = slices.Clone(body)
+	sized := map[string]bool{}
 	for i, s := range body {
+		d, ok := s.(*lang.Declare)
+		if !ok {
+			continue
+		}
+		for _, e := range d.Type.Sizes {
+			sized[e.Where().Text()] = true
+		}
 		count := countOf(s)
-		if count == "" || s.(*lang.Declare).Default != nil {
+		if !sized[count] || d.Default != nil {
 			continue
 		}
 		uses, to := namesIn(s), i

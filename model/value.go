@@ -162,6 +162,18 @@ func (o *origin) positions() ad.Value {
 	return counting(0, whole.Size()).Reshape(whole.Shape()...)
 }
 
+// positionsOf returns the positions of a part, at a cost that does not grow with the whole variable.
+func (o *origin) positionsOf(part selection) ad.Value {
+	if o.part != nil {
+		return part.of(o.part())
+	}
+	positions := make([]float64, len(part.index))
+	for i, at := range part.index {
+		positions[i] = float64(at)
+	}
+	return ad.Vector(positions...).Split(part.loop, part.shape...)
+}
+
 // counting returns the n whole numbers from first.
 func counting(first float64, n int) ad.Value {
 	if n > ad.MaxSize {
