@@ -266,10 +266,8 @@ func (f *fitter) estimate(ctx context.Context) {
 			if e.Lo, e.Hi = f.extent(ctx, f.Saved.Element(i), z95*z95/2, e.SE); math.IsNaN(e.Lo) || math.IsNaN(e.Hi) {
 				fit.Warnings = append(fit.Warnings, "the profile of "+listed([]string{e.Name})+" could not be followed to the end of its interval")
 			}
-		case isParameter && element.Coordinate >= 0: // symmetric in the coordinate, and so within the bounds
-			x, reach := best.X[element.Coordinate], z95*floats.Norm(best.Root.RawRowView(element.Coordinate), 2)
-			a, b := element.Value(x-reach), element.Value(x+reach)
-			e.Lo, e.Hi = min(a, b), max(a, b)
+		case isParameter && element.Coordinate >= 0:
+			e.Lo, e.Hi = max(e.Lo, element.Lo), min(e.Hi, element.Hi)
 		}
 		fit.Estimates = append(fit.Estimates, e)
 	}

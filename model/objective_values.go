@@ -107,12 +107,6 @@ func (e Element) Free(value float64) float64 {
 	return stdlib.Constraint{Lo: ad.Scalar(e.Lo), Hi: ad.Scalar(e.Hi)}.Unconstrain(ad.Scalar(value)).Floats()[0]
 }
 
-// Value undoes Free.
-func (e Element) Value(free float64) float64 {
-	x, _ := stdlib.Constraint{Lo: ad.Scalar(e.Lo), Hi: ad.Scalar(e.Hi)}.Constrain(ad.Vector(free), nil)
-	return x.Floats()[0]
-}
-
 // A Coordinate says what one of the unconstrained numbers stands for.
 type Coordinate struct {
 	// Name is that of an element, or of a whole parameter whose Form binds its elements together.
@@ -161,8 +155,8 @@ func (o *Objective) Freedom() int {
 	return n
 }
 
-// mostJacobian is the most numbers in a Jacobian of residuals. Past it, Newton's method is cheaper.
-const mostJacobian = 1 << 22
+// mostQRWork bounds the rows of a Jacobian of residuals times the square of its columns. Past it, Newton's method is far cheaper.
+const mostQRWork = 1 << 26
 
 // findResiduals looks for a least-squares problem: normal terms, whose means depend on
 // parameters that neither their scales nor any other terms depend on.
@@ -207,7 +201,7 @@ func (o *Objective) findResiduals() {
 			fitted = append(fitted, k)
 		}
 	}
-	if size := ad.Concat(residuals...).Size() * len(fitted); size > 0 && size <= mostJacobian {
+	if work := ad.Concat(residuals...).Size() * len(fitted) * len(fitted); work > 0 && work <= mostQRWork {
 		o.Residuals, o.Fitted = o.newMapping(residuals...), fitted
 	}
 }

@@ -99,9 +99,10 @@ func Profile(ctx context.Context, f Objective, x []float64, fixed []int, springs
 func Extreme(ctx context.Context, f Objective, x []float64, quantity Quantity, drop, reach float64) float64 {
 	least, centre, all := f.Loss(x), quantity(x, nil), span(len(x))
 	inside, value, found := x, centre, true
+	travelled := math.Abs(reach) // the spring slackens with it, so as not to swamp a profile that levels off
 	// The root of the rise is straight in the goal where the loss is quadratic.
 	excess := func(t float64) float64 {
-		spring := Spring{quantity, centre + t*reach, math.Abs(reach) * max(1, t) / 30 / math.Sqrt(2*drop)}
+		spring := Spring{quantity, centre + t*reach, travelled / 30 / math.Sqrt(2*drop)}
 		end, ok := relax(ctx, sprung{f, []Spring{spring}}, inside, all)
 		rise := orInf(f.Loss(end)) - least
 		if value, found = quantity(end, nil), ok; rise <= drop {
@@ -111,7 +112,8 @@ func Extreme(ctx context.Context, f Objective, x []float64, quantity Quantity, d
 	}
 	lo, below := 0.0, -1.0
 	for t := 1.0; t < 1e15 && ctx.Err() == nil; t *= 2 {
-		before, above := value, excess(t)
+		before := value
+		above := excess(t)
 		if above > 0 {
 			if t = solve(excess, lo, below, t, above, 1e-9); math.Abs(excess(t)) > 1e-3 || !found {
 				return math.NaN()
@@ -121,7 +123,7 @@ func Extreme(ctx context.Context, f Objective, x []float64, quantity Quantity, d
 		if t > 4 && math.Abs(value-before) <= 1e-7*math.Abs(reach) {
 			return value // it has met a bound
 		}
-		lo, below = t, above
+		lo, below, travelled = t, above, max(travelled, math.Abs(value-centre))
 	}
 	return math.Copysign(math.Inf(1), reach)
 }

@@ -236,18 +236,16 @@ func (s *search) basis(free []int) (basis *mat.Dense, singular []int) {
 // inverseRoot returns R with R Rᵀ the inverse of a matrix whose diagonal is about 1,
 // and apart from that the directions in which the matrix is not positive.
 func inverseRoot(m *mat.SymDense) (root *mat.Dense, flat [][]float64) {
-	var cholesky mat.Cholesky
-	var inverse mat.TriDense
-	if cholesky.Factorize(m) && cholesky.Cond() < 1e10 && inverse.InverseTri(cholesky.RawU()) == nil {
-		return mat.DenseCopyOf(&inverse), nil
+	if root = inverseCholesky(m); root != nil {
+		return root, nil
 	}
-	var eigen mat.EigenSym
-	if n := m.SymmetricDim(); !allFinite(m.RawSymmetric().Data) || !eigen.Factorize(m, true) {
-		return nil, [][]float64{slices.Repeat([]float64{1}, n)}
+	axes, values := diagonalise(m)
+	if axes == nil {
+		return nil, [][]float64{slices.Repeat([]float64{1}, m.SymmetricDim())}
 	}
 	var columns [][]float64
-	for k, value := range eigen.RawValues() {
-		if axis := mat.Col(nil, k, eigen.RawQ()); value > 1e-12 {
+	for k, value := range values {
+		if axis := mat.Col(nil, k, axes); value > 1e-12 {
 			floats.Scale(1/math.Sqrt(value), axis)
 			columns = append(columns, axis)
 		} else {

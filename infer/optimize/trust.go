@@ -13,7 +13,7 @@ import (
 // A quadratic models the loss near a point, along axes on which it has no cross terms.
 // A step of c changes the loss by Σ slope c + curve c²/2.
 type quadratic struct {
-	axes         *mat.Dense // columns, of length 1 in scaled coordinates
+	axes         *mat.Dense // columns
 	slope, curve []float64
 }
 
@@ -125,13 +125,11 @@ func (s *search) newton(free []int) {
 				hessian.SetSym(k, l, columns.At(i, l)/cmp.Or(scale[k], 1)/cmp.Or(scale[l], 1))
 			}
 		}
-		var eigen mat.EigenSym
-		if !allFinite(hessian.RawSymmetric().Data) || !allFinite(grad) || !eigen.Factorize(hessian, true) {
+		vectors, curves := diagonalise(hessian)
+		if vectors == nil || !allFinite(grad) {
 			return nil
 		}
-		var vectors mat.Dense
-		eigen.VectorsTo(&vectors)
-		q := &quadratic{axes: unscaled(&vectors, len(s.X), free, scale), curve: eigen.Values(nil)}
+		q := &quadratic{axes: unscaled(vectors, len(s.X), free, scale), curve: curves}
 		q.slope = times(q.axes.T(), grad)
 		floor := max(1e-14*floats.Norm(q.curve, math.Inf(1)), 1e-100)
 		for k, curve := range q.curve {
@@ -146,6 +144,31 @@ func (s *search) newton(free []int) {
 		tolerance: func(loss float64) float64 { return s.tolerance(noise(loss)) },
 		radius:    math.Sqrt(2 + 2*math.Abs(s.Result.Loss)),
 	}, s.Result.Loss)
+}
+
+// diagonalise returns axes on which a matrix is diagonal, with that diagonal, or nil.
+// They are its eigenvectors, unless it is large and Cholesky's far cheaper ones will do.
+func diagonalise(m *mat.SymDense) (axes *mat.Dense, diagonal []float64) {
+	if n := m.SymmetricDim(); n > mostForNewton {
+		if axes = inverseCholesky(m); axes != nil {
+			return axes, slices.Repeat([]float64{1}, n)
+		}
+	}
+	var eigen mat.EigenSym
+	if !allFinite(m.RawSymmetric().Data) || !eigen.Factorize(m, true) {
+		return nil, nil
+	}
+	return mat.DenseCopyOf(eigen.RawQ()), eigen.RawValues()
+}
+
+// inverseCholesky returns R with R Rᵀ the inverse of m, or nil if m is not safely positive.
+func inverseCholesky(m *mat.SymDense) *mat.Dense {
+	var cholesky mat.Cholesky
+	var inverse mat.TriDense
+	if !cholesky.Factorize(m) || !(cholesky.Cond() < 1e10) || inverse.InverseTri(cholesky.RawU()) != nil {
+		return nil
+	}
+	return mat.DenseCopyOf(&inverse)
 }
 
 // unscaled turns columns over some scaled coordinates into columns over all n.
