@@ -10,12 +10,12 @@ type builder struct {
 	err  *Error
 }
 
-func (b *builder) fail(at Node, format string, args ...any) *Error {
+func (b *builder) fail(at Node, format string, args ...any) recorded {
 	err := Errorf(at, format, args...)
 	if b.err == nil {
 		b.err = err
 	}
-	return err
+	return recorded{err}
 }
 
 func (b *builder) file(text *textRule) *File {

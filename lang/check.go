@@ -95,18 +95,18 @@ func newChecker(funcs []*Func, lib Library) *checker {
 	return c
 }
 
-func (c *checker) fail(at Node, format string, args ...any) *Error {
+func (c *checker) fail(at Node, format string, args ...any) recorded {
 	err := Errorf(at, format, args...)
 	if !c.full() {
 		c.errs = append(c.errs, err)
 	}
-	return err
+	return recorded{err}
 }
 
 // full reports whether further errors would be dropped, so that work on their wording can be skipped.
 func (c *checker) full() bool { return len(c.errs) == maxErrors }
 
-func (c *checker) redefined(name, earlier *Name) *Error {
+func (c *checker) redefined(name, earlier *Name) recorded {
 	line := 0
 	if !c.full() {
 		line = lineOf(earlier)
@@ -243,8 +243,8 @@ func (c *checker) set(name *Name) *variable {
 func (c *checker) update(name *Name) {
 	if v := c.lookup(name.Name); v != nil {
 		c.writable(name, v)
-	} else if err := c.unknownVariable(name); err.Help == "" {
-		err.Help = "give it a value first, such as " + name.Name + " = 0 or " + name.Name + " = zeros(N)"
+	} else if err := c.unknownVariable(name); !err.hasHelp() {
+		err.WithHelp("give it a value first, such as %s = 0 or %[1]s = zeros(N)", name.Name)
 	}
 }
 
@@ -285,8 +285,8 @@ func (c *checker) tilde(s *Tilde) {
 		c.bind(name, parameter).hasPrior = true
 	case name != nil && v == nil:
 		c.exprs(indices)
-		if err := c.unknownVariable(name); err.Help == "" {
-			err.Help = "declare it first: data in the data block and a parameter in prior, as " + name.Name + ": real[N]"
+		if err := c.unknownVariable(name); !err.hasHelp() {
+			err.WithHelp("declare it first: data in the data block and a parameter in prior, as %s: real[N]", name.Name)
 		}
 	default:
 		c.expr(s.Left)

@@ -97,6 +97,19 @@ func (e *Error) Error() string {
 // Unwrap returns the underlying error.
 func (e *Error) Unwrap() error { return e.Err }
 
+// A recorded is an error that is already on its way to the user, and needs no handling but may gain a fix.
+type recorded struct{ err *Error }
+
+func (r recorded) WithHelp(format string, args ...any) recorded {
+	return recorded{r.err.WithHelp(format, args...)}
+}
+
+func (r recorded) suggest(name string, candidates []string) recorded {
+	return recorded{r.err.suggest(name, candidates)}
+}
+
+func (r recorded) hasHelp() bool { return r.err.Help != "" }
+
 // Errors is several errors at once.
 type Errors []*Error
 

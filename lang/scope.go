@@ -128,15 +128,15 @@ func (c *checker) read(name *Name) {
 	}
 	if c.funcs[name.Name] != nil {
 		c.uses(name)
-	} else if err := c.unknownVariable(name); err.Help == "" && c.lib.Has(name.Name) {
+	} else if err := c.unknownVariable(name); !err.hasHelp() && c.lib.Has(name.Name) {
 		err.WithHelp("%s is a function, which needs its arguments in brackets; a variable of that name must be defined first", name.Name)
 	}
 }
 
 // unknownVariable reports a name once, however often it is used.
-func (c *checker) unknownVariable(name *Name) *Error {
+func (c *checker) unknownVariable(name *Name) recorded {
 	if c.unknown[name.Name] || c.full() {
-		return &Error{}
+		return recorded{&Error{}}
 	}
 	c.unknown[name.Name] = true
 	err := c.fail(name, "%s is not defined", name.Name)
