@@ -84,9 +84,9 @@ func (a *attempt) reach(planned int) bool {
 }
 
 func (a *attempt) summarise() {
-	a.summary, _ = posterior.Summarize(context.Background(), a.recording.draws(), a.Threads) // it fails only when cancelled
+	a.summary, _ = posterior.Summarize(context.Background(), a.draws(), a.Threads) // it fails only when cancelled
 	if a.turns != nil {
-		allowForDependence(a.recording.draws(), a.summary)
+		allowForDependence(a.draws(), a.summary)
 	}
 }
 
@@ -131,7 +131,7 @@ func (a *attempt) converge() ending {
 // check returns by what factor the draws must grow to meet the goal, with the least ESS and
 // the greatest autocorrelation time. It judges all variables only once the worst have passed.
 func (a *attempt) check(goal posterior.Goal, worst *[]int) (factor, ess, tau float64) {
-	draws := a.recording.draws()
+	draws := a.draws()
 	var some posterior.Summary
 	for _, column := range *worst {
 		some = append(some, draws.Variable(column))
@@ -184,7 +184,7 @@ func (a *attempt) result() *Result {
 		a.summarise()
 	}
 	result := &Result{
-		Draws: a.recording.draws(), Summary: a.summary, Method: a.method, Reason: a.reason, Warmup: a.warmup.draws, Thin: a.thin,
+		Draws: a.draws(), Summary: a.summary, Method: a.method, Reason: a.reason, Warmup: a.warmup.draws, Thin: a.thin,
 		Gradients: a.gradients(), Step: a.chains[0].step, Acceptance: a.acceptance(),
 	}
 	var transitions int

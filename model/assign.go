@@ -66,9 +66,6 @@ func (t *tracer) reshapeVariable(s *lang.Assign, v *variable, x value) error {
 // update writes x to part of a variable, by the assignment's operator and under the open conditions.
 func (t *tracer) update(s *lang.Assign, v *variable, part selection, x ad.Value) error {
 	if v.owner != nil && v.adding {
-		if part.repeats() {
-			return stdlib.ErrVaries // only the last addition to an element counts
-		}
 		if s.Op == lang.Sub {
 			x = x.Neg()
 		}
@@ -76,6 +73,13 @@ func (t *tracer) update(s *lang.Assign, v *variable, part selection, x ad.Value)
 			x = ad.Where(t.mask, x, ad.Scalar(0))
 		}
 		return t.write(v, part, x)
+	}
+	if s.Op != "" && part.repeats() {
+		if s.Op != lang.Add && s.Op != lang.Sub {
+			return lang.Errorf(s, "the index picks an element of %s more than once, which only += and -= allow", v.name).
+				WithHelp("write a loop over the index")
+		}
+		x = part.pooled(x)
 	}
 	if s.Op != "" || v.masks < t.masks {
 		old, err := t.read(v, part)

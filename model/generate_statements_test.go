@@ -143,13 +143,16 @@ func (g *generator) assignment() phrase {
 	s, _ := g.symbol(func(s symbol) bool { return s.writable })
 	vector := len(s.shape) > 0 && g.IntN(3) == 0
 	at, op, x := g.place(s, vector), oneOf(g, "=", "=", "=", "+=", "+=", "-=", "*="), g.value(vector, g.IntN(3))
+	if op == "*=" && vector {
+		op = "+=" // only sums may pick an element twice
+	}
 	if op != "=" {
 		x = pairwise("%s * %s", times, literal(0.5), g.bounded(x))
 	}
 	return phrase{fmt.Sprint(at.text, " ", op, " ", x.text), func(m memory) numbers {
-		values, old, changed := x.run(m), m[s.name], slices.Clone(m[s.name])
+		values, changed := x.run(m), slices.Clone(m[s.name])
 		for k, i := range at.positions(m) {
-			changed[i] = map[string]complex128{"=": values[k], "+=": old[i] + values[k], "-=": old[i] - values[k], "*=": old[i] * values[k]}[op]
+			changed[i] = map[string]complex128{"=": values[k], "+=": changed[i] + values[k], "-=": changed[i] - values[k], "*=": changed[i] * values[k]}[op]
 		}
 		m[s.name] = changed
 		return nil

@@ -45,6 +45,23 @@ func (s selection) repeats() bool {
 	return false
 }
 
+// pooled gives each element of x the sum of all those that go to the same place, so that s[g] += y adds every y.
+func (s selection) pooled(x ad.Value) ad.Value {
+	loop, n := deeper(s.loop, x.Loop()), s.size()
+	index := s.indexIn(loop)
+	leaders, first := make([]int32, len(index)), map[int32]int32{}
+	for i, at := range index {
+		if i%n == 0 {
+			clear(first)
+		}
+		if _, seen := first[at]; !seen {
+			first[at] = int32(i)
+		}
+		leaders[i] = first[at]
+	}
+	return x.In(loop).Scatter(leaders, len(leaders)).Pick(loop, leaders, s.shape...)
+}
+
 func product(lengths []int) int {
 	n := 1
 	for _, length := range lengths {

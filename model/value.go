@@ -123,13 +123,21 @@ func suggest(err *lang.Error, name string, candidates []string) *lang.Error {
 	if near := lang.Nearest(name, candidates); near != "" {
 		return err.WithHelp("did you mean %q?", near)
 	}
-	if len(candidates) > 12 {
-		return err.WithHelp("there are %q and %d more", candidates[:12], len(candidates)-12)
+	const most = 12
+	var listed []string
+	for _, candidate := range candidates {
+		if text := strconv.Quote(candidate); !slices.Contains(listed, text) {
+			if len(listed) == most {
+				listed = append(listed, "and more")
+				break
+			}
+			listed = append(listed, text)
+		}
 	}
-	if len(candidates) > 0 {
-		return err.WithHelp("there are %q", candidates)
+	if listed == nil {
+		return err
 	}
-	return err
+	return err.WithHelp("there are %s", strings.Join(listed, ", "))
 }
 
 // elementName names element i of an array: theta[2], L[2,1], a[Aitkin].
