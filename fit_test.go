@@ -11,7 +11,7 @@ import (
 	"github.com/mcl-lang/mcl"
 )
 
-func problemOf(t *testing.T, source string, data ...mcl.Source) *mcl.Problem {
+func problemOf(t testing.TB, source string, data ...mcl.Source) *mcl.Problem {
 	t.Helper()
 	return must(must(mcl.Compile("model.mcl", source)).Bind(t.Context(), data...))
 }

@@ -22,6 +22,8 @@ type Posterior struct {
 	Acceptance float64
 	// Faults says why the draws cannot be trusted, if so. Warnings are less grave.
 	Faults, Warnings []string
+	// Notes says what a prediction did with new rows and labels.
+	Notes []string
 
 	summary posterior.Summary
 }

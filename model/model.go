@@ -72,6 +72,14 @@ type Problem struct {
 	effects
 	saved []saved
 
+	// What a later trace starts from: the scopes of the prior and of the last block, and what the data was given and yielded.
+	prior, last    *scope
+	imputations    []*imputation
+	set            map[string]ad.Value
+	dataStatistics []statistic
+	// training is set if the data is new rows.
+	training *records
+
 	space func() (*Space, error)
 }
 
@@ -95,9 +103,11 @@ func (m *Model) Bind(ctx context.Context, sources []data.Source, set map[string]
 		return nil, err
 	}
 	p := &Problem{file: m.File, data: &scope{parent: predefined(), sealed: true}}
-	if err := block.run(m.tracer(ctx, p.data), body); err != nil {
+	t := m.tracer(ctx, p.data)
+	if err := block.run(t, body); err != nil {
 		return nil, err
 	}
+	p.set, p.dataStatistics = block.set, t.statistics
 	imputations, err := p.trace(m.tracer(ctx, p.data), nil)
 	if err == nil && imputations != nil {
 		_, err = p.trace(m.tracer(ctx, p.data), imputations)
@@ -180,7 +190,7 @@ func (p *Problem) trace(t *tracer, imputations []*imputation) ([]*imputation, er
 	for i, value := range ad.Settle(termValues(t.terms)...) {
 		t.terms[i].value = value
 	}
-	p.effects = t.effects
+	p.effects, p.prior, p.last, p.imputations = t.effects, prior, predict, imputations
 	if err := p.checkSavedSize(); err != nil {
 		return nil, err
 	}

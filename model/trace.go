@@ -14,7 +14,7 @@ import (
 // Limits on a model's work when it is bound, far above what loops that become vectors need.
 const (
 	maxStatements  = 2_000_000
-	maxExpressions = 8_000_000
+	maxExpressions = 4_000_000
 	maxCallDepth   = 200
 )
 
@@ -38,6 +38,8 @@ type tracer struct {
 	// gaps is set where missing values pass through as NaN, and collects the values that held them.
 	gaps        *[]value
 	imputations []*imputation
+	// training is set on new rows.
+	training *records
 
 	unrollAll                      bool // for tests, whose oracle is the unrolled model
 	statements, expressions, depth int
@@ -60,6 +62,8 @@ type effects struct {
 	uniforms   []ad.Value // inputs that stand for random numbers
 	needs      []need
 	steps      []ad.Value // what step functions have made of parameters, outside predict
+	statistics []statistic
+	sightings  []sighting
 }
 
 func newTracer(ctx context.Context, funcs []*lang.Func, data *scope) *tracer {

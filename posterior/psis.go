@@ -20,6 +20,7 @@ type Smoother struct {
 	top    []int // where the largest weights are
 	excess []float64
 	grid   []float64
+	raw    []float64 // a tail before it was smoothed
 }
 
 // Smooth replaces the largest log weights by the quantiles of a generalised Pareto
@@ -29,8 +30,16 @@ type Smoother struct {
 // Weights that tie at the top are bounded: they stay as they are, and k is -1, as for a uniform
 // tail. If there are too few to fit, or one is NaN or +Inf, they stay too, and k is +Inf.
 func (s *Smoother) Smooth(logWeights []float64, efficiency float64) (k float64) {
-	n := float64(len(logWeights))
-	size := int(math.Ceil(min(n/5, 3*math.Sqrt(n/efficiency))))
+	return s.smoothLargest(logWeights, tailSize(len(logWeights), efficiency))
+}
+
+func tailSize(draws int, efficiency float64) int {
+	n := float64(draws)
+	return int(math.Ceil(min(n/5, 3*math.Sqrt(n/efficiency))))
+}
+
+// smoothLargest is Smooth for a tail of the given size. It needs only those weights and the next.
+func (s *Smoother) smoothLargest(logWeights []float64, size int) (k float64) {
 	if size < minTail || slices.ContainsFunc(logWeights, func(w float64) bool { return !(w < math.Inf(1)) }) {
 		return math.Inf(1)
 	}

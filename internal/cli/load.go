@@ -95,9 +95,7 @@ func (m *modelFile) bind(c *console) (*mcl.Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, note := range problem.Notes() {
-		c.say(plain, "note:", note)
-	}
+	c.note(problem.Notes()...)
 	return problem, nil
 }
 

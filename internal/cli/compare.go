@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/mcl-lang/mcl"
+)
+
+type compareCommand struct {
+	Models []string `arg:"" name:"model" help:"The model files."`
+	dataFlags
+	DrawsFrom []string `sep:"none" placeholder:"FILE" help:"Read a model's draws, in place of sampling. Give it once for each model, in their order."`
+	jsonFlag
+	samplingFlags
+}
+
+func (*compareCommand) Help() string {
+	return `elpd estimates how well a model predicts observations that it has not seen: higher is better, and a difference matters if it is several times se_diff.
+
+Example:
+
+  mcl compare simple.mcl grouped.mcl --data table.csv`
+}
+
+func (k *compareCommand) run(c *console) (err error) {
+	if k.DrawsFrom != nil && len(k.DrawsFrom) != len(k.Models) {
+		return usagef("give --draws-from once for each model: there are %s and %s", counted(len(k.Models), "model"), counted(len(k.DrawsFrom), "file"))
+	}
+	candidates := make([]mcl.Candidate, len(k.Models))
+	options := mcl.CompareOptions{Sample: mcl.SampleOptions{Threads: int(k.Threads)}}
+	for i, name := range k.Models {
+		m, err := k.compileFile(name)
+		if err != nil {
+			return err
+		}
+		if candidates[i].Problem, err = m.bind(c); err != nil {
+			return err
+		}
+		if k.DrawsFrom != nil {
+			candidates[i].Posterior, err = judgeDraws(c, k.DrawsFrom[i])
+		} else if i == 0 {
+			options.Sample, err = k.options(c, m)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	bar := c.newProgressBar(k.Quiet)
+	options.Sample.Progress = func(p mcl.Progress) { bar.show("sampling", p.Draws, p.Planned) }
+	comparison, outcome := mcl.Compare(c.ctx, candidates, options)
+	if bar.clear(); comparison == nil {
+		return outcome
+	}
+	if k.JSON {
+		err = c.printJSON(comparisonJSON(comparison))
+	} else {
+		err = c.print(comparison.String())
+	}
+	if err != nil {
+		return err
+	}
+	c.warn(comparison.Warnings...)
+	return withFaults(outcome, comparison.Faults)
+}
+
+// judgeDraws reads saved draws, and notes in them any reason not to trust them.
+func judgeDraws(c *console, name string) (*mcl.Posterior, error) {
+	draws, err := readDraws(name)
+	if err != nil {
+		return nil, err
+	}
+	post, err := mcl.Summarize(c.ctx, draws)
+	if errors.Is(err, mcl.ErrUntrusted) {
+		return post, nil
+	}
+	return post, err
+}
+
+type scoreJSON struct {
+	Name       string `json:"name"`
+	ELPD       number `json:"elpd"`
+	SE         number `json:"se"`
+	PLOO       number `json:"p_loo"`
+	Diff       number `json:"elpd_diff"`
+	SEDiff     number `json:"se_diff"`
+	MaxParetoK number `json:"max_pareto_k"`
+}
+
+func comparisonJSON(c *mcl.Comparison) any {
+	var models []scoreJSON
+	for _, s := range c.Models {
+		models = append(models, scoreJSON{s.Name, number(s.ELPD), number(s.SE), number(s.PLOO), number(s.Diff), number(s.SEDiff), number(s.MaxParetoK)})
+	}
+	return struct {
+		Models   []scoreJSON `json:"models"`
+		Warnings []string    `json:"warnings"`
+	}{models, list(c.Faults, c.Warnings)}
+}

@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"cmp"
+	"io"
+	"runtime"
+
+	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/posterior"
+)
+
+type predictCommand struct {
+	modelFlags
+	DrawsFrom string   `required:"" placeholder:"FILE" help:"The draws, as sample --out writes them."`
+	New       []string `sep:"none" placeholder:"FILE" help:"Predict these rows, in place of the data's own. May be repeated."`
+	Draws     count    `placeholder:"N" help:"Use at most N of the draws, evenly spread."`
+	Out       string   `short:"o" placeholder:"FILE" help:"Write the predictions for each draw to this CSV file."`
+	Threads   count    `placeholder:"N" help:"Cores to use (default: all). The predictions do not depend on it."`
+	Quiet     bool     `short:"q" help:"Show no notes on new rows and labels."`
+	seedFlag
+	jsonFlag
+}
+
+func (*predictCommand) Help() string {
+	return `Give the data that the draws were made from, too: new rows keep its means, knots and labels. They need no outcomes, and a new label draws its effect from the prior.
+
+Example:
+
+  mcl predict model.mcl --data table.csv --draws-from draws.csv --new rows.csv`
+}
+
+func (p *predictCommand) run(c *console) error {
+	m, err := p.compile()
+	if err != nil {
+		return err
+	}
+	out, err := c.newOutput(p.Out, append(m.inputs(p.DrawsFrom), p.New...)...)
+	if err != nil {
+		return err
+	}
+	if p.JSON && c.stdout == c.stderr {
+		return usagef("--json and --out %s cannot share standard output", p.Out)
+	}
+	problem, err := m.bind(c)
+	if err != nil {
+		return err
+	}
+	draws, err := readDraws(p.DrawsFrom)
+	if err != nil {
+		return err
+	}
+	options := mcl.PredictOptions{Draws: int(p.Draws), Threads: cmp.Or(int(p.Threads), m.Defaults().Threads, runtime.GOMAXPROCS(0))}
+	for _, name := range p.New {
+		options.New = append(options.New, fileSource(name))
+	}
+	if options.Seed, err = p.seed(c, m.Defaults().Seed); err != nil {
+		return err
+	}
+	post, err := problem.Predict(c.ctx, &mcl.Posterior{Draws: draws}, options)
+	if err != nil {
+		return err
+	}
+	if !p.Quiet {
+		c.note(post.Notes...)
+	}
+	c.warn(post.Warnings...)
+	if p.JSON {
+		err = c.printJSON(struct {
+			Seed      uint64            `json:"seed"`
+			Chains    int               `json:"chains"`
+			Draws     int               `json:"draws"`
+			Warnings  []string          `json:"warnings"`
+			Variables posterior.Summary `json:"variables"`
+		}{post.Seed, len(post.Chains), post.Len(), list(post.Warnings), list(post.Summary())})
+	} else {
+		err = c.print(post.Summary().String())
+	}
+	return cmp.Or(err, out.write(func(w io.Writer) error { return post.WriteCSV(w, options.Threads) }))
+}

@@ -1,0 +1,209 @@
+package model
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/data"
+	"github.com/mcl-lang/mcl/lang"
+	"github.com/mcl-lang/mcl/stdlib"
+)
+
+// Predictions are named quantities, with what the user should know of them.
+type Predictions struct {
+	*Quantities
+	Names           []string
+	Notes, Warnings []string
+}
+
+// belowPrior returns a tracer that has seen the prior block, with its values as draws give them.
+func (p *Problem) belowPrior(ctx context.Context, r *reading) *tracer {
+	t := p.retracer(ctx)
+	t.scope, t.imputations, t.training, t.statistics = r.view(p.prior, p.data, nil), p.imputations, p.training, slices.Clone(p.statistics)
+	return t
+}
+
+// Predictions prepares the predict block and the replicated observations, for draws with
+// the given columns. They are for the rows in fresh, or else for the problem's own.
+func (p *Problem) Predictions(ctx context.Context, columns []string, fresh []data.Source) (result *Predictions, err error) {
+	defer limited(nil, &err)
+	r, err := p.newReading(columns)
+	if err != nil {
+		return nil, err
+	}
+	result, o, rows, drawn := &Predictions{}, newOutline(p.file), p, &ancestry{}
+	var guessed []ad.Value
+	if len(fresh) > 0 {
+		if rows, err = p.withNewRows(ctx, o, fresh); err != nil {
+			return nil, err
+		}
+		r = &reading{columnOf: r.columnOf}
+		if drawn, err = rows.carryOver(ctx, p, r); err != nil {
+			return nil, err
+		}
+		result.Notes, guessed = rows.Notes, rows.parameterValues()
+	}
+	t := rows.belowPrior(ctx, r)
+	replicas, err := rows.tracePredictions(t, o)
+	if err != nil {
+		return nil, err
+	}
+	var values []ad.Value
+	for _, s := range savedIn(t.scope) {
+		values, result.Names = append(values, s.Array), append(result.Names, s.elementNames()...)
+	}
+	for _, y := range replicas {
+		values = append(values, y.replicates())
+		for i := range y.positions {
+			result.Names = append(result.Names, y.name(i))
+		}
+	}
+	switch {
+	case o.target != nil && result.Names == nil:
+		return nil, targetError(o.target)
+	case o.target != nil:
+		result.Warnings = append(result.Warnings, "the observations are not replicated, since the likelihood uses target +=")
+	case result.Names == nil:
+		return nil, lang.Errorf(nil, "there is nothing to predict: the model has no observations and no predict block")
+	}
+	warnings, err := t.checkRecalled()
+	if err != nil {
+		return nil, err
+	}
+	result.Warnings = append(result.Warnings, warnings...)
+	vector := ad.Substitute(ad.Settle(ad.Concat(values...)), guessed, drawn.draws)[0]
+	result.Quantities, err = r.compile(vector, slices.Concat(drawn.uniforms, t.uniforms))
+	return result, err
+}
+
+// tracePredictions replicates the observations, and leaves t in the scope of the predict block.
+func (p *Problem) tracePredictions(t *tracer, o *outline) (replicas []*tally, err error) {
+	prior, isNew := t.scope, p.training != nil
+	if o.target == nil {
+		if replicas, err = (replicatingBlock{outline: o, given: isNew}).replicate(t, p.completed); err != nil {
+			return nil, err
+		}
+	}
+	// On the training rows the predict block reads the real outcomes, as it does in sampling.
+	if p.file.Predict != nil && (!isNew || o.target != nil) {
+		t.scope, t.data = prior, p.data
+		if err := t.runBlock(likelihoodBlock{}, valuesOnly(p.file.Likelihood)); err != nil {
+			return nil, err
+		}
+	}
+	if err := t.runBlock(drawingBlock{}, p.file.Predict); err != nil {
+		return nil, err
+	}
+	return replicas, t.checkNeeds("no new row is dropped, so give it a value or take its row out of the file")
+}
+
+// valuesOnly returns a block without the statements that add to the density.
+func valuesOnly(b *lang.Block) *lang.Block {
+	return rewritten(b, func(s lang.Stmt) lang.Stmt {
+		if _, assigns := s.(*lang.Assign); assigns {
+			return s
+		}
+		return nil
+	})
+}
+
+// completed returns data with its imputed values.
+func (p *Problem) completed(v *variable) ad.Value {
+	for _, m := range p.imputations {
+		if m.variable == v {
+			return ad.Where(m.known, m.filled, ad.Scalar(math.NaN()))
+		}
+	}
+	return v.value.Array
+}
+
+func targetError(s *lang.Target) error {
+	return lang.Errorf(s, "a likelihood that uses target += cannot be simulated, since it does not say what is drawn").
+		WithHelp("write it as outcome ~ distribution; mixture, truncated and censored cover the usual cases")
+}
+
+// Observed returns the observations that are not missing, under the names that their replicates have.
+func (p *Problem) Observed(ctx context.Context) (observed map[string]float64, err error) {
+	defer limited(nil, &err)
+	replicas, err := replicatingBlock{outline: newOutline(p.file)}.replicate(p.belowPrior(ctx, &reading{}), p.completed)
+	observed = map[string]float64{}
+	for _, y := range replicas {
+		for i, x := range y.observed {
+			if len(x) == 1 && !math.IsNaN(x[0]) {
+				observed[y.name(i)] = x[0]
+			}
+		}
+	}
+	return observed, err
+}
+
+// A Variable is a named array of data.
+type Variable struct {
+	Name string
+	Array
+	// Labels is set for an index, whose values are positions in it, from 1.
+	Labels []string
+}
+
+func variableOf(v *variable) Variable {
+	own := *v
+	x := own.whole()
+	result := Variable{Name: v.name, Array: Array{slices.Clone(x.Array.Shape()), slices.Clone(x.Array.Floats())}}
+	if x.levels != nil {
+		result.Labels = slices.Clone(x.levels.labels)
+	}
+	return result
+}
+
+// Data returns a copy of what the data block holds under a name.
+func (p *Problem) Data(name string) (v Variable, ok bool) {
+	if found := p.data.byName[name]; found != nil && found.value.Array.Valid() {
+		return variableOf(found), true
+	}
+	return v, false
+}
+
+// Script prepares text that goes on where the predict block ends, and yields the value of its last statement.
+func (p *Problem) Script(ctx context.Context, columns []string, name, text string) (result *Predictions, err error) {
+	defer limited(nil, &err)
+	script, err := lang.ParseScript(name, text)
+	if err != nil {
+		return nil, err
+	}
+	file := *p.file
+	file.Funcs, file.Predict = slices.Concat(file.Funcs, script.Funcs), &lang.Block{Body: slices.Concat(bodyOf(file.Predict), script.Body)}
+	if err := lang.Check(&file, stdlib.Names{}); err != nil {
+		return nil, err
+	}
+	r, err := p.newReading(columns)
+	if err != nil {
+		return nil, err
+	}
+	t := newTracer(ctx, file.Funcs, p.data)
+	t.block, t.imputations, t.scope = drawingBlock{}, p.imputations, &scope{parent: r.view(p.last, p.data, p.uniforms), sealed: true}
+	var last saved
+	for _, s := range script.Body {
+		if last.value, err = t.show(s); err != nil {
+			return nil, err
+		}
+		if last.name = strings.TrimSpace(s.Where().Text()); !isShown(s) {
+			last.name = last.name[:max(0, strings.IndexAny(last.name, " [:=~+-*/"))]
+		}
+	}
+	if !last.Array.Valid() {
+		return nil, lang.Errorf(nil, "the last statement must have a number or an array as its value")
+	}
+	if err := t.checkNeeds("only values that the model has imputed can be read"); err != nil {
+		return nil, err
+	}
+	q, err := r.compile(ad.Settle(last.Array.Flat())[0], slices.Concat(p.uniforms, t.uniforms))
+	return &Predictions{Quantities: q, Names: last.elementNames()}, err
+}
+
+func isShown(s lang.Stmt) bool {
+	_, is := s.(*lang.Show)
+	return is
+}

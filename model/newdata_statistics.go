@@ -1,0 +1,119 @@
+package model
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/lang"
+)
+
+// A statistic is what a call, such as mean(x), made of the first axis of some data.
+type statistic struct {
+	at     lang.Node
+	value  ad.Value
+	length int // of that axis
+	used   int // on new rows, how many of the call's recorded numbers have been used by now
+}
+
+// A record is all that one call yielded on the training rows.
+type record struct {
+	first   ad.Value
+	numbers []float64
+	lengths map[int]bool
+	once    bool // the call ran once, outside any loop
+	steady  bool // it always yielded the same
+}
+
+// records gives new rows the statistics of the training rows.
+type records struct {
+	byCall map[lang.Node]*record
+	rows   map[string]bool // the sizes that count rows
+}
+
+func newRecords(statistics []statistic, rows map[string]bool) *records {
+	all := &records{map[lang.Node]*record{}, rows}
+	for _, s := range statistics {
+		if all.byCall[s.at] == nil {
+			all.byCall[s.at] = &record{first: s.value, lengths: map[int]bool{}, steady: s.value.Loop() == nil}
+		}
+		r := all.byCall[s.at]
+		r.steady = r.steady && slices.Equal(s.value.Floats(), r.first.Floats())
+		r.once = r.steady && r.numbers == nil
+		r.numbers, r.lengths[s.length] = append(r.numbers, s.value.Floats()...), true
+	}
+	return all
+}
+
+// statistic returns the Statistic of a call's environment, which records on training rows and recalls on new ones.
+func (t *tracer) statistic(at lang.Node, args []value) func(func() (ad.Value, error)) (ad.Value, error) {
+	return func(compute func() (ad.Value, error)) (ad.Value, error) {
+		i := slices.IndexFunc(args, func(v value) bool { return v.Array.Rank() > 0 })
+		if i < 0 {
+			return compute()
+		}
+		x := args[i]
+		if t.training != nil {
+			if r := t.training.byCall[at]; r != nil && t.training.spansRows(r, x) {
+				return t.recall(at, r, x.Array.Loop())
+			}
+			return compute()
+		}
+		result, err := compute()
+		if err == nil && result.IsConst() {
+			t.statistics = append(t.statistics, statistic{at: at, value: result, length: x.Array.Shape()[0]})
+		}
+		return result, err
+	}
+}
+
+// spansRows tells mean(x) from a sum within one row, such as sum(X[i]), which a new row has of its own.
+func (all *records) spansRows(r *record, x value) bool {
+	axis := x.axis(0)
+	return axis != nil && all.rows[axis.name] || !r.lengths[x.Array.Shape()[0]] || r.once && (axis == nil || axis.labels != nil)
+}
+
+// recall returns what a call yielded at this point of the training run.
+func (t *tracer) recall(at lang.Node, r *record, loop *ad.Loop) (ad.Value, error) {
+	result, used := r.first, len(r.numbers)
+	if !r.steady {
+		from := t.recalled(at)
+		if used = from + loop.Len()*r.first.Size(); used > len(r.numbers) {
+			return result, unkeptError(at)
+		}
+		result = ad.Vector(r.numbers[from:used]...).Split(loop, r.first.Shape()...)
+	}
+	t.statistics = append(t.statistics, statistic{at: at, used: used})
+	return result, nil
+}
+
+func (t *tracer) recalled(at lang.Node) int {
+	for _, s := range slices.Backward(t.statistics) {
+		if s.at == at {
+			return s.used
+		}
+	}
+	return 0
+}
+
+// checkRecalled refuses a call that ran less often than in training, whose values cannot have lined up.
+func (t *tracer) checkRecalled() (warnings []string, err error) {
+	seen := map[lang.Node]bool{}
+	for _, s := range slices.Backward(t.statistics) {
+		if t.training == nil || seen[s.at] {
+			continue
+		}
+		if seen[s.at] = true; s.used != len(t.training.byCall[s.at].numbers) {
+			return nil, unkeptError(s.at)
+		}
+		if call, ok := s.at.(*lang.Call); ok && call.Func.Name == "sum" {
+			warnings = append(warnings, fmt.Sprintf("%s: %s keeps its value from the training rows, though sizes count the new rows: for an average, write mean", call.Span, quoted(call)))
+		}
+	}
+	return warnings, nil
+}
+
+func unkeptError(at lang.Node) error {
+	return lang.Errorf(at, "%s cannot keep its values from the training rows, since it runs a different number of times on the new ones", quoted(at)).
+		WithHelp("put its result in the data, as a column")
+}

@@ -1,0 +1,165 @@
+package model
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/lang"
+)
+
+// scoringBlock is the likelihood, with a note of which observation each log density belongs to.
+type scoringBlock struct {
+	likelihoodBlock
+	*outline
+}
+
+func (b scoringBlock) tilde(t *tracer, s *lang.Tilde) error {
+	if err := b.likelihoodBlock.tilde(t, s); err != nil {
+		return err
+	}
+	term := t.terms[len(t.terms)-1]
+	seen := sighting{at: s, value: term.value, observed: term.left.Array.In(t.frame.loop).Floats()}
+	if name, reference := b.subject(s.Left); name != nil {
+		_, indices := assignedBy(&lang.Tilde{Left: reference})
+		v := t.data.find(name.Name)
+		part, err := t.selection(v.value, name, indices)
+		if err != nil {
+			return err
+		}
+		if part.size() > 0 && part.size() == term.left.Array.Size() {
+			// A multivariate observation goes by its first element.
+			seen.variable = v
+			for elements := range slices.Chunk(part.indexIn(t.frame.loop), part.size()/term.value.Size()) {
+				seen.positions = append(seen.positions, elements[0])
+			}
+		}
+	}
+	t.addSighting(seen)
+	return nil
+}
+
+// Observations lists what a likelihood observes, apart from missing values, in an order that its loops have no part in.
+type Observations struct {
+	tallies []*tally
+	list    []observation
+	reading *reading
+}
+
+// An observation is one item of a tally.
+type observation struct {
+	tally *tally
+	index int
+}
+
+func (o observation) values() []float64 { return o.tally.observed[o.index] }
+
+// Observations returns the observations, ready to be scored by draws with the given columns.
+func (p *Problem) Observations(ctx context.Context, columns []string) (all *Observations, err error) {
+	defer limited(nil, &err)
+	if err := p.checkNormalised(true); err != nil {
+		return nil, err
+	}
+	all = &Observations{}
+	if all.reading, err = p.newReading(columns); err != nil {
+		return nil, err
+	}
+	t := p.belowPrior(ctx, all.reading)
+	if err := t.runBlock(scoringBlock{outline: newOutline(p.file)}, p.file.Likelihood); err != nil {
+		return nil, err
+	}
+	for _, term := range t.terms {
+		if _, isTarget := term.at.(*lang.Target); isTarget {
+			t.sightings = append(t.sightings, sighting{at: term.at, value: term.value.Flat()})
+		}
+	}
+	all.tallies = tallies(t.sightings)
+	all.makeList()
+	if all.list == nil {
+		return nil, lang.Errorf(nil, "%s has no observations to leave out", p.file.Source.Name)
+	}
+	return all, nil
+}
+
+func (all *Observations) makeList() {
+	all.list = nil
+	for _, y := range all.tallies {
+		for i, x := range y.observed {
+			if !slices.ContainsFunc(x, math.IsNaN) {
+				all.list = append(all.list, observation{y, i})
+			}
+		}
+	}
+}
+
+// Len returns the number of observations.
+func (all *Observations) Len() int { return len(all.list) }
+
+// Name names observation i. One that has several numbers bears the name of its first.
+func (all *Observations) Name(i int) string { return all.list[i].tally.name(all.list[i].index) }
+
+// LogLikelihoods returns the log density of each observation.
+func (all *Observations) LogLikelihoods() (q *Quantities, err error) {
+	defer limited(nil, &err)
+	var values []ad.Value
+	var index []int32
+	starts, total := map[*tally]int{}, 0
+	for _, y := range all.tallies {
+		values, starts[y], total = append(values, y.value), total, total+y.value.Size()
+	}
+	for _, o := range all.list {
+		index = append(index, int32(starts[o.tally]+o.index))
+	}
+	return all.reading.compile(ad.Concat(values...).Pick(nil, index, len(index)), nil)
+}
+
+// Align puts the observations in the order of another model's, and refuses them if they differ.
+// Unchecked says that some come from target +=, and so could only be counted.
+func (all *Observations) Align(other *Observations) (unchecked bool, err error) {
+	// Variables pair up by name, or else by their values.
+	rest, paired := slices.Clone(all.tallies), []*tally(nil)
+	for _, theirs := range other.tallies {
+		i := slices.IndexFunc(rest, func(y *tally) bool { return y.title() == theirs.title() })
+		if i < 0 {
+			i = slices.IndexFunc(rest, func(y *tally) bool { return slices.EqualFunc(y.observed, theirs.observed, areClose) })
+		}
+		if i >= 0 {
+			paired = append(paired, rest[i])
+			rest = slices.Delete(rest, i, i+1)
+		}
+	}
+	all.tallies = append(paired, rest...)
+	all.makeList()
+	for i := range min(all.Len(), other.Len()) {
+		ours, theirs := all.list[i], other.list[i]
+		if len(ours.values()) == 0 || len(theirs.values()) == 0 {
+			unchecked = true
+		} else if !areClose(ours.values(), theirs.values()) && all.Len() == other.Len() {
+			return false, lang.Errorf(ours.tally.at, "the models cannot be compared, since their observations differ: here %s, but at %s %s",
+				ours.describe(), theirs.tally.at.Where(), theirs.describe()).
+				WithHelp("observe the same values in the same rows: write y ~ lognormal(...) in place of log(y) ~ normal(...)")
+		}
+	}
+	if all.Len() != other.Len() {
+		ours, theirs := all.tallies[0], other.tallies[0]
+		return false, lang.Errorf(ours.at, "the models cannot be compared, since their observations differ: this one has %d, from %s on, but %s has %d, from %s on",
+			all.Len(), all.Name(0), theirs.at.Where().Source.Name, other.Len(), other.Name(0)).
+			WithHelp("give both the same data and the same keep; a row of a multivariate distribution counts once")
+	}
+	return unchecked, nil
+}
+
+// areClose allows for the rounding of one value computed in two ways.
+func areClose(a, b []float64) bool {
+	return slices.EqualFunc(a, b, func(x, y float64) bool { return math.Abs(x-y) <= 1e-12*math.Abs(x) || math.IsNaN(x) && math.IsNaN(y) })
+}
+
+func (o observation) describe() string {
+	left, x := quoted(o.tally.at.(*lang.Tilde).Left), o.values()
+	if len(x) > 1 {
+		return fmt.Sprintf("%s is %d numbers from %s for %s", left, len(x), formatNumber(x[0]), o.tally.name(o.index))
+	}
+	return fmt.Sprintf("%s is %s for %s", left, formatNumber(x[0]), o.tally.name(o.index))
+}

@@ -1,0 +1,194 @@
+package model
+
+import (
+	"math"
+	"slices"
+
+	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/lang"
+)
+
+// An outline is what the text of a model says of its data and its outcomes.
+type outline struct {
+	file         *lang.File
+	declarations map[string]*lang.Declare
+	assignments  map[string][]*lang.Assign
+	// observed lists the data that stands on the left of a ~, and outcomes adds the data that it is computed from.
+	observed, outcomes []string
+	target             *lang.Target // the likelihood's first target +=
+}
+
+func newOutline(file *lang.File) *outline {
+	o := &outline{file: file, declarations: map[string]*lang.Declare{}, assignments: map[string][]*lang.Assign{}}
+	walkBlock(file.Data, func(n lang.Node) {
+		switch s := n.(type) {
+		case *lang.Declare:
+			o.declarations[s.Name.Name] = s
+		case *lang.Assign:
+			o.assignments[s.Name.Name] = append(o.assignments[s.Name.Name], s)
+		}
+	})
+	walkBlock(file.Likelihood, func(n lang.Node) {
+		switch s := n.(type) {
+		case *lang.Tilde:
+			if name, _ := o.subject(s.Left); name != nil && !slices.Contains(o.observed, name.Name) {
+				o.observed = append(o.observed, name.Name)
+			}
+			o.addOutcome(s.Left)
+		case *lang.Target:
+			if o.target == nil {
+				o.target = s
+			}
+		}
+	})
+	return o
+}
+
+func walkBlock(b *lang.Block, visit func(lang.Node)) {
+	for _, s := range bodyOf(b) {
+		lang.Walk(s, func(n lang.Node) bool { visit(n); return true })
+	}
+}
+
+// rewritten returns a block with each simple statement replaced by what f makes of it, which may be nil.
+func rewritten(b *lang.Block, f func(lang.Stmt) lang.Stmt) *lang.Block {
+	inner := func(body []lang.Stmt) []lang.Stmt { return rewritten(&lang.Block{Body: body}, f).Body }
+	result := &lang.Block{}
+	for _, s := range bodyOf(b) {
+		switch old := s.(type) {
+		case *lang.For:
+			s = &lang.For{Span: old.Span, Var: old.Var, Over: old.Over, Body: inner(old.Body)}
+		case *lang.If:
+			s = &lang.If{Span: old.Span, Cond: old.Cond, Then: inner(old.Then), Else: inner(old.Else)}
+		default:
+			s = f(s)
+		}
+		if s != nil {
+			result.Body = append(result.Body, s)
+		}
+	}
+	return result
+}
+
+func (o *outline) isData(name string) bool {
+	return o.declarations[name] != nil || o.assignments[name] != nil
+}
+
+func (o *outline) isArray(name string) bool {
+	return o.assignments[name] != nil || o.declarations[name] != nil && o.declarations[name].Type.Sizes != nil
+}
+
+func (o *outline) addOutcome(e lang.Expr) {
+	names := namesIn(e)
+	if name, _ := o.subject(e); name != nil {
+		names = []string{name.Name}
+	}
+	if i := slices.IndexFunc(names, o.isData); i >= 0 && !slices.Contains(o.outcomes, names[i]) {
+		o.outcomes = append(o.outcomes, names[i])
+		for _, s := range o.assignments[names[i]] {
+			o.addOutcome(s.Value)
+		}
+	}
+}
+
+// computedFrom returns the given names, and those of the data block that are computed from their values.
+func (o *outline) computedFrom(names []string) []string {
+	names = slices.Clone(names)
+	walkBlock(o.file.Data, func(n lang.Node) {
+		if s, ok := n.(*lang.Assign); ok && len(reads(s.Value, names)) > 0 {
+			names = append(names, s.Name.Name)
+		}
+	})
+	return names
+}
+
+// reads returns the places where a node reads the values of any of the names.
+func reads(n lang.Node, names []string) (places []*lang.Name) {
+	lang.Walk(n, func(n lang.Node) bool {
+		if name, ok := n.(*lang.Name); ok && slices.Contains(names, name.Name) {
+			places = append(places, name)
+		}
+		call, ok := n.(*lang.Call)
+		return !ok || call.Func.Name != "len" && call.Func.Name != "size"
+	})
+	return places
+}
+
+// subject returns the data that an expression such as log(y[i]) - x[i] can be solved for, and the reference to it.
+func (o *outline) subject(e lang.Expr) (*lang.Name, lang.Expr) {
+	for inner := o.operand(e); inner != nil; inner = o.operand(e) {
+		e = inner
+	}
+	if name, _ := assignedBy(&lang.Tilde{Left: e}); name != nil && o.isData(name.Name) {
+		return name, e
+	}
+	return nil, nil
+}
+
+// operand returns the part of e that holds the outcome, if the step from there to e can be undone.
+func (o *outline) operand(e lang.Expr) lang.Expr {
+	switch e := e.(type) {
+	case *lang.Call:
+		own := slices.ContainsFunc(o.file.Funcs, func(f *lang.Func) bool { return f.Name.Name == e.Func.Name })
+		if len(e.Args) == 1 && inverseOf(e.Func.Name) != nil && !own {
+			return e.Args[0].Value
+		}
+	case *lang.Binary:
+		switch {
+		case !slices.Contains([]lang.Op{lang.Add, lang.Sub, lang.Mul, lang.Div}, e.Op):
+		case slices.ContainsFunc(namesIn(e.X), o.isArray):
+			return e.X
+		case slices.ContainsFunc(namesIn(e.Y), o.isArray), !slices.ContainsFunc(namesIn(e.X), o.isData):
+			return e.Y
+		default:
+			return e.X
+		}
+	}
+	return nil
+}
+
+func inverseOf(function string) func(ad.Value) ad.Value {
+	switch function {
+	case "log":
+		return ad.Value.Exp
+	case "log2":
+		return func(x ad.Value) ad.Value { return x.Scale(math.Ln2).Exp() }
+	case "log10":
+		return func(x ad.Value) ad.Value { return x.Scale(math.Ln10).Exp() }
+	case "log1p":
+		return func(x ad.Value) ad.Value { return x.Exp().Shift(-1) }
+	case "exp":
+		return ad.Value.Log
+	case "sqrt":
+		return ad.Value.Square
+	case "logit":
+		return ad.Value.Sigmoid
+	}
+	return nil
+}
+
+// solve returns the value that the subject of e has if e is x.
+func (o *outline) solve(t *tracer, e lang.Expr, x ad.Value) (ad.Value, error) {
+	inner := o.operand(e)
+	switch e := e.(type) {
+	case *lang.Call:
+		return o.solve(t, inner, inverseOf(e.Func.Name)(x))
+	case *lang.Binary:
+		side := e.X
+		if inner == e.X {
+			side = e.Y
+		}
+		other, err := t.array(side)
+		switch {
+		case err != nil:
+			return x, err
+		case other.Array.Rank() > 0 && !slices.Equal(other.Array.Shape(), x.Shape()):
+			return x, lang.Errorf(e, "%s cannot be solved for %s, whose shape differs", quoted(e), quoted(inner))
+		case inner == e.Y && (e.Op == lang.Sub || e.Op == lang.Div):
+			return o.solve(t, inner, arithmetic(e.Op, other.Array, x))
+		}
+		opposite := map[lang.Op]lang.Op{lang.Add: lang.Sub, lang.Sub: lang.Add, lang.Mul: lang.Div, lang.Div: lang.Mul}
+		return o.solve(t, inner, arithmetic(opposite[e.Op], x, other.Array))
+	}
+	return x, nil
+}

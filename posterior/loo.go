@@ -1,0 +1,82 @@
+package posterior
+
+import (
+	"math"
+	"slices"
+)
+
+// A LOO estimates how well one observation is predicted without it, by Pareto smoothed
+// importance sampling (Vehtari, Gelman and Gabry 2017, "Practical Bayesian model evaluation using
+// leave-one-out cross-validation and WAIC"). It takes the draws one at a time, and keeps only
+// the largest weights and two sums.
+type LOO struct {
+	tail       []float64 // a heap of the largest log weights, with the least on top
+	density    logSum
+	restWeight logSum // of those that are not in the tail
+	draws      int
+}
+
+// LOOTail returns how many numbers a LOO keeps of so many draws: the tail, and the weight below it.
+func LOOTail(draws int) int { return tailSize(draws, 1) + 1 }
+
+// NewLOO returns an estimate that keeps its tail in the given memory, which holds [LOOTail] numbers.
+func NewLOO(memory []float64) LOO {
+	return LOO{tail: memory[:0:len(memory)], density: logSum{shift: math.Inf(-1)}, restWeight: logSum{shift: math.Inf(-1)}}
+}
+
+// A logSum adds up the exponentials of numbers. Its total is exp(shift) times sum.
+type logSum struct{ shift, sum float64 }
+
+func (s *logSum) add(x float64) {
+	switch {
+	case x > s.shift:
+		s.shift, s.sum = x, s.sum*math.Exp(s.shift-x)+1
+	case x > math.Inf(-1):
+		s.sum += math.Exp(x - s.shift)
+	}
+}
+
+func (s *logSum) log() float64 { return s.shift + math.Log(s.sum) }
+
+// Add takes the observation's log likelihood under one more draw, which must be finite.
+func (l *LOO) Add(logLikelihood float64) {
+	l.draws++
+	l.density.add(logLikelihood)
+	weight, heap := -logLikelihood, l.tail
+	if len(heap) < cap(heap) {
+		if l.tail = append(heap, weight); len(l.tail) == cap(heap) {
+			slices.Sort(l.tail) // sorted numbers are a heap
+		}
+		return
+	}
+	if weight <= heap[0] {
+		l.restWeight.add(weight)
+		return
+	}
+	l.restWeight.add(heap[0])
+	hole := 0
+	for child := 1; child < len(heap); hole, child = child, 2*child+1 {
+		if child+1 < len(heap) && heap[child+1] < heap[child] {
+			child++
+		}
+		if heap[child] >= weight {
+			break
+		}
+		heap[hole] = heap[child]
+	}
+	heap[hole] = weight
+}
+
+// Finish returns the log predictive density of the observation when it is left out and when it is not, and the Pareto k of the weights.
+func (l *LOO) Finish(s *Smoother) (leftOut, leftIn, k float64) {
+	slices.Sort(l.tail)
+	s.raw = append(s.raw[:0], l.tail...)
+	k = s.smoothLargest(l.tail, cap(l.tail)-1)
+	// An unsmoothed weight times the likelihood is 1.
+	weight, weighted := l.restWeight, logSum{sum: float64(l.draws - len(l.tail))}
+	for i, smoothed := range l.tail {
+		weight.add(smoothed)
+		weighted.add(smoothed - s.raw[i])
+	}
+	return weighted.log() - weight.log(), l.density.log() - math.Log(float64(l.draws)), k
+}

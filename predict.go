@@ -1,0 +1,156 @@
+package mcl
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/model"
+	"github.com/mcl-lang/mcl/posterior"
+)
+
+// PredictOptions adjusts a prediction. The zero value predicts the problem's own rows.
+type PredictOptions struct {
+	// New holds the rows to predict. They may lack the outcomes, and may have labels that the problem has not seen.
+	New []Source
+	// Draws is the most draws to use, over all chains. By default all are used that fit in MaxBytes.
+	Draws int
+	// MaxBytes bounds the memory for the predictions. It is 1 GiB by default.
+	MaxBytes int64
+	// Seed decides the predictions, whatever Threads is.
+	Seed    uint64
+	Threads int // all cores by default
+}
+
+// Predict runs the predict block and replicates the observations, once for each draw. The
+// draws are matched to the model by name. Replicates bear the observed names, such as y[3].
+// The result has no verdict of its own: it is as sound as the draws.
+func (p *Problem) Predict(ctx context.Context, post *Posterior, options PredictOptions) (*Posterior, error) {
+	fresh := collect(options.New...)
+	if len(fresh.set) > 0 {
+		return nil, errors.New("new rows must come from Data or a File, not a Set")
+	}
+	if err := needDraws(post); err != nil {
+		return nil, err
+	}
+	predictions, err := p.problem.Predictions(ctx, post.Names, fresh.data)
+	if err != nil {
+		return nil, err
+	}
+	return predict(ctx, predictions, post.Draws, options)
+}
+
+// Evaluate runs statements for each draw, as if they ended the predict block, and returns the value of the last one.
+func (p *Problem) Evaluate(ctx context.Context, post *Posterior, statements string, seed uint64) (*Posterior, error) {
+	if err := needDraws(post); err != nil {
+		return nil, err
+	}
+	predictions, err := p.problem.Script(ctx, post.Names, "eval", statements)
+	if err != nil {
+		return nil, err
+	}
+	return predict(ctx, predictions, post.Draws, PredictOptions{Seed: seed})
+}
+
+// Observed returns the observations under the names that [Problem.Predict] gives their
+// replicates, and on the same scale. Those that are missing are left out.
+func (p *Problem) Observed(ctx context.Context) (map[string]float64, error) {
+	return p.problem.Observed(ctx)
+}
+
+// A Variable is a named array of data. The values of an index are positions, from 1, in its Labels.
+type Variable = model.Variable
+
+// Data returns a name of the data block, read or computed, in the rows that were kept. NaN is a missing value.
+func (p *Problem) Data(name string) (v Variable, ok bool) { return p.problem.Data(name) }
+
+func needDraws(post *Posterior) error {
+	if post == nil || post.Draws == nil || post.Len() == 0 {
+		return errors.New("there are no draws")
+	}
+	return nil
+}
+
+// everyNth returns one draw in n, chain after chain.
+func everyNth(d *posterior.Draws, n int) (rows [][]float64) {
+	for chain, length := 0, d.Len(); chain < len(d.Chains); chain++ {
+		for i := 0; i < length; i += n {
+			rows = append(rows, d.Row(chain, i))
+		}
+	}
+	return rows
+}
+
+// workersFor returns how many evaluators to run, within the default limit on memory.
+func workersFor(q *model.Quantities, threads, batches int) int {
+	return max(1, min(cmp.Or(threads, runtime.GOMAXPROCS(0)), batches, int(defaultMaxBytes/(int64(q.Bytes())+1))))
+}
+
+func predict(ctx context.Context, p *model.Predictions, from *posterior.Draws, o PredictOptions) (*Posterior, error) {
+	width, chains := len(p.Names), len(from.Chains)
+	post := &Posterior{Draws: &posterior.Draws{Names: p.Names}, Seed: o.Seed, Warnings: p.Warnings, Notes: p.Notes}
+	wanted, limit := cmp.Or(o.Draws, from.Len()*chains), cmp.Or(o.MaxBytes, 1<<30)
+	room := int(limit / 8 / int64(max(width, 1)))
+	if room < chains {
+		return nil, fmt.Errorf("%d predictions for each of %d chains do not fit in the limit of %d MB: predict fewer rows at a time", width, chains, limit>>20)
+	}
+	post.Thin = 1 + (from.Len()-1)/max(1, min(wanted, room)/chains)
+	rows := everyNth(from, post.Thin)
+	if room < min(wanted, from.Len()*chains) {
+		post.Warnings = append(post.Warnings, fmt.Sprintf("only %d of the %d draws are used, to keep the predictions within %d MB", len(rows), from.Len()*chains, limit>>20))
+	}
+	values := make([]float64, len(rows)*width)
+	evaluate(ctx, p.Quantities, rows, values, o)
+	for chain := range chains {
+		each := len(values) / chains
+		post.Chains = append(post.Chains, values[chain*each:][:each:each])
+	}
+	var err error
+	if post.summary, err = posterior.Summarize(ctx, post.Draws, cmp.Or(o.Threads, runtime.GOMAXPROCS(0))); err != nil {
+		return nil, err
+	}
+	var undefined []string
+	for _, v := range post.summary {
+		if math.IsNaN(v.Q50) {
+			undefined = append(undefined, v.Name)
+		}
+	}
+	if undefined != nil {
+		post.Warnings = append(post.Warnings, "some draws of "+listed(undefined)+" are not numbers: look for a missing value that is read, or an argument outside its domain")
+	}
+	return post, nil
+}
+
+// evaluate fills values with a row of quantities for each draw. Each batch of draws has random numbers of its own.
+func evaluate(ctx context.Context, q *model.Quantities, draws [][]float64, values []float64, o PredictOptions) {
+	width, batches := len(values)/len(draws), slices.Collect(slices.Chunk(draws, ad.Lanes))
+	seeds, master := make([]rand.PCG, len(batches)), rand.NewPCG(o.Seed, 0x70726564696374)
+	for i := range seeds {
+		seeds[i].Seed(master.Uint64(), master.Uint64())
+	}
+	var claimed atomic.Int64
+	var group sync.WaitGroup
+	for range workersFor(q, o.Threads, len(batches)) {
+		group.Go(func() {
+			at := q.NewEvaluator()
+			for b := int(claimed.Add(1)) - 1; b < len(batches) && ctx.Err() == nil; b = int(claimed.Add(1)) - 1 {
+				source := seeds[b] // a copy, so that threads share no cache line
+				wide, rows := at(batches[b], rand.New(&source)), values[b*ad.Lanes*width:]
+				for i := range width {
+					for lane := range batches[b] {
+						rows[lane*width+i] = wide[i*ad.Lanes+lane]
+					}
+				}
+			}
+		})
+	}
+	group.Wait()
+}
