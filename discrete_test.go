@@ -129,6 +129,9 @@ func TestDiscretePosteriorsAreExact(t *testing.T) {
 			likelihood { [0, 30, 10100] ~ binomial(n, 0.5) }`, "Gibbs steps for n", map[string]float64{"n[1]": 2, "n[2]": 55, "n[3]": 20100}},
 		{"summed beside visited", `prior { m ~ normal(0, 1); k ~ bernoulli(0.5); n ~ poisson(4) }
 			likelihood { 1 ~ bernoulli((k + 1) / 3); 3 ~ binomial(n, 0.5) }`, "summing out k; Gibbs steps for n", map[string]float64{"k": 2.0 / 3, "n": 5}},
+		{"a funnel beside a count", `prior { v ~ normal(0, 3); x: real[4] ~ normal(0, exp(v / 2)); n ~ poisson(4) }
+			likelihood { 3 ~ binomial(n, 0.5) }
+			predict { deep = v < -3 }`, "Gibbs steps for n", map[string]float64{"n": 5, "v": 0, "deep": math.Erfc(1/math.Sqrt2) / 2}},
 		{"spins", `prior { m ~ normal(0, 1); s: int[3] ~ ising([0.1, -0.2, 0.3], [0.5, 0, 0.2]) }
 			likelihood { 1 ~ normal(m + s[1] + s[3], 1) }`, "Gibbs steps for s", map[string]float64{"s[1]": 2*spins.site(0) - 1, "s[2]": 2*spins.site(1) - 1}},
 		// On an open chain with no field, each bond is independent.
@@ -163,8 +166,12 @@ func TestDiscretePosteriorsAreExact(t *testing.T) {
 const countModel = `prior { n ~ poisson(4); m ~ normal(n, 1) }
 likelihood { 3 ~ binomial(n, 0.5) }`
 
+// centredCountModel has that posterior to three digits, and a prior that warm-up recentres.
+const centredCountModel = `prior { n ~ poisson(4); a ~ normal(0, 100); m ~ normal(a, 1) }
+likelihood { 3 ~ binomial(n, 0.5); 0 ~ normal(m - n, 1) }`
+
 func TestGibbsStepsGoWithEveryChain(t *testing.T) {
-	problem := must(bindSource(t, countModel, nil))
+	problem := must(bindSource(t, centredCountModel, nil))
 	for _, method := range []string{"auto", "nuts", "hmc", "baoab", "eqn", "metropolis"} {
 		post := must(problem.Sample(t.Context(), mcl.SampleOptions{Method: method, Seed: 2, Threads: 1, Chains: 19}))
 		if m := variableOf(t, post, "m"); math.Abs(m.Mean-5) > 4*m.MCSEMean || math.Abs(m.SD-math.Sqrt(3)) > 0.15 {

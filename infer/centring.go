@@ -33,6 +33,7 @@ func (c *centring) refit(e *ensemble, history, positions []batch) {
 	batches := slices.Concat(history, positions)
 	all := make([]framed, len(batches))
 	e.share(len(all), func(w *worker, i int) {
+		copy(w.sweeper.held(), batches[i].state)
 		loc, scale, score := w.target.(Centrable).Frames(batches[i].x)
 		all[i] = framed{batches[i], slices.Clone(loc), slices.Clone(scale), slices.Clone(score)}
 	})
@@ -47,7 +48,10 @@ func (c *centring) refit(e *ensemble, history, positions []batch) {
 	for _, w := range e.workers {
 		w.target.(Centrable).SetCentring(c.k, c.m)
 	}
-	e.share(len(history), func(w *worker, i int) { w.target.Eval(history[i].x, w.logp, history[i].grad) })
+	e.share(len(history), func(w *worker, i int) {
+		copy(w.sweeper.held(), history[i].state)
+		w.target.Eval(history[i].x, w.logp, history[i].grad)
+	})
 	e.chains[0].gradients += len(history) * Lanes
 }
 

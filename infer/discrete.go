@@ -61,12 +61,15 @@ func (s *sweeper) count(site int) float64 {
 	return (hi-lo)/step + 1
 }
 
-func (s *sweeper) sites() int {
+// held returns the target's memory for sites, if it has any.
+func (s *sweeper) held() []float64 {
 	if s == nil {
-		return 0
+		return nil
 	}
-	return len(s.state) / Lanes
+	return s.state
 }
+
+func (s *sweeper) sites() int { return len(s.held()) / Lanes }
 
 // hold gives the target the sites of up to eight points, if it has any. Other lanes repeat the first.
 func (s *sweeper) hold(n int, state func(l int) []float64) {

@@ -2,6 +2,7 @@ package infer
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -19,6 +20,8 @@ type ensemble struct {
 	gradientFree bool
 	// turns is set if the chains move group by group.
 	turns *turns
+	// journal is set if the run keeps a checkpoint.
+	journal *journal
 }
 
 // watch makes the ensemble stop when ctx ends, until the returned function is called.
@@ -86,18 +89,19 @@ func (e *ensemble) positions() []batch {
 	batches := make([]batch, (len(e.chains)+Lanes-1)/Lanes)
 	for i := range batches {
 		pack := e.chains[i*Lanes : min((i+1)*Lanes, len(e.chains))]
+		e.workers[0].sweeper.holdChains(pack)
 		batches[i] = e.workers[0].unwhiten(len(pack), func(l int) (y, g []float64) { return pack[l].at.y, pack[l].at.g })
 	}
 	return batches
 }
 
-// unwhiten returns up to eight points as a batch.
+// unwhiten returns up to eight points as a batch, with any sites that the target holds.
 func (w *worker) unwhiten(n int, at func(l int) (y, g []float64)) batch {
 	load(w.y, n, func(l int) []float64 { y, _ := at(l); return y })
 	load(w.gradY, n, func(l int) []float64 { _, g := at(l); return g })
 	w.run(w.toX)
 	w.run(w.gradToX)
-	b := batch{vec.Aligned(len(w.x)), vec.Aligned(len(w.x))}
+	b := batch{vec.Aligned(len(w.x)), vec.Aligned(len(w.x)), slices.Clone(w.sweeper.held())}
 	copy(b.x, w.x)
 	copy(b.grad, w.gradX)
 	return b

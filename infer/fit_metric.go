@@ -11,7 +11,10 @@ import (
 )
 
 // A batch is eight points with their gradients, in the target's coordinates.
-type batch struct{ x, grad []float64 }
+type batch struct {
+	x, grad []float64
+	state   []float64 // of a Discrete target
+}
 
 func (b batch) points() []float64    { return b.x }
 func (b batch) gradients() []float64 { return b.grad }

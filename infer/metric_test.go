@@ -28,7 +28,7 @@ func spiked(dim int) Target {
 func spikedBatches(w *worker, n int, rng *rand.Rand) []batch {
 	batches := make([]batch, n)
 	for k := range batches {
-		b := batch{make([]float64, len(w.x)), make([]float64, len(w.x))}
+		b := batch{x: make([]float64, len(w.x)), grad: make([]float64, len(w.x))}
 		for l := range Lanes {
 			common := math.Sqrt(99/float64(w.dim)) * rng.NormFloat64()
 			for i := range w.dim {

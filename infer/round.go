@@ -24,7 +24,8 @@ type trail struct {
 	// points holds the positions and gradients of the last draws, in a ring.
 	points     []float64
 	logps      []float64
-	logSteps   float64 // summed over draws, as are the next three
+	states     [][]float64 // in a ring like logps
+	logSteps   float64     // summed over draws, as are the next three
 	acceptance float64
 	steps      int
 	divergent  int
@@ -33,9 +34,9 @@ type trail struct {
 func (e *ensemble) runRound(length int, target, gain float64) *round {
 	r := &round{e: e, length: length, target: target, gain: gain, trails: make([]trail, len(e.chains))}
 	for i := range r.trails {
-		r.trails[i] = trail{points: make([]float64, 2*length*vec.Padded(e.dim)), logps: make([]float64, length)}
+		r.trails[i] = trail{points: make([]float64, 2*length*vec.Padded(e.dim)), logps: make([]float64, length), states: make([][]float64, length)}
 	}
-	e.drive(r)
+	e.driveSaving(r)
 	return r
 }
 
@@ -48,7 +49,8 @@ func (r *round) drew(_ *worker, chain int) {
 	y, g := r.point(chain, r.length-1)
 	copy(y, c.at.y)
 	copy(g, c.at.g)
-	t.logps[(t.draws-1)%r.length] = c.at.logp
+	slot := (t.draws - 1) % r.length
+	t.logps[slot], t.states[slot] = c.at.logp, append(t.states[slot][:0], c.state...)
 	t.acceptance, t.steps = t.acceptance+c.last.acceptance, t.steps+c.last.steps
 	if c.last.divergent {
 		t.divergent++
@@ -75,6 +77,12 @@ func (r *round) point(chain, k int) (y, g []float64) {
 	t, n := &r.trails[chain], vec.Padded(r.e.dim)
 	slot := t.points[(t.draws+k)%r.length*2*n:]
 	return slot[:n], slot[n : 2*n]
+}
+
+// state returns the sites that go with that point.
+func (r *round) state(chain, k int) []float64 {
+	t := &r.trails[chain]
+	return t.states[(t.draws+k)%r.length]
 }
 
 func (t *trail) meanLogp() (mean float64) {
@@ -116,10 +124,12 @@ func (r *round) batches(chains []int) []batch {
 	n := len(chains) * r.length
 	batches := make([]batch, max(n/Lanes, 1))
 	r.e.share(len(batches), func(w *worker, i int) {
-		batches[i] = w.unwhiten(min(n, Lanes), func(l int) (y, g []float64) {
-			k := max(n-len(batches)*Lanes, 0) + i*Lanes + l
-			return r.point(chains[k%len(chains)], k/len(chains))
-		})
+		draw := func(l int) (chain, k int) {
+			k = max(n-len(batches)*Lanes, 0) + i*Lanes + l
+			return chains[k%len(chains)], k / len(chains)
+		}
+		w.sweeper.hold(min(n, Lanes), func(l int) []float64 { return r.state(draw(l)) })
+		batches[i] = w.unwhiten(min(n, Lanes), func(l int) (y, g []float64) { return r.point(draw(l)) })
 	})
 	return batches
 }

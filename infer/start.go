@@ -58,7 +58,7 @@ func (e *ensemble) findStarts() ([]batch, error) {
 }
 
 func (w *worker) findStarts(pack []*chain, valid []bool, e *ensemble) batch {
-	b := batch{make([]float64, len(w.x)), make([]float64, len(w.x))}
+	b := batch{x: make([]float64, len(w.x)), grad: make([]float64, len(w.x))}
 	x := make([]float64, w.dim)
 	starter, _ := w.target.(Starter)
 	for try := 0; try < startTries && slices.Contains(valid, false) && (try == 0 || !e.stop.Load()); try++ {

@@ -40,12 +40,14 @@ func (s *Space) chooseCentred() {
 			dependOn(p, bounds...)
 		}
 	}
+	// Nor may it read a discrete one, which could then not change without moving it.
+	discrete := slices.Clip(valuesOf(s.problem.discreteParameters()))
 	for i, p := range s.problem.parameters {
 		standard, ok := standardOf(p, priors[p])
 		if !ok || standard.Loc.IsConst() && standard.Scale.IsConst() {
 			continue
 		}
-		if parents := []ad.Value{standard.Loc, standard.Scale}; ad.Concat(ad.Substitute(parents, from, to)...).DependsOn(p.value) {
+		if parents := []ad.Value{standard.Loc, standard.Scale}; ad.Concat(ad.Substitute(parents, from, to)...).DependsOn(append(discrete, p.value)...) {
 			continue
 		}
 		dependOn(p, standard.Loc, standard.Scale)

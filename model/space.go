@@ -66,7 +66,7 @@ func (p *Problem) newSpace(recentre bool) (s *Space, err error) {
 		}
 	}
 	s.offsets = append(s.offsets, s.dim)
-	if recentre && sites == 0 { // a centring is fitted to past draws, whose sites are not kept
+	if recentre {
 		s.chooseCentred()
 	}
 	x, k, m := ad.Input(s.dim), ad.Input(len(s.coordinates)), ad.Input(len(s.coordinates))
