@@ -177,7 +177,7 @@ type search struct {
 func newSearch(ctx context.Context, p Problem, start []float64, o Options) *search {
 	s := &search{ctx: ctx, Problem: p, options: o, Result: Result{Method: o.Method, X: slices.Clone(start), Loss: p.Loss(start)}}
 	if o.Trace != nil {
-		o.Trace(s.X, s.Result.Loss)
+		o.Trace(s.X, s.Loss)
 	}
 	return s
 }
@@ -188,7 +188,7 @@ func (s *search) lossAt(x []float64) float64 { return orInf(s.Objective.Loss(x))
 // move counts an iteration that ends at x.
 func (s *search) move(x []float64, loss float64) {
 	copy(s.X, x)
-	s.Result.Loss = loss
+	s.Loss = loss
 	if s.Iterations++; s.options.Trace != nil {
 		s.options.Trace(s.X, loss)
 	}

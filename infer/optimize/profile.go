@@ -58,7 +58,7 @@ func (s sprung) Curvature(x []float64, directions *mat.Dense) *mat.Dense {
 // relax minimises over the free coordinates from x, and reports whether it got there.
 func relax(ctx context.Context, f Objective, x []float64, free []int) (end []float64, ok bool) {
 	s := newSearch(ctx, Problem{Objective: f}, x, Options{Iterations: 500})
-	if !finite(s.Result.Loss) {
+	if !finite(s.Loss) {
 		return s.X, true
 	}
 	s.newton(free)

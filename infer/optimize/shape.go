@@ -48,7 +48,7 @@ func (s *search) judge() {
 	exact := newSearch(s.ctx, s.Problem, s.X, Options{})
 	exact.settle()
 	s.Shape = exact.Shape
-	arrived := s.Result.Loss-exact.Result.Loss <= max(1e-3, 10*s.options.Tolerance)
+	arrived := s.Loss-exact.Loss <= max(1e-3, 10*s.options.Tolerance)
 	switch {
 	case len(s.Runaway) > 0 && s.Stop != Diverged:
 		s.Root = nil
@@ -75,7 +75,7 @@ func (s *search) settle() {
 	for round := 0; ; round++ {
 		free, freed := s.hold()
 		at = s.examine(free)
-		level := at.decrement <= 10*s.tolerance(noise(s.Result.Loss)) && (len(at.singular) == 0 || round > 0 || len(s.X) > mostForNewton)
+		level := at.decrement <= 10*s.tolerance(noise(s.Loss)) && (len(at.singular) == 0 || round > 0 || len(s.X) > mostForNewton)
 		if level && !freed || round == 3 || s.Stop > Stalled {
 			break
 		}
@@ -112,7 +112,7 @@ func (s *search) polish(at local) {
 	for shrinking := true; shrinking && at.decrement > 0 && s.ctx.Err() == nil; {
 		x := shifted(s.X, 1, at.step)
 		loss := s.lossAt(x)
-		if loss > s.Result.Loss+1e4*noise(s.Result.Loss) {
+		if loss > s.Loss+1e4*noise(s.Loss) {
 			break
 		}
 		if s.move(x, loss); math.Sqrt(at.decrement) < 1e-6*at.weakest {
@@ -140,10 +140,10 @@ func (s *search) hold() (free []int, freed bool) {
 	const far = 30
 	s.Held, s.Signs = nil, nil
 	for i := range s.X {
-		x, level := slices.Clone(s.X), 100*noise(s.Result.Loss)
+		x, level := slices.Clone(s.X), 100*noise(s.Loss)
 		rise := func(to float64) float64 {
 			x[i] = to
-			return s.lossAt(x) - s.Result.Loss
+			return s.lossAt(x) - s.Loss
 		}
 		held := false
 		for _, sign := range []float64{-1, 1} {
@@ -153,7 +153,7 @@ func (s *search) hold() (free []int, freed bool) {
 			for to := sign * min(sign*s.X[i], 2*far); sign*to > -2*far && !held; to -= sign {
 				change := rise(to)
 				if change < -level {
-					s.move(x, s.Result.Loss+change)
+					s.move(x, s.Loss+change)
 					freed = true
 					break
 				}

@@ -19,12 +19,12 @@ func (s *search) descend() {
 	best, least, rises := slices.Clone(s.X), s.Gradient(s.X, grad), 0
 	for s.going(budget) {
 		x := shifted(s.X, -s.options.Step, grad)
-		before, loss := s.Result.Loss, s.Gradient(x, grad)
+		before, loss := s.Loss, s.Gradient(x, grad)
 		if rises++; loss < least {
 			best, least, rises = x, loss, 0
 		}
 		if !finite(loss) || !allFinite(grad) || rises > patience && loss > least+1 {
-			s.X, s.Result.Loss, s.Stop = best, least, Diverged
+			s.X, s.Loss, s.Stop = best, least, Diverged
 			return
 		}
 		if s.move(x, loss); math.Abs(before-loss) <= s.tolerance(noise(loss)/100) {
@@ -38,8 +38,8 @@ func (s *search) lbfgs(units []float64) { s.delegate(&gonum.LBFGS{}, units, 10_0
 
 func (s *search) nelderMead() {
 	// A simplex can collapse away from the minimum, so it is rebuilt until that gains nothing.
-	for before := math.Inf(1); s.Stop <= Stalled && before-s.Result.Loss > s.tolerance(noise(s.Result.Loss)); {
-		before = s.Result.Loss
+	for before := math.Inf(1); s.Stop <= Stalled && before-s.Loss > s.tolerance(noise(s.Loss)); {
+		before = s.Loss
 		units := make([]float64, len(s.X))
 		for i, x := range s.X {
 			units[i] = max(1, math.Abs(x))
@@ -67,7 +67,7 @@ func (s *search) delegate(method gonum.Method, units []float64, budget, patience
 		},
 		Status: func() (gonum.Status, error) { return gonum.NotTerminated, s.ctx.Err() },
 	}
-	idle, mark := 0, s.Result.Loss
+	idle, mark := 0, s.Loss
 	s.Stop = Stalled
 	watch := converger(func(at *gonum.Location) bool {
 		if floats.Norm(at.X, 1) > 0 { // gonum counts the start as an iteration
@@ -80,7 +80,7 @@ func (s *search) delegate(method gonum.Method, units []float64, budget, patience
 	})
 	// A line search that fails is a stall, and whether that is at the minimum is judged later.
 	settings := &gonum.Settings{Converger: watch, FuncEvaluations: 100 * max(budget, min(s.options.Iterations, math.MaxInt/100))}
-	if end, _ := gonum.Minimize(problem, make([]float64, len(origin)), settings, method); end != nil && end.F < s.Result.Loss {
+	if end, _ := gonum.Minimize(problem, make([]float64, len(origin)), settings, method); end != nil && end.F < s.Loss {
 		s.move(place(end.X), end.F)
 	}
 	if s.ctx.Err() != nil {
@@ -108,7 +108,7 @@ func (s *search) climb() {
 		step, patience = 1, 500
 	}
 	x := make([]float64, len(s.X))
-	for idle, mark := 0, s.Result.Loss; s.going(1_000_000); idle++ {
+	for idle, mark := 0, s.Loss; s.going(1_000_000); idle++ {
 		if idle > patience {
 			s.Stop = Stalled
 			return
@@ -117,14 +117,14 @@ func (s *search) climb() {
 			x[i] = s.X[i] + step*s.options.Rand.NormFloat64()
 		}
 		growth := -0.1
-		if loss := s.lossAt(x); loss < s.Result.Loss {
+		if loss := s.lossAt(x); loss < s.Loss {
 			s.move(x, loss)
 			growth = 0.4
 		} else {
 			s.Iterations++
 		}
-		if mark-s.Result.Loss > s.tolerance(noise(mark)/100) {
-			idle, mark = 0, s.Result.Loss
+		if mark-s.Loss > s.tolerance(noise(mark)/100) {
+			idle, mark = 0, s.Loss
 		}
 		if s.options.Step == 0 {
 			step *= math.Exp(growth)

@@ -142,8 +142,8 @@ func (s *search) newton(free []int) {
 	s.trust(region{
 		value: s.Objective.Loss, model: model, accept: s.move,
 		tolerance: func(loss float64) float64 { return s.tolerance(noise(loss)) },
-		radius:    math.Sqrt(2 + 2*math.Abs(s.Result.Loss)),
-	}, s.Result.Loss)
+		radius:    math.Sqrt(2 + 2*math.Abs(s.Loss)),
+	}, s.Loss)
 }
 
 // diagonalise returns axes on which a matrix is diagonal, with that diagonal, or nil.
@@ -189,8 +189,8 @@ func (s *search) leastSquares(boldness float64) {
 		s.Method, boldness = "qr", math.Inf(1)
 	}
 	for range 3 {
-		before := s.Result.Loss
-		if s.marquardt(boldness); s.Stop > Stalled || len(others) == 0 || before-s.Result.Loss < 1e-3 && s.Iterations > 0 {
+		before := s.Loss
+		if s.marquardt(boldness); s.Stop > Stalled || len(others) == 0 || before-s.Loss < 1e-3 && s.Iterations > 0 {
 			return
 		}
 		if s.newton(others); s.Stop > Stalled {
