@@ -39,6 +39,7 @@ type transition struct {
 type chain struct {
 	dim    int
 	rng    *rand.Rand
+	source *rand.PCG // of rng
 	kernel kernel
 	dynamics
 
@@ -52,6 +53,8 @@ type chain struct {
 	mobile bool
 
 	gradients int
+	// origin is kept only for a checkpoint.
+	origin *origin
 }
 
 // dynamics is the part of a chain that warm-up tunes.
@@ -96,6 +99,9 @@ func (c *chain) replace(slot **point, p *point) {
 }
 
 func (c *chain) start() {
+	if c.origin != nil {
+		c.origin.mark(c)
+	}
 	c.last = transition{}
 	c.pending = c.kernel.begin(c)
 }

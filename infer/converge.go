@@ -32,6 +32,8 @@ type attempt struct {
 	*recording
 	summary posterior.Summary
 	end     ending
+	// streamed counts the draws that Stream has had, at this thinning.
+	streamed, streamedThin int
 }
 
 // An ending says why an attempt stopped.
@@ -76,6 +78,7 @@ func (a *attempt) reach(planned int) bool {
 		// Short stretches keep the progress moving, and catch divergences early.
 		a.extend(min(planned, a.length+max(planned/32, 128/a.thin, 1)), planned)
 		a.Progress(Progress{Draws: a.length, Planned: planned})
+		a.stream()
 		if a.needsTightening(planned * 3) {
 			return false
 		}
@@ -180,7 +183,7 @@ func shortfall(goal posterior.Goal, v posterior.Variable) (factor float64) {
 }
 
 func (a *attempt) result() *Result {
-	if a.summary == nil {
+	if a.stream(); a.summary == nil {
 		a.summarise()
 	}
 	result := &Result{

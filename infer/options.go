@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"runtime"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/mcl-lang/mcl/posterior"
 )
 
 // Defaults and limits of sampling.
@@ -51,6 +54,12 @@ type Options struct {
 	MaxBytes int64
 	// Progress is called now and then, from one goroutine.
 	Progress func(Progress)
+	// Stream is called, from one goroutine, with each chain's draws from number first on, counted from 0. They are
+	// valid until it returns. A run that retunes or thins itself starts again at 0, and the earlier draws are void.
+	Stream func(first int, draws *posterior.Draws)
+	// Checkpoint saves the run as it goes. Identify writes what tells the target from others, so that none resumes another's run.
+	Checkpoint *Checkpoint
+	Identify   func(io.Writer)
 }
 
 // Progress says how far a run has come, in draws for each chain.

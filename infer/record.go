@@ -32,12 +32,14 @@ type record struct {
 	transitions      int
 	divergent        []int // the transitions that diverged, counted from 1
 	rng              *rand.Rand
+	source           *rand.PCG // of rng
 }
 
 func (e *ensemble) newRecording(names []string, thin int) *recording {
 	r := &recording{e: e, names: slices.Concat(names, statistics[:]), thin: thin, records: make([]record, len(e.chains))}
 	for i, c := range e.chains {
-		r.records[i].rng = rand.New(rand.NewPCG(c.rng.Uint64(), c.rng.Uint64()))
+		r.records[i].source = rand.NewPCG(c.rng.Uint64(), c.rng.Uint64())
+		r.records[i].rng = rand.New(r.records[i].source)
 		memory := vec.Aligned(Lanes * len(c.at.y))
 		for l := range Lanes {
 			r.records[i].waiting[l].y = memory[l*len(c.at.y):][:len(c.at.y)]
@@ -54,7 +56,7 @@ func (r *recording) extend(length, planned int) {
 			rec.rows = slices.Grow(rec.rows, max(planned+planned/8, r.most())*len(r.names)-len(rec.rows))
 		}
 	}
-	r.e.drive(r)
+	r.e.driveSaving(r)
 	r.e.share(len(r.records), func(w *worker, i int) { r.convert(w, &r.records[i]) })
 }
 
@@ -88,6 +90,7 @@ func (r *recording) convert(w *worker, rec *record) {
 		return
 	}
 	load(w.y, n, func(l int) []float64 { return rec.waiting[l].y })
+	w.bendAll()
 	w.run(w.toX)
 	w.sweeper.hold(n, func(l int) []float64 { return rec.waiting[l].state })
 	values := w.x

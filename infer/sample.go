@@ -36,7 +36,8 @@ func Sample(ctx context.Context, newTarget func() Target, options Options) (*Res
 		e.workers = append(e.workers, newWorker(newTarget()))
 	}
 	for i := range options.Chains {
-		c := &chain{dim: e.dim, rng: stream(options.Seed, i+1), kernel: &nuts{}}
+		c := &chain{dim: e.dim, source: source(options.Seed, i+1), kernel: &nuts{}}
+		c.rng = rand.New(c.source)
 		c.at, c.dynamics = c.newPoint(), dynamics{step: cmp.Or(options.Step, 0.3), maxDepth: maxDepth}
 		e.chains = append(e.chains, c)
 	}
@@ -47,6 +48,7 @@ func Sample(ctx context.Context, newTarget func() Target, options Options) (*Res
 		defer cancel()
 	}
 	defer e.watch(limited)()
+	defer e.keepJournal(options)()
 
 	r := &run{Options: options, autoThin: autoThin, warmup: &warmup{
 		ensemble: e, rng: stream(options.Seed, 0), target: cmp.Or(options.TargetAccept, 0.8),
@@ -58,6 +60,9 @@ func Sample(ctx context.Context, newTarget func() Target, options Options) (*Res
 		return nil, cmp.Or(ctx.Err(), err)
 	}
 	result := r.sample()
+	if err := options.Checkpoint.Err(); err != nil {
+		return nil, err
+	}
 	result.Faults = append(result.Faults, e.frozenReport()...)
 	if options.Unadjusted && (r.method == "baoab" || r.method == "eqn") {
 		result.Warnings = append(result.Warnings, "without the Metropolis test the draws are approximate, with a bias that grows with the step")
@@ -68,14 +73,17 @@ func Sample(ctx context.Context, newTarget func() Target, options Options) (*Res
 	return result, ctx.Err()
 }
 
-// stream returns the random numbers of one chain. ChaCha8 spreads the seed, so that neighbouring ones are unrelated.
-func stream(seed uint64, number int) *rand.Rand {
+// stream returns the random numbers of one chain.
+func stream(seed uint64, number int) *rand.Rand { return rand.New(source(seed, number)) }
+
+// source spreads the seed by ChaCha8, so that neighbouring ones are unrelated.
+func source(seed uint64, number int) *rand.PCG {
 	var key [32]byte
 	for i := range 8 {
 		key[i], key[8+i] = byte(seed>>(8*i)), byte(uint64(number)>>(8*i))
 	}
 	spread := rand.NewChaCha8(key)
-	return rand.New(rand.NewPCG(spread.Uint64(), spread.Uint64()))
+	return rand.NewPCG(spread.Uint64(), spread.Uint64())
 }
 
 // A run is one call of Sample.

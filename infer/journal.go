@@ -1,0 +1,134 @@
+package infer
+
+import (
+	"encoding/binary"
+	"fmt"
+	"hash/fnv"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/mcl-lang/mcl/internal/vec"
+)
+
+// A journal is one run's use of a checkpoint.
+type journal struct {
+	*Checkpoint
+	fingerprint func() uint64
+	reminder    *time.Timer
+}
+
+// A savable is a job whose progress can go into a checkpoint.
+type savable interface {
+	job
+	// saver returns a function that writes or reads what the job has gained since its last call, or since now.
+	saver() func(*codec)
+}
+
+// keepJournal ties the ensemble to the options' checkpoint, if there is one, until the returned function is called.
+func (e *ensemble) keepJournal(o Options) (release func()) {
+	c := o.Checkpoint
+	if c == nil {
+		return func() {}
+	}
+	j := &journal{Checkpoint: c, fingerprint: sync.OnceValue(o.fingerprint), reminder: c.remind()}
+	if c.owner == nil {
+		if c.owner = j.fingerprint; c.end > 0 && c.recorded != c.owner() {
+			c.err = ErrOtherRun
+		}
+	}
+	for _, chain := range e.chains {
+		chain.origin = new(origin)
+	}
+	e.journal = j
+	return func() { j.reminder.Stop() }
+}
+
+// fingerprint hashes all that decides the draws.
+func (o Options) fingerprint() uint64 {
+	hash := fnv.New64a()
+	if o.Identify != nil {
+		o.Identify(hash)
+	}
+	o.Threads, o.MaxTime, o.Progress, o.Stream, o.Checkpoint, o.Identify = 0, 0, nil, nil, nil, nil
+	_, _ = fmt.Fprintln(hash, o, vec.InstructionSet()) // a hash cannot fail
+	return hash.Sum64()
+}
+
+// driveSaving is drive, with the work read from the journal or else written to it. A fault in that stops the run.
+func (e *ensemble) driveSaving(work savable) {
+	j := e.journal
+	if j == nil {
+		e.drive(work)
+		return
+	}
+	j.drives++
+	start, save := e.stateHash(), work.saver()
+	label := func() []byte {
+		return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, uint64(j.drives)), start^j.fingerprint())
+	}
+	j.replay(e, label, save)
+	for more := true; more && j.err == nil && !e.stop.Load(); more = e.wanted(work) {
+		e.drive(&pausing{job: work, due: &j.due})
+		// A stop may cut a sweep or a turn short, so what it leaves is not saved.
+		if j.active.Load() && j.ahead == nil && !e.stop.Load() {
+			j.append(func(x *codec) {
+				x.data = append(x.data, label()...)
+				save(x)
+				e.saveChains(x)
+			})
+		}
+		if j.due.Load() {
+			j.reminder = j.remind()
+		}
+	}
+	if j.err != nil {
+		e.stop.Store(true)
+	}
+}
+
+// replay takes up the entries of the present drive. Each starts with the drive's number and a hash of where it began.
+func (j *journal) replay(e *ensemble, label func() []byte, load func(*codec)) {
+	var last *codec
+	for j.err == nil && j.ahead != nil && !e.stop.Load() {
+		x, number := &codec{data: j.ahead, reading: true}, 0
+		if x.int(&number); number > j.drives {
+			break
+		}
+		if x.take(8); x.broken || !slices.Equal(j.ahead[:16], label()) {
+			j.err = ErrOtherRun
+			return
+		}
+		load(x)
+		last, j.ahead = x, j.read()
+	}
+	if last != nil && !e.restoreChains(last) {
+		j.err = ErrOtherRun
+	}
+}
+
+func (e *ensemble) wanted(j job) bool {
+	for i := range e.chains {
+		if j.wants(i) {
+			return true
+		}
+	}
+	return false
+}
+
+// pausing ends a drive early, once an entry is due and there is something new for it.
+// Driving on afterwards makes the same draws as if there had been no pause.
+type pausing struct {
+	job
+	due    *atomic.Bool
+	paused atomic.Bool
+}
+
+func (p *pausing) wants(chain int) bool { return !p.paused.Load() && p.job.wants(chain) }
+
+func (p *pausing) drew(w *worker, chain int) {
+	if p.job.drew(w, chain); p.due.Load() {
+		p.paused.Store(true)
+	}
+}
