@@ -14,6 +14,7 @@ import (
 
 	"github.com/mcl-lang/mcl/infer"
 	"github.com/mcl-lang/mcl/model"
+	"github.com/mcl-lang/mcl/posterior"
 )
 
 // SampleOptions adjusts a run. A zero value takes the model's infer block, or else the default.
@@ -53,6 +54,15 @@ type SampleOptions struct {
 	Init Source
 	// Progress is called now and then, from one goroutine.
 	Progress func(Progress)
+	// Stream is called, from one goroutine, with each chain's draws from number first on, counted from 0. They are valid
+	// until it returns. A run that retunes or thins itself starts again at 0, and the earlier draws are then void.
+	Stream func(first int, draws *posterior.Draws)
+	// Save names the arrays or elements to keep, by default all. Convergence is judged on all, whatever is kept.
+	Save []string
+	// Shard runs one of several equal parts of the chains, on random streams of its own. It needs Draws.
+	Shard Shard
+	// Checkpoint saves Markov chains as they go, and takes up what it holds of an earlier run.
+	Checkpoint *Checkpoint
 }
 
 // Progress says how far a run has come.
@@ -83,6 +93,7 @@ func (o SampleOptions) forChains() infer.Options {
 		Method: o.Method, Seed: o.Seed, Chains: o.Chains, Threads: o.Threads, Warmup: o.Warmup, Draws: o.Draws, ESS: o.ESS,
 		Thin: o.Thin, TargetAccept: o.TargetAccept, Step: o.Step * time, Friction: o.Friction / time, Unadjusted: o.Unadjusted,
 		Regularize: o.Regularize, UpdateEvery: o.UpdateEvery, MaxTime: o.MaxTime, MaxBytes: o.MaxBytes, Progress: o.Progress,
+		Stream: o.Stream, Checkpoint: o.Checkpoint,
 	}
 }
 
@@ -116,7 +127,7 @@ func (p *Problem) Sample(ctx context.Context, options SampleOptions) (*Posterior
 	if sample == nil {
 		sample = (*Problem).sampleChains
 	}
-	post, err := sample(p, ctx, o)
+	post, err := p.samplePart(o, func(o SampleOptions) (*Posterior, error) { return sample(p, ctx, o) })
 	if post != nil {
 		post.Reason = cmp.Or(reason, post.Reason)
 	}
@@ -140,7 +151,7 @@ func (p *Problem) sampleChains(ctx context.Context, options SampleOptions) (*Pos
 	if err != nil {
 		return nil, err
 	}
-	o.Names, o.MayJump = space.Names(), p.problem.MayJump()
+	o.Names, o.MayJump, o.Identify = space.Names(), p.problem.MayJump(), p.problem.Identify
 	bytes := int64(space.Bytes()) + 1
 	if bytes > o.MaxBytes {
 		return nil, fmt.Errorf("the model is too large: evaluating it needs %d MB of memory, and the limit is %d MB", bytes>>20, o.MaxBytes>>20)

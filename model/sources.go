@@ -33,9 +33,8 @@ func columnsOf(s *lang.Declare) []*lang.String {
 	return []*lang.String{{Span: s.Name.Span, Value: s.Name.Name}}
 }
 
-// readTables reads from each source what the declarations of a data block may use.
-func readTables(ctx context.Context, sources []data.Source, body []lang.Stmt) (all tables, err error) {
-	var wants []data.Want
+// wantsOf returns what the declarations of a data block may use.
+func wantsOf(body []lang.Stmt) (wants []data.Want) {
 	want := func(w data.Want) {
 		if !slices.Contains(wants, w) {
 			wants = append(wants, w)
@@ -51,6 +50,12 @@ func readTables(ctx context.Context, sources []data.Source, body []lang.Stmt) (a
 			}
 		}
 	}
+	return wants
+}
+
+// readTables reads that from each source.
+func readTables(ctx context.Context, sources []data.Source, body []lang.Stmt) (all tables, err error) {
+	wants := wantsOf(body)
 	for _, source := range sources {
 		set, err := source.Read(ctx, wants)
 		if err != nil {

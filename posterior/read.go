@@ -1,6 +1,7 @@
 package posterior
 
 import (
+	"bufio"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -16,10 +17,28 @@ import (
 
 // ReadCSV reads a table as WriteCSV writes it, or as R, pandas or a spreadsheet saves it again:
 // the columns may be in any order, an unnamed index column is dropped, and an empty cell or NA is
-// NaN. The name is that of the file, for error messages.
+// NaN. It reads a Stan CSV file as one chain. The name is that of the file, for error messages.
 func ReadCSV(name string, r io.Reader) (*Draws, error) {
+	groups, err := ReadGroups(name, r)
+	if err != nil {
+		return nil, err
+	}
+	if len(groups) > 1 {
+		return nil, fmt.Errorf("%s: the file holds %d groups that were fitted separately, and this takes the draws of one", name, len(groups))
+	}
+	return groups[0].Draws, nil
+}
+
+// ReadGroups is [ReadCSV] for a file that may be from [WriteGroups]. Any other is one group without a label.
+func ReadGroups(name string, r io.Reader) ([]Group, error) {
+	text := bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	settings, lines := readStanSettings(text)
 	t := tableReader{name: name, chains: map[float64]int{}}
-	t.csv = csv.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	// Empty lines stand for the comments, so that errors have the right line.
+	t.csv = csv.NewReader(io.MultiReader(strings.NewReader(strings.Repeat("\n", lines)), text))
+	if _, stan := settings["stan_version_major"]; stan {
+		t.stan, t.csv.Comment = settings, '#'
+	}
 	t.csv.ReuseRecord = true
 	t.csv.FieldsPerRecord = -1
 	for {
@@ -27,7 +46,8 @@ func ReadCSV(name string, r io.Reader) (*Draws, error) {
 		var syntax *csv.ParseError
 		switch {
 		case err == io.EOF:
-			return t.finish()
+			err = t.finishGroup()
+			return t.groups, err
 		case errors.As(err, &syntax):
 			err = fmt.Errorf("%s:%d:%d: not a table of draws, or one that was cut short: %w", name, syntax.Line, syntax.Column, syntax.Err)
 		case err != nil:
@@ -47,11 +67,16 @@ func ReadCSV(name string, r io.Reader) (*Draws, error) {
 type tableReader struct {
 	name string
 	csv  *csv.Reader
+	stan stanSettings // nil unless it is a Stan file
 
-	header                     []string
-	chainField, iterationField int   // the latter is -1 if there is none
-	fields                     []int // where each of draws.Names is found
+	header                                 []string
+	groupField, chainField, iterationField int   // -1 if there is none
+	fields                                 []int // where each of draws.Names is found
+	groups                                 []Group
 
+	// The group that is being read, and the columns in which it has had a cell that is not empty.
+	label    string
+	filled   []bool
 	draws    Draws
 	chains   map[float64]int // from the number in the file to the index in draws.Chains
 	progress []chainProgress
@@ -72,7 +97,7 @@ func (t *tableReader) errorAt(field int, format string, args ...any) error {
 func (t *tableReader) readHeader(record []string) error {
 	t.header = slices.Clone(record)
 	t.chainField, t.iterationField = slices.Index(record, chainColumn), slices.Index(record, iterationColumn)
-	if t.chainField < 0 {
+	if t.groupField = slices.Index(record, GroupColumn); t.chainField < 0 && t.stan == nil {
 		return t.errorAt(0, "not a table of draws: expected comma-separated column names, with %s among them", chainColumn)
 	}
 	seen := map[string]bool{}
@@ -85,12 +110,12 @@ func (t *tableReader) readHeader(record []string) error {
 			return t.errorAt(field, "the column %q occurs twice", name)
 		}
 		seen[name] = true
-		if name != chainColumn && name != iterationColumn && name != drawColumn {
+		if name != GroupColumn && name != chainColumn && name != iterationColumn && name != drawColumn {
 			t.fields = append(t.fields, field)
 			t.draws.Names = append(t.draws.Names, name)
 		}
 	}
-	if len(t.fields) == 0 {
+	if t.filled = make([]bool, len(t.fields)); len(t.fields) == 0 {
 		return t.errorAt(0, "the table has no columns of draws")
 	}
 	return nil
@@ -105,11 +130,20 @@ func (t *tableReader) readRow(record []string) error {
 	case len(record) > len(t.header):
 		return t.errorAt(len(t.header), "the row has %d columns, but the header has %d", len(record), len(t.header))
 	}
+	if t.groupField >= 0 && record[t.groupField] != t.label {
+		if t.draws.Chains != nil {
+			if err := t.finishGroup(); err != nil {
+				return err
+			}
+		}
+		t.label = strings.Clone(record[t.groupField])
+	}
 	chain, err := t.placeRow(record)
 	if err != nil {
 		return err
 	}
-	for _, field := range t.fields {
+	for j, field := range t.fields {
+		t.filled[j] = t.filled[j] || record[field] != ""
 		x, err := t.number(record, field)
 		if err != nil {
 			return err
@@ -160,6 +194,9 @@ func (t *tableReader) number(record []string, field int) (float64, error) {
 }
 
 func (t *tableReader) counter(record []string, field int) (float64, error) {
+	if field < 0 {
+		return 1, nil // a Stan file is one chain
+	}
 	x, err := t.number(record, field)
 	if err != nil || math.Mod(x, 1) != 0 {
 		return 0, t.errorAt(field, "column %q holds %.40q, which is not a whole number", t.header[field], record[field])
@@ -167,16 +204,34 @@ func (t *tableReader) counter(record []string, field int) (float64, error) {
 	return x, nil
 }
 
-func (t *tableReader) finish() (*Draws, error) {
+func (t *tableReader) finishGroup() (err error) {
 	if len(t.draws.Chains) == 0 {
-		return nil, fmt.Errorf("%s: the file holds no draws", t.name)
+		return fmt.Errorf("%s: the file holds no draws", t.name)
 	}
 	want := len(t.draws.Chains[0]) / len(t.fields)
 	for c, chain := range t.draws.Chains {
 		if got := len(chain) / len(t.fields); got != want {
-			return nil, fmt.Errorf("%s:%d:1: chain %.0f ends after %d draws, but chain %.0f has %d; was the file cut short?",
+			return fmt.Errorf("%s:%d:1: chain %.0f ends after %d draws, but chain %.0f has %d; was the file cut short?",
 				t.name, t.progress[c].line, t.progress[c].number, got, t.progress[0].number, want)
 		}
 	}
-	return &t.draws, nil
+	draws := new(t.draws)
+	if t.groupField >= 0 {
+		var columns []int
+		for j, filled := range t.filled {
+			if filled {
+				columns = append(columns, j)
+			}
+		}
+		draws = draws.take(columns)
+	}
+	if t.stan != nil {
+		if draws, err = t.stan.restore(draws); err != nil {
+			return fmt.Errorf("%s: %w", t.name, err)
+		}
+	}
+	t.groups, t.draws.Chains, t.progress = append(t.groups, Group{t.label, draws}), nil, nil
+	clear(t.chains)
+	clear(t.filled)
+	return nil
 }
