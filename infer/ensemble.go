@@ -99,6 +99,7 @@ func (e *ensemble) positions() []batch {
 func (w *worker) unwhiten(n int, at func(l int) (y, g []float64)) batch {
 	load(w.y, n, func(l int) []float64 { y, _ := at(l); return y })
 	load(w.gradY, n, func(l int) []float64 { _, g := at(l); return g })
+	w.bendAll()
 	w.run(w.toX)
 	w.run(w.gradToX)
 	b := batch{vec.Aligned(len(w.x)), vec.Aligned(len(w.x)), slices.Clone(w.sweeper.held())}
@@ -114,10 +115,16 @@ func (e *ensemble) place(m *metric, positions []batch) {
 	bind := m.binder()
 	for _, w := range e.workers {
 		w.whitening = bind(w.x, w.y, w.gradX, w.gradY)
+		w.warps = m.warps
 	}
 	e.eachPack(func(w *worker, pack []*chain, first int) {
 		copy(w.x, positions[first/Lanes].x)
 		w.run(w.toY)
+		for _, warp := range m.warps {
+			for l, v := range w.y[warp.coordinate*Lanes:][:Lanes] {
+				w.y[warp.coordinate*Lanes+l] = warp.unbend(v)
+			}
+		}
 		w.store(w.y, len(pack), func(l int) []float64 { return pack[l].at.y })
 		var points []*point
 		for _, c := range pack {

@@ -13,6 +13,7 @@ type metric struct {
 	shift, scale []float64
 	directions   matrix // one in each row
 	stretches    []float64
+	warps        []warp // bend some coordinates of y first
 }
 
 func unitMetric(dim int) *metric {
@@ -23,8 +24,10 @@ func (m *metric) rank() int { return len(m.stretches) }
 
 // A whitening is a metric as kernel calls on one worker's buffers.
 type whitening struct {
-	toX, toY         []vec.Call
-	gradToY, gradToX []vec.Call
+	warps              []warp
+	slopes, curvatures [mostWarps][Lanes]float64
+	toX, toY           []vec.Call
+	gradToY, gradToX   []vec.Call
 }
 
 func each(x []float64) vec.Operand { return vec.Blocks(x, vec.Stride{Step: 1}) }

@@ -104,3 +104,52 @@ func TestIntegrators(t *testing.T) {
 		}
 	}
 }
+
+func TestWarpsKeepTheDensity(t *testing.T) {
+	w, m := newWorker(skewed.target()), unitMetric(2)
+	m.warps = []warp{{coordinate: 1, shift: 0.3, scale: 0.8, skew: -0.45}}
+	c := &chain{dim: 2}
+	c.at = c.newPoint()
+	e := &ensemble{dim: 2, workers: []*worker{w}, chains: []*chain{c}}
+	e.place(m, []batch{{x: slices.Repeat([]float64{0.7}, 2*Lanes)}})
+	if x := e.positions()[0].x; math.Abs(x[Lanes]-0.7) > 1e-14 {
+		t.Errorf("a chain that was put at 0.7 is at %g", x[Lanes])
+	}
+	at := func(y float64) (logp, grad float64) {
+		c.at.y[1] = y
+		w.evaluate([]*point{c.at})
+		return c.at.logp, c.at.g[1]
+	}
+	// The second coordinate is the log of a gamma variable of shape 3, whose density integrates to Γ(3).
+	var mass float64
+	for y := -30.0; y < 30; y += 0.01 {
+		logp, grad := at(y)
+		mass += 0.01 * 0.8 * math.Exp(logp-(0.7-math.Exp(0.7)))
+		above, _ := at(y + 1e-5)
+		if below, _ := at(y - 1e-5); math.Abs((above-below)/2e-5-grad) > 1e-6*(1+math.Abs(grad)) {
+			t.Fatalf("at %g the gradient is %g, and the difference %g", y, grad, (above-below)/2e-5)
+		}
+	}
+	if math.Abs(mass-2) > 1e-9 {
+		t.Errorf("the mass is %g, want 2", mass)
+	}
+}
+
+func TestOnlySkewedCoordinatesAreWarped(t *testing.T) {
+	rng := stream(4, 1)
+	v, g := make([]float64, 2000), make([]float64, 2000)
+	for k := range v {
+		v[k] = math.Log(rng.ExpFloat64())
+		g[k] = 1 - math.Exp(v[k])
+	}
+	if w, gain := fitWarp(v, g); w.skew >= 0 || gain < 0.1 {
+		t.Errorf("a long left tail got %+v, with a gain of %g", w, gain)
+	}
+	for k := range v {
+		v[k] = rng.NormFloat64()
+		g[k] = -v[k]
+	}
+	if w, gain := fitWarp(v, g); gain > 0 {
+		t.Errorf("a normal got %+v", w)
+	}
+}

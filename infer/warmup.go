@@ -94,6 +94,9 @@ func (w *warmup) refine(length int) {
 	if w.last != nil {
 		w.limitDepth(w.leaders())
 	}
+	if w.metric.warps != nil {
+		w.setWarps(nil)
+	}
 	w.history = nil
 	length = max(length, w.least(48), w.least(w.shortage(0)*Lanes))
 	for n := 0; w.round(min(length, max(w.limit-w.draws, 2)), 0.5); n++ {
@@ -166,8 +169,11 @@ func (w *warmup) logps() []float64 {
 	return logps
 }
 
-// settleStep gives all chains one step that meets the target, under the final metric and kernel.
+// settleStep gives all chains one step that meets the target, under the final kernel. It first takes the skew out of the metric.
 func (w *warmup) settleStep() {
+	if w.workers[0].sweeper == nil {
+		w.unskew()
+	}
 	length := max(4, w.least(64))
 	step := w.chains[0].step
 	for tries := 0; tries < 6; tries++ {

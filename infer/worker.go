@@ -56,13 +56,16 @@ func (w *worker) store(buffer []float64, n int, row func(l int) []float64) {
 // evaluate fills in the log densities and gradients of up to eight points.
 func (w *worker) evaluate(points []*point) {
 	load(w.y, len(points), func(l int) []float64 { return points[l].y })
+	w.bendAll()
 	w.run(w.toX)
 	w.sweeper.hold(len(points), func(l int) []float64 { return points[l].owner.state })
 	if w.plain != nil {
 		w.plain.LogDensity(w.x, w.logp)
+		w.pullAll()
 	} else {
 		w.target.Eval(w.x, w.logp, w.gradX)
 		w.run(w.gradToY)
+		w.pullAll()
 		w.store(w.gradY, len(points), func(l int) []float64 { return points[l].g })
 	}
 	for l, p := range points {
