@@ -3,7 +3,6 @@ package model
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -120,7 +119,7 @@ func (t *tracer) callLibrary(entry *stdlib.Entry, at lang.Node, written []lang.A
 			named[i].Name = written[i].Name.Name
 		}
 	}
-	env := stdlib.Env{Loop: t.frame.loop, Noise: t.block.noise(t), SkipMissing: t.gaps != nil}
+	env := stdlib.Env{Loop: t.frame.loop, Noise: t.block.noise(t), SkipMissing: t.gaps != nil && len(*t.gaps) > 0, Statistic: t.statistic(at, args)}
 	result, err := callThroughGaps(entry, env, named)
 	if err != nil {
 		return value{}, t.locate(err, at, written, args)
@@ -133,10 +132,7 @@ func (t *tracer) callLibrary(entry *stdlib.Entry, at lang.Node, written []lang.A
 	switch {
 	case result.Dist != nil:
 		// Keep the named sizes of the arguments, for the parameter that may take its shape from them.
-		for i, arg := range args {
-			if t.gaps == nil && arg.Array.Valid() && hasNaN(arg.Array) {
-				return v, notANumber(written[i].Value, arg, slices.IndexFunc(arg.Array.Floats(), math.IsNaN))
-			}
+		for _, arg := range args {
 			if v.axes == nil && slices.Equal(arg.shape(), result.Dist.Shape) {
 				v.axes = arg.axes
 			}

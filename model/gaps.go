@@ -112,14 +112,11 @@ func checkGaps(e lang.Expr, left value, gaps []value) error {
 	}
 	for i, x := range numbers {
 		if math.IsNaN(x) && found[i].column == nil {
-			return notANumber(e, left, i)
+			return lang.Errorf(e, "%s is not a number", left.subject(e, i)).
+				WithHelp("look for the logarithm or root of a negative number, or for 0 / 0")
 		}
 	}
 	return nil
-}
-
-func notANumber(e lang.Expr, v value, i int) error {
-	return lang.Errorf(e, "%s is not a number", v.subject(e, i)).WithHelp("look for the logarithm or root of a negative number, or for 0 / 0")
 }
 
 // gapNotes says what has become of the missing observations.
