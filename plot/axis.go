@@ -34,10 +34,9 @@ func (a *axis) include(values ...float64) {
 // fix sets the range for good.
 func (a *axis) fix(lo, hi float64) { a.lo, a.hi, a.used, a.fixed = lo, hi, true, true }
 
-// limits returns the ends of the axis as it is drawn. They differ, and so little that the difference is finite.
+// limits returns the ends of the axis as it is drawn. They always differ.
 func (a *axis) limits() (lo, hi float64) {
-	const largest = math.MaxFloat64 / 4
-	lo, hi = clamp(a.lo, -largest, largest), clamp(a.hi, -largest, largest)
+	lo, hi = a.lo, a.hi
 	room := (hi - lo) * 0.04
 	switch size := max(math.Abs(lo), math.Abs(hi)); {
 	case hi-lo <= max(size*1e-14, 1e-300):

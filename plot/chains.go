@@ -55,7 +55,7 @@ func Trace(d *posterior.Draws, names ...string) (*Figure, error) {
 			p.add(look(c), thin(points, clamp(pointsInPanel/len(chains), 10, 500)))
 		}
 		var marked []xy
-		for _, i := range diverged {
+		for _, i := range thin(diverged, 60) { // more would hide the lines
 			marked = append(marked, xy{float64(i%s.length + 1), s.values[i]})
 		}
 		p.add(divergent(), marked)
@@ -71,7 +71,7 @@ func Trace(d *posterior.Draws, names ...string) (*Figure, error) {
 	if len(d.Chains) > len(legend) {
 		legend[len(hues)].text = fmt.Sprintf("chains %d to %d", len(legend), len(d.Chains))
 	}
-	return grid(panels, 2, 108, append(legend, divergentKey...)...), nil
+	return grid(panels, 2, 120, append(legend, divergentKey...)...), nil
 }
 
 // Ranks draws for each chain a histogram of its ranks among all draws. They are level if the chains

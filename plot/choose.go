@@ -17,6 +17,8 @@ const (
 	mostRows, usualRows     = 300, 40
 )
 
+var errNoDraws = errors.New("there are no draws to plot")
+
 // ArrayOf returns the name of the array that an element belongs to: theta for theta[2]. A scalar is its own array.
 func ArrayOf(element string) string {
 	name, _, _ := strings.Cut(element, "[")
@@ -54,8 +56,8 @@ func unknown(name string, elements []string) error {
 	return fmt.Errorf("there is no variable called %q: there are %q", name, arrays[:min(len(arrays), 20)])
 }
 
-// TopLevel returns at most so many elements, in their order. It takes scalars first, then short
-// arrays, and then the first elements of long ones. It leaves out the sampler's own columns.
+// TopLevel returns at most so many elements, in their order. It takes scalars first, and then
+// the shortest arrays. It leaves out the sampler's own columns.
 func TopLevel(elements []string, most int) []string {
 	elements = slices.DeleteFunc(slices.Clone(elements), func(name string) bool { return strings.HasSuffix(name, "__") })
 	sizes := map[string]int{}
@@ -64,8 +66,31 @@ func TopLevel(elements []string, most int) []string {
 	}
 	bySize := slices.Clone(elements)
 	slices.SortStableFunc(bySize, func(a, b string) int { return sizes[ArrayOf(a)] - sizes[ArrayOf(b)] })
-	bySize = bySize[:min(len(bySize), most)]
+	if len(bySize) > most {
+		// A few elements of a long array say little, so they only stand in for lack of anything else.
+		cut := ArrayOf(bySize[most])
+		if first := slices.IndexFunc(bySize, func(name string) bool { return ArrayOf(name) == cut }); first >= 2 {
+			most = first
+		}
+		bySize = bySize[:most]
+	}
 	return slices.DeleteFunc(elements, func(name string) bool { return !slices.Contains(bySize, name) })
+}
+
+// columnsOfArray returns where an array's elements are in the draws.
+func columnsOfArray(d *posterior.Draws, array string) (columns []int, err error) {
+	for j, element := range d.Names {
+		if ArrayOf(element) == array {
+			columns = append(columns, j)
+		}
+	}
+	switch {
+	case d.Len() == 0:
+		return nil, errNoDraws
+	case columns == nil:
+		return nil, unknown(array, d.Names)
+	}
+	return columns, nil
 }
 
 // A series is the draws of one element, chain after chain.
@@ -87,7 +112,7 @@ func choose(d *posterior.Draws, patterns []string, usual, most int) ([]series, e
 	case err != nil:
 		return nil, err
 	case d.Len() == 0 || len(names) == 0:
-		return nil, errors.New("there are no draws to plot")
+		return nil, errNoDraws
 	case len(names) > most:
 		return nil, tooMany(names, most)
 	}

@@ -165,7 +165,8 @@ func (p *panel) add(s style, pieces ...[]xy) {
 	p.marks = append(p.marks, mark{s, pieces})
 }
 
-func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
+// finite also refuses numbers so near to overflow that their differences would not be finite.
+func finite(x float64) bool { return math.Abs(x) <= 1e300 }
 
 func (p xy) finite() bool { return finite(p.x) && finite(p.y) }
 

@@ -53,10 +53,10 @@ func (f *Figure) layOut(anyLetter bool) (*scene, error) {
 	return s, nil
 }
 
-// A frame is where a panel's data goes, with the room that its labels have to the left.
+// A frame is where a panel's data goes, with the room that its labels have to the left, and past the ends of the x axis.
 type frame struct {
 	vg.Rectangle
-	left vg.Length
+	left, spill vg.Length
 }
 
 // frames divides the room so that all panels are of one size, and line up.
@@ -83,7 +83,9 @@ func (f *Figure) frames(s *scene, room vg.Rectangle) ([]frame, error) {
 	}
 	size := vg.Point{X: room.Size().X/columns - left - right, Y: height}
 	pitch := vg.Point{X: room.Size().X / columns, Y: height + below + above}
+	spill := right + margin
 	if f.packed {
+		spill = 1
 		size.X = (room.Size().X-left)/columns - right
 		pitch = size.Add(vg.Point{X: right, Y: above})
 	}
@@ -93,14 +95,14 @@ func (f *Figure) frames(s *scene, room vg.Rectangle) ([]frame, error) {
 	frames := make([]frame, len(f.panels))
 	for i := range frames {
 		corner := vg.Point{X: room.Min.X + left + pitch.X*vg.Length(i%f.columns), Y: room.Max.Y - above - height - pitch.Y*vg.Length(i/f.columns)}
-		frames[i] = frame{vg.Rectangle{Min: corner, Max: corner.Add(size)}, left}
+		frames[i] = frame{vg.Rectangle{Min: corner, Max: corner.Add(size)}, left, spill}
 	}
 	return frames, nil
 }
 
 // ticksUp returns the ticks of an upright axis of the given length.
 func (a *axis) ticksUp(length vg.Length) []tick {
-	return a.ticks(func(share float64, _ []tick) bool { return vg.Length(share)*length >= min(length/6, 30)+5 })
+	return a.ticks(func(share float64, _ []tick) bool { return vg.Length(share)*length >= min(length/7, 26)+4 })
 }
 
 func (s *scene) widest(ticks []tick) (width vg.Length) {
@@ -144,7 +146,7 @@ func (s *scene) drawPanel(p *panel, r frame, labelX, labelY bool) {
 		at := vg.Point{X: place(xy{x: t.value}).X, Y: r.Min.Y}
 		rules = append(rules, []vg.Point{at, at.Sub(vg.Point{Y: tickLength})})
 		if half := s.measure(t.text, tickSize) / 2; labelX {
-			at.X = clamp(at.X, half, s.size.X-half)
+			at.X = clamp(at.X, r.Min.X-r.spill+half, r.Max.X+r.spill-half)
 			s.write(label{text: t.text, at: at.Sub(vg.Point{Y: tickLength + tickSize + 1}), size: tickSize, align: centre}, s.size.X)
 		}
 	}

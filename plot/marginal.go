@@ -100,36 +100,37 @@ func newDensityPanel(name string, s sample) *panel {
 // Check is a predictive check: it draws the distribution of the observed values over those of the
 // data sets that the model replicates. The draws hold the replicates, as elements of the named array.
 func Check(replicated *posterior.Draws, name string, observed []float64) (*Figure, error) {
-	var columns []int
-	for j, element := range replicated.Names {
-		if ArrayOf(element) == name {
-			columns = append(columns, j)
-		}
+	columns, err := columnsOfArray(replicated, name)
+	if err != nil {
+		return nil, err
 	}
-	seen, total := newSample(observed), replicated.Len()*len(replicated.Chains)
-	switch {
-	case len(columns) == 0:
-		return nil, unknown(name, replicated.Names)
-	case len(seen.sorted) == 0 || total == 0:
-		return nil, fmt.Errorf("there are no values of %s to compare", name)
+	seen := newSample(observed)
+	if len(seen.sorted) == 0 {
+		return nil, fmt.Errorf("there are no observed values of %s to compare with", name)
 	}
-	replicates := make([]sample, min(total, 200))
-	for i := range replicates {
-		at, values := i*total/len(replicates), make([]float64, 0, len(columns))
-		row := replicated.Row(at/replicated.Len(), at%replicated.Len())
+	var replicates []sample
+	for _, row := range someRows(replicated, 200) {
+		values := make([]float64, 0, len(columns))
 		for k, j := range columns {
 			if len(columns) != len(observed) || finite(observed[k]) { // like is compared with like
 				values = append(values, row[j])
 			}
 		}
-		replicates[i] = newSample(values)
+		replicates = append(replicates, newSample(values))
 	}
 	if seen.discrete && seen.whole() && replicates[0].whole() {
 		return checkCounts(name, seen, replicates), nil
 	}
 	seen.discrete = false
 	p, theirs, ours := newDensityPanel(name, seen), line.in(paleBlue, 0.6), line.in(ink, 1.6)
+	// All are smoothed alike, over one range, which a few wild replicates may not stretch.
+	var los, his []float64
+	for _, r := range replicates {
+		los, his = append(los, r.lo), append(his, r.hi)
+	}
+	seen.lo, seen.hi = min(seen.lo, newSample(los).quantile(0.1)), max(seen.hi, newSample(his).quantile(0.9))
 	for _, r := range thin(replicates, 40) {
+		r.lo, r.hi = seen.lo, seen.hi
 		p.add(theirs, thin(r.density(seen.bandwidth()), 80))
 	}
 	p.add(ours, seen.density(seen.bandwidth()))

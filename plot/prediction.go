@@ -3,9 +3,11 @@ package plot
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/plot/vg"
 
 	"github.com/mcl-lang/mcl/posterior"
@@ -21,64 +23,109 @@ type Predictor struct {
 	Observed []float64
 }
 
-// A Prediction is an array with an element for each of some rows.
+// A Prediction is the draws of an array that has an element for each of some rows.
 type Prediction struct {
-	Name string
-	Rows posterior.Summary
+	Draws *posterior.Draws
+	Array string
+	Label string // the array's name by default
 	// Observed is the outcome in the data. If it is nil, no data is drawn.
 	Observed []float64
 }
 
-func (p Prediction) check(over ...Predictor) error {
+// columns returns where the rows are in the draws, if the predictors match them.
+func (p *Prediction) columns(over ...Predictor) ([]int, error) {
+	p.Label = cmp.Or(p.Label, p.Array)
+	columns, err := columnsOfArray(p.Draws, p.Array)
 	for _, x := range over {
 		switch {
-		case len(p.Rows) < 2:
-			return fmt.Errorf("%s needs two or more rows to be drawn over %s", p.Name, x.Name)
-		case len(x.Values) != len(p.Rows):
-			return fmt.Errorf("%s has %d values, but %s has %d", p.Name, len(p.Rows), x.Name, len(x.Values))
+		case err != nil:
+		case len(columns) < 2:
+			err = fmt.Errorf("%s needs two or more rows to be drawn over %s", p.Label, x.Name)
+		case len(x.Values) != len(columns):
+			err = fmt.Errorf("%s has %d values, but %s has %d", p.Label, len(columns), x.Name, len(x.Values))
 		case p.Observed != nil && len(x.Observed) != len(p.Observed):
-			return fmt.Errorf("in the data, the outcome has %d values, but %s has %d", len(p.Observed), x.Name, len(x.Observed))
+			err = fmt.Errorf("in the data, the outcome has %d values, but %s has %d", len(p.Observed), x.Name, len(x.Observed))
 		}
 	}
-	return nil
+	return columns, err
+}
+
+// pool returns the values of some columns, in at most so many evenly spaced draws.
+func pool(d *posterior.Draws, columns []int, draws int) (values []float64) {
+	for _, row := range someRows(d, draws) {
+		for _, j := range columns {
+			values = append(values, row[j])
+		}
+	}
+	return values
+}
+
+func someRows(d *posterior.Draws, most int) [][]float64 {
+	length := d.Len()
+	total := length * len(d.Chains)
+	rows := make([][]float64, min(total, most))
+	for i := range rows {
+		at := i * total / len(rows)
+		rows[i] = d.Row(at/length, at%length)
+	}
+	return rows
 }
 
 // Band draws the mean of a prediction and its central 90% over one predictor, with the data on top.
-// Rows that share a value of the predictor are averaged.
+// The draws of rows that share a value of the predictor are pooled.
 func Band(prediction Prediction, over Predictor) (*Figure, error) {
-	if err := prediction.check(over); err != nil {
+	columns, err := prediction.columns(over)
+	if err != nil {
 		return nil, err
 	}
-	rows := map[float64]posterior.Summary{}
-	for i, x := range over.Values {
-		if finite(x) {
-			rows[x] = append(rows[x], prediction.Rows[i])
-		}
-	}
 	var lower, mean, upper []xy
-	for _, x := range thin(slices.DeleteFunc(distinct(over.Values), func(x float64) bool { return !finite(x) }), 500) {
-		var lo, mid, hi float64
-		for _, v := range rows[x] {
-			n := float64(len(rows[x]))
-			lo, mid, hi = lo+v.Q5/n, mid+v.Mean/n, hi+v.Q95/n
-		}
-		lower, mean, upper = append(lower, xy{x, lo}), append(mean, xy{x, mid}), append(upper, xy{x, hi})
+	binary, at := true, groupBy(over.Values, columns)
+	for _, x := range thin(slices.Sorted(maps.Keys(at)), 500) {
+		s := newSample(pool(prediction.Draws, at[x], 1+20000/len(at[x])))
+		lower, mean, upper = append(lower, xy{x, s.quantile(0.05)}), append(mean, xy{x, stat.Mean(s.sorted, nil)}), append(upper, xy{x, s.quantile(0.95)})
+		binary = binary && zeroOrOne(s.sorted)
 	}
-	p := &panel{x: axis{label: over.Name}, y: axis{label: prediction.Name}}
+	p := &panel{x: axis{label: over.Name}, y: axis{label: prediction.Label}}
 	legend := []key{{line.in(blue, 1.5), "mean"}}
-	// The interval of an outcome that is 0 or 1 says nothing that its mean does not.
-	if slices.ContainsFunc(prediction.Rows, func(v posterior.Variable) bool { return v.Q5 != 0 && v.Q5 != 1 || v.Q95 != 0 && v.Q95 != 1 }) {
+	if !binary { // whose interval says nothing that its mean does not
 		slices.Reverse(upper)
 		legend = append(legend, key{area.in(paleBlue, 0), "90% interval"})
 		p.add(legend[1].style, append(lower, upper...))
 	}
 	p.add(legend[0].style, mean)
-	if data := thin(zip(over.Observed, prediction.Observed), mostData); len(data) > 0 {
+	if data, text := observations(over.Observed, prediction.Observed); len(data) > 0 {
 		look := dots.in(ink, dotSize(len(data))).faded(0.6)
 		p.add(look, data)
-		legend = append(legend, key{look, "observed"})
+		legend = append(legend, key{look, text})
 	}
 	return grid([]*panel{p}, 1, 0, legend...), nil
+}
+
+// groupBy lists the items under their finite keys.
+func groupBy[T any](keys []float64, items []T) map[float64][]T {
+	groups := map[float64][]T{}
+	for i, item := range items {
+		if finite(keys[i]) {
+			groups[keys[i]] = append(groups[keys[i]], item)
+		}
+	}
+	return groups
+}
+
+func zeroOrOne(values []float64) bool {
+	return !slices.ContainsFunc(values, func(x float64) bool { return x != 0 && x != 1 && finite(x) })
+}
+
+// observations returns the points of the data. Zeros and ones that would hide each other give way to their mean.
+func observations(x, y []float64) (points []xy, text string) {
+	groups := groupBy(x, y)
+	if !zeroOrOne(y) || 2*len(groups) > len(y) {
+		return thin(zip(x, y), mostData), "observed"
+	}
+	for _, at := range slices.Sorted(maps.Keys(groups)) {
+		points = append(points, xy{at, stat.Mean(newSample(groups[at]).sorted, nil)})
+	}
+	return thin(points, mostData), "observed share"
 }
 
 func dotSize(count int) vg.Length { return vg.Length(clamp(20/math.Sqrt(float64(count)), 0.9, 2.2)) }
@@ -86,16 +133,18 @@ func dotSize(count int) vg.Length { return vg.Length(clamp(20/math.Sqrt(float64(
 // Heat draws the mean of a prediction in colour over two predictors, with the data on top in the
 // same colours. Rows that do not fill a grid are drawn as dots.
 func Heat(prediction Prediction, x, y Predictor) (*Figure, error) {
-	if err := prediction.check(x, y); err != nil {
+	columns, err := prediction.columns(x, y)
+	if err != nil {
 		return nil, err
 	}
-	means, span := make([]float64, len(prediction.Rows)), axis{flush: true}
-	for i, v := range prediction.Rows {
-		if means[i] = v.Mean; finite(v.Mean) {
-			span.include(v.Mean)
+	means, span, rows := make([]float64, len(columns)), axis{flush: true}, someRows(prediction.Draws, math.MaxInt)
+	for _, row := range rows {
+		for i, j := range columns {
+			means[i] += row[j] / float64(len(rows))
 		}
 	}
-	scale := &colourScale{"mean of " + prediction.Name, levelsOver(span), viridis()}
+	span.include(newSample(means).sorted...)
+	scale := &colourScale{"mean of " + prediction.Label, levelsOver(span), viridis()}
 	p := &panel{x: axis{label: x.Name}, y: axis{label: y.Name}}
 	scatter := func(points []xy, values []float64, size vg.Length) {
 		byBand := make([][]xy, scale.bands())

@@ -5,9 +5,12 @@ import (
 	"slices"
 )
 
+// bins is the width of a histogram in the table.
+const bins = 10
+
 // sparkline draws a histogram of v as one line of block characters.
 func (d *Draws) sparkline(v Variable) string {
-	const bins, enough = 10, 2000 // draws for so coarse a picture
+	const enough = 2000 // draws for so coarse a picture
 	column, length := slices.Index(d.Names, v.Name), d.Len()
 	if column < 0 || length == 0 || v.Constant {
 		return undefined

@@ -19,11 +19,11 @@ const (
 	undefined     = "-"
 )
 
-// String is [Summary.Table] without histograms.
-func (s Summary) String() string { return s.Table(nil) }
+// String lays the summary out with all its columns, but no histograms.
+func (s Summary) String() string { return table.Align(s.Rows(nil)) + s.categoryText() }
 
 // Table lays the summary out for a terminal, with a small histogram of the draws in each row.
-// To fit the screen's width it gives up the mcse, then the middles of long names, and then the median.
+// To fit the screen's width it gives up the mcse, then the median, and then the middles of long names.
 func (s Summary) Table(d *Draws) string {
 	rows := s.Rows(d)
 	excess := func() int {
@@ -41,13 +41,17 @@ func (s Summary) Table(d *Draws) string {
 	if excess() > 0 {
 		drop("mcse")
 	}
-	if over := excess(); over > 0 {
-		shortenNames(rows, over)
-	}
 	if excess() > 0 {
 		drop("50%")
 	}
-	return table.Align(rows) + s.categoryText()
+	if over := excess(); over > 0 {
+		shortenNames(rows, over)
+	}
+	lines := strings.Split(table.Align(rows), "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, " ")
+	}
+	return strings.Join(lines, "\n") + s.categoryText()
 }
 
 // shortenNames makes the first column so much narrower, or as near to that as keeps the names apart.
@@ -71,12 +75,14 @@ func shortenNames(rows [][]string, by int) {
 	}
 }
 
+func flushLeft(cell string) string { return fmt.Sprintf("%-*s", bins, cell) }
+
 // Rows returns the cells of the table, headings first, with histograms unless d is nil. Long arrays
 // are abridged: a row of one cell is a remark on the elements that are left out.
 func (s Summary) Rows(d *Draws) [][]string {
 	rows := [][]string{{"name", "mean", "sd", "5%", "50%", "95%", "mcse", "ess_bulk", "ess_tail", "rhat"}}
 	if d != nil {
-		rows[0] = append(rows[0], "histogram")
+		rows[0] = append(rows[0], flushLeft("histogram"))
 	}
 	arrays := s.arrays()
 	limit := rowsPerArray(arrays)
@@ -88,7 +94,7 @@ func (s Summary) Rows(d *Draws) [][]string {
 		for _, v := range array[:shown] {
 			cells := v.Cells()
 			if d != nil {
-				cells = append(cells, d.sparkline(v))
+				cells = append(cells, flushLeft(d.sparkline(v)))
 			}
 			rows = append(rows, cells)
 		}

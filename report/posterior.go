@@ -8,6 +8,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/plot/vg"
+
 	"github.com/mcl-lang/mcl"
 	"github.com/mcl-lang/mcl/plot"
 	"github.com/mcl-lang/mcl/posterior"
@@ -72,28 +74,26 @@ func (p *page) addPlots(d *posterior.Draws, varying posterior.Summary) error {
 		"Four chains are in colour and any others in grey. Crosses mark divergent draws."}
 	pairs := section{Heading: "Pairs", Guide: "A narrow ridge shows variables that the data cannot tell apart. Divergent draws gather where the posterior is hard to explore."}
 	var errs []error
-	each := func(s *section, what string, names []string, draw func(*posterior.Draws, ...string) (*plot.Figure, error)) {
+	each := func(s *section, what string, height vg.Length, names []string, draw func(*posterior.Draws, ...string) (*plot.Figure, error)) {
 		for _, name := range names {
 			f, err := draw(d, name)
 			if err == nil {
-				f.Width, f.Height, f.HideLegend = figureWidth, 150, true
-				if what == "Ranks" {
-					f.Height = 210
-				}
+				f.Width, f.Height, f.HideLegend = figureWidth, height, true
 			}
 			errs = append(errs, s.add(what+" of "+name, f, err))
 		}
 	}
-	each(&densities, "Density", top, func(d *posterior.Draws, names ...string) (*plot.Figure, error) {
+	each(&densities, "Density", 150, top, func(d *posterior.Draws, names ...string) (*plot.Figure, error) {
 		return plot.Density(d, plot.Against{}, names...)
 	})
-	each(&mixing, "Trace", worst, plot.Trace)
-	each(&mixing, "Ranks", worst, plot.Ranks)
+	each(&mixing, "Trace", 150, worst, plot.Trace)
+	each(&mixing, "Ranks", 210, worst, plot.Ranks)
 	p.Sections = []section{densities, mixing}
 	if len(p.Faults) > 0 {
 		slices.Reverse(p.Sections)
 	}
-	errs = append(errs, p.addIntervals(names, func(names ...string) (*plot.Figure, error) { return plot.Intervals(d, names...) }))
+	elements := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return plot.ArrayOf(name) == name })
+	errs = append(errs, p.addIntervals(elements, func(names ...string) (*plot.Figure, error) { return plot.Intervals(d, names...) }))
 	if len(names) > 1 {
 		f, err := plot.Pairs(d, append(plot.TopLevel(names, 3), worst[0])...)
 		if err == nil {

@@ -62,17 +62,14 @@ func (s *section) add(description string, f *plot.Figure, err error) error {
 	return nil
 }
 
-// addIntervals draws the scalars together, and then each of the first few arrays.
+// addIntervals draws each of the first few scalars and arrays on a scale of its own.
 func (p *page) addIntervals(names []string, draw func(names ...string) (*plot.Figure, error)) error {
-	const mostArrays, mostElements = 8, 30
+	const mostArrays, mostElements = 9, 30
 	s := section{Heading: "Intervals"}
 	var arrays []string
 	elements := map[string][]string{}
 	for _, name := range names {
 		array := plot.ArrayOf(name)
-		if array == name {
-			array = ""
-		}
 		if elements[array] == nil {
 			arrays = append(arrays, array)
 		}
@@ -86,11 +83,13 @@ func (p *page) addIntervals(names []string, draw func(names ...string) (*plot.Fi
 				f.Title = fmt.Sprintf("the first %d of %d", mostElements, len(all))
 			}
 		}
-		if err := s.add("Intervals of "+all[0]+" and those after it", f, err); err != nil {
+		if err := s.add("Intervals of "+array, f, err); err != nil {
 			return err
 		}
 	}
-	p.Sections = append(p.Sections, s)
+	if len(s.Figures) > 0 {
+		p.Sections = append(p.Sections, s)
+	}
 	return nil
 }
 

@@ -93,6 +93,8 @@ type fitCommand struct {
 	tableFlags
 	fittingFlags
 	resultFlags
+	reportFlag
+	splitFlags
 }
 
 func (*fitCommand) Help() string {
@@ -112,6 +114,12 @@ func (f *fitCommand) run(c *console) error {
 	if err != nil {
 		return err
 	}
+	if err := f.tryReport(c, f.JSON, m.inputs(f.Init), f.Out, f.Path); err != nil {
+		return err
+	}
+	if f.splitFlags != (splitFlags{}) {
+		return f.fitGroups(c, m, files[0])
+	}
 	problem, err := m.bind(c)
 	if err != nil {
 		return err
@@ -129,7 +137,8 @@ func (f *fitCommand) fit(c *console, m *modelFile, problem *mcl.Problem, out, pa
 	if fit == nil {
 		return outcome
 	}
-	outcome = cmp.Or(out.write(fit.WriteCSV), path.write(func(w io.Writer) error { return fit.Path.WriteCSV(w) }), outcome)
+	outcome = cmp.Or(out.write(fit.WriteCSV), path.write(func(w io.Writer) error { return fit.Path.WriteCSV(w) }),
+		reportFit(f.page, fit, m.about(problem)), outcome)
 	if err = f.show(c, fit, newFitJSON(fit), fit.Faults, fit.Warnings, outcome); err == nil && !f.Quiet {
 		c.say(green, "converged:", counted(fit.Iterations, "iteration")+" by "+fit.Method)
 	}

@@ -19,6 +19,8 @@ type posteriorJSON struct {
 	Gradients   *int              `json:"gradients"`
 	Divergences int               `json:"divergences"`
 	Acceptance  number            `json:"acceptance,omitempty"`
+	LogEvidence *number           `json:"log_evidence,omitempty"`
+	ParetoK     *number           `json:"pareto_k,omitempty"`
 	Warnings    []string          `json:"warnings"`
 	Variables   posterior.Summary `json:"variables"`
 }
@@ -26,17 +28,36 @@ type posteriorJSON struct {
 // formatPosterior returns the summary as a table or as JSON.
 func formatPosterior(post *mcl.Posterior, asJSON bool) (string, error) {
 	if !asJSON {
-		return post.Summary().String(), nil
+		return post.Summary().Table(post.Draws) + formatWeighing(post), nil
 	}
+	return encodeJSON(newPosteriorJSON(post))
+}
+
+func newPosteriorJSON(post *mcl.Posterior) posteriorJSON {
 	result := posteriorJSON{
 		Chains: len(post.Chains), Draws: post.Len(), Divergences: post.Divergences(), Acceptance: number(post.Acceptance),
+		LogEvidence: (*number)(post.LogEvidence), ParetoK: (*number)(post.ParetoK),
 		Warnings: list(post.Faults, post.Warnings), Variables: list(post.Summary()),
 	}
 	if post.Method != "" {
 		result.Method, result.Seed, result.Gradients = &post.Method, &post.Seed, &post.Gradients
 		result.Warmup, result.Thin = &post.Warmup, &post.Thin
 	}
-	return encodeJSON(result)
+	return result
+}
+
+// formatWeighing returns the lines on what rejection and importance sampling find besides draws.
+func formatWeighing(post *mcl.Posterior) (text string) {
+	if post.Method == "rejection" {
+		text += fmt.Sprintf("acceptance: %.3g\n", post.Acceptance)
+	}
+	if post.ParetoK != nil {
+		text += fmt.Sprintf("Pareto k: %.2f\n", *post.ParetoK)
+	}
+	if post.LogEvidence != nil {
+		text += fmt.Sprintf("log evidence: %.2f\n", *post.LogEvidence)
+	}
+	return text
 }
 
 // showPosterior prints the text from [formatPosterior], then the warnings and the verdict.

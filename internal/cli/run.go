@@ -37,7 +37,10 @@ func (r *runCommand) run(c *console) error {
 	f := fitCommand{
 		tableFlags{r.modelFlags, r.Out, r.jsonFlag},
 		fittingFlags{r.seedFlag, &r.Method, r.Step, r.searchFlags, r.Init, r.Threads, r.Quiet},
-		r.resultFlags,
+		r.resultFlags, r.reportFlag, splitFlags{},
+	}
+	if r.splitFlags != (splitFlags{}) {
+		return usagef("--by and --shard need mcl sample or mcl fit, so that all parts are treated alike")
 	}
 	m, err := r.compile()
 	if err != nil {
@@ -47,6 +50,10 @@ func (r *runCommand) run(c *console) error {
 	if err != nil {
 		return err
 	}
+	if err := r.tryReport(c, r.JSON, m.inputs(r.Init), r.Out, r.Path); err != nil {
+		return err
+	}
+	f.page = r.page
 	problem, err := m.bind(c)
 	if err != nil {
 		return err
@@ -56,7 +63,8 @@ func (r *runCommand) run(c *console) error {
 		c.say(plain, "", plan.Reason)
 	}
 	if plan.Fit {
-		if r.samplingFlags != (samplingFlags{seedFlag: r.seedFlag, Method: r.Method, Step: r.Step, Adjust: true, Init: r.Init, Threads: r.Threads, Quiet: r.Quiet}) {
+		if r.Save != nil || r.Resume || r.Format != "csv" ||
+			r.samplingFlags != (samplingFlags{seedFlag: r.seedFlag, Method: r.Method, Step: r.Step, Adjust: true, Init: r.Init, Threads: r.Threads, Quiet: r.Quiet}) {
 			c.warn("the sampling flags have no effect on a fit: use mcl sample for draws")
 		}
 		return f.fit(c, m, problem, files[0], files[1])

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"io"
 	"runtime"
 	"slices"
 	"strings"
@@ -30,6 +29,8 @@ type samplingFlags struct {
 	Adjust       bool     `group:"Sampling" default:"true" help:"Make baoab and eqn exact by a Metropolis test; --adjust=false is the textbook scheme."`
 	Regularize   amount   `group:"Sampling" placeholder:"ETA" help:"Weight of the walkers' covariance in eqn."`
 	UpdateEvery  count    `group:"Sampling" placeholder:"N" help:"Transitions that each group of eqn makes in its turn."`
+	Bound        amount   `group:"Sampling" placeholder:"M" help:"Largest ratio of the densities, for rejection (default: searched for)."`
+	Batch        count    `group:"Sampling" placeholder:"N" help:"Rows in each minibatch of sgld."`
 	Init         string   `group:"Sampling" placeholder:"FILE" help:"Starting values for some or all parameters, as JSON."`
 	Threads      count    `placeholder:"N" help:"Cores to use (default: all). The draws do not depend on it."`
 	Quiet        bool     `short:"q" help:"Show no progress, and no verdict unless it is bad."`
@@ -54,6 +55,7 @@ func (f *samplingFlags) options(c *console, m *modelFile) (mcl.SampleOptions, er
 		Warmup: int(f.Warmup), Draws: int(f.Draws), ESS: float64(f.ESS), Thin: int(f.Thin),
 		TargetAccept: float64(f.TargetAccept), Step: float64(f.Step), MaxTime: time.Duration(f.MaxTime),
 		Temperature: float64(f.Temperature), Friction: float64(f.Friction), Unadjusted: !f.Adjust,
+		Bound: float64(f.Bound), Batch: int(f.Batch),
 		Regularize: float64(f.Regularize), UpdateEvery: int(f.UpdateEvery), Init: fileSource(f.Init),
 	}, err
 }
@@ -64,6 +66,10 @@ func (f *samplingFlags) sample(c *console, m *modelFile, problem *mcl.Problem) (
 	if err != nil {
 		return nil, err
 	}
+	return f.sampleWith(c, problem, options)
+}
+
+func (f *samplingFlags) sampleWith(c *console, problem *mcl.Problem, options mcl.SampleOptions) (*mcl.Posterior, error) {
 	bar := c.newProgressBar(f.Quiet)
 	defer bar.clear()
 	options.Progress = func(p mcl.Progress) {
@@ -79,6 +85,9 @@ func (f *samplingFlags) sample(c *console, m *modelFile, problem *mcl.Problem) (
 type sampleCommand struct {
 	modelFlags
 	Out string `short:"o" placeholder:"FILE" help:"Write the draws to this CSV file."`
+	savingFlags
+	splitFlags
+	reportFlag
 	jsonFlag
 	samplingFlags
 }
@@ -103,6 +112,12 @@ func (s *sampleCommand) run(c *console) error {
 	if s.JSON && c.stdout == c.stderr {
 		return usagef("--json and --out %s cannot share standard output", s.Out)
 	}
+	if err := s.tryReport(c, s.JSON, m.inputs(s.Init), s.Out); err != nil {
+		return err
+	}
+	if s.By != "" {
+		return s.drawGroups(c, m, out)
+	}
 	problem, err := m.bind(c)
 	if err != nil {
 		return err
@@ -111,24 +126,32 @@ func (s *sampleCommand) run(c *console) error {
 }
 
 func (s *sampleCommand) draw(c *console, m *modelFile, problem *mcl.Problem, out *output) error {
-	post, outcome := s.sample(c, m, problem)
+	files, err := s.drawsOutput(c, m, out)
+	if err != nil {
+		return err
+	}
+	options, checkpoint, err := s.longOptions(c, m, files.first())
+	if err != nil {
+		return err
+	}
+	post, outcome := s.sampleWith(c, problem, options)
 	if post == nil {
-		return outcome
+		return checkpoint.close(c, outcome)
 	}
 	if post.Len() == 0 && out != nil {
 		c.warn("the run stopped before its first draw, so " + s.Out + " is not written")
-		out = nil
+		files = &drawsOutput{}
 	}
 	written := make(chan error)
 	go func() {
 		threads := cmp.Or(int(s.Threads), m.Defaults().Threads, runtime.GOMAXPROCS(0))
-		written <- out.write(func(w io.Writer) error { return post.WriteCSV(w, threads) })
+		written <- files.write(post, threads)
 	}()
 	text, err := formatPosterior(post, s.JSON)
-	writeErr := <-written
+	writeErr := cmp.Or(<-written, reportPosterior(s.page, post, m.about(problem), outcome))
 	if err != nil {
 		return err
 	}
 	// A file that could not be written does not cost the user the summary as well.
-	return c.showPosterior(text, post, cmp.Or(writeErr, outcome), s.Quiet)
+	return checkpoint.close(c, c.showPosterior(text, post, cmp.Or(writeErr, outcome), s.Quiet))
 }

@@ -1,0 +1,224 @@
+package plot
+
+import (
+	"bytes"
+	"compress/zlib"
+	"encoding/xml"
+	"fmt"
+	"image/png"
+	"io"
+	"math"
+	"math/rand/v2"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/plot/vg/recorder"
+	"pgregory.net/rapid"
+
+	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/posterior"
+)
+
+func drawsOf(names []string, chains, length int, value func(column int) float64) *posterior.Draws {
+	d := &posterior.Draws{Names: names, Chains: make([][]float64, chains)}
+	for c := range d.Chains {
+		for i := range length * len(names) {
+			d.Chains[c] = append(d.Chains[c], value(i%len(names)))
+		}
+	}
+	return d
+}
+
+func normalDraws(chains, length int, names ...string) *posterior.Draws {
+	rng := rand.New(rand.NewPCG(1, 2))
+	return drawsOf(names, chains, length, func(int) float64 { return rng.NormFloat64() })
+}
+
+// everyKind draws each kind of figure from draws of y[1] to y[4].
+func everyKind(d *posterior.Draws) map[string]func() (*Figure, error) {
+	row := d.Row(0, 0)[:4]
+	x, z := Predictor{"x", []float64{0, 1, 0, 1}, row}, Predictor{"z", []float64{0, 0, 1, 1}, row}
+	against := Against{Prior: d, Exact: func(x []float64) ([]float64, error) { return x, nil }}
+	scan := &mcl.Table{Columns: []string{"x", "z", ".log_density"}}
+	for i, value := range row {
+		scan.Rows = append(scan.Rows, []float64{x.Values[i], z.Values[i], value})
+	}
+	return map[string]func() (*Figure, error){
+		"trace":     func() (*Figure, error) { return Trace(d) },
+		"histogram": func() (*Figure, error) { return Histogram(d, against) },
+		"density":   func() (*Figure, error) { return Density(d, against) },
+		"ranks":     func() (*Figure, error) { return Ranks(d) },
+		"autocorr":  func() (*Figure, error) { return Autocorrelation(d) },
+		"pairs":     func() (*Figure, error) { return Pairs(d) },
+		"intervals": func() (*Figure, error) { return Intervals(d) },
+		"check":     func() (*Figure, error) { return Check(d, "y", row) },
+		"band": func() (*Figure, error) {
+			return Band(Prediction{Draws: d, Array: "y", Observed: row}, Predictor{"x", row, row})
+		},
+		"heat":    func() (*Figure, error) { return Heat(Prediction{Draws: d, Array: "y", Observed: row}, x, z) },
+		"contour": func() (*Figure, error) { return Contour(scan, Overlay{Curve: scan}) },
+	}
+}
+
+func written(t *testing.T, f *Figure, err error, format Format) []byte {
+	t.Helper()
+	var file bytes.Buffer
+	if err == nil {
+		err = f.Write(&file, format)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file.Bytes()
+}
+
+func svgTexts(t *testing.T, svg []byte) []string {
+	t.Helper()
+	var parsed struct {
+		Texts []string `xml:"g>text"`
+	}
+	if err := xml.Unmarshal(svg, &parsed); err != nil {
+		t.Fatal(err)
+	}
+	return parsed.Texts
+}
+
+func TestEveryKindIsLabelledAndSmall(t *testing.T) {
+	d := normalDraws(16, 2000, "y[1]", "y[2]", "y[3]", "y[4]")
+	for kind, draw := range everyKind(d) {
+		f, err := draw()
+		svg := written(t, f, err, SVG)
+		if texts := svgTexts(t, svg); len(svg) > 150_000 || !slices.ContainsFunc(texts, func(s string) bool { return s == "x" || s == "y" || s == "y[1]" }) {
+			t.Errorf("%s: %d bytes, with the labels %q", kind, len(svg), texts)
+		}
+	}
+}
+
+func TestAnyNumbersStayOnThePage(t *testing.T) {
+	odd := []float64{0, 1, 2, -1, 0.5, 70, 1e9, 1e9 + 1e-6, 1e17, 1e-310, 1e300, -math.MaxFloat64, math.MaxFloat64, math.Inf(1), math.Inf(-1), math.NaN()}
+	rapid.Check(t, func(t *rapid.T) {
+		values := rapid.SampledFrom(rapid.SliceOfN(rapid.SampledFrom(odd), 1, 3).Draw(t, "kinds"))
+		d := drawsOf([]string{"y[1]", "y[2]", "y[3]", "y[4]", "divergent__"}, rapid.IntRange(1, 3).Draw(t, "chains"), rapid.IntRange(1, 12).Draw(t, "length"),
+			func(int) float64 { return values.Draw(t, "value") })
+		for kind, draw := range everyKind(d) {
+			f, err := draw()
+			if err != nil {
+				continue
+			}
+			s, err := f.layOut(true)
+			if err != nil {
+				t.Fatalf("%s: %v", kind, err)
+			}
+			for _, shape := range s.shapes {
+				for _, p := range slices.Concat(shape.pieces...) {
+					if !(p.X >= 0 && p.X <= f.Width && p.Y >= 0 && p.Y <= f.Height) {
+						t.Fatalf("%s has a point at %v", kind, p)
+					}
+				}
+			}
+		}
+		if TextHistogram(d.Chains[0], 40, 4) == "" || TextTrace(d.Chains[0], 40, 4) == "" {
+			t.Fatal("no text")
+		}
+	})
+}
+
+func TestLabelsStayText(t *testing.T) {
+	labels := []string{"<script>alert(1)</script>", `"q" & 'r'`, "=1+1", `a) \ (b`, "σ Ж $x^2$", "東", "\x1b"}
+	var names []string
+	for _, label := range labels {
+		names = append(names, "a["+label+"]")
+	}
+	f, err := Intervals(normalDraws(1, 10, names...))
+	labels[6] = `\x1b`
+	texts := svgTexts(t, written(t, f, err, SVG))
+	for _, label := range labels {
+		if !slices.Contains(texts, label) {
+			t.Errorf("the SVG lacks %q: it has %q", label, texts)
+		}
+	}
+	labels[5], texts = `\u6771`, pdfTexts(t, written(t, f, err, PDF))
+	for _, label := range labels {
+		if !slices.Contains(texts, label) {
+			t.Errorf("the PDF lacks %q: it has %q", label, texts)
+		}
+	}
+}
+
+// pdfTexts finds the page and the table of letters through the file's index, as a reader would.
+func pdfTexts(t *testing.T, pdf []byte) (texts []string) {
+	index := regexp.MustCompile(`(\d{10}) 00000 n`).FindAllSubmatch(pdf, -1)
+	stream := func(number int) string {
+		offset, _ := strconv.Atoi(string(index[number-1][1]))
+		head, rest, _ := bytes.Cut(pdf[offset:], []byte("stream\n"))
+		r, err := zlib.NewReader(bytes.NewReader(rest))
+		if err != nil || !bytes.HasPrefix(head, fmt.Appendf(nil, "%d 0 obj", number)) {
+			t.Fatalf("object %d is not where the index says (%v)", number, err)
+		}
+		content, _ := io.ReadAll(r)
+		return string(content)
+	}
+	letters := map[string]rune{}
+	for _, m := range regexp.MustCompile(`<(\w+)> <(\w+)> endbfchar`).FindAllStringSubmatch(stream(9), -1) {
+		code, _ := strconv.ParseInt(m[2], 16, 32)
+		letters[m[1]] = rune(code)
+	}
+	for _, m := range regexp.MustCompile(`<(\w+)> Tj`).FindAllStringSubmatch(stream(4), -1) {
+		var text []rune
+		for glyph := range slices.Chunk([]byte(m[1]), 4) {
+			text = append(text, letters[string(glyph)])
+		}
+		texts = append(texts, string(text))
+	}
+	return texts
+}
+
+func TestPNGAndCanvas(t *testing.T) {
+	f, err := Histogram(normalDraws(1, 1000, "μ"), Against{})
+	f.Width, f.Height = 144, 144
+	picture, err := png.Decode(bytes.NewReader(written(t, f, err, PNG)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r, g, b, _ := picture.At(360, 400).RGBA(); picture.Bounds().Dx() != 600 || r>>8<<16|g>>8<<8|b>>8 != paleBlue {
+		t.Errorf("the picture is %v, and under the mode it is %v", picture.Bounds(), picture.At(360, 400))
+	}
+	var canvas recorder.Canvas
+	if err := f.Draw(&canvas); err != nil || !slices.ContainsFunc(canvas.Actions, func(a recorder.Action) bool {
+		text, ok := a.(*recorder.FillString)
+		return ok && text.String == "μ"
+	}) {
+		t.Errorf("the canvas has no label (%v)", err)
+	}
+}
+
+func TestChoosing(t *testing.T) {
+	all := []string{"a[1]", "a[2]", "a[3]", "mu", "b[x]", "b[y]", "tau", "lp__"}
+	for most, want := range map[int]string{1: "mu", 3: "mu tau", 6: "mu b[x] b[y] tau", 9: "a[1] a[2] a[3] mu b[x] b[y] tau"} {
+		if got := strings.Join(TopLevel(all, most), " "); got != want {
+			t.Errorf("the top %d are %s, want %s", most, got, want)
+		}
+	}
+	if got, err := Select(all, "tau", "b", "b[x]", "lp__"); err != nil || strings.Join(got, " ") != "tau b[x] b[y] lp__" {
+		t.Errorf("got %q, %v", got, err)
+	}
+	if _, err := Select(all, "taux"); err == nil || !strings.Contains(err.Error(), `did you mean "tau"`) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestImportsNothingThatIsSlowToStart(t *testing.T) {
+	output, err := exec.Command("go", "list", "-deps", ".").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for path := range strings.FieldsSeq(string(output)) {
+		if path == "gonum.org/v1/plot" || path == "encoding/gob" || strings.Contains(path, "latex") {
+			t.Errorf("the package depends on %s", path)
+		}
+	}
+}
