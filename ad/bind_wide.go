@@ -30,6 +30,8 @@ func (b *binder) bindWide(n *node) {
 		b.cholesky(n)
 	case solveLower:
 		b.solveLower(n)
+	case solveSymmetric:
+		b.solveSymmetric(n)
 	case scan:
 		b.scan(n)
 	default:

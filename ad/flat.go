@@ -60,6 +60,8 @@ func (n *node) flat() flatFunc {
 			copy(dst, args[1])
 			blasgo.Implementation{}.Dtrsm(blas.Left, blas.Lower, flip(n.flipA), blas.NonUnit, n.rows, n.cols, 1, args[0], n.rows, dst, n.cols)
 		}
+	case solveSymmetric:
+		return func(dst []float64, args [][]float64) { solveSymmetricFlat(dst, args[0], args[1], n.rows) }
 	case scan:
 		return n.recurrence.flat()
 	case ode:

@@ -122,6 +122,9 @@ func (t tape) pull(n, bar *node) {
 	case solveLower:
 		ofL, ofB := pullSolve(n, bar)
 		adjoints = []*node{ofL, ofB}
+	case solveSymmetric:
+		ofL, ofB := pullSymmetric(n, bar)
+		adjoints = []*node{ofL, ofB}
 	case scan:
 		adjoints = pullScan(n, bar)
 	case ode:
@@ -140,7 +143,7 @@ func (t tape) pull(n, bar *node) {
 
 // zeroWins clears what n passes back when n is not used, for operations whose own products would let NaN through.
 func (t tape) zeroWins(n, bar, passed *node) *node {
-	if t.of(n).optional && slices.Contains([]kind{matmul, cholesky, solveLower, ode, foreign}, n.kind) && !n.dataProduct() {
+	if t.of(n).optional && slices.Contains([]kind{matmul, cholesky, solveLower, solveSymmetric, ode, foreign}, n.kind) && !n.dataProduct() {
 		return choose(summed(apply(vec.Abs, bar)), passed, number(0))
 	}
 	return passed

@@ -143,14 +143,6 @@ func pullProduct(n *node, i int, bar *node) *node {
 	return product(attrs{rows: n.inner, inner: n.rows, cols: n.cols, flipA: !n.flipA}, a, bar)
 }
 
-// pullCholesky follows Murray 2016, "Differentiation of the Cholesky decomposition", equation 10.
-func pullCholesky(l, bar *node) *node {
-	n := l.rows
-	p := lowerPart(product(attrs{rows: n, inner: n, cols: n, flipA: true}, l, bar), n, 0.5)
-	s := solved(l, transposed(solved(l, p, n, true), n, n), n, true)
-	return lowerPart(add(s, transposed(s, n, n)), n, 0.5)
-}
-
 // pullSolve returns the adjoints of the matrix and of the right-hand side.
 func pullSolve(x, bar *node) (ofL, ofB *node) {
 	ofB = solved(x.args[0], bar, x.rows, !x.flipA)

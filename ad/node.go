@@ -29,6 +29,7 @@ const (
 	matmul
 	cholesky
 	solveLower
+	solveSymmetric
 	scan
 	ode
 	foreign

@@ -1,0 +1,65 @@
+package ad
+
+import (
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/mcl-lang/mcl/internal/vec"
+)
+
+// symmetricSolution returns the symmetric H for which H L and B have the same lower triangle,
+// where L is a Cholesky factor. From the last column to the first, each follows from those after
+// it, as in the inverse of Takahashi, Fagan and Chin (1973). This takes n³/3 products.
+func symmetricSolution(l, b *node, n int) *node {
+	return newNode(attrs{kind: solveSymmetric, size: l.size, rows: n}, nil, l, b)
+}
+
+// pullCholesky uses that A = L Lᵀ gives L the adjoint H L, where H is A's adjoint plus its transpose.
+func pullCholesky(l, bar *node) *node {
+	return lowerPart(symmetricSolution(l, bar, l.rows), l.rows, 0.5)
+}
+
+// pullSymmetric returns the adjoints of L and of B. The second is the forward derivative of
+// the factorisation (Murray 2016, "Differentiation of the Cholesky decomposition").
+func pullSymmetric(h, bar *node) (ofL, ofB *node) {
+	l, n := h.args[0], h.rows
+	square := attrs{rows: n, inner: n, cols: n}
+	half := solved(l, add(bar, transposed(bar, n, n)), n, false)
+	ofB = product(square, l, lowerPart(solved(l, transposed(half, n, n), n, false), n, 0.5))
+	return neg(lowerPart(product(square, h, ofB), n, 1)), ofB
+}
+
+func solveSymmetricFlat(h, l, b []float64, n int) {
+	for j := n - 1; j >= 0; j-- {
+		// Row j is free until its column is known, and holds the column of L meanwhile.
+		after := h[j*n+j+1 : (j+1)*n]
+		for i := range after {
+			after[i] = l[(j+1+i)*n+j]
+		}
+		pivot, rest := l[j*n+j], b[j*n+j]
+		for i := j + 1; i < n; i++ {
+			h[i*n+j] = (b[i*n+j] - floats.Dot(h[i*n+j+1:(i+1)*n], after)) / pivot
+		}
+		for i := j + 1; i < n; i++ {
+			rest -= h[i*n+j] * l[i*n+j]
+			h[j*n+i] = h[i*n+j]
+		}
+		h[j*n+j] = rest / pivot
+	}
+}
+
+func (b *binder) solveSymmetric(n *node) {
+	h, l, sides, size := b.memory(n), b.memory(n.args[0]), b.memory(n.args[1]), n.rows
+	from := func(m []float64, i, j, step, inner int) vec.Operand { return blocks(m[(i*size+j)*Lanes:], step, inner) }
+	for j := size - 1; j >= 0; j-- {
+		pivot, diagonal, rest := from(l, j, j, 0, 0), from(h, j, j, 0, 0), from(sides, j, j, 0, 0)
+		if after := size - 1 - j; after > 0 {
+			row, weights := from(h, j, j+1, 1, 1), from(l, j+1, j, 0, size)
+			b.call(vec.Call{Op: vec.LaneMatSub, N: after, Inner: after, Dst: row, A: from(h, j+1, j+1, size, 1), B: weights, C: from(sides, j+1, j, size, 0)})
+			b.call(vec.Call{Op: vec.Div, N: after, Dst: row, A: row, B: pivot})
+			b.call(vec.Call{Op: vec.Copy, N: after, Dst: from(h, j+1, j, size, 0), A: row})
+			b.call(vec.Call{Op: vec.LaneMatSub, N: 1, Inner: after, Dst: diagonal, A: row, B: weights, C: rest})
+			rest = diagonal
+		}
+		b.call(vec.Call{Op: vec.Div, N: 1, Dst: diagonal, A: rest, B: pivot})
+	}
+}
