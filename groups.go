@@ -93,6 +93,9 @@ func gravest[R Posterior | Fit](groups []Group[R]) error {
 	if i < 0 {
 		return nil
 	}
+	if groups[i].Label == "" {
+		return groups[i].Err
+	}
 	return fmt.Errorf("%w\nin the group %q", groups[i].Err, groups[i].Label)
 }
 

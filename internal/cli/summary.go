@@ -1,38 +1,89 @@
 package cli
 
 import (
+	"bufio"
+	"cmp"
+	"errors"
+	"runtime"
+
 	"github.com/mcl-lang/mcl"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
 type summaryCommand struct {
-	Files []string `arg:"" name:"file" help:"Files of draws, as sample --out writes them."`
+	Files []string `arg:"" name:"file" help:"Files of draws, as sample --out writes them, or the estimates of fit --by."`
+	Out   string   `short:"o" placeholder:"FILE" help:"Write the merged files to this one."`
+	formatFlag
 	jsonFlag
 	Quiet bool `short:"q" help:"Show no verdict unless it is bad."`
 }
 
 func (*summaryCommand) Help() string {
-	return `Several files are merged as further chains. They must have the same columns and the same length.
+	return `Several files are merged as further chains. They must have the same columns and the same length. The parts of a run with --by are merged group by group.
 
 Example:
 
   mcl summary monday.csv tuesday.csv`
 }
 
-func (s *summaryCommand) run(c *console) (err error) {
-	parts := make([]*posterior.Draws, len(s.Files))
-	for i, name := range s.Files {
-		if parts[i], err = readDraws(name); err != nil {
+func (s *summaryCommand) run(c *console) error {
+	out, err := c.newOutput(s.Out, s.Files...)
+	if err != nil {
+		return err
+	}
+	if s.JSON && c.stdout == c.stderr {
+		return usagef("--json and --out %s cannot share standard output", s.Out)
+	}
+	var saved savedParts
+	for _, name := range s.Files {
+		if err := saved.read(name); err != nil {
 			return err
 		}
 	}
-	post, outcome := mcl.Summarize(c.ctx, parts...)
-	if post == nil {
-		return outcome
+	switch {
+	case saved.fits != nil && saved.draws != nil:
+		return errors.New("estimates cannot be merged with draws")
+	case s.Format != "csv" && (saved.fits != nil || saved.draws[0].Label != ""):
+		return usagef("--format stan is for the draws of one fit, and these files hold groups")
+	case saved.fits != nil:
+		groups, outcome := mcl.MergeFits(saved.fits...)
+		return fitGroups().finish(c, groups, outcome, out, s.JSON, s.Quiet)
+	}
+	groups, outcome := mcl.SummarizeGroups(c.ctx, saved.draws...)
+	if groups == nil || groups[0].Label != "" {
+		return posteriorGroups().finish(c, groups, outcome, out, s.JSON, s.Quiet)
+	}
+	post := groups[0].Result
+	files, err := s.drawsOutput(c, out, len(post.Chains), posterior.StanRun{Model: "mcl"}, s.Files)
+	if err != nil {
+		return err
 	}
 	text, err := formatPosterior(post, s.JSON)
 	if err != nil {
 		return err
 	}
-	return c.showPosterior(text, post, outcome, s.Quiet)
+	return c.showPosterior(text, post, cmp.Or(files.write(post, runtime.GOMAXPROCS(0)), outcome), s.Quiet)
+}
+
+// savedParts is what the files of a job hold.
+type savedParts struct {
+	draws []posterior.Group
+	fits  [][]mcl.Group[mcl.Fit]
+}
+
+func (p *savedParts) read(name string) error {
+	file, err := userFiles{}.Open(name)
+	if err != nil {
+		return err
+	}
+	defer closeInput(file)
+	text := bufio.NewReader(file)
+	if start, _ := text.Peek(len(mcl.FitsHeader)); string(start) == mcl.FitsHeader { // any error comes again below
+		fits, err := mcl.ReadFits(name, text)
+		p.fits = append(p.fits, fits)
+		return err
+	}
+	groups, err := posterior.ReadGroups(name, text)
+	p.draws = append(p.draws, groups...)
+	return err
 }
