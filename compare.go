@@ -190,7 +190,7 @@ func newStream(q *model.Quantities, draws [][]float64, observations, threads int
 	for range workersFor(q, threads, len(s.batches)) {
 		s.evaluators = append(s.evaluators, q.NewEvaluator())
 	}
-	s.round = min(len(s.batches), len(s.evaluators)*min(max(4, 1<<14/observations), 16))
+	s.round = min(len(s.batches), len(s.evaluators)*min(max(2, 1<<16/observations), 16))
 	return s
 }
 

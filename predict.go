@@ -32,7 +32,7 @@ type PredictOptions struct {
 
 // Predict runs the predict block and replicates the observations, once for each draw. The
 // draws are matched to the model by name. Replicates bear the observed names, such as y[3].
-// The result has no verdict of its own: it is as sound as the draws.
+// The result has no verdict of its own: any faults of the draws are among its warnings.
 func (p *Problem) Predict(ctx context.Context, post *Posterior, options PredictOptions) (*Posterior, error) {
 	fresh := collect(options.New...)
 	if len(fresh.set) > 0 {
@@ -44,6 +44,9 @@ func (p *Problem) Predict(ctx context.Context, post *Posterior, options PredictO
 	predictions, err := p.problem.Predictions(ctx, post.Names, fresh.data)
 	if err != nil {
 		return nil, err
+	}
+	for _, fault := range post.Faults {
+		predictions.Warnings = append(predictions.Warnings, "the draws have failed their checks: "+fault)
 	}
 	return predict(ctx, predictions, post.Draws, options)
 }

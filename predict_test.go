@@ -100,6 +100,11 @@ func TestPredictions(t *testing.T) {
 			data:   mcl.Data{"x": []float64{1, nan}, "y": []int{0, 0}}, at: numbersByName{"m": 4, "x[2]": 3}, want: numbersByName{"y[2]": 6, "x[2]": 4, "s": 4},
 		},
 		{
+			name:   "the predict block runs though the outcomes cannot be drawn",
+			source: `data { y: real[N]; c: int[N] } prior { b ~ normal(0, 1) } likelihood { m = 2 * b; y ~ censored(normal(m, 1), right=c) } predict { twice = m }`,
+			data:   mcl.Data{"y": []int{0}, "c": []int{1}}, at: numbersByName{"b": 4}, want: numbersByName{"twice": 8},
+		},
+		{
 			name: "a column is lacking", source: `data { y: real } prior { a: real[2] ~ normal(0, 1) } likelihood { y ~ normal(sum(a), 1) }`,
 			data: mcl.Data{"y": 0}, at: numbersByName{"a[1]": 0}, fault: "no column a[2]",
 		},

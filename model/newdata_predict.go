@@ -2,9 +2,10 @@ package model
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/data"
@@ -40,14 +41,13 @@ func (p *Problem) Predictions(ctx context.Context, columns []string, fresh []dat
 		if rows, err = p.withNewRows(ctx, o, fresh); err != nil {
 			return nil, err
 		}
-		r = &reading{columnOf: r.columnOf}
-		if drawn, err = rows.carryOver(ctx, p, r); err != nil {
+		r, result.Notes, guessed = &reading{columnOf: r.columnOf}, rows.Notes, valuesOf(rows.parameters)
+		if drawn, err = rows.carryOver(ctx, p, r, result); err != nil {
 			return nil, err
 		}
-		result.Notes, guessed = rows.Notes, rows.parameterValues()
 	}
 	t := rows.belowPrior(ctx, r)
-	replicas, err := rows.tracePredictions(t, o)
+	replicas, obstacle, err := rows.tracePredictions(t, o)
 	if err != nil {
 		return nil, err
 	}
@@ -62,12 +62,12 @@ func (p *Problem) Predictions(ctx context.Context, columns []string, fresh []dat
 		}
 	}
 	switch {
-	case o.target != nil && result.Names == nil:
-		return nil, targetError(o.target)
-	case o.target != nil:
-		result.Warnings = append(result.Warnings, "the observations are not replicated, since the likelihood uses target +=")
+	case obstacle != nil && result.Names == nil:
+		return nil, obstacle
+	case obstacle != nil:
+		result.Warnings = append(result.Warnings, fmt.Sprintf("the observations are not replicated: %s: %s", obstacle.Span, obstacle.Message))
 	case result.Names == nil:
-		return nil, lang.Errorf(nil, "there is nothing to predict: the model has no observations and no predict block")
+		return nil, lang.Errorf(nil, "there is nothing to predict: there are no rows to replicate, and no predict block")
 	}
 	warnings, err := t.checkRecalled()
 	if err != nil {
@@ -80,24 +80,28 @@ func (p *Problem) Predictions(ctx context.Context, columns []string, fresh []dat
 }
 
 // tracePredictions replicates the observations, and leaves t in the scope of the predict block.
-func (p *Problem) tracePredictions(t *tracer, o *outline) (replicas []*tally, err error) {
-	prior, isNew := t.scope, p.training != nil
-	if o.target == nil {
-		if replicas, err = (replicatingBlock{outline: o, given: isNew}).replicate(t, p.completed); err != nil {
-			return nil, err
-		}
+// An obstacle to replicating them does not stop that block.
+func (p *Problem) tracePredictions(t *tracer, o *outline) (replicas []*tally, obstacle *lang.Error, err error) {
+	prior, before, isNew := t.scope, t.effects, p.training != nil
+	if o.target != nil {
+		obstacle = targetError(o.target)
+	} else if replicas, err = (replicatingBlock{outline: o, given: isNew}).replicate(t, p.completed); errors.As(err, new(undrawable)) {
+		errors.As(err, &obstacle)
+		t.effects = before
+	} else if err != nil {
+		return nil, nil, err
 	}
 	// On the training rows the predict block reads the real outcomes, as it does in sampling.
-	if p.file.Predict != nil && (!isNew || o.target != nil) {
+	if p.file.Predict != nil && (!isNew || obstacle != nil) {
 		t.scope, t.data = prior, p.data
 		if err := t.runBlock(likelihoodBlock{}, valuesOnly(p.file.Likelihood)); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	if err := t.runBlock(drawingBlock{}, p.file.Predict); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return replicas, t.checkNeeds("no new row is dropped, so give it a value or take its row out of the file")
+	return replicas, obstacle, t.checkNeeds("no new row is dropped, so give it a value or take its row out of the file")
 }
 
 // valuesOnly returns a block without the statements that add to the density.
@@ -120,7 +124,7 @@ func (p *Problem) completed(v *variable) ad.Value {
 	return v.value.Array
 }
 
-func targetError(s *lang.Target) error {
+func targetError(s *lang.Target) *lang.Error {
 	return lang.Errorf(s, "a likelihood that uses target += cannot be simulated, since it does not say what is drawn").
 		WithHelp("write it as outcome ~ distribution; mixture, truncated and censored cover the usual cases")
 }
@@ -189,9 +193,7 @@ func (p *Problem) Script(ctx context.Context, columns []string, name, text strin
 		if last.value, err = t.show(s); err != nil {
 			return nil, err
 		}
-		if last.name = strings.TrimSpace(s.Where().Text()); !isShown(s) {
-			last.name = last.name[:max(0, strings.IndexAny(last.name, " [:=~+-*/"))]
-		}
+		last.name = titleOf(s)
 	}
 	if !last.Array.Valid() {
 		return nil, lang.Errorf(nil, "the last statement must have a number or an array as its value")
@@ -203,7 +205,17 @@ func (p *Problem) Script(ctx context.Context, columns []string, name, text strin
 	return &Predictions{Quantities: q, Names: last.elementNames()}, err
 }
 
-func isShown(s lang.Stmt) bool {
-	_, is := s.(*lang.Show)
-	return is
+// titleOf returns the name that a statement gives a value to, or else its text.
+func titleOf(s lang.Stmt) string {
+	switch s := s.(type) {
+	case *lang.Assign:
+		return s.Name.Name
+	case *lang.Declare:
+		return s.Name.Name
+	case *lang.Tilde:
+		if name, _ := assignedBy(s); name != nil {
+			return name.Name
+		}
+	}
+	return s.Where().Text()
 }

@@ -84,93 +84,6 @@ func unsolvableError(e lang.Expr) error {
 		WithHelp("an outcome can be recovered from one use of it, under + - * / log log2 log10 log1p exp sqrt and logit")
 }
 
-// bind runs the data block, with outcomes that are not given as missing, and then the prior. It returns the parameters' part of set.
-func (s *simulator) bind(sources []data.Source, set map[string]string) (fixed map[string]Array, err error) {
-	body, names := bodyOf(s.file.Data), slices.Collect(maps.Keys(s.assignments))
-	for name, d := range s.declarations {
-		names = append(append(names, name), sizeNames(d.Type)...)
-	}
-	fixed, set = map[string]Array{}, maps.Clone(set)
-	for _, name := range slices.Sorted(maps.Keys(set)) {
-		if !slices.Contains(names, name) {
-			x, err := evalSettings(s.ctx, map[string]string{name: set[name]}, []lang.Stmt{&lang.Assign{Name: &lang.Name{Name: name}}})
-			if err != nil {
-				return nil, err
-			}
-			fixed[name] = Array{x[name].Shape(), x[name].Floats()}
-			delete(set, name)
-		}
-	}
-	s.block = &dataBlock{}
-	if s.block.set, err = evalSettings(s.ctx, set, body); err != nil {
-		return nil, err
-	}
-	if s.block.tables, err = readTables(s.ctx, sources, body); err != nil {
-		return nil, err
-	}
-	absent, err := s.leaveOutcomesOpen(body)
-	if err != nil {
-		return nil, err
-	}
-	body = slices.DeleteFunc(slices.Clone(body), func(statement lang.Stmt) bool {
-		keep, ok := statement.(*lang.Keep)
-		if ok = ok && reads(keep, s.computedFrom(absent)) != nil; ok {
-			s.Notes = append(s.Notes, fmt.Sprintf("keep %s is not applied, since it reads an outcome", quoted(keep.Cond)))
-		}
-		return ok
-	})
-	s.problem = &Problem{file: s.file, data: &scope{parent: predefined(), sealed: true}}
-	t := s.problem.retracer(s.ctx)
-	if err := s.block.run(t, body); err != nil {
-		return nil, err
-	}
-	s.Notes = append(s.Notes, slices.DeleteFunc(s.block.notes, func(note string) bool {
-		return slices.ContainsFunc(s.outcomes, func(name string) bool { return strings.HasPrefix(note, name+" has no value") })
-	})...)
-	return fixed, s.problem.tracePrior(t, s.file.Prior)
-}
-
-// leaveOutcomesOpen sets the outcomes that are not given to missing values, and returns their names.
-func (s *simulator) leaveOutcomesOpen(body []lang.Stmt) (absent []string, err error) {
-	b, lengths := s.block, map[string]int{}
-	var open []*lang.Declare
-	for _, statement := range body {
-		d, ok := statement.(*lang.Declare)
-		if !ok {
-			continue
-		}
-		columns, unread := b.columns(d)
-		shape, resized := b.set[d.Name.Name].Shape(), slices.ContainsFunc(sizeNames(d.Type), func(name string) bool { return b.set[name].Valid() })
-		switch isSet := b.set[d.Name.Name].Valid(); {
-		case slices.Contains(s.outcomes, d.Name.Name) && !isSet && (unread != nil || resized):
-			open = append(open, d)
-		case columns != nil && !isSet:
-			shape = columns[0].Shape
-		}
-		for axis, e := range d.Type.Sizes[:min(len(shape), len(d.Type.Sizes))] {
-			if _, known := lengths[quoted(e)]; !known {
-				lengths[quoted(e)] = shape[axis]
-			}
-		}
-	}
-	for _, d := range open {
-		absent, b.set[d.Name.Name] = append(absent, d.Name.Name), ad.Scalar(math.NaN())
-		for _, e := range d.Type.Sizes {
-			name, bare := e.(*lang.Name)
-			if !bare || b.set[name.Name].Valid() || s.assignments[name.Name] != nil || slices.ContainsFunc(body, func(d lang.Stmt) bool { return countOf(d) == name.Name }) {
-				continue
-			}
-			_, _, stated := b.tables.statedSize(name.Name)
-			if n, known := lengths[name.Name]; known && !stated {
-				b.set[name.Name] = ad.Scalar(float64(n))
-			} else if size := s.declarations[name.Name]; !stated && (size == nil || size.Default == nil) {
-				return nil, lang.Errorf(e, "nothing says how many values of %s to simulate", d.Name.Name).WithHelp("give the size, as in --set %s=100", name.Name)
-			}
-		}
-	}
-	return absent, nil
-}
-
 // drawParameters returns a constant for each parameter.
 func (s *simulator) drawParameters(fixed map[string]Array) ([]ad.Value, error) {
 	p := s.problem
@@ -235,7 +148,7 @@ func (s *simulator) drawFree(values []ad.Value) error {
 	} else if err != nil {
 		return err
 	}
-	results := ad.Eval(drawn.uniforms, s.noise(drawn.uniforms), ad.Substitute(drawn.draws, free.parameterValues(), drawn.draws)...)
+	results := ad.Eval(drawn.uniforms, s.noise(drawn.uniforms), ad.Substitute(drawn.draws, valuesOf(free.parameters), drawn.draws)...)
 	for i, param := range s.problem.parameters {
 		if !values[i].Valid() {
 			values[i], results = ad.Const(results[0], param.shape...), results[1:]
@@ -265,7 +178,7 @@ func (s *simulator) drawOutcomes(parameters []ad.Value) error {
 	// With constants for parameters and noise, a loop that must be unrolled leaves no graph behind.
 	for _, v := range t.scope.variables {
 		if v.value.Array.Valid() {
-			v.value.Array = ad.Substitute([]ad.Value{v.value.Array}, p.parameterValues(), parameters)[0]
+			v.value.Array = ad.Substitute([]ad.Value{v.value.Array}, valuesOf(p.parameters), parameters)[0]
 			v.parameter = nil
 		}
 	}
@@ -277,7 +190,7 @@ func (s *simulator) drawOutcomes(parameters []ad.Value) error {
 	if err = cmp.Or(err, t.checkNeeds("give it a value, or drop such rows with keep in the data block")); err != nil {
 		return err
 	}
-	inputs, numbers := p.parameterValues(), make([][]float64, len(parameters))
+	inputs, numbers := valuesOf(p.parameters), make([][]float64, len(parameters))
 	for i, x := range parameters {
 		numbers[i] = x.Floats()
 	}
@@ -367,50 +280,4 @@ func (s *simulator) store(y *tally, draws []float64) error {
 			elementName(name, x.Shape(), v.value.axes, fault.Element), formatNumber(fault.Value), fault.Need))
 	}
 	return nil
-}
-
-// collect lists the data as a file would hold it.
-func (s *simulator) collect() error {
-	for _, d := range s.block.declarations {
-		v := s.problem.data.byName[d.Name.Name]
-		isOutcome := slices.Contains(s.outcomes, v.name)
-		if columns, _ := s.block.columns(d); columns == nil && !isOutcome && !s.block.set[v.name].Valid() {
-			continue // it has its default
-		}
-		if i := slices.IndexFunc(v.value.axes, s.cannotBeMatched); i >= 0 && (i == 0 || len(d.From) < 2) {
-			named := v.value.axes[i]
-			if isOutcome {
-				return lang.Errorf(d.Name, "%s has one value for each label of %s, which one file cannot hold beside the rows", v.name, named.index.name).
-					WithHelp("list the labels in index(%s, [...])", named.name)
-			}
-			s.Notes = append(s.Notes, fmt.Sprintf("%s is left out, since it has one value for each label: give its own file to --data as well", v.name))
-			continue
-		}
-		whole, names := variableOf(v), columnsOf(d)
-		for j, name := range names {
-			column := whole
-			if column.Name = name.Value; len(names) > 1 {
-				column.Array = Array{whole.Shape[:1], v.value.Array.Last(j).Floats()}
-			}
-			if !slices.ContainsFunc(s.Data, func(other Variable) bool { return other.Name == column.Name }) {
-				s.Data = append(s.Data, column)
-			}
-		}
-	}
-	return nil
-}
-
-// cannotBeMatched reports whether one file cannot say which label each item along an axis belongs to.
-func (s *simulator) cannotBeMatched(named *size) bool {
-	if named == nil || named.labels == nil || named.listed || named.positional() {
-		return false
-	}
-	var columns []string
-	lists := false
-	for _, d := range s.block.declarations {
-		if countOf(d) == named.name {
-			columns, lists = append(columns, columnsOf(d)[0].Value), lists || listsLabels(d)
-		}
-	}
-	return !lists || len(slices.Compact(slices.Sorted(slices.Values(columns)))) < len(columns)
 }

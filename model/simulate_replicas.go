@@ -126,6 +126,11 @@ func (y *tally) replicates() ad.Value {
 	return ad.Where(y.count.Equal(ad.Scalar(1)), y.value, ad.Scalar(math.NaN()))
 }
 
+// undrawable marks the error of a distribution that has a density but no draws.
+type undrawable struct{ error }
+
+func (u undrawable) Unwrap() error { return u.error }
+
 // replicatingBlock runs a likelihood forwards: a ~ draws its outcome, which later statements read.
 type replicatingBlock struct {
 	drawingBlock
@@ -173,7 +178,10 @@ func (b replicatingBlock) tilde(t *tracer, s *lang.Tilde) error {
 			return ad.Value{}, err
 		}
 		x, err := from.Dist.Draw(b.noise(t), shape)
-		return x, t.locate(err, s, nil, nil)
+		if err != nil {
+			return x, undrawable{t.locate(err, s, nil, nil)}
+		}
+		return x, nil
 	}
 	name, indices := assignedBy(s)
 	if name == nil {

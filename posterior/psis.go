@@ -118,8 +118,18 @@ func (s *Smoother) fitPareto() (k, sigma float64) {
 	y := s.excess
 	n := float64(len(y))
 	shape := func(b float64) (total float64) {
-		for _, excess := range y {
-			total += math.Log1p(-b * excess)
+		// One logarithm serves eight factors, unless their product would lose digits or overflow.
+		reach := math.Abs(b * y[len(y)-1])
+		for chunk := range slices.Chunk(y, 8) {
+			product := 1.0
+			for _, excess := range chunk {
+				if reach > 1e-2 && reach < 1e30 {
+					product *= 1 - b*excess
+				} else {
+					total += math.Log1p(-b * excess)
+				}
+			}
+			total += math.Log(product)
 		}
 		return total / n
 	}

@@ -45,7 +45,7 @@ func (p *predictCommand) run(c *console) error {
 	if err != nil {
 		return err
 	}
-	draws, err := readDraws(p.DrawsFrom)
+	draws, err := judgeDraws(c, p.DrawsFrom)
 	if err != nil {
 		return err
 	}
@@ -56,7 +56,7 @@ func (p *predictCommand) run(c *console) error {
 	if options.Seed, err = p.seed(c, m.Defaults().Seed); err != nil {
 		return err
 	}
-	post, err := problem.Predict(c.ctx, &mcl.Posterior{Draws: draws}, options)
+	post, err := problem.Predict(c.ctx, draws, options)
 	if err != nil {
 		return err
 	}
