@@ -1,0 +1,57 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+)
+
+// A usage is what a process cost.
+type usage struct {
+	seconds, cpuSeconds, peakBytes float64
+}
+
+// execute runs a command to its end. Its output goes through a pipe, and is dropped.
+func execute(command *exec.Cmd) (usage, error) {
+	var stderr bytes.Buffer
+	command.Stdout, command.Stderr = io.Discard, &stderr
+	start := time.Now()
+	if err := command.Run(); err != nil {
+		return usage{}, fmt.Errorf("%s: %w\n%s", command, err, &stderr)
+	}
+	state := command.ProcessState
+	return usage{
+		seconds:    time.Since(start).Seconds(),
+		cpuSeconds: (state.UserTime() + state.SystemTime()).Seconds(),
+		peakBytes:  peakBytes(state),
+	}, nil
+}
+
+// A kernel is a way to build and run mcl that limits the instructions it uses.
+type kernel struct {
+	name, tags, godebug string
+}
+
+func (k kernel) String() string { return k.name }
+
+func allKernels() []kernel {
+	return []kernel{{name: "best"}, {name: "avx2", godebug: "cpu.avx512f=off"}, {name: "go", tags: "purego"}}
+}
+
+// A launcher makes the command that runs mcl with some arguments.
+type launcher func(args ...string) *exec.Cmd
+
+// build compiles mcl into the folder.
+func (k kernel) build(folder string) (launcher, error) {
+	binary := filepath.Join(folder, "mcl-"+k.name+".exe")
+	_, err := execute(exec.Command("go", "build", "-tags", k.tags, "-o", binary, "github.com/mcl-lang/mcl/cmd/mcl"))
+	return func(args ...string) *exec.Cmd {
+		command := exec.Command(binary, args...)
+		command.Dir, command.Env = folder, append(os.Environ(), "GODEBUG="+k.godebug)
+		return command
+	}, err
+}
