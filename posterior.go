@@ -20,6 +20,9 @@ type Posterior struct {
 	Thin       int // transitions for each draw
 	Gradients  int // over all chains, warm-up included
 	Acceptance float64
+	// LogEvidence is the log marginal likelihood, from rejection or importance with a proper prior.
+	// ParetoK is the shape of the tail of importance weights. Both are nil where they do not apply.
+	LogEvidence, ParetoK *float64
 	// Faults says why the draws cannot be trusted, if so. Warnings are less grave.
 	Faults, Warnings []string
 	// Notes says what a prediction did with new rows and labels.

@@ -89,6 +89,9 @@ func (o SampleOptions) over(d SampleOptions) SampleOptions {
 func (o SampleOptions) forChains() infer.Options {
 	// Dividing the force by the temperature, in place of heating the noise, changes the unit of time.
 	time := math.Sqrt(o.Temperature)
+	if o.Method == "sgld" { // of first order in time
+		time = o.Temperature
+	}
 	return infer.Options{
 		Method: o.Method, Seed: o.Seed, Chains: o.Chains, Threads: o.Threads, Warmup: o.Warmup, Draws: o.Draws, ESS: o.ESS,
 		Thin: o.Thin, TargetAccept: o.TargetAccept, Step: o.Step * time, Friction: o.Friction / time, Unadjusted: o.Unadjusted,
@@ -100,13 +103,18 @@ func (o SampleOptions) forChains() infer.Options {
 type sampler func(p *Problem, ctx context.Context, o SampleOptions) (*Posterior, error)
 
 // samplers holds the methods that are no Markov chains of package infer.
-var samplers = map[string]sampler{}
+var samplers = map[string]sampler{
+	"forward": (*Problem).sampleIndependent, "rejection": (*Problem).sampleIndependent, "importance": (*Problem).sampleIndependent,
+}
 
 // Samplers lists the names that [SampleOptions] accepts as its method.
 func Samplers() []string { return append(infer.Methods(), slices.Sorted(maps.Keys(samplers))...) }
 
 // chooseMethod returns the method that suits the model's structure, and why. It leaves the choice among chains to their warm-up.
-func (p *Problem) chooseMethod(o SampleOptions) (method, reason string) {
+func (p *Problem) chooseMethod(ctx context.Context, o SampleOptions) (method, reason string) {
+	if p.suitsForward(ctx, o) {
+		return "forward", "the model is only a prior, which can be drawn from exactly"
+	}
 	return o.Method, ""
 }
 
@@ -121,7 +129,7 @@ func (p *Problem) Sample(ctx context.Context, options SampleOptions) (*Posterior
 	case !(o.Temperature > 0 && o.Temperature < math.Inf(1)):
 		return nil, errors.New("the temperature must be above 0, and finite")
 	case o.Method == "auto":
-		o.Method, reason = p.chooseMethod(o)
+		o.Method, reason = p.chooseMethod(ctx, o)
 	}
 	sample := samplers[o.Method]
 	if sample == nil {
@@ -152,18 +160,34 @@ func (p *Problem) sampleChains(ctx context.Context, options SampleOptions) (*Pos
 		return nil, err
 	}
 	o.Names, o.MayJump, o.Identify = space.Names(), p.problem.MayJump(), p.problem.Identify
-	bytes := int64(space.Bytes()) + 1
-	if bytes > o.MaxBytes {
-		return nil, fmt.Errorf("the model is too large: evaluating it needs %d MB of memory, and the limit is %d MB", bytes>>20, o.MaxBytes>>20)
+	if o.Threads, err = threadsWithin(o.MaxBytes, space.Bytes(), o.Threads); err != nil {
+		return nil, err
 	}
-	o.Threads = int(min(int64(o.Threads), o.MaxBytes/bytes))
-	result, err := infer.Sample(ctx, func() infer.Target { return newTarget(space, starts) }, o)
+	makeTarget, err := targets(space, starts, options)
+	if err != nil {
+		return nil, err
+	}
+	result, err := infer.Sample(ctx, makeTarget, o)
 	if result == nil {
 		return nil, err
 	}
-	post := &Posterior{
-		Draws: result.Draws, summary: result.Summary, Method: result.Method, Reason: withDiscrete(result.Reason, space), Seed: o.Seed, Warmup: result.Warmup,
+	post := newPosterior(result, o.Seed)
+	post.Reason = withDiscrete(post.Reason, space)
+	return post, cmp.Or(err, post.verdict())
+}
+
+// threadsWithin returns how many of the threads fit in memory, if each needs so many bytes.
+func threadsWithin(limit int64, each, threads int) (int, error) {
+	bytes := int64(each) + 1
+	if bytes > limit {
+		return 0, fmt.Errorf("the model is too large: evaluating it needs %d MB of memory, and the limit is %d MB", bytes>>20, limit>>20)
+	}
+	return int(min(int64(threads), limit/bytes)), nil
+}
+
+func newPosterior(result *infer.Result, seed uint64) *Posterior {
+	return &Posterior{
+		Draws: result.Draws, summary: result.Summary, Method: result.Method, Reason: result.Reason, Seed: seed, Warmup: result.Warmup,
 		Thin: result.Thin, Gradients: result.Gradients, Acceptance: result.Acceptance, Faults: result.Faults, Warnings: result.Warnings,
 	}
-	return post, cmp.Or(err, post.verdict())
 }

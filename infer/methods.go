@@ -22,6 +22,7 @@ func methods() []method {
 		{"baoab", (*run).tuneBAOAB, (*run).fixBAOAB},
 		{"eqn", (*run).tuneEQN, (*run).fixEQN},
 		{"metropolis", (*run).tuneMetropolis, (*run).fixMetropolis},
+		{"sgld", (*run).tuneSGLD, (*run).fixSGLD},
 	}
 }
 

@@ -64,6 +64,9 @@ func Sample(ctx context.Context, newTarget func() Target, options Options) (*Res
 		return nil, err
 	}
 	result.Faults = append(result.Faults, e.frozenReport()...)
+	if r.method == "sgld" {
+		result.Warnings = append(result.Warnings, "the draws of sgld are approximate, with a bias that grows with the step and that R-hat and ESS do not show")
+	}
 	if options.Unadjusted && (r.method == "baoab" || r.method == "eqn") {
 		result.Warnings = append(result.Warnings, "without the Metropolis test the draws are approximate, with a bias that grows with the step")
 	}

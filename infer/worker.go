@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"math/rand/v2"
 	"sync/atomic"
 
 	"github.com/mcl-lang/mcl/internal/vec"
@@ -13,6 +14,9 @@ type worker struct {
 	sweeper *sweeper // set for a Discrete target
 	dim     int
 	whitening
+	// estimator is set once minibatches are in use, and rngs choose them.
+	estimator Estimator
+	rngs      [Lanes]*rand.Rand
 	// The buffers hold a point in each lane. Those of y are padded to whole blocks.
 	x, gradX, y, gradY, logp []float64
 	unused                   []float64 // takes the results of lanes without a chain
@@ -63,7 +67,11 @@ func (w *worker) evaluate(points []*point) {
 		w.plain.LogDensity(w.x, w.logp)
 		w.pullAll()
 	} else {
-		w.target.Eval(w.x, w.logp, w.gradX)
+		if w.estimator != nil {
+			w.estimate(points)
+		} else {
+			w.target.Eval(w.x, w.logp, w.gradX)
+		}
 		w.run(w.gradToY)
 		w.pullAll()
 		w.store(w.gradY, len(points), func(l int) []float64 { return points[l].g })

@@ -155,3 +155,14 @@ func (c Constraint) whole() Constraint {
 	}
 	return c
 }
+
+// Reaches reports whether d is certain to have a density, of the same kind, all over the set.
+func (d *Dist) Reaches(set Constraint) bool {
+	switch support := d.Support; {
+	case support.atoms, support.Discrete != set.Discrete, support.noZero && !set.noZero:
+		return false
+	case support.Form != "" || set.Form != "" && !set.isOrdered():
+		return support.Form == set.Form
+	}
+	return d.Support.covers(set)
+}

@@ -1,0 +1,263 @@
+// Package montecarlo makes independent draws: directly, by rejection, or with importance
+// weights. It knows nothing of the language. A chain here is one random stream, which
+// proposes [infer.Lanes] points at a time, so threads never change the draws.
+package montecarlo
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/mcl-lang/mcl/infer"
+	"github.com/mcl-lang/mcl/posterior"
+)
+
+const (
+	lanes = infer.Lanes
+	// patience is the number of proposals within which one must be of use.
+	patience = 1 << 20
+)
+
+// A Proposer draws points, for use by one goroutine. Element i of point l is at
+// [i*infer.Lanes+l], and the slices that it returns are valid until the same method is called again.
+type Proposer interface {
+	Dim() int
+	// Propose returns new points, each with the log ratio of the target's density to the
+	// proposal's. A ratio of zero is -Inf or NaN.
+	Propose(rng *rand.Rand) (points, logWeights []float64)
+	// Report returns the values to save.
+	Report(points []float64, rng *rand.Rand) []float64
+}
+
+// A Result is the draws of a run. Acceptance is set only by [Rejection].
+type Result struct {
+	infer.Result
+	// LogBound is the logarithm of the envelope that rejection used.
+	LogBound float64
+	// LogMeanWeight estimates the log of the target's integral. It and ParetoK are NaN where they do not apply.
+	LogMeanWeight, ParetoK float64
+}
+
+// A run is one call of a sampler.
+type run struct {
+	*infer.Plan
+	limited   context.Context // ends at the time limit too
+	rng       *rand.Rand
+	proposers []Proposer
+	chains    []chain
+	columns   []string
+	// weighted keeps every point with its weight. Otherwise a point is kept with probability exp(log weight - logBound).
+	weighted bool
+	logBound float64
+}
+
+type chain struct {
+	rng            *rand.Rand
+	rows           []float64
+	waiting        []float64 // accepted points, until there are enough to report
+	proposed, kept int
+	highest        peak // of the weights above the bound
+}
+
+// A peak is a point with a large weight.
+type peak struct {
+	point     []float64
+	logWeight float64
+}
+
+func lane(wide []float64, l int, into []float64) []float64 {
+	for i := l; i < len(wide); i += lanes {
+		into = append(into, wide[i])
+	}
+	return into
+}
+
+// sample sets a run up, and lets a method carry it out. If ctx ends first, it
+// returns the draws so far together with the context's error.
+func sample(ctx context.Context, newProposer func() Proposer, o infer.Options, method func(*run) (*Result, error)) (*Result, error) {
+	plan, err := infer.NewPlan(o)
+	if err != nil {
+		return nil, err
+	}
+	r := &run{Plan: plan, limited: ctx, rng: plan.Rand(0), columns: plan.Names}
+	if o.MaxTime > 0 {
+		var cancel context.CancelFunc
+		r.limited, cancel = context.WithTimeout(ctx, o.MaxTime)
+		defer cancel()
+	}
+	for range min(r.Threads, r.Chains) {
+		r.proposers = append(r.proposers, newProposer())
+	}
+	for i := range r.Chains {
+		r.chains = append(r.chains, chain{rng: r.Rand(i + 1)})
+	}
+	result, err := method(r)
+	if err != nil {
+		return nil, err
+	}
+	if ctx.Err() == nil && r.stopped() && result.Faults != nil {
+		result.Faults = append(result.Faults, fmt.Sprintf("sampling stopped at its time limit of %v", o.MaxTime))
+	}
+	if r.Stream != nil {
+		r.Stream(0, result.Draws)
+	}
+	return result, ctx.Err()
+}
+
+func (r *run) stopped() bool { return r.limited.Err() != nil }
+
+// scout proposes until enough says so, which it reports, or patience runs out. A stopped run has had enough.
+func (r *run) scout(enough func(points, logWeights []float64) bool) bool {
+	for range patience / lanes {
+		if r.stopped() || enough(r.proposers[0].Propose(r.rng)) {
+			return true
+		}
+	}
+	return false
+}
+
+func isPossible(logWeight float64) bool { return logWeight > math.Inf(-1) }
+
+var errNothingPossible = fmt.Errorf("the density is zero at each of %d points that were drawn: check the arguments of the distributions, and that they allow the data", patience)
+
+func (r *run) checkPossible() error {
+	if !r.scout(func(_, logWeights []float64) bool { return slices.ContainsFunc(logWeights, isPossible) }) {
+		return errNothingPossible
+	}
+	return nil
+}
+
+// reach draws until every chain has the planned length, in stretches that keep the progress moving.
+func (r *run) reach(planned int) {
+	for length := r.length(planned); length < planned && !r.stopped(); {
+		length = min(length+max(planned/8, 1024), planned)
+		var group sync.WaitGroup
+		var claimed atomic.Int64
+		for _, p := range r.proposers {
+			group.Go(func() {
+				for i := int(claimed.Add(1)); i <= len(r.chains); i = int(claimed.Add(1)) {
+					r.extend(&r.chains[i-1], p, length, planned)
+				}
+			})
+		}
+		group.Wait()
+		r.Progress(infer.Progress{Draws: r.length(length), Planned: planned})
+	}
+}
+
+func (r *run) extend(c *chain, p Proposer, length, planned int) {
+	width := len(r.columns)
+	c.rows = slices.Grow(c.rows, max((planned+2*lanes)*width-len(c.rows), 0))
+	if c.waiting == nil {
+		c.waiting = make([]float64, p.Dim()*lanes)
+	}
+	var keptWeights [lanes]float64 // a weighted run keeps all lanes, so none waits between calls
+	for c.reported() < length && !r.stopped() {
+		points, logWeights := p.Propose(c.rng)
+		c.proposed += lanes
+		for l, logWeight := range logWeights {
+			if !isPossible(logWeight) {
+				logWeight = math.Inf(-1)
+			}
+			if !r.weighted {
+				if logWeight > r.logBound && (c.highest.point == nil || logWeight > c.highest.logWeight) {
+					c.highest = peak{lane(points, l, nil), logWeight}
+				}
+				if logWeight < r.logBound && c.rng.ExpFloat64() <= r.logBound-logWeight {
+					continue
+				}
+			}
+			slot := c.kept % lanes
+			for i := 0; i < len(points); i += lanes {
+				c.waiting[i+slot] = points[i+l]
+			}
+			keptWeights[slot] = logWeight
+			if c.kept++; slot < lanes-1 {
+				continue
+			}
+			values := p.Report(c.waiting, c.rng)
+			for k, logWeight := range keptWeights {
+				if c.rows = lane(values, k, c.rows); r.weighted {
+					c.rows = append(c.rows, logWeight)
+				}
+			}
+		}
+	}
+}
+
+func (c *chain) reported() int { return c.kept / lanes * lanes }
+
+// length returns how many draws every chain has, up to most.
+func (r *run) length(most int) int {
+	for i := range r.chains {
+		most = min(most, r.chains[i].reported())
+	}
+	return most
+}
+
+// converge draws until judge, which returns the factor by which the draws must grow, is content.
+func (r *run) converge(judge func(*posterior.Draws) (factor float64)) *posterior.Draws {
+	planned := r.Draws
+	if planned == 0 {
+		planned = int(min(max(1.2*r.Goal.BulkESS/float64(r.Chains), 100), float64(r.MostDraws)))
+	}
+	for {
+		r.reach(planned)
+		draws, size := &posterior.Draws{Names: r.columns}, r.length(planned)*len(r.columns)
+		for i := range r.chains {
+			draws.Chains = append(draws.Chains, r.chains[i].rows[:size])
+		}
+		factor := judge(draws)
+		if factor <= 1 || r.Draws > 0 || planned >= r.MostDraws || r.stopped() {
+			return draws
+		}
+		planned = min(int(float64(planned)*min(max(1.05*factor, 1.1), 8))+1, r.MostDraws)
+	}
+}
+
+func (r *run) newResult(method string) *Result {
+	return &Result{Result: infer.Result{Method: method, Thin: 1}, LogMeanWeight: math.NaN(), ParetoK: math.NaN()}
+}
+
+// accepted returns equally weighted draws, made under the present bound. It gives up once that is exceeded.
+func (r *run) accepted(method string) *Result {
+	result := r.newResult(method)
+	result.Draws = r.converge(func(draws *posterior.Draws) float64 {
+		result.Summary, _ = posterior.Summarize(context.Background(), draws, r.Threads) // it fails only when cancelled
+		if r.violation() != nil {
+			return 0
+		}
+		return r.Shortfall(result.Summary)
+	})
+	// Independent draws of a rare event may all be equal, which is no sign of a stuck chain.
+	if result.Faults = r.Goal.Faults(result.Summary); result.Draws.Len() == 0 {
+		result.Faults = []string{"there are no draws"}
+	} else if result.Faults != nil && r.Draws > 0 {
+		result.Faults = append(result.Faults, "ask for more draws, or leave their number open")
+	}
+	return result
+}
+
+// violation returns the highest point above the bound, if there has been one.
+func (r *run) violation() (highest *peak) {
+	for i := range r.chains {
+		if p := &r.chains[i].highest; p.point != nil && (highest == nil || p.logWeight > highest.logWeight) {
+			highest = p
+		}
+	}
+	return highest
+}
+
+// Forward keeps every point that is possible. The proposer's weights must all be 1 or 0.
+func Forward(ctx context.Context, newProposer func() Proposer, o infer.Options) (*Result, error) {
+	return sample(ctx, newProposer, o, func(r *run) (*Result, error) {
+		if err := r.checkPossible(); err != nil {
+			return nil, err
+		}
+		return r.accepted("forward"), nil
+	})
+}

@@ -1,0 +1,169 @@
+package montecarlo
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/mcl-lang/mcl/infer"
+	"github.com/mcl-lang/mcl/infer/optimize"
+)
+
+const (
+	// margin is the logarithm of the factor by which a bound that was searched for is raised.
+	margin = 0.005
+	// The search climbs from the highest of some proposals, and again from each of a few violations.
+	scouted, climbs, repairs = 4096, 4, 4
+)
+
+// A Climber is a proposer whose weights can be maximised.
+type Climber interface {
+	// Slope returns the log weight as a function of unconstrained coordinates, which fills
+	// in its gradient, and the coordinates of one point.
+	Slope(point []float64) (logWeight func(x, grad []float64) float64, start []float64)
+}
+
+// Rejection keeps each proposal with probability weight/bound (von Neumann 1951).
+// If the bound is 0, it is searched for.
+func Rejection(ctx context.Context, newProposer func() Proposer, bound float64, o infer.Options) (*Result, error) {
+	if !(bound >= 0 && bound < math.Inf(1)) {
+		return nil, errors.New("the bound must be above 0, and finite")
+	}
+	return sample(ctx, newProposer, o, func(r *run) (*Result, error) { return r.rejection(bound) })
+}
+
+func (r *run) rejection(given float64) (*Result, error) {
+	if err := r.checkPossible(); err != nil {
+		return nil, err
+	}
+	const rounding = 1e-9 // a bound that is exact must not fail by it
+	if r.logBound = math.Log(given) + rounding; given == 0 {
+		for _, p := range r.highestProposals() {
+			r.raiseBound(p)
+		}
+	}
+	for repair := 0; ; repair++ {
+		if err := r.checkAcceptance(); err != nil {
+			return nil, err
+		}
+		result := r.accepted("rejection")
+		violation := r.violation()
+		if violation != nil && given == 0 && repair < repairs && !r.stopped() {
+			r.raiseBound(*violation)
+			for i, c := range r.chains {
+				r.chains[i] = chain{rng: c.rng, rows: c.rows[:0]}
+			}
+			continue
+		}
+		var kept, proposed float64
+		for _, c := range r.chains {
+			kept, proposed = kept+float64(c.kept), proposed+float64(c.proposed)
+		}
+		result.Acceptance, result.LogBound = kept/max(proposed, 1), r.logBound
+		if violation == nil {
+			result.LogMeanWeight = r.logBound + math.Log(result.Acceptance)
+			return result, nil
+		}
+		advice := "there may be no envelope: propose from a distribution with heavier tails, or use importance"
+		if given > 0 {
+			advice = "raise the bound, or leave it to be found"
+		}
+		result.Faults = []string{fmt.Sprintf("the ratio of the densities reached %s, above the bound of %s, so the draws are wrong",
+			formatRatio(violation.logWeight), formatRatio(r.logBound)), advice}
+		return result, nil
+	}
+}
+
+func formatRatio(logRatio float64) string {
+	if math.Abs(logRatio) > 700 {
+		return fmt.Sprintf("exp(%.6g)", logRatio)
+	}
+	return fmt.Sprintf("%.4g", math.Exp(logRatio))
+}
+
+// highestProposals returns the few best of a sample of proposals that holds a possible one.
+func (r *run) highestProposals() (best []peak) {
+	seen := 0
+	r.scout(func(points, logWeights []float64) bool {
+		for l, logWeight := range logWeights {
+			if isPossible(logWeight) && (len(best) < climbs || logWeight > best[climbs-1].logWeight) {
+				best = append(best, peak{lane(points, l, nil), logWeight})
+				slices.SortStableFunc(best, func(a, b peak) int { return cmp.Compare(b.logWeight, a.logWeight) })
+				best = best[:min(len(best), climbs)]
+			}
+		}
+		seen += lanes
+		return seen >= scouted && best != nil
+	})
+	return best
+}
+
+// raiseBound makes the bound cover the summit above a point.
+func (r *run) raiseBound(from peak) {
+	top := from.logWeight
+	if climber, ok := r.proposers[0].(Climber); ok {
+		f, start := climber.Slope(from.point)
+		// A ratio with no summit stalls the search, so what counts is the highest point that it has tried.
+		watched := slope(func(x, grad []float64) float64 {
+			logWeight := f(x, grad)
+			if logWeight > top && logWeight < math.Inf(1) {
+				top = logWeight
+			}
+			return logWeight
+		})
+		if len(start) > 0 && math.Abs(watched.Loss(start)) < math.Inf(1) {
+			// It fails only when the run is stopped.
+			_, _ = optimize.Minimize(r.limited, optimize.Problem{Objective: watched}, start, optimize.Options{Method: "lbfgs"})
+		}
+	}
+	r.logBound = max(r.logBound, top+margin)
+}
+
+// checkAcceptance refuses a bound under which next to nothing would be kept.
+func (r *run) checkAcceptance() error {
+	expected := 0.0
+	if r.logBound < math.Inf(1) && r.scout(func(_, logWeights []float64) bool {
+		for _, logWeight := range logWeights {
+			if isPossible(logWeight) {
+				expected += math.Exp(logWeight - r.logBound)
+			}
+		}
+		return expected >= 1
+	}) {
+		return nil
+	}
+	return fmt.Errorf("there is no envelope of any use: under a bound of %s on the ratio of the densities, fewer than one proposal in a million would be kept; "+
+		"propose from a distribution that is nearer to the posterior and has heavier tails, or use another method", formatRatio(r.logBound))
+}
+
+// A slope is a log weight, as a loss.
+type slope func(x, grad []float64) float64
+
+func (f slope) Loss(x []float64) float64 { return -f(x, make([]float64, len(x))) }
+
+func (f slope) Gradient(x, grad []float64) float64 {
+	logWeight := f(x, grad)
+	floats.Scale(-1, grad)
+	return -logWeight
+}
+
+// Curvature takes differences of the gradient. Only the height of the summit matters here, not its shape.
+func (f slope) Curvature(x []float64, directions *mat.Dense) *mat.Dense {
+	const h = 1e-6
+	n, k := directions.Dims()
+	out, here, there := mat.NewDense(n, k, nil), make([]float64, n), make([]float64, n)
+	f(x, here)
+	for j := range k {
+		step := mat.Col(nil, j, directions)
+		f(floats.AddScaledTo(step, x, h, step), there)
+		floats.Sub(there, here)
+		out.SetCol(j, floats.ScaleTo(there, -1/h, there))
+	}
+	return out
+}

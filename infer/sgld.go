@@ -1,0 +1,105 @@
+package infer
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/mcl-lang/mcl/internal/vec"
+)
+
+// varianceBias is the share by which a tuned step of sgld overstates the variance of a normal.
+const varianceBias = 0.03
+
+// An Estimator is a target whose gradient can be estimated cheaply and without bias.
+// On other targets sgld uses the whole gradient.
+type Estimator interface {
+	// Estimate is like Eval. The estimate for point l takes its random numbers from rngs[l].
+	Estimate(x, logp, grad []float64, rngs []*rand.Rand)
+	// Anchor gives points, laid out like x, around which to build control variates.
+	Anchor(x []float64)
+}
+
+// sgld is stochastic gradient Langevin dynamics (Welling and Teh 2011): y += h g + √(2h) ξ.
+type sgld struct {
+	// duration is the time between draws, which are one step apart at least.
+	duration float64
+	left     int
+}
+
+func (t *sgld) begin(c *chain) *point {
+	t.left = int(min(math.Ceil(t.duration/c.step), 1<<maxDepth))
+	return t.move(c, c.newPoint(), c.at)
+}
+
+func (*sgld) move(c *chain, to, from *point) *point {
+	c.normals(to.p)
+	vec.Combine(to.y, 1, from.y, c.step, from.g)
+	vec.Combine(to.y, 1, to.y, math.Sqrt(2*c.step), to.p)
+	return to
+}
+
+func (t *sgld) advance(c *chain, p *point) *point {
+	c.last.steps++
+	c.last.divergent = !finite(p.logp + vec.Dot(p.g, p.g))
+	if t.left--; t.left > 0 && !c.last.divergent {
+		return t.move(c, p, p)
+	}
+	if !c.last.divergent {
+		p.energy, c.last.acceptance = -p.logp, 1
+		c.replace(&c.at, p)
+	}
+	c.release(p)
+	return nil
+}
+
+func (r *run) setSGLD(duration float64) {
+	r.setKernel(func() kernel { return &sgld{duration: duration} })
+	for _, w := range r.workers {
+		w.estimator, _ = w.target.(Estimator)
+	}
+}
+
+func (r *run) fixSGLD() { r.setSGLD(0) }
+
+// tuneSGLD anchors the control variates (Baker et al. 2019) at the mean of the warm-up. On a normal of
+// precision q, with noise of variance V in the gradient, a step h adds the share h (q + V) / 2 to the
+// variance, and q + V is the mean square of the estimated gradient.
+func (r *run) tuneSGLD() {
+	r.setSGLD(1)
+	anchor, series := make([]float64, r.dim), make([]float64, len(r.history)*Lanes)
+	for i := range anchor {
+		coordinate(series, r.history, i, batch.points)
+		anchor[i], _ = centre(series)
+	}
+	for _, w := range r.workers {
+		if w.estimator != nil {
+			w.estimator.Anchor(wide(anchor))
+		}
+	}
+	// Stiff directions off the axes show only in the step that the exact sampler could take.
+	longest := 2 * varianceBias * min(1, 2*r.chains[0].step*r.chains[0].step)
+	r.setStep(longest / 2)
+	length := max(4, r.least(128))
+	if r.limit = max(r.limit, r.draws+length); !r.round(length, 0) {
+		return
+	}
+	squares := make([]float64, r.dim)
+	for chain := range r.chains {
+		for k := range length {
+			_, g := r.last.point(chain, k)
+			for i := range squares {
+				squares[i] += g[i] * g[i] / float64(length*len(r.chains))
+			}
+		}
+	}
+	r.setStep(min(longest, 2*varianceBias/slices.Max(squares)))
+}
+
+// estimate evaluates the points that the worker has loaded, each on its own chain's minibatch.
+func (w *worker) estimate(points []*point) {
+	for l, p := range points {
+		w.rngs[l] = p.owner.rng
+	}
+	w.estimator.Estimate(w.x, w.logp, w.gradX, w.rngs[:len(points)])
+}

@@ -1,0 +1,74 @@
+package mcl
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/mcl-lang/mcl/infer"
+	"github.com/mcl-lang/mcl/infer/montecarlo"
+	"github.com/mcl-lang/mcl/model"
+)
+
+// sampleIndependent runs forward, rejection or importance.
+func (p *Problem) sampleIndependent(ctx context.Context, options SampleOptions) (*Posterior, error) {
+	if options.Temperature != 1 {
+		return nil, fmt.Errorf("%s takes no temperature: use a method that runs Markov chains", options.Method)
+	}
+	propose := (*model.Problem).Proposal
+	if options.Method == "forward" {
+		propose = (*model.Problem).Forward
+	}
+	proposal, err := propose(p.problem, ctx)
+	if err != nil {
+		return nil, err
+	}
+	o := options.forChains()
+	o.Names = proposal.Names
+	if o.Threads, err = threadsWithin(o.MaxBytes, proposal.Bytes(), o.Threads); err != nil {
+		return nil, err
+	}
+	newProposer := func() montecarlo.Proposer { return proposal.NewProposer() }
+	var result *montecarlo.Result
+	switch options.Method {
+	case "forward":
+		result, err = montecarlo.Forward(ctx, newProposer, o)
+	case "rejection":
+		result, err = montecarlo.Rejection(ctx, newProposer, options.Bound, o)
+	default:
+		result, err = montecarlo.Importance(ctx, newProposer, o)
+	}
+	if result == nil {
+		return nil, err
+	}
+	post := newPosterior(&result.Result, o.Seed)
+	if proposal.Proper && !math.IsNaN(result.LogMeanWeight) {
+		post.LogEvidence = &result.LogMeanWeight
+	}
+	if !math.IsNaN(result.ParetoK) {
+		post.ParetoK = &result.ParetoK
+	}
+	return post, cmp.Or(err, post.verdict())
+}
+
+// suitsForward reports whether the model is only a prior that can be drawn from, and no option asks for Markov chains.
+func (p *Problem) suitsForward(ctx context.Context, o SampleOptions) bool {
+	forChains := o.Temperature != 1 || o.Step > 0 || o.TargetAccept > 0 || o.Init != nil || o.forChains().Checkpoint != nil
+	return !forChains && p.problem.DrawablePrior(ctx)
+}
+
+const defaultBatch = 100
+
+// targets returns the maker of each worker's target, which for sgld can also read minibatches.
+func targets(space *model.Space, starts *model.Starts, o SampleOptions) (func() infer.Target, error) {
+	if o.Method != "sgld" {
+		return func() infer.Target { return newTarget(space, starts) }, nil
+	}
+	if o.Batch < 0 {
+		return nil, errors.New("the size of a minibatch must not be negative")
+	}
+	batches, err := space.Minibatches(cmp.Or(o.Batch, defaultBatch))
+	return func() infer.Target { return batches.NewTarget(starts) }, err
+}
