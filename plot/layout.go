@@ -244,9 +244,9 @@ func clip(points []vg.Point, r vg.Rectangle, f form) (pieces [][]vg.Point) {
 			continue
 		}
 		if !joined {
-			pieces = append(pieces, []vg.Point{from.Add(step.Scale(enter))})
+			pieces = append(pieces, []vg.Point{squeeze(from.Add(step.Scale(enter)))})
 		}
-		pieces[len(pieces)-1], joined = append(pieces[len(pieces)-1], from.Add(step.Scale(leave))), leave == 1
+		pieces[len(pieces)-1], joined = append(pieces[len(pieces)-1], squeeze(from.Add(step.Scale(leave)))), leave == 1
 	}
 	return pieces
 }

@@ -141,6 +141,9 @@ func (p *plotCommand) prediction(c *console, m *modelFile, problem *mcl.Problem,
 	}
 	if err == nil {
 		post, err = p.predict(c, m, problem, post, mcl.PredictOptions{New: rows, Draws: 4000, MaxBytes: 1 << 28})
+		if _, placed := errors.AsType[*lang.Error](err); placed && rows != nil && p.New == nil {
+			c.say(plain, "note:", "a grid has only the columns of --over; --new FILE can give rows with the others too")
+		}
 	}
 	if err != nil {
 		return nil, err
