@@ -49,13 +49,13 @@ func newPosteriorJSON(post *mcl.Posterior) posteriorJSON {
 // formatWeighing returns the lines on what rejection and importance sampling find besides draws.
 func formatWeighing(post *mcl.Posterior) (text string) {
 	if post.Method == "rejection" {
-		text += fmt.Sprintf("acceptance: %.3g\n", post.Acceptance)
+		text += fmt.Sprintf("\nacceptance: %.3g", post.Acceptance)
 	}
 	if post.ParetoK != nil {
-		text += fmt.Sprintf("Pareto k: %.2f\n", *post.ParetoK)
+		text += fmt.Sprintf("\nPareto k: %.2f", *post.ParetoK)
 	}
 	if post.LogEvidence != nil {
-		text += fmt.Sprintf("log evidence: %.2f\n", *post.LogEvidence)
+		text += fmt.Sprintf("\nlog evidence: %.2f", *post.LogEvidence)
 	}
 	return text
 }
