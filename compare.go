@@ -75,7 +75,9 @@ func Compare(ctx context.Context, candidates []Candidate, options CompareOptions
 	result := &Comparison{}
 	var first *model.Observations
 	observe := func(c Candidate, columns []string) (*model.Observations, bool, error) {
-		all, err := c.Problem.problem.Observations(ctx, columns)
+		all, err := promptly(ctx, c.Problem.alarm, func(ctx context.Context) (*model.Observations, error) {
+			return c.Problem.problem.Observations(ctx, columns)
+		})
 		if err != nil {
 			return nil, false, err
 		}
@@ -106,7 +108,12 @@ func Compare(ctx context.Context, candidates []Candidate, options CompareOptions
 		if score.observations, _, err = observe(c, post.Names); err != nil {
 			return nil, err
 		}
-		if err := score.leaveOneOut(ctx, everyNth(post.Draws, 1), options); err != nil {
+		unscored := score
+		score, err = promptly(ctx, c.Problem.alarm, func(ctx context.Context) (Score, error) {
+			err := unscored.leaveOneOut(ctx, everyNth(post.Draws, 1), options)
+			return unscored, err
+		})
+		if err != nil {
 			return nil, err
 		}
 		result.Models = append(result.Models, score)

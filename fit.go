@@ -76,6 +76,8 @@ type Fit struct {
 	Path *Table
 	// Faults says why the fit cannot be trusted, if so. Warnings are less grave.
 	Faults, Warnings []string
+
+	shapes shapes
 }
 
 // An Estimate has a standard error and a 95% interval, which are NaN where there are none.
@@ -104,6 +106,13 @@ type Optimum struct {
 // Fit maximises the likelihood. If the result fails its checks, it comes with an error
 // that matches [ErrUntrusted]. If ctx ends first, the point so far comes with the context's error.
 func (p *Problem) Fit(ctx context.Context, options FitOptions) (*Fit, error) {
+	init, recall := lend(options.Init)
+	defer recall()
+	options.Init = init
+	return promptly(ctx, p.alarm, func(ctx context.Context) (*Fit, error) { return p.fit(ctx, options) })
+}
+
+func (p *Problem) fit(ctx context.Context, options FitOptions) (*Fit, error) {
 	if p.fitsByFlow(options) {
 		return p.fitFlow(ctx, options)
 	}
@@ -148,7 +157,7 @@ func (p *Problem) newFitter(ctx context.Context, options FitOptions) (f *fitter,
 	if f.Objective, err = p.problem.NewObjective(f.options.MAP, f.options.Threads); err != nil {
 		return nil, err
 	}
-	f.elements, f.rng, f.fit = f.Elements(), rand.New(rand.NewPCG(f.options.Seed, 0x666974)), &Fit{MAP: f.options.MAP}
+	f.elements, f.rng, f.fit = f.Elements(), rand.New(rand.NewPCG(f.options.Seed, 0x666974)), &Fit{MAP: f.options.MAP, shapes: p.problem.Shapes()}
 	for _, e := range f.elements {
 		f.fit.Parameters = append(f.fit.Parameters, e.Name)
 	}

@@ -67,10 +67,10 @@ func eachGroup[R Posterior | Fit](ctx context.Context, m *Model, by By, from []S
 			by.Starting(part.Label, i, end-first)
 		}
 		g := Group[R]{Label: part.Label}
-		problem, err := m.model.Bind(ctx, part.Sources, s.set)
+		problem, err := m.Bind(ctx, sources{part.Sources, s.set})
 		if g.Err = err; err == nil {
-			g.Notes = problem.Notes
-			g.Result, g.Err = run(&Problem{m, problem}, part.Label)
+			g.Notes = problem.Notes()
+			g.Result, g.Err = run(problem, part.Label)
 		}
 		if err := checkpoint.Err(); err != nil {
 			return nil, err

@@ -20,12 +20,13 @@ func goList(t *testing.T, args ...string) []string {
 func TestImportsPointOneWay(t *testing.T) {
 	// Each package of the library, with those of the project that it may import. The root is "".
 	library := map[string][]string{
-		"":                {"/model", "/infer", "/posterior", "/data", "/stdlib", "/lang", "/ad", "/infer/optimize", "/internal/table"},
+		"":                {"/model", "/infer", "/posterior", "/data", "/stdlib", "/lang", "/ad", "/infer/optimize", "/infer/montecarlo", "/internal/table", "/internal/await"},
 		"/model":          {"/lang", "/data", "/stdlib", "/ad"},
 		"/infer":          {"/posterior", "/infer/optimize", "/internal/vec"},
 		"/posterior":      {"/internal/vec", "/internal/table"},
 		"/infer/optimize": {"/internal/vec"},
 		"/internal/table": {},
+		"/internal/await": {},
 		"/data":           {},
 		"/stdlib":         {"/ad"},
 		"/lang":           {},

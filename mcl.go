@@ -13,12 +13,8 @@ package mcl
 import (
 	"context"
 	"errors"
-	"io"
-	"io/fs"
-	"maps"
 	"math/rand/v2"
 
-	"github.com/mcl-lang/mcl/data"
 	"github.com/mcl-lang/mcl/lang"
 	"github.com/mcl-lang/mcl/model"
 )
@@ -29,23 +25,26 @@ var ErrUntrusted = errors.New("the result cannot be trusted")
 // An Error is a fault in a model or its data, with its place in the model's source.
 type Error = lang.Error
 
-// An Array is a number or a rectangular array of them, in row-major order.
-type Array = model.Array
-
 // A Model is a model file that has been parsed and checked.
 type Model struct {
 	model    *model.Model
 	defaults SampleOptions
 	fitting  FitOptions
+	funcs    []Func
 }
 
 // Compile parses and checks the source of a model. The name is what errors call it.
-func Compile(name, source string) (*Model, error) {
-	compiled, err := model.Compile(name, source)
+// The model may call the given Go functions beside the built-in ones.
+func Compile(name, source string, funcs ...Func) (*Model, error) {
+	funcs, err := ownFuncs(funcs)
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{model: compiled}
+	compiled, err := model.Compile(name, source, new(alarm).entries(funcs)...)
+	if err != nil {
+		return nil, err
+	}
+	m := &Model{model: compiled, funcs: funcs}
 	if err := m.readSettings(); err != nil {
 		return nil, err
 	}
@@ -55,58 +54,23 @@ func Compile(name, source string) (*Model, error) {
 // DataFiles returns the files that the model names as its data, relative to its own.
 func (m *Model) DataFiles() []string { return m.model.DataFiles() }
 
-// A Source supplies named values: [Data], a [File], or a [Set].
-type Source interface{ addTo(*sources) }
-
-type sources struct {
-	data []data.Source
-	set  Set
-}
-
-// Data holds Go numbers, bools and strings, slices of them nested to any depth, and
-// gonum vectors and matrices. NaN is a missing value. The values are copied.
-type Data map[string]any
-
-func (d Data) addTo(s *sources) { s.data = append(s.data, data.Values("the data", d)) }
-
-// A Set replaces names of the data block by the values of expressions, such as "[1, 2] / 3".
-type Set map[string]string
-
-func (set Set) addTo(s *sources) { maps.Copy(s.set, set) }
-
-type file struct{ data.Source }
-
-func (f file) addTo(s *sources) { s.data = append(s.data, f.Source) }
-
-// File is a JSON file or a table.
-func File(fsys fs.FS, name string) Source {
-	return file{data.File(name, func() (io.ReadCloser, error) { return fsys.Open(name) })}
-}
-
-func collect(from ...Source) sources {
-	s := sources{set: Set{}}
-	for _, source := range from {
-		if source != nil {
-			source.addTo(&s)
-		}
-	}
-	return s
-}
-
 // A Problem is a model with its data.
 type Problem struct {
 	model   *Model
 	problem *model.Problem
+	alarm   *alarm
 }
 
 // Bind reads the model's data from the sources, and checks the two against each other.
 func (m *Model) Bind(ctx context.Context, from ...Source) (*Problem, error) {
-	s := collect(from...)
-	problem, err := m.model.Bind(ctx, s.data, s.set)
+	s, recall := lend(from...)
+	defer recall()
+	own, alarm := m.armed()
+	problem, err := promptly(ctx, alarm, func(ctx context.Context) (*model.Problem, error) { return own.model.Bind(ctx, s.data, s.set) })
 	if err != nil {
 		return nil, err
 	}
-	return &Problem{m, problem}, nil
+	return &Problem{m, problem, alarm}, nil
 }
 
 // Notes says what was done with the data: how many values are missing, and how many rows were dropped.
@@ -127,5 +91,7 @@ func (p *Problem) Parameters() []Parameter { return p.problem.Parameters() }
 // Eval runs statements and function definitions, and returns the value of the last
 // statement, or nil if it has none. The seed decides any random draws.
 func Eval(ctx context.Context, text string, seed uint64) (*Array, error) {
-	return model.Eval(ctx, "eval", text, rand.New(rand.NewPCG(seed, 0x6d636c)))
+	return promptly(ctx, nil, func(ctx context.Context) (*Array, error) {
+		return model.Eval(ctx, "eval", text, rand.New(rand.NewPCG(seed, 0x6d636c)))
+	})
 }

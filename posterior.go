@@ -29,6 +29,7 @@ type Posterior struct {
 	Notes []string
 
 	summary posterior.Summary
+	shapes  shapes
 }
 
 // Summary describes each saved element. It prints as a table.

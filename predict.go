@@ -34,7 +34,12 @@ type PredictOptions struct {
 // draws are matched to the model by name. Replicates bear the observed names, such as y[3].
 // The result has no verdict of its own: any faults of the draws are among its warnings.
 func (p *Problem) Predict(ctx context.Context, post *Posterior, options PredictOptions) (*Posterior, error) {
-	fresh := collect(options.New...)
+	fresh, recall := lend(options.New...)
+	defer recall()
+	return promptly(ctx, p.alarm, func(ctx context.Context) (*Posterior, error) { return p.predict(ctx, post, fresh, options) })
+}
+
+func (p *Problem) predict(ctx context.Context, post *Posterior, fresh sources, options PredictOptions) (*Posterior, error) {
 	if len(fresh.set) > 0 {
 		return nil, errors.New("new rows must come from Data or a File, not a Set")
 	}
@@ -53,6 +58,10 @@ func (p *Problem) Predict(ctx context.Context, post *Posterior, options PredictO
 
 // Evaluate runs statements for each draw, as if they ended the predict block, and returns the value of the last one.
 func (p *Problem) Evaluate(ctx context.Context, post *Posterior, statements string, seed uint64) (*Posterior, error) {
+	return promptly(ctx, p.alarm, func(ctx context.Context) (*Posterior, error) { return p.evaluate(ctx, post, statements, seed) })
+}
+
+func (p *Problem) evaluate(ctx context.Context, post *Posterior, statements string, seed uint64) (*Posterior, error) {
 	if err := needDraws(post); err != nil {
 		return nil, err
 	}
@@ -66,7 +75,7 @@ func (p *Problem) Evaluate(ctx context.Context, post *Posterior, statements stri
 // Observed returns the observations under the names that [Problem.Predict] gives their
 // replicates, and on the same scale. Those that are missing are left out.
 func (p *Problem) Observed(ctx context.Context) (map[string]float64, error) {
-	return p.problem.Observed(ctx)
+	return promptly(ctx, p.alarm, p.problem.Observed)
 }
 
 // A Variable is a named array of data. The values of an index are positions, from 1, in its Labels.

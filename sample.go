@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/mcl-lang/mcl/infer"
+	"github.com/mcl-lang/mcl/internal/await"
 	"github.com/mcl-lang/mcl/model"
 	"github.com/mcl-lang/mcl/posterior"
 )
@@ -122,6 +123,10 @@ func (p *Problem) chooseMethod(ctx context.Context, o SampleOptions) (method, re
 // with an error that matches [ErrUntrusted]. If ctx ends first, it returns the draws
 // so far with the context's error.
 func (p *Problem) Sample(ctx context.Context, options SampleOptions) (*Posterior, error) {
+	return guarded(ctx, p.alarm, func(ctx context.Context) (*Posterior, error) { return p.sample(ctx, options) })
+}
+
+func (p *Problem) sample(ctx context.Context, options SampleOptions) (*Posterior, error) {
 	o, reason := options.over(p.model.defaults), ""
 	switch {
 	case !slices.Contains(Samplers(), o.Method):
@@ -137,7 +142,7 @@ func (p *Problem) Sample(ctx context.Context, options SampleOptions) (*Posterior
 	}
 	post, err := p.samplePart(o, func(o SampleOptions) (*Posterior, error) { return sample(p, ctx, o) })
 	if post != nil {
-		post.Reason = cmp.Or(reason, post.Reason)
+		post.Reason, post.shapes = cmp.Or(reason, post.Reason), p.problem.Shapes()
 	}
 	return post, err
 }
@@ -147,7 +152,13 @@ func (p *Problem) sampleChains(ctx context.Context, options SampleOptions) (*Pos
 	if o.Step > 0 || options.Temperature != 1 {
 		newSpace = func() (*model.Space, error) { return p.problem.PlainSpace(options.Temperature) }
 	}
-	space, err := newSpace()
+	space, err := await.Result(ctx, func() (*model.Space, error) {
+		space, err := newSpace()
+		if err == nil {
+			space.Bytes() // compiles it
+		}
+		return space, err
+	})
 	if err != nil {
 		return nil, err
 	}

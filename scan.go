@@ -44,6 +44,13 @@ const mostGridPoints = 4_000_000
 
 // Scan evaluates what [Problem.Fit] maximises on a grid. Its errors are like those of Fit.
 func (p *Problem) Scan(ctx context.Context, options ScanOptions) (*Scan, error) {
+	init, recall := lend(options.Init)
+	defer recall()
+	options.Init = init
+	return promptly(ctx, p.alarm, func(ctx context.Context) (*Scan, error) { return p.scan(ctx, options) })
+}
+
+func (p *Problem) scan(ctx context.Context, options ScanOptions) (*Scan, error) {
 	f, err := p.newFitter(ctx, options.FitOptions)
 	if err != nil {
 		return nil, err

@@ -23,8 +23,12 @@ type Simulation struct{ model.Simulation }
 // Simulate draws the outcomes of the likelihood. The sources give the predictors and the sizes.
 // A [Set] can also fix parameters; the others are drawn from their priors.
 func (m *Model) Simulate(ctx context.Context, seed uint64, from ...Source) (*Simulation, error) {
-	s := collect(from...)
-	result, err := m.model.Simulate(ctx, s.data, s.set, rand.New(rand.NewPCG(seed, 0x73696d756c617465)))
+	s, recall := lend(from...)
+	defer recall()
+	own, alarm := m.armed()
+	result, err := promptly(ctx, alarm, func(ctx context.Context) (*model.Simulation, error) {
+		return own.model.Simulate(ctx, s.data, s.set, rand.New(rand.NewPCG(seed, 0x73696d756c617465)))
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -32,6 +36,9 @@ func (m *Model) Simulate(ctx context.Context, seed uint64, from ...Source) (*Sim
 }
 
 func (s *Simulation) addTo(to *sources) {
+	if s == nil {
+		return
+	}
 	to.data = append(to.data, data.File("the simulation", func() (io.ReadCloser, error) {
 		var text bytes.Buffer
 		return io.NopCloser(&text), s.WriteJSON(&text)

@@ -51,6 +51,13 @@ const (
 
 // Surf maps the level surface around the maximum that [Problem.Fit] finds. Its errors are like those of Fit.
 func (p *Problem) Surf(ctx context.Context, options SurfOptions) (*Surface, error) {
+	init, recall := lend(options.Init)
+	defer recall()
+	options.Init = init
+	return promptly(ctx, p.alarm, func(ctx context.Context) (*Surface, error) { return p.surf(ctx, options) })
+}
+
+func (p *Problem) surf(ctx context.Context, options SurfOptions) (*Surface, error) {
 	f, err := p.newFitter(ctx, options.FitOptions)
 	switch {
 	case err != nil:

@@ -5,14 +5,13 @@ import (
 
 	"github.com/mcl-lang/mcl/lang"
 	"github.com/mcl-lang/mcl/model"
-	"github.com/mcl-lang/mcl/stdlib"
 )
 
 // Prior returns the model's data and prior blocks as a model of their own, whose draws are those of the prior.
 func (m *Model) Prior() *Model {
 	file := *m.model.File
 	file.Likelihood, file.Predict, file.Proposal, file.Infer = nil, nil, nil, nil
-	return &Model{model: &model.Model{File: &file}}
+	return &Model{model: &model.Model{File: &file}, funcs: m.funcs}
 }
 
 // Predicting returns the model with further statements at the end of its predict block. The name is what errors call them.
@@ -27,7 +26,7 @@ func (m *Model) Predicting(name, statements string) (*Model, error) {
 	}
 	block.Body = slices.Concat(block.Body, script.Body)
 	file.Predict, file.Funcs = &block, slices.Concat(file.Funcs, script.Funcs)
-	if err := lang.Check(&file, stdlib.Names{}); err != nil {
+	if err := lang.Check(&file, file.Library); err != nil {
 		return nil, err
 	}
 	longer := *m

@@ -8,6 +8,9 @@ type File struct {
 	DataFiles []*String
 
 	Data, Prior, Likelihood, Predict, Proposal, Infer *Block
+
+	// Library is what the calls refer to, besides Funcs. Parse leaves it to its caller.
+	Library Library
 }
 
 // A Script is text as the REPL takes it: functions, and statements outside any block.

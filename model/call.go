@@ -34,7 +34,7 @@ func (t *tracer) call(e *lang.Call) (value, error) {
 	case t.funcs[name] != nil:
 		return t.callUser(t.funcs[name], e, e.Args, args)
 	}
-	entry := stdlib.Lookup(name)
+	entry := t.library.Lookup(name)
 	if entry == nil {
 		return value{}, lang.Errorf(e.Func, "%s is not a function", name)
 	}
@@ -54,7 +54,7 @@ func callPassed(e *lang.Call, f func(...stdlib.Value) (stdlib.Value, error), arg
 
 // functionValue returns a function that is named where a value is expected.
 func (t *tracer) functionValue(name *lang.Name) (v value, err error) {
-	f, entry := t.funcs[name.Name], stdlib.Lookup(name.Name)
+	f, entry := t.funcs[name.Name], t.library.Lookup(name.Name)
 	if f == nil && entry == nil {
 		return v, lang.Errorf(name, "%s has no value yet", name.Name).WithHelp("define it above the statement that uses it")
 	}

@@ -91,7 +91,7 @@ func (p *Problem) parameterNamed(name string) *parameter {
 }
 
 // retracer returns a tracer that has seen the data block.
-func (p *Problem) retracer(ctx context.Context) *tracer { return newTracer(ctx, p.file.Funcs, p.data) }
+func (p *Problem) retracer(ctx context.Context) *tracer { return fileTracer(ctx, p.file, p.data) }
 
 // runBlock traces a block in a scope of its own, in which the given parameters may be assigned to.
 func (t *tracer) runBlock(b block, body *lang.Block, open ...*parameter) error {

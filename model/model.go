@@ -27,13 +27,14 @@ type Model struct {
 	unrollAll bool
 }
 
-// Compile parses and checks a model.
-func Compile(name, text string) (*Model, error) {
+// Compile parses and checks a model, which may call the extra entries beside those of the library.
+func Compile(name, text string, extra ...*stdlib.Entry) (*Model, error) {
 	file, err := lang.Parse(name, text)
 	if err != nil {
 		return nil, err
 	}
-	if err := lang.Check(file, stdlib.Names{}); err != nil {
+	file.Library = stdlib.Names{Extra: extra}
+	if err := lang.Check(file, file.Library); err != nil {
 		return nil, err
 	}
 	return &Model{File: file}, nil
@@ -121,7 +122,7 @@ func (m *Model) Bind(ctx context.Context, sources []data.Source, set map[string]
 }
 
 func (m *Model) tracer(ctx context.Context, data *scope) *tracer {
-	t := newTracer(ctx, m.File.Funcs, data)
+	t := fileTracer(ctx, m.File, data)
 	t.unrollAll = m.unrollAll
 	return t
 }

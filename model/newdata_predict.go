@@ -10,7 +10,6 @@ import (
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/data"
 	"github.com/mcl-lang/mcl/lang"
-	"github.com/mcl-lang/mcl/stdlib"
 )
 
 // Predictions are named quantities, with what the user should know of them.
@@ -92,13 +91,13 @@ func (p *Problem) tracePredictions(t *tracer, o *outline) (replicas []*tally, ob
 		return nil, nil, err
 	}
 	// On the training rows the predict block reads the real outcomes, as it does in sampling.
-	if p.file.Predict != nil && (!isNew || obstacle != nil) {
+	if o.file.Predict != nil && (!isNew || obstacle != nil) {
 		t.scope, t.data = prior, p.data
-		if err := t.runBlock(likelihoodBlock{}, valuesOnly(p.file.Likelihood)); err != nil {
+		if err := t.runBlock(likelihoodBlock{}, valuesOnly(o.file.Likelihood)); err != nil {
 			return nil, nil, err
 		}
 	}
-	if err := t.runBlock(drawingBlock{}, p.file.Predict); err != nil {
+	if err := t.runBlock(drawingBlock{}, o.file.Predict); err != nil {
 		return nil, nil, err
 	}
 	return replicas, obstacle, t.checkNeeds("no new row is dropped, so give it a value or take its row out of the file")
@@ -179,14 +178,14 @@ func (p *Problem) Script(ctx context.Context, columns []string, name, text strin
 	}
 	file := *p.file
 	file.Funcs, file.Predict = slices.Concat(file.Funcs, script.Funcs), &lang.Block{Body: slices.Concat(bodyOf(file.Predict), script.Body)}
-	if err := lang.Check(&file, stdlib.Names{}); err != nil {
+	if err := lang.Check(&file, file.Library); err != nil {
 		return nil, err
 	}
 	r, err := p.newReading(columns)
 	if err != nil {
 		return nil, err
 	}
-	t := newTracer(ctx, file.Funcs, p.data)
+	t := fileTracer(ctx, &file, p.data)
 	t.block, t.imputations, t.scope = drawingBlock{}, p.imputations, &scope{parent: r.view(p.last, p.data, p.uniforms), sealed: true}
 	var last saved
 	for _, s := range script.Body {

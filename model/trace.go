@@ -27,6 +27,8 @@ type tracer struct {
 	scope *scope
 	block block
 
+	library stdlib.Names
+
 	frame    *frame
 	accesses []*access
 	// mask is 1 where the open conditions on parameters all hold.

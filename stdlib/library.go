@@ -72,15 +72,23 @@ func Lookup(name string) *Entry {
 	return nil
 }
 
-// Names is the library as the checker of package lang sees it.
-type Names struct{}
+// Names is the library as one model sees it, with any entries that its program has added.
+type Names struct{ Extra []*Entry }
+
+// Lookup returns the entry with the given name, or nil.
+func (n Names) Lookup(name string) *Entry {
+	if i := slices.IndexFunc(n.Extra, func(e *Entry) bool { return e.Name == name }); i >= 0 {
+		return n.Extra[i]
+	}
+	return Lookup(name)
+}
 
 // Has reports whether the library has an entry with the given name.
-func (Names) Has(name string) bool { return Lookup(name) != nil }
+func (n Names) Has(name string) bool { return n.Lookup(name) != nil }
 
 // Names lists the library's entries.
-func (Names) Names() (names []string) {
-	for _, e := range Entries() {
+func (n Names) Names() (names []string) {
+	for _, e := range slices.Concat(Entries(), n.Extra) {
 		names = append(names, e.Name)
 	}
 	return names

@@ -1,0 +1,106 @@
+package mcl
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/mcl-lang/mcl/internal/await"
+	"github.com/mcl-lang/mcl/stdlib"
+)
+
+// A Func is a function written in Go, which [Compile] makes known to one model.
+//
+// Its Go functions are called from several goroutines at once. They must give the same result
+// for the same x, and keep none of the slices. Outside their domain they should return NaN.
+// A panic in one of them ends the calls that are running on that [Problem], with an error.
+type Func struct {
+	// Name and Args are what the model calls the function and its arguments.
+	Name string
+	Args []string
+	// Whole makes it a function of whole arrays: x holds all the elements of the arguments in turn, and the
+	// result is one number. Otherwise it applies element by element, and x has one number from each argument.
+	Whole bool
+	// Value returns the function's value at x.
+	Value func(x []float64) float64
+	// Gradient sets grad[i], which starts as 0, to the derivative by x[i]. It may skip arguments that are always data.
+	Gradient func(grad, x []float64)
+	// Hessian sets h[i*len(x)+j] to the second derivative by x[i] and x[j], for fits and their
+	// standard errors. If it is nil, central differences of the gradient are used.
+	Hessian func(h, x []float64)
+}
+
+// ownFuncs checks the functions, and returns a copy that their caller cannot change.
+func ownFuncs(funcs []Func) (own []Func, err error) {
+	for _, f := range funcs {
+		switch {
+		case f.Name == "" || len(f.Args) == 0 || f.Value == nil || f.Gradient == nil:
+			return nil, fmt.Errorf("the Go function %q needs a Name, Args, a Value and a Gradient", f.Name)
+		case stdlib.Lookup(f.Name) != nil || slices.ContainsFunc(own, func(g Func) bool { return g.Name == f.Name }):
+			return nil, fmt.Errorf("there is already a function called %s: give the Go function another name", f.Name)
+		case slices.Contains(f.Args, "") || len(slices.Compact(slices.Sorted(slices.Values(f.Args)))) < len(f.Args):
+			return nil, fmt.Errorf("each argument of the Go function %s needs a name of its own", f.Name)
+		}
+		f.Args = slices.Clone(f.Args)
+		own = append(own, f)
+	}
+	return own, nil
+}
+
+// An alarm carries a panic in a Go function to the calls that may have caused it. A problem's graphs
+// are shared by its calls, so each problem has one, and bad data in one problem cannot stop another.
+type alarm struct {
+	calls sync.Map // from a context to its context.CancelCauseFunc
+}
+
+// A funcPanic is the error that an alarm raises.
+type funcPanic struct{ error }
+
+// entries returns the functions for a library, connected to the alarm.
+func (a *alarm) entries(funcs []Func) (entries []*stdlib.Entry) {
+	for _, f := range funcs {
+		panicked := func(cause any) {
+			for _, cancel := range a.calls.Range {
+				cancel.(context.CancelCauseFunc)(funcPanic{fmt.Errorf("the Go function %s panicked: %v", f.Name, cause)})
+			}
+		}
+		entries = append(entries, stdlib.External{
+			Name: f.Name, Args: f.Args, Whole: f.Whole, Value: f.Value, Gradient: f.Gradient, Hessian: f.Hessian, Panicked: panicked,
+		}.Entry())
+	}
+	return entries
+}
+
+// guarded runs a call under a context that the alarm ends. The results of such a call are void.
+func guarded[T any](ctx context.Context, a *alarm, call func(context.Context) (T, error)) (none T, _ error) {
+	if a == nil {
+		return call(ctx)
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	a.calls.Store(ctx, cancel)
+	defer a.calls.Delete(ctx)
+	result, err := call(ctx)
+	if cause, ok := context.Cause(ctx).(funcPanic); ok {
+		return none, cause
+	}
+	return result, err
+}
+
+// promptly is guarded for a call with steps that cannot be interrupted. It does not wait for those once ctx has ended.
+func promptly[T any](ctx context.Context, a *alarm, call func(context.Context) (T, error)) (T, error) {
+	return guarded(ctx, a, func(ctx context.Context) (T, error) {
+		return await.Result(ctx, func() (T, error) { return call(ctx) })
+	})
+}
+
+// armed returns the model for one problem, with an alarm of its own if it has Go functions.
+func (m *Model) armed() (*Model, *alarm) {
+	if len(m.funcs) == 0 {
+		return m, nil
+	}
+	own, a := *m, &alarm{}
+	own.model = m.model.With(a.entries(m.funcs))
+	return &own, a
+}

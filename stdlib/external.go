@@ -1,0 +1,140 @@
+package stdlib
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/mcl-lang/mcl/ad"
+)
+
+// An External is a function from a point to a number that a Go program adds to the library.
+type External struct {
+	Name string
+	Args []string
+	// Whole makes one point of all the elements of the arguments. Otherwise each element has its own.
+	Whole bool
+	// Value, Gradient and Hessian get a copy of the point, and zeros to fill in. Hessian may be nil.
+	Value    func(x []float64) float64
+	Gradient func(grad, x []float64)
+	Hessian  func(h, x []float64)
+	// Panicked is told of a panic in one of those, whose results are then NaN.
+	Panicked func(cause any)
+}
+
+// Entry returns the function as an entry of a library.
+func (f External) Entry() *Entry {
+	params := make([]Param, len(f.Args))
+	for i, name := range f.Args {
+		if params[i].Name = name; !f.Whole {
+			params[i].kind = elementwise
+		}
+	}
+	entry := arrayEntry(f.Name, "", "", f.apply, params...)
+	return &entry
+}
+
+func (f External) apply(c *call) (ad.Value, error) {
+	args := make([]ad.Value, len(f.Args))
+	for i, name := range f.Args {
+		if args[i] = c.array(name); !f.Whole {
+			args[i] = args[i].Broadcast(c.shape...)
+		}
+	}
+	join := ad.StackLast
+	if f.Whole {
+		join = ad.Concat
+	}
+	points := join(args...)
+	width := points.Shape()[points.Rank()-1]
+	value := &ad.Foreign{
+		Eval: func(dst []float64, in [][]float64) {
+			defer f.contain(dst)
+			x := make([]float64, width)
+			for i := range dst {
+				copy(x, in[0][i*width:])
+				dst[i] = f.Value(x)
+			}
+		},
+		Pull: func(_ int, in []ad.Value, _, bar ad.Value) ad.Value {
+			return bar.Take(func(i int) int { return i / width }, in[0].Size()).MulZ(f.derivative(width, in))
+		},
+	}
+	return value.Apply([]int{sizeOf(c.shape...) * points.Loop().Len()}, points.Flat()).Split(points.Loop(), c.shape...), nil
+}
+
+// derivative returns the gradient at each point of in[0], differentiated again along each further vector.
+// Derivatives are symmetric, so pulling back to one of those vectors only swaps it for another.
+func (f External) derivative(width int, in []ad.Value) ad.Value {
+	return (&ad.Foreign{
+		Eval: func(dst []float64, in [][]float64) {
+			defer f.contain(dst)
+			x, along := make([]float64, width), make([][]float64, len(in)-1)
+			for at := 0; at < len(dst); at += width {
+				for k := range along {
+					along[k] = in[k+1][at:][:width]
+				}
+				copy(x, in[0][at:])
+				f.slope(dst[at:at+width:at+width], x, along)
+			}
+		},
+		Pull: func(i int, in []ad.Value, _, bar ad.Value) ad.Value {
+			if in = append(slices.Clone(in), bar); i > 0 {
+				in = slices.Delete(in, i, i+1)
+			}
+			return f.derivative(width, in)
+		},
+	}).Apply(in[0].Shape(), in...)
+}
+
+// slope is derivative at one point, which it may overwrite.
+func (f External) slope(dst, x []float64, along [][]float64) {
+	if clear(dst); len(along) == 0 {
+		f.Gradient(dst, x)
+		return
+	}
+	n := len(x)
+	column := func(j int) []float64 { return f.difference(x, j, along[1:]) }
+	if len(along) == 1 && f.Hessian != nil {
+		h := make([]float64, n*n)
+		f.Hessian(h, x)
+		column = func(j int) []float64 { return h[j*n:][:n] }
+	}
+	for j, weight := range along[0] {
+		if weight != 0 { // which also leaves data where it is
+			floats.AddScaled(dst, weight, column(j))
+		}
+	}
+}
+
+// difference returns the central difference of slope by x[j].
+func (f External) difference(x []float64, j int, along [][]float64) []float64 {
+	// The cube root of the rounding error balances it against truncation. The step never
+	// reaches 0, where many functions end, unless x is too small to give a scale.
+	step := 6e-6 * math.Abs(x[j])
+	if math.Abs(x[j]) < 1e-3 {
+		step = 6e-9
+	}
+	if math.Abs(x[j]) > 1e-12 {
+		step = min(step, 1e-3*math.Abs(x[j]))
+	}
+	at := func(shift float64) []float64 {
+		moved, slope := slices.Clone(x), make([]float64, len(x))
+		moved[j] += shift
+		f.slope(slope, moved, along)
+		return slope
+	}
+	change := at(step)
+	floats.Sub(change, at(-step))
+	floats.Scale(0.5/step, change)
+	return change
+}
+
+// contain keeps a panic from the goroutines that run the graph. It must be deferred.
+func (f External) contain(results []float64) {
+	if cause := recover(); cause != nil {
+		floats.AddConst(math.NaN(), results)
+		f.Panicked(cause)
+	}
+}
