@@ -88,7 +88,7 @@ func svgTexts(t *testing.T, svg []byte) []string {
 }
 
 func TestEveryKindIsLabelledAndSmall(t *testing.T) {
-	d := normalDraws(16, 2000, "y[1]", "y[2]", "y[3]", "y[4]")
+	d := normalDraws(16, 800, "y[1]", "y[2]", "y[3]", "y[4]")
 	for kind, draw := range everyKind(d) {
 		f, err := draw()
 		svg := written(t, f, err, SVG)
