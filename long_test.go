@@ -19,10 +19,7 @@ likelihood { 1 ~ normal(mu, 1) }`
 
 func TestEveryMethodShardsSavesAndStreams(t *testing.T) {
 	problem := problemOf(t, shifted)
-	for _, method := range []string{"nuts", "hmc", "baoab", "eqn", "metropolis", "rejection", "importance"} {
-		if !slices.Contains(mcl.Samplers(), method) {
-			continue
-		}
+	for _, method := range []string{"nuts", "hmc", "baoab", "eqn", "metropolis", "sgld", "rejection", "importance"} {
 		var parts []*posterior.Draws
 		for k := 1; k <= 2; k++ {
 			var streamed []float64

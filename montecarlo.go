@@ -55,7 +55,7 @@ func (p *Problem) sampleIndependent(ctx context.Context, options SampleOptions) 
 
 // suitsForward reports whether the model is only a prior that can be drawn from, and no option asks for Markov chains.
 func (p *Problem) suitsForward(ctx context.Context, o SampleOptions) bool {
-	forChains := o.Temperature != 1 || o.Step > 0 || o.TargetAccept > 0 || o.Init != nil || o.forChains().Checkpoint != nil
+	forChains := o.Temperature != 1 || o.Step > 0 || o.TargetAccept > 0 || o.Init != nil
 	return !forChains && p.problem.DrawablePrior(ctx)
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +18,7 @@ type checkpointFile struct {
 	file       *os.File
 	stale      bool // an earlier run has left one, which is not taken up
 	checkpoint *mcl.Checkpoint
+	timeUp     time.Time // when --max-time ends the run, if ever
 }
 
 func (f *checkpointFile) ReadAt(p []byte, offset int64) (int, error) {
@@ -61,7 +63,7 @@ func (s *savingFlags) openCheckpoint(c *console, out *output) (f *checkpointFile
 	return f, nil
 }
 
-// close removes the file if the run's results are safe. It returns outcome, the error that the command ends with.
+// close removes the file if the run is complete and its results are written. It returns outcome, the error that the command ends with.
 func (f *checkpointFile) close(c *console, outcome error) error {
 	if f == nil || f.file == nil && !f.stale {
 		return outcome
@@ -71,7 +73,7 @@ func (f *checkpointFile) close(c *console, outcome error) error {
 	}
 	_, untrusted := errors.AsType[*untrustedError](outcome)
 	switch {
-	case outcome == nil || untrusted:
+	case (outcome == nil || untrusted) && (f.timeUp.IsZero() || time.Now().Before(f.timeUp)):
 		if err := os.Remove(f.path); err != nil {
 			c.warn(fmt.Sprintf("cannot remove %s: %v", f.path, cause(err)))
 		}
@@ -114,6 +116,9 @@ func (s *sampleCommand) longOptions(c *console, m *modelFile, out *output) (o mc
 	}
 	if f != nil {
 		o.Checkpoint, f.checkpoint.Seed = f.checkpoint, o.Seed
+		if limit := cmp.Or(o.MaxTime, m.Defaults().MaxTime); limit > 0 && s.By == "" {
+			f.timeUp = time.Now().Add(limit)
+		}
 	}
 	return o, f, err
 }
