@@ -57,11 +57,11 @@ func (p *Problem) withNewRows(ctx context.Context, o *outline, sources []data.So
 	return rows, rows.tracePrior(n.t, p.file.Prior)
 }
 
-// tracePrior is trace for a model that is only the given prior.
+// tracePrior cuts the model down to the given prior, and traces that.
 func (p *Problem) tracePrior(t *tracer, prior *lang.Block) error {
-	file := p.file
-	defer func() { p.file = file }()
-	p.file, t.gaps = &lang.File{Funcs: file.Funcs, Prior: prior}, nil
+	file := *p.file
+	file.Prior, file.Likelihood, file.Predict = prior, nil, nil
+	p.file, t.gaps = &file, nil
 	_, err := p.trace(t, nil)
 	return err
 }

@@ -133,8 +133,7 @@ func (s *simulator) drawFree(values []ad.Value) error {
 		}
 		return statement
 	})
-	free.file = &lang.File{Funcs: s.file.Funcs, Prior: prior}
-	if _, err := free.trace(t, nil); err != nil {
+	if err := free.tracePrior(t, prior); err != nil {
 		return err
 	}
 	for _, param := range free.parameters {

@@ -24,8 +24,8 @@ func NewLOO(memory []float64) LOO {
 	return LOO{tail: memory[:0:len(memory)], density: logSum{shift: math.Inf(-1)}, restWeight: logSum{shift: math.Inf(-1)}}
 }
 
-// A logSum adds up the exponentials of numbers. Its total is exp(shift) times sum.
-type logSum struct{ shift, sum float64 }
+// A logSum adds up the exponentials of numbers. Its total is plain + sum·exp(shift).
+type logSum struct{ plain, shift, sum float64 }
 
 func (s *logSum) add(x float64) {
 	switch {
@@ -36,20 +36,31 @@ func (s *logSum) add(x float64) {
 	}
 }
 
-func (s *logSum) log() float64 { return s.shift + math.Log(s.sum) }
+func (s *logSum) log() float64 {
+	total := *s
+	total.add(math.Log(s.plain))
+	return total.shift + math.Log(total.sum)
+}
 
 // Add takes the observation's log likelihood under one more draw, which must be finite.
 func (l *LOO) Add(logLikelihood float64) {
 	l.draws++
-	l.density.add(logLikelihood)
 	weight, heap := -logLikelihood, l.tail
+	inRest := len(heap) == cap(heap) && weight <= heap[0]
+	if inRest && math.Abs(weight) < 300 { // the usual case needs one exponential, and cannot overflow
+		likelihood := math.Exp(logLikelihood)
+		l.density.plain += likelihood
+		l.restWeight.plain += 1 / likelihood
+		return
+	}
+	l.density.add(logLikelihood)
 	if len(heap) < cap(heap) {
 		if l.tail = append(heap, weight); len(l.tail) == cap(heap) {
 			slices.Sort(l.tail) // sorted numbers are a heap
 		}
 		return
 	}
-	if weight <= heap[0] {
+	if inRest {
 		l.restWeight.add(weight)
 		return
 	}

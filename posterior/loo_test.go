@@ -15,7 +15,7 @@ func TestLOOInAStreamEqualsSmoothingAllWeights(t *testing.T) {
 		for _, spread := range []float64{0, 0.3, 2, 50} {
 			loo, logLikelihoods := NewLOO(make([]float64, LOOTail(draws))), make([]float64, draws)
 			for i := range logLikelihoods {
-				logLikelihoods[i] = spread*rng.NormFloat64() - 2000
+				logLikelihoods[i] = spread*rng.NormFloat64() - float64(draws)/3 // on both sides of the limit for plain sums
 				loo.Add(logLikelihoods[i])
 			}
 			var s Smoother
