@@ -222,7 +222,7 @@ func (n *newRows) overlay(numbers []float64, s *lang.Declare, x value) error {
 	}
 	var labels *data.Array
 	rows := product(columns[0].Shape[:min(1, len(columns[0].Shape))])
-	for _, d := range bodyOf(n.outline.file.Data) {
+	for _, d := range bodyOf(n.file.Data) {
 		if countOf(d) == named.name && labels == nil {
 			if own, _ := columns[0].table.Get(data.Want{Name: columnsOf(d.(*lang.Declare))[0].Value, Labels: true}); own != nil && len(own.Numbers) == rows {
 				labels = own
