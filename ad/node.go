@@ -8,7 +8,7 @@ import (
 )
 
 // MaxSize is the most numbers that one value may hold, over all iterations of its loop.
-const MaxSize = 1 << 28
+const MaxSize = 1 << 27
 
 // ErrTooLarge is passed to panic by an operation whose result would exceed MaxSize.
 var ErrTooLarge = errors.New("ad: array too large")

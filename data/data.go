@@ -16,7 +16,7 @@ import (
 // Limits on input, each refused as soon as it is passed.
 const (
 	maxRank   = 32       // nesting of an array
-	maxValues = 1 << 28  // elements of one array
+	maxValues = 1 << 27  // elements of one array
 	maxNames  = 1 << 20  // columns or keys
 	maxToken  = 64 << 20 // bytes in one table row or JSON string
 )

@@ -97,7 +97,7 @@ func (r *run) fixBAOAB() { r.setLangevin(path{}, 1) }
 func (r *run) installTunedLangevin() {
 	best := r.tunePath()
 	r.setLangevin(best, 0.5/best.duration)
-	r.setStep(min(0.7*r.chains[0].step, 1.2*math.Pow(float64(r.dim), -0.25)))
+	r.setStep(min(0.8*r.chains[0].step, 1.2*math.Pow(float64(r.dim), -0.25)))
 }
 
 func (r *run) tuneBAOAB() {

@@ -1,7 +1,6 @@
 package infer
 
 import (
-	"cmp"
 	"math"
 
 	"github.com/mcl-lang/mcl/posterior"
@@ -29,20 +28,41 @@ func (r *run) tuneAuto() {
 	}
 }
 
-// tunePath sets the target acceptance for trajectories that are accepted or rejected whole, and returns their path.
+// tunePath sets the target acceptance and the step for trajectories that are accepted or rejected
+// whole, and returns their path. Where gradients are cheap it pays to reject less, and keep fewer draws.
 func (r *run) tunePath() (best path) {
-	g := r.geometry()
-	r.target = cmp.Or(r.TargetAccept, 0.9)
-	best, r.expected = r.bestPath(max(g.width, g.nutsTime/6), r.chains[0].step)
+	g, nutsStep, nutsTarget := r.geometry(), r.chains[0].step, r.target
+	targets, least := []float64{0.88, 0.94, 0.98}, math.Inf(1)
+	if r.TargetAccept > 0 {
+		targets = []float64{r.TargetAccept}
+	}
+	for _, target := range targets {
+		step := 1.15 * nutsStep * math.Sqrt((1-target)/(1-nutsTarget))
+		if p := r.planPath(max(g.width, g.nutsTime/6), step, target); p.work < least {
+			best, least, r.target, r.expected = p.path, p.work, target, p.draws
+			r.setStep(min(step, r.chains[0].longestStep()))
+		}
+	}
 	return best
 }
 
 func (r *run) tuneHMC() {
 	best := r.tunePath()
 	r.setKernel(func() kernel { return &hmc{path: best} })
-	r.setStep(0.85 * r.chains[0].step)
 	r.settleStep()
 }
+
+// stepCost returns the rough time of one step of one chain, in nanoseconds.
+func (r *run) stepCost() float64 {
+	gradient := 1000.0
+	if target, ok := r.workers[0].target.(Costed); ok {
+		gradient = target.Cost()
+	}
+	return gradient + 60 + 4*float64(r.dim)
+}
+
+// drawCost returns the time to keep, judge and write one draw, in steps.
+func (r *run) drawCost() float64 { return 130 * float64(len(r.Names)+len(statistics)) / r.stepCost() }
 
 func (r *run) mayLeaveHMC() bool { return r.method == "hmc" && r.Method == "auto" }
 
@@ -72,37 +92,40 @@ func (w *warmup) widest() float64 {
 	return widest
 }
 
-// bestPath returns the path that would meet the goal with least work on a normal with
-// standard deviations from 1 to width, and the draws that each chain would need. A trajectory
-// turns such a normal through an angle, whose cosine is the autocorrelation. Past a
-// quarter turn that helps the ESS of means, and hurts that of squares, which R-hat also tests.
-func (r *run) bestPath(width, step float64) (best path, draws int) {
-	goal, least := r.goal(), math.Inf(1)
-	for _, jitter := range []float64{0.25, 0.5, 0.9} {
+// A plan is a path with the draws that each chain would need, and their cost in gradients.
+type plan struct {
+	path
+	draws int
+	work  float64
+}
+
+// planPath returns the path that would meet the goal with least work on a normal with
+// standard deviations from 1 to width. A trajectory turns such a normal through an angle,
+// whose cosine is the autocorrelation. Past a quarter turn that helps the ESS of
+// means, and hurts that of squares, which R-hat also tests.
+func (r *run) planPath(width, step, acceptance float64) plan {
+	goal, drawCost, best := r.goal(), r.drawCost(), plan{work: math.Inf(1)}
+	time := func(correlation float64) float64 {
+		rho := 1 - acceptance + acceptance*correlation
+		return (1 + rho) / (1 - rho)
+	}
+	for _, jitter := range []float64{0.2, 0.5, 0.9} {
 		for duration := 1.5; duration < 2.5*width; duration *= 1.05 {
 			var needed float64
 			for sd := width; sd > 0.9; sd /= 1.1 {
 				angle := duration / sd
-				ofMeans := r.autocorrelationTime(math.Cos(angle) * sinc(jitter*angle))
-				ofSquares := r.autocorrelationTime((1 + math.Cos(2*angle)*sinc(2*jitter*angle)) / 2)
+				ofMeans, ofSquares := time(math.Cos(angle)*sinc(jitter*angle)), time((1+math.Cos(2*angle)*sinc(2*jitter*angle))/2)
 				needed = max(needed, goal.BulkESS*ofMeans/float64(r.Chains), r.drawsForRHat(goal, max(ofMeans, ofSquares)))
 			}
-			// Keeping and judging a draw costs about as much as a few gradients.
-			if work := needed * (duration/step + 2); work < least {
-				least, best, draws = work, path{duration, jitter}, int(min(needed, 1e9))
+			if work := needed * (duration/step + drawCost); work < best.work {
+				best = plan{path{duration, jitter}, int(min(needed, 1e9)), work}
 			}
 		}
 	}
-	return best, draws
+	return best
 }
 
 func sinc(x float64) float64 { return math.Sin(x) / x }
-
-// autocorrelationTime is that of a chain whose accepted moves have the given correlation.
-func (r *run) autocorrelationTime(correlation float64) float64 {
-	rho := 1 - r.target + r.target*correlation
-	return (1 + rho) / (1 - rho)
-}
 
 // drawsForRHat estimates the draws at which the worst R-hat meets the goal. Over half
 // chains of n draws, R-hat² - 1 is (τ χ - 1) / n, with χ a chi-square over its degrees of freedom.

@@ -97,7 +97,7 @@ func (a *attempt) summarise() {
 func (a *attempt) converge() ending {
 	goal := a.goal()
 	transitions := max(a.least(int(min(maxDrawsPerESS*max(goal.BulkESS, DefaultESS), 1e15))), 2000)
-	planned := cmp.Or(a.Draws, min(max(a.least(int(min(goal.BulkESS*0.4, 1e15))), 100, a.expected), a.mostDraws()))
+	planned := cmp.Or(a.Draws, min(max(a.least(int(min(goal.BulkESS*0.4, 1e15))), 100, a.expected+a.expected/8), a.mostDraws()))
 	var worst []int
 	stalls, best := 0, 0.0
 	for {

@@ -16,6 +16,8 @@ type ensemble struct {
 	workers []*worker
 	metric  *metric
 	stop    atomic.Bool
+	// alone keeps the work on one thread, while it comes in pieces too small to wake another for.
+	alone bool
 	// gradientFree says that the chains' gradients are not kept up to date.
 	gradientFree bool
 	// turns is set if the chains move group by group.
@@ -42,8 +44,8 @@ func (e *ensemble) share(n int, f func(w *worker, i int)) {
 		}
 	}
 	// A goroutine that wakes too late finds nothing left, and is not waited for.
-	for _, w := range e.workers[1:min(len(e.workers), max(n, 1))] {
-		go work(w)
+	for i := 1; i < min(len(e.workers), n) && !e.alone; i++ {
+		go work(e.workers[i])
 	}
 	work(e.workers[0])
 	done.Wait()

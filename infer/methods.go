@@ -37,6 +37,8 @@ func Methods() (names []string) {
 // prepare starts the chains and warms them up.
 func (r *run) prepare() error {
 	r.method = r.Method
+	r.alone = r.stepCost()*float64(r.Chains) < 4000 && r.Step == 0
+	defer func() { r.alone = false }()
 	starts, err := r.findStarts()
 	if r.dim == 0 {
 		if err == nil {

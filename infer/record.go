@@ -53,7 +53,9 @@ func (r *recording) extend(length, planned int) {
 	r.length = length
 	for i := range r.records {
 		if rec := &r.records[i]; cap(rec.rows) < r.most()*len(r.names) {
-			rec.rows = slices.Grow(rec.rows, max(planned+planned/8, r.most())*len(r.names)-len(rec.rows))
+			// Room that make has not touched costs nothing, so a short run gets enough to grow once.
+			room := max(planned+max(planned/8, min(planned, 4096/len(r.names))), r.most())
+			rec.rows = append(make([]float64, 0, room*len(r.names)), rec.rows...)
 		}
 	}
 	r.e.driveSaving(r)

@@ -28,6 +28,12 @@ type Plain interface {
 	LogDensity(x, logp []float64)
 }
 
+// A Costed is a target that knows how dear its gradient is.
+type Costed interface {
+	// Cost returns the rough time for one point, in nanoseconds. It must not be a measurement, or the draws would depend on it.
+	Cost() float64
+}
+
 // A Reporter is a target that saves other values than its coordinates.
 type Reporter interface {
 	// Report returns the values to save, laid out like x, and valid until its next call.

@@ -28,6 +28,9 @@ func (s *Space) NewTarget(starts *Starts) *Target {
 // Dim returns the number of coordinates.
 func (t *Target) Dim() int { return t.space.dim }
 
+// Cost returns the rough time of a gradient at one point, in nanoseconds.
+func (t *Target) Cost() float64 { return t.space.density().Work() / ad.Lanes }
+
 // Eval computes the log density and its gradient.
 func (t *Target) Eval(x, logp, grad []float64) {
 	copy(t.density.Input(0), x)

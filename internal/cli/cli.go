@@ -34,6 +34,7 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 func Main() int {
 	deferCollection()
 	go prepareGrammar()
+	go touchHeap()
 	c := newConsole(interruptible())
 	defer c.profile(os.Getenv("MCL_CPUPROFILE"))()
 	chosen, err := parse(os.Args[1:])
