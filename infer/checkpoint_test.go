@@ -56,10 +56,13 @@ func TestResumingMakesTheDrawsOfAnUnbrokenRun(t *testing.T) {
 		"retuning":            {Draws: 300},
 		"thinning itself":     {Method: "metropolis", Step: 0.7, Warmup: 50},
 		"persistent momentum": {Method: "baoab", Step: 0.2, Warmup: 150, Draws: 200},
+		"textbook nuts":       {Method: "nuts", Step: 0.2, Warmup: 50, Draws: 200},
 		"textbook eqn":        {Method: "eqn", Step: 0.2, Warmup: 150, Draws: 200},
 	}
 	for _, method := range Methods() {
-		cases[method] = Options{Method: method, Draws: 150, Thin: 2}
+		if !testing.Short() {
+			cases[method] = Options{Method: method, Draws: 150, Thin: 2}
+		}
 	}
 	for name, o := range cases {
 		t.Run(name, func(t *testing.T) {
@@ -68,15 +71,18 @@ func TestResumingMakesTheDrawsOfAnUnbrokenRun(t *testing.T) {
 				density = neck
 			}
 			want := sample(t, func() Target { return Pointwise(2, density) }, o)
-			whole := &disk{}
-			got, work, err := saving(t, whole, 5*time.Microsecond, density, o)
+			whole, every := &disk{}, 5*time.Microsecond
+			if o.Step > 0 && o.Draws > 0 {
+				every = time.Nanosecond // an entry after nearly every transition
+			}
+			got, work, err := saving(t, whole, every, density, o)
 			if err != nil || !reflect.DeepEqual(got, want) {
 				t.Fatalf("keeping a checkpoint changed the result (%v)", err)
 			}
 			// A kill leaves some first part of the journal. Each resumed run is cut short in its turn.
 			for _, share := range []float64{0, 0.02, 0.2, 0.6, 1} {
 				whole = &disk{bytes: slices.Clone(whole.bytes[:int(share*float64(len(whole.bytes)))])}
-				got, rest, err := saving(t, whole, 5*time.Microsecond, density, o)
+				got, rest, err := saving(t, whole, every, density, o)
 				if err != nil || !reflect.DeepEqual(got, want) {
 					t.Fatalf("resuming from %v of the journal changed the result (%v)", share, err)
 				}

@@ -36,6 +36,7 @@ type record struct {
 }
 
 func (e *ensemble) newRecording(names []string, thin int) *recording {
+	e.abandon() // a checkpoint can retrace a transition only if nothing else has drawn from its chain's stream meanwhile
 	r := &recording{e: e, names: slices.Concat(names, statistics[:]), thin: thin, records: make([]record, len(e.chains))}
 	for i, c := range e.chains {
 		r.records[i].source = rand.NewPCG(c.rng.Uint64(), c.rng.Uint64())
@@ -52,7 +53,7 @@ func (e *ensemble) newRecording(names []string, thin int) *recording {
 func (r *recording) extend(length, planned int) {
 	r.length = length
 	for i := range r.records {
-		if rec := &r.records[i]; cap(rec.rows) < r.most()*len(r.names) {
+		if rec := &r.records[i]; cap(rec.rows) < r.most()*len(r.names) && !r.e.stop.Load() {
 			// Room that make has not touched costs nothing, so a short run gets enough to grow once.
 			room := max(planned+max(planned/8, min(planned, 4096/len(r.names))), r.most())
 			rec.rows = append(make([]float64, 0, room*len(r.names)), rec.rows...)

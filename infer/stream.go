@@ -8,7 +8,7 @@ func (a *attempt) stream() {
 	if a.streamedThin != a.thin {
 		a.streamed, a.streamedThin = 0, a.thin
 	}
-	draws := a.recording.draws()
+	draws := a.draws()
 	first, end := a.streamed, draws.Len()
 	if first > 0 && end <= first {
 		return
