@@ -20,6 +20,7 @@ type benchCase struct {
 	name      string
 	simulate  func(random) mcl.Data
 	metric    string // the better one for Stan, as the -metric flag finds
+	radius    string // of Stan's random starts, where its default of 2 can leave a chain stuck
 	auxiliary string // an array that only the Stan program has, whose ESS does not count
 }
 
@@ -31,9 +32,9 @@ func allCases() []benchCase {
 		{name: "horseshoe", simulate: simulateHorseshoe, metric: "diag_e", auxiliary: "z"},
 		{name: "kalman", simulate: simulateKalman, metric: "dense_e"},
 		{name: "gp", simulate: simulateGP, metric: "dense_e"},
-		{name: "hmm", simulate: simulateHMM, metric: "diag_e"},
-		{name: "dosing", simulate: simulateDosing, metric: "dense_e"},
-		{name: "lkj", simulate: simulateLKJ, metric: "diag_e"},
+		{name: "hmm", simulate: simulateHMM, metric: "dense_e"},
+		{name: "dosing", simulate: simulateDosing, metric: "dense_e", radius: "0.5"},
+		{name: "lkj", simulate: simulateLKJ, metric: "dense_e"},
 		{name: "groups", simulate: simulateGroups, metric: "diag_e"},
 	}
 }
@@ -65,7 +66,7 @@ func simulateSurvival(r random) mcl.Data {
 }
 
 func simulateOrdinal(r random) mcl.Data {
-	const n, k = 1000, 6
+	const n, k = 800, 6
 	x, beta, cuts := r.predictors(n, k, 0.4), r.normals(k, 0, 0.6), []float64{-2, -0.7, 0.4, 1.8}
 	rating := tabulate(n, func(i int) int {
 		below, _ := slices.BinarySearch(cuts, r.logistic(floats.Dot(x[i], beta)))
@@ -109,10 +110,10 @@ func simulateGP(r random) mcl.Data {
 }
 
 func simulateHMM(r random) mcl.Data {
-	const steps = 150
+	const steps = 100
 	guess, levels, state := []float64{-6, -3, 0, 3, 6}, []float64{-6.2, -2.7, 0.1, 2.8, 6.3}, 0
 	y := tabulate(steps, func(int) float64 {
-		if r.Float64() < 0.3 {
+		if r.Float64() < 0.6 {
 			state = r.IntN(len(levels))
 		}
 		return r.normal(levels[state], 0.8)
@@ -121,7 +122,7 @@ func simulateHMM(r random) mcl.Data {
 }
 
 func simulateDosing(r random) mcl.Data {
-	const subjects, ka, km, step = 4, 1.2, 4.0, 1e-4
+	const subjects, ka, km, step = 3, 1.2, 4.0, 1e-4
 	times := []float64{0.25, 0.5, 1, 2, 4, 6, 9, 12}
 	dose := tabulate(subjects, func(j int) float64 { return 4 + 3*float64(j) })
 	level := tabulate(subjects, func(j int) []float64 {

@@ -115,7 +115,7 @@ func (c comparison) runCase(one benchCase) ([][]race, error) {
 	}
 	races := make([][]race, len(c.launchers))
 	for seed := c.firstSeed; seed < c.firstSeed+c.seeds; seed++ {
-		stan, err := sampleStan(binary, cmp.Or(c.metric, one.metric), base+".json", seed)
+		stan, err := sampleStan(binary, cmp.Or(c.metric, one.metric), cmp.Or(one.radius, "2"), base+".json", seed)
 		if err != nil {
 			return nil, err
 		}

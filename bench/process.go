@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,10 +14,10 @@ type usage struct {
 	seconds, cpuSeconds, peakBytes float64
 }
 
-// execute runs a command to its end. Its output goes through a pipe, and is dropped.
+// execute runs a command to its end.
 func execute(command *exec.Cmd) (usage, error) {
 	var stderr bytes.Buffer
-	command.Stdout, command.Stderr = io.Discard, &stderr
+	command.Stderr = &stderr
 	start := time.Now()
 	if err := command.Run(); err != nil {
 		return usage{}, fmt.Errorf("%s: %w\n%s", command, err, &stderr)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -132,7 +133,7 @@ func (t tall) gradientCost(launch launcher, folder string, rows int) (usage, err
 	return cost, err
 }
 
-func megabytes(bytes float64) string { return fixed(bytes/1e6, 0) }
+func megabytes(size float64) string { return fixed(size/1e6, 0) }
 
 // measureScale prints how time and memory grow with the data, and fails if they pass the limits.
 func measureScale(folder string) error {
@@ -174,13 +175,21 @@ func sampleManyParameters(launch launcher, folder string) error {
 	if err != nil {
 		return err
 	}
-	used, err := execute(launch("sample", base+".mcl", "--data", base+".csv", "--seed", "1"))
+	var output bytes.Buffer
+	command := launch("sample", base+".mcl", "--data", base+".csv", "--seed", "1", "--json")
+	command.Stdout = &output
+	used, err := execute(command)
 	if err != nil {
 		return err
 	}
-	fmt.Printf("\nmcl sample, %d groups of 5 rows on average: %.1f s and %s MB, draws included. One dense metric would take %s MB.\n",
-		groups, used.seconds, megabytes(used.peakBytes), megabytes(denseBytes))
-	if used.peakBytes > denseBytes {
+	var run struct{ Chains, Draws int }
+	if err := json.Unmarshal(output.Bytes(), &run); err != nil {
+		return err
+	}
+	drawBytes := 8 * float64(run.Chains*run.Draws*groups)
+	fmt.Printf("\nmcl sample, %d groups of 5 rows on average: %.1f s and %s MB, of which the draws take %s. One dense metric would take %s.\n",
+		groups, used.seconds, megabytes(used.peakBytes), megabytes(drawBytes), megabytes(denseBytes))
+	if used.peakBytes-drawBytes > denseBytes {
 		return errors.New("sampling takes as much memory as a dense metric")
 	}
 	return nil

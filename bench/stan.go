@@ -88,7 +88,7 @@ func (s cmdStan) compile(name string, program []byte) (string, error) {
 }
 
 // sampleStan runs the chains as processes, one on each core at a time.
-func sampleStan(binary, metric, dataFile string, seed int) (result, error) {
+func sampleStan(binary, metric, radius, dataFile string, seed int) (result, error) {
 	var (
 		usages [stanChains]usage
 		faults [stanChains]error
@@ -101,7 +101,7 @@ func sampleStan(binary, metric, dataFile string, seed int) (result, error) {
 		group.Go(func() {
 			usages[chain], faults[chain] = execute(exec.Command(binary,
 				"sample", "algorithm=hmc", "metric="+metric, fmt.Sprint("id=", chain+1), "random", fmt.Sprint("seed=", seed),
-				"data", "file="+dataFile, "output", "file="+output(chain), "refresh=0"))
+				"init="+radius, "data", "file="+dataFile, "output", "file="+output(chain), "refresh=0"))
 			<-cores
 		})
 	}
