@@ -12,7 +12,7 @@ import (
 	"github.com/mcl-lang/mcl/model"
 )
 
-// A Density is the log prior, the log likelihood and the gradient of their sum, on
+// A Density has the LogPrior, the LogLikelihood and the Gradient of their sum, on
 // the scale that the model is written in. The gradient follows [Problem.Parameters].
 type Density = model.Density
 

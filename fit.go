@@ -104,7 +104,8 @@ type Optimum struct {
 }
 
 // Fit maximises the likelihood. If the result fails its checks, it comes with an error
-// that matches [ErrUntrusted]. If ctx ends first, the point so far comes with the context's error.
+// that matches [ErrUntrusted]. If ctx ends first, the point so far comes with the context's error,
+// or nil if the search is in the middle of a slow step.
 func (p *Problem) Fit(ctx context.Context, options FitOptions) (*Fit, error) {
 	init, recall := lend(options.Init)
 	defer recall()

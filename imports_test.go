@@ -22,8 +22,8 @@ func TestImportsPointOneWay(t *testing.T) {
 	library := map[string][]string{
 		"":                {"/model", "/infer", "/posterior", "/data", "/stdlib", "/lang", "/ad", "/infer/optimize", "/infer/montecarlo", "/internal/table", "/internal/await"},
 		"/model":          {"/lang", "/data", "/stdlib", "/ad"},
-		"/infer":          {"/posterior", "/infer/optimize", "/internal/vec"},
-		"/posterior":      {"/internal/vec", "/internal/table"},
+		"/infer":          {"/internal/await", "/posterior", "/infer/optimize", "/internal/vec"},
+		"/posterior":      {"/internal/await", "/internal/vec", "/internal/table"},
 		"/infer/optimize": {"/internal/vec"},
 		"/internal/table": {},
 		"/internal/await": {},

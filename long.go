@@ -24,6 +24,9 @@ var ErrOtherRun = infer.ErrOtherRun
 // OpenCheckpoint goes on from what the store holds, if anything. An [os.File] will do as a store.
 // Nothing is written until the time every has passed, which is 5 s if it is 0.
 func OpenCheckpoint(store infer.Store, every time.Duration) (*Checkpoint, error) {
+	if store == nil {
+		return nil, errors.New("a checkpoint needs a store")
+	}
 	return infer.OpenCheckpoint(store, every)
 }
 

@@ -1,13 +1,35 @@
-// Package mcl compiles probabilistic models, binds them to data, and draws from
-// their posteriors.
+// Package mcl compiles probabilistic models, binds them to data, and samples or fits them.
+// It does all that the mcl command does.
 //
 //	model, err := mcl.Compile("schools.mcl", source)
 //	problem, err := model.Bind(ctx, mcl.Data{"y": y, "sigma": sigma})
 //	post, err := problem.Sample(ctx, mcl.SampleOptions{Seed: 1})
 //	fmt.Println(post.Summary())
 //
-// A [Model] and a [Problem] are immutable and safe for concurrent use. The package
-// prints nothing, and opens no file unless it is handed an [io/fs.FS].
+// # Where to look
+//
+// [Compile] turns text into a [Model], which may call a [Func] written in Go. [Model.Bind] gives
+// it [Data], a [Struct] or a [File], and returns a [Problem]. Then:
+//
+//   - [Problem.Sample] draws a [Posterior], whose variables [Posterior.Array] returns by name.
+//   - [Problem.Fit] finds the maximum likelihood or the posterior mode.
+//   - [Problem.Predict] replicates the observations, or predicts new rows.
+//   - [Compare] ranks problems by cross-validation.
+//   - [Model.Simulate] makes up a data set.
+//
+// The zero value of each kind of options gives the defaults.
+//
+// # Errors
+//
+// A fault in a model or its data is an [Error], with its place. A result that fails its
+// checks, such as draws that have not converged, comes with an error that matches [ErrUntrusted].
+//
+// # Concurrency and cancellation
+//
+// A Model and a Problem are immutable and safe for concurrent use. A call returns promptly once its
+// context has ended. A step that cannot be interrupted is then finished in the background, and dropped.
+//
+// The package has no global state, prints nothing, and opens no file unless it is handed an [io/fs.FS].
 package mcl
 
 import (
@@ -23,6 +45,8 @@ import (
 var ErrUntrusted = errors.New("the result cannot be trusted")
 
 // An Error is a fault in a model or its data, with its place in the model's source.
+// It prints with that line marked. Its parts are Message, Help and Span, whose method
+// Position gives the line and the column. Find it with [errors.AsType].
 type Error = lang.Error
 
 // A Model is a model file that has been parsed and checked.
@@ -76,13 +100,13 @@ func (m *Model) Bind(ctx context.Context, from ...Source) (*Problem, error) {
 // Notes says what was done with the data: how many values are missing, and how many rows were dropped.
 func (p *Problem) Notes() []string { return append([]string(nil), p.problem.Notes...) }
 
-// A Size is a named size, such as N, with the length that the data gives it.
+// A Size is the Name of a size, such as N, with the Length that the data gives it.
 type Size = model.Size
 
 // Sizes returns the named sizes.
 func (p *Problem) Sizes() []Size { return p.problem.Sizes() }
 
-// A Parameter is the name and the shape of an unknown.
+// A Parameter is the Name and the Shape of an unknown.
 type Parameter = model.Parameter
 
 // Parameters returns the unknowns, in the order of the model.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcl-lang/mcl/infer"
 	"github.com/mcl-lang/mcl/infer/montecarlo"
+	"github.com/mcl-lang/mcl/internal/await"
 	"github.com/mcl-lang/mcl/model"
 )
 
@@ -21,7 +22,13 @@ func (p *Problem) sampleIndependent(ctx context.Context, options SampleOptions) 
 	if options.Method == "forward" {
 		propose = (*model.Problem).Forward
 	}
-	proposal, err := propose(p.problem, ctx)
+	proposal, err := await.Result(ctx, func() (*model.Proposal, error) {
+		proposal, err := propose(p.problem, ctx)
+		if err == nil {
+			proposal.Bytes() // compiles it
+		}
+		return proposal, err
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
+	"sync"
 
 	"github.com/mcl-lang/mcl/posterior"
 )
 
-// A Posterior is a set of draws, with what is known of their quality.
+// A Posterior is a set of draws, with what is known of their quality. From its embedded Draws
+// it has Names, Len, Column for one element's draws, and WriteCSV.
 type Posterior struct {
 	*posterior.Draws
 	// Method names the sampler. The fields down to Acceptance are not known for draws that were read from a file.
@@ -28,12 +30,26 @@ type Posterior struct {
 	// Notes says what a prediction did with new rows and labels.
 	Notes []string
 
-	summary posterior.Summary
-	shapes  shapes
+	summary     posterior.Summary
+	lateSummary func() posterior.Summary
+	shapes      shapes
 }
 
 // Summary describes each saved element. It prints as a table.
-func (p *Posterior) Summary() posterior.Summary { return p.summary }
+// After a large run that was cancelled, the first call computes it.
+func (p *Posterior) Summary() posterior.Summary {
+	if p.lateSummary != nil {
+		return p.lateSummary()
+	}
+	return p.summary
+}
+
+// summarizeLater makes up for a summary that a cancelled run had no time for.
+func (p *Posterior) summarizeLater(threads int) {
+	if p.summary == nil {
+		p.lateSummary = sync.OnceValue(func() posterior.Summary { return posterior.Glance(context.Background(), p.Draws, threads) })
+	}
+}
 
 func (p *Posterior) verdict() error {
 	if len(p.Faults) == 0 {
@@ -50,7 +66,9 @@ func Summarize(ctx context.Context, parts ...*posterior.Draws) (*Posterior, erro
 		return nil, err
 	}
 	post := &Posterior{Draws: draws}
-	if post.summary, err = posterior.Summarize(ctx, draws, runtime.GOMAXPROCS(0)); err != nil {
+	if post.summary, err = promptly(ctx, nil, func(ctx context.Context) (posterior.Summary, error) {
+		return posterior.Summarize(ctx, draws, runtime.GOMAXPROCS(0))
+	}); err != nil {
 		return nil, err
 	}
 	post.Faults, post.Warnings = posterior.Judge(post.summary, posterior.Trusted(), draws.Divergences(), draws.Len()*len(draws.Chains))

@@ -88,6 +88,9 @@ func needDraws(post *Posterior) error {
 	if post == nil || post.Draws == nil || post.Len() == 0 {
 		return errors.New("there are no draws")
 	}
+	if slices.ContainsFunc(post.Chains, func(chain []float64) bool { return len(chain) != post.Len()*len(post.Names) }) {
+		return errors.New("the chains must be equally long, with a number for each name in every draw")
+	}
 	return nil
 }
 

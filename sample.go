@@ -66,7 +66,8 @@ type SampleOptions struct {
 	Checkpoint *Checkpoint
 }
 
-// Progress says how far a run has come.
+// Progress says how far a run has come: whether it is in Warmup, the Draws of each chain
+// so far, and after warm-up the number that is Planned.
 type Progress = infer.Progress
 
 const defaultMaxBytes = 4 << 30
@@ -121,7 +122,7 @@ func (p *Problem) chooseMethod(ctx context.Context, o SampleOptions) (method, re
 
 // Sample draws from the posterior. If the draws fail their checks, it returns them
 // with an error that matches [ErrUntrusted]. If ctx ends first, it returns the draws
-// so far with the context's error.
+// so far with the context's error; before warm-up is over there are none, and the result may be nil.
 func (p *Problem) Sample(ctx context.Context, options SampleOptions) (*Posterior, error) {
 	return guarded(ctx, p.alarm, func(ctx context.Context) (*Posterior, error) { return p.sample(ctx, options) })
 }
@@ -143,6 +144,7 @@ func (p *Problem) sample(ctx context.Context, options SampleOptions) (*Posterior
 	post, err := p.samplePart(o, func(o SampleOptions) (*Posterior, error) { return sample(p, ctx, o) })
 	if post != nil {
 		post.Reason, post.shapes = cmp.Or(reason, post.Reason), p.problem.Shapes()
+		post.summarizeLater(o.Threads)
 	}
 	return post, err
 }

@@ -2,7 +2,6 @@ package infer
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -32,6 +31,8 @@ type attempt struct {
 	*recording
 	summary posterior.Summary
 	end     ending
+	// unjudged is set if the run was cancelled before its summary was ready.
+	unjudged bool
 	// streamed counts the draws that Stream has had, at this thinning.
 	streamed, streamedThin int
 }
@@ -87,8 +88,8 @@ func (a *attempt) reach(planned int) bool {
 }
 
 func (a *attempt) summarise() {
-	a.summary, _ = posterior.Summarize(context.Background(), a.draws(), a.Threads) // it fails only when cancelled
-	if a.turns != nil {
+	a.summary = posterior.Glance(a.ctx, a.draws(), a.Threads)
+	if a.unjudged = a.summary == nil; a.turns != nil && !a.unjudged {
 		allowForDependence(a.draws(), a.summary)
 	}
 }
@@ -137,7 +138,9 @@ func (a *attempt) check(goal posterior.Goal, worst *[]int) (factor, ess, tau flo
 	draws := a.draws()
 	var some posterior.Summary
 	for _, column := range *worst {
-		some = append(some, draws.Variable(column))
+		if a.ctx.Err() == nil {
+			some = append(some, draws.Variable(column))
+		}
 	}
 	if !slices.ContainsFunc(some, func(v posterior.Variable) bool { return shortfall(goal, v) > 1 }) {
 		a.summarise()
@@ -183,7 +186,7 @@ func shortfall(goal posterior.Goal, v posterior.Variable) (factor float64) {
 }
 
 func (a *attempt) result() *Result {
-	if a.stream(); a.summary == nil {
+	if a.stream(); a.summary == nil && !a.unjudged {
 		a.summarise()
 	}
 	result := &Result{
@@ -196,6 +199,8 @@ func (a *attempt) result() *Result {
 	result.Warnings = append(a.restartReport(), result.Warnings...)
 	advice := ""
 	switch {
+	case a.unjudged:
+		advice = posterior.Unjudged
 	case a.goal().Faults(a.summary) == nil || a.stop.Load():
 		return result
 	case a.Draws > 0:

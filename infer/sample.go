@@ -5,14 +5,16 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"sync"
 
+	"github.com/mcl-lang/mcl/internal/await"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
 // A Result is the draws of a run, with what is known of their quality.
 type Result struct {
 	Draws   *posterior.Draws
-	Summary posterior.Summary
+	Summary posterior.Summary // nil if a large run was cancelled
 	// Method is the sampler that made the draws. Reason says why, if it was chosen.
 	Method, Reason string
 	// Warmup is the length of warm-up for each chain. Gradients counts all chains, warm-up included.
@@ -25,7 +27,8 @@ type Result struct {
 }
 
 // Sample draws from the target that newTarget returns, once for each thread. If ctx
-// ends first, it returns the draws so far together with the context's error.
+// ends first, it returns the draws so far together with the context's error. It does
+// not wait for a slow step of warm-up, so a target may still be in use when it returns no result.
 func Sample(ctx context.Context, newTarget func() Target, options Options) (*Result, error) {
 	first, autoThin := newTarget(), options.Thin == 0
 	if err := options.complete(first); err != nil {
@@ -50,13 +53,13 @@ func Sample(ctx context.Context, newTarget func() Target, options Options) (*Res
 	defer e.watch(limited)()
 	defer e.keepJournal(options)()
 
-	r := &run{Options: options, autoThin: autoThin, warmup: &warmup{
+	r := &run{ctx: ctx, Options: options, autoThin: autoThin, warmup: &warmup{
 		ensemble: e, rng: stream(options.Seed, 0), target: cmp.Or(options.TargetAccept, 0.8),
 		limit: cmp.Or(options.Warmup, maxWarmup), fixed: options.Warmup > 0, wantedRank: firstRank,
 		stragglers: stragglers{map[int]int{}, map[int]bool{}},
 		progress:   func(draws int) { options.Progress(Progress{Warmup: true, Draws: draws}) },
 	}}
-	if err := r.prepare(); err != nil {
+	if err := r.preparePromptly(); err != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
 	result := r.sample()
@@ -76,6 +79,26 @@ func Sample(ctx context.Context, newTarget func() Target, options Options) (*Res
 	return result, ctx.Err()
 }
 
+// preparePromptly does not wait for the linear algebra of a cancelled warm-up, which has no draws to lose.
+func (r *run) preparePromptly() error {
+	if r.Checkpoint != nil { // which must not be written after the call has returned
+		return r.prepare()
+	}
+	var reporting sync.Mutex
+	report := r.progress
+	r.progress = func(draws int) {
+		if reporting.TryLock() {
+			defer reporting.Unlock()
+			report(draws)
+		}
+	}
+	_, err := await.Result(r.ctx, func() (any, error) { return nil, r.prepare() })
+	if err != nil {
+		reporting.Lock()
+	}
+	return err
+}
+
 // stream returns the random numbers of one chain.
 func stream(seed uint64, number int) *rand.Rand { return rand.New(source(seed, number)) }
 
@@ -93,6 +116,7 @@ func source(seed uint64, number int) *rand.PCG {
 type run struct {
 	Options
 	*warmup
+	ctx            context.Context
 	method, reason string
 	// expected is the least number of draws that each chain is likely to need.
 	expected int

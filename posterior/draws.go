@@ -94,7 +94,7 @@ func isSamplerColumn(name string) bool { return strings.HasSuffix(name, "__") }
 // columns or chain lengths differ, and chains that are copies of one another, which would pass
 // for independent evidence. Errors number the runs from 1, in the order given.
 func Merge(parts ...*Draws) (*Draws, error) {
-	if len(parts) == 0 {
+	if len(parts) == 0 || slices.Contains(parts, nil) {
 		return nil, errors.New("there are no draws to merge")
 	}
 	type origin struct {

@@ -45,6 +45,7 @@ type Result struct {
 // A run is one call of a sampler.
 type run struct {
 	*infer.Plan
+	caller    context.Context
 	limited   context.Context // ends at the time limit too
 	rng       *rand.Rand
 	proposers []Proposer
@@ -83,7 +84,7 @@ func sample(ctx context.Context, newProposer func() Proposer, o infer.Options, m
 	if err != nil {
 		return nil, err
 	}
-	r := &run{Plan: plan, limited: ctx, rng: plan.Rand(0), columns: plan.Names}
+	r := &run{Plan: plan, caller: ctx, limited: ctx, rng: plan.Rand(0), columns: plan.Names}
 	if o.MaxTime > 0 {
 		var cancel context.CancelFunc
 		r.limited, cancel = context.WithTimeout(ctx, o.MaxTime)
@@ -227,7 +228,7 @@ func (r *run) newResult(method string) *Result {
 func (r *run) accepted(method string) *Result {
 	result := r.newResult(method)
 	result.Draws = r.converge(func(draws *posterior.Draws) float64 {
-		result.Summary, _ = posterior.Summarize(context.Background(), draws, r.Threads) // it fails only when cancelled
+		result.Summary = posterior.Glance(r.caller, draws, r.Threads)
 		if r.violation() != nil {
 			return 0
 		}
@@ -236,6 +237,8 @@ func (r *run) accepted(method string) *Result {
 	// Independent draws of a rare event may all be equal, which is no sign of a stuck chain.
 	if result.Faults = r.Goal.Faults(result.Summary); result.Draws.Len() == 0 {
 		result.Faults = []string{"there are no draws"}
+	} else if result.Summary == nil {
+		result.Faults = []string{posterior.Unjudged}
 	} else if result.Faults != nil && r.Draws > 0 {
 		result.Faults = append(result.Faults, "ask for more draws, or leave their number open")
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // grace is how long cancelled work has to hand in what it has so far.
-const grace = 40 * time.Millisecond
+const grace = 30 * time.Millisecond
 
 // Result returns what work does, unless that is still busy shortly after ctx has ended. The work is
 // then left to reach its own next check of ctx, so it must not touch anything that the caller may change.
