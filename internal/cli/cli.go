@@ -35,9 +35,12 @@ func Main() int {
 	deferCollection()
 	go prepareGrammar()
 	go touchHeap()
-	c := newConsole(interruptible())
+	c := newConsole(context.Background())
 	defer c.profile(os.Getenv("MCL_CPUPROFILE"))()
 	chosen, err := parse(os.Args[1:])
+	if _, ownsInterrupts := chosen.(*replCommand); !ownsInterrupts {
+		c.ctx = interruptible()
+	}
 	if err == nil {
 		err = chosen.run(c)
 	}
@@ -48,6 +51,8 @@ func Main() int {
 func parse(args []string) (runner, error) {
 	all := commands()
 	switch {
+	case len(args) == 0 && onTerminal():
+		args = []string{"repl"}
 	case len(args) == 0:
 		args = []string{"--help"}
 	case args[0] == "help":
@@ -62,15 +67,7 @@ func parse(args []string) (runner, error) {
 	if i := slices.IndexFunc(all, func(c command) bool { return c.name == args[0] }); i >= 0 {
 		all, helpLine = all[i:i+1], "mcl "+args[0]+" --help"
 	}
-	options := []kong.Option{
-		kong.Name("mcl"),
-		kong.Description("mcl fits probabilistic models to data.\n\nExample:\n\n  mcl sample model.mcl --data table.csv"),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
-	}
-	for _, c := range all {
-		options = append(options, kong.DynamicCommand(c.name, c.summary, "", c.runner))
-	}
-	parser, err := kong.New(&struct{}{}, options...)
+	parser, err := newParser(all)
 	if err != nil {
 		return nil, err
 	}
@@ -81,13 +78,28 @@ func parse(args []string) (runner, error) {
 	return all[slices.IndexFunc(all, func(c command) bool { return c.name == parsed.Selected().Name })].runner, nil
 }
 
+func newParser(all []command, more ...kong.Option) (*kong.Kong, error) {
+	options := []kong.Option{
+		kong.Name("mcl"),
+		kong.Description("mcl fits probabilistic models to data.\n\nExample:\n\n  mcl sample model.mcl --data table.csv"),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
+	}
+	for _, c := range all {
+		options = append(options, kong.DynamicCommand(c.name, c.summary, "", c.runner))
+	}
+	return kong.New(&struct{}{}, append(options, more...)...)
+}
+
 // conclude reports how a command ended, and returns the exit status.
 func (c *console) conclude(err error) int {
 	var untrusted *untrustedError
 	var placed *lang.Error
+	var status reported
 	switch {
 	case err == nil:
 		return statusOK
+	case errors.As(err, &status):
+		return int(status)
 	case errors.Is(err, context.Canceled):
 		c.say(yellow, "interrupted", "")
 		return statusInterrupted

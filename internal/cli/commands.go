@@ -29,6 +29,9 @@ func commands() []command {
 		{"report", "Write one HTML page with the verdict, the table and plots.", new(reportCommand)},
 		{"logp", "Print the log density and its gradient at one point.", new(logpCommand)},
 		{"eval", "Run statements, and print the last value.", new(evalCommand)},
+		{"repl", "Calculate, build a model and explore its draws at a prompt.", new(replCommand)},
+		{"fmt", "Lay model files out in the standard way.", new(fmtCommand)},
+		{"completion", "Print a script that completes mcl's commands in a shell.", new(completionCommand)},
 		{"doc", "Describe a function or a distribution, or list them all.", new(docCommand)},
 		{"version", "Print the version.", new(versionCommand)},
 	}

@@ -26,6 +26,8 @@ type modelFlags struct {
 type dataFlags struct {
 	Data []string     `sep:"none" placeholder:"FILE" help:"A table or JSON file, in place of those that the model names. May be repeated."`
 	Set  []assignment `sep:"none" placeholder:"NAME=EXPR" help:"Give a name of the data block this value. May be repeated."`
+
+	held *modelFile // the REPL's model, in place of a file
 }
 
 // An assignment is NAME=EXPR.
@@ -45,6 +47,9 @@ type modelFile struct {
 	name, source string
 	dataFiles    []string
 	set          mcl.Set
+	// The REPL keeps these from one command to the next.
+	problem *mcl.Problem
+	post    *mcl.Posterior
 }
 
 // compile reads and checks the model.
@@ -52,6 +57,9 @@ func (f *modelFlags) compile() (*modelFile, error) { return f.compileFile(f.Mode
 
 // compileFile reads and checks the named model. It reads no data yet.
 func (f *dataFlags) compileFile(name string) (*modelFile, error) {
+	if f.held != nil {
+		return f.held, nil
+	}
 	source, err := readSource(name)
 	if err != nil {
 		return nil, err
@@ -60,7 +68,7 @@ func (f *dataFlags) compileFile(name string) (*modelFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &modelFile{model, name, source, f.Data, mcl.Set{}}
+	m := &modelFile{Model: model, name: name, source: source, dataFiles: f.Data, set: mcl.Set{}}
 	if len(f.Data) == 0 {
 		for _, file := range model.DataFiles() {
 			if !filepath.IsAbs(file) {
@@ -91,11 +99,15 @@ func (m *modelFile) sources() []mcl.Source {
 
 // bind reads the data, and tells the user of missing values and dropped rows.
 func (m *modelFile) bind(c *console) (*mcl.Problem, error) {
+	if m.problem != nil {
+		return m.problem, nil
+	}
 	problem, err := m.Bind(c.ctx, m.sources()...)
 	if err != nil {
 		return nil, err
 	}
 	c.note(problem.Notes()...)
+	m.problem = problem
 	return problem, nil
 }
 

@@ -74,6 +74,11 @@ func (f *drawsFlags) open(c *console, file, outName string, inputs ...string) (m
 // posterior reads the draws, or else samples the model. Its results are those of [mcl.Problem.Sample].
 func (f *drawsFlags) posterior(c *console, file string, m *modelFile, problem *mcl.Problem) (*mcl.Posterior, error) {
 	if m != nil && f.DrawsFrom == "" {
+		if m.post != nil && len(m.post.Faults) > 0 {
+			return m.post, mcl.ErrUntrusted
+		} else if m.post != nil {
+			return m.post, nil
+		}
 		if err := f.settleSeed(c, m); err != nil {
 			return nil, err
 		}
@@ -114,7 +119,7 @@ func (r *reportCommand) run(c *console) error {
 	}
 	about := report.About{Title: filepath.Base(r.File)}
 	if m != nil {
-		if about = m.about(problem); r.DrawsFrom == "" && problem.Plan("", false).Fit {
+		if about = m.about(problem); r.DrawsFrom == "" && m.post == nil && problem.Plan("", false).Fit {
 			return r.fit(c, m, problem, page)
 		}
 	}

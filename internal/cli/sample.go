@@ -135,7 +135,7 @@ func (s *sampleCommand) draw(c *console, m *modelFile, problem *mcl.Problem, out
 		return err
 	}
 	post, outcome := s.sampleWith(c, problem, options)
-	if post == nil {
+	if m.post = post; post == nil {
 		return checkpoint.close(c, outcome)
 	}
 	if post.Len() == 0 && out != nil {

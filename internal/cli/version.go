@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -15,9 +16,15 @@ func (*versionCommand) Help() string {
 }
 
 func (*versionCommand) run(c *console) error {
-	version := "(devel)"
-	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-		version = build.Main.Version
+	return c.print(fmt.Sprintf("mcl %s %s %s/%s", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH))
+}
+
+// release is set by the linker, in scripts/release.sh.
+var release string
+
+func version() string {
+	if build, ok := debug.ReadBuildInfo(); ok && release == "" {
+		return cmp.Or(build.Main.Version, "(devel)")
 	}
-	return c.print(fmt.Sprintf("mcl %s %s %s/%s", version, runtime.Version(), runtime.GOOS, runtime.GOARCH))
+	return cmp.Or(release, "(devel)")
 }

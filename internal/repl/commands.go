@@ -1,0 +1,214 @@
+package repl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/mcl-lang/mcl/lang"
+	"github.com/mcl-lang/mcl/stdlib"
+)
+
+type command struct {
+	name, arguments, summary string
+	run                      action
+}
+
+type action func(s *Session, ctx context.Context, name, rest string) error
+
+// flags are the arguments of the commands that are those of mcl itself.
+const flags = "[FLAGS]"
+
+func commands() []command {
+	own := func(s *Session, ctx context.Context, name, rest string) error {
+		words, err := splitWords(rest)
+		if err != nil {
+			return err
+		}
+		return s.delegate(ctx, append([]string{name}, words...))
+	}
+	quit := withNothing(func(*Session, context.Context) error { return errQuit })
+	return []command{
+		{"load", "FILE...", "take a model (.mcl) or its data from files", withWords((*Session).Load)},
+		{"show", "", "print the model", withNothing((*Session).show)},
+		{"drop", "NAME...", "remove variables or functions, or empty blocks", withWords((*Session).drop)},
+		{"undo", "", "take back the last change of the model", withNothing((*Session).undo)},
+		{"reset", "", "start a new model", withNothing((*Session).reset)},
+		{"save", "FILE.mcl", "write the model, so that mcl run repeats the last sample or fit", withWords((*Session).save)},
+		{"check", flags, "check the model against its data", own},
+		{"sample", flags, "draw from the posterior", own},
+		{"fit", flags, "find the maximum likelihood estimates, or the mode with --map", own},
+		{"run", flags, "fit or sample, whichever the model calls for", own},
+		{"summary", "", "print the summary of the draws again", withNothing((*Session).summary)},
+		{"hist", "EXPR", "draw a histogram in the terminal", (*Session).sketch},
+		{"trace", "EXPR", "draw a trace in the terminal, chain after chain", (*Session).sketch},
+		{"plot", "KIND [NAME...] " + flags, "write a figure to the file after --out", own},
+		{"report", flags, "write an HTML page to the file after --out", own},
+		{"simulate", flags, "draw a data set from the model", own},
+		{"scan", flags, "tabulate the profile likelihood", own},
+		{"surf", flags, "map a level surface of the likelihood", own},
+		{"logp", flags, "print the log density at a point", own},
+		{"help", "[NAME]", "describe a command, a function or a variable", (*Session).help},
+		{"quit", "", "leave, as do exit and Ctrl-D", quit},
+		{"exit", "", "", quit},
+	}
+}
+
+func commandCalled(name string) (command, bool) {
+	all := commands()
+	if i := slices.IndexFunc(all, func(c command) bool { return c.name == name }); i >= 0 {
+		return all[i], true
+	}
+	return command{}, false
+}
+
+func withWords(run func(*Session, context.Context, []string) error) action {
+	return func(s *Session, ctx context.Context, name, rest string) error {
+		words, err := splitWords(rest)
+		if err != nil {
+			return err
+		}
+		if words == nil {
+			c, _ := commandCalled(name)
+			return fmt.Errorf("expected %s %s", name, c.arguments)
+		}
+		return run(s, ctx, words)
+	}
+}
+
+func withNothing(run func(*Session, context.Context) error) action {
+	return func(s *Session, ctx context.Context, name, rest string) error {
+		if rest != "" && rest[0] != '#' {
+			return fmt.Errorf("%s takes no arguments", name)
+		}
+		return run(s, ctx)
+	}
+}
+
+// splitWords splits at spaces outside quotes, up to any comment. A backslash is itself, as Windows paths need.
+func splitWords(line string) (words []string, err error) {
+	var open rune
+	inWord := false
+	for _, r := range line {
+		if open == 0 && unicode.IsSpace(r) {
+			inWord = false
+			continue
+		}
+		if !inWord {
+			if r == '#' {
+				break
+			}
+			words, inWord = append(words, ""), true
+		}
+		switch {
+		case open == 0 && (r == '"' || r == '\''):
+			open = r
+		case r == open:
+			open = 0
+		default:
+			words[len(words)-1] += string(r)
+		}
+	}
+	if open != 0 {
+		return words, fmt.Errorf("the quote %c is never closed", open)
+	}
+	return words, nil
+}
+
+func (s *Session) show(ctx context.Context) error {
+	source, err := s.source(ctx, s.draft)
+	if err != nil {
+		return err
+	}
+	if source == "" {
+		s.host.Note("there is no model yet")
+		return nil
+	}
+	return s.host.Print(source)
+}
+
+func (s *Session) reset(context.Context) error {
+	next := draft{funcs: slices.Clone(s.funcs)}
+	for i := range next.funcs {
+		next.funcs[i].standing = false
+	}
+	s.settings = nil
+	s.adopt(next, nil)
+	return nil
+}
+
+func (s *Session) summary(ctx context.Context) error {
+	if s.sampled == nil {
+		return errors.New("there are no draws: type sample")
+	}
+	post, err := s.completeDraws(ctx)
+	if err != nil {
+		return err
+	}
+	for _, fault := range post.Faults {
+		s.host.Note(fault)
+	}
+	return s.host.Print(post.Summary().Table(post.Draws))
+}
+
+// names lists the variables and functions that the user has defined.
+func (s *Session) names() []string {
+	names := slices.AppendSeq(s.calculator.Names(), maps.Keys(s.homes()))
+	for _, f := range s.funcs {
+		names = append(names, f.name)
+	}
+	return names
+}
+
+const overview = `An expression prints its value, and after sample its summary over the draws.
+A statement with ~ joins the model, in place of an earlier one about the same name.
+prior { ... } replaces a block, and prior STATEMENT adds to it; so for the other blocks.
+help functions lists the library. Tab completes, and Ctrl-C stops what is running.
+
+`
+
+// help prints every meaning that a name has.
+func (s *Session) help(ctx context.Context, _, name string) error {
+	var text strings.Builder
+	for _, c := range commands() {
+		if c.name == name && strings.HasSuffix(c.arguments, flags) {
+			return s.host.Run(ctx, []string{name, "--help"}, nil)
+		} else if c.summary != "" && (name == "" || name == c.name) {
+			fmt.Fprintf(&text, "  %-28s %s\n", c.name+" "+c.arguments, c.summary)
+		}
+	}
+	switch {
+	case name == "" || slices.Contains(blockNames(), name):
+		return s.host.Print(strings.TrimSpace(overview + text.String()))
+	case name == "functions":
+		return s.host.Run(ctx, []string{"doc"}, nil)
+	}
+	for b, pieces := range s.blocks {
+		for _, p := range pieces {
+			if p.name == name || p.subject == name || slices.Contains(p.defines, name) {
+				fmt.Fprintf(&text, "in the %s block: %s%s\n", block(b), p.code, p.beside)
+			}
+		}
+	}
+	if i := slices.IndexFunc(s.funcs, piece{name: name}.replaces); i >= 0 {
+		text.WriteString(s.funcs[i].String())
+	}
+	if s.calculator.Has(name) {
+		text.WriteString(name + " is a variable of the calculator\n")
+	}
+	if entry := stdlib.Lookup(name); entry != nil {
+		text.WriteString(entry.Doc())
+	}
+	if text.Len() > 0 {
+		return s.host.Print(text.String())
+	}
+	err := lang.Errorf(nil, "nothing is called %s", name)
+	if near := lang.Nearest(name, s.vocabulary(true)); near != "" {
+		return err.WithHelp("did you mean %s?", near)
+	}
+	return err
+}

@@ -1,0 +1,200 @@
+package repl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/lang"
+	"github.com/mcl-lang/mcl/plot"
+	"github.com/mcl-lang/mcl/posterior"
+)
+
+// sampled is a run's draws, with what its model had and what has been added since.
+type sampled struct {
+	*Job
+	funcs     []piece
+	variables []string
+	derived   []piece
+}
+
+// has reports whether the model that was sampled, if any, defines one of the functions.
+func (r *sampled) has(funcs []string) bool {
+	return r != nil && slices.ContainsFunc(r.funcs, func(f piece) bool { return slices.Contains(funcs, f.name) })
+}
+
+// delegate runs a command of mcl on the model, and keeps any draws that it makes.
+func (s *Session) delegate(ctx context.Context, words []string) error {
+	if slices.Contains(words, "--help") || slices.Contains(words, "-h") {
+		return s.host.Run(ctx, words, nil)
+	}
+	job, err := s.job(ctx, s.draft)
+	if err != nil {
+		return err
+	}
+	if len(slices.Concat(s.blocks[priorBlock:inferBlock]...)) == 0 && words[0] != "check" {
+		return errors.New("there is no model yet: type its statements, or load a file")
+	}
+	var earlier *mcl.Posterior
+	if s.sampled != nil && (words[0] == "plot" || words[0] == "report") {
+		if earlier, err = s.completeDraws(ctx); err != nil {
+			return err
+		}
+		if job.Posterior = earlier; s.sampled.derived == nil {
+			job.Problem = s.sampled.Problem
+		}
+	}
+	job.Seed = 1 + s.seeds.Uint64N(999_999_999)
+	err = s.host.Run(ctx, words, job)
+	if job.Settings != nil {
+		s.settings = job.Settings
+	}
+	if job.Posterior != earlier && job.Posterior != nil && job.Posterior.Len() > 0 {
+		s.sampled = &sampled{Job: job}
+		s.sampled.funcs, s.sampled.variables = s.modelNeeds()
+	}
+	return err
+}
+
+// completeDraws returns the draws with further columns for the values that have been defined since.
+func (s *Session) completeDraws(ctx context.Context) (*mcl.Posterior, error) {
+	draws := s.sampled.Posterior.Draws
+	for _, p := range s.sampled.derived {
+		if s.homes()[p.name] == dataBlock || strings.HasPrefix(p.name, "_") {
+			continue
+		}
+		more, err := s.overDraws(ctx, piece{code: p.name, reads: []string{p.name}})
+		if err != nil {
+			return nil, err
+		}
+		if more.Len() != draws.Len() {
+			return nil, fmt.Errorf("%s is too large to add to the draws: sample again", p.name)
+		}
+		wider := &posterior.Draws{Names: slices.Concat(more.Names, draws.Names), Chains: make([][]float64, len(draws.Chains))}
+		for chain := range wider.Chains {
+			for i := range draws.Len() {
+				wider.Chains[chain] = append(append(wider.Chains[chain], more.Row(chain, i)...), draws.Row(chain, i)...)
+			}
+		}
+		draws = wider
+	}
+	if draws == s.sampled.Posterior.Draws {
+		return s.sampled.Posterior, nil
+	}
+	post, err := mcl.Summarize(ctx, draws)
+	if post == nil {
+		return nil, err
+	}
+	return post, nil // it carries its faults
+}
+
+// isRandom reports whether a piece reads a value that differs between draws.
+func (s *Session) isRandom(p piece) bool {
+	_, reads := s.needs(p)
+	return deepestOf(s.homes(), reads) > dataBlock
+}
+
+// overDraws evaluates a piece for each draw.
+func (s *Session) overDraws(ctx context.Context, p piece) (*mcl.Posterior, error) {
+	run := s.sampled
+	if run == nil {
+		return nil, lang.Errorf(nil, "%s depends on the parameters, and there are no draws of them", p.code).WithHelp("type sample")
+	}
+	pieces, wanted := []piece{p}, slices.Clone(p.reads)
+	for _, earlier := range slices.Backward(run.derived) {
+		// Every random value is drawn, so that each has the same numbers in any expression.
+		if _, reads := s.needs(piece{reads: wanted, calls: p.calls}); slices.Contains(reads, earlier.name) || slices.Contains(earlier.calls, "draw") {
+			pieces, wanted = append(pieces, earlier), append(wanted, earlier.reads...)
+		}
+	}
+	slices.Reverse(pieces)
+	funcs, reads := s.needs(pieces...)
+	funcs = slices.DeleteFunc(funcs, func(f piece) bool { return run.has([]string{f.name}) })
+	reads = slices.DeleteFunc(reads, func(name string) bool { return slices.Contains(run.variables, name) })
+	constants, err := s.constants(ctx, reads, s.homes())
+	if err != nil {
+		return nil, err
+	}
+	return run.Problem.Evaluate(ctx, run.Posterior, constants+join(pieces)+join(funcs), run.Seed)
+}
+
+// describable is overDraws for a value that is about to be shown, and says what is wrong with it.
+func (s *Session) describable(ctx context.Context, p piece) (*mcl.Posterior, error) {
+	post, err := s.overDraws(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range post.Warnings {
+		s.host.Note(warning)
+	}
+	if len(s.sampled.Posterior.Faults) > 0 {
+		s.host.Note("the draws have failed their checks, so this cannot be trusted")
+	}
+	return post, nil
+}
+
+func isCondition(e lang.Expr) bool {
+	switch e := e.(type) {
+	case *lang.Unary:
+		return e.Op == lang.Not
+	case *lang.Binary:
+		return slices.Contains([]lang.Op{lang.Or, lang.And, lang.Equal, lang.NotEqual, lang.Less, lang.LessEqual, lang.Greater, lang.GreaterEqual}, e.Op)
+	}
+	return false
+}
+
+// summarise prints the probability of a condition, or else the summary of a value.
+func (s *Session) summarise(ctx context.Context, p piece, condition bool) error {
+	post, err := s.describable(ctx, p)
+	if err != nil {
+		return err
+	}
+	if !condition {
+		return s.host.Print(post.Summary().Table(post.Draws))
+	}
+	var text strings.Builder
+	for _, v := range post.Summary() {
+		fmt.Fprintf(&text, "P(%s)%s = %.3g", p.code, strings.TrimPrefix(v.Name, p.code), v.Mean)
+		if v.Constant {
+			fmt.Fprintf(&text, " in all %d draws\n", post.Len()*len(post.Chains))
+		} else {
+			fmt.Fprintf(&text, " ± %.2g\n", v.MCSEMean)
+		}
+	}
+	return s.host.Print(text.String())
+}
+
+// sketch draws a histogram or a trace in the terminal: of each element over the draws, or else of an array.
+func (s *Session) sketch(ctx context.Context, kind, expression string) error {
+	const rows, most = 8, 16
+	e, err := lang.ParseExpr(inputName, expression)
+	if err != nil {
+		return err
+	}
+	p, draw, columns := newPiece(e, noBlock), plot.TextHistogram, min(s.width-1, 72)
+	if kind == "trace" {
+		draw = plot.TextTrace
+	}
+	if !s.isRandom(p) {
+		value, err := s.eval(ctx, p)
+		if err != nil {
+			return err
+		}
+		return s.host.Print(draw(value.Values, columns, rows))
+	}
+	post, err := s.describable(ctx, p)
+	if err != nil {
+		return err
+	}
+	if len(post.Names) > most {
+		return fmt.Errorf("%s has %d elements, and %s draws at most %d: pick some by an index", p.code, len(post.Names), kind, most)
+	}
+	var text strings.Builder
+	for _, name := range post.Names {
+		text.WriteString(name + "\n" + draw(post.Column(name), columns, rows) + "\n")
+	}
+	return s.host.Print(text.String())
+}

@@ -1,0 +1,245 @@
+package repl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/lang"
+	"github.com/mcl-lang/mcl/stdlib"
+)
+
+// source returns a draft as a model file that needs nothing of the calculator.
+func (s *Session) source(ctx context.Context, d draft) (string, error) {
+	_, reads := d.modelNeeds()
+	constants, err := s.constants(ctx, reads, d.homes())
+	if err != nil {
+		return "", err
+	}
+	return lang.Format("model", d.text(constants))
+}
+
+// job compiles a draft.
+func (s *Session) job(ctx context.Context, d draft) (*Job, error) {
+	source, err := s.source(ctx, d)
+	if err != nil {
+		return nil, err
+	}
+	model, err := mcl.Compile("model", source)
+	return &Job{Model: model, Source: source, Files: d.files}, err
+}
+
+// check refuses an edit that leaves a fault in or above the edited block.
+// A fault below it only gets a note, or no model could be replaced block by block.
+func (s *Session) check(ctx context.Context, next draft, edited block) error {
+	_, whole := s.job(ctx, next)
+	if whole == nil {
+		return nil
+	}
+	if _, err := s.job(ctx, next.upTo(edited)); err != nil {
+		return err
+	}
+	s.host.Note("the model needs a further change: " + whole.Error())
+	return nil
+}
+
+// adopt makes next the model, with any draws that still hold for it, in a way that undo can take back.
+func (s *Session) adopt(next draft, kept *sampled) {
+	earlier := s.state
+	if kept != nil {
+		s.sampled = nil
+	}
+	s.outdate()
+	s.state, s.earlier = state{next, kept}, &earlier
+	for _, p := range next.blocks[dataBlock] {
+		for _, name := range p.defines {
+			if s.calculator.Has(name) {
+				s.calculator.Forget(name)
+				s.host.Note(name + " now means the model's data, and no longer the calculator's variable")
+			}
+		}
+	}
+}
+
+// outdate forgets what was computed from the model.
+func (s *Session) outdate() {
+	if s.sampled != nil {
+		s.host.Note("the model has changed, so its draws are dropped")
+	}
+	s.sampled, s.earlier, s.seesData = nil, nil, false
+	s.calculator.See(nil)
+}
+
+// add puts a statement in a block.
+func (s *Session) add(ctx context.Context, stmt lang.Stmt, comment string, b block) error {
+	next, replaced := s.draft, false
+	p := next.take(stmt, b, "")
+	p.beside = comment
+	next.blocks[b], replaced = put(next.blocks[b], p)
+	if err := s.check(ctx, next, b); err != nil {
+		return err
+	}
+	// The draws stay good if the statement only adds a name, or says how to sample.
+	kept := s.sampled
+	if _, assigns := stmt.(*lang.Assign); kept != nil && assigns && p.name != "" && !replaced && b <= predictBlock && !s.calculator.Has(p.name) {
+		kept = new(*kept)
+		kept.derived = append(slices.Clip(kept.derived), p)
+	} else if b != inferBlock {
+		kept = nil
+	}
+	if b == inferBlock {
+		s.settings = nil
+	}
+	s.adopt(next, kept)
+	verb := "added to"
+	if replaced {
+		verb = "replaced in"
+	}
+	s.host.Note(fmt.Sprintf("%s the %s block", verb, b))
+	return nil
+}
+
+// enterBlocks replaces whole blocks.
+func (s *Session) enterBlocks(ctx context.Context, text string) error {
+	file, err := lang.Parse(inputName, text)
+	if err != nil {
+		return err
+	}
+	entered, given := readDraft(file, "")
+	next := s.draft
+	for _, b := range given {
+		next.blocks[b], next.heads[b] = entered.blocks[b], entered.heads[b]
+	}
+	for _, f := range entered.funcs {
+		next.funcs, _ = put(next.funcs, f)
+	}
+	if entered.files != nil {
+		next.files = entered.files
+	}
+	if err := s.check(ctx, next, given[len(given)-1]); err != nil {
+		return err
+	}
+	var kept *sampled
+	if slices.Contains(given, inferBlock) {
+		if s.settings = nil; len(given) == 1 && len(entered.funcs) == 0 {
+			kept = s.sampled
+		}
+	}
+	s.adopt(next, kept)
+	return nil
+}
+
+// Load takes a model from a file in place of the draft, and any other files as its data.
+func (s *Session) Load(_ context.Context, files []string) error {
+	next, data := s.draft, []string(nil)
+	for _, name := range files {
+		if !strings.EqualFold(filepath.Ext(name), ".mcl") {
+			if _, err := os.Stat(name); err != nil {
+				return err
+			}
+			data = append(data, filepath.Clean(name))
+			continue
+		}
+		text, err := s.host.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		if _, err := mcl.Compile(name, text); err != nil {
+			return errors.New(err.Error()) // more lines at the prompt cannot complete a file
+		}
+		file, _ := lang.Parse(name, text) // it has just been compiled
+		next, _ = readDraft(file, filepath.Dir(name))
+		for _, f := range s.funcs {
+			hides := stdlib.Lookup(f.name) != nil // the file would change its meaning
+			if f.standing = false; !hides && !slices.ContainsFunc(next.funcs, f.replaces) {
+				next.funcs = append(next.funcs, f)
+			}
+		}
+		s.settings = nil
+	}
+	if data != nil {
+		next.files = data
+	}
+	s.adopt(next, nil)
+	return nil
+}
+
+// save writes the model, with the settings of the last sample or fit in its infer block.
+func (s *Session) save(ctx context.Context, files []string) error {
+	if len(files) != 1 || !strings.EqualFold(filepath.Ext(files[0]), ".mcl") {
+		return errors.New("save takes one file, whose name ends in .mcl")
+	}
+	d := s.draft
+	for _, line := range s.settings {
+		name, _ := firstWord(line)
+		d.blocks[inferBlock], _ = put(d.blocks[inferBlock], piece{code: line, name: name})
+	}
+	dir, err := filepath.Abs(filepath.Dir(files[0]))
+	if err != nil {
+		return err
+	}
+	d.files = slices.Clone(d.files)
+	for i, file := range d.files {
+		if whole, err := filepath.Abs(file); err == nil && whole != file {
+			if d.files[i], err = filepath.Rel(dir, whole); err != nil {
+				d.files[i] = whole // it is on another drive
+			}
+		}
+	}
+	source, err := s.source(ctx, d)
+	if err != nil {
+		return err
+	}
+	if _, err := mcl.Compile(files[0], source); err != nil {
+		s.host.Note("the saved model needs a further change: " + err.Error())
+	}
+	return s.host.WriteFile(files[0], source, s.files...)
+}
+
+// drop removes variables and functions, or empties blocks.
+func (s *Session) drop(ctx context.Context, names []string) error {
+	about := func(p piece) bool {
+		return slices.Contains(names, p.name) || slices.Contains(names, p.subject) || overlap(names, p.assigns)
+	}
+	known := slices.Concat(s.names(), blockNames())
+	next := s.draft
+	next.funcs = slices.DeleteFunc(slices.Clone(next.funcs), func(f piece) bool { return slices.Contains(names, f.name) })
+	for b, pieces := range next.blocks {
+		for _, p := range pieces {
+			known = append(known, p.name)
+		}
+		if next.blocks[b] = slices.DeleteFunc(slices.Clone(pieces), about); slices.Contains(names, block(b).String()) {
+			next.blocks[b] = nil
+		}
+	}
+	if i := slices.IndexFunc(names, func(name string) bool { return !slices.Contains(known, name) }); i >= 0 {
+		return fmt.Errorf("nothing is called %s", names[i])
+	}
+	before, _ := s.source(ctx, s.draft)
+	for _, name := range names {
+		s.calculator.Forget(name)
+	}
+	if after, _ := s.source(ctx, next); after == before {
+		s.draft, s.earlier = next, nil
+		return nil
+	}
+	s.adopt(next, nil)
+	if _, err := s.job(ctx, next); err != nil {
+		s.host.Note("the model needs a further change: " + err.Error())
+	}
+	return nil
+}
+
+func (s *Session) undo(context.Context) error {
+	if s.earlier == nil {
+		return errors.New("there is no change of the model to take back")
+	}
+	earlier := *s.earlier
+	s.adopt(earlier.draft, earlier.sampled)
+	return nil
+}

@@ -1,0 +1,142 @@
+package repl
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mcl-lang/mcl/lang"
+)
+
+// A piece is a statement or a function, with the names that decide where it goes and what it replaces.
+type piece struct {
+	code          string
+	above, beside string // its comments
+
+	name     string // what it declares, or gives a whole new value to
+	typed    string // the name and type of a declaration
+	subject  string // what is on the left of its first ~
+	part     string // that left side, if it is only some elements
+	defines  []string
+	assigns  []string
+	reads    []string // variables from outside it
+	calls    []string
+	standing bool // a function that belongs to the model even if nothing calls it
+}
+
+func newPiece(node lang.Node, in block) piece {
+	p := piece{code: node.Where().Text()}
+	local := p.scan(node)
+	switch s := node.(type) {
+	case *lang.Func:
+		p.name = s.Name.Name
+		for _, param := range s.Params {
+			local = append(local, param.Name)
+		}
+	case *lang.Declare:
+		p.name, p.typed, p.defines = s.Name.Name, s.Name.Name+": "+s.Type.Text(), []string{s.Name.Name}
+		if s.Dist != nil {
+			p.subject = p.name
+		}
+		if in == dataBlock {
+			p.defines = append(p.defines, sizesOf(s.Type)...)
+		}
+	case *lang.Assign:
+		if local != nil && !slices.Contains(p.reads, s.Name.Name) {
+			p.name, p.defines = s.Name.Name, local
+		}
+		local = nil
+	case *lang.If:
+		p.defines = p.assigns
+	case *lang.Tilde:
+		if _, whole := s.Left.(*lang.Name); whole && (in == priorBlock || in == predictBlock) {
+			p.defines = []string{p.subject}
+		}
+	}
+	p.reads = slices.DeleteFunc(p.reads, func(name string) bool { return slices.Contains(local, name) })
+	return p
+}
+
+// scan notes what a node reads, calls and assigns. It returns the names that get their values inside it.
+func (p *piece) scan(node lang.Node) (local []string) {
+	var counters []string
+	lang.Walk(node, func(n lang.Node) bool {
+		switch n := n.(type) {
+		case *lang.Name:
+			p.reads = append(p.reads, n.Name)
+		case *lang.Call:
+			p.calls = append(p.calls, n.Func.Name)
+		case *lang.For:
+			counters = append(counters, n.Var.Name)
+		case *lang.Comprehension:
+			counters = append(counters, n.Var.Name)
+		case *lang.Assign:
+			if p.assigns = append(p.assigns, n.Name.Name); n.Op == "" && n.Indices == nil {
+				local = append(local, n.Name.Name)
+			} else {
+				p.reads = append(p.reads, n.Name.Name)
+			}
+		case *lang.Tilde:
+			if p.subject == "" {
+				p.subject = firstName(n.Left)
+				if _, indexed := n.Left.(*lang.Index); indexed {
+					p.part = strings.Join(strings.Fields(n.Left.Where().Text()), "")
+				}
+			}
+		}
+		return true
+	})
+	p.reads = slices.DeleteFunc(p.reads, func(name string) bool { return slices.Contains(counters, name) })
+	return local
+}
+
+func firstName(e lang.Expr) (name string) {
+	lang.Walk(e, func(n lang.Node) bool {
+		if found, ok := n.(*lang.Name); ok && name == "" {
+			name = found.Name
+		}
+		return name == ""
+	})
+	return name
+}
+
+// sizesOf returns the names that a type of data may bind.
+func sizesOf(t *lang.Type) (names []string) {
+	sizes := t.Sizes
+	if t.Name == "index" {
+		sizes = slices.Concat(sizes, t.Args)
+	}
+	for _, size := range sizes {
+		if name, ok := size.(*lang.Name); ok {
+			names = append(names, name.Name)
+		}
+	}
+	return names
+}
+
+// replaces reports whether p says anew what old said.
+func (p piece) replaces(old piece) bool {
+	switch {
+	case p.name != "":
+		bare := p.typed != "" && p.subject == "" // a new type leaves a separate prior alone
+		return old.name == p.name || old.subject == p.name && !bare
+	case p.subject == "":
+		return false
+	case p.part != "":
+		return old.subject == p.subject && old.typed == "" && (old.part == "" || old.part == p.part)
+	}
+	return old.subject == p.subject || old.name == p.subject && old.typed == ""
+}
+
+func (p piece) String() string { return p.above + p.code + p.beside + "\n" }
+
+// comments returns those in the gap between two nodes: the one beside the first, and those below it.
+func comments(gap string) (beside, below string) {
+	for i, line := range strings.Split(gap, "\n") {
+		if _, comment, found := strings.Cut(line, "#"); found && i == 0 {
+			beside = " #" + comment
+		} else if found {
+			below += "#" + comment + "\n"
+		}
+	}
+	return beside, below
+}

@@ -1,0 +1,183 @@
+// Package repl is the interactive prompt: a calculator, a model that is built piece by piece, and
+// expressions over its draws. It decides where each line belongs, and package mcl evaluates it.
+package repl
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math/rand/v2"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/lang"
+)
+
+// A Host lends the REPL what the mcl command has: its output, its files and its commands.
+type Host interface {
+	Print(result string) error
+	Note(text string)
+	Report(err error)
+	Literal(mcl.Array) string
+	ReadFile(name string) (string, error)
+	// Bind reads the job's data.
+	Bind(ctx context.Context, job *Job) (*mcl.Problem, error)
+	// WriteFile refuses to replace any of the inputs.
+	WriteFile(name, text string, inputs ...string) error
+	// Run runs a command line, without the model's name, on the job's model. Help needs no job.
+	Run(ctx context.Context, words []string, job *Job) error
+	// Complete lists what may follow the words of a command line, or nil if it may be a file.
+	Complete(words []string, prefix string) []string
+}
+
+// A Job is a model for a command to work on, with what has come of it.
+type Job struct {
+	Model  *mcl.Model
+	Source string
+	Files  []string
+	// Seed is for a command that is given none, by a flag or by the infer block.
+	Seed      uint64
+	Problem   *mcl.Problem
+	Posterior *mcl.Posterior
+	// Settings are the lines of an infer block that make mcl run repeat the command, if it sampled or fitted.
+	Settings []string
+}
+
+// A Session is the state of one REPL.
+type Session struct {
+	host       Host
+	calculator *mcl.Session
+	seeds      *rand.Rand
+	state
+	earlier  *state   // for undo
+	settings []string // of the last sample or fit
+	seesData bool     // the calculator has the data of the draft as it is now
+	width    int      // of the terminal
+}
+
+type state struct {
+	draft
+	sampled *sampled // nil unless there are draws of the draft
+}
+
+// New returns an empty session. The seed decides its draws, and the seeds of its commands.
+func New(host Host, seed uint64) *Session {
+	return &Session{host: host, calculator: mcl.NewSession(seed), seeds: rand.New(rand.NewPCG(seed, 0x7265706c)), width: 80}
+}
+
+const (
+	prompt         = "mcl> "
+	continuePrompt = "...> "
+	inputName      = "input"
+)
+
+var (
+	errQuit      = errors.New("quit")
+	errAbandoned = errors.New("the line was abandoned")
+)
+
+// loop runs each entry that readLine yields, and hands its error to failed, which says whether to go on.
+func (s *Session) loop(readLine func(prompt string) (string, error), failed func(error) bool) error {
+	for entry := ""; ; {
+		shown := prompt
+		if entry != "" {
+			shown = continuePrompt
+		}
+		line, readErr := readLine(shown)
+		switch {
+		case errors.Is(readErr, errAbandoned):
+			entry = ""
+			continue
+		case readErr == io.EOF && entry == "":
+			return nil
+		case readErr != nil && readErr != io.EOF:
+			return readErr
+		}
+		entry += line
+		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+		err := s.Enter(ctx, entry)
+		if err != nil && ctx.Err() != nil {
+			err = context.Canceled
+		}
+		stop()
+		switch {
+		case errors.Is(err, lang.ErrIncomplete) && readErr == nil:
+			entry += "\n"
+			continue
+		case errors.Is(err, errQuit), err != nil && !failed(err):
+			return nil
+		}
+		entry = ""
+	}
+}
+
+// Enter runs one entry. If its error matches [lang.ErrIncomplete], it has done nothing and needs more lines.
+func (s *Session) Enter(ctx context.Context, entry string) error {
+	word, rest := firstWord(entry)
+	if c, ok := commandCalled(word); ok && !continuesExpression(rest) {
+		return c.run(s, ctx, word, strings.TrimSpace(rest))
+	}
+	if b := block(slices.Index(blockNames(), word)); b != noBlock {
+		if after := strings.TrimSpace(rest); strings.HasPrefix(after, "{") || strings.HasPrefix(after, `"`) {
+			return s.enterBlocks(ctx, entry)
+		} else if after != "" && !continuesExpression(rest) {
+			return s.enterStatements(ctx, after, b)
+		}
+	}
+	// In a file such a line would go on from the one above, which here has been run.
+	if trimmed := strings.TrimLeft(entry, " \t"); trimmed != entry && (strings.HasPrefix(trimmed, "+ ") || strings.HasPrefix(trimmed, "- ")) {
+		return errors.New("the line above has been run already: to continue a line, end it with the operator")
+	}
+	return s.enterStatements(ctx, entry, noBlock)
+}
+
+func isNameRune(r rune) bool {
+	return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
+}
+
+func firstWord(text string) (word, rest string) {
+	text = strings.TrimSpace(text)
+	rest = strings.TrimLeftFunc(text, isNameRune)
+	return text[:len(text)-len(rest)], rest
+}
+
+// continuesExpression reports whether what follows a word shows it to be a variable or a function, as in fit = 2.
+func continuesExpression(rest string) bool {
+	fields := strings.Fields(rest)
+	return len(fields) > 0 && (!unicode.IsSpace(rune(rest[0])) || fields[0][0] == '=' || strings.Trim(fields[0], "~:+-*/%@^<>!=") == "")
+}
+
+// enterStatements runs statements in the given block of the model, or else each where it belongs.
+func (s *Session) enterStatements(ctx context.Context, text string, in block) error {
+	script, err := lang.ParseScript(inputName, text)
+	if err != nil {
+		return err
+	}
+	if err := s.defineFunctions(ctx, script.Funcs); err != nil {
+		return err
+	}
+	for i, stmt := range script.Body {
+		comment, b := "", in
+		if i == len(script.Body)-1 && script.Funcs == nil {
+			comment, _ = comments(text[stmt.Where().End:])
+		}
+		if b == noBlock {
+			if b, err = s.place(stmt); err != nil {
+				return err
+			}
+		}
+		if b == noBlock {
+			err = s.calculate(ctx, stmt)
+		} else {
+			err = s.add(ctx, stmt, comment, b)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,41 @@
+package mcl
+
+import (
+	"context"
+	"math/rand/v2"
+
+	"github.com/mcl-lang/mcl/model"
+)
+
+// A Session is a calculator that remembers: each script sees the variables and functions that
+// earlier ones left, and none is run twice. It serves one goroutine.
+type Session struct{ session *model.Session }
+
+// NewSession returns an empty session. The seed decides its random draws.
+func NewSession(seed uint64) *Session {
+	return &Session{model.NewSession(*rand.NewPCG(seed, 0x6d636c))}
+}
+
+// Eval runs statements and function definitions, and returns the value of the last statement
+// if that is an expression. The name is what errors call the text. After an error the session
+// is as it was, down to its random numbers.
+func (s *Session) Eval(ctx context.Context, name, text string) (*Array, error) {
+	return s.session.Eval(ctx, name, text)
+}
+
+// See lets scripts read the data of a problem, or of none if it is nil. Their own variables hide it.
+func (s *Session) See(p *Problem) {
+	if p == nil {
+		p = &Problem{}
+	}
+	s.session.See(p.problem)
+}
+
+// Names lists the variables that scripts have assigned, the oldest first.
+func (s *Session) Names() []string { return s.session.Names() }
+
+// Has reports whether a script has assigned the variable.
+func (s *Session) Has(name string) bool { return s.session.Has(name) }
+
+// Forget removes the variable and the function of that name.
+func (s *Session) Forget(name string) { s.session.Forget(name) }

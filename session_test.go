@@ -1,0 +1,37 @@
+package mcl_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/mcl-lang/mcl"
+)
+
+func TestAnErrorLeavesASessionAsItWas(t *testing.T) {
+	run := func(s *mcl.Session, text string) []float64 {
+		value, err := s.Eval(t.Context(), "test", text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value.Values
+	}
+	troubled, calm := mcl.NewSession(1), mcl.NewSession(1)
+	for _, s := range []*mcl.Session{troubled, calm} {
+		run(s, "x = [1, 2, 3]; x[2] = 5; fn f(a) = 2 * a; g = f; 0")
+	}
+	for _, text := range []string{
+		"x[1] = 9; y = draw(normal(0, 1)); fn f(a) = 0; x[4]",
+		"for i in 1:4 { x[i] += f(i) }",
+		"x = 0; nowhere",
+	} {
+		if _, err := troubled.Eval(t.Context(), "test", text); err == nil {
+			t.Fatalf("%s does not fail", text)
+		}
+	}
+	if got := run(troubled, "f(x) + g(x)"); !slices.Equal(got, []float64{4, 20, 12}) || troubled.Has("y") {
+		t.Errorf("4 * x is %v, and the names are %v", got, troubled.Names())
+	}
+	if a, b := run(troubled, "draw(normal(0, 1))"), run(calm, "draw(normal(0, 1))"); a[0] != b[0] {
+		t.Errorf("the next draw is %v, and without the errors %v", a, b)
+	}
+}
