@@ -3,6 +3,8 @@ package ad
 import (
 	"slices"
 	"sync"
+
+	"github.com/mcl-lang/mcl/internal/vec"
 )
 
 // ODEOptions says where a solution starts and how accurate it must be.
@@ -98,6 +100,33 @@ func pullODE(n, bar *node) []*node {
 		adjoints, offset = append(adjoints, sliced(total, offset, p.size)), offset+p.size
 	}
 	return adjoints
+}
+
+// MovesJump reports whether the inputs can move the time at which the slope of an ODE
+// in v jumps. Sensitivities jump there too, which the gradient by those inputs leaves out.
+func (v Value) MovesJump(inputs ...Value) bool {
+	list := order(v.node)
+	if !slices.ContainsFunc(list, func(n *node) bool { return n.kind == ode }) {
+		return false
+	}
+	moved := dependents(list, nodesOf(inputs))
+	return slices.ContainsFunc(list, func(n *node) bool {
+		if n.kind != ode || !moved[n] {
+			return false
+		}
+		s := n.system.original()
+		sources := []*node{s.y}
+		for i, param := range s.params {
+			if moved[n.args[1+i]] {
+				sources = append(sources, param)
+			}
+		}
+		body := order(s.slope)
+		timed, moving := dependents(body, []*node{s.t, s.y}), dependents(body, sources)
+		return slices.ContainsFunc(body, func(n *node) bool {
+			return timed[n] && moving[n] && slices.ContainsFunc([]vec.Op{vec.Less, vec.LessEqual, vec.Floor}, n.isOp)
+		})
+	})
 }
 
 // solveOnce reads each solution from the one with its sensitivities, where a graph has both.

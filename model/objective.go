@@ -52,6 +52,9 @@ func (p *Problem) NewObjective(withPrior bool, threads int) (o *Objective, err e
 	}
 	o = &Objective{space: s, x: s.inputs[0]}
 	o.terms = slices.DeleteFunc(slices.Clone(s.problem.terms), func(t *term) bool { return !t.likelihood && !withPrior })
+	if err := s.problem.checkGradients(o.terms); err != nil {
+		return nil, err
+	}
 	o.build(threads)
 	o.mapValues()
 	o.findResiduals()

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"sort"
 
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/lang"
@@ -78,10 +79,36 @@ type Density struct {
 	Gradient []Array
 }
 
+// checkGradients refuses terms whose gradient would be wrong. Samplers need
+// no such check, since their Metropolis test reads the density alone.
+func (p *Problem) checkGradients(terms []*term) error {
+	var inputs []ad.Value
+	for _, param := range p.parameters {
+		if !param.set.Discrete {
+			inputs = append(inputs, param.value)
+		}
+	}
+	// One walk of the whole graph settles the usual case, however many terms share it.
+	var values []ad.Value
+	for _, t := range terms {
+		values = append(values, t.value.Flat())
+	}
+	moves := func(count int) bool { return ad.Concat(values[:count]...).MovesJump(inputs...) }
+	if !moves(len(terms)) {
+		return nil
+	}
+	first := terms[sort.Search(len(terms), func(i int) bool { return moves(i + 1) })]
+	return lang.Errorf(first.at, "there is no gradient for this: it reads an ode whose slope may jump at a time that depends on parameters").
+		WithHelp("%s; or use mcl sample, which stays exact", stdlib.JumpHelp)
+}
+
 // DensityAt evaluates the model as it is written, with no Jacobian. The point must give every parameter.
 func (p *Problem) DensityAt(point map[string]Array) (d Density, err error) {
 	defer limited(nil, &err)
 	if err := p.checkNormalised(true); err != nil {
+		return d, err
+	}
+	if err := p.checkGradients(p.terms); err != nil {
 		return d, err
 	}
 	values, err := p.pointValues(point)

@@ -43,6 +43,9 @@ func (c *call) apply(first ...ad.Value) (ad.Value, error) {
 	return result.Array, err
 }
 
+// JumpHelp says how to rewrite an ode that has no gradient because its slope jumps at an unknown time.
+const JumpHelp = "smooth a step such as t > lag to sigmoid((t - lag) / width), and write a mere bend with max or min"
+
 func defineGrad(c *call) (ad.Value, error) {
 	x := c.array("x").In(c.Loop)
 	// A fresh input keeps x apart from whatever else depends on the same parameters.
@@ -57,6 +60,8 @@ func defineGrad(c *call) (ad.Value, error) {
 		return ad.Value{}, ErrVaries
 	case input.Size() == 0:
 		return x, nil
+	case y.MovesJump(input):
+		return ad.Value{}, errorf(Whole, "grad cannot differentiate an ode whose slope may jump at a time that depends on x").withHelp("%s", JumpHelp)
 	}
 	gradient := ad.Substitute(ad.Gradient(y, input), []ad.Value{input}, []ad.Value{x})[0]
 	return gradient.Split(c.Loop, x.Shape()...), nil
