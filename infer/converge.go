@@ -89,8 +89,14 @@ func (a *attempt) reach(planned int) bool {
 
 func (a *attempt) summarise() {
 	a.summary = posterior.Glance(a.ctx, a.draws(), a.Threads)
-	if a.unjudged = a.summary == nil; a.turns != nil && !a.unjudged {
-		allowForDependence(a.draws(), a.summary)
+	if a.unjudged = a.summary == nil; a.unjudged {
+		return
+	}
+	if k, ok := a.chains[0].kernel.(*langevin); ok && k.duration == 0 {
+		allowForMomentum(a.draws(), a.summary)
+	}
+	if a.turns != nil {
+		allowForWalkers(a.draws(), a.summary)
 	}
 }
 

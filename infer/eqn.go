@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/mcl-lang/mcl/internal/vec"
-	"github.com/mcl-lang/mcl/posterior"
 )
 
 // turns makes Langevin chains the walkers of the ensemble quasi-Newton method (Leimkuhler,
@@ -118,24 +117,4 @@ func (r *run) tuneEQN() {
 	r.installTunedLangevin()
 	r.takeTurns(0.25*min(1, float64(r.Chains)/2/float64(r.dim)), 8)
 	r.settleStep()
-}
-
-// allowForDependence lowers each ESS to what the series of the walkers' mean supports,
-// since walkers that steer each other are not independent chains.
-func allowForDependence(d *posterior.Draws, summary posterior.Summary) {
-	means := make([]float64, len(d.Chains[0]))
-	for _, rows := range d.Chains {
-		for i, x := range rows {
-			means[i] += x / float64(len(d.Chains))
-		}
-	}
-	ensemble := posterior.Draws{Names: d.Names, Chains: [][]float64{means}}
-	for i := range summary {
-		v := &summary[i]
-		// One series gives a noisy time, so only an excess beyond its standard error counts (Sokal 1997).
-		tau := ensemble.Variable(i).IAT
-		if ratio := tau / (1 + math.Sqrt(20*max(tau, 1)/float64(d.Len()))) / v.IAT; ratio > 1 {
-			v.IAT, v.MCSEMean, v.ESSBulk, v.ESSTail = v.IAT*ratio, v.MCSEMean*math.Sqrt(ratio), v.ESSBulk/ratio, v.ESSTail/ratio
-		}
-	}
 }

@@ -1,0 +1,55 @@
+package infer
+
+import (
+	"math"
+
+	"github.com/mcl-lang/mcl/posterior"
+)
+
+// The usual ESS takes the chains to be independent and reversible. Here it is lowered for those that are not.
+
+// lengthen raises a variable's autocorrelation time to tau, if that is longer by more than its relative error.
+func lengthen(v *posterior.Variable, tau, relativeError float64) {
+	if ratio := tau / (1 + relativeError) / v.IAT; ratio > 1 {
+		v.IAT, v.MCSEMean, v.ESSBulk, v.ESSTail = v.IAT*ratio, v.MCSEMean*math.Sqrt(ratio), v.ESSBulk/ratio, v.ESSTail/ratio
+	}
+}
+
+// allowForWalkers goes by the series of the walkers' mean, since they steer each other.
+func allowForWalkers(d *posterior.Draws, summary posterior.Summary) {
+	means := make([]float64, len(d.Chains[0]))
+	for _, rows := range d.Chains {
+		for i, x := range rows {
+			means[i] += x / float64(len(d.Chains))
+		}
+	}
+	ensemble := posterior.Draws{Names: d.Names, Chains: [][]float64{means}}
+	for i := range summary {
+		// One series gives a noisy time (Sokal 1997).
+		tau := ensemble.Variable(i).IAT
+		lengthen(&summary[i], tau, math.Sqrt(20*max(tau, 1)/float64(d.Len())))
+	}
+}
+
+// allowForMomentum goes by the means of long batches. A momentum that lives on makes
+// autocorrelations dip to 0 and come back, and Geyer's sum stops at the first dip.
+func allowForMomentum(d *posterior.Draws, summary posterior.Summary) {
+	for i := range summary {
+		v := &summary[i]
+		if !(v.IAT > 0 && 40*v.IAT < float64(d.Len())) {
+			continue
+		}
+		length := int(40 * max(v.IAT, 1))
+		var squares, batches float64
+		for chain := range d.Chains {
+			for first := 0; first+length <= d.Len(); first += length {
+				var sum float64
+				for k := range length {
+					sum += (d.Row(chain, first+k)[i] - v.Mean) / v.SD
+				}
+				squares, batches = squares+sum*sum/float64(length), batches+1
+			}
+		}
+		lengthen(v, squares/batches, math.Sqrt(2/batches))
+	}
+}
