@@ -29,18 +29,24 @@ func (r *run) tuneAuto() {
 }
 
 // tunePath sets the target acceptance and the step for trajectories that are accepted or rejected
-// whole, and returns their path. Where gradients are cheap it pays to reject less, and keep fewer draws.
+// whole, and returns their path. Where gradients are cheap it pays to reject less, and where
+// draws are large to thin them, so that fewer are needed.
 func (r *run) tunePath() (best path) {
 	g, nutsStep, nutsTarget := r.geometry(), r.chains[0].step, r.target
-	targets, least := []float64{0.88, 0.94, 0.98}, math.Inf(1)
+	targets, thins, least := []float64{0.88, 0.94, 0.98}, []int{r.Thin}, math.Inf(1)
 	if r.TargetAccept > 0 {
 		targets = []float64{r.TargetAccept}
 	}
+	if r.autoThin && r.Draws == 0 && len(r.Names) > 4*watched {
+		thins = []int{1, 2, 3}
+	}
 	for _, target := range targets {
 		step := 1.15 * nutsStep * math.Sqrt((1-target)/(1-nutsTarget))
-		if p := r.planPath(max(g.width, g.nutsTime/6), step, target); p.work < least {
-			best, least, r.target, r.expected = p.path, p.work, target, p.draws
-			r.setStep(min(step, r.chains[0].longestStep()))
+		for _, thin := range thins {
+			if p := r.planPath(max(g.width, g.nutsTime/6), step, target, thin); p.work < least {
+				best, least, r.target, r.expected, r.Thin = p.path, p.work, target, p.draws, thin
+				r.setStep(min(step, r.chains[0].longestStep()))
+			}
 		}
 	}
 	return best
@@ -103,10 +109,10 @@ type plan struct {
 // standard deviations from 1 to width. A trajectory turns such a normal through an angle,
 // whose cosine is the autocorrelation. Past a quarter turn that helps the ESS of
 // means, and hurts that of squares, which R-hat also tests.
-func (r *run) planPath(width, step, acceptance float64) plan {
+func (r *run) planPath(width, step, acceptance float64, thin int) plan {
 	goal, drawCost, best := r.goal(), r.drawCost(), plan{work: math.Inf(1)}
 	time := func(correlation float64) float64 {
-		rho := 1 - acceptance + acceptance*correlation
+		rho := math.Pow(1-acceptance+acceptance*correlation, float64(thin))
 		return (1 + rho) / (1 - rho)
 	}
 	for _, jitter := range []float64{0.2, 0.5, 0.9} {
@@ -117,7 +123,7 @@ func (r *run) planPath(width, step, acceptance float64) plan {
 				ofMeans, ofSquares := time(math.Cos(angle)*sinc(jitter*angle)), time((1+math.Cos(2*angle)*sinc(2*jitter*angle))/2)
 				needed = max(needed, goal.BulkESS*ofMeans/float64(r.Chains), r.drawsForRHat(goal, max(ofMeans, ofSquares)))
 			}
-			if work := needed * (duration/step + drawCost); work < best.work {
+			if work := needed * (float64(thin)*duration/step + drawCost); work < best.work {
 				best = plan{path{duration, jitter}, int(min(needed, 1e9)), work}
 			}
 		}
