@@ -39,6 +39,9 @@ func Sample(ctx context.Context, newTarget func() Target, options Options) (*Res
 		e.workers = append(e.workers, newWorker(newTarget()))
 	}
 	for i := range options.Chains {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		c := &chain{dim: e.dim, source: source(options.Seed, i+1), kernel: &nuts{}}
 		c.rng = rand.New(c.source)
 		c.at, c.dynamics = c.newPoint(), dynamics{step: cmp.Or(options.Step, 0.3), maxDepth: maxDepth}
@@ -93,7 +96,7 @@ func (r *run) preparePromptly() error {
 		}
 	}
 	_, err := await.Result(r.ctx, func() (any, error) { return nil, r.prepare() })
-	if err != nil {
+	if err = cmp.Or(r.ctx.Err(), err); err != nil {
 		reporting.Lock()
 	}
 	return err
