@@ -22,6 +22,10 @@ func (s *Session) calculate(ctx context.Context, stmt lang.Stmt) error {
 	}
 	if _, reads := s.modelNeeds(); overlap(p.assigns, reads) {
 		s.outdate()
+	} else if s.earlier != nil {
+		if _, reads := s.earlier.modelNeeds(); overlap(p.assigns, reads) {
+			s.earlier.sampled = nil
+		}
 	}
 	const most, few = 1000, 10
 	switch {

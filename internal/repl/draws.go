@@ -63,7 +63,7 @@ func (s *Session) delegate(ctx context.Context, words []string) error {
 func (s *Session) completeDraws(ctx context.Context) (*mcl.Posterior, error) {
 	draws := s.sampled.Posterior.Draws
 	for _, p := range s.sampled.derived {
-		if s.homes()[p.name] == dataBlock || strings.HasPrefix(p.name, "_") {
+		if home := s.homes()[p.name]; home == dataBlock || home == likelihoodBlock || strings.HasPrefix(p.name, "_") {
 			continue
 		}
 		more, err := s.overDraws(ctx, piece{code: p.name, reads: []string{p.name}})
@@ -103,11 +103,11 @@ func (s *Session) overDraws(ctx context.Context, p piece) (*mcl.Posterior, error
 	if run == nil {
 		return nil, lang.Errorf(nil, "%s depends on the parameters, and there are no draws of them", p.code).WithHelp("type sample")
 	}
-	pieces, wanted := []piece{p}, slices.Clone(p.reads)
+	pieces := []piece{p}
 	for _, earlier := range slices.Backward(run.derived) {
 		// Every random value is drawn, so that each has the same numbers in any expression.
-		if _, reads := s.needs(piece{reads: wanted, calls: p.calls}); slices.Contains(reads, earlier.name) || slices.Contains(earlier.calls, "draw") {
-			pieces, wanted = append(pieces, earlier), append(wanted, earlier.reads...)
+		if _, reads := s.needs(pieces...); slices.Contains(reads, earlier.name) || earlier.subject != "" || slices.Contains(earlier.calls, "draw") {
+			pieces = append(pieces, earlier)
 		}
 	}
 	slices.Reverse(pieces)
@@ -170,6 +170,9 @@ func (s *Session) summarise(ctx context.Context, p piece, condition bool) error 
 // sketch draws a histogram or a trace in the terminal: of each element over the draws, or else of an array.
 func (s *Session) sketch(ctx context.Context, kind, expression string) error {
 	const rows, most = 8, 16
+	if expression == "" {
+		return fmt.Errorf("expected %s EXPR", kind)
+	}
 	e, err := lang.ParseExpr(inputName, expression)
 	if err != nil {
 		return err

@@ -44,8 +44,12 @@ func (s *Session) check(ctx context.Context, next draft, edited block) error {
 	if _, err := s.job(ctx, next.upTo(edited)); err != nil {
 		return err
 	}
-	s.host.Note("the model needs a further change: " + whole.Error())
+	s.noteFault(whole)
 	return nil
+}
+
+func (s *Session) noteFault(err error) {
+	s.host.Note("the model needs a further change:\n" + err.Error())
 }
 
 // adopt makes next the model, with any draws that still hold for it, in a way that undo can take back.
@@ -80,14 +84,17 @@ func (s *Session) add(ctx context.Context, stmt lang.Stmt, comment string, b blo
 	next, replaced := s.draft, false
 	p := next.take(stmt, b, "")
 	p.beside = comment
+	if b == dataBlock {
+		p = s.withDefault(ctx, p)
+	}
 	next.blocks[b], replaced = put(next.blocks[b], p)
 	if err := s.check(ctx, next, b); err != nil {
 		return err
 	}
 	// The draws stay good if the statement only adds a name, or says how to sample.
 	kept := s.sampled
-	if _, assigns := stmt.(*lang.Assign); kept != nil && assigns && p.name != "" && !replaced && b <= predictBlock && !s.calculator.Has(p.name) {
-		kept = new(*kept)
+	if kept != nil && !replaced && s.isDerived(p, b) {
+		kept, p.name = new(*kept), p.defines[0]
 		kept.derived = append(slices.Clip(kept.derived), p)
 	} else if b != inferBlock {
 		kept = nil
@@ -104,6 +111,25 @@ func (s *Session) add(ctx context.Context, stmt lang.Stmt, comment string, b blo
 	return nil
 }
 
+// withDefault gives a declaration of data the calculator's value of that name, if no file could hold one.
+func (s *Session) withDefault(ctx context.Context, p piece) piece {
+	if p.bare && s.files == nil {
+		if assignment, err := s.constants(ctx, []string{p.name}, nil); err == nil && assignment != "" {
+			p.code += strings.TrimSuffix(assignment[len(p.name):], "\n")
+		}
+	}
+	return p
+}
+
+// isDerived reports whether a piece only gives a new name a value that follows from the draws.
+func (s *Session) isDerived(p piece, b block) bool {
+	if len(p.defines) != 1 || b > predictBlock || deepestOf(s.homes(), p.defines) != noBlock || s.calculator.Has(p.defines[0]) {
+		return false
+	}
+	computed := p.name != "" && p.typed == ""
+	return computed || b == predictBlock && p.subject == p.defines[0]
+}
+
 // enterBlocks replaces whole blocks.
 func (s *Session) enterBlocks(ctx context.Context, text string) error {
 	file, err := lang.Parse(inputName, text)
@@ -112,6 +138,11 @@ func (s *Session) enterBlocks(ctx context.Context, text string) error {
 	}
 	entered, given := readDraft(file, "")
 	next := s.draft
+	for i, p := range entered.blocks[dataBlock] {
+		if entered.files == nil {
+			entered.blocks[dataBlock][i] = s.withDefault(ctx, p)
+		}
+	}
 	for _, b := range given {
 		next.blocks[b], next.heads[b] = entered.blocks[b], entered.heads[b]
 	}
@@ -130,6 +161,11 @@ func (s *Session) enterBlocks(ctx context.Context, text string) error {
 			kept = s.sampled
 		}
 	}
+	for _, b := range given {
+		if s.blocks[b] != nil {
+			s.host.Note(fmt.Sprintf("replaced the %s block", b))
+		}
+	}
 	s.adopt(next, kept)
 	return nil
 }
@@ -140,7 +176,7 @@ func (s *Session) Load(_ context.Context, files []string) error {
 	for _, name := range files {
 		if !strings.EqualFold(filepath.Ext(name), ".mcl") {
 			if _, err := os.Stat(name); err != nil {
-				return err
+				return fmt.Errorf("cannot read %s: %w", name, errors.Unwrap(err))
 			}
 			data = append(data, filepath.Clean(name))
 			continue
@@ -196,7 +232,7 @@ func (s *Session) save(ctx context.Context, files []string) error {
 		return err
 	}
 	if _, err := mcl.Compile(files[0], source); err != nil {
-		s.host.Note("the saved model needs a further change: " + err.Error())
+		s.noteFault(err)
 	}
 	return s.host.WriteFile(files[0], source, s.files...)
 }
@@ -230,7 +266,7 @@ func (s *Session) drop(ctx context.Context, names []string) error {
 	}
 	s.adopt(next, nil)
 	if _, err := s.job(ctx, next); err != nil {
-		s.host.Note("the model needs a further change: " + err.Error())
+		s.noteFault(err)
 	}
 	return nil
 }

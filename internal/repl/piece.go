@@ -14,10 +14,12 @@ type piece struct {
 
 	name     string // what it declares, or gives a whole new value to
 	typed    string // the name and type of a declaration
+	bare     bool   // it is a declaration and nothing more
 	subject  string // what is on the left of its first ~
 	part     string // that left side, if it is only some elements
 	defines  []string
 	assigns  []string
+	affects  []string // variables from outside it that it updates, or gives a distribution
 	reads    []string // variables from outside it
 	calls    []string
 	standing bool // a function that belongs to the model even if nothing calls it
@@ -34,7 +36,7 @@ func newPiece(node lang.Node, in block) piece {
 		}
 	case *lang.Declare:
 		p.name, p.typed, p.defines = s.Name.Name, s.Name.Name+": "+s.Type.Text(), []string{s.Name.Name}
-		if s.Dist != nil {
+		if p.bare = s.Dist == nil && s.From == nil && s.Default == nil; s.Dist != nil {
 			p.subject = p.name
 		}
 		if in == dataBlock {
@@ -52,7 +54,8 @@ func newPiece(node lang.Node, in block) piece {
 			p.defines = []string{p.subject}
 		}
 	}
-	p.reads = slices.DeleteFunc(p.reads, func(name string) bool { return slices.Contains(local, name) })
+	isLocal := func(name string) bool { return slices.Contains(local, name) }
+	p.reads, p.affects = slices.DeleteFunc(p.reads, isLocal), slices.DeleteFunc(p.affects, isLocal)
 	return p
 }
 
@@ -73,10 +76,10 @@ func (p *piece) scan(node lang.Node) (local []string) {
 			if p.assigns = append(p.assigns, n.Name.Name); n.Op == "" && n.Indices == nil {
 				local = append(local, n.Name.Name)
 			} else {
-				p.reads = append(p.reads, n.Name.Name)
+				p.reads, p.affects = append(p.reads, n.Name.Name), append(p.affects, n.Name.Name)
 			}
 		case *lang.Tilde:
-			if p.subject == "" {
+			if p.affects = append(p.affects, firstName(n.Left)); p.subject == "" {
 				p.subject = firstName(n.Left)
 				if _, indexed := n.Left.(*lang.Index); indexed {
 					p.part = strings.Join(strings.Fields(n.Left.Where().Text()), "")
@@ -116,9 +119,10 @@ func sizesOf(t *lang.Type) (names []string) {
 // replaces reports whether p says anew what old said.
 func (p piece) replaces(old piece) bool {
 	switch {
+	case slices.ContainsFunc(old.affects, func(name string) bool { return name != p.name && !slices.Contains(p.affects, name) }):
+		return false // old is a loop that does more than p
 	case p.name != "":
-		bare := p.typed != "" && p.subject == "" // a new type leaves a separate prior alone
-		return old.name == p.name || old.subject == p.name && !bare
+		return old.name == p.name || old.subject == p.name && !p.bare // a new type leaves a separate prior alone
 	case p.subject == "":
 		return false
 	case p.part != "":

@@ -82,37 +82,57 @@ var (
 
 // loop runs each entry that readLine yields, and hands its error to failed, which says whether to go on.
 func (s *Session) loop(readLine func(prompt string) (string, error), failed func(error) bool) error {
-	for entry := ""; ; {
+	var entry strings.Builder
+	for closer := ""; ; {
 		shown := prompt
-		if entry != "" {
+		if entry.Len() > 0 {
 			shown = continuePrompt
 		}
 		line, readErr := readLine(shown)
 		switch {
 		case errors.Is(readErr, errAbandoned):
-			entry = ""
+			entry.Reset()
 			continue
-		case readErr == io.EOF && entry == "":
+		case readErr == io.EOF && entry.Len() == 0:
 			return nil
 		case readErr != nil && readErr != io.EOF:
 			return readErr
 		}
-		entry += line
-		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-		err := s.Enter(ctx, entry)
-		if err != nil && ctx.Err() != nil {
-			err = context.Canceled
+		entry.WriteString(line)
+		// A long entry is parsed again only by a line that could end it.
+		const long = 4096
+		err := lang.ErrIncomplete
+		if entry.Len()-len(line) < long || entry.Len() > lang.MaxSourceSize || readErr != nil || strings.Contains(line, closer) {
+			err = s.enterInterruptibly(entry.String())
+			closer = awaited(err)
 		}
-		stop()
 		switch {
 		case errors.Is(err, lang.ErrIncomplete) && readErr == nil:
-			entry += "\n"
-			continue
+			entry.WriteString("\n")
 		case errors.Is(err, errQuit), err != nil && !failed(err):
 			return nil
+		default:
+			entry.Reset()
 		}
-		entry = ""
 	}
+}
+
+// awaited returns the bracket that an error says is missing, if any.
+func awaited(err error) string {
+	if fault, ok := errors.AsType[*lang.Error](err); ok {
+		return map[string]string{"(": ")", "[": "]", "{": "}"}[fault.Span.Text()]
+	}
+	return ""
+}
+
+func (s *Session) enterInterruptibly(entry string) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	err := s.Enter(ctx, entry)
+	if err != nil && ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return err
 }
 
 // Enter runs one entry. If its error matches [lang.ErrIncomplete], it has done nothing and needs more lines.
