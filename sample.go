@@ -128,6 +128,9 @@ func (p *Problem) Sample(ctx context.Context, options SampleOptions) (*Posterior
 }
 
 func (p *Problem) sample(ctx context.Context, options SampleOptions) (*Posterior, error) {
+	if err := p.problem.CheckShown(); err != nil {
+		return nil, err
+	}
 	o, reason := options.over(p.model.defaults), ""
 	switch {
 	case !slices.Contains(Samplers(), o.Method):
@@ -158,6 +161,7 @@ func (p *Problem) sampleChains(ctx context.Context, options SampleOptions) (*Pos
 		space, err := newSpace()
 		if err == nil {
 			space.Bytes() // compiles it
+			o.Names, o.MayJump, o.Identify = space.Names(), p.problem.MayJump(), p.problem.Identify
 		}
 		return space, err
 	})
@@ -172,7 +176,6 @@ func (p *Problem) sampleChains(ctx context.Context, options SampleOptions) (*Pos
 	if err != nil {
 		return nil, err
 	}
-	o.Names, o.MayJump, o.Identify = space.Names(), p.problem.MayJump(), p.problem.Identify
 	if o.Threads, err = threadsWithin(o.MaxBytes, space.Bytes(), o.Threads); err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package model
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/mcl-lang/mcl/lang"
 )
@@ -26,16 +27,37 @@ func (p *Problem) checkSavedSize() error {
 	if total <= maxSaved {
 		return nil
 	}
-	var at lang.Node
-	if largest.parameter != nil {
-		at = largest.parameter.at
-	}
-	for _, block := range []*lang.Block{p.file.Prior, p.file.Predict} {
-		for _, s := range bodyOf(block) {
-			if at == nil && slices.Contains(definedBy(s), largest.name) {
-				at = s
-			}
+	return tooManySaved(p.definitionOf(largest), total)
+}
+
+// checkSavedNames refuses a name that a file of draws would take for one of the sampler's columns.
+func (p *Problem) checkSavedNames() error {
+	for _, s := range p.saved {
+		if strings.HasSuffix(s.name, "__") {
+			return lang.Errorf(p.definitionOf(s), "%s cannot be saved, since names that end in __ are kept for the sampler's columns", s.name).WithHelp("rename it")
 		}
 	}
-	return tooManySaved(at, total)
+	return nil
+}
+
+// CheckShown refuses a problem that has parameters, but no value that a run would show.
+func (p *Problem) CheckShown() error {
+	hidden := slices.IndexFunc(p.parameters, func(param *parameter) bool { return param.value.Size() > 0 })
+	if hidden < 0 || slices.ContainsFunc(p.saved, func(s saved) bool { return s.Array.Size() > 0 }) {
+		return nil
+	}
+	return lang.Errorf(p.parameters[hidden].at, "there would be nothing to show, since names that start with _ are not saved").
+		WithHelp("rename %s, or compute a value from it", p.parameters[hidden].name)
+}
+
+func (p *Problem) definitionOf(value saved) lang.Node {
+	if value.parameter != nil {
+		return value.parameter.at
+	}
+	for _, s := range slices.Concat(bodyOf(p.file.Prior), bodyOf(p.file.Predict)) {
+		if slices.Contains(definedBy(s), value.name) {
+			return s
+		}
+	}
+	return nil
 }

@@ -192,6 +192,9 @@ func (p *Problem) trace(t *tracer, imputations []*imputation) ([]*imputation, er
 		t.terms[i].value = value
 	}
 	p.effects, p.prior, p.last, p.imputations = t.effects, prior, predict, imputations
+	if err := p.checkSavedNames(); err != nil {
+		return nil, err
+	}
 	if err := p.checkSavedSize(); err != nil {
 		return nil, err
 	}
