@@ -143,3 +143,13 @@ func TestTextbookSGLD(t *testing.T) {
 		t.Errorf("the variance is %g, and the warnings are %q", sd*sd, post.Warnings)
 	}
 }
+
+func TestResampledDrawsAreWorthNoMoreThanTheirWeights(t *testing.T) {
+	const vague = "prior { x: real[3] ~ normal(0, 10) }; likelihood { [1, 2, 3] ~ normal(x, 0.6) }"
+	weighed, _ := sampleText(t.Context(), vague, mcl.SampleOptions{Method: "importance", Draws: 1000})
+	read, err := mcl.Summarize(t.Context(), weighed.Draws)
+	if !errors.Is(err, mcl.ErrUntrusted) {
+		t.Errorf("the error is %v, want the draws to be untrusted", err)
+	}
+	wantNear(t, "the ESS", variableOf(t, read, "x[1]").ESSBulk, variableOf(t, weighed, "x[1]").ESSBulk, 1e-6)
+}

@@ -69,7 +69,21 @@ func Summarize(ctx context.Context, d *Draws, threads int) (Summary, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	if worth := d.Column(WorthColumn); len(worth) > 0 {
+		summary.limitESS(floats.Sum(worth))
+	}
 	return summary, nil
+}
+
+// WorthColumn holds, for resampled draws, the number of independent draws that each row is worth.
+const WorthColumn = "worth__"
+
+// limitESS is for rows that repeat in a random order, which autocorrelations do not reveal.
+func (s Summary) limitESS(most float64) {
+	for i := range s {
+		v := &s[i]
+		v.ESSBulk, v.ESSTail, v.MCSEMean = min(v.ESSBulk, most), min(v.ESSTail, most), max(v.MCSEMean, v.SD/math.Sqrt(most))
+	}
 }
 
 // Variable describes the column with the given index in Names, exactly as Summarize would.

@@ -61,14 +61,12 @@ func (r *run) importance() (*Result, error) {
 	}
 	undefined := slices.DeleteFunc(slices.Clone(result.Summary), func(v posterior.Variable) bool { return !math.IsNaN(v.Q50) })
 	result.Faults = append(result.Faults, r.Goal.Faults(undefined)...)
-	// After resampling the weights are spent.
-	result.Draws.Names = r.Names
-	for i, rows := range result.Draws.Chains {
-		kept := rows[:0]
+	// After resampling the weights are spent, and their column says what each row is worth.
+	result.Draws.Names = append(slices.Clone(r.Names), posterior.WorthColumn)
+	for _, rows := range result.Draws.Chains {
 		for row := range slices.Chunk(rows, len(r.columns)) {
-			kept = append(kept, row[:len(r.Names)]...)
+			row[len(r.Names)] = weights.ESS / float64(length*len(result.Draws.Chains))
 		}
-		result.Draws.Chains[i] = kept
 	}
 	return result, nil
 }
