@@ -267,10 +267,14 @@ func (f *fitter) estimate(ctx context.Context) {
 		}
 	}
 	errs := f.standardErrors(f.Saved, len(f.SavedNames))
+	var notFinite []string
 	for i, value := range slices.Clone(f.Saved.At(onBounds)) {
 		e := Estimate{f.SavedNames[i], value, errs[i], value - z95*errs[i], value + z95*errs[i]}
 		element, isParameter := own[e.Name]
 		switch {
+		case math.IsNaN(value) || math.IsInf(value, 0):
+			e.SE, e.Lo, e.Hi = math.NaN(), math.NaN(), math.NaN()
+			notFinite = append(notFinite, e.Name)
 		case !(e.SE > 0):
 		case f.options.Profile && ctx.Err() == nil:
 			if e.Lo, e.Hi = f.extent(ctx, f.Saved.Element(i), z95*z95/2, e.SE); math.IsNaN(e.Lo) || math.IsNaN(e.Hi) {
@@ -280,6 +284,9 @@ func (f *fitter) estimate(ctx context.Context) {
 			e.Lo, e.Hi = max(e.Lo, element.Lo), min(e.Hi, element.Hi)
 		}
 		fit.Estimates = append(fit.Estimates, e)
+	}
+	if len(notFinite) > 0 {
+		fit.Warnings = append(fit.Warnings, "there is no finite estimate of "+listed(notFinite))
 	}
 	f.correlate()
 }

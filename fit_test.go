@@ -218,3 +218,10 @@ func TestPlan(t *testing.T) {
 		}
 	}
 }
+
+func TestUndefinedEstimatesHaveNoStandardError(t *testing.T) {
+	fit := must(problemOf(t, "prior { x: real; bad = log(-x) }; likelihood { 1 ~ normal(x, 1) }").Fit(t.Context(), mcl.FitOptions{}))
+	if e, _ := fit.Estimate("bad"); !math.IsNaN(e.SE) || !strings.Contains(strings.Join(fit.Warnings, "\n"), "no finite estimate of bad") {
+		t.Errorf("the estimate is %v, with the warnings %q", e, fit.Warnings)
+	}
+}
