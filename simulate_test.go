@@ -116,3 +116,12 @@ func BenchmarkSimulateRecurrence(b *testing.B) {
 		}
 	}
 }
+
+func TestSimulateSaysHowToRewrite(t *testing.T) {
+	for source, help := range map[string]string{
+		"data { y: real[3] }; prior { h: real[3]; h[1] ~ normal(0, 1); h[2:] ~ normal(h[:2], 1) }; likelihood { y ~ normal(h, 1) }": "as a loop",
+		"data { y = [1, 2] }; likelihood { y ~ normal(0, 1) }":                                                                      "declared with a type",
+	} {
+		wantError(t, errorOf(simulateText(t, source, 1)), help)
+	}
+}

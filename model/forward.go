@@ -77,7 +77,7 @@ func (p *Problem) newAncestry(draws, uniforms []ad.Value) (*ancestry, error) {
 		if i := slices.Index(drawn, false); len(waiting) == before && i >= 0 {
 			param := p.parameters[i]
 			return nil, lang.Errorf(param.at, "%s cannot be drawn: its ~ needs a value that has not been drawn yet, or is under a condition on parameters", param.name).
-				WithHelp("let each ~ read only what has had its own ~ above it")
+				WithHelp("let each ~ read only what has had its own ~ above it; write a recurrence as a loop")
 		}
 	}
 	return &ancestry{draws, uniforms}, nil

@@ -81,7 +81,7 @@ func (s *simulator) checkLikelihood() (err error) {
 
 func unsolvableError(e lang.Expr) error {
 	return lang.Errorf(e, "%s cannot be simulated, since it cannot be solved for the data", quoted(e)).
-		WithHelp("an outcome can be recovered from one use of it, under + - * / log log2 log10 log1p exp sqrt and logit")
+		WithHelp("an outcome must be declared with a type, as in y: real[N], and can be recovered from one use of it, under + - * / log log2 log10 log1p exp sqrt and logit")
 }
 
 // drawParameters returns a constant for each parameter.
@@ -143,7 +143,7 @@ func (s *simulator) drawFree(values []ad.Value) error {
 	}
 	drawn, err := free.priorDraws(s.ctx)
 	if placed := new(lang.Error); errors.As(err, &placed) {
-		return placed.WithHelp("give it a prior that can be drawn from, or fix its value with --set")
+		return placed.WithHelp("give it a prior that can be drawn from, with any recurrence written as a loop, or fix its value with --set")
 	} else if err != nil {
 		return err
 	}
