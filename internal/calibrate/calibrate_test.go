@@ -1,0 +1,90 @@
+package calibrate
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/mcl-lang/mcl"
+)
+
+func seeded(stream int) *rand.Rand { return rand.New(rand.NewPCG(1, uint64(stream))) }
+
+// The samplers are pooled, so only a gross fault in one of them shows here. The command judges each alone.
+func TestRanksAreUniform(t *testing.T) {
+	const sets = 5
+	for i, c := range Cases() {
+		t.Run(c.Name, func(t *testing.T) {
+			t.Parallel()
+			all, rng := &Ranks{Of: map[string][]float64{}}, seeded(i)
+			for _, method := range Samplers() {
+				r, err := c.Rank(t.Context(), mcl.SampleOptions{Method: method, Draws: 100}, sets, rng)
+				if err != nil {
+					t.Fatal(err)
+				}
+				for name, ranks := range r.Of {
+					all.Of[name] = append(all.Of[name], ranks...)
+				}
+			}
+			if name, p := all.Worst(); !all.Calibrated() || len(all.Of["fit"]) != sets*len(Samplers()) {
+				t.Errorf("%s has p = %.2g, and fit has %d ranks", name, p, len(all.Of["fit"]))
+			}
+		})
+	}
+}
+
+func TestADroppedJacobianIsCaught(t *testing.T) {
+	for fitted, want := range map[string]bool{"scale_by_hand": true, "scale_no_jacobian": false} {
+		r, err := Case{Name: "scale", Fitted: fitted}.Rank(t.Context(), mcl.SampleOptions{}, 150, seeded(0))
+		if err != nil {
+			t.Fatal(err)
+		}
+		name, p := r.Worst()
+		if t.Logf("%s: %s has p = %.2g", fitted, name, p); r.Calibrated() != want {
+			t.Errorf("%s: calibrated is %v, want %v", fitted, !want, want)
+		}
+	}
+}
+
+func TestUntrustedRunsAreCountedAndRanked(t *testing.T) {
+	r, err := Case{Name: "scale"}.Rank(t.Context(), mcl.SampleOptions{Method: "metropolis", Draws: 10}, 3, seeded(0))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r.Untrusted != 3 || len(r.Of["sigma"]) != 3 {
+		t.Errorf("%d runs are untrusted and %d ranked, want 3 of each", r.Untrusted, len(r.Of["sigma"]))
+	}
+}
+
+func TestStoppingOnESSLeavesErrorsCalibrated(t *testing.T) {
+	for i, k := range Knowns() {
+		if k.Model == "slow" {
+			continue
+		}
+		e, err := k.Measure(t.Context(), mcl.SampleOptions{}, 40, seeded(i))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if !e.Calibrated() {
+			t.Errorf("%s: z has mean %.2f and sd %.2f, and the intervals hold %.4f", k.Name, stat.Mean(e.Z, nil), stat.StdDev(e.Z, nil), stat.Mean(e.Mass, nil))
+		}
+	}
+}
+
+func TestUniformityHasItsNominalLevel(t *testing.T) {
+	const trials = 4000
+	rng, ranks, rejected := seeded(0), make([]float64, 200), 0.0
+	for range trials {
+		for i := range ranks {
+			ranks[i] = rng.Float64()
+		}
+		if uniformity(ranks) < 0.05 {
+			rejected++
+		}
+	}
+	if share := rejected / trials; math.Abs(share-0.05) > 0.012 {
+		t.Errorf("%.3f of uniform samples are rejected at 0.05", share)
+	}
+}

@@ -1,0 +1,42 @@
+package calibrate
+
+import (
+	"embed"
+
+	"github.com/mcl-lang/mcl"
+)
+
+//go:embed models
+var models embed.FS
+
+// Samplers lists the exact methods that run Markov chains.
+func Samplers() []string { return []string{"auto", "nuts", "hmc", "baoab", "eqn", "metropolis"} }
+
+// A Case is a model to calibrate on. Its predict block defines fit, a log likelihood.
+type Case struct {
+	// Name is that of the model which makes the data. Fitted names the one that is sampled, if it is another.
+	Name, Fitted string
+	// Hidden lists the elements of data vectors, counted from 1, that the sampler does not get.
+	Hidden map[string][]int
+}
+
+// Cases returns the models on which every sampler should be calibrated.
+func Cases() []Case {
+	return []Case{
+		{Name: "groups"},
+		{Name: "slopes"},
+		{Name: "matrices"},
+		{Name: "truncation"},
+		{Name: "missing", Hidden: map[string][]int{"x": {2, 5}, "y": {3}}},
+		{Name: "mixture"},
+		{Name: "gibbs"},
+	}
+}
+
+func compile(name string) (*mcl.Model, error) {
+	source, err := models.ReadFile("models/" + name + ".mcl")
+	if err != nil {
+		return nil, err
+	}
+	return mcl.Compile(name+".mcl", string(source))
+}
