@@ -108,6 +108,10 @@ func (p *Problem) checkGradient(ctx context.Context, seed uint64, init Source) (
 	target.Eval(wide, logp, grad)
 	level := math.Abs(logp[0])
 
+	shortest := 1e-11
+	if p.problem.CheckGradients() != nil {
+		shortest = 1e-4 // an ode's solver misses a smaller move of a jump, just as the gradient does
+	}
 	const most = 200 // coordinates, evenly spread
 	check.Coordinates = len(x)
 	for i := 0; i < len(x) && ctx.Err() == nil; i += 1 + len(x)/most {
@@ -119,7 +123,7 @@ func (p *Problem) checkGradient(ctx context.Context, seed uint64, init Source) (
 		}
 		// No one step suits every scale, so the best of several counts.
 		exact, least := grad[i*infer.Lanes], math.Inf(1)
-		for step := 1e-2; step > 1e-11 && least > 1e-7; step /= 10 {
+		for step := 1e-2; step > shortest && least > 1e-7; step /= 10 {
 			estimate := fd.Derivative(along, x[i], &fd.Settings{Formula: fd.Central, Step: step})
 			if miss := math.Abs(estimate-exact) / (math.Abs(exact) + 1e-11*(1+level)/step); miss < least {
 				least = miss

@@ -3,7 +3,6 @@ package mcl_test
 import (
 	"fmt"
 	"math"
-	"strings"
 	"testing"
 
 	"github.com/mcl-lang/mcl"
@@ -34,10 +33,19 @@ func TestGradientsThroughJumpsAreRightOrRefused(t *testing.T) {
 			wantNear(t, slope, density.Gradient[0].Values[0], want, 1e-3)
 			continue
 		}
-		for _, err := range []error{logpErr, gradErr, errorOf(problem.Fit(t.Context(), mcl.FitOptions{}))} {
-			if err == nil || !strings.Contains(err.Error(), "may jump") {
-				t.Errorf("%s gives the error %v, want one about its jump", slope, err)
-			}
+		for _, err := range []error{
+			logpErr, gradErr, errorOf(problem.Fit(t.Context(), mcl.FitOptions{})),
+			errorOf(problem.Sample(t.Context(), mcl.SampleOptions{Method: "sgld"})),
+			errorOf(problem.Sample(t.Context(), mcl.SampleOptions{Method: "baoab", Unadjusted: true})),
+		} {
+			wantError(t, err, "may jump")
 		}
+	}
+}
+
+func TestCheckSeesThatTheGradientMissesAJump(t *testing.T) {
+	problem := problemOf(t, "fn f(t, y, k) = (t > k) - y\nprior { k ~ uniform(0, 1) }; likelihood { 0.2 ~ normal(ode(f, 0, [2], k)[1], 0.1) }")
+	if check := must(problem.CheckGradient(t.Context(), 1, nil)); check.Agrees() {
+		t.Errorf("the check is %+v, but the gradient leaves out the likelihood", check)
 	}
 }

@@ -153,6 +153,11 @@ func (p *Problem) sample(ctx context.Context, options SampleOptions) (*Posterior
 }
 
 func (p *Problem) sampleChains(ctx context.Context, options SampleOptions) (*Posterior, error) {
+	if options.Method == "sgld" || options.Unadjusted {
+		if err := p.problem.CheckGradients(); err != nil {
+			return nil, err
+		}
+	}
 	o, newSpace := options.forChains(), p.problem.Space
 	if o.Step > 0 || options.Temperature != 1 {
 		newSpace = func() (*model.Space, error) { return p.problem.PlainSpace(options.Temperature) }

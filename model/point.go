@@ -79,8 +79,10 @@ type Density struct {
 	Gradient []Array
 }
 
-// checkGradients refuses terms whose gradient would be wrong. Samplers need
-// no such check, since their Metropolis test reads the density alone.
+// CheckGradients refuses a model whose gradient would be wrong. A sampler
+// needs no such check if it has a Metropolis test, which reads the density alone.
+func (p *Problem) CheckGradients() error { return p.checkGradients(p.terms) }
+
 func (p *Problem) checkGradients(terms []*term) error {
 	var inputs []ad.Value
 	for _, param := range p.parameters {
@@ -99,7 +101,7 @@ func (p *Problem) checkGradients(terms []*term) error {
 	}
 	first := terms[sort.Search(len(terms), func(i int) bool { return moves(i + 1) })]
 	return lang.Errorf(first.at, "there is no gradient for this: it reads an ode whose slope may jump at a time that depends on parameters").
-		WithHelp("%s; or use mcl sample, which stays exact", stdlib.JumpHelp)
+		WithHelp("%s; or sample by the default method, which stays exact", stdlib.JumpHelp)
 }
 
 // DensityAt evaluates the model as it is written, with no Jacobian. The point must give every parameter.
@@ -108,7 +110,7 @@ func (p *Problem) DensityAt(point map[string]Array) (d Density, err error) {
 	if err := p.checkNormalised(true); err != nil {
 		return d, err
 	}
-	if err := p.checkGradients(p.terms); err != nil {
+	if err := p.CheckGradients(); err != nil {
 		return d, err
 	}
 	values, err := p.pointValues(point)
