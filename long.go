@@ -80,6 +80,9 @@ func (p *Problem) saves(names []string) (func(element string) bool, error) {
 		if slices.ContainsFunc(elements, func(element string) bool { return posterior.Selects(name, element) }) {
 			continue
 		}
+		if strings.HasPrefix(name, "_") {
+			return nil, fmt.Errorf("cannot save %q: a name that starts with _ is never saved, so rename it", name)
+		}
 		var arrays []string
 		for _, element := range elements {
 			array, _, _ := strings.Cut(element, "[")

@@ -26,3 +26,8 @@ func TestSavedNamesKeepClearOfTheSampler(t *testing.T) {
 		wantError(t, errorOf(bindSource(t, source, nil)), "__ cannot be saved")
 	}
 }
+
+func TestSaveExplainsHiddenNames(t *testing.T) {
+	problem := problemOf(t, "prior { _x ~ normal(0, 1); y = 2 * _x }")
+	wantError(t, errorOf(problem.Sample(t.Context(), mcl.SampleOptions{Save: []string{"_x"}})), "never saved")
+}
