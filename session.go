@@ -31,7 +31,7 @@ func (s *Session) See(p *Problem) {
 	s.session.See(p.problem)
 }
 
-// Names lists the variables that scripts have assigned, the oldest first.
+// Names lists the variables that scripts have assigned.
 func (s *Session) Names() []string { return s.session.Names() }
 
 // Has reports whether a script has assigned the variable.

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"math/rand/v2"
@@ -39,13 +40,14 @@ func (s *Session) Eval(ctx context.Context, name, text string) (result *Array, e
 	if err != nil {
 		return nil, err
 	}
-	t, top := s.tracer, s.tracer.data
-	visible := slices.AppendSeq(s.Names(), maps.Keys(top.parent.byName))
-	callable := func(name string) bool { return top.find(name).value.Func != nil }
-	if err := lang.CheckSequel(script, stdlib.Names{}, visible, callable, t.funcs); err != nil {
-		return nil, err
+	// Only the names in the script are looked at, so that a long session is as quick as a new one.
+	t, names := s.tracer, mentionedIn(script)
+	if err := s.check(script, names); err != nil {
+		// All names are candidates for one that is misspelt.
+		all := slices.AppendSeq(slices.AppendSeq(s.Names(), maps.Keys(t.data.parent.byName)), maps.Keys(t.funcs))
+		return nil, cmp.Or(s.check(script, all), err)
 	}
-	restore := s.snapshot()
+	restore := s.snapshot(names)
 	t.ctx = ctx
 	for _, f := range script.Funcs {
 		t.funcs[f.Name.Name] = f
@@ -74,24 +76,70 @@ func (t *tracer) showLast(body []lang.Stmt) (*Array, error) {
 	return nil, nil
 }
 
+func mentionedIn(script *lang.Script) (names []string) {
+	visit := func(n lang.Node) bool {
+		switch n := n.(type) {
+		case *lang.Name:
+			names = append(names, n.Name)
+		case *lang.Call:
+			names = append(names, n.Func.Name)
+		case *lang.Assign:
+			names = append(names, n.Name.Name)
+		case *lang.Declare:
+			names = append(names, n.Name.Name)
+		case *lang.Func:
+			names = append(names, n.Name.Name)
+		}
+		return true
+	}
+	for _, f := range script.Funcs {
+		lang.Walk(f, visit)
+	}
+	for _, s := range script.Body {
+		lang.Walk(s, visit)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// check checks a script against what the session has of the given names.
+func (s *Session) check(script *lang.Script, names []string) error {
+	holdsFunction, funcs := map[string]bool{}, []*lang.Func{}
+	for _, name := range names {
+		if v := s.tracer.data.find(name); v != nil && name != "pi" && name != "inf" {
+			holdsFunction[name] = v.value.Func != nil
+		}
+		if f := s.tracer.funcs[name]; f != nil {
+			funcs = append(funcs, f)
+		}
+	}
+	return lang.CheckSequel(script, stdlib.Names{}, holdsFunction, funcs)
+}
+
 // snapshot copies no numbers: a variable's whole value is never changed in place.
-func (s *Session) snapshot() (restore func()) {
+func (s *Session) snapshot(names []string) (restore func()) {
 	t, random, top := *s.tracer, s.random, s.tracer.data
-	t.funcs = maps.Clone(t.funcs)
-	variables := make([]variable, len(top.variables))
-	for i, v := range top.variables {
-		v.whole()
-		variables[i] = *v
+	variables, funcs := make([]*variable, len(names)), make([]*lang.Func, len(names))
+	for i, name := range names {
+		if funcs[i] = t.funcs[name]; s.Has(name) {
+			top.byName[name].whole()
+			variables[i] = new(*top.byName[name])
+		}
 	}
 	return func() {
-		*s.tracer, s.random, top.variables, top.byName = t, random, nil, nil
-		for _, v := range variables {
-			top.add(&v)
+		*s.tracer, s.random = t, random
+		for i, name := range names {
+			if s.Forget(name); variables[i] != nil {
+				top.add(variables[i])
+			}
+			if funcs[i] != nil {
+				t.funcs[name] = funcs[i]
+			}
 		}
 	}
 }
 
-// Names lists the variables that scripts have assigned, the oldest first.
+// Names lists the variables that scripts have assigned.
 func (s *Session) Names() (names []string) {
 	for _, v := range s.tracer.data.variables {
 		names = append(names, v.name)

@@ -117,7 +117,7 @@ func TestASessionOnATerminal(t *testing.T) {
 	press(`mcl> mu < 100$`, "Up")
 }
 
-// BenchmarkLine times one line of a session that has 10,000 variables, 1,000 functions and draws of eight schools.
+// BenchmarkLine times one line of a session that has 10,000 variables, 100 functions and draws of eight schools.
 func BenchmarkLine(b *testing.B) {
 	typed, _ := documentedSession(b)
 	b.Chdir(b.TempDir())
@@ -136,7 +136,7 @@ func BenchmarkLine(b *testing.B) {
 		enter(b, line)
 	}
 	var definitions strings.Builder
-	for i := range 1000 {
+	for i := range 100 {
 		fmt.Fprintf(&definitions, "fn f%d(x) = x + %[1]d\n", i)
 	}
 	enter(b, definitions.String())

@@ -151,16 +151,16 @@ func (d *draft) homes() map[string]block {
 
 // needs returns the functions that pieces reach, and the variables that any of these read.
 func (d *draft) needs(pieces ...piece) (funcs []piece, variables []string) {
-	unreached := make(map[string]piece, len(d.funcs))
-	for _, f := range d.funcs {
-		unreached[f.name] = f
-	}
+	seen := map[string]bool{}
 	for queue := slices.Clone(pieces); len(queue) > 0; queue = queue[1:] {
 		variables = append(variables, queue[0].reads...)
 		for _, name := range slices.Concat(queue[0].calls, queue[0].reads) {
-			if f, ok := unreached[name]; ok {
-				delete(unreached, name)
-				funcs, queue = append(funcs, f), append(queue, f)
+			if seen[name] {
+				continue
+			}
+			seen[name] = true
+			if i := slices.IndexFunc(d.funcs, func(f piece) bool { return f.name == name }); i >= 0 {
+				funcs, queue = append(funcs, d.funcs[i]), append(queue, d.funcs[i])
 			}
 		}
 	}
