@@ -169,3 +169,18 @@ func TestGradientCheckTellsSmoothFromJumping(t *testing.T) {
 		}
 	}
 }
+
+func TestAParameterThatNeverMovesIsAFault(t *testing.T) {
+	// The numbers near 1e18 are 128 apart, and the posterior of m has a standard deviation of 1.
+	model, err := mcl.Compile("stuck.mcl", "data { y = 1e18 }\nprior { m ~ normal(0, 1e20); a ~ normal(0, 1) }\nlikelihood { y ~ normal(m, 1) }")
+	if err != nil {
+		t.Fatal(err)
+	}
+	problem, err := model.Bind(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := problem.Sample(t.Context(), mcl.SampleOptions{Seed: 1}); !errors.Is(err, mcl.ErrUntrusted) {
+		t.Errorf("got %v, want a result that is not trusted", err)
+	}
+}

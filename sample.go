@@ -194,6 +194,11 @@ func (p *Problem) sampleChains(ctx context.Context, options SampleOptions) (*Pos
 	}
 	post := newPosterior(result, o.Seed)
 	post.Reason = withDiscrete(post.Reason, space)
+	for i, v := range result.Summary {
+		if v.Constant && post.Faults == nil && space.MustMove(i) {
+			post.Faults = []string{v.Name + " never moved: its posterior may be narrower than float64 can resolve at its size, so try measuring it from a nearby value"}
+		}
+	}
 	return post, cmp.Or(err, post.verdict())
 }
 

@@ -131,6 +131,16 @@ func (s *Space) Names() (names []string) {
 	return names
 }
 
+// MustMove reports whether saved element i belongs to a continuous parameter. Those of a vector or matrix form may be fixed by it.
+func (s *Space) MustMove(i int) bool {
+	for _, saved := range s.problem.saved {
+		if i -= saved.Array.Size(); i < 0 {
+			return saved.parameter != nil && !saved.parameter.set.Discrete && saved.parameter.set.Form == ""
+		}
+	}
+	return false
+}
+
 // Bytes returns the working memory of one target.
 func (s *Space) Bytes() int {
 	var bytes [2]int
