@@ -62,6 +62,7 @@ func (s *Session) Eval(ctx context.Context, name, text string) (result *Array, e
 // showLast runs statements, and returns the value of the last if that is an expression.
 func (t *tracer) showLast(body []lang.Stmt) (*Array, error) {
 	for i, s := range body {
+		t.gaps = new([]value) // missing data is read as in the data block
 		last, err := t.show(s)
 		if err != nil {
 			return nil, err
