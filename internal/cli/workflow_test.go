@@ -8,9 +8,21 @@ import (
 	"testing"
 )
 
-// TestWorkflowPage runs the page's sessions. A cat shows a file, and an mcl must succeed and print the rows shown, if any.
-func TestWorkflowPage(t *testing.T) {
-	page, err := os.ReadFile("../../docs/workflow.md")
+func TestManualPages(t *testing.T) {
+	for _, name := range []string{"workflow.md", "tutorial.md", "from-stan-or-pymc.md"} {
+		t.Run(name, func(t *testing.T) { runPage(t, name) })
+	}
+}
+
+// cells splits a row at its spaces, but for those in the label of its name.
+func cells(row string) []string {
+	end := strings.Index(row, "]") + 1
+	return strings.Fields(strings.ReplaceAll(row[:end], " ", "_") + row[end:])
+}
+
+// runPage runs a page's sessions. A cat shows a file, and an mcl must succeed and print the rows shown, if any.
+func runPage(t *testing.T, name string) {
+	page, err := os.ReadFile("../../docs/" + name)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -35,7 +47,7 @@ func TestWorkflowPage(t *testing.T) {
 		}
 		got := strings.Split(string(output), "\n")
 		for want := range strings.Lines(shown) {
-			if !slices.ContainsFunc(got, func(line string) bool { return rowsAgree(strings.Fields(line), strings.Fields(want)) }) {
+			if !slices.ContainsFunc(got, func(line string) bool { return rowsAgree(cells(line), cells(want)) }) {
 				t.Errorf("%s printed\n%swhich lacks %q", command, output, want)
 			}
 		}
