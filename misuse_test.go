@@ -129,7 +129,9 @@ func TestOneProblemServesConcurrentCalls(t *testing.T) {
 	calls := []func(*mcl.Problem) any{
 		func(p *mcl.Problem) any { return must(p.Sample(ctx, mcl.SampleOptions{Seed: 1})).Chains },
 		func(p *mcl.Problem) any { return errorOf(p.Fit(ctx, mcl.FitOptions{MAP: true})) },
-		func(p *mcl.Problem) any { return must(p.LogDensity(ctx, mcl.Data{"tau": 1, "a": []int{1, 2, 3}, "b": 0})) },
+		func(p *mcl.Problem) any {
+			return must(p.LogDensity(ctx, mcl.Data{"tau": 1, "a": []int{1, 2, 3}, "b": 0}))
+		},
 		func(p *mcl.Problem) any { return must(p.CheckGradient(ctx, 1, nil)) },
 		func(p *mcl.Problem) any { return must(p.Predict(ctx, post, mcl.PredictOptions{Draws: 64})).Chains },
 		func(p *mcl.Problem) any {
