@@ -1,7 +1,10 @@
 package main
 
 import (
+	"io"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -14,7 +17,8 @@ import (
 )
 
 func (c benchCase) bind(tb testing.TB) *model.Problem {
-	values := data.Values(c.name, c.simulate(newRandom()))
+	path := filepath.Join(must(c.write(tb.TempDir(), c.raced)), "data.json")
+	values := data.File(path, func() (io.ReadCloser, error) { return os.Open(path) })
 	return must(must(model.Compile(c.name, string(c.source(".mcl")))).Bind(tb.Context(), []data.Source{values}, nil))
 }
 

@@ -1,13 +1,12 @@
 package main
 
 import (
-	"context"
 	"embed"
+	"encoding/json"
+	"errors"
 	"fmt"
-	"math"
-	"slices"
-
-	"gonum.org/v1/gonum/floats"
+	"os"
+	"path/filepath"
 
 	"github.com/mcl-lang/mcl"
 )
@@ -15,27 +14,39 @@ import (
 //go:embed cases
 var caseFiles embed.FS
 
+// A size is the work of a gradient, as a multiple of that for the case's smallest data.
+type size int
+
+const small, medium, large size = 1, 10, 100
+
 // A benchCase is a posterior, written in cases/NAME.mcl and cases/NAME.stan.
 type benchCase struct {
-	name      string
-	simulate  func(random) mcl.Data
-	metric    string // the better one for Stan, as the -metric flag finds
+	name     string
+	simulate func(r random, count int) mcl.Data
+	unit     string
+	counts   map[size]int // of the unit
+	raced    size         // by default
+
+	metric    string // the better one for Stan at that size, as the -metric flag finds
 	radius    string // of Stan's random starts, where its default of 2 can leave a chain stuck
 	auxiliary string // an array that only the Stan program has, whose ESS does not count
 }
 
+func counts(s, m, l int) map[size]int { return map[size]int{small: s, medium: m, large: l} }
+
+// allCases lists the cases. The work of horseshoe is quadratic in its count, and that of gp and lkj cubic.
 func allCases() []benchCase {
 	return []benchCase{
-		{name: "survival", simulate: simulateSurvival, metric: "dense_e"},
-		{name: "ordinal", simulate: simulateOrdinal, metric: "dense_e"},
-		{name: "splines", simulate: simulateSplines, metric: "dense_e"},
-		{name: "horseshoe", simulate: simulateHorseshoe, metric: "diag_e", auxiliary: "z"},
-		{name: "kalman", simulate: simulateKalman, metric: "dense_e"},
-		{name: "gp", simulate: simulateGP, metric: "dense_e"},
-		{name: "hmm", simulate: simulateHMM, metric: "dense_e"},
-		{name: "dosing", simulate: simulateDosing, metric: "dense_e", radius: "0.5"},
-		{name: "lkj", simulate: simulateLKJ, metric: "dense_e"},
-		{name: "groups", simulate: simulateGroups, metric: "diag_e"},
+		{name: "survival", simulate: simulateSurvival, unit: "rows", counts: counts(200, 2000, 20_000), raced: medium, metric: "dense_e"},
+		{name: "ordinal", simulate: simulateOrdinal, unit: "rows", counts: counts(200, 2000, 20_000), raced: medium, metric: "dense_e"},
+		{name: "splines", simulate: simulateSplines, unit: "rows", counts: counts(200, 2000, 20_000), raced: medium, metric: "dense_e"},
+		{name: "horseshoe", simulate: simulateHorseshoe, unit: "predictors", counts: counts(16, 50, 160), raced: medium, metric: "diag_e", auxiliary: "z"},
+		{name: "kalman", simulate: simulateKalman, unit: "steps", counts: counts(100, 1000, 10_000), raced: medium, metric: "dense_e"},
+		{name: "gp", simulate: simulateGP, unit: "points", counts: counts(43, 93, 200), raced: large, metric: "dense_e"},
+		{name: "hmm", simulate: simulateHMM, unit: "steps", counts: counts(50, 500, 5000), raced: medium, metric: "dense_e"},
+		{name: "dosing", simulate: simulateDosing, unit: "subjects", counts: counts(3, 30, 300), raced: small, metric: "dense_e", radius: "0.5"},
+		{name: "lkj", simulate: simulateLKJ, unit: "dimensions", counts: counts(11, 23, 50), raced: large, metric: "diag_e"},
+		{name: "groups", simulate: simulateGroups, unit: "groups", counts: counts(100, 1000, 10_000), raced: large, metric: "diag_e"},
 	}
 }
 
@@ -45,114 +56,22 @@ func (c benchCase) source(extension string) []byte {
 	return must(caseFiles.ReadFile("cases/" + c.name + extension))
 }
 
+// write saves model.mcl, model.stan and data.json in a folder of their own under parent, and returns it.
+func (c benchCase) write(parent string, s size) (string, error) {
+	folder := filepath.Join(parent, fmt.Sprintf("%s-%d", c.name, s))
+	values := must(json.Marshal(c.simulate(newRandom(), c.counts[s])))
+	return folder, errors.Join(
+		os.MkdirAll(folder, 0o755),
+		os.WriteFile(filepath.Join(folder, "model.mcl"), c.source(".mcl"), 0o644),
+		os.WriteFile(filepath.Join(folder, "model.stan"), c.source(".stan"), 0o644),
+		os.WriteFile(filepath.Join(folder, "data.json"), values, 0o644),
+	)
+}
+
 // must is for calls whose arguments are all fixed in this program.
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
 	}
 	return value
-}
-
-func simulateSurvival(r random) mcl.Data {
-	const n, k, shape = 2000, 8, 1.5
-	x, beta := r.predictors(n, k, 0.4), r.normals(k, 0, 0.3)
-	time, alive := make([]float64, n), make([]int, n)
-	for i := range n {
-		death := math.Exp(1+floats.Dot(x[i], beta)) * math.Pow(r.ExpFloat64(), 1/shape)
-		followUp := 1 + 5*r.Float64()
-		time[i], alive[i] = min(death, followUp), indicator(death > followUp)
-	}
-	return mcl.Data{"N": n, "K": k, "X": x, "time": time, "alive": alive}
-}
-
-func simulateOrdinal(r random) mcl.Data {
-	const n, k = 800, 6
-	x, beta, cuts := r.predictors(n, k, 0.4), r.normals(k, 0, 0.6), []float64{-2, -0.7, 0.4, 1.8}
-	rating := tabulate(n, func(i int) int {
-		below, _ := slices.BinarySearch(cuts, r.logistic(floats.Dot(x[i], beta)))
-		return below + 1
-	})
-	return mcl.Data{"N": n, "K": k, "C": len(cuts) + 1, "X": x, "rating": rating}
-}
-
-func simulateSplines(r random) mcl.Data {
-	const n, k = 1000, 20
-	x := floats.Span(make([]float64, n), 0, 1)
-	count := tabulate(n, func(i int) int { return r.negativeBinomial(math.Exp(2+x[i]+math.Sin(12*x[i])), 5) })
-	// Stan has no splines, and is given the basis.
-	basis := must(mcl.Eval(context.Background(), fmt.Sprintf("bspline(linspace(0, 1, %d), %d)", n, k), 0))
-	return mcl.Data{"N": n, "K": k, "x": x, "B": slices.Collect(slices.Chunk(basis.Values, k)), "count": count}
-}
-
-func simulateHorseshoe(r random) mcl.Data {
-	const n, k = 100, 50
-	x, beta := r.predictors(n, k, 0.4), make([]float64, k)
-	beta[0], beta[10], beta[20], beta[30], beta[40] = 2, -1.5, 1, -0.7, 0.4
-	y := tabulate(n, func(i int) float64 { return r.normal(1+floats.Dot(x[i], beta), 1) })
-	return mcl.Data{"N": n, "K": k, "X": x, "y": y, "tau0": 5 / (k - 5.0) / math.Sqrt(n)}
-}
-
-func simulateKalman(r random) mcl.Data {
-	const steps = 400
-	var level, slope float64
-	y := tabulate(steps, func(int) float64 {
-		level, slope = r.normal(level+slope, 0.5), r.normal(slope, 0.05)
-		return r.normal(level, 1)
-	})
-	return mcl.Data{"T": steps, "y": y}
-}
-
-func simulateGP(r random) mcl.Data {
-	const n = 60
-	x := tabulate(n, func(int) float64 { return 10 * r.Float64() })
-	y := tabulate(n, func(i int) float64 { return r.normal(math.Sin(x[i])+0.5*math.Cos(2.3*x[i]), 0.3) })
-	return mcl.Data{"N": n, "x": x, "y": y}
-}
-
-func simulateHMM(r random) mcl.Data {
-	const steps = 100
-	guess, levels, state := []float64{-6, -3, 0, 3, 6}, []float64{-6.2, -2.7, 0.1, 2.8, 6.3}, 0
-	y := tabulate(steps, func(int) float64 {
-		if r.Float64() < 0.6 {
-			state = r.IntN(len(levels))
-		}
-		return r.normal(levels[state], 0.8)
-	})
-	return mcl.Data{"K": len(levels), "T": steps, "guess": guess, "y": y}
-}
-
-func simulateDosing(r random) mcl.Data {
-	const subjects, ka, km, step = 3, 1.2, 4.0, 1e-4
-	times := []float64{0.25, 0.5, 1, 2, 4, 6, 9, 12}
-	dose := tabulate(subjects, func(j int) float64 { return 4 + 3*float64(j) })
-	level := tabulate(subjects, func(j int) []float64 {
-		vmax, t, c := math.Exp(r.normal(0.2, 0.3)), 0.0, 0.0
-		return tabulate(len(times), func(i int) float64 {
-			for ; t < times[i]; t += step {
-				c += step * (dose[j]*ka*math.Exp(-ka*t) - vmax*c/(km+c))
-			}
-			return c * math.Exp(r.normal(0, 0.1))
-		})
-	})
-	return mcl.Data{"J": subjects, "T": len(times), "dose": dose, "times": times, "level": level}
-}
-
-func simulateLKJ(r random) mcl.Data {
-	const n, k = 120, 10
-	y, mu := r.predictors(n, k, 0.6), r.normals(k, 0, 2)
-	tau := tabulate(k, func(int) float64 { return 0.5 + 1.5*r.Float64() })
-	for _, row := range y {
-		floats.Mul(row, tau)
-		floats.Add(row, mu)
-	}
-	return mcl.Data{"N": n, "K": k, "Y": y}
-}
-
-func simulateGroups(r random) mcl.Data {
-	const n, schools = 5000, 200
-	a, beta := r.normals(schools, 1, 0.7), []float64{0.4, -0.3}
-	school := tabulate(n, func(i int) int { return r.group(i, schools) + 1 })
-	x := tabulate(n, func(int) []float64 { return []float64{float64(r.IntN(2)), float64(r.IntN(2))} })
-	score := tabulate(n, func(i int) float64 { return r.normal(a[school[i]-1]+floats.Dot(x[i], beta), 1) })
-	return mcl.Data{"N": n, "J": schools, "K": len(beta), "school": school, "X": x, "score": score}
 }

@@ -2,11 +2,9 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -48,10 +46,9 @@ type comparison struct {
 }
 
 // compare prints a row for each case. One that fails does not stop the others.
-func compare(o options, folder string) error {
-	cases, caseErr := choose(allCases(), o.cases)
+func compare(o options, cases []benchCase, folder string) error {
 	kernels, err := choose(allKernels(), o.kernels)
-	if err := errors.Join(caseErr, err); err != nil {
+	if err != nil {
 		return err
 	}
 	c := comparison{options: o, folder: folder, launchers: make([]launcher, len(kernels))}
@@ -101,12 +98,8 @@ func fixed(x float64, decimals int) string { return fmt.Sprintf("%.*f", decimals
 
 // runCase returns for each kernel a race for each seed. The kernels share Stan's runs.
 func (c comparison) runCase(one benchCase) ([][]race, error) {
-	base := filepath.Join(c.folder, one.name)
-	values, err := json.Marshal(one.simulate(newRandom()))
+	base, err := one.write(c.folder, cmp.Or(size(c.size), one.raced))
 	if err != nil {
-		return nil, err
-	}
-	if err := errors.Join(os.WriteFile(base+".json", values, 0o644), os.WriteFile(base+".mcl", one.source(".mcl"), 0o644)); err != nil {
 		return nil, err
 	}
 	binary, err := c.stan.compile(one.name, one.source(".stan"))
@@ -115,7 +108,7 @@ func (c comparison) runCase(one benchCase) ([][]race, error) {
 	}
 	races := make([][]race, len(c.launchers))
 	for seed := c.firstSeed; seed < c.firstSeed+c.seeds; seed++ {
-		stan, err := sampleStan(binary, cmp.Or(c.metric, one.metric), cmp.Or(one.radius, "2"), base+".json", seed)
+		stan, err := sampleStan(binary, cmp.Or(c.metric, one.metric), cmp.Or(one.radius, "2"), filepath.Join(base, "data.json"), seed)
 		if err != nil {
 			return nil, err
 		}
@@ -136,12 +129,12 @@ func (c comparison) runCase(one benchCase) ([][]race, error) {
 }
 
 func sampleMCL(launch launcher, base string, seed int, ess float64) (result, error) {
-	used, err := execute(launch("sample", base+".mcl", "--data", base+".json", "--out", base+".csv",
+	used, err := execute(launch("sample", filepath.Join(base, "model.mcl"), "--data", filepath.Join(base, "data.json"), "--out", filepath.Join(base, "draws.csv"),
 		"--seed", fmt.Sprint(seed), "--ess", fixed(math.Ceil(ess), 0)))
 	if err != nil {
 		return result{}, err
 	}
-	draws, err := readDraws(base+".csv", posterior.ReadCSV)
+	draws, err := readDraws(filepath.Join(base, "draws.csv"), posterior.ReadCSV)
 	if err != nil {
 		return result{}, err
 	}

@@ -25,8 +25,8 @@ import (
 
 type options struct {
 	cases, kernels, metric, keep string
-	firstSeed, seeds             int
-	scale                        bool
+	firstSeed, seeds, size       int
+	scale, write                 bool
 }
 
 func main() {
@@ -38,6 +38,8 @@ func main() {
 	flag.IntVar(&o.firstSeed, "seed", 1, "the samplers' first seed")
 	flag.IntVar(&o.seeds, "seeds", 3, "how many seeds to take the median of")
 	flag.BoolVar(&o.scale, "scale", false, "measure time and memory on large data instead")
+	flag.IntVar(&o.size, "size", 0, "the size to race at: 1, 10 or 100 (default one for each case)")
+	flag.BoolVar(&o.write, "write", false, "only write the models and data at every size, for -keep")
 	flag.Parse()
 	if flag.NArg() > 0 || o.seeds < 1 {
 		flag.Usage()
@@ -65,7 +67,21 @@ func run(o options) (err error) {
 	if o.scale {
 		return measureScale(folder)
 	}
-	return compare(o, folder)
+	cases, err := choose(allCases(), o.cases)
+	if err != nil {
+		return err
+	}
+	if !o.write {
+		return compare(o, cases, folder)
+	}
+	for _, c := range cases {
+		for s := range c.counts {
+			if _, err := c.write(folder, s); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // choose returns the items that a list with commas names, or all of them if it is empty.

@@ -1,5 +1,9 @@
 // The 2 by 2 algebra is written out in scalars, with the covariance as [[a, b], [b, c]].
 data { int T; vector[T] y; }
+transformed data {
+  int N = 0;
+  for (t in 1:T) N += !is_nan(y[t]);
+}
 parameters { real<lower=0> sigma_level; real<lower=0> sigma_slope; real<lower=0> sigma; }
 model {
   real q_level = square(sigma_level);
@@ -7,19 +11,26 @@ model {
   real r = square(sigma);
   real level = 0; real slope = 0;
   real a = 100; real b = 0; real c = 1;
-  array[T] real miss;
-  array[T] real f;
+  array[N] real miss;
+  array[N] real f;
+  int n = 0;
   for (t in 1:T) {
-    miss[t] = y[t] - level;
-    f[t] = a + r;
-    real gain_level = a / f[t];
-    real gain_slope = b / f[t];
-    slope = fma(gain_slope, miss[t], slope);
-    level = fma(gain_level, miss[t], level) + slope;
-    real b_seen = gain_slope * r;
-    c -= gain_slope * b;
-    b = b_seen + c;
-    a = fma(gain_level, r, b_seen) + b + q_level;
+    if (!is_nan(y[t])) {
+      n += 1;
+      miss[n] = y[t] - level;
+      f[n] = a + r;
+      real gain_level = a / f[n];
+      real gain_slope = b / f[n];
+      level = fma(gain_level, miss[n], level);
+      slope = fma(gain_slope, miss[n], slope);
+      c -= gain_slope * b;
+      b = gain_slope * r;
+      a = gain_level * r;
+    }
+    level += slope;
+    real b_next = b + c;
+    a += b + b_next + q_level;
+    b = b_next;
     c += q_slope;
   }
   sigma_level ~ std_normal();
