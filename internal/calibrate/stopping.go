@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -35,8 +36,8 @@ func Knowns() []Known {
 
 // Errors holds what runs reported, measured against the truth.
 type Errors struct {
-	// Z has each run's error of the mean over its MCSE, which should be standard normal.
-	Z []float64
+	// OfMean has each run's error of the mean, and MCSE its estimate of that error's size.
+	OfMean, MCSE []float64
 	// Mass has the exact probability between each run's 5% and 95% quantiles.
 	Mass []float64
 	// Untrusted counts the runs that failed their checks, which are included.
@@ -61,7 +62,7 @@ func (k Known) Measure(ctx context.Context, options mcl.SampleOptions, runs int,
 		}
 		for _, v := range post.Summary() {
 			if v.Name == k.Name {
-				e.Z = append(e.Z, (v.Mean-k.exact.Mean())/v.MCSEMean)
+				e.OfMean, e.MCSE = append(e.OfMean, v.Mean-k.exact.Mean()), append(e.MCSE, v.MCSEMean)
 				e.Mass = append(e.Mass, k.exact.CDF(v.Q95)-k.exact.CDF(v.Q5))
 			}
 		}
@@ -69,11 +70,34 @@ func (k Known) Measure(ctx context.Context, options mcl.SampleOptions, runs int,
 	return e, nil
 }
 
-// Calibrated reports whether the mean and the spread of Z, and the mean Mass, are within four standard errors of their ideals.
+// Scores returns the mean error and the root mean square error, in units of the root mean square MCSE.
+// Their ideals are 0 and 1. Dividing each error by its own MCSE would not do: on a skewed posterior the
+// runs that reach the tail have both a high mean and a large MCSE, so that ratio leans away from the tail.
+func (e *Errors) Scores() (bias, size float64) {
+	unit := floats.Norm(e.MCSE, 2)
+	return floats.Sum(e.OfMean) / math.Sqrt(float64(len(e.MCSE))) / unit, floats.Norm(e.OfMean, 2) / unit
+}
+
+// Covered returns the share of runs whose mean is within 1.645 times its own MCSE of the truth, ideally 0.9.
+func (e *Errors) Covered() (share float64) {
+	for i, miss := range e.OfMean {
+		if math.Abs(miss) < distuv.UnitNormal.Quantile(0.95)*e.MCSE[i] {
+			share += 1 / float64(len(e.OfMean))
+		}
+	}
+	return share
+}
+
+// Calibrated reports whether the errors average 0, their squares those of the MCSE, and the Mass 0.9, within four standard errors.
 // Quantiles that are interpolated among n draws enclose 1.8/n too little even if those are independent, which Mass is allowed.
 func (e *Errors) Calibrated() bool {
-	limit := 4 / math.Sqrt(float64(len(e.Z)))
-	mean, sd := stat.MeanStdDev(e.Z, nil)
-	mass, spread := stat.MeanStdDev(e.Mass, nil)
-	return math.Abs(mean) < limit && math.Abs(sd-1) < limit/math.Sqrt2 && math.Abs(mass-0.9) < limit*spread+0.001
+	averages := func(x []float64, ideal, slack float64) bool {
+		mean, sd := stat.MeanStdDev(x, nil)
+		return math.Abs(mean-ideal) < 4*stat.StdErr(sd, float64(len(x)))+slack
+	}
+	excess := make([]float64, len(e.MCSE))
+	for i, miss := range e.OfMean {
+		excess[i] = miss*miss - e.MCSE[i]*e.MCSE[i]
+	}
+	return averages(e.OfMean, 0, 0) && averages(excess, 0, 0) && averages(e.Mass, 0.9, 0.001)
 }

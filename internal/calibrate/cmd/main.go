@@ -84,7 +84,7 @@ func (s *study) ranks(runs int) error {
 }
 
 func (s *study) stopping(runs int) error {
-	fmt.Println("\nmodel       quantity  method      untrusted  mean z   sd z  mass of 90%")
+	fmt.Println("\nmodel       quantity  method      untrusted    bias   size  covered  mass of 90%")
 	for _, k := range calibrate.Knowns() {
 		if s.skips(k.Model, runs) {
 			continue
@@ -94,9 +94,9 @@ func (s *study) stopping(runs int) error {
 			if err != nil {
 				return err
 			}
-			mean, sd := stat.MeanStdDev(e.Z, nil)
-			fmt.Printf("%-11s %-9s %-11s %9d  %6.2f  %5.2f  %11.4f  %s\n",
-				k.Model, k.Name, method, e.Untrusted, mean, sd, stat.Mean(e.Mass, nil), s.verdict(e.Calibrated()))
+			bias, size := e.Scores()
+			fmt.Printf("%-11s %-9s %-11s %9d  %6.2f  %5.2f  %7.3f  %11.4f  %s\n",
+				k.Model, k.Name, method, e.Untrusted, bias, size, e.Covered(), stat.Mean(e.Mass, nil), s.verdict(e.Calibrated()))
 		}
 	}
 	return nil
