@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mcl-lang/mcl/internal/table"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
@@ -23,7 +24,7 @@ func WriteFits(w io.Writer, groups []Group[Fit]) error {
 			continue
 		}
 		for _, e := range g.Result.Estimates {
-			rows = append(rows, slices.Concat([]string{g.Label, e.Name}, exactly(e.Value, e.SE, e.Lo, e.Hi), []string{strconv.FormatBool(g.Result.Converged)}))
+			rows = append(rows, slices.Concat([]string{table.Guard(g.Label), e.Name}, exactly(e.Value, e.SE, e.Lo, e.Hi), []string{strconv.FormatBool(g.Result.Converged)}))
 		}
 	}
 	return csv.NewWriter(w).WriteAll(rows)
@@ -31,8 +32,7 @@ func WriteFits(w io.Writer, groups []Group[Fit]) error {
 
 // ReadFits reads what [WriteFits] wrote. The fits have only Estimates, Converged and Faults. The name is for error messages.
 func ReadFits(name string, r io.Reader) (groups []Group[Fit], err error) {
-	table := csv.NewReader(r)
-	rows, err := table.ReadAll()
+	rows, err := csv.NewReader(r).ReadAll()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
@@ -50,8 +50,8 @@ func ReadFits(name string, r io.Reader) (groups []Group[Fit], err error) {
 		if bad, ok := errors.AsType[*strconv.NumError](err); ok {
 			return nil, fmt.Errorf("%s: cannot read %.40q in row %d", name, bad.Num, i+1)
 		}
-		if groups == nil || groups[len(groups)-1].Label != row[0] {
-			g := Group[Fit]{Label: row[0], Result: &Fit{Converged: converged}}
+		if label := table.Unguard(row[0]); groups == nil || groups[len(groups)-1].Label != label {
+			g := Group[Fit]{Label: label, Result: &Fit{Converged: converged}}
 			if !converged {
 				g.Result.Faults, g.Err = []string{"the fit did not converge"}, ErrUntrusted
 			}

@@ -27,7 +27,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		"/infer/optimize": {"/internal/vec"},
 		"/internal/table": {},
 		"/internal/await": {},
-		"/data":           {},
+		"/data":           {"/internal/table"},
 		"/stdlib":         {"/ad"},
 		"/lang":           {},
 		"/ad":             {"/internal/vec"},

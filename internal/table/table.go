@@ -1,10 +1,12 @@
-// Package table lays out text in columns for a terminal.
+// Package table keeps users' labels as text in tables, be they for a terminal or for a spreadsheet.
 package table
 
 import (
 	"strconv"
 	"strings"
-	"unicode/utf8"
+	"unicode"
+
+	"golang.org/x/text/width"
 )
 
 // Printable escapes whatever in a label a terminal would act on instead of showing.
@@ -20,13 +22,27 @@ func Printable(name string) string {
 	return text.String()
 }
 
+// Width returns how many columns of a terminal a printable text takes.
+func Width(text string) (columns int) {
+	for _, r := range text {
+		switch kind := width.LookupRune(r).Kind(); {
+		case unicode.Is(unicode.Mn, r):
+		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
+			columns += 2
+		default:
+			columns++
+		}
+	}
+	return columns
+}
+
 // Align sets the first column flush left and the others flush right. A row of one cell runs across the columns.
 func Align(rows [][]string) string {
 	widths := make([]int, len(rows[0]))
 	for _, row := range rows {
 		for j, cell := range row {
 			if len(row) > 1 {
-				widths[j] = max(widths[j], utf8.RuneCountInString(cell))
+				widths[j] = max(widths[j], Width(cell))
 			}
 		}
 	}
@@ -36,9 +52,9 @@ func Align(rows [][]string) string {
 			text.WriteByte('\n')
 		}
 		text.WriteString(row[0])
-		owed := widths[0] - utf8.RuneCountInString(row[0])
+		owed := widths[0] - Width(row[0])
 		for j := 1; j < len(row); j++ {
-			text.WriteString(strings.Repeat(" ", owed+2+widths[j]-utf8.RuneCountInString(row[j])))
+			text.WriteString(strings.Repeat(" ", owed+2+widths[j]-Width(row[j])))
 			text.WriteString(row[j])
 			owed = 0
 		}
