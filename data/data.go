@@ -66,6 +66,8 @@ type Array struct {
 	Labels  []string  // distinct and sorted, numerically if all are numbers
 	Exact   bool      // the name matched exactly, not just but for case and outer spaces
 	Warning string    // for the user, if two labels look like one that was typed two ways
+	// AllLabels are those of the whole column, if the array holds the rows of one [Group].
+	AllLabels []string
 
 	source string
 	lines  *lineIndex // nil unless the source is a table

@@ -132,7 +132,7 @@ func (a *Array) take(rows []int, group string) *Array {
 			used = append(used, a.Labels[int(code)])
 		}
 	}
-	b.Labels = SortLabels(used)
+	b.Labels, b.AllLabels = SortLabels(used), a.Labels
 	codes := make(map[string]float64, len(b.Labels))
 	for code, label := range b.Labels {
 		codes[label] = float64(code)

@@ -19,6 +19,7 @@ type dataBlock struct {
 	kept         map[*size]*kept
 	labelColumns map[*size][]labelColumn // the columns that each set of labels was read from
 	madeFrom     map[string][]*size      // the sizes that each computed name owes something to
+	subscripts   []string                // the labels that the model indexes by, as in a["x"]
 	notes        []string
 }
 

@@ -157,7 +157,7 @@ func (b *dataBlock) dropUnusedLabels(t *tracer, named *size) {
 	var rows []int
 	var labels []string
 	for i, label := range named.labels {
-		if used[i] {
+		if used[i] || slices.Contains(b.subscripts, label) && named.inSomeGroup(label) {
 			rows, labels = append(rows, i), append(labels, label)
 		}
 	}

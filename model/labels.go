@@ -72,6 +72,9 @@ func (b *dataBlock) bindLabels(t *tracer, s *lang.Declare, v *variable, x *loade
 			return err
 		}
 	}
+	if !listed && !listsLabels(s) {
+		labels = b.withSubscripts(own, x)
+	}
 	if b.isUnbound(t, name) {
 		defineSize(t, name.Name, len(labels), fmt.Sprintf("%s has %d labels", v.name, len(labels)))
 	}
@@ -93,12 +96,51 @@ func (b *dataBlock) bindLabels(t *tracer, s *lang.Declare, v *variable, x *loade
 			WithHelp("list the labels once, where index(%s) is first used", name.Name)
 	case !named.listed && !b.isSized(t, named):
 		// A second variable of the same kind, such as the away team, may bring further labels.
-		relabel(t, named, data.SortLabels(slices.Concat(named.labels, own)))
+		relabel(t, named, data.SortLabels(slices.Concat(named.labels, labels)))
 	}
 	if x.from.Array != nil {
 		b.labelColumns[named] = append(b.labelColumns[named], labelColumn{columnsOf(s)[0].Value, x.from.table})
+		named.wholeColumns = append(named.wholeColumns, x.from.AllLabels)
 	}
 	return recode(s, x, own, codes, named)
+}
+
+// quotedSubscripts returns the labels that a model indexes by.
+func quotedSubscripts(file *lang.File) (labels []string) {
+	visit := func(n lang.Node) bool {
+		var indices []lang.Expr
+		switch n := n.(type) {
+		case *lang.Index:
+			indices = n.Indices
+		case *lang.Assign:
+			indices = n.Indices
+		}
+		for _, e := range indices {
+			if label, ok := e.(*lang.String); ok {
+				labels = append(labels, label.Value)
+			}
+		}
+		return true
+	}
+	for _, f := range file.Funcs {
+		lang.Walk(f, visit)
+	}
+	for _, block := range []*lang.Block{file.Data, file.Prior, file.Likelihood, file.Predict, file.Proposal} {
+		for _, s := range bodyOf(block) {
+			lang.Walk(s, visit)
+		}
+	}
+	return labels
+}
+
+// withSubscripts adds to the labels of one group of rows those that the model indexes by and only other groups have.
+func (b *dataBlock) withSubscripts(labels []string, x *loaded) []string {
+	for _, label := range b.subscripts {
+		if x.from.Array != nil && slices.Contains(x.from.AllLabels, label) && !slices.Contains(labels, label) {
+			labels = data.SortLabels(slices.Concat(labels, []string{label}))
+		}
+	}
+	return labels
 }
 
 // labelsOf returns the distinct labels of x, and for each element its place among them, from 0.

@@ -95,7 +95,7 @@ type saved struct {
 // Bind reads the data and traces the model. The expressions in set replace data by name.
 func (m *Model) Bind(ctx context.Context, sources []data.Source, set map[string]string) (*Problem, error) {
 	body := bodyOf(m.File.Data)
-	block := &dataBlock{}
+	block := &dataBlock{subscripts: quotedSubscripts(m.File)}
 	var err error
 	if block.set, err = evalSettings(ctx, set, body); err != nil {
 		return nil, err

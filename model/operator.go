@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/data"
 	"github.com/mcl-lang/mcl/lang"
 	"github.com/mcl-lang/mcl/stdlib"
 )
@@ -120,6 +121,11 @@ func (t *tracer) rightSide(e *lang.Binary, left ad.Value) (b value, err error) {
 func amongLabels(v value, e lang.Expr, labels *size) (value, error) {
 	if v.label != nil {
 		position, err := labels.position(v.label)
+		if err != nil && labels.inSomeGroup(v.label.Value) && !labels.listed {
+			// It stands between two of this group's labels, and so equals none.
+			before := slices.Index(data.SortLabels(slices.Concat(labels.labels, []string{v.label.Value})), v.label.Value)
+			return array(ad.Scalar(float64(before) + 0.5)), nil
+		}
 		return array(position), err
 	}
 	if _, literal := e.(*lang.Number); literal && labels.confusable() {

@@ -86,6 +86,13 @@ type size struct {
 	labels []string
 	index  *variable // the first variable whose values are these labels
 	listed bool      // the model gives the labels and their order
+	// wholeColumns has the labels of each column that these were read from, if the data is one group of its rows.
+	wholeColumns [][]string
+}
+
+// inSomeGroup reports whether the data is one group of rows, and any of the groups has the label.
+func (s *size) inSomeGroup(label string) bool {
+	return s != nil && slices.ContainsFunc(s.wholeColumns, func(labels []string) bool { return slices.Contains(labels, label) })
 }
 
 // positional reports whether the labels are 1, 2, and so on.
