@@ -1,6 +1,9 @@
 package lang
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A builder turns what the grammar matched into the tree. It carries on after a mistake, and
 // keeps the first.
@@ -11,11 +14,11 @@ type builder struct {
 }
 
 func (b *builder) fail(at Node, format string, args ...any) recorded {
-	err := Errorf(at, format, args...)
-	if b.err == nil {
-		b.err = err
+	if b.err != nil {
+		return dropped()
 	}
-	return recorded{err}
+	b.err = Errorf(at, format, args...)
+	return recorded{b.err}
 }
 
 func (b *builder) file(text *textRule) *File {
@@ -134,7 +137,11 @@ func (b *builder) stmt(r *stmtRule) Stmt {
 	if r.Op.Value == "~" {
 		return &Tilde{span, left, b.expr(r.Right)}
 	}
-	assign := &Assign{Span: span, Op: Op(r.Op.Value[:len(r.Op.Value)-1])}
+	return b.assign(span, left, r)
+}
+
+func (b *builder) assign(span Span, left Expr, r *stmtRule) *Assign {
+	assign := &Assign{Span: span, Op: Op(strings.TrimSuffix(r.Op.Value, "="))}
 	if index, ok := left.(*Index); ok {
 		left, assign.Indices = index.X, index.Indices
 	}
@@ -213,9 +220,4 @@ func (b *builder) columnNames(from Expr) []*String {
 		}
 	}
 	return names
-}
-
-func lineOf(n Node) int {
-	line, _ := n.Where().Position()
-	return line
 }

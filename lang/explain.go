@@ -130,8 +130,6 @@ func (m mistake) inBrackets() bool {
 	return depth > 0
 }
 
-func isReserved(t token) bool { return wordKind(t.Value) != tokName }
-
 func unknownBlock(source *Source, head []token) *Error {
 	at, name := source.span(head[0]), head[0].Value
 	if head[1].Type == tokName {

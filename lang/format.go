@@ -3,7 +3,6 @@ package lang
 import (
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -14,7 +13,7 @@ func Format(name, text string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	lines := splitLines(file.Source)
+	lines := dropBlanks(splitLines(file.Source))
 	indentLines(lines)
 	var out strings.Builder
 	for len(lines) > 0 {
@@ -39,42 +38,48 @@ func (l textLine) blank() bool { return l.tokens == nil && l.comment == "" }
 
 // splitLines returns the lines of a source that has been parsed, so that no step here can fail.
 func splitLines(source *Source) (lines []textLine) {
+	// The parser knows what each token is for, but drops comments, line breaks and final commas.
 	parsed, _ := tokenize(source)
 	_ = markStatements(source, modelText, parsed)
-	// The parser knows what each token is for, but drops comments, line breaks and final commas.
-	known := map[int]token{}
-	for _, t := range parsed {
-		if t.Value != "" {
-			known[t.Pos.Offset] = t
-		}
-	}
-	var line textLine
-	for offset := len(source.Text) - len(strings.TrimPrefix(source.Text, byteOrderMark)); ; {
+	parsed = slices.DeleteFunc(parsed, func(t token) bool { return t.Value == "" || is(t, "\n", "\r") })
+	var tokens []token
+	for offset := source.start(); ; {
 		t, _ := source.scan(offset)
 		skipped := source.Text[offset:t.Pos.Offset]
 		offset = source.span(t).End
-		if !t.EOF() && !is(t, "\n", "\r") {
-			if marked, ok := known[t.Pos.Offset]; ok {
-				t = marked
+		switch {
+		case len(parsed) > 0 && parsed[0].Pos == t.Pos:
+			tokens, parsed = append(tokens, parsed[0]), parsed[1:]
+		case !t.EOF() && !is(t, "\n", "\r"):
+			tokens = append(tokens, t)
+		default:
+			if strings.HasPrefix(source.Text[t.Pos.Offset:], "\r\n") {
+				offset++
 			}
-			line.tokens = append(line.tokens, t)
-			continue
+			lines, tokens = append(lines, textLine{tokens: tokens, comment: strings.TrimSpace(skipped)}), nil
 		}
-		if strings.HasPrefix(source.Text[t.Pos.Offset:], "\r\n") {
-			offset++
-		}
-		line.comment = strings.TrimFunc(skipped, unicode.IsSpace)
-		if n := len(lines); n > 0 && lines[n-1].blank() && (t.EOF() && line.blank() || line.tokens != nil && nesting(line.tokens[0]) < 0) {
-			lines = lines[:n-1]
-		}
-		if n := len(lines); !line.blank() || !t.EOF() && n > 0 && !lines[n-1].blank() && !lines[n-1].opens() {
-			lines = append(lines, line)
-		}
-		if line = (textLine{}); t.EOF() {
+		if t.EOF() {
 			return lines
 		}
 	}
 }
+
+// dropBlanks leaves one blank line of each run, and none at either end of the text or of a bracket.
+func dropBlanks(lines []textLine) (kept []textLine) {
+	for i, line := range lines {
+		if line.blank() {
+			continue
+		}
+		if len(kept) > 0 && lines[i-1].blank() && !kept[len(kept)-1].opens() && !line.closes() {
+			kept = append(kept, textLine{})
+		}
+		kept = append(kept, line)
+	}
+	return kept
+}
+
+// closes reports whether the line starts with a closing bracket.
+func (l textLine) closes() bool { return l.tokens != nil && nesting(l.tokens[0]) < 0 }
 
 // opens reports whether the line ends with an opening bracket.
 func (l textLine) opens() bool { return l.tokens != nil && nesting(l.tokens[len(l.tokens)-1]) > 0 }
@@ -91,7 +96,7 @@ func indentLines(lines []textLine) {
 		line, inside := &lines[i], open[len(open)-1]
 		line.indent = inside.indent + 1
 		switch {
-		case line.tokens != nil && nesting(line.tokens[0]) < 0:
+		case line.closes():
 			line.indent--
 		case inside.brace && (continues(last) || line.tokens != nil && continues(line.tokens[0])):
 			line.indent++

@@ -2,10 +2,6 @@ package lang
 
 import (
 	"errors"
-	"slices"
-	"strings"
-
-	"github.com/alecthomas/participle/v2/lexer"
 )
 
 // These limits bound the depth of the tree, so that code which reads it may recurse.
@@ -41,8 +37,7 @@ func tokenize(source *Source) ([]token, *Error) {
 			WithHelp("put long lists of numbers in a data file")
 	}
 	l := layout{source: source, tokens: make([]token, 0, len(source.Text)/3), nests: make([]nest, 1, 8)}
-	offset := len(source.Text) - len(strings.TrimPrefix(source.Text, byteOrderMark))
-	for {
+	for offset := source.start(); ; {
 		t, err := source.scan(offset)
 		if err == nil {
 			err = l.add(t)
@@ -55,36 +50,43 @@ func tokenize(source *Source) ([]token, *Error) {
 }
 
 func (l *layout) add(t token) *Error {
-	inside := &l.nests[len(l.nests)-1]
-	inBrackets := is(inside.open, "(", "[")
-	if l.last().Type == tokEnd && is(l.last(), "\n", "\r") && (joinsLines(t) || is(t, "else")) {
+	inside := l.nests[len(l.nests)-1].open
+	if is(l.back(1), "\n", "\r") && (joinsLines(t) || is(t, "else")) {
 		l.drop()
 	}
-	last := l.last()
+	last := l.back(1)
 	switch {
-	case t.Type == tokEnd && t.Value != ";" && (inBrackets || last.Type == tokEnd || joinsLines(last)):
+	case is(t, "\n", "\r") && (is(inside, "(", "[") || last.Type == tokEnd || joinsLines(last)):
 		return nil
 	case t.EOF() && len(l.nests) > 1:
-		err := l.unclosed(inside.open)
+		err := l.unclosed(inside)
 		err.Err = ErrIncomplete
 		return err
 	case is(t, "+", "-") && !endsOperand(last):
 		t.Type = tokPrefix
-	case t.Value == "=" && last.Type == tokName && inside.open.Value == "(" && is(l.tokens[len(l.tokens)-2], "(", ","):
+	case is(t, "=") && is(inside, "(") && last.Type == tokName && is(l.back(2), "(", ","):
 		l.tokens[len(l.tokens)-1].Type = tokLabel
-	case is(t, ")", "]") && last.Value == "," && len(l.tokens) > 1 && endsOperand(l.tokens[len(l.tokens)-2]):
+	case is(t, ")", "]") && is(last, ",") && endsOperand(l.back(2)):
 		l.drop()
 	}
 
 	// The grammar wants an end after every statement and an operand on each side of every colon.
-	if t.EOF() || t.Value == "}" {
+	if t.EOF() || is(t, "}") {
 		l.tokens = append(l.tokens, newToken(tokEnd, "", t.Pos.Offset))
-	} else if inside.open.Value == "[" && (t.Value == ":" && is(last, "[", ",") || last.Value == ":" && is(t, "]", ",")) {
+	} else if is(inside, "[") && (is(t, ":") && is(last, "[", ",") || is(last, ":") && is(t, "]", ",")) {
 		l.tokens = append(l.tokens, newToken(tokBlank, "", t.Pos.Offset))
 	}
 	l.tokens = append(l.tokens, t)
+	if err := l.measure(last, t); err != nil {
+		return err
+	}
+	return l.match(t)
+}
 
-	if last.Type == tokEnd || last.Value == "," {
+// measure refuses t, which follows last, if it would make the tree too tall.
+func (l *layout) measure(last, t token) *Error {
+	inside := &l.nests[len(l.nests)-1]
+	if last.Type == tokEnd || is(last, ",") {
 		inside.chain = 0
 	}
 	if t.Type == tokOperator || t.Type == tokPrefix || is(t, "(", "[", "else") {
@@ -94,7 +96,7 @@ func (l *layout) add(t token) *Error {
 		return Errorf(l.source.span(t), "this is too long: the limit is %d operators and brackets in a row", maxChain).
 			WithHelp("use arrays with sum or @, or split it into several statements")
 	}
-	return l.match(t)
+	return nil
 }
 
 // match keeps track of t if it is a bracket.
@@ -126,53 +128,12 @@ func (l *layout) unclosed(open token) *Error {
 	return Errorf(l.source.span(open), "this %s is never closed: a %s is missing", open.Value, closer(open))
 }
 
-// last returns the latest token. The text starts as if a statement had just ended.
-func (l *layout) last() token {
-	if len(l.tokens) == 0 {
+// back returns the nth latest token. The text starts as if a statement had just ended.
+func (l *layout) back(n int) token {
+	if n > len(l.tokens) {
 		return token{Type: tokEnd}
 	}
-	return l.tokens[len(l.tokens)-1]
+	return l.tokens[len(l.tokens)-n]
 }
 
 func (l *layout) drop() { l.tokens = l.tokens[:len(l.tokens)-1] }
-
-// joinsLines reports whether a line break on either side of t is a mere space.
-func joinsLines(t token) bool {
-	return t.Type == tokOperator || t.Type == tokAssign || is(t, "~", "{", ",")
-}
-
-func endsOperand(t token) bool {
-	return t.Type == tokName || t.Type == tokNumber || t.Type == tokString || is(t, ")", "]")
-}
-
-func startsOperand(t token) bool {
-	return t.Type == tokName || t.Type == tokNumber || t.Type == tokString || is(t, "(", "[", "-", "not")
-}
-
-// nesting returns by how much t changes the number of open brackets.
-func nesting(t token) int {
-	switch t.Value {
-	case "(", "[", "{":
-		return 1
-	case ")", "]", "}":
-		return -1
-	}
-	return 0
-}
-
-func closer(open token) string {
-	switch open.Value {
-	case "(":
-		return ")"
-	case "[":
-		return "]"
-	case "{":
-		return "}"
-	}
-	return ""
-}
-
-func is(t token, texts ...string) bool { return slices.Contains(texts, t.Value) }
-
-// endsHead reports whether t ends a simple statement, or the part of another before its body.
-func endsHead(t token) bool { return t.Type == tokEnd || t.Type == lexer.EOF || is(t, "{", "}") }

@@ -36,11 +36,3 @@ func slips(a, b []rune) int {
 	}
 	return n
 }
-
-// suggest sets the help of e to the nearest candidate, if any is near.
-func (e *Error) suggest(name string, candidates []string) *Error {
-	if near := Nearest(name, candidates); near != "" {
-		e.Help = "did you mean " + near + "?"
-	}
-	return e
-}

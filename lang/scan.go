@@ -8,37 +8,11 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 )
 
-// The kinds of token. Those that depend on their neighbours let the grammar choose every
-// alternative by one token, so it never backtracks.
-const (
-	tokName lexer.TokenType = iota
-	tokNumber
-	tokString
-	tokOperator // between two operands
-	tokAssign   // = += -= *= /=
-	tokSymbol   // punctuation and the other reserved words
-	tokEnd      // the end of a statement
-	tokPrefix   // an operator before its operand
-	tokBlank    // the omitted end of a range, as in x[2:]
-	tokLabel    // the name of an argument
-	tokDeclared // the name that a declaration starts with
-	tokBlock    // the name of a block
-	tokKeep     // keep, where it is no variable
-)
-
-type token = lexer.Token
-
-func newToken(kind lexer.TokenType, text string, offset int) token {
-	return token{Type: kind, Value: text, Pos: lexer.Position{Offset: offset}}
-}
-
-func (s *Source) span(t token) Span { return Span{s, t.Pos.Offset, t.Pos.Offset + len(t.Value)} }
-
 // scan returns the first token at or after offset. Every line break is an end, for now.
 func (s *Source) scan(offset int) (token, *Error) {
 	rest := strings.TrimLeftFunc(s.Text[offset:], func(r rune) bool { return unicode.IsSpace(r) && !isLineBreak(r) })
 	if strings.HasPrefix(rest, "#") {
-		rest = rest[prefixLength(rest, func(r rune) bool { return !isLineBreak(r) }):]
+		rest = rest[len(firstLine(rest)):]
 	}
 	offset = len(s.Text) - len(rest)
 	take := func(kind lexer.TokenType, n int) token { return newToken(kind, rest[:n], offset) }

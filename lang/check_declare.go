@@ -16,9 +16,9 @@ func jointTypes() []string {
 	}
 }
 
-func isType(name string) bool {
-	return slices.Contains(elementTypes(), name) || slices.Contains(jointTypes(), name)
-}
+func typeNames() []string { return append(elementTypes(), jointTypes()...) }
+
+func isType(name string) bool { return slices.Contains(typeNames(), name) }
 
 func (c *checker) declare(d *Declare) {
 	c.placeDeclaration(d)
@@ -66,13 +66,12 @@ func (c *checker) typ(t *Type) {
 	switch {
 	case !isType(t.Name):
 		err := c.fail(t, "there is no type called %s", t.Name)
-		names := append(elementTypes(), jointTypes()...)
 		if instead := foreignType(t.Name); instead != "" {
 			err.WithHelp("write %s", instead)
 		} else if c.lib.Has(t.Name) {
 			err.WithHelp("a distribution follows a ~, not a colon")
 		} else {
-			err.WithHelp("the types are %s", strings.Join(names, ", ")).suggest(t.Name, names)
+			err.WithHelp("the types are %s", strings.Join(typeNames(), ", ")).suggest(t.Name, typeNames())
 		}
 	case t.Name == "index":
 		c.indexType(t)

@@ -2,7 +2,6 @@ package lang
 
 import (
 	"os"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -12,7 +11,7 @@ func TestTheEditorsGrammarKnowsEveryBlockAndType(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, words := range [][]string{blockNames(), slices.Concat(elementTypes(), jointTypes())} {
+	for _, words := range [][]string{blockNames(), typeNames()} {
 		if choice := "(" + strings.Join(words, "|") + ")"; !strings.Contains(string(grammar), choice) {
 			t.Errorf("the grammar lacks %s", choice)
 		}
