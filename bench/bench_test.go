@@ -4,7 +4,6 @@ import (
 	"io"
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -16,16 +15,19 @@ import (
 	"github.com/mcl-lang/mcl/posterior"
 )
 
-func (c benchCase) bind(tb testing.TB) *model.Problem {
-	path := filepath.Join(must(c.write(tb.TempDir(), c.raced)), "data.json")
-	values := data.File(path, func() (io.ReadCloser, error) { return os.Open(path) })
+func (c benchCase) bind(tb testing.TB, s size) *model.Problem {
+	in := c.at(s, tb.TempDir())
+	if err := in.write(); err != nil {
+		tb.Fatal(err)
+	}
+	values := data.File("data.json", func() (io.ReadCloser, error) { return os.Open(in.path("data.json")) })
 	return must(must(model.Compile(c.name, string(c.source(".mcl")))).Bind(tb.Context(), []data.Source{values}, nil))
 }
 
 func TestEveryCaseHasAGradient(t *testing.T) {
 	for _, c := range allCases() {
 		t.Run(c.name, func(t *testing.T) {
-			if norm := floats.Norm(wideGradient(c.bind(t))(), 1); !(0 < norm && norm < math.Inf(1)) {
+			if norm := floats.Norm(wideGradient(c.bind(t, small))(), 1); !(0 < norm && norm < math.Inf(1)) {
 				t.Errorf("the gradient's norm is %v", norm)
 			}
 		})

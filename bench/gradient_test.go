@@ -62,10 +62,12 @@ func BenchmarkGradient(b *testing.B) {
 	}
 }
 
-// BenchmarkCase times the samplers' gradient on the cases of the comparison.
+// BenchmarkCase times the samplers' gradient on each case at each size.
 func BenchmarkCase(b *testing.B) {
 	for _, c := range allCases() {
-		b.Run(c.name, func(b *testing.B) { timeGradient(b, wideGradient(c.bind(b)), ad.Lanes) })
+		for _, s := range allSizes() {
+			b.Run(c.name+"/"+s.String(), func(b *testing.B) { timeGradient(b, wideGradient(c.bind(b, s)), ad.Lanes) })
+		}
 	}
 }
 

@@ -1,112 +1,130 @@
-// Command bench compares mcl with CmdStan on simulated data, and prints a Markdown table.
+// Command bench times mcl on simulated data, and prints Markdown tables.
 //
-//	go run ./bench                        every case, the median of three seeds
-//	go run ./bench -cases gp,hmm -seeds 1
+//	go run ./bench                        race CmdStan on every case, the median of three seeds
+//	go run ./bench -cases gp,hmm -sizes 1,10 -seeds 1
 //	go run ./bench -kernels best,avx2,go  mcl also without AVX-512, and without assembly
-//	go run ./bench -scale                 time and memory on large data; needs no CmdStan
+//	go run ./bench -timings               every command, method and interface, at three sizes
+//	go run ./bench -timings -cases lkj -commands fit -methods lbfgs,newton -cap 1m
+//	go run ./bench -scale                 time and memory on tables of a million rows
+//	go run ./bench -write -keep DIR       only write the models, the data and the other inputs
 //
-// The first comparison installs CmdStan from conda-forge into the user's cache, which
-// needs micromamba, and compiles the Stan programs there.
+// # The race
+//
+// The first race installs CmdStan from conda-forge into the user's cache, which needs
+// micromamba, and compiles the Stan programs there.
 //
 // The figure compared is the least bulk effective sample size (ESS) of the saved quantities
 // for each second of the whole process. Stan runs four chains of 1000 + 1000 iterations on all
 // cores with the better of its two metrics, and its compilation is not counted. mcl runs
 // with its defaults. It is asked for the ESS that Stan reached, or 1000 if that is more, and
 // earns nothing by going past it. The two posteriors must agree.
+//
+// # The timings
+//
+// Each figure is one run of a whole process, which reads its model and data from files. That
+// holds for the REPL and the Go API too. The auto methods run to their end, and the others on
+// the fixed budgets in jobs.go. A job that reaches the cap is not tried at larger sizes. Unless
+// cases or interfaces are named, the REPL and the Go API take only ordinal and ising.
 package main
 
 import (
+	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
+	"time"
+
+	"github.com/mcl-lang/mcl"
 )
 
 type options struct {
-	cases, kernels, metric, keep string
-	firstSeed, seeds, size       int
-	scale, write                 bool
+	timings, scale, write bool
+	call, folder          string
+	cases                 choice[benchCase]
+	sizes                 choice[size]
+
+	kernels          choice[kernel]
+	metric           string
+	firstSeed, seeds int
+
+	commands, methods choice[string]
+	routes            choice[route]
+	cap               time.Duration
 }
 
-func main() {
+func parseFlags() options {
 	var o options
-	flag.StringVar(&o.cases, "cases", "", "`names` of the cases, with commas (default all)")
-	flag.StringVar(&o.kernels, "kernels", "best", "`names` of the kernels to time mcl with, with commas: best, avx2, go")
-	flag.StringVar(&o.metric, "metric", "", "Stan's `metric`, diag_e or dense_e (default the better one for each case)")
-	flag.StringVar(&o.keep, "keep", "", "leave the models, data and draws in this `folder`")
-	flag.IntVar(&o.firstSeed, "seed", 1, "the samplers' first seed")
-	flag.IntVar(&o.seeds, "seeds", 3, "how many seeds to take the median of")
-	flag.BoolVar(&o.scale, "scale", false, "measure time and memory on large data instead")
-	flag.IntVar(&o.size, "size", 0, "the size to race at: 1, 10 or 100 (default one for each case)")
-	flag.BoolVar(&o.write, "write", false, "only write the models and data at every size, for -keep")
+	o.cases.all, o.sizes.all, o.kernels.all, o.routes.all = allCases(), allSizes(), allKernels(), allRoutes()
+	o.commands.all, o.methods.all = allCommands(), slices.Concat(mcl.Optimisers(), mcl.Samplers())
+	flag.BoolVar(&o.timings, "timings", false, "time the commands")
+	flag.BoolVar(&o.scale, "scale", false, "measure time and memory on large tables")
+	flag.BoolVar(&o.write, "write", false, "only write the inputs, for -keep")
+	flag.StringVar(&o.call, "call", "", "do one `job` through the Go API, on inputs that -write has left in -keep")
+	flag.StringVar(&o.folder, "keep", "", "leave the models, data and draws in this `folder`")
+	flag.Var(&o.cases, "cases", "`names` of the cases, with commas (default all)")
+	flag.Var(&o.sizes, "sizes", "`factors` of work, with commas: 1, 10, 100 (default all, or one for each case of the race)")
+	flag.Var(&o.kernels, "kernels", "race: `names` of mcl's kernels, with commas: best, avx2, go (default best)")
+	flag.StringVar(&o.metric, "metric", "", "race: Stan's `metric`, diag_e or dense_e (default the better one for each case)")
+	flag.IntVar(&o.firstSeed, "seed", 1, "race: the samplers' first seed")
+	flag.IntVar(&o.seeds, "seeds", 3, "race: how many seeds to take the median of")
+	flag.Var(&o.commands, "commands", "timings: `names` of the commands, with commas (default all)")
+	flag.Var(&o.methods, "methods", "timings: `names` of the optimisers and samplers, with commas (default all)")
+	flag.Var(&o.routes, "interfaces", "timings: `names` of the interfaces, with commas: cli, repl, api")
+	flag.DurationVar(&o.cap, "cap", 2*time.Second, "timings: the longest that a job may take")
 	flag.Parse()
 	if flag.NArg() > 0 || o.seeds < 1 {
 		flag.Usage()
-		os.Exit(2)
+		os.Exit(statusUsage)
 	}
-	if err := run(o); err != nil {
-		fmt.Fprintln(os.Stderr, "bench:", err)
-		os.Exit(1)
-	}
+	return o
 }
 
-func run(o options) (err error) {
-	folder := o.keep
-	if folder != "" {
-		err = os.MkdirAll(folder, 0o755)
-	} else if folder, err = os.MkdirTemp("", "mcl-bench"); err == nil {
-		defer func() { _ = os.RemoveAll(folder) }()
+func main() {
+	err := run(context.Background(), parseFlags())
+	if err == nil {
+		return
+	}
+	fmt.Fprintln(os.Stderr, "bench:", err)
+	if errors.Is(err, mcl.ErrUntrusted) {
+		os.Exit(statusUntrusted)
+	}
+	os.Exit(statusRefused)
+}
+
+func run(ctx context.Context, o options) (err error) {
+	if o.folder != "" {
+		err = os.MkdirAll(o.folder, 0o755)
+	} else if o.folder, err = os.MkdirTemp("", "mcl-bench"); err == nil {
+		defer func() { _ = os.RemoveAll(o.folder) }()
 	}
 	if err == nil {
-		folder, err = filepath.Abs(folder)
+		o.folder, err = filepath.Abs(o.folder)
 	}
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
+	case o.timings:
+		return timeJobs(ctx, o)
+	case o.scale:
+		return measureScale(ctx, o.folder)
+	case o.write:
+		return o.eachInstance(func(in instance) error { return in.writeInputs(ctx) })
+	case o.call != "":
+		return o.eachInstance(func(in instance) error { return callJob(ctx, o.call, in) })
 	}
-	if o.scale {
-		return measureScale(folder)
-	}
-	cases, err := choose(allCases(), o.cases)
-	if err != nil {
-		return err
-	}
-	if !o.write {
-		return compare(o, cases, folder)
-	}
-	for _, c := range cases {
-		for s := range c.counts {
-			if _, err := c.write(folder, s); err != nil {
+	return raceStan(ctx, o)
+}
+
+func (o options) eachInstance(do func(instance) error) error {
+	for _, c := range o.cases.chosen() {
+		for _, s := range o.sizes.chosen() {
+			if err := do(c.at(s, o.folder)); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
-}
-
-// choose returns the items that a list with commas names, or all of them if it is empty.
-func choose[T fmt.Stringer](all []T, list string) (chosen []T, err error) {
-	if list == "" {
-		return all, nil
-	}
-	byName := map[string]T{}
-	for _, item := range all {
-		byName[item.String()] = item
-	}
-	for name := range strings.SplitSeq(list, ",") {
-		item, ok := byName[name]
-		if !ok {
-			return nil, fmt.Errorf("%q is not one of %v", name, all)
-		}
-		chosen = append(chosen, item)
-	}
-	return chosen, nil
-}
-
-func printRow(cells ...string) { fmt.Println("| " + strings.Join(cells, " | ") + " |") }
-
-// printHeadings starts a Markdown table whose columns after the first hold numbers.
-func printHeadings(headings ...string) {
-	printRow(headings...)
-	fmt.Println("|---|" + strings.Repeat("--:|", len(headings)-1))
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -122,22 +123,20 @@ func (t tall) write(folder string, rows int) (base string, err error) {
 }
 
 // gradientCost returns the least time and the most memory of three runs of mcl logp.
-func (t tall) gradientCost(launch launcher, folder string, rows int) (usage, error) {
+func (t tall) gradientCost(ctx context.Context, launch launcher, folder string, rows int) (usage, error) {
 	base, err := t.write(folder, rows)
 	cost := usage{seconds: math.Inf(1)}
 	for run := 0; run < 3 && err == nil; run++ {
 		var used usage
-		used, err = execute(launch("logp", base+".mcl", "--data", base+".csv", "--at", base+".json"))
+		used, err = execute(launch(ctx, folder, "logp", base+".mcl", "--data", base+".csv", "--at", base+".json"))
 		cost.seconds, cost.peakBytes = min(cost.seconds, used.seconds), max(cost.peakBytes, used.peakBytes)
 	}
 	return cost, err
 }
 
-func megabytes(size float64) string { return fixed(size/1e6, 0) }
-
 // measureScale prints how time and memory grow with the data, and fails if they pass the limits.
-func measureScale(folder string) error {
-	launch, err := kernel{name: "best"}.build(folder)
+func measureScale(ctx context.Context, folder string) error {
+	launch, err := bestKernel().build(folder)
 	if err != nil {
 		return err
 	}
@@ -147,7 +146,7 @@ func measureScale(folder string) error {
 	for _, t := range []tall{tallLogistic(r), tallGroups(r, 10_000, groupsInALoop), tallGARCH(r)} {
 		var before usage
 		for _, rows := range []int{fewRows, manyRows} {
-			used, err := t.gradientCost(launch, folder, rows)
+			used, err := t.gradientCost(ctx, launch, folder, rows)
 			if err != nil {
 				return err
 			}
@@ -165,18 +164,18 @@ func measureScale(folder string) error {
 			before = used
 		}
 	}
-	return errors.Join(append(faults, sampleManyParameters(launch, folder))...)
+	return errors.Join(append(faults, sampleManyParameters(ctx, launch, folder))...)
 }
 
 // sampleManyParameters samples a model that is too large for a dense metric.
-func sampleManyParameters(launch launcher, folder string) error {
+func sampleManyParameters(ctx context.Context, launch launcher, folder string) error {
 	const groups, denseBytes = 20_000, 8 * 20_000 * 20_000.0
 	base, err := tallGroups(newRandom(), groups, groupsAsVector).write(folder, 5*groups)
 	if err != nil {
 		return err
 	}
 	var output bytes.Buffer
-	command := launch("sample", base+".mcl", "--data", base+".csv", "--seed", "1", "--json")
+	command := launch(ctx, folder, "sample", base+".mcl", "--data", base+".csv", "--seed", "1", "--json")
 	command.Stdout = &output
 	used, err := execute(command)
 	if err != nil {

@@ -117,3 +117,18 @@ func simulateGroups(r random, schools int) mcl.Data {
 	score := tabulate(n, func(i int) float64 { return r.normal(a[school[i]-1]+floats.Dot(x[i], beta), 1) })
 	return mcl.Data{"N": n, "J": schools, "K": len(beta), "school": school, "X": x, "score": score}
 }
+
+// simulateIsing draws open chains of spins, in which each spin tends to follow the last.
+func simulateIsing(r random, n int) mcl.Data {
+	const spins = 8
+	s := tabulate(n, func(int) []int {
+		spin := 2*r.IntN(2) - 1
+		return tabulate(spins, func(int) int {
+			if r.Float64() < 0.3 {
+				spin = -spin
+			}
+			return spin
+		})
+	})
+	return mcl.Data{"s": s}
+}
