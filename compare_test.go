@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/combin"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/mcl-lang/mcl"
@@ -83,6 +84,84 @@ func TestCompareNamesAnOutlier(t *testing.T) {
 	got, err := mcl.Compare(t.Context(), []mcl.Candidate{c}, mcl.CompareOptions{})
 	if !errors.Is(err, mcl.ErrUntrusted) || got == nil || !strings.Contains(err.Error(), "observations: y[15]") {
 		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+// With no other unknowns, leave-one-out densities follow from listing every value of the labels.
+func TestCompareSumsOutLabels(t *testing.T) {
+	y, mean := []float64{-3.2, 2.9, 0.3, 3.4}, func(z int) float64 { return 6*float64(z) - 3 }
+	normal := func(x, mean float64) float64 { return distuv.Normal{Mu: mean, Sigma: 1}.Prob(x) }
+	chance := func(z int, p float64) float64 { return distuv.Bernoulli{P: p}.Prob(float64(z)) }
+	for _, c := range []struct {
+		name, prior, likelihood string
+		// The densities of label i given those before it, and of observation i.
+		label, observation func(z []int, i int) float64
+	}{
+		{
+			"a label for each row", "z: int[4] ~ bernoulli(0.3)", "y ~ normal(6 * z - 3, 1)",
+			func(z []int, i int) float64 { return chance(z[i], 0.3) }, func(z []int, i int) float64 { return normal(y[i], mean(z[i])) },
+		},
+		{
+			"labels that rows share, and that can rule a row out", "z: int[4] ~ bernoulli(0.3)", "for i in 1:4 { (y[i] > 3) ~ bernoulli(0.6 * z[ceil(i / 2)]) }",
+			func(z []int, i int) float64 { return chance(z[i], 0.3) }, func(z []int, i int) float64 { return chance(i/3, 0.6*float64(z[i/2])) },
+		},
+		{
+			"a chain of labels", "z: int(0, 1)[4]; z[1] ~ bernoulli(0.2); for i in 2:4 { z[i] ~ bernoulli(0.2 + 0.5 * z[i - 1]) }", "y ~ normal(6 * z - 3, 1)",
+			func(z []int, i int) float64 { return chance(z[i], 0.2+0.5*float64(min(i, 1)*z[max(i-1, 0)])) }, func(z []int, i int) float64 { return normal(y[i], mean(z[i])) },
+		},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			evidence := func(without int) (total float64) {
+				for _, z := range combin.Cartesian([]int{2, 2, 2, 2}) {
+					joint := 1.0
+					for i := range y {
+						if joint *= c.label(z, i); i != without {
+							joint *= c.observation(z, i)
+						}
+					}
+					total += joint
+				}
+				return total
+			}
+			problem := problemOf(t, "data { y: real[4] } prior {"+c.prior+"} likelihood {"+c.likelihood+"}", mcl.Data{"y": y})
+			got, err := mcl.Compare(t.Context(), []mcl.Candidate{{Problem: problem}}, mcl.CompareOptions{Sample: mcl.SampleOptions{Seed: 1, Draws: 1000}})
+			if err != nil {
+				t.Fatal(err)
+			}
+			for i, x := range got.Models[0].Pointwise {
+				if want := math.Log(evidence(-1) / evidence(i)); math.Abs(x-want) > 0.03 {
+					t.Errorf("y[%d] scores %v, want %v", i+1, x, want)
+				}
+			}
+		})
+	}
+}
+
+func TestCompareSaysWhatItCannotSee(t *testing.T) {
+	for _, c := range []struct{ blocks, fault, warning string }{
+		{"prior { m: real(max(y), inf) } likelihood { y ~ uniform(0, m) }", "within a bound that depends on parameters", ""},
+		{"prior { m: real(top, inf) } likelihood { target += logpdf(uniform(0, m), y) }", "", "a bound of m comes from the observations"},
+		{"prior { m ~ normal(mean(y), 9) } likelihood { y ~ von_mises(m, 0.1) }", "", ""},
+		{"prior { m: real } likelihood { y[1] ~ normal(m, 90) }", "", "only one observation"},
+	} {
+		candidate, _ := normalMean(t, "", someHeights(), 0.1)
+		candidate.Problem = problemOf(t, "data { y: real[N]; top = max(y) }"+c.blocks, mcl.Data{"y": []int{1, 2, 3}})
+		got, err := mcl.Compare(t.Context(), []mcl.Candidate{candidate}, mcl.CompareOptions{})
+		if got == nil {
+			t.Fatal(err)
+		}
+		says := func(texts []string, want string) bool {
+			return (texts == nil) == (want == "") && strings.Contains(strings.Join(texts, ""), want)
+		}
+		if !says(got.Faults, c.fault) || !says(got.Warnings, c.warning) || strings.Contains(got.String(), "NaN") {
+			t.Errorf("%s gives\n%v\nwith the faults %q and the warnings %q", c.blocks, got, got.Faults, got.Warnings)
+		}
+	}
+}
+
+func TestAComparisonShowsNoNegativeZero(t *testing.T) {
+	if text := (&mcl.Comparison{Models: []mcl.Score{{Diff: -0.01, MaxParetoK: -0.001}}}).String(); strings.Contains(text, "-0") {
+		t.Error(text)
 	}
 }
 

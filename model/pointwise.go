@@ -43,6 +43,10 @@ func (b scoringBlock) tilde(t *tracer, s *lang.Tilde) error {
 
 // Observations lists what a likelihood observes, apart from missing values, in an order that its loops have no part in.
 type Observations struct {
+	// Faults says why leaving one out cannot be judged from draws that saw them all. Warnings are less sure.
+	Faults, Warnings []string
+
+	problem *Problem
 	tallies []*tally
 	list    []observation
 	reading *reading
@@ -62,12 +66,12 @@ func (p *Problem) Observations(ctx context.Context, columns []string) (all *Obse
 	if err := p.checkNormalised(true); err != nil {
 		return nil, err
 	}
-	all = &Observations{}
+	all = &Observations{problem: p}
 	if all.reading, err = p.newReading(columns); err != nil {
 		return nil, err
 	}
-	t := p.belowPrior(ctx, all.reading)
-	if err := t.runBlock(scoringBlock{outline: newOutline(p.file)}, p.file.Likelihood); err != nil {
+	t, o := p.belowPrior(ctx, all.reading), newOutline(p.file)
+	if err := t.runBlock(scoringBlock{outline: o}, p.file.Likelihood); err != nil {
 		return nil, err
 	}
 	for _, term := range t.terms {
@@ -80,7 +84,33 @@ func (p *Problem) Observations(ctx context.Context, columns []string) (all *Obse
 	if all.list == nil {
 		return nil, lang.Errorf(nil, "%s has no observations to leave out", p.file.Source.Name)
 	}
+	all.noteBounds(o)
 	return all, nil
+}
+
+// noteBounds looks for observations that bound a parameter. Without the most extreme of them the
+// parameter could pass that bound, where no draw lies, so the weights look harmless and are wrong.
+func (all *Observations) noteBounds(o *outline) {
+	const effect = "so no draw shows the posterior without the most extreme of them: elpd is too high and p_loo too low, by about 1 for each such bound"
+	p := all.problem
+	continuous := valuesOf(slices.DeleteFunc(slices.Clone(p.parameters), func(param *parameter) bool { return param.set.Discrete }))
+	moves := func(bound ad.Value) bool { return bound.Valid() && ad.Settle(bound)[0].DependsOn(continuous...) }
+	for _, t := range p.terms {
+		if t.likelihood && t.dist != nil && t.dist.Name != "von_mises" && (moves(t.dist.Support.Lo) || moves(t.dist.Support.Hi)) {
+			all.Faults = []string{fmt.Sprintf("the values of %s must lie within a bound that depends on parameters, %s", quoted(t.at.(*lang.Tilde).Left), effect)}
+			return
+		}
+	}
+	observed := o.outcomes
+	if o.target != nil {
+		observed = slices.Concat(observed, slices.DeleteFunc(namesIn(o.target), func(name string) bool { return !o.isArray(name) }))
+	}
+	observed = o.computedFrom(observed)
+	walkBlock(p.file.Prior, func(n lang.Node) {
+		if d, ok := n.(*lang.Declare); ok && slices.ContainsFunc(d.Type.Args, func(bound lang.Expr) bool { return reads(bound, observed) != nil }) {
+			all.Warnings = append(all.Warnings, fmt.Sprintf("a bound of %s comes from the observations, %s that the posterior reaches", d.Name.Name, effect))
+		}
+	})
 }
 
 func (all *Observations) makeList() {
@@ -112,12 +142,16 @@ func (all *Observations) LogLikelihoods() (q *Quantities, err error) {
 	for _, o := range all.list {
 		index = append(index, int32(starts[o.tally]+o.index))
 	}
-	return all.reading.compile(ad.Concat(values...).Pick(nil, index, len(index)), nil)
+	return all.reading.compile(all.problem.sumOutLabels(ad.Concat(values...)).Pick(nil, index, len(index)), nil)
+}
+
+// HasTargets reports whether some observations come from target +=, and so have no values that [Observations.Align] could check.
+func (all *Observations) HasTargets() bool {
+	return slices.ContainsFunc(all.list, func(o observation) bool { return len(o.values()) == 0 })
 }
 
 // Align puts the observations in the order of another model's, and refuses them if they differ.
-// Unchecked says that some come from target +=, and so could only be counted.
-func (all *Observations) Align(other *Observations) (unchecked bool, err error) {
+func (all *Observations) Align(other *Observations) error {
 	// Variables pair up by name, or else by their values.
 	rest, paired := slices.Clone(all.tallies), []*tally(nil)
 	for _, theirs := range other.tallies {
@@ -132,23 +166,20 @@ func (all *Observations) Align(other *Observations) (unchecked bool, err error) 
 	}
 	all.tallies = append(paired, rest...)
 	all.makeList()
-	for i := range min(all.Len(), other.Len()) {
-		ours, theirs := all.list[i], other.list[i]
-		if len(ours.values()) == 0 || len(theirs.values()) == 0 {
-			unchecked = true
-		} else if !areClose(ours.values(), theirs.values()) && all.Len() == other.Len() {
-			return false, lang.Errorf(ours.tally.at, "the models cannot be compared, since their observations differ: here %s, but at %s %s",
+	if all.Len() != other.Len() {
+		ours, theirs := all.tallies[0], other.tallies[0]
+		return lang.Errorf(ours.at, "the models cannot be compared, since their observations differ: this one has %d, from %s on, but %s has %d, from %s on",
+			all.Len(), all.Name(0), theirs.at.Where().Source.Name, other.Len(), other.Name(0)).
+			WithHelp("give both the same data and the same keep; a row of a multivariate distribution counts once")
+	}
+	for i, ours := range all.list {
+		if theirs := other.list[i]; len(ours.values()) > 0 && len(theirs.values()) > 0 && !areClose(ours.values(), theirs.values()) {
+			return lang.Errorf(ours.tally.at, "the models cannot be compared, since their observations differ: here %s, but at %s %s",
 				ours.describe(), theirs.tally.at.Where(), theirs.describe()).
 				WithHelp("observe the same values in the same rows: write y ~ lognormal(...) in place of log(y) ~ normal(...)")
 		}
 	}
-	if all.Len() != other.Len() {
-		ours, theirs := all.tallies[0], other.tallies[0]
-		return false, lang.Errorf(ours.at, "the models cannot be compared, since their observations differ: this one has %d, from %s on, but %s has %d, from %s on",
-			all.Len(), all.Name(0), theirs.at.Where().Source.Name, other.Len(), other.Name(0)).
-			WithHelp("give both the same data and the same keep; a row of a multivariate distribution counts once")
-	}
-	return unchecked, nil
+	return nil
 }
 
 // areClose allows for the rounding of one value computed in two ways.
