@@ -21,7 +21,7 @@ func TestImportsPointOneWay(t *testing.T) {
 	// Each package of the library, with those of the project that it may import. The root is "".
 	library := map[string][]string{
 		"":                {"/model", "/infer", "/posterior", "/data", "/stdlib", "/lang", "/ad", "/infer/optimize", "/infer/montecarlo", "/internal/table", "/internal/await"},
-		"/model":          {"/lang", "/data", "/stdlib", "/ad"},
+		"/model":          {"/internal/await", "/lang", "/data", "/stdlib", "/ad"},
 		"/infer":          {"/internal/await", "/posterior", "/infer/optimize", "/internal/vec"},
 		"/posterior":      {"/internal/await", "/internal/vec", "/internal/table"},
 		"/infer/optimize": {"/internal/vec"},

@@ -18,7 +18,7 @@ func NewSession(seed uint64) *Session {
 
 // Eval runs statements and function definitions, and returns the value of the last statement
 // if that is an expression. The name is what errors call the text. After an error the session
-// is as it was, down to its random numbers.
+// is as it was, down to its random numbers, except that cancelling drops the variables that hold functions.
 func (s *Session) Eval(ctx context.Context, name, text string) (*Array, error) {
 	return s.session.Eval(ctx, name, text)
 }

@@ -1,8 +1,11 @@
 package mcl_test
 
 import (
+	"context"
+	"errors"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/mcl-lang/mcl"
 )
@@ -33,5 +36,20 @@ func TestAnErrorLeavesASessionAsItWas(t *testing.T) {
 	}
 	if a, b := run(troubled, "draw(normal(0, 1))"), run(calm, "draw(normal(0, 1))"); a[0] != b[0] {
 		t.Errorf("the next draw is %v, and without the errors %v", a, b)
+	}
+}
+
+func TestACancelledScriptLeavesASessionAsItWas(t *testing.T) {
+	session := mcl.NewSession(1)
+	must(session.Eval(t.Context(), "test", "x = [1, 2]; fn f(a) = a + x"))
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Millisecond)
+	defer cancel()
+	// The quantiles are one long step, which is still under way when the next script runs.
+	_, err := session.Eval(ctx, "test", "x[1] = 9; y = sum(quantile(student_t(3, 0, 1), (1:100000) / 100001)); x[2] = 9")
+	if !errors.Is(err, context.DeadlineExceeded) {
+		t.Fatalf("got %v", err)
+	}
+	if got := must(session.Eval(t.Context(), "test", "x[2] += 1; f(10)")).Values; !slices.Equal(got, []float64{11, 13}) || session.Has("y") {
+		t.Errorf("10 + x is %v, and the names are %v", got, session.Names())
 	}
 }

@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/mcl-lang/mcl/lang"
 	"github.com/mcl-lang/mcl/stdlib"
@@ -28,24 +29,42 @@ func Eval(ctx context.Context, name, text string, rng *rand.Rand) (*Array, error
 		return nil, err
 	}
 	t := newTracer(ctx, script.Funcs, &scope{parent: predefined(), sealed: true})
-	if t.block = &(dataBlock{}); rng != nil {
-		t.block = drawingBlock{uniform: func() float64 { return uniform(rng) }}
+	if t.block = new(dataBlock); rng != nil {
+		t.block = drawingFrom(rng)
 	}
+	return t.script(script.Body)
+}
+
+func drawingFrom(rng *rand.Rand) drawingBlock {
+	return drawingBlock{uniform: func() float64 { return uniform(rng) }}
+}
+
+// script runs statements, and returns a copy of the array that the last one yields or assigns, if any.
+func (t *tracer) script(body []lang.Stmt) (_ *Array, err error) {
 	var last value
-	var at lang.Node
-	for _, s := range script.Body {
+	for _, s := range body {
+		if t.gaps != nil {
+			t.gaps = new([]value)
+		}
 		if last, err = t.show(s); err != nil {
 			return nil, err
 		}
-		at = s
 	}
-	if _, shown := at.(*lang.Show); !shown && !last.Array.Valid() {
-		return nil, nil
+	switch {
+	case last.Array.Valid():
+		return &Array{slices.Clone(last.Array.Shape()), slices.Clone(last.Array.Floats())}, nil
+	case endsInExpression(body):
+		return nil, needArray(last, body[len(body)-1])
 	}
-	if err := needArray(last, at); err != nil {
-		return nil, err
+	return nil, nil
+}
+
+func endsInExpression(body []lang.Stmt) bool {
+	if len(body) == 0 {
+		return false
 	}
-	return &Array{last.Array.Shape(), last.Array.Floats()}, nil
+	_, is := body[len(body)-1].(*lang.Show)
+	return is
 }
 
 // show runs a statement of a script, and returns the value that it yields or assigns.

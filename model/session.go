@@ -7,74 +7,86 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/mcl-lang/mcl/internal/await"
 	"github.com/mcl-lang/mcl/lang"
 	"github.com/mcl-lang/mcl/stdlib"
 )
 
 // A Session runs scripts one after another, each with the variables and functions that the others left.
 type Session struct {
-	// There is one tracer throughout, since a function that is held as a value refers to it.
-	tracer *tracer
+	// A script works on copies of these, which take their place only if it succeeds.
+	scope  *scope
+	funcs  map[string]*lang.Func
 	random rand.PCG
+	// Scripts share a tracer, since a function that is held as a value refers to it.
+	tracer *tracer
 }
 
 // NewSession returns an empty session whose draws come from random.
 func NewSession(random rand.PCG) *Session {
-	s := &Session{tracer: newTracer(context.Background(), nil, &scope{parent: predefined(), sealed: true}), random: random}
-	rng := rand.New(&s.random)
-	s.tracer.block = drawingBlock{uniform: func() float64 { return uniform(rng) }}
-	return s
+	return &Session{&scope{parent: predefined(), byName: map[string]*variable{}}, map[string]*lang.Func{}, random, &tracer{}}
 }
 
 // See lets scripts read the data of a problem, in place of any other. It may be nil.
 func (s *Session) See(p *Problem) {
-	if s.tracer.data.parent = predefined(); p != nil {
-		s.tracer.data.parent = p.data
+	if s.scope.parent = predefined(); p != nil {
+		s.scope.parent = p.data
 	}
 }
 
 // Eval runs a script, and returns the value of its last statement if that is an expression.
 // After an error the session is as it was.
-func (s *Session) Eval(ctx context.Context, name, text string) (result *Array, err error) {
+func (s *Session) Eval(ctx context.Context, name, text string) (*Array, error) {
 	script, err := lang.ParseScript(name, text)
 	if err != nil {
 		return nil, err
 	}
 	// Only the names in the script are looked at, so that a long session is as quick as a new one.
-	t, names := s.tracer, mentionedIn(script)
+	names := mentionedIn(script)
 	if err := s.check(script, names); err != nil {
 		// All names are candidates for one that is misspelt.
-		all := slices.AppendSeq(slices.AppendSeq(s.Names(), maps.Keys(t.data.parent.byName)), maps.Keys(t.funcs))
+		all := slices.AppendSeq(slices.AppendSeq(s.Names(), maps.Keys(s.scope.parent.byName)), maps.Keys(s.funcs))
 		return nil, cmp.Or(s.check(script, all), err)
 	}
-	restore := s.snapshot(names)
-	t.ctx = ctx
-	for _, f := range script.Funcs {
-		t.funcs[f.Name.Name] = f
+	random := s.random
+	t := s.prepare(ctx, script, names, rand.New(&random))
+	result, err := await.Result(ctx, func() (*Array, error) { return t.script(script.Body) })
+	if err != nil {
+		if ctx.Err() != nil {
+			s.abandon()
+		}
+		return nil, err
 	}
-	if result, err = t.showLast(script.Body); err != nil {
-		restore()
+	for name, v := range t.data.byName {
+		v.whole()
+		s.scope.byName[name] = v
 	}
-	t.statements, t.expressions, t.effects, t.accesses = 0, 0, effects{}, nil
-	return result, err
+	if s.funcs, s.random = t.funcs, random; !endsInExpression(script.Body) {
+		return nil, nil
+	}
+	return result, nil
 }
 
-// showLast runs statements, and returns the value of the last if that is an expression.
-func (t *tracer) showLast(body []lang.Stmt) (*Array, error) {
-	for i, s := range body {
-		t.gaps = new([]value) // missing data is read as in the data block
-		last, err := t.show(s)
-		if err != nil {
-			return nil, err
-		}
-		if _, shown := s.(*lang.Show); shown && i == len(body)-1 {
-			if err := needArray(last, s); err != nil {
-				return nil, err
-			}
-			return &Array{slices.Clone(last.Array.Shape()), slices.Clone(last.Array.Floats())}, nil
+// prepare sets the tracer up for a script, with copies of the named variables. They share their numbers, which never change.
+func (s *Session) prepare(ctx context.Context, script *lang.Script, names []string, rng *rand.Rand) *tracer {
+	t := s.tracer
+	*t = *newTracer(ctx, slices.Concat(slices.Collect(maps.Values(s.funcs)), script.Funcs), &scope{parent: s.scope, sealed: true})
+	t.block, t.gaps = drawingFrom(rng), new([]value) // missing data is read as in the data block
+	for _, name := range names {
+		if v := s.scope.byName[name]; v != nil {
+			own := *v
+			own.frame = t.frame
+			t.data.add(&own)
 		}
 	}
-	return nil, nil
+	return t
+}
+
+// abandon leaves the tracer and the scope to a cancelled script, which may still be running.
+// Variables that hold functions go with the tracer.
+func (s *Session) abandon() {
+	s.tracer, s.scope = &tracer{}, &scope{parent: s.scope.parent, byName: maps.Clone(s.scope.byName)}
+	maps.DeleteFunc(s.scope.byName, func(_ string, v *variable) bool { return v.value.Func != nil })
 }
 
 func mentionedIn(script *lang.Script) (names []string) {
@@ -107,54 +119,24 @@ func mentionedIn(script *lang.Script) (names []string) {
 func (s *Session) check(script *lang.Script, names []string) error {
 	holdsFunction, funcs := map[string]bool{}, []*lang.Func{}
 	for _, name := range names {
-		if v := s.tracer.data.find(name); v != nil && name != "pi" && name != "inf" {
+		if v := s.scope.find(name); v != nil && name != "pi" && name != "inf" {
 			holdsFunction[name] = v.value.Func != nil
 		}
-		if f := s.tracer.funcs[name]; f != nil {
+		if f := s.funcs[name]; f != nil {
 			funcs = append(funcs, f)
 		}
 	}
 	return lang.CheckSequel(script, stdlib.Names{}, holdsFunction, funcs)
 }
 
-// snapshot copies no numbers: a variable's whole value is never changed in place.
-func (s *Session) snapshot(names []string) (restore func()) {
-	t, random, top := *s.tracer, s.random, s.tracer.data
-	variables, funcs := make([]*variable, len(names)), make([]*lang.Func, len(names))
-	for i, name := range names {
-		if funcs[i] = t.funcs[name]; s.Has(name) {
-			top.byName[name].whole()
-			variables[i] = new(*top.byName[name])
-		}
-	}
-	return func() {
-		*s.tracer, s.random = t, random
-		for i, name := range names {
-			if s.Forget(name); variables[i] != nil {
-				top.add(variables[i])
-			}
-			if funcs[i] != nil {
-				t.funcs[name] = funcs[i]
-			}
-		}
-	}
-}
-
 // Names lists the variables that scripts have assigned.
-func (s *Session) Names() (names []string) {
-	for _, v := range s.tracer.data.variables {
-		names = append(names, v.name)
-	}
-	return names
-}
+func (s *Session) Names() []string { return slices.Sorted(maps.Keys(s.scope.byName)) }
 
 // Has reports whether a script has assigned the variable.
-func (s *Session) Has(name string) bool { return s.tracer.data.byName[name] != nil }
+func (s *Session) Has(name string) bool { return s.scope.byName[name] != nil }
 
 // Forget removes the variable and the function of that name.
 func (s *Session) Forget(name string) {
-	top := s.tracer.data
-	top.variables = slices.DeleteFunc(top.variables, func(v *variable) bool { return v.name == name })
-	delete(top.byName, name)
-	delete(s.tracer.funcs, name)
+	delete(s.scope.byName, name)
+	delete(s.funcs, name)
 }
