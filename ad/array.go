@@ -11,7 +11,7 @@ func (v Value) Reshape(shape ...int) Value { return shaped(v.node, shape, v.loop
 
 // Broadcast repeats v along new leading axes. Its own shape must end the given one.
 func (v Value) Broadcast(shape ...int) Value {
-	return Value{v.spread(v.loop, count(shape)), shape, v.loop}
+	return shaped(v.spread(v.loop, count(shape)), shape, v.loop)
 }
 
 // Take returns an array of the given shape whose element i is element from(i) of v.
@@ -23,7 +23,7 @@ func (v Value) Take(from func(i int) int, shape ...int) Value {
 		first := index
 		index = table(v.loop.Len()*size, func(i int) int { return i/size*own + int(first[i%size]) })
 	}
-	return Value{gathered(v.node, index), shape, v.loop}
+	return shaped(gathered(v.node, index), shape, v.loop)
 }
 
 // Part returns the elements from offset on, as an array of the given shape.
@@ -105,7 +105,7 @@ func Concat(values ...Value) Value {
 		}
 		n = gathered(n, index)
 	}
-	return Value{n, []int{size}, loop}
+	return shaped(n, []int{size}, loop)
 }
 
 // Stack joins one or more values of one shape along a new first axis.
@@ -143,7 +143,7 @@ func (v Value) SumLast() Value {
 			n = scattered(v.node, table(v.node.size, func(i int) int { return i / length }), rows)
 		}
 	}
-	return Value{n, shape, v.loop}
+	return shaped(n, shape, v.loop)
 }
 
 // asProduct recognises row sums of data times one repeated vector, which are a matrix product.

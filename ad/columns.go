@@ -1,6 +1,9 @@
 package ad
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Limits past which unrolling a loop is as good as a scan.
 const (
@@ -13,20 +16,30 @@ const (
 // as a table with a row for each step, and builds its columns: vectors over the
 // steps, in which only elementwise work depends on the carries.
 type columns struct {
+	loop        *Loop
 	steps       int
+	rowings     map[*Loop]*rowing
 	unknowns    []*node
 	definitions map[*node]*node
 	inside      map[*node]bool
-	checked     map[*node]bool
+	checked     map[cell]bool
 	built       map[cell]*node
 	carries     []*carry
 	carried     map[cell]*carry
 	failed      bool
 }
 
+// A rowing says which steps have a row in a table. Work under a condition on data lacks
+// some, and at those its columns hold numbers that nothing reads.
+type rowing struct {
+	steps []int32 // of each row
+	rows  []int32 // of each step, or of one that stands in for it
+}
+
 // A cell is column k of a node, as it was lag steps ago.
 type cell struct {
 	node   *node
+	rowing *rowing
 	k, lag int
 }
 
@@ -36,8 +49,12 @@ type carry struct {
 	first    *node
 }
 
-func newColumns(steps int, unknowns []*node, definitions map[*node]*node) *columns {
-	c := &columns{steps: steps, unknowns: unknowns, definitions: map[*node]*node{}, checked: map[*node]bool{}, built: map[cell]*node{}, carried: map[cell]*carry{}}
+func newColumns(loop *Loop, unknowns []*node, definitions map[*node]*node) *columns {
+	every := table(loop.Len(), func(t int) int { return t })
+	c := &columns{
+		loop: loop, steps: loop.Len(), rowings: map[*Loop]*rowing{loop: {every, every}}, unknowns: unknowns,
+		definitions: map[*node]*node{}, checked: map[cell]bool{}, built: map[cell]*node{}, carried: map[cell]*carry{},
+	}
 	roots := settle(lookUp(definitions, unknowns)...)
 	for i, u := range unknowns {
 		c.definitions[u] = roots[i]
@@ -50,19 +67,20 @@ func newColumns(steps int, unknowns []*node, definitions map[*node]*node) *colum
 func (c *columns) solve() bool {
 	reads := make([]*node, len(c.unknowns))
 	for i, u := range c.unknowns {
-		reads[i] = c.interleaved(u, func(k int) *node { return c.column(u, k) })
+		reads[i] = c.interleaved(u, c.column)
 	}
 	var previous, next, first []*node
 	for i := 0; i < len(c.carries) && !c.failed; i++ {
-		carry := c.carries[i]
-		previous, next = append(previous, carry.previous), append(next, c.lagged(cell{carry.node, carry.k, carry.lag - 1}))
+		later := c.carries[i].cell
+		later.lag--
+		previous, next = append(previous, c.carries[i].previous), append(next, c.column(later))
 	}
 	if c.failed {
 		return false
 	}
 	if len(c.carries) > 0 {
 		for _, carry := range c.carries {
-			first = append(first, orZero(carry.first))
+			first = append(first, cmp.Or(carry.first, number(0)))
 		}
 		states := scanned(previous, next, first, false)
 		r := recurrence{steps: c.steps, carries: previous}
@@ -75,54 +93,73 @@ func (c *columns) solve() bool {
 	return true
 }
 
-func orZero(n *node) *node {
-	if n == nil {
-		return number(0)
-	}
-	return n
-}
-
 // reuse lets nodes that are carried whole take their values from the scan.
 func (c *columns) reuse(after []*node) {
 	states := map[*node][]*node{}
 	for i, carry := range c.carries {
 		if carry.lag == 1 {
 			if states[carry.node] == nil {
-				states[carry.node] = make([]*node, carry.node.size/c.steps)
+				states[carry.node] = make([]*node, c.width(carry.node, carry.rowing))
 			}
 			states[carry.node][carry.k] = after[i]
 		}
 	}
 	for n, columns := range states {
 		if !slices.Contains(columns, nil) {
-			n.solution = c.interleaved(n, func(k int) *node { return columns[k] })
+			n.solution = c.interleaved(n, func(at cell) *node { return columns[at.k] })
 		}
 	}
 }
 
+// rowingOf returns the steps at which a node on the cycle exists.
+func (c *columns) rowingOf(n *node) *rowing {
+	for n.loop == nil && n.kind == elementwise {
+		n = n.args[max(0, slices.IndexFunc(n.args, func(arg *node) bool { return c.inside[arg] }))]
+	}
+	if around(n.loop, c.loop) != c.loop {
+		return c.rowings[c.loop]
+	}
+	if c.rowings[n.loop] == nil {
+		r := &rowing{slices.Compact(n.loop.Owners(c.loop)), make([]int32, c.steps)}
+		for row, t := range r.steps {
+			r.rows[t] = int32(row)
+		}
+		if c.rowings[n.loop] = r; len(r.steps) == c.steps {
+			c.rowings[n.loop] = c.rowings[c.loop]
+		}
+	}
+	return c.rowings[n.loop]
+}
+
+func (c *columns) width(n *node, r *rowing) int {
+	width := n.size / len(r.steps)
+	c.failed = c.failed || width*len(r.steps) != n.size || width > maxColumns
+	return width
+}
+
 // interleaved puts a node together from its columns.
-func (c *columns) interleaved(n *node, column func(k int) *node) *node {
-	parts := make([]*node, min(c.width(n), maxColumns))
+func (c *columns) interleaved(n *node, column func(cell) *node) *node {
+	r := c.rowingOf(n)
+	parts := make([]*node, min(c.width(n, r), maxColumns))
 	for k := range parts {
-		parts[k] = column(k)
+		parts[k] = gathered(column(cell{n, r, k, 0}), r.steps)
 	}
 	if c.failed {
 		return nil
 	}
-	return transposed(joined(parts...), len(parts), c.steps)
+	return transposed(joined(parts...), len(parts), len(r.steps))
 }
 
-func (c *columns) width(n *node) int {
-	c.failed = c.failed || n.size%c.steps != 0 || n.size/c.steps > maxColumns
-	return n.size / c.steps
-}
-
-func (c *columns) column(n *node, k int) *node {
-	if n.size == 1 && !c.inside[n] {
+func (c *columns) column(at cell) *node {
+	n := at.node
+	switch {
+	case at.lag > 0:
+		return c.carry(at).previous
+	case n.size == 1 && !c.inside[n]:
 		return repeated(n, c.steps)
 	}
-	width := c.width(n)
-	column, seen := c.built[cell{node: n, k: k}]
+	width := c.width(n, at.rowing)
+	column, seen := c.built[at]
 	// A column that is seen but not built depends on itself within one step.
 	if c.failed = c.failed || seen && column == nil || len(c.built) > maxColumns; c.failed {
 		return zeros(c.steps)
@@ -130,38 +167,38 @@ func (c *columns) column(n *node, k int) *node {
 	if seen {
 		return column
 	}
-	c.built[cell{node: n, k: k}] = nil
+	c.built[at] = nil
 	switch {
 	case !c.inside[n]:
-		column = gathered(n, table(c.steps, func(t int) int { return t*width + k }))
+		column = gathered(n, table(c.steps, func(t int) int { return int(at.rowing.rows[t])*width + at.k }))
 	case n.kind == elementwise:
 		args := make([]*node, len(n.args))
 		for i, arg := range n.args {
-			args[i] = c.column(arg, k)
+			args[i] = c.column(cell{arg, at.rowing, at.k, 0})
 		}
 		column = mapped(n.attrs, args...)
 	case n.kind == scatter:
-		column = c.scatterColumn(n, k)
+		column = c.scatterColumn(at)
 	default:
-		column = c.movedColumn(n, k)
+		column = c.movedColumn(at)
 	}
-	c.built[cell{node: n, k: k}] = column
+	c.built[at] = column
 	return column
 }
 
-func (c *columns) scatterColumn(n *node, k int) *node {
-	width, from := c.width(n), c.width(n.args[0])
-	total := zeros(c.steps)
-	if !c.checked[n] {
+func (c *columns) scatterColumn(at cell) *node {
+	n, total := at.node, zeros(c.steps)
+	width, from := c.width(n, at.rowing), c.width(n.args[0], at.rowing)
+	if whole := (cell{node: n, rowing: at.rowing}); !c.checked[whole] {
 		// Every step must add up its own elements, in the same pattern.
 		for i := 0; i < len(n.index) && !c.failed; i++ {
 			c.failed = int(n.index[i]) != i/from*width+int(n.index[i%from]) || int(n.index[i%from]) >= width
 		}
-		c.checked[n] = true
+		c.checked[whole] = true
 	}
 	for j := range from {
-		if int(n.index[j]) == k {
-			total = add(total, c.column(n.args[0], j))
+		if int(n.index[j]) == at.k {
+			total = add(total, c.column(cell{n.args[0], at.rowing, j, 0}))
 		}
 	}
 	return total
@@ -193,22 +230,22 @@ func (c *columns) trace(n *node, at int) (*node, int) {
 
 // A source supplies a moved column at some of its steps.
 type source struct {
-	cell            // k and lag are 0 for a node outside the cycle
+	cell            // only its node is set, if that is outside the cycle
 	used  []float64 // 1 at those steps
 	index []int32   // for a node outside the cycle, the element at each step
 	uses  int
 }
 
-// movedColumn builds a column whose steps read from outside the cycle, from the same step, or at fixed lags.
-func (c *columns) movedColumn(n *node, k int) *node {
-	width := c.width(n)
-	var sources []*source
-	for t := 0; t < c.steps && !c.failed; t++ {
-		base, at := c.trace(n, t*width+k)
+// sources returns where the steps of a moved column read: outside the cycle, in the same step, or at fixed lags.
+func (c *columns) sources(column cell) (sources []*source) {
+	width := c.width(column.node, column.rowing)
+	for row, t := range column.rowing.steps {
+		base, at := c.trace(column.node, row*width+column.k)
 		from := cell{node: base}
 		if c.inside[base] {
-			if w := c.width(base); !c.failed {
-				from.k, from.lag = at%w, t-at/w
+			from.rowing = c.rowingOf(base)
+			if w := c.width(base, from.rowing); !c.failed {
+				from.k, from.lag = at%w, int(t-from.rowing.steps[at/w])
 			}
 		}
 		i := slices.IndexFunc(sources, func(s *source) bool { return s.cell == from })
@@ -222,26 +259,33 @@ func (c *columns) movedColumn(n *node, k int) *node {
 		if s.used[t], s.uses = 1, s.uses+1; s.index != nil {
 			s.index[t] = int32(at)
 		}
-		c.failed = c.failed || from.lag < 0 || from.lag > maxLag || i >= maxSources
+		if c.failed = c.failed || from.lag < 0 || from.lag > maxLag || i >= maxSources; c.failed {
+			break
+		}
 	}
+	return sources
+}
+
+// movedColumn builds a column of a node that only moves numbers.
+func (c *columns) movedColumn(at cell) *node {
+	sources, column := c.sources(at), zeros(c.steps)
 	if c.failed {
-		return zeros(c.steps)
+		return column
 	}
 	// The usual case needs no mask: a first value, and from then on the step before.
-	if start := sources[0]; len(sources) == 2 && start.index != nil && start.uses == 1 && sources[1].lag == 1 {
+	if start := sources[0]; len(sources) == 2 && start.index != nil && start.uses == 1 && start.used[0] == 1 && sources[1].lag == 1 {
 		carry, first := c.carry(sources[1].cell), sliced(start.node, int(start.index[0]), 1)
 		if carry.first == nil || carry.first.equals(first) {
 			carry.first = first
 			return carry.previous
 		}
 	}
-	column := zeros(c.steps)
 	for i, s := range sources {
 		var value *node
 		if s.index != nil {
 			value = gathered(s.node, s.index)
 		} else {
-			value = c.lagged(s.cell)
+			value = c.column(s.cell)
 		}
 		if i > 0 {
 			value = choose(newConstant(s.used), value, column)
@@ -249,13 +293,6 @@ func (c *columns) movedColumn(n *node, k int) *node {
 		column = value
 	}
 	return column
-}
-
-func (c *columns) lagged(at cell) *node {
-	if at.lag == 0 {
-		return c.column(at.node, at.k)
-	}
-	return c.carry(at).previous
 }
 
 func (c *columns) carry(at cell) *carry {

@@ -22,7 +22,7 @@ func combine(a attrs, values ...Value) Value {
 	for i, v := range values {
 		args[i] = v.spread(loop, count(shape))
 	}
-	return Value{mapped(a, args...), shape, loop}
+	return shaped(mapped(a, args...), shape, loop)
 }
 
 // Add returns v + w. Like all elementwise operations, it takes equal shapes, or a number and any shape.
@@ -98,8 +98,10 @@ func (v Value) Sigmoid() Value {
 
 // Unsigmoid returns x if v was made as x.Sigmoid().
 func (v Value) Unsigmoid() (x Value, ok bool) {
-	x = v.like(undo(v.node, vec.Sigmoid))
-	return x, x.Valid()
+	if n := undo(v.node, vec.Sigmoid); n != nil {
+		return v.like(n), true
+	}
+	return x, false
 }
 
 // Detach returns v with a derivative of 0.

@@ -94,7 +94,7 @@ func around(a, b *Loop) *Loop {
 
 // In returns v with a copy for each iteration of a loop nested in its own.
 func (v Value) In(loop *Loop) Value {
-	return Value{v.spread(loop, v.Size()), v.shape, loop}
+	return shaped(v.spread(loop, v.Size()), v.shape, loop)
 }
 
 // spread lays v out with size elements for each iteration of loop. A number is repeated.

@@ -52,7 +52,7 @@ type attrs struct {
 }
 
 // A node is a flat vector in a graph. Nodes are made by constructors that fold
-// constants and simplify, and never change afterwards, but for solution.
+// constants and simplify, and never change afterwards, unless they are pending.
 type node struct {
 	attrs
 	args  []*node
@@ -64,6 +64,7 @@ type node struct {
 	pending  bool  // depends on an unknown
 	carried  bool  // depends on a carry of a scan that is being built
 	solution *node // what Solve found a pending node to be
+	loop     *Loop // whose iterations the numbers of a pending node belong to, if that is known
 }
 
 func checkSize(size int) int {

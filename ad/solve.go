@@ -1,13 +1,6 @@
 package ad
 
-import (
-	"errors"
-	"maps"
-	"slices"
-)
-
-// ErrIrregular is returned by Solve for equations that are no recurrence with a few fixed lags.
-var ErrIrregular = errors.New("ad: the iterations do not depend on each other in a regular way")
+import "slices"
 
 // Unknown returns a stand-in for a value that can be defined only later, such as
 // what a loop body reads from the iteration before. Values made from it must go
@@ -15,44 +8,45 @@ var ErrIrregular = errors.New("ad: the iterations do not depend on each other in
 // until then belong to one goroutine.
 func Unknown(loop *Loop, shape ...int) Value {
 	size := checkSize(loop.Len() * count(shape))
-	return Value{&node{attrs: attrs{kind: unknown, size: size}, pending: true}, shape, loop}
+	return shaped(&node{attrs: attrs{kind: unknown, size: size}, pending: true}, shape, loop)
+}
+
+// note records the loop that a pending node was made in, from which Solve learns at which steps it exists.
+func (n *node) note(loop *Loop) {
+	if n.pending && n.loop == nil {
+		n.loop = loop
+	}
 }
 
 // Solve sets each unknown equal to its definition, which may depend on unknowns
 // in earlier iterations. Only the work on such a cycle is done step by step.
-func Solve(unknowns, definitions []Value) error {
+// It reports false if the equations are no recurrence with a few fixed lags.
+func Solve(unknowns, definitions []Value) bool {
 	open := map[*node]*node{}
 	for i, u := range unknowns {
 		open[u.node] = definitions[i].node
 	}
-	for len(open) > 0 {
-		// The least set of unknowns that one of them needs is a single cycle, or empty.
-		var least []Value
-		var first Value
-		for _, u := range unknowns {
-			if open[u.node] == nil {
-				continue
-			}
+	for left := slices.Clone(unknowns); len(left) > 0; {
+		var least []Value // the least set of unknowns that one of them needs is a single cycle
+		for _, u := range left {
 			open[u.node] = settle(open[u.node])[0]
-			needs := reachable(open, u.node)
-			cycle := slices.DeleteFunc(slices.Clone(unknowns), func(v Value) bool { return !needs[v.node] })
-			if len(cycle) == 0 {
+			marked := reachable(open, u.node)
+			needs := slices.DeleteFunc(slices.Clone(left), func(v Value) bool { return !marked[v.node] })
+			if len(needs) == 0 {
 				u.node.solution = open[u.node]
-				delete(open, u.node)
-			}
-			if !first.Valid() || len(cycle) < len(least) {
-				first, least = u, cycle
+			} else if least == nil || len(needs) < len(least) {
+				least = needs
 			}
 		}
-		if len(least) > 0 {
-			if err := solveCycle(least, open); err != nil {
-				return err
-			}
-			maps.DeleteFunc(open, func(u, _ *node) bool { return u.solution != nil })
+		if least != nil && !slices.ContainsFunc(left, isSolved) && !solveCycle(least, open) {
+			return false
 		}
+		left = slices.DeleteFunc(left, isSolved)
 	}
-	return nil
+	return true
 }
+
+func isSolved(unknown Value) bool { return unknown.node.solution != nil }
 
 // reachable marks the pending nodes that the definition of u leads to.
 func reachable(definitions map[*node]*node, u *node) map[*node]bool {
@@ -69,17 +63,17 @@ func reachable(definitions map[*node]*node, u *node) map[*node]bool {
 }
 
 // solveCycle tries the steps of each loop around the unknowns, from the inside out.
-func solveCycle(unknowns []Value, definitions map[*node]*node) error {
+func solveCycle(unknowns []Value, definitions map[*node]*node) bool {
 	loop := unknowns[0].loop
 	for _, u := range unknowns {
 		loop = around(loop, u.loop)
 	}
 	for ; loop != nil; loop = loop.parent {
-		if newColumns(loop.Len(), nodesOf(unknowns), definitions).solve() {
-			return nil
+		if newColumns(loop, nodesOf(unknowns), definitions).solve() {
+			return true
 		}
 	}
-	return ErrIrregular
+	return false
 }
 
 func pendingArgs(n *node) []*node {
@@ -106,6 +100,7 @@ func settle(roots ...*node) []*node {
 			settled[n] = lookUp(settled, []*node{n.solution})[0]
 		case n.pending:
 			settled[n] = n.with(lookUp(settled, n.args))
+			settled[n].note(n.loop)
 		}
 	}
 	return lookUp(settled, roots)

@@ -1,7 +1,6 @@
 package ad
 
 import (
-	"errors"
 	"fmt"
 	"testing"
 )
@@ -38,8 +37,8 @@ func TestRecurrences(t *testing.T) {
 					loop := (*Loop)(nil).Nest(n)
 					last, earlier := Unknown(loop, 2), Unknown(loop, 2)
 					state := c.step(last, earlier, in[0].Split(loop), in[1])
-					if err := Solve([]Value{last, earlier}, []Value{lagged(state, in[2], 1), lagged(state, in[2], c.lag)}); err != nil {
-						t.Fatal(err)
+					if !Solve([]Value{last, earlier}, []Value{lagged(state, in[2], 1), lagged(state, in[2], c.lag)}) {
+						t.Fatal("not solved")
 					}
 					return Settle(state)[0]
 				}, []int{n}, nil, []int{2})
@@ -63,8 +62,8 @@ func TestSolveRefusesWhatIsNoRecurrence(t *testing.T) {
 		loop := (*Loop)(nil).Nest(n)
 		u := Unknown(loop)
 		definition := u.Exp().Flat().Take(from, n).Split(loop)
-		if err := Solve([]Value{u}, []Value{definition}); !errors.Is(err, ErrIrregular) {
-			t.Errorf("a step that reads %s: got %v", name, err)
+		if Solve([]Value{u}, []Value{definition}) {
+			t.Errorf("a step that reads %s is solved", name)
 		}
 	}
 }

@@ -49,11 +49,12 @@ func shaped(n *node, shape []int, loop *Loop) Value {
 	if n.size != loop.Len()*count(shape) {
 		panic(fmt.Sprintf("ad: %d numbers do not fill shape %v", n.size, shape))
 	}
+	n.note(loop)
 	return Value{n, shape, loop}
 }
 
 // like returns a value of the same shape and loop, with other contents.
-func (v Value) like(n *node) Value { return Value{n, v.shape, v.loop} }
+func (v Value) like(n *node) Value { return shaped(n, v.shape, v.loop) }
 
 func nodesOf(values []Value) []*node {
 	nodes := make([]*node, len(values))

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/mcl-lang/mcl/ad"
@@ -183,7 +182,7 @@ func (t *tracer) closeLogs(f *frame, logged []*variable, accesses []*access) err
 		}
 		finals = append(finals, s.assemble(s.latest))
 	}
-	if err := ad.Solve(unknowns, definitions); errors.Is(err, ad.ErrIrregular) {
+	if !ad.Solve(unknowns, definitions) {
 		return stdlib.ErrVaries
 	}
 	for i, final := range ad.Settle(finals...) {

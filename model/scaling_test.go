@@ -69,6 +69,13 @@ func TestUsualLoopsAreTracedOnce(t *testing.T) {
 				y[t] ~ normal(H @ m, sqrt(v))
 				m += K * (y[t] - H @ m); P -= outer(K, K) * v
 			}`,
+		"Kalman filter with gaps": `m = [0, 0]; P = eye(2); F = [[1, 1], [0, tanh(a)]]
+			for t in 1:N {
+				if flag[t] { v = P[1, 1] + exp(b[3]); y[t] ~ normal(m[1], sqrt(v)); K = P[:, 1] / v; m += K * (y[t] - m[1]); P -= outer(K, K) * v }
+				m = F @ m; P = F @ P @ transpose(F) + diag(exp(b[1:2]))
+			}`,
+		"one of two updates": `q = 0
+			for t in 1:N { y[t] ~ normal(q, 1); if flag[t] { r = tanh(a * q + x[t]) } else { r = q * sigmoid(b[1]) }; q = r + b[2] }`,
 		"Kalman filter of two series": `m = [0, 0]; P = eye(2)
 			for t in 1:N {
 				P += diag(exp(b[1:2])); V = P + exp(a) * eye(2); z = [y[t], x[t]]

@@ -142,7 +142,7 @@ func scanRows(outer *ad.Loop, first, inputs ad.Value, settled bool, step func(st
 		state := ad.Unknown(loop, k)
 		next := step(state, inputs.In(outer).Split(loop, inputs.Shape()[1:]...))
 		before := ad.Concat(first, next.Split(outer, steps, k)).Part(0, steps, k).Split(loop, k)
-		if ad.Solve([]ad.Value{state}, []ad.Value{before}) == nil {
+		if ad.Solve([]ad.Value{state}, []ad.Value{before}) {
 			return ad.Settle(state)[0].Split(outer, steps, k)
 		}
 	}
