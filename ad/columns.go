@@ -170,7 +170,7 @@ func (c *columns) column(at cell) *node {
 	c.built[at] = nil
 	switch {
 	case !c.inside[n]:
-		column = gathered(n, table(c.steps, func(t int) int { return int(at.rowing.rows[t])*width + at.k }))
+		column = asUniform(gathered(n, table(c.steps, func(t int) int { return int(at.rowing.rows[t])*width + at.k })))
 	case n.kind == elementwise:
 		args := make([]*node, len(n.args))
 		for i, arg := range n.args {

@@ -50,6 +50,10 @@ func (v Value) MatMul(w Value) Value {
 	}
 	left := v.Take(func(i int) int { return i/(cols*inner)*inner + i%inner }, rows*cols, inner)
 	right := w.Take(func(i int) int { return i%inner*cols + i/inner%cols }, rows*cols, inner)
+	if left.IsConst() || right.IsConst() {
+		// The zeros of a fixed transition matrix then cost a scan nothing.
+		return left.MulZ(right).SumLast().Reshape(shape...)
+	}
 	return left.Mul(right).SumLast().Reshape(shape...)
 }
 

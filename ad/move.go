@@ -40,6 +40,14 @@ func unrepeated(x *node) *node {
 	return x
 }
 
+// asUniform returns a constant whose numbers are all equal as that number repeated, which the simplifier knows.
+func asUniform(x *node) *node {
+	if c, same := (Value{node: x}).Float(); same {
+		return repeated(number(c), x.size)
+	}
+	return x
+}
+
 func sliced(x *node, offset, size int) *node {
 	switch one := unrepeated(x); {
 	case size == x.size:

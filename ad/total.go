@@ -73,9 +73,7 @@ func (t *totaller) push(x *node, w weight) {
 	if x.size == 1 {
 		w.each = summed(w.each)
 	}
-	if c, same := (Value{node: w.each}).Float(); same {
-		w.each = repeated(number(c), x.size)
-	}
+	w.each = asUniform(w.each)
 	if !x.varies() {
 		t.emit(w.factor, summed(mulZ(w.each, x)))
 		return

@@ -20,6 +20,9 @@ import (
 type centring struct {
 	stdlib.Standard
 	shape []int
+	// own is the parameter, if loc or scale reads its earlier elements, as in a random walk. Then
+	// m and k come to stand for all that is known of an element through the later ones.
+	own ad.Value
 	// build sets these for each coordinate. The score is the derivative of the prior's log density by u.
 	loc, scale, score ad.Value
 }
@@ -47,20 +50,35 @@ func (s *Space) chooseCentred() {
 		if !ok || standard.Loc.IsConst() && standard.Scale.IsConst() {
 			continue
 		}
-		if parents := []ad.Value{standard.Loc, standard.Scale}; ad.Concat(ad.Substitute(parents, from, to)...).DependsOn(append(discrete, p.value)...) {
+		c, frame := &centring{Standard: standard, shape: p.shape}, ad.Concat(standard.Loc, standard.Scale)
+		others := ad.Substitute([]ad.Value{frame}, []ad.Value{p.value}, []ad.Value{ad.Input(p.shape...)})
+		if ad.Substitute(others, from, to)[0].DependsOn(append(discrete, p.value)...) {
 			continue
 		}
-		dependOn(p, standard.Loc, standard.Scale)
-		s.centred[p] = &centring{Standard: standard, shape: p.shape}
+		if frame.DependsOn(p.value) {
+			if c.own = p.value; !c.isRecurrence() {
+				continue
+			}
+		}
+		dependOn(p, others...)
+		s.centred[p] = c
 		for k := s.offsets[i]; k < s.offsets[i+1]; k++ {
 			s.coordinates = append(s.coordinates, k)
 		}
 	}
 }
 
-// standardOf returns the location-scale form of the whole of p, if one statement gives it that.
+func (c *centring) isRecurrence() bool {
+	if c.Triangular {
+		return false
+	}
+	_, ok := ad.Recur(c.own, c.flat(c.Loc).Add(c.flat(c.Scale)))
+	return ok
+}
+
+// standardOf returns the location-scale form of the whole of p, if its priors give it one.
 func standardOf(p *parameter, priors []*term) (stdlib.Standard, bool) {
-	if len(priors) == 0 || p.value.Size() == 0 || slices.ContainsFunc(priors, func(t *term) bool { return t.standard == nil || t.at != priors[0].at }) {
+	if len(priors) == 0 || p.value.Size() == 0 || slices.ContainsFunc(priors, func(t *term) bool { return t.standard == nil }) {
 		return stdlib.Standard{}, false
 	}
 	whole := *priors[0].standard
@@ -121,6 +139,9 @@ func (c *centring) build(z, k, m ad.Value) (x, logDensity ad.Value) {
 	c.score = ad.Substitute(ad.Gradient(c.LogPDF(c.shaped(at)), at), []ad.Value{at}, []ad.Value{u})[0]
 	if x = c.shaped(c.loc.Add(c.scale.Mul(u))); c.Log {
 		x = x.Exp()
+	}
+	if c.own.Valid() {
+		x, _ = ad.Recur(c.own, x)
 	}
 	return x, ad.Concat(c.LogPDF(c.shaped(u)), logJacobian)
 }
