@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // notation is what a source shows about how it writes its values.
@@ -124,22 +123,6 @@ func (c *column) unusualNumber(text []byte) float64 {
 	}
 	c.grouped = c.grouped || s.grouped
 	return s.value
-}
-
-// advice suggests the fix for a text that stands where a number should.
-func advice(text string) string {
-	hasDigit := strings.ContainsFunc(text, unicode.IsDigit)
-	switch {
-	case strings.HasPrefix(text, "#"):
-		return "mend the spreadsheet's formula, or write NA if the value is missing"
-	case hasDigit && strings.ContainsAny(text, "%$€£¥"):
-		return "save the column as plain numbers, without percent or currency signs"
-	case hasDigit && (strings.HasPrefix(text, "(") || strings.HasSuffix(text, "-")):
-		return "write a negative number with the minus sign first"
-	case hasDigit:
-		return "correct it, or write NA if the value is missing"
-	}
-	return "write NA if the value is missing, or declare labels as index(J)"
 }
 
 // settleDoubts decides what the numbers like 1,234 are, from the rest of the column.

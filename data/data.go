@@ -7,10 +7,7 @@ package data
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 )
 
 // Limits on input, each refused as soon as it is passed.
@@ -56,69 +53,4 @@ func (s *Set) Names() []string { return slices.Clone(s.names) }
 func (s *Set) Get(w Want) (*Array, error) {
 	r := s.results[w]
 	return r.array, r.err
-}
-
-// Array is a rectangular array of numbers or labels.
-type Array struct {
-	Name    string    // as the source spells it
-	Shape   []int     // empty for a lone number; a table column is [rows]
-	Numbers []float64 // row-major, NaN where missing; for labels, indices into Labels
-	Labels  []string  // distinct and sorted, numerically if all are numbers
-	Exact   bool      // the name matched exactly, not just but for case and outer spaces
-	Warning string    // for the user, if two labels look like one that was typed two ways
-	// AllLabels are those of the whole column, if the array holds the rows of one [Group].
-	AllLabels []string
-
-	source string
-	lines  *lineIndex // nil unless the source is a table
-}
-
-// Place says where flat element i came from, as in
-// `plain.csv, line 7, column "dose"` or `d.json, "X"[3,2]`.
-func (a *Array) Place(i int) string {
-	if a.lines != nil {
-		return fmt.Sprintf("%s, line %d, column %q", a.source, a.lines.of(i), a.Name)
-	}
-	index := make([]int, len(a.Shape))
-	for axis, size := range slices.Backward(a.Shape) {
-		size = max(size, 1)
-		index[axis], i = i%size, i/size
-	}
-	return a.placeAt(index)
-}
-
-// Places returns Place as a function that does not keep the values in memory.
-func (a *Array) Places() func(i int) string {
-	return (&Array{Name: a.Name, Shape: a.Shape, source: a.source, lines: a.lines}).Place
-}
-
-// placeAt names the part of a nested array at an index that counts from 0.
-func (a *Array) placeAt(index []int) string {
-	place := fmt.Sprintf("%s, %q", a.source, a.Name)
-	if len(index) == 0 {
-		return place
-	}
-	parts := make([]string, len(index))
-	for axis, i := range index {
-		parts[axis] = strconv.Itoa(i + 1)
-	}
-	return place + "[" + strings.Join(parts, ",") + "]"
-}
-
-// lineIndex maps a table's rows to lines of its file. It stores only the rows
-// that do not directly follow the one before.
-type lineIndex struct{ rows, lines []int }
-
-func (x *lineIndex) add(row, line int) {
-	if last := len(x.rows) - 1; last < 0 || line-x.lines[last] != row-x.rows[last] {
-		x.rows, x.lines = append(x.rows, row), append(x.lines, line)
-	}
-}
-
-func (x *lineIndex) of(row int) int {
-	after, _ := slices.BinarySearch(x.rows, row+1)
-	if after == 0 {
-		return 0
-	}
-	return x.lines[after-1] + row - x.rows[after-1]
 }

@@ -192,37 +192,3 @@ func TestLimits(t *testing.T) {
 		{"endless row", "x,z\n1,2\n3,4\n5,\"" + strings.Repeat("a", maxToken), "x", "error: f: a row or text is longer than the limit"},
 	})
 }
-
-func FuzzFile(f *testing.F) {
-	for _, r := range slices.Concat(tableReadings(), jsonReadings()) {
-		f.Add(r.file)
-	}
-	for _, file := range oneTable() {
-		f.Add(file)
-	}
-	wants := parseWants("x|@x|y|@g")
-	f.Fuzz(func(t *testing.T, file string) {
-		set, err := text(file).Read(t.Context(), wants)
-		if err != nil {
-			return
-		}
-		for _, w := range wants {
-			a, _ := set.Get(w)
-			if a == nil {
-				continue
-			}
-			size := 1
-			for _, n := range a.Shape {
-				size *= n
-			}
-			if size != len(a.Numbers) {
-				t.Fatalf("%v has shape %v but %d values", w, a.Shape, len(a.Numbers))
-			}
-			for i, v := range a.Numbers {
-				if w.Labels && v >= float64(len(a.Labels)) || !strings.HasPrefix(a.Place(i), "f, ") {
-					t.Fatalf("%v: bad element %v at %s", w, v, a.Place(i))
-				}
-			}
-		}
-	})
-}

@@ -29,16 +29,18 @@ func newFields(wants []Want) fields {
 		if all[name] == nil {
 			all[name] = &field{}
 		}
-		*all[name].slot(w) = newColumn(w, notation{mark: '.', typed: true})
+		all[name].want(w)
 	}
 	return all
 }
 
-func (f *field) slot(w Want) **column {
-	if w.Labels {
-		return &f.labels
+// want makes f keep its values in the way that w asks for.
+func (f *field) want(w Want) {
+	if c := newColumn(w, notation{mark: '.', typed: true}); w.Labels {
+		f.labels = c
+	} else {
+		f.numbers = c
 	}
-	return &f.numbers
 }
 
 func (f *field) fail(format string, args ...any) {
@@ -113,19 +115,26 @@ func (f *field) addNumber(value float64, format func([]byte) []byte) {
 	}
 }
 
-// set gathers the results for the wants that are among a source's names.
+// finish completes an array that has its name. The result is empty if no value was met.
+func (f *field) finish(w Want, a Array) result {
+	a.Shape = slices.Clone(f.shape)
+	switch {
+	case f.fault != "":
+		return result{err: fmt.Errorf("%s: %s", a.placeAt(f.faultAt), f.fault)}
+	case !f.ranked:
+		return result{}
+	case w.Labels:
+		return f.labels.finish(a)
+	}
+	return f.numbers.finish(a)
+}
+
+// set gathers the results for the wants.
 func (all fields) set(source string, names []string, wants []Want) *Set {
 	s := &Set{names: names, results: make(map[Want]result, len(wants))}
 	for _, w := range wants {
-		f := all[decode(w.Name)]
-		if _, done := s.results[w]; done || !f.ranked && f.fault == "" {
-			continue
-		}
-		a := Array{Name: w.Name, Shape: slices.Clone(f.shape), Exact: true, source: source}
-		if f.fault != "" {
-			s.results[w] = result{err: fmt.Errorf("%s: %s", a.placeAt(f.faultAt), f.fault)}
-		} else {
-			s.results[w] = (*f.slot(w)).finish(a)
+		if _, done := s.results[w]; !done {
+			s.results[w] = all[decode(w.Name)].finish(w, Array{Name: w.Name, Exact: true, source: source})
 		}
 	}
 	return s

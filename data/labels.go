@@ -86,12 +86,12 @@ func (a *Array) lookalikes() string {
 // are numbers, they come with their values and in their plain spelling.
 func (c *column) presentLabels() []label {
 	var texts, numbers []label
-	words := false
+	words, read := false, cellText
+	if c.typed {
+		read = decode
+	}
 	for raw, code := range c.labels {
-		text := decode(raw)
-		if !c.typed {
-			text = strings.TrimSpace(text)
-		}
+		text := read(raw)
 		missing := isMissing(text)
 		if !missing || c.typed && text != "" {
 			texts = append(texts, label{text: text, code: code})

@@ -21,9 +21,6 @@ type layout struct {
 	misfits   int   // rows of body that do not fit the header
 }
 
-// fold gives the form in which names match if not exactly.
-func fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
-
 // findLayout tries each separator on the start of a table, and takes the one
 // under which most wanted names appear and fewest rows misfit. It returns nil
 // if the table has no rows.
@@ -114,89 +111,6 @@ func newLayout(rows []row, separator byte, wanted map[string]bool) *layout {
 		l.misfits += oneIf(!l.fits(&r))
 	}
 	return l
-}
-
-// headerNames reads a row as a header. NumPy writes its header as a comment.
-func headerNames(r row, wanted map[string]bool) []string {
-	names := make([]string, len(r.cells))
-	for i, cell := range r.cells {
-		names[i] = strings.TrimSpace(decode(string(cell)))
-	}
-	if r.hashed() && !wanted[fold(names[0])] {
-		names[0] = strings.TrimLeft(names[0], "# ")
-	}
-	return names
-}
-
-func countWanted(names []string, wanted map[string]bool) (n int) {
-	for _, name := range names {
-		n += oneIf(wanted[fold(name)])
-	}
-	return n
-}
-
-// findHeader tells the header from titles, comments and export details above it.
-// It is the first row with a wanted name, about as many cells as most rows, and
-// no numbers; or else the row that comes nearest to that.
-func findHeader(rows []row, wanted map[string]bool) (at int) {
-	widths, fills := make([]int, len(rows)), make([]int, len(rows))
-	for i, r := range rows {
-		widths[i] = len(r.cells)
-		for _, cell := range r.cells {
-			fills[i] += oneIf(len(cell) > 0)
-		}
-	}
-	width, fill := typical(rows, widths), typical(rows, fills)
-	var best []int
-	settled, inTable := false, false
-	for i, r := range rows {
-		comment, numeric := r.hashed(), r.hasNumber()
-		full := 2*fills[i] > fill && r.used() <= width+oneIf(comment)
-		// A row with numbers, such as years, can only head the rows that it starts.
-		isData := numeric && inTable && r.line == rows[i-1].line+1
-		inTable = inTable || full && !comment
-		if isData && !settled || comment && i+1 < len(rows) && rows[i+1].hashed() {
-			continue
-		}
-		matches := countWanted(headerNames(r, wanted), wanted)
-		merit := []int{oneIf(matches > 0), oneIf(full), oneIf(!numeric), oneIf(!comment), matches}
-		if slices.Compare(merit, best) > 0 {
-			at, best, settled = i, merit, !slices.Contains(merit, 0)
-		} else if settled {
-			break
-		}
-	}
-	return at
-}
-
-// typical is the median of a count over the rows that are not comments.
-func typical(rows []row, counts []int) int {
-	var kept []int
-	for i, r := range rows {
-		if !r.hashed() || i == len(rows)-1 {
-			kept = append(kept, counts[i])
-		}
-	}
-	slices.Sort(kept)
-	return kept[len(kept)/2]
-}
-
-// hasRowNames reports whether every row has one cell more than the header, for
-// a name. Unquoted numbers between commas may instead be split decimals.
-func (l *layout) hasRowNames() bool {
-	seen, lastUsed := map[string]bool{}, false
-	for _, r := range l.body {
-		name := r.cells[0]
-		if len(r.cells) != len(l.names)+1 || seen[string(name)] {
-			return false
-		}
-		counter := l.separator != ',' && len(bytes.Trim(name, "0123456789")) == 0
-		if !r.quoted && (len(l.names) == 1 || isNumber(name) && !counter) {
-			return false
-		}
-		seen[string(name)], lastUsed = true, lastUsed || r.used() == len(r.cells)
-	}
-	return lastUsed
 }
 
 func (l *layout) fits(r *row) bool {

@@ -42,12 +42,6 @@ func (r *row) hashed() bool { return !r.quoted && len(r.cells[0]) > 0 && r.cells
 
 func (r *row) hasNumber() bool { return slices.ContainsFunc(r.cells, isNumber) }
 
-func isNumber(cell []byte) bool {
-	_, point := parseNumber(cell, '.')
-	_, comma := parseNumber(cell, ',')
-	return point || comma
-}
-
 // rowScanner splits a table into rows. Unlike encoding/csv it allocates nothing
 // for a row, and it reads aligned columns and lines that end in a lone CR.
 type rowScanner struct {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 )
 
 // Struct is a source with the exported fields of a struct, or with a column for each field
@@ -36,30 +35,26 @@ func (g goStruct) Read(ctx context.Context, wants []Want) (*Set, error) {
 		return nil, fmt.Errorf("%s is a %s, but must be a struct or a slice of structs", g.name, value.Type())
 	}
 	names, paths := dataFields(record)
-	set := &Set{names: names, results: map[Want]result{}}
+	set, index := &Set{names: names, results: map[Want]result{}}, newNameIndex(names)
 	for _, w := range wants {
-		found := fieldsCalled(w.Name, names)
+		found, exact := index.find(w.Name)
 		if len(found) > 1 {
 			set.results[w] = result{err: fmt.Errorf("%s has more than one field that could be %s", g.name, w.Name)}
 		}
 		if len(found) != 1 {
 			continue
 		}
-		own := Want{Name: names[found[0]], Labels: w.Labels}
-		all := newFields([]Want{own})
-		c := copier{ctx, all[decode(own.Name)]}
+		c, path := copier{ctx, &field{}}, paths[found[0]]
+		c.want(w)
 		if isTable {
-			c.list(value.Len(), func(i int) { c.value(fieldAt(value.Index(i), paths[found[0]])) })
+			c.list(value.Len(), func(i int) { c.value(fieldAt(value.Index(i), path)) })
 		} else {
-			c.value(fieldAt(value, paths[found[0]]))
+			c.value(fieldAt(value, path))
 		}
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		r := all.set(g.name, nil, []Want{own}).results[own]
-		if set.results[w] = r; r.array != nil {
-			r.array.Exact = own.Name == w.Name
-		}
+		set.results[w] = c.finish(w, Array{Name: names[found[0]], Exact: exact, source: g.name})
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
 	}
 	return set, nil
 }
@@ -78,17 +73,6 @@ func dataFields(record reflect.Type) (names []string, paths [][]int) {
 		}
 	}
 	return names, paths
-}
-
-// fieldsCalled returns the positions of a name or, failing that, of those that differ from it only in case.
-func fieldsCalled(name string, names []string) (found []int) {
-	exact := slices.Contains(names, name)
-	for i, other := range names {
-		if other == name || !exact && strings.EqualFold(other, name) {
-			found = append(found, i)
-		}
-	}
-	return found
 }
 
 // fieldAt returns the zero Value, which is missing data, if the way to the field has a nil pointer.

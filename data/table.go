@@ -44,57 +44,17 @@ func readTable(in *window, wants []Want) (*Set, error) {
 	return set, nil
 }
 
-func (l *layout) headerFault() string {
-	isWord := func(cell []byte) bool { return !isMissing(string(cell)) && !isNumber(cell) }
-	switch {
-	case l.header.fault != "":
-		return l.header.fault
-	case slices.Contains(l.names, "<-"):
-		return "this is R's dump format; save the data as JSON or CSV"
-	case l.matches == 0 && !slices.ContainsFunc(l.header.cells, isWord):
-		return "the table has no header; add a first line that names the columns"
-	}
-	return ""
-}
-
-// hasUnitsRow reports whether the first row has no number, and has a word or a
-// dash above a column of numbers.
-func (l *layout) hasUnitsRow() bool {
-	if len(l.body) < 3 || l.required < 2 || l.misfits > 0 || l.body[0].hasNumber() {
-		return false
-	}
-	for i, cell := range l.body[0].cells[:l.required] {
-		_, value := spell(cell)
-		if value || isMissingNumber(string(cell)) && string(cell) != "-" {
-			continue
-		}
-		if !slices.ContainsFunc(l.body[1:], func(r row) bool { return !isNumber(r.cells[i]) }) {
-			return true
-		}
-	}
-	return false
-}
-
 // match finds each want's column. Where there are two, it puts the error in set.
 func (l *layout) match(in *window, wants []Want, set *Set) (columns []tableColumn) {
-	byFold := make(map[string][]int, len(l.names))
-	for i, name := range l.names {
-		byFold[fold(name)] = append(byFold[fold(name)], i)
-	}
-	notation := l.notation()
+	index, notation := newNameIndex(l.names), l.notation()
 	for _, w := range wants {
 		if _, done := set.results[w]; done {
 			continue
 		}
-		name := decode(w.Name)
-		cells := byFold[fold(name)]
-		exact := slices.DeleteFunc(slices.Clone(cells), func(i int) bool { return l.names[i] != name })
-		if len(exact) > 0 {
-			cells = exact
-		}
+		cells, exact := index.find(decode(w.Name))
 		var err error
 		if len(cells) == 1 {
-			columns = append(columns, tableColumn{newColumn(w, notation), w, cells[0], len(exact) > 0})
+			columns = append(columns, tableColumn{newColumn(w, notation), w, cells[0], exact})
 		} else if len(cells) > 1 {
 			err = in.errorAt(l.header.line, "%q occurs twice in the header, as column %d (%q) and column %d (%q); rename one",
 				w.Name, cells[0]+1, l.names[cells[0]], cells[1]+1, l.names[cells[1]])
@@ -153,9 +113,8 @@ func isTotal(r *row) bool {
 		if len(cell) == 0 {
 			continue
 		}
-		cell = bytes.TrimSuffix(cell, []byte{':'})
-		return slices.ContainsFunc([]string{"total", "totals", "grand total", "sum", "average"},
-			func(word string) bool { return len(cell) == len(word) && strings.EqualFold(string(cell), word) })
+		const longest = len("grand total:") // a short text is copied without allocating
+		return len(cell) <= longest && isAnyOf(strings.TrimSuffix(string(cell), ":"), "total", "totals", "grand total", "sum", "average")
 	}
 	return false
 }

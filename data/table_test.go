@@ -96,6 +96,7 @@ func tableReadings() []reading {
 		{"quotes", "g,x\n\"a, \"\"b\"\"\",1\n\"c \\\"d\\\"\",2\n\"e\\\",3\n", "@g", `[3][0 1 2]["a, \"b\"" "c \"d\"" "e\\"]`},
 		{"accent at the end", "x;g\n1;café\n2;caf\xe9\n", "@g", `[2][0 0]["café"]`},
 		{"windows-1252", "H\xf6he;g\n1;Z\xfcrich\n", "Höhe|@g", `[1][1] [1][0]["Zürich"]`},
+		{"guarded formulas", "'=g,x\n'=1+1,1\n's,2\n", "@=g", `[2][1 0]["'s" "=1+1"]`},
 		{"accents apart", "g\nZu\u0308rich\nZürich\n", "@g", `[2][0 0]["Zürich"]`},
 
 		{"typo", "x,y\n1,2\n3,4o\n", "x|y", `error: f, line 3, column "y": "4o" is not a number`},

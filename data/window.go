@@ -1,0 +1,62 @@
+package data
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// windowSize is how much of a file is held at once, unless one row or string is longer.
+const windowSize = 64 << 10
+
+// window is a sliding view of a stream. The unread part is buf[pos:].
+type window struct {
+	ctx   context.Context
+	name  string
+	r     io.Reader
+	buf   []byte
+	pos   int
+	lines int   // line feeds dropped from the front of buf
+	ended bool  // buf holds all that is left
+	err   error // why the stream ended early
+}
+
+// more drops what has been read and appends to the rest, reporting whether it
+// found anything. Slices of buf do not survive it.
+func (w *window) more() bool {
+	if w.ended {
+		return false
+	}
+	rest := w.buf[w.pos:]
+	if w.err = w.ctx.Err(); len(rest) >= maxToken {
+		w.err = fmt.Errorf("a row or text is longer than the limit of %d MB; is a closing quote missing?", maxToken>>20)
+	}
+	if w.err != nil {
+		w.ended = true
+		return false
+	}
+	w.lines += bytes.Count(w.buf[:w.pos], []byte{'\n'})
+	buf := w.buf[:cap(w.buf)]
+	if size := max(1024, min(8*len(buf), windowSize), min(2*len(rest), maxToken)); size > len(buf) {
+		buf = make([]byte, size)
+	}
+	kept := copy(buf, rest)
+	end := kept
+	// Not io.ReadFull, which would pass off a truncated stream's ErrUnexpectedEOF as its own.
+	for end < len(buf) && !w.ended {
+		n, err := w.r.Read(buf[end:])
+		end += n
+		if w.ended = err != nil; !errors.Is(err, io.EOF) {
+			w.err = err
+		}
+	}
+	w.buf, w.pos = buf[:end], 0
+	return end > kept
+}
+
+// errorAt is a fault of the whole file, found on the given line.
+func (w *window) errorAt(line int, format string, args ...any) error {
+	return fmt.Errorf("%s, line %d: %s", w.name, line, fmt.Sprintf(format, args...))
+}
