@@ -53,6 +53,13 @@ func TestPredictions(t *testing.T) {
 			at: numbersByName{"b": 1}, want: numbersByName{"y[1]": 4 + 20 + 1000, "y[2]": 400},
 		},
 		{
+			name: "sums within rows are new, whichever axis the rows lie along",
+			source: `data { y: real[N]; W: real[3, N]; s = sum(W, axis=1); t = sum(columns(s, s), axis=2); u = sum(transpose(columns(s, s, s)), axis=1) }
+				prior { b ~ normal(0, 1) } likelihood { y ~ normal(b * s + 10 * t + 100 * u, SD) }`,
+			data: mcl.Data{"W": [][]int{{0, 0}, {0, 0}, {0, 0}}, "y": []int{0, 0}}, fresh: mcl.Data{"W": [][]int{{1, 2}, {0, 0}, {0, 1}}, "y": []int{0, 0}},
+			at: numbersByName{"b": 1}, want: numbersByName{"y[1]": 321, "y[2]": 963},
+		},
+		{
 			name:   "knots are kept",
 			source: `data { y: real[N]; x: real[N]; B = bspline(x, 4) } prior { b ~ normal(0, 1) } likelihood { y ~ normal(b * B[:, 4], SD) }`,
 			data:   mcl.Data{"x": []int{0, 1, 2, 4}, "y": []int{0, 0, 0, 0}}, fresh: mcl.Data{"x": []int{2}},
@@ -133,6 +140,9 @@ func TestPredictions(t *testing.T) {
 			post, err := problemOf(t, strings.ReplaceAll(c.source, "SD", tiny), c.data).Predict(t.Context(), pointMass(3, c.at), options)
 			if (err == nil) != (c.fault == "") || err != nil && !strings.Contains(err.Error(), c.fault) {
 				t.Fatalf("got the error %v, want %q", err, c.fault)
+			}
+			if err == nil && strings.Contains(strings.Join(post.Warnings, ""), "keeps its value") {
+				t.Error(post.Warnings)
 			}
 			for name, want := range c.want {
 				if got := post.Column(name); len(got) != 3 || !(math.Abs(got[2]-want) < 1e-6) {

@@ -19,7 +19,7 @@ type newRows struct {
 	training *Problem
 	t        *tracer
 	found    map[*lang.Declare][]found
-	rows     map[string]bool // the sizes that count new rows
+	rows     map[string]int // the sizes that count new rows, with their lengths
 }
 
 // withNewRows returns a problem that has the new data and the prior, but no likelihood.
@@ -113,10 +113,12 @@ func (n *newRows) survey(body []lang.Stmt) (err error) {
 			}
 		}
 	}
-	n.rows = map[string]bool{}
+	n.rows = map[string]int{}
 	for name, length := range lengths {
 		if old := n.training.data.byName[name]; old != nil && old.size != nil && n.labelled(name) == nil && (length != old.size.length || slices.Contains(counted, name)) {
-			n.set[name], n.rows[name] = ad.Scalar(float64(length)), slices.Contains(counted, name)
+			if n.set[name] = ad.Scalar(float64(length)); slices.Contains(counted, name) {
+				n.rows[name] = length
+			}
 		}
 	}
 	if len(n.set) == 0 && !slices.ContainsFunc(slices.Collect(maps.Values(n.found)), func(f []found) bool { return f != nil }) {

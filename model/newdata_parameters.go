@@ -64,7 +64,7 @@ func (p *Problem) carryOver(ctx context.Context, trained *Problem, r *reading, r
 func (p *Problem) isByRow(param, old *parameter) bool {
 	for i, length := range param.shape {
 		axis := (value{axes: param.axes}).axis(i)
-		if axis != nil && p.training.rows[axis.name] || axis == nil && (i >= len(old.shape) || length != old.shape[i]) {
+		if p.training.countsRows(axis) || axis == nil && (i >= len(old.shape) || length != old.shape[i]) {
 			return true
 		}
 	}
@@ -86,7 +86,7 @@ func (p *Problem) drawFresh(t *tracer, param *parameter, isFresh []bool, element
 		// Old rows or labels would tell of those that share one draw with them.
 		tied := max(term.dist.Event, param.set.Axes())
 		for joint := range slices.Chunk(positions, product(shape[len(shape)-tied:])) {
-			if slices.ContainsFunc(joint, func(at int32) bool { return isFresh[at] != isFresh[joint[0]] }) || tied > 0 && p.countsRows(term.left.axis(len(shape)-1)) {
+			if slices.ContainsFunc(joint, func(at int32) bool { return isFresh[at] != isFresh[joint[0]] }) || tied > 0 && p.training.countsRows(term.left.axis(len(shape)-1)) {
 				return lang.Errorf(term.at, "the new elements of %s cannot be drawn: this ties them to the old ones", param.name).
 					WithHelp(sampleThemHelp)
 			}
@@ -110,5 +110,3 @@ func (p *Problem) drawFresh(t *tracer, param *parameter, isFresh []bool, element
 	}
 	return nil
 }
-
-func (p *Problem) countsRows(named *size) bool { return named != nil && p.training.rows[named.name] }

@@ -2,17 +2,18 @@ package model
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/lang"
 )
 
-// A statistic is what a call, such as mean(x), made of the first axis of some data.
+// A statistic is what a call, such as mean(x), made of some data.
 type statistic struct {
 	at     lang.Node
 	value  ad.Value
-	length int // of that axis
+	length int // how many numbers each result sums up
 	used   int // on new rows, how many of the call's recorded numbers have been used by now
 }
 
@@ -28,10 +29,18 @@ type record struct {
 // records gives new rows the statistics of the training rows.
 type records struct {
 	byCall map[lang.Node]*record
-	rows   map[string]bool // the sizes that count rows
+	rows   map[string]int // the sizes that count rows, with their new lengths
 }
 
-func newRecords(statistics []statistic, rows map[string]bool) *records {
+func (all *records) countsRows(named *size) bool {
+	if named == nil {
+		return false
+	}
+	_, ok := all.rows[named.name]
+	return ok
+}
+
+func newRecords(statistics []statistic, rows map[string]int) *records {
 	all := &records{map[lang.Node]*record{}, rows}
 	for _, s := range statistics {
 		if all.byCall[s.at] == nil {
@@ -52,25 +61,60 @@ func (t *tracer) statistic(at lang.Node, args []value) func(func() (ad.Value, er
 		if i < 0 {
 			return compute()
 		}
-		x := args[i]
 		if t.training != nil {
-			if r := t.training.byCall[at]; r != nil && t.training.spansRows(r, x) {
-				return t.recall(at, r, x.Array.Loop())
+			if r := t.training.byCall[at]; r != nil && t.training.spansRows(r, args[i], reducedAxes(at, args, i, r.first)) {
+				return t.recall(at, r, args[i].Array.Loop())
 			}
 			return compute()
 		}
 		result, err := compute()
 		if err == nil && result.IsConst() {
-			t.statistics = append(t.statistics, statistic{at: at, value: result, length: x.Array.Shape()[0]})
+			t.statistics = append(t.statistics, statistic{at: at, value: result, length: reducedAxes(at, args, i, result).length(args[i])})
 		}
 		return result, err
 	}
 }
 
-// spansRows tells mean(x) from a sum within one row, such as sum(X[i]), which a new row has of its own.
-func (all *records) spansRows(r *record, x value) bool {
+// An axisRange is the axes of an array from first up to end, counted from 0.
+type axisRange struct{ first, end int }
+
+func (r axisRange) length(x value) int { return product(x.Array.Shape()[r.first:r.end]) }
+
+// reducedAxes returns the axes of args[i] that a call has summed up to get its result.
+func reducedAxes(at lang.Node, args []value, i int, result ad.Value) axisRange {
+	if result.Rank() == 0 {
+		return axisRange{0, args[i].Array.Rank()}
+	}
+	if call, ok := at.(*lang.Call); ok {
+		if named := slices.IndexFunc(call.Args, func(arg lang.Arg) bool { return arg.Name != nil && arg.Name.Name == "axis" }); named >= 0 {
+			axis, _ := args[named].Array.Float()
+			return axisRange{int(axis) - 1, int(axis)}
+		}
+	}
+	return axisRange{0, 1}
+}
+
+// spansRows tells mean(x) from a sum within one row, such as sum(X[i]) or sum(X, axis=2), which a new row has of its own.
+func (all *records) spansRows(r *record, x value, reduced axisRange) bool {
+	keepsRows := false
+	for i, length := range x.Array.Shape() {
+		switch isReduced := reduced.first <= i && i < reduced.end; {
+		case isReduced && all.countsRows(x.axis(i)):
+			return true
+		case !isReduced:
+			keepsRows = keepsRows || all.countsRows(x.axis(i)) || x.axis(i) == nil && all.isRowCount(length) && !all.isRowCount(reduced.length(x))
+		}
+	}
+	if !r.lengths[reduced.length(x)] {
+		return true
+	}
+	// An axis that has lost its name may be that of the rows, if the new ones are as many as the old.
 	axis := x.axis(0)
-	return axis != nil && all.rows[axis.name] || !r.lengths[x.Array.Shape()[0]] || r.once && (axis == nil || axis.labels != nil)
+	return !keepsRows && reduced.first == 0 && r.once && (axis == nil || axis.labels != nil)
+}
+
+func (all *records) isRowCount(n int) bool {
+	return slices.Contains(slices.Collect(maps.Values(all.rows)), n)
 }
 
 // recall returns what a call yielded at this point of the training run.
