@@ -134,14 +134,14 @@ func (s *Simulation) WriteCSV(w io.Writer) error {
 	}
 	var header []string
 	for _, v := range columns {
-		if header = append(header, v.Name); len(v.Shape) > 1 || len(v.Values) != len(columns[0].Values) {
+		if header = append(header, table.Guard(v.Name)); len(v.Shape) > 1 || len(v.Values) != len(columns[0].Values) {
 			return fmt.Errorf("%s does not fit in a table, whose columns are equally long vectors: write JSON instead", v.Name)
 		}
 	}
 	row := make([]string, len(columns))
 	return writeCSV(w, header, len(columns[0].Values), func(i int) []string {
 		for j, v := range columns {
-			row[j] = cell(v, i)
+			row[j] = table.Guard(cell(v, i))
 		}
 		return row
 	})

@@ -51,10 +51,11 @@ func (s Summary) categoryText() string {
 	shown = shown[:min(len(shown), categoryRows)]
 	width := 0
 	for _, v := range shown {
-		width = max(width, len([]rune(table.Printable(v.Name))))
+		width = max(width, table.Width(table.Printable(v.Name)))
 	}
 	for _, v := range shown {
-		fmt.Fprintf(&text, "\n%-*s  %s", width, table.Printable(v.Name), v.likeliest())
+		name := table.Printable(v.Name)
+		fmt.Fprintf(&text, "\n%s%*s  %s", name, width-table.Width(name), "", v.likeliest())
 	}
 	if left := len(slices.Concat(arrays...)) - len(shown); left > 0 {
 		fmt.Fprintf(&text, "\n... %d more that vary", left)

@@ -7,6 +7,8 @@ import (
 	"io"
 	"slices"
 	"strconv"
+
+	"github.com/mcl-lang/mcl/internal/table"
 )
 
 // GroupColumn holds the labels in a table of several groups.
@@ -42,7 +44,7 @@ func WriteGroups(w io.Writer, groups []Group) error {
 	_, err := out.Write(csvLine(slices.Concat([]string{GroupColumn, chainColumn, iterationColumn, drawColumn}, names)))
 	var text []byte
 	for _, g := range groups {
-		label, columns, length := bytes.TrimSuffix(csvLine([]string{g.Label}), []byte("\n")), positions(g.Names, names), g.Len()
+		label, columns, length := bytes.TrimSuffix(csvLine([]string{table.Guard(g.Label)}), []byte("\n")), positions(g.Names, names), g.Len()
 		for i := 0; i < len(g.Chains)*length && err == nil; i++ {
 			text = append(text[:0], label...)
 			for _, n := range []int{i / length, i % length, i} {

@@ -13,6 +13,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/mcl-lang/mcl/internal/table"
 )
 
 // ReadCSV reads a table as WriteCSV writes it, or as R, pandas or a spreadsheet saves it again:
@@ -130,13 +132,13 @@ func (t *tableReader) readRow(record []string) error {
 	case len(record) > len(t.header):
 		return t.errorAt(len(t.header), "the row has %d columns, but the header has %d", len(record), len(t.header))
 	}
-	if t.groupField >= 0 && record[t.groupField] != t.label {
+	if t.groupField >= 0 && table.Unguard(record[t.groupField]) != t.label {
 		if t.draws.Chains != nil {
 			if err := t.finishGroup(); err != nil {
 				return err
 			}
 		}
-		t.label = strings.Clone(record[t.groupField])
+		t.label = strings.Clone(table.Unguard(record[t.groupField]))
 	}
 	chain, err := t.placeRow(record)
 	if err != nil {

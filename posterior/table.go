@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/mcl-lang/mcl/internal/table"
 )
@@ -28,7 +27,7 @@ func (s Summary) Table(d *Draws) string {
 	rows := s.Rows(d)
 	excess := func() int {
 		header, _, _ := strings.Cut(table.Align(rows), "\n")
-		return utf8.RuneCountInString(header) - screenColumns
+		return table.Width(header) - screenColumns
 	}
 	drop := func(heading string) {
 		j := slices.Index(rows[0], heading)
@@ -59,7 +58,7 @@ func shortenNames(rows [][]string, by int) {
 	rows = slices.DeleteFunc(slices.Clone(rows), func(row []string) bool { return len(row) == 1 })
 	widest := 0
 	for _, row := range rows {
-		widest = max(widest, utf8.RuneCountInString(row[0]))
+		widest = max(widest, table.Width(row[0]))
 	}
 	for width := max(widest-by, shortestName); width < min(widest, screenColumns); width++ {
 		short := map[string]bool{}
@@ -173,7 +172,7 @@ func formatTo(x, uncertainty float64) string {
 		return undefined
 	}
 	if math.IsInf(x, 0) || math.IsInf(uncertainty, 0) || uncertainty == 0 || math.IsNaN(uncertainty) {
-		return strconv.FormatFloat(x, 'g', 12, 64)
+		return strconv.FormatFloat(x+0, 'g', 12, 64) // adding 0 takes the sign from -0
 	}
 	lastPlace := int(math.Floor(math.Log10(uncertainty)))
 	if -6 <= lastPlace && lastPlace <= 4 && math.Abs(x) < 1e15 {
