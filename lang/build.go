@@ -129,7 +129,7 @@ func (b *builder) stmt(r *stmtRule) Stmt {
 	span, left := b.exprSpan(r.Left), b.expr(r.Left)
 	if r.Right == nil {
 		if b.kind == modelText {
-			b.fail(span, "this value is not used").WithHelp("a statement needs = or ~, and a function gives its result with return")
+			b.fail(span, "this value is not used").WithHelp("%s", unusedHelp(left))
 		}
 		return &Show{span, left}
 	}

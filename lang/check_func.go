@@ -100,6 +100,9 @@ func (c *checker) call(call *Call) {
 				c.fail(arg.Name, "the argument %s is given twice", arg.Name.Name)
 			}
 			named[arg.Name.Name] = true
+			if arg.Name.Name == "observed" && defined == nil && v == nil {
+				c.fail(arg.Name, "observed data goes on the left of ~").WithHelp("in the likelihood block, write y ~ normal(mu, sigma)")
+			}
 		}
 		if n, ok := arg.Value.(*Name); !ok || i >= functionArgs || c.funcs[n.Name] != nil || !c.lib.Has(n.Name) {
 			c.expr(arg.Value)
@@ -144,7 +147,7 @@ func (c *checker) unknownFunction(name *Name) {
 		return
 	}
 	err := c.fail(name, "there is no function or distribution called %s", name.Name)
-	if c.lookup(name.Name) != nil {
+	if v := c.lookup(name.Name); v != nil && v.role != dataSize {
 		err.WithHelp("%s is a variable: an element is written %[1]s[i], and a product %[1]s * (…)", name.Name)
 	} else if instead := foreignFunction(name.Name, c.lib); instead != "" {
 		err.WithHelp("write %s", instead)

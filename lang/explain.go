@@ -1,9 +1,6 @@
 package lang
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // explain says what is wrong when the grammar has no place for tokens[i].
 func explain(source *Source, tokens []token, i int) *Error {
@@ -76,10 +73,17 @@ func (m mistake) inHeading() *Error {
 		return m.expected("{ or if")
 	case first.Value == "fn" && (n <= 2 || last.Value == ")" && !m.inBrackets() && !assigns(m.before)):
 		return m.expected([]string{"a name", "(", "= or {"}[min(n-1, 2)]).WithHelp("write fn f(x) = 2 * x, or fn f(x) { return 2 * x }")
+	case is(first, "fn") && m.found.Type == tokName && isType(last.Value):
+		return m.errorf("arguments have no types").WithHelp("write fn f(a, b)")
+	case is(first, "if", "for") && m.hasPythonColon():
+		return Errorf(m.source.span(first), "the body of %s goes in braces, not after a colon", first.Value).
+			WithHelp("write for i in 1:N { … } or if x > 0 { … }")
 	case first.Type == tokBlock:
 		return m.expected("{ or a file name").WithHelp(`write data "a.csv", "b.csv" {`)
 	case first.Type == tokDeclared && n == 2:
-		return m.expected("a type").WithHelp("a declaration is written as %s: real[N]", first.Value)
+		return m.expected("a type").WithHelp("a declaration is written as %s: real[N], and a value as %[1]s = 1", first.Value)
+	case first.Type == tokDeclared && is(m.before[2], "array"):
+		return Errorf(m.source.span(m.before[2]), "there is no type called array").WithHelp("sizes go after the type: %s: real[N]", first.Value)
 	case first.Type == tokDeclared && n == 3 && m.found.Value == "<":
 		return m.errorf("bounds go in round brackets").WithHelp("write real(0, 1), real(0, inf) or positive")
 	case first.Type == tokDeclared && last.Value == "in" && !m.inBrackets():
@@ -97,12 +101,17 @@ func (m mistake) inExpression() *Error {
 		return m.expected("a value").WithHelp("%s is a reserved word", found.Value)
 	case found.Value == "," && last.Value == "[":
 		return m.expected("a value").WithHelp("write : for a whole axis, as in X[:, k]")
+	case is(found, ":") && is(last, ":"):
+		return m.errorf("a range has two ends and no step").WithHelp("scale a range, as in 2 * (1:n), or use reverse")
 	case !endsOperand(last):
 		return m.expected("a value")
 	case found.Value == "=" && (m.inBrackets() || is(first, "if") || first.Type == tokKeep):
 		return m.errorf("= cannot be used in an expression").WithHelp("to compare, write ==")
-	case found.Value == "T" && m.next.Value == "[" && last.Value == ")":
-		return m.errorf("T[lo, hi] is not part of the language").WithHelp("write truncated(d, lo, hi), or declare the parameter with bounds")
+	case is(found, "T", "I") && is(m.next, "[", "(") && is(last, ")"):
+		return m.errorf("a distribution cannot be followed by %s and bounds", found.Value).
+			WithHelp("write truncated(d, lo, hi) or censored(d, lo, hi), or declare the parameter with bounds")
+	case is(last, "lambda") || is(found, "{") && len(m.before) > 2 && is(m.before[2], "function"):
+		return m.errorf("a function is defined with fn, between the blocks").WithHelp("write fn f(x) = 2 * x")
 	case found.Value == "for" && m.inBrackets():
 		return m.errorf("a list can have one for, and then one if").WithHelp("nest the lists: [[f(i, j) for j in 1:K] for i in 1:N]")
 	case found.Value == "if":
@@ -122,63 +131,15 @@ func (m mistake) inExpression() *Error {
 	return m.expected("an operator or the end of the statement")
 }
 
+// hasPythonColon reports whether a colon ends a line before the mistake.
+func (m mistake) hasPythonColon() bool {
+	return !m.inBrackets() && slices.ContainsFunc(m.before, m.source.isFinalColon)
+}
+
 func (m mistake) inBrackets() bool {
 	depth := 0
 	for _, t := range m.before {
 		depth += nesting(t)
 	}
 	return depth > 0
-}
-
-func unknownBlock(source *Source, head []token) *Error {
-	at, name := source.span(head[0]), head[0].Value
-	if head[1].Type == tokName {
-		at, name = at.to(source.span(head[1])), name+" "+head[1].Value
-	}
-	err := Errorf(at, "there is no block called %s", name)
-	if help := foreignBlock(name); help != "" {
-		return err.WithHelp("%s", help)
-	}
-	return err.WithHelp("the blocks are %s", blockList()).suggest(name, blockNames())
-}
-
-// foreignStatement recognises statements of other languages that could otherwise be misread. It
-// takes the same tokens as markStatement.
-func foreignStatement(source *Source, head []token) *Error {
-	first, second := head[0], head[1]
-	if first.Type != tokName {
-		return nil
-	}
-	after := head[1:] // what follows the name and its indices
-	for depth := 0; len(after) > 1 && (depth > 0 || after[0].Value == "["); after = after[1:] {
-		depth += nesting(after[0])
-	}
-	at := source.span(first)
-	opensBody := head[len(head)-1].Value == "{"
-	switch {
-	case strings.HasPrefix(source.Text[after[0].Pos.Offset:], "<-"):
-		return Errorf(source.span(after[0]).to(source.span(after[1])), "<- is not an assignment here").
-			WithHelp("assign with =, or compare with a space: < -")
-	case is(first, "def", "func", "function") && second.Type == tokName:
-		return Errorf(at, "a function is defined with fn").WithHelp("write fn %s(x) = 2 * x", second.Value)
-	case is(first, "let", "var", "const") && second.Type == tokName:
-		return Errorf(at, "a variable needs no %s", first.Value).WithHelp("write %s = and its value", second.Value)
-	case is(first, "elif", "elseif", "elsif") && opensBody:
-		return Errorf(at, "%s is not part of the language", first.Value).WithHelp("write else if")
-	case first.Value == "while" && opensBody:
-		return Errorf(at, "there is no while loop").WithHelp("write for i in 1:N, with an if inside it")
-	case (isType(first.Value) || foreignType(first.Value) != "") &&
-		(after[0].Type == tokName || second.Value == "<" && is(head[2], "lower", "upper", "offset", "multiplier")):
-		return Errorf(at.to(source.span(head[len(head)-2])), "a declaration has its name first, then its type").
-			WithHelp("write it as %s", declarationExample(head))
-	}
-	return nil
-}
-
-// declarationExample restates a plain declaration of Stan's, and shows the forms for any other.
-func declarationExample(head []token) string {
-	if isType(head[0].Value) && head[1].Type == tokName && !slices.ContainsFunc(head[2:], startsOperand) {
-		return head[1].Value + ": " + head[0].Value
-	}
-	return "N: int, y: real[N], sigma: positive or p: real(0, 1)"
 }

@@ -16,7 +16,7 @@ func foreignSymbol(text string) (symbol, help string) {
 		{"/*", "a comment starts with # and runs to the end of its line"},
 		{"&& &", "write and"},
 		{"||", "write or"},
-		{"|", "write or for a condition, and logpdf(normal(mu, sigma), y) for a log density"},
+		{"|", "write or for a condition, logpdf(normal(mu, sigma), y) for a log density, and a[g] for a group's effect"},
 		{"!", "write not"},
 		{"~= <> ≠", "write !="},
 		{"=< ≤", "write <="},
@@ -30,7 +30,7 @@ func foreignSymbol(text string) (symbol, help string) {
 		{"'", `text goes in double quotes, "a"; a transpose is transpose(X)`},
 		{"?", "to choose between values, write where(condition, a, b)"},
 		{"..", "a range is written 1:N"},
-		{". $", "a name has only letters, digits and _, and a function needs no prefix"},
+		{". $", "write sigma_y for sigma.y, exp(x) for np.exp(x) and transpose(X) for X.T; a file name goes in quotes"},
 		{`\`, "a line that ends with an operator continues; to solve a system, write solve(A, b)"},
 		{"− – —", "write the plain minus sign, -"},
 		{"× · ⋅", "write *"},
@@ -45,22 +45,6 @@ func foreignSymbol(text string) (symbol, help string) {
 		}
 	}
 	return "", ""
-}
-
-func foreignBlock(name string) string {
-	switch name {
-	case "parameters", "transformed parameters":
-		return "parameters, their priors and values computed from them go in prior"
-	case "model":
-		return "priors go in prior, and the model of the data in likelihood"
-	case "transformed data":
-		return "values computed from data go in data"
-	case "generated quantities":
-		return "quantities computed for each draw go in predict"
-	case "functions":
-		return "define each function between the blocks: fn f(x) = 2 * x"
-	}
-	return ""
 }
 
 // foreignType returns the type to write for one of another language.
@@ -94,6 +78,13 @@ func foreignVariable(name string) string {
 		return "write inf"
 	case "na", "nan", "null":
 		return "to find missing data, write missing(x)"
+	case "none":
+		return "nothing is broadcast; to repeat a vector, write rows(v, n)"
+	case "e":
+		return "write exp(x) for e^x"
+	}
+	if isType(name) {
+		return "a type follows a colon, as in y: " + name + "[N]"
 	}
 	return ""
 }
@@ -178,6 +169,16 @@ func renamedFunction(name string) string {
 		"multi_student_t":       "mv_student_t(df, loc, scale)",
 		"lkj_corr":              "lkj(eta)",
 		"lkj_corr_cholesky":     "lkj_cholesky(eta)",
+		"N":                     "normal(mean, sd)",
+		"flat":                  "a declaration alone, such as mu: real, for a flat prior",
+		"dflat":                 "a declaration alone, such as mu: real, for a flat prior",
+		"Flat":                  "a declaration alone, such as mu: real, for a flat prior",
+		"TruncatedNormal":       "truncated(normal(mean, sd), lo, hi)",
+		"NegativeBinomial":      "neg_binomial(mean=…, phi=…)",
+		"InverseGamma":          "inv_gamma(shape, scale)",
+		"ZeroInflatedPoisson":   "zero_inflated(p, poisson(rate))",
+		"NormalMixture":         "mixture(weights, [normal(m1, s1), normal(m2, s2)])",
+		"LKJCholeskyCov":        "lkj_cholesky(eta), with a prior of their own for the scales",
 		"log_mix":               "logpdf(mixture(weights, [d1, d2]), y)",
 
 		"inv_logit": "sigmoid(x)", "invlogit": "sigmoid(x)", "ilogit": "sigmoid(x)", "expit": "sigmoid(x)", "plogis": "sigmoid(x)",
@@ -197,6 +198,8 @@ func renamedFunction(name string) string {
 		"diag_pre_multiply": "diag(v) @ A", "quad_form_diag": "diag(v) @ A @ diag(v)", "log_determinant": "logdet(A)",
 		"gp_exp_quad_cov": "cov_exp_quad(x, sd, length)", "ode_rk45": "ode(f, y0, times)", "ode_bdf": "ode(f, y0, times)",
 		"integrate_ode_rk45": "ode(f, y0, times)", "integrate_ode_bdf": "ode(f, y0, times)",
+		"pi": "pi, without brackets", "e": "exp(1)", "negative_infinity": "-inf", "positive_infinity": "inf",
+		"to_vector": "reshape(X, n); vectors and arrays are the same", "step": "x >= 0", "equals": "a == b",
 		"Deterministic": "name = value, which is saved with each draw", "Potential": "target += and the log density",
 		"switch": "where(condition, a, b)", "factor": "g: index(J)[N] in the data block", "isnan": "missing(x)",
 	}[name]

@@ -75,6 +75,8 @@ func markStatement(source *Source, kind textKind, head []token, depth int) *Erro
 	opensBody := head[len(head)-1].Value == "{"
 	switch {
 	case first.Type != tokName:
+	case kind == modelText && depth == 0 && source.isFinalColon(second):
+		return Errorf(source.span(second), "a block goes in braces, not after a colon").WithHelp("write %s { … }", first.Value)
 	case second.Value == ":" && (kind == modelText || isType(head[2].Value)): // a script may show a:b
 		first.Type = tokDeclared
 		return nil
