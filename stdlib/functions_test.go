@@ -235,8 +235,8 @@ func TestFunctionsInRecurrences(t *testing.T) {
 		start, loop := wavy(3), (*ad.Loop)(nil).Nest(steps)
 		state := ad.Unknown(loop, 3)
 		before := ad.Concat(start, state.Flat()).Part(0, 3*steps).Split(loop, 3)
-		if err := ad.Solve([]ad.Value{state}, []ad.Value{next(before)}); err != nil {
-			t.Errorf("%s: %v", name, err)
+		if !ad.Solve([]ad.Value{state}, []ad.Value{next(before)}) {
+			t.Errorf("%s is not solved", name)
 			continue
 		}
 		want := start
