@@ -20,18 +20,19 @@ func goList(t *testing.T, args ...string) []string {
 func TestImportsPointOneWay(t *testing.T) {
 	// Each package of the library, with those of the project that it may import. The root is "".
 	library := map[string][]string{
-		"":                {"/model", "/infer", "/posterior", "/data", "/stdlib", "/lang", "/ad", "/infer/optimize", "/infer/montecarlo", "/internal/table", "/internal/await"},
-		"/model":          {"/internal/await", "/lang", "/data", "/stdlib", "/ad"},
-		"/infer":          {"/internal/await", "/posterior", "/infer/optimize", "/internal/vec"},
-		"/posterior":      {"/internal/await", "/internal/vec", "/internal/table"},
-		"/infer/optimize": {"/internal/vec"},
-		"/internal/table": {},
-		"/internal/await": {},
-		"/data":           {"/internal/table"},
-		"/stdlib":         {"/ad"},
-		"/lang":           {},
-		"/ad":             {"/internal/vec"},
-		"/internal/vec":   {},
+		"":                  {"/model", "/infer", "/posterior", "/data", "/stdlib", "/lang", "/ad", "/infer/optimize", "/infer/montecarlo", "/internal/table", "/internal/await", "/internal/element"},
+		"/model":            {"/internal/await", "/lang", "/data", "/stdlib", "/ad"},
+		"/infer":            {"/internal/await", "/posterior", "/infer/optimize", "/internal/vec"},
+		"/posterior":        {"/internal/await", "/internal/vec", "/internal/table"},
+		"/infer/optimize":   {"/internal/vec"},
+		"/internal/element": {"/lang"},
+		"/internal/table":   {},
+		"/internal/await":   {},
+		"/data":             {"/internal/table"},
+		"/stdlib":           {"/ad"},
+		"/lang":             {},
+		"/ad":               {"/internal/vec"},
+		"/internal/vec":     {},
 	}
 	// The rest is the command, which has no statistics of its own.
 	engine := []string{"/model", "/ad", "/internal/vec"}

@@ -2,9 +2,7 @@ package mcl
 
 import (
 	"context"
-	"fmt"
 	"runtime"
-	"strings"
 	"sync"
 
 	"github.com/mcl-lang/mcl/posterior"
@@ -51,12 +49,7 @@ func (p *Posterior) summarizeLater(threads int) {
 	}
 }
 
-func (p *Posterior) verdict() error {
-	if len(p.Faults) == 0 {
-		return nil
-	}
-	return fmt.Errorf("%w: %s", ErrUntrusted, strings.Join(p.Faults, "; "))
-}
+func (p *Posterior) verdict() error { return untrusted(p.Faults) }
 
 // Summarize judges saved draws, such as those that [posterior.ReadCSV] returns. Several
 // sets are merged as further chains. Its errors are those of [Problem.Sample].

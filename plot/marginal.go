@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/internal/element"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
@@ -191,9 +192,9 @@ func Estimates(fit *mcl.Fit, names ...string) (*Figure, error) {
 	for _, e := range fit.Estimates {
 		all = append(all, e.Name)
 	}
-	chosen, err := Select(all, names...)
+	chosen, err := element.Select(all, names...)
 	if len(names) == 0 {
-		chosen = TopLevel(all, usualRows)
+		chosen = element.TopLevel(all, usualRows)
 	}
 	switch {
 	case err != nil:
@@ -217,7 +218,7 @@ func intervals(rows []interval, middle, outer string) *Figure {
 	p := &panel{x: axis{label: "value"}, y: axis{flush: true}}
 	p.y.fix(-0.7, float64(len(rows))-0.3)
 	// The elements of one array go by their labels alone.
-	array := ArrayOf(rows[0].name)
+	array := element.ArrayOf(rows[0].name)
 	oneArray := !slices.ContainsFunc(rows, func(r interval) bool { return !strings.HasPrefix(r.name, array+"[") })
 	var wide, narrow, guides [][]xy
 	var middles []xy

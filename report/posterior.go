@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/internal/element"
 	"github.com/mcl-lang/mcl/plot"
 	"github.com/mcl-lang/mcl/posterior"
 )
@@ -68,7 +69,7 @@ func worstMixing(s posterior.Summary, count int) []string {
 
 func (p *page) addPlots(d *posterior.Draws, varying posterior.Summary) error {
 	names, worst := namesOf(varying), worstMixing(varying, 3)
-	top := plot.TopLevel(names, 9)
+	top := element.TopLevel(names, 9)
 	densities := section{Heading: "Top-level variables"}
 	mixing := section{Heading: "The variables that mix worst", Guide: "Chains that agree overlap in the traces, and have level histograms of ranks. " +
 		"Four chains are in colour and any others in grey. Crosses mark divergent draws."}
@@ -92,10 +93,10 @@ func (p *page) addPlots(d *posterior.Draws, varying posterior.Summary) error {
 	if len(p.Faults) > 0 {
 		slices.Reverse(p.Sections)
 	}
-	elements := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return plot.ArrayOf(name) == name })
+	elements := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return element.ArrayOf(name) == name })
 	errs = append(errs, p.addIntervals(elements, func(names ...string) (*plot.Figure, error) { return plot.Intervals(d, names...) }))
 	if len(names) > 1 {
-		f, err := plot.Pairs(d, append(plot.TopLevel(names, 3), worst[0])...)
+		f, err := plot.Pairs(d, append(element.TopLevel(names, 3), worst[0])...)
 		if err == nil {
 			f.Width, f.Height = min(f.Width, 400), min(f.Height, 400)
 		}

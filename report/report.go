@@ -9,6 +9,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/mcl-lang/mcl/internal/element"
 	"github.com/mcl-lang/mcl/plot"
 )
 
@@ -69,7 +70,7 @@ func (p *page) addIntervals(names []string, draw func(names ...string) (*plot.Fi
 	var arrays []string
 	elements := map[string][]string{}
 	for _, name := range names {
-		array := plot.ArrayOf(name)
+		array := element.ArrayOf(name)
 		if elements[array] == nil {
 			arrays = append(arrays, array)
 		}

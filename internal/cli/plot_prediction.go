@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/internal/element"
 	"github.com/mcl-lang/mcl/lang"
 	"github.com/mcl-lang/mcl/plot"
 	"github.com/mcl-lang/mcl/posterior"
@@ -48,8 +49,8 @@ func (p *plotCommand) outcome(c *console, problem *mcl.Problem) (observed map[st
 		return observed, p.Names[0], nil
 	}
 	sizes := map[string]int{}
-	for element := range observed {
-		sizes[plot.ArrayOf(element)]++
+	for name := range observed {
+		sizes[element.ArrayOf(name)]++
 	}
 	if len(sizes) == 0 {
 		return nil, "", errors.New("the model observes nothing: name the variable to draw")
@@ -90,7 +91,7 @@ func (p *plotCommand) check(c *console, m *modelFile, problem *mcl.Problem, post
 	if err != nil {
 		return nil, err
 	}
-	elements, err := plot.Select(replicated.Names, name)
+	elements, err := element.Select(replicated.Names, name)
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +116,7 @@ func (p *plotCommand) prediction(c *console, m *modelFile, problem *mcl.Problem,
 		statements, over[i] = statements+fmt.Sprintf("%s%d = %s\n", overName, i, x.Name), plot.Predictor{Name: x.Name, Observed: data.Values}
 	}
 	prediction := plot.Prediction{Array: name, Label: name}
-	if slices.ContainsFunc(slices.Collect(maps.Keys(observed)), func(element string) bool { return plot.ArrayOf(element) == name }) {
+	if slices.ContainsFunc(slices.Collect(maps.Keys(observed)), func(seen string) bool { return element.ArrayOf(seen) == name }) {
 		rows := make([]string, len(over[0].Observed))
 		for i := range rows {
 			rows[i] = fmt.Sprintf("%s[%d]", name, i+1)
@@ -164,7 +165,7 @@ func pairRows(d *posterior.Draws, array string, over []plot.Predictor) error {
 	for j, value := range d.Row(0, 0) {
 		values[d.Names[j]] = value
 	}
-	elements, err := plot.Select(d.Names, array)
+	elements, err := element.Select(d.Names, array)
 	for i := range over {
 		for _, element := range elements {
 			x, ok := values[fmt.Sprint(overName, i, strings.TrimPrefix(element, array))]

@@ -31,3 +31,10 @@ func TestSaveExplainsHiddenNames(t *testing.T) {
 	problem := problemOf(t, "prior { _x ~ normal(0, 1); y = 2 * _x }")
 	wantError(t, errorOf(problem.Sample(t.Context(), mcl.SampleOptions{Save: []string{"_x"}})), "never saved")
 }
+
+func TestSamplingRefusesAModelWhoseArraysAreAllEmpty(t *testing.T) {
+	for _, likelihood := range []string{"", "likelihood { zeros(0) ~ normal(none, 1) }"} {
+		problem := problemOf(t, "prior { none: real[0] ~ normal(0, 1) }\n"+likelihood)
+		wantError(t, errorOf(problem.Sample(t.Context(), mcl.SampleOptions{})), "no parameters to sample")
+	}
+}
