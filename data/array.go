@@ -13,7 +13,7 @@ type Array struct {
 	Shape   []int     // empty for a lone number; a table column is [rows]
 	Numbers []float64 // row-major, NaN where missing; for labels, indices into Labels
 	Labels  []string  // distinct and sorted, numerically if all are numbers
-	Exact   bool      // the name matched exactly, not just but for case and outer spaces
+	Exact   bool      // the name matched exactly, not just but for case, width and outer spaces
 	Warning string    // for the user, if two labels look like one that was typed two ways
 	// AllLabels are those of the whole column, if the array holds the rows of one [Group].
 	AllLabels []string

@@ -60,6 +60,10 @@ func foreignFormat(head []byte) string {
 		return "this is a workbook or a zip archive; save the sheet as CSV"
 	case starts("\x1f\x8b"):
 		return "this file is compressed; unpack it, or save it as CSV"
+	case starts("<!DOCTYPE"), starts("<!doctype"), starts("<html"), starts("<?xml"):
+		return "this is a web page or XML; download the raw data, as CSV or JSON"
+	case starts("list("), starts("structure("):
+		return "this is R's or BUGS's list format; save the data as JSON or CSV"
 	case starts("```"):
 		return "the data is inside a Markdown code fence; delete the ``` lines"
 	case bytes.Count(head[:min(len(head), 64)], []byte{0}) > 2:

@@ -12,6 +12,7 @@ func jsonReadings() []reading {
 		{"typed by hand", "// note\n{\"x\": [1, /* two */ 2,\r\n 3 , 4// last\n,],}", "x", "[4][1 2 3 4]"},
 		{"unused faults", `{"z": [[1], 4o, {"a": "]\""}], "z": 2, "x": 1}`, "x", "[][1]"},
 		{"labels", `{"g": ["b", "NA", null, "\u00e9", "é"]}`, "@g", `[5][1 0 NaN 2 2]["NA" "b" "é"]`},
+		{"padded labels", `{"g": ["a", " a ", "a\u0000"]}`, "@g", `[3][0 0 0]["a"]`},
 		{"numeric labels", `{"g": [10, 9.0, "9", "NA"]}`, "@g|g", `[4][1 0 0 NaN]["9" "10"] [4][10 9 9 NaN]`},
 		{"records with gaps", `[{"y": 1}, {"x": 2}, {}]`, "x|y", "[3][NaN 2 NaN] [3][1 NaN NaN]"},
 		{"records of lists", `[{"x": [1, 2]}, {"x": [3, 4]}]`, "x", "[2 2][1 2 3 4]"},

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"golang.org/x/text/unicode/norm"
 )
 
 // label is one of the distinct texts of a column.
@@ -67,12 +65,12 @@ func (c *column) sortLabels(codes []float64) []string {
 	return sorted
 }
 
-// lookalikes warns of the first two labels that differ only in case, width, outer
-// spaces or a full stop. They stay apart, as genotypes such as Aa and aa must.
+// lookalikes warns of the first two labels that differ only in case, width or
+// a full stop. They stay apart, as genotypes such as Aa and aa must.
 func (a *Array) lookalikes() string {
 	seen := make(map[string]string, len(a.Labels))
 	for i, text := range a.Labels {
-		key := strings.TrimSuffix(fold(norm.NFKC.String(text)), ".")
+		key := strings.TrimSuffix(fold(text), ".")
 		if other, found := seen[key]; found {
 			return fmt.Sprintf("%s: %s and %s are taken as different labels; if they are one, write them alike",
 				a.Place(slices.Index(a.Numbers, float64(i))), excerpt(text), excerpt(other))
@@ -88,7 +86,7 @@ func (c *column) presentLabels() []label {
 	var texts, numbers []label
 	words, read := false, cellText
 	if c.typed {
-		read = decode
+		read = trimmed
 	}
 	for raw, code := range c.labels {
 		text := read(raw)

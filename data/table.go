@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
-	"strings"
 )
 
 // tableColumn is a Want that one column of a table answers.
@@ -31,15 +30,19 @@ func readTable(in *window, wants []Want) (*Set, error) {
 		results: make(map[Want]result, len(wants)),
 	}
 	columns := l.match(in, wants, set)
-	lines := &lineIndex{}
-	rows, err := l.readBody(in, columns, lines)
+	body, err := l.readBody(in, columns)
 	if err != nil {
 		return nil, err
 	}
+	var numbers [][]float64
 	for _, c := range columns {
-		set.results[c.want] = c.finish(Array{
-			Name: l.names[c.cell], Shape: []int{rows}, Exact: c.exact, source: in.name, lines: lines,
-		})
+		r := c.finish(Array{Name: l.names[c.cell], Shape: []int{body.rows}, Exact: c.exact, source: in.name, lines: &body.lines})
+		if set.results[c.want] = r; r.array != nil && !c.want.Labels {
+			numbers = append(numbers, r.array.Numbers)
+		}
+	}
+	if row := body.footer.find(body.rows, numbers); row >= 0 {
+		return nil, in.errorAt(body.lines.of(row), "this looks like a row of totals or means; delete it, or if it is data, give its first cell another text")
 	}
 	return set, nil
 }
@@ -64,27 +67,32 @@ func (l *layout) match(in *window, wants []Want, set *Set) (columns []tableColum
 	return columns
 }
 
-// readBody streams the rows below the header into columns, and counts them.
-func (l *layout) readBody(in *window, columns []tableColumn, lines *lineIndex) (rows int, err error) {
+// tableBody is what is known of the rows below the header, besides their values.
+type tableBody struct {
+	rows   int
+	lines  lineIndex
+	footer footer
+}
+
+// readBody streams the rows below the header into columns.
+func (l *layout) readBody(in *window, columns []tableColumn) (*tableBody, error) {
 	// The scanner is about to reuse the bytes that the header's cells point at.
 	header := slices.Clone(l.header.cells)
 	for i, cell := range header {
 		header[i] = bytes.Clone(cell)
 	}
 	allHashed := !slices.ContainsFunc(l.body, func(r row) bool { return !r.hashed() }) // IDs such as #12
-	totals, totalRow := 0, 0
+	body := &tableBody{}
 	for s := newRowScanner(in, l.separator); s.scan(); {
 		switch r := &s.row; {
-		case r.line <= l.header.line || l.isComment(r) || rows == 0 && isRule(r):
+		case r.line <= l.header.line || l.isComment(r) || body.rows == 0 && isRule(r):
 			continue
 		case !l.fits(r):
-			return 0, in.errorAt(r.line, "%s", l.misfit(r))
+			return nil, in.errorAt(r.line, "%s", l.misfit(r))
 		case r.hashed() && !allHashed && !isCellError(r.cells[0]):
-			return 0, in.errorAt(r.line, "this could be a row or a comment; delete it, or put its first cell in quotes")
+			return nil, in.errorAt(r.line, "this could be a row or a comment; delete it, or put its first cell in quotes")
 		case len(header) > 1 && slices.EqualFunc(r.cells, header, bytes.Equal):
-			return 0, in.errorAt(r.line, "the header is repeated here; delete it, or give each table its own file")
-		case isTotal(r):
-			totals, totalRow = totals+1, rows
+			return nil, in.errorAt(r.line, "the header is repeated here; delete it, or give each table its own file")
 		}
 		for _, c := range columns {
 			if c.cell < len(s.cells) {
@@ -93,30 +101,16 @@ func (l *layout) readBody(in *window, columns []tableColumn, lines *lineIndex) (
 				c.addText(nil)
 			}
 		}
-		lines.add(rows, s.line)
-		rows++
+		body.footer.watch(&s.row, body.rows)
+		body.lines.add(body.rows, s.line)
+		body.rows++
 	}
-	if totals == 1 && totalRow == rows-1 && rows > 2 {
-		return 0, in.errorAt(lines.of(totalRow), "the last row looks like a row of totals; delete it, or rename it if it is data")
-	}
-	return rows, nil
+	return body, nil
 }
 
 // isCellError reports whether a cell that starts with # is like #N/A, #DIV/0! or #NAME?.
 func isCellError(cell []byte) bool {
 	return isMissing(string(cell)) || bytes.HasSuffix(cell, []byte{'!'}) || bytes.HasSuffix(cell, []byte{'?'})
-}
-
-// isTotal reports whether the row starts with the word that spreadsheets put before sums.
-func isTotal(r *row) bool {
-	for _, cell := range r.cells {
-		if len(cell) == 0 {
-			continue
-		}
-		const longest = len("grand total:") // a short text is copied without allocating
-		return len(cell) <= longest && isAnyOf(strings.TrimSuffix(string(cell), ":"), "total", "totals", "grand total", "sum", "average")
-	}
-	return false
 }
 
 // misfit explains why a row does not fit the header.
