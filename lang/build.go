@@ -129,7 +129,8 @@ func (b *builder) stmt(r *stmtRule) Stmt {
 	span, left := b.exprSpan(r.Left), b.expr(r.Left)
 	if r.Right == nil {
 		if b.kind == modelText {
-			b.fail(span, "this value is not used").WithHelp("%s", unusedHelp(left))
+			cause, help := whyUnused(left)
+			b.fail(span, "%s", cause).WithHelp("%s", help)
 		}
 		return &Show{span, left}
 	}

@@ -138,6 +138,9 @@ func (c *checker) update(name *Name) {
 
 func (c *checker) writable(name *Name, v *variable) {
 	switch {
+	case v.role == parameter && c.place == inPrior && !v.hasPrior:
+		c.fail(name, "cannot assign to %s, which its type makes a parameter", name.Name).
+			WithHelp("a computed value has no type: write %s = and its value, or %[1]s = zeros(N) to fill it later", name.Name)
 	case v.role != computed && v.role != argument:
 		c.fail(name, "cannot assign to %s, which is %s", name.Name, v.role).WithHelp("give the new value a name of its own")
 	case v.place != c.place:

@@ -102,22 +102,25 @@ func restateDeclaration(text string) string {
 	return name + ": " + kind
 }
 
-// unusedHelp says what to write for an expression that stands alone in a model.
-func unusedHelp(e Expr) string {
+// whyUnused explains an expression that stands alone in a model.
+func whyUnused(e Expr) (cause, help string) {
 	if call, ok := e.(*Call); ok {
 		e = call.Func
 	}
-	switch e.Where().Text() {
-	case "break", "continue", "next", "pass":
-		return "a loop runs to its end; put the rest of its body in an if"
+	word := e.Where().Text()
+	switch word {
+	case "break", "continue", "next":
+		help = "a loop runs to its end; put the rest of its body in an if"
 	case "print":
-		return "a model prints nothing; to save a value with each draw, name it in the predict block"
+		help = "to save a value with each draw, name it in the predict block"
 	case "reject", "stop", "fatal_error":
-		return "to rule out a point, write target += -inf, or declare the parameter with bounds"
+		help = "to rule out a point, write target += -inf, or declare the parameter with bounds"
 	case "library", "require":
-		return "all functions are built in"
+		help = "all functions are built in"
+	default:
+		return "this value is not used", "a statement needs = or ~, data is declared as y: real[N], and a function gives its result with return"
 	}
-	return "a statement needs = or ~, data is declared as y: real[N], and a function gives its result with return"
+	return word + " is not part of the language", help
 }
 
 // isFinalColon reports whether t is a colon that ends its line, as in Python.
