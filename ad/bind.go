@@ -202,6 +202,12 @@ func (b *binder) elementwise(n *node, count int, dst stream, args []stream) {
 		b.call(b.kernel(n.op, count, dst, args))
 		return
 	}
+	if n.fn.kernel != nil {
+		call := *n.fn.kernel
+		call.N, call.Dst, call.A = b.items(count), b.operand(dst), b.operand(args[0])
+		b.call(call)
+		return
+	}
 	f, width := n.fn.Eval, b.width
 	b.code(func(at, limit int) {
 		var x [3]float64

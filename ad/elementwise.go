@@ -114,6 +114,8 @@ type Func struct {
 	Eval func(a, b, c float64) float64
 	// Partial returns the derivative of y = Eval(x...) by x[i]. If it is nil, they are all 0.
 	Partial func(i int, x []Value, y Value) Value
+
+	kernel *vec.Call // if set, does the work of Eval, once it has the first argument as A
 }
 
 // Apply returns f of its arguments, element by element. Applications are shared

@@ -146,7 +146,10 @@ func staysPositive(n *node) bool {
 	switch n.op {
 	case vec.Exp, vec.Sigmoid, vec.Softplus:
 		return true
-	case vec.Add, vec.Mul, vec.Div, vec.Sqrt, vec.Log1p, vec.Copy, vec.Max, vec.Min:
+	case vec.Add:
+		isSize := func(arg *node) bool { return arg.isPositive() || arg.all(func(x float64) bool { return x >= 0 }) }
+		return isSize(n.args[0]) && isSize(n.args[1]) // one of them varies, and so is positive
+	case vec.Mul, vec.Div, vec.Sqrt, vec.Log1p, vec.Copy, vec.Max, vec.Min:
 		return allPositive(n.args)
 	}
 	return false

@@ -83,6 +83,8 @@ func elementwiseOperations() []operation {
 		ofOne("exp", Value.Exp, math.Exp),
 		ofOne("log", Value.Log, math.Log),
 		ofOne("log1p", Value.Log1p, math.Log1p),
+		ofOne("polynomial", func(x Value) Value { return Polynomial(2, -1, 3).Apply(x) }, func(x float64) float64 { return 2 - x + 3*x*x }),
+		ofOne("with slope", func(x Value) Value { return x.Detach().Square().WithSlope(x, x.Scale(2)) }, func(x float64) float64 { return x * x }),
 		ofOne("log of exp", func(x Value) Value { return x.Exp().Log() }, func(x float64) float64 { return x }),
 		ofOne("log of sqrt", func(x Value) Value { return x.Sqrt().Log() }, func(x float64) float64 { return math.Log(x) / 2 }),
 		ofOne("log1p of exp", func(x Value) Value { return x.Exp().Log1p() }, func(x float64) float64 { return math.Log1p(math.Exp(x)) }),

@@ -62,6 +62,8 @@ func (n *node) work() float64 {
 	switch size := float64(n.size); {
 	case len(n.args) == 0, n.kind == slice:
 		return 0
+	case n.fn != nil && n.fn.kernel != nil:
+		return call + (1.2+0.3*float64(n.fn.kernel.Inner))*size
 	case n.fn != nil, n.kind == foreign:
 		return 200 * size
 	case n.isOp(vec.Exp), n.isOp(vec.ExpNegAbs), n.isOp(vec.Log), n.isOp(vec.Log1p), n.isOp(vec.Softplus):

@@ -4324,40 +4324,40 @@ rows6:
 	VMOVUPD (DX), Y10
 	VMOVUPD 32(DX), Y11
 	ADDQ    Call_C+Operand_step+0(R14), DX
-	MOVQ    Call_Inner+0(R14), R9
-	TESTQ   R9, R9
-	JEQ     summed1
-	MOVQ    BX, R10
-	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    BX, R9
+	MOVQ    Call_A+Operand_inner+0(R14), R10
+	MOVQ    Call_Inner+0(R14), R11
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
+	TESTQ   R11, R11
+	JEQ     summed1
 	PCALIGN $0x40
 
 loop2:
 	VMOVUPD      (R12), Y12
 	VMOVUPD      32(R12), Y13
-	VBROADCASTSD (R10), Y14
+	VBROADCASTSD (R9), Y14
 	VFMADD231PD  Y14, Y12, Y0
 	VFMADD231PD  Y14, Y13, Y1
-	VBROADCASTSD (R10)(SI*1), Y14
+	VBROADCASTSD (R9)(SI*1), Y14
 	VFMADD231PD  Y14, Y12, Y2
 	VFMADD231PD  Y14, Y13, Y3
-	VBROADCASTSD (R10)(SI*2), Y14
+	VBROADCASTSD (R9)(SI*2), Y14
 	VFMADD231PD  Y14, Y12, Y4
 	VFMADD231PD  Y14, Y13, Y5
-	VBROADCASTSD (R10)(DI*1), Y14
+	VBROADCASTSD (R9)(DI*1), Y14
 	VFMADD231PD  Y14, Y12, Y6
 	VFMADD231PD  Y14, Y13, Y7
-	VBROADCASTSD (R10)(SI*4), Y14
+	VBROADCASTSD (R9)(SI*4), Y14
 	VFMADD231PD  Y14, Y12, Y8
 	VFMADD231PD  Y14, Y13, Y9
-	VBROADCASTSD (R10)(R8*1), Y14
+	VBROADCASTSD (R9)(R8*1), Y14
 	VFMADD231PD  Y14, Y12, Y10
 	VFMADD231PD  Y14, Y13, Y11
-	ADDQ         R11, R10
+	ADDQ         R10, R9
 	ADDQ         Call_B+Operand_inner+0(R14), R12
-	DECQ         R9
+	DECQ         R11
 	JNE          loop2
 
 summed1:
@@ -4400,37 +4400,37 @@ rows5:
 	VMOVUPD (DX), Y8
 	VMOVUPD 32(DX), Y9
 	ADDQ    Call_C+Operand_step+0(R14), DX
-	MOVQ    Call_Inner+0(R14), R9
-	TESTQ   R9, R9
-	JEQ     summed3
-	MOVQ    BX, R10
-	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    BX, R9
+	MOVQ    Call_A+Operand_inner+0(R14), R10
+	MOVQ    Call_Inner+0(R14), R11
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
+	TESTQ   R11, R11
+	JEQ     summed3
 	PCALIGN $0x40
 
 loop4:
 	VMOVUPD      (R12), Y10
 	VMOVUPD      32(R12), Y11
-	VBROADCASTSD (R10), Y12
+	VBROADCASTSD (R9), Y12
 	VFMADD231PD  Y12, Y10, Y0
 	VFMADD231PD  Y12, Y11, Y1
-	VBROADCASTSD (R10)(SI*1), Y12
+	VBROADCASTSD (R9)(SI*1), Y12
 	VFMADD231PD  Y12, Y10, Y2
 	VFMADD231PD  Y12, Y11, Y3
-	VBROADCASTSD (R10)(SI*2), Y12
+	VBROADCASTSD (R9)(SI*2), Y12
 	VFMADD231PD  Y12, Y10, Y4
 	VFMADD231PD  Y12, Y11, Y5
-	VBROADCASTSD (R10)(DI*1), Y12
+	VBROADCASTSD (R9)(DI*1), Y12
 	VFMADD231PD  Y12, Y10, Y6
 	VFMADD231PD  Y12, Y11, Y7
-	VBROADCASTSD (R10)(SI*4), Y12
+	VBROADCASTSD (R9)(SI*4), Y12
 	VFMADD231PD  Y12, Y10, Y8
 	VFMADD231PD  Y12, Y11, Y9
-	ADDQ         R11, R10
+	ADDQ         R10, R9
 	ADDQ         Call_B+Operand_inner+0(R14), R12
-	DECQ         R9
+	DECQ         R11
 	JNE          loop4
 
 summed3:
@@ -4467,34 +4467,34 @@ rows4:
 	VMOVUPD (DX), Y6
 	VMOVUPD 32(DX), Y7
 	ADDQ    Call_C+Operand_step+0(R14), DX
-	MOVQ    Call_Inner+0(R14), R9
-	TESTQ   R9, R9
-	JEQ     summed5
-	MOVQ    BX, R10
-	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    BX, R9
+	MOVQ    Call_A+Operand_inner+0(R14), R10
+	MOVQ    Call_Inner+0(R14), R11
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
+	TESTQ   R11, R11
+	JEQ     summed5
 	PCALIGN $0x40
 
 loop6:
 	VMOVUPD      (R12), Y8
 	VMOVUPD      32(R12), Y9
-	VBROADCASTSD (R10), Y10
+	VBROADCASTSD (R9), Y10
 	VFMADD231PD  Y10, Y8, Y0
 	VFMADD231PD  Y10, Y9, Y1
-	VBROADCASTSD (R10)(SI*1), Y10
+	VBROADCASTSD (R9)(SI*1), Y10
 	VFMADD231PD  Y10, Y8, Y2
 	VFMADD231PD  Y10, Y9, Y3
-	VBROADCASTSD (R10)(SI*2), Y10
+	VBROADCASTSD (R9)(SI*2), Y10
 	VFMADD231PD  Y10, Y8, Y4
 	VFMADD231PD  Y10, Y9, Y5
-	VBROADCASTSD (R10)(DI*1), Y10
+	VBROADCASTSD (R9)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y6
 	VFMADD231PD  Y10, Y9, Y7
-	ADDQ         R11, R10
+	ADDQ         R10, R9
 	ADDQ         Call_B+Operand_inner+0(R14), R12
-	DECQ         R9
+	DECQ         R11
 	JNE          loop6
 
 summed5:
@@ -4525,31 +4525,31 @@ rows3:
 	VMOVUPD (DX), Y4
 	VMOVUPD 32(DX), Y5
 	ADDQ    Call_C+Operand_step+0(R14), DX
-	MOVQ    Call_Inner+0(R14), R9
-	TESTQ   R9, R9
-	JEQ     summed7
-	MOVQ    BX, R10
-	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    BX, R9
+	MOVQ    Call_A+Operand_inner+0(R14), R10
+	MOVQ    Call_Inner+0(R14), R11
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
+	TESTQ   R11, R11
+	JEQ     summed7
 	PCALIGN $0x40
 
 loop8:
 	VMOVUPD      (R12), Y6
 	VMOVUPD      32(R12), Y7
-	VBROADCASTSD (R10), Y8
+	VBROADCASTSD (R9), Y8
 	VFMADD231PD  Y8, Y6, Y0
 	VFMADD231PD  Y8, Y7, Y1
-	VBROADCASTSD (R10)(SI*1), Y8
+	VBROADCASTSD (R9)(SI*1), Y8
 	VFMADD231PD  Y8, Y6, Y2
 	VFMADD231PD  Y8, Y7, Y3
-	VBROADCASTSD (R10)(SI*2), Y8
+	VBROADCASTSD (R9)(SI*2), Y8
 	VFMADD231PD  Y8, Y6, Y4
 	VFMADD231PD  Y8, Y7, Y5
-	ADDQ         R11, R10
+	ADDQ         R10, R9
 	ADDQ         Call_B+Operand_inner+0(R14), R12
-	DECQ         R9
+	DECQ         R11
 	JNE          loop8
 
 summed7:
@@ -4574,28 +4574,28 @@ rows2:
 	VMOVUPD (DX), Y2
 	VMOVUPD 32(DX), Y3
 	ADDQ    Call_C+Operand_step+0(R14), DX
-	MOVQ    Call_Inner+0(R14), R9
-	TESTQ   R9, R9
-	JEQ     summed9
-	MOVQ    BX, R10
-	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    BX, R9
+	MOVQ    Call_A+Operand_inner+0(R14), R10
+	MOVQ    Call_Inner+0(R14), R11
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
+	TESTQ   R11, R11
+	JEQ     summed9
 	PCALIGN $0x40
 
 loop10:
 	VMOVUPD      (R12), Y4
 	VMOVUPD      32(R12), Y5
-	VBROADCASTSD (R10), Y6
+	VBROADCASTSD (R9), Y6
 	VFMADD231PD  Y6, Y4, Y0
 	VFMADD231PD  Y6, Y5, Y1
-	VBROADCASTSD (R10)(SI*1), Y6
+	VBROADCASTSD (R9)(SI*1), Y6
 	VFMADD231PD  Y6, Y4, Y2
 	VFMADD231PD  Y6, Y5, Y3
-	ADDQ         R11, R10
+	ADDQ         R10, R9
 	ADDQ         Call_B+Operand_inner+0(R14), R12
-	DECQ         R9
+	DECQ         R11
 	JNE          loop10
 
 summed9:
@@ -4614,25 +4614,25 @@ rows1:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	ADDQ    Call_C+Operand_step+0(R14), DX
-	MOVQ    Call_Inner+0(R14), R9
-	TESTQ   R9, R9
-	JEQ     summed11
-	MOVQ    BX, R10
-	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    BX, R9
+	MOVQ    Call_A+Operand_inner+0(R14), R10
+	MOVQ    Call_Inner+0(R14), R11
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
+	TESTQ   R11, R11
+	JEQ     summed11
 	PCALIGN $0x40
 
 loop12:
 	VMOVUPD      (R12), Y2
 	VMOVUPD      32(R12), Y3
-	VBROADCASTSD (R10), Y4
+	VBROADCASTSD (R9), Y4
 	VFMADD231PD  Y4, Y2, Y0
 	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         R11, R10
+	ADDQ         R10, R9
 	ADDQ         Call_B+Operand_inner+0(R14), R12
-	DECQ         R9
+	DECQ         R11
 	JNE          loop12
 
 summed11:
@@ -4713,42 +4713,42 @@ rows6:
 	VMOVUPD (DX), Y10
 	VMOVUPD 32(DX), Y11
 	ADDQ    Call_Dst+Operand_inner+0(R14), DX
-	MOVQ    Call_N+0(R14), R9
-	CMPQ    R9, 32(SP)
-	CMOVQGT 32(SP), R9
-	TESTQ   R9, R9
-	JEQ     summed1
-	MOVQ    BX, R10
-	MOVQ    Call_A+Operand_step+0(R14), R11
+	MOVQ    BX, R9
+	MOVQ    Call_A+Operand_step+0(R14), R10
+	MOVQ    Call_N+0(R14), R11
+	CMPQ    R11, 32(SP)
+	CMOVQGT 32(SP), R11
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
+	TESTQ   R11, R11
+	JEQ     summed1
 	PCALIGN $0x40
 
 loop2:
 	VMOVUPD      (R12), Y12
 	VMOVUPD      32(R12), Y13
-	VBROADCASTSD (R10), Y14
+	VBROADCASTSD (R9), Y14
 	VFMADD231PD  Y14, Y12, Y0
 	VFMADD231PD  Y14, Y13, Y1
-	VBROADCASTSD (R10)(SI*1), Y14
+	VBROADCASTSD (R9)(SI*1), Y14
 	VFMADD231PD  Y14, Y12, Y2
 	VFMADD231PD  Y14, Y13, Y3
-	VBROADCASTSD (R10)(SI*2), Y14
+	VBROADCASTSD (R9)(SI*2), Y14
 	VFMADD231PD  Y14, Y12, Y4
 	VFMADD231PD  Y14, Y13, Y5
-	VBROADCASTSD (R10)(DI*1), Y14
+	VBROADCASTSD (R9)(DI*1), Y14
 	VFMADD231PD  Y14, Y12, Y6
 	VFMADD231PD  Y14, Y13, Y7
-	VBROADCASTSD (R10)(SI*4), Y14
+	VBROADCASTSD (R9)(SI*4), Y14
 	VFMADD231PD  Y14, Y12, Y8
 	VFMADD231PD  Y14, Y13, Y9
-	VBROADCASTSD (R10)(R8*1), Y14
+	VBROADCASTSD (R9)(R8*1), Y14
 	VFMADD231PD  Y14, Y12, Y10
 	VFMADD231PD  Y14, Y13, Y11
-	ADDQ         R11, R10
+	ADDQ         R10, R9
 	ADDQ         Call_B+Operand_step+0(R14), R12
-	DECQ         R9
+	DECQ         R11
 	JNE          loop2
 
 summed1:
@@ -4791,39 +4791,39 @@ rows5:
 	VMOVUPD (DX), Y8
 	VMOVUPD 32(DX), Y9
 	ADDQ    Call_Dst+Operand_inner+0(R14), DX
-	MOVQ    Call_N+0(R14), R9
-	CMPQ    R9, 32(SP)
-	CMOVQGT 32(SP), R9
-	TESTQ   R9, R9
-	JEQ     summed3
-	MOVQ    BX, R10
-	MOVQ    Call_A+Operand_step+0(R14), R11
+	MOVQ    BX, R9
+	MOVQ    Call_A+Operand_step+0(R14), R10
+	MOVQ    Call_N+0(R14), R11
+	CMPQ    R11, 32(SP)
+	CMOVQGT 32(SP), R11
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
+	TESTQ   R11, R11
+	JEQ     summed3
 	PCALIGN $0x40
 
 loop4:
 	VMOVUPD      (R12), Y10
 	VMOVUPD      32(R12), Y11
-	VBROADCASTSD (R10), Y12
+	VBROADCASTSD (R9), Y12
 	VFMADD231PD  Y12, Y10, Y0
 	VFMADD231PD  Y12, Y11, Y1
-	VBROADCASTSD (R10)(SI*1), Y12
+	VBROADCASTSD (R9)(SI*1), Y12
 	VFMADD231PD  Y12, Y10, Y2
 	VFMADD231PD  Y12, Y11, Y3
-	VBROADCASTSD (R10)(SI*2), Y12
+	VBROADCASTSD (R9)(SI*2), Y12
 	VFMADD231PD  Y12, Y10, Y4
 	VFMADD231PD  Y12, Y11, Y5
-	VBROADCASTSD (R10)(DI*1), Y12
+	VBROADCASTSD (R9)(DI*1), Y12
 	VFMADD231PD  Y12, Y10, Y6
 	VFMADD231PD  Y12, Y11, Y7
-	VBROADCASTSD (R10)(SI*4), Y12
+	VBROADCASTSD (R9)(SI*4), Y12
 	VFMADD231PD  Y12, Y10, Y8
 	VFMADD231PD  Y12, Y11, Y9
-	ADDQ         R11, R10
+	ADDQ         R10, R9
 	ADDQ         Call_B+Operand_step+0(R14), R12
-	DECQ         R9
+	DECQ         R11
 	JNE          loop4
 
 summed3:
@@ -4860,36 +4860,36 @@ rows4:
 	VMOVUPD (DX), Y6
 	VMOVUPD 32(DX), Y7
 	ADDQ    Call_Dst+Operand_inner+0(R14), DX
-	MOVQ    Call_N+0(R14), R9
-	CMPQ    R9, 32(SP)
-	CMOVQGT 32(SP), R9
-	TESTQ   R9, R9
-	JEQ     summed5
-	MOVQ    BX, R10
-	MOVQ    Call_A+Operand_step+0(R14), R11
+	MOVQ    BX, R9
+	MOVQ    Call_A+Operand_step+0(R14), R10
+	MOVQ    Call_N+0(R14), R11
+	CMPQ    R11, 32(SP)
+	CMOVQGT 32(SP), R11
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
+	TESTQ   R11, R11
+	JEQ     summed5
 	PCALIGN $0x40
 
 loop6:
 	VMOVUPD      (R12), Y8
 	VMOVUPD      32(R12), Y9
-	VBROADCASTSD (R10), Y10
+	VBROADCASTSD (R9), Y10
 	VFMADD231PD  Y10, Y8, Y0
 	VFMADD231PD  Y10, Y9, Y1
-	VBROADCASTSD (R10)(SI*1), Y10
+	VBROADCASTSD (R9)(SI*1), Y10
 	VFMADD231PD  Y10, Y8, Y2
 	VFMADD231PD  Y10, Y9, Y3
-	VBROADCASTSD (R10)(SI*2), Y10
+	VBROADCASTSD (R9)(SI*2), Y10
 	VFMADD231PD  Y10, Y8, Y4
 	VFMADD231PD  Y10, Y9, Y5
-	VBROADCASTSD (R10)(DI*1), Y10
+	VBROADCASTSD (R9)(DI*1), Y10
 	VFMADD231PD  Y10, Y8, Y6
 	VFMADD231PD  Y10, Y9, Y7
-	ADDQ         R11, R10
+	ADDQ         R10, R9
 	ADDQ         Call_B+Operand_step+0(R14), R12
-	DECQ         R9
+	DECQ         R11
 	JNE          loop6
 
 summed5:
@@ -4920,33 +4920,33 @@ rows3:
 	VMOVUPD (DX), Y4
 	VMOVUPD 32(DX), Y5
 	ADDQ    Call_Dst+Operand_inner+0(R14), DX
-	MOVQ    Call_N+0(R14), R9
-	CMPQ    R9, 32(SP)
-	CMOVQGT 32(SP), R9
-	TESTQ   R9, R9
-	JEQ     summed7
-	MOVQ    BX, R10
-	MOVQ    Call_A+Operand_step+0(R14), R11
+	MOVQ    BX, R9
+	MOVQ    Call_A+Operand_step+0(R14), R10
+	MOVQ    Call_N+0(R14), R11
+	CMPQ    R11, 32(SP)
+	CMOVQGT 32(SP), R11
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
+	TESTQ   R11, R11
+	JEQ     summed7
 	PCALIGN $0x40
 
 loop8:
 	VMOVUPD      (R12), Y6
 	VMOVUPD      32(R12), Y7
-	VBROADCASTSD (R10), Y8
+	VBROADCASTSD (R9), Y8
 	VFMADD231PD  Y8, Y6, Y0
 	VFMADD231PD  Y8, Y7, Y1
-	VBROADCASTSD (R10)(SI*1), Y8
+	VBROADCASTSD (R9)(SI*1), Y8
 	VFMADD231PD  Y8, Y6, Y2
 	VFMADD231PD  Y8, Y7, Y3
-	VBROADCASTSD (R10)(SI*2), Y8
+	VBROADCASTSD (R9)(SI*2), Y8
 	VFMADD231PD  Y8, Y6, Y4
 	VFMADD231PD  Y8, Y7, Y5
-	ADDQ         R11, R10
+	ADDQ         R10, R9
 	ADDQ         Call_B+Operand_step+0(R14), R12
-	DECQ         R9
+	DECQ         R11
 	JNE          loop8
 
 summed7:
@@ -4971,30 +4971,30 @@ rows2:
 	VMOVUPD (DX), Y2
 	VMOVUPD 32(DX), Y3
 	ADDQ    Call_Dst+Operand_inner+0(R14), DX
-	MOVQ    Call_N+0(R14), R9
-	CMPQ    R9, 32(SP)
-	CMOVQGT 32(SP), R9
-	TESTQ   R9, R9
-	JEQ     summed9
-	MOVQ    BX, R10
-	MOVQ    Call_A+Operand_step+0(R14), R11
+	MOVQ    BX, R9
+	MOVQ    Call_A+Operand_step+0(R14), R10
+	MOVQ    Call_N+0(R14), R11
+	CMPQ    R11, 32(SP)
+	CMOVQGT 32(SP), R11
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
+	TESTQ   R11, R11
+	JEQ     summed9
 	PCALIGN $0x40
 
 loop10:
 	VMOVUPD      (R12), Y4
 	VMOVUPD      32(R12), Y5
-	VBROADCASTSD (R10), Y6
+	VBROADCASTSD (R9), Y6
 	VFMADD231PD  Y6, Y4, Y0
 	VFMADD231PD  Y6, Y5, Y1
-	VBROADCASTSD (R10)(SI*1), Y6
+	VBROADCASTSD (R9)(SI*1), Y6
 	VFMADD231PD  Y6, Y4, Y2
 	VFMADD231PD  Y6, Y5, Y3
-	ADDQ         R11, R10
+	ADDQ         R10, R9
 	ADDQ         Call_B+Operand_step+0(R14), R12
-	DECQ         R9
+	DECQ         R11
 	JNE          loop10
 
 summed9:
@@ -5013,27 +5013,27 @@ rows1:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	ADDQ    Call_Dst+Operand_inner+0(R14), DX
-	MOVQ    Call_N+0(R14), R9
-	CMPQ    R9, 32(SP)
-	CMOVQGT 32(SP), R9
-	TESTQ   R9, R9
-	JEQ     summed11
-	MOVQ    BX, R10
-	MOVQ    Call_A+Operand_step+0(R14), R11
+	MOVQ    BX, R9
+	MOVQ    Call_A+Operand_step+0(R14), R10
+	MOVQ    Call_N+0(R14), R11
+	CMPQ    R11, 32(SP)
+	CMOVQGT 32(SP), R11
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
+	TESTQ   R11, R11
+	JEQ     summed11
 	PCALIGN $0x40
 
 loop12:
 	VMOVUPD      (R12), Y2
 	VMOVUPD      32(R12), Y3
-	VBROADCASTSD (R10), Y4
+	VBROADCASTSD (R9), Y4
 	VFMADD231PD  Y4, Y2, Y0
 	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         R11, R10
+	ADDQ         R10, R9
 	ADDQ         Call_B+Operand_step+0(R14), R12
-	DECQ         R9
+	DECQ         R11
 	JNE          loop12
 
 summed11:
@@ -5104,34 +5104,34 @@ rows6:
 	VXORPD  Y9, Y9, Y9
 	VXORPD  Y10, Y10, Y10
 	VXORPD  Y11, Y11, Y11
-	MOVQ    Call_Inner+0(R14), R8
-	TESTQ   R8, R8
-	JEQ     summed1
-	MOVQ    DX, R9
-	MOVQ    Call_A+Operand_inner+0(R14), R10
+	MOVQ    DX, R8
+	MOVQ    Call_A+Operand_inner+0(R14), R9
+	MOVQ    Call_Inner+0(R14), R10
 	MOVQ    Call_B+Operand_jump+0(R14), R11
 	IMULQ   R13, R11
 	ADDQ    Call_B+Operand_base+0(R14), R11
+	TESTQ   R10, R10
+	JEQ     summed1
 	PCALIGN $0x40
 
 loop2:
 	VMOVUPD     (R11), Y12
 	VMOVUPD     32(R11), Y13
-	VFMADD231PD (R9), Y12, Y0
-	VFMADD231PD 32(R9), Y13, Y1
-	VFMADD231PD (R9)(BX*1), Y12, Y2
-	VFMADD231PD 32(R9)(BX*1), Y13, Y3
-	VFMADD231PD (R9)(BX*2), Y12, Y4
-	VFMADD231PD 32(R9)(BX*2), Y13, Y5
-	VFMADD231PD (R9)(SI*1), Y12, Y6
-	VFMADD231PD 32(R9)(SI*1), Y13, Y7
-	VFMADD231PD (R9)(BX*4), Y12, Y8
-	VFMADD231PD 32(R9)(BX*4), Y13, Y9
-	VFMADD231PD (R9)(DI*1), Y12, Y10
-	VFMADD231PD 32(R9)(DI*1), Y13, Y11
-	ADDQ        R10, R9
+	VFMADD231PD (R8), Y12, Y0
+	VFMADD231PD 32(R8), Y13, Y1
+	VFMADD231PD (R8)(BX*1), Y12, Y2
+	VFMADD231PD 32(R8)(BX*1), Y13, Y3
+	VFMADD231PD (R8)(BX*2), Y12, Y4
+	VFMADD231PD 32(R8)(BX*2), Y13, Y5
+	VFMADD231PD (R8)(SI*1), Y12, Y6
+	VFMADD231PD 32(R8)(SI*1), Y13, Y7
+	VFMADD231PD (R8)(BX*4), Y12, Y8
+	VFMADD231PD 32(R8)(BX*4), Y13, Y9
+	VFMADD231PD (R8)(DI*1), Y12, Y10
+	VFMADD231PD 32(R8)(DI*1), Y13, Y11
+	ADDQ        R9, R8
 	ADDQ        Call_B+Operand_inner+0(R14), R11
-	DECQ        R8
+	DECQ        R10
 	JNE         loop2
 
 summed1:
@@ -5169,32 +5169,32 @@ rows5:
 	VXORPD  Y7, Y7, Y7
 	VXORPD  Y8, Y8, Y8
 	VXORPD  Y9, Y9, Y9
-	MOVQ    Call_Inner+0(R14), R8
-	TESTQ   R8, R8
-	JEQ     summed3
-	MOVQ    DX, R9
-	MOVQ    Call_A+Operand_inner+0(R14), R10
+	MOVQ    DX, R8
+	MOVQ    Call_A+Operand_inner+0(R14), R9
+	MOVQ    Call_Inner+0(R14), R10
 	MOVQ    Call_B+Operand_jump+0(R14), R11
 	IMULQ   R13, R11
 	ADDQ    Call_B+Operand_base+0(R14), R11
+	TESTQ   R10, R10
+	JEQ     summed3
 	PCALIGN $0x40
 
 loop4:
 	VMOVUPD     (R11), Y10
 	VMOVUPD     32(R11), Y11
-	VFMADD231PD (R9), Y10, Y0
-	VFMADD231PD 32(R9), Y11, Y1
-	VFMADD231PD (R9)(BX*1), Y10, Y2
-	VFMADD231PD 32(R9)(BX*1), Y11, Y3
-	VFMADD231PD (R9)(BX*2), Y10, Y4
-	VFMADD231PD 32(R9)(BX*2), Y11, Y5
-	VFMADD231PD (R9)(SI*1), Y10, Y6
-	VFMADD231PD 32(R9)(SI*1), Y11, Y7
-	VFMADD231PD (R9)(BX*4), Y10, Y8
-	VFMADD231PD 32(R9)(BX*4), Y11, Y9
-	ADDQ        R10, R9
+	VFMADD231PD (R8), Y10, Y0
+	VFMADD231PD 32(R8), Y11, Y1
+	VFMADD231PD (R8)(BX*1), Y10, Y2
+	VFMADD231PD 32(R8)(BX*1), Y11, Y3
+	VFMADD231PD (R8)(BX*2), Y10, Y4
+	VFMADD231PD 32(R8)(BX*2), Y11, Y5
+	VFMADD231PD (R8)(SI*1), Y10, Y6
+	VFMADD231PD 32(R8)(SI*1), Y11, Y7
+	VFMADD231PD (R8)(BX*4), Y10, Y8
+	VFMADD231PD 32(R8)(BX*4), Y11, Y9
+	ADDQ        R9, R8
 	ADDQ        Call_B+Operand_inner+0(R14), R11
-	DECQ        R8
+	DECQ        R10
 	JNE         loop4
 
 summed3:
@@ -5227,30 +5227,30 @@ rows4:
 	VXORPD  Y5, Y5, Y5
 	VXORPD  Y6, Y6, Y6
 	VXORPD  Y7, Y7, Y7
-	MOVQ    Call_Inner+0(R14), R8
-	TESTQ   R8, R8
-	JEQ     summed5
-	MOVQ    DX, R9
-	MOVQ    Call_A+Operand_inner+0(R14), R10
+	MOVQ    DX, R8
+	MOVQ    Call_A+Operand_inner+0(R14), R9
+	MOVQ    Call_Inner+0(R14), R10
 	MOVQ    Call_B+Operand_jump+0(R14), R11
 	IMULQ   R13, R11
 	ADDQ    Call_B+Operand_base+0(R14), R11
+	TESTQ   R10, R10
+	JEQ     summed5
 	PCALIGN $0x40
 
 loop6:
 	VMOVUPD     (R11), Y8
 	VMOVUPD     32(R11), Y9
-	VFMADD231PD (R9), Y8, Y0
-	VFMADD231PD 32(R9), Y9, Y1
-	VFMADD231PD (R9)(BX*1), Y8, Y2
-	VFMADD231PD 32(R9)(BX*1), Y9, Y3
-	VFMADD231PD (R9)(BX*2), Y8, Y4
-	VFMADD231PD 32(R9)(BX*2), Y9, Y5
-	VFMADD231PD (R9)(SI*1), Y8, Y6
-	VFMADD231PD 32(R9)(SI*1), Y9, Y7
-	ADDQ        R10, R9
+	VFMADD231PD (R8), Y8, Y0
+	VFMADD231PD 32(R8), Y9, Y1
+	VFMADD231PD (R8)(BX*1), Y8, Y2
+	VFMADD231PD 32(R8)(BX*1), Y9, Y3
+	VFMADD231PD (R8)(BX*2), Y8, Y4
+	VFMADD231PD 32(R8)(BX*2), Y9, Y5
+	VFMADD231PD (R8)(SI*1), Y8, Y6
+	VFMADD231PD 32(R8)(SI*1), Y9, Y7
+	ADDQ        R9, R8
 	ADDQ        Call_B+Operand_inner+0(R14), R11
-	DECQ        R8
+	DECQ        R10
 	JNE         loop6
 
 summed5:
@@ -5278,28 +5278,28 @@ rows3:
 	VXORPD  Y3, Y3, Y3
 	VXORPD  Y4, Y4, Y4
 	VXORPD  Y5, Y5, Y5
-	MOVQ    Call_Inner+0(R14), R8
-	TESTQ   R8, R8
-	JEQ     summed7
-	MOVQ    DX, R9
-	MOVQ    Call_A+Operand_inner+0(R14), R10
+	MOVQ    DX, R8
+	MOVQ    Call_A+Operand_inner+0(R14), R9
+	MOVQ    Call_Inner+0(R14), R10
 	MOVQ    Call_B+Operand_jump+0(R14), R11
 	IMULQ   R13, R11
 	ADDQ    Call_B+Operand_base+0(R14), R11
+	TESTQ   R10, R10
+	JEQ     summed7
 	PCALIGN $0x40
 
 loop8:
 	VMOVUPD     (R11), Y6
 	VMOVUPD     32(R11), Y7
-	VFMADD231PD (R9), Y6, Y0
-	VFMADD231PD 32(R9), Y7, Y1
-	VFMADD231PD (R9)(BX*1), Y6, Y2
-	VFMADD231PD 32(R9)(BX*1), Y7, Y3
-	VFMADD231PD (R9)(BX*2), Y6, Y4
-	VFMADD231PD 32(R9)(BX*2), Y7, Y5
-	ADDQ        R10, R9
+	VFMADD231PD (R8), Y6, Y0
+	VFMADD231PD 32(R8), Y7, Y1
+	VFMADD231PD (R8)(BX*1), Y6, Y2
+	VFMADD231PD 32(R8)(BX*1), Y7, Y3
+	VFMADD231PD (R8)(BX*2), Y6, Y4
+	VFMADD231PD 32(R8)(BX*2), Y7, Y5
+	ADDQ        R9, R8
 	ADDQ        Call_B+Operand_inner+0(R14), R11
-	DECQ        R8
+	DECQ        R10
 	JNE         loop8
 
 summed7:
@@ -5322,26 +5322,26 @@ rows2:
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
 	VXORPD  Y3, Y3, Y3
-	MOVQ    Call_Inner+0(R14), R8
-	TESTQ   R8, R8
-	JEQ     summed9
-	MOVQ    DX, R9
-	MOVQ    Call_A+Operand_inner+0(R14), R10
+	MOVQ    DX, R8
+	MOVQ    Call_A+Operand_inner+0(R14), R9
+	MOVQ    Call_Inner+0(R14), R10
 	MOVQ    Call_B+Operand_jump+0(R14), R11
 	IMULQ   R13, R11
 	ADDQ    Call_B+Operand_base+0(R14), R11
+	TESTQ   R10, R10
+	JEQ     summed9
 	PCALIGN $0x40
 
 loop10:
 	VMOVUPD     (R11), Y4
 	VMOVUPD     32(R11), Y5
-	VFMADD231PD (R9), Y4, Y0
-	VFMADD231PD 32(R9), Y5, Y1
-	VFMADD231PD (R9)(BX*1), Y4, Y2
-	VFMADD231PD 32(R9)(BX*1), Y5, Y3
-	ADDQ        R10, R9
+	VFMADD231PD (R8), Y4, Y0
+	VFMADD231PD 32(R8), Y5, Y1
+	VFMADD231PD (R8)(BX*1), Y4, Y2
+	VFMADD231PD 32(R8)(BX*1), Y5, Y3
+	ADDQ        R9, R8
 	ADDQ        Call_B+Operand_inner+0(R14), R11
-	DECQ        R8
+	DECQ        R10
 	JNE         loop10
 
 summed9:
@@ -5359,24 +5359,24 @@ summed9:
 rows1:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
-	MOVQ    Call_Inner+0(R14), R8
-	TESTQ   R8, R8
-	JEQ     summed11
-	MOVQ    DX, R9
-	MOVQ    Call_A+Operand_inner+0(R14), R10
+	MOVQ    DX, R8
+	MOVQ    Call_A+Operand_inner+0(R14), R9
+	MOVQ    Call_Inner+0(R14), R10
 	MOVQ    Call_B+Operand_jump+0(R14), R11
 	IMULQ   R13, R11
 	ADDQ    Call_B+Operand_base+0(R14), R11
+	TESTQ   R10, R10
+	JEQ     summed11
 	PCALIGN $0x40
 
 loop12:
 	VMOVUPD     (R11), Y2
 	VMOVUPD     32(R11), Y3
-	VFMADD231PD (R9), Y2, Y0
-	VFMADD231PD 32(R9), Y3, Y1
-	ADDQ        R10, R9
+	VFMADD231PD (R8), Y2, Y0
+	VFMADD231PD 32(R8), Y3, Y1
+	ADDQ        R9, R8
 	ADDQ        Call_B+Operand_inner+0(R14), R11
-	DECQ        R8
+	DECQ        R10
 	JNE         loop12
 
 summed11:
@@ -5459,34 +5459,34 @@ rows6:
 	VMOVUPD (DX), Y10
 	VMOVUPD 32(DX), Y11
 	ADDQ    Call_C+Operand_step+0(R14), DX
-	MOVQ    Call_Inner+0(R14), R9
-	TESTQ   R9, R9
-	JEQ     summed1
-	MOVQ    BX, R10
-	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    BX, R9
+	MOVQ    Call_A+Operand_inner+0(R14), R10
+	MOVQ    Call_Inner+0(R14), R11
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
+	TESTQ   R11, R11
+	JEQ     summed1
 	PCALIGN $0x40
 
 loop2:
 	VMOVUPD      (R12), Y12
 	VMOVUPD      32(R12), Y13
-	VFNMADD231PD (R10), Y12, Y0
-	VFNMADD231PD 32(R10), Y13, Y1
-	VFNMADD231PD (R10)(SI*1), Y12, Y2
-	VFNMADD231PD 32(R10)(SI*1), Y13, Y3
-	VFNMADD231PD (R10)(SI*2), Y12, Y4
-	VFNMADD231PD 32(R10)(SI*2), Y13, Y5
-	VFNMADD231PD (R10)(DI*1), Y12, Y6
-	VFNMADD231PD 32(R10)(DI*1), Y13, Y7
-	VFNMADD231PD (R10)(SI*4), Y12, Y8
-	VFNMADD231PD 32(R10)(SI*4), Y13, Y9
-	VFNMADD231PD (R10)(R8*1), Y12, Y10
-	VFNMADD231PD 32(R10)(R8*1), Y13, Y11
-	ADDQ         R11, R10
+	VFNMADD231PD (R9), Y12, Y0
+	VFNMADD231PD 32(R9), Y13, Y1
+	VFNMADD231PD (R9)(SI*1), Y12, Y2
+	VFNMADD231PD 32(R9)(SI*1), Y13, Y3
+	VFNMADD231PD (R9)(SI*2), Y12, Y4
+	VFNMADD231PD 32(R9)(SI*2), Y13, Y5
+	VFNMADD231PD (R9)(DI*1), Y12, Y6
+	VFNMADD231PD 32(R9)(DI*1), Y13, Y7
+	VFNMADD231PD (R9)(SI*4), Y12, Y8
+	VFNMADD231PD 32(R9)(SI*4), Y13, Y9
+	VFNMADD231PD (R9)(R8*1), Y12, Y10
+	VFNMADD231PD 32(R9)(R8*1), Y13, Y11
+	ADDQ         R10, R9
 	ADDQ         Call_B+Operand_inner+0(R14), R12
-	DECQ         R9
+	DECQ         R11
 	JNE          loop2
 
 summed1:
@@ -5529,32 +5529,32 @@ rows5:
 	VMOVUPD (DX), Y8
 	VMOVUPD 32(DX), Y9
 	ADDQ    Call_C+Operand_step+0(R14), DX
-	MOVQ    Call_Inner+0(R14), R9
-	TESTQ   R9, R9
-	JEQ     summed3
-	MOVQ    BX, R10
-	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    BX, R9
+	MOVQ    Call_A+Operand_inner+0(R14), R10
+	MOVQ    Call_Inner+0(R14), R11
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
+	TESTQ   R11, R11
+	JEQ     summed3
 	PCALIGN $0x40
 
 loop4:
 	VMOVUPD      (R12), Y10
 	VMOVUPD      32(R12), Y11
-	VFNMADD231PD (R10), Y10, Y0
-	VFNMADD231PD 32(R10), Y11, Y1
-	VFNMADD231PD (R10)(SI*1), Y10, Y2
-	VFNMADD231PD 32(R10)(SI*1), Y11, Y3
-	VFNMADD231PD (R10)(SI*2), Y10, Y4
-	VFNMADD231PD 32(R10)(SI*2), Y11, Y5
-	VFNMADD231PD (R10)(DI*1), Y10, Y6
-	VFNMADD231PD 32(R10)(DI*1), Y11, Y7
-	VFNMADD231PD (R10)(SI*4), Y10, Y8
-	VFNMADD231PD 32(R10)(SI*4), Y11, Y9
-	ADDQ         R11, R10
+	VFNMADD231PD (R9), Y10, Y0
+	VFNMADD231PD 32(R9), Y11, Y1
+	VFNMADD231PD (R9)(SI*1), Y10, Y2
+	VFNMADD231PD 32(R9)(SI*1), Y11, Y3
+	VFNMADD231PD (R9)(SI*2), Y10, Y4
+	VFNMADD231PD 32(R9)(SI*2), Y11, Y5
+	VFNMADD231PD (R9)(DI*1), Y10, Y6
+	VFNMADD231PD 32(R9)(DI*1), Y11, Y7
+	VFNMADD231PD (R9)(SI*4), Y10, Y8
+	VFNMADD231PD 32(R9)(SI*4), Y11, Y9
+	ADDQ         R10, R9
 	ADDQ         Call_B+Operand_inner+0(R14), R12
-	DECQ         R9
+	DECQ         R11
 	JNE          loop4
 
 summed3:
@@ -5591,30 +5591,30 @@ rows4:
 	VMOVUPD (DX), Y6
 	VMOVUPD 32(DX), Y7
 	ADDQ    Call_C+Operand_step+0(R14), DX
-	MOVQ    Call_Inner+0(R14), R9
-	TESTQ   R9, R9
-	JEQ     summed5
-	MOVQ    BX, R10
-	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    BX, R9
+	MOVQ    Call_A+Operand_inner+0(R14), R10
+	MOVQ    Call_Inner+0(R14), R11
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
+	TESTQ   R11, R11
+	JEQ     summed5
 	PCALIGN $0x40
 
 loop6:
 	VMOVUPD      (R12), Y8
 	VMOVUPD      32(R12), Y9
-	VFNMADD231PD (R10), Y8, Y0
-	VFNMADD231PD 32(R10), Y9, Y1
-	VFNMADD231PD (R10)(SI*1), Y8, Y2
-	VFNMADD231PD 32(R10)(SI*1), Y9, Y3
-	VFNMADD231PD (R10)(SI*2), Y8, Y4
-	VFNMADD231PD 32(R10)(SI*2), Y9, Y5
-	VFNMADD231PD (R10)(DI*1), Y8, Y6
-	VFNMADD231PD 32(R10)(DI*1), Y9, Y7
-	ADDQ         R11, R10
+	VFNMADD231PD (R9), Y8, Y0
+	VFNMADD231PD 32(R9), Y9, Y1
+	VFNMADD231PD (R9)(SI*1), Y8, Y2
+	VFNMADD231PD 32(R9)(SI*1), Y9, Y3
+	VFNMADD231PD (R9)(SI*2), Y8, Y4
+	VFNMADD231PD 32(R9)(SI*2), Y9, Y5
+	VFNMADD231PD (R9)(DI*1), Y8, Y6
+	VFNMADD231PD 32(R9)(DI*1), Y9, Y7
+	ADDQ         R10, R9
 	ADDQ         Call_B+Operand_inner+0(R14), R12
-	DECQ         R9
+	DECQ         R11
 	JNE          loop6
 
 summed5:
@@ -5645,28 +5645,28 @@ rows3:
 	VMOVUPD (DX), Y4
 	VMOVUPD 32(DX), Y5
 	ADDQ    Call_C+Operand_step+0(R14), DX
-	MOVQ    Call_Inner+0(R14), R9
-	TESTQ   R9, R9
-	JEQ     summed7
-	MOVQ    BX, R10
-	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    BX, R9
+	MOVQ    Call_A+Operand_inner+0(R14), R10
+	MOVQ    Call_Inner+0(R14), R11
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
+	TESTQ   R11, R11
+	JEQ     summed7
 	PCALIGN $0x40
 
 loop8:
 	VMOVUPD      (R12), Y6
 	VMOVUPD      32(R12), Y7
-	VFNMADD231PD (R10), Y6, Y0
-	VFNMADD231PD 32(R10), Y7, Y1
-	VFNMADD231PD (R10)(SI*1), Y6, Y2
-	VFNMADD231PD 32(R10)(SI*1), Y7, Y3
-	VFNMADD231PD (R10)(SI*2), Y6, Y4
-	VFNMADD231PD 32(R10)(SI*2), Y7, Y5
-	ADDQ         R11, R10
+	VFNMADD231PD (R9), Y6, Y0
+	VFNMADD231PD 32(R9), Y7, Y1
+	VFNMADD231PD (R9)(SI*1), Y6, Y2
+	VFNMADD231PD 32(R9)(SI*1), Y7, Y3
+	VFNMADD231PD (R9)(SI*2), Y6, Y4
+	VFNMADD231PD 32(R9)(SI*2), Y7, Y5
+	ADDQ         R10, R9
 	ADDQ         Call_B+Operand_inner+0(R14), R12
-	DECQ         R9
+	DECQ         R11
 	JNE          loop8
 
 summed7:
@@ -5691,26 +5691,26 @@ rows2:
 	VMOVUPD (DX), Y2
 	VMOVUPD 32(DX), Y3
 	ADDQ    Call_C+Operand_step+0(R14), DX
-	MOVQ    Call_Inner+0(R14), R9
-	TESTQ   R9, R9
-	JEQ     summed9
-	MOVQ    BX, R10
-	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    BX, R9
+	MOVQ    Call_A+Operand_inner+0(R14), R10
+	MOVQ    Call_Inner+0(R14), R11
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
+	TESTQ   R11, R11
+	JEQ     summed9
 	PCALIGN $0x40
 
 loop10:
 	VMOVUPD      (R12), Y4
 	VMOVUPD      32(R12), Y5
-	VFNMADD231PD (R10), Y4, Y0
-	VFNMADD231PD 32(R10), Y5, Y1
-	VFNMADD231PD (R10)(SI*1), Y4, Y2
-	VFNMADD231PD 32(R10)(SI*1), Y5, Y3
-	ADDQ         R11, R10
+	VFNMADD231PD (R9), Y4, Y0
+	VFNMADD231PD 32(R9), Y5, Y1
+	VFNMADD231PD (R9)(SI*1), Y4, Y2
+	VFNMADD231PD 32(R9)(SI*1), Y5, Y3
+	ADDQ         R10, R9
 	ADDQ         Call_B+Operand_inner+0(R14), R12
-	DECQ         R9
+	DECQ         R11
 	JNE          loop10
 
 summed9:
@@ -5729,24 +5729,24 @@ rows1:
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	ADDQ    Call_C+Operand_step+0(R14), DX
-	MOVQ    Call_Inner+0(R14), R9
-	TESTQ   R9, R9
-	JEQ     summed11
-	MOVQ    BX, R10
-	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    BX, R9
+	MOVQ    Call_A+Operand_inner+0(R14), R10
+	MOVQ    Call_Inner+0(R14), R11
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
+	TESTQ   R11, R11
+	JEQ     summed11
 	PCALIGN $0x40
 
 loop12:
 	VMOVUPD      (R12), Y2
 	VMOVUPD      32(R12), Y3
-	VFNMADD231PD (R10), Y2, Y0
-	VFNMADD231PD 32(R10), Y3, Y1
-	ADDQ         R11, R10
+	VFNMADD231PD (R9), Y2, Y0
+	VFNMADD231PD 32(R9), Y3, Y1
+	ADDQ         R10, R9
 	ADDQ         Call_B+Operand_inner+0(R14), R12
-	DECQ         R9
+	DECQ         R11
 	JNE          loop12
 
 summed11:
@@ -5767,6 +5767,116 @@ finished:
 	JMP     (CX)(AX*8)
 
 done13:
+	VZEROUPPER
+	RET
+
+// func HornerAVX2<>()
+// Requires: AVX, CMOV, FMA3
+TEXT ·HornerAVX2<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ    Call_Dst+Operand_jump+0(R14), AX
+	IMULQ   R13, AX
+	ADDQ    Call_Dst+Operand_base+0(R14), AX
+	MOVQ    Call_A+Operand_jump+0(R14), CX
+	IMULQ   R13, CX
+	ADDQ    Call_A+Operand_base+0(R14), CX
+	MOVQ    Call_A+Operand_step+0(R14), DX
+	LEAQ    (DX)(DX*2), BX
+	MOVQ    Call_N+0(R14), SI
+	CMPQ    SI, 32(SP)
+	CMOVQGT 32(SP), SI
+	CMPQ    SI, $0x04
+	JGE     group2
+
+single1:
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	MOVQ    Call_Inner+0(R14), DI
+	MOVQ    Call_B+Operand_jump+0(R14), R8
+	IMULQ   R13, R8
+	ADDQ    Call_B+Operand_base+0(R14), R8
+	TESTQ   DI, DI
+	JEQ     summed4
+	PCALIGN $0x40
+
+loop5:
+	VBROADCASTSD (R8), Y2
+	VFMADD132PD  (CX), Y2, Y0
+	VFMADD132PD  32(CX), Y2, Y1
+	ADDQ         Call_B+Operand_inner+0(R14), R8
+	DECQ         DI
+	JNE          loop5
+
+summed4:
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	ADDQ    Call_Dst+Operand_step+0(R14), AX
+	ADDQ    DX, CX
+	DECQ    SI
+	JEQ     done3
+	CMPQ    SI, $0x04
+	JLT     single1
+	PCALIGN $0x40
+
+group2:
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+	VXORPD  Y5, Y5, Y5
+	VXORPD  Y6, Y6, Y6
+	VXORPD  Y7, Y7, Y7
+	MOVQ    Call_Inner+0(R14), DI
+	MOVQ    Call_B+Operand_jump+0(R14), R8
+	IMULQ   R13, R8
+	ADDQ    Call_B+Operand_base+0(R14), R8
+	TESTQ   DI, DI
+	JEQ     summed6
+	PCALIGN $0x40
+
+loop7:
+	VBROADCASTSD (R8), Y8
+	VFMADD132PD  (CX), Y8, Y0
+	VFMADD132PD  32(CX), Y8, Y1
+	VFMADD132PD  (CX)(DX*1), Y8, Y2
+	VFMADD132PD  32(CX)(DX*1), Y8, Y3
+	VFMADD132PD  (CX)(DX*2), Y8, Y4
+	VFMADD132PD  32(CX)(DX*2), Y8, Y5
+	VFMADD132PD  (CX)(BX*1), Y8, Y6
+	VFMADD132PD  32(CX)(BX*1), Y8, Y7
+	ADDQ         Call_B+Operand_inner+0(R14), R8
+	DECQ         DI
+	JNE          loop7
+
+summed6:
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	ADDQ    Call_Dst+Operand_step+0(R14), AX
+	VMOVUPD Y2, (AX)
+	VMOVUPD Y3, 32(AX)
+	ADDQ    Call_Dst+Operand_step+0(R14), AX
+	VMOVUPD Y4, (AX)
+	VMOVUPD Y5, 32(AX)
+	ADDQ    Call_Dst+Operand_step+0(R14), AX
+	VMOVUPD Y6, (AX)
+	VMOVUPD Y7, 32(AX)
+	ADDQ    Call_Dst+Operand_step+0(R14), AX
+	LEAQ    (CX)(DX*4), CX
+	SUBQ    $0x04, SI
+	CMPQ    SI, $0x04
+	JGE     group2
+	TESTQ   SI, SI
+	JNE     single1
+
+done3:
+	CMPQ    R14, R12
+	JEQ     done8
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done8:
 	VZEROUPPER
 	RET
 
@@ -6604,4 +6714,5 @@ DATA kernels<>+(8*const_MatVec)(SB)/8, $·MatVecAVX2<>(SB)
 DATA kernels<>+(8*const_VecMat)(SB)/8, $·VecMatAVX2<>(SB)
 DATA kernels<>+(8*const_LaneMatVec)(SB)/8, $·LaneMatVecAVX2<>(SB)
 DATA kernels<>+(8*const_LaneMatSub)(SB)/8, $·LaneMatSubAVX2<>(SB)
+DATA kernels<>+(8*const_Horner)(SB)/8, $·HornerAVX2<>(SB)
 GLOBL kernels<>(SB), RODATA|NOPTR, $(8*const_opCount)

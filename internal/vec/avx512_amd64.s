@@ -3778,37 +3778,37 @@ rows8:
 	ADDQ    Call_C+Operand_step+0(R14), DX
 	VMOVUPD (DX), Z7
 	ADDQ    Call_C+Operand_step+0(R14), DX
-	MOVQ    Call_Inner+0(R14), R10
-	TESTQ   R10, R10
-	JEQ     summed1
-	MOVQ    BX, R11
-	MOVQ    Call_A+Operand_inner+0(R14), R12
+	MOVQ    BX, R10
+	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    Call_Inner+0(R14), R12
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
+	TESTQ   R12, R12
+	JEQ     summed1
 	PCALIGN $0x40
 
 loop2:
 	VMOVUPD      (R15), Z8
-	VBROADCASTSD (R11), Z9
+	VBROADCASTSD (R10), Z9
 	VFMADD231PD  Z9, Z8, Z0
-	VBROADCASTSD (R11)(SI*1), Z9
+	VBROADCASTSD (R10)(SI*1), Z9
 	VFMADD231PD  Z9, Z8, Z1
-	VBROADCASTSD (R11)(SI*2), Z9
+	VBROADCASTSD (R10)(SI*2), Z9
 	VFMADD231PD  Z9, Z8, Z2
-	VBROADCASTSD (R11)(DI*1), Z9
+	VBROADCASTSD (R10)(DI*1), Z9
 	VFMADD231PD  Z9, Z8, Z3
-	VBROADCASTSD (R11)(SI*4), Z9
+	VBROADCASTSD (R10)(SI*4), Z9
 	VFMADD231PD  Z9, Z8, Z4
-	VBROADCASTSD (R11)(R8*1), Z9
+	VBROADCASTSD (R10)(R8*1), Z9
 	VFMADD231PD  Z9, Z8, Z5
-	VBROADCASTSD (R11)(DI*2), Z9
+	VBROADCASTSD (R10)(DI*2), Z9
 	VFMADD231PD  Z9, Z8, Z6
-	VBROADCASTSD (R11)(R9*1), Z9
+	VBROADCASTSD (R10)(R9*1), Z9
 	VFMADD231PD  Z9, Z8, Z7
-	ADDQ         R12, R11
+	ADDQ         R11, R10
 	ADDQ         Call_B+Operand_inner+0(R14), R15
-	DECQ         R10
+	DECQ         R12
 	JNE          loop2
 
 summed1:
@@ -3848,35 +3848,35 @@ rows7:
 	ADDQ    Call_C+Operand_step+0(R14), DX
 	VMOVUPD (DX), Z6
 	ADDQ    Call_C+Operand_step+0(R14), DX
-	MOVQ    Call_Inner+0(R14), R10
-	TESTQ   R10, R10
-	JEQ     summed3
-	MOVQ    BX, R11
-	MOVQ    Call_A+Operand_inner+0(R14), R12
+	MOVQ    BX, R10
+	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    Call_Inner+0(R14), R12
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
+	TESTQ   R12, R12
+	JEQ     summed3
 	PCALIGN $0x40
 
 loop4:
 	VMOVUPD      (R15), Z7
-	VBROADCASTSD (R11), Z8
+	VBROADCASTSD (R10), Z8
 	VFMADD231PD  Z8, Z7, Z0
-	VBROADCASTSD (R11)(SI*1), Z8
+	VBROADCASTSD (R10)(SI*1), Z8
 	VFMADD231PD  Z8, Z7, Z1
-	VBROADCASTSD (R11)(SI*2), Z8
+	VBROADCASTSD (R10)(SI*2), Z8
 	VFMADD231PD  Z8, Z7, Z2
-	VBROADCASTSD (R11)(DI*1), Z8
+	VBROADCASTSD (R10)(DI*1), Z8
 	VFMADD231PD  Z8, Z7, Z3
-	VBROADCASTSD (R11)(SI*4), Z8
+	VBROADCASTSD (R10)(SI*4), Z8
 	VFMADD231PD  Z8, Z7, Z4
-	VBROADCASTSD (R11)(R8*1), Z8
+	VBROADCASTSD (R10)(R8*1), Z8
 	VFMADD231PD  Z8, Z7, Z5
-	VBROADCASTSD (R11)(DI*2), Z8
+	VBROADCASTSD (R10)(DI*2), Z8
 	VFMADD231PD  Z8, Z7, Z6
-	ADDQ         R12, R11
+	ADDQ         R11, R10
 	ADDQ         Call_B+Operand_inner+0(R14), R15
-	DECQ         R10
+	DECQ         R12
 	JNE          loop4
 
 summed3:
@@ -3912,33 +3912,33 @@ rows6:
 	ADDQ    Call_C+Operand_step+0(R14), DX
 	VMOVUPD (DX), Z5
 	ADDQ    Call_C+Operand_step+0(R14), DX
-	MOVQ    Call_Inner+0(R14), R10
-	TESTQ   R10, R10
-	JEQ     summed5
-	MOVQ    BX, R11
-	MOVQ    Call_A+Operand_inner+0(R14), R12
+	MOVQ    BX, R10
+	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    Call_Inner+0(R14), R12
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
+	TESTQ   R12, R12
+	JEQ     summed5
 	PCALIGN $0x40
 
 loop6:
 	VMOVUPD      (R15), Z6
-	VBROADCASTSD (R11), Z7
+	VBROADCASTSD (R10), Z7
 	VFMADD231PD  Z7, Z6, Z0
-	VBROADCASTSD (R11)(SI*1), Z7
+	VBROADCASTSD (R10)(SI*1), Z7
 	VFMADD231PD  Z7, Z6, Z1
-	VBROADCASTSD (R11)(SI*2), Z7
+	VBROADCASTSD (R10)(SI*2), Z7
 	VFMADD231PD  Z7, Z6, Z2
-	VBROADCASTSD (R11)(DI*1), Z7
+	VBROADCASTSD (R10)(DI*1), Z7
 	VFMADD231PD  Z7, Z6, Z3
-	VBROADCASTSD (R11)(SI*4), Z7
+	VBROADCASTSD (R10)(SI*4), Z7
 	VFMADD231PD  Z7, Z6, Z4
-	VBROADCASTSD (R11)(R8*1), Z7
+	VBROADCASTSD (R10)(R8*1), Z7
 	VFMADD231PD  Z7, Z6, Z5
-	ADDQ         R12, R11
+	ADDQ         R11, R10
 	ADDQ         Call_B+Operand_inner+0(R14), R15
-	DECQ         R10
+	DECQ         R12
 	JNE          loop6
 
 summed5:
@@ -3970,31 +3970,31 @@ rows5:
 	ADDQ    Call_C+Operand_step+0(R14), DX
 	VMOVUPD (DX), Z4
 	ADDQ    Call_C+Operand_step+0(R14), DX
-	MOVQ    Call_Inner+0(R14), R10
-	TESTQ   R10, R10
-	JEQ     summed7
-	MOVQ    BX, R11
-	MOVQ    Call_A+Operand_inner+0(R14), R12
+	MOVQ    BX, R10
+	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    Call_Inner+0(R14), R12
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
+	TESTQ   R12, R12
+	JEQ     summed7
 	PCALIGN $0x40
 
 loop8:
 	VMOVUPD      (R15), Z5
-	VBROADCASTSD (R11), Z6
+	VBROADCASTSD (R10), Z6
 	VFMADD231PD  Z6, Z5, Z0
-	VBROADCASTSD (R11)(SI*1), Z6
+	VBROADCASTSD (R10)(SI*1), Z6
 	VFMADD231PD  Z6, Z5, Z1
-	VBROADCASTSD (R11)(SI*2), Z6
+	VBROADCASTSD (R10)(SI*2), Z6
 	VFMADD231PD  Z6, Z5, Z2
-	VBROADCASTSD (R11)(DI*1), Z6
+	VBROADCASTSD (R10)(DI*1), Z6
 	VFMADD231PD  Z6, Z5, Z3
-	VBROADCASTSD (R11)(SI*4), Z6
+	VBROADCASTSD (R10)(SI*4), Z6
 	VFMADD231PD  Z6, Z5, Z4
-	ADDQ         R12, R11
+	ADDQ         R11, R10
 	ADDQ         Call_B+Operand_inner+0(R14), R15
-	DECQ         R10
+	DECQ         R12
 	JNE          loop8
 
 summed7:
@@ -4022,29 +4022,29 @@ rows4:
 	ADDQ    Call_C+Operand_step+0(R14), DX
 	VMOVUPD (DX), Z3
 	ADDQ    Call_C+Operand_step+0(R14), DX
-	MOVQ    Call_Inner+0(R14), R10
-	TESTQ   R10, R10
-	JEQ     summed9
-	MOVQ    BX, R11
-	MOVQ    Call_A+Operand_inner+0(R14), R12
+	MOVQ    BX, R10
+	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    Call_Inner+0(R14), R12
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
+	TESTQ   R12, R12
+	JEQ     summed9
 	PCALIGN $0x40
 
 loop10:
 	VMOVUPD      (R15), Z4
-	VBROADCASTSD (R11), Z5
+	VBROADCASTSD (R10), Z5
 	VFMADD231PD  Z5, Z4, Z0
-	VBROADCASTSD (R11)(SI*1), Z5
+	VBROADCASTSD (R10)(SI*1), Z5
 	VFMADD231PD  Z5, Z4, Z1
-	VBROADCASTSD (R11)(SI*2), Z5
+	VBROADCASTSD (R10)(SI*2), Z5
 	VFMADD231PD  Z5, Z4, Z2
-	VBROADCASTSD (R11)(DI*1), Z5
+	VBROADCASTSD (R10)(DI*1), Z5
 	VFMADD231PD  Z5, Z4, Z3
-	ADDQ         R12, R11
+	ADDQ         R11, R10
 	ADDQ         Call_B+Operand_inner+0(R14), R15
-	DECQ         R10
+	DECQ         R12
 	JNE          loop10
 
 summed9:
@@ -4068,27 +4068,27 @@ rows3:
 	ADDQ    Call_C+Operand_step+0(R14), DX
 	VMOVUPD (DX), Z2
 	ADDQ    Call_C+Operand_step+0(R14), DX
-	MOVQ    Call_Inner+0(R14), R10
-	TESTQ   R10, R10
-	JEQ     summed11
-	MOVQ    BX, R11
-	MOVQ    Call_A+Operand_inner+0(R14), R12
+	MOVQ    BX, R10
+	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    Call_Inner+0(R14), R12
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
+	TESTQ   R12, R12
+	JEQ     summed11
 	PCALIGN $0x40
 
 loop12:
 	VMOVUPD      (R15), Z3
-	VBROADCASTSD (R11), Z4
+	VBROADCASTSD (R10), Z4
 	VFMADD231PD  Z4, Z3, Z0
-	VBROADCASTSD (R11)(SI*1), Z4
+	VBROADCASTSD (R10)(SI*1), Z4
 	VFMADD231PD  Z4, Z3, Z1
-	VBROADCASTSD (R11)(SI*2), Z4
+	VBROADCASTSD (R10)(SI*2), Z4
 	VFMADD231PD  Z4, Z3, Z2
-	ADDQ         R12, R11
+	ADDQ         R11, R10
 	ADDQ         Call_B+Operand_inner+0(R14), R15
-	DECQ         R10
+	DECQ         R12
 	JNE          loop12
 
 summed11:
@@ -4108,25 +4108,25 @@ rows2:
 	ADDQ    Call_C+Operand_step+0(R14), DX
 	VMOVUPD (DX), Z1
 	ADDQ    Call_C+Operand_step+0(R14), DX
-	MOVQ    Call_Inner+0(R14), R10
-	TESTQ   R10, R10
-	JEQ     summed13
-	MOVQ    BX, R11
-	MOVQ    Call_A+Operand_inner+0(R14), R12
+	MOVQ    BX, R10
+	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    Call_Inner+0(R14), R12
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
+	TESTQ   R12, R12
+	JEQ     summed13
 	PCALIGN $0x40
 
 loop14:
 	VMOVUPD      (R15), Z2
-	VBROADCASTSD (R11), Z3
+	VBROADCASTSD (R10), Z3
 	VFMADD231PD  Z3, Z2, Z0
-	VBROADCASTSD (R11)(SI*1), Z3
+	VBROADCASTSD (R10)(SI*1), Z3
 	VFMADD231PD  Z3, Z2, Z1
-	ADDQ         R12, R11
+	ADDQ         R11, R10
 	ADDQ         Call_B+Operand_inner+0(R14), R15
-	DECQ         R10
+	DECQ         R12
 	JNE          loop14
 
 summed13:
@@ -4142,23 +4142,23 @@ summed13:
 rows1:
 	VMOVUPD (DX), Z0
 	ADDQ    Call_C+Operand_step+0(R14), DX
-	MOVQ    Call_Inner+0(R14), R10
-	TESTQ   R10, R10
-	JEQ     summed15
-	MOVQ    BX, R11
-	MOVQ    Call_A+Operand_inner+0(R14), R12
+	MOVQ    BX, R10
+	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    Call_Inner+0(R14), R12
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
+	TESTQ   R12, R12
+	JEQ     summed15
 	PCALIGN $0x40
 
 loop16:
 	VMOVUPD      (R15), Z1
-	VBROADCASTSD (R11), Z2
+	VBROADCASTSD (R10), Z2
 	VFMADD231PD  Z2, Z1, Z0
-	ADDQ         R12, R11
+	ADDQ         R11, R10
 	ADDQ         Call_B+Operand_inner+0(R14), R15
-	DECQ         R10
+	DECQ         R12
 	JNE          loop16
 
 summed15:
@@ -4241,39 +4241,39 @@ rows8:
 	ADDQ    Call_Dst+Operand_inner+0(R14), DX
 	VMOVUPD (DX), Z7
 	ADDQ    Call_Dst+Operand_inner+0(R14), DX
-	MOVQ    Call_N+0(R14), R10
-	CMPQ    R10, 32(SP)
-	CMOVQGT 32(SP), R10
-	TESTQ   R10, R10
-	JEQ     summed1
-	MOVQ    BX, R11
-	MOVQ    Call_A+Operand_step+0(R14), R12
+	MOVQ    BX, R10
+	MOVQ    Call_A+Operand_step+0(R14), R11
+	MOVQ    Call_N+0(R14), R12
+	CMPQ    R12, 32(SP)
+	CMOVQGT 32(SP), R12
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
+	TESTQ   R12, R12
+	JEQ     summed1
 	PCALIGN $0x40
 
 loop2:
 	VMOVUPD      (R15), Z8
-	VBROADCASTSD (R11), Z9
+	VBROADCASTSD (R10), Z9
 	VFMADD231PD  Z9, Z8, Z0
-	VBROADCASTSD (R11)(SI*1), Z9
+	VBROADCASTSD (R10)(SI*1), Z9
 	VFMADD231PD  Z9, Z8, Z1
-	VBROADCASTSD (R11)(SI*2), Z9
+	VBROADCASTSD (R10)(SI*2), Z9
 	VFMADD231PD  Z9, Z8, Z2
-	VBROADCASTSD (R11)(DI*1), Z9
+	VBROADCASTSD (R10)(DI*1), Z9
 	VFMADD231PD  Z9, Z8, Z3
-	VBROADCASTSD (R11)(SI*4), Z9
+	VBROADCASTSD (R10)(SI*4), Z9
 	VFMADD231PD  Z9, Z8, Z4
-	VBROADCASTSD (R11)(R8*1), Z9
+	VBROADCASTSD (R10)(R8*1), Z9
 	VFMADD231PD  Z9, Z8, Z5
-	VBROADCASTSD (R11)(DI*2), Z9
+	VBROADCASTSD (R10)(DI*2), Z9
 	VFMADD231PD  Z9, Z8, Z6
-	VBROADCASTSD (R11)(R9*1), Z9
+	VBROADCASTSD (R10)(R9*1), Z9
 	VFMADD231PD  Z9, Z8, Z7
-	ADDQ         R12, R11
+	ADDQ         R11, R10
 	ADDQ         Call_B+Operand_step+0(R14), R15
-	DECQ         R10
+	DECQ         R12
 	JNE          loop2
 
 summed1:
@@ -4313,37 +4313,37 @@ rows7:
 	ADDQ    Call_Dst+Operand_inner+0(R14), DX
 	VMOVUPD (DX), Z6
 	ADDQ    Call_Dst+Operand_inner+0(R14), DX
-	MOVQ    Call_N+0(R14), R10
-	CMPQ    R10, 32(SP)
-	CMOVQGT 32(SP), R10
-	TESTQ   R10, R10
-	JEQ     summed3
-	MOVQ    BX, R11
-	MOVQ    Call_A+Operand_step+0(R14), R12
+	MOVQ    BX, R10
+	MOVQ    Call_A+Operand_step+0(R14), R11
+	MOVQ    Call_N+0(R14), R12
+	CMPQ    R12, 32(SP)
+	CMOVQGT 32(SP), R12
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
+	TESTQ   R12, R12
+	JEQ     summed3
 	PCALIGN $0x40
 
 loop4:
 	VMOVUPD      (R15), Z7
-	VBROADCASTSD (R11), Z8
+	VBROADCASTSD (R10), Z8
 	VFMADD231PD  Z8, Z7, Z0
-	VBROADCASTSD (R11)(SI*1), Z8
+	VBROADCASTSD (R10)(SI*1), Z8
 	VFMADD231PD  Z8, Z7, Z1
-	VBROADCASTSD (R11)(SI*2), Z8
+	VBROADCASTSD (R10)(SI*2), Z8
 	VFMADD231PD  Z8, Z7, Z2
-	VBROADCASTSD (R11)(DI*1), Z8
+	VBROADCASTSD (R10)(DI*1), Z8
 	VFMADD231PD  Z8, Z7, Z3
-	VBROADCASTSD (R11)(SI*4), Z8
+	VBROADCASTSD (R10)(SI*4), Z8
 	VFMADD231PD  Z8, Z7, Z4
-	VBROADCASTSD (R11)(R8*1), Z8
+	VBROADCASTSD (R10)(R8*1), Z8
 	VFMADD231PD  Z8, Z7, Z5
-	VBROADCASTSD (R11)(DI*2), Z8
+	VBROADCASTSD (R10)(DI*2), Z8
 	VFMADD231PD  Z8, Z7, Z6
-	ADDQ         R12, R11
+	ADDQ         R11, R10
 	ADDQ         Call_B+Operand_step+0(R14), R15
-	DECQ         R10
+	DECQ         R12
 	JNE          loop4
 
 summed3:
@@ -4379,35 +4379,35 @@ rows6:
 	ADDQ    Call_Dst+Operand_inner+0(R14), DX
 	VMOVUPD (DX), Z5
 	ADDQ    Call_Dst+Operand_inner+0(R14), DX
-	MOVQ    Call_N+0(R14), R10
-	CMPQ    R10, 32(SP)
-	CMOVQGT 32(SP), R10
-	TESTQ   R10, R10
-	JEQ     summed5
-	MOVQ    BX, R11
-	MOVQ    Call_A+Operand_step+0(R14), R12
+	MOVQ    BX, R10
+	MOVQ    Call_A+Operand_step+0(R14), R11
+	MOVQ    Call_N+0(R14), R12
+	CMPQ    R12, 32(SP)
+	CMOVQGT 32(SP), R12
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
+	TESTQ   R12, R12
+	JEQ     summed5
 	PCALIGN $0x40
 
 loop6:
 	VMOVUPD      (R15), Z6
-	VBROADCASTSD (R11), Z7
+	VBROADCASTSD (R10), Z7
 	VFMADD231PD  Z7, Z6, Z0
-	VBROADCASTSD (R11)(SI*1), Z7
+	VBROADCASTSD (R10)(SI*1), Z7
 	VFMADD231PD  Z7, Z6, Z1
-	VBROADCASTSD (R11)(SI*2), Z7
+	VBROADCASTSD (R10)(SI*2), Z7
 	VFMADD231PD  Z7, Z6, Z2
-	VBROADCASTSD (R11)(DI*1), Z7
+	VBROADCASTSD (R10)(DI*1), Z7
 	VFMADD231PD  Z7, Z6, Z3
-	VBROADCASTSD (R11)(SI*4), Z7
+	VBROADCASTSD (R10)(SI*4), Z7
 	VFMADD231PD  Z7, Z6, Z4
-	VBROADCASTSD (R11)(R8*1), Z7
+	VBROADCASTSD (R10)(R8*1), Z7
 	VFMADD231PD  Z7, Z6, Z5
-	ADDQ         R12, R11
+	ADDQ         R11, R10
 	ADDQ         Call_B+Operand_step+0(R14), R15
-	DECQ         R10
+	DECQ         R12
 	JNE          loop6
 
 summed5:
@@ -4439,33 +4439,33 @@ rows5:
 	ADDQ    Call_Dst+Operand_inner+0(R14), DX
 	VMOVUPD (DX), Z4
 	ADDQ    Call_Dst+Operand_inner+0(R14), DX
-	MOVQ    Call_N+0(R14), R10
-	CMPQ    R10, 32(SP)
-	CMOVQGT 32(SP), R10
-	TESTQ   R10, R10
-	JEQ     summed7
-	MOVQ    BX, R11
-	MOVQ    Call_A+Operand_step+0(R14), R12
+	MOVQ    BX, R10
+	MOVQ    Call_A+Operand_step+0(R14), R11
+	MOVQ    Call_N+0(R14), R12
+	CMPQ    R12, 32(SP)
+	CMOVQGT 32(SP), R12
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
+	TESTQ   R12, R12
+	JEQ     summed7
 	PCALIGN $0x40
 
 loop8:
 	VMOVUPD      (R15), Z5
-	VBROADCASTSD (R11), Z6
+	VBROADCASTSD (R10), Z6
 	VFMADD231PD  Z6, Z5, Z0
-	VBROADCASTSD (R11)(SI*1), Z6
+	VBROADCASTSD (R10)(SI*1), Z6
 	VFMADD231PD  Z6, Z5, Z1
-	VBROADCASTSD (R11)(SI*2), Z6
+	VBROADCASTSD (R10)(SI*2), Z6
 	VFMADD231PD  Z6, Z5, Z2
-	VBROADCASTSD (R11)(DI*1), Z6
+	VBROADCASTSD (R10)(DI*1), Z6
 	VFMADD231PD  Z6, Z5, Z3
-	VBROADCASTSD (R11)(SI*4), Z6
+	VBROADCASTSD (R10)(SI*4), Z6
 	VFMADD231PD  Z6, Z5, Z4
-	ADDQ         R12, R11
+	ADDQ         R11, R10
 	ADDQ         Call_B+Operand_step+0(R14), R15
-	DECQ         R10
+	DECQ         R12
 	JNE          loop8
 
 summed7:
@@ -4493,31 +4493,31 @@ rows4:
 	ADDQ    Call_Dst+Operand_inner+0(R14), DX
 	VMOVUPD (DX), Z3
 	ADDQ    Call_Dst+Operand_inner+0(R14), DX
-	MOVQ    Call_N+0(R14), R10
-	CMPQ    R10, 32(SP)
-	CMOVQGT 32(SP), R10
-	TESTQ   R10, R10
-	JEQ     summed9
-	MOVQ    BX, R11
-	MOVQ    Call_A+Operand_step+0(R14), R12
+	MOVQ    BX, R10
+	MOVQ    Call_A+Operand_step+0(R14), R11
+	MOVQ    Call_N+0(R14), R12
+	CMPQ    R12, 32(SP)
+	CMOVQGT 32(SP), R12
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
+	TESTQ   R12, R12
+	JEQ     summed9
 	PCALIGN $0x40
 
 loop10:
 	VMOVUPD      (R15), Z4
-	VBROADCASTSD (R11), Z5
+	VBROADCASTSD (R10), Z5
 	VFMADD231PD  Z5, Z4, Z0
-	VBROADCASTSD (R11)(SI*1), Z5
+	VBROADCASTSD (R10)(SI*1), Z5
 	VFMADD231PD  Z5, Z4, Z1
-	VBROADCASTSD (R11)(SI*2), Z5
+	VBROADCASTSD (R10)(SI*2), Z5
 	VFMADD231PD  Z5, Z4, Z2
-	VBROADCASTSD (R11)(DI*1), Z5
+	VBROADCASTSD (R10)(DI*1), Z5
 	VFMADD231PD  Z5, Z4, Z3
-	ADDQ         R12, R11
+	ADDQ         R11, R10
 	ADDQ         Call_B+Operand_step+0(R14), R15
-	DECQ         R10
+	DECQ         R12
 	JNE          loop10
 
 summed9:
@@ -4541,29 +4541,29 @@ rows3:
 	ADDQ    Call_Dst+Operand_inner+0(R14), DX
 	VMOVUPD (DX), Z2
 	ADDQ    Call_Dst+Operand_inner+0(R14), DX
-	MOVQ    Call_N+0(R14), R10
-	CMPQ    R10, 32(SP)
-	CMOVQGT 32(SP), R10
-	TESTQ   R10, R10
-	JEQ     summed11
-	MOVQ    BX, R11
-	MOVQ    Call_A+Operand_step+0(R14), R12
+	MOVQ    BX, R10
+	MOVQ    Call_A+Operand_step+0(R14), R11
+	MOVQ    Call_N+0(R14), R12
+	CMPQ    R12, 32(SP)
+	CMOVQGT 32(SP), R12
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
+	TESTQ   R12, R12
+	JEQ     summed11
 	PCALIGN $0x40
 
 loop12:
 	VMOVUPD      (R15), Z3
-	VBROADCASTSD (R11), Z4
+	VBROADCASTSD (R10), Z4
 	VFMADD231PD  Z4, Z3, Z0
-	VBROADCASTSD (R11)(SI*1), Z4
+	VBROADCASTSD (R10)(SI*1), Z4
 	VFMADD231PD  Z4, Z3, Z1
-	VBROADCASTSD (R11)(SI*2), Z4
+	VBROADCASTSD (R10)(SI*2), Z4
 	VFMADD231PD  Z4, Z3, Z2
-	ADDQ         R12, R11
+	ADDQ         R11, R10
 	ADDQ         Call_B+Operand_step+0(R14), R15
-	DECQ         R10
+	DECQ         R12
 	JNE          loop12
 
 summed11:
@@ -4583,27 +4583,27 @@ rows2:
 	ADDQ    Call_Dst+Operand_inner+0(R14), DX
 	VMOVUPD (DX), Z1
 	ADDQ    Call_Dst+Operand_inner+0(R14), DX
-	MOVQ    Call_N+0(R14), R10
-	CMPQ    R10, 32(SP)
-	CMOVQGT 32(SP), R10
-	TESTQ   R10, R10
-	JEQ     summed13
-	MOVQ    BX, R11
-	MOVQ    Call_A+Operand_step+0(R14), R12
+	MOVQ    BX, R10
+	MOVQ    Call_A+Operand_step+0(R14), R11
+	MOVQ    Call_N+0(R14), R12
+	CMPQ    R12, 32(SP)
+	CMOVQGT 32(SP), R12
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
+	TESTQ   R12, R12
+	JEQ     summed13
 	PCALIGN $0x40
 
 loop14:
 	VMOVUPD      (R15), Z2
-	VBROADCASTSD (R11), Z3
+	VBROADCASTSD (R10), Z3
 	VFMADD231PD  Z3, Z2, Z0
-	VBROADCASTSD (R11)(SI*1), Z3
+	VBROADCASTSD (R10)(SI*1), Z3
 	VFMADD231PD  Z3, Z2, Z1
-	ADDQ         R12, R11
+	ADDQ         R11, R10
 	ADDQ         Call_B+Operand_step+0(R14), R15
-	DECQ         R10
+	DECQ         R12
 	JNE          loop14
 
 summed13:
@@ -4619,25 +4619,25 @@ summed13:
 rows1:
 	VMOVUPD (DX), Z0
 	ADDQ    Call_Dst+Operand_inner+0(R14), DX
-	MOVQ    Call_N+0(R14), R10
-	CMPQ    R10, 32(SP)
-	CMOVQGT 32(SP), R10
-	TESTQ   R10, R10
-	JEQ     summed15
-	MOVQ    BX, R11
-	MOVQ    Call_A+Operand_step+0(R14), R12
+	MOVQ    BX, R10
+	MOVQ    Call_A+Operand_step+0(R14), R11
+	MOVQ    Call_N+0(R14), R12
+	CMPQ    R12, 32(SP)
+	CMOVQGT 32(SP), R12
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
+	TESTQ   R12, R12
+	JEQ     summed15
 	PCALIGN $0x40
 
 loop16:
 	VMOVUPD      (R15), Z1
-	VBROADCASTSD (R11), Z2
+	VBROADCASTSD (R10), Z2
 	VFMADD231PD  Z2, Z1, Z0
-	ADDQ         R12, R11
+	ADDQ         R11, R10
 	ADDQ         Call_B+Operand_step+0(R14), R15
-	DECQ         R10
+	DECQ         R12
 	JNE          loop16
 
 summed15:
@@ -4708,29 +4708,29 @@ rows8:
 	VXORPD  Z5, Z5, Z5
 	VXORPD  Z6, Z6, Z6
 	VXORPD  Z7, Z7, Z7
-	MOVQ    Call_Inner+0(R14), R9
-	TESTQ   R9, R9
-	JEQ     summed1
-	MOVQ    DX, R10
-	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    DX, R9
+	MOVQ    Call_A+Operand_inner+0(R14), R10
+	MOVQ    Call_Inner+0(R14), R11
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
+	TESTQ   R11, R11
+	JEQ     summed1
 	PCALIGN $0x40
 
 loop2:
 	VMOVUPD     (R12), Z8
-	VFMADD231PD (R10), Z8, Z0
-	VFMADD231PD (R10)(BX*1), Z8, Z1
-	VFMADD231PD (R10)(BX*2), Z8, Z2
-	VFMADD231PD (R10)(SI*1), Z8, Z3
-	VFMADD231PD (R10)(BX*4), Z8, Z4
-	VFMADD231PD (R10)(DI*1), Z8, Z5
-	VFMADD231PD (R10)(SI*2), Z8, Z6
-	VFMADD231PD (R10)(R8*1), Z8, Z7
-	ADDQ        R11, R10
+	VFMADD231PD (R9), Z8, Z0
+	VFMADD231PD (R9)(BX*1), Z8, Z1
+	VFMADD231PD (R9)(BX*2), Z8, Z2
+	VFMADD231PD (R9)(SI*1), Z8, Z3
+	VFMADD231PD (R9)(BX*4), Z8, Z4
+	VFMADD231PD (R9)(DI*1), Z8, Z5
+	VFMADD231PD (R9)(SI*2), Z8, Z6
+	VFMADD231PD (R9)(R8*1), Z8, Z7
+	ADDQ        R10, R9
 	ADDQ        Call_B+Operand_inner+0(R14), R12
-	DECQ        R9
+	DECQ        R11
 	JNE         loop2
 
 summed1:
@@ -4763,28 +4763,28 @@ rows7:
 	VXORPD  Z4, Z4, Z4
 	VXORPD  Z5, Z5, Z5
 	VXORPD  Z6, Z6, Z6
-	MOVQ    Call_Inner+0(R14), R9
-	TESTQ   R9, R9
-	JEQ     summed3
-	MOVQ    DX, R10
-	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    DX, R9
+	MOVQ    Call_A+Operand_inner+0(R14), R10
+	MOVQ    Call_Inner+0(R14), R11
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
+	TESTQ   R11, R11
+	JEQ     summed3
 	PCALIGN $0x40
 
 loop4:
 	VMOVUPD     (R12), Z7
-	VFMADD231PD (R10), Z7, Z0
-	VFMADD231PD (R10)(BX*1), Z7, Z1
-	VFMADD231PD (R10)(BX*2), Z7, Z2
-	VFMADD231PD (R10)(SI*1), Z7, Z3
-	VFMADD231PD (R10)(BX*4), Z7, Z4
-	VFMADD231PD (R10)(DI*1), Z7, Z5
-	VFMADD231PD (R10)(SI*2), Z7, Z6
-	ADDQ        R11, R10
+	VFMADD231PD (R9), Z7, Z0
+	VFMADD231PD (R9)(BX*1), Z7, Z1
+	VFMADD231PD (R9)(BX*2), Z7, Z2
+	VFMADD231PD (R9)(SI*1), Z7, Z3
+	VFMADD231PD (R9)(BX*4), Z7, Z4
+	VFMADD231PD (R9)(DI*1), Z7, Z5
+	VFMADD231PD (R9)(SI*2), Z7, Z6
+	ADDQ        R10, R9
 	ADDQ        Call_B+Operand_inner+0(R14), R12
-	DECQ        R9
+	DECQ        R11
 	JNE         loop4
 
 summed3:
@@ -4814,27 +4814,27 @@ rows6:
 	VXORPD  Z3, Z3, Z3
 	VXORPD  Z4, Z4, Z4
 	VXORPD  Z5, Z5, Z5
-	MOVQ    Call_Inner+0(R14), R9
-	TESTQ   R9, R9
-	JEQ     summed5
-	MOVQ    DX, R10
-	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    DX, R9
+	MOVQ    Call_A+Operand_inner+0(R14), R10
+	MOVQ    Call_Inner+0(R14), R11
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
+	TESTQ   R11, R11
+	JEQ     summed5
 	PCALIGN $0x40
 
 loop6:
 	VMOVUPD     (R12), Z6
-	VFMADD231PD (R10), Z6, Z0
-	VFMADD231PD (R10)(BX*1), Z6, Z1
-	VFMADD231PD (R10)(BX*2), Z6, Z2
-	VFMADD231PD (R10)(SI*1), Z6, Z3
-	VFMADD231PD (R10)(BX*4), Z6, Z4
-	VFMADD231PD (R10)(DI*1), Z6, Z5
-	ADDQ        R11, R10
+	VFMADD231PD (R9), Z6, Z0
+	VFMADD231PD (R9)(BX*1), Z6, Z1
+	VFMADD231PD (R9)(BX*2), Z6, Z2
+	VFMADD231PD (R9)(SI*1), Z6, Z3
+	VFMADD231PD (R9)(BX*4), Z6, Z4
+	VFMADD231PD (R9)(DI*1), Z6, Z5
+	ADDQ        R10, R9
 	ADDQ        Call_B+Operand_inner+0(R14), R12
-	DECQ        R9
+	DECQ        R11
 	JNE         loop6
 
 summed5:
@@ -4861,26 +4861,26 @@ rows5:
 	VXORPD  Z2, Z2, Z2
 	VXORPD  Z3, Z3, Z3
 	VXORPD  Z4, Z4, Z4
-	MOVQ    Call_Inner+0(R14), R9
-	TESTQ   R9, R9
-	JEQ     summed7
-	MOVQ    DX, R10
-	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    DX, R9
+	MOVQ    Call_A+Operand_inner+0(R14), R10
+	MOVQ    Call_Inner+0(R14), R11
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
+	TESTQ   R11, R11
+	JEQ     summed7
 	PCALIGN $0x40
 
 loop8:
 	VMOVUPD     (R12), Z5
-	VFMADD231PD (R10), Z5, Z0
-	VFMADD231PD (R10)(BX*1), Z5, Z1
-	VFMADD231PD (R10)(BX*2), Z5, Z2
-	VFMADD231PD (R10)(SI*1), Z5, Z3
-	VFMADD231PD (R10)(BX*4), Z5, Z4
-	ADDQ        R11, R10
+	VFMADD231PD (R9), Z5, Z0
+	VFMADD231PD (R9)(BX*1), Z5, Z1
+	VFMADD231PD (R9)(BX*2), Z5, Z2
+	VFMADD231PD (R9)(SI*1), Z5, Z3
+	VFMADD231PD (R9)(BX*4), Z5, Z4
+	ADDQ        R10, R9
 	ADDQ        Call_B+Operand_inner+0(R14), R12
-	DECQ        R9
+	DECQ        R11
 	JNE         loop8
 
 summed7:
@@ -4904,25 +4904,25 @@ rows4:
 	VXORPD  Z1, Z1, Z1
 	VXORPD  Z2, Z2, Z2
 	VXORPD  Z3, Z3, Z3
-	MOVQ    Call_Inner+0(R14), R9
-	TESTQ   R9, R9
-	JEQ     summed9
-	MOVQ    DX, R10
-	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    DX, R9
+	MOVQ    Call_A+Operand_inner+0(R14), R10
+	MOVQ    Call_Inner+0(R14), R11
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
+	TESTQ   R11, R11
+	JEQ     summed9
 	PCALIGN $0x40
 
 loop10:
 	VMOVUPD     (R12), Z4
-	VFMADD231PD (R10), Z4, Z0
-	VFMADD231PD (R10)(BX*1), Z4, Z1
-	VFMADD231PD (R10)(BX*2), Z4, Z2
-	VFMADD231PD (R10)(SI*1), Z4, Z3
-	ADDQ        R11, R10
+	VFMADD231PD (R9), Z4, Z0
+	VFMADD231PD (R9)(BX*1), Z4, Z1
+	VFMADD231PD (R9)(BX*2), Z4, Z2
+	VFMADD231PD (R9)(SI*1), Z4, Z3
+	ADDQ        R10, R9
 	ADDQ        Call_B+Operand_inner+0(R14), R12
-	DECQ        R9
+	DECQ        R11
 	JNE         loop10
 
 summed9:
@@ -4943,24 +4943,24 @@ rows3:
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
 	VXORPD  Z2, Z2, Z2
-	MOVQ    Call_Inner+0(R14), R9
-	TESTQ   R9, R9
-	JEQ     summed11
-	MOVQ    DX, R10
-	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    DX, R9
+	MOVQ    Call_A+Operand_inner+0(R14), R10
+	MOVQ    Call_Inner+0(R14), R11
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
+	TESTQ   R11, R11
+	JEQ     summed11
 	PCALIGN $0x40
 
 loop12:
 	VMOVUPD     (R12), Z3
-	VFMADD231PD (R10), Z3, Z0
-	VFMADD231PD (R10)(BX*1), Z3, Z1
-	VFMADD231PD (R10)(BX*2), Z3, Z2
-	ADDQ        R11, R10
+	VFMADD231PD (R9), Z3, Z0
+	VFMADD231PD (R9)(BX*1), Z3, Z1
+	VFMADD231PD (R9)(BX*2), Z3, Z2
+	ADDQ        R10, R9
 	ADDQ        Call_B+Operand_inner+0(R14), R12
-	DECQ        R9
+	DECQ        R11
 	JNE         loop12
 
 summed11:
@@ -4978,23 +4978,23 @@ summed11:
 rows2:
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
-	MOVQ    Call_Inner+0(R14), R9
-	TESTQ   R9, R9
-	JEQ     summed13
-	MOVQ    DX, R10
-	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    DX, R9
+	MOVQ    Call_A+Operand_inner+0(R14), R10
+	MOVQ    Call_Inner+0(R14), R11
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
+	TESTQ   R11, R11
+	JEQ     summed13
 	PCALIGN $0x40
 
 loop14:
 	VMOVUPD     (R12), Z2
-	VFMADD231PD (R10), Z2, Z0
-	VFMADD231PD (R10)(BX*1), Z2, Z1
-	ADDQ        R11, R10
+	VFMADD231PD (R9), Z2, Z0
+	VFMADD231PD (R9)(BX*1), Z2, Z1
+	ADDQ        R10, R9
 	ADDQ        Call_B+Operand_inner+0(R14), R12
-	DECQ        R9
+	DECQ        R11
 	JNE         loop14
 
 summed13:
@@ -5009,22 +5009,22 @@ summed13:
 
 rows1:
 	VXORPD  Z0, Z0, Z0
-	MOVQ    Call_Inner+0(R14), R9
-	TESTQ   R9, R9
-	JEQ     summed15
-	MOVQ    DX, R10
-	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    DX, R9
+	MOVQ    Call_A+Operand_inner+0(R14), R10
+	MOVQ    Call_Inner+0(R14), R11
 	MOVQ    Call_B+Operand_jump+0(R14), R12
 	IMULQ   R13, R12
 	ADDQ    Call_B+Operand_base+0(R14), R12
+	TESTQ   R11, R11
+	JEQ     summed15
 	PCALIGN $0x40
 
 loop16:
 	VMOVUPD     (R12), Z1
-	VFMADD231PD (R10), Z1, Z0
-	ADDQ        R11, R10
+	VFMADD231PD (R9), Z1, Z0
+	ADDQ        R10, R9
 	ADDQ        Call_B+Operand_inner+0(R14), R12
-	DECQ        R9
+	DECQ        R11
 	JNE         loop16
 
 summed15:
@@ -5109,29 +5109,29 @@ rows8:
 	ADDQ    Call_C+Operand_step+0(R14), DX
 	VMOVUPD (DX), Z7
 	ADDQ    Call_C+Operand_step+0(R14), DX
-	MOVQ    Call_Inner+0(R14), R10
-	TESTQ   R10, R10
-	JEQ     summed1
-	MOVQ    BX, R11
-	MOVQ    Call_A+Operand_inner+0(R14), R12
+	MOVQ    BX, R10
+	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    Call_Inner+0(R14), R12
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
+	TESTQ   R12, R12
+	JEQ     summed1
 	PCALIGN $0x40
 
 loop2:
 	VMOVUPD      (R15), Z8
-	VFNMADD231PD (R11), Z8, Z0
-	VFNMADD231PD (R11)(SI*1), Z8, Z1
-	VFNMADD231PD (R11)(SI*2), Z8, Z2
-	VFNMADD231PD (R11)(DI*1), Z8, Z3
-	VFNMADD231PD (R11)(SI*4), Z8, Z4
-	VFNMADD231PD (R11)(R8*1), Z8, Z5
-	VFNMADD231PD (R11)(DI*2), Z8, Z6
-	VFNMADD231PD (R11)(R9*1), Z8, Z7
-	ADDQ         R12, R11
+	VFNMADD231PD (R10), Z8, Z0
+	VFNMADD231PD (R10)(SI*1), Z8, Z1
+	VFNMADD231PD (R10)(SI*2), Z8, Z2
+	VFNMADD231PD (R10)(DI*1), Z8, Z3
+	VFNMADD231PD (R10)(SI*4), Z8, Z4
+	VFNMADD231PD (R10)(R8*1), Z8, Z5
+	VFNMADD231PD (R10)(DI*2), Z8, Z6
+	VFNMADD231PD (R10)(R9*1), Z8, Z7
+	ADDQ         R11, R10
 	ADDQ         Call_B+Operand_inner+0(R14), R15
-	DECQ         R10
+	DECQ         R12
 	JNE          loop2
 
 summed1:
@@ -5171,28 +5171,28 @@ rows7:
 	ADDQ    Call_C+Operand_step+0(R14), DX
 	VMOVUPD (DX), Z6
 	ADDQ    Call_C+Operand_step+0(R14), DX
-	MOVQ    Call_Inner+0(R14), R10
-	TESTQ   R10, R10
-	JEQ     summed3
-	MOVQ    BX, R11
-	MOVQ    Call_A+Operand_inner+0(R14), R12
+	MOVQ    BX, R10
+	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    Call_Inner+0(R14), R12
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
+	TESTQ   R12, R12
+	JEQ     summed3
 	PCALIGN $0x40
 
 loop4:
 	VMOVUPD      (R15), Z7
-	VFNMADD231PD (R11), Z7, Z0
-	VFNMADD231PD (R11)(SI*1), Z7, Z1
-	VFNMADD231PD (R11)(SI*2), Z7, Z2
-	VFNMADD231PD (R11)(DI*1), Z7, Z3
-	VFNMADD231PD (R11)(SI*4), Z7, Z4
-	VFNMADD231PD (R11)(R8*1), Z7, Z5
-	VFNMADD231PD (R11)(DI*2), Z7, Z6
-	ADDQ         R12, R11
+	VFNMADD231PD (R10), Z7, Z0
+	VFNMADD231PD (R10)(SI*1), Z7, Z1
+	VFNMADD231PD (R10)(SI*2), Z7, Z2
+	VFNMADD231PD (R10)(DI*1), Z7, Z3
+	VFNMADD231PD (R10)(SI*4), Z7, Z4
+	VFNMADD231PD (R10)(R8*1), Z7, Z5
+	VFNMADD231PD (R10)(DI*2), Z7, Z6
+	ADDQ         R11, R10
 	ADDQ         Call_B+Operand_inner+0(R14), R15
-	DECQ         R10
+	DECQ         R12
 	JNE          loop4
 
 summed3:
@@ -5228,27 +5228,27 @@ rows6:
 	ADDQ    Call_C+Operand_step+0(R14), DX
 	VMOVUPD (DX), Z5
 	ADDQ    Call_C+Operand_step+0(R14), DX
-	MOVQ    Call_Inner+0(R14), R10
-	TESTQ   R10, R10
-	JEQ     summed5
-	MOVQ    BX, R11
-	MOVQ    Call_A+Operand_inner+0(R14), R12
+	MOVQ    BX, R10
+	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    Call_Inner+0(R14), R12
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
+	TESTQ   R12, R12
+	JEQ     summed5
 	PCALIGN $0x40
 
 loop6:
 	VMOVUPD      (R15), Z6
-	VFNMADD231PD (R11), Z6, Z0
-	VFNMADD231PD (R11)(SI*1), Z6, Z1
-	VFNMADD231PD (R11)(SI*2), Z6, Z2
-	VFNMADD231PD (R11)(DI*1), Z6, Z3
-	VFNMADD231PD (R11)(SI*4), Z6, Z4
-	VFNMADD231PD (R11)(R8*1), Z6, Z5
-	ADDQ         R12, R11
+	VFNMADD231PD (R10), Z6, Z0
+	VFNMADD231PD (R10)(SI*1), Z6, Z1
+	VFNMADD231PD (R10)(SI*2), Z6, Z2
+	VFNMADD231PD (R10)(DI*1), Z6, Z3
+	VFNMADD231PD (R10)(SI*4), Z6, Z4
+	VFNMADD231PD (R10)(R8*1), Z6, Z5
+	ADDQ         R11, R10
 	ADDQ         Call_B+Operand_inner+0(R14), R15
-	DECQ         R10
+	DECQ         R12
 	JNE          loop6
 
 summed5:
@@ -5280,26 +5280,26 @@ rows5:
 	ADDQ    Call_C+Operand_step+0(R14), DX
 	VMOVUPD (DX), Z4
 	ADDQ    Call_C+Operand_step+0(R14), DX
-	MOVQ    Call_Inner+0(R14), R10
-	TESTQ   R10, R10
-	JEQ     summed7
-	MOVQ    BX, R11
-	MOVQ    Call_A+Operand_inner+0(R14), R12
+	MOVQ    BX, R10
+	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    Call_Inner+0(R14), R12
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
+	TESTQ   R12, R12
+	JEQ     summed7
 	PCALIGN $0x40
 
 loop8:
 	VMOVUPD      (R15), Z5
-	VFNMADD231PD (R11), Z5, Z0
-	VFNMADD231PD (R11)(SI*1), Z5, Z1
-	VFNMADD231PD (R11)(SI*2), Z5, Z2
-	VFNMADD231PD (R11)(DI*1), Z5, Z3
-	VFNMADD231PD (R11)(SI*4), Z5, Z4
-	ADDQ         R12, R11
+	VFNMADD231PD (R10), Z5, Z0
+	VFNMADD231PD (R10)(SI*1), Z5, Z1
+	VFNMADD231PD (R10)(SI*2), Z5, Z2
+	VFNMADD231PD (R10)(DI*1), Z5, Z3
+	VFNMADD231PD (R10)(SI*4), Z5, Z4
+	ADDQ         R11, R10
 	ADDQ         Call_B+Operand_inner+0(R14), R15
-	DECQ         R10
+	DECQ         R12
 	JNE          loop8
 
 summed7:
@@ -5327,25 +5327,25 @@ rows4:
 	ADDQ    Call_C+Operand_step+0(R14), DX
 	VMOVUPD (DX), Z3
 	ADDQ    Call_C+Operand_step+0(R14), DX
-	MOVQ    Call_Inner+0(R14), R10
-	TESTQ   R10, R10
-	JEQ     summed9
-	MOVQ    BX, R11
-	MOVQ    Call_A+Operand_inner+0(R14), R12
+	MOVQ    BX, R10
+	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    Call_Inner+0(R14), R12
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
+	TESTQ   R12, R12
+	JEQ     summed9
 	PCALIGN $0x40
 
 loop10:
 	VMOVUPD      (R15), Z4
-	VFNMADD231PD (R11), Z4, Z0
-	VFNMADD231PD (R11)(SI*1), Z4, Z1
-	VFNMADD231PD (R11)(SI*2), Z4, Z2
-	VFNMADD231PD (R11)(DI*1), Z4, Z3
-	ADDQ         R12, R11
+	VFNMADD231PD (R10), Z4, Z0
+	VFNMADD231PD (R10)(SI*1), Z4, Z1
+	VFNMADD231PD (R10)(SI*2), Z4, Z2
+	VFNMADD231PD (R10)(DI*1), Z4, Z3
+	ADDQ         R11, R10
 	ADDQ         Call_B+Operand_inner+0(R14), R15
-	DECQ         R10
+	DECQ         R12
 	JNE          loop10
 
 summed9:
@@ -5369,24 +5369,24 @@ rows3:
 	ADDQ    Call_C+Operand_step+0(R14), DX
 	VMOVUPD (DX), Z2
 	ADDQ    Call_C+Operand_step+0(R14), DX
-	MOVQ    Call_Inner+0(R14), R10
-	TESTQ   R10, R10
-	JEQ     summed11
-	MOVQ    BX, R11
-	MOVQ    Call_A+Operand_inner+0(R14), R12
+	MOVQ    BX, R10
+	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    Call_Inner+0(R14), R12
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
+	TESTQ   R12, R12
+	JEQ     summed11
 	PCALIGN $0x40
 
 loop12:
 	VMOVUPD      (R15), Z3
-	VFNMADD231PD (R11), Z3, Z0
-	VFNMADD231PD (R11)(SI*1), Z3, Z1
-	VFNMADD231PD (R11)(SI*2), Z3, Z2
-	ADDQ         R12, R11
+	VFNMADD231PD (R10), Z3, Z0
+	VFNMADD231PD (R10)(SI*1), Z3, Z1
+	VFNMADD231PD (R10)(SI*2), Z3, Z2
+	ADDQ         R11, R10
 	ADDQ         Call_B+Operand_inner+0(R14), R15
-	DECQ         R10
+	DECQ         R12
 	JNE          loop12
 
 summed11:
@@ -5406,23 +5406,23 @@ rows2:
 	ADDQ    Call_C+Operand_step+0(R14), DX
 	VMOVUPD (DX), Z1
 	ADDQ    Call_C+Operand_step+0(R14), DX
-	MOVQ    Call_Inner+0(R14), R10
-	TESTQ   R10, R10
-	JEQ     summed13
-	MOVQ    BX, R11
-	MOVQ    Call_A+Operand_inner+0(R14), R12
+	MOVQ    BX, R10
+	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    Call_Inner+0(R14), R12
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
+	TESTQ   R12, R12
+	JEQ     summed13
 	PCALIGN $0x40
 
 loop14:
 	VMOVUPD      (R15), Z2
-	VFNMADD231PD (R11), Z2, Z0
-	VFNMADD231PD (R11)(SI*1), Z2, Z1
-	ADDQ         R12, R11
+	VFNMADD231PD (R10), Z2, Z0
+	VFNMADD231PD (R10)(SI*1), Z2, Z1
+	ADDQ         R11, R10
 	ADDQ         Call_B+Operand_inner+0(R14), R15
-	DECQ         R10
+	DECQ         R12
 	JNE          loop14
 
 summed13:
@@ -5438,22 +5438,22 @@ summed13:
 rows1:
 	VMOVUPD (DX), Z0
 	ADDQ    Call_C+Operand_step+0(R14), DX
-	MOVQ    Call_Inner+0(R14), R10
-	TESTQ   R10, R10
-	JEQ     summed15
-	MOVQ    BX, R11
-	MOVQ    Call_A+Operand_inner+0(R14), R12
+	MOVQ    BX, R10
+	MOVQ    Call_A+Operand_inner+0(R14), R11
+	MOVQ    Call_Inner+0(R14), R12
 	MOVQ    Call_B+Operand_jump+0(R14), R15
 	IMULQ   R13, R15
 	ADDQ    Call_B+Operand_base+0(R14), R15
+	TESTQ   R12, R12
+	JEQ     summed15
 	PCALIGN $0x40
 
 loop16:
 	VMOVUPD      (R15), Z1
-	VFNMADD231PD (R11), Z1, Z0
-	ADDQ         R12, R11
+	VFNMADD231PD (R10), Z1, Z0
+	ADDQ         R11, R10
 	ADDQ         Call_B+Operand_inner+0(R14), R15
-	DECQ         R10
+	DECQ         R12
 	JNE          loop16
 
 summed15:
@@ -5473,6 +5473,119 @@ finished:
 	JMP     (CX)(AX*8)
 
 done17:
+	VZEROUPPER
+	RET
+
+// func HornerAVX512<>()
+// Requires: AVX, AVX512DQ, AVX512F, CMOV
+TEXT ·HornerAVX512<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ    Call_Dst+Operand_jump+0(R14), AX
+	IMULQ   R13, AX
+	ADDQ    Call_Dst+Operand_base+0(R14), AX
+	MOVQ    Call_A+Operand_jump+0(R14), CX
+	IMULQ   R13, CX
+	ADDQ    Call_A+Operand_base+0(R14), CX
+	MOVQ    Call_A+Operand_step+0(R14), DX
+	LEAQ    (DX)(DX*2), BX
+	LEAQ    (BX)(DX*2), SI
+	LEAQ    (SI)(DX*2), DI
+	MOVQ    Call_N+0(R14), R8
+	CMPQ    R8, 32(SP)
+	CMOVQGT 32(SP), R8
+	CMPQ    R8, $0x08
+	JGE     group2
+
+single1:
+	VXORPD  Z0, Z0, Z0
+	MOVQ    Call_Inner+0(R14), R9
+	MOVQ    Call_B+Operand_jump+0(R14), R10
+	IMULQ   R13, R10
+	ADDQ    Call_B+Operand_base+0(R14), R10
+	TESTQ   R9, R9
+	JEQ     summed4
+	PCALIGN $0x40
+
+loop5:
+	VBROADCASTSD (R10), Z1
+	VFMADD132PD  (CX), Z1, Z0
+	ADDQ         Call_B+Operand_inner+0(R14), R10
+	DECQ         R9
+	JNE          loop5
+
+summed4:
+	VMOVUPD Z0, (AX)
+	ADDQ    Call_Dst+Operand_step+0(R14), AX
+	ADDQ    DX, CX
+	DECQ    R8
+	JEQ     done3
+	CMPQ    R8, $0x08
+	JLT     single1
+	PCALIGN $0x40
+
+group2:
+	VXORPD  Z0, Z0, Z0
+	VXORPD  Z1, Z1, Z1
+	VXORPD  Z2, Z2, Z2
+	VXORPD  Z3, Z3, Z3
+	VXORPD  Z4, Z4, Z4
+	VXORPD  Z5, Z5, Z5
+	VXORPD  Z6, Z6, Z6
+	VXORPD  Z7, Z7, Z7
+	MOVQ    Call_Inner+0(R14), R9
+	MOVQ    Call_B+Operand_jump+0(R14), R10
+	IMULQ   R13, R10
+	ADDQ    Call_B+Operand_base+0(R14), R10
+	TESTQ   R9, R9
+	JEQ     summed6
+	PCALIGN $0x40
+
+loop7:
+	VBROADCASTSD (R10), Z8
+	VFMADD132PD  (CX), Z8, Z0
+	VFMADD132PD  (CX)(DX*1), Z8, Z1
+	VFMADD132PD  (CX)(DX*2), Z8, Z2
+	VFMADD132PD  (CX)(BX*1), Z8, Z3
+	VFMADD132PD  (CX)(DX*4), Z8, Z4
+	VFMADD132PD  (CX)(SI*1), Z8, Z5
+	VFMADD132PD  (CX)(BX*2), Z8, Z6
+	VFMADD132PD  (CX)(DI*1), Z8, Z7
+	ADDQ         Call_B+Operand_inner+0(R14), R10
+	DECQ         R9
+	JNE          loop7
+
+summed6:
+	VMOVUPD Z0, (AX)
+	ADDQ    Call_Dst+Operand_step+0(R14), AX
+	VMOVUPD Z1, (AX)
+	ADDQ    Call_Dst+Operand_step+0(R14), AX
+	VMOVUPD Z2, (AX)
+	ADDQ    Call_Dst+Operand_step+0(R14), AX
+	VMOVUPD Z3, (AX)
+	ADDQ    Call_Dst+Operand_step+0(R14), AX
+	VMOVUPD Z4, (AX)
+	ADDQ    Call_Dst+Operand_step+0(R14), AX
+	VMOVUPD Z5, (AX)
+	ADDQ    Call_Dst+Operand_step+0(R14), AX
+	VMOVUPD Z6, (AX)
+	ADDQ    Call_Dst+Operand_step+0(R14), AX
+	VMOVUPD Z7, (AX)
+	ADDQ    Call_Dst+Operand_step+0(R14), AX
+	LEAQ    (CX)(DX*8), CX
+	SUBQ    $0x08, R8
+	CMPQ    R8, $0x08
+	JGE     group2
+	TESTQ   R8, R8
+	JNE     single1
+
+done3:
+	CMPQ    R14, R12
+	JEQ     done8
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done8:
 	VZEROUPPER
 	RET
 
@@ -6191,4 +6304,5 @@ DATA kernels<>+(8*const_MatVec)(SB)/8, $·MatVecAVX512<>(SB)
 DATA kernels<>+(8*const_VecMat)(SB)/8, $·VecMatAVX512<>(SB)
 DATA kernels<>+(8*const_LaneMatVec)(SB)/8, $·LaneMatVecAVX512<>(SB)
 DATA kernels<>+(8*const_LaneMatSub)(SB)/8, $·LaneMatSubAVX512<>(SB)
+DATA kernels<>+(8*const_Horner)(SB)/8, $·HornerAVX512<>(SB)
 GLOBL kernels<>(SB), RODATA|NOPTR, $(8*const_opCount)

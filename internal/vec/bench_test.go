@@ -74,7 +74,7 @@ func BenchmarkDispatch(b *testing.B) {
 }
 
 func BenchmarkProduct(b *testing.B) {
-	for op := MatVec; op < opCount; op++ {
+	for op := MatVec; op < Horner; op++ {
 		for _, shape := range [][2]int{{64, 4}, {64, 25}, {64, 100}, {3, 3}, {11, 11}, {50, 50}, {200, 200}, {10, 800}, {800, 10}} {
 			n, inner, along := shape[0], shape[1], Stride{Step: 1, Inner: 1}
 			vector := func() Operand { return Blocks(fractions(max(n, inner)*Lanes), along) }
@@ -86,6 +86,14 @@ func BenchmarkProduct(b *testing.B) {
 			}
 			measure(b, fmt.Sprint(opNames[op], "/", n, "x", inner), call, n*inner, "term")
 		}
+	}
+}
+
+func BenchmarkHorner(b *testing.B) {
+	for _, n := range []int{1, 64} {
+		call := benchmarkCall(Horner, n)
+		call.Inner, call.B = 20, Numbers(fractions(20), Stride{Inner: 1})
+		measure(b, fmt.Sprint(n), call, n*call.Inner, "term")
 	}
 }
 

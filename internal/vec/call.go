@@ -76,6 +76,7 @@ const (
 	VecMat     // Dst[k] += Σᵢ a[k] b, where a[k] are numbers
 	LaneMatVec // d = Σₖ a[k] B[k]
 	LaneMatSub // d = c - Σₖ a[k] B[k]
+	Horner     // d = (… (b[0] a + b[1]) a + …) a + b[Inner-1], where b[k] are numbers and a is finite
 
 	opCount
 )

@@ -12,7 +12,7 @@ var opNames = [opCount]string{
 	"Copy", "Neg", "Abs", "Floor", "Sqrt", "Exp", "ExpNegAbs", "Log", "Log1p", "Add", "Sub", "Mul", "Div",
 	"MulZ", "DivZ", "Max", "Min", "Less", "LessEqual", "Equal", "Sigmoid", "Softplus", "Where", "MulAdd",
 	"MulSub", "NegMulAdd", "MulZAdd", "Sum", "SumMul", "SumMulZ", "SumLog", "SumSoftplus", "Splat", "Gather",
-	"Scatter", "ScatterRuns", "Recur", "MatVec", "VecMat", "LaneMatVec", "LaneMatSub",
+	"Scatter", "ScatterRuns", "Recur", "MatVec", "VecMat", "LaneMatVec", "LaneMatSub", "Horner",
 }
 
 // eachSet runs a test under every instruction set that this processor has.
@@ -91,6 +91,8 @@ func operandKinds(op Op) string {
 		return "bnbb"
 	case op == VecMat:
 		return "bnb-"
+	case op == Horner:
+		return "bbn-"
 	}
 	return "bbbb"
 }
@@ -237,6 +239,12 @@ func (c trial) defineItem(i, lane int) {
 		for k := range c.inner {
 			*ref(dst, 0, k) += *ref(a, i, k) * *ref(b, i, 0)
 		}
+	case op == Horner:
+		sum := 0.0
+		for k := range c.inner {
+			sum = sum**ref(a, i, 0) + *ref(b, 0, k)
+		}
+		*ref(dst, i, 0) = sum
 	default:
 		sum, sign := *ref(third, i, 0), 1.0
 		if op == LaneMatSub {
@@ -310,7 +318,7 @@ func TestDstMayBeAnOperand(t *testing.T) {
 		r := seeded()
 		for op := range opCount {
 			for j := 1; j < 4; j++ {
-				inPlace := op < Sum || op == Recur && j < 3 || op >= MatVec && j == 3
+				inPlace := op < Sum || op == Recur && j < 3 || op >= MatVec && j == 3 || op == Horner
 				got := newTrial(r, op, 11, special(20))
 				if !inPlace || operandKinds(op)[j] != 'b' {
 					continue

@@ -15,8 +15,10 @@ func runGo(calls []Call, at, limit int) {
 			c.reduce(at, n)
 		case c.Op < MatVec:
 			c.move(at, n)
-		default:
+		case c.Op < Horner:
 			c.multiply(at, n)
+		default:
+			c.horner(at, n)
 		}
 	}
 }
@@ -192,4 +194,17 @@ func (d *halves) addMultiples(numbers, blocks sequence, n int) {
 		low, high = low.plusProduct(x, y.low), high.plusProduct(x, y.high)
 	}
 	d.low, d.high = low, high
+}
+
+func (c *Call) horner(at, n int) {
+	dst, a, coefficients := c.Dst.from(at), c.A.from(at), c.B.parts(at, 0)
+	for i := range n {
+		var low, high quad
+		x := a.halves(i)
+		for k := range c.Inner {
+			next := splat(coefficients.number(k))
+			low, high = next.plusProduct(low, x.low), next.plusProduct(high, x.high)
+		}
+		*dst.halves(i) = halves{low, high}
+	}
 }

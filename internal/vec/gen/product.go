@@ -28,6 +28,42 @@ func (g *gen) productKernels() {
 	} {
 		g.kernel(p.op, func() { g.matrixProduct(p) })
 	}
+	g.kernel("Horner", g.hornerKernel)
+}
+
+// hornerKernel fills eight registers with sums, which is enough to keep the multipliers busy.
+func (g *gen) hornerKernel() {
+	size := 8 * g.width / lanes
+	dst, a := g.start("Dst"), g.cursor(g.start("A"), field("A", "step"), size)
+	g.inGroups(g.count(), size, func(items int) {
+		sums := make([]value, items)
+		for i := range sums {
+			sums[i] = g.zeros()
+		}
+		g.eachTerm(g.fetch(field("Inner")), "inner", func(b Mem) {
+			coefficient := g.splat(b)
+			for i, sum := range sums {
+				g.fused(g.VFMADD132PD, sum, coefficient, g.blocks(a.item(i)))
+			}
+		})
+		for _, sum := range sums {
+			g.store(g.blocks(address(dst)), sum)
+			g.ADDQ(field("Dst", "step"), dst)
+		}
+		g.advance(items, a)
+	})
+}
+
+// eachTerm runs body on the addresses of n parts of B, possibly none, that lie along the named stride. It uses up n.
+func (g *gen) eachTerm(n reg.Register, stride string, body func(b Mem)) {
+	done, b := g.label("summed"), g.start("B")
+	g.TESTQ(n, n)
+	g.JEQ(LabelRef(done))
+	g.repeat(n, func() {
+		body(address(b))
+		g.ADDQ(field("B", stride), b) // no register is left for it
+	})
+	g.Label(done)
 }
 
 // matrixProduct sums several rows at once, which shares the loads of B and
@@ -56,20 +92,14 @@ func (g *gen) matrixProduct(p matrixProduct) {
 			sums[i] = g.load(g.blocks(address(c)))
 			g.ADDQ(field(p.initial, rowStride), c)
 		}
-		terms, summed := termCount(), g.label("summed")
-		g.TESTQ(terms, terms)
-		g.JEQ(LabelRef(summed))
-		column := cursor{g.fetch(a.pointer), a.steps}
-		along, b := g.fetch(field("A", termStride)), g.start("B")
-		g.repeat(terms, func() {
-			factor := g.load(g.blocks(address(b)))
+		column, along := cursor{g.fetch(a.pointer), a.steps}, g.fetch(field("A", termStride))
+		g.eachTerm(termCount(), termStride, func(b Mem) {
+			factor := g.load(g.blocks(b))
 			for i, sum := range sums {
 				p.accumulate(sum, factor, p.entry(column.item(i)))
 			}
 			g.ADDQ(along, column.pointer)
-			g.ADDQ(field("B", termStride), b) // no register is left for it
 		})
-		g.Label(summed)
 		for _, sum := range sums {
 			g.store(g.blocks(address(dst)), sum)
 			g.ADDQ(field("Dst", rowStride), dst)
