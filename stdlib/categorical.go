@@ -141,6 +141,16 @@ func categorical(c *call) (Value, error) {
 	return Value{Dist: d}, nil
 }
 
+// cutsAround returns the cut points on either side of each category x, which are infinite at the ends.
+func cutsAround(cuts, x ad.Value) (below, above ad.Value) {
+	inf, k := num(math.Inf(1)), lastLength(cuts)
+	if k == 0 {
+		return inf.Neg(), inf
+	}
+	below = itemAt(cuts, x.Shift(-2)).Sub(ad.Where(num(1).Less(x), num(0), inf))
+	return below, itemAt(cuts, x.Shift(-1)).Add(ad.Where(num(float64(k)).Less(x), inf, num(0)))
+}
+
 func orderedLogistic(c *call) (Value, error) {
 	eta, cuts := c.array("eta"), c.array("cuts")
 	s := new(span).array(c.get("eta"), 0).array(c.get("cuts"), 1)
@@ -148,10 +158,8 @@ func orderedLogistic(c *call) (Value, error) {
 	d := categories(c.entry.Name, s.lead, k, valid, eta, func() ad.Value { return cuts })
 	// A difference of two sigmoids is their opposite tails times a factor that depends on the gap alone.
 	d.logPDF = func(x ad.Value) ad.Value {
-		below, above := joinLast(num(math.Inf(-1)), cuts), joinLast(cuts, num(math.Inf(1)))
-		x = x.Shift(-1)
-		tails := itemAt(below, x).Sub(eta).Softplus().Add(eta.Sub(itemAt(above, x)).Softplus())
-		return only(valid, itemAt(log1mExp(below.Sub(above)), x).Sub(tails))
+		below, above := cutsAround(cuts, x)
+		return only(valid, log1mExp(below.Sub(above)).Sub(below.Sub(eta).Softplus()).Sub(eta.Sub(above).Softplus()))
 	}
 	d.draw = func(noise Noise, shape []int) ad.Value { return d.quantile(noise(shape...)) }
 	return Value{Dist: d}, s.err
@@ -169,7 +177,11 @@ func multinomial(c *call) (Value, error) {
 		shape, total := widerOf(d.Shape, x.Shape()), x.SumLast()
 		ways := lgamma(total.Shift(1)).Sub(lgamma(x.Shift(1)).SumLast())
 		textbook := x.Broadcast(shape...).MulZ(logs.Broadcast(shape...)).SumLast().Add(ways)
-		logMass := unlessLarge(total, textbook, func() ad.Value { return givenTheirSum(total, logs.Exp(), logs, x.Shift(1), total.Shift(1)) })
+		logMass := unlessLarge(total, textbook, func() ad.Value {
+			// The Dirichlet has Γ(n + k) where the multinomial has Γ(n + 1).
+			more := num(float64(k - 1))
+			return dirichletSaddle(logs.Exp(), logs, x.Shift(1)).Sub(logRising(total.Shift(1), more)).Sub(more.Mul(total.Shift(2).Log()))
+		})
 		if n.Valid() {
 			logMass = only(total.Equal(n), logMass)
 		}

@@ -2,6 +2,7 @@ package stdlib
 
 import (
 	"math"
+	"sync"
 
 	"github.com/mcl-lang/mcl/ad"
 )
@@ -42,8 +43,7 @@ func trigonometryEntries() []Entry {
 	arcSlope := func(x ad.Value) ad.Value { return num(1).Div(num(1).Sub(x).Mul(x.Shift(1)).Sqrt()) }
 	return []Entry{
 		unaryEntry("sin", "sin(pi / 6)", "The sine of an angle in radians.", sine),
-		unaryEntry("cos", "cos(pi / 3)", "The cosine of an angle in radians.",
-			func(x ad.Value) ad.Value { return sinusoid.Apply(x, num(1)) }),
+		unaryEntry("cos", "cos(pi / 3)", "The cosine of an angle in radians.", cosine),
 		unaryEntry("tan", "tan(pi / 4)", "The tangent of an angle in radians.",
 			inGo(math.Tan, func(_, y ad.Value) ad.Value { return y.Square().Shift(1) })),
 		unaryEntry("asin", "asin(0.5)", "The angle from -pi/2 to pi/2 whose sine is x.",
@@ -75,7 +75,7 @@ func specialEntries() []Entry {
 		unaryEntry("erfc", "erfc(10)", "1 - erf(x), accurate for large x.",
 			inGo(math.Erfc, func(x, y ad.Value) ad.Value { return erfSlope(x, y).Neg() })),
 		unaryEntry("Phi", "Phi(1.96)", "The standard normal cdf. Both log(Phi(x)) and bernoulli(Phi(x)) are accurate far into the tails.",
-			func(x ad.Value) ad.Value { return oddsOfPhi.Apply(x).Sigmoid() }),
+			func(x ad.Value) ad.Value { return oddsOfPhi(x).Sigmoid() }),
 		unaryEntry("inv_Phi", "inv_Phi(0.975)", "The standard normal quantile, which undoes Phi.", invPhi),
 		unaryEntry("gamma_fn", "gamma_fn(5)", "The gamma function, which is (x - 1)! for a whole x.",
 			inGo(math.Gamma, func(x, y ad.Value) ad.Value { return y.Mul(digamma(x)) })),
@@ -93,6 +93,21 @@ func inGo(f func(float64) float64, slope func(x, y ad.Value) ad.Value) func(ad.V
 		Partial: func(_ int, x []ad.Value, y ad.Value) ad.Value { return slope(x[0], y) },
 	}
 	return func(x ad.Value) ad.Value { return shared.Apply(x) }
+}
+
+// ofData applies a Go function to a constant.
+func ofData(f func(float64) float64, x ad.Value) ad.Value { return inGo(f, nil)(x) }
+
+// series returns the sum of the first n terms of a power series that starts with 1, given the ratio of coefficient k to the one before.
+func series(n int, ratio func(k float64) float64) func(x ad.Value) ad.Value {
+	polynomial := sync.OnceValue(func() *ad.Func {
+		c := []float64{1}
+		for k := 1; k < n; k++ {
+			c = append(c, c[k-1]*ratio(float64(k)))
+		}
+		return ad.Polynomial(c...)
+	})
+	return func(x ad.Value) ad.Value { return polynomial().Apply(x) }
 }
 
 // sideOf returns -1 below 0, and 1 elsewhere.
@@ -144,21 +159,25 @@ func defineMissing(c *call) (ad.Value, error) {
 	return num(1).Sub(x.Equal(x)), nil
 }
 
-func sine(x ad.Value) ad.Value { return sinusoid.Apply(x, num(0)) }
+func sine(x ad.Value) ad.Value   { return sinusoid(x, math.Sin, 0) }
+func cosine(x ad.Value) ad.Value { return sinusoid(x, math.Cos, 0.5) }
 
-// sinusoid is the sine if its second argument is 0, and the cosine if it is 1.
-var sinusoid = func() *ad.Func {
-	f := &ad.Func{Eval: func(x, isCosine, _ float64) float64 {
-		if isCosine == 1 {
-			return math.Cos(x)
-		}
-		return math.Sin(x)
-	}}
-	f.Partial = func(_ int, x []ad.Value, _ ad.Value) ad.Value {
-		return f.Apply(x[0], num(1).Sub(x[1])).Mul(x[1].Scale(-2).Shift(1))
+// sineOverX is sin(x) / x in powers of x², for |x| ≤ π/2.
+var sineOverX = series(12, func(k float64) float64 { return -1 / (2 * k * (2*k + 1)) })
+
+// sinusoid returns f(x) = sin(x + lead π). Beyond a million turns, the error for parameters is that of rounding x.
+func sinusoid(x ad.Value, f func(float64) float64, lead float64) ad.Value {
+	if x.IsConst() {
+		return ofData(f, x)
 	}
-	return f
-}()
+	// The first two parts of π are short, so that their multiples are exact (Cody and Waite 1980).
+	const high, middle = 0x1.921fb54p+1, 0x1.10b461p-29
+	halfTurns := x.Scale(1 / math.Pi).Shift(0.5 + lead).Floor()
+	k := halfTurns.Shift(-lead)
+	r := x.Sub(k.Scale(high)).Sub(k.Scale(middle)).Sub(k.Scale(math.Pi - high - middle)).Max(num(-2)).Min(num(2))
+	sign := halfTurns.Scale(0.5).Floor().Scale(2).Sub(halfTurns).Scale(2).Shift(1)
+	return r.Mul(sign).Mul(sineOverX(r.Square()))
+}
 
 // otherLeg returns √(1 − x²). Unlike math.Asin and math.Acos it keeps its digits near ±1.
 func otherLeg(x float64) float64 { return math.Sqrt((1 - x) * (1 + x)) }
@@ -183,19 +202,4 @@ func logitOf(p ad.Value) ad.Value {
 		return odds
 	}
 	return ad.Where(p.Less(num(0.25)), logOdds(p), p.Scale(2).Shift(-1).Div(num(1).Sub(p)).Log1p())
-}
-
-// oddsOfPhi is logit Φ(x). As the Sigmoid of it, Φ has an exact logarithm in both tails.
-var oddsOfPhi = &ad.Func{
-	Eval: func(x, _, _ float64) float64 {
-		if math.Abs(x) < 1 {
-			return 2 * math.Atanh(math.Erf(x/math.Sqrt2))
-		}
-		logTail, _, _ := logPhiAt(-math.Abs(x))
-		return math.Copysign(math.Log1p(-math.Exp(logTail))-logTail, x)
-	},
-	Partial: func(_ int, x []ad.Value, y ad.Value) ad.Value {
-		side := sideOf(x[0])
-		return logPhiSlope.Apply(x[0].Mul(side).Neg()).Div(y.Mul(side).Sigmoid())
-	},
 }

@@ -18,18 +18,19 @@ func logAddExp(a, b ad.Value) ad.Value {
 // logSubExp returns log(eᵃ − eᵇ), for a ≥ b.
 func logSubExp(a, b ad.Value) ad.Value { return a.Add(log1mExp(b.Sub(finitePart(a)))) }
 
-// log1mExp returns log(1 − eˣ), for x ≤ 0 (Mächler 2012).
+// log1mExp returns log(1 − eˣ), for x ≤ 0. What rounding takes from a difference near 1 is put back.
 func log1mExp(x ad.Value) ad.Value {
-	return ad.Where(x.Less(num(-math.Ln2)), x.Exp().Neg().Log1p(), expm1(x).Neg().Log())
+	exp, rest := x.Exp(), expm1(x).Neg()
+	return rest.Log().Add(num(1).Sub(rest).Sub(exp)).WithSlope(x, exp.Div(rest).Neg())
 }
 
-// expm1 returns eˣ − 1. Near 0 one Newton step restores the digits that the
-// subtraction loses, and the derivatives need no such help.
+// expm1OverX is (eˣ − 1) / x, for |x| < 0.7.
+var expm1OverX = series(16, func(k float64) float64 { return 1 / (k + 1) })
+
+// expm1 returns eˣ − 1.
 func expm1(x ad.Value) ad.Value {
 	exp := x.Exp()
-	rough := exp.Shift(-1)
-	lost := ad.Where(x.Abs().Less(num(0.5)), x.Sub(rough.Log1p()).Mul(exp), num(0))
-	return rough.Add(lost.Detach())
+	return ad.Where(x.Abs().Less(num(0.7)), x.Mul(expm1OverX(x)), exp.Shift(-1)).WithSlope(x, exp)
 }
 
 // logSumExp returns log Σ eˣ along the last axis.

@@ -190,24 +190,14 @@ func dirichlet(c *call) (Value, error) {
 	d := &Dist{Name: c.entry.Name, Shape: alpha.Shape(), Event: 1, Support: Constraint{Form: "simplex"}}
 	d.logPDF = func(x ad.Value) ad.Value {
 		shape := widerOf(d.Shape, x.Shape())
-		x, total := x.Broadcast(shape...), alpha.SumLast()
+		x = x.Broadcast(shape...)
 		if isModest(alpha) {
-			return alpha.Shift(-1).Broadcast(shape...).MulZ(x.Log()).SumLast().Add(lgamma(total).Sub(lgamma(alpha).SumLast()))
+			return alpha.Shift(-1).Broadcast(shape...).MulZ(x.Log()).SumLast().Add(lgamma(alpha.SumLast()).Sub(lgamma(alpha).SumLast()))
 		}
-		logs := givenTheirSum(total, x, x.Log(), alpha, total).Add(total.Log().Scale(float64(lastLength(x) - 1)))
-		return only(allLast(positive.holds(alpha)), logs)
+		return only(allLast(positive.holds(alpha)), dirichletSaddle(x, x.Log(), alpha))
 	}
 	d.draw = func(noise Noise, shape []int) ad.Value {
 		return logSoftmax(drawLogGamma(noise, alpha.Broadcast(shape...), shape)).Exp()
 	}
 	return Value{Dist: d}, c.needsElements(c.get("alpha"))
-}
-
-// givenTheirSum returns the log density of gamma variates at total times the shares, less that of one at
-// the total. A Dirichlet and a multinomial both have this form, which does not cancel for large shapes.
-func givenTheirSum(total, shares, logShares, shapes, shapeOfTotal ad.Value) ad.Value {
-	dims := widerOf(shares.Shape(), shapes.Shape())
-	each := spreadLast(total, lastLength(shares))
-	parts := gammaSaddle(each.Mul(shares.Broadcast(dims...)), each.Log().Add(logShares.Broadcast(dims...)), shapes.Broadcast(dims...))
-	return parts.SumLast().Sub(gammaSaddle(total, total.Log(), shapeOfTotal))
 }

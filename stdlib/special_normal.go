@@ -28,51 +28,53 @@ func logPhiAt(x float64) (y, slope, excess float64) {
 	return y, slope, slope + x
 }
 
-var logPhiFunc = &ad.Func{
-	Eval: func(x, _, _ float64) float64 {
-		y, _, _ := logPhiAt(x)
-		return y
-	},
-	Partial: func(_ int, x []ad.Value, _ ad.Value) ad.Value { return logPhiSlope.Apply(x[0]) },
+// A normalTail holds Φ(−|x|) = ratio · exp(exponent), from which both tails at x follow in vector operations.
+type normalTail struct{ x, ratio, exponent ad.Value }
+
+func normalTailAt(x ad.Value) normalTail {
+	w := num(1).Div(x.Mul(sideOf(x)).Shift(5))
+	return normalTail{x, normalTailFit.Apply(num(1).Sub(w.Scale(10))).Mul(w), x.Square().Scale(-0.5)}
 }
 
-var logPhiSlope = &ad.Func{
-	Eval: func(x, _, _ float64) float64 {
-		_, slope, _ := logPhiAt(x)
-		return slope
-	},
-	Partial: func(_ int, x []ad.Value, y ad.Value) ad.Value { return y.MulZ(logPhiExcess.Apply(x[0])).Neg() },
+// log returns the log of that tail where far holds and of its complement elsewhere, which rises with x if sign is 1.
+func (t normalTail) log(far ad.Value, sign float64) ad.Value {
+	bell := t.exponent.Exp()
+	// Where the ratio is lost beside 1, its log is lost beside the exponent.
+	factor := ad.Where(far, t.ratio, num(1).Sub(t.ratio.Mul(bell)))
+	belowOne := ad.Where(far, num(1).Sub(t.ratio.Max(num(0x1p-53))), t.ratio.Mul(bell))
+	slope := ad.Where(far, num(1), bell).Div(factor.Scale(sign * math.Sqrt2 * math.SqrtPi))
+	return belowOne.Neg().Log1p().Add(ad.Where(far, t.exponent, num(0))).WithSlope(t.x, slope)
 }
 
-var logPhiExcess = &ad.Func{
-	Eval: func(x, _, _ float64) float64 {
-		_, _, excess := logPhiAt(x)
-		return excess
-	},
-	Partial: func(_ int, x []ad.Value, y ad.Value) ad.Value { return num(1).Sub(y.Mul(y.Sub(x[0]))) },
-}
+// logPhi returns the log of the standard normal cdf, and logPhiAbove that of its complement.
+func logPhi(x ad.Value) ad.Value      { return normalTailAt(x).log(x.Less(num(0)), 1) }
+func logPhiAbove(x ad.Value) ad.Value { return normalTailAt(x).log(num(0).LessEqual(x), -1) }
 
-// logPhi returns the log of the standard normal cdf.
-func logPhi(x ad.Value) ad.Value {
-	if !isPerRow(x) {
-		return logPhiFunc.Apply(x)
+// oddsOfPhi returns logit Φ(x). As the Sigmoid of it, Φ has an exact logarithm in both tails.
+func oddsOfPhi(x ad.Value) ad.Value {
+	t := normalTailAt(x)
+	rest := num(1).Sub(t.ratio.Mul(t.exponent.Exp()))
+	odds := rest.Div(t.ratio).Log().Sub(t.exponent).Mul(sideOf(x))
+	if x.IsConst() {
+		central := ofData(func(x float64) float64 { return 2 * math.Atanh(math.Erf(x/math.Sqrt2)) }, x)
+		return ad.Where(x.Abs().Less(num(1)), central, odds)
 	}
-	left := x.Less(num(0))
-	a := ad.Where(left, x.Neg(), x)
-	w, exponent := num(1).Div(a.Shift(5)), a.Square().Scale(-0.5)
-	factor := polynomial(w.Scale(-10).Shift(1), normalTailFit[:]...).Mul(w)
-	return ad.Where(left, exponent.Add(factor.Log()), factor.Mul(exponent.Exp()).Neg().Log1p())
+	return odds.WithSlope(x, t.oddsSlope())
+}
+
+func (t normalTail) oddsSlope() ad.Value {
+	return num(1 / (math.Sqrt2 * math.SqrtPi)).Div(t.ratio.Mul(num(1).Sub(t.ratio.Mul(t.exponent.Exp()))))
 }
 
 // normalTailFit is the Chebyshev interpolant of (a + 5) Φ(−a) exp(a²/2) for a ≥ 0,
 // in powers of (a − 5)/(a + 5). It is good to rounding.
-var normalTailFit = [...]float64{
+var normalTailFit = ad.Polynomial(
 	0.769193049750063, -0.6653825028900577, 0.4953056159699768, -0.3135331566712138, 0.16502036617034282,
 	-0.06911863870881432, 0.020795066800941616, -0.00299337673822322, -0.0007978694094808063, 0.00054489883090093,
 	-5.9375673286488655e-05, -4.976177118979218e-05, 1.6681099115863468e-05, 3.977912640593242e-06, -2.769337871043854e-06,
 	-3.310698071526862e-07, 4.340262594829775e-07, 3.581840051543223e-08, -6.782555313291156e-08, -5.015649939857857e-09,
 	9.446827519677366e-09, 5.037302126379857e-10, -8.166192624428987e-10,
-}
+)
 
 func invPhiAt(p float64) float64 {
 	if !(p >= 0 && p <= 1) {
@@ -101,10 +103,8 @@ var invPhiFunc = &ad.Func{
 }
 
 var invPhiOfOddsFunc = &ad.Func{
-	Eval: func(odds, _, _ float64) float64 { return invPhiOfOdds(odds) },
-	Partial: func(_ int, _ []ad.Value, y ad.Value) ad.Value {
-		return num(1).Div(logPhiSlope.Apply(y).Add(logPhiSlope.Apply(y.Neg())))
-	},
+	Eval:    func(odds, _, _ float64) float64 { return invPhiOfOdds(odds) },
+	Partial: func(_ int, _ []ad.Value, y ad.Value) ad.Value { return num(1).Div(normalTailAt(y).oddsSlope()) },
 }
 
 // invPhi returns the standard normal quantile. Like every quantile, it is exact in

@@ -12,8 +12,8 @@ var (
 	})
 	// shape
 	skewNormalOdds = newFormula(func(x jets) jet { return skewNormalTail(x[0], x[1]) })
-	// kappa
-	vonMisesOdds = newFormula(func(x jets) jet { return vonMisesTail(x[0], x[1]) })
+	// kappa, its logScaledBessel
+	vonMisesOdds = newFormula(func(x jets) jet { return vonMisesTail(x[0], x[1], x[2]) })
 	// log rate
 	poissonOdds = newFormula(func(x jets) jet { return incompleteGamma(x[1], x[0].shift(1)).neg() })
 	// n, log odds of a success
@@ -90,31 +90,10 @@ func skewNormalTail(z, shape jet) jet {
 	return both.add(tail.sub(both).exp().neg().log1p()).odds().neg()
 }
 
-// vonMisesMass takes kappa, and returns the log of the integral of exp(kappa (cos x − 1)) over a turn.
-var vonMisesMass = newFormula(func(x jets) jet { return logScaledBessel(x[0]) })
-
-// logScaledBessel returns log(2π I₀(x) e⁻ˣ), by the series of DLMF 10.25.2 and 10.40.1.
-func logScaledBessel(x jet) jet {
-	small := x.v < 30
-	sum, term := fixedJet(1), fixedJet(1)
-	for k := 1.0; k < 60 && !term.isLostIn(sum); k++ {
-		if small {
-			term = term.mul(x).mul(x).scale(1 / (4 * k * k))
-		} else {
-			term = term.div(x).scale((2*k - 1) * (2*k - 1) / (8 * k))
-		}
-		sum = sum.add(term)
-	}
-	if small {
-		return sum.log().sub(x).shift(2 * logRootTwoPi)
-	}
-	return sum.log().sub(x.log().scale(0.5)).shift(logRootTwoPi)
-}
-
-func vonMisesTail(z, kappa jet) jet {
+func vonMisesTail(z, kappa, logMass jet) jet {
 	switch {
 	case z.v > 0:
-		return vonMisesTail(z.neg(), kappa).neg()
+		return vonMisesTail(z.neg(), kappa, logMass).neg()
 	case z.v <= -math.Pi:
 		return fixedJet(math.Inf(-1))
 	}
@@ -125,7 +104,7 @@ func vonMisesTail(z, kappa jet) jet {
 		half := length.scale(math.Expm1(-u) / 2)
 		return z.add(half).sin().mul(half.sin()).mul(kappa).scale(-2).shift(-u).exp()
 	})
-	return integral.mul(length).log().sub(sine.mul(sine).mul(kappa).scale(2)).sub(logScaledBessel(kappa)).odds()
+	return integral.mul(length).log().sub(sine.mul(sine).mul(kappa).scale(2)).sub(logMass).odds()
 }
 
 // mostSummedTrials bounds the n of a beta-binomial cdf, which adds up every outcome.

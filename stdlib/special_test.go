@@ -38,30 +38,38 @@ func TestSpecialDerivatives(t *testing.T) {
 	checkDerivatives(t, func(x ...ad.Value) ad.Value { return lbeta(x[0], x[1]) }, x, y)
 	checkDerivatives(t, func(x ...ad.Value) ad.Value { return lchoose(x[0], x[1]) }, x, y)
 	checkDerivatives(t, func(x ...ad.Value) ad.Value { return invPhi(x[0].Neg().Sigmoid()) }, x)
-	checkDerivatives(t, func(x ...ad.Value) ad.Value { return logPhiSlope.Apply(x[0].Neg()) }, x)
+	checkDerivatives(t, func(x ...ad.Value) ad.Value { return normalTailAt(x[0].Neg()).oddsSlope() }, x)
 	// These reach the third derivatives of a formula.
 	checkDerivatives(t, func(x ...ad.Value) ad.Value { return gammaOdds().slope[1](x[0], x[1]) }, ad.Vector(-1, 1), ad.Vector(0.5, 2))
 }
 
-// Long arrays take another route than single numbers do.
-func TestKernelsMatchScalarCode(t *testing.T) {
+// The vector formulas must agree with code that is written on other principles, for single numbers.
+func TestFormulasMatchScalarCode(t *testing.T) {
 	sizes := tabulate(400, func(i int) float64 { return math.Pow(10, float64(i-200)/20) })
-	line := ad.Concat(tabulate(800, func(i int) float64 { return float64(i-400) / 16 }), sizes.Neg(), ad.Vector(math.Inf(-1), math.Inf(1)))
+	line := ad.Concat(tabulate(800, func(i int) float64 { return float64(i-400) / 16 }), sizes.Neg())
+	logPhiJet := func(x float64) jet { return jet{x, 1, 1, 0}.logPhi() }
 	for name, c := range map[string]struct {
-		f         func(ad.Value) ad.Value
-		at        ad.Value
-		tolerance float64
-	}{"stirlingError": {stirlingError, sizes, 2e-12}, "logPhi": {logPhi, line, 2e-13}} {
+		f    func(ad.Value) ad.Value
+		want func(x float64) jet
+		at   ad.Value
+		// An error may be a share of the result plus this floor.
+		floor float64
+	}{
+		"lgamma":      {lgammaAboveZero, func(x float64) jet { return jet{x, 1, 1, 0}.through(lgammaAt) }, sizes, 0.01},
+		"logPhi":      {logPhi, logPhiJet, line, 0},
+		"logPhiAbove": {func(x ad.Value) ad.Value { return logPhiAbove(x.Neg()) }, logPhiJet, line, 0},
+		"sine":        {sine, func(x float64) jet { return jet{x, 1, 1, 0}.sin() }, line.Part(0, 1100), 0.01},
+	} {
 		input := ad.Input(c.at.Size())
 		y := c.f(input)
-		got := ad.Eval([]ad.Value{input}, [][]float64{c.at.Floats()}, y, ad.Gradient(y, input)[0])
-		one := ad.Input()
-		machine := ad.Compile(1, []ad.Value{one}, []ad.Value{c.f(one), ad.Gradient(c.f(one), one)[0]}).NewMachine()
+		slope := ad.Gradient(y, input)[0]
+		got := ad.Eval([]ad.Value{input}, [][]float64{c.at.Floats()}, y, slope, ad.Gradient(slope, input)[0])
 		for i, x := range c.at.Floats() {
-			machine.Input(0)[0] = x
-			machine.Run()
-			if !isNear(got[0][i], machine.Output(0)[0], c.tolerance) || !isNear(got[1][i], machine.Output(1)[0], 10*c.tolerance) {
-				t.Errorf("%s(%v) and its slope are %v and %v, want %v and %v", name, x, got[0][i], got[1][i], machine.Output(0), machine.Output(1))
+			want := c.want(x)
+			for order, want := range []float64{want.v, want.d1, want.d12} {
+				if tolerance := []float64{2e-13, 2e-12, 2e-11}[order]; !(math.Abs(got[order][i]-want) <= tolerance*(math.Abs(want)+c.floor)) {
+					t.Errorf("derivative %d of %s at %v = %v, want %v", order, name, x, got[order][i], want)
+				}
 			}
 		}
 	}

@@ -89,7 +89,8 @@ func (d *Dist) between(after, last ad.Value) window {
 		return window{d.logCDF(after), d.logCCDF(after), nothing}
 	}
 	below, above := d.logCDF(after), d.logCCDF(last)
-	return window{below, ad.Where(below.Less(above), logSubExp(d.logCDF(last), below), logSubExp(d.logCCDF(after), above)), above}
+	low := below.Less(above)
+	return window{below, logSubExp(ad.Where(low, d.logCDF(last), d.logCCDF(after)), ad.Where(low, below, above)), above}
 }
 
 // truncate returns base within the limits. It must be a distribution of numbers, with a cdf.

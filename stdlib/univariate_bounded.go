@@ -33,9 +33,9 @@ func boundedFamilies() []family {
 		},
 		build: func(c *call) Dist {
 			if mean, n := c.array("mean"), c.array("concentration"); mean.Valid() {
-				return betaDist(mean.Mul(n), complement(mean).Mul(n))
+				return betaDist(mean.Mul(n), complement(mean).Mul(n), n)
 			}
-			return betaDist(c.array("a"), c.array("b"))
+			return betaDist(c.array("a"), c.array("b"), c.array("a").Add(c.array("b")))
 		},
 	}, {
 		name: "von_mises", params: []Param{slot("loc", finite), slot("kappa", nonNegative)},
@@ -51,37 +51,44 @@ func drawBeta(noise Noise, a, b ad.Value, shape []int) ad.Value {
 	return drawLogGamma(noise, a, shape).Sub(drawLogGamma(noise, b, shape)).Sigmoid()
 }
 
-func betaDist(a, b ad.Value) Dist {
+func betaDist(a, b, n ad.Value) Dist {
 	d := betaOdds().continuous(a, b).mapped(ad.Value.Sigmoid, logOdds)
 	d.Support, d.singular = Constraint{Lo: num(0), Hi: num(1)}, !a.IsConst() && !b.IsConst()
 	d.logPDF = func(x ad.Value) ad.Value {
-		if !isModest(a) || !isModest(b) {
-			return betaSaddle(x, a, b)
+		if isModest(a) && isModest(b) {
+			return a.Shift(-1).MulZ(x.Log()).Add(b.Shift(-1).MulZ(logComplement(x))).Sub(lbeta(a, b))
 		}
-		return a.Shift(-1).MulZ(x.Log()).Add(b.Shift(-1).MulZ(logComplement(x))).Sub(lbeta(a, b))
+		if m, ok := typical(x, 1, a, b); ok {
+			rise, fall := logRatio(x, m, x.Sub(m)), logRatio(complement(x), complement(m), m.Sub(x))
+			return betaSaddle(m, a, b, n).Add(a.Shift(-1).MulZ(rise)).Add(b.Shift(-1).MulZ(fall))
+		}
+		return betaSaddle(x, a, b, n)
 	}
 	d.draw = func(noise Noise, shape []int) ad.Value { return drawBeta(noise, a, b, shape).Min(num(1 - 0x1p-53)) }
 	return d
 }
 
 func vonMisesDist(loc, kappa ad.Value) Dist {
-	centred := vonMisesOdds().continuous(kappa)
+	logMass := logScaledBessel(kappa)
+	centred := vonMisesOdds().continuous(kappa, logMass)
 	centred.draw = func(noise Noise, shape []int) ad.Value { return vonMisesSampler.Apply(noise(shape...), kappa) }
 	d := centred.mapped(loc.Add, func(x ad.Value) ad.Value { return x.Sub(loc) })
 	d.Support, d.periodic = Constraint{Lo: loc.Shift(-math.Pi), Hi: loc.Shift(math.Pi)}, true
 	d.logPDF = func(x ad.Value) ad.Value {
-		return kappa.Scale(-2).Mul(haversine(x.Sub(loc))).Sub(vonMisesMass().value(kappa))
+		return kappa.Scale(-2).Mul(sine(x.Sub(loc).Scale(0.5)).Square()).Sub(logMass)
 	}
 	return d
 }
 
-// haversine returns sin²(x/2) in kernels, by a Taylor series on the turn about 0.
-func haversine(x ad.Value) ad.Value {
-	turns := x.Scale(0.5 / math.Pi).Shift(0.5).Floor()
-	square := x.Sub(turns.Scale(2 * math.Pi)).Square()
-	series := []float64{0.25}
-	for k := 4.0; k <= 28; k += 2 {
-		series = append(series, -series[len(series)-1]/(k*(k-1)))
-	}
-	return polynomial(square, series...).Mul(square)
+// The power series of I₀(x) in x², and the asymptotic one of I₀(x) e⁻ˣ √(2πx) in 1/x (DLMF 10.25.2 and 10.40.1).
+var (
+	besselNear = series(36, func(k float64) float64 { return 1 / (4 * k * k) })
+	besselFar  = series(22, func(k float64) float64 { return (2*k - 1) * (2*k - 1) / (8 * k) })
+)
+
+// logScaledBessel returns log(2π I₀(x) e⁻ˣ), the log of the integral of exp(x (cos θ − 1)) over a turn.
+func logScaledBessel(x ad.Value) ad.Value {
+	near, over := x.Less(num(20)), num(1).Div(x)
+	square := ad.Where(near, besselNear(x.Square()).Square().Scale(2*math.Pi), besselFar(over).Square().Mul(over))
+	return square.Log().Scale(0.5).Sub(ad.Where(near, x, num(0))).Shift(logRootTwoPi)
 }

@@ -111,7 +111,7 @@ func poissonDist(rate ad.Value) Dist {
 	d := poissonOdds().counts(rate.Log())
 	d.logPDF = func(k ad.Value) ad.Value {
 		textbook := k.MulZ(rate.Log()).Sub(rate).Sub(lgamma(k.Shift(1)))
-		return unlessLarge(k, textbook, func() ad.Value { return gammaSaddle(rate, rate.Log(), k.Shift(1)) })
+		return unlessLarge(k, textbook, func() ad.Value { return gammaSaddle(rate, rate.Log(), k.Shift(1), num(1)) })
 	}
 	d.draw = func(noise Noise, shape []int) ad.Value { return poissonSampler.Apply(noise(shape...), rate) }
 	return d
@@ -127,10 +127,10 @@ func negBinomialDist(mean, phi ad.Value) Dist {
 			// The mean may overflow where its log does not.
 			fall = ad.Where(odds.Less(num(-600)), phi.Add(k).Mul(odds).Neg(), fall)
 		}
-		textbook := k.MulZ(mean.Log()).Sub(fall).Add(risingByCount(phi, k)).Sub(lgamma(k.Shift(1)))
+		textbook := k.MulZ(mean.Log()).Sub(fall).Add(byCount(logRisingRatio, phi, k)).Sub(lgamma(k.Shift(1)))
 		return unlessLarge(k, textbook, func() ad.Value {
 			p := odds.Sigmoid()
-			return betaSaddle(p, finitePhi, k.Shift(1)).Add(p.Log()).Sub(finitePhi.Add(k).Log())
+			return betaSaddle(p, finitePhi, k.Shift(1), finitePhi.Add(k).Shift(1)).Add(p.Log()).Sub(finitePhi.Add(k).Log())
 		})
 	}
 	d.draw = func(noise Noise, shape []int) ad.Value {
@@ -148,13 +148,13 @@ func betaBinomialDist(n, a, b ad.Value) Dist {
 	d.Support.Hi = n
 	d.logPDF = func(k ad.Value) ad.Value {
 		rest := n.Sub(k)
-		binomial := lchoose(n, k).Sub(k.MulZ(b.Div(a).Log1p())).Sub(rest.MulZ(a.Div(b).Log1p()))
-		textbook := binomial.Add(risingByCount(a, k)).Add(risingByCount(b, rest)).Sub(risingByCount(a.Add(b), n))
+		binomial := lchoose(n, k).Sub(k.MulZ(b.Mul(overNext(a)).Log1p())).Sub(rest.MulZ(a.Mul(overNext(b)).Log1p()))
+		textbook := binomial.Add(byCount(logRising, a, k)).Add(byCount(logRising, b, rest)).Sub(byCount(logRising, a.Add(b), n))
 		return unlessLarge(n, textbook, func() ad.Value {
 			// Bayes' rule holds at any p, and the posterior mean keeps every term small.
 			a1, b1 := a.Add(k), b.Add(rest)
 			p := a1.Div(b1).Log().Detach().Sigmoid()
-			return binomialSaddle(k, n, p).Add(betaSaddle(p, a, b)).Sub(betaSaddle(p, a1, b1))
+			return binomialSaddle(k, n, p).Add(betaSaddle(p, a, b, a.Add(b))).Sub(betaSaddle(p, a1, b1, a1.Add(b1)))
 		})
 	}
 	d.draw = func(noise Noise, shape []int) ad.Value {
@@ -174,4 +174,30 @@ func geometricDist(p ad.Value) Dist {
 			return stepsBefore(logComplement(shaded(q)).MulZ(num(1).Div(logComplement(p))))
 		},
 	}
+}
+
+// quickAtZero gives counts the tails at 0 that follow from their masses, for the sake of zero-truncated models.
+func (d Dist) quickAtZero() Dist {
+	atZero := func(x ad.Value) (logMass ad.Value, ok bool) {
+		if !isAtMost(x, num(0)) {
+			return logMass, false
+		}
+		logMass = d.logPDF(num(0))
+		return logMass, !logMass.IsConst()
+	}
+	quick := d
+	quick.logCDF = func(x ad.Value) ad.Value {
+		if logMass, ok := atZero(x); ok {
+			return logMass
+		}
+		return d.logCDF(x)
+	}
+	quick.logCCDF = func(x ad.Value) ad.Value {
+		if logMass, ok := atZero(x); ok {
+			// Where the rest underflows, all of it is at 1.
+			return ad.Where(logMass.Less(num(-1e-200)), log1mExp(logMass), d.logPDF(num(1)))
+		}
+		return d.logCCDF(x)
+	}
+	return quick
 }

@@ -123,9 +123,13 @@ func gammaDist(a ad.Value, scale unit) Dist {
 }
 
 func gammaLogPDF(x, logX, a ad.Value, scale unit) ad.Value {
-	z, logScale := scale.measure(x), scale.log()
-	if !isModest(a) {
-		return gammaSaddle(z, logX.Sub(logScale), a).Sub(logScale)
+	if isModest(a) {
+		return a.Shift(-1).MulZ(logX).Sub(scale.measure(x)).Sub(a.Mul(scale.log())).Sub(lgamma(a))
 	}
-	return a.Shift(-1).MulZ(logX).Sub(z).Sub(a.Mul(logScale)).Sub(lgamma(a))
+	rate := scale.measure(num(1))
+	if m, ok := typical(x, math.Inf(1), a, rate); ok {
+		step := x.Sub(m)
+		return gammaSaddle(m, m.Log(), a, rate).Add(a.Shift(-1).MulZ(logRatio(x, m, step))).Sub(rate.Mul(step))
+	}
+	return gammaSaddle(x, logX, a, rate)
 }

@@ -61,14 +61,11 @@ func realFamilies() []family {
 	}}
 }
 
-// symmetric returns the distribution with the given lower tail and its mirror image.
-func symmetric(logPDF, logCDF, quantile func(ad.Value) ad.Value) Dist {
-	return Dist{logPDF: logPDF, logCDF: logCDF, logCCDF: func(z ad.Value) ad.Value { return logCDF(z.Neg()) }, quantile: quantile}
-}
-
 func normalLogPDF(z ad.Value) ad.Value { return z.Square().Scale(-0.5).Shift(-logRootTwoPi) }
 
-func standardNormal() Dist { return symmetric(normalLogPDF, logPhi, invPhi) }
+func standardNormal() Dist {
+	return Dist{logPDF: normalLogPDF, logCDF: logPhi, logCCDF: logPhiAbove, quantile: invPhi}
+}
 
 func standardStudent(df ad.Value) Dist {
 	d := studentOdds().continuous(df)
@@ -94,14 +91,17 @@ func standardStudent(df ad.Value) Dist {
 }
 
 func standardLaplace() Dist {
-	return symmetric(
-		func(z ad.Value) ad.Value { return z.Abs().Neg().Shift(-math.Ln2) },
-		func(z ad.Value) ad.Value {
-			return ad.Where(z.Less(num(0)), z.Shift(-math.Ln2), z.Neg().Exp().Scale(-0.5).Log1p())
-		},
-		func(p ad.Value) ad.Value {
+	logCDF := func(z ad.Value) ad.Value {
+		return ad.Where(z.Less(num(0)), z.Shift(-math.Ln2), z.Neg().Exp().Scale(-0.5).Log1p())
+	}
+	return Dist{
+		logPDF:  func(z ad.Value) ad.Value { return z.Abs().Neg().Shift(-math.Ln2) },
+		logCDF:  logCDF,
+		logCCDF: func(z ad.Value) ad.Value { return logCDF(z.Neg()) },
+		quantile: func(p ad.Value) ad.Value {
 			return ad.Where(p.Less(num(0.5)), p.Log().Shift(math.Ln2), num(-math.Ln2).Sub(logComplement(p)))
-		})
+		},
+	}
 }
 
 func standardGumbel() Dist {
