@@ -96,7 +96,7 @@ func (all *Observations) noteBounds(o *outline) {
 	continuous := valuesOf(slices.DeleteFunc(slices.Clone(p.parameters), func(param *parameter) bool { return param.set.Discrete }))
 	moves := func(bound ad.Value) bool { return bound.Valid() && ad.Settle(bound)[0].DependsOn(continuous...) }
 	for _, t := range p.terms {
-		if t.likelihood && t.dist != nil && t.dist.Name != "von_mises" && (moves(t.dist.Support.Lo) || moves(t.dist.Support.Hi)) {
+		if t.likelihood && t.dist != nil && !t.dist.Periodic && (moves(t.dist.Support.Lo) || moves(t.dist.Support.Hi)) {
 			all.Faults = []string{fmt.Sprintf("the values of %s must lie within a bound that depends on parameters, %s", quoted(t.at.(*lang.Tilde).Left), effect)}
 			return
 		}

@@ -22,7 +22,7 @@ type Env struct {
 	Noise Noise    // nil where random draws are not allowed
 	// SkipMissing makes reductions of data use only the values that are not NaN.
 	SkipMissing bool
-	// Statistic, if set, is called wherever a function sums up data over its first axis, as mean,
+	// Statistic, if set, is called wherever a function sums up data, as mean,
 	// standardize and bspline do. It may record what compute returns, or replay that on new rows.
 	Statistic func(compute func() (ad.Value, error)) (ad.Value, error)
 }

@@ -22,6 +22,8 @@ type Dist struct {
 	Standard *Standard
 	// Spins is set for an Ising model.
 	Spins *Spins
+	// Periodic says that any number stands for the one in the support that is whole turns away.
+	Periodic bool
 
 	// The builders take an x whose shape has been checked, and are nil where there is no such thing.
 
@@ -30,7 +32,6 @@ type Dist struct {
 	quantile        func(p ad.Value) ad.Value // exact in both tails if p was made as a Sigmoid
 	draw            func(noise Noise, shape []int) ad.Value
 
-	periodic bool // any number stands for the one in the support that is whole turns away
 	singular bool // on a bound the density is 0 or infinite, for almost all values of the parameters
 }
 
@@ -96,7 +97,7 @@ func spanning(y ad.Value, shape []int, loop *ad.Loop) ad.Value {
 
 // outcomes returns the set in which the density may be asked for.
 func (d *Dist) outcomes() Constraint {
-	if d.periodic {
+	if d.Periodic {
 		return Constraint{}
 	}
 	return d.Support

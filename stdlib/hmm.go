@@ -29,7 +29,7 @@ func hmm(c *call) (Value, error) {
 	if err != nil {
 		return Value{}, err
 	}
-	d := &Dist{Name: step.Name, Event: step.Event + 1, Support: step.Support, periodic: step.periodic}
+	d := &Dist{Name: step.Name, Event: step.Event + 1, Support: step.Support, Periodic: step.Periodic}
 	// Distributions with arrays for arguments fix the length of a sequence.
 	shape := widerOf(step.Shape, append([]int{anyLength}, step.Shape[len(step.Shape)-step.Event:]...))
 	lead := leading(shape, d.Event)

@@ -28,7 +28,7 @@ func (c *call) combined(k int, each string) (*Dist, []*Dist, error) {
 		return nil, nil, errorf(list.position, "%s needs a distribution for each %s: %d, not %d", c.entry.Name, each, k, len(list.Dists))
 	}
 	first := list.Dists[0]
-	d := &Dist{Name: c.entry.Name, Event: first.Event, periodic: true}
+	d := &Dist{Name: c.entry.Name, Event: first.Event, Periodic: true}
 	s, event := new(span), slices.Clone(first.Shape[len(first.Shape)-d.Event:])
 	for _, part := range list.Dists {
 		if part.Event != d.Event || part.Support.Form != first.Support.Form || part.Support.Discrete != first.Support.Discrete || part.Support.atoms != first.Support.atoms {
@@ -46,13 +46,13 @@ func (c *call) combined(k int, each string) (*Dist, []*Dist, error) {
 	}
 	// Angles must all be measured on one turn: that of a component that is bound to it, if there is one.
 	parts := slices.Clone(list.Dists)
-	anchor := parts[max(0, slices.IndexFunc(parts, func(part *Dist) bool { return !part.periodic }))]
+	anchor := parts[max(0, slices.IndexFunc(parts, func(part *Dist) bool { return !part.Periodic }))]
 	d.Shape, d.Support = append(s.lead, event...), anchor.Support
 	for i, part := range parts {
-		if part.periodic && part.logCDF != nil && part != anchor {
+		if part.Periodic && part.logCDF != nil && part != anchor {
 			parts[i] = part.turnedTo(anchor.Support)
 		}
-		d.Support, d.periodic = d.Support.hull(parts[i].Support), d.periodic && part.periodic
+		d.Support, d.Periodic = d.Support.hull(parts[i].Support), d.Periodic && part.Periodic
 	}
 	return d, parts, nil
 }

@@ -95,13 +95,13 @@ func (c *call) axis() (int, error) {
 
 func (r reduction) along(c *call, x ad.Value, axis int) (ad.Value, error) {
 	compute := func() (ad.Value, error) { return r.ofRows(c, axisToEnd(x, axis)) }
-	if axis == 0 && x.IsConst() {
+	if x.IsConst() {
 		return c.statistic(compute)
 	}
 	return compute()
 }
 
-// statistic returns something that sums up the rows of the data, by way of Env.Statistic.
+// statistic returns something that sums up the data, by way of Env.Statistic.
 func (c *call) statistic(compute func() (ad.Value, error)) (ad.Value, error) {
 	if c.Statistic == nil {
 		return compute()

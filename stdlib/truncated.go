@@ -98,7 +98,7 @@ func truncate(base *Dist, limits Constraint, shape []int) (*Dist, error) {
 	if base.Support.Discrete {
 		limits = limits.whole()
 	}
-	if base.periodic {
+	if base.Periodic {
 		base = base.turnedTo(limits)
 	}
 	var after, last ad.Value
@@ -112,7 +112,7 @@ func truncate(base *Dist, limits Constraint, shape []int) (*Dist, error) {
 	}
 	if !after.Valid() && !last.Valid() {
 		whole := *base
-		whole.Shape, whole.Standard, whole.periodic = shape, nil, false
+		whole.Shape, whole.Standard, whole.Periodic = shape, nil, false
 		return &whole, nil
 	}
 	kept := base.between(after, last)

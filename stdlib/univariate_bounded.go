@@ -73,7 +73,7 @@ func vonMisesDist(loc, kappa ad.Value) Dist {
 	centred := vonMisesOdds().continuous(kappa, logMass)
 	centred.draw = func(noise Noise, shape []int) ad.Value { return vonMisesSampler.Apply(noise(shape...), kappa) }
 	d := centred.mapped(loc.Add, func(x ad.Value) ad.Value { return x.Sub(loc) })
-	d.Support, d.periodic = Constraint{Lo: loc.Shift(-math.Pi), Hi: loc.Shift(math.Pi)}, true
+	d.Support, d.Periodic = Constraint{Lo: loc.Shift(-math.Pi), Hi: loc.Shift(math.Pi)}, true
 	d.logPDF = func(x ad.Value) ad.Value {
 		return kappa.Scale(-2).Mul(sine(x.Sub(loc).Scale(0.5)).Square()).Sub(logMass)
 	}

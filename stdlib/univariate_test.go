@@ -171,7 +171,7 @@ func checkEnds(t *testing.T, d *Dist) {
 	outside := ad.Concat(num(-inf), lo.Shift(-1), hi.Shift(1), num(inf), num(nan))
 	checkNear(t, "logcdf outside", ask(t, "logcdf", d, outside).Floats(), []float64{-inf, -inf, 0, 0, nan}, 0)
 	checkNear(t, "logccdf outside", ask(t, "logccdf", d, outside).Floats(), []float64{0, 0, -inf, -inf, nan}, 0)
-	if !d.periodic {
+	if !d.Periodic {
 		checkNear(t, "logpdf outside", ask(t, "logpdf", d, outside).Floats(), []float64{-inf, -inf, -inf, -inf, nan}, 0)
 	}
 }
