@@ -159,6 +159,14 @@ func TestCompareSaysWhatItCannotSee(t *testing.T) {
 	}
 }
 
+func TestAMultivariateObservationIsNamedAsARow(t *testing.T) {
+	c, _ := normalMean(t, "", someHeights(), 1)
+	c.Problem = problemOf(t, "data { Y: real[2, 2] } prior { m: real } likelihood { Y ~ mvnormal([m, m], 99 * eye(2)) }", mcl.Data{"Y": [][]int{{1, 2}, {3, 4}}})
+	if got, err := mcl.Compare(t.Context(), []mcl.Candidate{c}, mcl.CompareOptions{}); err != nil || got.Models[0].Observation(1) != "Y[2]" {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
 func TestAComparisonShowsNoNegativeZero(t *testing.T) {
 	if text := (&mcl.Comparison{Models: []mcl.Score{{Diff: -0.01, MaxParetoK: -0.001}}}).String(); strings.Contains(text, "-0") {
 		t.Error(text)

@@ -60,6 +60,34 @@ func TestPredictions(t *testing.T) {
 			at: numbersByName{"b": 1}, want: numbersByName{"y[1]": 321, "y[2]": 963},
 		},
 		{
+			name: "numbers that the data block makes of the rows are kept",
+			source: `data { y: real[N]; x: real[N]; a = (x - x[1]) / norm(x); b = x - sum(x) / N; m = 0; for i in 1:N { m += x[i] / N }; c = x - m }
+				prior { k ~ normal(0, 1) } likelihood { y ~ normal(k * a + 10 * b + 100 * c, SD) }`,
+			data: mcl.Data{"x": []int{3, 4}, "y": []int{0, 0}}, fresh: mcl.Data{"x": []int{8}},
+			at: numbersByName{"k": 1}, want: numbersByName{"y[1]": 1 + 45 + 450},
+		},
+		{
+			name:   "saved effects stand in for unsaved ones on new rows",
+			source: `data { y: real[N]; g: index(J)[N] } prior { _z: real[J] ~ normal(0, 1); a = 2 * _z } likelihood { y ~ normal(a[g], SD) }`,
+			data:   mcl.Data{"y": []int{0, 0}, "g": []string{"p", "q"}}, fresh: mcl.Data{"g": []string{"q"}},
+			at: numbersByName{"a[p]": 4, "a[q]": 6}, want: numbersByName{"y[1]": 6},
+		},
+		{
+			name:   "a saved value of an old row is not that of a new one",
+			source: `data { y: real[N]; x: real[N] } prior { _b ~ normal(0, 1); m = _b * x } likelihood { y ~ normal(m, SD) }`,
+			data:   mcl.Data{"y": []int{0}, "x": []int{1}}, fresh: mcl.Data{"x": []int{2}}, at: numbersByName{"m[1]": 4}, fault: "no column _b",
+		},
+		{
+			name:   "a censored row is replicated as if it were not",
+			source: `data { y: real[N]; c: int[N] } prior { b ~ normal(0, 1) } likelihood { y ~ censored(normal(b, SD), right=c) }`,
+			data:   mcl.Data{"y": []int{0, 1}, "c": []int{1, 0}}, at: numbersByName{"b": 4}, want: numbersByName{"y[1]": 4, "y[2]": 4},
+		},
+		{
+			name:   "counts keep their totals",
+			source: `data { y: int[N, 2] } prior { b ~ normal(0, 1) } likelihood { for i in 1:N { y[i] ~ multinomial(logit=[0, b]) } }`,
+			data:   mcl.Data{"y": [][]int{{1, 2}, {5, 0}}}, at: numbersByName{"b": 90}, want: numbersByName{"y[1,2]": 3, "y[2,1]": 0, "y[2,2]": 5},
+		},
+		{
 			name:   "knots are kept",
 			source: `data { y: real[N]; x: real[N]; B = bspline(x, 4) } prior { b ~ normal(0, 1) } likelihood { y ~ normal(b * B[:, 4], SD) }`,
 			data:   mcl.Data{"x": []int{0, 1, 2, 4}, "y": []int{0, 0, 0, 0}}, fresh: mcl.Data{"x": []int{2}},
@@ -108,7 +136,7 @@ func TestPredictions(t *testing.T) {
 		},
 		{
 			name:   "the predict block runs though the outcomes cannot be drawn",
-			source: `data { y: real[N]; c: int[N] } prior { b ~ normal(0, 1) } likelihood { m = 2 * b; y ~ censored(normal(m, 1), right=c) } predict { twice = m }`,
+			source: `data { y: real[N]; c: int[N] } prior { b ~ normal(0, 1) } likelihood { m = 2 * b; target += logpdf(normal(m, c), y) } predict { twice = m }`,
 			data:   mcl.Data{"y": []int{0}, "c": []int{1}}, at: numbersByName{"b": 4}, want: numbersByName{"twice": 8},
 		},
 		{

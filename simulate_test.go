@@ -49,6 +49,11 @@ func TestSimulationsReadBack(t *testing.T) {
 			source: `data { y: real[N] from "Y (g)"; g: index(J)[N] from "the, group"; X: real[N, 2] from ["p", "q"]; z = y / 2; keep not missing(y) }
 				prior { m ~ normal(0, 1); a: real[J] ~ normal(m, SD) } likelihood { z ~ normal((a[g] + X @ [1, 1]) / 2, SD) }`,
 		},
+		{
+			name: "missing asks about the data", set: mcl.Set{"T": "10"}, want: []float64{1, 2, 3, 4, 5, 6, 7, 8, 9, 10},
+			source: `data { y: real[T] } likelihood { m = 0; for t in 1:T { if not missing(y[t]) { y[t] ~ normal(m + 1, SD); m = y[t] } } }`,
+		},
+		{name: "explosive", source: `data { y: real } likelihood { log(y) ~ normal(1000, 1) }`, fault: "explodes"},
 		{name: "target", source: `data { y: real } likelihood { target += -y^2 }`, fault: "target +="},
 		{name: "no size", source: `data { y: real[N] } likelihood { y ~ normal(0, 1) }`, fault: "--set N=100"},
 		{name: "flat", source: `data { y: real } prior { m: real } likelihood { y ~ normal(m, 1) }`, fault: "flat prior"},
@@ -58,6 +63,7 @@ func TestSimulationsReadBack(t *testing.T) {
 		{name: "early test", source: `data { x: real; y: real } likelihood { y ~ normal(x > 5, 1); x ~ normal(0, 1) }`, fault: "before its ~"},
 		{name: "stale", source: `data { y: real[2]; back = reverse(y) } likelihood { y ~ normal(back, 1) }`, set: mcl.Set{"y": "0"}, fault: "by way of back"},
 		{name: "unsolvable", source: `data { y: real } likelihood { abs(y) ~ exponential(1) }`, fault: "cannot be solved"},
+		{name: "untyped", source: `data { y = [1, 2] } likelihood { y ~ normal(0, 1) }`, fault: "declared with a type"},
 		{name: "no start", source: `data { y: real[3] } likelihood { for t in 2:3 { y[t] ~ normal(y[t - 1], 1) } }`, fault: "--set y=0"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -78,6 +84,21 @@ func TestSimulationsReadBack(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestSimulatedRowsAreNotMarkedAsCensored(t *testing.T) {
+	for _, c := range []struct {
+		kind, mark string
+		want       float64
+	}{
+		{"int", "c", 0}, {"int", "1 - c", 1}, {"int", "not c", 1}, {"int", "c == 0", 1}, {"int(0, 1)", "c == 1", 0}, {"int(1, 2)", "c == 1", 2}, {"int", "c != 2", 2},
+	} {
+		source := "data { y: real[N]; c: " + c.kind + "[N] } likelihood { y ~ censored(normal(5, 1e-12), right=" + c.mark + ") }"
+		s, err := simulateText(t, source, 1, mcl.Set{"N": "2"})
+		if err != nil || len(s.Notes) != 1 || s.Warnings != nil || math.Abs(s.Data[0].Values[1]-5) > 1e-9 || s.Data[1].Values[1] != c.want {
+			t.Errorf("%s gives %+v, %v", source, s, err)
+		}
 	}
 }
 
@@ -114,14 +135,5 @@ func BenchmarkSimulateRecurrence(b *testing.B) {
 		if _, err := simulateText(b, autoregression, 1, mcl.Set{"T": "100000"}); err != nil {
 			b.Fatal(err)
 		}
-	}
-}
-
-func TestSimulateSaysHowToRewrite(t *testing.T) {
-	for source, help := range map[string]string{
-		"data { y: real[3] }; prior { h: real[3]; h[1] ~ normal(0, 1); h[2:] ~ normal(h[:2], 1) }; likelihood { y ~ normal(h, 1) }": "as a loop",
-		"data { y = [1, 2] }; likelihood { y ~ normal(0, 1) }":                                                                      "declared with a type",
-	} {
-		wantError(t, errorOf(simulateText(t, source, 1)), help)
 	}
 }

@@ -34,22 +34,16 @@ func (p *Problem) carryOver(ctx context.Context, trained *Problem, r *reading, r
 		}
 		input := ad.Input(len(names))
 		r.tie(input, param, names)
+		if _, absent := r.find(names); absent != "" && p.training.samePrior {
+			r.tie(param.value, param, names) // so that the saved values which it makes stand in for it
+		}
 		elements := newStore(ad.Scalar(math.NaN()).Broadcast(len(isFresh)))
 		elements.set(elements.add(input), positions, 0, len(positions))
 		if fresh != nil {
 			if err := p.drawFresh(t, param, isFresh, elements); err != nil {
 				return nil, err
 			}
-		}
-		switch {
-		case fresh == nil:
-		case known == nil:
-			report.Warnings = append(report.Warnings, param.name+" has an element for each row, so the new rows draw theirs from the prior: "+
-				"if rows inform each other, as in a series or a Gaussian process, add them to the training data with their outcomes missing instead")
-		case len(fresh) == 1:
-			report.Notes = append(report.Notes, fresh[0]+" is new, and is drawn from its prior")
-		default:
-			report.Notes = append(report.Notes, fmt.Sprintf("%s and %d more of %s are new, and are drawn from their prior", fresh[0], len(fresh)-1, param.name))
+			report.noteFresh(param.name, fresh, known == nil)
 		}
 		values[i] = elements.assemble(elements.latest).Reshape(param.shape...)
 	}
@@ -58,6 +52,19 @@ func (p *Problem) carryOver(ctx context.Context, trained *Problem, r *reading, r
 		return nil, placed.WithHelp(sampleThemHelp)
 	}
 	return drawn, err
+}
+
+// noteFresh says which elements of a parameter are drawn from its prior.
+func (p *Predictions) noteFresh(parameter string, fresh []string, byRow bool) {
+	switch {
+	case byRow:
+		p.Warnings = append(p.Warnings, parameter+" has an element for each row, so the new rows draw theirs from the prior: "+
+			"if rows inform each other, as in a series or a Gaussian process, add them to the training data with their outcomes missing instead")
+	case len(fresh) == 1:
+		p.Notes = append(p.Notes, fresh[0]+" is new, and is drawn from its prior")
+	default:
+		p.Notes = append(p.Notes, fmt.Sprintf("%s and %d more of %s are new, and are drawn from their prior", fresh[0], len(fresh)-1, parameter))
+	}
 }
 
 // isByRow reports whether a parameter has an element for each row, so that none of the old ones applies.

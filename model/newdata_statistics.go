@@ -28,8 +28,10 @@ type record struct {
 
 // records gives new rows the statistics of the training rows.
 type records struct {
-	byCall map[lang.Node]*record
+	byCall map[lang.Span]*record
 	rows   map[string]int // the sizes that count rows, with their new lengths
+	// samePrior says that the prior block reads nothing that the new data has changed.
+	samePrior bool
 }
 
 func (all *records) countsRows(named *size) bool {
@@ -41,12 +43,12 @@ func (all *records) countsRows(named *size) bool {
 }
 
 func newRecords(statistics []statistic, rows map[string]int) *records {
-	all := &records{map[lang.Node]*record{}, rows}
+	all := &records{byCall: map[lang.Span]*record{}, rows: rows}
 	for _, s := range statistics {
-		if all.byCall[s.at] == nil {
-			all.byCall[s.at] = &record{first: s.value, lengths: map[int]bool{}, steady: s.value.Loop() == nil}
+		if all.byCall[s.at.Where()] == nil {
+			all.byCall[s.at.Where()] = &record{first: s.value, lengths: map[int]bool{}, steady: s.value.Loop() == nil}
 		}
-		r := all.byCall[s.at]
+		r := all.byCall[s.at.Where()]
 		r.steady = r.steady && slices.Equal(s.value.Floats(), r.first.Floats())
 		r.once = r.steady && r.numbers == nil
 		r.numbers, r.lengths[s.length] = append(r.numbers, s.value.Floats()...), true
@@ -62,7 +64,7 @@ func (t *tracer) statistic(at lang.Node, args []value) func(func() (ad.Value, er
 			return compute()
 		}
 		if t.training != nil {
-			if r := t.training.byCall[at]; r != nil && t.training.spansRows(r, args[i], reducedAxes(at, args, i, r.first)) {
+			if r := t.training.byCall[at.Where()]; r != nil && t.training.spansRows(r, args[i], reducedAxes(at, args, i, r.first)) {
 				return t.recall(at, r, args[i].Array.Loop())
 			}
 			return compute()
@@ -86,7 +88,7 @@ func reducedAxes(at lang.Node, args []value, i int, result ad.Value) axisRange {
 		return axisRange{0, args[i].Array.Rank()}
 	}
 	if call, ok := at.(*lang.Call); ok {
-		if named := slices.IndexFunc(call.Args, func(arg lang.Arg) bool { return arg.Name != nil && arg.Name.Name == "axis" }); named >= 0 {
+		if named := slices.IndexFunc(call.Args, isNamed("axis")); named >= 0 {
 			axis, _ := args[named].Array.Float()
 			return axisRange{int(axis) - 1, int(axis)}
 		}
@@ -147,7 +149,7 @@ func (t *tracer) checkRecalled() (warnings []string, err error) {
 		if t.training == nil || seen[s.at] {
 			continue
 		}
-		if seen[s.at] = true; s.used != len(t.training.byCall[s.at].numbers) {
+		if seen[s.at] = true; s.used != len(t.training.byCall[s.at.Where()].numbers) {
 			return nil, unkeptError(s.at)
 		}
 		if call, ok := s.at.(*lang.Call); ok && call.Func.Name == "sum" {

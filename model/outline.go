@@ -44,38 +44,21 @@ func newOutline(file *lang.File) *outline {
 	return o
 }
 
-func walkBlock(b *lang.Block, visit func(lang.Node)) {
-	for _, s := range bodyOf(b) {
-		lang.Walk(s, func(n lang.Node) bool { visit(n); return true })
-	}
-}
-
-// rewritten returns a block with each simple statement replaced by what f makes of it, which may be nil.
-func rewritten(b *lang.Block, f func(lang.Stmt) lang.Stmt) *lang.Block {
-	inner := func(body []lang.Stmt) []lang.Stmt { return rewritten(&lang.Block{Body: body}, f).Body }
-	result := &lang.Block{}
-	for _, s := range bodyOf(b) {
-		switch old := s.(type) {
-		case *lang.For:
-			s = &lang.For{Span: old.Span, Var: old.Var, Over: old.Over, Body: inner(old.Body)}
-		case *lang.If:
-			s = &lang.If{Span: old.Span, Cond: old.Cond, Then: inner(old.Then), Else: inner(old.Else)}
-		default:
-			s = f(s)
-		}
-		if s != nil {
-			result.Body = append(result.Body, s)
-		}
-	}
-	return result
-}
-
 func (o *outline) isData(name string) bool {
 	return o.declarations[name] != nil || o.assignments[name] != nil
 }
 
 func (o *outline) isArray(name string) bool {
 	return o.assignments[name] != nil || o.declarations[name] != nil && o.declarations[name].Type.Sizes != nil
+}
+
+// callOf returns e if it is a call of the library's function of that name, and otherwise nil.
+func (o *outline) callOf(name string, e lang.Expr) *lang.Call {
+	call, ok := e.(*lang.Call)
+	if !ok || call.Func.Name != name || slices.ContainsFunc(o.file.Funcs, func(f *lang.Func) bool { return f.Name.Name == name }) {
+		return nil
+	}
+	return call
 }
 
 func (o *outline) addOutcome(e lang.Expr) {
@@ -102,24 +85,12 @@ func (o *outline) computedFrom(names []string) []string {
 	return names
 }
 
-// reads returns the places where a node reads the values of any of the names.
-func reads(n lang.Node, names []string) (places []*lang.Name) {
-	lang.Walk(n, func(n lang.Node) bool {
-		if name, ok := n.(*lang.Name); ok && slices.Contains(names, name.Name) {
-			places = append(places, name)
-		}
-		call, ok := n.(*lang.Call)
-		return !ok || call.Func.Name != "len" && call.Func.Name != "size"
-	})
-	return places
-}
-
 // subject returns the data that an expression such as log(y[i]) - x[i] can be solved for, and the reference to it.
 func (o *outline) subject(e lang.Expr) (*lang.Name, lang.Expr) {
 	for inner := o.operand(e); inner != nil; inner = o.operand(e) {
 		e = inner
 	}
-	if name, _ := assignedBy(&lang.Tilde{Left: e}); name != nil && o.isData(name.Name) {
+	if name, _ := referenceIn(e); name != nil && o.isData(name.Name) {
 		return name, e
 	}
 	return nil, nil
@@ -129,8 +100,7 @@ func (o *outline) subject(e lang.Expr) (*lang.Name, lang.Expr) {
 func (o *outline) operand(e lang.Expr) lang.Expr {
 	switch e := e.(type) {
 	case *lang.Call:
-		own := slices.ContainsFunc(o.file.Funcs, func(f *lang.Func) bool { return f.Name.Name == e.Func.Name })
-		if len(e.Args) == 1 && inverseOf(e.Func.Name) != nil && !own {
+		if len(e.Args) == 1 && inverseOf(e.Func.Name) != nil && o.callOf(e.Func.Name, e) != nil {
 			return e.Args[0].Value
 		}
 	case *lang.Binary:

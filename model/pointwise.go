@@ -23,7 +23,7 @@ func (b scoringBlock) tilde(t *tracer, s *lang.Tilde) error {
 	term := t.terms[len(t.terms)-1]
 	seen := sighting{at: s, value: term.value, observed: term.left.Array.In(t.frame.loop).Floats()}
 	if name, reference := b.subject(s.Left); name != nil {
-		_, indices := assignedBy(&lang.Tilde{Left: reference})
+		_, indices := referenceIn(reference)
 		v := t.data.find(name.Name)
 		part, err := t.selection(v.value, name, indices)
 		if err != nil {
@@ -127,7 +127,7 @@ func (all *Observations) makeList() {
 // Len returns the number of observations.
 func (all *Observations) Len() int { return len(all.list) }
 
-// Name names observation i. One that has several numbers bears the name of its first.
+// Name names observation i.
 func (all *Observations) Name(i int) string { return all.list[i].tally.name(all.list[i].index) }
 
 // LogLikelihoods returns the log density of each observation.

@@ -15,7 +15,7 @@ import (
 // Limits on the copies of the likelihood that this makes: one for each value and each group of labels.
 const (
 	mostLabelGroups = 8
-	mostSummedTerms = 1 << 22
+	mostSummedTerms = 1 << 19
 )
 
 // sumOutLabels takes the log density of each observation given all parameters. Where one reads an
@@ -25,7 +25,7 @@ func (p *Problem) sumOutLabels(logDensities ad.Value) ad.Value {
 	// The longest array has the last word, since each of its elements rests on the fewest observations.
 	slices.SortStableFunc(discrete, func(a, b *parameter) int { return cmp.Compare(a.value.Size(), b.value.Size()) })
 	for _, param := range discrete {
-		if param.value.Size() < 2 || !logDensities.DependsOn(param.value) {
+		if !logDensities.DependsOn(param.value) {
 			continue
 		}
 		l := p.newLabelling(param, logDensities)

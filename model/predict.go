@@ -57,16 +57,6 @@ func (b drawingBlock) declare(t *tracer, s *lang.Declare) error {
 	return nil
 }
 
-// assignedBy returns the name, with any indices, that a ~ which draws gives its value to.
-func assignedBy(s *lang.Tilde) (*lang.Name, []lang.Expr) {
-	if index, ok := s.Left.(*lang.Index); ok {
-		name, _ := index.X.(*lang.Name)
-		return name, index.Indices
-	}
-	name, _ := s.Left.(*lang.Name)
-	return name, nil
-}
-
 func (b drawingBlock) tilde(t *tracer, s *lang.Tilde) error {
 	name, indices := assignedBy(s)
 	if name == nil {

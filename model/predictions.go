@@ -67,6 +67,8 @@ func (p *Problem) Predictions(ctx context.Context, columns []string, fresh []dat
 		result.Warnings = append(result.Warnings, fmt.Sprintf("the observations are not replicated: %s: %s", obstacle.Span, obstacle.Message))
 	case result.Names == nil:
 		return nil, lang.Errorf(nil, "there is nothing to predict: there are no rows to replicate, and no predict block")
+	default:
+		result.Notes = append(result.Notes, o.censoringNotes()...)
 	}
 	warnings, err := t.checkRecalled()
 	if err != nil {
@@ -106,10 +108,11 @@ func (p *Problem) tracePredictions(t *tracer, o *outline) (replicas []*tally, ob
 // valuesOnly returns a block without the statements that add to the density.
 func valuesOnly(b *lang.Block) *lang.Block {
 	return rewritten(b, func(s lang.Stmt) lang.Stmt {
-		if _, assigns := s.(*lang.Assign); assigns {
-			return s
+		switch s.(type) {
+		case *lang.Tilde, *lang.Target:
+			return nil
 		}
-		return nil
+		return s
 	})
 }
 
@@ -141,80 +144,4 @@ func (p *Problem) Observed(ctx context.Context) (observed map[string]float64, er
 		}
 	}
 	return observed, err
-}
-
-// A Variable is a named array of data.
-type Variable struct {
-	Name string
-	Array
-	// Labels is set for an index, whose values are positions in it, from 1.
-	Labels []string
-}
-
-func variableOf(v *variable) Variable {
-	own := *v
-	x := own.whole()
-	result := Variable{Name: v.name, Array: Array{slices.Clone(x.Array.Shape()), slices.Clone(x.Array.Floats())}}
-	if x.levels != nil {
-		result.Labels = slices.Clone(x.levels.labels)
-	}
-	return result
-}
-
-// Data returns a copy of what the data block holds under a name.
-func (p *Problem) Data(name string) (v Variable, ok bool) {
-	if found := p.data.byName[name]; found != nil && found.value.Array.Valid() {
-		return variableOf(found), true
-	}
-	return v, false
-}
-
-// Script prepares text that goes on where the predict block ends, and yields the value of its last statement.
-func (p *Problem) Script(ctx context.Context, columns []string, name, text string) (result *Predictions, err error) {
-	defer limited(nil, &err)
-	script, err := lang.ParseScript(name, text)
-	if err != nil {
-		return nil, err
-	}
-	file := *p.file
-	file.Funcs, file.Predict = slices.Concat(file.Funcs, script.Funcs), &lang.Block{Body: slices.Concat(bodyOf(file.Predict), script.Body)}
-	if err := lang.Check(&file, file.Library); err != nil {
-		return nil, err
-	}
-	r, err := p.newReading(columns)
-	if err != nil {
-		return nil, err
-	}
-	t := fileTracer(ctx, &file, p.data)
-	t.block, t.imputations, t.scope = drawingBlock{}, p.imputations, &scope{parent: r.view(p.last, p.data, p.uniforms), sealed: true}
-	var last saved
-	for _, s := range script.Body {
-		if last.value, err = t.show(s); err != nil {
-			return nil, err
-		}
-		last.name = titleOf(s)
-	}
-	if !last.Array.Valid() {
-		return nil, lang.Errorf(nil, "the last statement must have a number or an array as its value")
-	}
-	if err := t.checkNeeds("only values that the model has imputed can be read"); err != nil {
-		return nil, err
-	}
-	q, err := r.compile(ad.Settle(last.Array.Flat())[0], slices.Concat(p.uniforms, t.uniforms))
-	return &Predictions{Quantities: q, Names: last.elementNames()}, err
-}
-
-// titleOf returns the name that a statement gives a value to, or else its text.
-func titleOf(s lang.Stmt) string {
-	switch s := s.(type) {
-	case *lang.Assign:
-		return s.Name.Name
-	case *lang.Declare:
-		return s.Name.Name
-	case *lang.Tilde:
-		if name, _ := assignedBy(s); name != nil {
-			return name.Name
-		}
-	}
-	return s.Where().Text()
 }

@@ -9,123 +9,6 @@ import (
 	"github.com/mcl-lang/mcl/lang"
 )
 
-// A sighting is a number for each observation of one statement: a replicate of it, or its log density.
-type sighting struct {
-	at lang.Node
-	// variable and positions say which elements were observed. They are nil if the statement does not tell.
-	variable  *variable
-	positions []int32
-	value     ad.Value
-	mask      ad.Value  // where the statement runs, if a condition on parameters decides that
-	observed  []float64 // what stands on the left, equally many numbers for each observation
-}
-
-func (t *tracer) addSighting(s sighting) {
-	if t.masks > 0 {
-		s.mask = t.mask.Broadcast(s.value.Shape()...).In(t.frame.loop).Flat()
-	}
-	s.value = s.value.In(t.frame.loop).Flat()
-	t.sightings = append(t.sightings, s)
-}
-
-// A tally joins the sightings of one variable in the order of its elements, whatever loops made them.
-type tally struct {
-	at        lang.Node
-	variable  *variable
-	positions []int32
-	// value is the sum of the sightings of each observation, and count is how many there are.
-	value, count ad.Value
-	observed     [][]float64
-}
-
-func tallies(sightings []sighting) (all []*tally) {
-	type key struct {
-		variable *variable
-		at       lang.Node
-	}
-	groups, order := map[key][]sighting{}, []key(nil)
-	for _, s := range sightings {
-		k := key{variable: s.variable}
-		if s.variable == nil {
-			k.at = s.at
-		}
-		if groups[k] == nil {
-			order = append(order, k)
-		}
-		groups[k] = append(groups[k], s)
-	}
-	for _, k := range order {
-		all = append(all, newTally(groups[k]))
-	}
-	return all
-}
-
-func newTally(sightings []sighting) *tally {
-	var slots []int32
-	var values, counts []ad.Value
-	for _, s := range sightings {
-		for i := range s.value.Size() {
-			if s.variable == nil {
-				slots = append(slots, int32(len(slots)))
-			} else {
-				slots = append(slots, s.positions[i])
-			}
-		}
-		value, count := s.value, ad.Scalar(1).Broadcast(s.value.Size())
-		if s.mask.Valid() {
-			value, count = ad.Where(s.mask, value, ad.Scalar(0)), s.mask
-		}
-		values, counts = append(values, value), append(counts, count)
-	}
-	y := &tally{at: sightings[0].at, variable: sightings[0].variable, positions: slices.Compact(slices.Sorted(slices.Values(slots)))}
-	n := len(y.positions)
-	source := make([]int32, n)
-	for i, position := range slots {
-		slot, _ := slices.BinarySearch(y.positions, position)
-		slots[i], source[slot] = int32(slot), int32(i)
-	}
-	y.observed = make([][]float64, n)
-	next := slots
-	for _, s := range sightings {
-		for i, each := 0, len(s.observed)/max(s.value.Size(), 1); i < s.value.Size(); i, next = i+1, next[1:] {
-			y.observed[next[0]] = s.observed[i*each:][:each]
-		}
-	}
-	join := func(parts []ad.Value) ad.Value {
-		all := ad.Concat(ad.Settle(parts...)...)
-		if n == len(slots) {
-			return all.Pick(nil, source, n)
-		}
-		return all.Scatter(slots, n)
-	}
-	y.value, y.count = join(values), join(counts)
-	return y
-}
-
-// title is what the observations are called: the variable, or else the left side as it is written.
-func (y *tally) title() string {
-	if y.variable != nil {
-		return y.variable.name
-	}
-	if s, ok := y.at.(*lang.Tilde); ok {
-		return quoted(s.Left)
-	}
-	return quoted(y.at)
-}
-
-// name names observation i.
-func (y *tally) name(i int) string {
-	if v := y.variable; v != nil {
-		return elementName(v.name, v.value.Array.Shape(), v.value.axes, int(y.positions[i]))
-	}
-	return elementName(y.title(), []int{len(y.positions)}, nil, i)
-}
-
-// replicates returns the drawn values. An element that was drawn twice, or not at all, has none.
-func (y *tally) replicates() ad.Value {
-	return ad.Where(y.count.Equal(ad.Scalar(1)), y.value, ad.Scalar(math.NaN()))
-}
-
 // undrawable marks the error of a distribution that has a density but no draws.
 type undrawable struct{ error }
 
@@ -136,28 +19,38 @@ type replicatingBlock struct {
 	drawingBlock
 	*outline
 	data *scope
-	// written has the original of each ~ whose left side has been cut down to its subject.
-	written map[*lang.Tilde]*lang.Tilde
+	// written has each ~ as it was before its left side was cut down to its subject.
+	written map[lang.Span]*lang.Tilde
 	// given makes later statements read the data's own value of an outcome, where it has one.
 	given bool
 }
 
+// Names that no model can write, for what the data says of an outcome that is being drawn.
+const (
+	givenPrefix   = "the given "
+	observedTotal = "the observed total"
+)
+
 // replicate traces the likelihood below the present scope. Until its ~, an outcome has the value that before gives it.
 func (b replicatingBlock) replicate(t *tracer, before func(*variable) ad.Value) ([]*tally, error) {
-	b.data, b.written = t.data, map[*lang.Tilde]*lang.Tilde{}
+	b.data, b.written = t.data, map[lang.Span]*lang.Tilde{}
 	likelihood := rewritten(b.file.Likelihood, func(s lang.Stmt) lang.Stmt {
 		if tilde, ok := s.(*lang.Tilde); ok {
 			_, reference := b.subject(tilde.Left)
-			cut := &lang.Tilde{Span: tilde.Span, Left: cmp.Or[lang.Expr](reference, &lang.Number{}), Dist: tilde.Dist}
-			b.written[cut] = tilde
-			return cut
+			dist, _ := b.uncensored(tilde.Dist)
+			b.written[tilde.Span], s = tilde, &lang.Tilde{Span: tilde.Span, Left: cmp.Or[lang.Expr](reference, &lang.Number{}), Dist: dist}
 		}
-		return s
+		return replacedIn(s, b.missingAsGiven)
 	})
 	t.block, t.scope, t.data = b, &scope{parent: t.scope, sealed: true}, &scope{parent: t.data, sealed: true}
 	for _, name := range b.observed {
 		original := b.data.find(name)
 		x := original.whole()
+		given := x
+		if isAbsent(x.Array) {
+			given.Array = withoutNaN(x.Array)
+		}
+		t.define(givenPrefix+name, given)
 		x.Array = before(original)
 		t.data.add(t.define(name, x)) // functions read the drawn values too
 	}
@@ -167,29 +60,36 @@ func (b replicatingBlock) replicate(t *tracer, before func(*variable) ad.Value) 
 	return tallies(t.sightings), nil
 }
 
+func isAbsent(x ad.Value) bool {
+	return !slices.ContainsFunc(x.Floats(), func(x float64) bool { return !math.IsNaN(x) })
+}
+
+// missingAsGiven makes missing(y[t]) of an outcome ask about the data, and not about the draw.
+func (b replicatingBlock) missingAsGiven(e lang.Expr) lang.Expr {
+	call := b.callOf("missing", e)
+	if call == nil || len(call.Args) != 1 {
+		return nil
+	}
+	name, indices := referenceIn(call.Args[0].Value)
+	if name == nil || !slices.Contains(b.observed, name.Name) {
+		return nil
+	}
+	var given lang.Expr = &lang.Name{Span: name.Span, Name: givenPrefix + name.Name}
+	if indices != nil {
+		given = &lang.Index{Span: call.Args[0].Value.Where(), X: given, Indices: indices}
+	}
+	return &lang.Call{Span: call.Span, Func: call.Func, Args: []lang.Arg{{Value: given}}}
+}
+
 func (b replicatingBlock) tilde(t *tracer, s *lang.Tilde) error {
-	written := b.written[s]
-	from, err := t.distribution(s.Dist)
-	if err != nil {
-		return err
-	}
-	draw := func(shape []int, axes []*size) (ad.Value, error) {
-		if err := needFit(written.Left, shape, axes, s.Dist, from); err != nil {
-			return ad.Value{}, err
-		}
-		x, err := from.Dist.Draw(b.noise(t), shape)
-		if err != nil {
-			return x, undrawable{t.locate(err, s, nil, nil)}
-		}
-		return x, nil
-	}
+	written := b.written[s.Span]
 	name, indices := assignedBy(s)
 	if name == nil {
 		left, err := t.withGaps(written.Left)
 		if err = cmp.Or(err, needArray(left, written.Left)); err != nil {
 			return err
 		}
-		x, err := draw(left.Array.Shape(), left.axes)
+		x, err := b.drawLike(t, left, written.Left, s.Dist)
 		if err == nil {
 			t.addSighting(sighting{at: written, value: x, observed: left.Array.In(t.frame.loop).Floats()})
 		}
@@ -200,17 +100,39 @@ func (b replicatingBlock) tilde(t *tracer, s *lang.Tilde) error {
 	if err != nil {
 		return err
 	}
-	x, err := draw(part.shape, part.axes)
+	observed := array(part.of(original.value.Array).In(t.frame.loop))
+	observed.axes = part.axes
+	x, err := b.drawLike(t, observed, written.Left, s.Dist)
 	if err == nil {
 		x, err = b.solve(t, written.Left, x)
 	}
 	if err != nil {
 		return err
 	}
-	observed := part.of(original.value.Array).In(t.frame.loop)
-	t.addSighting(sighting{at: written, variable: original, positions: part.indexIn(t.frame.loop), value: x, observed: observed.Floats()})
+	t.addSighting(sighting{at: written, variable: original, positions: part.indexIn(t.frame.loop), value: x, observed: observed.Array.Floats()})
 	if b.given {
-		x = ad.Where(isNaN(observed), x, observed)
+		x = ad.Where(isNaN(observed.Array), x, observed.Array)
 	}
 	return t.update(&lang.Assign{}, t.scope.assignable(name.Name), part, x)
+}
+
+// drawLike draws from dist in the shape of the observed left side. A multinomial without a total takes that of the data.
+func (b replicatingBlock) drawLike(t *tracer, observed value, left, dist lang.Expr) (ad.Value, error) {
+	if call := b.callOf("multinomial", dist); call != nil && len(call.Args) == 1 && observed.Array.Rank() > 0 && !hasNaN(observed.Array) {
+		t.define(observedTotal, array(observed.Array.SumLast()))
+		total := lang.Arg{Name: &lang.Name{Name: "n"}, Value: &lang.Name{Span: left.Where(), Name: observedTotal}}
+		dist = &lang.Call{Span: call.Span, Func: call.Func, Args: []lang.Arg{call.Args[0], total}}
+	}
+	from, err := t.distribution(dist)
+	if err != nil {
+		return ad.Value{}, err
+	}
+	if err := needFit(left, observed.Array.Shape(), observed.axes, dist, from); err != nil {
+		return ad.Value{}, err
+	}
+	x, err := from.Dist.Draw(b.noise(t), observed.Array.Shape())
+	if err != nil {
+		return x, undrawable{t.locate(err, dist, nil, nil)}
+	}
+	return x, nil
 }

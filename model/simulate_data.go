@@ -14,20 +14,9 @@ import (
 
 // bind runs the data block, with outcomes that are not given as missing, and then the prior. It returns the parameters' part of set.
 func (s *simulator) bind(sources []data.Source, set map[string]string) (fixed map[string]Array, err error) {
-	body, names := bodyOf(s.file.Data), slices.Collect(maps.Keys(s.assignments))
-	for name, d := range s.declarations {
-		names = append(append(names, name), sizeNames(d.Type)...)
-	}
-	fixed, set = map[string]Array{}, maps.Clone(set)
-	for _, name := range slices.Sorted(maps.Keys(set)) {
-		if !slices.Contains(names, name) {
-			x, err := evalSettings(s.ctx, map[string]string{name: set[name]}, []lang.Stmt{&lang.Assign{Name: &lang.Name{Name: name}}})
-			if err != nil {
-				return nil, err
-			}
-			fixed[name] = Array{x[name].Shape(), x[name].Floats()}
-			delete(set, name)
-		}
+	body := bodyOf(s.file.Data)
+	if fixed, set, err = s.takeParameters(set); err != nil {
+		return nil, err
 	}
 	s.block = &dataBlock{}
 	if s.block.set, err = evalSettings(s.ctx, set, body); err != nil {
@@ -56,6 +45,30 @@ func (s *simulator) bind(sources []data.Source, set map[string]string) (fixed ma
 		return slices.ContainsFunc(s.outcomes, func(name string) bool { return strings.HasPrefix(note, name+" has no value") })
 	})...)
 	return fixed, s.problem.tracePrior(t, s.file.Prior)
+}
+
+// takeParameters evaluates the settings whose names the data block lacks, and returns the others as they are.
+func (s *simulator) takeParameters(set map[string]string) (fixed map[string]Array, rest map[string]string, err error) {
+	var sizes []string
+	for _, d := range s.declarations {
+		sizes = append(sizes, sizeNames(d.Type)...)
+	}
+	fixed, rest = map[string]Array{}, map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(set)) {
+		if s.isData(name) || slices.Contains(sizes, name) {
+			rest[name] = set[name]
+			continue
+		}
+		x, err := Eval(s.ctx, "--set "+name, set[name], nil)
+		if err != nil {
+			return nil, nil, err
+		}
+		if x == nil {
+			return nil, nil, fmt.Errorf("cannot set %s: %q has no value", name, set[name])
+		}
+		fixed[name] = *x
+	}
+	return fixed, rest, nil
 }
 
 // leaveOutcomesOpen sets the outcomes that are not given to missing values, and returns their names.

@@ -25,6 +25,9 @@ type found struct {
 	table table
 }
 
+// rows returns the length of the first axis. A lone number is one row.
+func (f found) rows() int { return product(f.Shape[:min(1, len(f.Shape))]) }
+
 // columnsOf returns the names that a declaration reads.
 func columnsOf(s *lang.Declare) []*lang.String {
 	if s.From != nil {
@@ -35,18 +38,13 @@ func columnsOf(s *lang.Declare) []*lang.String {
 
 // wantsOf returns what the declarations of a data block may use.
 func wantsOf(body []lang.Stmt) (wants []data.Want) {
-	want := func(w data.Want) {
-		if !slices.Contains(wants, w) {
-			wants = append(wants, w)
-		}
-	}
 	for _, s := range body {
 		if s, ok := s.(*lang.Declare); ok {
 			for _, column := range columnsOf(s) {
-				want(data.Want{Name: column.Value, Labels: s.Type.Name == "index"})
+				wants = append(wants, data.Want{Name: column.Value, Labels: s.Type.Name == "index"})
 			}
 			for _, name := range sizeNames(s.Type) {
-				want(data.Want{Name: name})
+				wants = append(wants, data.Want{Name: name})
 			}
 		}
 	}
@@ -80,15 +78,31 @@ func sizeNames(typ *lang.Type) (names []string) {
 	return names
 }
 
+// firstSize returns the name of a declaration's first size, if that is a bare name.
+func firstSize(s *lang.Declare) string {
+	if len(s.Type.Sizes) > 0 {
+		if name, ok := s.Type.Sizes[0].(*lang.Name); ok {
+			return name.Name
+		}
+	}
+	return ""
+}
+
 // baseName returns the last part of a path, whichever system it was written for.
 func baseName(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
 
-// findAll reports together every declaration whose data is absent or unreadable.
+// mostFaults is as many as [together] lists. Each looks through all the names for a near one.
+const mostFaults = 10
+
+// findAll reports together the declarations whose data is absent or unreadable.
 func (b *dataBlock) findAll(body []lang.Stmt) error {
 	var faults []error
 	var needed []string
 	var first lang.Node
 	for _, s := range body {
+		if len(faults) == mostFaults && b.tables != nil {
+			break
+		}
 		if s, ok := s.(*lang.Declare); ok && !b.set[s.Name.Name].Valid() {
 			if _, err := b.columns(s); err != nil {
 				faults, needed, first = append(faults, err), append(needed, s.Name.Name), cmp.Or[lang.Node](first, s.Name)
@@ -186,4 +200,15 @@ func (all tables) statedSize(name string) (n float64, table string, ok bool) {
 		}
 	}
 	return 0, "", false
+}
+
+// Split divides the rows of the sources by the labels in a column. The model can be bound to each group's sources.
+func (m *Model) Split(ctx context.Context, sources []data.Source, column string) ([]data.Group, error) {
+	var sizes []string
+	for _, s := range bodyOf(m.File.Data) {
+		if s, ok := s.(*lang.Declare); ok && firstSize(s) != "" {
+			sizes = append(sizes, firstSize(s))
+		}
+	}
+	return data.Split(ctx, sources, wantsOf(bodyOf(m.File.Data)), sizes, column)
 }

@@ -1,0 +1,54 @@
+package model
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+	"slices"
+)
+
+// A Variable is a named array of data.
+type Variable struct {
+	Name string
+	Array
+	// Labels is set for an index, whose values are positions in it, from 1.
+	Labels []string
+}
+
+func variableOf(v *variable) Variable {
+	own := *v
+	x := own.whole()
+	result := Variable{Name: v.name, Array: Array{slices.Clone(x.Array.Shape()), slices.Clone(x.Array.Floats())}}
+	if x.levels != nil {
+		result.Labels = slices.Clone(x.levels.labels)
+	}
+	return result
+}
+
+// Data returns a copy of what the data block holds under a name.
+func (p *Problem) Data(name string) (v Variable, ok bool) {
+	if found := p.data.byName[name]; found != nil && found.value.Array.Valid() {
+		return variableOf(found), true
+	}
+	return v, false
+}
+
+// SavedNames returns the names of the elements that are kept with each draw.
+func (p *Problem) SavedNames() (names []string) {
+	for _, s := range p.saved {
+		names = append(names, s.elementNames()...)
+	}
+	return names
+}
+
+// Identify writes the model's text and the values of its data to a hash, which cannot fail.
+func (p *Problem) Identify(hash io.Writer) {
+	_, _ = io.WriteString(hash, p.file.Source.Text)
+	for _, v := range p.data.variables {
+		if v.value.Array.Valid() {
+			x := v.whole().Array
+			_, _ = fmt.Fprint(hash, v.name, x.Shape())
+			_ = binary.Write(hash, binary.LittleEndian, x.Floats())
+		}
+	}
+}

@@ -1,0 +1,133 @@
+package model
+
+import (
+	"math"
+	"slices"
+
+	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/lang"
+)
+
+// A sighting is a number for each observation of one statement: a replicate of it, or its log density.
+type sighting struct {
+	at lang.Node
+	// variable and positions say which elements were observed. They are nil if the statement does not tell.
+	variable  *variable
+	positions []int32
+	value     ad.Value
+	mask      ad.Value  // where the statement runs, if a condition on parameters decides that
+	observed  []float64 // what stands on the left, equally many numbers for each observation
+}
+
+func (t *tracer) addSighting(s sighting) {
+	if t.masks > 0 {
+		s.mask = t.mask.Broadcast(s.value.Shape()...).In(t.frame.loop).Flat()
+	}
+	s.value = s.value.In(t.frame.loop).Flat()
+	t.sightings = append(t.sightings, s)
+}
+
+// A tally joins the sightings of one variable in the order of its elements, whatever loops made them.
+type tally struct {
+	at        lang.Node
+	variable  *variable
+	positions []int32
+	// value is the sum of the sightings of each observation, and count is how many there are.
+	value, count ad.Value
+	observed     [][]float64
+}
+
+func tallies(sightings []sighting) (all []*tally) {
+	type key struct {
+		variable *variable
+		at       lang.Node
+	}
+	groups, order := map[key][]sighting{}, []key(nil)
+	for _, s := range sightings {
+		k := key{variable: s.variable}
+		if s.variable == nil {
+			k.at = s.at
+		}
+		if groups[k] == nil {
+			order = append(order, k)
+		}
+		groups[k] = append(groups[k], s)
+	}
+	for _, k := range order {
+		all = append(all, newTally(groups[k]))
+	}
+	return all
+}
+
+func newTally(sightings []sighting) *tally {
+	var slots []int32
+	var values, counts []ad.Value
+	for _, s := range sightings {
+		for i := range s.value.Size() {
+			if s.variable == nil {
+				slots = append(slots, int32(len(slots)))
+			} else {
+				slots = append(slots, s.positions[i])
+			}
+		}
+		value, count := s.value, ad.Scalar(1).Broadcast(s.value.Size())
+		if s.mask.Valid() {
+			value, count = ad.Where(s.mask, value, ad.Scalar(0)), s.mask
+		}
+		values, counts = append(values, value), append(counts, count)
+	}
+	y := &tally{at: sightings[0].at, variable: sightings[0].variable, positions: slices.Compact(slices.Sorted(slices.Values(slots)))}
+	n := len(y.positions)
+	source := make([]int32, n)
+	for i, position := range slots {
+		slot, _ := slices.BinarySearch(y.positions, position)
+		slots[i], source[slot] = int32(slot), int32(i)
+	}
+	y.observed = make([][]float64, n)
+	next := slots
+	for _, s := range sightings {
+		for i, each := 0, len(s.observed)/max(s.value.Size(), 1); i < s.value.Size(); i, next = i+1, next[1:] {
+			y.observed[next[0]] = s.observed[i*each:][:each]
+		}
+	}
+	join := func(parts []ad.Value) ad.Value {
+		all := ad.Concat(ad.Settle(parts...)...)
+		if n == len(slots) {
+			return all.Pick(nil, source, n)
+		}
+		return all.Scatter(slots, n)
+	}
+	y.value, y.count = join(values), join(counts)
+	return y
+}
+
+// title is what the observations are called: the variable, or else the left side as it is written.
+func (y *tally) title() string {
+	if y.variable != nil {
+		return y.variable.name
+	}
+	if s, ok := y.at.(*lang.Tilde); ok {
+		return quoted(s.Left)
+	}
+	return quoted(y.at)
+}
+
+// name names observation i. One that has several numbers is named as a row, or else by the first of them.
+func (y *tally) name(i int) string {
+	v := y.variable
+	if v == nil {
+		return elementName(y.title(), []int{len(y.positions)}, nil, i)
+	}
+	shape, at, each := v.value.Array.Shape(), int(y.positions[i]), len(y.observed[i])
+	for rank := range shape {
+		if each > 1 && each == product(shape[rank:]) && at%each == 0 {
+			return elementName(v.name, shape[:rank], v.value.axes, at/each)
+		}
+	}
+	return elementName(v.name, shape, v.value.axes, at)
+}
+
+// replicates returns the drawn values. An element that was drawn twice, or not at all, has none.
+func (y *tally) replicates() ad.Value {
+	return ad.Where(y.count.Equal(ad.Scalar(1)), y.value, ad.Scalar(math.NaN()))
+}
