@@ -1,6 +1,7 @@
 package plot
 
 import (
+	"iter"
 	"math"
 	"strconv"
 	"strings"
@@ -67,26 +68,39 @@ func (a *axis) ticks(fits func(share float64, ticks []tick) bool) (ticks []tick)
 		return ticks
 	}
 	lo, hi := a.limits()
-	for power := int(math.Floor(math.Log10(hi-lo))) - 1; ; power++ {
-		for _, multiple := range []float64{1, 2, 5} {
-			step := multiple * math.Pow10(power)
-			if a.whole && step < 1 {
-				continue
+	for step, power := range roundSteps((hi - lo) / 10) {
+		if a.whole && step < 1 {
+			continue
+		}
+		var next []tick
+		first := math.Ceil(lo/step - 1e-9)
+		for k := range int(math.Floor(hi/step+1e-9)-first) + 1 {
+			value := (first + float64(k)) * step
+			next = append(next, tick{value, formatTick(value, power, max(-lo, hi))})
+		}
+		if len(next) == 0 {
+			break
+		}
+		switch {
+		case len(next) == 1 && len(ticks) > 1 && fits(step/(hi-lo), ticks):
+			return []tick{ticks[0], ticks[len(ticks)-1]} // two ticks give a scale, and one does not
+		case len(next) == 1 || len(next) <= 9 && fits(step/(hi-lo), next):
+			return next
+		}
+		ticks = next
+	}
+	return thin(ticks, 1)
+}
+
+// roundSteps yields 1, 2, 5, 10, 20... times the power of ten below least, each with the exponent of its first digit.
+func roundSteps(least float64) iter.Seq2[float64, int] {
+	return func(yield func(float64, int) bool) {
+		for power := int(math.Floor(math.Log10(least))); ; power++ {
+			for _, multiple := range []float64{1, 2, 5} {
+				if !yield(multiple*math.Pow10(power), power) {
+					return
+				}
 			}
-			var next []tick
-			for k := range int(math.Floor(hi/step+1e-9)-math.Ceil(lo/step-1e-9)) + 1 {
-				value := (math.Ceil(lo/step-1e-9) + float64(k)) * step
-				next = append(next, tick{value, formatTick(value, power, max(-lo, hi))})
-			}
-			switch {
-			case len(next) == 0:
-				return thin(ticks, 1)
-			case len(next) == 1 && len(ticks) > 1 && fits(step/(hi-lo), ticks):
-				return []tick{ticks[0], ticks[len(ticks)-1]} // two ticks give a scale, and one does not
-			case len(next) == 1 || len(next) <= 9 && fits(step/(hi-lo), next):
-				return next
-			}
-			ticks = next
 		}
 	}
 }

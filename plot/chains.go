@@ -33,7 +33,7 @@ func divergences(d *posterior.Draws) (places []int, legend []key) {
 func divergent() style { return crosses.in(vermilion, 2) }
 
 // Trace draws each variable against the number of the draw. Four chains have colours, and the rest
-// are grey. Here and in the other plots of draws, names are as for [Select], and [TopLevel] chooses if there are none.
+// are grey.
 func Trace(d *posterior.Draws, names ...string) (*Figure, error) {
 	const pointsInPanel = 3200
 	hues := []uint32{blue, orange, green, purple}
@@ -76,13 +76,20 @@ func Trace(d *posterior.Draws, names ...string) (*Figure, error) {
 
 // Ranks draws for each chain a histogram of its ranks among all draws. They are level if the chains
 // agree (Vehtari, Gelman, Simpson, Carpenter and Bürkner 2021). It shows up to 32 chains.
+// A lone chain always agrees with itself, so its two halves are compared.
 func Ranks(d *posterior.Draws, names ...string) (*Figure, error) {
 	bars, level := area.in(paleBlue, 0), line.in(ink, 0.4)
-	shown := min(len(d.Chains), 32)
+	shown, part := min(len(d.Chains), 32), "chain"
+	if shown == 1 && d.Len() > 1 {
+		shown, part = 2, "half of the chain"
+	}
 	panels, err := panelsOf(d, names, func(s series) (*panel, error) {
+		if shown > len(d.Chains) {
+			s.values, s.length = s.values[s.length%2:], s.length/2
+		}
 		counts := rankCounts(s, clamp(s.length/20, 5, 20))[:shown]
 		bins, tallest := float64(len(counts[0])), slices.Max(slices.Concat(counts...))*1.1
-		p := &panel{title: s.name, x: axis{label: "rank (% of all draws)", flush: true}, y: axis{label: "chain", flush: true}}
+		p := &panel{title: s.name, x: axis{label: "rank (% of all draws)", flush: true}, y: axis{label: part, flush: true}}
 		var boxes, levels [][]xy
 		for c, chain := range counts {
 			base := float64(shown-1-c) - 0.4
@@ -139,7 +146,9 @@ func Autocorrelation(d *posterior.Draws, names ...string) (*Figure, error) {
 				curves = append(curves, zip(lags, rho))
 			}
 		}
-		floats.Scale(1/float64(len(curves)), total)
+		if floats.Scale(1/float64(len(curves)), total); curves == nil {
+			p.title += " (never moves)"
+		}
 		p.y.include(1)
 		p.add(each, thin(curves, 32)...)
 		p.add(line.in(ink, 0.4), []xy{{0, 0}, {slices.Max(lags), 0}})
@@ -162,49 +171,4 @@ func autocorrelations(chain, lags []float64) []float64 {
 		rho[i] = floats.Dot(x[int(lag):], x[:len(x)-int(lag)]) / squares
 	}
 	return rho
-}
-
-// Pairs draws each variable against each other one, with divergent draws marked, under their histograms.
-func Pairs(d *posterior.Draws, names ...string) (*Figure, error) {
-	chosen, err := choose(d, names, usualPairs, mostPairs)
-	if err != nil {
-		return nil, err
-	}
-	n := len(chosen)
-	if n < 2 {
-		return nil, fmt.Errorf("a plot of pairs needs a second variable beside %q", chosen[0].name)
-	}
-	diverged, legend := divergences(d)
-	axes, samples := make([]axis, n), make([]sample, n)
-	for i, s := range chosen {
-		samples[i] = newSample(s.values)
-		axes[i] = axis{label: s.name, whole: samples[i].discrete}
-		axes[i].include(samples[i].edges()...)
-		for _, at := range diverged {
-			if finite(s.values[at]) {
-				axes[i].include(s.values[at])
-			}
-		}
-		axes[i].fixed = true
-	}
-	panels := make([]*panel, n*n)
-	for i, s := range chosen {
-		panels[i*n+i] = &panel{x: axes[i], y: axis{label: s.name, bare: true, floor: true}}
-		panels[i*n+i].add(area.in(paleBlue, 0), samples[i].bars()...)
-		for j, other := range chosen[:i] {
-			points, p := zip(other.values, s.values), &panel{x: axes[j], y: axes[i]}
-			// Layers of faint dots add up where the draws are dense.
-			for layer := range slices.Chunk(thin(points, min(2000, 24000/(n*n))), 200) {
-				p.add(dots.in(blue, 1).faded(0.3), layer)
-			}
-			var marked []xy
-			for _, at := range diverged {
-				marked = append(marked, points[at])
-			}
-			p.add(divergent(), marked)
-			panels[i*n+j] = p
-		}
-	}
-	side := max(min(pageWidth, 60+130*vg.Length(n)), 75*vg.Length(n))
-	return &Figure{Width: side, Height: side, panels: panels, columns: n, packed: true, variables: n, legend: legend}, nil
 }

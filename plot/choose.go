@@ -9,12 +9,21 @@ import (
 	"github.com/mcl-lang/mcl/posterior"
 )
 
-// The most variables that one figure can show, and how many it shows unasked.
-const (
-	mostPanels, usualPanels = 48, 12
-	mostPairs, usualPairs   = 10, 5
-	mostRows, usualRows     = 300, 40
-)
+// A capacity is how many variables a kind of figure shows unasked, and at most.
+type capacity struct{ usual, most int }
+
+// pick returns the elements that the names stand for, or without any the usual number of top-level ones.
+func (c capacity) pick(elements, names []string) ([]string, error) {
+	if len(names) == 0 {
+		return element.TopLevel(elements, c.usual), nil
+	}
+	chosen, err := element.Select(elements, names...)
+	if len(chosen) > c.most {
+		return nil, fmt.Errorf("%d variables are too many for this plot, which shows up to %d: name single elements, such as %q",
+			len(chosen), c.most, chosen[len(chosen)-1])
+	}
+	return chosen, err
+}
 
 var errNoDraws = errors.New("there are no draws to plot")
 
@@ -43,19 +52,14 @@ type series struct {
 
 func (s series) chains() [][]float64 { return slices.Collect(slices.Chunk(s.values, s.length)) }
 
-// choose returns the series that the patterns stand for, or without any the usual number of top-level ones.
-func choose(d *posterior.Draws, patterns []string, usual, most int) ([]series, error) {
-	names, err := element.Select(d.Names, patterns...)
-	if len(patterns) == 0 {
-		names = element.TopLevel(d.Names, usual)
-	}
-	switch {
-	case err != nil:
+// choose returns the series that the names stand for.
+func choose(d *posterior.Draws, names []string, room capacity) ([]series, error) {
+	names, err := room.pick(d.Names, names)
+	if err != nil {
 		return nil, err
-	case d.Len() == 0 || len(names) == 0:
+	}
+	if d.Len() == 0 || len(names) == 0 {
 		return nil, errNoDraws
-	case len(names) > most:
-		return nil, tooMany(names, most)
 	}
 	chosen := make([]series, len(names))
 	for i, name := range names {
@@ -65,15 +69,11 @@ func choose(d *posterior.Draws, patterns []string, usual, most int) ([]series, e
 }
 
 // panelsOf draws a panel for each chosen variable.
-func panelsOf(d *posterior.Draws, patterns []string, draw func(series) (*panel, error)) ([]*panel, error) {
-	chosen, err := choose(d, patterns, usualPanels, mostPanels)
+func panelsOf(d *posterior.Draws, names []string, draw func(series) (*panel, error)) ([]*panel, error) {
+	chosen, err := choose(d, names, capacity{12, 48})
 	panels := make([]*panel, len(chosen))
 	for i := 0; i < len(chosen) && err == nil; i++ {
 		panels[i], err = draw(chosen[i])
 	}
 	return panels, err
-}
-
-func tooMany(names []string, most int) error {
-	return fmt.Errorf("%d variables are too many for this plot, which shows up to %d: name single elements, such as %q", len(names), most, names[len(names)-1])
 }

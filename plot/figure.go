@@ -4,6 +4,8 @@
 //	figure, err := plot.Trace(post.Draws, "mu", "tau")
 //	err = figure.Write(file, plot.SVG)
 //
+// A name given to a plot is an array or one element. Without names, a plot takes the scalars and then the shortest arrays.
+//
 // Of gonum/plot it imports only vg and font. The rest, back ends included, loads fonts and LaTeX
 // tables as a program starts, which would slow every run of one that seldom draws.
 package plot
@@ -11,9 +13,7 @@ package plot
 import (
 	"cmp"
 	"fmt"
-	"image/color"
 	"io"
-	"math"
 	"path/filepath"
 	"strings"
 
@@ -117,103 +117,4 @@ func (f *Figure) Draw(c vg.Canvas) error {
 		s.draw(c)
 	}
 	return err
-}
-
-type xy struct{ x, y float64 }
-
-// A form is how a mark's points are drawn.
-type form int
-
-const (
-	line form = iota
-	dashes
-	area
-	dots
-	crosses
-)
-
-// A style is the look of a mark. Its size is the width of a line, or the radius of a dot or cross.
-type style struct {
-	form
-	colour color.NRGBA
-	size   vg.Length
-}
-
-// A mark is some polylines, polygons or sets of points in one style, in the units of the data.
-type mark struct {
-	style
-	pieces [][]xy
-}
-
-// A panel is a pair of axes with marks on it.
-type panel struct {
-	title string
-	x, y  axis
-	marks []mark
-}
-
-// add draws the pieces over those before, and widens the axes to hold them.
-func (p *panel) add(s style, pieces ...[]xy) {
-	for _, piece := range pieces {
-		for _, at := range piece {
-			if at.finite() {
-				p.x.include(at.x)
-				p.y.include(at.y)
-			}
-		}
-	}
-	p.marks = append(p.marks, mark{s, pieces})
-}
-
-// finite also refuses numbers so near to overflow that their differences would not be finite.
-func finite(x float64) bool { return math.Abs(x) <= 1e300 }
-
-func (p xy) finite() bool { return finite(p.x) && finite(p.y) }
-
-func box(x0, y0, x1, y1 float64) []xy { return []xy{{x0, y0}, {x1, y0}, {x1, y1}, {x0, y1}} }
-
-func zip(x, y []float64) []xy {
-	points := make([]xy, min(len(x), len(y)))
-	for i := range points {
-		points[i] = xy{x[i], y[i]}
-	}
-	return points
-}
-
-// thin returns at most so many evenly spaced items.
-func thin[T any](items []T, most int) []T {
-	if len(items) <= most {
-		return items
-	}
-	kept := make([]T, most)
-	for i := range kept {
-		kept[i] = items[i*(len(items)-1)/max(most-1, 1)]
-	}
-	return kept
-}
-
-// The hues are those of Okabe and Ito (2008), which colour-blind readers can tell apart.
-const (
-	blue      = 0x0072b2
-	orange    = 0xe69f00
-	green     = 0x009e73
-	purple    = 0xcc79a7
-	vermilion = 0xd55e00
-	paleBlue  = 0xa6cee8
-	ink       = 0x222222
-	grey      = 0x777777
-	paleGrey  = 0xc8c8c8
-	faintGrey = 0xececec
-	white     = 0xffffff
-)
-
-func rgb(hex uint32) color.NRGBA {
-	return color.NRGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 255}
-}
-
-func (f form) in(hex uint32, size vg.Length) style { return style{f, rgb(hex), size} }
-
-func (s style) faded(opacity float64) style {
-	s.colour.A = uint8(255 * opacity)
-	return s
 }

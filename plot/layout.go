@@ -59,6 +59,8 @@ type frame struct {
 	left, spill vg.Length
 }
 
+func (r frame) middle() vg.Point { return r.Min.Add(r.Size().Scale(0.5)) }
+
 // frames divides the room so that all panels are of one size, and line up.
 func (f *Figure) frames(s *scene, room vg.Rectangle) ([]frame, error) {
 	columns, rows := vg.Length(f.columns), vg.Length(f.rows())
@@ -123,52 +125,65 @@ func (p *panel) placer(r vg.Rectangle) func(xy) vg.Point {
 
 // drawPanel draws the marks and the axes, and labels those that it is asked to.
 func (s *scene) drawPanel(p *panel, r frame, labelX, labelY bool) {
-	place, size := p.placer(r.Rectangle), r.Size()
-	middle := r.Min.Add(size.Scale(0.5))
+	place := p.placer(r.Rectangle)
 	for _, m := range p.marks {
 		var pieces [][]vg.Point
 		for _, piece := range m.pieces {
-			points := make([]vg.Point, 0, len(piece))
-			for _, at := range piece {
-				points = append(points, place(at))
+			points := make([]vg.Point, len(piece))
+			for i, at := range piece {
+				points[i] = place(at)
 			}
 			pieces = append(pieces, clip(points, r.Rectangle, m.form)...)
 		}
 		s.add(m.style, pieces...)
 	}
-	rules := [][]vg.Point{{r.Min, {X: r.Max.X, Y: r.Min.Y}}}
-	if !p.y.bare {
-		rules[0] = slices.Insert(rules[0], 0, vg.Point{X: r.Min.X, Y: r.Max.Y})
+	corner := []vg.Point{{X: r.Min.X, Y: r.Max.Y}, r.Min, {X: r.Max.X, Y: r.Min.Y}}
+	if p.y.bare {
+		corner = corner[1:]
 	}
-	for _, t := range p.x.ticks(func(share float64, ticks []tick) bool {
-		return vg.Length(share)*size.X >= s.widest(ticks)+min(size.X/14, 24)+2
-	}) {
+	s.add(line.in(ink, 0.6), slices.Concat([][]vg.Point{corner}, s.markX(p, r, labelX), s.markY(p, r, labelY))...)
+	s.write(label{text: p.title, at: vg.Point{X: r.middle().X, Y: r.Max.Y + 4}, size: labelSize, align: centre}, r.Size().X)
+}
+
+// markX returns the ticks below a panel, and if labelled writes their numbers and the name of the axis.
+func (s *scene) markX(p *panel, r frame, labelled bool) (strokes [][]vg.Point) {
+	place, width := p.placer(r.Rectangle), r.Size().X
+	fits := func(share float64, ticks []tick) bool {
+		return vg.Length(share)*width >= s.widest(ticks)+min(width/14, 24)+2
+	}
+	for _, t := range p.x.ticks(fits) {
 		at := vg.Point{X: place(xy{x: t.value}).X, Y: r.Min.Y}
-		rules = append(rules, []vg.Point{at, at.Sub(vg.Point{Y: tickLength})})
-		if half := s.measure(t.text, tickSize) / 2; labelX {
+		strokes = append(strokes, []vg.Point{at, at.Sub(vg.Point{Y: tickLength})})
+		if half := s.measure(t.text, tickSize) / 2; labelled {
 			at.X = clamp(at.X, r.Min.X-r.spill+half, r.Max.X+r.spill-half)
 			s.write(label{text: t.text, at: at.Sub(vg.Point{Y: tickLength + tickSize + 1}), size: tickSize, align: centre}, s.size.X)
 		}
 	}
-	ticks, room := p.y.ticksUp(size.Y), r.left-tickLength-2
+	if labelled {
+		at := vg.Point{X: r.middle().X, Y: r.Min.Y - tickLength - 2*lineHeight + 5}
+		s.write(label{text: p.x.label, at: at, size: labelSize, align: centre}, width+margin)
+	}
+	return strokes
+}
+
+// markY is markX for the side of a panel.
+func (s *scene) markY(p *panel, r frame, labelled bool) (strokes [][]vg.Point) {
+	place, height, room := p.placer(r.Rectangle), r.Size().Y, r.left-tickLength-2
 	if p.y.label != "" {
 		room -= lineHeight
 	}
-	for _, t := range thinEvenly(ticks, int(size.Y/tickSize)) {
+	for _, t := range thinEvenly(p.y.ticksUp(height), int(height/tickSize)) {
 		at := vg.Point{X: r.Min.X, Y: place(xy{y: t.value}).Y}
-		rules = append(rules, []vg.Point{at, at.Sub(vg.Point{X: tickLength})})
-		if labelY {
+		strokes = append(strokes, []vg.Point{at, at.Sub(vg.Point{X: tickLength})})
+		if labelled {
 			s.write(label{text: t.text, at: at.Sub(vg.Point{X: tickLength + 2, Y: tickSize * 0.35}), size: tickSize, align: right}, room)
 		}
 	}
-	s.add(line.in(ink, 0.6), rules...)
-	s.write(label{text: p.title, at: vg.Point{X: middle.X, Y: r.Max.Y + 4}, size: labelSize, align: centre}, size.X)
-	if labelX {
-		s.write(label{text: p.x.label, at: vg.Point{X: middle.X, Y: r.Min.Y - tickLength - 2*lineHeight + 5}, size: labelSize, align: centre}, size.X+margin)
+	if labelled {
+		at := vg.Point{X: r.Min.X - r.left + labelSize, Y: r.middle().Y}
+		s.write(label{text: p.y.label, at: at, size: labelSize, align: centre, upright: true}, height+margin)
 	}
-	if labelY {
-		s.write(label{text: p.y.label, at: vg.Point{X: r.Min.X - r.left + labelSize, Y: middle.Y}, size: labelSize, align: centre, upright: true}, size.Y+margin)
-	}
+	return strokes
 }
 
 // thinEvenly keeps every second, third... tick if there are more than most.
@@ -206,47 +221,4 @@ func (s *scene) drawLegend(keys []key, room vg.Rectangle) (height vg.Length) {
 		keys = keys[count:]
 	}
 	return height
-}
-
-// clip returns the parts of a piece that lie in r. Areas are squeezed into it, which is right for
-// bars and bands, and a point that is not finite breaks a line.
-func clip(points []vg.Point, r vg.Rectangle, f form) (pieces [][]vg.Point) {
-	squeeze := func(p vg.Point) vg.Point {
-		return vg.Point{X: clamp(p.X, r.Min.X, r.Max.X), Y: clamp(p.Y, r.Min.Y, r.Max.Y)}
-	}
-	unplaced := func(p vg.Point) bool { return !xy{float64(p.X), float64(p.Y)}.finite() }
-	switch f {
-	case area:
-		points = slices.DeleteFunc(points, unplaced)
-		for i, p := range points {
-			points[i] = squeeze(p)
-		}
-		return [][]vg.Point{points}
-	case dots, crosses:
-		return [][]vg.Point{slices.DeleteFunc(points, func(p vg.Point) bool { d := p.Sub(squeeze(p)); return !(d.Dot(d) < 0.01) })}
-	}
-	joined := false
-	for i := 1; i < len(points); i++ {
-		// Liang and Barsky (1984): each side of r cuts the range of t in from + t step.
-		from, step := points[i-1], points[i].Sub(points[i-1])
-		enter, leave := vg.Length(0), vg.Length(1)
-		for _, side := range [][2]vg.Length{{-step.X, from.X - r.Min.X}, {step.X, r.Max.X - from.X}, {-step.Y, from.Y - r.Min.Y}, {step.Y, r.Max.Y - from.Y}} {
-			if t := (side[1] + 1e-6) / side[0]; side[0] < 0 {
-				enter = max(enter, t)
-			} else if side[0] > 0 {
-				leave = min(leave, t)
-			} else if side[1] < -1e-6 {
-				leave = -1
-			}
-		}
-		if unplaced(from) || unplaced(step) || enter > leave {
-			joined = false
-			continue
-		}
-		if !joined {
-			pieces = append(pieces, []vg.Point{squeeze(from.Add(step.Scale(enter)))})
-		}
-		pieces[len(pieces)-1], joined = append(pieces[len(pieces)-1], squeeze(from.Add(step.Scale(leave)))), leave == 1
-	}
-	return pieces
 }

@@ -207,3 +207,19 @@ func TestImportsNothingThatIsSlowToStart(t *testing.T) {
 		}
 	}
 }
+
+func TestAwkwardDrawsDoNotMislead(t *testing.T) {
+	wards := normalDraws(2, 10, "a[Royal Borough ward 100 north side]", "a[Royal Borough ward 1000 north side]")
+	constant := drawsOf([]string{"k"}, 2, 10, func(int) float64 { return 3.25 })
+	for want, draw := range map[string]func() (*Figure, error){
+		"…1000…":            func() (*Figure, error) { return Intervals(wards) },
+		"k (always 3.25)":   func() (*Figure, error) { return Density(constant, Against{}) },
+		"k (never moves)":   func() (*Figure, error) { return Autocorrelation(constant) },
+		"half of the chain": func() (*Figure, error) { return Ranks(normalDraws(1, 101, "mu")) },
+	} {
+		f, err := draw()
+		if texts := svgTexts(t, written(t, f, err, SVG)); !slices.Contains(texts, want) {
+			t.Errorf("the labels are %q, without %q", texts, want)
+		}
+	}
+}

@@ -172,26 +172,3 @@ func Heat(prediction Prediction, x, y Predictor) (*Figure, error) {
 	}
 	return mapFigure(p, scale, legend), nil
 }
-
-func mapFigure(p *panel, scale *colourScale, legend []key) *Figure {
-	return &Figure{Width: 5 * vg.Inch, Height: 4.1 * vg.Inch, panels: []*panel{p}, columns: 1, legend: legend, scale: scale}
-}
-
-// levelsOver returns round levels that enclose a range.
-func levelsOver(span axis) []tick {
-	lo, hi := span.limits()
-	for power := int(math.Floor(math.Log10(hi-lo))) - 2; ; power++ {
-		for _, multiple := range []float64{1, 2, 5} {
-			step := multiple * math.Pow10(power)
-			if first, count := math.Floor(lo/step), math.Ceil(hi/step)-math.Floor(lo/step); count <= 16 {
-				levels := make([]tick, cmp.Or(int(count), 1)+1)
-				for i := range levels {
-					value := (first + float64(i)) * step
-					levels[i] = tick{value, formatTick(value, power, max(-lo, hi))}
-				}
-				levels[0].value = min(levels[0].value, lo) // in case of rounding
-				return levels
-			}
-		}
-	}
-}

@@ -82,7 +82,9 @@ func (s sample) shares(edges []float64) (shares []float64) {
 // bars returns a histogram on the scale of a density.
 func (s sample) bars() (bars [][]xy) {
 	edges, gap := s.edges(), 0.0
-	if s.discrete {
+	if s.lo == s.hi { // a wide bar would pass for a uniform distribution
+		gap = 0.48
+	} else if s.discrete {
 		gap = 0.1
 	}
 	for i, share := range s.shares(edges) {

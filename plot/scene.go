@@ -2,13 +2,10 @@ package plot
 
 import (
 	"fmt"
-	"io"
-	"math"
 	"slices"
 	"strings"
 
 	"codeberg.org/go-fonts/liberation/liberationsansregular"
-	"git.sr.ht/~sbinet/gg"
 	"golang.org/x/image/font/opentype"
 	"golang.org/x/image/font/sfnt"
 	"gonum.org/v1/plot/font"
@@ -128,88 +125,4 @@ func (s *scene) start(l label) vg.Point {
 		return l.at.Sub(vg.Point{Y: before})
 	}
 	return l.at.Sub(vg.Point{X: before})
-}
-
-func (s *scene) draw(c vg.Canvas) {
-	c.Push()
-	defer c.Pop()
-	for _, sh := range s.shapes {
-		var path vg.Path
-		for _, piece := range sh.pieces {
-			for i, p := range piece {
-				switch {
-				case sh.form == dots:
-					path.Move(p.Add(vg.Point{X: sh.size}))
-					path.Arc(p, sh.size, 0, 2*math.Pi)
-				case i == 0:
-					path.Move(p)
-				default:
-					path.Line(p)
-				}
-			}
-		}
-		c.SetColor(sh.colour)
-		c.SetLineWidth(sh.size)
-		if c.SetLineDash(nil, 0); sh.form == dashes {
-			c.SetLineDash([]vg.Length{dashOn, dashOff}, 0)
-		}
-		if sh.form == area || sh.form == dots {
-			c.Fill(path)
-		} else {
-			c.Stroke(path)
-		}
-	}
-	c.SetColor(rgb(ink))
-	for _, l := range s.labels {
-		c.Push()
-		if c.Translate(s.start(l)); l.upright {
-			c.Rotate(math.Pi / 2)
-		}
-		c.FillString(*s.face(l.size), vg.Point{}, l.text)
-		c.Pop()
-	}
-}
-
-func (s *scene) writePNG(w io.Writer) error {
-	const printDPI, mostPixels = 300, 16e6
-	dpi := min(printDPI, math.Sqrt(mostPixels/(s.size.X.Dots(1)*s.size.Y.Dots(1))))
-	pixel := func(p vg.Point) (x, y float64) { return p.X.Dots(dpi), (s.size.Y - p.Y).Dots(dpi) }
-	c := gg.NewContext(int(s.size.X.Dots(dpi)), int(s.size.Y.Dots(dpi)))
-	c.SetColor(rgb(white))
-	c.Clear()
-	c.SetLineCapButt()
-	c.SetLineJoinBevel()
-	for _, sh := range s.shapes {
-		c.SetColor(sh.colour)
-		c.SetLineWidth(sh.size.Dots(dpi))
-		if c.SetDash(); sh.form == dashes {
-			c.SetDash(vg.Points(dashOn).Dots(dpi), vg.Points(dashOff).Dots(dpi))
-		}
-		for _, piece := range sh.pieces {
-			c.NewSubPath()
-			for _, p := range piece {
-				if x, y := pixel(p); sh.form == dots {
-					c.DrawRegularPolygon(16, x, y, sh.size.Dots(dpi), 0)
-				} else {
-					c.LineTo(x, y)
-				}
-			}
-		}
-		if sh.form == area || sh.form == dots {
-			c.Fill()
-		} else {
-			c.Stroke()
-		}
-	}
-	c.SetColor(rgb(ink))
-	for _, l := range s.labels {
-		x, y := pixel(s.start(l))
-		x, y = math.Round(x), math.Round(y)
-		if c.Identity(); l.upright {
-			c.RotateAbout(-math.Pi/2, x, y)
-		}
-		c.SetFontFace(s.face(l.size).FontFace(dpi))
-		c.DrawString(l.text, x, y)
-	}
-	return c.EncodePNG(w)
 }

@@ -12,7 +12,7 @@ import (
 // Fit writes the page for a fit.
 func Fit(w io.Writer, fit *mcl.Fit, about About) error {
 	p := &page{
-		About: about, Verdict: "Converged", Faults: fit.Faults, Warnings: fit.Warnings, Table: fit.Rows(),
+		About: about, Faults: fit.Faults, Warnings: fit.Warnings, Table: fit.Rows(),
 		Run: fmt.Sprintf("Method: %s. Iterations: %d. Observations: %d.", fit.Method, fit.Iterations, fit.Observations),
 	}
 	if fit.MAP {

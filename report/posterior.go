@@ -23,7 +23,7 @@ func Posterior(w io.Writer, post *mcl.Posterior, about About) error {
 		return errors.New("there are no draws to report on")
 	}
 	p := &page{
-		About: about, Verdict: "Converged", Faults: post.Faults, Warnings: post.Warnings, Table: summary.Rows(post.Draws),
+		About: about, Faults: post.Faults, Warnings: post.Warnings, Table: summary.Rows(post.Draws),
 		Run: fmt.Sprintf("Chains: %d. Draws in each: %d. Divergences: %d.", len(post.Chains), post.Len(), post.Divergences()),
 	}
 	if post.Method != "" {
@@ -67,41 +67,57 @@ func worstMixing(s posterior.Summary, count int) []string {
 	return namesOf(s[:min(len(s), count)])
 }
 
+const (
+	mixingGuide = "Chains that agree overlap in the traces, and have level histograms of ranks. " +
+		"Four chains are in colour and any others in grey. Crosses mark divergent draws."
+	pairsGuide = "A narrow ridge shows variables that the data cannot tell apart. Divergent draws gather where the posterior is hard to explore."
+)
+
 func (p *page) addPlots(d *posterior.Draws, varying posterior.Summary) error {
 	names, worst := namesOf(varying), worstMixing(varying, 3)
-	top := element.TopLevel(names, 9)
-	densities := section{Heading: "Top-level variables"}
-	mixing := section{Heading: "The variables that mix worst", Guide: "Chains that agree overlap in the traces, and have level histograms of ranks. " +
-		"Four chains are in colour and any others in grey. Crosses mark divergent draws."}
-	pairs := section{Heading: "Pairs", Guide: "A narrow ridge shows variables that the data cannot tell apart. Divergent draws gather where the posterior is hard to explore."}
-	var errs []error
-	each := func(s *section, what string, height vg.Length, names []string, draw func(*posterior.Draws, ...string) (*plot.Figure, error)) {
-		for _, name := range names {
-			f, err := draw(d, name)
-			if err == nil {
-				f.Width, f.Height, f.HideLegend = figureWidth, height, true
-			}
-			errs = append(errs, s.add(what+" of "+name, f, err))
-		}
-	}
-	each(&densities, "Density", 150, top, func(d *posterior.Draws, names ...string) (*plot.Figure, error) {
+	densities, mixing := section{Heading: "Top-level variables"}, section{Heading: "The variables that mix worst", Guide: mixingGuide}
+	density := func(d *posterior.Draws, names ...string) (*plot.Figure, error) {
 		return plot.Density(d, plot.Against{}, names...)
-	})
-	each(&mixing, "Trace", 150, worst, plot.Trace)
-	each(&mixing, "Ranks", 210, worst, plot.Ranks)
-	p.Sections = []section{densities, mixing}
-	if len(p.Faults) > 0 {
+	}
+	if err := cmp.Or(
+		densities.addEach("Density", density, d, element.TopLevel(names, 9), 150),
+		mixing.addEach("Trace", plot.Trace, d, worst, 150),
+		mixing.addEach("Ranks", plot.Ranks, d, worst, 210),
+	); err != nil {
+		return err
+	}
+	if p.Sections = []section{densities, mixing}; len(p.Faults) > 0 {
 		slices.Reverse(p.Sections)
 	}
-	elements := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return element.ArrayOf(name) == name })
-	errs = append(errs, p.addIntervals(elements, func(names ...string) (*plot.Figure, error) { return plot.Intervals(d, names...) }))
-	if len(names) > 1 {
-		f, err := plot.Pairs(d, append(element.TopLevel(names, 3), worst[0])...)
-		if err == nil {
-			f.Width, f.Height = min(f.Width, 400), min(f.Height, 400)
-		}
-		errs = append(errs, pairs.add("Pairs of the top-level variables and the one that mixes worst", f, err))
-		p.Sections = append(p.Sections, pairs)
+	ofArrays := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return element.ArrayOf(name) == name })
+	err := p.addIntervals(ofArrays, func(names ...string) (*plot.Figure, error) { return plot.Intervals(d, names...) })
+	if err != nil || len(names) == 1 {
+		return err
 	}
-	return cmp.Or(errs...)
+	return p.addPairs(d, append(element.TopLevel(names, 3), worst[0]))
+}
+
+// addEach draws a small figure for each name.
+func (s *section) addEach(kind string, draw func(*posterior.Draws, ...string) (*plot.Figure, error), d *posterior.Draws, names []string, height vg.Length) error {
+	for _, name := range names {
+		f, err := draw(d, name)
+		if err != nil {
+			return err
+		}
+		f.Width, f.Height, f.HideLegend = figureWidth, height, true
+		if err := s.add(kind+" of "+name, f); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *page) addPairs(d *posterior.Draws, names []string) error {
+	f, err := plot.Pairs(d, names...)
+	if err != nil {
+		return err
+	}
+	f.Width, f.Height = min(f.Width, 400), min(f.Height, 400)
+	p.Sections = append(p.Sections, section{Heading: "Pairs", Guide: pairsGuide})
+	return p.Sections[len(p.Sections)-1].add("Pairs of the top-level variables and the one that mixes worst", f)
 }

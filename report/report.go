@@ -3,6 +3,8 @@
 package report
 
 import (
+	"bufio"
+	"cmp"
 	_ "embed"
 	"fmt"
 	"html/template"
@@ -29,7 +31,7 @@ const mostRows = 5000
 // A page is what the layout is filled from.
 type page struct {
 	About
-	Verdict, Run     string
+	Run              string
 	Faults, Warnings []string
 	Table, FullTable [][]string // headings first
 	AfterTable       string
@@ -50,17 +52,12 @@ type figure struct {
 // Figures are narrow enough for a phone, and stand side by side on a wider screen.
 const figureWidth = 260
 
-// add draws a figure, if there is one, at the end of the section.
-func (s *section) add(description string, f *plot.Figure, err error) error {
-	if err != nil {
-		return err
-	}
+// add puts a figure at the end of the section.
+func (s *section) add(description string, f *plot.Figure) error {
 	var svg strings.Builder
-	if err := f.Write(&svg, plot.SVG); err != nil {
-		return err
-	}
+	err := f.Write(&svg, plot.SVG)
 	s.Figures = append(s.Figures, figure{description, template.HTML(svg.String())}) // package plot escapes its labels
-	return nil
+	return err
 }
 
 // addIntervals draws each of the first few scalars and arrays on a scale of its own.
@@ -79,12 +76,13 @@ func (p *page) addIntervals(names []string, draw func(names ...string) (*plot.Fi
 	for _, array := range arrays[:min(len(arrays), mostArrays)] {
 		all := elements[array]
 		f, err := draw(all[:min(len(all), mostElements)]...)
-		if err == nil {
-			if f.Width = figureWidth; len(all) > mostElements {
-				f.Title = fmt.Sprintf("the first %d of %d", mostElements, len(all))
-			}
+		if err != nil {
+			return err
 		}
-		if err := s.add("Intervals of "+array, f, err); err != nil {
+		if f.Width = figureWidth; len(all) > mostElements {
+			f.Title = fmt.Sprintf("the first %d of %d", mostElements, len(all))
+		}
+		if err := s.add("Intervals of "+array, f); err != nil {
 			return err
 		}
 	}
@@ -100,10 +98,6 @@ func (p *page) write(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	var text strings.Builder
-	if err := parsed.Execute(&text, p); err != nil {
-		return err
-	}
-	_, err = io.WriteString(w, text.String())
-	return err
+	buffer := bufio.NewWriter(w)
+	return cmp.Or(parsed.Execute(buffer, p), buffer.Flush())
 }

@@ -1,0 +1,127 @@
+package plot
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/plot/vg"
+
+	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/internal/element"
+	"github.com/mcl-lang/mcl/posterior"
+)
+
+// An interval is one row of a plot of intervals.
+type interval struct {
+	name                          string
+	lo, innerLo, mid, innerHi, hi float64
+}
+
+// Intervals draws the median and the central 50% and 90% of each variable, one under another.
+func Intervals(d *posterior.Draws, names ...string) (*Figure, error) {
+	chosen, err := choose(d, names, rowCapacity())
+	if err != nil {
+		return nil, err
+	}
+	var rows []interval
+	for _, v := range chosen {
+		s := newSample(v.values)
+		rows = append(rows, interval{v.name, s.quantile(0.05), s.quantile(0.25), s.quantile(0.5), s.quantile(0.75), s.quantile(0.95)})
+	}
+	f := intervals(rows, "median", "90% interval")
+	f.legend = slices.Insert(f.legend, 1, key{innerInterval(), "50% interval"})
+	return f, nil
+}
+
+// Estimates is like [Intervals] for a fit.
+func Estimates(fit *mcl.Fit, names ...string) (*Figure, error) {
+	var all []string
+	for _, e := range fit.Estimates {
+		all = append(all, e.Name)
+	}
+	chosen, err := rowCapacity().pick(all, names)
+	if err != nil {
+		return nil, err
+	}
+	if len(chosen) == 0 {
+		return nil, errors.New("there are no estimates to plot")
+	}
+	var rows []interval
+	for _, name := range chosen {
+		e, _ := fit.Estimate(name)
+		rows = append(rows, interval{name, e.Lo, e.Value, e.Value, e.Value, e.Hi})
+	}
+	return intervals(rows, "estimate", "95% interval"), nil
+}
+
+func rowCapacity() capacity { return capacity{40, 300} }
+
+func innerInterval() style { return line.in(blue, 3) }
+
+func intervals(rows []interval, middle, outer string) *Figure {
+	p := &panel{x: axis{label: "value"}, y: axis{flush: true}}
+	p.y.fix(-0.7, float64(len(rows))-0.3)
+	var wide, narrow, guides [][]xy
+	var middles []xy
+	for i, r := range rows {
+		y := float64(len(rows) - 1 - i)
+		wide, narrow = append(wide, []xy{{r.lo, y}, {r.hi, y}}), append(narrow, []xy{{r.innerLo, y}, {r.innerHi, y}})
+		middles = append(middles, xy{r.mid, y})
+		p.y.names = append(p.y.names, r.name)
+	}
+	if array := element.ArrayOf(rows[0].name); allStartWith(p.y.names, array+"[") {
+		p.x.label, p.y.names = array, labelsOf(p.y.names, array)
+	}
+	slices.Reverse(p.y.names)
+	legend := []key{{dots.in(ink, 2.3), middle}, {line.in(blue, 1), outer}}
+	p.add(legend[1].style, wide...)
+	p.add(innerInterval(), narrow...)
+	p.add(legend[0].style, middles)
+	lo, hi := p.x.limits()
+	for _, at := range middles {
+		guides = append(guides, []xy{{lo, at.y}, {hi, at.y}})
+	}
+	p.marks = slices.Insert(p.marks, 0, mark{line.in(faintGrey, 0.5), guides}, mark{dashes.in(grey, 0.5), [][]xy{{{0, p.y.lo}, {0, p.y.hi}}}})
+	f := grid([]*panel{p}, 1, 0, legend...)
+	f.variables = len(rows)
+	f.Height = max(MinSide, 66+vg.Length(len(rows))*clamp(400/vg.Length(len(rows)), 10, 16))
+	return f
+}
+
+func allStartWith(texts []string, prefix string) bool {
+	return !slices.ContainsFunc(texts, func(text string) bool { return !strings.HasPrefix(text, prefix) })
+}
+
+// labelsOf returns the labels of an array's elements. Long ones lose the words that they all start
+// or end with, so that what tells them apart has room.
+func labelsOf(elements []string, array string) []string {
+	const short = 16
+	labels, words := make([]string, len(elements)), make([][]string, len(elements))
+	for i, name := range elements {
+		labels[i] = strings.TrimSuffix(name[len(array)+1:], "]")
+		words[i] = strings.Split(labels[i], " ")
+	}
+	if len(labels) == 1 || !slices.ContainsFunc(labels, func(label string) bool { return len(label) > short }) {
+		return labels
+	}
+	head := sharedWords(words)
+	for i := range words {
+		words[i] = words[i][head:]
+		slices.Reverse(words[i])
+	}
+	tail := sharedWords(words)
+	for i := range words {
+		slices.Reverse(words[i][tail:])
+		labels[i] = strings.Repeat("…", min(head, 1)) + strings.Join(words[i][tail:], " ") + strings.Repeat("…", min(tail, 1))
+	}
+	return labels
+}
+
+// sharedWords counts the words that all lists start with, short of any list's last.
+func sharedWords(lists [][]string) (n int) {
+	for !slices.ContainsFunc(lists, func(list []string) bool { return n >= len(list)-1 || list[n] != lists[0][n] }) {
+		n++
+	}
+	return n
+}

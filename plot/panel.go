@@ -1,0 +1,58 @@
+package plot
+
+import "math"
+
+type xy struct{ x, y float64 }
+
+// A mark is some polylines, polygons or sets of points in one style, in the units of the data.
+type mark struct {
+	style
+	pieces [][]xy
+}
+
+// A panel is a pair of axes with marks on it.
+type panel struct {
+	title string
+	x, y  axis
+	marks []mark
+}
+
+// add draws the pieces over those before, and widens the axes to hold them.
+func (p *panel) add(s style, pieces ...[]xy) {
+	for _, piece := range pieces {
+		for _, at := range piece {
+			if at.finite() {
+				p.x.include(at.x)
+				p.y.include(at.y)
+			}
+		}
+	}
+	p.marks = append(p.marks, mark{s, pieces})
+}
+
+// finite also refuses numbers so near to overflow that their differences would not be finite.
+func finite(x float64) bool { return math.Abs(x) <= 1e300 }
+
+func (p xy) finite() bool { return finite(p.x) && finite(p.y) }
+
+func box(x0, y0, x1, y1 float64) []xy { return []xy{{x0, y0}, {x1, y0}, {x1, y1}, {x0, y1}} }
+
+func zip(x, y []float64) []xy {
+	points := make([]xy, min(len(x), len(y)))
+	for i := range points {
+		points[i] = xy{x[i], y[i]}
+	}
+	return points
+}
+
+// thin returns at most so many evenly spaced items.
+func thin[T any](items []T, most int) []T {
+	if len(items) <= most {
+		return items
+	}
+	kept := make([]T, most)
+	for i := range kept {
+		kept[i] = items[i*(len(items)-1)/max(most-1, 1)]
+	}
+	return kept
+}

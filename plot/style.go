@@ -1,0 +1,51 @@
+package plot
+
+import (
+	"image/color"
+
+	"gonum.org/v1/plot/vg"
+)
+
+// A form is how a mark's points are drawn.
+type form int
+
+const (
+	line form = iota
+	dashes
+	area
+	dots
+	crosses
+)
+
+// A style is the look of a mark. Its size is the width of a line, or the radius of a dot or cross.
+type style struct {
+	form
+	colour color.NRGBA
+	size   vg.Length
+}
+
+// The hues are those of Okabe and Ito (2008), which colour-blind readers can tell apart.
+const (
+	blue      = 0x0072b2
+	orange    = 0xe69f00
+	green     = 0x009e73
+	purple    = 0xcc79a7
+	vermilion = 0xd55e00
+	paleBlue  = 0xa6cee8
+	ink       = 0x222222
+	grey      = 0x777777
+	paleGrey  = 0xc8c8c8
+	faintGrey = 0xececec
+	white     = 0xffffff
+)
+
+func rgb(hex uint32) color.NRGBA {
+	return color.NRGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 255}
+}
+
+func (f form) in(hex uint32, size vg.Length) style { return style{f, rgb(hex), size} }
+
+func (s style) faded(opacity float64) style {
+	s.colour.A = uint8(255 * opacity)
+	return s
+}
