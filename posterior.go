@@ -28,6 +28,7 @@ type Posterior struct {
 	// Notes says what a prediction did with new rows and labels.
 	Notes []string
 
+	divergences int
 	summary     posterior.Summary
 	lateSummary func() posterior.Summary
 	shapes      shapes
@@ -41,6 +42,9 @@ func (p *Posterior) Summary() posterior.Summary {
 	}
 	return p.summary
 }
+
+// Divergences counts the transitions that diverged, those that were thinned away included.
+func (p *Posterior) Divergences() int { return max(p.divergences, p.Draws.Divergences()) }
 
 // summarizeLater makes up for a summary that a cancelled run had no time for.
 func (p *Posterior) summarizeLater(threads int) {

@@ -133,5 +133,6 @@ func newPosterior(result *infer.Result, seed uint64) *Posterior {
 	return &Posterior{
 		Draws: result.Draws, summary: result.Summary, Method: result.Method, Reason: result.Reason, Seed: seed, Warmup: result.Warmup,
 		Thin: result.Thin, Gradients: result.Gradients, Acceptance: result.Acceptance, Faults: result.Faults, Warnings: result.Warnings,
+		divergences: result.Divergences,
 	}
 }

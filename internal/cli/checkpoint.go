@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -39,7 +38,7 @@ func (f *checkpointFile) WriteAt(p []byte, offset int64) (n int, err error) {
 }
 
 // openCheckpoint returns the checkpoint beside out, or nil if that is no regular file.
-func (s *savingFlags) openCheckpoint(c *console, out *output) (f *checkpointFile, err error) {
+func (s *sampleCommand) openCheckpoint(c *console, out *output) (f *checkpointFile, err error) {
 	if out == nil || out.path == "" {
 		if s.Resume || s.CheckpointEvery > 0 {
 			return nil, usagef("a checkpoint is kept beside --out, which must name a file")
@@ -59,6 +58,13 @@ func (s *savingFlags) openCheckpoint(c *console, out *output) (f *checkpointFile
 	}
 	if f.checkpoint, err = mcl.OpenCheckpoint(f, time.Duration(s.CheckpointEvery)); err != nil {
 		return nil, fmt.Errorf("cannot resume from %s: %w", f.path, err)
+	}
+	switch {
+	case !s.Resume || s.Quiet:
+	case f.checkpoint.Resumes():
+		c.note("resuming from " + f.path)
+	default:
+		c.note("there is nothing to resume from in " + f.path + ", so the run starts from the beginning")
 	}
 	return f, nil
 }
@@ -83,42 +89,4 @@ func (f *checkpointFile) close(c *console, outcome error) error {
 		c.note("the same command with --resume goes on from " + f.path)
 	}
 	return outcome
-}
-
-// longOptions returns the options of a run with its shard, the values to save, and any checkpoint beside out.
-func (s *sampleCommand) longOptions(c *console, m *modelFile, out *output) (o mcl.SampleOptions, f *checkpointFile, err error) {
-	if s.Shard.N > 0 {
-		preset := m.Defaults()
-		if s.Seed == nil && preset.Seed == 0 {
-			return o, nil, usagef("--shard needs --seed, so that each part has random streams of its own")
-		}
-		if s.By == "" && s.Draws == 0 && (preset.Draws == 0 || s.ESS > 0) {
-			return o, nil, usagef("--shard needs --draws, so that all parts are equally long")
-		}
-	}
-	if f, err = s.openCheckpoint(c, out); err != nil {
-		return o, nil, err
-	}
-	resumes := f != nil && f.checkpoint.Resumes()
-	if resumes && s.Seed == nil && m.Defaults().Seed == 0 {
-		s.Seed = new(f.checkpoint.Seed)
-	}
-	if s.Resume && !s.Quiet {
-		if resumes {
-			c.note("resuming from " + f.path)
-		} else {
-			c.note("there is nothing to resume from in " + f.path + ", so the run starts from the beginning")
-		}
-	}
-	o, err = s.options(c, m)
-	if o.Save = s.Save; s.By == "" {
-		o.Shard = mcl.Shard(s.Shard)
-	}
-	if f != nil {
-		o.Checkpoint, f.checkpoint.Seed = f.checkpoint, o.Seed
-		if limit := cmp.Or(o.MaxTime, m.Defaults().MaxTime); limit > 0 && s.By == "" {
-			f.timeUp = time.Now().Add(limit)
-		}
-	}
-	return o, f, err
 }

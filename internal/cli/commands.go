@@ -1,5 +1,7 @@
 package cli
 
+import "slices"
+
 // A command is one verb of mcl. Its flags are the fields of a struct, which kong fills in.
 type command struct {
 	name, summary string
@@ -35,4 +37,11 @@ func commands() []command {
 		{"doc", "Describe a function or a distribution, or list them all.", new(docCommand)},
 		{"version", "Print the version.", new(versionCommand)},
 	}
+}
+
+func find(all []command, name string) (command, bool) {
+	if i := slices.IndexFunc(all, func(c command) bool { return c.name == name }); i >= 0 {
+		return all[i], true
+	}
+	return command{}, false
 }

@@ -15,11 +15,23 @@ type console struct {
 	stdout, stderr *os.File
 	// terminal and coloured describe standard error.
 	terminal, coloured bool
+	// printsJSON and outputs say which places the command has claimed for its results.
+	printsJSON bool
+	outputs    []*output
 }
 
 func newConsole(ctx context.Context) *console {
 	terminal := term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb"
-	return &console{ctx, os.Stdout, os.Stderr, terminal, terminal && os.Getenv("NO_COLOR") == ""}
+	return &console{ctx: ctx, stdout: os.Stdout, stderr: os.Stderr, terminal: terminal, coloured: terminal && os.Getenv("NO_COLOR") == ""}
+}
+
+// execute runs a command in a copy of the console, which the command may redirect.
+func (c console) execute(ctx context.Context, command runner) error {
+	if flags, ok := command.(interface{ wantsJSON() bool }); ok {
+		c.printsJSON = flags.wantsJSON()
+	}
+	c.ctx = ctx
+	return command.run(&c)
 }
 
 // A colour is the parameter of an ANSI escape sequence.

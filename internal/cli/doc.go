@@ -25,12 +25,8 @@ func (d *docCommand) run(c *console) error {
 	if entry := stdlib.Lookup(d.Name); entry != nil {
 		return c.print(entry.Doc())
 	}
-	var names []string
-	for _, entry := range stdlib.Entries() {
-		names = append(names, entry.Name)
-	}
 	err := lang.Errorf(nil, "there is no function or distribution called %s", d.Name)
-	if near := lang.Nearest(d.Name, names); near != "" {
+	if near := lang.Nearest(d.Name, (stdlib.Names{}).Names()); near != "" {
 		return err.WithHelp("did you mean %s?", near)
 	}
 	return err.WithHelp("mcl doc lists them all")

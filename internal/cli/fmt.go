@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/mcl-lang/mcl/lang"
@@ -48,21 +47,8 @@ func (f *fmtCommand) format(c *console, name string) error {
 }
 
 func readSourceOrInput(name string) (string, error) {
-	if name != "-" {
-		return readSource(name)
+	if name == "-" {
+		return decodeSource(name, os.Stdin)
 	}
-	text, err := io.ReadAll(io.LimitReader(os.Stdin, lang.MaxSourceSize+1)) // the parser refuses more
-	return string(text), err
-}
-
-// writeText replaces a file, whole or not at all, unless it is one of the inputs.
-func (c console) writeText(name, text string, inputs ...string) error {
-	out, err := c.newOutput(name, inputs...)
-	if err != nil {
-		return err
-	}
-	return out.write(func(w io.Writer) error {
-		_, err := io.WriteString(w, text)
-		return err
-	})
+	return readSource(name)
 }

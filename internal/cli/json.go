@@ -14,6 +14,8 @@ type jsonFlag struct {
 	JSON bool `help:"Print the result as one JSON object."`
 }
 
+func (f jsonFlag) wantsJSON() bool { return f.JSON }
+
 // A number is a float64 that JSON can hold even if it is not finite.
 type number = posterior.Number
 

@@ -1,19 +1,11 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/mcl-lang/mcl"
-	"github.com/mcl-lang/mcl/posterior"
 )
 
 // modelFlags is for commands that take one model.
@@ -47,7 +39,7 @@ type modelFile struct {
 	name, source string
 	dataFiles    []string
 	set          mcl.Set
-	// The REPL keeps these from one command to the next.
+	// These are set by binding and sampling, and the REPL keeps them from one command to the next.
 	problem *mcl.Problem
 	post    *mcl.Posterior
 }
@@ -118,71 +110,4 @@ func (f *modelFlags) load(c *console) (*mcl.Problem, error) {
 		return nil, err
 	}
 	return m.bind(c)
-}
-
-// fileSource returns the named file as a source of values, or nil if the name is empty.
-func fileSource(name string) mcl.Source {
-	if name == "" {
-		return nil
-	}
-	return mcl.File(userFiles{}, name)
-}
-
-// userFiles opens any path that the user can, which [os.DirFS] would not.
-type userFiles struct{}
-
-func (userFiles) Open(name string) (fs.File, error) {
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, readError(name, err)
-	}
-	return file, nil
-}
-
-// maxSourceBytes stops the reading of something that is no model, such as a device.
-const maxSourceBytes = 64 << 20
-
-// readSource returns the text of a model file, which is UTF-8 unless a byte order mark says otherwise.
-func readSource(name string) (string, error) {
-	file, err := userFiles{}.Open(name)
-	if err != nil {
-		return "", err
-	}
-	defer closeInput(file)
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxSourceBytes+1))
-	if err != nil {
-		return "", readError(name, err)
-	}
-	if len(text) > maxSourceBytes {
-		return "", fmt.Errorf("%s is too large for a model: the limit is %d MB", name, maxSourceBytes>>20)
-	}
-	return string(text), nil
-}
-
-// readDraws reads a file of saved draws.
-func readDraws(name string) (*posterior.Draws, error) {
-	file, err := userFiles{}.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer closeInput(file)
-	return posterior.ReadCSV(name, file)
-}
-
-// closeInput closes a file that was only read, so that nothing can be lost.
-func closeInput(file io.Closer) { _ = file.Close() }
-
-func readError(name string, err error) error {
-	return fmt.Errorf("cannot read %s: %w", name, cause(err))
-}
-
-// cause strips the system call and the path from a file's error.
-func cause(err error) error {
-	if path, ok := errors.AsType[*fs.PathError](err); ok {
-		return path.Err
-	}
-	if link, ok := errors.AsType[*os.LinkError](err); ok {
-		return link.Err
-	}
-	return err
 }

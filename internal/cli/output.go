@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // An output is a file that a command will write once it has its result. A regular file is
@@ -20,8 +21,8 @@ type output struct {
 	earlier fs.FileInfo // of the file that is there already, if any
 }
 
-// newOutput makes sure, before the work starts, that the named file can be written and is none
-// of the inputs. For an empty name it returns nil, which writes nothing.
+// newOutput makes sure, before the work starts, that the named file can be written, and is none
+// of the inputs or of the command's other outputs. For an empty name it returns nil, which writes nothing.
 //
 // If the file is standard output, it takes that over: what the command prints goes to standard error.
 func (c *console) newOutput(name string, inputs ...string) (*output, error) {
@@ -32,12 +33,31 @@ func (c *console) newOutput(name string, inputs ...string) (*output, error) {
 	if name == "-" {
 		o.stream = c.stdout
 	} else if err := o.locate(c, inputs); err != nil {
-		return nil, fmt.Errorf("cannot write %s: %w", name, cause(err))
+		return nil, o.failure(err)
 	}
-	if o.stream == c.stdout {
+	switch {
+	case slices.ContainsFunc(c.outputs, o.collides):
+		return nil, usagef("%s cannot hold two results", name)
+	case o.stream == c.stdout && c.printsJSON:
+		return nil, usagef("--json and %s cannot share standard output", name)
+	case o.stream == c.stdout:
 		c.stdout = c.stderr
 	}
+	c.outputs = append(slices.Clip(c.outputs), o)
 	return o, nil
+}
+
+func (o *output) collides(other *output) bool {
+	if o.path == "" || other.path == "" || filepath.Base(o.path) != filepath.Base(other.path) {
+		return o.name == other.name && other.stream != nil
+	}
+	dir, errDir := os.Stat(filepath.Dir(o.path))
+	otherDir, errOther := os.Stat(filepath.Dir(other.path))
+	return errDir == nil && errOther == nil && os.SameFile(dir, otherDir)
+}
+
+func (o *output) failure(err error) error {
+	return fmt.Errorf("cannot write %s: %w", o.name, cause(err))
 }
 
 func (o *output) locate(c *console, inputs []string) (err error) {
@@ -97,55 +117,75 @@ func (o *output) tryRegular() error {
 	return cmp.Or(file.Close(), os.Remove(file.Name()))
 }
 
-// createTemporary differs from [os.CreateTemp] in giving the file the usual permissions.
+// createTemporary differs from [os.CreateTemp] in giving the file the permissions of the earlier one, or the usual ones.
 func (o *output) createTemporary() (*os.File, error) {
 	dir, _ := filepath.Split(o.path)
 	mode := fs.FileMode(0o666)
 	if o.earlier != nil {
 		mode = o.earlier.Mode().Perm()
 	}
-	return os.OpenFile(fmt.Sprintf("%s.mcl-%x.tmp", dir, rand.Uint64()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	file, err := os.OpenFile(fmt.Sprintf("%s.mcl-%x.tmp", dir, rand.Uint64()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err == nil && o.earlier != nil {
+		_ = file.Chmod(mode) // undoes the umask, where the file system has permissions
+	}
+	return file, err
 }
 
 // write fills the file by calling content, whose writer has no buffer.
-func (o *output) write(content func(io.Writer) error) (err error) {
-	switch {
-	case o == nil:
-	case o.stream != nil:
-		err = content(o.stream)
-	case o.path == "":
-		err = o.writeInPlace(content)
-	default:
-		err = o.replace(content)
+func (o *output) write(content func(io.Writer) error) error {
+	if o == nil {
+		return nil
 	}
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", o.name, cause(err))
-	}
-	return nil
+	return writeTogether([]*output{o}, func(w io.Writer, _ int) error { return content(w) })
 }
 
-func (o *output) writeInPlace(content func(io.Writer) error) error {
-	file, err := os.OpenFile(o.name, os.O_WRONLY, 0)
-	if err != nil {
-		return err
+// writeTogether replaces no file until all are written, so that a full disk leaves no mixture of two runs.
+// It does not wait for the disk, which can take longer than sampling did.
+func writeTogether(files []*output, content func(w io.Writer, i int) error) (err error) {
+	temporary := make([]string, len(files))
+	for i := 0; i < len(files) && err == nil; i++ {
+		if temporary[i], err = files[i].fill(func(w io.Writer) error { return content(w, i) }); err != nil {
+			err = files[i].failure(err)
+		}
 	}
-	return cmp.Or(content(file), file.Close())
-}
-
-// replace does not wait for the disk, which can take longer than sampling did.
-func (o *output) replace(content func(io.Writer) error) error {
-	file, err := o.createTemporary()
-	if err != nil {
-		return err
-	}
-	if o.earlier != nil {
-		_ = file.Chmod(o.earlier.Mode().Perm()) // undoes the umask, where the file system has permissions
-	}
-	if err = cmp.Or(content(file), file.Close()); err == nil {
-		err = os.Rename(file.Name(), o.path)
-	}
-	if err != nil {
-		_ = os.Remove(file.Name()) // the first error is the one to report
+	for i, name := range temporary {
+		if name != "" && err == nil {
+			if err = os.Rename(name, files[i].path); err != nil {
+				err = files[i].failure(err)
+			}
+		}
+		if name != "" && err != nil {
+			_ = os.Remove(name) // the first error is the one to report
+		}
 	}
 	return err
+}
+
+// fill writes a stream, a pipe or a device directly. For a regular file it writes a temporary one, and returns its name.
+func (o *output) fill(content func(io.Writer) error) (temporary string, err error) {
+	if o.stream != nil {
+		return "", content(o.stream)
+	}
+	var file *os.File
+	if o.path == "" {
+		file, err = os.OpenFile(o.name, os.O_WRONLY, 0)
+	} else if file, err = o.createTemporary(); err == nil {
+		temporary = file.Name()
+	}
+	if err != nil {
+		return "", err
+	}
+	return temporary, cmp.Or(content(file), file.Close())
+}
+
+// writeText replaces a file, unless it is one of the inputs. It leaves the console as it was.
+func (c console) writeText(name, text string, inputs ...string) error {
+	out, err := c.newOutput(name, inputs...)
+	if err != nil {
+		return err
+	}
+	return out.write(func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	})
 }

@@ -2,17 +2,16 @@ package cli
 
 import (
 	"cmp"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gonum.org/v1/plot/vg"
 
 	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/internal/element"
 	"github.com/mcl-lang/mcl/plot"
 	"github.com/mcl-lang/mcl/posterior"
 )
@@ -47,6 +46,10 @@ Example:
   mcl plot contour grid.csv --path path.csv --out contour.svg`
 }
 
+func (p *plotCommand) predicts() bool {
+	return p.Kind == "check" || p.Kind == "band" || p.Kind == "heat"
+}
+
 // Validate is called by kong.
 func (p *plotCommand) Validate() error {
 	for _, rule := range []struct {
@@ -66,7 +69,7 @@ func (p *plotCommand) Validate() error {
 			return fmt.Errorf("--width and --height are in inches, from %g to %g", plot.MinSide/vg.Inch, plot.MaxSide/vg.Inch)
 		}
 	}
-	switch predicts := p.Kind == "check" || p.Kind == "band" || p.Kind == "heat"; {
+	switch predicts := p.predicts(); {
 	case p.File == "": // kong has more to say
 	case (predicts || p.Prior) && !isModel(p.File):
 		return fmt.Errorf("this plot needs a model, whose name ends in .mcl: give the model, and --draws-from %s", p.File)
@@ -87,11 +90,11 @@ func (p *plotCommand) run(c *console) error {
 	if err != nil {
 		return usagef("--out %w", err)
 	}
-	m, problem, out, err := p.open(c, p.File, p.Out, append([]string{p.Path, p.Curve}, p.New...)...)
+	m, out, err := p.open(c, p.File, p.Out, append([]string{p.Path, p.Curve}, p.New...)...)
 	if err != nil {
 		return err
 	}
-	figure, verdict, err := p.figure(c, m, problem)
+	figure, verdict, err := p.figure(c, m)
 	if err != nil {
 		return err
 	}
@@ -102,123 +105,52 @@ func (p *plotCommand) run(c *console) error {
 }
 
 // figure also returns the verdict on draws that it had to make itself.
-func (p *plotCommand) figure(c *console, m *modelFile, problem *mcl.Problem) (figure *plot.Figure, verdict, err error) {
+func (p *plotCommand) figure(c *console, m *modelFile) (figure *plot.Figure, verdict, err error) {
 	if p.Kind == "contour" {
 		figure, err = p.contour()
 		return figure, nil, err
 	}
-	post, outcome := p.posterior(c, p.File, m, problem)
-	if outcome != nil && (post == nil || !errors.Is(outcome, mcl.ErrUntrusted)) {
-		return nil, nil, outcome
-	}
-	if m != nil && p.DrawsFrom == "" {
-		c.warn(post.Warnings...)
-		verdict = withFaults(outcome, post.Faults)
-	}
-	switch p.Kind {
-	case "check":
-		figure, err = p.check(c, m, problem, post)
-	case "band", "heat":
-		figure, err = p.prediction(c, m, problem, post)
-	case "hist", "density":
-		figure, err = p.marginals(c, m, post.Draws)
+	post, verdict, err := p.draws(c, m)
+	switch {
+	case err != nil:
+	case p.Kind == "check":
+		figure, err = p.check(c, m, post)
+	case p.predicts():
+		figure, err = p.prediction(c, m, post)
 	default:
-		figure, err = map[string]func(*posterior.Draws, ...string) (*plot.Figure, error){
-			"trace": plot.Trace, "rank": plot.Ranks, "autocorr": plot.Autocorrelation, "pairs": plot.Pairs, "intervals": plot.Intervals,
-		}[p.Kind](post.Draws, p.Names...)
-	}
-	if err == nil && len(p.Names) == 0 && !slices.Contains([]string{"check", "band", "heat"}, p.Kind) && figure.Variables() < len(post.Summary()) {
-		c.say(plain, "note:", fmt.Sprintf("%d of the %d variables are drawn; name any others after the file", figure.Variables(), len(post.Summary())))
+		figure, err = p.ofDraws(c, m, post.Draws)
 	}
 	return figure, verdict, err
 }
 
-func (p *plotCommand) marginals(c *console, m *modelFile, draws *posterior.Draws) (_ *plot.Figure, err error) {
-	var against plot.Against
-	if p.Prior {
-		if against.Prior, err = p.priorDraws(c, m); err != nil {
-			return nil, fmt.Errorf("cannot sample the prior: %w", err)
-		}
+// draws judges saved draws only if it is to predict from them, since that takes longer than drawing.
+func (p *plotCommand) draws(c *console, m *modelFile) (post *mcl.Posterior, verdict, err error) {
+	saved := m == nil || p.DrawsFrom != ""
+	if saved && !p.predicts() {
+		draws, err := readDraws(cmp.Or(p.DrawsFrom, p.File))
+		return &mcl.Posterior{Draws: draws}, nil, err
 	}
-	if p.Exact != "" {
-		against.Exact = func(x []float64) ([]float64, error) { return exactDensity(c, p.Exact, x) }
-	}
-	if p.Kind == "hist" {
-		return plot.Histogram(draws, against, p.Names...)
-	}
-	return plot.Density(draws, against, p.Names...)
-}
-
-func (p *plotCommand) priorDraws(c *console, m *modelFile) (*posterior.Draws, error) {
-	if err := p.settleSeed(c, m); err != nil {
-		return nil, err
-	}
-	problem, err := m.Prior().Bind(c.ctx, m.sources()...)
-	if err != nil {
-		return nil, err
-	}
-	// Little of a wide prior falls where the posterior is, so it takes many draws.
-	prior, err := problem.Sample(c.ctx, mcl.SampleOptions{Seed: *p.Seed, Draws: 1000})
-	if prior == nil || errors.Is(err, c.ctx.Err()) && err != nil {
-		return nil, err
-	}
-	if err != nil {
-		return nil, fmt.Errorf("it may be flat or improper. %s", strings.Join(prior.Faults, " "))
-	}
-	return prior.Draws, nil
-}
-
-// exactDensity evaluates a distribution, or an expression in x, at each x.
-func exactDensity(c *console, expression string, x []float64) ([]float64, error) {
-	given := "x = " + formatArray(mcl.Array{Shape: []int{len(x)}, Values: x}, 0) + "\n"
-	y, err := mcl.Eval(c.ctx, given+"pdf("+expression+", x)", 1)
-	if err != nil {
-		y, err = mcl.Eval(c.ctx, given+expression, 1)
-	}
+	post, outcome := p.posterior(c, p.File, m)
 	switch {
-	case err != nil:
-		return nil, fmt.Errorf("--exact: %w", err)
-	case y != nil && len(y.Values) == 1:
-		return slices.Repeat(y.Values, len(x)), nil
-	case y == nil || len(y.Values) != len(x):
-		return nil, usagef("--exact must be a distribution, or give one number for each x")
+	case post == nil || outcome != nil && !errors.Is(outcome, mcl.ErrUntrusted):
+		return nil, nil, outcome
+	case saved:
+		return post, nil, nil
 	}
-	return y.Values, nil
+	return post, c.verdict(post.Faults, post.Warnings, outcome), nil
 }
 
-func (p *plotCommand) contour() (*plot.Figure, error) {
-	scan, scanErr := readTable(p.File)
-	path, pathErr := readTable(p.Path)
-	curve, curveErr := readTable(p.Curve)
-	if err := cmp.Or(scanErr, pathErr, curveErr); err != nil {
-		return nil, err
+func (p *plotCommand) ofDraws(c *console, m *modelFile, draws *posterior.Draws) (figure *plot.Figure, err error) {
+	plain := map[string]func(*posterior.Draws, ...string) (*plot.Figure, error){
+		"trace": plot.Trace, "rank": plot.Ranks, "autocorr": plot.Autocorrelation, "pairs": plot.Pairs, "intervals": plot.Intervals,
 	}
-	return plot.Contour(scan, plot.Overlay{Path: path, Curve: curve}, p.Names...)
-}
-
-// readTable reads what [mcl.Table.WriteCSV] wrote. For an empty name it returns nil.
-func readTable(name string) (*mcl.Table, error) {
-	if name == "" {
-		return nil, nil
+	if draw, ok := plain[p.Kind]; ok {
+		figure, err = draw(draws, p.Names...)
+	} else {
+		figure, err = p.marginals(c, m, draws)
 	}
-	file, err := userFiles{}.Open(name)
-	if err != nil {
-		return nil, err
+	if all := len(element.Saved(draws.Names)); err == nil && len(p.Names) == 0 && figure.Variables() < all {
+		c.note(fmt.Sprintf("%d of the %d variables are drawn; name any others after the file", figure.Variables(), all))
 	}
-	defer closeInput(file)
-	records, err := csv.NewReader(io.LimitReader(file, 1<<30)).ReadAll()
-	if err != nil || len(records) < 2 {
-		return nil, readError(name, cmp.Or(err, errors.New("it has no rows")))
-	}
-	t := &mcl.Table{Columns: records[0]}
-	for i, record := range records[1:] {
-		row := make([]float64, len(record))
-		for j, cell := range record {
-			if row[j], err = strconv.ParseFloat(cell, 64); err != nil {
-				return nil, fmt.Errorf("%s, row %d: %q is not a number", name, i+1, cell)
-			}
-		}
-		t.Rows = append(t.Rows, row)
-	}
-	return t, nil
+	return figure, err
 }

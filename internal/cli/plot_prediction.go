@@ -8,37 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/mcl-lang/mcl"
 	"github.com/mcl-lang/mcl/internal/element"
 	"github.com/mcl-lang/mcl/lang"
 	"github.com/mcl-lang/mcl/plot"
 	"github.com/mcl-lang/mcl/posterior"
 )
-
-// predictionFlags say which rows a plot predicts for.
-type predictionFlags struct {
-	Over     []predictor `group:"For band and heat" sep:"none" placeholder:"NAME[=LO:HI:COUNT]" help:"A predictor from the data block, and perhaps a grid of its values."`
-	New      []string    `group:"For band and heat" sep:"none" placeholder:"FILE" help:"Predict for these rows."`
-	Observed string      `group:"For band and heat" placeholder:"NAME" help:"The data to draw on top (default: the variable itself, if it is observed)."`
-}
-
-// A predictor is NAME or NAME=LO:HI:COUNT.
-type predictor axis
-
-func (p *predictor) UnmarshalText(text []byte) error {
-	const most = 200
-	if !strings.Contains(string(text), "=") {
-		*p = predictor{Name: string(text)}
-		return nil
-	}
-	err := (*axis)(p).UnmarshalText(text)
-	if err == nil && (p.Count < 2 || p.Count > most || !(p.Lo < p.Hi) || math.IsInf(p.Hi-p.Lo, 0)) {
-		return fmt.Errorf("expected LO below HI, and a COUNT from 2 to %d, but got %q", most, text)
-	}
-	return err
-}
 
 // outcome returns the observations, and the name that was given or else that of their largest array.
 func (p *plotCommand) outcome(c *console, problem *mcl.Problem) (observed map[string]float64, name string, err error) {
@@ -58,16 +33,16 @@ func (p *plotCommand) outcome(c *console, problem *mcl.Problem) (observed map[st
 	return observed, slices.MaxFunc(slices.Sorted(maps.Keys(sizes)), func(a, b string) int { return sizes[a] - sizes[b] }), nil
 }
 
-func (p *plotCommand) predict(c *console, m *modelFile, problem *mcl.Problem, post *mcl.Posterior, options mcl.PredictOptions) (*mcl.Posterior, error) {
-	if err := p.settleSeed(c, m); err != nil {
+func (p *plotCommand) predict(c *console, m *modelFile, problem *mcl.Problem, post *mcl.Posterior, options mcl.PredictOptions) (_ *posterior.Draws, err error) {
+	if options.Seed, err = p.settleSeed(c, m); err != nil {
 		return nil, err
 	}
-	options.Seed = *p.Seed
 	predicted, err := problem.Predict(c.ctx, post, options)
-	if err == nil {
-		c.warn(predicted.Warnings...)
+	if err != nil {
+		return nil, err
 	}
-	return predicted, err
+	c.warn(predicted.Warnings...)
+	return predicted.Draws, nil
 }
 
 // valuesOf looks up each name. A name that is absent gives NaN.
@@ -82,12 +57,12 @@ func valuesOf(values map[string]float64, names []string) (list []float64) {
 	return list
 }
 
-func (p *plotCommand) check(c *console, m *modelFile, problem *mcl.Problem, post *mcl.Posterior) (*plot.Figure, error) {
-	observed, name, err := p.outcome(c, problem)
+func (p *plotCommand) check(c *console, m *modelFile, post *mcl.Posterior) (*plot.Figure, error) {
+	observed, name, err := p.outcome(c, m.problem)
 	if err != nil {
 		return nil, err
 	}
-	replicated, err := p.predict(c, m, problem, post, mcl.PredictOptions{Draws: 200})
+	replicated, err := p.predict(c, m, m.problem, post, mcl.PredictOptions{Draws: 200})
 	if err != nil {
 		return nil, err
 	}
@@ -95,68 +70,96 @@ func (p *plotCommand) check(c *console, m *modelFile, problem *mcl.Problem, post
 	if err != nil {
 		return nil, err
 	}
-	return plot.Check(replicated.Draws, name, valuesOf(observed, elements))
+	return plot.Check(replicated, name, valuesOf(observed, elements))
 }
 
 // The names under which a plot has the model predict its variable and its predictors.
 const shownName, overName = "plot_value", "plot_over_"
 
-func (p *plotCommand) prediction(c *console, m *modelFile, problem *mcl.Problem, post *mcl.Posterior) (*plot.Figure, error) {
-	observed, name, err := p.outcome(c, problem)
+// prediction draws a band or a heat map.
+func (p *plotCommand) prediction(c *console, m *modelFile, post *mcl.Posterior) (*plot.Figure, error) {
+	over, err := p.predictors(m.problem)
 	if err != nil {
 		return nil, err
 	}
-	// The predictors are predicted too, which gives their values in whatever rows there are.
-	statements, over := "", make([]plot.Predictor, len(p.Over))
-	for i, x := range p.Over {
-		data, ok := problem.Data(x.Name)
-		if !ok || len(data.Shape) != 1 || data.Labels != nil || len(data.Values) == 0 {
-			return nil, fmt.Errorf("--over %s: the data block has no column of numbers with that name", x.Name)
-		}
-		statements, over[i] = statements+fmt.Sprintf("%s%d = %s\n", overName, i, x.Name), plot.Predictor{Name: x.Name, Observed: data.Values}
-	}
-	prediction := plot.Prediction{Array: name, Label: name}
-	if slices.ContainsFunc(slices.Collect(maps.Keys(observed)), func(seen string) bool { return element.ArrayOf(seen) == name }) {
-		rows := make([]string, len(over[0].Observed))
-		for i := range rows {
-			rows[i] = fmt.Sprintf("%s[%d]", name, i+1)
-		}
-		prediction.Observed = valuesOf(observed, rows)
-	} else {
-		statements, prediction.Array = statements+shownName+" = "+name, shownName
-	}
-	if p.Observed != "" {
-		data, ok := problem.Data(p.Observed)
-		if !ok {
-			return nil, fmt.Errorf("--observed %s: the data block has no such name", p.Observed)
-		}
-		prediction.Observed = data.Values
+	prediction, err := p.subject(c, m.problem, len(over[0].Observed))
+	if err != nil {
+		return nil, err
 	}
 	rows, err := p.rows(m, over)
 	if err != nil {
 		return nil, err
 	}
-	longer, err := m.Predicting("plot", statements)
-	if err == nil {
-		problem, err = longer.Bind(c.ctx, m.sources()...)
-	}
-	if err == nil {
-		post, err = p.predict(c, m, problem, post, mcl.PredictOptions{New: rows, Draws: 4000, MaxBytes: 1 << 28})
-		if _, placed := errors.AsType[*lang.Error](err); placed && rows != nil && p.New == nil {
-			c.say(plain, "note:", "a grid has only the columns of --over; --new FILE can give rows with the others too")
-		}
-	}
+	problem, err := predictingAlso(c, m, prediction, over)
 	if err != nil {
 		return nil, err
 	}
-	prediction.Draws = post.Draws
-	if err = pairRows(post.Draws, prediction.Array, over); err != nil {
-		return nil, fmt.Errorf("%s %w", name, err)
+	prediction.Draws, err = p.predict(c, m, problem, post, mcl.PredictOptions{New: rows, Draws: 4000, MaxBytes: 1 << 28})
+	if err != nil {
+		if _, placed := errors.AsType[*lang.Error](err); placed && rows != nil && p.New == nil {
+			c.note("a grid has only the columns of --over; --new FILE can give rows with the others too")
+		}
+		return nil, err
+	}
+	if err = pairRows(prediction.Draws, prediction.Array, over); err != nil {
+		return nil, fmt.Errorf("%s %w", prediction.Label, err)
 	}
 	if p.Kind == "band" {
 		return plot.Band(prediction, over[0])
 	}
 	return plot.Heat(prediction, over[0], over[1])
+}
+
+// predictors returns those of --over, with their values in the data.
+func (p *plotCommand) predictors(problem *mcl.Problem) (over []plot.Predictor, err error) {
+	for _, x := range p.Over {
+		data, ok := problem.Data(x.Name)
+		if !ok || len(data.Shape) != 1 || data.Labels != nil || len(data.Values) == 0 {
+			return nil, fmt.Errorf("--over %s: the data block has no column of numbers with that name", x.Name)
+		}
+		over = append(over, plot.Predictor{Name: x.Name, Observed: data.Values})
+	}
+	return over, nil
+}
+
+// subject returns what is to be drawn, with any observations of it in so many rows, but as yet no draws.
+func (p *plotCommand) subject(c *console, problem *mcl.Problem, rows int) (plot.Prediction, error) {
+	observed, name, err := p.outcome(c, problem)
+	subject := plot.Prediction{Array: shownName, Label: name}
+	if err != nil {
+		return subject, err
+	}
+	if slices.ContainsFunc(slices.Collect(maps.Keys(observed)), func(seen string) bool { return element.ArrayOf(seen) == name }) {
+		elements := make([]string, rows)
+		for i := range elements {
+			elements[i] = fmt.Sprintf("%s[%d]", name, i+1)
+		}
+		subject.Array, subject.Observed = name, valuesOf(observed, elements)
+	}
+	if p.Observed != "" {
+		data, ok := problem.Data(p.Observed)
+		if !ok {
+			return subject, fmt.Errorf("--observed %s: the data block has no such name", p.Observed)
+		}
+		subject.Observed = data.Values
+	}
+	return subject, nil
+}
+
+// predictingAlso binds a model that predicts the subject, and the predictors too, which gives their values in whatever rows there are.
+func predictingAlso(c *console, m *modelFile, subject plot.Prediction, over []plot.Predictor) (*mcl.Problem, error) {
+	var statements strings.Builder
+	for i, x := range over {
+		fmt.Fprintf(&statements, "%s%d = %s\n", overName, i, x.Name)
+	}
+	if subject.Array == shownName {
+		statements.WriteString(shownName + " = " + subject.Label)
+	}
+	longer, err := m.Predicting("plot", statements.String())
+	if err != nil {
+		return nil, err
+	}
+	return longer.Bind(c.ctx, m.sources()...)
 }
 
 // pairRows gives the predictors their values in the rows of an array's elements.
@@ -176,54 +179,4 @@ func pairRows(d *posterior.Draws, array string, over []plot.Predictor) error {
 		}
 	}
 	return err
-}
-
-// rows returns the files of --new, or a grid, or nil for the rows of the data.
-func (p *plotCommand) rows(m *modelFile, over []plot.Predictor) (sources []mcl.Source, err error) {
-	gridded := slices.ContainsFunc(p.Over, func(x predictor) bool { return x.Count > 0 })
-	if gridded && p.New != nil {
-		return nil, usagef("--new and a grid in --over both say which rows to predict for: give one")
-	}
-	for _, name := range p.New {
-		sources = append(sources, fileSource(name))
-	}
-	if p.New != nil || !gridded && p.Kind == "band" {
-		return sources, nil
-	}
-	total, stride, grid := 1, 1, mcl.Data{}
-	for i := range p.Over {
-		if x := &p.Over[i]; x.Count == 0 {
-			x.Lo, x.Hi, x.Count = floats.Min(over[i].Observed), floats.Max(over[i].Observed), 30
-		}
-		total *= p.Over[i].Count
-	}
-	for _, x := range p.Over {
-		steps, values := floats.Span(make([]float64, x.Count), x.Lo, x.Hi), make([]float64, total)
-		for row := range values {
-			values[row] = steps[row/stride%x.Count]
-		}
-		column := m.columnOf(x.Name)
-		if column == "" {
-			return nil, fmt.Errorf("--over %s: a grid needs a name that the data block reads, not one that it computes", x.Name)
-		}
-		grid[column], stride = values, stride*x.Count
-	}
-	return []mcl.Source{grid}, nil
-}
-
-// columnOf returns the column that a name of the data block is read from, if any.
-func (m *modelFile) columnOf(name string) string {
-	file, err := lang.Parse(m.name, m.source)
-	if err != nil || file.Data == nil {
-		return ""
-	}
-	for _, s := range file.Data.Body {
-		if d, ok := s.(*lang.Declare); ok && d.Name.Name == name {
-			if len(d.From) > 0 {
-				return d.From[0].Value
-			}
-			return name
-		}
-	}
-	return ""
 }

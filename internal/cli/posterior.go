@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/mcl-lang/mcl"
@@ -66,10 +65,7 @@ func (c *console) showPosterior(text string, post *mcl.Posterior, outcome error,
 	if err := c.print(text); err != nil {
 		return err
 	}
-	c.warn(post.Warnings...)
-	if !errors.Is(outcome, mcl.ErrUntrusted) {
-		c.warn(post.Faults...) // the command ends for another reason, and will not list them
-	}
+	outcome = c.verdict(post.Faults, post.Warnings, outcome)
 	if !quiet {
 		run := counted(len(post.Chains), "chain") + " of " + counted(post.Len(), "draw")
 		if post.Method != "" {
@@ -81,5 +77,5 @@ func (c *console) showPosterior(text string, post *mcl.Posterior, outcome error,
 			c.say(plain, "", run)
 		}
 	}
-	return withFaults(outcome, post.Faults)
+	return outcome
 }

@@ -48,10 +48,15 @@ func Unknown(name string, elements []string) error {
 	return fmt.Errorf("there is no variable called %q: there are %q", name, arrays[:min(len(arrays), 20)])
 }
 
+// Saved returns the names without those of the sampler's own columns.
+func Saved(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return strings.HasSuffix(name, "__") })
+}
+
 // TopLevel returns at most so many elements, in their order. It takes scalars first, and then
 // the shortest arrays. It leaves out the sampler's own columns.
 func TopLevel(elements []string, most int) []string {
-	elements = slices.DeleteFunc(slices.Clone(elements), func(name string) bool { return strings.HasSuffix(name, "__") })
+	elements = Saved(elements)
 	sizes := map[string]int{}
 	for _, name := range elements {
 		sizes[ArrayOf(name)]++

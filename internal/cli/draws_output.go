@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/alecthomas/kong"
 
 	"github.com/mcl-lang/mcl"
 	"github.com/mcl-lang/mcl/infer"
@@ -19,37 +16,6 @@ import (
 // formatFlag is for commands that write draws.
 type formatFlag struct {
 	Format string `default:"csv" enum:"csv,stan" placeholder:"NAME" help:"Of --out: csv is one table, and stan is a Stan CSV file for each chain (default: csv)."`
-}
-
-// savingFlags say what a run keeps, and how.
-type savingFlags struct {
-	formatFlag
-	Save            names    `placeholder:"NAME" help:"Keep only these arrays or elements. Convergence is still judged on all."`
-	Resume          bool     `help:"Go on from the checkpoint beside --out, if there is one."`
-	CheckpointEvery duration `placeholder:"TIME" help:"Time before the first checkpoint, and the least between two (default: 5s)."`
-}
-
-// names are those of a model's values, set apart by spaces or commas.
-type names []string
-
-func (n *names) Decode(ctx *kong.DecodeContext) error {
-	before := len(*n)
-	for next := ctx.Scan.Peek(); next.IsValue(); next = ctx.Scan.Peek() {
-		word := next.String()
-		if array, _, _ := strings.Cut(word, "["); strings.ContainsAny(array, `./\`) {
-			break // it is the model's file
-		}
-		ctx.Scan.Pop()
-		depth := 0
-		*n = append(*n, strings.FieldsFunc(word, func(r rune) bool {
-			depth += strings.Count(string(r), "[") - strings.Count(string(r), "]")
-			return depth == 0 && (r == ',' || r == ' ')
-		})...)
-	}
-	if len(*n) == before {
-		return fmt.Errorf("expected the name of a value, but got %q", ctx.Scan.Peek())
-	}
-	return nil
 }
 
 // A drawsOutput is where draws go: one table, or a Stan file for each chain.
@@ -115,27 +81,4 @@ func (o *drawsOutput) write(post *mcl.Posterior, threads int) error {
 	}
 	o.run.Seed, o.run.Warmup = post.Seed, post.Warmup
 	return writeTogether(o.chains[:len(post.Chains)], func(w io.Writer, chain int) error { return post.WriteStan(w, chain, o.run) })
-}
-
-// writeTogether replaces no file until all are written, so that a full disk leaves no mixture of two runs.
-func writeTogether(files []*output, content func(w io.Writer, i int) error) error {
-	staged := make([]*output, len(files))
-	for i, file := range files {
-		if staged[i] = new(*file); file.path != "" {
-			staged[i].path = fmt.Sprintf("%s.%x.tmp", file.path, rand.Uint64())
-			defer func() { _ = os.Remove(staged[i].path) }() // it is gone already if all went well
-		}
-		if err := staged[i].write(func(w io.Writer) error { return content(w, i) }); err != nil {
-			return err
-		}
-	}
-	for i, file := range files {
-		if file.path == "" {
-			continue
-		}
-		if err := os.Rename(staged[i].path, file.path); err != nil {
-			return fmt.Errorf("cannot write %s: %w", file.name, cause(err))
-		}
-	}
-	return nil
 }

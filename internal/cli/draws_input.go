@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"github.com/mcl-lang/mcl"
+)
+
+// drawsFlags is for commands that take saved draws, or a model, or both.
+type drawsFlags struct {
+	DrawsFrom string `placeholder:"FILE" help:"Saved draws of the model (default: sample it now)."`
+	dataFlags
+	seedFlag
+}
+
+func isModel(file string) bool { return strings.EqualFold(filepath.Ext(file), ".mcl") }
+
+// open compiles and binds the file if it is a model, and tries the output. For a file of draws the model is nil.
+func (f *drawsFlags) open(c *console, file, outName string, inputs ...string) (m *modelFile, out *output, err error) {
+	if !isModel(file) {
+		if f.DrawsFrom != "" || len(f.Data)+len(f.Set) > 0 {
+			return nil, nil, usagef("--draws-from, --data and --set need a model, but %s does not end in .mcl", file)
+		}
+		out, err = c.newOutput(outName, append(inputs, file)...)
+		return nil, out, err
+	}
+	if m, err = f.compileFile(file); err != nil {
+		return nil, nil, err
+	}
+	if out, err = c.newOutput(outName, m.inputs(append(inputs, f.DrawsFrom)...)...); err != nil {
+		return nil, nil, err
+	}
+	_, err = m.bind(c)
+	return m, out, err
+}
+
+// posterior reads the draws, or else samples the model. Its results are those of [mcl.Problem.Sample].
+func (f *drawsFlags) posterior(c *console, file string, m *modelFile) (*mcl.Posterior, error) {
+	switch {
+	case m == nil || f.DrawsFrom != "":
+		draws, err := readDraws(cmp.Or(f.DrawsFrom, file))
+		if err != nil {
+			return nil, err
+		}
+		return mcl.Summarize(c.ctx, draws)
+	case m.post != nil && len(m.post.Faults) > 0:
+		return m.post, mcl.ErrUntrusted
+	case m.post != nil:
+		return m.post, nil
+	}
+	seed, err := f.settleSeed(c, m)
+	if err != nil {
+		return nil, err
+	}
+	return c.sample(m.problem, mcl.SampleOptions{Seed: seed}, false)
+}
+
+// settleSeed chooses one seed for all of a command's steps.
+func (f *drawsFlags) settleSeed(c *console, m *modelFile) (uint64, error) {
+	seed, err := f.seed(c, m.Defaults().Seed)
+	f.Seed = &seed
+	return seed, err
+}

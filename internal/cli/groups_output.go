@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/internal/table"
+	"github.com/mcl-lang/mcl/posterior"
+)
+
+// A groupKind says how to write and show the results of one kind.
+type groupKind[R mcl.Posterior | mcl.Fit] struct {
+	write   func(io.Writer, []mcl.Group[R]) error
+	empty   func(*R) bool // it was interrupted before it had anything to show
+	text    func(*R) string
+	json    func(label string, result *R) any
+	verdict func(*R) (faults, warnings []string)
+}
+
+func posteriorGroups() groupKind[mcl.Posterior] {
+	return groupKind[mcl.Posterior]{
+		write: func(w io.Writer, groups []mcl.Group[mcl.Posterior]) error {
+			var all []posterior.Group
+			for _, g := range groups {
+				all = append(all, posterior.Group{Label: g.Label, Draws: g.Result.Draws})
+			}
+			return posterior.WriteGroups(w, all)
+		},
+		empty: func(post *mcl.Posterior) bool { return post.Len() == 0 },
+		text:  func(post *mcl.Posterior) string { return post.Summary().Table(post.Draws) },
+		json: func(label string, post *mcl.Posterior) any {
+			return struct {
+				Name string `json:"name"`
+				posteriorJSON
+			}{label, newPosteriorJSON(post)}
+		},
+		verdict: func(post *mcl.Posterior) (faults, warnings []string) { return post.Faults, post.Warnings },
+	}
+}
+
+func fitGroups() groupKind[mcl.Fit] {
+	return groupKind[mcl.Fit]{
+		write: mcl.WriteFits,
+		empty: func(*mcl.Fit) bool { return false },
+		text:  func(fit *mcl.Fit) string { return table.Align(fit.Rows()) },
+		json: func(label string, fit *mcl.Fit) any {
+			if all := newFitJSON(fit); fit.Method == "" { // a file records no more than this
+				return map[string]any{"name": label, "converged": all.Converged, "warnings": all.Warnings, "variables": all.Variables}
+			}
+			return struct {
+				Name string `json:"name"`
+				fitJSON
+			}{label, newFitJSON(fit)}
+		},
+		verdict: func(fit *mcl.Fit) (faults, warnings []string) { return fit.Faults, fit.Warnings },
+	}
+}
+
+// finish writes and prints the groups that have results, and returns the error for the command to end with.
+func (k groupKind[R]) finish(c *console, groups []mcl.Group[R], outcome error, out *output, asJSON, quiet bool) error {
+	done := slices.DeleteFunc(slices.Clone(groups), func(g mcl.Group[R]) bool { return g.Result == nil || k.empty(g.Result) })
+	if len(done) == 0 {
+		return outcome
+	}
+	outcome = cmp.Or(out.write(func(w io.Writer) error { return k.write(w, done) }), outcome)
+	notes, faults, warnings := k.remarks(groups)
+	c.note(notes...)
+	err := k.print(c, done, list(faults, warnings), asJSON)
+	if outcome = c.verdict(faults, warnings, outcome); outcome == nil && !quiet {
+		c.say(green, "converged:", counted(len(groups), "group"))
+	}
+	return cmp.Or(err, outcome)
+}
+
+// remarks gathers what is to be said of the groups, each line under its group's label.
+func (k groupKind[R]) remarks(groups []mcl.Group[R]) (notes, faults, warnings []string) {
+	for _, g := range groups {
+		label := table.Printable(g.Label)
+		labelled := func(all, lines []string) []string {
+			for _, line := range lines {
+				all = append(all, label+": "+line)
+			}
+			return all
+		}
+		if notes = labelled(notes, g.Notes); g.Result == nil {
+			cause, _, _ := strings.Cut(g.Err.Error(), "\n")
+			faults = append(faults, label+" has no result: "+cause)
+		} else {
+			grave, lesser := k.verdict(g.Result)
+			faults, warnings = labelled(faults, grave), labelled(warnings, lesser)
+		}
+	}
+	return notes, faults, warnings
+}
+
+func (k groupKind[R]) print(c *console, groups []mcl.Group[R], warnings []string, asJSON bool) error {
+	if asJSON {
+		objects := make([]any, len(groups))
+		for i, g := range groups {
+			objects[i] = k.json(g.Label, g.Result)
+		}
+		return c.printJSON(map[string]any{"groups": objects, "warnings": warnings})
+	}
+	tables := make([]string, len(groups))
+	for i, g := range groups {
+		tables[i] = table.Printable(g.Label) + "\n" + k.text(g.Result)
+	}
+	return c.print(strings.Join(tables, "\n\n"))
+}

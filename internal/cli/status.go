@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/lang"
+)
+
+// Exit statuses.
+const (
+	statusOK          = 0
+	statusError       = 1
+	statusUsage       = 2
+	statusUntrusted   = 3
+	statusInterrupted = 130
+)
+
+// A usageError is a fault in the command line, and not in what it names.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// conclude reports how a command ended, and returns the exit status.
+func (c *console) conclude(err error) int {
+	var untrusted *untrustedError
+	var placed *lang.Error
+	var status reported
+	switch {
+	case err == nil:
+		return statusOK
+	case errors.As(err, &status):
+		return int(status)
+	case errors.Is(err, context.Canceled):
+		c.say(yellow, "interrupted", "")
+		return statusInterrupted
+	case errors.As(err, &untrusted):
+		c.say(red, mcl.ErrUntrusted.Error()+":", "")
+		for _, fault := range untrusted.faults {
+			c.say(plain, "", "  "+fault)
+		}
+		return statusUntrusted
+	case errors.As(err, &placed) && placed.Span.Source != nil:
+		c.say(plain, "", err.Error()) // editors look for file:line:column at the start of a line
+	default:
+		c.say(red, "mcl:", err.Error())
+	}
+	switch {
+	case errors.As(err, new(usageError)):
+		return statusUsage
+	case errors.Is(err, mcl.ErrUntrusted):
+		return statusUntrusted
+	}
+	return statusError
+}
+
+// An untrustedError lists the reasons not to trust a result, to be shown one on each line.
+type untrustedError struct{ faults []string }
+
+func (*untrustedError) Error() string { return mcl.ErrUntrusted.Error() }
+
+// withFaults attaches the faults of a result to the error that came with it, if that is [mcl.ErrUntrusted].
+func withFaults(err error, faults []string) error {
+	if errors.Is(err, mcl.ErrUntrusted) && len(faults) > 0 {
+		return &untrustedError{faults}
+	}
+	return err
+}
+
+// reported is the exit status for errors that the user has seen already.
+type reported int
+
+func (r reported) Error() string { return fmt.Sprint("exit status ", int(r)) }
+
+// verdict shows the warnings on a result. It returns outcome, the error that came with the result, for the command to end with.
+func (c *console) verdict(faults, warnings []string, outcome error) error {
+	c.warn(warnings...)
+	if !errors.Is(outcome, mcl.ErrUntrusted) {
+		c.warn(faults...) // the command ends for another reason, and will not list them
+	}
+	return withFaults(outcome, faults)
+}
