@@ -39,6 +39,7 @@ type modelFile struct {
 	name, source string
 	dataFiles    []string
 	set          mcl.Set
+	values       mcl.Data // from the REPL
 	// These are set by binding and sampling, and the REPL keeps them from one command to the next.
 	problem *mcl.Problem
 	post    *mcl.Posterior
@@ -83,6 +84,9 @@ func (m *modelFile) inputs(more ...string) []string {
 // sources returns the data files and the values of --set.
 func (m *modelFile) sources() []mcl.Source {
 	sources := []mcl.Source{m.set}
+	if len(m.values) > 0 {
+		sources = append(sources, m.values)
+	}
 	for _, name := range m.dataFiles {
 		sources = append(sources, fileSource(name))
 	}

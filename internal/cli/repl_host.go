@@ -35,7 +35,10 @@ func (replHost) Complete(words []string, prefix string) []string { return comple
 const heldName = "model.mcl"
 
 func heldModel(job *repl.Job) *modelFile {
-	return &modelFile{Model: job.Model, name: heldName, source: job.Source, dataFiles: job.Files, set: mcl.Set{}, problem: job.Problem, post: job.Posterior}
+	return &modelFile{
+		Model: job.Model, name: heldName, source: job.Source, dataFiles: job.Files, set: mcl.Set{}, values: job.Data,
+		problem: job.Problem, post: job.Posterior,
+	}
 }
 
 func (h replHost) Bind(ctx context.Context, job *repl.Job) (*mcl.Problem, error) {

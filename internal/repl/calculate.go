@@ -20,22 +20,28 @@ func (s *Session) calculate(ctx context.Context, stmt lang.Stmt) error {
 	if err != nil {
 		return err
 	}
-	if _, reads := s.modelNeeds(); overlap(p.assigns, reads) {
-		s.outdate()
-	} else if s.earlier != nil {
-		if _, reads := s.earlier.modelNeeds(); overlap(p.assigns, reads) {
-			s.earlier.sampled = nil
-		}
-	}
+	s.noteAssigned(p.assigns)
 	const most, few = 1000, 10
 	switch {
 	case value == nil:
 		return nil
 	case len(value.Values) > most:
-		first := s.host.Literal(mcl.Array{Shape: []int{few}, Values: value.Values[:few]})
-		return s.host.Print(fmt.Sprintf("real%s, starting %s", strings.ReplaceAll(fmt.Sprint(value.Shape), " ", ", "), first))
+		return s.host.Print(typeOf(value) + ", starting " + s.host.Literal(mcl.Array{Shape: []int{few}, Values: value.Values[:few]}))
 	}
 	return s.host.Print(s.host.Literal(*value))
+}
+
+// noteAssigned drops any draws of a model that reads one of these variables of the calculator.
+func (s *Session) noteAssigned(names []string) {
+	reads := func(d draft) bool {
+		_, variables := d.modelNeeds()
+		return overlap(names, variables)
+	}
+	if reads(s.draft) {
+		s.outdate()
+	} else if s.earlier != nil && reads(s.earlier.draft) {
+		s.earlier.sampled = nil
+	}
 }
 
 // eval runs a piece in the calculator, with the functions and the data that it needs.
@@ -92,19 +98,33 @@ func (s *Session) defineFunctions(ctx context.Context, funcs []*lang.Func) error
 	return nil
 }
 
-// constants writes those of the names that only the calculator has as assignments of their values.
-func (s *Session) constants(ctx context.Context, names []string, homes map[string]block) (string, error) {
-	var text strings.Builder
+// A constant is a variable of the calculator that the model reads.
+type constant struct {
+	name string
+	*mcl.Array
+}
+
+// constants returns the values of those of the names that only the calculator has.
+func (s *Session) constants(ctx context.Context, names []string, homes map[string]block) (values []constant, err error) {
 	for _, name := range names {
 		if _, own := homes[name]; own || !s.calculator.Has(name) {
 			continue
 		}
 		value, err := s.calculator.Eval(ctx, inputName, name)
 		if err != nil {
-			return "", lang.Errorf(nil, "the model can take only numbers and arrays from the calculator, and %s is neither", name).
+			return nil, lang.Errorf(nil, "the model can take only numbers and arrays from the calculator, and %s is neither", name).
 				WithHelp("define it in the model, as in: data %s = ...", name)
 		}
-		fmt.Fprintf(&text, "%s = %s\n", name, strings.ReplaceAll(s.host.Literal(*value), "nan", "0 / 0"))
+		values = append(values, constant{name, value})
 	}
-	return text.String(), nil
+	return values, nil
 }
+
+func (s *Session) assignment(c constant) string { return c.name + " = " + s.literal(c.Array) + "\n" }
+
+// literal writes an array as an expression, in which there is no word for NaN.
+func (s *Session) literal(a *mcl.Array) string {
+	return strings.ReplaceAll(s.host.Literal(*a), "nan", "0 / 0")
+}
+
+func typeOf(a *mcl.Array) string { return "real" + strings.ReplaceAll(fmt.Sprint(a.Shape), " ", ", ") }

@@ -8,9 +8,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/mcl-lang/mcl/lang"
-	"github.com/mcl-lang/mcl/stdlib"
 )
 
 type command struct {
@@ -22,6 +19,8 @@ type action func(s *Session, ctx context.Context, name, rest string) error
 
 // flags are the arguments of the commands that are those of mcl itself.
 const flags = "[FLAGS]"
+
+func (c command) isDelegated() bool { return strings.HasSuffix(c.arguments, flags) }
 
 func commands() []command {
 	own := func(s *Session, ctx context.Context, name, rest string) error {
@@ -53,8 +52,8 @@ func commands() []command {
 		{"surf", flags, "map a level surface of the likelihood", own},
 		{"logp", flags, "print the log density at a point", own},
 		{"help", "[NAME]", "describe a command, a function or a variable", (*Session).help},
-		{"quit", "", "leave, as do exit and Ctrl-D", quit},
-		{"exit", "", "", quit},
+		{"quit", "", "leave, as does Ctrl-D", quit},
+		{"exit", "", "the same", quit},
 	}
 }
 
@@ -120,7 +119,7 @@ func splitWords(line string) (words []string, err error) {
 }
 
 func (s *Session) show(ctx context.Context) error {
-	source, err := s.source(ctx, s.draft)
+	source, _, err := s.source(ctx, s.draft)
 	if err != nil {
 		return err
 	}
@@ -162,53 +161,4 @@ func (s *Session) names() []string {
 		names = append(names, f.name)
 	}
 	return names
-}
-
-const overview = `An expression prints its value, and after sample its summary over the draws.
-A statement with ~ joins the model, in place of an earlier one about the same name.
-prior { ... } replaces a block, and prior STATEMENT adds to it; so for the other blocks.
-help functions lists the library. Tab completes, and Ctrl-C stops what is running.
-
-`
-
-// help prints every meaning that a name has.
-func (s *Session) help(ctx context.Context, _, name string) error {
-	var text strings.Builder
-	for _, c := range commands() {
-		if c.name == name && strings.HasSuffix(c.arguments, flags) {
-			return s.host.Run(ctx, []string{name, "--help"}, nil)
-		} else if c.summary != "" && (name == "" || name == c.name) {
-			fmt.Fprintf(&text, "  %-28s %s\n", c.name+" "+c.arguments, c.summary)
-		}
-	}
-	switch {
-	case name == "" || slices.Contains(blockNames(), name):
-		return s.host.Print(strings.TrimSpace(overview + text.String()))
-	case name == "functions":
-		return s.host.Run(ctx, []string{"doc"}, nil)
-	}
-	for b, pieces := range s.blocks {
-		for _, p := range pieces {
-			if p.name == name || p.subject == name || slices.Contains(p.defines, name) {
-				fmt.Fprintf(&text, "in the %s block: %s%s\n", block(b), p.code, p.beside)
-			}
-		}
-	}
-	if i := slices.IndexFunc(s.funcs, piece{name: name}.replaces); i >= 0 {
-		text.WriteString(s.funcs[i].String())
-	}
-	if s.calculator.Has(name) {
-		text.WriteString(name + " is a variable of the calculator\n")
-	}
-	if entry := stdlib.Lookup(name); entry != nil {
-		text.WriteString(entry.Doc())
-	}
-	if text.Len() > 0 {
-		return s.host.Print(text.String())
-	}
-	err := lang.Errorf(nil, "nothing is called %s", name)
-	if near := lang.Nearest(name, s.vocabulary(true)); near != "" {
-		return err.WithHelp("did you mean %s?", near)
-	}
-	return err
 }

@@ -21,34 +21,38 @@ func (s *Session) vocabulary(withCommands bool) []string {
 	return names
 }
 
-// Complete returns the unfinished word at the end of text, and all that it could become.
-func (s *Session) Complete(text string) (word string, options []string) {
-	first, rest := firstWord(text + ".") // the dot keeps any final space
-	c, isCommand := commandCalled(first)
-	if isCommand = isCommand && strings.HasPrefix(rest, " "); isCommand && (strings.HasPrefix(c.arguments, "FILE") || strings.HasSuffix(c.arguments, flags)) {
-		word = text[strings.LastIndex(text, " ")+1:]
-		if strings.Count(text, `"`)%2 == 1 {
-			word = text[strings.LastIndex(text, `"`)+1:]
-		}
-		words := strings.Fields(text[:len(text)-len(word)])
-		if strings.HasSuffix(c.arguments, flags) {
-			options = s.host.Complete(words, word)
-		}
-		if options == nil && first == "plot" && !strings.HasPrefix(words[len(words)-1], "-") {
-			options = s.names()
-		} else if options == nil {
-			options = paths(word)
-		}
-	} else if strings.Count(text, `"`)%2 == 1 {
-		word = text[strings.LastIndex(text, `"`)+1:]
-		options = paths(word)
-	} else {
-		before := strings.TrimRightFunc(text, isNameRune)
-		word, options = text[len(before):], s.vocabulary(strings.TrimSpace(before) == "" || isCommand && first == "help")
-	}
+// complete returns the unfinished word at the end of text, and all that it could become.
+func (s *Session) complete(text string) (word string, options []string) {
+	word, options = s.candidates(text)
 	options = slices.DeleteFunc(options, func(option string) bool { return !strings.HasPrefix(option, word) })
 	slices.Sort(options)
 	return word, slices.Compact(options)
+}
+
+// candidates returns the unfinished word, and all the words of the kind that belongs there.
+func (s *Session) candidates(text string) (word string, options []string) {
+	if strings.Count(text, `"`)%2 == 1 {
+		word = text[strings.LastIndex(text, `"`)+1:]
+		return word, paths(word)
+	}
+	first, _, spaced := strings.Cut(strings.TrimLeft(text, " "), " ")
+	c, _ := commandCalled(first)
+	if !spaced || !c.isDelegated() && !strings.HasPrefix(c.arguments, "FILE") {
+		before := strings.TrimRightFunc(text, isNameRune)
+		return text[len(before):], s.vocabulary(strings.TrimSpace(before) == "" || first == "help")
+	}
+	start := strings.LastIndex(text, " ") + 1
+	words, word := strings.Fields(text[:start]), text[start:]
+	if c.isDelegated() {
+		options = s.host.Complete(words, word)
+	}
+	switch {
+	case options != nil:
+		return word, options
+	case first == "plot" && !strings.HasPrefix(words[len(words)-1], "-"):
+		return word, s.names()
+	}
+	return word, paths(word)
 }
 
 // paths lists the directory that a partial path is in.

@@ -149,6 +149,13 @@ func (d *draft) homes() map[string]block {
 	return homes
 }
 
+func (d *draft) function(name string) (piece, bool) {
+	if i := slices.IndexFunc(d.funcs, func(f piece) bool { return f.name == name }); i >= 0 {
+		return d.funcs[i], true
+	}
+	return piece{}, false
+}
+
 // needs returns the functions that pieces reach, and the variables that any of these read.
 func (d *draft) needs(pieces ...piece) (funcs []piece, variables []string) {
 	seen := map[string]bool{}
@@ -159,8 +166,8 @@ func (d *draft) needs(pieces ...piece) (funcs []piece, variables []string) {
 				continue
 			}
 			seen[name] = true
-			if i := slices.IndexFunc(d.funcs, func(f piece) bool { return f.name == name }); i >= 0 {
-				funcs, queue = append(funcs, d.funcs[i]), append(queue, d.funcs[i])
+			if f, ok := d.function(name); ok {
+				funcs, queue = append(funcs, f), append(queue, f)
 			}
 		}
 	}

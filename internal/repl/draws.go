@@ -9,7 +9,6 @@ import (
 
 	"github.com/mcl-lang/mcl"
 	"github.com/mcl-lang/mcl/lang"
-	"github.com/mcl-lang/mcl/plot"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
@@ -73,13 +72,7 @@ func (s *Session) completeDraws(ctx context.Context) (*mcl.Posterior, error) {
 		if more.Len() != draws.Len() {
 			return nil, fmt.Errorf("%s is too large to add to the draws: sample again", p.name)
 		}
-		wider := &posterior.Draws{Names: slices.Concat(more.Names, draws.Names), Chains: make([][]float64, len(draws.Chains))}
-		for chain := range wider.Chains {
-			for i := range draws.Len() {
-				wider.Chains[chain] = append(append(wider.Chains[chain], more.Row(chain, i)...), draws.Row(chain, i)...)
-			}
-		}
-		draws = wider
+		draws = sideBySide(more.Draws, draws)
 	}
 	if draws == s.sampled.Posterior.Draws {
 		return s.sampled.Posterior, nil
@@ -89,6 +82,16 @@ func (s *Session) completeDraws(ctx context.Context) (*mcl.Posterior, error) {
 		return nil, err
 	}
 	return post, nil // it carries its faults
+}
+
+func sideBySide(left, right *posterior.Draws) *posterior.Draws {
+	both := &posterior.Draws{Names: slices.Concat(left.Names, right.Names), Chains: make([][]float64, len(left.Chains))}
+	for chain := range both.Chains {
+		for i := range left.Len() {
+			both.Chains[chain] = append(append(both.Chains[chain], left.Row(chain, i)...), right.Row(chain, i)...)
+		}
+	}
+	return both
 }
 
 // isRandom reports whether a piece reads a value that differs between draws.
@@ -114,90 +117,13 @@ func (s *Session) overDraws(ctx context.Context, p piece) (*mcl.Posterior, error
 	funcs, reads := s.needs(pieces...)
 	funcs = slices.DeleteFunc(funcs, func(f piece) bool { return run.has([]string{f.name}) })
 	reads = slices.DeleteFunc(reads, func(name string) bool { return slices.Contains(run.variables, name) })
-	constants, err := s.constants(ctx, reads, s.homes())
+	values, err := s.constants(ctx, reads, s.homes())
 	if err != nil {
 		return nil, err
 	}
-	return run.Problem.Evaluate(ctx, run.Posterior, constants+join(pieces)+join(funcs), run.Seed)
-}
-
-// describable is overDraws for a value that is about to be shown, and says what is wrong with it.
-func (s *Session) describable(ctx context.Context, p piece) (*mcl.Posterior, error) {
-	post, err := s.overDraws(ctx, p)
-	if err != nil {
-		return nil, err
+	var script strings.Builder
+	for _, c := range values {
+		script.WriteString(s.assignment(c))
 	}
-	for _, warning := range post.Warnings {
-		s.host.Note(warning)
-	}
-	if len(s.sampled.Posterior.Faults) > 0 {
-		s.host.Note("the draws have failed their checks, so this cannot be trusted")
-	}
-	return post, nil
-}
-
-func isCondition(e lang.Expr) bool {
-	switch e := e.(type) {
-	case *lang.Unary:
-		return e.Op == lang.Not
-	case *lang.Binary:
-		return slices.Contains([]lang.Op{lang.Or, lang.And, lang.Equal, lang.NotEqual, lang.Less, lang.LessEqual, lang.Greater, lang.GreaterEqual}, e.Op)
-	}
-	return false
-}
-
-// summarise prints the probability of a condition, or else the summary of a value.
-func (s *Session) summarise(ctx context.Context, p piece, condition bool) error {
-	post, err := s.describable(ctx, p)
-	if err != nil {
-		return err
-	}
-	if !condition {
-		return s.host.Print(post.Summary().Table(post.Draws))
-	}
-	var text strings.Builder
-	for _, v := range post.Summary() {
-		fmt.Fprintf(&text, "P(%s)%s = %.3g", p.code, strings.TrimPrefix(v.Name, p.code), v.Mean)
-		if v.Constant {
-			fmt.Fprintf(&text, " in all %d draws\n", post.Len()*len(post.Chains))
-		} else {
-			fmt.Fprintf(&text, " ± %.2g\n", v.MCSEMean)
-		}
-	}
-	return s.host.Print(text.String())
-}
-
-// sketch draws a histogram or a trace in the terminal: of each element over the draws, or else of an array.
-func (s *Session) sketch(ctx context.Context, kind, expression string) error {
-	const rows, most = 8, 16
-	if expression == "" {
-		return fmt.Errorf("expected %s EXPR", kind)
-	}
-	e, err := lang.ParseExpr(inputName, expression)
-	if err != nil {
-		return err
-	}
-	p, draw, columns := newPiece(e, noBlock), plot.TextHistogram, min(s.width-1, 72)
-	if kind == "trace" {
-		draw = plot.TextTrace
-	}
-	if !s.isRandom(p) {
-		value, err := s.eval(ctx, p)
-		if err != nil {
-			return err
-		}
-		return s.host.Print(draw(value.Values, columns, rows))
-	}
-	post, err := s.describable(ctx, p)
-	if err != nil {
-		return err
-	}
-	if len(post.Names) > most {
-		return fmt.Errorf("%s has %d elements, and %s draws at most %d: pick some by an index", p.code, len(post.Names), kind, most)
-	}
-	var text strings.Builder
-	for _, name := range post.Names {
-		text.WriteString(name + "\n" + draw(post.Column(name), columns, rows) + "\n")
-	}
-	return s.host.Print(text.String())
+	return run.Problem.Evaluate(ctx, run.Posterior, script.String()+join(pieces)+join(funcs), run.Seed)
 }

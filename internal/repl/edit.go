@@ -4,34 +4,49 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/mcl-lang/mcl"
 	"github.com/mcl-lang/mcl/lang"
-	"github.com/mcl-lang/mcl/stdlib"
 )
 
-// source returns a draft as a model file that needs nothing of the calculator.
-func (s *Session) source(ctx context.Context, d draft) (string, error) {
+// mostInline is the length of the longest array that is written out in a model's text.
+const mostInline = 10_000
+
+// source returns a draft as a model file that needs nothing of the calculator, but for the long arrays that it returns apart.
+func (s *Session) source(ctx context.Context, d draft) (text string, apart mcl.Data, err error) {
 	_, reads := d.modelNeeds()
-	constants, err := s.constants(ctx, reads, d.homes())
+	values, err := s.constants(ctx, reads, d.homes())
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
-	return lang.Format("model", d.text(constants))
+	var head strings.Builder
+	apart = mcl.Data{}
+	for _, c := range values {
+		switch {
+		case len(c.Values) <= mostInline || len(c.Shape) > 2:
+			head.WriteString(s.assignment(c))
+			continue
+		case len(c.Shape) == 2:
+			apart[c.name] = c.Dense()
+		default:
+			apart[c.name] = c.Values
+		}
+		fmt.Fprintf(&head, "%s: %s\n", c.name, typeOf(c.Array))
+	}
+	text, err = lang.Format("model", d.text(head.String()))
+	return text, apart, err
 }
 
 // job compiles a draft.
 func (s *Session) job(ctx context.Context, d draft) (*Job, error) {
-	source, err := s.source(ctx, d)
+	source, apart, err := s.source(ctx, d)
 	if err != nil {
 		return nil, err
 	}
 	model, err := mcl.Compile("model", source)
-	return &Job{Model: model, Source: source, Files: d.files}, err
+	return &Job{Model: model, Source: source, Files: d.files, Data: apart}, err
 }
 
 // check refuses an edit that leaves a fault in or above the edited block.
@@ -114,8 +129,8 @@ func (s *Session) add(ctx context.Context, stmt lang.Stmt, comment string, b blo
 // withDefault gives a declaration of data the calculator's value of that name, if no file could hold one.
 func (s *Session) withDefault(ctx context.Context, p piece) piece {
 	if p.bare && s.files == nil {
-		if assignment, err := s.constants(ctx, []string{p.name}, nil); err == nil && assignment != "" {
-			p.code += strings.TrimSuffix(assignment[len(p.name):], "\n")
+		if values, err := s.constants(ctx, []string{p.name}, nil); err == nil && values != nil {
+			p.code += " = " + s.literal(values[0].Array)
 		}
 	}
 	return p
@@ -170,73 +185,6 @@ func (s *Session) enterBlocks(ctx context.Context, text string) error {
 	return nil
 }
 
-// Load takes a model from a file in place of the draft, and any other files as its data.
-func (s *Session) Load(_ context.Context, files []string) error {
-	next, data := s.draft, []string(nil)
-	for _, name := range files {
-		if !strings.EqualFold(filepath.Ext(name), ".mcl") {
-			if _, err := os.Stat(name); err != nil {
-				return fmt.Errorf("cannot read %s: %w", name, errors.Unwrap(err))
-			}
-			data = append(data, filepath.Clean(name))
-			continue
-		}
-		text, err := s.host.ReadFile(name)
-		if err != nil {
-			return err
-		}
-		if _, err := mcl.Compile(name, text); err != nil {
-			return errors.New(err.Error()) // more lines at the prompt cannot complete a file
-		}
-		file, _ := lang.Parse(name, text) // it has just been compiled
-		next, _ = readDraft(file, filepath.Dir(name))
-		for _, f := range s.funcs {
-			hides := stdlib.Lookup(f.name) != nil // the file would change its meaning
-			if f.standing = false; !hides && !slices.ContainsFunc(next.funcs, f.replaces) {
-				next.funcs = append(next.funcs, f)
-			}
-		}
-		s.settings = nil
-	}
-	if data != nil {
-		next.files = data
-	}
-	s.adopt(next, nil)
-	return nil
-}
-
-// save writes the model, with the settings of the last sample or fit in its infer block.
-func (s *Session) save(ctx context.Context, files []string) error {
-	if len(files) != 1 || !strings.EqualFold(filepath.Ext(files[0]), ".mcl") {
-		return errors.New("save takes one file, whose name ends in .mcl")
-	}
-	d := s.draft
-	for _, line := range s.settings {
-		name, _ := firstWord(line)
-		d.blocks[inferBlock], _ = put(d.blocks[inferBlock], piece{code: line, name: name})
-	}
-	dir, err := filepath.Abs(filepath.Dir(files[0]))
-	if err != nil {
-		return err
-	}
-	d.files = slices.Clone(d.files)
-	for i, file := range d.files {
-		if whole, err := filepath.Abs(file); err == nil && whole != file {
-			if d.files[i], err = filepath.Rel(dir, whole); err != nil {
-				d.files[i] = whole // it is on another drive
-			}
-		}
-	}
-	source, err := s.source(ctx, d)
-	if err != nil {
-		return err
-	}
-	if _, err := mcl.Compile(files[0], source); err != nil {
-		s.noteFault(err)
-	}
-	return s.host.WriteFile(files[0], source, s.files...)
-}
-
 // drop removes variables and functions, or empties blocks.
 func (s *Session) drop(ctx context.Context, names []string) error {
 	about := func(p piece) bool {
@@ -256,11 +204,11 @@ func (s *Session) drop(ctx context.Context, names []string) error {
 	if i := slices.IndexFunc(names, func(name string) bool { return !slices.Contains(known, name) }); i >= 0 {
 		return fmt.Errorf("nothing is called %s", names[i])
 	}
-	before, _ := s.source(ctx, s.draft)
+	before, _, _ := s.source(ctx, s.draft)
 	for _, name := range names {
 		s.calculator.Forget(name)
 	}
-	if after, _ := s.source(ctx, next); after == before {
+	if after, _, _ := s.source(ctx, next); after == before {
 		s.draft, s.earlier = next, nil
 		return nil
 	}

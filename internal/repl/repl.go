@@ -5,10 +5,7 @@ package repl
 import (
 	"context"
 	"errors"
-	"io"
 	"math/rand/v2"
-	"os"
-	"os/signal"
 	"slices"
 	"strings"
 	"unicode"
@@ -39,6 +36,7 @@ type Job struct {
 	Model  *mcl.Model
 	Source string
 	Files  []string
+	Data   mcl.Data // arrays of the calculator that are too long for the source
 	// Seed is for a command that is given none, by a flag or by the infer block.
 	Seed      uint64
 	Problem   *mcl.Problem
@@ -67,72 +65,6 @@ type state struct {
 // New returns an empty session. The seed decides its draws, and the seeds of its commands.
 func New(host Host, seed uint64) *Session {
 	return &Session{host: host, calculator: mcl.NewSession(seed), seeds: rand.New(rand.NewPCG(seed, 0x7265706c)), width: 80}
-}
-
-const (
-	prompt         = "mcl> "
-	continuePrompt = "...> "
-	inputName      = "input"
-)
-
-var (
-	errQuit      = errors.New("quit")
-	errAbandoned = errors.New("the line was abandoned")
-)
-
-// loop runs each entry that readLine yields, and hands its error to failed, which says whether to go on.
-func (s *Session) loop(readLine func(prompt string) (string, error), failed func(error) bool) error {
-	var entry strings.Builder
-	for closer := ""; ; {
-		shown := prompt
-		if entry.Len() > 0 {
-			shown = continuePrompt
-		}
-		line, readErr := readLine(shown)
-		switch {
-		case errors.Is(readErr, errAbandoned):
-			entry.Reset()
-			continue
-		case readErr == io.EOF && entry.Len() == 0:
-			return nil
-		case readErr != nil && readErr != io.EOF:
-			return readErr
-		}
-		entry.WriteString(line)
-		// A long entry is parsed again only by a line that could end it.
-		const long = 4096
-		err := lang.ErrIncomplete
-		if entry.Len()-len(line) < long || entry.Len() > lang.MaxSourceSize || readErr != nil || strings.Contains(line, closer) {
-			err = s.enterInterruptibly(entry.String())
-			closer = awaited(err)
-		}
-		switch {
-		case errors.Is(err, lang.ErrIncomplete) && readErr == nil:
-			entry.WriteString("\n")
-		case errors.Is(err, errQuit), err != nil && !failed(err):
-			return nil
-		default:
-			entry.Reset()
-		}
-	}
-}
-
-// awaited returns the bracket that an error says is missing, if any.
-func awaited(err error) string {
-	if fault, ok := errors.AsType[*lang.Error](err); ok {
-		return map[string]string{"(": ")", "[": "]", "{": "}"}[fault.Span.Text()]
-	}
-	return ""
-}
-
-func (s *Session) enterInterruptibly(entry string) error {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
-	err := s.Enter(ctx, entry)
-	if err != nil && ctx.Err() != nil {
-		return ctx.Err()
-	}
-	return err
 }
 
 // Enter runs one entry. If its error matches [lang.ErrIncomplete], it has done nothing and needs more lines.

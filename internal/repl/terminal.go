@@ -3,37 +3,15 @@ package repl
 import (
 	"bufio"
 	"cmp"
-	"context"
 	"errors"
 	"io"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/term"
-
-	"github.com/mcl-lang/mcl/lang"
 )
-
-// Script runs every line of the input, and goes on after an error unless that is an interrupt.
-// It reports the errors as they come, and returns them too.
-func (s *Session) Script(input io.Reader) (failures []error, err error) {
-	lines := bufio.NewScanner(input)
-	lines.Buffer(nil, lang.MaxSourceSize)
-	err = s.loop(func(string) (string, error) {
-		if !lines.Scan() {
-			return "", cmp.Or(lines.Err(), io.EOF)
-		}
-		return strings.TrimPrefix(lines.Text(), "\ufeff"), nil
-	}, func(err error) bool {
-		s.host.Report(err)
-		failures = append(failures, err)
-		return !errors.Is(err, context.Canceled)
-	})
-	return failures, err
-}
 
 // Interact reads from a terminal, with a line editor whose history is kept in the named file, if any.
 func (s *Session) Interact(in, out *os.File, historyFile string) error {
@@ -86,7 +64,7 @@ func (s *Session) extension(text string, screen io.Writer) string {
 	if strings.TrimSpace(text) == "" {
 		return "  "
 	}
-	word, options := s.Complete(text)
+	word, options := s.complete(text)
 	if len(options) == 0 {
 		return ""
 	}
@@ -115,38 +93,4 @@ func (k *keyboard) Read(into []byte) (int, error) {
 		into[0], k.abandoned = '\r', true
 	}
 	return n, err
-}
-
-// A history keeps the lines that were entered, in a file too if it can. A session works without one.
-type history struct {
-	lines []string
-	keys  *keyboard
-	file  string
-}
-
-func readHistory(file string, keys *keyboard) *history {
-	const most = 1000
-	text, _ := os.ReadFile(file)
-	lines := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' })
-	if len(lines) > 2*most {
-		lines = lines[len(lines)-most:]
-		_ = os.WriteFile(file, []byte(strings.Join(lines, "\n")+"\n"), 0o600)
-	}
-	return &history{lines, keys, file}
-}
-
-func (h *history) Len() int { return len(h.lines) }
-
-func (h *history) At(age int) string { return h.lines[len(h.lines)-1-age] }
-
-func (h *history) Add(line string) {
-	if h.keys.abandoned || strings.TrimSpace(line) == "" || h.Len() > 0 && h.At(0) == line {
-		return
-	}
-	h.lines = append(h.lines, line)
-	_ = os.MkdirAll(filepath.Dir(h.file), 0o700)
-	if file, err := os.OpenFile(h.file, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
-		_, _ = file.WriteString(line + "\n")
-		_ = file.Close()
-	}
 }
