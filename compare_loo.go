@@ -37,9 +37,8 @@ func (s *Score) leaveOneOut(ctx context.Context, draws [][]float64, o CompareOpt
 			return fmt.Errorf("%s: the log likelihood of %s is not finite at some of the draws, so they cannot be from this model and this data", s.Name, s.Observation(i))
 		}
 		inShares(threads, len(estimates), func(from, to int) {
-			var smoother posterior.Smoother
 			for i := from; i < to && ctx.Err() == nil; i++ {
-				s.Pointwise[first+i], leftIn[first+i], s.ParetoK[first+i] = estimates[i].Finish(&smoother)
+				s.Pointwise[first+i], leftIn[first+i], s.ParetoK[first+i] = estimates[i].Finish()
 			}
 		})
 		if err := ctx.Err(); err != nil {

@@ -9,8 +9,6 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/model"
@@ -151,21 +149,16 @@ func evaluate(ctx context.Context, q *model.Quantities, draws [][]float64, value
 	for i := range seeds {
 		seeds[i].Seed(master.Uint64(), master.Uint64())
 	}
-	var claimed atomic.Int64
-	var group sync.WaitGroup
-	for range workersFor(q, o.Threads, len(batches)) {
-		group.Go(func() {
-			at := q.NewEvaluator()
-			for b := int(claimed.Add(1)) - 1; b < len(batches) && ctx.Err() == nil; b = int(claimed.Add(1)) - 1 {
-				source := seeds[b] // a copy, so that threads share no cache line
-				wide, rows := at(batches[b], rand.New(&source)), values[b*ad.Lanes*width:]
-				for i := range width {
-					for lane := range batches[b] {
-						rows[lane*width+i] = wide[i*ad.Lanes+lane]
-					}
+	inShares(workersFor(q, o.Threads, len(batches)), len(batches), func(from, to int) {
+		at := q.NewEvaluator()
+		for b := from; b < to && ctx.Err() == nil; b++ {
+			source := seeds[b] // a copy, so that threads share no cache line
+			wide, rows := at(batches[b], rand.New(&source)), values[b*ad.Lanes*width:]
+			for i := range width {
+				for lane := range batches[b] {
+					rows[lane*width+i] = wide[i*ad.Lanes+lane]
 				}
 			}
-		})
-	}
-	group.Wait()
+		}
+	})
 }

@@ -6,10 +6,10 @@ package posterior
 import (
 	"errors"
 	"fmt"
-	"hash/maphash"
-	"math"
 	"slices"
 	"strings"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // Draws holds equally weighted draws from one or more chains.
@@ -97,29 +97,17 @@ func Merge(parts ...*Draws) (*Draws, error) {
 	if len(parts) == 0 || slices.Contains(parts, nil) {
 		return nil, errors.New("there are no draws to merge")
 	}
-	type origin struct {
-		run, chain int
-		values     []float64
-	}
-	seed := maphash.MakeSeed()
-	seen := map[uint64]origin{}
 	merged := &Draws{Names: parts[0].Names}
 	for p, part := range parts {
 		if err := part.checkLike(parts[0]); err != nil {
 			return nil, fmt.Errorf("run %d: %w", p+1, err)
 		}
-		for c, chain := range part.Chains {
-			var hash uint64
-			for _, x := range chain {
-				hash = maphash.Comparable(seed, [2]uint64{hash, math.Float64bits(x)})
+		for _, chain := range part.Chains {
+			if i := slices.IndexFunc(merged.Chains, func(other []float64) bool { return len(chain) > 0 && floats.Same(chain, other) }); i >= 0 {
+				return nil, fmt.Errorf("%s is a duplicate of %s; each run needs a seed or a shard of its own", nameChain(parts, len(merged.Chains)), nameChain(parts, i))
 			}
-			if twin, ok := seen[hash]; ok && len(chain) > 0 && slices.EqualFunc(chain, twin.values, sameBits) {
-				return nil, fmt.Errorf("chain %d of run %d is a duplicate of chain %d of run %d; each run needs a seed or a shard of its own",
-					c+1, p+1, twin.chain, twin.run)
-			}
-			seen[hash] = origin{p + 1, c + 1, chain}
+			merged.Chains = append(merged.Chains, chain)
 		}
-		merged.Chains = append(merged.Chains, part.Chains...)
 	}
 	return merged, nil
 }
@@ -140,4 +128,11 @@ func (d *Draws) checkLike(first *Draws) error {
 	return d.checkShape()
 }
 
-func sameBits(a, b float64) bool { return math.Float64bits(a) == math.Float64bits(b) }
+// nameChain names chain i of the merged draws by its place among the parts.
+func nameChain(parts []*Draws, i int) string {
+	run := 0
+	for ; i >= len(parts[run].Chains); run++ {
+		i -= len(parts[run].Chains)
+	}
+	return fmt.Sprintf("chain %d of run %d", i+1, run+1)
+}

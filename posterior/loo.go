@@ -17,7 +17,7 @@ type LOO struct {
 }
 
 // LOOTail returns how many numbers a LOO keeps of so many draws: the tail, and the weight below it.
-func LOOTail(draws int) int { return tailSize(draws, 1) + 1 }
+func LOOTail(draws int) int { return tailSize(draws) + 1 }
 
 // NewLOO returns an estimate that keeps its tail in the given memory, which holds [LOOTail] numbers.
 func NewLOO(memory []float64) LOO {
@@ -79,15 +79,19 @@ func (l *LOO) Add(logLikelihood float64) {
 }
 
 // Finish returns the log predictive density of the observation when it is left out and when it is not, and the Pareto k of the weights.
-func (l *LOO) Finish(s *Smoother) (leftOut, leftIn, k float64) {
+func (l *LOO) Finish() (leftOut, leftIn, k float64) {
 	slices.Sort(l.tail)
-	s.raw = append(s.raw[:0], l.tail...)
-	k = s.smoothLargest(l.tail, cap(l.tail)-1)
+	// A chain repeats a draw when it stays put, and the tail must start above the repeats of its least weight.
+	smoothed, first := slices.Clone(l.tail), 1
+	if above := slices.IndexFunc(l.tail, func(w float64) bool { return w > l.tail[0] }); above > 0 && above < len(l.tail)/2 {
+		first = above
+	}
+	k = smooth(smoothed[first:], smoothed[:first])
 	// An unsmoothed weight times the likelihood is 1.
 	weight, weighted := l.restWeight, logSum{sum: float64(l.draws - len(l.tail))}
-	for i, smoothed := range l.tail {
-		weight.add(smoothed)
-		weighted.add(smoothed - s.raw[i])
+	for i, w := range smoothed {
+		weight.add(w)
+		weighted.add(w - l.tail[i])
 	}
 	return weighted.log() - weight.log(), l.density.log() - math.Log(float64(l.draws)), k
 }

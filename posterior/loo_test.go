@@ -18,16 +18,28 @@ func TestLOOInAStreamEqualsSmoothingAllWeights(t *testing.T) {
 				logLikelihoods[i] = spread*rng.NormFloat64() - float64(draws)/3 // on both sides of the limit for plain sums
 				loo.Add(logLikelihoods[i])
 			}
-			var s Smoother
 			weights := floats.ScaleTo(slices.Clone(logLikelihoods), -1, logLikelihoods)
-			k := s.Smooth(weights, 1)
+			k := smoothWeights(weights)
 			want := []float64{
 				floats.LogSumExp(floats.AddTo(slices.Clone(weights), weights, logLikelihoods)) - floats.LogSumExp(weights),
 				floats.LogSumExp(logLikelihoods) - math.Log(float64(draws)), k,
 			}
-			if out, in, k := loo.Finish(&s); !floats.EqualApprox([]float64{out, in, k}, want, 1e-11) {
+			if out, in, k := loo.Finish(); !floats.EqualApprox([]float64{out, in, k}, want, 1e-11) {
 				t.Errorf("%d draws of spread %v: got %v %v %v, want %v", draws, spread, out, in, k, want)
 			}
+		}
+	}
+}
+
+func TestRepeatedDrawsLeaveTheParetoShape(t *testing.T) {
+	const distinct, shape = 5000, 0.6
+	for repeats := 1; repeats <= 5; repeats++ {
+		loo := NewLOO(make([]float64, LOOTail(distinct*repeats)))
+		for i := range distinct * repeats {
+			loo.Add(shape * math.Log((float64(i/repeats)+0.5)/distinct))
+		}
+		if _, _, k := loo.Finish(); math.Abs(k-shape) > 0.05 {
+			t.Errorf("with each draw %d times k is %v, want %v", repeats, k, shape)
 		}
 	}
 }

@@ -7,14 +7,13 @@ import (
 )
 
 func TestSmoothFindsTheShapeOfAParetoTail(t *testing.T) {
-	var s Smoother
 	for _, k := range []float64{0.2, 0.5, 1} {
 		logWeights := make([]float64, 40000)
 		for i := range logWeights { // evenly spaced quantiles of u^-k, out of order
 			logWeights[i*7%len(logWeights)] = 1000 - k*math.Log((float64(i)+0.5)/float64(len(logWeights)))
 		}
 		greatest := slices.Max(logWeights)
-		if got := s.Smooth(logWeights, 1); !(math.Abs(got-k) < 0.03 && slices.Max(logWeights) <= greatest) {
+		if got := smoothWeights(logWeights); !(math.Abs(got-k) < 0.03 && slices.Max(logWeights) <= greatest) {
 			t.Errorf("k is %g, want %g; the largest log weight went from %g to %g", got, k, greatest, slices.Max(logWeights))
 		}
 	}
@@ -31,7 +30,7 @@ func TestSmoothLeavesTiesAndShortTails(t *testing.T) {
 		{append(slices.Repeat([]float64{math.Inf(-1)}, 100), 0, 1), math.Inf(1)},
 	} {
 		smoothed := slices.Clone(c.logWeights)
-		if k := new(Smoother).Smooth(smoothed, 1); k != c.k || !slices.Equal(smoothed, c.logWeights) {
+		if k := smoothWeights(smoothed); k != c.k || !slices.Equal(smoothed, c.logWeights) {
 			t.Errorf("%v: k is %g, want %g and no change", c.logWeights, k, c.k)
 		}
 	}

@@ -168,7 +168,11 @@ func (t *tableReader) placeRow(record []string) (chain int, err error) {
 		chain = len(t.progress)
 		t.chains[now.number] = chain
 		t.progress = append(t.progress, chainProgress{iteration: math.Inf(-1)})
-		t.draws.Chains = append(t.draws.Chains, nil)
+		room := 0
+		if chain > 0 {
+			room = len(t.draws.Chains[chain-1]) // chains are equally long, and usually follow each other
+		}
+		t.draws.Chains = append(t.draws.Chains, make([]float64, 0, room))
 	}
 	if t.iterationField >= 0 {
 		if now.iteration, err = t.counter(record, t.iterationField); err != nil {

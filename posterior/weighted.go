@@ -21,7 +21,7 @@ type Weights struct {
 
 // NewWeights smooths and normalises log weights, of which the largest must be finite. It overwrites them.
 func NewWeights(logWeights []float64) Weights {
-	w := Weights{Shares: logWeights, ParetoK: new(Smoother).Smooth(logWeights, 1)}
+	w := Weights{Shares: logWeights, ParetoK: smoothWeights(logWeights)}
 	total := floats.LogSumExp(logWeights)
 	for i, logWeight := range logWeights {
 		w.Shares[i] = math.Exp(logWeight - total)
