@@ -93,3 +93,29 @@ func TestGroupsResume(t *testing.T) {
 		}
 	}
 }
+
+func TestOddNumbersOfChainsResume(t *testing.T) {
+	problem := problemOf(t, shifted)
+	for _, chains := range []int{1, 3, 17} {
+		run := func(c *mcl.Checkpoint) (*mcl.Posterior, error) {
+			return problem.Sample(t.Context(), mcl.SampleOptions{Seed: 1, Chains: chains, Checkpoint: c})
+		}
+		want, file := must(run(nil)), filepath.Join(t.TempDir(), "checkpoint")
+		for _, share := range []float64{0, 0.6} {
+			if got := must(resumed(t, file, share, run)); len(got.Chains) != chains || !reflect.DeepEqual(got.Draws, want.Draws) {
+				t.Errorf("resuming %d chains from %v of the checkpoint changed the draws", chains, share)
+			}
+		}
+	}
+}
+
+func TestAwkwardLabelsKeepTheirShapeAndOrder(t *testing.T) {
+	model := must(mcl.Compile("m", `data { g: index(J)[N]; y: real[N] }
+		prior { a: real[J, 2] ~ normal(0, 100) }
+		likelihood { y ~ normal(a[g, 1], 0.01) }`))
+	problem := must(model.Bind(t.Context(), mcl.Data{"g": []string{"a,b", "=1", `a,"c"`}, "y": []int{2, 1, 3}}))
+	post := must(problem.Sample(t.Context(), mcl.SampleOptions{Seed: 1}))
+	if mean := post.Mean("a"); !slices.Equal(mean.Shape, []int{3, 2}) || math.Abs(mean.Values[2]-3)+math.Abs(post.Mean("a[a,b,1]").Values[0]-2) > 0.01 {
+		t.Errorf("the means of %q are %v", post.Names, mean)
+	}
+}
