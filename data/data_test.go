@@ -188,6 +188,11 @@ func TestLimits(t *testing.T) {
 	checkReadings(t, []reading{
 		{"nesting", `{"x":` + strings.Repeat("[", 1000), "x", "error: f, line 1: lists are nested deeper than the limit of 32"},
 		{"unused nesting", `{"z":` + strings.Repeat("[", 1e5) + strings.Repeat("]", 1e5) + `,"x":1}`, "x", "[][1]"},
+		{"long comments", strings.Repeat("# note\n", 10_000) + "x\n1\n", "x", "error: f: the header must be within the first 64 kB"},
+		{"long gap", strings.Repeat("\n", 2*windowSize) + "x\n1\n", "x", "error: f: the header must be within the first 64 kB"},
+		{"long JSON comments", strings.Repeat("// note\n", 10_000) + `{"x":1}`, "x", "[][1]"},
+		{"many titles", strings.Repeat("title\n", 101) + "x,y\n1,2\n", "x", `error: f, line 102: expected 1 cells, as in the header on line 1, ` +
+			`but the row that starts with "x" has 2; if this is the header`},
 		{"long row", "x,z\n1," + strings.Repeat("a", 3*windowSize) + "\n2,b\n", "x", "[2][1 2]"},
 		{"endless row", "x,z\n1,2\n3,4\n5,\"" + strings.Repeat("a", maxToken), "x", "error: f: a row or text is longer than the limit"},
 	})

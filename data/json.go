@@ -8,7 +8,8 @@ func looksLikeJSON(head []byte) bool {
 	if s.take('[') {
 		return s.peek() == 0 || isDigit(s.peek()) || bytes.IndexByte([]byte(`{[]"-`), s.peek()) >= 0
 	}
-	return s.peek() == '{'
+	onlyComments := len(head) > 0 && s.pos == len(head)
+	return s.peek() == '{' || onlyComments
 }
 
 // jsonReader reads every file as a series of records, so that each field's first

@@ -16,7 +16,9 @@ type tableColumn struct {
 
 func readTable(in *window, wants []Want) (*Set, error) {
 	l := findLayout(in, wants)
-	if l == nil {
+	if !in.ended && (l == nil || l.matches == 0 && l.header.hashed() && len(l.body) == 0) {
+		return nil, fmt.Errorf("%s: the header must be within the first %d kB; delete some of the lines above it", in.name, windowSize>>10)
+	} else if l == nil {
 		return nil, fmt.Errorf("%s: the file is empty", in.name)
 	}
 	if fault := l.headerFault(); fault != "" {
@@ -119,7 +121,9 @@ func (l *layout) misfit(r *row) string {
 		return r.fault
 	}
 	fix := "write NA for each missing value, and start a note with #"
-	if len(r.cells) > len(l.names) {
+	if l.matches == 0 && l.required == 1 && len(l.body) == sampleRows-1 {
+		fix = fmt.Sprintf("if this is the header, it must be within the first %d rows", sampleRows)
+	} else if len(r.cells) > len(l.names) {
 		fix = "name every column, and put quotes round a value that holds the separator"
 	}
 	return fmt.Sprintf("expected %d cells, as in the header on line %d, but the row that starts with %s has %d; %s",

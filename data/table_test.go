@@ -77,6 +77,7 @@ func tableReadings() []reading {
 		{"average as a label", "g,x\nlow,1\nlow,2\naverage,3\naverage,4\n", "x", "[4][1 2 3 4]"},
 		{"last label missing", "g,x\na,1\nb,2\nc,3\nd,4\n,5\n", "x", "[5][1 2 3 4 5]"},
 		{"wide brackets", "x （mg）\n1\n", "x (mg)", "[1][1]"},
+		{"markup", "g,x\n<meta charset=koi8-r>é,1\n", "@g", `[1][0]["<meta charset=koi8-r>é"]`},
 		{"no-break space", "g\nLe\u00a0Mans\nLe Mans\n", "@g", `[2][0 0]["Le Mans"]`},
 		{"total as a label", "g,x\npart,1\ntotal,2\npart,3\ntotal,4\n", "x", "[4][1 2 3 4]"},
 

@@ -16,8 +16,8 @@ import (
 // decode turns a name or label into text. So that equal-looking texts are equal, accents are
 // composed and every kind of space becomes the plain one.
 func decode(raw string) string {
-	// The library takes its input for the start of a longer text, and ignores the last character.
-	encoding, _, _ := charset.DetermineEncoding([]byte(raw+" "), "")
+	// The library takes its input for the start of a web page: it would obey markup, and it ignores the last character.
+	encoding, _, _ := charset.DetermineEncoding([]byte("<plaintext>"+raw+" "), "")
 	text, _ := encoding.NewDecoder().String(raw) // every byte decodes
 	return strings.Map(plainSpace, norm.NFC.String(text))
 }
