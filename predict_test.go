@@ -88,6 +88,13 @@ func TestPredictions(t *testing.T) {
 			data:   mcl.Data{"y": [][]int{{1, 2}, {5, 0}}}, at: numbersByName{"b": 90}, want: numbersByName{"y[1,2]": 3, "y[2,1]": 0, "y[2,2]": 5},
 		},
 		{
+			name: "summaries of outcomes that the new rows lack",
+			source: `data { y: real[N]; x: real[N] } prior { b: real(min(y), inf) ~ normal(mean(y), sd(y)) }
+				likelihood { y ~ normal(mean(y) + b * (x - sum(x) / N), SD) } predict { top = max(y) }`,
+			data: mcl.Data{"x": []int{3, 4}, "y": []int{1, 3}}, fresh: mcl.Data{"x": []int{8}},
+			at: numbersByName{"b": 2}, want: numbersByName{"y[1]": 11, "top": 3},
+		},
+		{
 			name:   "knots are kept",
 			source: `data { y: real[N]; x: real[N]; B = bspline(x, 4) } prior { b ~ normal(0, 1) } likelihood { y ~ normal(b * B[:, 4], SD) }`,
 			data:   mcl.Data{"x": []int{0, 1, 2, 4}, "y": []int{0, 0, 0, 0}}, fresh: mcl.Data{"x": []int{2}},

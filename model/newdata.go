@@ -22,7 +22,7 @@ type newRows struct {
 	rows     map[string]int // the sizes that count new rows, with their lengths
 }
 
-// withNewRows returns a problem that has the new data and the prior, but no likelihood.
+// withNewRows returns a problem that has the new data and the prior, but no likelihood. It gives the outline the blocks to run on it.
 func (p *Problem) withNewRows(ctx context.Context, o *outline, sources []data.Source) (*Problem, error) {
 	rows := &Problem{file: p.file, data: &scope{parent: predefined(), sealed: true}}
 	var body []lang.Stmt
@@ -61,12 +61,14 @@ func (p *Problem) withNewRows(ctx context.Context, o *outline, sources []data.So
 			renewed = append(renewed, d.Name.Name)
 		}
 	}
-	rows.training = newRecords(slices.Concat(p.dataStatistics, p.statistics), n.rows)
+	kept, file := n.newSummaries(renewed), *p.file
+	file.Prior, file.Likelihood, file.Predict = kept.inBlock(file.Prior), kept.inBlock(file.Likelihood), kept.inBlock(file.Predict)
+	o.file, rows.training = &file, newRecords(slices.Concat(p.dataStatistics, p.statistics), n.rows)
 	rows.training.samePrior, n.t.training = n.leavesPriorAlone(renewed), rows.training
-	if err := n.run(n.t, n.keepSummaries(body, renewed)); err != nil {
+	if err := n.run(n.t, kept.inData(body)); err != nil {
 		return nil, err
 	}
-	return rows, rows.tracePrior(n.t, p.file.Prior)
+	return rows, rows.tracePrior(n.t, file.Prior)
 }
 
 // tracePrior cuts the model down to the given prior, and traces that.
@@ -152,44 +154,4 @@ func (n *newRows) leavesPriorAlone(renewed []string) bool {
 	readsChanged := func(node lang.Node) bool { return reads(node, changed) != nil }
 	return !slices.ContainsFunc(bodyOf(n.file.Prior), func(s lang.Stmt) bool { return readsChanged(s) }) &&
 		!slices.ContainsFunc(n.file.Funcs, func(f *lang.Func) bool { return readsChanged(f) })
-}
-
-// keepSummaries makes each number that the data block computes from the rows, such as sum(x) / N or x[1], stay as it was.
-func (n *newRows) keepSummaries(body []lang.Stmt, arrays []string) (kept []lang.Stmt) {
-	fromRows, training := n.computedFrom(arrays), n.training.retracer(n.t.ctx)
-	training.block, training.gaps = &dataBlock{}, new([]value)
-	// The training data can stand in for a name only if that has not changed since the place where it is read.
-	changed := slices.DeleteFunc(slices.Collect(maps.Keys(n.assignments)), func(name string) bool { return len(n.assignments[name]) == 1 })
-	lastKeep := 0
-	walkBlock(n.file.Data, func(node lang.Node) {
-		if keep, ok := node.(*lang.Keep); ok {
-			lastKeep = keep.End
-		}
-	})
-	summary := func(e lang.Expr) lang.Expr {
-		if reads(e, fromRows) == nil || reads(e, changed) != nil || e.Where().Start < lastKeep {
-			return nil
-		}
-		if x, err := training.array(e); err == nil && x.Array.Rank() == 0 {
-			return &lang.Number{Span: e.Where(), Value: x.Array.Floats()[0]}
-		}
-		return nil
-	}
-	for _, s := range body {
-		kept = append(kept, replacedIn(s, summary))
-		for _, name := range definedBy(s) {
-			old, assignments := n.training.data.byName[name], n.assignments[name]
-			switch x, isSet := n.training.set[name]; {
-			case assignments == nil:
-			case isSet:
-				n.set[name] = x
-			case old == nil || !slices.Contains(fromRows, name) || !old.value.Array.Valid() || old.value.Array.Rank() > 0:
-			case len(assignments) == 1:
-				n.set[name] = old.value.Array
-			case assignments[len(assignments)-1].End <= s.Where().End: // a running total, once it is complete
-				kept = append(kept, &lang.Assign{Span: s.Where(), Name: assignments[0].Name, Value: &lang.Number{Value: old.value.Array.Floats()[0]}})
-			}
-		}
-	}
-	return kept
 }

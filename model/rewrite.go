@@ -74,7 +74,7 @@ func replaced(e lang.Expr, f func(lang.Expr) lang.Expr) lang.Expr {
 	return e
 }
 
-// replacedIn applies [replaced] to the condition or the right side of a statement.
+// replacedIn applies [replaced] to the condition, the bounds or the right side of a statement.
 func replacedIn(s lang.Stmt, f func(lang.Expr) lang.Expr) lang.Stmt {
 	switch s := s.(type) {
 	case *lang.If:
@@ -83,6 +83,16 @@ func replacedIn(s lang.Stmt, f func(lang.Expr) lang.Expr) lang.Stmt {
 		return &lang.Assign{Span: s.Span, Name: s.Name, Indices: s.Indices, Op: s.Op, Value: replaced(s.Value, f)}
 	case *lang.Tilde:
 		return &lang.Tilde{Span: s.Span, Left: s.Left, Dist: replaced(s.Dist, f)}
+	case *lang.Declare:
+		d, typ := *s, *s.Type
+		d.Type, typ.Args = &typ, slices.Clone(typ.Args)
+		for i, bound := range typ.Args {
+			typ.Args[i] = replaced(bound, f)
+		}
+		if d.Dist != nil {
+			d.Dist = replaced(d.Dist, f)
+		}
+		return &d
 	}
 	return s
 }
