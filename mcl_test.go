@@ -68,10 +68,12 @@ func TestEverySourceGivesTheSameDensity(t *testing.T) {
 
 func TestErrorsCarryTheirPosition(t *testing.T) {
 	for source, want := range map[string]string{
-		"prior {\n  mu ~ normal(0, sigma) }":  "m.mcl:2:18",
-		"data {\n  y: real }":                 "m.mcl:2:3",
-		meanModel + "infer {\n  chians = 4 }": "m.mcl:5:3",
-		meanModel + "infer {\nchains = 1.5 }": "m.mcl:5:",
+		"prior {\n  mu ~ normal(0, sigma) }":       "m.mcl:2:18",
+		"data {\n  y: real }":                      "m.mcl:2:3",
+		meanModel + "infer {\n  chians = 4 }":      "m.mcl:5:3",
+		meanModel + "infer {\nchains = 1.5 }":      "m.mcl:5:",
+		meanModel + "infer {\nmethod = nutz }":     "m.mcl:5:",
+		meanModel + "infer {\ntarget_accept = 2 }": "m.mcl:5:",
 	} {
 		model, err := mcl.Compile("m.mcl", source)
 		if err == nil {
@@ -84,13 +86,13 @@ func TestErrorsCarryTheirPosition(t *testing.T) {
 }
 
 func TestOptionsOverrideTheInferBlock(t *testing.T) {
-	const block = "infer { seed = 9; chains = 4; draws = 2000; max_time = 600 }"
+	const block = "infer { seed = 9e10; chains = 4; draws = 2000; max_time = 600 }"
 	defaults := must(mcl.Compile("m.mcl", meanModel+block)).Defaults()
-	if defaults.Seed != 9 || defaults.Chains != 4 || defaults.Draws != 2000 || defaults.MaxTime != 10*time.Minute {
+	if defaults.Seed != 9e10 || defaults.Chains != 4 || defaults.Draws != 2000 || defaults.MaxTime != 10*time.Minute {
 		t.Errorf("the defaults are %+v", defaults)
 	}
 	post := must(meanProblem(t, block).Sample(t.Context(), mcl.SampleOptions{Chains: 8}))
-	if post.Seed != 9 || len(post.Chains) != 8 || post.Len() != 2000 {
+	if post.Seed != 9e10 || len(post.Chains) != 8 || post.Len() != 2000 {
 		t.Errorf("got seed %d, and %d chains of %d draws", post.Seed, len(post.Chains), post.Len())
 	}
 }

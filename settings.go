@@ -1,11 +1,14 @@
 package mcl
 
 import (
+	"fmt"
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/mcl-lang/mcl/infer"
 	"github.com/mcl-lang/mcl/lang"
 	"github.com/mcl-lang/mcl/model"
 )
@@ -19,50 +22,77 @@ func (m *Model) FitDefaults() FitOptions { return m.fitting }
 // A setter stores a setting, or else says what its value must be.
 type setter func(model.Setting) (want string)
 
-func word(to *string) setter {
+func oneOf(to *string, words []string) setter {
 	return func(s model.Setting) string {
-		if *to = s.Word; s.Word == "" {
-			return "a name"
+		if !slices.Contains(words, s.Word) {
+			return "one of " + strings.Join(words, ", ")
 		}
+		*to = s.Word
 		return ""
 	}
 }
 
-func truth(to *bool) setter {
+// truth sets its bool if the setting is the given one of true and false.
+func truth(to *bool, when string) setter {
 	return func(s model.Setting) string {
-		if *to = s.Word == "true"; !*to && s.Word != "false" {
+		if s.Word != "true" && s.Word != "false" {
 			return "true or false"
 		}
+		*to = s.Word == when
 		return ""
 	}
 }
 
-// negation stores the opposite of a truth value.
-func negation(to *bool) setter {
+func whole[T int | uint64](to *T, most T) setter {
 	return func(s model.Setting) string {
-		want := truth(to)(s)
-		*to = !*to
-		return want
-	}
-}
-
-func count[T int | uint64](to *T) setter {
-	return func(s model.Setting) string {
-		if s.Word != "" || s.Number < 0 || s.Number > math.MaxInt32 || s.Number != math.Trunc(s.Number) {
-			return "a whole number, 0 or more"
+		if s.Word != "" || s.Number < 0 || s.Number > float64(most) || s.Number != math.Trunc(s.Number) {
+			return fmt.Sprint("a whole number from 0 to ", most)
 		}
 		*to = T(s.Number)
 		return ""
 	}
 }
 
-func amount[T float64 | time.Duration](to *T, unit T) setter {
+func count(to *int) setter { return whole(to, math.MaxInt32) }
+
+func below[T float64 | time.Duration](to *T, unit T, limit float64) setter {
 	return func(s model.Setting) string {
-		if s.Word != "" || !(s.Number > 0 && s.Number < 1e9) {
-			return "a number above 0"
+		if s.Word != "" || !(s.Number > 0 && s.Number < limit) {
+			return strings.TrimSuffix(fmt.Sprint("a number above 0 and below ", limit), " and below +Inf")
 		}
 		*to = T(s.Number * float64(unit))
 		return ""
+	}
+}
+
+func amount(to *float64) setter { return below(to, 1, math.Inf(1)) }
+
+// setters says where each setting of the infer block goes.
+func setters(o *SampleOptions, f *FitOptions) map[string]setter {
+	return map[string]setter{
+		"method":        oneOf(&o.Method, slices.Concat(Samplers(), Optimisers()[1:])),
+		"seed":          whole(&o.Seed, 1<<53-1), // the language's numbers are exact up to there
+		"chains":        whole(&o.Chains, infer.MaxChains),
+		"threads":       count(&o.Threads),
+		"warmup":        count(&o.Warmup),
+		"draws":         count(&o.Draws),
+		"thin":          count(&o.Thin),
+		"ess":           amount(&o.ESS),
+		"max_time":      below(&o.MaxTime, time.Second, 1e9),
+		"target_accept": below(&o.TargetAccept, 1, 1),
+		"step":          amount(&o.Step),
+		"friction":      amount(&o.Friction),
+		"temperature":   amount(&o.Temperature),
+		"adjust":        truth(&o.Unadjusted, "false"),
+		"regularize":    amount(&o.Regularize),
+		"update_every":  count(&o.UpdateEvery),
+		"bound":         amount(&o.Bound),
+		"batch":         count(&o.Batch),
+		"map":           truth(&f.MAP, "true"),
+		"profile":       truth(&f.Profile, "true"),
+		"iterations":    count(&f.Iterations),
+		"tolerance":     amount(&f.Tolerance),
+		"starts":        count(&f.Starts),
 	}
 }
 
@@ -72,23 +102,16 @@ func (m *Model) readSettings() error {
 		return err
 	}
 	o, f := &m.defaults, &m.fitting
-	setters := map[string]setter{
-		"method": word(&o.Method), "seed": count(&o.Seed), "chains": count(&o.Chains), "threads": count(&o.Threads),
-		"warmup": count(&o.Warmup), "draws": count(&o.Draws), "thin": count(&o.Thin), "ess": amount(&o.ESS, 1),
-		"friction": amount(&o.Friction, 1), "temperature": amount(&o.Temperature, 1), "regularize": amount(&o.Regularize, 1),
-		"update_every": count(&o.UpdateEvery), "adjust": negation(&o.Unadjusted), "bound": amount(&o.Bound, 1), "batch": count(&o.Batch),
-		"target_accept": amount(&o.TargetAccept, 1), "step": amount(&o.Step, 1), "max_time": amount(&o.MaxTime, time.Second),
-		"map": truth(&f.MAP), "profile": truth(&f.Profile), "iterations": count(&f.Iterations), "tolerance": amount(&f.Tolerance, 1), "starts": count(&f.Starts),
-	}
+	known := setters(o, f)
 	for _, s := range settings {
-		set := setters[s.Name]
+		set := known[s.Name]
 		if set == nil {
-			names := slices.Sorted(maps.Keys(setters))
+			names := slices.Sorted(maps.Keys(known))
 			err := lang.Errorf(s.At, "there is no setting called %s", s.Name)
 			if near := lang.Nearest(s.Name, names); near != "" {
 				return err.WithHelp("did you mean %s?", near)
 			}
-			return err.WithHelp("there are %v", names)
+			return err.WithHelp("there are %s", strings.Join(names, ", "))
 		}
 		if want := set(s); want != "" {
 			return lang.Errorf(s.At, "%s must be %s", s.Name, want)

@@ -17,7 +17,7 @@ import (
 )
 
 type plotCommand struct {
-	Kind  string   `arg:"" enum:"trace,hist,density,rank,autocorr,pairs,intervals,check,band,heat,contour" help:"One of ${enum}."`
+	Kind  string   `arg:"" enum:"trace,hist,density,rank,autocorr,pairs,intervals,check,band,heat,contour" help:"One of trace, hist, density, rank, autocorr, pairs, intervals, check, band, heat and contour."`
 	File  string   `arg:"" help:"A file of draws, or a model, whose name ends in .mcl. For contour, the table from scan."`
 	Names []string `arg:"" optional:"" name:"name" sep:"none" help:"Arrays or single elements (default: the top-level variables, or the outcome)."`
 	Out   string   `short:"o" required:"" placeholder:"FILE" help:"The picture to write, ending in .svg, .png or .pdf."`

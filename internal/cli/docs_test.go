@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"math"
 	"os"
 	"os/exec"
@@ -58,4 +59,29 @@ func rowsAgree(got, want []string) bool {
 		}
 	}
 	return true
+}
+
+// The shell commands of these pages succeed, in their order, beside a copy of the examples.
+func TestShellExamples(t *testing.T) {
+	for _, name := range []string{"commands.md", "plots.md", "long-runs.md"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := t.TempDir()
+			page, err := os.ReadFile("../../docs/" + name)
+			if err := cmp.Or(err, os.CopyFS(dir+"/examples", os.DirFS("../../examples"))); err != nil {
+				t.Fatal(err)
+			}
+			for _, block := range strings.Split(string(page), "```sh\n")[1:] {
+				block, _, _ = strings.Cut(block, "```")
+				if strings.Contains(block, "examples/cluster") { // it needs Slurm
+					continue
+				}
+				shell := exec.Command("sh", "-ec", block)
+				shell.Dir = dir
+				if output, err := shell.CombinedOutput(); err != nil {
+					t.Errorf("%s%v\n%s", block, err, output)
+				}
+			}
+		})
+	}
 }
