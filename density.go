@@ -18,17 +18,13 @@ type Density = model.Density
 
 // LogDensity evaluates the model at a point, which must give every parameter.
 func (p *Problem) LogDensity(ctx context.Context, point Source) (Density, error) {
-	lent, recall := lend(point)
-	defer recall()
-	return promptly(ctx, p.alarm, func(ctx context.Context) (Density, error) { return p.logDensity(ctx, lent) })
-}
-
-func (p *Problem) logDensity(ctx context.Context, point Source) (Density, error) {
-	values, err := p.readPoint(ctx, point)
-	if err != nil {
-		return Density{}, err
-	}
-	return p.problem.DensityAt(values)
+	return borrowing(ctx, p, &point, func(ctx context.Context) (Density, error) {
+		values, err := p.readPoint(ctx, point)
+		if err != nil {
+			return Density{}, err
+		}
+		return p.problem.DensityAt(values)
+	})
 }
 
 // readPoint reads values of parameters. Other names get empty arrays, for the model to refuse.
@@ -77,9 +73,7 @@ func (c GradientCheck) Agrees() bool { return c.Error < 1e-3 }
 
 // CheckGradient makes the comparison at a point where a chain could start.
 func (p *Problem) CheckGradient(ctx context.Context, seed uint64, init Source) (GradientCheck, error) {
-	lent, recall := lend(init)
-	defer recall()
-	return promptly(ctx, p.alarm, func(ctx context.Context) (GradientCheck, error) { return p.checkGradient(ctx, seed, lent) })
+	return borrowing(ctx, p, &init, func(ctx context.Context) (GradientCheck, error) { return p.checkGradient(ctx, seed, init) })
 }
 
 func (p *Problem) checkGradient(ctx context.Context, seed uint64, init Source) (check GradientCheck, err error) {

@@ -1,7 +1,6 @@
 package mcl
 
 import (
-	"cmp"
 	"encoding/csv"
 	"fmt"
 	"io"
@@ -10,62 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mcl-lang/mcl/infer/optimize"
 	"github.com/mcl-lang/mcl/internal/table"
 )
-
-// judge puts the shape of the best point into words.
-func (f *fitter) judge() {
-	best, fit, coordinates := f.best, f.fit, f.Coordinates()
-	names := func(list []int) string {
-		var all []string
-		for _, i := range list {
-			all = append(all, coordinates[i].Name)
-		}
-		return cmp.Or(listed(slices.Compact(all)), "the parameters")
-	}
-	fault := func(format string, args ...any) { fit.Faults = append(fit.Faults, fmt.Sprintf(format, args...)) }
-	warn := func(format string, args ...any) { fit.Warnings = append(fit.Warnings, fmt.Sprintf(format, args...)) }
-
-	// For a simplex or a correlation matrix, infinity is only the edge of the set.
-	held := slices.Clone(best.Held)
-	inside := func(list []int) []int {
-		return slices.DeleteFunc(slices.Clone(list), func(i int) bool {
-			c := coordinates[i]
-			onEdge := slices.Contains([]string{"simplex", "corr", "cholesky_corr"}, c.Form) &&
-				slices.ContainsFunc(list, func(k int) bool { return coordinates[k] == c && math.Abs(best.X[k]) > 6 })
-			if onEdge {
-				held = append(held, i)
-			}
-			return onEdge
-		})
-	}
-	runaway, singular := inside(best.Runaway), inside(best.Singular)
-	switch {
-	case best.Stop == optimize.Cancelled:
-		return
-	case best.Stop == optimize.Diverged:
-		fault("the step of %g is too large: %s diverged. Use a smaller step, or none for a line search", f.options.Step, names(best.Moving))
-	case len(runaway) > 0:
-		fault("there is no finite optimum: the fit goes on improving without end in %s, as happens when a predictor separates the outcomes. "+
-			"Add a prior and use --map, or simplify the model", names(runaway))
-	case best.Stop == optimize.Spent:
-		fault("the iterations ran out at %d, with %s still moving. Allow more, or try another method or start", best.Iterations, names(best.Moving))
-	case best.Stop == optimize.Stalled:
-		fault("the search stalled where the density still slopes in %s. It may have a kink, a jump or no upper limit there: try another method, step or start", names(best.Moving))
-	case len(singular) > 0:
-		fault("the Hessian is singular in %s: other values fit as well as these, or the density has a kink. Remove or fix a parameter, or add a prior and use --map", names(singular))
-	}
-	if slices.Sort(held); len(held) > 0 {
-		warn("the estimate of %s is on a bound, and has no standard error", names(held))
-	}
-	if f.Dim() > optimize.MostForHessian {
-		warn("with more than %d parameters no Hessian is found, so there are no standard errors, and the optimum is not checked", optimize.MostForHessian)
-	}
-	if len(fit.Optima) > 1 && len(fit.Faults) == 0 {
-		warn("the starts led to %d distinct optima, of which this is the best", len(fit.Optima))
-	}
-}
 
 // listed joins names as a sentence would, and counts those that there is no room for.
 func listed(names []string) string {

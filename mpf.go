@@ -7,6 +7,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/mcl-lang/mcl/infer/optimize"
 )
 
 // flowMethod names minimum probability flow, which is another loss and not another optimiser.
@@ -38,7 +40,6 @@ func (p *Problem) fitFlow(ctx context.Context, options FitOptions) (*Fit, error)
 	if err := f.search(ctx); f.best == nil {
 		return nil, err
 	}
-	f.judge()
 	f.sandwich()
 	f.estimate(ctx)
 	fit, nan := f.fit, math.NaN()
@@ -50,7 +51,7 @@ func (p *Problem) fitFlow(ctx context.Context, options FitOptions) (*Fit, error)
 // by H⁻¹ GᵀG H⁻¹, where the rows of G are the gradients of independent observations (Huber 1967).
 func (f *fitter) sandwich() {
 	root := f.best.Root
-	if f.best.Root = nil; root == nil {
+	if f.best.Root = (optimize.Frame{}); root.Len() == 0 {
 		return
 	}
 	why := ""
@@ -61,11 +62,10 @@ func (f *fitter) sandwich() {
 		why = "there are too many observations and parameters for a sandwich estimate"
 	default:
 		var filling mat.SymDense
-		filling.SymOuterK(1, f.Contributions().Along(f.best.X, root).T())
+		filling.SymOuterK(1, f.Contributions().Along(f.best.X, root.Dense()).T())
 		var factor mat.Cholesky
 		if factor.Factorize(&filling) && f.Observations() > f.Dim() {
-			f.best.Root = new(mat.Dense)
-			f.best.Root.Mul(root, factor.RawU().T())
+			f.best.Root = root.Mixed(factor.RawU().T())
 			return
 		}
 		why = "there are too few distinct observations for a sandwich estimate"

@@ -44,10 +44,7 @@ const mostGridPoints = 4_000_000
 
 // Scan evaluates what [Problem.Fit] maximises on a grid. Its errors are like those of Fit.
 func (p *Problem) Scan(ctx context.Context, options ScanOptions) (*Scan, error) {
-	init, recall := lend(options.Init)
-	defer recall()
-	options.Init = init
-	return promptly(ctx, p.alarm, func(ctx context.Context) (*Scan, error) { return p.scan(ctx, options) })
+	return borrowing(ctx, p, &options.Init, func(ctx context.Context) (*Scan, error) { return p.scan(ctx, options) })
 }
 
 func (p *Problem) scan(ctx context.Context, options ScanOptions) (*Scan, error) {
@@ -151,7 +148,7 @@ func (g *grid) point(ctx context.Context, i int, start []float64) (row, x []floa
 		x[e.Coordinate], fixed, possible = e.Free(value), append(fixed, e.Coordinate), possible && value > e.Lo && value < e.Hi
 	}
 	if settled = true; possible {
-		x, settled = optimize.Profile(ctx, g.Objective, x, fixed, springs)
+		x, settled = optimize.Profile(ctx, g.problem, x, fixed, springs)
 	}
 	if possible && x != nil {
 		row = append(slices.Clone(g.Parameters.At(x)), -g.Loss(x))

@@ -51,10 +51,7 @@ const (
 
 // Surf maps the level surface around the maximum that [Problem.Fit] finds. Its errors are like those of Fit.
 func (p *Problem) Surf(ctx context.Context, options SurfOptions) (*Surface, error) {
-	init, recall := lend(options.Init)
-	defer recall()
-	options.Init = init
-	return promptly(ctx, p.alarm, func(ctx context.Context) (*Surface, error) { return p.surf(ctx, options) })
+	return borrowing(ctx, p, &options.Init, func(ctx context.Context) (*Surface, error) { return p.surf(ctx, options) })
 }
 
 func (p *Problem) surf(ctx context.Context, options SurfOptions) (*Surface, error) {
@@ -74,10 +71,9 @@ func (p *Problem) surf(ctx context.Context, options SurfOptions) (*Surface, erro
 	if err := f.search(ctx); err != nil {
 		return nil, err
 	}
-	f.judge()
 	nan := math.NaN()
 	s := &Surface{Points: Table{Columns: f.fit.Parameters}, MaxError: nan, LogVolume: nan, LogVolumeSE: nan, Length: nan, Faults: f.fit.Faults, Warnings: f.fit.Warnings}
-	if !f.best.Sound() || len(f.best.Held) > 0 || f.best.Root == nil {
+	if !f.best.Sound() || len(f.best.Held) > 0 || f.best.Root.Len() < f.Dim() {
 		s.Faults = append(s.Faults, "a surface needs a maximum that is isolated, finite and off the bounds")
 		return s, untrusted(s.Faults)
 	}
@@ -93,7 +89,7 @@ func (p *Problem) surf(ctx context.Context, options SurfOptions) (*Surface, erro
 func (f *fitter) findExtents(ctx context.Context, s *Surface, drop float64) {
 	var open, lost []string
 	values := slices.Clone(f.Parameters.At(f.best.X))
-	for i, se := range f.standardErrors(f.Parameters, len(values)) {
+	for i, se := range f.standardErrors(f.Parameters, f.best.Root) {
 		e := Extent{f.elements[i].Name, values[i], values[i], values[i]}
 		if se > 0 {
 			e.Lo, e.Hi = f.extent(ctx, f.Parameters.Element(i), drop, se)
@@ -113,7 +109,7 @@ func (f *fitter) findExtents(ctx context.Context, s *Surface, drop float64) {
 }
 
 func (f *fitter) survey(ctx context.Context, s *Surface, options SurfOptions) {
-	level := optimize.NewLevel(f.Objective, f.best, options.Drop, f.LogJacobian(), f.rng)
+	level := optimize.NewLevel(f.Objective, f.best.Result, options.Drop, f.LogJacobian(), f.rng)
 	survey := level.Survey(ctx, cmp.Or(options.Points, 1000))
 	if s.LogVolume, s.LogVolumeSE = survey.LogVolume, survey.LogVolumeSE; !survey.Mixed || !(s.LogVolumeSE < 1) {
 		s.Faults = append(s.Faults, "the inside is too long and thin to be explored evenly, so its volume is unsure. Try a smaller drop, or other parameters")

@@ -2,7 +2,6 @@ package model
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 	"sync"
 
@@ -20,9 +19,8 @@ type Objective struct {
 	// the saved elements that are not random, which SavedNames names.
 	Parameters, Saved *Mapping
 	SavedNames        []string
-	// Residuals is nil unless the coordinates in Fitted enter only through normal residuals.
-	Residuals *Mapping
-	Fitted    []int
+	Coordinates       []Coordinate
+	Structure
 
 	space *Space
 	x     ad.Value
@@ -32,6 +30,7 @@ type Objective struct {
 	coefficients            *ad.Machine
 	loss, gradient, hessian func() *ad.Machine
 	logJacobian             func() *ad.Machine
+	gradientProgram         func() *ad.Program
 }
 
 // fewestRegressionRows is the length from which a term is worth a pass of its own.
@@ -56,8 +55,11 @@ func (p *Problem) NewObjective(withPrior bool, threads int) (o *Objective, err e
 		return nil, err
 	}
 	o.build(threads)
+	if err := o.checkCentred(threads); err != nil {
+		return nil, err
+	}
 	o.mapValues()
-	o.findResiduals()
+	o.findStructure()
 	return o, nil
 }
 
@@ -69,35 +71,6 @@ func (p *Problem) HasLikelihood() bool {
 // HasPrior reports whether the prior block adds anything to the log density.
 func (p *Problem) HasPrior() bool {
 	return slices.ContainsFunc(p.terms, func(t *term) bool { return !t.likelihood })
-}
-
-// checkFittable refuses unknowns that must be averaged over, where maximising would mislead.
-func (p *Problem) checkFittable(withPrior bool, marginal *Problem) error {
-	const help = "use mcl sample, which averages over them"
-	for _, param := range marginal.parameters {
-		switch {
-		case param.names != nil:
-			return lang.Errorf(param.at, "%s has missing values that are needed here, and a fit would treat its best guesses as data", param.name).
-				WithHelp(help+", or drop their rows with keep not missing(%s)", param.name)
-		case param.set.Discrete:
-			return lang.Errorf(param.at, "%s takes whole values that cannot be summed out, and a fit needs continuous parameters", param.name).WithHelp(help)
-		}
-	}
-	for _, t := range p.terms {
-		var others []ad.Value
-		for _, param := range p.parameters {
-			if t.of != nil && param != t.of && !t.of.set.Discrete {
-				others = append(others, param.value)
-			}
-		}
-		if len(others) > 0 && t.value.DependsOn(others...) {
-			return lang.Errorf(t.at, "the prior of %s depends on another parameter, and maximising over such group effects gives wrong estimates", t.of.name).WithHelp(help)
-		}
-	}
-	if !withPrior && !p.HasLikelihood() {
-		return lang.Errorf(nil, "the model has no likelihood to maximise").WithHelp("--map finds the mode of the prior, and mcl sample draws from it")
-	}
-	return nil
 }
 
 // build makes the programs of the loss and its derivatives, each when it is first needed.
@@ -119,17 +92,17 @@ func (o *Objective) build(threads int) {
 		terms = append(terms, term)
 	}
 	o.coefficients = ad.Compile(1, []ad.Value{o.x}, coefficients).NewMachine()
-	loss, constrained := ad.Total(terms...).Neg(), false
+	loss := ad.Total(terms...).Neg()
 	for i, param := range s.problem.parameters {
-		constrained = constrained || param.set.Form != "" || param.set.Lo.Valid() || param.set.Hi.Valid()
 		if param.set.Form == "unit_vector" { // its coordinates have a length, which nothing else would fix
 			loss = loss.Add(o.x.Part(s.offsets[i], param.shape...).Square().SumLast().Shift(-1).Square().Sum())
 		}
 	}
 	gradient, direction := ad.Gradient(loss, o.x)[0], ad.Input(s.dim)
-	o.loss, o.gradient = lazily(1, inputs, loss), lazily(1, inputs, gradient, loss)
+	o.gradientProgram = sync.OnceValue(func() *ad.Program { return ad.Compile(1, inputs, []ad.Value{gradient, loss}) })
+	o.loss, o.gradient = lazily(1, inputs, loss), sync.OnceValue(func() *ad.Machine { return o.gradientProgram().NewMachine() })
 	o.hessian = lazily(ad.Lanes, append(inputs, direction), ad.Gradient(gradient.MulZ(direction), o.x)...)
-	if constrained {
+	if slices.ContainsFunc(s.problem.parameters, (*parameter).bounded) {
 		o.logJacobian = lazily(1, inputs[:1], ad.Concat(s.free(termValues(s.terms[:len(s.to)])...)...).Sum())
 	}
 }
@@ -230,6 +203,14 @@ func (o *Objective) LogLikelihood(x []float64) float64 {
 	return total
 }
 
+// Work is a rough measure of what one gradient costs.
+func (o *Objective) Work() (work int) {
+	for _, t := range o.terms {
+		work += t.value.Flat().Size()
+	}
+	return work + o.gradientProgram().Bytes()/8
+}
+
 // Observations counts the observations that are present.
 func (o *Objective) Observations() (n int) {
 	for _, t := range o.space.written.terms {
@@ -246,27 +227,4 @@ func (o *Objective) Observations() (n int) {
 		}
 	}
 	return n
-}
-
-// Start returns a point with the given values at which the loss and its gradient are finite.
-// The other coordinates are 0 if that will do, unless random is set.
-func (o *Objective) Start(given map[string]Array, random bool, rng *rand.Rand) ([]float64, error) {
-	starts, err := o.space.NewStarts(given)
-	if err != nil {
-		return nil, err
-	}
-	target := &Target{space: o.space}
-	from := &starter{starts: starts, target: target}
-	x, grad := make([]float64, o.Dim()), make([]float64, o.Dim())
-	for try := range 200 {
-		// Later tries reach further out, for supports that depend on the scale of the data.
-		for i := 0; i < len(x) && (random || try > 0); i++ {
-			x[i] = (2*rng.Float64() - 1) * float64(2+try/10)
-		}
-		from.Start(x, try >= 10 && try%4 == 0, rng)
-		if !slices.ContainsFunc(x, notFinite) && !notFinite(o.Gradient(x, grad)) && !slices.ContainsFunc(grad, notFinite) {
-			return x, nil
-		}
-	}
-	return nil, target.Explain(x)
 }

@@ -12,14 +12,19 @@ import (
 )
 
 // A Mapping is a vector function of an objective's coordinates, with its derivatives.
-type Mapping struct{ value, forward, backward func() *ad.Machine }
+type Mapping struct {
+	values                   ad.Value // in terms of the parameters
+	value, forward, backward func() *ad.Machine
+}
 
 // newMapping takes values in terms of the parameters.
 func (o *Objective) newMapping(values ...ad.Value) *Mapping {
-	y := o.space.free(ad.Concat(values...))[0]
+	all := ad.Concat(values...)
+	y := o.space.free(all)[0]
 	weights, direction := ad.Input(y.Size()), ad.Input(o.Dim())
 	pulled := sync.OnceValue(func() ad.Value { return ad.Gradient(y.MulZ(weights), o.x)[0] })
 	return &Mapping{
+		values:   all,
 		value:    lazily(1, []ad.Value{o.x}, y),
 		backward: sync.OnceValue(func() *ad.Machine { return lazily(1, []ad.Value{o.x, weights}, pulled())() }),
 		// Jᵀw is linear in w, so the gradient of its product with a direction v is J v.
@@ -69,24 +74,36 @@ func (o *Objective) mapValues() {
 		}
 	}
 	o.Parameters, o.Saved = o.newMapping(o.space.from...), o.newMapping(values...)
+	o.Coordinates = o.describeCoordinates()
 }
 
 // An Element is one number of a parameter.
 type Element struct {
-	Name string
-	// Coordinate is the one that alone decides it, by a map from Lo to Hi that is fixed, or else -1.
+	// Parameter is the name of the whole, and Form that of its vector or matrix type, if any.
+	Name, Parameter, Form string
+	// Coordinate is the one that alone decides it, by a fixed map onto the range from Lo to Hi, or else -1.
 	Coordinate int
-	Lo, Hi     float64
+	// Lo and Hi are its fixed bounds, or infinite.
+	Lo, Hi float64
 }
 
 // Elements lists what Parameters maps to.
 func (o *Objective) Elements() (list []Element) {
+	varies := func(bound ad.Value) bool { return bound.Valid() && !bound.IsConst() }
 	for i, p := range o.space.problem.parameters {
-		lo, hi := boundOfEach(p.set.Lo, -1, p.shape), boundOfEach(p.set.Hi, 1, p.shape)
+		lo, hi := math.Inf(-1), math.Inf(1)
+		switch p.set.Form {
+		case "simplex":
+			lo, hi = 0, 1
+		case "corr", "cholesky_corr", "unit_vector":
+			lo, hi = -1, 1
+		}
+		lows, highs := boundOfEach(p.set.Lo, lo, p.shape), boundOfEach(p.set.Hi, hi, p.shape)
+		alone := p.set.Form == "" && !varies(p.set.Lo) && !varies(p.set.Hi)
 		for k := range p.value.Size() {
-			e := Element{Name: elementName(p.name, p.shape, p.axes, k), Coordinate: -1}
-			if p.set.Form == "" && lo != nil && hi != nil {
-				e.Coordinate, e.Lo, e.Hi = o.space.offsets[i]+k, lo[k], hi[k]
+			e := Element{Name: elementName(p.name, p.shape, p.axes, k), Parameter: p.name, Form: p.set.Form, Coordinate: -1, Lo: lows[k], Hi: highs[k]}
+			if alone {
+				e.Coordinate = o.space.offsets[i] + k
 			}
 			list = append(list, e)
 		}
@@ -94,10 +111,10 @@ func (o *Objective) Elements() (list []Element) {
 	return list
 }
 
-// boundOfEach returns a bound for each element, or nil if they depend on parameters.
-func boundOfEach(bound ad.Value, sign int, shape []int) []float64 {
-	if !bound.Valid() {
-		bound = ad.Scalar(math.Inf(sign))
+// boundOfEach returns a bound for each element, which is otherwise if none is fixed.
+func boundOfEach(bound ad.Value, otherwise float64, shape []int) []float64 {
+	if !bound.Valid() || !bound.IsConst() {
+		bound = ad.Scalar(otherwise)
 	}
 	return bound.Broadcast(shape...).Floats()
 }
@@ -114,11 +131,20 @@ type Coordinate struct {
 	bounded    bool
 }
 
-// Coordinates describes each one.
-func (o *Objective) Coordinates() (list []Coordinate) {
+func (p *parameter) bounded() bool { return p.set.Form != "" || p.set.Lo.Valid() || p.set.Hi.Valid() }
+
+// coordinatesOf lists the coordinates of parameter i.
+func (o *Objective) coordinatesOf(i int) (list []int) {
+	for k := o.space.offsets[i]; k < o.space.offsets[i+1]; k++ {
+		list = append(list, k)
+	}
+	return list
+}
+
+func (o *Objective) describeCoordinates() (list []Coordinate) {
 	for i, p := range o.space.problem.parameters {
-		for k := range o.space.offsets[i+1] - o.space.offsets[i] {
-			c := Coordinate{p.name, p.set.Form, p.set.Form != "" || p.set.Lo.Valid() || p.set.Hi.Valid()}
+		for k := range o.coordinatesOf(i) {
+			c := Coordinate{p.name, p.set.Form, p.bounded()}
 			if c.Form == "" {
 				c.Name = elementName(p.name, p.shape, p.axes, k)
 			}
@@ -128,20 +154,16 @@ func (o *Objective) Coordinates() (list []Coordinate) {
 	return list
 }
 
-// Bounded returns a test of whether the parameters come to rest as coordinate i goes
-// to infinity, with the given sign.
-func (o *Objective) Bounded() func(x []float64, i int, sign float64) bool {
-	coordinates := o.Coordinates()
-	return func(x []float64, i int, sign float64) bool {
-		if !coordinates[i].bounded || coordinates[i].Form == "simplex" { // whose coordinates each move all its elements
-			return false
-		}
-		x = slices.Clone(x)
-		x[i] = 60 * sign
-		near := slices.Clone(o.Parameters.At(x))
-		x[i] = 120 * sign
-		return slices.EqualFunc(near, o.Parameters.At(x), func(a, b float64) bool { return math.Abs(a-b) <= 1e-9*(1+math.Abs(a)) })
+// Bounded reports whether the parameters come to rest as coordinate i goes to infinity, with the given sign.
+func (o *Objective) Bounded(x []float64, i int, sign float64) bool {
+	if c := o.Coordinates[i]; !c.bounded || c.Form == "simplex" { // whose coordinates each move all its elements
+		return false
 	}
+	x = slices.Clone(x)
+	x[i] = 60 * sign
+	near := slices.Clone(o.Parameters.At(x))
+	x[i] = 120 * sign
+	return slices.EqualFunc(near, o.Parameters.At(x), func(a, b float64) bool { return math.Abs(a-b) <= 1e-9*(1+math.Abs(a)) })
 }
 
 // Freedom returns the number of parameters that information criteria count.
@@ -153,70 +175,4 @@ func (o *Objective) Freedom() int {
 		}
 	}
 	return n
-}
-
-// mostQRWork bounds the rows of a Jacobian of residuals times the square of its columns. Past it, Newton's method is far cheaper.
-const mostQRWork = 1 << 26
-
-// findResiduals looks for a least-squares problem: normal terms, whose means depend on
-// parameters that neither their scales nor any other terms depend on.
-func (o *Objective) findResiduals() {
-	s := o.space
-	var residuals, errors, rest []ad.Value
-	for _, t := range o.terms {
-		if !isNormal(t.standard) {
-			rest = append(rest, t.value)
-			continue
-		}
-		parts, y := ad.Settle(t.standard.Loc, t.standard.Scale), t.left.Array
-		if t.standard.Log {
-			y = y.Log()
-			rest = append(rest, y)
-		}
-		miss := y.Sub(parts[0])
-		errors, rest, residuals = append(errors, miss), append(rest, parts[1]), append(residuals, miss.Div(parts[1]).In(t.value.Loop()).Flat())
-	}
-	// Through bounds, a parameter may move others. Its own input marks where it does.
-	marks, to := make([]ad.Value, len(s.to)), make([]ad.Value, len(s.to))
-	for i, p := range s.problem.parameters {
-		marks[i] = ad.Input(s.offsets[i+1] - s.offsets[i])
-		to[i], _ = p.set.Constrain(marks[i], p.shape)
-	}
-	moves := func(values []ad.Value) func(i int) bool {
-		values = ad.Substitute(values, s.from, to)
-		return func(i int) bool {
-			return slices.ContainsFunc(values, func(v ad.Value) bool { return v.DependsOn(marks[i]) })
-		}
-	}
-	movesErrors, movesRest := moves(errors), moves(rest)
-	var fitted []int
-	for i, p := range s.problem.parameters {
-		if !movesErrors(i) {
-			continue
-		}
-		if movesRest(i) || p.set.Form == "unit_vector" {
-			return
-		}
-		for k := s.offsets[i]; k < s.offsets[i+1]; k++ {
-			fitted = append(fitted, k)
-		}
-	}
-	if work := ad.Concat(residuals...).Size() * len(fitted) * len(fitted); work > 0 && work <= mostQRWork {
-		o.Residuals, o.Fitted = o.newMapping(residuals...), fitted
-	}
-}
-
-// isNormal reports whether the standard form's log density is a constant less u²/2.
-func isNormal(form *stdlib.Standard) bool {
-	if form == nil || form.Triangular {
-		return false
-	}
-	var levels []float64
-	for _, u := range []float64{0, -1, 7} {
-		logDensity, fixed := form.LogPDF(ad.Scalar(u)).Float()
-		if levels = append(levels, logDensity+u*u/2); !fixed || !(math.Abs(levels[0]-logDensity-u*u/2) < 1e-12) {
-			return false
-		}
-	}
-	return true
 }

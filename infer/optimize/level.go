@@ -27,7 +27,7 @@ type Level struct {
 // exp(logWeight), or with 1 if that is nil.
 func NewLevel(f Objective, minimum *Result, drop float64, logWeight func(x []float64) float64, rng *rand.Rand) *Level {
 	l := &Level{f: f, centre: minimum.X, frame: &mat.Dense{}, top: minimum.Loss + drop, weight: logWeight, rng: rng}
-	l.frame.Scale(math.Sqrt(2*drop), minimum.Root)
+	l.frame.Scale(math.Sqrt(2*drop), minimum.Root.Dense())
 	l.x = make([]float64, len(l.centre))
 	return l
 }
@@ -234,7 +234,7 @@ func (l *Level) project(z []float64) (on, tangent []float64) {
 	grad := make([]float64, 2)
 	for range 10 {
 		excess := l.f.Gradient(l.place(z), grad) - l.top
-		normal := times(l.frame.T(), grad)
+		normal := NewFrame(l.frame).project(grad)
 		length := floats.Norm(normal, 2)
 		if math.Abs(excess) <= 10*noise(l.top) && length > 0 {
 			return z, []float64{-normal[1] / length, normal[0] / length}

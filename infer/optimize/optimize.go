@@ -5,6 +5,7 @@ package optimize
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -31,13 +32,20 @@ type Mapping interface {
 	Along(x []float64, directions *mat.Dense) *mat.Dense
 }
 
-// A Problem is an objective with what is known of its structure.
+// A Problem is an objective with what is known of its structure. Its lists of coordinates are in rising order.
 type Problem struct {
 	Objective
 	// Residuals may be nil. Otherwise the coordinates in Fitted enter the loss only
 	// through half the sum of their squares.
 	Residuals Mapping
 	Fitted    []int
+	// Linear says that the residuals are linear in those coordinates.
+	Linear bool
+	// Blocks are small sets of coordinates, each with no second derivative with any other, as the
+	// effects of groups are. The coordinates that are in none make up the hub.
+	Blocks [][]int
+	// Shares are the coordinates of probabilities that add up to 1.
+	Shares []int
 	// Bounded reports whether taking coordinate i to infinity, with the given sign,
 	// stands for reaching a finite bound. It may be nil.
 	Bounded func(x []float64, i int, sign float64) bool
@@ -79,15 +87,25 @@ type Result struct {
 	Loss       float64
 	Iterations int
 	Stop       Stop
+	// Convex says that the loss curved up wherever the search measured it, which suggests that it has no other minimum.
+	Convex bool
 	Shape
 }
 
-// Sizes past which Newton's steps, and then even one Hessian, cost too much.
+// Sizes of the hub past which Newton's steps, and then even one Hessian, cost too much.
 const (
 	mostForNewton = 200
-	// MostForHessian is the number of coordinates up to which a result has a Shape.
-	MostForHessian = 2000
+	// MostForHessian is the size of the hub up to which a result has a Shape.
+	MostForHessian = 3000
 )
+
+// Hub returns how many of n coordinates are in no block.
+func (p Problem) Hub(n int) int {
+	for _, block := range p.Blocks {
+		n -= len(block)
+	}
+	return n
+}
 
 // Minimize searches from a start at which the loss is finite. If ctx ends, it returns
 // the point so far with the context's error.
@@ -99,11 +117,11 @@ func Minimize(ctx context.Context, p Problem, start []float64, o Options) (*Resu
 	case !slices.Contains(Methods(), o.Method):
 		return nil, fmt.Errorf("there is no optimiser called %q: there are %s", o.Method, strings.Join(Methods(), ", "))
 	case o.Iterations < 0 || !(o.Step >= 0 && o.Tolerance >= 0) || !finite(o.Step+o.Tolerance):
-		return nil, fmt.Errorf("the step, the iterations and the tolerance must be finite, and not below 0")
+		return nil, errors.New("the step, the iterations and the tolerance must be finite, and not below 0")
 	case o.Step > 0 && o.Method != "gd" && o.Method != "climb":
 		return nil, fmt.Errorf("%s chooses its own steps: a fixed step needs the method gd or climb", o.Method)
-	case o.Method == "newton" && len(start) > MostForHessian:
-		return nil, fmt.Errorf("newton takes at most %d parameters, and there are %d: use lbfgs", MostForHessian, len(start))
+	case o.Method == "newton" && p.Hub(len(start)) > MostForHessian:
+		return nil, fmt.Errorf("newton takes at most %d parameters that interact, and there are %d: use lbfgs", MostForHessian, p.Hub(len(start)))
 	}
 	if o.Method == "auto" {
 		return auto(ctx, p, start, o), ctx.Err()
@@ -125,32 +143,22 @@ func Minimize(ctx context.Context, p Problem, start []float64, o Options) (*Resu
 	return &s.Result, ctx.Err()
 }
 
-// auto chooses by structure. A bold first step is quickest, but can land on a plateau,
-// so a least-squares search that ends badly is made again with more cautious ones.
+// auto chooses by structure.
 func auto(ctx context.Context, p Problem, start []float64, o Options) *Result {
-	var best *Result
-	for _, boldness := range []float64{1, 0.1, 0.01, 100} {
-		s := newSearch(ctx, p, start, o)
-		squares := p.Residuals != nil && len(start) <= mostForNewton
-		switch {
-		case squares:
-			s.leastSquares(boldness)
-		case len(start) <= mostForNewton:
-			s.Method = "newton"
-			s.newton(span(len(start)))
-		default:
-			s.Method = "lbfgs"
-			s.lbfgs(s.units())
-		}
-		s.settle()
-		if best == nil || s.Better(best) {
-			best = &s.Result
-		}
-		if !squares || best.Sound() || s.Method == "qr" || o.Iterations > 0 || ctx.Err() != nil {
-			break
-		}
+	if p.Residuals != nil && len(start) <= mostForNewton {
+		return leastSquares(ctx, p, start, o)
 	}
-	return best
+	s := newSearch(ctx, p, start, o)
+	if p.Hub(len(start)) <= mostForNewton {
+		s.Method = "newton"
+		s.approach()
+		s.newton(span(len(start)))
+	} else {
+		s.Method = "lbfgs"
+		s.lbfgs(s.units())
+	}
+	s.settle()
+	return &s.Result
 }
 
 // Sound reports whether the search ended at an isolated, finite minimum.
@@ -175,7 +183,7 @@ type search struct {
 }
 
 func newSearch(ctx context.Context, p Problem, start []float64, o Options) *search {
-	s := &search{ctx: ctx, Problem: p, options: o, Result: Result{Method: o.Method, X: slices.Clone(start), Loss: p.Loss(start)}}
+	s := &search{ctx: ctx, Problem: p, options: o, Result: Result{Method: o.Method, X: slices.Clone(start), Loss: p.Loss(start), Convex: true}}
 	if o.Trace != nil {
 		o.Trace(s.X, s.Loss)
 	}
@@ -216,62 +224,4 @@ func (s *search) tolerance(usual float64) float64 {
 		return s.options.Tolerance
 	}
 	return usual
-}
-
-// noise is a change in a loss that is too small to matter, or to tell from rounding.
-func noise(loss float64) float64 { return max(1e-10, 1e-13*math.Abs(loss)) }
-
-func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
-
-func allFinite(x []float64) bool {
-	return !slices.ContainsFunc(x, func(v float64) bool { return !finite(v) })
-}
-
-func orInf(loss float64) float64 {
-	if finite(loss) {
-		return loss
-	}
-	return math.Inf(1)
-}
-
-// span lists 0 to n - 1.
-func span(n int) []int {
-	all := make([]int, n)
-	for i := range all {
-		all[i] = i
-	}
-	return all
-}
-
-// Axes returns the unit vectors of some of n coordinates, as columns.
-func Axes(n int, coordinates []int) *mat.Dense {
-	axes := mat.NewDense(n, len(coordinates), nil)
-	for k, i := range coordinates {
-		axes.Set(i, k, 1)
-	}
-	return axes
-}
-
-func vector(x []float64) *mat.VecDense { return mat.NewVecDense(len(x), x) }
-
-// times returns m x.
-func times(m mat.Matrix, x []float64) []float64 {
-	var y mat.VecDense
-	y.MulVec(m, vector(x))
-	return y.RawVector().Data
-}
-
-func product(a, b mat.Matrix) *mat.Dense {
-	var c mat.Dense
-	c.Mul(a, b)
-	return &c
-}
-
-// shifted returns x + t d.
-func shifted(x []float64, t float64, d []float64) []float64 {
-	y := make([]float64, len(x))
-	for i := range y {
-		y[i] = x[i] + t*d[i]
-	}
-	return y
 }

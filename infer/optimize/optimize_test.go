@@ -35,7 +35,9 @@ func (v valleys) Curvature(x []float64, directions *mat.Dense) *mat.Dense {
 		hessian.SetSym(i, i+1, -2*v.bend*a/v.unitA/v.unitB)
 		hessian.SetSym(i+1, i+1, v.bend/v.unitB/v.unitB)
 	}
-	return product(hessian, directions)
+	var product mat.Dense
+	product.Mul(hessian, directions)
+	return &product
 }
 
 func minimize(t *testing.T, f Objective, start []float64, o Options) *Result {
@@ -57,7 +59,7 @@ func TestEveryMethodDescendsTheValley(t *testing.T) {
 			}
 			last = loss
 		}})
-		if !result.Sound() || floats.Norm(result.X, 2) > 1e-4 || math.Abs(floats.Norm(result.Root.RawRowView(1), 2)-0.2) > 1e-4 {
+		if !result.Sound() || floats.Norm(result.X, 2) > 1e-4 || math.Abs(result.Root.rowLengths()[1]-0.2) > 1e-4 {
 			t.Errorf("%s: got %+v", method, result)
 		}
 		if result = minimize(t, valleys{25, 1, 1}, []float64{-2, 30}, Options{Method: method, Iterations: 2}); result.Stop != Spent || result.Iterations != 2 || len(result.Moving) == 0 {
@@ -98,7 +100,7 @@ func TestLevelOfCurvedValleys(t *testing.T) {
 			}
 			return x[1]
 		}
-		if got := Extreme(t.Context(), f, minimum.X, b, drop, 1); math.Abs(got-65.0/16) > 1e-6 {
+		if got := Extreme(t.Context(), Problem{Objective: f}, minimum.X, b, drop, 1); math.Abs(got-65.0/16) > 1e-6 {
 			t.Errorf("the greatest b is %g", got)
 		}
 	}

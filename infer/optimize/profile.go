@@ -50,16 +50,29 @@ func (s sprung) Curvature(x []float64, directions *mat.Dense) *mat.Dense {
 	for _, spring := range s.springs {
 		spring.Quantity(x, pull)
 		floats.Scale(1/spring.Slack, pull)
-		columns.RankOne(columns, 1, vector(pull), vector(times(directions.T(), pull)))
+		var along mat.VecDense
+		along.MulVec(directions.T(), mat.NewVecDense(len(x), pull))
+		columns.RankOne(columns, 1, mat.NewVecDense(len(x), pull), &along)
 	}
 	return columns
 }
 
-// relax minimises over the free coordinates from x, and reports whether it got there.
-func relax(ctx context.Context, f Objective, x []float64, free []int) (end []float64, ok bool) {
-	s := newSearch(ctx, Problem{Objective: f}, x, Options{Iterations: 500})
+// relax minimises the loss with its springs over the free coordinates, and reports whether it got there.
+func relax(ctx context.Context, p Problem, springs []Spring, x []float64, free []int) (end []float64, ok bool) {
+	tied, pull := Problem{Objective: sprung{p.Objective, springs}, Blocks: slices.Clone(p.Blocks)}, make([]float64, len(x))
+	for _, spring := range springs {
+		// A spring ties together the blocks that it pulls on.
+		spring.Quantity(x, pull)
+		tied.Blocks = slices.DeleteFunc(tied.Blocks, func(block []int) bool {
+			return slices.ContainsFunc(block, func(i int) bool { return pull[i] != 0 })
+		})
+	}
+	s := newSearch(ctx, tied, x, Options{Iterations: 500})
 	if !finite(s.Loss) {
 		return s.X, true
+	}
+	if tied.Hub(len(x)) > MostForHessian {
+		return s.X, false
 	}
 	s.newton(free)
 	return s.X, s.Stop <= Stalled
@@ -68,15 +81,12 @@ func relax(ctx context.Context, f Objective, x []float64, free []int) (end []flo
 // Profile minimises from x with the fixed coordinates left as they are, and with the
 // quantity of each spring at its goal. It reports whether it got there, and returns no
 // point if the goals are out of reach.
-func Profile(ctx context.Context, f Objective, x []float64, fixed []int, springs []Spring) (end []float64, ok bool) {
-	free := slices.DeleteFunc(span(len(x)), func(i int) bool { return slices.Contains(fixed, i) })
-	if len(springs) == 0 {
-		return relax(ctx, f, x, free)
-	}
+func Profile(ctx context.Context, p Problem, x []float64, fixed []int, springs []Spring) (end []float64, ok bool) {
+	free := without(span(len(x)), union(fixed))
 	// The method of multipliers (Powell 1969): each spring aims off by as much as it last missed.
 	aimed := slices.Clone(springs)
 	for range 30 {
-		x, ok = relax(ctx, sprung{f, aimed}, x, free)
+		x, ok = relax(ctx, p, aimed, x, free)
 		arrived := true
 		for k, spring := range springs {
 			miss := spring.Goal - spring.Quantity(x, nil)
@@ -96,15 +106,15 @@ func Profile(ctx context.Context, f Objective, x []float64, fixed []int, springs
 // points around the minimum x whose loss is at most drop above it. That is an end of
 // its profile likelihood interval. Reach is a guess at the distance. The result is
 // infinite if the loss never rises so far, and NaN if the search fails.
-func Extreme(ctx context.Context, f Objective, x []float64, quantity Quantity, drop, reach float64) float64 {
-	least, centre, all := f.Loss(x), quantity(x, nil), span(len(x))
+func Extreme(ctx context.Context, p Problem, x []float64, quantity Quantity, drop, reach float64) float64 {
+	least, centre, all := p.Loss(x), quantity(x, nil), span(len(x))
 	inside, value, found := x, centre, true
 	travelled := math.Abs(reach) // the spring slackens with it, so as not to swamp a profile that levels off
 	// The root of the rise is straight in the goal where the loss is quadratic.
 	excess := func(t float64) float64 {
 		spring := Spring{quantity, centre + t*reach, travelled / 30 / math.Sqrt(2*drop)}
-		end, ok := relax(ctx, sprung{f, []Spring{spring}}, inside, all)
-		rise := orInf(f.Loss(end)) - least
+		end, ok := relax(ctx, p, []Spring{spring}, inside, all)
+		rise := orInf(p.Loss(end)) - least
 		if value, found = quantity(end, nil), ok; rise <= drop {
 			inside = end
 		}

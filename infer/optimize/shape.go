@@ -1,19 +1,17 @@
 package optimize
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 )
 
 // A Shape describes the surface where a search ended. Its lists are of coordinates.
 type Shape struct {
 	// Root times its transpose is the inverse of the Hessian, over the directions in
-	// which that has one. It is nil if there are none, or if the point is no minimum.
-	Root *mat.Dense
+	// which that has one. It has no columns if the point is no minimum.
+	Root Frame
 	// Held are on a bound, and Signs says of each whether that is at -Inf or +Inf.
 	Held  []int
 	Signs []float64
@@ -27,7 +25,8 @@ type Shape struct {
 
 // A local is the exact quadratic model at a point.
 type local struct {
-	root      *mat.Dense // nil if nothing curves up
+	root      Frame     // over the directions that curve up
+	errors    []float64 // the lengths of its rows
 	singular  []int
 	sloped    bool      // along a direction that has no curvature
 	weakest   float64   // about the least curvature, where each coordinate has 1
@@ -35,13 +34,16 @@ type local struct {
 	decrement float64   // twice what that step should gain
 }
 
+// leading lists the coordinates that have a fair share in Newton's step.
+func (at local) leading() []int { return direction{span(len(at.step)), at.step}.leading(at.errors) }
+
 // judge finds the shape for a method that the caller chose. The point stays as that
 // method left it, and a copy goes on to show how far it is from the minimum.
 func (s *search) judge() {
 	if s.Stop == Cancelled {
 		return
 	}
-	if len(s.X) > MostForHessian {
+	if s.Hub(len(s.X)) > MostForHessian {
 		s.settle()
 		return
 	}
@@ -51,9 +53,11 @@ func (s *search) judge() {
 	arrived := s.Loss-exact.Loss <= max(1e-3, 10*s.options.Tolerance)
 	switch {
 	case len(s.Runaway) > 0 && s.Stop != Diverged:
-		s.Root = nil
+		s.Root = Frame{}
 	case !arrived || s.Stop > Stalled:
-		s.Moving, s.Root, s.Held, s.Signs = leading(shifted(exact.X, -1, s.X), exact.Root), nil, nil, nil
+		left := direction{span(len(s.X)), shifted(exact.X, -1, s.X)}
+		exact.Root.rows = len(s.X)
+		s.Shape = Shape{Moving: left.leading(exact.Root.rowLengths()), Singular: s.Singular, Runaway: s.Runaway}
 		s.Stop = max(s.Stop, Stalled)
 	default:
 		s.Stop = exact.Stop
@@ -65,7 +69,7 @@ func (s *search) settle() {
 	if s.Stop == Cancelled {
 		return
 	}
-	if len(s.X) > MostForHessian {
+	if s.Hub(len(s.X)) > MostForHessian {
 		if s.Stop == Stalled {
 			s.Stop = Converged
 		}
@@ -73,9 +77,12 @@ func (s *search) settle() {
 	}
 	var at local
 	for round := 0; ; round++ {
-		free, freed := s.hold()
-		at = s.examine(free)
-		level := at.decrement <= 10*s.tolerance(noise(s.Loss)) && (len(at.singular) == 0 || round > 0 || len(s.X) > mostForNewton)
+		at = s.examine(span(len(s.X)))
+		freed := s.hold(at)
+		if freed || len(s.Held) > 0 {
+			at = s.examine(without(span(len(s.X)), s.Held))
+		}
+		level := at.decrement <= 10*s.tolerance(noise(s.Loss)) && (len(at.singular) == 0 || round > 0 || s.Hub(len(s.X)) > mostForNewton)
 		if level && !freed || round == 3 || s.Stop > Stalled {
 			break
 		}
@@ -83,7 +90,7 @@ func (s *search) settle() {
 	}
 	s.Singular = at.singular
 	if s.Stop > Stalled || !(at.decrement <= max(1e-4, 10*s.options.Tolerance)) {
-		s.Stop, s.Moving = max(s.Stop, Stalled), leading(at.step, at.root)
+		s.Stop, s.Moving = max(s.Stop, Stalled), at.leading()
 		return
 	}
 	if s.Stop = Converged; at.sloped {
@@ -96,10 +103,10 @@ func (s *search) settle() {
 		s.Gradient(shifted(s.X, t, at.step), grad)
 		switch ratio := floats.Dot(grad, at.step) / (t * at.decrement); {
 		case ratio < 0.1:
-			s.Runaway, s.Root = leading(at.step, at.root), at.root
+			s.Runaway, s.Root = at.leading(), at.root
 			return
 		case ratio > 30:
-			s.Singular, s.Root = union(s.Singular, leading(at.step, at.root)), at.root
+			s.Singular, s.Root = union(s.Singular, at.leading()), at.root
 			return
 		}
 	}
@@ -108,7 +115,7 @@ func (s *search) settle() {
 
 // polish takes Newton's steps for as long as they shrink. The loss is by now too level to guide them.
 func (s *search) polish(at local) {
-	free := slices.DeleteFunc(span(len(s.X)), func(i int) bool { return slices.Contains(s.Held, i) })
+	free := without(span(len(s.X)), s.Held)
 	for shrinking := true; shrinking && at.decrement > 0 && s.ctx.Err() == nil; {
 		x := shifted(s.X, 1, at.step)
 		loss := s.lossAt(x)
@@ -119,14 +126,13 @@ func (s *search) polish(at local) {
 			break // too short a step to change the Hessian
 		}
 		next := s.examine(free)
-		if next.root == nil {
+		if next.root.Len() == 0 {
 			break
 		}
 		// Beside a curved ridge the Hessian is only as regular as the point is off it.
 		for _, i := range free {
-			before, after := floats.Norm(at.root.RawRowView(i), 2), floats.Norm(next.root.RawRowView(i), 2)
-			if math.Abs(after-before) > before/5 {
-				s.Singular = union(s.Singular, []int{i})
+			if math.Abs(next.errors[i]-at.errors[i]) > at.errors[i]/5 {
+				s.Singular = append(s.Singular, i)
 			}
 		}
 		at, shrinking = next, next.decrement < at.decrement/4
@@ -134,147 +140,75 @@ func (s *search) polish(at local) {
 	s.Root, s.Singular = at.root, union(s.Singular, at.singular)
 }
 
-// hold finds the coordinates that are on a bound, and returns the others. Near a bound
-// every slope vanishes, so it also looks inwards, and moves there if that is better.
-func (s *search) hold() (free []int, freed bool) {
-	const far = 30
+// hold finds the coordinates that are on a bound. Near a bound every slope vanishes, so
+// it also looks inwards. It moves there if that is better, and reports whether it did.
+func (s *search) hold(at local) (freed bool) {
 	s.Held, s.Signs = nil, nil
-	for i := range s.X {
-		x, level := slices.Clone(s.X), 100*noise(s.Loss)
-		rise := func(to float64) float64 {
-			x[i] = to
-			return s.lossAt(x) - s.Loss
+	for i := 0; i < len(s.X) && s.Bounded != nil && s.ctx.Err() == nil; i++ {
+		if pinned := at.errors[i] > 0 && at.errors[i] < 3 && !has(at.singular, i); pinned {
+			continue
 		}
-		held := false
 		for _, sign := range []float64{-1, 1} {
-			if held || s.Bounded == nil || s.ctx.Err() != nil || !s.Bounded(s.X, i, sign) || math.Abs(rise(s.X[i]+sign*far)) > level {
-				continue
+			held, moved := s.tryBound(i, sign)
+			if freed = freed || moved; held {
+				s.Held, s.Signs = append(s.Held, i), append(s.Signs, sign)
+				break
 			}
-			for to := sign * min(sign*s.X[i], 2*far); sign*to > -2*far && !held; to -= sign {
-				change := rise(to)
-				if change < -level {
-					s.move(x, s.Loss+change)
-					freed = true
-					break
-				}
-				if held = change > level; held {
-					s.Held, s.Signs = append(s.Held, i), append(s.Signs, sign)
-				}
-			}
-		}
-		if !held {
-			free = append(free, i)
 		}
 	}
-	return free, freed
+	return freed
+}
+
+// tryBound compares the loss at one bound of a coordinate with that further in.
+func (s *search) tryBound(i int, sign float64) (held, moved bool) {
+	const far = 30
+	x, level := slices.Clone(s.X), 100*noise(s.Loss)
+	rise := func(to float64) float64 {
+		x[i] = to
+		return s.lossAt(x) - s.Loss
+	}
+	if !s.Bounded(s.X, i, sign) || math.Abs(rise(s.X[i]+sign*far)) > level {
+		return false, false
+	}
+	for to := sign * min(sign*s.X[i], 2*far); sign*to > -2*far; to -= sign {
+		switch change := rise(to); {
+		case change > level:
+			return true, false
+		case change < -level:
+			s.move(x, s.Loss+change)
+			return false, true
+		}
+	}
+	return false, false
 }
 
 // examine returns the local model over the free coordinates.
 func (s *search) examine(free []int) local {
-	at, grad := local{step: make([]float64, len(s.X))}, make([]float64, len(s.X))
-	basis, singular := s.basis(free)
-	if at.singular = singular; basis == nil {
+	n := len(s.X)
+	at, grad := local{root: Frame{rows: n}, errors: make([]float64, n), step: make([]float64, n), weakest: 1}, make([]float64, n)
+	blocks, hub := s.split(free)
+	basis, singular := s.whitened(hub)
+	h := s.hessian(blocks, basis)
+	scale := h.diagonal()
+	for k, curve := range scale {
+		scale[k] = math.Sqrt(math.Abs(curve))
+	}
+	axes, curves, ok := h.diagonalise(scale)
+	if s.Gradient(s.X, grad); !ok || !allFinite(grad) {
+		at.singular, at.decrement = singular, math.Inf(1)
 		return at
 	}
-	hessian := product(basis.T(), s.Curvature(s.X, basis))
-	if s.Gradient(s.X, grad); !allFinite(hessian.RawMatrix().Data) || !allFinite(grad) {
-		at.decrement = math.Inf(1)
-		return at
-	}
-	n, _ := hessian.Dims()
-	scale, scaled := make([]float64, n), mat.NewSymDense(n, nil)
-	for k := range n {
-		scale[k] = cmp.Or(math.Sqrt(math.Abs(hessian.At(k, k))), 1)
-		for l := range k + 1 {
-			scaled.SetSym(k, l, (hessian.At(k, l)+hessian.At(l, k))/2/scale[k]/scale[l])
+	units, size := axes.rowLengths(), 1+floats.Norm(s.X, math.Inf(1))
+	for k, axis := range axes.columns {
+		if curves[k] > flatCurve {
+			at.root.columns, at.weakest = append(at.root.columns, axis.scaled(1/math.Sqrt(curves[k]))), min(at.weakest, curves[k])
+			continue
 		}
+		singular = append(singular, axis.leading(units)...)
+		at.sloped = at.sloped || math.Abs(axis.dot(grad))*size/floats.Norm(axis.amounts, math.Inf(1)) > 0.1
 	}
-	basis.Apply(func(_, k int, v float64) float64 { return v / scale[k] }, basis)
-	root, flat := inverseRoot(scaled)
-	for _, direction := range flat {
-		direction = times(basis, direction)
-		at.singular = union(at.singular, leading(direction, basis))
-		reach := (1 + floats.Norm(s.X, math.Inf(1))) / floats.Norm(direction, math.Inf(1))
-		at.sloped = at.sloped || math.Abs(floats.Dot(grad, direction))*reach > 0.1
-	}
-	if root != nil {
-		at.weakest = math.Pow(mat.Norm(root, 2), -2)
-		at.root = product(basis, root)
-		slope := times(at.root.T(), grad)
-		at.step, at.decrement = times(at.root, slope), floats.Dot(slope, slope)
-		floats.Scale(-1, at.step)
-	}
+	slope := at.root.project(grad)
+	at.singular, at.errors, at.step, at.decrement = union(singular), at.root.rowLengths(), at.root.times(slope), floats.Dot(slope, slope)
+	floats.Scale(-1, at.step)
 	return at
-}
-
-// basis returns columns that span the free coordinates, less any directions that the
-// residuals do not see. It whitens the residuals, since the Hessian is then found with
-// an error in proportion to the Jacobian's condition number, and not to its square.
-func (s *search) basis(free []int) (basis *mat.Dense, singular []int) {
-	var columns [][]float64
-	fitted := slices.DeleteFunc(slices.Clone(free), func(i int) bool { return !slices.Contains(s.Fitted, i) })
-	var q *quadratic
-	if len(fitted) > 0 && len(fitted) <= mostForNewton {
-		q = s.linearise(fitted, make([]float64, len(fitted)))
-	}
-	for k := 0; q != nil && k < len(fitted); k++ {
-		if axis := mat.Col(nil, k, q.axes); q.curve[k] > rankTolerance*rankTolerance*q.curve[0] {
-			columns = append(columns, axis)
-		} else {
-			singular = union(singular, leading(axis, q.axes))
-		}
-	}
-	for _, i := range free {
-		if q == nil || !slices.Contains(fitted, i) {
-			columns = append(columns, make([]float64, len(s.X)))
-			columns[len(columns)-1][i] = 1
-		}
-	}
-	return fromColumns(columns), singular
-}
-
-// inverseRoot returns R with R Rᵀ the inverse of a matrix whose diagonal is about 1,
-// and apart from that the directions in which the matrix is not positive.
-func inverseRoot(m *mat.SymDense) (root *mat.Dense, flat [][]float64) {
-	if root = inverseCholesky(m); root != nil {
-		return root, nil
-	}
-	axes, values := diagonalise(m)
-	if axes == nil {
-		return nil, [][]float64{slices.Repeat([]float64{1}, m.SymmetricDim())}
-	}
-	var columns [][]float64
-	for k, value := range values {
-		if axis := mat.Col(nil, k, axes); value > 1e-12 {
-			floats.Scale(1/math.Sqrt(value), axis)
-			columns = append(columns, axis)
-		} else {
-			flat = append(flat, axis)
-		}
-	}
-	return fromColumns(columns), flat
-}
-
-func fromColumns(columns [][]float64) *mat.Dense {
-	if len(columns) == 0 {
-		return nil
-	}
-	return mat.DenseCopyOf(mat.NewDense(len(columns), len(columns[0]), slices.Concat(columns...)).T())
-}
-
-// leading lists the coordinates that have a fair share in a direction, each measured by
-// the length of its row of units. If there is no telling, it lists them all.
-func leading(direction []float64, units *mat.Dense) []int {
-	shares := make([]float64, len(direction))
-	for i, d := range direction {
-		if shares[i] = math.Abs(d); units != nil {
-			shares[i] /= cmp.Or(floats.Norm(units.RawRowView(i), 2), 1)
-		}
-	}
-	most := floats.Max(shares)
-	return slices.DeleteFunc(span(len(shares)), func(i int) bool { return shares[i] < most/100 })
-}
-
-func union(a, b []int) []int {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }

@@ -36,6 +36,22 @@ func (s *search) descend() {
 // lbfgs works in the given units of the coordinates, or in their own if that is nil.
 func (s *search) lbfgs(units []float64) { s.delegate(&gonum.LBFGS{}, units, 10_000, 5) }
 
+// units returns for each coordinate the distance over which the loss changes by about 1, or nil if that would cost too much.
+func (s *search) units() []float64 {
+	if s.Hub(len(s.X)) > MostForHessian {
+		return nil
+	}
+	blocks, hub := s.split(span(len(s.X)))
+	order, units := append(slices.Concat(blocks...), hub...), make([]float64, len(s.X))
+	for k, curve := range s.hessian(blocks, unitFrame(len(s.X), hub)).diagonal() {
+		i := order[k]
+		if units[i] = 1 / math.Sqrt(math.Abs(curve)); !finite(units[i]) || units[i] == 0 {
+			units[i] = 1
+		}
+	}
+	return units
+}
+
 func (s *search) nelderMead() {
 	// A simplex can collapse away from the minimum, so it is rebuilt until that gains nothing.
 	for before := math.Inf(1); s.Stop <= Stalled && before-s.Loss > s.tolerance(noise(s.Loss)); {

@@ -1,0 +1,134 @@
+package mcl
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/mcl-lang/mcl/infer/optimize"
+	"github.com/mcl-lang/mcl/model"
+)
+
+// z95 is the 97.5% quantile of the standard normal.
+const z95 = 1.959963984540054
+
+// estimate fills in the fit from the best end.
+func (f *fitter) estimate(ctx context.Context) {
+	fit, best := f.fit, f.best
+	fit.Method, fit.Iterations, fit.Converged = best.Method, best.Iterations, best.sound() && ctx.Err() == nil
+	fit.LogDensity, fit.LogLikelihood, fit.Observations = -best.Loss, f.LogLikelihood(best.X), f.Observations()
+	if fit.AIC, fit.BIC = math.NaN(), math.NaN(); !fit.MAP {
+		k := float64(f.Freedom())
+		fit.AIC, fit.BIC = 2*k-2*fit.LogLikelihood, k*math.Log(float64(fit.Observations))-2*fit.LogLikelihood
+	}
+	if len(f.SavedNames) > 0 {
+		f.estimateSaved()
+	}
+	if f.options.Profile {
+		f.profile(ctx)
+	}
+	f.correlate()
+}
+
+// estimateSaved gives the saved values their errors by the delta method, and Wald's intervals.
+func (f *fitter) estimateSaved() {
+	best, own := f.best, map[string]model.Element{}
+	for _, e := range f.elements {
+		own[e.Name] = e
+	}
+	onBounds := slices.Clone(best.X)
+	for k, i := range best.Held {
+		if f.Coordinates[i].Form == "" {
+			onBounds[i] = 800 * best.Signs[k] // far enough for exp to underflow
+		}
+	}
+	root := best.Root
+	if f.SavedApart {
+		root = root.Packed()
+	}
+	errs := f.standardErrors(f.Saved, root)
+	var notFinite []string
+	for i, value := range f.Saved.At(onBounds) {
+		name, se := f.SavedNames[i], errs[i]
+		if bound, ok := best.zeros[name]; ok {
+			value, se = bound, math.NaN()
+		}
+		if math.IsNaN(value) || math.IsInf(value, 0) {
+			se, notFinite = math.NaN(), append(notFinite, name)
+		}
+		e := Estimate{name, value, se, value - z95*se, value + z95*se}
+		if element, ok := own[name]; ok && se > 0 {
+			e.Lo, e.Hi = max(e.Lo, element.Lo), min(e.Hi, element.Hi)
+		}
+		f.fit.Estimates = append(f.fit.Estimates, e)
+	}
+	if len(notFinite) > 0 {
+		f.fit.Warnings = append(f.fit.Warnings, "there is no finite estimate of "+listed(notFinite))
+	}
+}
+
+// standardErrors takes a root of the covariance. It gives NaN for values that depend on a coordinate of which the Hessian tells nothing.
+func (f *fitter) standardErrors(values *model.Mapping, root optimize.Frame) []float64 {
+	errs, x := root.Spread(values, f.best.X), slices.Clone(f.best.X)
+	// One direction shows them all, if no two of its steps can cancel.
+	unsure := mat.NewDense(len(x), 1, nil)
+	for _, i := range f.best.unsure {
+		x[i] = max(-30, min(x[i], 30)) // far out, every slope would underflow
+		unsure.Set(i, 0, 2+math.Sin(float64(i)))
+	}
+	for i, slope := range optimize.NewFrame(unsure).Spread(values, x) {
+		if slope != 0 || root.Len() == 0 {
+			errs[i] = math.NaN()
+		}
+	}
+	return errs
+}
+
+// profile replaces the intervals by those of the profile likelihood.
+func (f *fitter) profile(ctx context.Context) {
+	var lost []string
+	for i := range f.fit.Estimates {
+		if e := &f.fit.Estimates[i]; e.SE > 0 && ctx.Err() == nil {
+			if e.Lo, e.Hi = f.extent(ctx, f.Saved.Element(i), z95*z95/2, e.SE); math.IsNaN(e.Lo) || math.IsNaN(e.Hi) {
+				lost = append(lost, e.Name)
+			}
+		}
+	}
+	if len(lost) > 0 {
+		f.fit.Warnings = append(f.fit.Warnings, "the profile of "+listed(lost)+" could not be followed to the end of its interval")
+	}
+}
+
+// extent returns the range of a quantity over the region where the log density is within drop of its maximum.
+func (f *fitter) extent(ctx context.Context, quantity optimize.Quantity, drop, se float64) (lo, hi float64) {
+	reach := math.Sqrt(2*drop) * se
+	return optimize.Extreme(ctx, f.problem, f.best.X, quantity, drop, -reach), optimize.Extreme(ctx, f.problem, f.best.X, quantity, drop, reach)
+}
+
+func (f *fitter) correlate() {
+	const most = 500
+	if len(f.elements) > most {
+		return
+	}
+	errs := f.standardErrors(f.Parameters, f.best.Root)
+	if !slices.ContainsFunc(errs, func(se float64) bool { return se > 0 }) {
+		return
+	}
+	slopes := f.Parameters.Along(f.best.X, f.best.Root.Dense())
+	for i, se := range errs {
+		if _, onBound := f.best.zeros[f.elements[i].Name]; onBound {
+			se = math.NaN()
+		}
+		floats.Scale(1/se, slopes.RawRowView(i))
+	}
+	for i := range errs {
+		row := make([]float64, len(errs))
+		for j := range row {
+			row[j] = max(-1, min(floats.Dot(slopes.RawRowView(i), slopes.RawRowView(j)), 1))
+		}
+		f.fit.Correlation = append(f.fit.Correlation, row)
+	}
+}

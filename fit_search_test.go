@@ -1,0 +1,89 @@
+package mcl_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/mcl-lang/mcl"
+)
+
+// Clusters this far apart are fitted each by its own mean, wherever they lie and whatever their units.
+func TestMixturesFindTheirClusters(t *testing.T) {
+	const components = "; s: positive[3] }; likelihood { y ~ mixture(w, [normal(m[k], s[k]) for k in 1:3]) }; predict { top = max(m); least = min(w) }"
+	for _, means := range []string{"real[3]", "ordered[3]"} {
+		for _, unit := range []float64{0.01, 1, 1000} {
+			rng, y, top := rand.New(rand.NewPCG(1, 1)), make([]float64, 100), 0.0
+			for i := range y {
+				cluster := min(i/20, 1) + i/70
+				if y[i] = unit * (100 + 20*float64(cluster) + rng.NormFloat64()); cluster == 2 {
+					top += y[i] / 30
+				}
+			}
+			fit := must(problemOf(t, "data { y: real[N] }; prior { w: simplex[3]; m: "+means+components, mcl.Data{"y": y}).Fit(t.Context(), mcl.FitOptions{}))
+			wantNear(t, "the top of "+means, fit.Array("top").Values[0], top, 1e-6*unit)
+			wantNear(t, "the least weight", fit.Array("least").Values[0], 0.2, 1e-6)
+		}
+	}
+}
+
+func TestOtherOptimaAreSoughtAndReported(t *testing.T) {
+	fit := must(problemOf(t, "prior { x: real }; likelihood { target += logaddexp(-20 * (x + 0.4)^2, 1 - 20 * (x - 1.5)^2) + log1p(x^2) / 1e9 - exp(-9 * x^2) * 9 }").Fit(t.Context(), mcl.FitOptions{}))
+	wantNear(t, "x", fit.Estimates[0].Value, 1.5, 1e-6)
+	if !strings.Contains(strings.Join(fit.Warnings, ""), "2 distinct optima") {
+		t.Errorf("the warnings are %q", fit.Warnings)
+	}
+}
+
+func TestZerosOfASimplexLeaveTheOthersTheirErrors(t *testing.T) {
+	fit := must(problemOf(t, "prior { p: simplex[2, 4] }; likelihood { [[0, 3, 5, 0], [1, 1, 0, 2]] ~ multinomial(p) }").Fit(t.Context(), mcl.FitOptions{}))
+	for i, want := range []float64{0, 3.0 / 8, 5.0 / 8, 0, 0.25, 0.25, 0, 0.5} {
+		e, total := fit.Estimates[i], []float64{8, 4}[i/4]
+		if wantNear(t, e.Name, e.Value, want, 1e-7); want > 0 {
+			wantNear(t, "the se of "+e.Name, e.SE, math.Sqrt(want*(1-want)/total), 1e-6)
+		} else if !math.IsNaN(e.SE) {
+			t.Errorf("%s is on a bound, and has the se %g", e.Name, e.SE)
+		}
+	}
+}
+
+// Each of J groups has x = 0, 1, 2, 3, so the slope is independent of the groups' means, and has the variance 1 / 5J.
+func TestThousandsOfGroupsHaveStandardErrors(t *testing.T) {
+	const (
+		groups   = 4000.0
+		design   = "data { J = 4000; g = 1 + floor((0:4 * J - 1) / 4); x = (0:4 * J - 1) % 4; y = sin(g) + 2 * x }\n"
+		shared   = design + "prior { a: real[J]; b: real }; likelihood { y ~ normal(a[g] + b * x, 1) }"
+		separate = design + "prior { a: real[J]; b: real[J] }; likelihood { for i in 1:4 * J { y[i] ~ normal(a[g[i]] + b[g[i]] * x[i], 1) } }"
+	)
+	for _, c := range []struct {
+		source, name    string
+		value, variance float64
+	}{
+		{shared, "b", 2, 1 / (5 * groups)},
+		{shared + "; predict { twice = 2 * a }", "twice[7]", 2 * math.Sin(7), 4 * (0.25 + 2.25/(5*groups))},
+		{shared + "; predict { gap = a[2] - a[1] }", "gap", math.Sin(2) - math.Sin(1), 0.5},
+		{separate, "a[7]", math.Sin(7), 0.25 + 2.25/5},
+	} {
+		e, _ := must(problemOf(t, c.source).Fit(t.Context(), mcl.FitOptions{})).Estimate(c.name)
+		wantNear(t, c.name, e.Value, c.value, 1e-9)
+		wantNear(t, "the se of "+c.name, e.SE, math.Sqrt(c.variance), 1e-9)
+	}
+}
+
+func TestGroupEffectsAreRefusedHoweverTheyAreWritten(t *testing.T) {
+	const design = "data { g = 1 + (1:12) % 3; x = cos(1:12); y = sin(1:12) }\nprior { m ~ normal(0, 5); s ~ exponential(1); z: real[3] ~ normal(0, 1); "
+	for rest, refused := range map[string]bool{
+		"t ~ exponential(1) }; likelihood { y ~ normal(m + t * z[g], s) }":                                   true,
+		"v ~ exponential(1); a = m + sqrt(v) * z }; likelihood { y ~ student_t(4, a[g], s) }":                true,
+		"l ~ normal(0, 1) }; likelihood { y ~ normal(exp(l) * cumsum(z)[g], s) }":                            true,
+		"t: real[3] ~ exponential(1); L: cholesky_corr[3] }; likelihood { y ~ normal((t * (L @ z))[g], s) }": true,
+		"b ~ normal(0, 1) }; likelihood { y ~ normal(m + z[g] + b * x, s) }":                                 false,
+		"k ~ exponential(1) }; likelihood { y ~ normal(m + z[g] * exp(-k * x), s) }":                         false,
+	} {
+		_, err := problemOf(t, design+rest).Fit(t.Context(), mcl.FitOptions{MAP: true})
+		if refused != (err != nil && strings.Contains(err.Error(), "the scale of z is set by another parameter")) {
+			t.Errorf("%s: got %v", rest, err)
+		}
+	}
+}

@@ -1,0 +1,159 @@
+package optimize
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+)
+
+// A direction moves some of the coordinates.
+type direction struct {
+	coordinates []int
+	amounts     []float64
+}
+
+func (d direction) dot(x []float64) (sum float64) {
+	for k, i := range d.coordinates {
+		sum += d.amounts[k] * x[i]
+	}
+	return sum
+}
+
+func (d direction) scaled(factor float64) direction {
+	return direction{d.coordinates, shifted(make([]float64, len(d.amounts)), factor, d.amounts)}
+}
+
+// leading lists the coordinates that have a fair share in the direction, each measured
+// in its own unit. If there is no telling, it lists them all.
+func (d direction) leading(units []float64) (coordinates []int) {
+	shares, most := make([]float64, len(d.amounts)), 0.0
+	for k, i := range d.coordinates {
+		if shares[k] = math.Abs(d.amounts[k]); units[i] > 0 {
+			shares[k] /= units[i]
+		}
+		most = max(most, shares[k])
+	}
+	for k, i := range d.coordinates {
+		if !(shares[k] < most/100) {
+			coordinates = append(coordinates, i)
+		}
+	}
+	return coordinates
+}
+
+// A Frame is a sparse matrix, with a row for each coordinate and a direction in each column.
+type Frame struct {
+	rows    int
+	columns []direction
+}
+
+// NewFrame returns the columns of a matrix as a frame.
+func NewFrame(m *mat.Dense) Frame {
+	rows, count := m.Dims()
+	f, all := Frame{rows: rows}, span(rows)
+	for k := range count {
+		f.columns = append(f.columns, direction{all, mat.Col(nil, k, m)})
+	}
+	return f
+}
+
+// unitFrame returns the unit vectors of some coordinates.
+func unitFrame(rows int, coordinates []int) Frame {
+	f, one := Frame{rows: rows}, []float64{1}
+	for k := range coordinates {
+		f.columns = append(f.columns, direction{coordinates[k : k+1], one})
+	}
+	return f
+}
+
+// Len returns the number of columns.
+func (f Frame) Len() int { return len(f.columns) }
+
+// Dense returns a frame that has columns as an ordinary matrix.
+func (f Frame) Dense() *mat.Dense {
+	m := mat.NewDense(f.rows, f.Len(), nil)
+	for j, d := range f.columns {
+		for k, i := range d.coordinates {
+			m.Set(i, j, d.amounts[k])
+		}
+	}
+	return m
+}
+
+// times returns the sum of the columns with the given weights.
+func (f Frame) times(weights []float64) []float64 {
+	x := make([]float64, f.rows)
+	for j, d := range f.columns {
+		for k, i := range d.coordinates {
+			x[i] += weights[j] * d.amounts[k]
+		}
+	}
+	return x
+}
+
+// project returns the product of each column with x.
+func (f Frame) project(x []float64) []float64 {
+	products := make([]float64, f.Len())
+	for j, d := range f.columns {
+		products[j] = d.dot(x)
+	}
+	return products
+}
+
+// Mixed returns the frame times a matrix.
+func (f Frame) Mixed(m mat.Matrix) Frame {
+	result, all := Frame{rows: f.rows}, span(f.rows)
+	_, count := m.Dims()
+	for k := range count {
+		result.columns = append(result.columns, direction{all, f.times(mat.Col(nil, k, m))})
+	}
+	return result
+}
+
+func (f Frame) rowLengths() []float64 {
+	lengths := make([]float64, f.rows)
+	for _, d := range f.columns {
+		for k, i := range d.coordinates {
+			lengths[i] = math.Hypot(lengths[i], d.amounts[k])
+		}
+	}
+	return lengths
+}
+
+// Packed adds up columns that have no coordinate in common. To a function that reads
+// one block of a [Problem] at most, the few columns that result are as good as all.
+func (f Frame) Packed() Frame {
+	packed, firstFree := Frame{rows: f.rows}, make([]int, f.rows)
+	for _, d := range f.columns {
+		slot := 0
+		for _, i := range d.coordinates {
+			slot = max(slot, firstFree[i])
+		}
+		for _, i := range d.coordinates {
+			firstFree[i] = slot + 1
+		}
+		if slot == packed.Len() {
+			packed.columns = append(packed.columns, direction{})
+		}
+		sum := &packed.columns[slot]
+		sum.coordinates, sum.amounts = append(sum.coordinates, d.coordinates...), append(sum.amounts, d.amounts...)
+	}
+	return packed
+}
+
+// Spread returns, for each value of a mapping, the length of its slopes along the columns.
+// For the root of a covariance, that is its standard error by the delta method.
+func (f Frame) Spread(m Mapping, x []float64) []float64 {
+	const batch = 32 // there may be as many values as observations
+	lengths := make([]float64, len(m.At(x)))
+	for columns := range slices.Chunk(f.columns, batch) {
+		slopes := m.Along(x, Frame{f.rows, columns}.Dense())
+		for i := range lengths {
+			for _, slope := range slopes.RawRowView(i) {
+				lengths[i] = math.Hypot(lengths[i], slope)
+			}
+		}
+	}
+	return lengths
+}

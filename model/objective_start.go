@@ -1,0 +1,135 @@
+package model
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/mcl-lang/mcl/ad"
+)
+
+// Start returns a point with the given values at which the loss and its gradient are finite.
+// The other coordinates are 0 if that will do, unless random is set.
+func (o *Objective) Start(given map[string]Array, random bool, rng *rand.Rand) ([]float64, error) {
+	starts, err := o.space.NewStarts(given)
+	if err != nil {
+		return nil, err
+	}
+	target := &Target{space: o.space}
+	from := &starter{starts: starts, target: target}
+	x, grad := make([]float64, o.Dim()), make([]float64, o.Dim())
+	for try := range 200 {
+		// Later tries reach further out, for supports that depend on the scale of the data.
+		for i := 0; i < len(x) && (random || try > 0); i++ {
+			x[i] = (2*rng.Float64() - 1) * float64(2+try/10)
+		}
+		from.Start(x, try >= 10 && try%4 == 0, rng)
+		if !slices.ContainsFunc(x, notFinite) && !notFinite(o.Gradient(x, grad)) && !slices.ContainsFunc(grad, notFinite) {
+			return x, nil
+		}
+	}
+	return nil, target.Explain(x)
+}
+
+// LikeData returns random values that are like the data, for the parameters that could be its
+// locations or its spreads. Numbers near 0 would leave a mixture's components far from any observation.
+func (o *Objective) LikeData(rng *rand.Rand) map[string]Array {
+	guesses, observed := map[string]Array{}, o.observed()
+	for _, p := range o.space.problem.parameters {
+		if len(observed) == 0 || p.value.Size() == 0 || p.set.Hi.Valid() || p.set.Form != "" && !isOrdered(p.set) {
+			continue
+		}
+		y, width := observed[rng.IntN(len(observed))], 1
+		if y.Rank() > 1 && len(p.shape) > 0 && y.Shape()[y.Rank()-1] == p.shape[len(p.shape)-1] {
+			width = p.shape[len(p.shape)-1]
+		}
+		anyRow := func() []float64 { return y.Floats()[rng.IntN(len(y.Floats())/width)*width:][:width] }
+		spread := p.set.Lo.Valid() && rng.IntN(2) == 0
+		var values []float64
+		for range p.value.Size() / width {
+			row, other := anyRow(), anyRow()
+			for k, value := range row {
+				if spread {
+					value -= other[k]
+				}
+				value += 1e-2 * rng.NormFloat64() * math.Abs(row[k]-other[k]+1e-2) // which parts ties
+				if p.set.Lo.Valid() {
+					value = math.Abs(value)
+				}
+				values = append(values, value)
+			}
+		}
+		p.guess(values, guesses)
+	}
+	return guesses
+}
+
+// guess adds values for the parameter to a start, if it can take them.
+func (p *parameter) guess(values []float64, start map[string]Array) {
+	if isOrdered(p.set) {
+		for row := range slices.Chunk(values, p.shape[len(p.shape)-1]) {
+			slices.Sort(row)
+		}
+	}
+	if !slices.ContainsFunc(values, notFinite) && p.set.Check(ad.Const(values, p.shape...)) == nil {
+		start[p.name] = Array{Shape: p.shape, Values: values}
+	}
+}
+
+// Resplit returns the parameters at x with one component of a mixture dropped and another split in
+// two (Ueda et al. 2000). Components are the rows of the parameters that are as long as a simplex is.
+func (o *Objective) Resplit(x []float64, rng *rand.Rand) map[string]Array {
+	parameters, guesses := o.space.problem.parameters, map[string]Array{}
+	values, rest := make([][]float64, len(parameters)), slices.Clone(o.Parameters.At(x))
+	var chances []float64
+	for i, p := range parameters {
+		if values[i], rest = rest[:p.value.Size()], rest[p.value.Size():]; p.set.Form == "simplex" && chances == nil && len(values[i]) > 1 {
+			chances = make([]float64, p.shape[len(p.shape)-1])
+			for k, weight := range values[i] {
+				chances[k%len(chances)] += weight * rng.ExpFloat64()
+			}
+		}
+	}
+	if len(chances) < 2 {
+		return guesses
+	}
+	count, dropped, split := len(chances), floats.MinIdx(chances), floats.MaxIdx(chances)
+	for i, p := range parameters {
+		if p.set.Form == "simplex" || len(values[i]) == 0 {
+			continue
+		}
+		if len(p.shape) > 0 && p.shape[0] == count && (p.set.Axes() < len(p.shape) || isOrdered(p.set)) {
+			rows := slices.Collect(slices.Chunk(values[i], len(values[i])/count))
+			twin := slices.Clone(rows[split])
+			for k := 0; k < len(twin) && (p.set.Form == "" || isOrdered(p.set)); k++ {
+				twin[k] *= 1 + 1e-3*rng.NormFloat64()
+			}
+			rows[dropped] = nil
+			values[i] = slices.Concat(slices.Insert(rows, split, twin)...)
+		}
+		p.guess(values[i], guesses)
+	}
+	return guesses
+}
+
+// observed lists the arrays on the left of a ~ in the likelihood, or if there are none, all the data's.
+func (o *Objective) observed() (arrays []ad.Value) {
+	add := func(y ad.Value) {
+		if y.Valid() && len(y.Floats()) > 1 {
+			arrays = append(arrays, y)
+		}
+	}
+	for _, t := range o.space.written.terms {
+		if t.likelihood {
+			add(t.left.Array)
+		}
+	}
+	if arrays == nil {
+		for _, v := range o.space.written.data.variables {
+			add(v.whole().Array)
+		}
+	}
+	return arrays
+}
