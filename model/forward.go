@@ -137,11 +137,21 @@ func (b ancestralBlock) tilde(t *tracer, s *lang.Tilde) error {
 		t.standIn(param)
 		return nil
 	}
-	from, err := t.distribution(s.Dist)
+	part, err := t.selection(v.value, name, indices)
 	if err != nil {
 		return err
 	}
-	part, err := t.selection(v.value, name, indices)
+	draw := func() error { return b.draw(t, s, param, part) }
+	if part.size() > 1 && isRecurrence(s) {
+		return t.drawInTurn(s, v, part, draw)
+	}
+	return draw()
+}
+
+// draw assigns to a part of a parameter.
+func (b ancestralBlock) draw(t *tracer, s *lang.Tilde, param *parameter, part selection) error {
+	name, indices := assignedBy(s)
+	from, err := t.distribution(s.Dist)
 	if err != nil {
 		return err
 	}
