@@ -10,17 +10,18 @@ import (
 	"github.com/mcl-lang/mcl/posterior"
 )
 
-const weightColumn = "log_weight__"
+// Columns that follow the saved values: of the proposals, and of resampled draws, so that a file can be judged again.
+const (
+	weightColumn = "log_weight__"
+	paretoColumn = "pareto_k__"
+)
 
 // Importance weighs every proposal. The summary comes from the weights, and the draws are resampled by them.
 func Importance(ctx context.Context, newProposer func() Proposer, o infer.Options) (*Result, error) {
-	return sample(ctx, newProposer, o, (*run).importance)
+	return sample(ctx, newProposer, o, func(r *run) (*Result, error) { return r.importance(), nil })
 }
 
-func (r *run) importance() (*Result, error) {
-	if err := r.checkPossible(); err != nil {
-		return nil, err
-	}
+func (r *run) importance() *Result {
 	r.weighted, r.columns = true, append(slices.Clone(r.Names), weightColumn)
 	var weights posterior.Weights
 	draws := r.converge(func(draws *posterior.Draws) float64 {
@@ -36,37 +37,56 @@ func (r *run) importance() (*Result, error) {
 		}
 		return factor
 	})
-	result := r.newResult("importance")
+	result := newResult("importance")
 	if weights.Shares == nil {
 		result.Draws = &posterior.Draws{Names: r.Names, Chains: make([][]float64, r.Chains)}
 		result.Faults = []string{"there are no draws: no weight is above zero, or one is infinite"}
-		return result, nil
+		return result
 	}
-	// More rows than the weights are worth would only repeat each other.
-	length := r.Draws
-	if length == 0 || r.stopped() {
-		length = min(max(int(weights.ESS)/r.Chains+1, 100), draws.Len())
-	}
-	result.Draws, result.Summary = weights.Resample(draws, length, r.rng), weights.Summarize(draws)
-	result.LogMeanWeight, result.ParetoK = weights.LogMean, weights.ParetoK
-
-	if weights.ParetoK > posterior.TolerableParetoK {
-		result.Faults = append(result.Faults, fmt.Sprintf("a few weights dominate: Pareto k is %.2f, above %g", weights.ParetoK, posterior.TolerableParetoK))
-	}
+	result.Draws, result.Summary = r.resample(draws, weights), weights.Summarize(draws)
+	result.LogMeanWeight, result.ParetoK, result.Faults = weights.LogMean, weights.ParetoK, tailFaults(weights.ParetoK)
 	if weights.ESS < r.Goal.BulkESS {
 		result.Faults = append(result.Faults, fmt.Sprintf("the weights of %d proposals are worth %.0f draws, fewer than %g", len(weights.Shares), math.Floor(weights.ESS), r.Goal.BulkESS))
 	}
 	if result.Faults != nil && !r.stopped() {
-		result.Faults = append(result.Faults, "propose from a distribution that is nearer to the posterior and has heavier tails, or use another method")
+		result.Faults = append(result.Faults, betterProposal)
 	}
 	undefined := slices.DeleteFunc(slices.Clone(result.Summary), func(v posterior.Variable) bool { return !math.IsNaN(v.Q50) })
 	result.Faults = append(result.Faults, r.Goal.Faults(undefined)...)
-	// After resampling the weights are spent, and their column says what each row is worth.
-	result.Draws.Names = append(slices.Clone(r.Names), posterior.WorthColumn)
-	for _, rows := range result.Draws.Chains {
-		for row := range slices.Chunk(rows, len(r.columns)) {
-			row[len(r.Names)] = weights.ESS / float64(length*len(result.Draws.Chains))
-		}
+	return result
+}
+
+// resample returns equally weighted draws. In place of its weight, each row has what it is worth, and the weights' Pareto k.
+func (r *run) resample(draws *posterior.Draws, weights posterior.Weights) *posterior.Draws {
+	length := r.Draws
+	if length == 0 || r.stopped() { // more rows than the weights are worth would only repeat each other
+		length = min(max(int(weights.ESS)/r.Chains+1, 100), draws.Len())
 	}
-	return result, nil
+	resampled := &posterior.Draws{Names: append(slices.Clone(r.Names), posterior.WorthColumn, paretoColumn)}
+	for _, weighted := range weights.Resample(draws, length, r.rng).Chains {
+		rows := make([]float64, 0, length*len(resampled.Names))
+		for row := range slices.Chunk(weighted, len(r.columns)) {
+			rows = append(append(rows, row[:len(r.Names)]...), weights.ESS/float64(length*r.Chains), weights.ParetoK)
+		}
+		resampled.Chains = append(resampled.Chains, rows)
+	}
+	return resampled
+}
+
+// Rejudge returns the highest Pareto k that saved draws record, with its fault if it is too high.
+// Both are nil unless the draws came from [Importance].
+func Rejudge(draws *posterior.Draws) (paretoK *float64, faults []string) {
+	recorded := draws.Column(paretoColumn)
+	if len(recorded) == 0 {
+		return nil, nil
+	}
+	k := slices.Max(recorded)
+	return &k, tailFaults(k)
+}
+
+func tailFaults(paretoK float64) []string {
+	if paretoK > posterior.TolerableParetoK {
+		return []string{fmt.Sprintf("a few weights dominate: Pareto k is %.2f, above %g", paretoK, posterior.TolerableParetoK)}
+	}
+	return nil
 }

@@ -10,7 +10,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/mcl-lang/mcl/infer"
 	"github.com/mcl-lang/mcl/posterior"
@@ -20,6 +19,8 @@ const (
 	lanes = infer.Lanes
 	// patience is the number of proposals within which one must be of use.
 	patience = 1 << 20
+
+	betterProposal = "propose from a distribution that is nearer to the posterior and has heavier tails, or use another method"
 )
 
 // A Proposer draws points, for use by one goroutine. Element i of point l is at
@@ -36,8 +37,6 @@ type Proposer interface {
 // A Result is the draws of a run. Acceptance is set only by [Rejection].
 type Result struct {
 	infer.Result
-	// LogBound is the logarithm of the envelope that rejection used.
-	LogBound float64
 	// LogMeanWeight estimates the log of the target's integral. It and ParetoK are NaN where they do not apply.
 	LogMeanWeight, ParetoK float64
 }
@@ -54,27 +53,6 @@ type run struct {
 	// weighted keeps every point with its weight. Otherwise a point is kept with probability exp(log weight - logBound).
 	weighted bool
 	logBound float64
-}
-
-type chain struct {
-	rng            *rand.Rand
-	rows           []float64
-	waiting        []float64 // accepted points, until there are enough to report
-	proposed, kept int
-	highest        peak // of the weights above the bound
-}
-
-// A peak is a point with a large weight.
-type peak struct {
-	point     []float64
-	logWeight float64
-}
-
-func lane(wide []float64, l int, into []float64) []float64 {
-	for i := l; i < len(wide); i += lanes {
-		into = append(into, wide[i])
-	}
-	return into
 }
 
 // sample sets a run up, and lets a method carry it out. If ctx ends first, it
@@ -95,6 +73,9 @@ func sample(ctx context.Context, newProposer func() Proposer, o infer.Options, m
 	}
 	for i := range r.Chains {
 		r.chains = append(r.chains, chain{rng: r.Rand(i + 1)})
+	}
+	if !r.scout(func(_, logWeights []float64) bool { return slices.ContainsFunc(logWeights, isPossible) }) {
+		return nil, fmt.Errorf("the density is zero at each of %d points that were drawn: check the arguments of the distributions, and that they allow the data", patience)
 	}
 	result, err := method(r)
 	if err != nil {
@@ -123,25 +104,15 @@ func (r *run) scout(enough func(points, logWeights []float64) bool) bool {
 
 func isPossible(logWeight float64) bool { return logWeight > math.Inf(-1) }
 
-var errNothingPossible = fmt.Errorf("the density is zero at each of %d points that were drawn: check the arguments of the distributions, and that they allow the data", patience)
-
-func (r *run) checkPossible() error {
-	if !r.scout(func(_, logWeights []float64) bool { return slices.ContainsFunc(logWeights, isPossible) }) {
-		return errNothingPossible
-	}
-	return nil
-}
-
 // reach draws until every chain has the planned length, in stretches that keep the progress moving.
 func (r *run) reach(planned int) {
 	for length := r.length(planned); length < planned && !r.stopped(); {
 		length = min(length+max(planned/8, 1024), planned)
 		var group sync.WaitGroup
-		var claimed atomic.Int64
-		for _, p := range r.proposers {
+		for first, p := range r.proposers {
 			group.Go(func() {
-				for i := int(claimed.Add(1)); i <= len(r.chains); i = int(claimed.Add(1)) {
-					r.extend(&r.chains[i-1], p, length, planned)
+				for i := first; i < len(r.chains); i += len(r.proposers) {
+					r.extend(&r.chains[i], p, length, planned)
 				}
 			})
 		}
@@ -149,48 +120,6 @@ func (r *run) reach(planned int) {
 		r.Progress(infer.Progress{Draws: r.length(length), Planned: planned})
 	}
 }
-
-func (r *run) extend(c *chain, p Proposer, length, planned int) {
-	width := len(r.columns)
-	c.rows = slices.Grow(c.rows, max((planned+2*lanes)*width-len(c.rows), 0))
-	if c.waiting == nil {
-		c.waiting = make([]float64, p.Dim()*lanes)
-	}
-	var keptWeights [lanes]float64 // a weighted run keeps all lanes, so none waits between calls
-	for c.reported() < length && !r.stopped() {
-		points, logWeights := p.Propose(c.rng)
-		c.proposed += lanes
-		for l, logWeight := range logWeights {
-			if !isPossible(logWeight) {
-				logWeight = math.Inf(-1)
-			}
-			if !r.weighted {
-				if logWeight > r.logBound && (c.highest.point == nil || logWeight > c.highest.logWeight) {
-					c.highest = peak{lane(points, l, nil), logWeight}
-				}
-				if logWeight < r.logBound && c.rng.ExpFloat64() <= r.logBound-logWeight {
-					continue
-				}
-			}
-			slot := c.kept % lanes
-			for i := 0; i < len(points); i += lanes {
-				c.waiting[i+slot] = points[i+l]
-			}
-			keptWeights[slot] = logWeight
-			if c.kept++; slot < lanes-1 {
-				continue
-			}
-			values := p.Report(c.waiting, c.rng)
-			for k, logWeight := range keptWeights {
-				if c.rows = lane(values, k, c.rows); r.weighted {
-					c.rows = append(c.rows, logWeight)
-				}
-			}
-		}
-	}
-}
-
-func (c *chain) reported() int { return c.kept / lanes * lanes }
 
 // length returns how many draws every chain has, up to most.
 func (r *run) length(most int) int {
@@ -220,13 +149,13 @@ func (r *run) converge(judge func(*posterior.Draws) (factor float64)) *posterior
 	}
 }
 
-func (r *run) newResult(method string) *Result {
+func newResult(method string) *Result {
 	return &Result{Result: infer.Result{Method: method, Thin: 1}, LogMeanWeight: math.NaN(), ParetoK: math.NaN()}
 }
 
 // accepted returns equally weighted draws, made under the present bound. It gives up once that is exceeded.
 func (r *run) accepted(method string) *Result {
-	result := r.newResult(method)
+	result := newResult(method)
 	result.Draws = r.converge(func(draws *posterior.Draws) float64 {
 		result.Summary = posterior.Glance(r.caller, draws, r.Threads)
 		if r.violation() != nil {
@@ -234,13 +163,16 @@ func (r *run) accepted(method string) *Result {
 		}
 		return r.Shortfall(result.Summary)
 	})
-	// Independent draws of a rare event may all be equal, which is no sign of a stuck chain.
-	if result.Faults = r.Goal.Faults(result.Summary); result.Draws.Len() == 0 {
+	switch {
+	case result.Draws.Len() == 0:
 		result.Faults = []string{"there are no draws"}
-	} else if result.Summary == nil {
+	case result.Summary == nil:
 		result.Faults = []string{posterior.Unjudged}
-	} else if result.Faults != nil && r.Draws > 0 {
-		result.Faults = append(result.Faults, "ask for more draws, or leave their number open")
+	default:
+		// Independent draws of a rare event may all be equal, which is no sign of a stuck chain.
+		if result.Faults = r.Goal.Faults(result.Summary); result.Faults != nil && r.Draws > 0 {
+			result.Faults = append(result.Faults, "ask for more draws, or leave their number open")
+		}
 	}
 	return result
 }
@@ -257,10 +189,5 @@ func (r *run) violation() (highest *peak) {
 
 // Forward keeps every point that is possible. The proposer's weights must all be 1 or 0.
 func Forward(ctx context.Context, newProposer func() Proposer, o infer.Options) (*Result, error) {
-	return sample(ctx, newProposer, o, func(r *run) (*Result, error) {
-		if err := r.checkPossible(); err != nil {
-			return nil, err
-		}
-		return r.accepted("forward"), nil
-	})
+	return sample(ctx, newProposer, o, func(r *run) (*Result, error) { return r.accepted("forward"), nil })
 }

@@ -9,10 +9,9 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/optimize"
 
 	"github.com/mcl-lang/mcl/infer"
-	"github.com/mcl-lang/mcl/infer/optimize"
 )
 
 const (
@@ -39,9 +38,6 @@ func Rejection(ctx context.Context, newProposer func() Proposer, bound float64, 
 }
 
 func (r *run) rejection(given float64) (*Result, error) {
-	if err := r.checkPossible(); err != nil {
-		return nil, err
-	}
 	const rounding = 1e-9 // a bound that is exact must not fail by it
 	if r.logBound = math.Log(given) + rounding; given == 0 {
 		for _, p := range r.highestProposals() {
@@ -65,7 +61,7 @@ func (r *run) rejection(given float64) (*Result, error) {
 		for _, c := range r.chains {
 			kept, proposed = kept+float64(c.kept), proposed+float64(c.proposed)
 		}
-		result.Acceptance, result.LogBound = kept/max(proposed, 1), r.logBound
+		result.Acceptance = kept / max(proposed, 1)
 		if violation == nil {
 			result.LogMeanWeight = r.logBound + math.Log(result.Acceptance)
 			return result, nil
@@ -108,18 +104,8 @@ func (r *run) highestProposals() (best []peak) {
 func (r *run) raiseBound(from peak) {
 	top := from.logWeight
 	if climber, ok := r.proposers[0].(Climber); ok {
-		f, start := climber.Slope(from.point)
-		// A ratio with no summit stalls the search, so what counts is the highest point that it has tried.
-		watched := slope(func(x, grad []float64) float64 {
-			logWeight := f(x, grad)
-			if logWeight > top && logWeight < math.Inf(1) {
-				top = logWeight
-			}
-			return logWeight
-		})
-		if len(start) > 0 && math.Abs(watched.Loss(start)) < math.Inf(1) {
-			// It fails only when the run is stopped.
-			_, _ = optimize.Minimize(r.limited, optimize.Problem{Objective: watched}, start, optimize.Options{Method: "lbfgs"})
+		if f, start := climber.Slope(from.point); len(start) > 0 {
+			top = max(top, summit(r.limited, f, start))
 		}
 	}
 	r.logBound = max(r.logBound, top+margin)
@@ -138,32 +124,27 @@ func (r *run) checkAcceptance() error {
 	}) {
 		return nil
 	}
-	return fmt.Errorf("there is no envelope of any use: under a bound of %s on the ratio of the densities, fewer than one proposal in a million would be kept; "+
-		"propose from a distribution that is nearer to the posterior and has heavier tails, or use another method", formatRatio(r.logBound))
+	return fmt.Errorf("there is no envelope of any use: under a bound of %s on the ratio of the densities, fewer than one proposal in a million would be kept; %s",
+		formatRatio(r.logBound), betterProposal)
 }
 
-// A slope is a log weight, as a loss.
-type slope func(x, grad []float64) float64
-
-func (f slope) Loss(x []float64) float64 { return -f(x, make([]float64, len(x))) }
-
-func (f slope) Gradient(x, grad []float64) float64 {
-	logWeight := f(x, grad)
-	floats.Scale(-1, grad)
-	return -logWeight
-}
-
-// Curvature takes differences of the gradient. Only the height of the summit matters here, not its shape.
-func (f slope) Curvature(x []float64, directions *mat.Dense) *mat.Dense {
-	const h = 1e-6
-	n, k := directions.Dims()
-	out, here, there := mat.NewDense(n, k, nil), make([]float64, n), make([]float64, n)
-	f(x, here)
-	for j := range k {
-		step := mat.Col(nil, j, directions)
-		f(floats.AddScaledTo(step, x, h, step), there)
-		floats.Sub(there, here)
-		out.SetCol(j, floats.ScaleTo(there, -1/h, there))
+// summit returns the highest finite value that L-BFGS meets as it climbs f. A ratio that has
+// no summit stalls the search, so where that ends is of no interest.
+func summit(ctx context.Context, f func(x, grad []float64) float64, start []float64) float64 {
+	top, unused := math.Inf(-1), make([]float64, len(start))
+	loss := func(x, grad []float64) float64 {
+		height := f(x, grad)
+		if math.IsNaN(height) || math.IsInf(height, 0) {
+			return math.Inf(1)
+		}
+		top = max(top, height)
+		floats.Scale(-1, grad)
+		return -height
 	}
-	return out
+	_, _ = optimize.Minimize(optimize.Problem{
+		Func:   func(x []float64) float64 { return loss(x, unused) },
+		Grad:   func(grad, x []float64) { loss(x, grad) },
+		Status: func() (optimize.Status, error) { return optimize.NotTerminated, ctx.Err() },
+	}, start, &optimize.Settings{FuncEvaluations: 10_000}, &optimize.LBFGS{})
+	return top
 }
