@@ -24,12 +24,12 @@ func listed(names []string) string {
 	return table.Printable(strings.Join(names, ""))
 }
 
-// figure writes x to some significant digits.
+// figure writes x to some significant digits. Adding 0 turns -0 into 0.
 func figure(x float64, digits int) string {
 	if math.IsNaN(x) {
 		return "-"
 	}
-	return strings.ToLower(strings.TrimPrefix(strconv.FormatFloat(x, 'g', digits, 64), "+"))
+	return strings.ToLower(strings.TrimPrefix(strconv.FormatFloat(x+0, 'g', digits, 64), "+"))
 }
 
 // digitsFor returns enough digits to show a value to a thousandth of its spread.

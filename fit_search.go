@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -22,6 +23,7 @@ type fitter struct {
 	given    map[string]Array
 	elements []model.Element
 	rng      *rand.Rand
+	searches int
 	// ends are the distinct ends of the searches, and best is the one to report.
 	ends []*end
 	best *end
@@ -76,24 +78,44 @@ func (f *fitter) search(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err = f.descend(ctx, 0, x, f.options.Iterations); f.best == nil {
+	if err = f.descend(ctx, x, f.options); f.best == nil {
 		return err
 	}
-	starts, iterations, keep := f.options.Starts, f.options.Iterations, map[string]Array(nil)
-	if starts == 0 {
-		starts, iterations, keep = 1+f.spareStarts(), 100+2*f.best.Iterations, f.given
+	if err == nil {
+		err = f.restart(ctx)
 	}
-	for start := 1; start < starts && err == nil && (f.options.Starts > 0 || !f.confirmed()); start++ {
-		guess := f.guess(start)
-		random := len(guess) == 0
-		maps.Copy(guess, keep)
-		if x, failure := f.Start(guess, random, f.rng); failure == nil {
-			err = f.descend(ctx, start, x, iterations)
-		}
+	// At a kink Newton's steps stop short, where a simplex can go on.
+	const mostForSimplex = 30
+	if err == nil && f.chooses() && !f.Mixes && f.best.Stop == optimize.Stalled && f.Dim() <= mostForSimplex {
+		err = f.descend(ctx, f.best.X, FitOptions{Method: "nelder-mead", Iterations: 1000 * f.Dim()})
 	}
 	f.fit.Faults, f.fit.Warnings = f.best.faults, f.best.warnings
 	f.listOptima()
 	return err
+}
+
+// chooses reports whether the caller has left the method and its effort open.
+func (f *fitter) chooses() bool { return !isOptimiser(f.options.Method) && f.options.Iterations == 0 }
+
+// restart makes the searches after the first. Those that nobody asked for keep the given values, and give up sooner.
+func (f *fitter) restart(ctx context.Context) error {
+	o, keep := f.options, map[string]Array(nil)
+	if o.Starts == 0 {
+		o.Starts, o.Iterations, keep = 1+f.spareStarts(), 100+2*f.best.Iterations, f.given
+	}
+	for start := 1; start < o.Starts && (f.options.Starts > 0 || !f.confirmed()); start++ {
+		guess := f.guess(start)
+		random := len(guess) == 0
+		maps.Copy(guess, keep)
+		x, err := f.Start(guess, random, f.rng)
+		if err != nil {
+			continue
+		}
+		if err := f.descend(ctx, x, o); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // guess returns values for some parameters, by each of three ways in turn. The last is to leave all to chance.
@@ -102,7 +124,10 @@ func (f *fitter) guess(start int) map[string]Array {
 	case 1:
 		return f.LikeData(f.rng)
 	case 2:
-		return f.Resplit(f.best.X, f.rng)
+		// What one observation leaves unsure is about the width of a component.
+		spreads := f.standardErrors(f.Parameters, f.best.Root.Packed())
+		floats.Scale(math.Sqrt(float64(f.Observations()))/2, spreads)
+		return f.Resplit(f.best.X, spreads, f.rng)
 	}
 	return map[string]Array{}
 }
@@ -117,7 +142,7 @@ func (f *fitter) spareStarts() int {
 	}
 	first, least := f.best, 0
 	switch {
-	case isOptimiser(f.options.Method) || f.options.Iterations > 0 || given == len(f.elements) || first.Method == "qr":
+	case !f.chooses() || given == len(f.elements) || first.Method == "qr":
 		return 0
 	case first.Convex && first.sound() && !f.Mixes:
 		return 0
@@ -149,10 +174,10 @@ func (f *fitter) confirmed() bool {
 func (e *end) isLevelWith(r *optimize.Result) bool { return max(e.Loss-r.Loss, r.Loss-e.Loss) < 2e-3 }
 
 // descend makes one search, and records where it ends.
-func (f *fitter) descend(ctx context.Context, start int, x []float64, iterations int) error {
-	o := f.options
+func (f *fitter) descend(ctx context.Context, x []float64, o FitOptions) error {
+	f.searches++
 	result, err := optimize.Minimize(ctx, f.problem, x, optimize.Options{
-		Method: o.Method, Step: o.Step, Iterations: iterations, Tolerance: o.Tolerance, Rand: f.rng, Trace: f.tracer(start),
+		Method: o.Method, Step: o.Step, Iterations: o.Iterations, Tolerance: o.Tolerance, Rand: f.rng, Trace: f.tracer(),
 	})
 	if result == nil {
 		return err
@@ -191,13 +216,13 @@ func (e *end) beats(other *end) bool {
 	return e.Loss < other.Loss
 }
 
-func (f *fitter) tracer(start int) func(x []float64, loss float64) {
+func (f *fitter) tracer() func(x []float64, loss float64) {
 	if f.fit.Path == nil {
 		return nil
 	}
 	iteration := 0.0
 	return func(x []float64, loss float64) {
-		f.fit.Path.Rows = append(f.fit.Path.Rows, append([]float64{float64(start + 1), iteration, loss}, f.Parameters.At(x)...))
+		f.fit.Path.Rows = append(f.fit.Path.Rows, append([]float64{float64(f.searches), iteration, loss}, f.Parameters.At(x)...))
 		iteration++
 	}
 }

@@ -65,6 +65,13 @@ func TestFitReportsCriteriaAndCorrelations(t *testing.T) {
 	}
 }
 
+func TestASeriesCountsItsSteps(t *testing.T) {
+	for _, dist := range []string{"mvnormal(fill(m, 3), eye(3))", "hmm([1], [[1]], [normal(m, 1)])"} {
+		fit := must(problemOf(t, "prior { m: real }; likelihood { [1, 2, 4] ~ "+dist+" }").Fit(t.Context(), mcl.FitOptions{}))
+		wantNear(t, "the BIC of "+dist, fit.BIC, math.Log(3)-2*fit.LogLikelihood, 1e-9)
+	}
+}
+
 // The powers of x up to the 9th have a condition number near 1e9, whose square would leave no digits.
 func TestLeastSquaresKeepsItsDigits(t *testing.T) {
 	fit := must(problemOf(t, `data { X = transpose([linspace(1, 2, 40)^k for k in 0:9]); y = X @ ones(10) }

@@ -214,17 +214,23 @@ func (o *Objective) Work() (work int) {
 // Observations counts the observations that are present.
 func (o *Objective) Observations() (n int) {
 	for _, t := range o.space.written.terms {
-		if !t.likelihood {
-			continue
+		if t.likelihood {
+			n += t.observations()
 		}
-		size := t.value.Size() * t.value.Loop().Len()
-		if n += size; t.left.Array.Valid() && len(t.left.Array.Floats()) == size {
-			for _, y := range t.left.Array.Floats() {
-				if math.IsNaN(y) {
-					n--
-				}
-			}
-		}
+	}
+	return n
+}
+
+// observations counts each step of a series that is observed whole, as that of an hmm or a Gaussian process is.
+func (t *term) observations() int {
+	y, n := t.left.Array, t.value.Flat().Size()
+	switch {
+	case !y.Valid():
+		return n
+	case t.dist != nil && (t.dist.Name == "hmm" || n == 1 && t.dist.Event == 1 && !t.dist.Support.Discrete):
+		return n * y.Shape()[y.Rank()-t.dist.Event]
+	case len(y.Floats()) == n:
+		return len(slices.DeleteFunc(slices.Clone(y.Floats()), math.IsNaN))
 	}
 	return n
 }

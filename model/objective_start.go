@@ -78,33 +78,39 @@ func (p *parameter) guess(values []float64, start map[string]Array) {
 	}
 }
 
-// Resplit returns the parameters at x with one component of a mixture dropped and another split in
-// two (Ueda et al. 2000). Components are the rows of the parameters that are as long as a simplex is.
-func (o *Objective) Resplit(x []float64, rng *rand.Rand) map[string]Array {
+// Resplit returns the parameters at x with one component of a mixture dropped and another split in two (Ueda
+// et al. 2000), by about the spread of each element. Components are the rows of the parameters that are as long as a simplex is.
+func (o *Objective) Resplit(x, spreads []float64, rng *rand.Rand) map[string]Array {
 	parameters, guesses := o.space.problem.parameters, map[string]Array{}
-	values, rest := make([][]float64, len(parameters)), slices.Clone(o.Parameters.At(x))
-	var chances []float64
-	for i, p := range parameters {
-		if values[i], rest = rest[:p.value.Size()], rest[p.value.Size():]; p.set.Form == "simplex" && chances == nil && len(values[i]) > 1 {
-			chances = make([]float64, p.shape[len(p.shape)-1])
-			for k, weight := range values[i] {
-				chances[k%len(chances)] += weight * rng.ExpFloat64()
-			}
-		}
-	}
-	if len(chances) < 2 {
+	values, apart := o.byParameter(slices.Clone(o.Parameters.At(x))), o.byParameter(spreads)
+	weights := slices.IndexFunc(parameters, func(p *parameter) bool { return p.set.Form == "simplex" && p.value.Size() > 1 })
+	if weights < 0 {
 		return guesses
 	}
-	count, dropped, split := len(chances), floats.MinIdx(chances), floats.MaxIdx(chances)
+	count := parameters[weights].shape[len(parameters[weights].shape)-1]
+	chances := make([]float64, count)
+	for k, weight := range values[weights] {
+		chances[k%count] += weight * rng.ExpFloat64()
+	}
+	dropped, split := floats.MinIdx(chances), rng.IntN(count)
+	if split == dropped {
+		split = floats.MaxIdx(chances)
+	}
 	for i, p := range parameters {
 		if p.set.Form == "simplex" || len(values[i]) == 0 {
 			continue
 		}
-		if len(p.shape) > 0 && p.shape[0] == count && (p.set.Axes() < len(p.shape) || isOrdered(p.set)) {
-			rows := slices.Collect(slices.Chunk(values[i], len(values[i])/count))
+		elementwise := p.set.Form == "" || isOrdered(p.set)
+		if len(p.shape) > 0 && p.shape[0] == count && (elementwise || p.set.Axes() < len(p.shape)) {
+			width := len(values[i]) / count
+			rows := slices.Collect(slices.Chunk(values[i], width))
 			twin := slices.Clone(rows[split])
-			for k := 0; k < len(twin) && (p.set.Form == "" || isOrdered(p.set)); k++ {
-				twin[k] *= 1 + 1e-3*rng.NormFloat64()
+			for k := 0; k < width && elementwise; k++ {
+				step := rng.NormFloat64() * apart[i][split*width+k]
+				if notFinite(step) || p.set.Form == "" && p.bounded() {
+					step = 1e-3 * twin[k] * rng.NormFloat64()
+				}
+				rows[split][k], twin[k] = twin[k]+step, twin[k]-step
 			}
 			rows[dropped] = nil
 			values[i] = slices.Concat(slices.Insert(rows, split, twin)...)
@@ -112,6 +118,14 @@ func (o *Objective) Resplit(x []float64, rng *rand.Rand) map[string]Array {
 		p.guess(values[i], guesses)
 	}
 	return guesses
+}
+
+// byParameter cuts up a list that has a number for each element.
+func (o *Objective) byParameter(all []float64) (parts [][]float64) {
+	for _, p := range o.space.problem.parameters {
+		parts, all = append(parts, all[:p.value.Size()]), all[p.value.Size():]
+	}
+	return parts
 }
 
 // observed lists the arrays on the left of a ~ in the likelihood, or if there are none, all the data's.

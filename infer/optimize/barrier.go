@@ -1,6 +1,7 @@
 package optimize
 
 import (
+	"cmp"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -44,11 +45,12 @@ func (b barrier) Curvature(x []float64, directions *mat.Dense) *mat.Dense {
 // approach nears the minimum from inside (Fiacco and McCormick 1968). A probability
 // that an early step threw to 0 would have no slope there to bring it back.
 func (s *search) approach() {
-	if len(s.Shares) == 0 || s.options.Iterations > 0 && s.options.Iterations < 100 {
-		return
-	}
 	for _, weight := range []float64{1, 0.03} {
-		inner := newSearch(s.ctx, Problem{Objective: barrier{s.Objective, s.Shares, weight}, Blocks: s.Blocks}, s.X, Options{Iterations: 50, Tolerance: weight / 100})
+		budget := min(50, cmp.Or(s.options.Iterations, math.MaxInt)-s.Iterations)
+		if len(s.Shares) == 0 || budget == 0 {
+			return
+		}
+		inner := newSearch(s.ctx, Problem{Objective: barrier{s.Objective, s.Shares, weight}, Blocks: s.Blocks}, s.X, Options{Iterations: budget, Tolerance: weight / 100})
 		inner.options.Trace = func(x []float64, _ float64) { s.move(x, s.lossAt(x)) }
 		inner.newton(span(len(s.X)))
 		s.Convex = s.Convex && inner.Convex

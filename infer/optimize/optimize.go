@@ -133,6 +133,7 @@ func Minimize(ctx context.Context, p Problem, start []float64, o Options) (*Resu
 	case "lbfgs":
 		s.lbfgs(nil)
 	case "newton":
+		s.approach()
 		s.newton(span(len(start)))
 	case "nelder-mead":
 		s.nelderMead()

@@ -47,7 +47,11 @@ func (s *search) judge() {
 		s.settle()
 		return
 	}
-	exact := newSearch(s.ctx, s.Problem, s.X, Options{})
+	budget := 50 // enough to see a coordinate run away
+	if s.Stop > Stalled && s.Hub(len(s.X)) > mostForNewton {
+		budget = 1
+	}
+	exact := newSearch(s.ctx, s.Problem, s.X, Options{Iterations: budget})
 	exact.settle()
 	s.Shape = exact.Shape
 	arrived := s.Loss-exact.Loss <= max(1e-3, 10*s.options.Tolerance)
@@ -60,7 +64,7 @@ func (s *search) judge() {
 		s.Shape = Shape{Moving: left.leading(exact.Root.rowLengths()), Singular: s.Singular, Runaway: s.Runaway}
 		s.Stop = max(s.Stop, Stalled)
 	default:
-		s.Stop = exact.Stop
+		s.Stop = min(exact.Stop, Stalled)
 	}
 }
 
@@ -115,14 +119,17 @@ func (s *search) settle() {
 
 // polish takes Newton's steps for as long as they shrink. The loss is by now too level to guide them.
 func (s *search) polish(at local) {
-	free := without(span(len(s.X)), s.Held)
+	free, short := without(span(len(s.X)), s.Held), 1e-6
+	if s.Hub(len(s.X)) > mostForNewton {
+		short = 1e-3
+	}
 	for shrinking := true; shrinking && at.decrement > 0 && s.ctx.Err() == nil; {
 		x := shifted(s.X, 1, at.step)
 		loss := s.lossAt(x)
 		if loss > s.Loss+1e4*noise(s.Loss) {
 			break
 		}
-		if s.move(x, loss); math.Sqrt(at.decrement) < 1e-6*at.weakest {
+		if s.move(x, loss); math.Sqrt(at.decrement) < short*at.weakest {
 			break // too short a step to change the Hessian
 		}
 		next := s.examine(free)
