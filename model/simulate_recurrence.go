@@ -30,7 +30,7 @@ func (t *tracer) drawInTurn(s *lang.Tilde, v *variable, part selection, draw fun
 		return err
 	}
 	x, err := t.read(v, part)
-	if err == nil && ad.Solve([]ad.Value{drawn}, []ad.Value{x.Flat()}) != nil {
+	if err == nil && !ad.Solve([]ad.Value{drawn}, []ad.Value{x.Flat()}) {
 		return lang.Errorf(s, "%s cannot be drawn: each element must read only those a fixed number of steps before it", quoted(s.Left)).
 			WithHelp("write the recurrence as a loop")
 	}
