@@ -62,6 +62,16 @@ func (in instance) jobs() []job {
 	return append(jobs, in.simulateData(), in.predict(), in.compare(), in.summary(), in.plot(), in.report())
 }
 
+func allCommands() (commands []string) {
+	for _, c := range allCases() {
+		for _, j := range c.at(small, "").jobs() {
+			commands = append(commands, j.command)
+		}
+	}
+	slices.Sort(commands)
+	return slices.Compact(commands)
+}
+
 // onModel makes a job of a command that takes a model and its data.
 func (in instance) onModel(file, command, flags string, do func(context.Context, *mcl.Problem) (any, error)) job {
 	return job{
@@ -250,14 +260,4 @@ func evalJob(name, text string) job {
 	return job{command: name, args: []string{"eval", text}, script: text + "\n", call: func(ctx context.Context) (any, error) {
 		return mcl.Eval(ctx, text, seed)
 	}}
-}
-
-func allCommands() (commands []string) {
-	for _, c := range allCases() {
-		for _, j := range c.at(small, "").jobs() {
-			commands = append(commands, j.command)
-		}
-	}
-	slices.Sort(commands)
-	return slices.Compact(commands)
 }
