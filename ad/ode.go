@@ -131,18 +131,23 @@ func (v Value) MovesJump(inputs ...Value) bool {
 
 // solveOnce reads each solution from the one with its sensitivities, where a graph has both.
 func solveOnce(roots []*node) []*node {
-	list := order(roots...)
-	for _, wider := range slices.Backward(list) {
-		if wider.kind != ode || wider.system.extends == nil {
-			continue
+	bySystem := map[*system][]*node{}
+	var solutions, from, to []*node
+	for _, n := range order(roots...) {
+		if n.kind == ode {
+			solutions, bySystem[n.system] = append(solutions, n), append(bySystem[n.system], n)
 		}
-		states, width := wider.system.extends.y.size, wider.system.y.size
-		for _, n := range list {
-			if n.system == wider.system.extends && slices.Equal(n.args[1:], wider.args[1:]) && n.args[0].equals(sliced(wider.args[0], 0, states)) {
-				part := gathered(wider, table(n.size, func(i int) int { return i/states*width + i%states }))
-				return solveOnce(substitute(roots, []*node{n}, []*node{part}))
+	}
+	for _, wider := range solutions {
+		for _, n := range bySystem[wider.system.extends] {
+			states, width := n.system.y.size, wider.system.y.size
+			if slices.Equal(n.args[1:], wider.args[1:]) && n.args[0].equals(sliced(wider.args[0], 0, states)) {
+				from, to = append(from, n), append(to, gathered(wider, table(n.size, func(i int) int { return i/states*width + i%states })))
 			}
 		}
 	}
-	return roots
+	if from == nil {
+		return roots
+	}
+	return replace(roots, from, to, true)
 }
