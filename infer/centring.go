@@ -3,6 +3,8 @@ package infer
 import (
 	"math"
 	"slices"
+
+	"github.com/mcl-lang/mcl/internal/vec"
 )
 
 // centring holds the k and m of a Centrable target.
@@ -62,20 +64,24 @@ func (c *centring) affine(j int, loc, scale float64) (shift, rho float64) {
 	return rho * rho * t * c.k[j] * (c.m[j] - loc), rho
 }
 
-// refitOne matches k² (m - x) to the pull on x of everything but its prior, as the metric is matched to gradients.
+// refitOne finds the k and m under which z is nearest to a standard normal, in Fisher divergence. That
+// is the mean square of ρ scale (pull - k² (m - x)), where the pull on x is that of all but its prior.
 func (c *centring) refitOne(j int, all []framed, u, x, pull []float64) {
-	i := c.coordinates[j]
+	i, s := c.coordinates[j], 0.0
 	for n := range u {
 		f, own, at := &all[n/Lanes], j*Lanes+n%Lanes, i*Lanes+n%Lanes
 		shift, rho := c.affine(j, f.loc[own], f.scale[own])
 		if u[n] = shift + rho*f.x[at]; n < len(x) {
 			x[n], pull[n] = f.loc[own]+f.scale[own]*u[n], (f.grad[at]/rho-f.score[own])/f.scale[own]
+			s += f.scale[own] / float64(len(x))
 		}
 	}
 	meanX, sdX := centre(x)
 	meanPull, sdPull := centre(pull)
-	precision := sdPull / sdX
-	if m := meanX + meanPull/precision; finite(m) && finite(precision) {
+	// At a typical scale s, the best k² is a root of s² k⁴ + 2 k² = q.
+	q := (s*s*sdPull*sdPull - 2*vec.Dot(x, pull)/float64(len(x))) / (sdX * sdX)
+	precision := q / (1 + math.Sqrt(1+s*s*q))
+	if m := meanX + meanPull/precision; finite(m) && finite(precision) && precision > 0 {
 		c.k[j], c.m[j] = math.Sqrt(precision), m
 	} else {
 		c.k[j], c.m[j] = 0, 0
