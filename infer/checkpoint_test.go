@@ -128,7 +128,7 @@ func TestStreamedDrawsAddUpToTheResult(t *testing.T) {
 	for name, c := range map[string]struct {
 		Options
 		density func(x, grad []float64) float64
-	}{"retuning": {Options{Draws: 500}, neck}, "thinning": {Options{Method: "metropolis", Step: 0.3}, standardNormal}} {
+	}{"retuning": {Options{Method: "nuts", Draws: 500}, neck}, "thinning": {Options{Method: "metropolis", Step: 0.3}, standardNormal}} {
 		kept, starts := make([][]float64, DefaultChains), 0
 		c.Stream = func(first int, draws *posterior.Draws) {
 			if first == 0 {

@@ -5,10 +5,31 @@ import "math"
 // hmc follows a trajectory for a random time and then accepts or rejects its end
 // (Duane et al. 1987; Neal 2011). It wastes no steps, where NUTS wastes about
 // half, so it is faster wherever one duration suits the whole posterior.
+//
+// A trajectory that becomes unstable is made again with shorter steps, so one step need not suit
+// the narrowest place (delayed rejection; Modi, Barnett and Carpenter 2024). For detailed balance,
+// the way back from its end must then be unstable at all the longer steps too.
 type hmc struct {
 	path
+	steps int // at level 0, of length h
+	h     float64
+	tries int    // that have been unstable, and so the level of the way forth
+	end   *point // the accepted end, while the way back is being tried
+	leg
+}
+
+const (
+	// unstable is the range of energy at which a trajectory is given up for one with shorter steps.
+	unstable = 8
+	// Each level has shortening times the steps of the one before.
+	shortening, lastLevel = 3, 2
+)
+
+// A leg is one run of the integrator.
+type leg struct {
 	integrator
-	left int
+	level, left int
+	low, high   float64 // of its energies
 }
 
 // A path is the time that trajectories take: uniform within a share, jitter, of duration.
@@ -23,22 +44,66 @@ func (p path) divide(c *chain) (steps int, h float64) {
 
 func (t *hmc) begin(c *chain) *point {
 	c.refresh()
-	var h float64
-	t.left, h = t.divide(c)
-	t.integrator = newIntegrator(h, c.split)
-	return t.leave(c.newPoint(), c.at)
+	t.steps, t.h = t.divide(c)
+	t.tries, t.end = 0, nil
+	return t.setOut(c, c.newPoint(), 0)
+}
+
+// setOut starts a leg, forth from the chain or back from the end, and puts its first step in p.
+func (t *hmc) setOut(c *chain, p *point, level int) *point {
+	from, steps, h := c.at, t.steps, t.h
+	if t.end != nil {
+		from, h = t.end, -h
+	}
+	for range level {
+		steps, h = steps*shortening, h/shortening
+	}
+	t.leg = leg{newIntegrator(h, c.split), level, steps, from.energy, from.energy}
+	return t.leave(p, from)
 }
 
 func (t *hmc) advance(c *chain, p *point) *point {
 	t.arrive(p)
 	c.last.steps++
-	c.last.divergent = p.energy-c.at.energy > divergence
-	if t.left--; t.left > 0 && !c.last.divergent {
+	t.left, t.low, t.high = t.left-1, min(t.low, p.energy), max(t.high, p.energy)
+	failed := t.high-t.low > unstable && t.level < lastLevel
+	c.last.divergent = t.level == lastLevel && t.high-t.low > divergence
+	switch {
+	case c.last.divergent:
+	case !failed && t.left > 0:
 		return t.leave(p, p)
+	case t.end != nil:
+		if failed {
+			return t.checkBack(c, p, t.level+1)
+		}
+		c.release(t.end)
+	case failed:
+		t.tries++
+		return t.setOut(c, p, t.tries)
+	case t.accepts(c, p):
+		t.end = p
+		return t.checkBack(c, c.newPoint(), 0)
 	}
-	if c.accepts(p.energy - c.at.energy) {
-		c.replace(&c.at, p)
+	c.release(p)
+	return nil
+}
+
+// accepts makes the Metropolis test. A transition that needed shorter steps records an acceptance of 0, for the sake of tuning.
+func (t *hmc) accepts(c *chain, end *point) bool {
+	accepted := c.accepts(end.energy - c.at.energy)
+	if t.tries > 0 {
+		c.last.acceptance = 0
 	}
+	return accepted
+}
+
+// checkBack tries the way back at a level, or moves the chain if it has failed at all those before the end's own.
+func (t *hmc) checkBack(c *chain, p *point, level int) *point {
+	if level < t.tries {
+		return t.setOut(c, p, level)
+	}
+	c.replace(&c.at, t.end)
+	c.release(t.end)
 	c.release(p)
 	return nil
 }
