@@ -9,17 +9,16 @@ import (
 // A geometry is what warm-up has learnt of the whitened posterior.
 type geometry struct {
 	width    float64 // the greatest standard deviation
-	nutsTime float64 // the mean duration of a NUTS trajectory, which is about 5 on a standard normal
+	nutsTime float64 // the mean duration of a NUTS trajectory
 }
 
 func (r *run) geometry() geometry {
-	sum := r.last.totals()
-	return geometry{r.widest(), r.chains[0].step * float64(sum.steps) / float64(sum.draws)}
+	return geometry{r.widest(), r.chains[0].step * r.last.trajectory()}
 }
 
 // tuneAuto takes HMC in place of NUTS where whitening has left one duration that suits the whole posterior.
 func (r *run) tuneAuto() {
-	if g := r.geometry(); g.width < 3 && g.nutsTime < 8 {
+	if g := r.geometry(); g.width < 3 && g.nutsTime < longDuration {
 		r.method, r.reason = "hmc", "the whitened posterior is near enough to normal for one path length to suit it"
 		r.tuneHMC()
 	} else {

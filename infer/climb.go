@@ -9,6 +9,7 @@ import (
 const (
 	climbMemory = 8
 	climbSteps  = 30
+	overshoot   = 10 // in log density, for each coordinate
 )
 
 // A climb is a kernel for warm-up that takes a lagging chain uphill by L-BFGS (Nocedal
@@ -59,7 +60,8 @@ func (t *climb) try(c *chain, trial *point) *point {
 func (t *climb) advance(c *chain, trial *point) *point {
 	c.last.steps++
 	gain := trial.logp - c.at.logp
-	better := gain > 1e-4*t.length*t.slope && finite(gain+vec.Dot(trial.g, trial.g))
+	// A leap far above the level is likelier to have found a fault of rounding than a better mode.
+	better := gain > 1e-4*t.length*t.slope && trial.logp < t.level+overshoot*float64(c.dim) && finite(gain+vec.Dot(trial.g, trial.g))
 	if better {
 		t.remember(c.at, trial)
 		c.at, trial = trial, c.at

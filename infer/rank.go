@@ -8,6 +8,8 @@ const (
 	maxRank   = 384
 	// longTrajectory is the number of steps from which a better metric is worth more warm-up.
 	longTrajectory = 20
+	// longDuration is the time from which a trajectory of NUTS shows that whitening has fallen short. On a standard normal it takes about 5.
+	longDuration = 8
 )
 
 // pointsFor returns the points needed to fit so many directions.

@@ -25,10 +25,9 @@ type trail struct {
 	points     []float64
 	logps      []float64
 	states     [][]float64 // in a ring like logps
-	logSteps   float64     // summed over draws, as are the next three
+	logSteps   float64     // summed over draws, as are the next two
 	acceptance float64
 	steps      int
-	divergent  int
 }
 
 func (e *ensemble) runRound(length int, target, gain float64) *round {
@@ -52,9 +51,6 @@ func (r *round) drew(_ *worker, chain int) {
 	slot := (t.draws - 1) % r.length
 	t.logps[slot], t.states[slot] = c.at.logp, append(t.states[slot][:0], c.state...)
 	t.acceptance, t.steps = t.acceptance+c.last.acceptance, t.steps+c.last.steps
-	if c.last.divergent {
-		t.divergent++
-	}
 	// Robbins–Monro on the log step. Acceptance says little once it is near 0 or 1, so a high gain pushes harder there.
 	miss := c.last.acceptance - r.target
 	if r.gain >= 1 && c.last.acceptance > 0.98 {
@@ -111,12 +107,20 @@ func (r *round) pooledStep(chains []int) float64 {
 	return math.Exp(median(logs))
 }
 
-// totals adds up the trails of all chains.
-func (r *round) totals() (sum trail) {
+// acceptance returns the mean acceptance. Every chain counts alike, though one that is stuck makes more draws.
+func (r *round) acceptance() (mean float64) {
 	for _, t := range r.trails {
-		sum.draws, sum.steps, sum.divergent, sum.acceptance = sum.draws+t.draws, sum.steps+t.steps, sum.divergent+t.divergent, sum.acceptance+t.acceptance
+		mean += t.acceptance / float64(t.draws*len(r.trails))
 	}
-	return sum
+	return mean
+}
+
+// trajectory returns the mean steps of a draw, likewise.
+func (r *round) trajectory() (mean float64) {
+	for _, t := range r.trails {
+		mean += float64(t.steps) / float64(t.draws*len(r.trails))
+	}
+	return mean
 }
 
 // batches returns the draws of some chains in the target's coordinates, oldest first.

@@ -59,7 +59,7 @@ func Sample(ctx context.Context, newTarget func() Target, options Options) (*Res
 	r := &run{ctx: ctx, Options: options, autoThin: autoThin, warmup: &warmup{
 		ensemble: e, rng: stream(options.Seed, 0), target: cmp.Or(options.TargetAccept, 0.8),
 		limit: cmp.Or(options.Warmup, maxWarmup), fixed: options.Warmup > 0, wantedRank: firstRank,
-		stragglers: stragglers{map[int]int{}, map[int]bool{}},
+		stragglers: stragglers{map[int]int{}, map[int]bool{}, map[int]bool{}},
 		progress:   func(draws int) { options.Progress(Progress{Warmup: true, Draws: draws}) },
 	}}
 	if err := r.preparePromptly(); err != nil {

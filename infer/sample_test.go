@@ -343,3 +343,33 @@ func TestTransitionsAllocateNothing(t *testing.T) {
 		}
 	}
 }
+
+// The step is unstable in the lowest 2% of this funnel.
+func TestShorterStepsTakeHMCIntoANeck(t *testing.T) {
+	const sd = 1.5 // of the log of the scale
+	result := sample(t, func() Target {
+		return Pointwise(2, func(x, grad []float64) float64 {
+			u := x[1] * math.Exp(-x[0])
+			grad[0], grad[1] = u*u-1-x[0]/(sd*sd), -u*math.Exp(-x[0])
+			return -x[0]*x[0]/(2*sd*sd) - x[0] - u*u/2
+		})
+	}, Options{Method: "hmc", Seed: 12, Step: 0.1, Draws: 20_000})
+	if v := result.Summary[0]; math.Abs(v.Mean) > 4.5*v.MCSEMean || math.Abs(v.Q5/sd+1.645) > 0.06 || result.Divergences > 320 {
+		t.Errorf("the log scale has mean %g ± %g and a 5%% quantile of %g, with %d divergences", v.Mean, v.MCSEMean, v.Q5, result.Divergences)
+	}
+}
+
+func TestStartsCloseInWhenAllOthersOverflow(t *testing.T) {
+	result := sample(t, func() Target {
+		return Pointwise(2, func(x, grad []float64) (logp float64) {
+			for i := range x {
+				v := 1e5 * x[i]
+				grad[i], logp = 1e5*(math.Exp(-v)-math.Exp(v)), logp-math.Exp(v)-math.Exp(-v)
+			}
+			return logp
+		})
+	}, Options{Seed: 13})
+	if v := result.Summary[0]; result.Faults != nil || math.Abs(v.Mean) > 4.5*v.MCSEMean {
+		t.Errorf("a density that is symmetric about 0 has mean %g ± %g, and faults %q", v.Mean, v.MCSEMean, result.Faults)
+	}
+}

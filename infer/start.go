@@ -6,10 +6,11 @@ import (
 	"slices"
 )
 
-// Chains try random points near the origin first, and then draws from the prior.
+// A chain starts from the best of a few random points, since the worst can lie absurdly low.
 const (
-	randomStarts = 10
-	startTries   = 100
+	candidates = 4
+	startTries = 100
+	absurd     = -1e15 // a log density that is worth more tries
 )
 
 // FindStart returns a point at which a chain could start.
@@ -58,31 +59,53 @@ func (e *ensemble) findStarts() ([]batch, error) {
 }
 
 func (w *worker) findStarts(pack []*chain, valid []bool, e *ensemble) batch {
-	b := batch{x: make([]float64, len(w.x)), grad: make([]float64, len(w.x))}
-	x := make([]float64, w.dim)
+	best := batch{x: make([]float64, len(w.x)), grad: make([]float64, len(w.x))}
+	var bestLogp [Lanes]float64
+	x, grad := make([]float64, w.dim), make([]float64, w.dim)
 	starter, _ := w.target.(Starter)
-	for try := 0; try < startTries && slices.Contains(valid, false) && (try == 0 || !e.stop.Load()); try++ {
+	least := candidates
+	if w.sweeper != nil {
+		least = 1 // sites are drawn in place
+	}
+	looking := slices.Repeat([]bool{true}, len(pack))
+	for try := 0; try < startTries && slices.Contains(looking, true) && (try == 0 || !e.stop.Load()); try++ {
 		for l, c := range pack {
-			if valid[l] {
+			if !looking[l] {
 				continue
 			}
 			for i := range x {
-				x[i] = 4*c.rng.Float64() - 2
+				x[i] = radius(try) * (2*c.rng.Float64() - 1)
 			}
 			if w.sweeper.scatter(c, try); starter != nil {
-				starter.Start(x, try >= randomStarts && try%2 == 0, c.rng)
+				starter.Start(x, try, c.rng)
 			}
-			setLane(b.x, l, x)
+			setLane(w.x, l, x)
 			c.gradients++
 		}
-		w.sweeper.enter(pack, b.x, valid, try, &e.stop)
-		w.target.Eval(b.x, w.logp, b.grad)
+		w.sweeper.enter(pack, w.x, valid, try, &e.stop)
+		w.target.Eval(w.x, w.logp, w.gradX)
 		for l := range pack {
-			getLane(x, b.grad, l)
-			valid[l] = finite(w.logp[l]) && (e.gradientFree || !slices.ContainsFunc(x, func(g float64) bool { return !finite(g) }))
+			getLane(x, w.x, l)
+			getLane(grad, w.gradX, l)
+			usable := finite(w.logp[l]) && (e.gradientFree || !slices.ContainsFunc(grad, func(g float64) bool { return !finite(g) }))
+			if !valid[l] || looking[l] && usable && w.logp[l] > bestLogp[l] {
+				setLane(best.x, l, x)
+				setLane(best.grad, l, grad)
+				valid[l], bestLogp[l] = usable, w.logp[l]
+			}
+			looking[l] = try+1 < least || !valid[l] || bestLogp[l] < absurd && try < 5*(least-1)
 		}
 	}
-	return b
+	return best
+}
+
+// radius bounds the coordinates of a random point. Once the first tries have failed, some
+// close in on the origin, where a predictor in large units or an explosive series does no harm.
+func radius(try int) float64 {
+	if try < candidates || try%2 == 1 {
+		return 2
+	}
+	return 2 * math.Pow(0.1, float64((try/2-1)%9))
 }
 
 // firstMetric takes its scales from the gradients at the starts: for a normal, a unit

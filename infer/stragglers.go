@@ -11,8 +11,9 @@ import (
 // So a chain is restarted only when it has climbed as far as it can, and the mass
 // around it, density times volume, is still negligible.
 type stragglers struct {
-	climbs    map[int]int // by chain: its climbs in a row that have left it behind, a peak counting for several
-	restarted map[int]bool
+	climbs map[int]int // by chain: the rounds in a row in which it has been behind, a peak counting for several
+	// trapped marks the chains that seem to be on a lower peak, and not just slow, and freed those of them that were restarted.
+	trapped, freed map[int]bool
 }
 
 // patience is how many climbs a chain may need.
@@ -37,7 +38,7 @@ func (w *warmup) catchUp(behind, sound []int) {
 	w.abandon()
 	logps, levels := w.logps(), make([]float64, len(sound))
 	for k, i := range sound {
-		levels[k], w.climbs[i] = logps[i], 0
+		levels[k], w.climbs[i], w.trapped[i] = logps[i], 0, false
 	}
 	var climbers []int
 	for k, i := range behind {
@@ -50,13 +51,13 @@ func (w *warmup) catchUp(behind, sound []int) {
 	level := median(levels) - w.spread()
 	for k, peaked := range w.lift(climbers, level) {
 		i := climbers[k]
+		w.climbs[i]++
 		switch c := w.chains[i]; {
 		case peaked && w.workers[0].sweeper == nil: // with other sites there may be a way further up
-			w.climbs[i] = patience
-		case c.at.logp < level:
-			w.climbs[i]++
-		default:
-			w.climbs[i], c.step = 0, max(c.step, w.chains[sound[0]].step/2)
+			w.climbs[i], w.trapped[i] = patience, true
+		case c.at.logp >= level:
+			// The top of a lower peak can reach the level, and the chain then falls back.
+			w.trapped[i], c.step = w.trapped[i] || w.climbs[i] == patience, max(c.step, w.chains[sound[0]].step/2)
 		}
 	}
 }
@@ -80,14 +81,17 @@ func (w *warmup) restart(chain, donor int) {
 	copy(c.at.y, from.at.y)
 	copy(c.at.g, from.at.g)
 	copy(c.state, from.state)
-	c.at.logp, c.step, w.climbs[chain], w.restarted[chain] = from.at.logp, from.step, 0, true
+	c.at.logp, c.step, w.climbs[chain] = from.at.logp, from.step, 0
+	if w.trapped[chain] {
+		w.freed[chain] = true
+	}
 }
 
-// restartReport tells the user which chains were restarted.
+// restartReport tells the user of the lower peaks that chains were taken from.
 func (w *warmup) restartReport() []string {
-	if len(w.restarted) == 0 {
+	if len(w.freed) == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("%d of %d chains were stuck in a region of negligible probability, and were restarted from the others during warm-up",
-		len(w.restarted), len(w.chains))}
+	return []string{fmt.Sprintf("%d of %d chains were stuck on lower peaks of negligible probability, and were restarted from the others during warm-up",
+		len(w.freed), len(w.chains))}
 }

@@ -42,8 +42,8 @@ type Reporter interface {
 
 // A Starter is a target that knows more about where to start. Its methods take single points.
 type Starter interface {
-	// Start may change a random point. If fromPrior is set, such points have failed so far.
-	Start(x []float64, fromPrior bool, rng *rand.Rand)
+	// Start may change a random point, which is the chain's next after so many tries.
+	Start(x []float64, tries int, rng *rand.Rand)
 	// Explain says why a chain cannot start at x.
 	Explain(x []float64) error
 }

@@ -103,6 +103,8 @@ func (w *warmup) refine(length int) {
 		behind, sound := w.sort()
 		mixed := n > 0 && behind == nil && w.last.hasMixed(sound)
 		step := w.last.pooledStep(sound)
+		// While trajectories are long, a better metric would save more than another round costs.
+		mixed = mixed && (length >= 30 || step*w.last.trajectory() < longDuration)
 		for _, i := range sound {
 			w.chains[i].step = step
 		}
@@ -112,7 +114,7 @@ func (w *warmup) refine(length int) {
 		w.history = w.history[max(0, len(w.history)-length*len(sound)/Lanes*2/3):]
 		w.refit(sound)
 		length = min(length*3/2, max(length, 100))
-		if sum := w.last.totals(); sum.steps > longTrajectory*sum.draws && w.saturated() {
+		if w.last.trajectory() > longTrajectory && w.saturated() {
 			// A fuller metric would pay. It needs many points, and they need not be far apart.
 			w.wantedRank *= 4
 			length = max(length, w.least(w.pointsFor(w.wantedRank)))
@@ -182,8 +184,7 @@ func (w *warmup) settleStep() {
 			return
 		}
 		// The share that is rejected grows with the square of the step.
-		sum := w.last.totals()
-		change := math.Sqrt((1 - w.target) / (1 - sum.acceptance/float64(sum.draws) + 1e-9))
+		change := math.Sqrt((1 - w.target) / (1 - w.last.acceptance() + 1e-9))
 		previous := step
 		step = min(step*max(0.6, min(change, 1.7)), w.chains[0].longestStep())
 		if math.Abs(math.Log(step/previous)) < 0.2 {

@@ -140,14 +140,14 @@ func TestStartsHaveTheGivenValues(t *testing.T) {
 				given[param.Name], rest = Array{param.Shape, rest[:n]}, rest[n:]
 			}
 			start := normals(rng, len(z), 1)
-			startingAt(t, space, given).Start(start, false, rng)
+			startingAt(t, space, given).Start(start, 0, rng)
 			wantNear(t, "coordinates of a whole point", 1e-9, start, z)
 
 			// A value that is given alone must hold wherever its parents start.
 			target, x := startingAt(t, space, map[string]Array{"x": given["x"]}), given["x"].Values
-			for _, fromPrior := range []bool{false, true} {
+			for _, tries := range []int{0, 1, 11} {
 				start = normals(rng, len(z), 1)
-				target.Start(start, fromPrior, rng)
+				target.Start(start, tries, rng)
 				wantNear(t, "x", 1e-9, natural(target, start)[xAt:][:len(x)], x)
 			}
 		})
@@ -155,14 +155,14 @@ func TestStartsHaveTheGivenValues(t *testing.T) {
 }
 
 func TestStartsFromThePrior(t *testing.T) {
-	p := traced(t, "prior { mu ~ normal(100, 3); tau ~ uniform(3, 5); x ~ normal(mu, tau); r ~ gamma(8, 2); flat: real }", nil, false)
+	p := traced(t, "prior { mu ~ normal(100, 3); tau ~ uniform(3, 5); x ~ uniform(mu - tau, mu + tau); r ~ gamma(8, 2); flat: real }", nil, false)
 	target, rng := startingAt(t, spaceOf(t, p), nil), rand.New(rand.NewPCG(5, 5))
 	const draws = 4000
-	means, variances := []float64{100, 4, 100, 4}, []float64{9, 1.0 / 3, 9 + 16 + 1.0/3, 2}
+	means, variances := []float64{100, 4, 100, 4}, []float64{9, 1.0 / 3, 9 + (16+1.0/3)/3, 2}
 	first, second := make([]float64, 4), make([]float64, 4)
 	for range draws {
 		z := []float64{0, 0, 0, 0, 0.25}
-		target.Start(z, true, rng)
+		target.Start(z, 11, rng)
 		x := natural(target, z)
 		wantNear(t, "a parameter with no prior", 0, x[4:], []float64{0.25})
 		for i, mean := range means {
@@ -171,4 +171,15 @@ func TestStartsFromThePrior(t *testing.T) {
 		}
 	}
 	wantNear(t, "standardised moments", 0.06, slices.Concat(first, second), []float64{0, 0, 0, 0, 1, 1, 1, 1})
+}
+
+func TestPlausibleStartsFollowOnlyPriorsThatObject(t *testing.T) {
+	p := traced(t, "prior { far ~ normal(178, 20); wide ~ normal(0, 1000); vague ~ gamma(0.001, 0.001) }", nil, false)
+	target, rng := startingAt(t, spaceOf(t, p), nil), rand.New(rand.NewPCG(6, 6))
+	for range 100 {
+		z := []float64{1, 1, 1}
+		if target.Start(z, 1, rng); math.Abs(z[0]-178) > 100 || z[1] != 1 || z[2] != 1 {
+			t.Fatalf("the start is %v", z)
+		}
+	}
 }

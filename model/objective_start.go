@@ -25,7 +25,7 @@ func (o *Objective) Start(given map[string]Array, random bool, rng *rand.Rand) (
 		for i := 0; i < len(x) && (random || try > 0); i++ {
 			x[i] = (2*rng.Float64() - 1) * float64(2+try/10)
 		}
-		from.Start(x, try >= 10 && try%4 == 0, rng)
+		from.Start(x, try, rng)
 		if !slices.ContainsFunc(x, notFinite) && !notFinite(o.Gradient(x, grad)) && !slices.ContainsFunc(grad, notFinite) {
 			return x, nil
 		}

@@ -12,12 +12,13 @@ import (
 
 // Starts says where chains begin: at given values, and otherwise at random.
 type Starts struct {
-	// given keeps the random coordinates of the other parameters, and fromPrior draws them from their priors.
-	given, fromPrior func() *startProgram
-	state            []float64 // of the sites, NaN where none is given
+	program  func() *startProgram
+	anyGiven bool
+	state    []float64 // of the sites, NaN where none is given
 }
 
-// A startProgram maps random coordinates and further random numbers to a starting point.
+// A startProgram maps random coordinates to a starting point. After those of the space, its inputs
+// are a margin, by which a draw from a prior must be likelier to replace them, and random numbers.
 type startProgram struct {
 	*ad.Program
 	uniforms int
@@ -29,14 +30,11 @@ func (s *Space) NewStarts(given map[string]Array) (*Starts, error) {
 	if err != nil {
 		return nil, err
 	}
-	starts := &Starts{state: state, fromPrior: sync.OnceValue(func() *startProgram { return s.startProgram(values, true) })}
-	if len(given) > 0 {
-		starts.given = sync.OnceValue(func() *startProgram { return s.startProgram(values, false) })
-	}
-	return starts, nil
+	return &Starts{sync.OnceValue(func() *startProgram { return s.startProgram(values) }), len(given) > 0, state}, nil
 }
 
-func (s *Space) startProgram(given []ad.Value, fromPrior bool) *startProgram {
+func (s *Space) startProgram(given []ad.Value) *startProgram {
+	margin := ad.Input()
 	var uniforms []ad.Value
 	noise := func(shape ...int) ad.Value {
 		uniforms = append(uniforms, ad.Input(shape...))
@@ -44,62 +42,65 @@ func (s *Space) startProgram(given []ad.Value, fromPrior bool) *startProgram {
 	}
 	to, free := slices.Clone(s.to), make([]ad.Value, len(s.to))
 	for i, p := range s.problem.parameters {
-		n := s.offsets[i+1] - s.offsets[i]
-		if p.set.Discrete {
-			free[i] = ad.Vector()
-			continue
+		free[i] = s.inputs[0].Part(s.offsets[i], s.offsets[i+1]-s.offsets[i])
+		coordinates := p.set.Unconstrain
+		if c := s.centred[p]; c != nil {
+			coordinates = c.uncentre
 		}
-		value := given[i]
-		if !value.Valid() && fromPrior && p.dist != nil {
-			value, _ = p.dist.Draw(noise, p.shape) // a prior that cannot be drawn from leaves it random
-			if value.Valid() && value.DependsOn(valuesOf(s.summed())...) {
-				value = ad.Value{}
+		switch {
+		case p.set.Discrete:
+		case given[i].Valid():
+			to[i], free[i] = given[i], coordinates(p.value)
+		case p.dist != nil && s.centred[p] == nil:
+			// A prior that cannot be drawn from leaves it random.
+			if drawn, err := p.dist.Draw(noise, p.shape); err == nil && !drawn.DependsOn(valuesOf(s.summed())...) {
+				free[i] = p.likelier(free[i], coordinates(drawn).Flat(), margin)
+				to[i], _ = p.set.Constrain(free[i], p.shape)
 			}
-		}
-		switch c := s.centred[p]; {
-		case !value.Valid():
-			free[i] = s.inputs[0].Part(s.offsets[i], n)
-		case c != nil:
-			to[i], free[i] = value, c.uncentre(p.value)
-		default:
-			to[i], free[i] = value, p.set.Unconstrain(p.value)
 		}
 	}
 	point := ad.Substitute([]ad.Value{ad.Concat(free...)}, s.from, to)
-	return &startProgram{ad.Compile(1, slices.Concat(s.inputs, uniforms), point), len(uniforms)}
+	return &startProgram{ad.Compile(1, slices.Concat(s.inputs, []ad.Value{margin}, uniforms), point), len(uniforms)}
+}
+
+// likelier chooses between two sets of coordinates, element by element if the prior takes them so.
+func (p *parameter) likelier(random, drawn, margin ad.Value) ad.Value {
+	density := func(free ad.Value) ad.Value {
+		x, logJacobian := p.set.Constrain(free, p.shape)
+		if p.dist.Event > 0 || p.set.Form != "" {
+			return ad.Concat(p.dist.LogPDF(x, true), logJacobian).Sum()
+		}
+		return p.dist.LogPDF(x, true).Add(logJacobian).Flat()
+	}
+	return ad.Where(density(random).Add(margin).Less(density(drawn)), drawn, random)
 }
 
 type starter struct {
-	starts   *Starts
-	target   *Target
-	machines map[*startProgram]*ad.Machine
+	starts  *Starts
+	target  *Target
+	machine *ad.Machine
 }
 
-// Start turns random coordinates x into a starting point, by putting in the given
-// values, and if fromPrior is set by drawing the other parameters from their priors.
-func (s *starter) Start(x []float64, fromPrior bool, rng *rand.Rand) {
-	compile := s.starts.given
-	if fromPrior {
-		compile = s.starts.fromPrior
-	}
-	if compile == nil {
+// Start turns random coordinates x into a starting point, by putting in the given values. Every other
+// try heeds the priors too: in turn it is a draw from them, or takes only the parts of one that are far
+// likelier than x. That follows a prior that is narrow or far from 0, but not the wild draws of a vague one.
+func (s *starter) Start(x []float64, tries int, rng *rand.Rand) {
+	margin := [...]float64{math.Inf(1), 3, math.Inf(1), math.Inf(-1)}[tries%4]
+	if math.IsInf(margin, 1) && !s.starts.anyGiven {
 		return
 	}
-	program := compile()
-	if s.machines[program] == nil {
-		s.machines = map[*startProgram]*ad.Machine{program: program.NewMachine()}
+	program, first := s.starts.program(), len(s.target.space.inputs)
+	if s.machine == nil {
+		s.machine = program.NewMachine()
 	}
-	m := s.machines[program]
-	copy(m.Input(0), x)
-	copy(m.Input(stateInput), s.target.firstState())
+	copy(s.machine.Input(0), x)
+	copy(s.machine.Input(stateInput), s.target.firstState())
+	s.machine.Input(first)[0] = margin
 	for i := range program.uniforms {
-		numbers := m.Input(len(s.target.space.inputs) + i)
-		for k := range numbers {
-			numbers[k] = uniform(rng)
-		}
+		fillUniform(s.machine.Input(first+1+i), rng)
 	}
-	m.Run()
-	copy(x, m.Output(0))
+	s.machine.Run()
+	copy(x, s.machine.Output(0))
 }
 
 // Explain says why the density or its gradient is not finite at the point x.

@@ -64,13 +64,16 @@ func (t *Target) Report(x []float64, rng *rand.Rand) []float64 {
 	}
 	t.load(t.report, x)
 	for i := range t.space.problem.uniforms {
-		numbers := t.report.Input(len(t.space.inputs) + i)
-		for k := range numbers {
-			numbers[k] = uniform(rng)
-		}
+		fillUniform(t.report.Input(len(t.space.inputs)+i), rng)
 	}
 	t.report.Run()
 	return t.report.Output(0)
+}
+
+func fillUniform(x []float64, rng *rand.Rand) {
+	for i := range x {
+		x[i] = uniform(rng)
+	}
 }
 
 // Centred lists the coordinates that have a location-scale prior.
