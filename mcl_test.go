@@ -186,3 +186,18 @@ func TestAParameterThatNeverMovesIsAFault(t *testing.T) {
 		t.Errorf("got %v, want a result that is not trusted", err)
 	}
 }
+
+func TestSavedDrawsKeepTheirParetoK(t *testing.T) {
+	post := must(meanProblem(t, "").Sample(t.Context(), mcl.SampleOptions{Method: "importance", Seed: 1}))
+	if again := must(mcl.Summarize(t.Context(), post.Draws)); again.ParetoK == nil || *again.ParetoK != *post.ParetoK {
+		t.Errorf("k is %v, and was %v", again.ParetoK, *post.ParetoK)
+	}
+}
+
+func TestDivergencesCountThoseThatWereThinnedAway(t *testing.T) {
+	// A step that is fixed far above the posterior's width diverges in almost every transition.
+	post, _ := meanProblem(t, "").Sample(t.Context(), mcl.SampleOptions{Method: "nuts", Seed: 1, Step: 100, Draws: 10, Thin: 5})
+	if kept := post.Len() * len(post.Chains); post.Divergences() <= kept {
+		t.Errorf("%d divergences are counted beside %d kept draws", post.Divergences(), kept)
+	}
+}

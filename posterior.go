@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/mcl-lang/mcl/infer/montecarlo"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
@@ -69,5 +70,7 @@ func Summarize(ctx context.Context, parts ...*posterior.Draws) (*Posterior, erro
 		return nil, err
 	}
 	post.Faults, post.Warnings = posterior.Judge(post.summary, posterior.Trusted(), draws.Divergences(), draws.Len()*len(draws.Chains))
+	paretoK, dominated := montecarlo.Rejudge(draws)
+	post.ParetoK, post.Faults = paretoK, append(post.Faults, dominated...)
 	return post, post.verdict()
 }

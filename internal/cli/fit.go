@@ -114,7 +114,7 @@ func (f *fitCommand) run(c *console) error {
 	if err != nil {
 		return err
 	}
-	if err := f.tryReport(c, f.JSON, m.inputs(f.Init), f.Out, f.Path); err != nil {
+	if err := f.tryReport(c, m.inputs(f.Init)); err != nil {
 		return err
 	}
 	if f.splitFlags != (splitFlags{}) {

@@ -18,7 +18,7 @@ type reportFlag struct {
 }
 
 // tryReport makes sure, before the work starts, that the page can be written and is none of the inputs.
-func (r *reportFlag) tryReport(c *console, _ bool, inputs []string, _ ...string) (err error) {
+func (r *reportFlag) tryReport(c *console, inputs []string) (err error) {
 	r.page, err = c.newOutput(r.Report, inputs...)
 	return err
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -34,11 +35,6 @@ func (r *runCommand) Validate() error {
 }
 
 func (r *runCommand) run(c *console) error {
-	f := fitCommand{
-		tableFlags{r.modelFlags, r.Out, r.jsonFlag},
-		fittingFlags{r.seedFlag, &r.Method, r.Step, r.searchFlags, r.Init, r.Threads, r.Quiet},
-		r.resultFlags, r.reportFlag, splitFlags{},
-	}
 	if r.splitFlags != (splitFlags{}) {
 		return usagef("--by and --shard need mcl sample or mcl fit, so that all parts are treated alike")
 	}
@@ -46,14 +42,11 @@ func (r *runCommand) run(c *console) error {
 	if err != nil {
 		return err
 	}
-	files, err := f.outputs(c, m, r.Init, r.Path)
-	if err != nil {
+	out, outErr := c.newOutput(r.Out, m.inputs(r.Init)...)
+	path, pathErr := c.newOutput(r.Path, m.inputs(r.Init)...)
+	if err := cmp.Or(outErr, pathErr, r.tryReport(c, m.inputs(r.Init))); err != nil {
 		return err
 	}
-	if err := r.tryReport(c, r.JSON, m.inputs(r.Init), r.Out, r.Path); err != nil {
-		return err
-	}
-	f.page = r.page
 	problem, err := m.bind(c)
 	if err != nil {
 		return err
@@ -63,14 +56,28 @@ func (r *runCommand) run(c *console) error {
 		c.say(plain, "", plan.Reason)
 	}
 	if plan.Fit {
-		if r.Save != nil || r.Resume || r.Format != "csv" ||
-			r.samplingFlags != (samplingFlags{seedFlag: r.seedFlag, Method: r.Method, Step: r.Step, Adjust: true, Init: r.Init, Threads: r.Threads, Quiet: r.Quiet}) {
+		if r.hasSamplingFlags() {
 			c.warn("the sampling flags have no effect on a fit: use mcl sample for draws")
 		}
-		return f.fit(c, m, problem, files[0], files[1])
+		return r.asFit().fit(c, m, problem, out, path)
 	}
 	if r.searchFlags != (searchFlags{}) || r.resultFlags != (resultFlags{}) {
 		c.warn("the fitting flags have no effect on sampling: use mcl fit for a maximum")
 	}
-	return r.draw(c, m, problem, files[0])
+	return r.draw(c, m, problem, out)
+}
+
+func (r *runCommand) asFit() *fitCommand {
+	return &fitCommand{
+		tableFlags:   tableFlags{r.modelFlags, r.Out, r.jsonFlag},
+		fittingFlags: fittingFlags{r.seedFlag, &r.Method, r.Step, r.searchFlags, r.Init, r.Threads, r.Quiet},
+		resultFlags:  r.resultFlags,
+		reportFlag:   r.reportFlag,
+	}
+}
+
+// hasSamplingFlags reports whether a flag was given that a fit does not share.
+func (r *runCommand) hasSamplingFlags() bool {
+	shared := samplingFlags{seedFlag: r.seedFlag, Method: r.Method, Step: r.Step, Adjust: true, Init: r.Init, Threads: r.Threads, Quiet: r.Quiet}
+	return r.samplingFlags != shared || r.Save != nil || r.Resume || r.Format != "csv"
 }

@@ -49,7 +49,7 @@ func (s *sampleCommand) run(c *console) error {
 	if err != nil {
 		return err
 	}
-	if err := s.tryReport(c, s.JSON, m.inputs(s.Init), s.Out); err != nil {
+	if err := s.tryReport(c, m.inputs(s.Init)); err != nil {
 		return err
 	}
 	if s.By != "" {

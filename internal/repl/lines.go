@@ -24,8 +24,8 @@ var (
 	errAbandoned = errors.New("the line was abandoned")
 )
 
-// loop runs each entry that readLine yields, and hands its error to failed, which says whether to go on.
-func (s *Session) loop(readLine func(prompt string) (string, error), failed func(error) bool) error {
+// loop runs each entry that readLine yields, and reports any error. After one, it asks goOn.
+func (s *Session) loop(readLine func(prompt string) (string, error), goOn func(error) bool) error {
 	var entry strings.Builder
 	for closer := ""; ; {
 		shown := prompt
@@ -53,11 +53,15 @@ func (s *Session) loop(readLine func(prompt string) (string, error), failed func
 		switch {
 		case errors.Is(err, lang.ErrIncomplete) && readErr == nil:
 			entry.WriteString("\n")
-		case errors.Is(err, errQuit), err != nil && !failed(err):
+			continue
+		case errors.Is(err, errQuit):
 			return nil
-		default:
-			entry.Reset()
+		case err != nil:
+			if s.host.Report(err); !goOn(err) {
+				return nil
+			}
 		}
+		entry.Reset()
 	}
 }
 
@@ -90,7 +94,6 @@ func (s *Session) Script(input io.Reader) (failures []error, err error) {
 		}
 		return strings.TrimPrefix(lines.Text(), "\ufeff"), nil
 	}, func(err error) bool {
-		s.host.Report(err)
 		failures = append(failures, err)
 		return !errors.Is(err, context.Canceled)
 	})

@@ -29,7 +29,7 @@ func (s *Session) Interact(in, out *os.File, historyFile string) error {
 		more := s.extension(line[:at], editor)
 		return line[:at] + more + line[at:], at + len(more), true
 	}
-	return s.loop(func(prompt string) (string, error) {
+	readLine := func(prompt string) (string, error) {
 		// The terminal is raw only while a line is edited, so Ctrl-C is a signal while one runs.
 		cooked, err := term.MakeRaw(int(in.Fd()))
 		if err != nil {
@@ -39,24 +39,28 @@ func (s *Session) Interact(in, out *os.File, historyFile string) error {
 			s.width = width
 			_ = editor.SetSize(width, height) // it writes nothing between lines
 		}
-		editor.SetPrompt(prompt)
-		editor.SetBracketedPasteMode(true)
-		keys.abandoned = false
-		line, err := editor.ReadLine()
-		editor.SetBracketedPasteMode(false)
-		switch {
-		case keys.abandoned:
-			err = errAbandoned
-		case errors.Is(err, term.ErrPasteIndicator):
-			err = nil
-		case err == io.EOF:
-			_, _ = editor.Write([]byte("\n")) // only tidies the screen
-		}
+		line, err := edit(editor, keys, prompt)
 		return line, cmp.Or(term.Restore(int(in.Fd()), cooked), err)
-	}, func(err error) bool {
-		s.host.Report(err)
-		return true
-	})
+	}
+	return s.loop(readLine, func(error) bool { return true })
+}
+
+// edit lets the user write one line.
+func edit(editor *term.Terminal, keys *keyboard, prompt string) (string, error) {
+	editor.SetPrompt(prompt)
+	editor.SetBracketedPasteMode(true)
+	keys.abandoned = false
+	line, err := editor.ReadLine()
+	editor.SetBracketedPasteMode(false)
+	switch {
+	case keys.abandoned:
+		return line, errAbandoned
+	case errors.Is(err, term.ErrPasteIndicator):
+		return line, nil
+	case err == io.EOF:
+		_, _ = editor.Write([]byte("\n")) // only tidies the screen
+	}
+	return line, err
 }
 
 // extension returns what Tab adds to text. If that is nothing, it lists the options.
