@@ -78,7 +78,7 @@ func (r *run) wander() {
 		behind, sound := r.sort()
 		mixed := n > 1 && behind == nil && r.last.hasMixed(sound)
 		if n > 3 {
-			r.catchUp(behind, sound)
+			r.catchUp(behind, sound, true)
 		}
 		r.history = r.last.batches(r.leaders())
 		r.place(fitCovariance(r.history, r.metric), r.positions())

@@ -34,7 +34,8 @@ func (w *warmup) sort() (behind, sound []int) {
 }
 
 // catchUp lifts the chains that are behind, and restarts those that lifting has not helped.
-func (w *warmup) catchUp(behind, sound []int) {
+// If the others have arrived in the typical set, a chain that keeps falling back is on a lower peak.
+func (w *warmup) catchUp(behind, sound []int, arrived bool) {
 	w.abandon()
 	logps, levels := w.logps(), make([]float64, len(sound))
 	for k, i := range sound {
@@ -56,8 +57,7 @@ func (w *warmup) catchUp(behind, sound []int) {
 		case peaked && w.workers[0].sweeper == nil: // with other sites there may be a way further up
 			w.climbs[i], w.trapped[i] = patience, true
 		case c.at.logp >= level:
-			// The top of a lower peak can reach the level, and the chain then falls back.
-			w.trapped[i], c.step = w.trapped[i] || w.climbs[i] == patience, max(c.step, w.chains[sound[0]].step/2)
+			w.trapped[i], c.step = arrived && w.climbs[i] == patience, max(c.step, w.chains[sound[0]].step/2)
 		}
 	}
 }

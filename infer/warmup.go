@@ -63,7 +63,7 @@ func (w *warmup) travel() {
 		}
 		level, leaders := median(w.last.meanLogps()), w.leaders()
 		behind, sound := w.sort()
-		w.catchUp(behind, sound)
+		w.catchUp(behind, sound, false)
 		w.history = w.history[len(w.history)-min(len(w.history), w.shortage(len(leaders)*length)):]
 		shift := w.refit(leaders)
 		if level-previous < 2+w.spread() && 2*len(behind) < len(w.chains) {
@@ -109,7 +109,7 @@ func (w *warmup) refine(length int) {
 			w.chains[i].step = step
 		}
 		w.limitDepth(sound)
-		w.catchUp(behind, sound)
+		w.catchUp(behind, sound, true)
 		// Older rounds count for less, as they may still show the way in.
 		w.history = w.history[max(0, len(w.history)-length*len(sound)/Lanes*2/3):]
 		w.refit(sound)
