@@ -117,6 +117,8 @@ func (t *totaller) distribute(n *node, w weight) bool {
 		}
 	case n.kind == gather && n.args[0].size <= n.size:
 		t.push(n.args[0], weight{w.factor, scattered(w.each, n.index, n.args[0].size)})
+	case n.kind == scatter:
+		t.push(n.args[0], weight{w.factor, gathered(w.each, n.index)})
 	case n.dataProduct() && n.args[0].all(isFinite):
 		t.push(n.args[1], weight{w.factor, pullProduct(n, 1, w.each)})
 	default:
@@ -168,9 +170,11 @@ func (t *totaller) leaf(x *node, w weight) {
 	if x.isOp(vec.Mul) && x.args[0] == x.args[1] && x.size > 1 {
 		root, factor := withoutScalars(x.args[0])
 		x, w.factor = mul(root, root), mul(w.factor, mul(factor, factor))
-		if reduced := reduceSquares(root, w.each); reduced != nil {
-			t.emit(w.factor, reduced)
-			return
+		for _, reduce := range []func(x, weights *node) *node{reduceSolved, reduceSquares} {
+			if reduced := reduce(root, w.each); reduced != nil {
+				t.emit(w.factor, reduced)
+				return
+			}
 		}
 	}
 	x, w.each = collapse(x, w.each)

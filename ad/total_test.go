@@ -57,6 +57,10 @@ func TestTotalDoesNotGrowWithTheRows(t *testing.T) {
 		"known errors":       func(d data) Value { return d.y.Sub(d.group).Div(d.x).Square() },
 		"chosen by the data": func(d data) Value { return Where(d.flag, d.y.Sub(d.s).Square(), d.x.Sub(d.group).Square()) },
 		"guarded":            func(d data) Value { return Where(Scalar(0).Less(d.s), d.y.Sub(d.s).Square(), Scalar(math.Inf(-1))) },
+		"correlated": func(d data) Value {
+			l := Concat(d.s.Exp(), Scalar(0), d.a.Part(0), d.a.Part(1).Exp()).Reshape(2, 2)
+			return l.SolveLower(StackLast(d.y, d.x).Sub(d.a.Part(1, 2).Broadcast(d.y.Size(), 2)).Transpose()).Transpose().Square().SumLast()
+		},
 		"logistic": func(d data) Value {
 			return d.flag.Scale(2).Shift(-1).Mul(d.group.Add(d.level.Mul(d.s))).Softplus().Neg()
 		},
