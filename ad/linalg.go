@@ -19,6 +19,10 @@ func product(p attrs, a, b *node) *node {
 		return mul(a, b)
 	case b.isOp(vec.Neg):
 		return neg(product(p, a, b.args[0]))
+	case p.rows == p.inner && !p.flipB && isDiagonal(a, p.rows):
+		return mul(gathered(a, table(p.size, func(i int) int { return i / p.cols * (p.rows + 1) })), b)
+	case p.cols == p.inner && !p.flipA && isDiagonal(b, p.cols):
+		return mul(a, gathered(b, table(p.size, func(i int) int { return i % p.cols * (p.cols + 1) })))
 	case p.rows == 1:
 		// A vector always stands on the right.
 		return product(attrs{rows: p.cols, inner: p.inner, cols: 1, flipA: !p.flipB}, b, a)
@@ -30,6 +34,19 @@ func product(p attrs, a, b *node) *node {
 		return product(attrs{rows: p.rows, inner: 1, cols: p.cols}, left, b.args[1])
 	}
 	return newNode(p, nil, a, b)
+}
+
+// isDiagonal reports whether an n by n matrix is gathered with one constant 0 for all that is off its diagonal.
+func isDiagonal(m *node, n int) bool {
+	if m.kind != gather || n < 2 || !sliced(m, 1, 1).is(0) {
+		return false
+	}
+	for i, at := range m.index {
+		if i%(n+1) != 0 && at != m.index[1] {
+			return false
+		}
+	}
+	return true
 }
 
 // MatMul returns the matrix product. Either side may be a vector.

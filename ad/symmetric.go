@@ -1,10 +1,6 @@
 package ad
 
-import (
-	"gonum.org/v1/gonum/floats"
-
-	"github.com/mcl-lang/mcl/internal/vec"
-)
+import "gonum.org/v1/gonum/floats"
 
 // symmetricSolution returns the symmetric H for which H L and B have the same lower triangle,
 // where L is a Cholesky factor. From the last column to the first, each follows from those after
@@ -44,22 +40,5 @@ func solveSymmetricFlat(h, l, b []float64, n int) {
 			h[j*n+i] = h[i*n+j]
 		}
 		h[j*n+j] = rest / pivot
-	}
-}
-
-func (b *binder) solveSymmetric(n *node) {
-	h, l, sides, size := b.memory(n), b.memory(n.args[0]), b.memory(n.args[1]), n.rows
-	from := func(m []float64, i, j, step, inner int) vec.Operand { return blocks(m[(i*size+j)*Lanes:], step, inner) }
-	for j := size - 1; j >= 0; j-- {
-		pivot, diagonal, rest := from(l, j, j, 0, 0), from(h, j, j, 0, 0), from(sides, j, j, 0, 0)
-		if after := size - 1 - j; after > 0 {
-			row, weights := from(h, j, j+1, 1, 1), from(l, j+1, j, 0, size)
-			b.call(vec.Call{Op: vec.LaneMatSub, N: after, Inner: after, Dst: row, A: from(h, j+1, j+1, size, 1), B: weights, C: from(sides, j+1, j, size, 0)})
-			b.call(vec.Call{Op: vec.Div, N: after, Dst: row, A: row, B: pivot})
-			b.call(vec.Call{Op: vec.Copy, N: after, Dst: from(h, j+1, j, size, 0), A: row})
-			b.call(vec.Call{Op: vec.LaneMatSub, N: 1, Inner: after, Dst: diagonal, A: row, B: weights, C: rest})
-			rest = diagonal
-		}
-		b.call(vec.Call{Op: vec.Div, N: 1, Dst: diagonal, A: rest, B: pivot})
 	}
 }

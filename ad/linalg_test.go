@@ -1,0 +1,60 @@
+package ad
+
+import (
+	"fmt"
+	"testing"
+)
+
+// dominant makes a matrix of numbers up to 2 well conditioned.
+func dominant(a Value) Value {
+	n := a.Shape()[0]
+	return a.Add(Vector(0, float64(2*n)).Take(func(i int) int { return int(indicator(i%(n+1) == 0)) }, n, n))
+}
+
+// These sizes span several panels and tiles at full width. Width 1 is gonum's.
+func TestLargeMatricesAgreeAtBothWidths(t *testing.T) {
+	for _, n := range []int{panel, panel + 1, 3*panel + 5, 2*tileInner + 7} {
+		t.Run(fmt.Sprint(n), func(t *testing.T) {
+			inputs, point := randomPoint(seeded(uint64(n)), []int{n, n}, []int{n, 9}, []int{n})
+			l, sides, side := dominant(inputs[0]).Cholesky(), inputs[1], inputs[2]
+			y := Concat(l, l.SolveLower(sides), l.SolveLowerT(sides), l.SolveLower(side), l.SolveLowerT(side), inputs[0].MatMul(sides))
+			evalEveryWay(t, inputs, point, Concat(append(Gradient(y.Sigmoid(), inputs...), y)...))
+		})
+	}
+}
+
+func TestADiagonalFactorOnlyScales(t *testing.T) {
+	const n = 30
+	inputs, point := randomPoint(seeded(1), []int{n}, []int{n, n})
+	diagonal := Concat(Scalar(0), inputs[0]).Take(func(i int) int { return int(indicator(i%(n+1) == 0)) * (1 + i/n) }, n, n)
+	product := diagonal.MatMul(inputs[1]).MatMul(diagonal)
+	want := make([]float64, n*n)
+	for i := range want {
+		want[i] = point[0][i/n] * point[1][i] * point[0][i%n]
+	}
+	wantNear(t, "D A D", 1e-14, evalEveryWay(t, inputs, point, product)[0], want)
+	for _, node := range order(product.node) {
+		if node.kind == matmul {
+			t.Error("a matrix product is left")
+		}
+	}
+}
+
+func BenchmarkCholeskyAndSolve(b *testing.B) {
+	for _, n := range []int{10, 50, 200} {
+		inputs, point := randomPoint(seeded(1), []int{n, n}, []int{n, 1}, []int{n, n})
+		for _, sides := range inputs[1:] {
+			b.Run(fmt.Sprint(n, "x", sides.Shape()[1]), func(b *testing.B) {
+				m := Compile(Lanes, inputs, Gradient(dominant(inputs[0]).Cholesky().SolveLower(sides).Square(), inputs[0])).NewMachine()
+				for i, numbers := range point {
+					for k := range m.Input(i) {
+						m.Input(i)[k] = numbers[k/Lanes]
+					}
+				}
+				for b.Loop() {
+					m.Run()
+				}
+			})
+		}
+	}
+}
