@@ -32,7 +32,7 @@ type benchCase struct {
 // A twin is the same posterior in cases/NAME.stan.
 type twin struct {
 	size      size   // to race at by default
-	metric    string // the better one at that size, as the -metric flag finds
+	metric    string // dense_e but for models with many parameters; the -metric flag tries the other
 	radius    string // of the random starts, where Stan's default of 2 can leave a chain stuck
 	auxiliary string // an array that only the Stan program has, whose ESS does not count
 }
@@ -50,7 +50,7 @@ func allCases() []benchCase {
 		{"gp", simulateGP, "points", counts(43, 93, 200), "reach", &twin{size: large, metric: "dense_e"}},
 		{"hmm", simulateHMM, "steps", counts(50, 500, 5000), "sigma", &twin{size: medium, metric: "dense_e"}},
 		{"dosing", simulateDosing, "subjects", counts(3, 30, 300), "ka", &twin{size: small, metric: "dense_e", radius: "0.5"}},
-		{"lkj", simulateLKJ, "dimensions", counts(11, 23, 50), "tau[1]", &twin{size: large, metric: "diag_e"}},
+		{"lkj", simulateLKJ, "dimensions", counts(11, 23, 50), "tau[1]", &twin{size: large, metric: "diag_e", radius: "0.1"}},
 		{"groups", simulateGroups, "groups", counts(100, 1000, 10_000), "sigma", &twin{size: large, metric: "diag_e"}},
 		{"ising", simulateIsing, "rows", counts(1000, 10_000, 100_000), "h[1]", nil},
 	}

@@ -15,7 +15,7 @@
 //
 // The figure compared is the least bulk effective sample size (ESS) of the saved quantities
 // for each second of the whole process. Stan runs four chains of 1000 + 1000 iterations on all
-// cores with the better of its two metrics, and its compilation is not counted. mcl runs
+// cores with the metric that suits the case, and its compilation is not counted. mcl runs
 // with its defaults. It is asked for the ESS that Stan reached, or 1000 if that is more, and
 // earns nothing by going past it. The two posteriors must agree.
 //
@@ -67,13 +67,13 @@ func parseFlags() options {
 	flag.Var(&o.cases, "cases", "`names` of the cases, with commas (default all)")
 	flag.Var(&o.sizes, "sizes", "`factors` of work, with commas: 1, 10, 100 (default all, or one for each case of the race)")
 	flag.Var(&o.kernels, "kernels", "race: `names` of mcl's kernels, with commas: best, avx2, go (default best)")
-	flag.StringVar(&o.metric, "metric", "", "race: Stan's `metric`, diag_e or dense_e (default the better one for each case)")
+	flag.StringVar(&o.metric, "metric", "", "race: Stan's `metric`, diag_e or dense_e (default one for each case)")
 	flag.IntVar(&o.firstSeed, "seed", 1, "race: the samplers' first seed")
 	flag.IntVar(&o.seeds, "seeds", 3, "race: how many seeds to take the median of")
 	flag.Var(&o.commands, "commands", "timings: `names` of the commands, with commas (default all)")
 	flag.Var(&o.methods, "methods", "timings: `names` of the optimisers and samplers, with commas (default all)")
 	flag.Var(&o.routes, "interfaces", "timings: `names` of the interfaces, with commas: cli, repl, api")
-	flag.DurationVar(&o.cap, "cap", 2*time.Second, "timings: the longest that a job may take")
+	flag.DurationVar(&o.cap, "cap", 3*time.Second, "timings: the longest that a job may take")
 	flag.Parse()
 	if flag.NArg() > 0 || o.seeds < 1 {
 		flag.Usage()

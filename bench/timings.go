@@ -15,7 +15,7 @@ import (
 const statusRefused, statusUsage, statusUntrusted = 1, 2, 3
 
 // samplePatience multiplies the cap for a run that goes on until it has converged.
-const samplePatience = 4
+const samplePatience = 5
 
 // A route is an interface of mcl. Each job has a process of its own on every route, so that their figures are alike.
 type route string
