@@ -104,10 +104,32 @@ func selectRows(x *node, rows []int32) *node {
 			}
 			selected[n] = product(attrs{rows: len(rows), inner: n.inner, cols: 1}, newConstant(matrix), n.args[1])
 		default:
-			selected[n] = gathered(n, rows)
+			selected[n] = asDataProduct(gathered(n, rows))
 		}
 	}
 	return repeated(lookUp(selected, []*node{x})[0], len(rows))
+}
+
+// asDataProduct turns one column of data times a matrix into the data times that matrix's column. Other nodes pass.
+func asDataProduct(x *node) *node {
+	if x.kind != gather {
+		return x
+	}
+	m, column := x.args[0], int(x.index[0])
+	if m.kind != matmul || m.args[0].varies() || m.flipA || !slices.Equal(x.index, table(m.rows, func(i int) int { return i*m.cols + column })) {
+		return x
+	}
+	right := matrixOf(m.args[1], m.inner, m.cols, m.flipB)
+	weights := gathered(right.node, table(m.inner, func(i int) int { return i*right.down + column*right.across }))
+	return product(attrs{rows: m.rows, inner: m.inner, cols: 1}, m.args[0], weights)
+}
+
+// Column is [Value.Last] in a form that computes only those elements. Columns can be worked
+// through a tile at a time, which the rows of a matrix cannot.
+func (v Value) Column(i int) Value {
+	length := v.shape[v.Rank()-1]
+	rows := table(v.node.size/length, func(row int) int { return row*length + i })
+	return Value{selectRows(v.node, rows), v.shape[:v.Rank()-1], v.loop}
 }
 
 // distinctRows is the class of each row of x and the first of each, if that saves enough work to pay.

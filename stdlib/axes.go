@@ -46,4 +46,41 @@ func foldLast(x ad.Value, empty float64, op func(a, b ad.Value) ad.Value) ad.Val
 }
 
 // maxLast returns the greatest element along the last axis.
-func maxLast(x ad.Value) ad.Value { return foldLast(x, math.Inf(-1), ad.Value.Max) }
+func maxLast(x ad.Value) ad.Value {
+	if isNarrow(x) {
+		return reduce(columnsOf(x), ad.Value.Max)
+	}
+	return foldLast(x, math.Inf(-1), ad.Value.Max)
+}
+
+// isNarrow reports whether x is many short vectors of parameters, which are quickest to work through column by column.
+func isNarrow(x ad.Value) bool {
+	n := lastLength(x)
+	return 1 < n && n <= 16 && !x.IsConst() && x.IsSettled() && x.Size()*x.Loop().Len() >= 32*n
+}
+
+// columnsOf returns the items along the last axis.
+func columnsOf(x ad.Value) []ad.Value {
+	columns := make([]ad.Value, lastLength(x))
+	for k := range columns {
+		columns[k] = x.Column(k)
+	}
+	return columns
+}
+
+// sumOfTerms is SumLast, for an x that is used nowhere else.
+func sumOfTerms(x ad.Value) ad.Value {
+	if !isNarrow(x) {
+		return x.SumLast()
+	}
+	return reduce(columnsOf(x), ad.Value.Add)
+}
+
+// reduce combines one or more values from left to right.
+func reduce(values []ad.Value, op func(a, b ad.Value) ad.Value) ad.Value {
+	result := values[0]
+	for _, x := range values[1:] {
+		result = op(result, x)
+	}
+	return result
+}

@@ -2,6 +2,7 @@ package stdlib
 
 import (
 	"math"
+	"slices"
 
 	"github.com/mcl-lang/mcl/ad"
 )
@@ -132,7 +133,11 @@ func categorical(c *call) (Value, error) {
 		return accumulate(firstOf(logs, k-1), false, logAddExp).Sub(accumulate(restOf(logs, 1), true, logAddExp))
 	})
 	d.logPDF = func(x ad.Value) ad.Value {
-		if p := c.array("p"); p.Valid() && x.IsConst() {
+		switch p := c.array("p"); {
+		case !x.IsConst():
+		case isNarrow(logs) && slices.Equal(x.Shape(), leading(logs.Shape(), 1)):
+			return only(valid, sumOfTerms(ad.Where(oneHot(x.Shift(-1), k), logs, num(0))))
+		case p.Valid():
 			return only(valid, itemAt(p, x.Shift(-1)).Log())
 		}
 		return only(valid, itemAt(logs, x.Shift(-1)))
@@ -176,7 +181,7 @@ func multinomial(c *call) (Value, error) {
 	d.logPDF = func(x ad.Value) ad.Value {
 		shape, total := widerOf(d.Shape, x.Shape()), x.SumLast()
 		ways := lgamma(total.Shift(1)).Sub(lgamma(x.Shift(1)).SumLast())
-		textbook := x.Broadcast(shape...).MulZ(logs.Broadcast(shape...)).SumLast().Add(ways)
+		textbook := sumOfTerms(x.Broadcast(shape...).MulZ(logs.Broadcast(shape...))).Add(ways)
 		logMass := unlessLarge(total, textbook, func() ad.Value {
 			// The Dirichlet has Γ(n + k) where the multinomial has Γ(n + 1).
 			more := num(float64(k - 1))

@@ -63,3 +63,30 @@ func TestTotalsOfLargeCounts(t *testing.T) {
 	got := ad.Eval([]ad.Value{rate}, [][]float64{{2.1, 1e15 + 0.5, 1e14 - 3e6}}, ad.Total(terms), terms.Sum())
 	checkNear(t, "total", got[0], got[1], 1e-9)
 }
+
+// Rows of data that share parameters take shorter ways than a single outcome does.
+func TestSharedParametersMatchData(t *testing.T) {
+	for _, c := range []struct {
+		family familyCase
+		what   string
+		x      []float64
+	}{
+		{"gamma 0.3 2", "logpdf", []float64{1e-300, 0.1, 1, 3, 1e20}},
+		{"gamma 1 2", "logpdf", []float64{0, 1, 3, -1, math.NaN()}},
+		{"gamma 1e12 1048576", "logpdf", []float64{953674, 953675, 953676.5}},
+		{"inv_gamma 3 2", "logpdf", []float64{0.01, 1, 3}},
+		{"beta 0.4 7", "logpdf", []float64{1e-300, 0.1, 0.5, 1 - 1e-12}},
+		{"beta 1e12 3e12", "logpdf", []float64{0.2499999, 0.25, 0.2500003}},
+		{"poisson log=-900", "logccdf", []float64{-1, 0}},
+		{"poisson 3", "logcdf", []float64{-1, 0, 0.5}},
+		{"binomial 9 1e-9", "logccdf", []float64{0}},
+		{"binomial 0 0.5", "logccdf", []float64{0}},
+		{"neg_binomial mean=1e-9 phi=2", "logccdf", []float64{0}},
+		{"neg_binomial mean=3 phi=1e-9", "logccdf", []float64{0}},
+	} {
+		_, free := c.family.free()
+		got, _ := viaInputs(free, func(args ...ad.Value) (ad.Value, error) { return ask(t, c.what, c.family.dist(t, args...), c.x), nil })
+		want := tabulate(len(c.x), func(i int) float64 { return ask(t, c.what, c.family.dist(t), c.x[i]).Floats()[0] })
+		checkNear(t, c.what+" of "+string(c.family), got, want.Floats(), 1e-9)
+	}
+}

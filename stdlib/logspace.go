@@ -42,13 +42,13 @@ func logSumExp(x ad.Value) ad.Value {
 		return logAddExp(x.Last(0), x.Last(1))
 	}
 	shifted, high := belowMax(x)
-	return high.Add(shifted.Exp().SumLast().Log())
+	return high.Add(sumOfTerms(shifted.Exp()).Log())
 }
 
 // logSoftmax returns x − log Σ eˣ along the last axis.
 func logSoftmax(x ad.Value) ad.Value {
 	shifted, _ := belowMax(x)
-	return shifted.Sub(spreadLast(shifted.Exp().SumLast().Log(), lastLength(x)))
+	return shifted.Sub(spreadLast(sumOfTerms(shifted.Exp()).Log(), lastLength(x)))
 }
 
 // belowMax subtracts the greatest element along the last axis, which it treats as a constant.

@@ -119,11 +119,7 @@ func mix(weights, logs []ad.Value) ad.Value {
 	if len(weights) == 2 && slices.ContainsFunc(weights, isSigmoid) {
 		mayVanish = false
 	}
-	high := terms[0]
-	for _, term := range terms[1:] {
-		high = high.Max(term)
-	}
-	high = finitePart(high).Detach()
+	high := finitePart(reduce(terms, ad.Value.Max)).Detach()
 	total := num(0)
 	for k, term := range terms {
 		if mayVanish {
@@ -187,11 +183,7 @@ func mixture(c *call) (Value, error) {
 // bisect finds the quantile of p, which lies between the least and the greatest of the candidates.
 func (d *Dist) bisect(p ad.Value, candidates []ad.Value) ad.Value {
 	const halvings = 64
-	lo, hi := candidates[0], candidates[0]
-	for _, x := range candidates[1:] {
-		lo, hi = lo.Min(x), hi.Max(x)
-	}
-	lo, hi = lo.Detach(), hi.Detach()
+	lo, hi := reduce(candidates, ad.Value.Min).Detach(), reduce(candidates, ad.Value.Max).Detach()
 	target := logOdds(d.atStep(p))
 	odds := func(x ad.Value) ad.Value { return d.logCDF(x).Sub(d.logCCDF(x)) }
 	for range halvings {

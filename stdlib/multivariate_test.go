@@ -359,3 +359,28 @@ func TestMultivariateErrors(t *testing.T) {
 		}
 	}
 }
+
+// Many short rows are worked through column by column, and a single row is not.
+func TestManyRowsMatchOne(t *testing.T) {
+	const rows = 40
+	x, counts := wavy(rows, 2), wavy(rows, 3).Shift(2).Floor()
+	for name, f := range map[string]func(logits ad.Value, row func(ad.Value) ad.Value) ad.Value{
+		"categorical": func(logits ad.Value, row func(ad.Value) ad.Value) ad.Value {
+			return ask(t, "logpdf", distOf(t, "categorical", logSoftmax(logits).Exp()), row(counts.Last(0)))
+		},
+		"multinomial": func(logits ad.Value, row func(ad.Value) ad.Value) ad.Value {
+			return ask(t, "logpdf", distOf(t, "multinomial", byName("logit", logits)), row(counts))
+		},
+		"dirichlet": func(logits ad.Value, row func(ad.Value) ad.Value) ad.Value {
+			return ask(t, "logpdf", distOf(t, "dirichlet", logits.Exp()), row(logSoftmax(counts).Exp()))
+		},
+	} {
+		all := func(b ...ad.Value) ad.Value { return f(x.MatMul(b[0]), func(v ad.Value) ad.Value { return v }) }
+		got, _ := viaInputs([]ad.Value{wavy(2, 3)}, func(b ...ad.Value) (ad.Value, error) { return all(b...), nil })
+		want := tabulate(rows, func(i int) float64 {
+			return f(x.Row(i).MatMul(wavy(2, 3)), func(v ad.Value) ad.Value { return v.Row(i) }).Floats()[0]
+		})
+		checkNear(t, name, got, want.Floats(), 1e-12)
+		checkDerivatives(t, all, wavy(2, 3))
+	}
+}

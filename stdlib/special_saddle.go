@@ -56,12 +56,12 @@ func betaSaddle(x, a, b, n ad.Value) ad.Value {
 
 // dirichletSaddle returns the log density of a Dirichlet, as that of gamma variates given that their sum is 1.
 func dirichletSaddle(x, logX, alpha ad.Value) ad.Value {
-	shape, k, total := widerOf(x.Shape(), alpha.Shape()), lastLength(x), alpha.SumLast()
+	shape, k, total := widerOf(x.Shape(), alpha.Shape()), lastLength(x), sumOfTerms(alpha)
 	x, next := x.Broadcast(shape...), total.Shift(1)
 	each, rate := alpha.Broadcast(shape...), spreadLast(next, k)
 	excess := x.Mul(rate).Sub(each.Shift(1))
-	parts := saddlePower(each, x, logX.Broadcast(shape...), rate, excess).Sub(entire(excess)).SumLast()
-	return parts.Sub(lgammaRest(alpha).SumLast()).Add(lgammaRest(total)).Add(next.Log().Scale(float64(k - 1)))
+	parts := sumOfTerms(saddlePower(each, x, logX.Broadcast(shape...), rate, excess).Sub(entire(excess)))
+	return parts.Sub(sumOfTerms(lgammaRest(alpha))).Add(lgammaRest(total)).Add(next.Log().Scale(float64(k - 1)))
 }
 
 // binomialSaddle returns the log probability of k successes in n trials.

@@ -56,9 +56,6 @@ func (f family) define(c *call) (Value, error) {
 	}
 	lo, hi := d.Support.limits()
 	if core.logCDF != nil {
-		if least, fixed := lo.Float(); d.Support.Discrete && fixed && least == 0 {
-			core = core.quickAtZero()
-		}
 		d.logCDF = c.wholeLine(d.Support, core.logCDF, math.Inf(-1), 0)
 		d.logCCDF = c.wholeLine(d.Support, core.logCCDF, 0, math.Inf(-1))
 		d.quantile = func(p ad.Value) ad.Value {

@@ -104,7 +104,7 @@ func binomialDist(n, p ad.Value) Dist {
 		return unlessLarge(fewer, chance.Add(lchoose(n, k)), func() ad.Value { return binomialSaddle(k, n, p) })
 	}
 	d.draw = func(noise Noise, shape []int) ad.Value { return drawBinomial(noise, n, p, shape) }
-	return d
+	return d.quickAtZero()
 }
 
 func poissonDist(rate ad.Value) Dist {
@@ -114,7 +114,7 @@ func poissonDist(rate ad.Value) Dist {
 		return unlessLarge(k, textbook, func() ad.Value { return gammaSaddle(rate, rate.Log(), k.Shift(1), num(1)) })
 	}
 	d.draw = func(noise Noise, shape []int) ad.Value { return poissonSampler.Apply(noise(shape...), rate) }
-	return d
+	return d.quickAtZero()
 }
 
 func negBinomialDist(mean, phi ad.Value) Dist {
@@ -137,7 +137,7 @@ func negBinomialDist(mean, phi ad.Value) Dist {
 		rate := drawLogGamma(noise, finitePhi, shape).Sub(finitePhi.Log()).Add(mean.Log()).Exp()
 		return poissonSampler.Apply(noise(shape...), rate)
 	}
-	return d
+	return d.quickAtZero()
 }
 
 func betaBinomialDist(n, a, b ad.Value) Dist {
