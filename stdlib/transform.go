@@ -90,7 +90,9 @@ func fromZeroSum(x ad.Value) ad.Value {
 	return firstOf(x, k-1).Sub(x.Last(k - 1).Scale(1 / (math.Sqrt(float64(k)) + 1)))
 }
 
-func isSimplex(x ad.Value) ad.Value { return allLast(num(0).LessEqual(x)).Mul(nearly(sumOfTerms(x), 1)) }
+func isSimplex(x ad.Value) ad.Value {
+	return allLast(num(0).LessEqual(x)).Mul(nearly(sumOfTerms(x), 1))
+}
 
 // toSimplex inverts the isometric log-ratio transform (Egozcue and others 2003).
 func toSimplex(u ad.Value, k int) (x, logJacobian ad.Value) {

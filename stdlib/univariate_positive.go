@@ -15,16 +15,18 @@ func positiveFamilies() []family {
 		example: "half_normal(2)",
 		build: func(c *call) Dist {
 			halfSquare := gammaOdds().continuous(num(0.5))
-			return folded(standardNormal(), halfSquare, math.Ln2).scaled(num(0), unit{size: c.array("sd")})
+			return folded(standardNormal(), halfSquare, num(math.Ln2)).scaled(num(0), unit{size: c.array("sd")})
 		},
 	}, {
 		name: "half_cauchy", params: []Param{scale},
 		help:    "The absolute value of cauchy(0, scale). Its median is scale.",
 		example: "half_cauchy(5)",
-		build: func(c *call) Dist {
-			square := betaOdds().continuous(num(0.5), num(0.5))
-			return folded(standardStudent(num(1)), square, 0).scaled(num(0), unit{size: c.array("scale")})
-		},
+		build:   func(c *call) Dist { return halfStudentDist(num(1), c.array("scale")) },
+	}, {
+		name: "half_student_t", params: []Param{slot("df", positive), scale},
+		help:    "The absolute value of student_t(df, 0, scale).",
+		example: "half_student_t(3, 2.5)",
+		build:   func(c *call) Dist { return halfStudentDist(c.array("df"), c.array("scale")) },
 	}, {
 		name: "lognormal", params: []Param{slot("meanlog", finite), slot("sdlog", positive)},
 		help:    "The distribution of a value whose log is normal(meanlog, sdlog).",
@@ -93,10 +95,15 @@ func positiveFamilies() []family {
 }
 
 // folded returns the distribution of |X| for a symmetric X, given that of log X² − offset.
-func folded(whole, logSquare Dist, offset float64) Dist {
-	d := logSquare.scaled(num(offset/2), unit{num(2), true}).exponentiated(func(z ad.Value) ad.Value { return whole.logPDF(z).Shift(math.Ln2) })
+func folded(whole, logSquare Dist, offset ad.Value) Dist {
+	d := logSquare.scaled(offset.Scale(0.5), unit{num(2), true}).exponentiated(func(z ad.Value) ad.Value { return whole.logPDF(z).Shift(math.Ln2) })
 	d.draw = func(noise Noise, shape []int) ad.Value { return whole.sample(noise, shape).Abs() }
 	return d
+}
+
+func halfStudentDist(df, scale ad.Value) Dist {
+	square := betaOdds().continuous(num(0.5), df.Scale(0.5))
+	return folded(standardStudent(df), square, df.Log()).scaled(num(0), unit{size: scale})
 }
 
 func standardExponential() Dist {
