@@ -9,6 +9,8 @@ import (
 // positiveFamilies are the distributions with a lower bound alone. Most are built on the log scale, where their tails do not underflow.
 func positiveFamilies() []family {
 	shape, scale := slot("shape", positive), slot("scale", positive)
+	namedShape, namedScale := shape, scale
+	namedShape.NameOnly, namedScale.NameOnly = true, true
 	return []family{{
 		name: "half_normal", params: []Param{slot("sd", positive)},
 		help:    "The absolute value of normal(0, sd).",
@@ -74,6 +76,19 @@ func positiveFamilies() []family {
 			d := standardGumbel().negated().scaled(logScale, unit{k, true}).exponentiated(func(x ad.Value) ad.Value {
 				logZ := x.Log().Sub(logScale)
 				return k.Shift(-1).MulZ(logZ).Sub(k.Mul(logZ).Exp()).Add(k.Log()).Sub(logScale)
+			})
+			d.singular = !k.IsConst()
+			return d
+		},
+	}, {
+		name: "loglogistic", params: []Param{namedShape, namedScale},
+		help:    "A lifetime whose odds of being at most x are (x / scale)^shape. Its arguments must be named, since conventions differ.",
+		example: "loglogistic(shape=3, scale=10)",
+		build: func(c *call) Dist {
+			k, logScale := c.array("shape"), c.array("scale").Log()
+			d := withOdds(func(z ad.Value) ad.Value { return z }, logOdds).scaled(logScale, unit{k, true}).exponentiated(func(x ad.Value) ad.Value {
+				logZ := x.Log().Sub(logScale)
+				return k.Shift(-1).MulZ(logZ).Sub(k.Mul(logZ).Softplus().Scale(2)).Add(k.Log()).Sub(logScale)
 			})
 			d.singular = !k.IsConst()
 			return d
