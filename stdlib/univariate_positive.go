@@ -34,11 +34,7 @@ func positiveFamilies() []family {
 		help:    "The distribution of a value whose log is normal(meanlog, sdlog).",
 		example: "lognormal(0, 0.5)",
 		build: func(c *call) Dist {
-			normal := standardNormal().scaled(c.array("meanlog"), unit{size: c.array("sdlog")})
-			d := normal.exponentiated(func(x ad.Value) ad.Value { return normal.logPDF(x.Log()).Sub(x.Log()) })
-			d.Standard = normal.Standard
-			d.Standard.Log, d.Support.OpenLo = true, true
-			return d
+			return exponentOf(standardNormal().scaled(c.array("meanlog"), unit{size: c.array("sdlog")}))
 		},
 	}, {
 		name: "exponential", params: []Param{slot("rate", positive, slot("mean", positive))},
@@ -94,6 +90,13 @@ func positiveFamilies() []family {
 			return d
 		},
 	}, {
+		name: "frechet", params: []Param{shape, scale},
+		help:    "The Fréchet distribution of maxima, whose cdf is exp(-(x / scale)^-shape).",
+		example: "frechet(3, 10)",
+		build: func(c *call) Dist {
+			return exponentOf(standardGumbel().scaled(c.array("scale").Log(), unit{c.array("shape"), true}))
+		},
+	}, {
 		name: "pareto", params: []Param{slot("min", positive), shape},
 		help:    "A power law from min upwards, whose chance of exceeding x is (min / x)^shape.",
 		example: "pareto(1, 3)",
@@ -107,6 +110,14 @@ func positiveFamilies() []family {
 			return d
 		},
 	}}
+}
+
+// exponentOf returns the distribution of eˣ, for a shifted and scaled X whose lower tail falls faster than any exponential.
+func exponentOf(log Dist) Dist {
+	d := log.exponentiated(func(x ad.Value) ad.Value { return log.logPDF(x.Log()).Sub(x.Log()) })
+	d.Standard = log.Standard
+	d.Standard.Log, d.Support.OpenLo = true, true
+	return d
 }
 
 // folded returns the distribution of |X| for a symmetric X, given that of log X² − offset.
