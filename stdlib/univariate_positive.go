@@ -67,15 +67,12 @@ func positiveFamilies() []family {
 		name: "weibull", params: []Param{shape, scale},
 		help:    "A lifetime whose chance of exceeding x is exp(-(x / scale)^shape).",
 		example: "weibull(1.5, 10)",
-		build: func(c *call) Dist {
-			k, logScale := c.array("shape"), c.array("scale").Log()
-			d := standardGumbel().negated().scaled(logScale, unit{k, true}).exponentiated(func(x ad.Value) ad.Value {
-				logZ := x.Log().Sub(logScale)
-				return k.Shift(-1).MulZ(logZ).Sub(k.Mul(logZ).Exp()).Add(k.Log()).Sub(logScale)
-			})
-			d.singular = !k.IsConst()
-			return d
-		},
+		build:   func(c *call) Dist { return weibullDist(c.array("shape"), c.array("scale").Log()) },
+	}, {
+		name: "rayleigh", params: []Param{scale},
+		help:    "The length of a vector of two normal(0, scale) values.",
+		example: "rayleigh(2)",
+		build:   func(c *call) Dist { return weibullDist(num(2), c.array("scale").Log().Shift(math.Ln2/2)) },
 	}, {
 		name: "loglogistic", params: []Param{namedShape, namedScale},
 		help:    "A lifetime whose odds of being at most x are (x / scale)^shape. Its arguments must be named, since conventions differ.",
@@ -130,6 +127,15 @@ func folded(whole, logSquare Dist, offset ad.Value) Dist {
 func halfStudentDist(df, scale ad.Value) Dist {
 	square := betaOdds().continuous(num(0.5), df.Scale(0.5))
 	return folded(standardStudent(df), square, df.Log()).scaled(num(0), unit{size: scale})
+}
+
+func weibullDist(k, logScale ad.Value) Dist {
+	d := standardGumbel().negated().scaled(logScale, unit{k, true}).exponentiated(func(x ad.Value) ad.Value {
+		logZ := x.Log().Sub(logScale)
+		return k.Shift(-1).MulZ(logZ).Sub(k.Mul(logZ).Exp()).Add(k.Log()).Sub(logScale)
+	})
+	d.singular = !k.IsConst()
+	return d
 }
 
 func standardExponential() Dist {
