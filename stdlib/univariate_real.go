@@ -58,6 +58,15 @@ func realFamilies() []family {
 		help:    "A normal density times 2 Phi(shape (x - loc) / scale). A positive shape skews it to the right.",
 		example: "skew_normal(0, 1, 3)",
 		build:   located(func(c *call) Dist { return standardSkewNormal(c.array("shape")) }),
+	}, {
+		name: "exp_mod_normal", params: []Param{loc, scale, slot("rate", positive)},
+		help:    "The sum of normal(loc, scale) and exponential(rate), also called the ex-Gaussian.",
+		example: "exp_mod_normal(0, 1, 0.5)",
+		build: func(c *call) Dist {
+			d := standardExGaussian(c.array("rate").Mul(c.array("scale"))).scaled(c.array("loc"), unit{size: c.array("scale")})
+			d.Standard = nil // the scale changes its shape
+			return d
+		},
 	}}
 }
 
@@ -127,4 +136,68 @@ func standardSkewNormal(slant ad.Value) Dist {
 		return ad.Where(invPhi(noise(shape...)).Less(slant.Mul(z)), z, z.Neg())
 	}
 	return d
+}
+
+func standardExGaussian(rate ad.Value) Dist {
+	d := exGaussianOdds().continuous(rate)
+	d.logPDF = func(z ad.Value) ad.Value {
+		// Below the rate, the normal tail and the exponential have squares that cancel.
+		t := normalTailAt(z.Sub(rate))
+		above := rate.Scale(0.5).Sub(z).Mul(rate).Add(t.ratio.Mul(t.exponent.Exp()).Neg().Log1p())
+		return ad.Where(t.x.Less(num(0)), t.ratio.Log().Sub(z.Square().Scale(0.5)), above).Add(rate.Log())
+	}
+	d.draw = func(noise Noise, shape []int) ad.Value {
+		return invPhi(noise(shape...)).Sub(noise(shape...).Log().Div(rate))
+	}
+	return d
+}
+
+// exGaussianOdds takes z and the rate.
+var exGaussianOdds = newFormula(func(x jets) jet { return exGaussianTail(x[0], x[1]) })
+
+// exGaussianTail returns the log odds of Φ(z) − φ(z) R(k − z), where R is Mills' ratio.
+func exGaussianTail(z, k jet) jet {
+	if math.IsInf(z.v*z.v, 1) && z.v < 0 || math.IsInf(z.v, 1) {
+		return fixedJet(math.Copysign(math.Inf(1), z.v))
+	}
+	moved := k.sub(z).logMills().sub(z.mul(z).scale(0.5)).shift(-logRootTwoPi)
+	if k.v < z.v {
+		moved = k.scale(0.5).sub(z).mul(k).add(z.sub(k).logPhi())
+	}
+	if upper := moved.logAddExp(z.neg().logPhi()); upper.v < -math.Ln2 {
+		return upper.odds().neg()
+	}
+	fall := k.sub(z).logMills().sub(z.neg().logMills())
+	if k.v < 0.02*max(1, math.Abs(z.v)) {
+		// The two ratios are close, so integrate the slope between them, by Gauss's rule.
+		at := func(node float64) jet { return z.sub(k.scale(0.5 + node*math.Sqrt(0.15))).millsExcess() }
+		fall = at(-1).add(at(1)).scale(5).add(at(0).scale(8)).mul(k).scale(-1. / 18)
+	}
+	return z.logPhi().add(fall.sub(fall.odds())).odds()
+}
+
+func (a jet) logAddExp(b jet) jet {
+	if a.v < b.v {
+		a, b = b, a
+	}
+	if math.IsInf(b.v, -1) {
+		return a
+	}
+	return a.add(b.sub(a).exp().log1p())
+}
+
+// logMills returns log(Φ(−a) / φ(a)).
+func (a jet) logMills() jet {
+	y, slope, excess := logPhiAt(-a.v)
+	if y += a.v*a.v/2 + logRootTwoPi; a.v > 0 {
+		y = -math.Log(slope)
+	}
+	return a.chain(y, -excess, 1-slope*excess)
+}
+
+// millsExcess returns a + φ(a) / Φ(a).
+func (a jet) millsExcess() jet {
+	_, slope, excess := logPhiAt(a.v)
+	rise := 1 - slope*excess
+	return a.chain(excess, rise, slope*(excess*excess-rise))
 }

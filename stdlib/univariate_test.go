@@ -19,7 +19,7 @@ import (
 var familyCases = []familyCase{
 	"normal 1 2", "normal -1 var=3", "normal 0.5 precision=0.3",
 	"student_t 3.5 1 2", "student_t 0.7 0 1", "student_t 300 0 1", "cauchy 1 2", "laplace 1 2", "logistic 1 2", "gumbel 1 2",
-	"skew_normal 1 2 3", "skew_normal 0 1 -12", "skew_normal 0 1 0",
+	"skew_normal 1 2 3", "skew_normal 0 1 -12", "skew_normal 0 1 0", "exp_mod_normal 1 2 0.7", "exp_mod_normal 0 1 0.015", "exp_mod_normal 0 1 40",
 	"half_normal 2", "half_cauchy 2", "half_student_t 3.5 2", "lognormal 0.5 0.8", "exponential 2", "exponential mean=3",
 	"gamma 2.5 2", "gamma 0.3 scale=2", "gamma 1 1", "gamma 400 3", "inv_gamma 3 2", "chi_square 5", "weibull 1.5 2", "weibull 0.6 1", "pareto 2 3",
 	"loglogistic shape=3 scale=2", "loglogistic shape=0.7 scale=1", "frechet 3 2", "rayleigh 2",
