@@ -59,6 +59,16 @@ func positiveFamilies() []family {
 			return d
 		},
 	}, {
+		name: "inv_gaussian", params: []Param{slot("mean", positive), shape},
+		help:    "The inverse Gaussian or Wald distribution, with variance mean^3 / shape.",
+		example: "inv_gaussian(2, 5)",
+		build: func(c *call) Dist {
+			mean := c.array("mean")
+			d := standardInvGaussian(c.array("shape").Div(mean)).scaled(num(0), unit{size: mean})
+			d.Support.OpenLo = true
+			return d
+		},
+	}, {
 		name: "chi_square", params: []Param{slot("df", positive)},
 		help:    "The sum of the squares of df standard normal values, which is gamma(df / 2, 1 / 2).",
 		example: "chi_square(4)",
@@ -171,4 +181,28 @@ func gammaLogPDF(x, logX, a ad.Value, scale unit) ad.Value {
 		return gammaSaddle(m, m.Log(), a, rate).Add(a.Shift(-1).MulZ(logRatio(x, m, step))).Sub(rate.Mul(step))
 	}
 	return gammaSaddle(x, logX, a, rate)
+}
+
+// invGaussianOdds takes log x and the shape, for a mean of 1. The cdf has the form of an ex-Gaussian's upper tail.
+var invGaussianOdds = newFormula(func(x jets) jet {
+	if math.Abs(x[0].v) > 1400 {
+		return fixedJet(math.Copysign(math.Inf(1), x[0].v))
+	}
+	root := x[1].log().scale(0.5)
+	rising, falling := root.add(x[0].scale(0.5)).exp(), root.sub(x[0].scale(0.5)).exp()
+	return exGaussianTail(falling.sub(rising), falling.scale(2)).neg()
+})
+
+func standardInvGaussian(k ad.Value) Dist {
+	d := invGaussianOdds().continuous(k).exponentiated(func(x ad.Value) ad.Value {
+		gap := x.Shift(-1)
+		return k.Log().Sub(x.Log().Scale(3)).Sub(k.Mul(gap.Div(x).Mul(gap))).Scale(0.5).Shift(-logRootTwoPi)
+	})
+	// A chi-square variate has two roots, x and 1 / x (Michael, Schucany and Haas 1976).
+	d.draw = func(noise Noise, shape []int) ad.Value {
+		half := invPhi(noise(shape...)).Square().Div(k).Scale(0.5)
+		large := half.Shift(1).Add(half.Sqrt().Mul(half.Shift(2).Sqrt()))
+		return ad.Where(noise(shape...).Mul(large.Shift(1)).Less(num(1)), large, num(1).Div(large))
+	}
+	return d
 }

@@ -22,7 +22,7 @@ var familyCases = []familyCase{
 	"skew_normal 1 2 3", "skew_normal 0 1 -12", "skew_normal 0 1 0", "exp_mod_normal 1 2 0.7", "exp_mod_normal 0 1 0.015", "exp_mod_normal 0 1 40",
 	"half_normal 2", "half_cauchy 2", "half_student_t 3.5 2", "lognormal 0.5 0.8", "exponential 2", "exponential mean=3",
 	"gamma 2.5 2", "gamma 0.3 scale=2", "gamma 1 1", "gamma 400 3", "inv_gamma 3 2", "chi_square 5", "weibull 1.5 2", "weibull 0.6 1", "pareto 2 3",
-	"loglogistic shape=3 scale=2", "loglogistic shape=0.7 scale=1", "frechet 3 2", "rayleigh 2",
+	"loglogistic shape=3 scale=2", "loglogistic shape=0.7 scale=1", "frechet 3 2", "rayleigh 2", "inv_gaussian 2 5", "inv_gaussian 3 0.1", "inv_gaussian 1 500",
 	"uniform -1 3", "beta 2 5", "beta 0.6 0.8", "beta 1 1", "beta 200 90", "beta mean=0.2 concentration=10",
 	"von_mises 0.5 2", "von_mises -2 0.1", "von_mises 1 80",
 	"bernoulli 0.3", "bernoulli logit=0.4", "binomial 12 0.3", "binomial 12 logit=-1", "binomial 900 0.6",
