@@ -11,16 +11,22 @@ func categoryEntries() []Entry {
 	chances := formParam("p", "simplex")
 	chances.Or = []Param{{Name: "logit", kind: vectors, domain: logOfFinite}}
 	total := Param{Name: "n", Optional: true, domain: wholeCount}
+	cutParams := []Param{{Name: "eta", domain: finite}, formParam("cuts", "ordered")}
 	return []Entry{{
 		Name: "categorical", Params: []Param{chances},
 		Help:    "One of the categories 1 to K, with the probabilities p, or softmax(logit).",
 		Example: "logpdf(categorical([0.2, 0.5, 0.3]), 3)",
 		define:  categorical,
 	}, {
-		Name: "ordered_logistic", Params: []Param{{Name: "eta", domain: finite}, formParam("cuts", "ordered")},
+		Name: "ordered_logistic", Params: cutParams,
 		Help:    "One of the categories 1 to K, by where eta plus logistic noise falls among K - 1 increasing cut points.",
 		Example: "logpdf(ordered_logistic(0.5, [-1, 0, 2]), 3)",
 		define:  orderedLogistic,
+	}, {
+		Name: "ordered_probit", Params: cutParams,
+		Help:    "The same as ordered_logistic, with standard normal noise.",
+		Example: "logpdf(ordered_probit(0.5, [-1, 0, 2]), 3)",
+		define:  orderedProbit,
 	}, {
 		Name: "multinomial", Params: []Param{chances, total},
 		Help:    "The counts of K categories that have the probabilities p, or softmax(logit). Their total n is the outcome's own unless it is given, as it must be for draws.",
@@ -102,17 +108,19 @@ func (d *Dist) atStep(p ad.Value) ad.Value {
 // quantileAtOdds is exact where the probability itself would round to 0 or 1.
 func (d *Dist) quantileAtOdds(odds ad.Value) ad.Value { return d.quantile(d.atStep(odds.Sigmoid())) }
 
-// categories returns a distribution on 1 to k, in which cuts - shift are the log odds of being at most 1, ..., k-1.
-func categories(name string, shape []int, k int, valid, shift ad.Value, cuts func() ad.Value) *Dist {
+// categories returns a distribution on 1 to k, which is at most j where noise + shift is below cut j.
+// The noise has the given log odds of being below a number, and the given quantiles.
+func categories(name string, shape []int, k int, valid, shift ad.Value, cuts func() ad.Value, odds, quantile func(ad.Value) ad.Value) *Dist {
 	d := &Dist{Name: name, Shape: shape, Support: Constraint{Lo: num(1), Hi: num(float64(k)), Discrete: true}}
 	d.setOdds(valid, func(x ad.Value) ad.Value {
-		return itemAt(joinLast(num(math.Inf(-1)), cuts(), num(math.Inf(1))), x).Sub(shift)
+		return odds(itemAt(joinLast(num(math.Inf(-1)), cuts(), num(math.Inf(1))), x).Sub(shift))
 	})
-	d.quantile = func(p ad.Value) ad.Value {
-		return countBelow(cuts(), logOdds(d.atStep(p)).Add(shift)).Shift(1)
-	}
+	d.quantile = func(p ad.Value) ad.Value { return countBelow(cuts(), quantile(d.atStep(p)).Add(shift)).Shift(1) }
+	d.draw = func(noise Noise, shape []int) ad.Value { return d.quantile(noise(shape...)) }
 	return d
 }
+
+func identity(x ad.Value) ad.Value { return x }
 
 // chances returns the log probabilities that p or logit stands for, and where they are valid.
 func (c *call) chances() (logs, valid ad.Value, err error) {
@@ -131,7 +139,7 @@ func categorical(c *call) (Value, error) {
 	k := lastLength(logs)
 	d := categories(c.entry.Name, leading(logs.Shape(), 1), k, valid, num(0), func() ad.Value {
 		return accumulate(firstOf(logs, k-1), false, logAddExp).Sub(accumulate(restOf(logs, 1), true, logAddExp))
-	})
+	}, identity, logOdds)
 	d.logPDF = func(x ad.Value) ad.Value {
 		switch p := c.array("p"); {
 		case !x.IsConst():
@@ -156,18 +164,32 @@ func cutsAround(cuts, x ad.Value) (below, above ad.Value) {
 	return below, itemAt(cuts, x.Shift(-1)).Add(ad.Where(num(float64(k)).Less(x), inf, num(0)))
 }
 
-func orderedLogistic(c *call) (Value, error) {
+// ordinal is a distribution of categories, given the log of the chance that the noise lies between two cut points less eta.
+func ordinal(c *call, odds, quantile func(ad.Value) ad.Value, logChance func(below, above, eta ad.Value) ad.Value) (Value, error) {
 	eta, cuts := c.array("eta"), c.array("cuts")
-	s := new(span).array(c.get("eta"), 0).array(c.get("cuts"), 1)
-	k, valid := lastLength(cuts)+1, allows("ordered", cuts)
-	d := categories(c.entry.Name, s.lead, k, valid, eta, func() ad.Value { return cuts })
-	// A difference of two sigmoids is their opposite tails times a factor that depends on the gap alone.
+	s, valid := new(span).array(c.get("eta"), 0).array(c.get("cuts"), 1), allows("ordered", cuts)
+	d := categories(c.entry.Name, s.lead, lastLength(cuts)+1, valid, eta, func() ad.Value { return cuts }, odds, quantile)
 	d.logPDF = func(x ad.Value) ad.Value {
 		below, above := cutsAround(cuts, x)
-		return only(valid, log1mExp(below.Sub(above)).Sub(below.Sub(eta).Softplus()).Sub(eta.Sub(above).Softplus()))
+		return only(valid, logChance(below, above, eta))
 	}
-	d.draw = func(noise Noise, shape []int) ad.Value { return d.quantile(noise(shape...)) }
 	return Value{Dist: d}, s.err
+}
+
+// A difference of two sigmoids is their opposite tails times a factor that depends on the gap alone.
+func orderedLogistic(c *call) (Value, error) {
+	return ordinal(c, identity, logOdds, func(below, above, eta ad.Value) ad.Value {
+		return log1mExp(below.Sub(above)).Sub(below.Sub(eta).Softplus()).Sub(eta.Sub(above).Softplus())
+	})
+}
+
+// An interval and its mirror image have the same chance, and the lower one keeps its digits.
+func orderedProbit(c *call) (Value, error) {
+	return ordinal(c, oddsOfPhi, invPhi, func(below, above, eta ad.Value) ad.Value {
+		lo, hi := below.Sub(eta), above.Sub(eta)
+		mirror := hi.Neg().Less(lo)
+		return logSubExp(logPhi(ad.Where(mirror, lo.Neg(), hi)), logPhi(ad.Where(mirror, hi.Neg(), lo)))
+	})
 }
 
 func multinomial(c *call) (Value, error) {

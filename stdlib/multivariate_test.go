@@ -90,6 +90,8 @@ func TestMultivariateDensities(t *testing.T) {
 		{distOf(t, "categorical", logSoftmax(ad.Vector(0, -900)).Exp()), 2, -900},
 		{distOf(t, "ordered_logistic", 900, []float64{0, math.Ln2}), 2, -900},
 		{distOf(t, "ordered_logistic", -900, []float64{0, math.Ln2}), 2, -900 - math.Ln2},
+		{distOf(t, "ordered_probit", -40, []float64{0, 5}), 2, -804.6084420137538},
+		{distOf(t, "ordered_probit", 45, []float64{0, 5}), 2, -804.6084420137538},
 	} {
 		checkNear(t, c.d.Name, ask(t, "logpdf", c.d, c.x).Floats(), []float64{c.want}, 1e-13)
 	}
@@ -131,7 +133,7 @@ func TestCategories(t *testing.T) {
 	for _, d := range []*Dist{
 		distOf(t, "categorical", []float64{0.2, 0.5, 0.3}), distOf(t, "categorical", byName("logit", wobble(7))),
 		distOf(t, "categorical", []float64{1}), distOf(t, "ordered_logistic", 0.3, []float64{-1, 0, 2.5}),
-		distOf(t, "ordered_logistic", 0.3, []float64{}),
+		distOf(t, "ordered_logistic", 0.3, []float64{}), distOf(t, "ordered_probit", 0.3, []float64{-1, 0, 2.5}),
 	} {
 		checkMasses(t, d)
 		checkEnds(t, d)
