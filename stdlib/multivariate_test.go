@@ -85,6 +85,10 @@ func TestMultivariateDensities(t *testing.T) {
 		{distOf(t, "lkj", 3), [][]float64{{1, 0.5}, {0.5, 1}}, math.Log(15. / 16 * 0.75 * 0.75)},
 		{distOf(t, "lkj", 1), member("corr", 4, 4), -math.Log(32 * math.Pi * math.Pi / 27)},
 		{distOf(t, "multinomial", []float64{0.25, 0.75, 0}), []float64{1, 2, 0}, math.Log(27. / 64)},
+		// With every alpha at 1, all ways to split the total are equally likely.
+		{distOf(t, "dirichlet_multinomial", []float64{1, 1, 1}), []float64{1, 2, 0}, -math.Log(10)},
+		{distOf(t, "dirichlet_multinomial", []float64{1, 1}), []float64{3e11, 7e11 - 1}, -12 * math.Ln10},
+		{distOf(t, "dirichlet_multinomial", []float64{1e15, 3e15}), []float64{1, 2}, math.Log(27. / 64)},
 		{distOf(t, "multinomial", []float64{0.25, 0.75}, 4), []float64{1, 2}, -infinity},
 		{distOf(t, "categorical", byName("logit", []float64{0, -900, -infinity})), 2, -900},
 		{distOf(t, "categorical", logSoftmax(ad.Vector(0, -900)).Exp()), 2, -900},
@@ -127,6 +131,7 @@ func TestMultivariateDraws(t *testing.T) {
 	r, _ := distOf(t, "lkj", 2).Draw(uniformNoise(nil), []int{manyDraws, 4, 4})
 	checkMeans(t, "squared correlations", belowDiagonal(r).Square(), slices.Repeat([]float64{1. / 7}, 6)...)
 	checkEnumerated(t, distOf(t, "multinomial", []float64{0.2, 0.5, 0.3, 0}, 4), allOutcomes(4, 0, 1, 2, 3, 4))
+	checkEnumerated(t, distOf(t, "dirichlet_multinomial", []float64{0.2, 5, 1.5}, 4), allOutcomes(3, 0, 1, 2, 3, 4))
 }
 
 func TestCategories(t *testing.T) {
@@ -372,6 +377,12 @@ func TestManyRowsMatchOne(t *testing.T) {
 		},
 		"multinomial": func(logits ad.Value, row func(ad.Value) ad.Value) ad.Value {
 			return ask(t, "logpdf", distOf(t, "multinomial", byName("logit", logits)), row(counts))
+		},
+		"dirichlet_multinomial": func(logits ad.Value, row func(ad.Value) ad.Value) ad.Value {
+			return ask(t, "logpdf", distOf(t, "dirichlet_multinomial", logits.Exp()), row(counts))
+		},
+		"ordered_probit": func(logits ad.Value, row func(ad.Value) ad.Value) ad.Value {
+			return ask(t, "logpdf", distOf(t, "ordered_probit", logits.Last(0), runningSum(restOf(logits, 1).Exp())), row(counts.Last(0)))
 		},
 		"dirichlet": func(logits ad.Value, row func(ad.Value) ad.Value) ad.Value {
 			return ask(t, "logpdf", distOf(t, "dirichlet", logits.Exp()), row(logSoftmax(counts).Exp()))
