@@ -109,7 +109,8 @@ func (f *formula) solve(x numbers) float64 {
 		return x[0]
 	}
 	target, lo, hi, previous := math.Asinh(x[0]), math.Inf(-1), math.Inf(1), math.Inf(1)
-	for x[0] = 0; ; {
+	x[0] = 0
+	for tries := 0; ; tries++ {
 		y := f.along(x, 0, -1)
 		miss := math.Asinh(y.v) - target
 		if miss == 0 || math.IsNaN(miss) {
@@ -126,7 +127,7 @@ func (f *formula) solve(x numbers) float64 {
 		switch step := math.Abs(next - x[0]); {
 		case inside && (math.Abs(miss) < 1e-10 || step == 0):
 			return next
-		case open && !inside:
+		case open && (!inside || tries > 50):
 			next = x[0] - math.Copysign(reach, miss)
 		case !open && (!inside || step > previous/2):
 			next = lo/2 + hi/2

@@ -189,8 +189,9 @@ var invGaussianOdds = newFormula(func(x jets) jet {
 		return fixedJet(math.Copysign(math.Inf(1), x[0].v))
 	}
 	root := x[1].log().scale(0.5)
-	rising, falling := root.add(x[0].scale(0.5)).exp(), root.sub(x[0].scale(0.5)).exp()
-	return exGaussianTail(falling.sub(rising), falling.scale(2)).neg()
+	half := x[0].scale(0.5)
+	sinh := half.chain(math.Sinh(half.v), math.Cosh(half.v), math.Sinh(half.v))
+	return exGaussianTail(sinh.mul(root.exp()).scale(-2), root.sub(half).exp().scale(2)).neg()
 })
 
 func standardInvGaussian(k ad.Value) Dist {
