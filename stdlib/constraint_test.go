@@ -232,6 +232,33 @@ func TestRestrictToForms(t *testing.T) {
 	}
 }
 
+func TestDrawsOfForms(t *testing.T) {
+	draws := func(d *Dist, form string) ad.Value {
+		restricted, noise := mustRestrict(t, d, typed(form), true), uniformNoise(nil)
+		return stackRows([]int{400, 2}, func(int) ad.Value {
+			x, err := restricted.Draw(noise, []int{2})
+			if err != nil || typed(form).Check(x) != nil {
+				t.Fatalf("the draw %v is not %s: %v", x.Floats(), form, err)
+			}
+			return x
+		})
+	}
+	// Given x + y = 0, x has the precision 1 + 1/4 and the mean (1 - 3/4) / (5/4).
+	first := draws(distOf(t, "normal", fs{1, 3}, fs{1, 2}), "sum_to_zero").Last(0)
+	checkMeans(t, "sum_to_zero", ad.StackLast(first, first.Shift(-0.2).Square()), 0.2, 0.8)
+	// Given x < y, their difference is half normal, and each has a share of it by its variance.
+	gap := math.Sqrt(10 / math.Pi)
+	checkMeans(t, "ordered", draws(distOf(t, "normal", 0, fs{1, 2}), "ordered"), -0.2*gap, 0.8*gap)
+	for form, d := range map[string]*Dist{
+		"sum_to_zero":      distOf(t, "normal", 0, ad.Input()),
+		"ordered":          distOf(t, "normal", ad.Input(2), 1),
+		"positive_ordered": distOf(t, "normal", fs{9, 1}, 1),
+	} {
+		_, err := mustRestrict(t, d, typed(form), true).Draw(uniformNoise(nil), []int{2})
+		checkRefused(t, form, err, "no way to draw")
+	}
+}
+
 func TestRestrictRefuses(t *testing.T) {
 	for want, c := range map[string]struct {
 		d        *Dist

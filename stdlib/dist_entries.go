@@ -52,20 +52,21 @@ func drawEntry(c *call) (Value, error) {
 	case slices.Contains(d.Shape, -1):
 		return Value{}, errorf(c.get("d").position, "the arguments of %s do not say how large an outcome is", d.Name).
 			withHelp("in the predict block, declare a value with its shape and give it the distribution with ~")
-	case !c.has("n"):
+	case !c.has("n") || !canDraw(d):
 		x, err := d.Draw(c.Noise, d.Shape)
 		return Value{Array: x}, err
 	}
-	n := []int{c.get("n").int()}
-	if shape := slices.Concat(n, d.Shape); len(d.Shape) == d.Event {
-		x, err := d.Draw(c.Noise, shape)
-		return Value{Array: x}, err
+	return Value{Array: d.drawSeveral(c.Loop, c.get("n").int(), c.Noise)}, nil
+}
+
+// drawSeveral returns n outcomes along a new first axis, in each iteration of the outer loop.
+func (d *Dist) drawSeveral(outer *ad.Loop, n int, noise Noise) ad.Value {
+	several := func(shape []int) []int { return slices.Concat([]int{n}, shape) }
+	if len(d.Shape) == d.Event {
+		return d.draw(noise, several(d.Shape))
 	}
 	// The iterations of a loop share arguments that are arrays.
-	loop := c.Loop.Nest(n[0])
-	x, err := d.Draw(func(shape ...int) ad.Value { return c.Noise(slices.Concat(n, shape)...).Split(loop, shape...) }, d.Shape)
-	if err != nil {
-		return Value{}, err
-	}
-	return Value{Array: x.In(loop).Split(c.Loop, slices.Concat(n, d.Shape)...)}, nil
+	loop := outer.Nest(n)
+	x := d.draw(func(shape ...int) ad.Value { return noise(several(shape)...).Split(loop, shape...) }, d.Shape)
+	return x.In(loop).Split(outer, several(d.Shape)...)
 }

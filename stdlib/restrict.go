@@ -73,26 +73,9 @@ func restrictToForm(d *Dist, declared Constraint) (set Constraint, restricted *D
 	}
 	restricted = &Dist{
 		Name: d.Name + " restricted to the type " + declared.Form, Shape: d.Shape, Event: d.Event,
-		Support: d.Support, logPDF: d.logPDF, draw: sortedDraws(d, declared),
+		Support: d.Support, logPDF: d.logPDF, draw: drawsOfForm(d, declared),
 	}
 	return set, restricted, within, nil
-}
-
-// sortedDraws returns exact draws of an ordered vector whose elements have one distribution, and otherwise nil.
-// Bounds must cut off a fixed share, or the restriction would reweigh the parameters that the share depends on.
-func sortedDraws(d *Dist, declared Constraint) func(Noise, []int) ad.Value {
-	if !declared.isOrdered() || len(d.Shape) > 0 || !canDraw(d) {
-		return nil
-	}
-	if !declared.covers(d.Support) {
-		if d.logCDF == nil || d.quantile == nil || !d.logCCDF(declared.Lo).IsConst() {
-			return nil
-		}
-		if d, _ = truncate(d, Constraint{Lo: declared.Lo}, nil); d == nil {
-			return nil
-		}
-	}
-	return func(noise Noise, shape []int) ad.Value { return sortLast(d.draw(noise, shape)) }
 }
 
 // isAtMost reports whether a ≤ b is certain, whatever the parameters are.

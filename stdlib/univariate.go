@@ -1,6 +1,7 @@
 package stdlib
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -47,7 +48,7 @@ func (f family) define(c *call) (Value, error) {
 	}
 	core := f.build(c)
 	d := core
-	d.Name, d.Shape = f.name, c.shape
+	d.Name, d.Shape = cmp.Or(core.Name, f.name), c.shape
 	d.logPDF = func(x ad.Value) ad.Value { return c.guard(core.logPDF(x)) }
 	if core.Standard != nil {
 		standard := *core.Standard

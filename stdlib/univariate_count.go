@@ -144,6 +144,7 @@ func betaBinomialDist(n, a, b ad.Value) Dist {
 	d := betaBinomialOdds().counts(n, a, b)
 	if slices.Contains(num(mostSummedTrials).Less(n).Floats(), 1) {
 		d.logCDF, d.logCCDF, d.quantile = nil, nil, nil
+		d.Name = "beta_binomial with n above a million"
 	}
 	d.Support.Hi = n
 	d.logPDF = func(k ad.Value) ad.Value {
