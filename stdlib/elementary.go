@@ -71,6 +71,8 @@ func specialEntries() []Entry {
 			func(x ad.Value) ad.Value { return x.Neg().Softplus().Neg() }),
 		unaryEntry("softplus", "softplus(-40)", "log(1 + exp(x)), accurate in both tails.", ad.Value.Softplus),
 		binaryEntry("logaddexp", "a", "b", "logaddexp(1000, 1001)", "log(exp(a) + exp(b)), without overflow or underflow.", logAddExp),
+		binaryEntry("logsubexp", "a", "b", "logsubexp(1001, 1000)", "log(exp(a) - exp(b)), without overflow or underflow. With two values of logcdf, it is the log chance of an interval.", logSubExp),
+		unaryEntry("log1mexp", "log1mexp(-1e-20)", "log(1 - exp(x)), accurate for any x up to 0.", log1mExp),
 		unaryEntry("erf", "erf(1)", "The error function.", inGo(math.Erf, erfSlope)),
 		unaryEntry("erfc", "erfc(10)", "1 - erf(x), accurate for large x.",
 			inGo(math.Erfc, func(x, y ad.Value) ad.Value { return erfSlope(x, y).Neg() })),

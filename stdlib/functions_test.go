@@ -101,13 +101,13 @@ func smoothUses() (uses []use) {
 	each([]any{append(fs{0, 9}, signed...)}, "exp", "expm1", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh",
 		"sigmoid", "log_sigmoid", "softplus", "erf", "erfc", "Phi")
 	each([]any{fs{0.1, 0.45, 0.8}}, "sqrt", "log", "log1p", "log2", "log10", "asin", "acos", "logit", "inv_Phi")
-	each([]any{fs{7.5, 3.2}, fs{2.1, 0.7}}, "pow", "lbeta", "lchoose", "dot", "outer", "concat", "columns")
+	each([]any{fs{7.5, 3.2}, fs{2.1, 0.7}}, "pow", "logsubexp", "lbeta", "lchoose", "dot", "outer", "concat", "columns")
 	each([]any{signed, 0.6}, "atan2", "hypot", "logaddexp", "min", "max", "concat", "columns")
 	for _, args := range [][]any{{signed}, {fs{0.3, 1}}, {table, byName("axis", 1)}, {wavy(2, 3, 2), byName("axis", 2)}} {
-		each(args, "sum", "prod", "mean", "var", "sd", "min", "max", "logsumexp", "median")
+		each(args, "sum", "prod", "mean", "var", "sd", "min", "max", "argmax", "logsumexp", "median")
 	}
 	for _, x := range []any{signed, table, wavy(2, 7)} {
-		each([]any{x}, "cumsum", "diff", "softmax", "log_softmax", "sort", "reverse", "len", "standardize")
+		each([]any{x}, "cumsum", "cumprod", "diff", "softmax", "log_softmax", "sort", "reverse", "len", "standardize")
 	}
 	for _, n := range []int{1, 3, 5, 13} {
 		a := wavy(n, n).Add(diagonalMatrix(num(3).Broadcast(n)))
@@ -134,6 +134,7 @@ func smoothUses() (uses []use) {
 		useOf("columns", table, wavy(3)), useOf("concat", table, wavy(1, 4)), useOf("transpose", table), useOf("transpose", wavy(2, 3, 2)),
 		useOf("cholesky", ms{{4, 1, 0.5}, {1, 3, -1}, {0.5, -1, 5}}), useOf("solve_lower", ms{{2, 0}, {1, -3}}, wavy(2, 3)),
 		useOf("solve", ms{{0, 1, 2}, {1, 0, 3}, {4, -3, 8}}, wavy(3)),
+		useOf("log1mexp", fs{-0.1, -3}), useOf("kron", table, wavy(2, 3)), useOf("matrix_exp", wavy(3, 3)), useOf("eigenvalues", argOf(ms{{2}})),
 		useOf("grad", cubic, signed, 0.7),
 		useOf("ode", decay, fs{1, 2}, argOf(fs{0.5, 1}), 0.7, byName("rtol", 1e-12), byName("atol", 1e-12)),
 	)

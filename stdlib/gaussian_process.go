@@ -2,6 +2,7 @@ package stdlib
 
 import (
 	"math"
+	"slices"
 
 	"github.com/mcl-lang/mcl/ad"
 )
@@ -12,12 +13,13 @@ type correlation func(c *call, total func(term func(ad.Value) ad.Value) ad.Value
 
 func covarianceEntries() []Entry {
 	entry := func(name, more, formula string, r correlation, others ...Param) Entry {
-		help := "The covariance matrix of a vector of points, or of a matrix with a row for each point: " + formula
+		help := "The covariance matrix of a vector of points, or of a matrix with a row for each point: " + formula +
+			" With to=, its columns are those other points."
 		return arrayEntry(name, name+"([0, 1, 3], 2, 1.5"+more+")", help, r.define, append([]Param{
 			{Name: "x", kind: vectors},
 			{Name: "sd", kind: scalar, domain: nonNegative},
 			{Name: "length", kind: scalar, domain: positive},
-		}, others...)...)
+		}, append(others, Param{Name: "to", kind: vectors, Optional: true, NameOnly: true})...)...)
 	}
 	return []Entry{
 		entry("cov_exp_quad", "", "sd² exp(-d² / (2 length²)) at distance d.",
@@ -58,25 +60,37 @@ func matern(twiceOrder, curvature float64, factor func(r ad.Value) ad.Value) cor
 
 // define works out each pair of points once.
 func (r correlation) define(c *call) (ad.Value, error) {
-	x := c.array("x")
-	if x.Rank() > 2 {
-		return ad.Value{}, c.unfit("x", "be a vector, or a matrix with a row for each point")
+	for _, g := range append(c.all("x"), c.all("to")...) {
+		if g.Array.Rank() > 2 {
+			return ad.Value{}, c.unfit(g.param.Name, "be a vector, or a matrix with a row for each point")
+		}
+		if err := finite.check(g.Array, g.position, "the "+g.param.Name+" of "+c.entry.Name); err != nil {
+			return ad.Value{}, err
+		}
 	}
-	if err := finite.check(x, c.get("x").position, "the x of "+c.entry.Name); err != nil {
-		return ad.Value{}, err
+	x, to, variance := c.array("x"), c.array("to"), c.array("sd").Square()
+	n := x.Shape()[0]
+	if !to.Valid() {
+		below := r.ofPairs(c, x, x, (sizeOf(n, n)-n)/2, triangle(n).cell)
+		return assemble(variance.Broadcast(n), below.Mul(variance), true), nil
 	}
-	n, coordinates := x.Shape()[0], sizeOf(x.Shape()[1:]...)
-	pairs := triangle(n)
-	count := (sizeOf(n, n) - n) / 2
-	total := func(term func(ad.Value) ad.Value) ad.Value {
+	if !slices.Equal(x.Shape()[1:], to.Shape()[1:]) {
+		return ad.Value{}, c.unfit("to", "have points with as many coordinates as those of x")
+	}
+	m := to.Shape()[0]
+	return r.ofPairs(c, x, to, sizeOf(n, m), func(i int) (int, int) { return i / m, i % m }).Mul(variance).Reshape(n, m), nil
+}
+
+// ofPairs returns the correlations of count pairs of a point in x and one in y.
+func (r correlation) ofPairs(c *call, x, y ad.Value, count int, pair func(i int) (inX, inY int)) ad.Value {
+	coordinates := sizeOf(x.Shape()[1:]...)
+	return r(c, func(term func(ad.Value) ad.Value) ad.Value {
 		sum := num(0).Broadcast(count)
 		for k := range coordinates {
-			first := x.Take(func(i int) int { row, _ := pairs.cell(i); return row*coordinates + k }, count)
-			second := x.Take(func(i int) int { _, col := pairs.cell(i); return col*coordinates + k }, count)
+			first := x.Take(func(i int) int { row, _ := pair(i); return row*coordinates + k }, count)
+			second := y.Take(func(i int) int { _, row := pair(i); return row*coordinates + k }, count)
 			sum = sum.Add(term(first.Sub(second)))
 		}
 		return sum
-	}
-	variance := c.array("sd").Square()
-	return assemble(variance.Broadcast(n), r(c, total).Mul(variance), true), nil
+	})
 }

@@ -1,6 +1,7 @@
 package stdlib
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -26,6 +27,11 @@ func linearAlgebraEntries() []Entry {
 		arrayEntry("logdet", "logdet([[2, 1], [1, 3]])", "The log of the absolute value of the determinant.",
 			func(c *call) (ad.Value, error) { return c.ofRegular(logAbsDet) }, a),
 		arrayEntry("trace", "trace([[2, 1], [1, 3]])", "The sum of the diagonal.", ofOne(func(a ad.Value) ad.Value { return diagonalOf(a).Sum() }), a),
+		arrayEntry("kron", "kron(eye(2), [[1, 2], [3, 4]])", "The Kronecker product: a block A[i, j] * B for each element of A.",
+			ofTwo(kronecker), Param{Name: "A", kind: matrix}, Param{Name: "B", kind: matrix}),
+		arrayEntry("matrix_exp", "matrix_exp([[-1, 1], [2, -2]])", "The matrix exponential. It is NaN if the sizes of the elements add up to more than 1e9.",
+			ofOne(matrixExp), a),
+		arrayEntry("eigenvalues", "eigenvalues([[2, 1], [1, 2]])", "The eigenvalues of a symmetric matrix of data, from least to greatest.", defineEigenvalues, a),
 	}
 }
 
@@ -49,6 +55,49 @@ func defineCholesky(c *call) (ad.Value, error) {
 		return ad.Value{}, c.unfit("A", "be positive definite").withHelp("if only rounding is to blame, add a little to the diagonal: A + 1e-9 * eye(len(A))")
 	}
 	return orNaN(symmetric, l), nil
+}
+
+func kronecker(a, b ad.Value) ad.Value {
+	rows, cols := b.Shape()[0], b.Shape()[1]
+	height, width := a.Shape()[0]*rows, a.Shape()[1]*cols
+	factors := a.Take(func(i int) int { return i/width/rows*lastLength(a) + i%width/cols }, height, width)
+	return factors.Mul(b.Take(func(i int) int { return i/width%rows*cols + i%cols }, height, width))
+}
+
+// matrixExp halves A until Taylor's series is short, and squares the result as often (Moler and Van Loan 2003).
+func matrixExp(a ad.Value) ad.Value {
+	const terms, mostHalvings = 13, 32
+	size, one := a.Abs().Sum(), diagonalMatrix(num(1).Broadcast(lastLength(a)))
+	needs := func(halvings int) ad.Value { return num(math.Ldexp(0.25, halvings)).Less(size) }
+	rounds, scale := 0, num(1)
+	for ; rounds < mostHalvings && !isAtMost(needs(rounds), num(0)); rounds++ {
+		scale = ad.Where(needs(rounds), scale.Scale(0.5), scale)
+	}
+	exp := one
+	for k := terms; k > 0; k-- {
+		exp = one.Add(a.MatMul(exp).Mul(scale.Scale(1 / float64(k))))
+	}
+	for k := range rounds {
+		exp = ad.Where(needs(k), exp.MatMul(exp), exp)
+	}
+	return orNaN(size.LessEqual(num(1e9)), exp)
+}
+
+func defineEigenvalues(c *call) (ad.Value, error) {
+	a, n := c.array("A"), lastLength(c.array("A"))
+	data, err := c.data("A")
+	if err = cmp.Or(err, finite.check(a, c.get("A").position, "the A of eigenvalues")); err != nil {
+		return ad.Value{}, err
+	}
+	if fails(isSymmetric(a)) {
+		return ad.Value{}, c.unfit("A", "be symmetric")
+	}
+	values, work := make([]float64, n), make([]float64, 34*n+1)
+	converged := lapackgo.Implementation{}.Dsyev(lapack.EVNone, blas.Lower, n, slices.Clone(data), max(n, 1), values, work, len(work))
+	if !converged {
+		return ad.Value{}, errorf(Whole, "the search for these eigenvalues does not converge")
+	}
+	return ad.Vector(values...), nil
 }
 
 // checkSides checks the right-hand side b of a system with the named matrix.

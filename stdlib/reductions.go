@@ -43,6 +43,7 @@ func reductionEntries() []Entry {
 		entry("sd", "sd([1, 2, 6])", "The sample standard deviation, which divides by n - 1.", 2, deviationLast),
 		extreme("min", "min([3, 1, 2])", "least", ad.Value.Min),
 		extreme("max", "max([-1, 2], 0)", "greatest", ad.Value.Max),
+		entry("argmax", "argmax([3, 7, 7])", "The position of the first of the greatest elements, counted from 1.", 1, positionOfMax),
 		entry("logsumexp", "logsumexp([1000, 1001, 1002])", "log(sum(exp(x))), without overflow or underflow.", 0, logSumExp),
 		entry("median", "median([5, 1, 2, 9])", "The middle value, or the mean of the two in the middle.", 1, quantilesAt([]float64{0.5}).of),
 		arrayEntry("quantile", "quantile([1, 2, 3, 4], [0.25, 0.75])",
@@ -50,6 +51,13 @@ func reductionEntries() []Entry {
 				"interpolated as R and NumPy do by default; the shape of p comes last in the result.",
 			defineQuantile, Param{Name: "x", Or: []Param{{Name: "d", kind: distribution}}, kind: anything}, Param{Name: "p"}, axisParam),
 	}
+}
+
+func positionOfMax(x ad.Value) ad.Value {
+	n, high := lastLength(x), maxLast(x)
+	positions := tabulate(n, func(i int) float64 { return float64(i + 1) }).Broadcast(x.Shape()...)
+	first := foldLast(ad.Where(x.Equal(spreadLast(high, n)), positions, num(math.Inf(1))), 0, ad.Value.Min)
+	return orNaN(high.Equal(high), first)
 }
 
 func meanLast(x ad.Value) ad.Value { return x.SumLast().Div(num(float64(lastLength(x)))) }

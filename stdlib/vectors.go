@@ -16,6 +16,7 @@ func vectorEntries() []Entry {
 			defineDot, Param{Name: "a", kind: vector}, Param{Name: "b", kind: vector}),
 		arrayEntry("norm", "norm([3, 4])", "The Euclidean length of a vector.", ofOne(euclideanLength), Param{Name: "x", kind: vector}),
 		entry("cumsum", "cumsum([1, 2, 3])", "The running sums.", runningSum),
+		entry("cumprod", "cumprod([1, 2, 3])", "The running products.", runningProduct),
 		entry("diff", "diff([1, 4, 9])", "Each element but the first, less the one before it.", func(x ad.Value) ad.Value {
 			n := lastLength(x)
 			return restOf(x, min(n, 1)).Sub(firstOf(x, max(n-1, 0)))
@@ -54,6 +55,14 @@ func defineDot(c *call) (ad.Value, error) {
 func euclideanLength(x ad.Value) ad.Value {
 	scale := squarable(x.Abs().Sum())
 	return x.Mul(scale).Square().Sum().Sqrt().Div(scale)
+}
+
+// runningProduct doubles the reach of every product in each round (Hillis and Steele 1986).
+func runningProduct(x ad.Value) ad.Value {
+	for reach, n := 1, lastLength(x); reach < n; reach *= 2 {
+		x = joinLast(firstOf(x, reach), restOf(x, reach).Mul(firstOf(x, n-reach)))
+	}
+	return x
 }
 
 func defineConcat(c *call) (ad.Value, error) {
