@@ -119,8 +119,10 @@ func asDataProduct(x *node) *node {
 	if m.kind != matmul || m.args[0].varies() || m.flipA || !slices.Equal(x.index, table(m.rows, func(i int) int { return i*m.cols + column })) {
 		return x
 	}
-	right := matrixOf(m.args[1], m.inner, m.cols, m.flipB)
-	weights := gathered(right.node, table(m.inner, func(i int) int { return i*right.down + column*right.across }))
+	weights := gathered(m.args[1], table(m.inner, func(i int) int { return i*m.cols + column }))
+	if m.flipB {
+		weights = sliced(m.args[1], column*m.inner, m.inner)
+	}
 	return product(attrs{rows: m.rows, inner: m.inner, cols: 1}, m.args[0], weights)
 }
 
