@@ -174,7 +174,7 @@ func (c *columns) column(at cell) *node {
 	case n.kind == elementwise:
 		args := make([]*node, len(n.args))
 		for i, arg := range n.args {
-			args[i] = c.column(cell{arg, at.rowing, at.k, 0})
+			args[i] = c.column(cell{arg, at.rowing, min(at.k, arg.size-1), 0})
 		}
 		column = mapped(n.attrs, args...)
 	case n.kind == scatter:
