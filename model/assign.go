@@ -5,7 +5,6 @@ import (
 
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/lang"
-	"github.com/mcl-lang/mcl/stdlib"
 )
 
 func (t *tracer) assignment(s *lang.Assign) error {
@@ -33,7 +32,7 @@ func (t *tracer) assign(s *lang.Assign, x value) error {
 	}
 	if !v.value.Array.Valid() || !x.Array.Valid() {
 		if v.owner != nil {
-			return stdlib.ErrVaries
+			return errUnroll
 		}
 		return lang.Errorf(s, "%s is %s and the right side is %s, but only numbers and arrays can be assigned in this way",
 			v.name, v.value.describe(), x.describe())
@@ -55,7 +54,7 @@ func (t *tracer) assign(s *lang.Assign, x value) error {
 func (t *tracer) reshapeVariable(s *lang.Assign, v *variable, x value) error {
 	switch {
 	case v.owner != nil:
-		return stdlib.ErrVaries
+		return errUnroll
 	case v.masks < t.masks:
 		return lang.Errorf(s, "%s is %s, and a condition on parameters cannot make it %s", v.name, v.value.describe(), x.describe())
 	}
@@ -114,7 +113,7 @@ func (t *tracer) write(v *variable, part selection, x ad.Value) error {
 		return nil
 	}
 	if t.frame.outgrownBy(x.Size()) || v.frame.outgrownBy(v.value.Array.Size()) {
-		return stdlib.ErrVaries
+		return errUnroll
 	}
 	positions := part.positionsIn(v, t.frame.loop)
 	if v.owner != nil {

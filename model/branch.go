@@ -5,7 +5,6 @@ import (
 
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/lang"
-	"github.com/mcl-lang/mcl/stdlib"
 )
 
 // condition evaluates an expression that must be 0 or 1 in every element.
@@ -64,7 +63,7 @@ func (t *tracer) branch(s *lang.If) (*value, error) {
 	if cond.IsConst() {
 		var loops [2]*ad.Loop
 		loops[0], loops[1] = branches(t.frame.loop, cond)
-		merge = func(a, b ad.Value) ad.Value { return interleave(loops, a, b) }
+		merge = func(a, b ad.Value) ad.Value { return interleave(loops[:], a, b) }
 		for side := 0; side < 2 && err == nil; side++ {
 			err = t.inFrame(&frame{loop: loops[side], branch: true}, bodies[side], trace(side))
 		}
@@ -72,7 +71,7 @@ func (t *tracer) branch(s *lang.If) (*value, error) {
 		err = t.masked(not(cond), t.repeating || slices.ContainsFunc(s.Then, hasTilde), trace(1))
 	}
 	if err != nil && !cond.IsSettled() {
-		return nil, stdlib.ErrVaries // the condition may turn out to be data that avoids the fault
+		return nil, errUnroll // the condition may turn out to be data that avoids the fault
 	}
 	if err != nil {
 		return nil, err
@@ -108,22 +107,20 @@ func branches(loop *ad.Loop, cond ad.Value) (yes, no *ad.Loop) {
 	return loop.NestRagged(holds), loop.NestRagged(fails)
 }
 
-// interleave returns, in the loop that two branches split, a from the first and b from the second.
-func interleave(loops [2]*ad.Loop, a, b ad.Value) ad.Value {
-	outer, size := loops[0].Parent(), a.Size()
-	index := make([]int32, 0, outer.Len()*size)
-	for i := range outer.Len() {
-		at, end := loops[0].Within(i)
-		if at == end {
-			at, _ = loops[1].Within(i)
-			at += loops[0].Len()
-		}
-		for k := range size {
-			index = append(index, int32(at*size+k))
+// interleave returns, in the loop that some branches divide among them, the part that belongs to each.
+func interleave(loops []*ad.Loop, parts ...ad.Value) ad.Value {
+	outer, shape := loops[0].Parent(), parts[0].Shape()
+	size := product(shape)
+	index, flat, at := make([]int32, outer.Len()*size), make([]ad.Value, len(parts)), int32(0)
+	for i, loop := range loops {
+		flat[i] = parts[i].In(loop).Flat()
+		for _, owner := range loop.Owners(outer) {
+			for k := range size {
+				index[int(owner)*size+k], at = at, at+1
+			}
 		}
 	}
-	both := ad.Concat(a.In(loops[0]).Flat(), b.In(loops[1]).Flat())
-	return ad.Settle(both.Pick(outer, index, a.Shape()...))[0]
+	return ad.Settle(ad.Concat(flat...).Pick(outer, index, shape...))[0]
 }
 
 // join merges what both branches have returned, or else the names that both have assigned.
@@ -133,7 +130,7 @@ func (t *tracer) join(s *lang.If, outcomes [2]outcome, merge func(a, b ad.Value)
 			return array(merge(a.Array, b.Array)).shapedLike(a, b), nil
 		}
 		if t.frame.loop != nil {
-			return value{}, stdlib.ErrVaries
+			return value{}, errUnroll
 		}
 		return value{}, lang.Errorf(s.Cond, "%s is %s in one branch and %s in the other, but a condition on parameters can choose only between arrays of one shape",
 			name, a.describe(), b.describe())
@@ -143,7 +140,7 @@ func (t *tracer) join(s *lang.If, outcomes [2]outcome, merge func(a, b ad.Value)
 		v, err := mergeValues("the result", *a, *b)
 		return &v, err
 	case (a != nil || b != nil) && t.frame.loop != nil:
-		return nil, stdlib.ErrVaries
+		return nil, errUnroll
 	case a != nil || b != nil:
 		return nil, lang.Errorf(s.Cond, "a condition on parameters cannot end a loop early")
 	}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/lang"
-	"github.com/mcl-lang/mcl/stdlib"
 )
 
 func (t *tracer) eval(e lang.Expr) (v value, err error) {
@@ -25,12 +24,14 @@ func (t *tracer) eval(e lang.Expr) (v value, err error) {
 		v, err = t.binary(e)
 	case *lang.Range:
 		var s sequence
-		if s, err = t.rangeOf(e, nil); s.counts != nil {
-			err = stdlib.ErrVaries
+		if s, err = t.rangeOf(e, nil); s.ragged != nil {
+			err = s.ragged
 		}
 		v = s.items
 	case *lang.Call:
-		v, err = t.call(e)
+		if v, err = t.call(e); err != nil {
+			v, err = t.evalByLength(e, err)
+		}
 	case *lang.List:
 		var items []value
 		if items, err = t.evalAll(e.Items); err == nil {
@@ -40,7 +41,7 @@ func (t *tracer) eval(e lang.Expr) (v value, err error) {
 		v, err = t.comprehension(e)
 	}
 	if err == nil && v.Array.Loop() != nil && t.frame.outgrownBy(v.Array.Size()) {
-		err = stdlib.ErrVaries
+		err = errUnroll
 	}
 	return v, err
 }
@@ -85,7 +86,7 @@ func (t *tracer) needData(x ad.Value, e lang.Node, role string) error {
 	case x.IsConst():
 		return nil
 	case !x.IsSettled():
-		return stdlib.ErrVaries
+		return errUnroll
 	}
 	return lang.Errorf(e, "%s must be fixed by the data, but %s depends on a parameter or a random draw", role, quoted(e))
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/lang"
-	"github.com/mcl-lang/mcl/stdlib"
 )
 
 // A frame is a loop, or a branch of a condition on a loop's data, whose body is
@@ -125,7 +124,7 @@ func (t *tracer) startLogs(f *frame, body []lang.Stmt) (logged []*variable) {
 func (t *tracer) readLogged(v *variable, part selection) (ad.Value, error) {
 	// A function can read a name of the data block that the loop seemed only to add to.
 	if v.adding || t.frame.outgrownBy(part.size()) || v.frame.outgrownBy(v.value.Array.Size()) {
-		return ad.Value{}, stdlib.ErrVaries
+		return ad.Value{}, errUnroll
 	}
 	positions := part.positionsIn(v, t.frame.loop)
 	written := false
@@ -183,7 +182,7 @@ func (t *tracer) closeLogs(f *frame, logged []*variable, accesses []*access) err
 		finals = append(finals, s.assemble(s.latest))
 	}
 	if !ad.Solve(unknowns, definitions) {
-		return stdlib.ErrVaries
+		return errUnroll
 	}
 	for i, final := range ad.Settle(finals...) {
 		changed[i].setFlat(final)

@@ -127,7 +127,7 @@ func (t *tracer) reference(e lang.Expr) (value, error) {
 			return t.functionValue(base)
 		}
 		if !v.value.Array.Valid() && v.owner != nil {
-			return value{}, stdlib.ErrVaries
+			return value{}, errUnroll
 		}
 		x, read = v.value, func(s selection) (ad.Value, error) { return t.read(v, s) }
 		x.origin = &origin{variable: v}
@@ -189,7 +189,7 @@ func (t *tracer) distributionAt(list []*stdlib.Dist, base lang.Expr, indices []l
 	switch {
 	case err != nil:
 	case part.loop != nil:
-		err = stdlib.ErrVaries
+		err = errUnroll
 	case len(part.shape) == 0:
 		v.Dist = list[part.index[0]]
 	default:
@@ -261,7 +261,7 @@ func (t *tracer) selectionOrChoice(x value, base lang.Node, indices []lang.Expr)
 	rest := shape[len(indices):]
 	s.shape, s.axes = append(s.shape, rest...), append(s.axes, x.axesUnder(nil)[1+len(indices):]...)
 	if s.loop != nil && t.frame.outgrownBy(s.size()) {
-		return s, stdlib.ErrVaries
+		return s, errUnroll
 	}
 	for axis := range subscripts {
 		subscripts[axis].inner = product(s.shape[ends[axis]:])
@@ -314,8 +314,8 @@ func (t *tracer) subscript(x value, base lang.Node, axis int, e lang.Expr) (v va
 	}
 	if r, ok := e.(*lang.Range); ok {
 		var s sequence
-		if s, err = t.rangeOf(r, &length); s.counts != nil {
-			err = stdlib.ErrVaries
+		if s, err = t.rangeOf(r, &length); s.ragged != nil {
+			err = s.ragged
 		}
 		if v = s.items; err == nil && v.Array.Size() == length {
 			v.axes = []*size{named}
@@ -329,7 +329,7 @@ func (t *tracer) subscript(x value, base lang.Node, axis int, e lang.Expr) (v va
 	case err != nil:
 		return v, err
 	case !v.Array.IsSettled():
-		return v, stdlib.ErrVaries
+		return v, errUnroll
 	case !v.Array.IsConst():
 		return v, cmp.Or(t.needDiscrete(v, e), t.checkIndexRange(v, e, length))
 	case v.levels != nil && named != nil && named.labels != nil && v.levels != named && !slices.Equal(v.levels.labels, named.labels):

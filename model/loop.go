@@ -6,7 +6,6 @@ import (
 
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/lang"
-	"github.com/mcl-lang/mcl/stdlib"
 )
 
 // shortLoop is the number of iterations up to which a loop is always unrolled.
@@ -15,9 +14,9 @@ const shortLoop = 8
 // A sequence is what a loop runs over.
 type sequence struct {
 	items value // a vector, unless the length differs between the iterations around the loop
-	// For a range whose length does differ, first is its start and counts its length in each iteration.
+	// For a range whose length does differ, first is its start.
 	first  ad.Value
-	counts []int
+	ragged *raggedError
 }
 
 func (t *tracer) sequence(e lang.Expr) (sequence, error) {
@@ -56,52 +55,32 @@ func (t *tracer) rangeOf(r *lang.Range, axis *int) (sequence, error) {
 		}
 		return sequence{items: items}, nil
 	}
-	s := sequence{first: ends[0]}
+	s := sequence{first: ends[0], ragged: &raggedError{loop: t.frame.loop}}
 	for _, n := range lengths.In(t.frame.loop).Floats() {
-		s.counts = append(s.counts, int(n))
+		s.ragged.lengths = append(s.ragged.lengths, int(n))
 	}
 	return s, nil
 }
 
 // worthTracingOnce reports whether the loop is long enough to become vector operations.
 func (s sequence) worthTracingOnce() bool {
-	return s.counts != nil || s.items.Array.Size() > shortLoop
+	return s.ragged != nil || s.items.Array.Size() > shortLoop
 }
 
 // spread returns the loop over s inside outer, and the item of each iteration.
 func (s sequence) spread(outer *ad.Loop) (*ad.Loop, value) {
-	if s.counts == nil {
+	if s.ragged == nil {
 		loop := outer.Nest(s.items.Array.Size())
 		item := array(s.items.Array.In(outer).Split(loop))
 		item.levels = s.items.levels
 		return loop, item
 	}
-	loop := outer.NestRagged(s.counts)
+	loop := outer.NestRagged(s.ragged.lengths)
 	steps := make([]float64, 0, loop.Len())
-	for _, n := range s.counts {
+	for _, n := range s.ragged.lengths {
 		steps = append(steps, counting(0, n).Floats()...)
 	}
 	return loop, array(ad.Vector(steps...).Split(loop).Add(s.first))
-}
-
-// unroll calls body for each item in turn, with the loop's variable set, until it says to stop.
-func (t *tracer) unroll(name *lang.Name, s sequence, body func() (stop bool, err error)) (err error) {
-	if s.counts != nil {
-		return stdlib.ErrVaries // the loop around must be unrolled first
-	}
-	stop := false
-	for i := 0; i < s.items.Array.Size() && !stop && err == nil; i++ {
-		err = t.within(t.scope.nested(), func() (err error) {
-			item := array(s.items.Array.Part(i))
-			item.levels = s.items.levels
-			t.define(name.Name, item)
-			if err = t.tick(name); err == nil {
-				stop, err = body()
-			}
-			return err
-		})
-	}
-	return err
 }
 
 func (t *tracer) forLoop(s *lang.For) (result *value, err error) {
@@ -111,12 +90,11 @@ func (t *tracer) forLoop(s *lang.For) (result *value, err error) {
 	}
 	if over.worthTracingOnce() && !returns(s) && !t.unrollAll {
 		loop, item := over.spread(t.frame.loop)
-		err := t.inFrame(&frame{loop: loop, ragged: over.counts != nil}, s.Body, func() error {
+		err := t.inFrame(&frame{loop: loop, ragged: over.ragged != nil}, s.Body, func() error {
 			t.define(s.Var.Name, item)
-			_, err := t.run(s.Body)
-			return err
+			return t.runByLength(s.Body)
 		})
-		if !errors.Is(err, stdlib.ErrVaries) {
+		if !errors.Is(err, errUnroll) {
 			return nil, err
 		}
 	}
@@ -132,8 +110,8 @@ func (t *tracer) comprehension(c *lang.Comprehension) (value, error) {
 	if err != nil {
 		return value{}, err
 	}
-	if over.counts == nil && over.worthTracingOnce() && !t.unrollAll {
-		if v, err := t.comprehendOnce(c, over); !errors.Is(err, stdlib.ErrVaries) {
+	if over.ragged == nil && over.worthTracingOnce() && !t.unrollAll {
+		if v, err := t.comprehendOnce(c, over); !errors.Is(err, errUnroll) {
 			return v, err
 		}
 	}
@@ -144,7 +122,7 @@ func (t *tracer) comprehension(c *lang.Comprehension) (value, error) {
 			if holds, fixed := cond.Float(); err != nil || holds == 0 && fixed {
 				return false, err
 			} else if !fixed {
-				return false, stdlib.ErrVaries
+				return false, errUnroll
 			}
 		}
 		item, err := t.eval(c.Item)
@@ -182,7 +160,7 @@ func (t *tracer) comprehendOnce(c *lang.Comprehension, over sequence) (list valu
 			return err
 		}
 		if !v.Array.Valid() || t.frame.outgrownBy(v.Array.Size()) {
-			return stdlib.ErrVaries
+			return errUnroll
 		}
 		shape := append([]int{t.frame.loop.Len() / outer.Len()}, v.Array.Shape()...)
 		list = array(v.Array.In(t.frame.loop).Split(outer, shape...))
@@ -200,7 +178,7 @@ func (t *tracer) comprehendOnce(c *lang.Comprehension, over sequence) (list valu
 		}
 		kept, _ := branches(loop, cond)
 		if first = nil; outer != nil {
-			return stdlib.ErrVaries
+			return errUnroll
 		}
 		if kept.Len() == 0 {
 			list = array(ad.Vector())

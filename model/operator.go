@@ -101,7 +101,7 @@ func (t *tracer) conditions(e *lang.Binary) (a, b value, err error) {
 // rightSide evaluates the right side of and or or only in the iterations that the left leaves open, and is 0 in the others.
 func (t *tracer) rightSide(e *lang.Binary, left ad.Value) (b value, err error) {
 	if hasNaN(left) {
-		return b, stdlib.ErrVaries
+		return b, errUnroll
 	}
 	if e.Op == lang.Or {
 		left = not(left)
@@ -114,7 +114,7 @@ func (t *tracer) rightSide(e *lang.Binary, left ad.Value) (b value, err error) {
 	if err != nil {
 		return b, err
 	}
-	return array(interleave([2]*ad.Loop{open, decided}, b.Array, ad.Scalar(0).Broadcast(b.Array.Shape()...))), nil
+	return array(interleave([]*ad.Loop{open, decided}, b.Array, ad.Scalar(0).Broadcast(b.Array.Shape()...))), nil
 }
 
 // amongLabels turns a quoted label into its position, and refuses a number that looks like a label.

@@ -74,6 +74,7 @@ func TestUsualLoopsAreTracedOnce(t *testing.T) {
 				if flag[t] { v = P[1, 1] + exp(b[3]); y[t] ~ normal(m[1], sqrt(v)); K = P[:, 1] / v; m += K * (y[t] - m[1]); P -= outer(K, K) * v }
 				m = F @ m; P = F @ P @ transpose(F) + diag(exp(b[1:2]))
 			}`,
+		"an update at one step": `q = b; for t in 1:N { if t == 5 { q = q * sin(q[2]) + x[t] }; q = tanh(q + a); y[t] ~ normal(q[3], 1) }`,
 		"one of two updates": `q = 0
 			for t in 1:N { y[t] ~ normal(q, 1); if flag[t] { r = tanh(a * q + x[t]) } else { r = q * sigmoid(b[1]) }; q = r + b[2] }`,
 		"Kalman filter of two series": `m = [0, 0]; P = eye(2)
@@ -86,6 +87,11 @@ func TestUsualLoopsAreTracedOnce(t *testing.T) {
 				q = u[j]
 				for t in first[j]:first[j + 1] - 1 { y[t] ~ normal(q, 1); q += sigmoid(a) * (y[t] - q) }
 			}`,
+		"slices by subject":     `for j in 1:J { own = first[j]:first[j + 1] - 1; y[own] ~ normal(u[j] + a * x[own], 1) }`,
+		"sums of ragged slices": `for i in 1:N { y[i] ~ normal(sum(b[1:flag[i] + 2]) + a * x[i], 1) }`,
+		"ragged in a condition": `for i in 1:N { if x[i] > 0 { m = logsumexp(exp(b[2 - flag[i]:3])) } else { m = a }; y[i] ~ normal(m, 1) }`,
+		"ragged lists":          `target += -([sum([sin(a * y[t]) for t in first[j]:first[j + 1] - 1]) for j in 1:J] - u)^2`,
+		"ragged writes":         `m = zeros(N); for j in 1:J { m[first[j]:first[j + 1] - 1] = u[j] }; y ~ normal(m, 1)`,
 		"series that restart": `q = 0
 			for t in 1:N {
 				if t == first[subject[t]] { q = u[subject[t]] }
