@@ -78,7 +78,7 @@ const shownName, overName = "plot_value", "plot_over_"
 
 // prediction draws a band or a heat map.
 func (p *plotCommand) prediction(c *console, m *modelFile, post *mcl.Posterior) (*plot.Figure, error) {
-	over, err := p.predictors(m.problem)
+	over, err := p.predictors(m)
 	if err != nil {
 		return nil, err
 	}
@@ -111,13 +111,13 @@ func (p *plotCommand) prediction(c *console, m *modelFile, post *mcl.Posterior) 
 }
 
 // predictors returns those of --over, with their values in the data.
-func (p *plotCommand) predictors(problem *mcl.Problem) (over []plot.Predictor, err error) {
+func (p *plotCommand) predictors(m *modelFile) (over []plot.Predictor, err error) {
 	for _, x := range p.Over {
-		data, ok := problem.Data(x.Name)
-		if !ok || len(data.Shape) != 1 || data.Labels != nil || len(data.Values) == 0 {
+		values := m.originOf(x.Name).values(m.problem)
+		if len(values) == 0 {
 			return nil, fmt.Errorf("--over %s: the data block has no column of numbers with that name", x.Name)
 		}
-		over = append(over, plot.Predictor{Name: x.Name, Observed: data.Values})
+		over = append(over, plot.Predictor{Name: x.Name, Observed: values})
 	}
 	return over, nil
 }
@@ -150,7 +150,7 @@ func (p *plotCommand) subject(c *console, problem *mcl.Problem, rows int) (plot.
 func predictingAlso(c *console, m *modelFile, subject plot.Prediction, over []plot.Predictor) (*mcl.Problem, error) {
 	var statements strings.Builder
 	for i, x := range over {
-		fmt.Fprintf(&statements, "%s%d = %s\n", overName, i, x.Name)
+		fmt.Fprintf(&statements, "%s%d = %s\n", overName, i, m.originOf(x.Name).expression())
 	}
 	if subject.Array == shownName {
 		statements.WriteString(shownName + " = " + subject.Label)

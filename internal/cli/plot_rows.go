@@ -15,7 +15,7 @@ import (
 
 // predictionFlags say which rows a plot predicts for.
 type predictionFlags struct {
-	Over     []predictor `group:"For band and heat" sep:"none" placeholder:"NAME[=LO:HI:COUNT]" help:"A predictor from the data block, and perhaps a grid of its values."`
+	Over     []predictor `group:"For band and heat" sep:"none" placeholder:"NAME[=LO:HI:COUNT]" help:"A predictor from the data block or a column of its matrices, and perhaps a grid of its values."`
 	New      []string    `group:"For band and heat" sep:"none" placeholder:"FILE" help:"Predict for these rows."`
 	Observed string      `group:"For band and heat" placeholder:"NAME" help:"The data to draw on top (default: the variable itself, if it is observed)."`
 }
@@ -60,7 +60,7 @@ func (p *plotCommand) rows(m *modelFile, over []plot.Predictor) (sources []mcl.S
 		for row := range values {
 			values[row] = steps[row/stride%x.Count]
 		}
-		column := m.columnOf(x.Name)
+		column := m.originOf(x.Name).column
 		if column == "" {
 			return nil, fmt.Errorf("--over %s: a grid needs a name that the data block reads, not one that it computes", x.Name)
 		}
@@ -69,19 +69,55 @@ func (p *plotCommand) rows(m *modelFile, over []plot.Predictor) (sources []mcl.S
 	return []mcl.Source{grid}, nil
 }
 
-// columnOf returns the column that a name of the data block is read from, if any.
-func (m *modelFile) columnOf(name string) string {
+// An origin says where the model gets a predictor.
+type origin struct {
+	array  string // of the data block
+	place  int    // if that is a matrix, the predictor's column in it, counted from 1
+	column string // of the table, unless the array is computed
+}
+
+// originOf takes a name of the data block, or a column of the table that a matrix is made of.
+func (m *modelFile) originOf(name string) origin {
 	file, err := lang.Parse(m.name, m.source)
 	if err != nil || file.Data == nil {
-		return ""
+		return origin{array: name}
 	}
+	_, isData := m.problem.Data(name)
 	for _, s := range file.Data.Body {
-		if d, ok := s.(*lang.Declare); ok && d.Name.Name == name {
-			if len(d.From) > 0 {
-				return d.From[0].Value
-			}
-			return name
+		d, ok := s.(*lang.Declare)
+		if !ok {
+			continue
+		}
+		switch i := slices.IndexFunc(d.From, func(column *lang.String) bool { return column.Value == name }); {
+		case d.Name.Name == name && d.From == nil:
+			return origin{array: name, column: name}
+		case d.Name.Name == name:
+			return origin{array: name, column: d.From[0].Value}
+		case i >= 0 && len(d.From) > 1 && !isData:
+			return origin{array: d.Name.Name, place: i + 1, column: name}
 		}
 	}
-	return ""
+	return origin{array: name}
+}
+
+func (o origin) expression() string {
+	if o.place == 0 {
+		return o.array
+	}
+	return fmt.Sprintf("%s[:, %d]", o.array, o.place)
+}
+
+// values returns the predictor in the data, or nil if it is no column of numbers.
+func (o origin) values(problem *mcl.Problem) (column []float64) {
+	data, ok := problem.Data(o.array)
+	switch {
+	case !ok || data.Labels != nil:
+	case o.place > 0 && len(data.Shape) == 2 && o.place <= data.Shape[1]:
+		for row := range slices.Chunk(data.Values, data.Shape[1]) {
+			column = append(column, row[o.place-1])
+		}
+	case o.place == 0 && len(data.Shape) == 1:
+		column = data.Values
+	}
+	return column
 }
