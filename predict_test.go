@@ -95,6 +95,13 @@ func TestPredictions(t *testing.T) {
 			at: numbersByName{"b": 2}, want: numbersByName{"y[1]": 11, "top": 3},
 		},
 		{
+			name: "arrays that sum over the rows are kept, and a new label has its own",
+			source: `data { y: real[N]; x: real[N]; g: index(J)[N]; total = zeros(J); total[g] += x; n = zeros(J); n[g] += 1; X = columns(x, 1); Q = X @ (transpose(X) @ X); odd = [i for i in 1:N if x[i] > 2] }
+				prior { b ~ normal(0, 1) } likelihood { y ~ normal(b * total[g] / n[g] + 100 * Q[:, 2], SD) } predict { o = odd }`,
+			data: mcl.Data{"x": []int{1, 2, 3}, "g": []string{"p", "p", "q"}, "y": []int{0, 0, 0}}, fresh: mcl.Data{"x": []int{7, 0, 1}, "g": []string{"p", "a", "a"}},
+			at: numbersByName{"b": 1}, want: numbersByName{"y[1]": 1.5 + 4500, "y[2]": 0.5 + 300, "o[1]": 1},
+		},
+		{
 			name:   "knots are kept",
 			source: `data { y: real[N]; x: real[N]; B = bspline(x, 4) } prior { b ~ normal(0, 1) } likelihood { y ~ normal(b * B[:, 4], SD) }`,
 			data:   mcl.Data{"x": []int{0, 1, 2, 4}, "y": []int{0, 0, 0, 0}}, fresh: mcl.Data{"x": []int{2}},

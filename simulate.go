@@ -1,7 +1,6 @@
 package mcl
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -62,44 +61,40 @@ func (s *Simulation) String() string {
 
 // WriteJSON writes the data as one object, with labels as text and numbers that read back exactly.
 func (s *Simulation) WriteJSON(w io.Writer) error {
-	out := bufio.NewWriter(w)
-	put := func(text string) { _, _ = out.WriteString(text) } // Flush reports any error
-	quote := func(text string) string {
-		quoted, _ := json.Marshal(text) // a string always has an encoding
-		return string(quoted)
-	}
-	put("{")
+	text := []byte("{")
 	for i, v := range s.Data {
 		if i > 0 {
-			put(",")
+			text = append(text, ',')
 		}
-		put("\n  " + quote(v.Name) + ": ")
-		next := 0
-		var nest func(shape []int)
-		nest = func(shape []int) {
-			if len(shape) > 0 {
-				put("[")
-				for k := range shape[0] {
-					put(", "[:min(k, 1)*2])
-					nest(shape[1:])
-				}
-				put("]")
-				return
-			}
-			switch x := v.Values[next]; {
-			case math.IsNaN(x):
-				put("null")
-			case v.Labels != nil || math.IsInf(x, 0):
-				put(quote(cell(v, next)))
-			default:
-				put(cell(v, next))
-			}
-			next++
-		}
-		nest(v.Shape)
+		text = appendJSON(fmt.Appendf(text, "\n  %s: ", jsonString(v.Name)), v, v.Shape, 0)
 	}
-	put("\n}\n")
-	return out.Flush()
+	_, err := w.Write(append(text, "\n}\n"...))
+	return err
+}
+
+// appendJSON appends the part of v that has the given shape, and is item i among such parts.
+func appendJSON(text []byte, v Variable, shape []int, i int) []byte {
+	switch {
+	case len(shape) > 0:
+		text = append(text, '[')
+		for k := range shape[0] {
+			if k > 0 {
+				text = append(text, ", "...)
+			}
+			text = appendJSON(text, v, shape[1:], i*shape[0]+k)
+		}
+		return append(text, ']')
+	case math.IsNaN(v.Values[i]):
+		return append(text, "null"...)
+	case v.Labels != nil || math.IsInf(v.Values[i], 0):
+		return append(text, jsonString(cell(v, i))...)
+	}
+	return append(text, cell(v, i)...)
+}
+
+func jsonString(text string) []byte {
+	quoted, _ := json.Marshal(text) // a string always has an encoding
+	return quoted
 }
 
 func cell(v Variable, i int) string {

@@ -19,7 +19,8 @@ type newRows struct {
 	training *Problem
 	t        *tracer
 	found    map[*lang.Declare][]found
-	rows     map[string]int // the sizes that count new rows, with their lengths
+	resized  map[string]bool // the sizes that the new data sets
+	rows     map[string]int  // those of them that count outcomes, with their lengths
 }
 
 // withNewRows returns a problem that has the new data and the prior, but no likelihood. It gives the outline the blocks to run on it.
@@ -45,7 +46,7 @@ func (p *Problem) withNewRows(ctx context.Context, o *outline, sources []data.So
 	}
 	n := &newRows{
 		dataBlock: &dataBlock{tables: tables, set: map[string]ad.Value{}}, outline: o, training: p, t: rows.retracer(ctx),
-		found: map[*lang.Declare][]found{}, rows: map[string]int{},
+		found: map[*lang.Declare][]found{}, resized: map[string]bool{}, rows: map[string]int{},
 	}
 	if err := n.survey(declarations); err != nil {
 		return nil, err
@@ -106,7 +107,7 @@ func (n *newRows) survey(declarations []*lang.Declare) error {
 		if old == nil || old.size == nil || n.labelled(name) != nil || length == old.size.length && !countsRows[name] {
 			continue
 		}
-		if n.set[name] = ad.Scalar(float64(length)); countsRows[name] {
+		if n.set[name], n.resized[name] = ad.Scalar(float64(length)), true; countsRows[name] {
 			n.rows[name] = length
 		}
 	}
@@ -118,10 +119,13 @@ func (n *newRows) survey(declarations []*lang.Declare) error {
 	return nil
 }
 
+// isResized reports whether the new data has set a size of the training data.
+func (n *newRows) isResized(old *size) bool { return old != nil && n.resized[old.name] }
+
 // isRenewed reports whether the new data has set a size of a declaration.
 func (n *newRows) isRenewed(d *lang.Declare) bool {
 	return slices.ContainsFunc(d.Type.Sizes, func(e lang.Expr) bool {
-		return slices.ContainsFunc(namesIn(e), func(name string) bool { return n.set[name].Valid() && n.training.data.byName[name].size != nil })
+		return slices.ContainsFunc(namesIn(e), func(name string) bool { return n.resized[name] })
 	})
 }
 

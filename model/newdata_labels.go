@@ -40,20 +40,29 @@ func (n *newRows) addLabels(declarations []*lang.Declare) {
 	}
 }
 
-// extend defines a variable as it was in training. If it has an item for each label, those of
-// the labels in the new data come from there, and any that neither has are missing.
-func (n *newRows) extend(s *lang.Declare, old *variable) error {
+func (n *newRows) hasNewLabels(old *size) bool {
+	return old != nil && old.index != nil && n.t.scope.byName[old.name].size.length > old.length
+}
+
+// relabelled returns a value of the training data with the labels of the new.
+func (n *newRows) relabelled(x value) value {
 	renamed := func(named *size) *size {
 		if named != nil && named.index != nil {
 			return n.t.scope.byName[named.name].size
 		}
 		return named
 	}
-	x := old.value
 	x.levels, x.axes = renamed(x.levels), slices.Clone(x.axes)
 	for i, axis := range x.axes {
 		x.axes[i] = renamed(axis)
 	}
+	return x
+}
+
+// extend defines a variable as it was in training. If it has an item for each label, those of
+// the labels in the new data come from there, and any that neither has are missing.
+func (n *newRows) extend(s *lang.Declare, old *variable) error {
+	x := n.relabelled(old.value)
 	if n.labelled(firstSize(s)) != nil {
 		shape := slices.Concat([]int{x.axes[0].length}, x.Array.Shape()[1:])
 		numbers := slices.Repeat([]float64{math.NaN()}, product(shape))

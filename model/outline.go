@@ -78,8 +78,18 @@ func (o *outline) addOutcome(e lang.Expr) {
 func (o *outline) computedFrom(names []string) []string {
 	names = slices.Clone(names)
 	walkBlock(o.file.Data, func(n lang.Node) {
-		if s, ok := n.(*lang.Assign); ok && len(reads(s.Value, names)) > 0 {
-			names = append(names, s.Name.Name)
+		decider := n
+		switch s := n.(type) {
+		case *lang.Assign:
+		case *lang.For:
+			decider = s.Over
+		case *lang.If:
+			decider = s.Cond
+		default:
+			return
+		}
+		if reads(decider, names) != nil {
+			names = append(names, definedBy(n.(lang.Stmt))...)
 		}
 	})
 	return names

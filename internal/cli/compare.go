@@ -59,8 +59,7 @@ func (k *compareCommand) run(c *console) (err error) {
 	if err != nil {
 		return err
 	}
-	c.warn(comparison.Warnings...)
-	return withFaults(outcome, comparison.Faults)
+	return c.verdict(comparison.Faults, comparison.Warnings, outcome)
 }
 
 // judgeDraws reads saved draws, and notes in them any reason not to trust them.

@@ -62,6 +62,13 @@ func (c *console) warn(warnings ...string) {
 	}
 }
 
+// note tells the user what was done with the data.
+func (c *console) note(notes ...string) {
+	for _, note := range notes {
+		c.say(plain, "note:", note)
+	}
+}
+
 // print writes a result to standard output, and ends its last line.
 func (c *console) print(text string) error {
 	if !strings.HasSuffix(text, "\n") {

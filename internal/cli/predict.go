@@ -38,9 +38,6 @@ func (p *predictCommand) run(c *console) error {
 	if err != nil {
 		return err
 	}
-	if p.JSON && c.stdout == c.stderr {
-		return usagef("--json and --out %s cannot share standard output", p.Out)
-	}
 	problem, err := m.bind(c)
 	if err != nil {
 		return err

@@ -79,10 +79,3 @@ func (s *simulateCommand) run(c *console) error {
 	}
 	return c.print(simulation.String())
 }
-
-// note tells the user what was done with the data.
-func (c *console) note(notes ...string) {
-	for _, note := range notes {
-		c.say(plain, "note:", note)
-	}
-}

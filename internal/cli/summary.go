@@ -31,9 +31,6 @@ func (s *summaryCommand) run(c *console) error {
 	if err != nil {
 		return err
 	}
-	if s.JSON && c.stdout == c.stderr {
-		return usagef("--json and --out %s cannot share standard output", s.Out)
-	}
 	var saved savedParts
 	for _, name := range s.Files {
 		if err := saved.read(name); err != nil {
