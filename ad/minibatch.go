@@ -1,29 +1,22 @@
 package ad
 
-import "slices"
+import (
+	"math/rand/v2"
+	"slices"
+)
 
-// Minibatch returns an unbiased estimate of the sum of v, over its elements and iterations, that
-// computes only the rows chosen by picks: a vector of uniform numbers in (0, 1). A v that has no more
-// rows than that is summed whole. It reports false if the rows share work that is as large as v,
-// or for a short v, larger than limit.
-func Minibatch(v, picks Value, limit int) (estimate Value, ok bool) {
-	x, batch := v.node, picks.Size()
+// Minibatch returns an unbiased estimate of the sum of v, over its elements and iterations, that computes
+// only a batch of its rows, which the uniform number pick chooses. A v that has no more rows than that is
+// summed whole. It reports false if the rows share work that is as large as v, or for a short v, larger than limit.
+func Minibatch(v, pick Value, batch, limit int) (estimate Value, ok bool) {
+	x := v.node
 	isLarge := func(size int) func(*node) bool {
 		return func(n *node) bool { return n.varies() && n.size >= size }
 	}
 	if x.size <= batch {
 		return v.Flat().Sum(), !slices.ContainsFunc(order(x), isLarge(max(batch, limit)+1))
 	}
-	row := func(pick float64) int { return min(int(pick*float64(x.size)), x.size-1) }
-	rowsOf := func(matrix []float64) *node {
-		lookUp := &Foreign{Eval: func(dst []float64, args [][]float64) {
-			width := len(matrix) / x.size
-			for i, pick := range args[0] {
-				copy(dst[i*width:], matrix[row(pick)*width:][:width])
-			}
-		}}
-		return lookUp.Apply([]int{len(matrix) / x.size * batch}, picks).node
-	}
+	rows := newDeck(x.size, batch, pick)
 	selected := map[*node]*node{}
 	var shared []*node
 	for _, n := range orderBy(rowArgs, []*node{x}) {
@@ -33,12 +26,12 @@ func Minibatch(v, picks Value, limit int) (estimate Value, ok bool) {
 		case n.kind == elementwise:
 			selected[n] = mapped(n.attrs, lookUp(selected, n.args)...)
 		case n.kind == constant:
-			selected[n] = rowsOf(n.data)
+			selected[n] = rows.of(n.data)
 		case n.dataProduct() && !n.flipA:
-			selected[n] = product(attrs{rows: batch, inner: n.inner, cols: 1}, rowsOf(n.args[0].floats()), n.args[1])
+			selected[n] = product(attrs{rows: batch, inner: n.inner, cols: 1}, rows.of(n.args[0].floats()), n.args[1])
 			shared = append(shared, n.args[1])
 		case n.kind == gather:
-			selected[n] = gatherAtRunTime(n.args[0], picks, func(pick float64) int32 { return n.index[row(pick)] })
+			selected[n] = rows.gather(n.args[0], n.index)
 			shared = append(shared, n.args[0])
 		default:
 			return Value{}, false
@@ -48,26 +41,52 @@ func Minibatch(v, picks Value, limit int) (estimate Value, ok bool) {
 	return Value{node: total}, !slices.ContainsFunc(order(shared...), isLarge(x.size))
 }
 
-// gatherAtRunTime returns element at(pick) of x for each pick.
-func gatherAtRunTime(x *node, picks Value, at func(pick float64) int32) *node {
+// A deck is rows in a shuffled order, and a batch is a run of them from a random place. Rows
+// that were picked one by one would each wait for memory, once the data outgrows the caches.
+type deck struct {
+	order []int // with its first rows again at the end, so that all are equally likely
+	batch int
+	pick  Value
+}
+
+func newDeck(rows, batch int, pick Value) deck {
+	order := rand.New(rand.NewPCG(1, 1)).Perm(rows)
+	return deck{append(order, order[:batch]...), batch, pick}
+}
+
+func (d deck) rows() int { return len(d.order) - d.batch }
+
+// first returns where a batch starts.
+func (d deck) first(pick []float64) int { return int(pick[0] * float64(d.rows())) }
+
+// of returns the batch's rows of a matrix.
+func (d deck) of(matrix []float64) *node {
+	width := len(matrix) / d.rows()
+	shuffled := make([]float64, 0, len(d.order)*width)
+	for _, row := range d.order {
+		shuffled = append(shuffled, matrix[row*width:][:width]...)
+	}
+	lookUp := &Foreign{Eval: func(dst []float64, args [][]float64) { copy(dst, shuffled[d.first(args[0])*width:]) }}
+	return lookUp.Apply([]int{d.batch * width}, d.pick).node
+}
+
+// gather returns the element of x that the index gives each row of the batch.
+func (d deck) gather(x *node, index []int32) *node {
+	shuffled := table(len(d.order), func(i int) int { return int(index[d.order[i]]) })
 	scatter := &Foreign{Eval: func(dst []float64, args [][]float64) {
 		clear(dst)
-		for i, pick := range args[1] {
-			dst[at(pick)] += args[0][i]
+		for i, at := range shuffled[d.first(args[1]):][:d.batch] {
+			dst[at] += args[0][i]
 		}
 	}}
 	gather := &Foreign{
-		Eval: func(dst []float64, args [][]float64) {
-			for i, pick := range args[1] {
-				dst[i] = args[0][at(pick)]
-			}
-		},
+		Eval: func(dst []float64, args [][]float64) { gatherFlat(dst, args[0], shuffled[d.first(args[1]):][:d.batch]) },
 		Pull: func(i int, args []Value, _, bar Value) Value {
 			if i == 1 {
-				return Scalar(0).Broadcast(args[1].Size())
+				return Vector(0)
 			}
 			return scatter.Apply([]int{x.size}, bar, args[1])
 		},
 	}
-	return gather.Apply(picks.Shape(), Value{node: x, shape: []int{x.size}}, picks).node
+	return gather.Apply([]int{d.batch}, Value{node: x, shape: []int{x.size}}, d.pick).node
 }

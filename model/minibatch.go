@@ -21,25 +21,19 @@ func (s *Space) Minibatches(batch int) (b *Minibatches, err error) {
 	if i := slices.IndexFunc(s.written.parameters, func(p *parameter) bool { return p.set.Discrete }); i >= 0 {
 		return nil, lang.Errorf(s.written.parameters[i].at, "sgld cannot sample the discrete parameter %s", s.written.parameters[i].name)
 	}
-	rows := 1
-	for _, t := range s.terms {
-		if t.likelihood {
-			rows = max(rows, t.value.Flat().Size())
-		}
-	}
-	picks, terms := ad.Input(min(batch, rows)), termValues(s.terms)
+	pick, terms := ad.Input(), termValues(s.terms)
 	for i, t := range s.terms {
 		if !t.likelihood {
 			continue
 		}
 		var ok bool
-		if terms[i], ok = ad.Minibatch(t.value, picks, max(batch, 4*s.dim)); !ok {
+		if terms[i], ok = ad.Minibatch(t.value, pick, batch, max(batch, 4*s.dim)); !ok {
 			return nil, lang.Errorf(t.at, "sgld needs observations that can be computed one row at a time, and these cannot").
 				WithHelp("a row may read its own data, X @ b, and parameters by an index of groups; otherwise use the default method")
 		}
 	}
 	x, total := s.inputs[0], ad.Total(s.free(terms...)...)
-	estimates, inputs := []ad.Value{total, ad.Gradient(total, x)[0]}, append(slices.Clone(s.inputs), picks)
+	estimates, inputs := []ad.Value{total, ad.Gradient(total, x)[0]}, append(slices.Clone(s.inputs), pick)
 	b = &Minibatches{space: s, plain: sync.OnceValue(func() *ad.Program { return ad.Compile(ad.Lanes, inputs, estimates) })}
 	b.anchored = sync.OnceValue(func() *ad.Program {
 		// The same rows' error at the anchor, to first order, is taken off.
@@ -80,9 +74,7 @@ func (t *BatchTarget) Estimate(x, logp, grad []float64, rngs []*rand.Rand) {
 	t.load(t.machine, x)
 	picks := t.machine.Input(len(t.space.inputs))
 	for l, rng := range rngs {
-		for i := l; i < len(picks); i += ad.Lanes {
-			picks[i] = rng.Float64()
-		}
+		picks[l] = rng.Float64()
 	}
 	t.machine.Run()
 	copy(logp, t.machine.Output(0))
