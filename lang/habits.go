@@ -179,6 +179,9 @@ func renamedFunction(name string) string {
 		"ZeroInflatedPoisson":   "zero_inflated(p, poisson(rate))",
 		"NormalMixture":         "mixture(weights, [normal(m1, s1), normal(m2, s2)])",
 		"LKJCholeskyCov":        "lkj_cholesky(eta), with a prior of their own for the scales",
+		"Wald":                  "inv_gaussian(mean, shape)",
+		"inverse_gaussian":      "inv_gaussian(mean, shape)",
+		"ExGaussian":            "exp_mod_normal(loc, scale, rate), where rate is 1 / nu",
 		"log_mix":               "logpdf(mixture(weights, [d1, d2]), y)",
 
 		"inv_logit": "sigmoid(x)", "invlogit": "sigmoid(x)", "ilogit": "sigmoid(x)", "expit": "sigmoid(x)", "plogis": "sigmoid(x)",
@@ -198,6 +201,8 @@ func renamedFunction(name string) string {
 		"diag_pre_multiply": "diag(v) @ A", "quad_form_diag": "diag(v) @ A @ diag(v)", "log_determinant": "logdet(A)",
 		"gp_exp_quad_cov": "cov_exp_quad(x, sd, length)", "ode_rk45": "ode(f, y0, times)", "ode_bdf": "ode(f, y0, times)",
 		"integrate_ode_rk45": "ode(f, y0, times)", "integrate_ode_bdf": "ode(f, y0, times)",
+		"log_diff_exp": "logsubexp(a, b)", "logdiffexp": "logsubexp(a, b)", "expm": "matrix_exp(A)",
+		"eigenvalues_sym": "eigenvalues(A)", "eigen": "eigenvalues(A)", "kronecker": "kron(A, B)",
 		"pi": "pi, without brackets", "e": "exp(1)", "negative_infinity": "-inf", "positive_infinity": "inf",
 		"to_vector": "reshape(X, n); vectors and arrays are the same", "step": "x >= 0", "equals": "a == b",
 		"Deterministic": "name = value, which is saved with each draw", "Potential": "target += and the log density",
