@@ -98,7 +98,7 @@ func TestCompareSumsOutLabels(t *testing.T) {
 		label, observation func(z []int, i int) float64
 	}{
 		{
-			"a label for each row", "z: int[4] ~ bernoulli(0.3)", "y ~ normal(6 * z - 3, 1)",
+			"a label for each row, which is not saved", "_z: int[4] ~ bernoulli(0.3); z = _z", "y ~ normal(6 * z - 3, 1)",
 			func(z []int, i int) float64 { return chance(z[i], 0.3) }, func(z []int, i int) float64 { return normal(y[i], mean(z[i])) },
 		},
 		{
@@ -156,6 +156,14 @@ func TestCompareSaysWhatItCannotSee(t *testing.T) {
 		if !says(got.Faults, c.fault) || !says(got.Warnings, c.warning) || strings.Contains(got.String(), "NaN") {
 			t.Errorf("%s gives\n%v\nwith the faults %q and the warnings %q", c.blocks, got, got.Faults, got.Warnings)
 		}
+	}
+}
+
+func TestCompareWarnsOfCountsThatItCannotSum(t *testing.T) {
+	problem := problemOf(t, "data { y: int[2] } prior { n: int[2] ~ poisson(9) } likelihood { y ~ binomial(n, 0.1) }", mcl.Data{"y": []int{1, 0}})
+	got, err := mcl.Compare(t.Context(), []mcl.Candidate{{Problem: problem}}, mcl.CompareOptions{Sample: mcl.SampleOptions{Seed: 1}})
+	if got == nil || !strings.Contains(strings.Join(got.Warnings, ""), "n has too many values") {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }
 

@@ -102,6 +102,12 @@ func TestPredictions(t *testing.T) {
 			at: numbersByName{"b": 1}, want: numbersByName{"y[1]": 1.5 + 4500, "y[2]": 0.5 + 300, "o[1]": 1},
 		},
 		{
+			name:   "means are kept along any axis",
+			source: `data { y: real[N]; W: real[2, N] } prior { b ~ normal(0, 1) } likelihood { for i in 1:N { y[i] ~ normal(b * sum(W[:, i] - mean(W, axis=2)), SD) } }`,
+			data:   mcl.Data{"W": [][]int{{0, 2}, {2, 4}}, "y": []int{0, 0}}, fresh: mcl.Data{"W": [][]int{{5, 6}, {5, 7}}, "y": []int{0, 0}},
+			at: numbersByName{"b": 1}, want: numbersByName{"y[1]": 6, "y[2]": 9},
+		},
+		{
 			name:   "knots are kept",
 			source: `data { y: real[N]; x: real[N]; B = bspline(x, 4) } prior { b ~ normal(0, 1) } likelihood { y ~ normal(b * B[:, 4], SD) }`,
 			data:   mcl.Data{"x": []int{0, 1, 2, 4}, "y": []int{0, 0, 0, 0}}, fresh: mcl.Data{"x": []int{2}},

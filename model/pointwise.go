@@ -70,7 +70,11 @@ func (p *Problem) Observations(ctx context.Context, columns []string) (all *Obse
 	if all.reading, err = p.newReading(columns); err != nil {
 		return nil, err
 	}
+	// No saved value may stand in for a discrete parameter that was not saved, or that could not be summed out.
+	lacking, labels := all.reading.lacking, valuesOf(p.discreteParameters())
+	all.reading.lacking = slices.DeleteFunc(slices.Clone(lacking), func(l lack) bool { return l.input.DependsOn(labels...) })
 	t, o := p.belowPrior(ctx, all.reading), newOutline(p.file)
+	all.reading.lacking = lacking
 	if err := t.runBlock(scoringBlock{outline: o}, p.file.Likelihood); err != nil {
 		return nil, err
 	}
@@ -130,7 +134,7 @@ func (all *Observations) Len() int { return len(all.list) }
 // Name names observation i.
 func (all *Observations) Name(i int) string { return all.list[i].tally.name(all.list[i].index) }
 
-// LogLikelihoods returns the log density of each observation.
+// LogLikelihoods returns the log density of each observation, with its discrete parameter summed out. It may add to the warnings.
 func (all *Observations) LogLikelihoods() (q *Quantities, err error) {
 	defer limited(nil, &err)
 	var values []ad.Value
@@ -142,7 +146,9 @@ func (all *Observations) LogLikelihoods() (q *Quantities, err error) {
 	for _, o := range all.list {
 		index = append(index, int32(starts[o.tally]+o.index))
 	}
-	return all.reading.compile(all.problem.sumOutLabels(ad.Concat(values...)).Pick(nil, index, len(index)), nil)
+	scores, warnings := all.problem.sumOutLabels(ad.Concat(values...))
+	all.Warnings = append(all.Warnings, warnings...)
+	return all.reading.compile(scores.Pick(nil, index, len(index)), nil)
 }
 
 // HasTargets reports whether some observations come from target +=, and so have no values that [Observations.Align] could check.

@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -20,8 +21,8 @@ const (
 
 // sumOutLabels takes the log density of each observation given all parameters. Where one reads an
 // element of a discrete array, it returns the density given all else but that element.
-func (p *Problem) sumOutLabels(logDensities ad.Value) ad.Value {
-	result, discrete := logDensities, p.discreteParameters()
+func (p *Problem) sumOutLabels(logDensities ad.Value) (scores ad.Value, warnings []string) {
+	scores, discrete := logDensities, p.discreteParameters()
 	// The longest array has the last word, since each of its elements rests on the fewest observations.
 	slices.SortStableFunc(discrete, func(a, b *parameter) int { return cmp.Compare(a.value.Size(), b.value.Size()) })
 	for _, param := range discrete {
@@ -30,14 +31,21 @@ func (p *Problem) sumOutLabels(logDensities ad.Value) ad.Value {
 		}
 		l := p.newLabelling(param, logDensities)
 		groups := l.independentGroups()
-		if copies := l.most() * float64(len(groups)); len(groups) > mostLabelGroups || l.most() > alwaysSummed && copies*float64(l.factors.Size()) > mostSummedTerms {
+		if groups == nil || len(groups) > mostLabelGroups {
+			continue // elements that are so tied to each other are not those of single rows
+		}
+		if k := l.most(); k > alwaysSummed && k*float64(len(groups)*l.factors.Size()) > mostSummedTerms {
+			if param.value.Size() > 1 {
+				warnings = append(warnings, fmt.Sprintf("%s has too many values to be summed out, so elpd may be too high if few rows read each element: "+
+					"give it a narrower range, as in int(0, 100)", param.name))
+			}
 			continue
 		}
 		for _, group := range groups {
-			result = l.sumOut(group, result)
+			scores = l.sumOut(group, scores)
 		}
 	}
-	return result
+	return scores, warnings
 }
 
 // A labelling is a discrete array with the factors of the density that may read it.

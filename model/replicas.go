@@ -118,7 +118,8 @@ func (b replicatingBlock) tilde(t *tracer, s *lang.Tilde) error {
 
 // drawLike draws from dist in the shape of the observed left side. A multinomial without a total takes that of the data.
 func (b replicatingBlock) drawLike(t *tracer, observed value, left, dist lang.Expr) (ad.Value, error) {
-	if call := b.callOf("multinomial", dist); call != nil && len(call.Args) == 1 && observed.Array.Rank() > 0 && !hasNaN(observed.Array) {
+	call := cmp.Or(b.callOf("multinomial", dist), b.callOf("dirichlet_multinomial", dist))
+	if call != nil && len(call.Args) == 1 && observed.Array.Rank() > 0 && !hasNaN(observed.Array) {
 		t.define(observedTotal, array(observed.Array.SumLast()))
 		total := lang.Arg{Name: &lang.Name{Name: "n"}, Value: &lang.Name{Span: left.Where(), Name: observedTotal}}
 		dist = &lang.Call{Span: call.Span, Func: call.Func, Args: []lang.Arg{call.Args[0], total}}

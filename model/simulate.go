@@ -139,7 +139,7 @@ func (s *simulator) drawFree(values []ad.Value) error {
 	}
 	drawn, err := free.priorDraws(s.ctx)
 	if placed := new(lang.Error); errors.As(err, &placed) {
-		return placed.WithHelp("give it a prior that can be drawn from, in which each ~ reads only what stands above it, or fix its value with --set")
+		return placed.WithHelp("fix it with --set, or the parameters that its ~ reads; a prior is drawn in the order that it is written")
 	} else if err != nil {
 		return err
 	}

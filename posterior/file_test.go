@@ -186,3 +186,28 @@ func BenchmarkNumber(b *testing.B) {
 		})
 	}
 }
+
+func TestALineHasALimit(t *testing.T) {
+	r := &shortLines{Reader: strings.NewReader(strings.Repeat("1", 9000)), length: longestLine}
+	if _, err := ReadCSV("f.csv", r); err == nil || !strings.Contains(err.Error(), "longer than the limit") {
+		t.Errorf("got the error %v", err)
+	}
+}
+
+func TestGroupLabelsStayTextInASpreadsheet(t *testing.T) {
+	var text strings.Builder
+	if err := WriteGroups(&text, []Group{{"=1+1", &Draws{Names: []string{"x"}, Chains: [][]float64{{1}}}}}); err != nil {
+		t.Fatal(err)
+	}
+	groups, err := ReadGroups("f.csv", strings.NewReader(text.String()))
+	if err != nil || groups[0].Label != "=1+1" || strings.Contains(text.String(), "\n=") {
+		t.Errorf("%s reads back as %v, %v", text.String(), groups, err)
+	}
+}
+
+func TestATableShowsNoNegativeZero(t *testing.T) {
+	zero := math.Copysign(0, -1)
+	if text := (Summary{{Name: "x", Mean: zero, Q50: zero}}).String(); strings.Contains(text, "-0") {
+		t.Error(text)
+	}
+}

@@ -2,6 +2,7 @@ package posterior
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -33,7 +34,7 @@ func ReadCSV(name string, r io.Reader) (*Draws, error) {
 
 // ReadGroups is [ReadCSV] for a file that may be from [WriteGroups]. Any other is one group without a label.
 func ReadGroups(name string, r io.Reader) ([]Group, error) {
-	text := bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	text := bufio.NewReader(transform.NewReader(&shortLines{Reader: r}, unicode.BOMOverride(transform.Nop)))
 	settings, lines := readStanSettings(text)
 	t := tableReader{name: name, chains: map[float64]int{}}
 	// Empty lines stand for the comments, so that errors have the right line.
@@ -63,6 +64,26 @@ func ReadGroups(name string, r io.Reader) ([]Group, error) {
 			return nil, err
 		}
 	}
+}
+
+// longestLine leaves room for the most columns that a model can save.
+const longestLine = 128 << 20
+
+// shortLines is a reader that fails once a line is too long, so that a file of another kind cannot fill the memory.
+type shortLines struct {
+	io.Reader
+	length int // of the line so far
+}
+
+func (s *shortLines) Read(p []byte) (int, error) {
+	if s.length > longestLine {
+		return 0, fmt.Errorf("not a table of draws: a line is longer than the limit of %d MB", longestLine>>20)
+	}
+	n, err := s.Reader.Read(p)
+	if s.length += n; bytes.IndexByte(p[:n], '\n') >= 0 {
+		s.length = 0
+	}
+	return n, err
 }
 
 // A tableReader collects draws from the records of a file.
