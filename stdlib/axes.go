@@ -61,9 +61,12 @@ func isNarrow(x ad.Value) bool {
 
 // columnsOf returns the items along the last axis.
 func columnsOf(x ad.Value) []ad.Value {
-	columns := make([]ad.Value, lastLength(x))
+	column, columns := x.Last, make([]ad.Value, lastLength(x))
+	if isNarrow(x) {
+		column = x.Column
+	}
 	for k := range columns {
-		columns[k] = x.Column(k)
+		columns[k] = column(k)
 	}
 	return columns
 }

@@ -71,6 +71,13 @@ func TestTruncationFarInATail(t *testing.T) {
 	}
 }
 
+func TestHalfOfAPriorNeedsNoCDF(t *testing.T) {
+	df, scale := ad.PositiveInput(), ad.PositiveInput(3)
+	for _, d := range []*Dist{distOf(t, "normal", 0, scale), distOf(t, "cauchy", 0, scale), distOf(t, "student_t", df, 0, scale)} {
+		checkNear(t, d.Name, ask(t, "logccdf", d, 0).Exp().Floats(), fs{0.5, 0.5, 0.5}, 1e-15)
+	}
+}
+
 func TestDerivativesOfCombinedTails(t *testing.T) {
 	for _, what := range []string{"logpdf", "logcdf", "logccdf", "quantile"} {
 		checkDerivatives(t, func(v ...ad.Value) ad.Value {

@@ -65,7 +65,7 @@ func TestFunctionValues(t *testing.T) {
 		{useOf("Phi", fs{-30, 0, 0.3, 2, -inf, inf}), fs{4.9067139271481871e-198, 0.5, 0.61791142218895264, 0.97724986805182079, 0, 1}},
 		{useOf("inv_Phi", 0.97724986805182079), 2},
 		{useOf("gamma_fn", fs{5, 0.5}), fs{24, math.SqrtPi}},
-		{useOf("lgamma", 5.0), ln(24)},
+		{useOf("lgamma", fs{5, -0.5, -3, 0}), fs{ln(24), ln(2 * math.SqrtPi), inf, inf}},
 		{useOf("digamma", 1.0), -0.57721566490153286},
 		{useOf("lbeta", 2.0, 3.0), -ln(12)},
 		{useOf("lchoose", 5.0, 2.0), ln(10)},

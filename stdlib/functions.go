@@ -70,6 +70,12 @@ func fails(cond ad.Value) bool {
 	return cond.IsConst() && cond.Flat().Size() > 0 && (!fixed || always == 0)
 }
 
+// isZero reports whether x is data that is 0 everywhere.
+func isZero(x ad.Value) bool {
+	value, fixed := x.Float()
+	return fixed && value == 0
+}
+
 // orNaN returns x where cond holds, and NaN elsewhere. A sum leaves the derivatives of x as they are.
 func orNaN(cond, x ad.Value) ad.Value { return x.Add(ad.Where(cond, num(0), num(math.NaN()))) }
 

@@ -160,10 +160,7 @@ func mixture(c *call) (Value, error) {
 		return Value{}, s.err
 	}
 	d.Shape = append(s.lead, d.Shape[len(lead):]...)
-	weights := make([]ad.Value, len(parts))
-	for k := range weights {
-		weights[k] = table.Last(k)
-	}
+	weights := columnsOf(table)
 	valid := allValid(parts).Mul(allows("simplex", table))
 	d.logPDF = func(x ad.Value) ad.Value { return only(valid, mix(weights, d.partLogPDFs(parts, x))) }
 	if canDraw(parts...) {

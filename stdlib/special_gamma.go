@@ -75,10 +75,16 @@ var lgammaFunc = func() *ad.Func {
 }()
 
 func lgamma(x ad.Value) ad.Value {
-	if x.IsConst() || !x.IsPositive() {
+	switch {
+	case x.IsConst():
 		return lgammaFunc.Apply(x, num(0))
+	case x.IsPositive():
+		return lgammaAboveZero(x)
 	}
-	return lgammaAboveZero(x)
+	// By the reflection formula, |Γ(x) Γ(−x)| = π / |x sin πx|.
+	mirrored, fraction := lgammaAboveZero(x.Abs()), x.Sub(x.Shift(0.5).Floor())
+	reflected := sine(fraction.Scale(math.Pi)).Abs().Log().Add(x.Abs().Log()).Add(mirrored).Neg().Shift(math.Log(math.Pi))
+	return ad.Where(x.Less(num(0)), reflected, mirrored)
 }
 
 func digamma(x ad.Value) ad.Value { return lgammaFunc.Apply(x, num(1)) }

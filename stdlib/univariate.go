@@ -154,7 +154,12 @@ func (d Dist) mapped(from, to func(ad.Value) ad.Value) Dist {
 
 // scaled returns the distribution of loc + scale X, where X has no bounds or only the lower bound 0.
 func (d Dist) scaled(loc ad.Value, scale unit) Dist {
-	standardize := func(x ad.Value) ad.Value { return scale.measure(x.Sub(loc)) }
+	standardize := func(x ad.Value) ad.Value {
+		if gap := x.Sub(loc); isZero(gap) {
+			return gap // so that a prior cut in half needs no cdf
+		}
+		return scale.measure(x.Sub(loc))
+	}
 	result := d.mapped(func(z ad.Value) ad.Value { return loc.Add(scale.inverse().measure(z)) }, standardize)
 	result.logPDF = func(x ad.Value) ad.Value { return d.logPDF(standardize(x)).Sub(scale.log()) }
 	if d.Support.Lo.Valid() {

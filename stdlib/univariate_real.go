@@ -77,7 +77,12 @@ func standardNormal() Dist {
 }
 
 func standardStudent(df ad.Value) Dist {
-	d := studentOdds().continuous(df)
+	d := withOdds(func(z ad.Value) ad.Value {
+		if isZero(z) {
+			return z
+		}
+		return studentOdds().value(z, df)
+	}, studentOdds().continuous(df).quantile)
 	d.logPDF = func(z ad.Value) ad.Value {
 		fall := scaledLog1p(z.Square(), df, num(1))
 		if few, fixed := df.Float(); fixed && few < 100 {
