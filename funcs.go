@@ -11,25 +11,9 @@ import (
 )
 
 // A Func is a function written in Go, which [Compile] makes known to one model.
-//
-// Its Go functions are called from several goroutines at once. They must give the same result
-// for the same x, and keep none of the slices. Outside their domain they should return NaN.
-// A panic in one of them ends the calls that are running on that [Problem], with an error.
-type Func struct {
-	// Name and Args are what the model calls the function and its arguments.
-	Name string
-	Args []string
-	// Whole makes it a function of whole arrays: x holds all the elements of the arguments in turn, and the
-	// result is one number. Otherwise it applies element by element, and x has one number from each argument.
-	Whole bool
-	// Value returns the function's value at x.
-	Value func(x []float64) float64
-	// Gradient sets grad[i], which starts as 0, to the derivative by x[i]. It may skip arguments that are always data.
-	Gradient func(grad, x []float64)
-	// Hessian sets h[i*len(x)+j] to the second derivative by x[i] and x[j], for fits and their
-	// standard errors. If it is nil, central differences of the gradient are used.
-	Hessian func(h, x []float64)
-}
+// It has a Name, the names of its Args, a Value and a Gradient; [stdlib.Func] describes each field.
+// A panic in it ends the calls that are running on that [Problem], with an error.
+type Func = stdlib.Func
 
 // ownFuncs checks the functions, and returns a copy that their caller cannot change.
 func ownFuncs(funcs []Func) (own []Func, err error) {
@@ -65,9 +49,7 @@ func (a *alarm) entries(funcs []Func) (entries []*stdlib.Entry) {
 				cancel.(context.CancelCauseFunc)(funcPanic{fmt.Errorf("the Go function %s panicked: %v", f.Name, cause)})
 			}
 		}
-		entries = append(entries, stdlib.External{
-			Name: f.Name, Args: f.Args, Whole: f.Whole, Value: f.Value, Gradient: f.Gradient, Hessian: f.Hessian, Panicked: panicked,
-		}.Entry())
+		entries = append(entries, stdlib.External(f, panicked))
 	}
 	return entries
 }

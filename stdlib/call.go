@@ -74,7 +74,7 @@ func (e *Entry) Call(env Env, args []Arg) (Value, error) {
 		}
 		if g.param.kind == elementwise && g.Array.Rank() > 0 {
 			if shaped != Whole && !slices.Equal(c.shape, g.Array.Shape()) {
-				return Value{}, &ShapeError{min(shaped, g.position), max(shaped, g.position)}
+				return Value{}, clash(shaped, g.position)
 			}
 			shaped, c.shape = g.position, g.Array.Shape()
 		}

@@ -13,7 +13,7 @@ import (
 type Dist struct {
 	Name string
 	// Shape is the least shape of a draw: what the arguments span, then the Event axes of one outcome.
-	// An Event axis is -1 if it takes its length from the outcome.
+	// An Event axis is -1 (anyLength) if it takes its length from the outcome.
 	Shape []int
 	Event int
 	// Support is where the density is not zero. Its bounds are numbers, or have the shape Shape.
@@ -30,10 +30,16 @@ type Dist struct {
 	logPDF          func(x ad.Value) ad.Value // for x in the support
 	logCDF, logCCDF func(x ad.Value) ad.Value // for any x; logCCDF is log P(X > x)
 	quantile        func(p ad.Value) ad.Value // exact in both tails if p was made as a Sigmoid
-	draw            func(noise Noise, shape []int) ad.Value
+	draw            drawer
 
 	singular bool // on a bound the density is 0 or infinite, for almost all values of the parameters
 }
+
+// anyLength marks an axis of a distribution's Shape that takes its length from the outcome.
+const anyLength = -1
+
+// A drawer returns a random outcome of the given shape.
+type drawer = func(noise Noise, shape []int) ad.Value
 
 // A Standard writes a distribution as x = Loc + Scale u, where the density of u depends on neither.
 type Standard struct {
@@ -51,7 +57,7 @@ func (d *Dist) Fits(shape []int) bool {
 	if len(d.Shape) == d.Event && len(shape) > d.Event {
 		shape = shape[len(shape)-d.Event:]
 	}
-	fits := slices.EqualFunc(d.Shape, shape, func(own, n int) bool { return own == n || own < 0 })
+	fits := slices.EqualFunc(d.Shape, shape, func(own, n int) bool { return own == n || own == anyLength })
 	return fits && (d.Support.Axes() < 2 || shape[len(shape)-1] == shape[len(shape)-2])
 }
 

@@ -49,7 +49,7 @@ func drawEntry(c *call) (Value, error) {
 	switch {
 	case c.Noise == nil:
 		return Value{}, errorf(Whole, "a random draw is not allowed here").withHelp("in a model, draw belongs in the predict block")
-	case slices.Contains(d.Shape, -1):
+	case slices.Contains(d.Shape, anyLength):
 		return Value{}, errorf(c.get("d").position, "the arguments of %s do not say how large an outcome is", d.Name).
 			withHelp("in the predict block, declare a value with its shape and give it the distribution with ~")
 	case !c.has("n") || !canDraw(d):

@@ -43,3 +43,5 @@ func (e *DomainError) Error() string { return fmt.Sprintf("a value is %v, but %s
 type ShapeError struct{ A, B int }
 
 func (e *ShapeError) Error() string { return "shapes differ" }
+
+func clash(a, b int) *ShapeError { return &ShapeError{min(a, b), max(a, b)} }

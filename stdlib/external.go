@@ -9,33 +9,45 @@ import (
 	"github.com/mcl-lang/mcl/ad"
 )
 
-// An External is a function from a point to a number that a Go program adds to the library.
-type External struct {
+// A Func is a function from a point to a number, written in Go, that a program adds to the library.
+//
+// Its Go functions are called from several goroutines at once. They must give the same result
+// for the same x, and keep none of the slices. Outside their domain they should return NaN.
+type Func struct {
+	// Name and Args are what the model calls the function and its arguments.
 	Name string
 	Args []string
-	// Whole makes one point of all the elements of the arguments. Otherwise each element has its own.
+	// Whole makes it a function of whole arrays: x holds all the elements of the arguments in turn, and the
+	// result is one number. Otherwise it applies element by element, and x has one number from each argument.
 	Whole bool
-	// Value, Gradient and Hessian get a copy of the point, and zeros to fill in. Hessian may be nil.
-	Value    func(x []float64) float64
+	// Value returns the function's value at x.
+	Value func(x []float64) float64
+	// Gradient sets grad[i], which starts as 0, to the derivative by x[i]. It may skip arguments that are always data.
 	Gradient func(grad, x []float64)
-	Hessian  func(h, x []float64)
-	// Panicked is told of a panic in one of those, whose results are then NaN.
-	Panicked func(cause any)
+	// Hessian sets h[i*len(x)+j] to the second derivative by x[i] and x[j], for fits and their
+	// standard errors. If it is nil, central differences of the gradient are used.
+	Hessian func(h, x []float64)
 }
 
-// Entry returns the function as an entry of a library.
-func (f External) Entry() *Entry {
+// An external is a Func with someone to tell of a panic in it.
+type external struct {
+	Func
+	panicked func(cause any)
+}
+
+// External returns f as an entry of a library. If f panics, its results are NaN and panicked is told.
+func External(f Func, panicked func(cause any)) *Entry {
 	params := make([]Param, len(f.Args))
 	for i, name := range f.Args {
 		if params[i].Name = name; !f.Whole {
 			params[i].kind = elementwise
 		}
 	}
-	entry := arrayEntry(f.Name, "", "", f.apply, params...)
+	entry := arrayEntry(f.Name, "", "", external{f, panicked}.apply, params...)
 	return &entry
 }
 
-func (f External) apply(c *call) (ad.Value, error) {
+func (f external) apply(c *call) (ad.Value, error) {
 	args := make([]ad.Value, len(f.Args))
 	for i, name := range f.Args {
 		if args[i] = c.array(name); !f.Whole {
@@ -66,7 +78,7 @@ func (f External) apply(c *call) (ad.Value, error) {
 
 // derivative returns the gradient at each point of in[0], differentiated again along each further vector.
 // Derivatives are symmetric, so pulling back to one of those vectors only swaps it for another.
-func (f External) derivative(width int, in []ad.Value) ad.Value {
+func (f external) derivative(width int, in []ad.Value) ad.Value {
 	return (&ad.Foreign{
 		Eval: func(dst []float64, in [][]float64) {
 			defer f.contain(dst)
@@ -89,7 +101,7 @@ func (f External) derivative(width int, in []ad.Value) ad.Value {
 }
 
 // slope is derivative at one point, which it may overwrite.
-func (f External) slope(dst, x []float64, along [][]float64) {
+func (f external) slope(dst, x []float64, along [][]float64) {
 	if clear(dst); len(along) == 0 {
 		f.Gradient(dst, x)
 		return
@@ -109,7 +121,7 @@ func (f External) slope(dst, x []float64, along [][]float64) {
 }
 
 // difference returns the central difference of slope by x[j].
-func (f External) difference(x []float64, j int, along [][]float64) []float64 {
+func (f external) difference(x []float64, j int, along [][]float64) []float64 {
 	// The cube root of the rounding error balances it against truncation. The step never
 	// reaches 0, where many functions end, unless x is too small to give a scale.
 	step := 6e-6 * math.Abs(x[j])
@@ -132,9 +144,9 @@ func (f External) difference(x []float64, j int, along [][]float64) []float64 {
 }
 
 // contain keeps a panic from the goroutines that run the graph. It must be deferred.
-func (f External) contain(results []float64) {
+func (f external) contain(results []float64) {
 	if cause := recover(); cause != nil {
 		floats.AddConst(math.NaN(), results)
-		f.Panicked(cause)
+		f.panicked(cause)
 	}
 }

@@ -2,6 +2,7 @@ package stdlib
 
 import (
 	"math"
+	"sync"
 
 	"github.com/mcl-lang/mcl/ad"
 )
@@ -81,3 +82,27 @@ func orNaN(cond, x ad.Value) ad.Value { return x.Add(ad.Where(cond, num(0), num(
 
 // sizeOf returns the number of elements in a shape, which like any array must be within ad.MaxSize.
 func sizeOf(shape ...int) int { return num(0).Broadcast(shape...).Size() }
+
+// inGo makes an elementwise function of a Go one, whose derivative at x is slope(x, f(x)).
+func inGo(f func(float64) float64, slope func(x, y ad.Value) ad.Value) func(ad.Value) ad.Value {
+	shared := &ad.Func{
+		Eval:    func(x, _, _ float64) float64 { return f(x) },
+		Partial: func(_ int, x []ad.Value, y ad.Value) ad.Value { return slope(x[0], y) },
+	}
+	return func(x ad.Value) ad.Value { return shared.Apply(x) }
+}
+
+// ofData applies a Go function to a constant.
+func ofData(f func(float64) float64, x ad.Value) ad.Value { return inGo(f, nil)(x) }
+
+// series returns the sum of the first n terms of a power series that starts with 1, given the ratio of coefficient k to the one before.
+func series(n int, ratio func(k float64) float64) func(x ad.Value) ad.Value {
+	polynomial := sync.OnceValue(func() *ad.Func {
+		c := []float64{1}
+		for k := 1; k < n; k++ {
+			c = append(c, c[k-1]*ratio(float64(k)))
+		}
+		return ad.Polynomial(c...)
+	})
+	return func(x ad.Value) ad.Value { return polynomial().Apply(x) }
+}

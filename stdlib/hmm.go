@@ -22,8 +22,8 @@ func hmmEntries() []Entry {
 func hmm(c *call) (Value, error) {
 	start, transition := c.array("start"), c.array("transition")
 	k := lastLength(start)
-	if a, b := c.get("start").position, c.get("transition").position; lastLength(transition) != k {
-		return Value{}, &ShapeError{min(a, b), max(a, b)}
+	if lastLength(transition) != k {
+		return Value{}, clash(c.get("start").position, c.get("transition").position)
 	}
 	step, parts, err := c.combined(k, "state")
 	if err != nil {

@@ -56,3 +56,27 @@ func belowMax(x ad.Value) (shifted, high ad.Value) {
 	high = finitePart(maxLast(x)).Detach()
 	return x.Sub(spreadLast(high, lastLength(x))), high
 }
+
+// logOdds returns log(p / (1 − p)).
+func logOdds(p ad.Value) ad.Value {
+	if odds, ok := p.Unsigmoid(); ok {
+		return odds
+	}
+	return p.Div(num(1).Sub(p)).Log()
+}
+
+// logComplement returns log(1 − p).
+func logComplement(p ad.Value) ad.Value {
+	if odds, ok := p.Unsigmoid(); ok {
+		return odds.Softplus().Neg()
+	}
+	return p.Neg().Log1p()
+}
+
+// complement returns 1 − p.
+func complement(p ad.Value) ad.Value {
+	if odds, ok := p.Unsigmoid(); ok {
+		return odds.Neg().Sigmoid()
+	}
+	return num(1).Sub(p)
+}

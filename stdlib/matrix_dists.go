@@ -96,7 +96,7 @@ func wishart(c *call, inverse bool) (Value, error) {
 	// Bartlett's decomposition.
 	d.draw = func(noise Noise, shape []int) ad.Value {
 		lead := leading(shape, 2)
-		diagonal := drawGamma(noise, halves.Broadcast(leading(shape, 1)...), leading(shape, 1)).Scale(2).Sqrt()
+		diagonal := drawLogGamma(noise, halves.Broadcast(leading(shape, 1)...), leading(shape, 1)).Exp().Scale(2).Sqrt()
 		below := normalRadial.draw(noise, append(lead, triangle(k).size()))
 		b := newBatch(lead, diagonal, below, root)
 		a, l := assemble(b.open(diagonal, 1), b.open(below, 1), false), b.open(root, 2)

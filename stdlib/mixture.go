@@ -177,33 +177,6 @@ func mixture(c *call) (Value, error) {
 	return Value{Dist: d}, nil
 }
 
-// bisect finds the quantile of p, which lies between the least and the greatest of the candidates.
-func (d *Dist) bisect(p ad.Value, candidates []ad.Value) ad.Value {
-	const halvings = 64
-	lo, hi := reduce(candidates, ad.Value.Min).Detach(), reduce(candidates, ad.Value.Max).Detach()
-	target := logOdds(d.atStep(p))
-	odds := func(x ad.Value) ad.Value { return d.logCDF(x).Sub(d.logCCDF(x)) }
-	for range halvings {
-		// Positive ends may be many powers of ten apart.
-		middle := ad.Where(num(0).Less(lo), lo.Sqrt().Mul(hi.Sqrt()), lo.Scale(0.5).Add(hi.Scale(0.5)))
-		next := middle
-		if d.Support.Discrete {
-			middle = middle.Floor().Max(lo)
-			next = middle.Shift(1).Min(hi)
-		}
-		short := odds(middle).Less(target)
-		lo, hi = ad.Where(short, next, lo), ad.Where(short, hi, middle)
-	}
-	if d.Support.Discrete || hi.IsConst() {
-		return hi
-	}
-	// A Newton step of length 0 carries the derivative of the implicit function.
-	hi = hi.Detach()
-	slope := d.logPDF(hi).Sub(d.logCDF(hi)).Sub(d.logCCDF(hi)).Exp().Detach()
-	step := target.Sub(odds(hi)).Div(slope)
-	return hi.Add(ad.Where(finite.holds(step), step.Sub(step.Detach()), num(0)))
-}
-
 func zeroInflated(c *call) (Value, error) {
 	p, base := c.array("p"), c.get("d").Dist
 	if err := c.needsNumbers(base, false); err != nil {

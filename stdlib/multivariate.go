@@ -7,78 +7,13 @@ import (
 	"github.com/mcl-lang/mcl/ad"
 )
 
-// anyLength marks an axis of a distribution's Shape that takes its length from the outcome.
-const anyLength = -1
-
 func multivariateGroups() []group {
 	return []group{
-		{"Distributions of categories", categoryEntries},
+		{"Distributions of categories", func() []Entry { return append(categoryEntries(), multinomialEntries()...) }},
 		{"Distributions of vectors", func() []Entry { return append(vectorDistEntries(), isingEntry()) }},
 		{"Distributions of matrices", matrixDistEntries},
 		{"Distributions made of others", func() []Entry { return slices.Concat(mixtureEntries(), truncationEntries(), hmmEntries()) }},
 	}
-}
-
-// formParam is a slot for vectors or matrices of the named form.
-func formParam(name, formName string) Param {
-	f := formNamed(formName)
-	if f.axes == 2 {
-		return Param{Name: name, kind: squares, domain: f.domain()}
-	}
-	return Param{Name: name, kind: vectors, domain: f.domain()}
-}
-
-// either returns the argument that fills a slot, under whichever name.
-func (c *call) either(names ...string) given {
-	return c.get(names[slices.IndexFunc(names, c.has)])
-}
-
-// A span is the leading axes that the arguments of a distribution share.
-type span struct {
-	lead  []int
-	owner int // the position of an argument that has them
-	err   error
-}
-
-// add notes the leading axes of one more argument, which may have none.
-func (s *span) add(position int, lead []int) *span {
-	switch {
-	case len(lead) == 0 || s.err != nil:
-	case len(s.lead) == 0:
-		s.lead, s.owner = slices.Clip(lead), position
-	case !slices.Equal(s.lead, lead):
-		s.err = &ShapeError{min(s.owner, position), max(s.owner, position)}
-	}
-	return s
-}
-
-// array adds an argument whose last axes belong together.
-func (s *span) array(g given, axes int) *span {
-	return s.add(g.position, leading(g.Array.Shape(), min(axes, g.Array.Rank())))
-}
-
-// widerOf returns the shape of higher rank, which is the one that arguments and an outcome span together.
-func widerOf(a, b []int) []int {
-	if len(b) > len(a) {
-		return slices.Clip(b)
-	}
-	return slices.Clip(a)
-}
-
-// allows returns 1 where an argument is in its form. Data has been checked already.
-func allows(formName string, x ad.Value) ad.Value {
-	if x.IsConst() {
-		return num(1)
-	}
-	return formNamed(formName).holds(x)
-}
-
-// needsElements refuses an argument that lists no alternatives.
-func (c *call) needsElements(g given) error {
-	if lastLength(g.Array) == 0 {
-		return errorf(g.position, "the %s of %s must not be empty", g.param.Name, c.entry.Name)
-	}
-	return nil
 }
 
 func vectorDistEntries() []Entry {
@@ -132,8 +67,7 @@ func studentRadial(df ad.Value) radial {
 		},
 		draw: func(noise Noise, shape []int) ad.Value {
 			lead := leading(shape, 1)
-			halfDF := stretch(halfDF, lead).Min(num(math.MaxFloat64))
-			widening := halfDF.Log().Sub(drawLogGamma(noise, halfDF, lead)).Scale(0.5).Exp()
+			widening := drawWidening(noise, stretch(df, lead), lead)
 			return normalRadial.draw(noise, shape).Mul(spreadLast(widening, shape[len(shape)-1]))
 		},
 	}
@@ -144,7 +78,7 @@ func elliptical(c *call, loc, matrix given, standard radial) (Value, error) {
 	k := lastLength(matrix.Array)
 	s := new(span).array(loc, 1).array(matrix, 2).array(c.get("df"), 0)
 	if loc.Array.Rank() > 0 && lastLength(loc.Array) != k {
-		s.err = &ShapeError{min(loc.position, matrix.position), max(loc.position, matrix.position)}
+		s.err = clash(loc.position, matrix.position)
 	}
 	if s.err != nil {
 		return Value{}, s.err

@@ -7,9 +7,6 @@ import (
 	"github.com/mcl-lang/mcl/ad"
 )
 
-// A drawer returns a random outcome of the given shape.
-type drawer = func(noise Noise, shape []int) ad.Value
-
 // drawsOfForm returns exact draws of d restricted to a vector form, or nil. The form must keep a fixed
 // share of d, or the restriction would reweigh the parameters that the share depends on.
 func drawsOfForm(d *Dist, declared Constraint) drawer {

@@ -62,6 +62,32 @@ func (a jet) logPhi() jet {
 	return a.chain(y, slope, -slope*excess)
 }
 
+func (a jet) logAddExp(b jet) jet {
+	if a.v < b.v {
+		a, b = b, a
+	}
+	if math.IsInf(b.v, -1) {
+		return a
+	}
+	return a.add(b.sub(a).exp().log1p())
+}
+
+// logMills returns log(Φ(−a) / φ(a)).
+func (a jet) logMills() jet {
+	y, slope, excess := logPhiAt(-a.v)
+	if y += a.v*a.v/2 + logRootTwoPi; a.v > 0 {
+		y = -math.Log(slope)
+	}
+	return a.chain(y, -excess, 1-slope*excess)
+}
+
+// millsExcess returns a + φ(a) / Φ(a).
+func (a jet) millsExcess() jet {
+	_, slope, excess := logPhiAt(a.v)
+	rise := 1 - slope*excess
+	return a.chain(excess, rise, slope*(excess*excess-rise))
+}
+
 // logSigmoid returns −log(1 + e⁻ᵃ).
 func (a jet) logSigmoid() jet {
 	if a.v < 0 {

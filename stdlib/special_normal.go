@@ -115,27 +115,3 @@ func invPhi(p ad.Value) ad.Value {
 	}
 	return invPhiFunc.Apply(p)
 }
-
-// logOdds returns log(p / (1 − p)).
-func logOdds(p ad.Value) ad.Value {
-	if odds, ok := p.Unsigmoid(); ok {
-		return odds
-	}
-	return p.Div(num(1).Sub(p)).Log()
-}
-
-// logComplement returns log(1 − p).
-func logComplement(p ad.Value) ad.Value {
-	if odds, ok := p.Unsigmoid(); ok {
-		return odds.Softplus().Neg()
-	}
-	return p.Neg().Log1p()
-}
-
-// complement returns 1 − p.
-func complement(p ad.Value) ad.Value {
-	if odds, ok := p.Unsigmoid(); ok {
-		return odds.Neg().Sigmoid()
-	}
-	return num(1).Sub(p)
-}

@@ -132,9 +132,10 @@ func drawLogGamma(noise Noise, shape ad.Value, dims []int) ad.Value {
 	return logGammaSampler.Apply(noise(dims...), shape)
 }
 
-// drawGamma returns gamma variates with rate 1.
-func drawGamma(noise Noise, shape ad.Value, dims []int) ad.Value {
-	return drawLogGamma(noise, shape, dims).Exp()
+// drawWidening returns the factors that turn normal variates into Student's t.
+func drawWidening(noise Noise, df ad.Value, dims []int) ad.Value {
+	half := df.Scale(0.5).Min(num(1e30))
+	return half.Log().Sub(drawLogGamma(noise, half, dims)).Scale(0.5).Exp()
 }
 
 // drawBinomial returns the successes in n trials.

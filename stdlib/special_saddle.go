@@ -85,17 +85,3 @@ func logRatio(x, y, difference ad.Value) ad.Value {
 	u := difference.Div(y)
 	return ad.Where(u.Abs().Less(num(0.5)), u.Log1p(), x.Log().Sub(y.Log()))
 }
-
-// byCount returns f(x, counts). Counts repeat, so if x is one number it does each distinct count once.
-func byCount(f func(x, h ad.Value) ad.Value, x, counts ad.Value) ad.Value {
-	all := counts.Floats()
-	if x.Rank() > 0 || x.Loop() != nil || len(all) < 2 {
-		return f(x, counts)
-	}
-	distinct, index := slices.Compact(slices.Sorted(slices.Values(all))), make([]int32, len(all))
-	for i, count := range all {
-		position, _ := slices.BinarySearch(distinct, count)
-		index[i] = int32(position)
-	}
-	return f(x, ad.Vector(distinct...)).Pick(counts.Loop(), index, counts.Shape()...)
-}

@@ -75,7 +75,7 @@ func fromCorrFactor(l ad.Value) ad.Value {
 	})
 	// This is 2 atanh of the share, in a form that does not cancel.
 	x := belowDiagonal(l)
-	sign := ad.Where(x.Less(num(0)), num(-1), num(1))
+	sign := sideOf(x)
 	return belowDiagonal(left).Sqrt().Add(sign.Mul(x)).Square().Div(after).Log().Mul(sign)
 }
 

@@ -9,8 +9,6 @@ import (
 // countFamilies are the distributions on whole numbers.
 func countFamilies() []family {
 	n, p, log := slot("n", wholeCount), slot("p", probability, slot("logit", anyNumber)), slot("log", logOfFinite)
-	mean, phi := slot("mean", nonNegative, log), slot("phi", positiveOrInfinite)
-	mean.NameOnly, phi.NameOnly = true, true
 	return []family{{
 		name: "bernoulli", params: []Param{p},
 		help:    "1 with chance p, and otherwise 0.",
@@ -27,7 +25,7 @@ func countFamilies() []family {
 		example: "poisson(3.5)",
 		build:   func(c *call) Dist { return poissonDist(c.linked("rate", "log", ad.Value.Exp)) },
 	}, {
-		name: "neg_binomial", params: []Param{mean, phi},
+		name: "neg_binomial", params: []Param{slot("mean", nonNegative, log).named(), slot("phi", positiveOrInfinite).named()},
 		help:    "A count with variance mean + mean^2 / phi. Its arguments must be named, since conventions differ.",
 		example: "neg_binomial(mean=4, phi=2.5)",
 		build:   func(c *call) Dist { return negBinomialDist(c.linked("mean", "log", ad.Value.Exp), c.array("phi")) },
@@ -201,4 +199,18 @@ func (d Dist) quickAtZero() Dist {
 		return d.logCCDF(x)
 	}
 	return quick
+}
+
+// byCount returns f(x, counts). Counts repeat, so if x is one number it does each distinct count once.
+func byCount(f func(x, h ad.Value) ad.Value, x, counts ad.Value) ad.Value {
+	all := counts.Floats()
+	if x.Rank() > 0 || x.Loop() != nil || len(all) < 2 {
+		return f(x, counts)
+	}
+	distinct, index := slices.Compact(slices.Sorted(slices.Values(all))), make([]int32, len(all))
+	for i, count := range all {
+		position, _ := slices.BinarySearch(distinct, count)
+		index[i] = int32(position)
+	}
+	return f(x, ad.Vector(distinct...)).Pick(counts.Loop(), index, counts.Shape()...)
 }

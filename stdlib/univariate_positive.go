@@ -9,8 +9,6 @@ import (
 // positiveFamilies are the distributions with a lower bound alone. Most are built on the log scale, where their tails do not underflow.
 func positiveFamilies() []family {
 	shape, scale := slot("shape", positive), slot("scale", positive)
-	namedShape, namedScale := shape, scale
-	namedShape.NameOnly, namedScale.NameOnly = true, true
 	return []family{{
 		name: "half_normal", params: []Param{slot("sd", positive)},
 		help:    "The absolute value of normal(0, sd).",
@@ -84,17 +82,11 @@ func positiveFamilies() []family {
 		example: "rayleigh(2)",
 		build:   func(c *call) Dist { return weibullDist(num(2), c.array("scale").Log().Shift(math.Ln2/2)) },
 	}, {
-		name: "loglogistic", params: []Param{namedShape, namedScale},
+		name: "loglogistic", params: []Param{shape.named(), scale.named()},
 		help:    "A lifetime whose odds of being at most x are (x / scale)^shape. Its arguments must be named, since conventions differ.",
 		example: "loglogistic(shape=3, scale=10)",
 		build: func(c *call) Dist {
-			k, logScale := c.array("shape"), c.array("scale").Log()
-			d := withOdds(func(z ad.Value) ad.Value { return z }, logOdds).scaled(logScale, unit{k, true}).exponentiated(func(x ad.Value) ad.Value {
-				logZ := x.Log().Sub(logScale)
-				return k.Shift(-1).MulZ(logZ).Sub(k.Mul(logZ).Softplus().Scale(2)).Add(k.Log()).Sub(logScale)
-			})
-			d.singular = !k.IsConst()
-			return d
+			return lifetime(withOdds(identity, logOdds), c.array("shape"), c.array("scale").Log(), func(z ad.Value) ad.Value { return z.Softplus().Scale(2) })
 		},
 	}, {
 		name: "frechet", params: []Param{shape, scale},
@@ -140,9 +132,14 @@ func halfStudentDist(df, scale ad.Value) Dist {
 }
 
 func weibullDist(k, logScale ad.Value) Dist {
-	d := standardGumbel().negated().scaled(logScale, unit{k, true}).exponentiated(func(x ad.Value) ad.Value {
-		logZ := x.Log().Sub(logScale)
-		return k.Shift(-1).MulZ(logZ).Sub(k.Mul(logZ).Exp()).Add(k.Log()).Sub(logScale)
+	return lifetime(standardGumbel().negated(), k, logScale, ad.Value.Exp)
+}
+
+// lifetime returns the distribution of scale · exp(Z / k), where Z has the log density z − fall(z).
+func lifetime(standard Dist, k, logScale ad.Value, fall func(z ad.Value) ad.Value) Dist {
+	d := standard.scaled(logScale, unit{k, true}).exponentiated(func(x ad.Value) ad.Value {
+		logRatio := x.Log().Sub(logScale)
+		return k.Shift(-1).MulZ(logRatio).Sub(fall(k.Mul(logRatio))).Add(k.Log()).Sub(logScale)
 	})
 	d.singular = !k.IsConst()
 	return d

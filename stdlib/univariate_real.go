@@ -44,7 +44,7 @@ func realFamilies() []family {
 		help:    "The logistic distribution, whose cdf is sigmoid((x - loc) / scale).",
 		example: "logistic(0, 1)",
 		build: located(func(*call) Dist {
-			d := withOdds(func(z ad.Value) ad.Value { return z }, logOdds)
+			d := withOdds(identity, logOdds)
 			d.logPDF = func(z ad.Value) ad.Value { return z.Sub(z.Softplus().Scale(2)) }
 			return d
 		}),
@@ -97,8 +97,7 @@ func standardStudent(df ad.Value) Dist {
 		return fall.Scale(-0.5).Add(logRisingRatio(df.Scale(0.5), num(0.5)).Shift(-logRootTwoPi))
 	}
 	d.draw = func(noise Noise, shape []int) ad.Value {
-		half := df.Scale(0.5).Min(num(1e30))
-		spread := half.Log().Sub(drawLogGamma(noise, half, shape)).Scale(0.5).Exp()
+		spread := drawWidening(noise, df, shape)
 		return finitePart(invPhi(noise(shape...)).MulZ(spread))
 	}
 	return d
@@ -179,30 +178,4 @@ func exGaussianTail(z, k jet) jet {
 		fall = at(-1).add(at(1)).scale(5).add(at(0).scale(8)).mul(k).scale(-1. / 18)
 	}
 	return z.logPhi().add(fall.sub(fall.odds())).odds()
-}
-
-func (a jet) logAddExp(b jet) jet {
-	if a.v < b.v {
-		a, b = b, a
-	}
-	if math.IsInf(b.v, -1) {
-		return a
-	}
-	return a.add(b.sub(a).exp().log1p())
-}
-
-// logMills returns log(Φ(−a) / φ(a)).
-func (a jet) logMills() jet {
-	y, slope, excess := logPhiAt(-a.v)
-	if y += a.v*a.v/2 + logRootTwoPi; a.v > 0 {
-		y = -math.Log(slope)
-	}
-	return a.chain(y, -excess, 1-slope*excess)
-}
-
-// millsExcess returns a + φ(a) / Φ(a).
-func (a jet) millsExcess() jet {
-	_, slope, excess := logPhiAt(a.v)
-	rise := 1 - slope*excess
-	return a.chain(excess, rise, slope*(excess*excess-rise))
 }

@@ -40,7 +40,7 @@ func vectorEntries() []Entry {
 func (c *call) agree(first, second string) error {
 	a, b := c.get(first), c.get(second)
 	if a.Array.Shape()[0] != b.Array.Shape()[0] {
-		return &ShapeError{min(a.position, b.position), max(a.position, b.position)}
+		return clash(a.position, b.position)
 	}
 	return nil
 }
