@@ -80,7 +80,7 @@ func TestPredictions(t *testing.T) {
 		{
 			name:   "a censored row is replicated as if it were not",
 			source: `data { y: real[N]; c: int[N] } prior { b ~ normal(0, 1) } likelihood { y ~ censored(normal(b, SD), right=c) }`,
-			data:   mcl.Data{"y": []int{0, 1}, "c": []int{1, 0}}, at: numbersByName{"b": 4}, want: numbersByName{"y[1]": 4, "y[2]": 4},
+			data:   mcl.Data{"y": []int{0, 1}, "c": []int{1, 0}}, fresh: mcl.Data{"N": 2}, at: numbersByName{"b": 4}, want: numbersByName{"y[1]": 4, "y[2]": 4},
 		},
 		{
 			name:   "counts keep their totals",
@@ -106,6 +106,11 @@ func TestPredictions(t *testing.T) {
 			source: `data { y: real[N]; W: real[2, N] } prior { b ~ normal(0, 1) } likelihood { for i in 1:N { y[i] ~ normal(b * sum(W[:, i] - mean(W, axis=2)), SD) } }`,
 			data:   mcl.Data{"W": [][]int{{0, 2}, {2, 4}}, "y": []int{0, 0}}, fresh: mcl.Data{"W": [][]int{{5, 6}, {5, 7}}, "y": []int{0, 0}},
 			at: numbersByName{"b": 1}, want: numbersByName{"y[1]": 6, "y[2]": 9},
+		},
+		{
+			name:   "a likelihood of target += has rows too",
+			source: `data { x: real[N] } prior { e: real[N] ~ normal(9, SD) } likelihood { target += -(x - e)^2 } predict { c = x - mean(x) + e }`,
+			data:   mcl.Data{"x": []int{1, 3}}, fresh: mcl.Data{"x": []int{5, 5}}, at: numbersByName{"e[1]": 0, "e[2]": 0}, want: numbersByName{"c[1]": 12},
 		},
 		{
 			name:   "knots are kept",

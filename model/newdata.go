@@ -72,18 +72,9 @@ func (p *Problem) withNewRows(ctx context.Context, o *outline, sources []data.So
 	return rows, rows.tracePrior(n.t, file.Prior)
 }
 
-// tracePrior cuts the model down to the given prior, and traces that.
-func (p *Problem) tracePrior(t *tracer, prior *lang.Block) error {
-	file := *p.file
-	file.Prior, file.Likelihood, file.Predict = prior, nil, nil
-	p.file, t.gaps = &file, nil
-	_, err := p.trace(t, nil)
-	return err
-}
-
 // survey finds what the new data holds, and from that its sizes and labels.
 func (n *newRows) survey(declarations []*lang.Declare) error {
-	lengths, countsRows := map[string]int{}, map[string]bool{}
+	lengths := map[string]int{}
 	for _, d := range declarations {
 		optional := *d
 		optional.Default = &lang.Number{}
@@ -95,21 +86,23 @@ func (n *newRows) survey(declarations []*lang.Declare) error {
 			n.found[d] = columns
 		}
 		name := firstSize(d)
+		if old := n.training.data.byName[name]; old == nil || old.size == nil || n.labelled(name) != nil {
+			continue
+		}
 		if stated, _, ok := n.tables.statedSize(name); ok && isWhole(stated) {
 			lengths[name] = int(stated)
 		} else if _, known := lengths[name]; columns != nil && !known {
 			lengths[name] = columns[0].rows()
 		}
-		countsRows[name] = countsRows[name] || slices.Contains(n.outcomes, d.Name.Name)
 	}
+	rows := n.rowSizes(declarations)
 	for name, length := range lengths {
-		old := n.training.data.byName[name]
-		if old == nil || old.size == nil || n.labelled(name) != nil || length == old.size.length && !countsRows[name] {
+		if slices.Contains(rows, name) {
+			n.rows[name] = length
+		} else if length == n.training.data.byName[name].size.length {
 			continue
 		}
-		if n.set[name], n.resized[name] = ad.Scalar(float64(length)), true; countsRows[name] {
-			n.rows[name] = length
-		}
+		n.set[name], n.resized[name] = ad.Scalar(float64(length)), true
 	}
 	if len(n.set) == 0 && len(n.found) == 0 {
 		return lang.Errorf(nil, "%s has none of the names that the data block reads", n.tables[0].name).
@@ -117,6 +110,23 @@ func (n *newRows) survey(declarations []*lang.Declare) error {
 	}
 	n.addLabels(declarations)
 	return nil
+}
+
+// rowSizes returns the first sizes of the outcomes. A target += does not say what it observes, so it stands for the longest array.
+func (n *newRows) rowSizes(declarations []*lang.Declare) (sizes []string) {
+	longest, most := "", 0
+	for _, d := range declarations {
+		if slices.Contains(n.outcomes, d.Name.Name) {
+			sizes = append(sizes, firstSize(d))
+		}
+		if shape := n.training.data.byName[d.Name.Name].value.Array.Shape(); len(shape) > 0 && shape[0] > most {
+			longest, most = firstSize(d), shape[0]
+		}
+	}
+	if n.target != nil {
+		sizes = append(sizes, longest)
+	}
+	return sizes
 }
 
 // isResized reports whether the new data has set a size of the training data.

@@ -13,7 +13,7 @@ type outline struct {
 	file         *lang.File
 	declarations map[string]*lang.Declare
 	assignments  map[string][]*lang.Assign
-	// observed lists the data that stands on the left of a ~, and outcomes adds the data that it is computed from.
+	// observed lists the data that stands on the left of a ~, and outcomes adds the data that it is computed from, and marks of censoring.
 	observed, outcomes []string
 	target             *lang.Target // the likelihood's first target +=
 }
@@ -34,7 +34,10 @@ func newOutline(file *lang.File) *outline {
 			if name, _ := o.subject(s.Left); name != nil && !slices.Contains(o.observed, name.Name) {
 				o.observed = append(o.observed, name.Name)
 			}
-			o.addOutcome(s.Left)
+			_, marks := o.uncensored(s.Dist)
+			for _, e := range append(marks, s.Left) {
+				o.addOutcome(e)
+			}
 		case *lang.Target:
 			if o.target == nil {
 				o.target = s

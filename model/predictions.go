@@ -26,6 +26,15 @@ func (p *Problem) belowPrior(ctx context.Context, r *reading) *tracer {
 	return t
 }
 
+// tracePrior cuts the model down to the given prior, and traces that.
+func (p *Problem) tracePrior(t *tracer, prior *lang.Block) error {
+	file := *p.file
+	file.Prior, file.Likelihood, file.Predict = prior, nil, nil
+	p.file, t.gaps = &file, nil
+	_, err := p.trace(t, nil)
+	return err
+}
+
 // Predictions prepares the predict block and the replicated observations, for draws with
 // the given columns. They are for the rows in fresh, or else for the problem's own.
 func (p *Problem) Predictions(ctx context.Context, columns []string, fresh []data.Source) (result *Predictions, err error) {
@@ -35,12 +44,12 @@ func (p *Problem) Predictions(ctx context.Context, columns []string, fresh []dat
 		return nil, err
 	}
 	result, o, rows, drawn := &Predictions{}, newOutline(p.file), p, &ancestry{}
-	var guessed []ad.Value
+	var carried []ad.Value
 	if len(fresh) > 0 {
 		if rows, err = p.withNewRows(ctx, o, fresh); err != nil {
 			return nil, err
 		}
-		r, result.Notes, guessed = &reading{columnOf: r.columnOf}, rows.Notes, valuesOf(rows.parameters)
+		r, result.Notes, carried = &reading{columnOf: r.columnOf}, rows.Notes, valuesOf(rows.parameters)
 		if drawn, err = rows.carryOver(ctx, p, r, result); err != nil {
 			return nil, err
 		}
@@ -50,16 +59,8 @@ func (p *Problem) Predictions(ctx context.Context, columns []string, fresh []dat
 	if err != nil {
 		return nil, err
 	}
-	var values []ad.Value
-	for _, s := range savedIn(t.scope) {
-		values, result.Names = append(values, s.Array), append(result.Names, s.elementNames()...)
-	}
-	for _, y := range replicas {
-		values = append(values, y.replicates())
-		for i := range y.positions {
-			result.Names = append(result.Names, y.name(i))
-		}
-	}
+	var vector ad.Value
+	vector, result.Names = joinPredictions(savedIn(t.scope), replicas)
 	switch {
 	case obstacle != nil && result.Names == nil:
 		return nil, obstacle
@@ -75,9 +76,24 @@ func (p *Problem) Predictions(ctx context.Context, columns []string, fresh []dat
 		return nil, err
 	}
 	result.Warnings = append(result.Warnings, warnings...)
-	vector := ad.Substitute(ad.Settle(ad.Concat(values...)), guessed, drawn.draws)[0]
+	vector = ad.Substitute(ad.Settle(vector), carried, drawn.draws)[0]
 	result.Quantities, err = r.compile(vector, slices.Concat(drawn.uniforms, t.uniforms))
 	return result, err
+}
+
+// joinPredictions puts the values of the predict block and the replicates in one vector, and names its elements.
+func joinPredictions(predicted []saved, replicas []*tally) (vector ad.Value, names []string) {
+	var values []ad.Value
+	for _, s := range predicted {
+		values, names = append(values, s.Array), append(names, s.elementNames()...)
+	}
+	for _, y := range replicas {
+		values = append(values, y.replicates())
+		for i := range y.positions {
+			names = append(names, y.name(i))
+		}
+	}
+	return ad.Concat(values...), names
 }
 
 // tracePredictions replicates the observations, and leaves t in the scope of the predict block.

@@ -73,19 +73,46 @@ func (s *simulator) takeParameters(set map[string]string) (fixed map[string]Arra
 
 // leaveOutcomesOpen sets the outcomes that are not given to missing values, and returns their names.
 func (s *simulator) leaveOutcomesOpen(body []lang.Stmt) (absent []string, err error) {
-	b, lengths := s.block, map[string]int{}
-	var open []*lang.Declare
+	open, lengths := s.surveyData(body)
+	for _, d := range open {
+		absent, s.block.set[d.Name.Name] = append(absent, d.Name.Name), ad.Scalar(math.NaN())
+		for _, e := range d.Type.Sizes {
+			name, bare := e.(*lang.Name)
+			if !bare || s.isFixed(name.Name, body) {
+				continue
+			}
+			if n, known := lengths[name.Name]; known {
+				s.block.set[name.Name] = ad.Scalar(float64(n))
+			} else if size := s.declarations[name.Name]; size == nil || size.Default == nil {
+				return nil, lang.Errorf(e, "nothing says how many values of %s to simulate", d.Name.Name).WithHelp("give the size, as in --set %s=100", name.Name)
+			}
+		}
+	}
+	return absent, nil
+}
+
+// isFixed reports whether a size is set, stated by the data, computed, or a count of labels.
+func (s *simulator) isFixed(size string, body []lang.Stmt) bool {
+	_, _, stated := s.block.tables.statedSize(size)
+	return stated || s.block.set[size].Valid() || s.assignments[size] != nil || slices.ContainsFunc(body, func(d lang.Stmt) bool { return countOf(d) == size })
+}
+
+// surveyData returns the outcomes that are absent or have had a size set, and the lengths that the other data gives its sizes.
+func (s *simulator) surveyData(body []lang.Stmt) (open []*lang.Declare, lengths map[string]int) {
+	isSet := func(name string) bool { return s.block.set[name].Valid() }
+	lengths = map[string]int{}
 	for _, statement := range body {
 		d, ok := statement.(*lang.Declare)
 		if !ok {
 			continue
 		}
-		columns, unread := b.columns(d)
-		shape, resized := b.set[d.Name.Name].Shape(), slices.ContainsFunc(sizeNames(d.Type), func(name string) bool { return b.set[name].Valid() })
-		switch isSet := b.set[d.Name.Name].Valid(); {
-		case slices.Contains(s.outcomes, d.Name.Name) && !isSet && (unread != nil || resized):
+		var shape []int
+		switch columns, unread := s.block.columns(d); {
+		case isSet(d.Name.Name):
+			shape = s.block.set[d.Name.Name].Shape()
+		case slices.Contains(s.outcomes, d.Name.Name) && (unread != nil || slices.ContainsFunc(sizeNames(d.Type), isSet)):
 			open = append(open, d)
-		case columns != nil && !isSet:
+		case columns != nil:
 			shape = columns[0].Shape
 		}
 		for axis, e := range d.Type.Sizes[:min(len(shape), len(d.Type.Sizes))] {
@@ -94,22 +121,7 @@ func (s *simulator) leaveOutcomesOpen(body []lang.Stmt) (absent []string, err er
 			}
 		}
 	}
-	for _, d := range open {
-		absent, b.set[d.Name.Name] = append(absent, d.Name.Name), ad.Scalar(math.NaN())
-		for _, e := range d.Type.Sizes {
-			name, bare := e.(*lang.Name)
-			if !bare || b.set[name.Name].Valid() || s.assignments[name.Name] != nil || slices.ContainsFunc(body, func(d lang.Stmt) bool { return countOf(d) == name.Name }) {
-				continue
-			}
-			_, _, stated := b.tables.statedSize(name.Name)
-			if n, known := lengths[name.Name]; known && !stated {
-				b.set[name.Name] = ad.Scalar(float64(n))
-			} else if size := s.declarations[name.Name]; !stated && (size == nil || size.Default == nil) {
-				return nil, lang.Errorf(e, "nothing says how many values of %s to simulate", d.Name.Name).WithHelp("give the size, as in --set %s=100", name.Name)
-			}
-		}
-	}
-	return absent, nil
+	return open, lengths
 }
 
 // collect lists the data as a file would hold it.
