@@ -16,7 +16,7 @@ import (
 type count int
 
 func (n *count) Decode(ctx *kong.DecodeContext) error {
-	x, err := decodeNumber(ctx, "a whole number, 1 or more", func(x float64) bool {
+	x, err := decodeNumber(ctx, fmt.Sprint("a whole number from 1 to ", math.MaxInt32), func(x float64) bool {
 		return x >= 1 && x <= math.MaxInt32 && x == math.Trunc(x)
 	})
 	*n = count(x)
