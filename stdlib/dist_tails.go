@@ -24,12 +24,12 @@ func (f lifted) bound(rest []ad.Value) func(ad.Value) ad.Value {
 
 // continuous returns the distribution whose cdf has the formula for its log odds.
 func (f *formula) continuous(args ...ad.Value) Dist {
-	return withOdds(f.value.bound(args), func(p ad.Value) ad.Value { return f.inverse.bound(args)(logOdds(p)) })
+	return withOdds(lifted(f.apply).bound(args), func(p ad.Value) ad.Value { return f.inverse.bound(args)(logOdds(p)) })
 }
 
 // counts is like continuous, for a distribution on 0, 1, 2 and so on.
 func (f *formula) counts(args ...ad.Value) Dist {
-	d := withOdds(f.value.bound(args), func(p ad.Value) ad.Value { return f.firstCount.bound(args)(logOdds(shaded(p))) })
+	d := withOdds(lifted(f.apply).bound(args), func(p ad.Value) ad.Value { return f.firstCount.bound(args)(logOdds(shaded(p))) })
 	d.Support = Constraint{Lo: num(0), Discrete: true}
 	return d
 }

@@ -50,11 +50,27 @@ type formula struct {
 	// For a formula that rises with its first argument, inverse solves for that, and
 	// firstCount finds the least whole number from 0 on at which it reaches a value.
 	inverse, firstCount lifted
+	// shortcut, if set, serves long arrays.
+	shortcut shortcut
 }
 
-func newFormula(at func(x jets) jet) func() *formula {
+// A shortcut is a formula in vector operations, which is right only where holds is 1.
+type shortcut func(x ...ad.Value) (y, holds ad.Value)
+
+// apply returns the formula of graphs.
+func (f *formula) apply(x ...ad.Value) ad.Value {
+	y := f.value(x...)
+	if f.shortcut == nil || !isPerRow(y) {
+		return y
+	}
+	y, holds := f.shortcut(x...)
+	// Given NaN, the jets return at once.
+	return ad.Where(holds, y, f.value.bound(x[1:])(ad.Where(holds, num(math.NaN()), x[0])))
+}
+
+func newFormula(at func(x jets) jet, quick shortcut) func() *formula {
 	return sync.OnceValue(func() *formula {
-		f := &formula{at: at}
+		f := &formula{at: at, shortcut: quick}
 		f.value = lift(func(x numbers) float64 { return f.along(x, -1, -1).v },
 			func(i int, x []ad.Value, _ ad.Value) ad.Value { return f.slope[i](x...) })
 		var curvature [formulaArgs][formulaArgs]lifted

@@ -7,9 +7,9 @@ import "math"
 
 var (
 	// gammaOdds takes log x and the shape.
-	gammaOdds = newFormula(func(x jets) jet { return incompleteGamma(x[0], x[1]) })
+	gammaOdds = newFormula(func(x jets) jet { return incompleteGamma(x[0], x[1]) }, gammaBySeries)
 	// betaOdds takes the log odds of x, and the two shapes.
-	betaOdds = newFormula(func(x jets) jet { return incompleteBeta(x[0], x[1], x[2]) })
+	betaOdds = newFormula(func(x jets) jet { return incompleteBeta(x[0], x[1], x[2]) }, betaBySeries)
 )
 
 func isShape(a jet) bool { return a.v > 0 && a.v <= math.MaxFloat64 }

@@ -9,28 +9,28 @@ var (
 		z := x[0]
 		return nearLimit(x[1], 1+z.v*z.v, func(df jet) jet { return studentTail(z, df) },
 			func() jet { return z.logPhi().sub(z.neg().logPhi()) })
-	})
+	}, studentBySeries)
 	// shape
-	skewNormalOdds = newFormula(func(x jets) jet { return skewNormalTail(x[0], x[1]) })
+	skewNormalOdds = newFormula(func(x jets) jet { return skewNormalTail(x[0], x[1]) }, nil)
 	// kappa, its logScaledBessel
-	vonMisesOdds = newFormula(func(x jets) jet { return vonMisesTail(x[0], x[1], x[2]) })
+	vonMisesOdds = newFormula(func(x jets) jet { return vonMisesTail(x[0], x[1], x[2]) }, nil)
 	// log rate
-	poissonOdds = newFormula(func(x jets) jet { return incompleteGamma(x[1], x[0].shift(1)).neg() })
+	poissonOdds = newFormula(func(x jets) jet { return incompleteGamma(x[1], x[0].shift(1)).neg() }, poissonBySeries)
 	// n, log odds of a success
 	binomialOdds = newFormula(func(x jets) jet {
 		if x[0].v >= x[1].v {
 			return fixedJet(math.Inf(1))
 		}
 		return incompleteBeta(x[2].neg(), x[1].sub(x[0]), x[0].shift(1))
-	})
+	}, nil)
 	// log mean, phi
 	negBinomialOdds = newFormula(func(x jets) jet {
 		next, logMean := x[0].shift(1), x[1]
 		return nearLimit(x[2], next.v+math.Exp(logMean.v), func(phi jet) jet { return incompleteBeta(phi.log().sub(logMean), phi, next) },
 			func() jet { return incompleteGamma(logMean, next).neg() })
-	})
+	}, negBinomialBySeries)
 	// n, a, b
-	betaBinomialOdds = newFormula(func(x jets) jet { return betaBinomialTail(x[0].v, x[1].v, x[2], x[3]) })
+	betaBinomialOdds = newFormula(func(x jets) jet { return betaBinomialTail(x[0].v, x[1].v, x[2], x[3]) }, nil)
 )
 
 // nearLimit returns f(n), which tends to a limit once n dwarfs the given scale. Far out

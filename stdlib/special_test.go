@@ -1,6 +1,7 @@
 package stdlib
 
 import (
+	"fmt"
 	"math"
 	"testing"
 
@@ -70,6 +71,34 @@ func TestFormulasMatchScalarCode(t *testing.T) {
 				if tolerance := []float64{2e-13, 2e-12, 2e-11}[order]; !(math.Abs(got[order][i]-want) <= tolerance*(math.Abs(want)+c.floor)) {
 					t.Errorf("derivative %d of %s at %v = %v, want %v", order, name, x, got[order][i], want)
 				}
+			}
+		}
+	}
+}
+
+// Long arrays take shortcuts that single numbers do not.
+func TestShortcutsMatchFormulas(t *testing.T) {
+	const rows = 61
+	for _, f := range []familyCase{
+		"gamma 1e-5 1", "gamma 0.3 2", "gamma 7 1", "gamma 60 1", "half_normal 2", "beta 0.01 3", "beta 2 5", "beta 90 0.5", "beta 400 500",
+		"student_t 0.5 0 1", "student_t 4 0 1", "student_t 900 0 1", "student_t 1e12 0 1", "poisson 0.1", "poisson 12",
+		"neg_binomial mean=4 phi=0.5", "neg_binomial mean=2 phi=300",
+	} {
+		_, free := f.free()
+		x := ask(t, "quantile", f.dist(t), tabulate(rows, func(i int) float64 { return float64(i-rows/2) / 2 }).Sigmoid())
+		for _, what := range []string{"logcdf", "logccdf"} {
+			var inputs []ad.Value
+			var point [][]float64
+			for _, v := range free {
+				inputs, point = append(inputs, ad.Input(rows)), append(point, v.Broadcast(rows).Floats())
+			}
+			y := ask(t, what, f.dist(t, inputs...), x.Floats())
+			got := ad.Eval(inputs, point, ad.StackLast(append([]ad.Value{y}, ad.Gradient(y, inputs...)...)...))[0]
+			for i, x := range x.Floats() {
+				want := f.withParameters(t, func(d *Dist) ad.Value { return ask(t, what, d, x) })
+				row, at := got[i*len(want):][:len(want)], fmt.Sprint(what, " of ", f, " at ", x)
+				checkNear(t, at, row[:1], want[:1], 1e-10)
+				checkNear(t, "gradient of "+at, ad.Vector(row...).Shift(1e-9).Floats(), ad.Vector(want...).Shift(1e-9).Floats(), 1e-6)
 			}
 		}
 	}

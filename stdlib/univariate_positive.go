@@ -189,7 +189,7 @@ var invGaussianOdds = newFormula(func(x jets) jet {
 	half := x[0].scale(0.5)
 	sinh := half.chain(math.Sinh(half.v), math.Cosh(half.v), math.Sinh(half.v))
 	return exGaussianTail(sinh.mul(root.exp()).scale(-2), root.sub(half).exp().scale(2)).neg()
-})
+}, nil)
 
 func standardInvGaussian(k ad.Value) Dist {
 	d := invGaussianOdds().continuous(k).exponentiated(func(x ad.Value) ad.Value {

@@ -81,7 +81,7 @@ func standardStudent(df ad.Value) Dist {
 		if isZero(z) {
 			return z
 		}
-		return studentOdds().value(z, df)
+		return studentOdds().apply(z, df)
 	}, studentOdds().continuous(df).quantile)
 	d.logPDF = func(z ad.Value) ad.Value {
 		fall := scaledLog1p(z.Square(), df, num(1))
@@ -157,7 +157,7 @@ func standardExGaussian(rate ad.Value) Dist {
 }
 
 // exGaussianOdds takes z and the rate.
-var exGaussianOdds = newFormula(func(x jets) jet { return exGaussianTail(x[0], x[1]) })
+var exGaussianOdds = newFormula(func(x jets) jet { return exGaussianTail(x[0], x[1]) }, nil)
 
 // exGaussianTail returns the log odds of Φ(z) − φ(z) R(k − z), where R is Mills' ratio.
 func exGaussianTail(z, k jet) jet {
