@@ -100,7 +100,7 @@ func TestASessionOnATerminal(t *testing.T) {
 
 	press(`sqrt\(16\)\n4\nmcl>$`, "sqr", "Tab", "(16)", "Enter")
 	press(`sqrt\(16\) \+ 1\n5\nmcl>$`, "Up", " + 1", "Enter")
-	press(`half_cauchy  half_normal\nmcl> half_$`, "half", "Tab", "Tab")
+	press(`half_cauchy  half_normal.*\nmcl> half_$`, "half", "Tab", "Tab")
 	press(`half_\nmcl>$`, "C-c")
 	press(`load history$`, "loa", "Tab", " hi", "Tab")
 	press(`\.\.\.>$`, "C-u", "[1,", "Enter")
