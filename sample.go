@@ -28,7 +28,7 @@ func (p *Problem) Sample(ctx context.Context, options SampleOptions) (*Posterior
 func (p *Problem) sample(ctx context.Context, options SampleOptions) (*Posterior, error) {
 	o := options.over(p.model.defaults)
 	keep, err := p.toKeep(o.Save)
-	if err := cmp.Or(p.problem.CheckShown(), err, o.check()); err != nil {
+	if err := cmp.Or(p.problem.CheckSampled(), err, o.check()); err != nil {
 		return nil, err
 	}
 	seed, reason, sampler := o.Seed, "", p.sampleChains

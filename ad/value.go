@@ -112,8 +112,12 @@ func (v Value) Float() (x float64, ok bool) {
 func (v Value) IsPositive() bool { return v.node.isPositive() }
 
 // DependsOn reports whether v is computed from any of the inputs.
-func (v Value) DependsOn(inputs ...Value) bool {
-	return dependents(order(v.node), nodesOf(inputs))[v.node]
+func (v Value) DependsOn(inputs ...Value) bool { return AnyDependsOn([]Value{v}, inputs...) }
+
+// AnyDependsOn reports whether any of the values is computed from any of the inputs.
+func AnyDependsOn(values []Value, inputs ...Value) bool {
+	marked := dependents(order(nodesOf(values)...), nodesOf(inputs))
+	return slices.ContainsFunc(values, func(v Value) bool { return marked[v.node] })
 }
 
 // Substitute returns values with to[i] in place of each input from[i]. A

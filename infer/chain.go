@@ -53,6 +53,8 @@ type chain struct {
 	mobile bool
 
 	gradients int
+	// outside is the latest point, in the target's coordinates, at which the density was not finite.
+	outside []float64
 	// origin is kept only for a checkpoint.
 	origin *origin
 }

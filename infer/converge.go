@@ -54,7 +54,7 @@ func (r *run) sample() *Result {
 		a := &attempt{run: r, recording: r.newRecording(r.Names, r.Thin)}
 		a.end = a.converge()
 		switch {
-		case a.end == sluggish, a.end == diverged && r.tightenings == 1 && r.mayLeaveHMC():
+		case a.end == sluggish:
 			r.leaveHMC()
 		case a.end == diverged:
 			r.tightenings, r.lastRate = r.tightenings+1, a.divergenceRate()
@@ -202,6 +202,9 @@ func (a *attempt) result() *Result {
 	var transitions int
 	result.Divergences, transitions = a.divergences()
 	result.Faults, result.Warnings = posterior.Judge(a.summary, a.goal(), result.Divergences, transitions)
+	if float64(result.Divergences) > posterior.TolerableDivergences*float64(transitions) {
+		result.Faults = append(result.Faults, a.outsideReport()...)
+	}
 	result.Warnings = append(a.restartReport(), result.Warnings...)
 	advice := ""
 	switch {
@@ -220,4 +223,16 @@ func (a *attempt) result() *Result {
 	}
 	result.Faults = append(result.Faults, advice)
 	return result
+}
+
+// outsideReport says where in the model the chains have met a density of zero, if they have.
+func (e *ensemble) outsideReport() []string {
+	starter, ok := e.workers[0].target.(Starter)
+	if i := slices.IndexFunc(e.chains, func(c *chain) bool { return len(c.outside) > 0 }); ok && i >= 0 {
+		e.workers[0].sweeper.holdChains(e.chains[i:])
+		if fault := starter.Fault(e.chains[i].outside); fault != "" {
+			return []string{"trajectories ran into points at which " + fault + ": if a scale or a probability there can leave its range, declare it as positive or real(0, 1)"}
+		}
+	}
+	return nil
 }

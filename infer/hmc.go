@@ -22,7 +22,9 @@ const (
 	// unstable is the range of energy at which a trajectory is given up for one with shorter steps.
 	unstable = 8
 	// Each level has shortening times the steps of the one before.
-	shortening, lastLevel = 3, 2
+	shortening, lastLevel = 3, 4
+	// wallLevel is the last level for a trajectory that leaves the support, since it is likely to at any step.
+	wallLevel = 2
 )
 
 // A leg is one run of the integrator.
@@ -66,20 +68,20 @@ func (t *hmc) advance(c *chain, p *point) *point {
 	t.arrive(p)
 	c.last.steps++
 	t.left, t.low, t.high = t.left-1, min(t.low, p.energy), max(t.high, p.energy)
-	failed := t.high-t.low > unstable && t.level < lastLevel
-	c.last.divergent = t.level == lastLevel && t.high-t.low > divergence
+	last := t.level == lastLevel || t.level >= wallLevel && !finite(t.high)
+	retry, diverged := !last && t.high-t.low > unstable, last && t.high-t.low > divergence
 	switch {
-	case c.last.divergent:
-	case !failed && t.left > 0:
+	case !retry && !diverged && t.left > 0:
 		return t.leave(p, p)
+	case t.end != nil && retry:
+		return t.checkBack(c, p, t.level+1)
 	case t.end != nil:
-		if failed {
-			return t.checkBack(c, p, t.level+1)
-		}
 		c.release(t.end)
-	case failed:
+	case retry:
 		t.tries++
 		return t.setOut(c, p, t.tries)
+	case diverged:
+		c.last.divergent = true
 	case t.accepts(c, p):
 		t.end = p
 		return t.checkBack(c, c.newPoint(), 0)

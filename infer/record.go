@@ -39,6 +39,7 @@ func (e *ensemble) newRecording(names []string, thin int) *recording {
 	e.abandon() // a checkpoint can retrace a transition only if nothing else has drawn from its chain's stream meanwhile
 	r := &recording{e: e, names: slices.Concat(names, statistics[:]), thin: thin, records: make([]record, len(e.chains))}
 	for i, c := range e.chains {
+		c.outside = c.outside[:0]
 		r.records[i].source = rand.NewPCG(c.rng.Uint64(), c.rng.Uint64())
 		r.records[i].rng = rand.New(r.records[i].source)
 		memory := vec.Aligned(Lanes * len(c.at.y))

@@ -46,6 +46,8 @@ type Starter interface {
 	Start(x []float64, tries int, rng *rand.Rand)
 	// Explain says why a chain cannot start at x.
 	Explain(x []float64) error
+	// Fault says what makes the density zero at x, if it can.
+	Fault(x []float64) string
 }
 
 // A Centrable is a target in which some coordinates z stand for values x whose

@@ -2,6 +2,7 @@ package infer
 
 import (
 	"math/rand/v2"
+	"slices"
 	"sync/atomic"
 
 	"github.com/mcl-lang/mcl/internal/vec"
@@ -77,7 +78,10 @@ func (w *worker) evaluate(points []*point) {
 		w.store(w.gradY, len(points), func(l int) []float64 { return points[l].g })
 	}
 	for l, p := range points {
-		p.logp = w.logp[l]
+		if p.logp = w.logp[l]; !finite(p.logp) {
+			p.owner.outside = slices.Grow(p.owner.outside[:0], w.dim)[:w.dim]
+			getLane(p.owner.outside, w.x, l)
+		}
 	}
 }
 

@@ -39,7 +39,7 @@ func (s *Space) chooseCentred() {
 		from, to = append(from, p.value), append(to, ad.Concat(parents...).Sum().Broadcast(p.shape...))
 	}
 	for _, p := range s.problem.parameters {
-		if bounds := slices.DeleteFunc([]ad.Value{p.set.Lo, p.set.Hi}, func(b ad.Value) bool { return !b.Valid() || b.IsConst() }); len(bounds) > 0 {
+		if bounds := p.varyingBounds(); len(bounds) > 0 {
 			dependOn(p, bounds...)
 		}
 	}

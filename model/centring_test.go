@@ -181,5 +181,8 @@ func TestPlausibleStartsFollowOnlyPriorsThatObject(t *testing.T) {
 		if target.Start(z, 1, rng); math.Abs(z[0]-178) > 100 || z[1] != 1 || z[2] != 1 {
 			t.Fatalf("the start is %v", z)
 		}
+		if target.Start(z, 3, rng); z[1] == 1 || math.Abs(z[2]) > 12 {
+			t.Fatalf("the start from the prior is %v", z)
+		}
 	}
 }

@@ -103,6 +103,9 @@ func needFit(left lang.Node, shape []int, axes []*size, e lang.Expr, d value) er
 	if len(d.axes) == 1 && d.axes[0] != nil && d.axes[0].index != nil && slices.Equal(d.axes[0].index.value.Array.Shape(), shape) {
 		return err.WithHelp("to give each row its own group's value, index by [%s]", d.axes[0].index.name)
 	}
+	if len(shape) == 2 && d.Dist.Event == 0 && slices.Equal(d.Dist.Shape, shape[1:]) {
+		return err.WithHelp("to repeat a vector v in every row, write rows(v, %d)", shape[0])
+	}
 	return err
 }
 

@@ -187,12 +187,3 @@ func (s *Space) givenValues(point map[string]Array) (values []ad.Value, state []
 	}
 	return values, state, nil
 }
-
-// firstState returns the sites of the first lane, for programs that take a single point.
-func (t *Target) firstState() []float64 {
-	state := make([]float64, len(t.state)/ad.Lanes)
-	for i := range state {
-		state[i] = t.state[i*ad.Lanes]
-	}
-	return state
-}

@@ -112,7 +112,11 @@ func (t *tracer) needWhole(v value, e lang.Expr, role string) error {
 	case hasNaN(v.Array) && t.gaps != nil && len(*t.gaps) > 0:
 		return t.missingError(e)
 	}
-	return lang.Errorf(e, "%s is %s, but %s must be a whole number", v.subject(e, i), formatNumber(numbers[i]), role)
+	err := lang.Errorf(e, "%s is %s, but %s must be a whole number", v.subject(e, i), formatNumber(numbers[i]), role)
+	if quotient, ok := e.(*lang.Binary); ok && quotient.Op == lang.Div {
+		return err.WithHelp("/ does not round; write floor(%s)", quoted(e))
+	}
+	return err
 }
 
 // listOf stacks arrays of one shape, or collects distributions.

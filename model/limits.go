@@ -2,7 +2,6 @@ package model
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/mcl-lang/mcl/lang"
 )
@@ -28,26 +27,6 @@ func (p *Problem) checkSavedSize() error {
 		return nil
 	}
 	return tooManySaved(p.definitionOf(largest), total)
-}
-
-// checkSavedNames refuses a name that a file of draws would take for one of the sampler's columns.
-func (p *Problem) checkSavedNames() error {
-	for _, s := range p.saved {
-		if strings.HasSuffix(s.name, "__") {
-			return lang.Errorf(p.definitionOf(s), "%s cannot be saved, since names that end in __ are kept for the sampler's columns", s.name).WithHelp("rename it")
-		}
-	}
-	return nil
-}
-
-// CheckShown refuses a problem that has parameters, but no value that a run would show.
-func (p *Problem) CheckShown() error {
-	hidden := slices.IndexFunc(p.parameters, func(param *parameter) bool { return param.value.Size() > 0 })
-	if hidden < 0 || slices.ContainsFunc(p.saved, func(s saved) bool { return s.Array.Size() > 0 }) {
-		return nil
-	}
-	return lang.Errorf(p.parameters[hidden].at, "there would be nothing to show, since names that start with _ are not saved").
-		WithHelp("rename %s, or compute a value from it", p.parameters[hidden].name)
 }
 
 func (p *Problem) definitionOf(value saved) lang.Node {

@@ -7,6 +7,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -116,7 +117,7 @@ func (m *Model) Bind(ctx context.Context, sources []data.Source, set map[string]
 	if err != nil {
 		return nil, err
 	}
-	p.Notes = append(block.notes, p.gapNotes()...)
+	p.Notes = slices.Concat(block.notes, p.gapNotes(), p.truncationNotes())
 	p.space = sync.OnceValues(func() (*Space, error) { return p.newSpace(true) })
 	return p, nil
 }
@@ -192,10 +193,7 @@ func (p *Problem) trace(t *tracer, imputations []*imputation) ([]*imputation, er
 		t.terms[i].value = value
 	}
 	p.effects, p.prior, p.last, p.imputations = t.effects, prior, predict, imputations
-	if err := p.checkSavedNames(); err != nil {
-		return nil, err
-	}
-	if err := p.checkSavedSize(); err != nil {
+	if err := cmp.Or(p.checkSavedNames(), p.checkSavedSize(), p.checkDistributionsRead()); err != nil {
 		return nil, err
 	}
 	return planImputations(t.needs, claims, observed)

@@ -68,6 +68,10 @@ func (t *tracer) operands(e *lang.Binary) (a, b value, err error) {
 				WithHelp("declare both with one size, as index(%s)", a.levels.name)
 		}
 	}
+	if err == nil && e.Op == lang.Mul && (a.Dist != nil || b.Dist != nil) {
+		err = lang.Errorf(e, "a distribution cannot be multiplied").
+			WithHelp("to weigh several, write mixture([w1, w2], [d1, d2]); to scale one, change its arguments")
+	}
 	if err == nil {
 		err = needArray(a, e.X)
 	}

@@ -17,6 +17,8 @@ type parameter struct {
 	value ad.Value
 	dist  *stdlib.Dist // its prior, if that came with its declaration
 	names []string     // of its elements, if it stands for missing data
+	// truncated says that its declaration has narrowed its prior, and renormalised it.
+	truncated bool
 }
 
 func (t *tracer) newParameter(name string, at lang.Node, d declared) *parameter {
@@ -26,6 +28,14 @@ func (t *tracer) newParameter(name string, at lang.Node, d declared) *parameter 
 	}
 	t.parameters = append(t.parameters, p)
 	return p
+}
+
+func (p *parameter) varyingBounds() []ad.Value {
+	return slices.DeleteFunc([]ad.Value{p.set.Lo, p.set.Hi}, func(b ad.Value) bool { return !b.Valid() || b.IsConst() })
+}
+
+func isFiniteBound(bound ad.Value) bool {
+	return bound.Valid() && !slices.ContainsFunc(bound.Floats(), notFinite)
 }
 
 // priorBlock makes parameters, and gives them their priors.
@@ -74,7 +84,7 @@ func (b priorBlock) defineWithPrior(t *tracer, s lang.Stmt, name *lang.Name, d d
 	}
 	d.set = set
 	v := b.define(t, name, d)
-	v.parameter.dist = dist
+	v.parameter.dist, v.parameter.truncated = dist, dist != prior.Dist && set.Form == ""
 	left := v.value
 	left.origin = &origin{variable: v}
 	t.addTerm(&term{at: s, value: dist.LogPDF(left.Array, true), left: left, of: v.parameter, dist: dist, standard: dist.Standard})

@@ -23,6 +23,7 @@ type Space struct {
 	coordinates []int
 	terms       []*term // on the natural scale, with Jacobians
 
+	total                          func() ad.Value // the log density, in its fastest form
 	density, plain, report, frames func() *ad.Program
 }
 
@@ -48,7 +49,7 @@ func (p *Problem) MayJump() bool {
 	if len(continuous) == len(p.parameters) {
 		return len(p.steps) > 0
 	}
-	return ad.Concat(ad.Settle(p.steps...)...).DependsOn(valuesOf(continuous)...)
+	return ad.AnyDependsOn(ad.Settle(p.steps...), valuesOf(continuous)...)
 }
 
 func (p *Problem) newSpace(recentre bool) (s *Space, err error) {
@@ -95,11 +96,11 @@ func (p *Problem) newSpace(recentre bool) (s *Space, err error) {
 	}
 	s.terms = append(own, s.terms...)
 
+	s.total = sync.OnceValue(func() ad.Value { return ad.Total(s.free(termValues(s.terms)...)...) })
 	s.density = sync.OnceValue(func() *ad.Program {
-		total := s.LogDensity()
-		return ad.Compile(ad.Lanes, s.inputs, []ad.Value{total, ad.Gradient(total, x)[0]})
+		return ad.Compile(ad.Lanes, s.inputs, []ad.Value{s.total(), ad.Gradient(s.total(), x)[0]})
 	})
-	s.plain = sync.OnceValue(func() *ad.Program { return ad.Compile(ad.Lanes, s.inputs, []ad.Value{s.LogDensity()}) })
+	s.plain = sync.OnceValue(func() *ad.Program { return ad.Compile(ad.Lanes, s.inputs, []ad.Value{s.total()}) })
 	s.sites.conditionals = sync.OnceValue(s.newConditionals)
 	s.frames = sync.OnceValue(func() *ad.Program {
 		return ad.Compile(ad.Lanes, s.inputs, s.free(ad.Concat(locs...), ad.Concat(scales...), ad.Concat(scores...)))
@@ -116,9 +117,6 @@ func (p *Problem) newSpace(recentre bool) (s *Space, err error) {
 
 // free rewrites values in terms of the coordinates.
 func (s *Space) free(values ...ad.Value) []ad.Value { return ad.Substitute(values, s.from, s.to) }
-
-// LogDensity returns the log posterior density of the coordinates, in its fastest form.
-func (s *Space) LogDensity() ad.Value { return ad.Total(s.free(termValues(s.terms)...)...) }
 
 // Dim returns the number of coordinates.
 func (s *Space) Dim() int { return s.dim }

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/mcl-lang/mcl/ad"
-	"github.com/mcl-lang/mcl/lang"
 )
 
 // Starts says where chains begin: at given values, and otherwise at random.
@@ -65,15 +64,26 @@ func (s *Space) startProgram(given []ad.Value) *startProgram {
 
 // likelier chooses between two sets of coordinates, element by element if the prior takes them so.
 func (p *parameter) likelier(random, drawn, margin ad.Value) ad.Value {
+	whole := func(each ad.Value) ad.Value {
+		if p.dist.Event > 0 || p.set.Form != "" {
+			return each.Sum()
+		}
+		return each.Flat()
+	}
 	density := func(free ad.Value) ad.Value {
 		x, logJacobian := p.set.Constrain(free, p.shape)
-		if p.dist.Event > 0 || p.set.Form != "" {
-			return ad.Concat(p.dist.LogPDF(x, true), logJacobian).Sum()
-		}
-		return p.dist.LogPDF(x, true).Add(logJacobian).Flat()
+		return whole(p.dist.LogPDF(x, true)).Add(whole(logJacobian))
+	}
+	if p.set.Form != "" || isFiniteBound(p.set.Lo) || isFiniteBound(p.set.Hi) {
+		// These coordinates are logs, and a vague prior's would put a scale at 1e100, from where no chain comes back.
+		const wild = 12
+		margin = ad.Where(whole(ad.Scalar(wild).Less(drawn.Abs())), margin.Max(ad.Scalar(objection)), margin)
 	}
 	return ad.Where(density(random).Add(margin).Less(density(drawn)), drawn, random)
 }
+
+// objection is the log ratio of densities at which a prior objects to a random start.
+const objection = 3
 
 type starter struct {
 	starts  *Starts
@@ -85,7 +95,7 @@ type starter struct {
 // try heeds the priors too: in turn it is a draw from them, or takes only the parts of one that are far
 // likelier than x. That follows a prior that is narrow or far from 0, but not the wild draws of a vague one.
 func (s *starter) Start(x []float64, tries int, rng *rand.Rand) {
-	margin := [...]float64{math.Inf(1), 3, math.Inf(1), math.Inf(-1)}[tries%4]
+	margin := [...]float64{math.Inf(1), objection, math.Inf(1), math.Inf(-1)}[tries%4]
 	if math.IsInf(margin, 1) && !s.starts.anyGiven {
 		return
 	}
@@ -94,66 +104,11 @@ func (s *starter) Start(x []float64, tries int, rng *rand.Rand) {
 		s.machine = program.NewMachine()
 	}
 	copy(s.machine.Input(0), x)
-	copy(s.machine.Input(stateInput), s.target.firstState())
+	copy(s.machine.Input(stateInput), firstLane(s.target.state))
 	s.machine.Input(first)[0] = margin
 	for i := range program.uniforms {
 		fillUniform(s.machine.Input(first+1+i), rng)
 	}
 	s.machine.Run()
 	copy(x, s.machine.Output(0))
-}
-
-// Explain says why the density or its gradient is not finite at the point x.
-func (t *Target) Explain(x []float64) error {
-	s := t.space
-	numbers := [][]float64{x, nil, nil, t.firstState()}
-	const lead = "found no point to start from: "
-	for i, p := range s.problem.parameters {
-		if slices.ContainsFunc(x[s.offsets[i]:s.offsets[i+1]], notFinite) {
-			return lang.Errorf(p.at, lead+"the value of %s is outside its support, or on the edge of it", p.name)
-		}
-	}
-	values := s.free(termValues(s.terms)...)
-	for i, result := range ad.Eval(s.inputs, numbers, values...) {
-		if k := slices.IndexFunc(result, notFinite); k >= 0 {
-			return lang.Errorf(s.terms[i].at, lead+"%s", s.terms[i].fault(k, result[k])).
-				WithHelp("check that the priors allow values at which this is possible, or give a start with --init")
-		}
-	}
-	for i, value := range values {
-		gradient := ad.Eval(s.inputs, numbers, ad.Gradient(value, s.inputs[0])...)[0]
-		if k := slices.IndexFunc(gradient, notFinite); k >= 0 {
-			return lang.Errorf(s.terms[i].at, lead+"this has no finite derivative by %s", s.CoordinateName(k))
-		}
-	}
-	return lang.Errorf(nil, lead+"the log density overflows")
-}
-
-func notFinite(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }
-
-// fault describes element k of a term, whose value is x.
-func (t *term) fault(k int, x float64) string {
-	subject, state := "the density here", "not a number"
-	var left lang.Node
-	switch s := t.at.(type) {
-	case *lang.Tilde:
-		left = s.Left
-	case *lang.Declare:
-		left = s.Name
-	case *lang.Target:
-		subject = "the density from " + array(t.value).subject(s.Value, k)
-	}
-	if left != nil {
-		subject = "the density of " + quoted(left)
-		if x := t.left.Array; x.Loop() == t.value.Loop() && x.Size() == t.value.Size() {
-			subject = "the density of " + t.left.subject(left, k)
-		}
-	}
-	switch {
-	case x < 0:
-		state = "zero"
-	case x > 0:
-		state = "infinite"
-	}
-	return subject + " is " + state + " at every point tried"
 }

@@ -70,6 +70,14 @@ func (t *Target) Report(x []float64, rng *rand.Rand) []float64 {
 	return t.report.Output(0)
 }
 
+func firstLane(wide []float64) []float64 {
+	x := make([]float64, len(wide)/ad.Lanes)
+	for i := range x {
+		x[i] = wide[i*ad.Lanes]
+	}
+	return x
+}
+
 func fillUniform(x []float64, rng *rand.Rand) {
 	for i := range x {
 		x[i] = uniform(rng)

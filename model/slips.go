@@ -1,0 +1,88 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/lang"
+)
+
+// The checks here catch models that can be traced, but cannot be what their authors meant.
+
+// checkSavedNames refuses a name that a file of draws would take for one of the sampler's columns.
+func (p *Problem) checkSavedNames() error {
+	for _, s := range p.saved {
+		if strings.HasSuffix(s.name, "__") {
+			return lang.Errorf(p.definitionOf(s), "%s cannot be saved, since names that end in __ are kept for the sampler's columns", s.name).WithHelp("rename it")
+		}
+	}
+	return nil
+}
+
+// CheckSampled refuses a problem that no run could give a useful answer to.
+func (p *Problem) CheckSampled() error { return cmp.Or(p.checkShown(), p.checkRead()) }
+
+// checkShown refuses a problem that has parameters, but no value that a run would show.
+func (p *Problem) checkShown() error {
+	hidden := slices.IndexFunc(p.parameters, func(param *parameter) bool { return param.value.Size() > 0 })
+	if hidden < 0 || slices.ContainsFunc(p.saved, func(s saved) bool { return s.Array.Size() > 0 }) {
+		return nil
+	}
+	return lang.Errorf(p.parameters[hidden].at, "there would be nothing to show, since names that start with _ are not saved").
+		WithHelp("rename %s, or compute a value from it", p.parameters[hidden].name)
+}
+
+// checkRead refuses a parameter with a flat prior and no bound, which nothing else speaks of.
+func (p *Problem) checkRead() error {
+	for _, param := range p.parameters {
+		bounded := isFiniteBound(param.set.Lo) && isFiniteBound(param.set.Hi)
+		if param.dist == nil && param.set.Form == "" && param.value.Size() > 0 && !bounded && !p.isRead(param, nil) {
+			return lang.Errorf(param.at, "%s has no prior and nothing depends on it, so its posterior is improper", param.name).
+				WithHelp("give it a prior with ~, or remove it")
+		}
+	}
+	return nil
+}
+
+// isRead reports whether a parameter matters to the bounds of another, or to any term but the given one.
+func (p *Problem) isRead(param *parameter, except *term) bool {
+	var readers []ad.Value
+	for _, t := range p.terms {
+		if t != except {
+			readers = append(readers, t.value.Flat())
+		}
+	}
+	for _, other := range p.parameters {
+		readers = append(readers, other.varyingBounds()...)
+	}
+	return slices.ContainsFunc(p.terms, func(t *term) bool { return t != except && t.of == param }) || ad.AnyDependsOn(readers, param.value)
+}
+
+// truncationNotes points out a bounded parameter that stands for censored data as it would in Stan, where bounds do not renormalise.
+func (p *Problem) truncationNotes() (notes []string) {
+	for _, t := range p.terms {
+		if t.of == nil || !t.of.truncated {
+			continue
+		}
+		others := slices.DeleteFunc(valuesOf(p.parameters), func(x ad.Value) bool { return x.Same(t.of.value) })
+		if t.value.DependsOn(others...) && !p.isRead(t.of, t) {
+			notes = append(notes, fmt.Sprintf("the bounds of %s renormalise its prior and nothing depends on it, so it says nothing of the other parameters; "+
+				"if it stands for censored data, use censored(…) in the likelihood", t.of.name))
+		}
+	}
+	return notes
+}
+
+// checkDistributionsRead refuses name = distribution where nothing uses the name, as when = stands for ~.
+func (p *Problem) checkDistributionsRead() error {
+	for _, v := range slices.Concat(p.prior.variables, p.last.variables) {
+		if v.value.Dist != nil && !v.read && !strings.HasPrefix(v.name, "_") {
+			return lang.Errorf(p.definitionOf(saved{name: v.name}), "%s is a distribution, and is never used", v.name).
+				WithHelp("to give a name this distribution, write ~ in place of =")
+		}
+	}
+	return nil
+}
