@@ -3,8 +3,6 @@ package infer
 import (
 	"math"
 	"slices"
-
-	"github.com/mcl-lang/mcl/internal/vec"
 )
 
 // centring holds the k and m of a Centrable target.
@@ -41,10 +39,9 @@ func (c *centring) refit(e *ensemble, history, positions []batch) {
 	})
 	const chunk = 32
 	e.share((len(c.coordinates)+chunk-1)/chunk, func(_ *worker, part int) {
-		u := make([]float64, len(all)*Lanes)
-		x, pull := make([]float64, len(history)*Lanes), make([]float64, len(history)*Lanes)
+		seen := make([]sighting, len(all)*Lanes)
 		for j := part * chunk; j < min((part+1)*chunk, len(c.coordinates)); j++ {
-			c.refitOne(j, all, u, x, pull)
+			c.refitOne(j, all, seen, len(history)*Lanes)
 		}
 	})
 	for _, w := range e.workers {
@@ -64,31 +61,48 @@ func (c *centring) affine(j int, loc, scale float64) (shift, rho float64) {
 	return rho * rho * t * c.k[j] * (c.m[j] - loc), rho
 }
 
-// refitOne finds the k and m under which z is nearest to a standard normal, in Fisher divergence. That
-// is the mean square of ρ scale (pull - k² (m - x)), where the pull on x is that of all but its prior.
-func (c *centring) refitOne(j int, all []framed, u, x, pull []float64) {
-	i, s := c.coordinates[j], 0.0
-	for n := range u {
+// A sighting is one centred coordinate at one point.
+type sighting struct {
+	u, x, scale float64
+	pull        float64 // the derivative by x of all but its prior
+	weight      float64 // (ρ scale)²
+}
+
+// refitOne fits coordinate j to the first known points, and moves all of them.
+func (c *centring) refitOne(j int, all []framed, seen []sighting, known int) {
+	i := c.coordinates[j]
+	for n := range seen {
 		f, own, at := &all[n/Lanes], j*Lanes+n%Lanes, i*Lanes+n%Lanes
 		shift, rho := c.affine(j, f.loc[own], f.scale[own])
-		if u[n] = shift + rho*f.x[at]; n < len(x) {
-			x[n], pull[n] = f.loc[own]+f.scale[own]*u[n], (f.grad[at]/rho-f.score[own])/f.scale[own]
-			s += f.scale[own] / float64(len(x))
-		}
+		u, scale := shift+rho*f.x[at], f.scale[own]
+		seen[n] = sighting{u, f.loc[own] + scale*u, scale, (f.grad[at]/rho - f.score[own]) / scale, rho * rho * scale * scale}
 	}
-	meanX, sdX := centre(x)
-	meanPull, sdPull := centre(pull)
-	// At a typical scale s, the best k² is a root of s² k⁴ + 2 k² = q.
-	q := (s*s*sdPull*sdPull - 2*vec.Dot(x, pull)/float64(len(x))) / (sdX * sdX)
-	precision := q / (1 + math.Sqrt(1+s*s*q))
-	if m := meanX + meanPull/precision; finite(m) && finite(precision) && precision > 0 {
-		c.k[j], c.m[j] = math.Sqrt(precision), m
-	} else {
-		c.k[j], c.m[j] = 0, 0
+	c.k[j], c.m[j] = fitObservation(seen[:known])
+	for n, s := range seen {
+		f := &all[n/Lanes]
+		shift, rho := c.affine(j, f.loc[j*Lanes+n%Lanes], s.scale)
+		f.x[i*Lanes+n%Lanes] = (s.u - shift) / rho
 	}
-	for n := range u {
-		f, own := &all[n/Lanes], j*Lanes+n%Lanes
-		shift, rho := c.affine(j, f.loc[own], f.scale[own])
-		f.x[i*Lanes+n%Lanes] = (u[n] - shift) / rho
+}
+
+// fitObservation returns the k and m under which z is nearest to a standard normal,
+// in Fisher divergence. That is the mean square of ρ scale (pull - k² (m - x)).
+func fitObservation(seen []sighting) (k, m float64) {
+	var total, x, pull, scale float64
+	for _, s := range seen {
+		total, x, pull, scale = total+s.weight, x+s.weight*(s.x-seen[0].x), pull+s.weight*s.pull, scale+s.weight*s.scale
 	}
+	x, pull, scale = seen[0].x+x/total, pull/total, scale/total
+	var xx, xp, pp float64
+	for _, s := range seen {
+		dx, dp := s.x-x, s.pull-pull
+		xx, xp, pp = xx+s.weight*dx*dx, xp+s.weight*dx*dp, pp+s.weight*dp*dp
+	}
+	// At a typical scale, the best k² is a root of scale² k⁴ + 2 k² = q.
+	q := (scale*scale*pp - 2*xp) / xx
+	precision := q / (1 + math.Sqrt(1+scale*scale*q))
+	if m = x + pull/precision; !finite(m) || !finite(precision) || precision <= 0 {
+		return 0, 0
+	}
+	return math.Sqrt(precision), m
 }
