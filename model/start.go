@@ -47,7 +47,7 @@ func (s *Space) startProgram(given []ad.Value) *startProgram {
 			coordinates = c.uncentre
 		}
 		switch {
-		case p.set.Discrete:
+		case p.set.Discrete || free[i].Size() == 0:
 		case given[i].Valid():
 			to[i], free[i] = given[i], coordinates(p.value)
 		case p.dist != nil && s.centred[p] == nil:
