@@ -3,8 +3,6 @@ package ad
 import (
 	"slices"
 	"sync"
-
-	"github.com/mcl-lang/mcl/internal/vec"
 )
 
 // ODEOptions says where a solution starts and how accurate it must be.
@@ -32,7 +30,8 @@ type system struct {
 // ODE solves y' = f(t, y) from the vector y0, and returns a row for each of the
 // times, which must not decrease nor precede the start. The function is called
 // once, and may use any values from outside; neither they nor y0 may be in a loop.
-// The slope may jump at any of the times. Stiffness is detected and dealt with.
+// The slope may jump at any of the times, or where t passes a value that varies.
+// Stiffness is detected and dealt with.
 // The result is NaN where the solver fails.
 func ODE(f func(t, y Value) (Value, error), y0 Value, times []float64, options ODEOptions) (Value, error) {
 	t, y := Input(), Input(y0.Size())
@@ -41,9 +40,12 @@ func ODE(f func(t, y Value) (Value, error), y0 Value, times []float64, options O
 		return Value{}, err
 	}
 	s := &system{ODEOptions: options, times: times, t: t.node, y: y.node}
-	body, captured, holders := extract(share([]*node{slope.Reshape(y0.Size()).node}), []*node{s.t, s.y}, (*node).varies)
+	whole, stride := s.stopAtJumps(share([]*node{slope.Reshape(y0.Size()).node})[0])
+	body, captured, holders := extract([]*node{whole}, []*node{s.t, s.y}, (*node).varies)
 	s.slope, s.params = body[0], holders
-	return shaped(s.solved(y0.node, captured), []int{len(times), y0.Size()}, nil), nil
+	states := y0.Size()
+	outputs := table(len(times)*states, func(i int) int { return ((i/states+1)*stride-1)*states + i%states })
+	return shaped(gathered(s.solved(y0.node, captured), outputs), []int{len(times), states}, nil), nil
 }
 
 func (s *system) solved(y0 *node, params []*node) *node {
@@ -124,7 +126,7 @@ func (v Value) MovesJump(inputs ...Value) bool {
 		body := order(s.slope)
 		timed, moving := dependents(body, []*node{s.t, s.y}), dependents(body, sources)
 		return slices.ContainsFunc(body, func(n *node) bool {
-			return timed[n] && moving[n] && slices.ContainsFunc([]vec.Op{vec.Less, vec.LessEqual, vec.Floor}, n.isOp)
+			return timed[n] && moving[n] && isStep(n)
 		})
 	})
 }

@@ -44,7 +44,7 @@ func (c *call) apply(first ...ad.Value) (ad.Value, error) {
 }
 
 // JumpHelp says how to rewrite an ode that has no gradient because its slope jumps at an unknown time.
-const JumpHelp = "smooth a step such as t > lag to sigmoid((t - lag) / width), and write a mere bend with max or min"
+const JumpHelp = "compare t itself with the time, as in t > lag, or smooth a step such as y > limit to sigmoid((y - limit) / width), and write a mere bend with max or min"
 
 func defineGrad(c *call) (ad.Value, error) {
 	x := c.array("x").In(c.Loop)
