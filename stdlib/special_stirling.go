@@ -31,12 +31,15 @@ func lgammaAboveZero(x ad.Value) ad.Value {
 
 // logRising returns log(Γ(x + h) / (Γ(x) (x + 1)ʰ)) for h ≥ 0, which tends to 0 as x grows.
 func logRising(x, h ad.Value) ad.Value {
+	if isZero(h) {
+		return h // with no terms whose gradients would have to cancel
+	}
 	fits := stirlingFit.Apply(overNext(x.Add(h))).Sub(stirlingFit.Apply(overNext(x)))
 	return scaledLog1p(h, x.Shift(1), h.Shift(-0.5)).Sub(h).Add(fits).Sub(h.Div(x).Shift(1).Log())
 }
 
 // logRisingRatio is logRising with xʰ in place of (x + 1)ʰ.
-func logRisingRatio(x, h ad.Value) ad.Value { return logRising(x, h).Add(h.Mul(num(1).Div(x).Log1p())) }
+func logRisingRatio(x, h ad.Value) ad.Value { return logRising(x, h).Add(h.MulZ(num(1).Div(x).Log1p())) }
 
 // log1pOverX is the start of the series for log(1 + x) / x.
 var log1pOverX = ad.Polynomial(1, -1./2, 1./3, -1./4)

@@ -39,6 +39,7 @@ func TestFamiliesAtTheEdges(t *testing.T) {
 		{"neg_binomial mean=0 phi=2", "logpdf", 0, 0, []float64{-1, 0}},
 		{"neg_binomial mean=2 phi=inf", "logpdf", 1, math.Ln2 - 2, []float64{-0.5, 0}},
 		{"neg_binomial mean=2 phi=inf", "logcdf", 0, -2, []float64{-1, 0}},
+		{"neg_binomial mean=1e-20 phi=2", "logccdf", 0, -20 * math.Ln10, []float64{1e20, 1.25e-21}},
 		{"bernoulli 0", "logpdf", 0, 0, []float64{-1}},
 		{"bernoulli logit=800", "logpdf", 0, -800, []float64{-1}},
 		{"bernoulli logit=800", "logcdf", 0, -800, []float64{-1}},
