@@ -102,8 +102,12 @@ func Merge(parts ...*Draws) (*Draws, error) {
 		if err := part.checkLike(parts[0]); err != nil {
 			return nil, fmt.Errorf("run %d: %w", p+1, err)
 		}
+		earlier, resampled := merged.Chains, slices.Contains(part.Names, WorthColumn)
 		for _, chain := range part.Chains {
-			if i := slices.IndexFunc(merged.Chains, func(other []float64) bool { return len(chain) > 0 && floats.Same(chain, other) }); i >= 0 {
+			if !resampled { // the chains of one resampling are equal if a single draw has all the weight
+				earlier = merged.Chains
+			}
+			if i := slices.IndexFunc(earlier, func(other []float64) bool { return len(chain) > 0 && floats.Same(chain, other) }); i >= 0 {
 				return nil, fmt.Errorf("%s is a duplicate of %s; each run needs a seed or a shard of its own", nameChain(parts, len(merged.Chains)), nameChain(parts, i))
 			}
 			merged.Chains = append(merged.Chains, chain)

@@ -211,3 +211,13 @@ func TestATableShowsNoNegativeZero(t *testing.T) {
 		t.Error(text)
 	}
 }
+
+func TestResampledChainsMayBeEqualWithinARun(t *testing.T) {
+	d := &Draws{Names: []string{"x", WorthColumn}, Chains: [][]float64{{1, 0.5}, {1, 0.5}}}
+	if _, err := Merge(d); err != nil {
+		t.Error(err)
+	}
+	if _, err := Merge(d, d); err == nil {
+		t.Error("a run is merged with itself")
+	}
+}
