@@ -61,31 +61,31 @@ func (p *Problem) sample(ctx context.Context, options SampleOptions) (*Posterior
 	return post, err
 }
 
-// spaceFor compiles the density that the chains move in.
-func (p *Problem) spaceFor(o SampleOptions) (space *model.Space, err error) {
+// spaceFor returns the coordinates that the chains move in.
+func (p *Problem) spaceFor(o SampleOptions) (*model.Space, error) {
 	if o.Method == "sgld" || o.Unadjusted {
 		if err := p.problem.CheckGradients(); err != nil {
 			return nil, err
 		}
 	}
 	if o.Step > 0 || o.Temperature != 1 {
-		space, err = p.problem.PlainSpace(o.Temperature)
-	} else {
-		space, err = p.problem.Space()
+		return p.problem.PlainSpace(o.Temperature)
 	}
-	if err == nil {
-		space.Bytes() // compiles it
-	}
-	return space, err
+	return p.problem.Space()
 }
 
 func (p *Problem) sampleChains(ctx context.Context, options SampleOptions) (*Posterior, error) {
 	o := options.forChains()
 	space, err := await.Result(ctx, func() (*model.Space, error) {
 		space, err := p.spaceFor(options)
-		if err == nil {
-			o.Names, o.MayJump, o.Identify = space.Names(), p.problem.MayJump(), p.problem.Identify
+		if err != nil {
+			return nil, err
 		}
+		bytes, err := space.Compile()
+		if err == nil {
+			o.Threads, err = threadsWithin(o.MaxBytes, bytes, o.Threads)
+		}
+		o.Names, o.MayJump, o.Identify = space.Names(), p.problem.MayJump(), p.problem.Identify
 		return space, err
 	})
 	if err != nil {
@@ -97,9 +97,6 @@ func (p *Problem) sampleChains(ctx context.Context, options SampleOptions) (*Pos
 	}
 	starts, err := space.NewStarts(given)
 	if err != nil {
-		return nil, err
-	}
-	if o.Threads, err = threadsWithin(o.MaxBytes, space.Bytes(), o.Threads); err != nil {
 		return nil, err
 	}
 	makeTarget, err := targets(space, starts, options)

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -25,6 +26,7 @@ type Space struct {
 
 	total                          func() ad.Value // the log density, in its fastest form
 	density, plain, report, frames func() *ad.Program
+	randomStarts                   func() *startProgram
 }
 
 // Space returns the problem's unconstrained form.
@@ -101,6 +103,7 @@ func (p *Problem) newSpace(recentre bool) (s *Space, err error) {
 		return ad.Compile(ad.Lanes, s.inputs, []ad.Value{s.total(), ad.Gradient(s.total(), x)[0]})
 	})
 	s.plain = sync.OnceValue(func() *ad.Program { return ad.Compile(ad.Lanes, s.inputs, []ad.Value{s.total()}) })
+	s.randomStarts = sync.OnceValue(func() *startProgram { return s.startProgram(make([]ad.Value, len(p.parameters))) })
 	s.sites.conditionals = sync.OnceValue(s.newConditionals)
 	s.frames = sync.OnceValue(func() *ad.Program {
 		return ad.Compile(ad.Lanes, s.inputs, s.free(ad.Concat(locs...), ad.Concat(scales...), ad.Concat(scores...)))
@@ -139,15 +142,23 @@ func (s *Space) MustMove(i int) bool {
 	return false
 }
 
-// Bytes returns the working memory of one target.
-func (s *Space) Bytes() int {
-	var bytes [2]int
-	var group sync.WaitGroup
-	for i, program := range []func() *ad.Program{s.density, s.report} {
-		group.Go(func() { bytes[i] = program().Bytes() })
+// Compile prepares the programs that sampling needs, and returns the working memory of one target.
+func (s *Space) Compile() (bytes int, err error) {
+	compile := func(program func()) (err error) {
+		defer limited(nil, &err)
+		program()
+		return nil
 	}
-	group.Wait()
-	return bytes[0] + bytes[1]
+	reported := make(chan error, 1)
+	go func() {
+		reported <- compile(func() { s.report() })
+		// On a small model these would be a fifth of the run, if it had to wait for them.
+		_ = compile(func() { s.randomStarts(); s.frames() }) // a failure is met again where they are used
+	}()
+	if err := cmp.Or(compile(func() { s.density() }), <-reported); err != nil {
+		return 0, err
+	}
+	return s.density().Bytes() + s.report().Bytes(), nil
 }
 
 // CoordinateName returns the name of the parameter that coordinate i belongs to.

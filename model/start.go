@@ -29,7 +29,10 @@ func (s *Space) NewStarts(given map[string]Array) (*Starts, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Starts{sync.OnceValue(func() *startProgram { return s.startProgram(values) }), len(given) > 0, state}, nil
+	if len(given) == 0 {
+		return &Starts{s.randomStarts, false, state}, nil
+	}
+	return &Starts{sync.OnceValue(func() *startProgram { return s.startProgram(values) }), true, state}, nil
 }
 
 func (s *Space) startProgram(given []ad.Value) *startProgram {
