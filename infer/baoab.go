@@ -104,3 +104,10 @@ func (r *run) tuneBAOAB() {
 	r.installTunedLangevin()
 	r.settleStep()
 }
+
+func langevinCaveat(o Options) string {
+	if !o.Unadjusted {
+		return ""
+	}
+	return "without the Metropolis test the draws are approximate, with a bias that grows with the step"
+}

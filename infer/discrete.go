@@ -151,8 +151,7 @@ func (w *worker) driveSweeping(pack []*chain, first int, j job, e *ensemble) {
 		if w.drive(moving, 0, due, &e.stop); e.stop.Load() {
 			return
 		}
-		load(w.y, len(moving), func(l int) []float64 { return moving[l].at.y })
-		w.run(w.toX)
+		w.loadPoints(len(moving), func(l int) []float64 { return moving[l].at.y })
 		w.sweeper.sweep(moving, w.x, func(int) bool { return true }, &e.stop)
 		for _, c := range moving {
 			c.at.energy += c.at.logp

@@ -1,7 +1,9 @@
 package infer
 
 import (
+	"cmp"
 	"context"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -24,6 +26,23 @@ type ensemble struct {
 	turns *turns
 	// journal is set if the run keeps a checkpoint.
 	journal *journal
+}
+
+func newEnsemble(ctx context.Context, first Target, newTarget func() Target, options Options) (*ensemble, error) {
+	e := &ensemble{dim: first.Dim(), workers: []*worker{newWorker(first)}}
+	for len(e.workers) < min(options.Threads, (options.Chains+Lanes-1)/Lanes) {
+		e.workers = append(e.workers, newWorker(newTarget()))
+	}
+	for i := range options.Chains {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		c := &chain{dim: e.dim, source: source(options.Seed, i+1), kernel: &nuts{}}
+		c.rng = rand.New(c.source)
+		c.at, c.dynamics = c.newPoint(), dynamics{step: cmp.Or(options.Step, 0.3), maxDepth: maxDepth}
+		e.chains = append(e.chains, c)
+	}
+	return e, nil
 }
 
 // watch makes the ensemble stop when ctx ends, until the returned function is called.
@@ -99,10 +118,8 @@ func (e *ensemble) positions() []batch {
 
 // unwhiten returns up to eight points as a batch, with any sites that the target holds.
 func (w *worker) unwhiten(n int, at func(l int) (y, g []float64)) batch {
-	load(w.y, n, func(l int) []float64 { y, _ := at(l); return y })
+	w.loadPoints(n, func(l int) []float64 { y, _ := at(l); return y })
 	load(w.gradY, n, func(l int) []float64 { _, g := at(l); return g })
-	w.bendAll()
-	w.run(w.toX)
 	w.run(w.gradToX)
 	b := batch{vec.Aligned(len(w.x)), vec.Aligned(len(w.x)), slices.Clone(w.sweeper.held())}
 	copy(b.x, w.x)

@@ -160,3 +160,28 @@ func eigen(a *mat.SymDense) (values []float64, vectors *mat.Dense, ok bool) {
 	e.VectorsTo(vectors)
 	return values, vectors, values[0] > 1e-14*values[len(values)-1]
 }
+
+// fitCovariance returns the metric that whitens the points, with their correlations shrunk a little.
+func fitCovariance(batches []batch, old *metric) *metric {
+	d, n := len(old.scale), len(batches)*Lanes
+	m, x := &metric{shift: make([]float64, d), scale: slices.Clone(old.scale)}, newMatrix(d, n)
+	for i := range d {
+		coordinate(x.row(i), batches, i, batch.points)
+		var sd float64
+		if m.shift[i], sd = centre(x.row(i)); sd > 1e-150 && sd < 1e150 {
+			m.scale[i] = sd
+		}
+		vec.Combine(x.row(i), 1/m.scale[i]/math.Sqrt(float64(n)), x.row(i), 0, x.row(i))
+	}
+	if d > denseDim || n < 4*d {
+		return m
+	}
+	if variances, vectors, ok := eigen(x.gram(1e-6)); ok {
+		m.directions = newMatrix(d, d)
+		for j, v := range variances {
+			mat.Col(m.directions.row(j)[:d], j, vectors)
+			m.stretches = append(m.stretches, math.Sqrt(v))
+		}
+	}
+	return m
+}

@@ -1,7 +1,5 @@
 package infer
 
-import "math"
-
 // hmc follows a trajectory for a random time and then accepts or rejects its end
 // (Duane et al. 1987; Neal 2011). It wastes no steps, where NUTS wastes about
 // half, so it is faster wherever one duration suits the whole posterior.
@@ -32,16 +30,6 @@ type leg struct {
 	integrator
 	level, left int
 	low, high   float64 // of its energies
-}
-
-// A path is the time that trajectories take: uniform within a share, jitter, of duration.
-type path struct{ duration, jitter float64 }
-
-// divide draws a duration, and cuts it into equal steps no longer than the chain's.
-func (p path) divide(c *chain) (steps int, h float64) {
-	duration := p.duration * (1 + p.jitter*(2*c.rng.Float64()-1))
-	steps = int(min(math.Ceil(duration/c.step), float64(int(1)<<c.maxDepth)))
-	return steps, min(duration/float64(steps), c.step)
 }
 
 func (t *hmc) begin(c *chain) *point {
@@ -108,4 +96,12 @@ func (t *hmc) checkBack(c *chain, p *point, level int) *point {
 	c.release(t.end)
 	c.release(p)
 	return nil
+}
+
+func (r *run) fixHMC() { r.setKernel(func() kernel { return &hmc{path: path{2, 0.5}} }) }
+
+func (r *run) tuneHMC() {
+	best := r.tunePath()
+	r.setKernel(func() kernel { return &hmc{path: best} })
+	r.settleStep()
 }

@@ -12,17 +12,19 @@ type method struct {
 	tune func(r *run)
 	// fix installs the kernel for a fixed step, with no tuning.
 	fix func(r *run)
+	// caveat, if set, says why the draws are approximate under these options, or returns "".
+	caveat func(o Options) string
 }
 
 func methods() []method {
 	return []method{
-		{"auto", (*run).tuneAuto, func(r *run) { r.method = "nuts" }},
-		{"nuts", (*run).settleStep, func(*run) {}},
-		{"hmc", (*run).tuneHMC, func(r *run) { r.setKernel(func() kernel { return &hmc{path: path{2, 0.5}} }) }},
-		{"baoab", (*run).tuneBAOAB, (*run).fixBAOAB},
-		{"eqn", (*run).tuneEQN, (*run).fixEQN},
-		{"metropolis", (*run).tuneMetropolis, (*run).fixMetropolis},
-		{"sgld", (*run).tuneSGLD, (*run).fixSGLD},
+		{"auto", (*run).tuneAuto, func(r *run) { r.method = "nuts" }, nil},
+		{"nuts", (*run).settleStep, func(*run) {}, nil},
+		{"hmc", (*run).tuneHMC, (*run).fixHMC, nil},
+		{"baoab", (*run).tuneBAOAB, (*run).fixBAOAB, langevinCaveat},
+		{"eqn", (*run).tuneEQN, (*run).fixEQN, langevinCaveat},
+		{"metropolis", (*run).tuneMetropolis, (*run).fixMetropolis, nil},
+		{"sgld", (*run).tuneSGLD, (*run).fixSGLD, sgldCaveat},
 	}
 }
 
@@ -33,6 +35,8 @@ func Methods() (names []string) {
 	}
 	return names
 }
+
+func methodNamed(name string) method { return methods()[slices.Index(Methods(), name)] }
 
 // prepare starts the chains and warms them up.
 func (r *run) prepare() error {
@@ -60,7 +64,7 @@ func (r *run) prepare() error {
 	} else if err != nil {
 		return err
 	}
-	m := methods()[slices.Index(Methods(), r.method)]
+	m := methodNamed(r.method)
 	switch {
 	case r.Step > 0:
 		r.place(unitMetric(r.dim), starts)

@@ -3,9 +3,6 @@ package infer
 import (
 	"cmp"
 	"math"
-	"slices"
-
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/mcl-lang/mcl/internal/vec"
 )
@@ -87,73 +84,4 @@ func (r *run) wander() {
 		}
 		length = min(length*5/4, max(length, 100))
 	}
-}
-
-// fitCovariance returns the metric that whitens the points, with their correlations shrunk a little.
-func fitCovariance(batches []batch, old *metric) *metric {
-	d, n := len(old.scale), len(batches)*Lanes
-	m, x := &metric{shift: make([]float64, d), scale: slices.Clone(old.scale)}, newMatrix(d, n)
-	for i := range d {
-		coordinate(x.row(i), batches, i, batch.points)
-		var sd float64
-		if m.shift[i], sd = centre(x.row(i)); sd > 1e-150 && sd < 1e150 {
-			m.scale[i] = sd
-		}
-		vec.Combine(x.row(i), 1/m.scale[i]/math.Sqrt(float64(n)), x.row(i), 0, x.row(i))
-	}
-	if d > denseDim || n < 4*d {
-		return m
-	}
-	if variances, vectors, ok := eigen(x.gram(1e-6)); ok {
-		m.directions = newMatrix(d, d)
-		for j, v := range variances {
-			mat.Col(m.directions.row(j)[:d], j, vectors)
-			m.stretches = append(m.stretches, math.Sqrt(v))
-		}
-	}
-	return m
-}
-
-// jumps looks for a step in the density between each of eight valid points and the next. It
-// halves each segment again and again, keeping the half where the slopes explain the least.
-func (w *worker) jumps(starts batch) bool {
-	type end struct{ x, grad, logp []float64 }
-	at := func(x []float64) end {
-		e := end{x, make([]float64, len(x)), make([]float64, Lanes)}
-		w.target.Eval(e.x, e.logp, e.grad)
-		return e
-	}
-	unexplained := func(a, b end, l int) float64 {
-		miss := b.logp[l] - a.logp[l]
-		for i := l; i < len(a.x); i += Lanes {
-			miss -= (a.grad[i] + b.grad[i]) / 2 * (b.x[i] - a.x[i])
-		}
-		return math.Abs(miss)
-	}
-	next := make([]float64, len(starts.x))
-	for i := range next {
-		next[i] = starts.x[i-i%Lanes+(i+1)%Lanes]
-	}
-	a, b := at(slices.Clone(starts.x)), at(next)
-	for range 36 {
-		between := make([]float64, len(next))
-		vec.Combine(between, 0.5, a.x, 0.5, b.x)
-		middle := at(between)
-		for l := range Lanes {
-			moved := a
-			if unexplained(a, middle, l) > unexplained(middle, b, l) {
-				moved = b
-			}
-			moved.logp[l] = middle.logp[l]
-			for i := l; i < len(between); i += Lanes {
-				moved.x[i], moved.grad[i] = middle.x[i], middle.grad[i]
-			}
-		}
-	}
-	for l := range Lanes {
-		if miss := unexplained(a, b, l); finite(miss) && miss > 1e-3+1e-9*math.Abs(a.logp[l]) {
-			return true
-		}
-	}
-	return false
 }

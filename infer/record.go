@@ -93,9 +93,7 @@ func (r *recording) convert(w *worker, rec *record) {
 	if n == 0 {
 		return
 	}
-	load(w.y, n, func(l int) []float64 { return rec.waiting[l].y })
-	w.bendAll()
-	w.run(w.toX)
+	w.loadPoints(n, func(l int) []float64 { return rec.waiting[l].y })
 	w.sweeper.hold(n, func(l int) []float64 { return rec.waiting[l].state })
 	values := w.x
 	if reporter, ok := w.target.(Reporter); ok {

@@ -34,18 +34,9 @@ func Sample(ctx context.Context, newTarget func() Target, options Options) (*Res
 	if err := options.complete(first); err != nil {
 		return nil, err
 	}
-	e := &ensemble{dim: first.Dim(), workers: []*worker{newWorker(first)}}
-	for len(e.workers) < min(options.Threads, (options.Chains+Lanes-1)/Lanes) {
-		e.workers = append(e.workers, newWorker(newTarget()))
-	}
-	for i := range options.Chains {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		c := &chain{dim: e.dim, source: source(options.Seed, i+1), kernel: &nuts{}}
-		c.rng = rand.New(c.source)
-		c.at, c.dynamics = c.newPoint(), dynamics{step: cmp.Or(options.Step, 0.3), maxDepth: maxDepth}
-		e.chains = append(e.chains, c)
+	e, err := newEnsemble(ctx, first, newTarget, options)
+	if err != nil {
+		return nil, err
 	}
 	limited := ctx
 	if options.MaxTime > 0 {
@@ -56,12 +47,7 @@ func Sample(ctx context.Context, newTarget func() Target, options Options) (*Res
 	defer e.watch(limited)()
 	defer e.keepJournal(options)()
 
-	r := &run{ctx: ctx, Options: options, autoThin: autoThin, warmup: &warmup{
-		ensemble: e, rng: stream(options.Seed, 0), target: cmp.Or(options.TargetAccept, 0.8),
-		limit: cmp.Or(options.Warmup, maxWarmup), fixed: options.Warmup > 0, wantedRank: firstRank,
-		stragglers: stragglers{map[int]int{}, map[int]bool{}, map[int]bool{}},
-		progress:   func(draws int) { options.Progress(Progress{Warmup: true, Draws: draws}) },
-	}}
+	r := &run{ctx: ctx, Options: options, autoThin: autoThin, warmup: newWarmup(e, options)}
 	if err := r.preparePromptly(); err != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
@@ -70,11 +56,8 @@ func Sample(ctx context.Context, newTarget func() Target, options Options) (*Res
 		return nil, err
 	}
 	result.Faults = append(result.Faults, e.frozenReport()...)
-	if r.method == "sgld" {
-		result.Warnings = append(result.Warnings, "the draws of sgld are approximate, with a bias that grows with the step and that R-hat and ESS do not show")
-	}
-	if options.Unadjusted && (r.method == "baoab" || r.method == "eqn") {
-		result.Warnings = append(result.Warnings, "without the Metropolis test the draws are approximate, with a bias that grows with the step")
+	if caveat := methodNamed(r.Method).caveat; caveat != nil && caveat(options) != "" {
+		result.Warnings = append(result.Warnings, caveat(options))
 	}
 	if ctx.Err() == nil && limited.Err() != nil && result.Faults != nil {
 		result.Faults = append(result.Faults, fmt.Sprintf("sampling stopped at its time limit of %v", options.MaxTime))

@@ -103,3 +103,7 @@ func (w *worker) estimate(points []*point) {
 	}
 	w.estimator.Estimate(w.x, w.logp, w.gradX, w.rngs[:len(points)])
 }
+
+func sgldCaveat(Options) string {
+	return "the draws of sgld are approximate, with a bias that grows with the step and that R-hat and ESS do not show"
+}

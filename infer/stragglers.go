@@ -10,10 +10,10 @@ import (
 // must not hold up the rest, yet a chain that has found a real second mode must stay.
 // So a chain is restarted only when it has climbed as far as it can, and the mass
 // around it, density times volume, is still negligible.
-type stragglers struct {
-	climbs map[int]int // by chain: the rounds in a row in which it has been behind, a peak counting for several
-	// trapped marks the chains that seem to be on a lower peak, and not just slow, and freed those of them that were restarted.
-	trapped, freed map[int]bool
+type straggler struct {
+	climbs  int  // the rounds in a row in which it has been behind, a peak counting for several
+	trapped bool // it seems to be on a lower peak, and not just slow
+	freed   bool // it has been restarted from such a peak
 }
 
 // patience is how many climbs a chain may need.
@@ -39,11 +39,11 @@ func (w *warmup) catchUp(behind, sound []int, arrived bool) {
 	w.abandon()
 	logps, levels := w.logps(), make([]float64, len(sound))
 	for k, i := range sound {
-		levels[k], w.climbs[i], w.trapped[i] = logps[i], 0, false
+		levels[k], w.stragglers[i] = logps[i], straggler{freed: w.stragglers[i].freed}
 	}
 	var climbers []int
 	for k, i := range behind {
-		if w.climbs[i] >= patience {
+		if w.stragglers[i].climbs >= patience {
 			w.restart(i, sound[k%len(sound)])
 		} else {
 			climbers = append(climbers, i)
@@ -51,13 +51,12 @@ func (w *warmup) catchUp(behind, sound []int, arrived bool) {
 	}
 	level := median(levels) - w.spread()
 	for k, peaked := range w.lift(climbers, level) {
-		i := climbers[k]
-		w.climbs[i]++
-		switch c := w.chains[i]; {
+		c, s := w.chains[climbers[k]], &w.stragglers[climbers[k]]
+		switch s.climbs++; {
 		case peaked && w.workers[0].sweeper == nil: // with other sites there may be a way further up
-			w.climbs[i], w.trapped[i] = patience, true
+			s.climbs, s.trapped = patience, true
 		case c.at.logp >= level:
-			w.trapped[i], c.step = arrived && w.climbs[i] == patience, max(c.step, w.chains[sound[0]].step/2)
+			s.trapped, c.step = arrived && s.climbs == patience, max(c.step, w.chains[sound[0]].step/2)
 		}
 	}
 }
@@ -81,17 +80,16 @@ func (w *warmup) restart(chain, donor int) {
 	copy(c.at.y, from.at.y)
 	copy(c.at.g, from.at.g)
 	copy(c.state, from.state)
-	c.at.logp, c.step, w.climbs[chain] = from.at.logp, from.step, 0
-	if w.trapped[chain] {
-		w.freed[chain] = true
-	}
+	c.at.logp, c.step = from.at.logp, from.step
+	w.stragglers[chain] = straggler{freed: w.stragglers[chain].freed || w.stragglers[chain].trapped}
 }
 
 // restartReport tells the user of the lower peaks that chains were taken from.
 func (w *warmup) restartReport() []string {
-	if len(w.freed) == 0 {
+	freed := slices.DeleteFunc(slices.Clone(w.stragglers), func(s straggler) bool { return !s.freed })
+	if len(freed) == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("%d of %d chains were stuck on lower peaks of negligible probability, and were restarted from the others during warm-up",
-		len(w.freed), len(w.chains))}
+	return []string{fmt.Sprintf("%d of %d chains were stuck on lower peaks that seemed to hold almost no probability, and were restarted from the others during warm-up",
+		len(freed), len(w.chains))}
 }

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -24,7 +25,16 @@ type warmup struct {
 	wantedRank int
 	draws      int
 	last       *round
-	stragglers
+	stragglers []straggler // by chain
+}
+
+func newWarmup(e *ensemble, o Options) *warmup {
+	return &warmup{
+		ensemble: e, rng: stream(o.Seed, 0), target: cmp.Or(o.TargetAccept, 0.8),
+		limit: cmp.Or(o.Warmup, maxWarmup), fixed: o.Warmup > 0, wantedRank: firstRank,
+		stragglers: make([]straggler, len(e.chains)),
+		progress:   func(draws int) { o.Progress(Progress{Warmup: true, Draws: draws}) },
+	}
 }
 
 // spread is about the standard deviation of the log density in the typical set.
@@ -173,9 +183,7 @@ func (w *warmup) logps() []float64 {
 
 // settleStep gives all chains one step that meets the target, under the final kernel. It first takes the skew out of the metric.
 func (w *warmup) settleStep() {
-	if w.workers[0].sweeper == nil {
-		w.unskew()
-	}
+	w.unskew()
 	length := max(4, w.least(64))
 	step := w.chains[0].step
 	for tries := 0; tries < 6; tries++ {

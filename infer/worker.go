@@ -58,11 +58,16 @@ func (w *worker) store(buffer []float64, n int, row func(l int) []float64) {
 	vec.Deinterleave(&rows, buffer)
 }
 
-// evaluate fills in the log densities and gradients of up to eight points.
-func (w *worker) evaluate(points []*point) {
-	load(w.y, len(points), func(l int) []float64 { return points[l].y })
+// loadPoints takes up to eight whitened points to the target's coordinates, in x.
+func (w *worker) loadPoints(n int, y func(l int) []float64) {
+	load(w.y, n, y)
 	w.bendAll()
 	w.run(w.toX)
+}
+
+// evaluate fills in the log densities and gradients of up to eight points.
+func (w *worker) evaluate(points []*point) {
+	w.loadPoints(len(points), func(l int) []float64 { return points[l].y })
 	w.sweeper.hold(len(points), func(l int) []float64 { return points[l].owner.state })
 	if w.plain != nil {
 		w.plain.LogDensity(w.x, w.logp)

@@ -39,7 +39,7 @@ func (s *Space) chooseCentred() {
 		from, to = append(from, p.value), append(to, ad.Concat(parents...).Sum().Broadcast(p.shape...))
 	}
 	for _, p := range s.problem.parameters {
-		if bounds := p.varyingBounds(); len(bounds) > 0 {
+		if bounds := p.movingBounds(); len(bounds) > 0 {
 			dependOn(p, bounds...)
 		}
 	}

@@ -30,10 +30,6 @@ func (t *tracer) newParameter(name string, at lang.Node, d declared) *parameter 
 	return p
 }
 
-func (p *parameter) varyingBounds() []ad.Value {
-	return slices.DeleteFunc([]ad.Value{p.set.Lo, p.set.Hi}, func(b ad.Value) bool { return !b.Valid() || b.IsConst() })
-}
-
 func isFiniteBound(bound ad.Value) bool {
 	return bound.Valid() && !slices.ContainsFunc(bound.Floats(), notFinite)
 }

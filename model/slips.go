@@ -56,7 +56,7 @@ func (p *Problem) isRead(param *parameter, except *term) bool {
 		}
 	}
 	for _, other := range p.parameters {
-		readers = append(readers, other.varyingBounds()...)
+		readers = append(readers, other.movingBounds()...)
 	}
 	return slices.ContainsFunc(p.terms, func(t *term) bool { return t != except && t.of == param }) || ad.AnyDependsOn(readers, param.value)
 }

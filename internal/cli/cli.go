@@ -7,8 +7,11 @@ import (
 	"context"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/mcl-lang/mcl"
 )
 
 // Main runs the process's command line, and returns its exit status.
@@ -64,6 +67,7 @@ func parse(args []string) (runner, error) {
 func newParser(all []command, more ...kong.Option) (*kong.Kong, error) {
 	options := []kong.Option{
 		kong.Name("mcl"),
+		kong.Vars{"samplers": strings.Join(mcl.Samplers(), ", ")},
 		kong.Description("mcl fits probabilistic models to data.\n\nExample:\n\n  mcl sample model.mcl --data table.csv"),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
 	}

@@ -16,7 +16,7 @@ import (
 // its setting to the model's infer block.
 type samplingFlags struct {
 	seedFlag
-	Method       string   `group:"Sampling" placeholder:"NAME" help:"The sampler: auto (default), nuts, hmc, baoab, eqn, metropolis, sgld, forward, rejection or importance."`
+	Method       string   `group:"Sampling" placeholder:"NAME" help:"The sampler: ${samplers} (default: auto)."`
 	Chains       count    `group:"Sampling" placeholder:"N" help:"Number of chains (default: 16)."`
 	Warmup       count    `group:"Sampling" placeholder:"N" help:"Tuning draws for each chain (default: until the chains have mixed)."`
 	Draws        count    `group:"Sampling" placeholder:"N" xor:"length" help:"Draws for each chain (default: until they have converged)."`
