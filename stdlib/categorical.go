@@ -80,9 +80,10 @@ func categorical(c *call) (Value, error) {
 // cutsAround returns the cut points on either side of each category x, which are infinite at the ends.
 func cutsAround(cuts, x ad.Value) (below, above ad.Value) {
 	inf, k := num(math.Inf(1)), lastLength(cuts)
-	if k == 0 {
-		return inf.Neg(), inf
+	if k == 0 || cuts.Rank() == 1 && cuts.Loop() == nil {
+		return itemAt(joinLast(inf.Neg(), cuts), x.Shift(-1)), itemAt(joinLast(cuts, inf), x.Shift(-1))
 	}
+	// Where each row has its own cut points, joining would copy them all.
 	below = itemAt(cuts, x.Shift(-2)).Sub(ad.Where(num(1).Less(x), num(0), inf))
 	return below, itemAt(cuts, x.Shift(-1)).Add(ad.Where(num(float64(k)).Less(x), inf, num(0)))
 }
