@@ -20,7 +20,7 @@ func (f *fitter) estimate(ctx context.Context) {
 	fit, best := f.fit, f.best
 	fit.Method, fit.Iterations, fit.Converged = best.Method, best.Iterations, best.sound() && ctx.Err() == nil
 	fit.LogDensity, fit.LogLikelihood, fit.Observations = -best.Loss, f.LogLikelihood(best.X), f.Observations()
-	if fit.AIC, fit.BIC = math.NaN(), math.NaN(); !fit.MAP {
+	if fit.AIC, fit.BIC = math.NaN(), math.NaN(); !fit.MAP && fit.Observations > 0 {
 		k := float64(f.Freedom())
 		fit.AIC, fit.BIC = 2*k-2*fit.LogLikelihood, k*math.Log(float64(fit.Observations))-2*fit.LogLikelihood
 	}
@@ -97,8 +97,24 @@ func (f *fitter) profile(ctx context.Context) {
 			}
 		}
 	}
+	f.profileBounds(ctx)
 	if len(lost) > 0 {
 		f.fit.Warnings = append(f.fit.Warnings, "the profile of "+listed(lost)+" could not be followed to the end of its interval")
+	}
+}
+
+// profileBounds gives one-sided intervals to the parameters that are on a bound.
+func (f *fitter) profileBounds(ctx context.Context) {
+	for held, i := range f.best.Held {
+		name := f.Coordinates[i].Name
+		saved := slices.Index(f.SavedNames, name)
+		if saved < 0 || f.Coordinates[i].Form != "" || !f.best.sound() {
+			continue
+		}
+		if x := optimize.Inwards(ctx, f.problem, f.best.Result, held, z95*z95/2); x != nil {
+			e, limit := &f.fit.Estimates[saved], f.Saved.At(x)[saved]
+			e.Lo, e.Hi = min(e.Value, limit), max(e.Value, limit)
+		}
 	}
 }
 

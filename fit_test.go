@@ -170,6 +170,9 @@ func TestProfileIntervalsAndScans(t *testing.T) {
 	wantNear(t, "the upper end", fit.Estimates[0].Hi, 2.5+math.Sqrt(math.Exp(3.841458820694124/5)-1), 1e-6)
 	bounded := must(problemOf(t, "prior { x: positive }; likelihood { 1 ~ normal(x, 1) }").Fit(t.Context(), mcl.FitOptions{Profile: true}))
 	wantNear(t, "an end that is a bound", bounded.Estimates[0].Lo, 0, 1e-6)
+	// No success in 10 tries has the likelihood (1 - p)¹⁰.
+	none := must(problemOf(t, "prior { p: real(0, 1) }; likelihood { 0 ~ binomial(10, p) }").Fit(t.Context(), mcl.FitOptions{Profile: true}))
+	wantNear(t, "the end away from a bound", none.Estimates[0].Hi, 1-math.Exp(-3.841458820694124/20), 1e-6)
 	scan := must(problem.Scan(t.Context(), mcl.ScanOptions{Over: []mcl.Axis{{Name: "mu", Lo: 0.5, Hi: 5.5, Count: 6}}}))
 	for _, row := range scan.Rows {
 		wantNear(t, "the profile", row[2], fit.LogLikelihood-2.5*math.Log1p((row[0]-2.5)*(row[0]-2.5)), 1e-8)
@@ -182,6 +185,13 @@ func TestProfileIntervalsAndScans(t *testing.T) {
 	if wantNear(t, "p[2]", scan.Rows[2][1], 0.15, 1e-5); !math.IsInf(scan.Rows[0][3], -1) || !math.IsInf(scan.Rows[1][3], -1) {
 		t.Errorf("outside the support: %v", scan.Rows[:2])
 	}
+}
+
+// At a = 5 the best b, which is 6, is far from where the optimum's b would be in the support.
+func TestScanFollowsASupportThatMoves(t *testing.T) {
+	problem := problemOf(t, "prior { a: real; b: real }; likelihood { target += log(b - a) - (b - a) - a^2 }")
+	scan := must(problem.Scan(t.Context(), mcl.ScanOptions{Over: []mcl.Axis{{Name: "a", Lo: 5, Hi: 5, Count: 1}}}))
+	wantNear(t, "the log density", scan.Rows[0][2], -26, 1e-8)
 }
 
 func TestSurfMeasuresOnTheScaleOfTheModel(t *testing.T) {

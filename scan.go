@@ -59,26 +59,27 @@ func (p *Problem) scan(ctx context.Context, options ScanOptions) (*Scan, error) 
 	if err := f.search(ctx); err != nil {
 		return nil, err
 	}
-	scan := &Scan{Table: Table{Columns: append(slices.Clone(f.fit.Parameters), ".log_density")}}
-	last, unsettled, highest := len(f.elements), 0, math.Inf(-1)
-	var previous []float64
+	// A scan is a way to look into a bad fit, whose faults are no faults of its own.
+	scan := &Scan{Table: Table{Columns: append(slices.Clone(f.fit.Parameters), ".log_density")}, Warnings: f.fit.Faults}
+	unsettled, highest, previous := 0, math.Inf(-1), gridPoint{}
 	for i := range g.size {
 		if ctx.Err() != nil {
 			return scan, ctx.Err()
 		}
-		row, x, settled := g.point(ctx, i, f.best.X)
+		point := g.point(ctx, i, f.best.X)
 		// The neighbour may be on a higher ridge than the one that leads from the optimum.
-		if previous != nil && len(g.axes) < f.Dim() {
-			if other, y, ok := g.point(ctx, i, previous); other[last] > row[last]+1e-9 {
-				row, x, settled = other, y, ok
+		if previous.x != nil && len(g.axes) < f.Dim() {
+			if other := g.point(ctx, i, previous.x); other.logDensity > point.logDensity+1e-9 {
+				point = other
 			}
 		}
-		if previous = x; !settled {
+		if point.unsettled {
 			unsettled++
 		}
-		if scan.Rows = append(scan.Rows, row); row[last] > highest {
-			scan.Best, highest = i, row[last]
+		if point.logDensity > highest {
+			scan.Best, highest = i, point.logDensity
 		}
+		scan.Rows, previous = append(scan.Rows, g.row(i, point)), point
 	}
 	if unsettled > 0 {
 		scan.Faults = append(scan.Faults, fmt.Sprintf("the other parameters reached no optimum at %d of the %d points", unsettled, g.size))
@@ -133,31 +134,43 @@ func (g *grid) position(i, k int) int {
 	return i % g.axes[k].Count
 }
 
-// point returns the row of point i, and its coordinates if it has any, by a search from start.
-func (g *grid) point(ctx context.Context, i int, start []float64) (row, x []float64, settled bool) {
-	x, possible := slices.Clone(start), true
+// A gridPoint has the best coordinates for one place on the grid. They are nil where the density is zero.
+type gridPoint struct {
+	x          []float64
+	logDensity float64
+	unsettled  bool
+}
+
+// point finds point i by a search from start.
+func (g *grid) point(ctx context.Context, i int, start []float64) gridPoint {
+	x, nowhere := slices.Clone(start), gridPoint{logDensity: math.Inf(-1)}
 	var fixed []int
 	var springs []optimize.Spring
 	for k, axis := range g.axes {
-		e, value := g.elements[g.columns[k]], axis.value(g.position(i, k))
-		if e.Coordinate < 0 {
+		switch e, value := g.elements[g.columns[k]], axis.value(g.position(i, k)); {
+		case value <= e.Lo || value >= e.Hi:
+			return nowhere
+		case e.Coordinate >= 0:
+			x[e.Coordinate], fixed = e.Free(value), append(fixed, e.Coordinate)
+		default:
 			slack := cmp.Or(math.Abs(axis.Hi-axis.Lo), math.Abs(value), 1) * 1e-3
 			springs = append(springs, optimize.Spring{Quantity: g.Parameters.Element(g.columns[k]), Goal: value, Slack: slack})
-			continue
 		}
-		x[e.Coordinate], fixed, possible = e.Free(value), append(fixed, e.Coordinate), possible && value > e.Lo && value < e.Hi
 	}
-	if settled = true; possible {
-		x, settled = optimize.Profile(ctx, g.problem, x, fixed, springs)
+	x, settled := optimize.Profile(ctx, g.problem, x, fixed, springs)
+	if x == nil {
+		return nowhere
 	}
-	if possible && x != nil {
-		row = append(slices.Clone(g.Parameters.At(x)), -g.Loss(x))
-	}
-	if row == nil || !(row[len(row)-1] > math.Inf(-1)) {
-		row, x, settled = append(slices.Repeat([]float64{math.NaN()}, len(g.elements)), math.Inf(-1)), nil, true
+	return gridPoint{x, -g.Loss(x), !settled}
+}
+
+func (g *grid) row(i int, point gridPoint) []float64 {
+	row := append(slices.Repeat([]float64{math.NaN()}, len(g.elements)), point.logDensity)
+	if point.x != nil {
+		copy(row, g.Parameters.At(point.x))
 	}
 	for k, axis := range g.axes {
 		row[g.columns[k]] = axis.value(g.position(i, k))
 	}
-	return row, x, settled
+	return row
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // Start returns a point with the given values at which the loss and its gradient are finite.
-// The other coordinates are 0 if that will do, unless random is set.
+// The other coordinates are 0, unless random is set, or their priors or the density rule that out.
 func (o *Objective) Start(given map[string]Array, random bool, rng *rand.Rand) ([]float64, error) {
 	starts, err := o.space.NewStarts(given)
 	if err != nil {
@@ -25,7 +25,7 @@ func (o *Objective) Start(given map[string]Array, random bool, rng *rand.Rand) (
 		for i := 0; i < len(x) && (random || try > 0); i++ {
 			x[i] = (2*rng.Float64() - 1) * float64(2+try/10)
 		}
-		from.Start(x, try, rng)
+		from.Start(x, try+1, rng)
 		if !slices.ContainsFunc(x, notFinite) && !notFinite(o.Gradient(x, grad)) && !slices.ContainsFunc(grad, notFinite) {
 			return x, nil
 		}

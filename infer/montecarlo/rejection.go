@@ -113,18 +113,22 @@ func (r *run) raiseBound(from peak) {
 
 // checkAcceptance refuses a bound under which next to nothing would be kept.
 func (r *run) checkAcceptance() error {
-	expected := 0.0
+	expected, seen, gap := 0.0, 0.0, math.Inf(1)
+	// In d dimensions, the gap from the best of n proposals to a round summit shrinks as n^(-2/d). This allows for a far steeper one.
+	hopeless := func() bool {
+		return seen >= scouted && gap < math.Inf(1) && gap*math.Pow(seen/patience, 8/float64(r.proposers[0].Dim())) > 20
+	}
 	if r.logBound < math.Inf(1) && r.scout(func(_, logWeights []float64) bool {
 		for _, logWeight := range logWeights {
-			if isPossible(logWeight) {
-				expected += math.Exp(logWeight - r.logBound)
+			if seen++; isPossible(logWeight) {
+				expected, gap = expected+math.Exp(logWeight-r.logBound), min(gap, r.logBound-logWeight)
 			}
 		}
-		return expected >= 1
-	}) {
+		return expected >= 1 || hopeless()
+	}) && !hopeless() {
 		return nil
 	}
-	return fmt.Errorf("there is no envelope of any use: under a bound of %s on the ratio of the densities, fewer than one proposal in a million would be kept; %s",
+	return fmt.Errorf("there is no envelope of any use: under a bound of %s on the ratio of the densities, next to no proposal would be kept; %s",
 		formatRatio(r.logBound), betterProposal)
 }
 

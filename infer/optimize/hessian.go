@@ -139,6 +139,7 @@ func scaledAxes(scale []float64, entry func(k, l int) float64) (axes *mat.Dense,
 // conjugateAxes returns the eigenvectors and eigenvalues of m, or nil. If m is large and safely
 // positive it returns other unit vectors that diagonalise it, which Cholesky finds far sooner.
 func conjugateAxes(m *mat.SymDense) (axes *mat.Dense, curves []float64) {
+	const mostForEigen = 50
 	var (
 		cholesky mat.Cholesky
 		inverse  mat.TriDense
@@ -149,7 +150,7 @@ func conjugateAxes(m *mat.SymDense) (axes *mat.Dense, curves []float64) {
 		return nil, nil
 	case n == 1:
 		return mat.NewDense(1, 1, []float64{1}), []float64{m.At(0, 0)}
-	case n > mostForNewton && cholesky.Factorize(m) && cholesky.Cond() < 1e10 && inverse.InverseTri(cholesky.RawU()) == nil:
+	case n > mostForEigen && cholesky.Factorize(m) && cholesky.Cond() < 1e10 && inverse.InverseTri(cholesky.RawU()) == nil:
 		axes = mat.DenseCopyOf(&inverse)
 		for k := range n {
 			column := blas64.Vector{N: k + 1, Inc: n, Data: axes.RawMatrix().Data[k:]}

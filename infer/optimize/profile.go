@@ -83,6 +83,9 @@ func relax(ctx context.Context, p Problem, springs []Spring, x []float64, free [
 // point if the goals are out of reach.
 func Profile(ctx context.Context, p Problem, x []float64, fixed []int, springs []Spring) (end []float64, ok bool) {
 	free := without(span(len(x)), union(fixed))
+	if x = intoDomain(p, x, free); x == nil {
+		return nil, true
+	}
 	// The method of multipliers (Powell 1969): each spring aims off by as much as it last missed.
 	aimed := slices.Clone(springs)
 	for range 30 {
@@ -100,6 +103,24 @@ func Profile(ctx context.Context, p Problem, x []float64, fixed []int, springs [
 		}
 	}
 	return nil, true
+}
+
+// intoDomain returns x if its loss is finite. Otherwise it looks ever further along each free coordinate
+// for a point whose loss is, as when a wider scale brings all observations back into the support.
+func intoDomain(f Objective, x []float64, free []int) []float64 {
+	if finite(f.Loss(x)) {
+		return x
+	}
+	moved := slices.Clone(x)
+	for _, share := range []float64{0.25, -0.25, 1, -1, 4, -4} {
+		for _, i := range free[:min(len(free), mostForNewton)] {
+			if moved[i] += share * (1 + math.Abs(x[i])); finite(f.Loss(moved)) {
+				return moved
+			}
+			moved[i] = x[i]
+		}
+	}
+	return nil
 }
 
 // Extreme returns the furthest that a quantity goes, in the direction of reach, over the
@@ -125,7 +146,7 @@ func Extreme(ctx context.Context, p Problem, x []float64, quantity Quantity, dro
 		before := value
 		above := excess(t)
 		if above > 0 {
-			if t = solve(excess, lo, below, t, above, 1e-9); math.Abs(excess(t)) > 1e-3 || !found {
+			if t = solve(excess, lo, below, t, above, 1e-7); math.Abs(excess(t)) > 1e-3 || !found {
 				return math.NaN()
 			}
 			return value
@@ -136,6 +157,29 @@ func Extreme(ctx context.Context, p Problem, x []float64, quantity Quantity, dro
 		lo, below, travelled = t, above, max(travelled, math.Abs(value-centre))
 	}
 	return math.Copysign(math.Inf(1), reach)
+}
+
+// Inwards is to a coordinate that is held on a bound what [Extreme] is to others: it returns the
+// point furthest from that bound whose loss is at most drop above the minimum's, or nil if there is none.
+func Inwards(ctx context.Context, p Problem, minimum *Result, held int, drop float64) []float64 {
+	const far = 60
+	i, sign, x := minimum.Held[held], minimum.Signs[held], slices.Clone(minimum.X)
+	excess := func(depth float64) float64 {
+		x[i] = sign * (far - depth)
+		if p.Loss(x)-minimum.Loss > drop/10 { // until then the others hardly move
+			x, _ = relax(ctx, p, nil, x, without(span(len(x)), []int{i}))
+		}
+		return orInf(p.Loss(x)) - minimum.Loss - drop
+	}
+	for depth, below := 1.0, -drop; depth < 2*far && ctx.Err() == nil; depth++ {
+		above := excess(depth)
+		if above > 0 {
+			excess(solve(excess, depth-1, below, depth, above, 1e-7))
+			return x
+		}
+		below = above
+	}
+	return nil
 }
 
 // solve finds where f crosses 0 between a point below and one above, by the Illinois

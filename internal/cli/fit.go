@@ -2,10 +2,8 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 
 	"github.com/mcl-lang/mcl"
 )
@@ -15,7 +13,7 @@ type searchFlags struct {
 	MAP        bool   `group:"Fitting" name:"map" help:"Include the priors, and find the posterior mode."`
 	Iterations count  `group:"Fitting" placeholder:"N" help:"The most iterations."`
 	Tolerance  amount `group:"Fitting" placeholder:"GAIN" help:"Stop when the log density gains less than this."`
-	Starts     count  `group:"Fitting" placeholder:"N" help:"Search from this many starts, and keep the best end."`
+	Starts     count  `group:"Fitting" placeholder:"N" help:"Search from this many starts, and keep the best end (default: as many as the model calls for)."`
 }
 
 // fittingFlags is for commands that maximise. A flag that is not given leaves its setting to the model's infer block.
@@ -59,21 +57,14 @@ type tableFlags struct {
 	jsonFlag
 }
 
-// outputs tries --out and any further files, none of which may be an input or one of the others.
-func (t *tableFlags) outputs(c *console, m *modelFile, init string, more ...string) (files []*output, err error) {
-	for _, name := range append([]string{t.Out}, more...) {
-		file, err := c.newOutput(name, m.inputs(init)...)
-		switch {
-		case err != nil:
-			return nil, err
-		case t.JSON && c.stdout == c.stderr:
-			return nil, usagef("--json and %s cannot share standard output", name)
-		case len(files) > 0 && name != "" && filepath.Clean(name) == filepath.Clean(t.Out):
-			return nil, usagef("%s cannot hold two tables", name)
-		}
-		files = append(files, file)
+// open compiles the model, and tries --out before any work is done.
+func (t *tableFlags) open(c *console, init string) (*modelFile, *output, error) {
+	m, err := t.compile()
+	if err != nil {
+		return nil, nil, err
 	}
-	return files, nil
+	out, err := c.newOutput(t.Out, m.inputs(init)...)
+	return m, out, err
 }
 
 // show prints a result, and then its warnings. It returns outcome for the command to end with.
@@ -83,10 +74,7 @@ func (t *tableFlags) show(c *console, text fmt.Stringer, object any, faults, war
 	} else {
 		err = c.print(text.String())
 	}
-	if c.warn(warnings...); !errors.Is(outcome, mcl.ErrUntrusted) {
-		c.warn(faults...)
-	}
-	return cmp.Or(err, withFaults(outcome, faults))
+	return cmp.Or(err, c.verdict(faults, warnings, outcome))
 }
 
 type fitCommand struct {
@@ -106,11 +94,11 @@ Example:
 }
 
 func (f *fitCommand) run(c *console) error {
-	m, err := f.compile()
+	m, out, err := f.open(c, f.Init)
 	if err != nil {
 		return err
 	}
-	files, err := f.outputs(c, m, f.Init, f.Path)
+	path, err := c.newOutput(f.Path, m.inputs(f.Init)...)
 	if err != nil {
 		return err
 	}
@@ -118,13 +106,13 @@ func (f *fitCommand) run(c *console) error {
 		return err
 	}
 	if f.splitFlags != (splitFlags{}) {
-		return f.fitGroups(c, m, files[0])
+		return f.fitGroups(c, m, out)
 	}
 	problem, err := m.bind(c)
 	if err != nil {
 		return err
 	}
-	return f.fit(c, m, problem, files[0], files[1])
+	return f.fit(c, m, problem, out, path)
 }
 
 func (f *fitCommand) fit(c *console, m *modelFile, problem *mcl.Problem, out, path *output) error {

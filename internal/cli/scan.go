@@ -47,11 +47,7 @@ func (s *scanCommand) run(c *console) error {
 	if s.Out == "" && !s.JSON {
 		s.Out = "-"
 	}
-	m, err := s.compile()
-	if err != nil {
-		return err
-	}
-	files, err := s.outputs(c, m, s.Init)
+	m, out, err := s.open(c, s.Init)
 	if err != nil {
 		return err
 	}
@@ -81,5 +77,5 @@ func (s *scanCommand) run(c *console) error {
 		Best       map[string]number `json:"best"`
 		LogDensity number            `json:"log_density"`
 		Warnings   []string          `json:"warnings"`
-	}{best, number(row[len(row)-1]), list(scan.Faults, scan.Warnings)}, scan.Faults, scan.Warnings, cmp.Or(files[0].write(scan.WriteCSV), outcome))
+	}{best, number(row[len(row)-1]), list(scan.Faults, scan.Warnings)}, scan.Faults, scan.Warnings, cmp.Or(out.write(scan.WriteCSV), outcome))
 }

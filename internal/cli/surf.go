@@ -22,11 +22,7 @@ Example:
 }
 
 func (s *surfCommand) run(c *console) error {
-	m, err := s.compile()
-	if err != nil {
-		return err
-	}
-	files, err := s.outputs(c, m, s.Init)
+	m, out, err := s.open(c, s.Init)
 	if err != nil {
 		return err
 	}
@@ -67,5 +63,5 @@ func (s *surfCommand) run(c *console) error {
 	}{
 		options.Seed, number(surface.LogVolume), number(surface.LogVolumeSE), number(surface.MaxError), length,
 		list(surface.Faults, surface.Warnings), extents,
-	}, surface.Faults, surface.Warnings, cmp.Or(files[0].write(surface.Points.WriteCSV), outcome))
+	}, surface.Faults, surface.Warnings, cmp.Or(out.write(surface.Points.WriteCSV), outcome))
 }
