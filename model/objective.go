@@ -204,11 +204,14 @@ func (o *Objective) LogLikelihood(x []float64) float64 {
 }
 
 // Work is a rough measure of what one gradient costs.
-func (o *Objective) Work() (work int) {
+func (o *Objective) Work() int { return o.rows() + o.gradientProgram().Bytes()/8 }
+
+// rows counts the elements of the terms.
+func (o *Objective) rows() (n int) {
 	for _, t := range o.terms {
-		work += t.value.Flat().Size()
+		n += t.value.Flat().Size()
 	}
-	return work + o.gradientProgram().Bytes()/8
+	return n
 }
 
 // Observations counts the observations that are present.

@@ -99,17 +99,15 @@ func isNormal(form *stdlib.Standard) bool {
 	return true
 }
 
-// Sizes of blocks. With few coordinates a dense Hessian is as quick.
 const (
-	fewestForBlocks = 200
-	largestBlock    = 32
-	mostHubEntries  = 1 << 26
+	largestBlock   = 32
+	mostHubEntries = 1 << 26
 )
 
 // findBlocks looks for blocks among the long parameters. While some observations tie too many
 // of their elements together, as two crossed factors do, it leaves the shortest one to the hub.
 func (o *Objective) findBlocks(marks marking) {
-	if o.Dim() <= fewestForBlocks {
+	if o.Dim() <= 200 && o.rows() > 20_000 { // the search could cost more than a dense Hessian does
 		return
 	}
 	var long []int

@@ -106,7 +106,7 @@ func (h *hessian) followed(blockAxes Frame, curves []float64) Frame {
 		}
 		amounts := blockAxes.times(moves)
 		for j, i := range d.coordinates {
-			amounts[i] = d.amounts[j]
+			amounts[i] += d.amounts[j]
 		}
 		hub.columns = append(hub.columns, direction{all, amounts})
 	}
