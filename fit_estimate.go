@@ -53,7 +53,7 @@ func (f *fitter) estimateSaved() {
 	var notFinite []string
 	for i, value := range f.Saved.At(onBounds) {
 		name, se := f.SavedNames[i], errs[i]
-		if bound, ok := best.zeros[name]; ok {
+		if bound, ok := best.edges[name]; ok {
 			value, se = bound, math.NaN()
 		}
 		if math.IsNaN(value) || math.IsInf(value, 0) {
@@ -135,7 +135,7 @@ func (f *fitter) correlate() {
 	}
 	slopes := f.Parameters.Along(f.best.X, f.best.Root.Dense())
 	for i, se := range errs {
-		if _, onBound := f.best.zeros[f.elements[i].Name]; onBound {
+		if _, onBound := f.best.edges[f.elements[i].Name]; onBound {
 			se = math.NaN()
 		}
 		floats.Scale(1/se, slopes.RawRowView(i))

@@ -48,6 +48,13 @@ func TestZerosOfASimplexLeaveTheOthersTheirErrors(t *testing.T) {
 	}
 }
 
+func TestAKinkIsReached(t *testing.T) {
+	fit, _ := problemOf(t, "prior { a: real; b: real; s: positive }; likelihood { [1, 2, 9, 4, 5, -3, 7] ~ laplace(a + b * (1:7), s) }").Fit(t.Context(), mcl.FitOptions{})
+	for i, want := range []float64{0, 1, 15.0 / 7} {
+		wantNear(t, fit.Estimates[i].Name, fit.Estimates[i].Value, want, 1e-4)
+	}
+}
+
 // Each of J groups has x = 0, 1, 2, 3, so the slope is independent of the groups' means, and has the variance 1 / 5J.
 func TestThousandsOfGroupsHaveStandardErrors(t *testing.T) {
 	const (

@@ -100,13 +100,14 @@ func TestLargeLogisticFit(t *testing.T) {
 func TestFaultsNameTheirParameters(t *testing.T) {
 	const two = "prior { a: real; b: real }; likelihood { "
 	for source, want := range map[string]string{
-		two + "[0, 0, 1, 1] ~ bernoulli(logit=a + b * (1:4)) }":        "no finite optimum: the fit goes on improving without end in a and b,",
-		two + "[0, 1, 1, 1] ~ bernoulli(logit=a + b * [0, 0, 1, 1]) }": "without end in b,",
-		two + "[1, 2] ~ normal(a + b, 1) }":                            "singular in a and b:",
-		two + "[1, 2] ~ normal(a, 1) }":                                "singular in b:",
-		two + "[1, 2, 4] ~ poisson(a * b) }":                           "singular in a and b:",
-		two + "target += a - b^2 }":                                    "slopes in a.",
-		"prior { a: positive }; likelihood { 4 ~ uniform(0, a) }":      "slopes in a.",
+		two + "[0, 0, 1, 1] ~ bernoulli(logit=a + b * (1:4)) }":                                      "no finite optimum: the fit goes on improving without end in a and b,",
+		two + "[0, 1, 1, 1] ~ bernoulli(logit=a + b * [0, 0, 1, 1]) }":                               "without end in b,",
+		two + "[1, 2] ~ normal(a + b, 1) }":                                                          "singular in a and b:",
+		two + "[1, 2] ~ normal(a, 1) }":                                                              "singular in b:",
+		two + "[1, 2, 4] ~ poisson(a * b) }":                                                         "singular in a and b:",
+		"prior { p: simplex[4] }; likelihood { [0, 3, 4] ~ multinomial([p[1], p[2] + p[3], p[4]]) }": "in p",
+		two + "target += a - b^2 }":                                                                  "slopes in a.",
+		"prior { a: positive }; likelihood { 4 ~ uniform(0, a) }":                                    "slopes in a.",
 	} {
 		fit, err := problemOf(t, source).Fit(t.Context(), mcl.FitOptions{})
 		if !errors.Is(err, mcl.ErrUntrusted) || fit.Converged || !strings.Contains(err.Error(), want) {

@@ -7,14 +7,16 @@ import (
 	"slices"
 
 	"github.com/mcl-lang/mcl/infer/optimize"
+	"github.com/mcl-lang/mcl/model"
 )
 
 // A verdict is the shape of the surface where a search ended, in words.
 type verdict struct {
 	faults, warnings []string
-	// unsure lists the coordinates of which the Hessian tells nothing, and zeros the elements of simplexes that are on a bound.
+	// unsure lists the coordinates of which the Hessian tells nothing.
 	unsure []int
-	zeros  map[string]float64
+	// edges has the elements of simplexes that are at 0 or 1.
+	edges map[string]float64
 }
 
 func (e *end) sound() bool { return e.faults == nil && e.Stop != optimize.Cancelled }
@@ -23,35 +25,25 @@ func (f *fitter) judge(r *optimize.Result) (v verdict) {
 	if r.Stop == optimize.Cancelled {
 		return v
 	}
-	coordinates := f.Coordinates
-	namesOf := func(list []int) (names []string) {
-		for _, i := range list {
-			names = append(names, coordinates[i].Name)
-		}
-		return slices.Compact(names)
-	}
-	in := func(list []int) string { return cmp.Or(listed(namesOf(list)), "the parameters") }
-	fault := func(format string, args ...any) { v.faults = append(v.faults, fmt.Sprintf(format, args...)) }
-
 	// For a simplex or a correlation matrix, infinity is only the edge of the set.
-	onBound, atEdge := f.edges(r, &v)
-	isAtEdge := func(i int) bool { return atEdge[coordinates[i].Name] }
-	runaway, singular := slices.DeleteFunc(slices.Clone(r.Runaway), isAtEdge), slices.DeleteFunc(slices.Clone(r.Singular), isAtEdge)
-	v.unsure = slices.DeleteFunc(slices.Concat(r.Held, r.Singular, r.Runaway), func(i int) bool { return isAtEdge(i) && coordinates[i].Form == "simplex" })
-	switch {
-	case r.Stop == optimize.Diverged:
-		fault("the step of %g is too large: %s diverged. Use a smaller step, or none for a line search", f.options.Step, in(r.Moving))
-	case len(runaway) > 0:
-		fault("there is no finite optimum: the fit goes on improving without end in %s, as happens when a predictor separates the outcomes, "+
-			"or a simpler model fits as well. Add a prior and use --map, or simplify the model", in(runaway))
-	case r.Stop == optimize.Spent:
-		fault("the iterations ran out at %d, with %s still moving. Allow more, or try another method or start", r.Iterations, in(r.Moving))
-	case r.Stop == optimize.Stalled:
-		fault("the search stalled where the density still slopes in %s. It may have a kink, a jump or no upper limit there: try another method, step or start", in(r.Moving))
-	case len(singular) > 0:
-		fault("the Hessian is singular in %s: other values fit as well as these, or the density has a kink. Remove or fix a parameter, or add a prior and use --map", in(singular))
+	onBound, atEdge := f.namesOf(r.Held), map[string]bool{}
+	edges, values := f.simplexEdges(r)
+	for _, e := range edges {
+		onBound, atEdge[e.Parameter] = append(onBound, e.Name), true
 	}
-	if onBound = append(namesOf(r.Held), onBound...); len(onBound) > 0 {
+	for _, i := range slices.Concat(r.Runaway, r.Singular) {
+		if c := f.Coordinates[i]; (c.Form == "corr" || c.Form == "cholesky_corr") && math.Abs(r.X[i]) > 6 && !atEdge[c.Name] {
+			onBound, atEdge[c.Name] = append(onBound, c.Name), true
+		}
+	}
+	isAtEdge := func(i int) bool { return atEdge[f.Coordinates[i].Name] }
+	runaway, singular := slices.DeleteFunc(slices.Clone(r.Runaway), isAtEdge), slices.DeleteFunc(slices.Clone(r.Singular), isAtEdge)
+	v.edges = values
+	v.unsure = slices.DeleteFunc(slices.Concat(r.Held, r.Singular, r.Runaway), func(i int) bool { return isAtEdge(i) && f.Coordinates[i].Form == "simplex" })
+	if fault := f.fault(r, runaway, singular); fault != "" {
+		v.faults = []string{fault}
+	}
+	if len(onBound) > 0 {
 		v.warnings = append(v.warnings, "the estimate of "+listed(onBound)+" is on a bound, and has no standard error")
 	}
 	if f.problem.Hub(f.Dim()) > optimize.MostForHessian {
@@ -60,23 +52,51 @@ func (f *fitter) judge(r *optimize.Result) (v verdict) {
 	return v
 }
 
-// edges finds the simplexes and correlation matrices that are at the edge of their sets. It
-// returns their names, or those of the elements concerned, and the set of the parameters.
-func (f *fitter) edges(r *optimize.Result, v *verdict) (names []string, parameters map[string]bool) {
+// fault returns the gravest thing that is wrong with an end, if any is.
+func (f *fitter) fault(r *optimize.Result, runaway, singular []int) string {
+	in := func(coordinates []int) string { return cmp.Or(listed(f.namesOf(coordinates)), "the parameters") }
+	switch {
+	case r.Stop == optimize.Diverged:
+		return fmt.Sprintf("the step of %g is too large: %s diverged. Use a smaller step, or none for a line search", f.options.Step, in(r.Moving))
+	case len(runaway) > 0:
+		return fmt.Sprintf("there is no finite optimum: the fit goes on improving without end in %s, as happens when a predictor separates the outcomes, "+
+			"or a simpler model fits as well. Add a prior and use --map, or simplify the model", in(runaway))
+	case r.Stop == optimize.Spent:
+		return fmt.Sprintf("the iterations ran out at %d, with %s still moving. Allow more, or try another method or start", r.Iterations, in(r.Moving))
+	case r.Stop == optimize.Stalled:
+		return fmt.Sprintf("the search stalled where the density still slopes in %s. It may have a kink, a jump or no upper limit there: try another method, step or start", in(r.Moving))
+	case len(singular) > 0:
+		return fmt.Sprintf("the Hessian is singular in %s: other values fit as well as these, or the density has a kink. Remove or fix a parameter, or add a prior and use --map", in(singular))
+	}
+	return ""
+}
+
+func (f *fitter) namesOf(coordinates []int) (names []string) {
+	for _, i := range coordinates {
+		names = append(names, f.Coordinates[i].Name)
+	}
+	return slices.Compact(names)
+}
+
+// simplexEdges returns the elements of simplexes that are on a bound, and their values there. It leaves
+// out a simplex whose other elements are free to move, since more is wrong with that than a bound.
+func (f *fitter) simplexEdges(r *optimize.Result) (edges []model.Element, values map[string]float64) {
 	const near = 1e-7
-	parameters, v.zeros = map[string]bool{}, map[string]float64{}
+	values = map[string]float64{}
 	for i, p := range f.Parameters.At(r.X) {
 		if e := f.elements[i]; e.Form == "simplex" && r.Stop == optimize.Converged && (p < near || p > 1-near && p < 1) {
-			names, parameters[e.Parameter], v.zeros[e.Name] = append(names, e.Name), true, math.Round(p)
+			edges, values[e.Name] = append(edges, e), math.Round(p)
 		}
 	}
-	coordinates := f.Coordinates
-	for _, i := range slices.Concat(r.Runaway, r.Singular) {
-		if c := coordinates[i]; (c.Form == "corr" || c.Form == "cholesky_corr") && math.Abs(r.X[i]) > 6 && !parameters[c.Name] {
-			names, parameters[c.Name] = append(names, c.Name), true
+	if edges == nil {
+		return nil, nil
+	}
+	for i, movement := range r.Flat.Spread(f.Parameters, r.X) {
+		if movement > 1e-3 {
+			edges = slices.DeleteFunc(edges, func(e model.Element) bool { return e.Parameter == f.elements[i].Parameter })
 		}
 	}
-	return names, parameters
+	return edges, values
 }
 
 // doubts returns what the other ends of the searches say about the best.

@@ -101,7 +101,7 @@ func TestMonteCarloFailures(t *testing.T) {
 		untrusted    bool
 	}{
 		{mcl.SampleOptions{Method: "forward"}, coinText, "would leave this out", false},
-		{mcl.SampleOptions{Method: "forward"}, "prior { x: real }", "flat prior", false},
+		{mcl.SampleOptions{Method: "forward"}, "prior { x: real; y ~ normal(x, 1) }", "flat prior", false},
 		{mcl.SampleOptions{Method: "forward"}, "prior { a: real; b ~ normal(a, 1); a ~ normal(b, 1) }", "not been drawn yet", false},
 		{mcl.SampleOptions{Method: "forward"}, "prior { s ~ uniform(-2, -1); x ~ normal(0, s) }", "density is zero", false},
 		{mcl.SampleOptions{Method: "importance"}, x + "proposal { x[1] ~ normal(0, 2) }", "x[2] has no ~", false},

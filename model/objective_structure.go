@@ -40,6 +40,7 @@ func (o *Objective) findStructure() {
 	}
 	o.findResiduals(marks)
 	o.findBlocks(marks)
+	// A mixture that is written out by hand has weights, and adds to the target.
 	hasWeights := slices.ContainsFunc(s.problem.parameters, func(p *parameter) bool { return p.set.Form == "simplex" })
 	o.Mixes = len(s.summed()) > 0 || slices.ContainsFunc(o.terms, func(t *term) bool {
 		return t.dist != nil && (t.dist.Name == "mixture" || t.dist.Name == "hmm") || t.likelihood && t.dist == nil && hasWeights

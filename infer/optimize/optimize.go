@@ -167,8 +167,8 @@ func (r *Result) Sound() bool {
 	return r.Stop == Converged && len(r.Moving)+len(r.Singular)+len(r.Runaway) == 0
 }
 
-// Better reports whether r has a lower loss than other, or much the same and is the only sound one.
-func (r *Result) Better(other *Result) bool {
+// better reports whether r has a lower loss than other, or much the same and is the only sound one.
+func (r *Result) better(other *Result) bool {
 	if math.Abs(r.Loss-other.Loss) <= 1e4*noise(other.Loss) {
 		return r.Sound() && !other.Sound()
 	}

@@ -12,6 +12,8 @@ type Shape struct {
 	// Root times its transpose is the inverse of the Hessian, over the directions in
 	// which that has one. It has no columns if the point is no minimum.
 	Root Frame
+	// Flat has the directions with no curvature, each moving some coordinate by 1.
+	Flat Frame
 	// Held are on a bound, and Signs says of each whether that is at -Inf or +Inf.
 	Held  []int
 	Signs []float64
@@ -27,6 +29,7 @@ type Shape struct {
 type local struct {
 	root      Frame     // over the directions that curve up
 	errors    []float64 // the lengths of its rows
+	flat      Frame
 	singular  []int
 	sloped    bool      // along a direction that has no curvature
 	weakest   float64   // about the least curvature, where each coordinate has 1
@@ -61,7 +64,7 @@ func (s *search) judge() {
 	case !arrived || s.Stop > Stalled:
 		left := direction{span(len(s.X)), shifted(exact.X, -1, s.X)}
 		exact.Root.rows = len(s.X)
-		s.Shape = Shape{Moving: left.leading(exact.Root.rowLengths()), Singular: s.Singular, Runaway: s.Runaway}
+		s.Shape = Shape{Moving: left.leading(exact.Root.rowLengths()), Singular: s.Singular, Flat: s.Flat, Runaway: s.Runaway}
 		s.Stop = max(s.Stop, Stalled)
 	default:
 		s.Stop = min(exact.Stop, Stalled)
@@ -92,7 +95,7 @@ func (s *search) settle() {
 		}
 		s.newton(span(len(s.X)))
 	}
-	s.Singular = at.singular
+	s.Singular, s.Flat = at.singular, at.flat
 	if s.Stop > Stalled || !(at.decrement <= max(1e-4, 10*s.options.Tolerance)) {
 		s.Stop, s.Moving = max(s.Stop, Stalled), at.leading()
 		return
@@ -192,7 +195,7 @@ func (s *search) tryBound(i int, sign float64) (held, moved bool) {
 // examine returns the local model over the free coordinates.
 func (s *search) examine(free []int) local {
 	n := len(s.X)
-	at, grad := local{root: Frame{rows: n}, errors: make([]float64, n), step: make([]float64, n), weakest: 1}, make([]float64, n)
+	at, grad := local{root: Frame{rows: n}, flat: Frame{rows: n}, errors: make([]float64, n), step: make([]float64, n), weakest: 1}, make([]float64, n)
 	blocks, hub := s.split(free)
 	basis, singular := s.whitened(hub)
 	h := s.hessian(blocks, basis)
@@ -211,8 +214,9 @@ func (s *search) examine(free []int) local {
 			at.root.columns, at.weakest = append(at.root.columns, axis.scaled(1/math.Sqrt(curves[k]))), min(at.weakest, curves[k])
 			continue
 		}
-		singular = append(singular, axis.leading(units)...)
-		at.sloped = at.sloped || math.Abs(axis.dot(grad))*size/floats.Norm(axis.amounts, math.Inf(1)) > 0.1
+		axis = axis.scaled(1 / floats.Norm(axis.amounts, math.Inf(1)))
+		at.flat.columns, singular = append(at.flat.columns, axis), append(singular, axis.leading(units)...)
+		at.sloped = at.sloped || math.Abs(axis.dot(grad))*size > 0.1
 	}
 	slope := at.root.project(grad)
 	at.singular, at.errors, at.step, at.decrement = union(singular), at.root.rowLengths(), at.root.times(slope), floats.Dot(slope, slope)

@@ -22,7 +22,7 @@ func leastSquares(ctx context.Context, p Problem, start []float64, o Options) (b
 		s.alternate(boldness)
 		s.settle()
 		s.Method, s.Convex = method, p.Linear
-		if best == nil || s.Better(best) {
+		if best == nil || s.better(best) {
 			best = &s.Result
 		}
 		if best.Sound() || o.Iterations > 0 || ctx.Err() != nil {
