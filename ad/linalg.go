@@ -79,6 +79,9 @@ func (v Value) MatMul(w Value) Value {
 func (v Value) Cholesky() Value {
 	n := v.shape[0]
 	if v.loop == nil || n == 0 {
+		if fixed, factor := asScaledData(v.node); fixed != nil {
+			return v.like(mul(v.like(fixed).Cholesky().node, apply(vec.Sqrt, factor)))
+		}
 		return v.like(newNode(attrs{kind: cholesky, size: v.node.size, rows: n}, nil, v.node))
 	}
 	// In a loop, work column by column, so that every operation spans the iterations.
@@ -91,6 +94,14 @@ func (v Value) Cholesky() Value {
 		rest = rest.Take(func(i int) int { return (i/(m-1)+1)*m + i%(m-1) + 1 }, m-1, m-1).Sub(outer(below, below))
 	}
 	return StackLast(columns...)
+}
+
+// asScaledData writes x as data times one varying number, if it was made so. Work on the data is then done once.
+func asScaledData(x *node) (data, factor *node) {
+	if (x.isOp(vec.Mul) || x.isOp(vec.Div)) && !x.args[0].varies() && x.args[0].size > 1 && x.args[1].size == 1 {
+		return x.args[0], apply(x.op, number(1), x.args[1])
+	}
+	return nil, nil
 }
 
 func outer(a, b Value) Value { return a.Reshape(a.Size(), 1).MatMul(b.Reshape(1, b.Size())) }

@@ -2,6 +2,8 @@ package ad
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"testing"
 )
 
@@ -33,10 +35,8 @@ func TestADiagonalFactorOnlyScales(t *testing.T) {
 		want[i] = point[0][i/n] * point[1][i] * point[0][i%n]
 	}
 	wantNear(t, "D A D", 1e-14, evalEveryWay(t, inputs, point, product)[0], want)
-	for _, node := range order(product.node) {
-		if node.kind == matmul {
-			t.Error("a matrix product is left")
-		}
+	if slices.ContainsFunc(order(product.node), func(n *node) bool { return n.kind == matmul }) {
+		t.Error("a matrix product is left")
 	}
 }
 
@@ -55,6 +55,17 @@ func BenchmarkCholeskyAndSolve(b *testing.B) {
 					m.Run()
 				}
 			})
+		}
+	}
+}
+
+func TestScaledDataIsFactorisedOnce(t *testing.T) {
+	a, s := dominant(randomConst(seeded(1), 5, 5)), Input()
+	for power, scaled := range map[float64]Value{1: s.Mul(a), -1: a.Div(s)} {
+		l := scaled.Cholesky()
+		wantNear(t, "factor", 1e-14, Eval([]Value{s}, [][]float64{{4}}, l)[0], a.Cholesky().Scale(math.Pow(2, power)).Floats())
+		if slices.ContainsFunc(order(l.node), func(n *node) bool { return n.kind == cholesky }) {
+			t.Error("a factorisation is left")
 		}
 	}
 }
