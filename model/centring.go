@@ -20,6 +20,8 @@ import (
 type centring struct {
 	stdlib.Standard
 	shape []int
+	// rough is the parameter, if the form is only a rough one of its free coordinates. The prior then stays as it is written.
+	rough *parameter
 	// own is the parameter, if loc or scale reads its earlier elements, as in a random walk. Then
 	// m and k come to stand for all that is known of an element through the later ones.
 	own ad.Value
@@ -47,10 +49,10 @@ func (s *Space) chooseCentred() {
 	discrete := slices.Clip(valuesOf(s.problem.discreteParameters()))
 	for i, p := range s.problem.parameters {
 		standard, ok := standardOf(p, priors[p])
-		if !ok || standard.Loc.IsConst() && standard.Scale.IsConst() {
+		if !ok || standard.Scale.IsConst() && (standard.Loc.IsConst() || standard.LogPDF == nil) {
 			continue
 		}
-		c, frame := &centring{Standard: standard, shape: p.shape}, ad.Concat(standard.Loc, standard.Scale)
+		c, frame := newCentring(p, standard), ad.Concat(append(p.movingBounds(), standard.Loc, standard.Scale)...)
 		others := ad.Substitute([]ad.Value{frame}, []ad.Value{p.value}, []ad.Value{ad.Input(p.shape...)})
 		if ad.Substitute(others, from, to)[0].DependsOn(append(discrete, p.value)...) {
 			continue
@@ -68,8 +70,19 @@ func (s *Space) chooseCentred() {
 	}
 }
 
+func newCentring(p *parameter, standard stdlib.Standard) *centring {
+	c := &centring{Standard: standard, shape: p.shape}
+	if standard.LogPDF == nil {
+		c.rough, c.LogPDF = p, func(u ad.Value) ad.Value { return u.Square().Scale(-0.5) }
+	}
+	if p.set.Form != "" {
+		c.shape = []int{p.set.FreeSize(p.shape)}
+	}
+	return c
+}
+
 func (c *centring) isRecurrence() bool {
-	if c.Triangular {
+	if c.Triangular || c.rough != nil {
 		return false
 	}
 	_, ok := ad.Recur(c.own, c.flat(c.Loc).Add(c.flat(c.Scale)))
@@ -78,12 +91,15 @@ func (c *centring) isRecurrence() bool {
 
 // standardOf returns the location-scale form of the whole of p, if its priors give it one.
 func standardOf(p *parameter, priors []*term) (stdlib.Standard, bool) {
-	if len(priors) == 0 || p.value.Size() == 0 || slices.ContainsFunc(priors, func(t *term) bool { return t.standard == nil }) {
+	if len(priors) == 0 || p.set.Discrete || p.set.FreeSize(p.shape) == 0 || slices.ContainsFunc(priors, func(t *term) bool { return t.standard == nil }) {
 		return stdlib.Standard{}, false
 	}
 	whole := *priors[0].standard
 	if p.dist != nil {
 		return whole, true
+	}
+	if p.set.Form != "" {
+		return whole, false
 	}
 	// The prior was given piece by piece, in a loop.
 	locs, scales := newStore(p.value.Flat()), newStore(p.value.Flat())
@@ -91,7 +107,7 @@ func standardOf(p *parameter, priors []*term) (stdlib.Standard, bool) {
 	for i, t := range priors {
 		loop, piece := t.value.Loop(), t.standard
 		places[i] = indices(t.left.origin.positions().In(loop))
-		if piece.Log != whole.Log || piece.Triangular != whole.Triangular ||
+		if piece.Log != whole.Log || piece.Triangular != whole.Triangular || (piece.LogPDF == nil) != (whole.LogPDF == nil) ||
 			piece.Triangular && (piece.Scale.Loop() != nil || !piece.Scale.Same(whole.Scale) || !areRows(places[i], piece.Scale.Shape()[0], p.shape)) {
 			return whole, false
 		}
@@ -104,6 +120,9 @@ func standardOf(p *parameter, priors []*term) (stdlib.Standard, bool) {
 	}
 	if whole.Loc = locs.assemble(locs.latest).Reshape(p.shape...); !whole.Triangular {
 		whole.Scale = scales.assemble(scales.latest).Reshape(p.shape...)
+	}
+	if whole.LogPDF == nil {
+		return whole, true
 	}
 	whole.LogPDF = func(u ad.Value) ad.Value {
 		terms := make([]ad.Value, len(priors))
@@ -140,7 +159,11 @@ func (c *centring) build(z, k, m ad.Value) (x, logDensity ad.Value) {
 	if x = c.shaped(c.loc.Add(c.scale.Mul(u))); c.Log {
 		x = x.Exp()
 	}
-	if c.own.Valid() {
+	switch {
+	case c.rough != nil:
+		x, constrained := c.rough.set.Constrain(x.Flat(), c.rough.shape)
+		return x, ad.Concat(constrained, c.scale.Log(), logJacobian)
+	case c.own.Valid():
 		x, _ = ad.Recur(c.own, x)
 	}
 	return x, ad.Concat(c.LogPDF(c.shaped(u)), logJacobian)
@@ -194,6 +217,9 @@ func (c *centring) buildRows(z, k, m ad.Value) (u, logJacobian ad.Value) {
 func (c *centring) uncentre(x ad.Value) ad.Value {
 	if c.Log {
 		x = x.Log()
+	}
+	if c.rough != nil {
+		x = c.rough.set.Unconstrain(x).Reshape(c.shape...)
 	}
 	offset := c.flat(x.Sub(c.Loc.Broadcast(c.shape...)))
 	if !c.Triangular {

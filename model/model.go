@@ -117,7 +117,7 @@ func (m *Model) Bind(ctx context.Context, sources []data.Source, set map[string]
 	if err != nil {
 		return nil, err
 	}
-	p.Notes = slices.Concat(block.notes, p.gapNotes(), p.truncationNotes())
+	p.Notes = slices.Concat(block.notes, p.gapNotes(), p.normalisingNotes())
 	p.space = sync.OnceValues(func() (*Space, error) { return p.newSpace(true) })
 	return p, nil
 }

@@ -87,7 +87,7 @@ func (o *Objective) findResiduals(marks marking) {
 
 // isNormal reports whether the standard form's log density is a constant less u²/2.
 func isNormal(form *stdlib.Standard) bool {
-	if form == nil || form.Triangular {
+	if form == nil || form.Triangular || form.LogPDF == nil {
 		return false
 	}
 	var levels []float64

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/mcl-lang/mcl/ad"
@@ -83,7 +84,7 @@ func (b priorBlock) defineWithPrior(t *tracer, s lang.Stmt, name *lang.Name, d d
 	v.parameter.dist, v.parameter.truncated = dist, dist != prior.Dist && set.Form == ""
 	left := v.value
 	left.origin = &origin{variable: v}
-	t.addTerm(&term{at: s, value: dist.LogPDF(left.Array, true), left: left, of: v.parameter, dist: dist, standard: dist.Standard})
+	t.addTerm(&term{at: s, value: dist.LogPDF(left.Array, true), left: left, of: v.parameter, dist: dist, standard: cmp.Or(dist.Standard, dist.Rough)})
 	return nil
 }
 
@@ -143,7 +144,7 @@ func (priorBlock) laterPrior(t *tracer, s *lang.Tilde, left value, prior *stdlib
 		return lang.Errorf(s.Dist, "%s does not cover all the values that the type of %s allows", prior.Name, p.name).
 			WithHelp("declare %s with a type that fits, such as positive or real(0, 1)", p.name)
 	}
-	t.addTerm(&term{at: s, value: dist.LogPDF(left.Array, !set.Discrete), left: left, of: p, dist: dist, standard: dist.Standard})
+	t.addTerm(&term{at: s, value: dist.LogPDF(left.Array, !set.Discrete), left: left, of: p, dist: dist, standard: cmp.Or(dist.Standard, dist.Rough)})
 	return nil
 }
 

@@ -61,19 +61,26 @@ func (p *Problem) isRead(param *parameter, except *term) bool {
 	return slices.ContainsFunc(p.terms, func(t *term) bool { return t != except && t.of == param }) || ad.AnyDependsOn(readers, param.value)
 }
 
-// truncationNotes points out a bounded parameter that stands for censored data as it would in Stan, where bounds do not renormalise.
-func (p *Problem) truncationNotes() (notes []string) {
+// normalisingNotes points out two priors whose normalising terms are not what a user of Stan or of PyMC would expect.
+func (p *Problem) normalisingNotes() (notes []string) {
+	byHand := slices.ContainsFunc(p.terms, func(t *term) bool { _, is := t.at.(*lang.Target); return is && !t.likelihood })
 	for _, t := range p.terms {
-		if t.of == nil || !t.of.truncated {
-			continue
-		}
-		others := slices.DeleteFunc(valuesOf(p.parameters), func(x ad.Value) bool { return x.Same(t.of.value) })
-		if t.value.DependsOn(others...) && !p.isRead(t.of, t) {
+		switch param := t.of; {
+		case param == nil:
+		case param.truncated && p.readsOthers(t) && !p.isRead(param, t):
 			notes = append(notes, fmt.Sprintf("the bounds of %s renormalise its prior and nothing depends on it, so it says nothing of the other parameters; "+
-				"if it stands for censored data, use censored(…) in the likelihood", t.of.name))
+				"if it stands for censored data, use censored(…) in the likelihood", param.name))
+		case param.set.Form == "sum_to_zero" && !byHand && p.readsOthers(t):
+			notes = append(notes, fmt.Sprintf("the prior of %s is not renormalised for its sum of 0, which pulls its scale towards 0; "+
+				"for a normal with sd s, add target += log(s) to the prior", param.name))
 		}
 	}
 	return notes
+}
+
+// readsOthers reports whether a prior depends on other parameters than its own.
+func (p *Problem) readsOthers(t *term) bool {
+	return t.value.DependsOn(valuesOf(slices.DeleteFunc(slices.Clone(p.parameters), func(other *parameter) bool { return other == t.of }))...)
 }
 
 // checkDistributionsRead refuses name = distribution where nothing uses the name, as when = stands for ~.

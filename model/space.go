@@ -75,7 +75,7 @@ func (p *Problem) newSpace(recentre bool) (s *Space, err error) {
 	x, k, m := ad.Input(s.dim), ad.Input(len(s.coordinates)), ad.Input(len(s.coordinates))
 	s.inputs = []ad.Value{x, k, m, ad.Input(sites)}
 
-	s.terms = slices.DeleteFunc(slices.Clone(p.terms), func(t *term) bool { return s.centred[t.of] != nil })
+	s.terms = slices.DeleteFunc(slices.Clone(p.terms), func(t *term) bool { return s.centred[t.of] != nil && s.centred[t.of].rough == nil })
 	var own []*term
 	var locs, scales, scores []ad.Value
 	used := 0

@@ -20,6 +20,9 @@ type Dist struct {
 	Support Constraint
 	// Standard is set if the distribution is a shifted and scaled form of a fixed one.
 	Standard *Standard
+	// Rough, if set in its place, is the normal that the free coordinates of a draw are near when the
+	// distribution is narrow. It has no LogPDF. A sampler can use it to keep a hierarchy out of a funnel.
+	Rough *Standard
 	// Spins is set for an Ising model.
 	Spins *Spins
 	// Periodic says that any number stands for the one in the support that is whole turns away.

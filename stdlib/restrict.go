@@ -75,6 +75,9 @@ func restrictToForm(d *Dist, declared Constraint) (set Constraint, restricted *D
 		Name: d.Name + " restricted to the type " + declared.Form, Shape: d.Shape, Event: d.Event,
 		Support: d.Support, logPDF: d.logPDF, draw: drawsOfForm(d, declared),
 	}
+	if s := d.Standard; declared.Form == "sum_to_zero" && s != nil && s.Scale.Rank() == 0 {
+		restricted.Rough = &Standard{Loc: num(0), Scale: s.Scale}
+	}
 	return set, restricted, within, nil
 }
 

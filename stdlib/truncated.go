@@ -122,6 +122,9 @@ func truncate(base *Dist, limits Constraint, shape []int) (*Dist, error) {
 	}
 	d := &Dist{Name: base.Name, Shape: shape, Support: base.Support.intersect(limits)}
 	d.logPDF = func(x ad.Value) ad.Value { return only(possible, base.logPDF(x).Sub(kept.inside)) }
+	if s := base.Standard; s != nil && !s.Log && !last.Valid() && isEverywhere(isBound(after)) {
+		d.Rough = roughlyAbove(s, after)
+	}
 	d.setOdds(base.isValid().Mul(possible), func(x ad.Value) ad.Value {
 		if after.Valid() {
 			x = x.Max(after)
@@ -245,4 +248,18 @@ func (c *call) censorMarked(d, base *Dist) error {
 	// There are no draws: the marks do not say when the other rows would have been censored.
 	d.Name = base.Name + " censored by marks"
 	return nil
+}
+
+// roughlyAbove matches a normal to the mode and the curvature of log(x - lo), as if x were a normal cut off at lo.
+func roughlyAbove(s *Standard, lo ad.Value) *Standard {
+	half := s.Loc.Sub(lo).Div(s.Scale).Scale(0.5)
+	// The mode, in units of the scale, is half + √(half² + 1), which would cancel far below 0.
+	far := half.Abs().Add(half.Square().Shift(1).Sqrt())
+	mode := ad.Where(half.Less(num(0)), num(1).Div(far), far)
+	return &Standard{Loc: s.Scale.Mul(mode).Log(), Scale: num(1).Div(mode.Square().Shift(1).Sqrt())}
+}
+
+func isEverywhere(holds ad.Value) bool {
+	c, same := holds.Float()
+	return same && c == 1
 }

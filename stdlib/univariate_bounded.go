@@ -54,6 +54,7 @@ func drawBeta(noise Noise, a, b ad.Value, shape []int) ad.Value {
 func betaDist(a, b, n ad.Value) Dist {
 	d := betaOdds().continuous(a, b).mapped(ad.Value.Sigmoid, logOdds)
 	d.Support, d.singular = Constraint{Lo: num(0), Hi: num(1)}, !a.IsConst() && !b.IsConst()
+	d.Rough = &Standard{Loc: a.Div(b).Log(), Scale: n.Div(a.Mul(b)).Sqrt()}
 	d.logPDF = func(x ad.Value) ad.Value {
 		if isModest(a) && isModest(b) {
 			return a.Shift(-1).MulZ(x.Log()).Add(b.Shift(-1).MulZ(logComplement(x))).Sub(lbeta(a, b))

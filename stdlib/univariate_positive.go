@@ -53,7 +53,7 @@ func positiveFamilies() []family {
 			d := logOfGamma(a, rate).negated().exponentiated(func(x ad.Value) ad.Value {
 				return gammaLogPDF(num(1).Div(x), x.Log().Neg(), a, rate).Sub(x.Log().Scale(2))
 			})
-			d.Support.OpenLo = true
+			d.Support.OpenLo, d.Rough = true, &Standard{Loc: rate.size.Div(a).Log(), Scale: num(1).Div(a.Sqrt())}
 			return d
 		},
 	}, {
@@ -164,7 +164,7 @@ func logOfGamma(a ad.Value, scale unit) Dist {
 
 func gammaDist(a ad.Value, scale unit) Dist {
 	d := logOfGamma(a, scale).exponentiated(func(x ad.Value) ad.Value { return gammaLogPDF(x, x.Log(), a, scale) })
-	d.singular = !a.IsConst()
+	d.singular, d.Rough = !a.IsConst(), &Standard{Loc: a.Log().Add(scale.log()), Scale: num(1).Div(a.Sqrt())}
 	return d
 }
 

@@ -25,6 +25,8 @@ func Cases() []Case {
 	return []Case{
 		{Name: "groups"},
 		{Name: "slopes"},
+		{Name: "walk"},
+		{Name: "rates"},
 		{Name: "matrices"},
 		{Name: "truncation"},
 		{Name: "missing", Hidden: map[string][]int{"x": {2, 5}, "y": {3}}},
