@@ -24,6 +24,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		"/model":            {"/internal/await", "/lang", "/data", "/stdlib", "/ad"},
 		"/infer":            {"/internal/await", "/posterior", "/infer/optimize", "/internal/vec"},
 		"/posterior":        {"/internal/await", "/internal/vec", "/internal/table"},
+		"/infer/montecarlo": {"/infer", "/infer/optimize", "/posterior"},
 		"/infer/optimize":   {"/internal/vec"},
 		"/internal/element": {"/lang"},
 		"/internal/table":   {},

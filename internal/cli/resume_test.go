@@ -15,7 +15,7 @@ import (
 
 // longRun returns a command that writes to out, and keeps checkpoints from the start.
 func longRun(t *testing.T, out string, more ...string) *exec.Cmd {
-	args := []string{"sample", "../../examples/river.mcl", "--draws", "300", "--thin", "40", "--checkpoint-every", "2ms", "--out", out}
+	args := []string{"sample", "../../examples/river.mcl", "--draws", "300", "--thin", "120", "--checkpoint-every", "2ms", "--out", out}
 	return exec.CommandContext(t.Context(), "mcl", append(args, more...)...)
 }
 
@@ -40,7 +40,7 @@ func expectUnbroken(t *testing.T, out, seed string) {
 	if files, _ := os.ReadDir(filepath.Dir(out)); len(files) != 1 {
 		t.Errorf("the run has left %v", files)
 	}
-	want, err := exec.CommandContext(t.Context(), "mcl", "sample", "../../examples/river.mcl", "--draws", "300", "--thin", "40", "--seed", seed, "--out", "-").Output()
+	want, err := exec.CommandContext(t.Context(), "mcl", "sample", "../../examples/river.mcl", "--draws", "300", "--thin", "120", "--seed", seed, "--out", "-").Output()
 	if must(t, err); !bytes.Equal(contents(t, out), want) {
 		t.Error("the draws differ from those of an unbroken run")
 	}
