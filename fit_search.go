@@ -148,7 +148,7 @@ func (f *fitter) spareStarts() int {
 		return 0
 	case f.Mixes:
 		least = 12
-	case !first.sound():
+	case !first.sound() && !first.Convex:
 		least = 3
 	}
 	cost := float64(first.Iterations+5) * float64(f.Work()+200) * float64(f.problem.Hub(f.Dim())+8)

@@ -34,8 +34,10 @@ func (d direction) leading(units []float64) (coordinates []int) {
 		}
 		most = max(most, shares[k])
 	}
+	// An intercept's share is the root of their number times that of each group that it trades with.
+	least := most / max(100, 10*math.Sqrt(float64(len(shares))))
 	for k, i := range d.coordinates {
-		if !(shares[k] < most/100) {
+		if !(shares[k] < least) {
 			coordinates = append(coordinates, i)
 		}
 	}
