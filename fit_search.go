@@ -120,10 +120,11 @@ func (f *fitter) restart(ctx context.Context) error {
 
 // guess returns values for some parameters, by each of three ways in turn. The last is to leave all to chance.
 func (f *fitter) guess(start int) map[string]Array {
-	switch start % 3 {
-	case 1:
+	switch {
+	case f.HasODE:
+	case start%3 == 1:
 		return f.LikeData(f.rng)
-	case 2:
+	case start%3 == 2:
 		// What one observation leaves unsure is about the width of a component.
 		spreads := f.standardErrors(f.Parameters, f.best.Root.Packed())
 		floats.Scale(math.Sqrt(float64(f.Observations()))/2, spreads)
@@ -150,6 +151,9 @@ func (f *fitter) spareStarts() int {
 		least = 12
 	case !first.sound() && !first.Convex:
 		least = 3
+	}
+	if f.HasODE {
+		return least
 	}
 	cost := float64(first.Iterations+5) * float64(f.Work()+200) * float64(f.problem.Hub(f.Dim())+8)
 	return max(least, min(int(budget/cost), most))

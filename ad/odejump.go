@@ -132,3 +132,8 @@ func rankJumps(jumps []jump) (ranks, times []*node) {
 	}
 	return ranks, append(times, number(math.Inf(1)))
 }
+
+// HasODE reports whether v reads the solution of an ODE.
+func (v Value) HasODE() bool {
+	return slices.ContainsFunc(order(v.node), func(n *node) bool { return n.kind == ode })
+}

@@ -23,6 +23,8 @@ type Structure struct {
 	SavedApart bool
 	// Mixes says that the model has hidden classes, which nearly always make for several optima.
 	Mixes bool
+	// HasODE says that it solves a differential equation, which at wild values can take a thousand times as long.
+	HasODE bool
 }
 
 // A marking has an input of its own for each parameter's coordinates. It shows which of them a value reads, through bounds too.
@@ -40,6 +42,7 @@ func (o *Objective) findStructure() {
 	}
 	o.findResiduals(marks)
 	o.findBlocks(marks)
+	o.HasODE = slices.ContainsFunc(termValues(o.terms), ad.Value.HasODE)
 	// A mixture that is written out by hand has weights, and adds to the target.
 	hasWeights := slices.ContainsFunc(s.problem.parameters, func(p *parameter) bool { return p.set.Form == "simplex" })
 	o.Mixes = len(s.summed()) > 0 || slices.ContainsFunc(o.terms, func(t *term) bool {
