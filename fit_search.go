@@ -149,6 +149,8 @@ func (f *fitter) spareStarts() int {
 		return 0
 	case f.Mixes:
 		least = 12
+	case f.HasODE && f.HasPriors():
+		least = 6
 	case !first.sound() && !first.Convex:
 		least = 3
 	}

@@ -20,18 +20,25 @@ func (o *Objective) Start(given map[string]Array, random bool, rng *rand.Rand) (
 	target := &Target{space: o.space}
 	from := &starter{starts: starts, target: target}
 	x, grad := make([]float64, o.Dim()), make([]float64, o.Dim())
+	first := 1
+	if random && o.HasODE {
+		first = 3 // a draw from the priors, which keep a solver from wild values
+	}
 	for try := range 200 {
 		// Later tries reach further out, for supports that depend on the scale of the data.
 		for i := 0; i < len(x) && (random || try > 0); i++ {
 			x[i] = (2*rng.Float64() - 1) * float64(2+try/10)
 		}
-		from.Start(x, try+1, rng)
+		from.Start(x, first+try, rng)
 		if !slices.ContainsFunc(x, notFinite) && !notFinite(o.Gradient(x, grad)) && !slices.ContainsFunc(grad, notFinite) {
 			return x, nil
 		}
 	}
 	return nil, target.Explain(x)
 }
+
+// HasPriors reports whether any parameter has a prior, even if the objective leaves it out.
+func (o *Objective) HasPriors() bool { return o.space.written.HasPrior() }
 
 // LikeData returns random values that are like the data, for the parameters that could be its
 // locations or its spreads. Numbers near 0 would leave a mixture's components far from any observation.
