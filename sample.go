@@ -133,3 +133,17 @@ func newPosterior(result *infer.Result, seed uint64) *Posterior {
 		divergences: result.Divergences,
 	}
 }
+
+// A sampler finds these abilities by type assertion, so one that was lost would only make it slower.
+var (
+	_ interface {
+		infer.Target
+		infer.Plain
+		infer.Costed
+		infer.Reporter
+		infer.Starter
+		infer.Centrable
+	} = (*model.Target)(nil)
+	_ infer.Discrete  = (*model.DiscreteTarget)(nil)
+	_ infer.Estimator = (*model.BatchTarget)(nil)
+)
