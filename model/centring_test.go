@@ -50,6 +50,8 @@ func hierarchies() []hierarchy {
 		{"random walk", "x: real[10]; x[1] ~ normal(mu, 1); for j in 2:10 { x[j] ~ normal(x[j - 1], tau) }", 10},
 		{"short walk", "x: real[4]; x[1] ~ normal(mu, 1); for j in 2:4 { x[j] ~ student_t(4, sin(x[j - 1]), tau) }", 4},
 		{"walk by slices", "x: real[12]; x[1:2] ~ normal(mu, 1); x[3:12] ~ normal(1.5 * x[2:11] - 0.7 * x[1:10], tau)", 12},
+		{"walk of no steps", "x: real[1]; x[1] ~ normal(mu, 1); x[2:] ~ normal(x[:0], tau)", 1},
+		{"pieces that may be empty", "x: real[30]; for j in 1:10 { x[3 * j - 2:3 * j - j % 3] ~ normal(mu, tau); x[3 * j - j % 3 + 1:3 * j] ~ cauchy(j, tau) }", 30},
 		{"walk of its scale", "x: real[10]; x[1] ~ normal(0, 1); for j in 2:10 { x[j] ~ normal(mu, tau * sqrt(1 + x[j - 1]^2 / 2)) }", 10},
 		{"walk of logs", "x: positive[10]; x[1] ~ lognormal(0, 1); for j in 2:10 { x[j] ~ lognormal(log(x[j - 1]) / 2, tau) }", 10},
 		{"seasons", "x: real[14]; x[1:3] ~ normal(0, 1); for j in 4:14 { x[j] ~ normal(-sum(x[j - 3:j - 1]), tau) }", 14},

@@ -104,6 +104,8 @@ func (b priorBlock) tilde(t *tracer, s *lang.Tilde) error {
 	switch {
 	case err != nil:
 		return err
+	case left.Array.Size() == 0 && left.origin != nil && left.origin.variable.parameter != nil:
+		return needFit(s.Left, left.Array.Shape(), left.axes, s.Dist, prior)
 	case left.Array.IsConst():
 		return lang.Errorf(s.Left, "%s is data, which gets its ~ in the likelihood block", quoted(s.Left))
 	case left.origin == nil || left.origin.variable.parameter == nil:
