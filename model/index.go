@@ -30,9 +30,6 @@ func (t *tracer) reference(e lang.Expr) (value, error) {
 		if !v.value.Array.Valid() && v.owner != nil {
 			return value{}, errUnroll
 		}
-		if v.value.Dist != nil && !v.read { // later traces share the variable, and must not write to it
-			v.read = true
-		}
 		x, read = v.value, func(s selection) (ad.Value, error) { return t.read(v, s) }
 		x.origin = &origin{variable: v}
 	default:

@@ -17,7 +17,6 @@ type variable struct {
 	patches *store // elements assigned since value was last whole
 	owner   *frame // the loop that logs its reads and writes, while that is being traced
 	adding  bool   // that loop only ever adds to it
-	read    bool   // set only for a distribution
 
 	parameter *parameter
 	column    *column

@@ -85,8 +85,17 @@ func (p *Problem) readsOthers(t *term) bool {
 
 // checkDistributionsRead refuses name = distribution where nothing uses the name, as when = stands for ~.
 func (p *Problem) checkDistributionsRead() error {
+	// The text decides, since a use may lie in a branch that this data does not take.
+	read := map[string]bool{}
+	for _, block := range []*lang.Block{p.file.Prior, p.file.Likelihood, p.file.Predict, p.file.Proposal} {
+		walkBlock(block, func(n lang.Node) {
+			if name, ok := n.(*lang.Name); ok {
+				read[name.Name] = true
+			}
+		})
+	}
 	for _, v := range slices.Concat(p.prior.variables, p.last.variables) {
-		if v.value.Dist != nil && !v.read && !strings.HasPrefix(v.name, "_") {
+		if v.value.Dist != nil && !read[v.name] && !strings.HasPrefix(v.name, "_") {
 			return lang.Errorf(p.definitionOf(saved{name: v.name}), "%s is a distribution, and is never used", v.name).
 				WithHelp("to give a name this distribution, write ~ in place of =")
 		}
