@@ -64,6 +64,7 @@ func TestCompareMatchesObservations(t *testing.T) {
 		{"log(y) ~ normal(m, 9)", "z ~ normal(m, 9)", ""},
 		{"y ~ normal(m, 9)", "if m > 5 { y ~ normal(m, 9) } else { y ~ normal(m, 9) }", ""},
 		{"y[4:] ~ normal(m, 9)", "target += logpdf(normal(m, 9), y[4:])", ""},
+		{"y[4:] ~ normal(m, 9)", "for i in 4:N { own = [m, m][:1 + i % 2]; target += logpdf(normal(own[1], 9), y[i]) }", ""},
 		{"y ~ normal(m, 9)", "log(y) ~ normal(m, 9)", "observations differ"},
 		{"y ~ normal(m, 9)", "y[2:] ~ normal(m, 9)", "observations differ"},
 		{"y[4:5] ~ normal(m, 9)", "y[4:5] ~ mvnormal([m, m], eye(2))", "observations differ"},

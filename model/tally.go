@@ -14,6 +14,7 @@ type sighting struct {
 	// variable and positions say which elements were observed. They are nil if the statement does not tell.
 	variable  *variable
 	positions []int32
+	loop      *ad.Loop
 	value     ad.Value
 	mask      ad.Value  // where the statement runs, if a condition on parameters decides that
 	observed  []float64 // what stands on the left, equally many numbers for each observation
@@ -23,7 +24,7 @@ func (t *tracer) addSighting(s sighting) {
 	if t.masks > 0 {
 		s.mask = t.mask.Broadcast(s.value.Shape()...).In(t.frame.loop).Flat()
 	}
-	s.value = s.value.In(t.frame.loop).Flat()
+	s.loop, s.value = t.frame.loop, s.value.In(t.frame.loop).Flat()
 	t.sightings = append(t.sightings, s)
 }
 
@@ -59,16 +60,45 @@ func tallies(sightings []sighting) (all []*tally) {
 	return all
 }
 
+// runOrder returns the place of each number of the sightings if their loops ran one iteration at a time.
+// Tracing takes iterations in another order, such as by the length of a slice.
+func runOrder(sightings []sighting) []int32 {
+	var paths [][]int32 // for each loop from the outermost, its first sighting and the iteration
+	firstIn := map[*ad.Loop]int32{}
+	for i, s := range sightings {
+		own := slices.Repeat([][]int32{{int32(i)}}, s.loop.Len())
+		for loop := s.loop; loop != nil; loop = loop.Parent() {
+			if _, seen := firstIn[loop]; !seen {
+				firstIn[loop] = int32(i)
+			}
+			for k, iteration := range s.loop.Owners(loop) {
+				own[k] = append([]int32{firstIn[loop], iteration}, own[k]...)
+			}
+		}
+		for k := range s.value.Size() {
+			paths = append(paths, own[k/(s.value.Size()/len(own))])
+		}
+	}
+	order, places := make([]int32, len(paths)), make([]int32, len(paths))
+	for i := range order {
+		order[i] = int32(i)
+	}
+	slices.SortStableFunc(order, func(a, b int32) int { return slices.Compare(paths[a], paths[b]) })
+	for place, i := range order {
+		places[i] = int32(place)
+	}
+	return places
+}
+
 func newTally(sightings []sighting) *tally {
 	var slots []int32
+	if sightings[0].variable == nil {
+		slots = runOrder(sightings)
+	}
 	var values, counts []ad.Value
 	for _, s := range sightings {
-		for i := range s.value.Size() {
-			if s.variable == nil {
-				slots = append(slots, int32(len(slots)))
-			} else {
-				slots = append(slots, s.positions[i])
-			}
+		if s.variable != nil {
+			slots = append(slots, s.positions[:s.value.Size()]...)
 		}
 		value, count := s.value, ad.Scalar(1).Broadcast(s.value.Size())
 		if s.mask.Valid() {
