@@ -58,9 +58,10 @@ func (s *Space) chooseCentred() {
 			continue
 		}
 		if frame.DependsOn(p.value) {
-			if c.own = p.value; !c.isRecurrence() {
+			if !c.isRecurrence(p.value) {
 				continue
 			}
+			c.own = p.value
 		}
 		dependOn(p, others...)
 		s.centred[p] = c
@@ -81,11 +82,14 @@ func newCentring(p *parameter, standard stdlib.Standard) *centring {
 	return c
 }
 
-func (c *centring) isRecurrence() bool {
+// isRecurrence tries the very graph that build will solve, since a smaller one might pass a limit that it does not.
+func (c *centring) isRecurrence(own ad.Value) bool {
 	if c.Triangular || c.rough != nil {
 		return false
 	}
-	_, ok := ad.Recur(c.own, c.flat(c.Loc).Add(c.flat(c.Scale)))
+	n := own.Size()
+	next, _ := c.build(ad.Input(n), ad.Input(n), ad.Input(n))
+	_, ok := ad.Recur(own, next)
 	return ok
 }
 

@@ -4,10 +4,13 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/diff/fd"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/mcl-lang/mcl/ad"
 )
 
 // A hierarchy is a prior for x, below mu, tau and v, of which centred coordinates can be recentred.
@@ -121,6 +124,22 @@ func TestCentringIsAnExactChangeOfVariables(t *testing.T) {
 				}, z, &fd.Settings{Formula: fd.Central}))
 			}
 		})
+	}
+}
+
+// A step that is too long to centre must be left as it is written, however near the limit it comes.
+func TestWalksWithLongStepsHaveADensity(t *testing.T) {
+	centred := map[bool]int{}
+	for length := 3976; length <= 4000; length += 8 {
+		step := strings.Repeat("m = exp(-m); ", length/2)
+		_, space := hierarchy{prior: "x: real[10]; x[1] ~ normal(0, 1); for j in 2:10 { m = x[j - 1]; " + step + "x[j] ~ normal(m, tau) }"}.bind(t)
+		if ad.AnyDependsOn(space.to, space.from[len(space.from)-1]) {
+			t.Fatalf("a step of %d operations was centred, but not solved", length)
+		}
+		centred[len(space.coordinates) > 0]++
+	}
+	if len(centred) < 2 {
+		t.Error("the lengths do not span the limit")
 	}
 }
 
