@@ -78,6 +78,9 @@ func (p *Problem) sampleChains(ctx context.Context, options SampleOptions) (*Pos
 	o := options.forChains()
 	space, err := await.Result(ctx, func() (*model.Space, error) {
 		space, err := p.spaceFor(options)
+		if err == nil {
+			err = o.CheckSize(space.Dim()) // before the work of compiling it
+		}
 		if err != nil {
 			return nil, err
 		}

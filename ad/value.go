@@ -99,6 +99,14 @@ func (v Value) Floats() []float64 {
 	return v.node.floats()
 }
 
+// Stored returns how many numbers v keeps in memory, which is 0 unless it is a constant.
+func (v Value) Stored() int {
+	if !v.Valid() {
+		return 0
+	}
+	return len(v.node.data)
+}
+
 // Float returns the number that v holds in every element and iteration, if it is such a constant.
 func (v Value) Float() (x float64, ok bool) {
 	data := v.node.data

@@ -94,10 +94,17 @@ func (o *Options) complete(target Target) error {
 		return errors.New("the target acceptance must be between 0 and 1")
 	case o.Draws > o.mostDraws():
 		return fmt.Errorf("%d draws of %d values in %d chains exceed the memory limit of %d MB", o.Draws, len(o.Names), o.Chains, o.MaxBytes>>20)
-	case int64(dim)*int64(max(o.Chains, Lanes))*chainBytes > o.MaxBytes:
-		return fmt.Errorf("the model is too large: %d chains of %d parameters exceed the memory limit of %d MB", o.Chains, dim, o.MaxBytes>>20)
 	case dim == 0 && !discrete:
 		return errors.New("there are no parameters to sample")
+	}
+	return o.CheckSize(dim)
+}
+
+// CheckSize refuses chains of so many coordinates that they would not fit in memory.
+func (o *Options) CheckSize(dim int) error {
+	chains, limit := cmp.Or(o.Chains, DefaultChains), cmp.Or(o.MaxBytes, defaultMemory)
+	if int64(dim)*int64(max(chains, Lanes))*chainBytes > limit {
+		return fmt.Errorf("the model is too large: %d chains of %d parameters exceed the memory limit of %d MB", chains, dim, limit>>20)
 	}
 	return nil
 }

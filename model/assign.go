@@ -9,6 +9,9 @@ import (
 
 func (t *tracer) assignment(s *lang.Assign) error {
 	x, err := t.eval(s.Value)
+	if err == nil {
+		err = t.checkHeld(s, x)
+	}
 	if err != nil {
 		return err
 	}

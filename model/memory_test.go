@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/mcl-lang/mcl/data"
@@ -44,5 +45,16 @@ func BenchmarkBindMillionRows(b *testing.B) {
 			b.ReportMetric((live()-before)/(8*rows*columns), "copies")
 			runtime.KeepAlive(p)
 		})
+	}
+}
+
+func TestVariablesThatHoldTooMuchTogetherAreRefused(t *testing.T) {
+	// The names share one array, so the test needs little memory.
+	script := "a0 = 1:2^21"
+	for i := range maxHeld >> 21 {
+		script += fmt.Sprintf("\na%d = a0", i+1)
+	}
+	if _, err := Eval(t.Context(), "script", script, nil); err == nil || !strings.Contains(err.Error(), "numbers together") {
+		t.Errorf("got %v", err)
 	}
 }
