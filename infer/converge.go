@@ -52,11 +52,10 @@ const (
 func (r *run) sample() *Result {
 	for {
 		a := &attempt{run: r, recording: r.newRecording(r.Names, r.Thin)}
-		a.end = a.converge()
-		switch {
-		case a.end == sluggish:
+		switch a.end = a.converge(); a.end {
+		case sluggish:
 			r.leaveHMC()
-		case a.end == diverged:
+		case diverged:
 			r.tightenings, r.lastRate = r.tightenings+1, a.divergenceRate()
 			r.setStep(r.chains[0].step * 0.65)
 		default:

@@ -15,7 +15,9 @@ import (
 )
 
 func sameDraws(a, b *Draws) bool {
-	same := func(x, y float64) bool { return math.Float64bits(x) == math.Float64bits(y) || math.IsNaN(x) && math.IsNaN(y) }
+	same := func(x, y float64) bool {
+		return math.Float64bits(x) == math.Float64bits(y) || math.IsNaN(x) && math.IsNaN(y)
+	}
 	return slices.Equal(a.Names, b.Names) &&
 		slices.EqualFunc(a.Chains, b.Chains, func(x, y []float64) bool { return slices.EqualFunc(x, y, same) })
 }

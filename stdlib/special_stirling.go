@@ -39,7 +39,9 @@ func logRising(x, h ad.Value) ad.Value {
 }
 
 // logRisingRatio is logRising with xʰ in place of (x + 1)ʰ.
-func logRisingRatio(x, h ad.Value) ad.Value { return logRising(x, h).Add(h.MulZ(num(1).Div(x).Log1p())) }
+func logRisingRatio(x, h ad.Value) ad.Value {
+	return logRising(x, h).Add(h.MulZ(num(1).Div(x).Log1p()))
+}
 
 // log1pOverX is the start of the series for log(1 + x) / x.
 var log1pOverX = ad.Polynomial(1, -1./2, 1./3, -1./4)
