@@ -33,6 +33,7 @@ type transition struct {
 	acceptance float64
 	steps      int
 	divergent  bool
+	walled     bool // it ended at a density of zero
 }
 
 // A chain is one Markov chain. It has its own random stream, so scheduling cannot change it.

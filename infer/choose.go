@@ -15,11 +15,18 @@ func (r *run) geometry() geometry {
 }
 
 // tuneAuto takes HMC in place of NUTS where whitening has left one duration that suits the whole posterior.
+// A wall, such as the likelihood of a uniform sets, ends trajectories at any step, but costs a random walk only a rejection.
 func (r *run) tuneAuto() {
-	if g := r.geometry(); g.width < 3 && g.nutsTime < longDuration {
+	switch g := r.geometry(); {
+	case r.last.walled() > 0.1 && r.dim <= denseDim:
+		r.method, r.reason = "metropolis", "the density falls to zero at a wall that no declared bound marks"
+		r.limit = max(r.limit, r.draws+200)
+		r.wander()
+		r.tuneMetropolis()
+	case g.width < 3 && g.nutsTime < longDuration:
 		r.method, r.reason = "hmc", "the whitened posterior is near enough to normal for one path length to suit it"
 		r.tuneHMC()
-	} else {
+	default:
 		r.method, r.reason = "nuts", "the posterior needs paths of different lengths"
 		r.settleStep()
 	}

@@ -25,9 +25,10 @@ type trail struct {
 	points     []float64
 	logps      []float64
 	states     [][]float64 // in a ring like logps
-	logSteps   float64     // summed over draws, as are the next two
+	logSteps   float64     // summed over draws, as are the next three
 	acceptance float64
 	steps      int
+	walled     int
 }
 
 func (e *ensemble) runRound(length int, target, gain float64) *round {
@@ -51,6 +52,9 @@ func (r *round) drew(_ *worker, chain int) {
 	slot := (t.draws - 1) % r.length
 	t.logps[slot], t.states[slot] = c.at.logp, append(t.states[slot][:0], c.state...)
 	t.acceptance, t.steps = t.acceptance+c.last.acceptance, t.steps+c.last.steps
+	if c.last.walled {
+		t.walled++
+	}
 	// Robbins–Monro on the log step. Acceptance says little once it is near 0 or 1, so a high gain pushes harder there.
 	miss := c.last.acceptance - r.target
 	if r.gain >= 1 && c.last.acceptance > 0.98 {
@@ -107,20 +111,20 @@ func (r *round) pooledStep(chains []int) float64 {
 	return math.Exp(median(logs))
 }
 
-// acceptance returns the mean acceptance. Every chain counts alike, though one that is stuck makes more draws.
-func (r *round) acceptance() (mean float64) {
+// perDraw averages a trail's sum. Every chain counts alike, though one that is stuck makes more draws.
+func (r *round) perDraw(sum func(t trail) float64) (mean float64) {
 	for _, t := range r.trails {
-		mean += t.acceptance / float64(t.draws*len(r.trails))
+		mean += sum(t) / float64(t.draws*len(r.trails))
 	}
 	return mean
 }
 
-// trajectory returns the mean steps of a draw, likewise.
-func (r *round) trajectory() (mean float64) {
-	for _, t := range r.trails {
-		mean += float64(t.steps) / float64(t.draws*len(r.trails))
-	}
-	return mean
+func (r *round) acceptance() float64 { return r.perDraw(func(t trail) float64 { return t.acceptance }) }
+func (r *round) trajectory() float64 {
+	return r.perDraw(func(t trail) float64 { return float64(t.steps) })
+}
+func (r *round) walled() float64 {
+	return r.perDraw(func(t trail) float64 { return float64(t.walled) })
 }
 
 // batches returns the draws of some chains in the target's coordinates, oldest first.

@@ -373,3 +373,18 @@ func TestStartsCloseInWhenAllOthersOverflow(t *testing.T) {
 		t.Errorf("a density that is symmetric about 0 has mean %g ± %g, and faults %q", v.Mean, v.MCSEMean, result.Faults)
 	}
 }
+
+func TestAWallGetsMetropolis(t *testing.T) {
+	// An exponential, whose bound the sampler is not told of.
+	result := sample(t, func() Target {
+		return Pointwise(1, func(x, grad []float64) float64 {
+			if grad[0] = -1; x[0] < 0 {
+				return math.Inf(-1)
+			}
+			return -x[0]
+		})
+	}, Options{Seed: 14, ESS: 5000})
+	if checkMoments(t, result, []float64{1}, []float64{1}); result.Method != "metropolis" {
+		t.Errorf("chose %s", result.Method)
+	}
+}

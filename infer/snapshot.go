@@ -192,6 +192,7 @@ func (r *round) saver() func(*codec) {
 			t := &r.trails[i]
 			x.int(&t.draws)
 			x.int(&t.steps)
+			x.int(&t.walled)
 			x.float(&t.logSteps)
 			x.float(&t.acceptance)
 			x.floats(t.logps)
