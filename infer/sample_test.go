@@ -375,16 +375,16 @@ func TestStartsCloseInWhenAllOthersOverflow(t *testing.T) {
 }
 
 func TestAWallGetsMetropolis(t *testing.T) {
-	// An exponential, whose bound the sampler is not told of.
+	// An exponential, whose bound the sampler is not told of, and which the first starts miss.
 	result := sample(t, func() Target {
 		return Pointwise(1, func(x, grad []float64) float64 {
-			if grad[0] = -1; x[0] < 0 {
+			if grad[0] = -1; x[0] < 10 {
 				return math.Inf(-1)
 			}
 			return -x[0]
 		})
 	}, Options{Seed: 14, ESS: 5000})
-	if checkMoments(t, result, []float64{1}, []float64{1}); result.Method != "metropolis" {
+	if checkMoments(t, result, []float64{11}, []float64{1}); result.Method != "metropolis" {
 		t.Errorf("chose %s", result.Method)
 	}
 }

@@ -99,13 +99,16 @@ func (w *worker) findStarts(pack []*chain, valid []bool, e *ensemble) batch {
 	return best
 }
 
-// radius bounds the coordinates of a random point. Once the first tries have failed, some
-// close in on the origin, where a predictor in large units or an explosive series does no harm.
+// radius bounds the coordinates of a random point. Once the first tries have failed, some close in on the origin,
+// where a predictor in large units or an explosive series does no harm, and some reach out for a support that is far away.
 func radius(try int) float64 {
-	if try < candidates || try%2 == 1 {
-		return 2
+	switch round := try / 4; try % 4 {
+	case 0:
+		return 2 * math.Pow(0.03, float64(round%7))
+	case 2:
+		return 2 + float64(round)
 	}
-	return 2 * math.Pow(0.1, float64((try/2-1)%9))
+	return 2
 }
 
 // firstMetric takes its scales from the gradients at the starts: for a normal, a unit
