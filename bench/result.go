@@ -69,7 +69,8 @@ func (r result) checkAgainst(reference result) error {
 		for _, level := range []struct{ p, quantile float64 }{{0.05, want.Q5}, {0.5, want.Q50}, {0.95, want.Q95}} {
 			below, _ := slices.BinarySearch(column, level.quantile)
 			share := float64(below) / float64(len(column))
-			if !(math.Abs(share-level.p) <= tolerance*math.Sqrt(level.p*(1-level.p)*noise)) {
+			// A share near 0 or 1 has a skewed error, but the arcsine of its root a normal one.
+			if miss := 2 * (math.Asin(math.Sqrt(share)) - math.Asin(math.Sqrt(level.p))); !(math.Abs(miss) <= tolerance*math.Sqrt(noise)) {
 				return fmt.Errorf("the posteriors differ: %.3f of the draws of %s are below the reference's %g quantile", share, got.Name, level.p)
 			}
 		}
