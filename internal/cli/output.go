@@ -19,6 +19,7 @@ type output struct {
 	stream  *os.File    // standard output or error, if the name leads there
 	path    string      // of a regular file, past any links; empty for a pipe or a device
 	earlier fs.FileInfo // of the file that is there already, if any
+	typed   bool        // it holds what the user wrote, which no run could make again
 }
 
 // newOutput makes sure, before the work starts, that the named file can be written, and is none
@@ -150,7 +151,7 @@ func writeTogether(files []*output, content func(w io.Writer, i int) error) (err
 	}
 	for i, name := range temporary {
 		if name != "" && err == nil {
-			if err = os.Rename(name, files[i].path); err != nil {
+			if err = files[i].replaceBy(name); err != nil {
 				err = files[i].failure(err)
 			}
 		}
@@ -184,8 +185,22 @@ func (c console) writeText(name, text string, inputs ...string) error {
 	if err != nil {
 		return err
 	}
+	out.typed = true
 	return out.write(func(w io.Writer) error {
 		_, err := io.WriteString(w, text)
 		return err
 	})
+}
+
+// replaceBy moves the earlier file aside until the new one is in its place. A rename over it makes
+// ext4 hand the whole new file to the disk first, which is worth the wait only for typed text.
+func (o *output) replaceBy(temporary string) error {
+	aside := temporary + ".old"
+	if o.earlier == nil || o.typed || os.Rename(o.path, aside) != nil {
+		return os.Rename(temporary, o.path)
+	}
+	if err := os.Rename(temporary, o.path); err != nil {
+		return errors.Join(err, os.Rename(aside, o.path))
+	}
+	return os.Remove(aside)
 }
