@@ -182,7 +182,7 @@ func (o *output) fill(content func(io.Writer) error) (temporary string, err erro
 // writeText replaces a file, unless it is one of the inputs. It leaves the console as it was.
 func (c console) writeText(name, text string, inputs ...string) error {
 	out, err := c.newOutput(name, inputs...)
-	if err != nil {
+	if out == nil || err != nil {
 		return err
 	}
 	out.typed = true
