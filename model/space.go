@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 
@@ -149,13 +148,9 @@ func (s *Space) Compile() (bytes int, err error) {
 		program()
 		return nil
 	}
-	reported := make(chan error, 1)
-	go func() {
-		reported <- compile(func() { s.report() })
-		// On a small model these would be a fifth of the run, if it had to wait for them.
-		_ = compile(func() { s.randomStarts(); s.frames() }) // a failure is met again where they are used
-	}()
-	if err := cmp.Or(compile(func() { s.density() }), <-reported); err != nil {
+	// On a small model these would be a fifth of the run, if it had to wait for them. A failure is met again where they are used.
+	go func() { _ = compile(func() { s.randomStarts(); s.report(); s.frames() }) }()
+	if err := compile(func() { s.density(); s.report() }); err != nil {
 		return 0, err
 	}
 	return s.density().Bytes() + s.report().Bytes(), nil
