@@ -8,11 +8,11 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
-	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/internal/fault"
 	"github.com/mcl-lang/mcl/model"
 	"github.com/mcl-lang/mcl/posterior"
 )
@@ -53,12 +53,7 @@ func (s *Score) leaveOneOut(ctx context.Context, draws [][]float64, o CompareOpt
 // inShares splits n items among threads, and waits for them.
 func inShares(threads, n int, work func(from, to int)) {
 	threads = max(1, min(threads, n))
-	var group sync.WaitGroup
-	for i := 1; i < threads; i++ {
-		group.Go(func() { work(i*n/threads, (i+1)*n/threads) })
-	}
-	work(0, n/threads)
-	group.Wait()
+	fault.Parallel(threads, func(i int) { work(i*n/threads, (i+1)*n/threads) })
 }
 
 // A stream passes log likelihoods to estimates in the order of the draws, so that threads cannot change the sums.

@@ -54,16 +54,16 @@ func (a *alarm) entries(funcs []Func) (entries []*stdlib.Entry) {
 	return entries
 }
 
-// guarded runs a call under a context that the alarm ends. The results of such a call are void.
+// guarded is recovered, under a context that the alarm ends. The results of a call that it ends are void.
 func guarded[T any](ctx context.Context, a *alarm, call func(context.Context) (T, error)) (none T, _ error) {
 	if a == nil {
-		return call(ctx)
+		return recovered(func() (T, error) { return call(ctx) })
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	a.calls.Store(ctx, cancel)
 	defer a.calls.Delete(ctx)
-	result, err := call(ctx)
+	result, err := recovered(func() (T, error) { return call(ctx) })
 	if cause, ok := context.Cause(ctx).(funcPanic); ok {
 		return none, cause
 	}

@@ -20,20 +20,22 @@ func goList(t *testing.T, args ...string) []string {
 func TestImportsPointOneWay(t *testing.T) {
 	// Each package of the library, with those of the project that it may import. The root is "".
 	library := map[string][]string{
-		"":                  {"/model", "/infer", "/posterior", "/data", "/stdlib", "/lang", "/ad", "/infer/optimize", "/infer/montecarlo", "/internal/table", "/internal/await", "/internal/element"},
-		"/model":            {"/internal/await", "/lang", "/data", "/stdlib", "/ad"},
-		"/infer":            {"/internal/await", "/posterior", "/infer/optimize", "/internal/vec"},
-		"/posterior":        {"/internal/await", "/internal/vec", "/internal/table"},
-		"/infer/montecarlo": {"/infer", "/infer/optimize", "/posterior"},
-		"/infer/optimize":   {"/internal/vec"},
-		"/internal/element": {"/lang"},
-		"/internal/table":   {},
-		"/internal/await":   {},
-		"/data":             {"/internal/table"},
-		"/stdlib":           {"/ad"},
-		"/lang":             {},
-		"/ad":               {"/internal/vec"},
-		"/internal/vec":     {},
+		"":                    {"/model", "/infer", "/posterior", "/data", "/stdlib", "/lang", "/ad", "/infer/optimize", "/infer/montecarlo", "/internal/table", "/internal/await", "/internal/element", "/internal/gradcheck"},
+		"/model":              {"/internal/await", "/lang", "/data", "/stdlib", "/ad"},
+		"/infer":              {"/internal/await", "/posterior", "/infer/optimize", "/internal/vec"},
+		"/posterior":          {"/internal/await", "/internal/vec", "/internal/table"},
+		"/infer/montecarlo":   {"/infer", "/infer/optimize", "/posterior"},
+		"/infer/optimize":     {"/internal/vec"},
+		"/internal/element":   {"/lang"},
+		"/internal/table":     {},
+		"/internal/await":     {},
+		"/internal/fault":     {},
+		"/internal/gradcheck": {"/internal/vec"},
+		"/data":               {"/internal/table"},
+		"/stdlib":             {"/ad"},
+		"/lang":               {},
+		"/ad":                 {"/internal/vec"},
+		"/internal/vec":       {},
 	}
 	// The rest is the command, which has no statistics of its own.
 	engine := []string{"/model", "/ad", "/internal/vec"}
@@ -42,6 +44,9 @@ func TestImportsPointOneWay(t *testing.T) {
 		allowed, inLibrary := library[strings.TrimPrefix(paths[0], module)]
 		for _, path := range paths[1:] {
 			name, ours := strings.CutPrefix(path, module)
+			if name == "/internal/fault" { // any package may spread its work over goroutines
+				continue
+			}
 			if ours && (inLibrary && !slices.Contains(allowed, name) || !inLibrary && slices.Contains(engine, name)) {
 				t.Errorf("%s imports %s", paths[0], path)
 			}

@@ -23,6 +23,7 @@
 //
 // A fault in a model or its data is an [Error], with its place. A result that fails its
 // checks, such as draws that have not converged, comes with an error that matches [ErrUntrusted].
+// A panic during a call that takes a context, on any of its goroutines, is returned as an error.
 //
 // # Concurrency and cancellation
 //
@@ -64,7 +65,9 @@ func Compile(name, source string, funcs ...Func) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	compiled, err := model.Compile(name, source, new(alarm).entries(funcs)...)
+	compiled, err := recovered(func() (*model.Model, error) {
+		return model.Compile(name, source, new(alarm).entries(funcs)...)
+	})
 	if err != nil {
 		return nil, err
 	}

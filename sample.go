@@ -3,9 +3,9 @@ package mcl
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
+	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/infer"
 	"github.com/mcl-lang/mcl/internal/await"
 	"github.com/mcl-lang/mcl/model"
@@ -123,8 +123,8 @@ func (p *Problem) sampleChains(ctx context.Context, options SampleOptions) (*Pos
 // threadsWithin returns how many of the threads fit in memory, if each needs so many bytes.
 func threadsWithin(limit int64, each, threads int) (int, error) {
 	bytes := int64(each) + 1
-	if bytes > limit {
-		return 0, fmt.Errorf("the model is too large: evaluating it needs %d MB of memory, and the limit is %d MB", bytes>>20, limit>>20)
+	if err := ad.CheckMemory(bytes, limit); err != nil {
+		return 0, err
 	}
 	return int(min(int64(threads), limit/bytes)), nil
 }

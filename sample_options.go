@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/infer"
 	"github.com/mcl-lang/mcl/posterior"
 )
@@ -66,7 +67,7 @@ type SampleOptions struct {
 // so far, and after warm-up the number that is Planned.
 type Progress = infer.Progress
 
-const defaultMaxBytes = 4 << 30
+const defaultMaxBytes = ad.MaxBytes
 
 // over fills the gaps in o from the options of an infer block.
 func (o SampleOptions) over(d SampleOptions) SampleOptions {

@@ -20,7 +20,7 @@ func NewSession(seed uint64) *Session {
 // if that is an expression. The name is what errors call the text. After an error the session
 // is as it was, down to its random numbers, except that cancelling drops the variables that hold functions.
 func (s *Session) Eval(ctx context.Context, name, text string) (*Array, error) {
-	return s.session.Eval(ctx, name, text)
+	return recovered(func() (*Array, error) { return s.session.Eval(ctx, name, text) })
 }
 
 // See lets scripts read the data of a problem, or of none if it is nil. Their own variables hide it.

@@ -20,8 +20,16 @@ type binder struct {
 	tiled               bool
 }
 
-// NewMachine returns a machine that runs p.
+// NewMachine returns a machine that runs p. It panics with a [*MemoryError] if that needs more than [MaxBytes].
 func (p *Program) NewMachine() *Machine {
+	if err := CheckMemory(int64(p.Bytes()), MaxBytes); err != nil {
+		panic(err)
+	}
+	return p.NewUnboundedMachine()
+}
+
+// NewUnboundedMachine is NewMachine for a caller that has held [Program.Bytes] against a limit of its own.
+func (p *Program) NewUnboundedMachine() *Machine {
 	b := &binder{Program: p, arena: vec.Aligned(p.arenaSize), constants: map[*node][]float64{}, zero: vec.Aligned(Lanes)}
 	for _, pass := range p.passes {
 		if b.tiled = pass.length > 0; b.tiled {

@@ -2,10 +2,10 @@ package ad
 
 import (
 	"slices"
-	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/mcl-lang/mcl/internal/fault"
 	"github.com/mcl-lang/mcl/internal/vec"
 )
 
@@ -90,15 +90,11 @@ func (r *Regression) tabulate(form []column) bool {
 const shards = 16
 
 func (r *Regression) eachShard(work func(shard, first, end int)) {
-	var group sync.WaitGroup
-	for thread := range min(r.threads, shards) {
-		group.Go(func() {
-			for shard := thread; shard < shards; shard += r.threads {
-				work(shard, shard*r.rows/shards, (shard+1)*r.rows/shards)
-			}
-		})
-	}
-	group.Wait()
+	fault.Parallel(min(r.threads, shards), func(thread int) {
+		for shard := thread; shard < shards; shard += r.threads {
+			work(shard, shard*r.rows/shards, (shard+1)*r.rows/shards)
+		}
+	})
 }
 
 // Sum returns the sum at the coefficients b.

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/mcl-lang/mcl/internal/fault"
 	"github.com/mcl-lang/mcl/internal/vec"
 )
 
@@ -55,10 +56,11 @@ func (e *ensemble) watch(ctx context.Context) func() bool {
 func (e *ensemble) share(n int, f func(w *worker, i int)) {
 	var next atomic.Int64
 	var done sync.WaitGroup
+	var relay fault.Relay
 	done.Add(n)
 	work := func(w *worker) {
 		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			f(w, i)
+			relay.Do(func() { f(w, i) })
 			done.Done()
 		}
 	}
@@ -68,6 +70,7 @@ func (e *ensemble) share(n int, f func(w *worker, i int)) {
 	}
 	work(e.workers[0])
 	done.Wait()
+	relay.Raise()
 }
 
 // eachPack calls f for every eight chains, with the number of the first.

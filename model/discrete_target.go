@@ -133,7 +133,7 @@ type DiscreteTarget struct {
 
 // NewDiscreteTarget returns a target of its own for one worker.
 func (s *Space) NewDiscreteTarget(starts *Starts) *DiscreteTarget {
-	return &DiscreteTarget{s.NewTarget(starts), sync.OnceValue(func() *ad.Machine { return s.sites.conditionals().program.NewMachine() })}
+	return &DiscreteTarget{s.NewTarget(starts), sync.OnceValue(func() *ad.Machine { return s.sites.conditionals().program.NewUnboundedMachine() })}
 }
 
 // State returns the memory from which the other methods read the sites.

@@ -60,7 +60,7 @@ func (b *Minibatches) NewTarget(starts *Starts) *BatchTarget {
 
 // Anchor makes later estimates exact at the points x, and close near them.
 func (t *BatchTarget) Anchor(x []float64) {
-	t.machine = t.batches.anchored().NewMachine()
+	t.machine = t.batches.anchored().NewUnboundedMachine()
 	first := len(t.space.inputs) + 1
 	copy(t.machine.Input(first), x)
 	t.Eval(x, t.machine.Input(first+1), t.machine.Input(first+2))
@@ -69,7 +69,7 @@ func (t *BatchTarget) Anchor(x []float64) {
 // Estimate is like Eval, but reads only some rows, which point l chooses with rngs[l].
 func (t *BatchTarget) Estimate(x, logp, grad []float64, rngs []*rand.Rand) {
 	if t.machine == nil {
-		t.machine = t.batches.plain().NewMachine()
+		t.machine = t.batches.plain().NewUnboundedMachine()
 	}
 	t.load(t.machine, x)
 	picks := t.machine.Input(len(t.space.inputs))

@@ -84,7 +84,7 @@ type Proposer struct {
 
 // NewProposer returns a proposer of its own for one worker.
 func (q *Proposal) NewProposer() *Proposer {
-	return &Proposer{q, q.draw.NewMachine(), q.weigh.NewMachine(), q.report.NewMachine()}
+	return &Proposer{q, q.draw.NewUnboundedMachine(), q.weigh.NewUnboundedMachine(), q.report.NewUnboundedMachine()}
 }
 
 // Dim returns the length of a point.

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/internal/fault"
 )
 
 // A Space is a problem in the unconstrained coordinates that a sampler moves in.
@@ -143,16 +144,9 @@ func (s *Space) MustMove(i int) bool {
 
 // Compile prepares the programs that sampling needs, and returns the working memory of one target.
 func (s *Space) Compile() (bytes int, err error) {
-	compile := func(program func()) (err error) {
-		defer limited(nil, &err)
-		program()
-		return nil
-	}
+	defer limited(nil, &err)
 	// On a small model these would be a fifth of the run, if it had to wait for them. A failure is met again where they are used.
-	go func() { _ = compile(func() { s.randomStarts(); s.report(); s.frames() }) }()
-	if err := compile(func() { s.density(); s.report() }); err != nil {
-		return 0, err
-	}
+	go func() { _ = fault.Catch(func() { s.randomStarts(); s.report(); s.frames() }) }()
 	return s.density().Bytes() + s.report().Bytes(), nil
 }
 

@@ -19,7 +19,7 @@ type Target struct {
 
 // NewTarget returns a target of its own for one worker.
 func (s *Space) NewTarget(starts *Starts) *Target {
-	t := &Target{space: s, density: s.density().NewMachine()}
+	t := &Target{space: s, density: s.density().NewUnboundedMachine()}
 	t.k, t.m, t.state = t.density.Input(1), t.density.Input(2), t.density.Input(stateInput)
 	t.starter = &starter{starts: starts, target: t}
 	return t
@@ -42,7 +42,7 @@ func (t *Target) Eval(x, logp, grad []float64) {
 // LogDensity computes the log density alone.
 func (t *Target) LogDensity(x, logp []float64) {
 	if t.plain == nil {
-		t.plain = t.space.plain().NewMachine()
+		t.plain = t.space.plain().NewUnboundedMachine()
 	}
 	t.load(t.plain, x)
 	t.plain.Run()
@@ -60,7 +60,7 @@ func (t *Target) load(m *ad.Machine, x []float64) {
 // Report returns the saved values at the points, until its next call. Predictions draw from rng.
 func (t *Target) Report(x []float64, rng *rand.Rand) []float64 {
 	if t.report == nil {
-		t.report = t.space.report().NewMachine()
+		t.report = t.space.report().NewUnboundedMachine()
 	}
 	t.load(t.report, x)
 	for i := range t.space.problem.uniforms {
@@ -97,7 +97,7 @@ func (t *Target) SetCentring(k, m []float64) {
 // Frames returns the location, the scale and the score of each such coordinate's prior, until its next call.
 func (t *Target) Frames(x []float64) (loc, scale, score []float64) {
 	if t.frames == nil {
-		t.frames = t.space.frames().NewMachine()
+		t.frames = t.space.frames().NewUnboundedMachine()
 	}
 	t.load(t.frames, x)
 	t.frames.Run()

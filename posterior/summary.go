@@ -4,11 +4,11 @@ import (
 	"context"
 	"math"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/mcl-lang/mcl/internal/fault"
 	"github.com/mcl-lang/mcl/internal/vec"
 )
 
@@ -51,7 +51,7 @@ func Summarize(ctx context.Context, d *Draws, threads int) (Summary, error) {
 	// not worth the larger buffer.
 	batch := min(max(len(columns)/16, 1), 8)
 	var claimed atomic.Int64
-	inParallel(min(threads, len(columns)/batch), func(int) {
+	fault.Parallel(min(threads, len(columns)/batch), func(int) {
 		a := newAnalyzer(d, scores)
 		values := make([]float64, batch*total)
 		for ctx.Err() == nil {
@@ -91,16 +91,6 @@ func (d *Draws) Variable(column int) Variable {
 	values := make([]float64, len(d.Chains)*d.Len())
 	d.gather(values, []int{column})
 	return newAnalyzer(d, newScoreTable(len(values))).describe(d.Names[column], values)
-}
-
-// inParallel runs at least one worker, the first on the calling goroutine, and waits for them all.
-func inParallel(workers int, work func(worker int)) {
-	var group sync.WaitGroup
-	for worker := 1; worker < workers; worker++ {
-		group.Go(func() { work(worker) })
-	}
-	work(0)
-	group.Wait()
 }
 
 // An analyzer describes one column after another, in buffers that it reuses.

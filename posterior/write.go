@@ -5,6 +5,8 @@ import (
 	"io"
 	"slices"
 	"strconv"
+
+	"github.com/mcl-lang/mcl/internal/fault"
 )
 
 // The columns that say where a row belongs, named as R's posterior package names them.
@@ -37,7 +39,7 @@ func (d *Draws) WriteCSV(w io.Writer, threads int) error {
 		turns[i] = make(chan struct{}, 1)
 	}
 	turns[0] <- struct{}{}
-	inParallel(workers, func(worker int) {
+	fault.Parallel(workers, func(worker int) {
 		text := make([]byte, 0, min(chunkRows, rows)*len(header)*(numberRoom+1))
 		for first, failed := worker*chunkRows, false; first < rows && !failed; first += workers * chunkRows {
 			text = d.appendRows(text[:0], first, min(first+chunkRows, rows))

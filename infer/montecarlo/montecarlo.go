@@ -9,9 +9,9 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"sync"
 
 	"github.com/mcl-lang/mcl/infer"
+	"github.com/mcl-lang/mcl/internal/fault"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
@@ -108,15 +108,11 @@ func isPossible(logWeight float64) bool { return logWeight > math.Inf(-1) }
 func (r *run) reach(planned int) {
 	for length := r.length(planned); length < planned && !r.stopped(); {
 		length = min(length+max(planned/8, 1024), planned)
-		var group sync.WaitGroup
-		for first, p := range r.proposers {
-			group.Go(func() {
-				for i := first; i < len(r.chains); i += len(r.proposers) {
-					r.extend(&r.chains[i], p, length, planned)
-				}
-			})
-		}
-		group.Wait()
+		fault.Parallel(len(r.proposers), func(first int) {
+			for i := first; i < len(r.chains); i += len(r.proposers) {
+				r.extend(&r.chains[i], r.proposers[first], length, planned)
+			}
+		})
 		r.Progress(infer.Progress{Draws: r.length(length), Planned: planned})
 	}
 }

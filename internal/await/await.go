@@ -4,6 +4,8 @@ package await
 import (
 	"context"
 	"time"
+
+	"github.com/mcl-lang/mcl/internal/fault"
 )
 
 // grace is how long cancelled work has to hand in what it has so far.
@@ -17,20 +19,19 @@ func Result[T any](ctx context.Context, work func() (T, error)) (T, error) {
 	}
 	var result, none T
 	var err error
-	ended := make(chan any, 1)
+	var relay fault.Relay
+	ended := make(chan struct{})
 	go func() {
-		defer func() { ended <- recover() }()
-		result, err = work()
+		defer close(ended)
+		relay.Do(func() { result, err = work() })
 	}()
 	late := make(chan struct{})
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, func() { close(late) }) })()
 	select {
 	case <-late:
 		return none, ctx.Err()
-	case fault := <-ended:
-		if fault != nil {
-			panic(fault) // on the goroutine where the caller can recover from it
-		}
+	case <-ended:
+		relay.Raise()
 		return result, err
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/term"
+
+	"github.com/mcl-lang/mcl/internal/fault"
 )
 
 // A console is what a command runs in. Results go to standard output, and all else to standard error.
@@ -31,7 +33,11 @@ func (c console) execute(ctx context.Context, command runner) error {
 		c.printsJSON = flags.wantsJSON()
 	}
 	c.ctx = ctx
-	return command.run(&c)
+	var err error
+	if caught := fault.Catch(func() { err = command.run(&c) }); caught != nil {
+		return caught
+	}
+	return err
 }
 
 // A colour is the parameter of an ANSI escape sequence.

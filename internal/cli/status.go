@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/internal/fault"
 	"github.com/mcl-lang/mcl/lang"
 )
 
@@ -38,14 +40,17 @@ func (c *console) conclude(err error) int {
 		return statusInterrupted
 	case errors.As(err, &untrusted):
 		c.say(red, mcl.ErrUntrusted.Error()+":", "")
-		for _, fault := range untrusted.faults {
-			c.say(plain, "", "  "+fault)
+		for _, reason := range untrusted.faults {
+			c.say(plain, "", "  "+reason)
 		}
 		return statusUntrusted
 	case errors.As(err, &placed) && placed.Span.Source != nil:
 		c.say(plain, "", err.Error()) // editors look for file:line:column at the start of a line
 	default:
 		c.say(red, "mcl:", err.Error())
+	}
+	if caught, ok := errors.AsType[*fault.Error](err); ok {
+		c.showStack(caught)
 	}
 	switch {
 	case errors.As(err, new(usageError)):
@@ -54,6 +59,15 @@ func (c *console) conclude(err error) int {
 		return statusUntrusted
 	}
 	return statusError
+}
+
+// showStack prints where a panic began, if the user has asked for that.
+func (c *console) showStack(caught *fault.Error) {
+	if os.Getenv("MCL_STACK") == "" {
+		c.note("please report it, with what mcl prints when MCL_STACK=1 is set")
+		return
+	}
+	c.say(plain, "", string(caught.Stack))
 }
 
 // An untrustedError lists the reasons not to trust a result, to be shown one on each line.
