@@ -90,18 +90,29 @@ func (k *checkCommand) checkWithData(c *console, m *modelFile, r *checkResult) e
 	}
 	r.addLine("sizes", sizes...)
 	r.addLine("parameters", parameters...)
-	if gradient.Checked > 0 {
+	if gradient.Coordinates > 0 {
 		r.GradientError = new(number(gradient.Error))
-		r.addLine("gradient", fmt.Sprintf("within %.0e of finite differences in %d of %s",
-			gradient.Error, gradient.Checked, counted(gradient.Coordinates, "coordinate")))
+		r.addLine("gradient", describeCheck(gradient))
 	}
 	if gradient.Agrees() {
 		r.lines = append(r.lines, m.name+": no errors")
 	} else {
-		r.Warnings = append(r.Warnings, fmt.Sprintf(
-			"the gradient in %s differs from finite differences: the density may jump at this point, so try another --seed", gradient.Parameter))
+		r.Warnings = append(r.Warnings, "the gradient in "+gradient.Parameter+
+			" differs from finite differences: the density may jump at this point, so try another --seed")
 	}
 	return nil
+}
+
+func describeCheck(check mcl.GradientCheck) string {
+	if !check.Agrees() {
+		return fmt.Sprintf("off by %.2g%% in %s", 100*check.Error, check.Parameter)
+	}
+	text := fmt.Sprintf("agrees with finite differences in %d of %s",
+		check.Checked, counted(check.Coordinates, "coordinate"))
+	if check.Checked < check.Coordinates {
+		text += "; in the others the density is too rough here to tell"
+	}
+	return text
 }
 
 func (r *checkResult) addLine(label string, items ...string) {
