@@ -3,10 +3,10 @@ package mcl
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/mcl-lang/mcl/model"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
@@ -28,57 +28,84 @@ type Group[R Posterior | Fit] struct {
 	Err    error
 	// Notes says what was done with the group's data.
 	Notes []string
+	// Origins says which run the group comes from, or which runs if several were merged.
+	Origins []posterior.Origin
 }
 
 // SampleBy samples the model for each group of rows in turn, each on random streams of its own. A group that
 // fails does not stop the others. The error is that of the first such group, or else of the first that cannot be trusted.
 func (m *Model) SampleBy(ctx context.Context, by By, options SampleOptions, from ...Source) ([]Group[Posterior], error) {
 	seed := cmp.Or(options.Seed, m.defaults.Seed)
-	return eachGroup(ctx, m, by, from, options.Checkpoint, func(p *Problem, label string) (*Posterior, error) {
-		options.Seed = seedFor(seed, "group "+label)
-		post, err := p.Sample(ctx, options)
-		if post != nil {
-			post.Seed = seed
+	job := groupJob[Posterior]{
+		settings:   options.over(m.defaults).targetSettings(),
+		checkpoint: options.Checkpoint,
+		run: func(p *Problem, label string) (*Posterior, error) {
+			options.Seed = seedFor(seed, "group "+label)
+			return p.Sample(ctx, options)
+		},
+	}
+	groups, err := job.each(ctx, m, by, collect(from...))
+	for _, g := range groups {
+		if g.Result != nil {
+			g.Result.Seed = seed
+			g.Result.SetOrigin(g.Origins[0])
 		}
-		return post, err
-	})
+	}
+	return groups, err
 }
 
 // FitBy is to [Problem.Fit] what [Model.SampleBy] is to [Problem.Sample].
 func (m *Model) FitBy(ctx context.Context, by By, options FitOptions, from ...Source) ([]Group[Fit], error) {
-	return eachGroup(ctx, m, by, from, nil, func(p *Problem, _ string) (*Fit, error) { return p.Fit(ctx, options) })
+	job := groupJob[Fit]{run: func(p *Problem, _ string) (*Fit, error) { return p.Fit(ctx, options) }}
+	if options.over(m.fitting).MAP {
+		job.settings = "map"
+	}
+	return job.each(ctx, m, by, collect(from...))
 }
 
-func eachGroup[R Posterior | Fit](ctx context.Context, m *Model, by By, from []Source, checkpoint *Checkpoint, run func(p *Problem, label string) (*R, error)) (groups []Group[R], err error) {
+// A groupJob is what is done with each group of rows.
+type groupJob[R Posterior | Fit] struct {
+	run        func(p *Problem, label string) (*R, error)
+	settings   string // as [newOrigin] takes them
+	checkpoint *Checkpoint
+}
+
+func (job groupJob[R]) each(ctx context.Context, m *Model, by By, from sources) (groups []Group[R], err error) {
 	if err := by.Shard.check(); err != nil {
 		return nil, err
 	}
-	s := collect(from...)
-	parts, err := m.model.Split(ctx, s.data, by.Column)
+	parts, identity, err := m.model.Split(ctx, from.data, from.set, by.Column)
 	if err != nil {
 		return nil, err
 	}
 	if len(parts) < by.Shard.N {
 		return nil, fmt.Errorf("%q has %d groups, which are too few for %d shards", by.Column, len(parts), by.Shard.N)
 	}
+	origin := newOrigin(identity, by.Shard, job.settings)
+	origin.Groups = len(parts)
 	first, end := by.Shard.Range(len(parts))
 	for i, part := range parts[first:end] {
 		if by.Starting != nil {
 			by.Starting(part.Label, i, end-first)
 		}
-		g := Group[R]{Label: part.Label}
-		problem, err := m.Bind(ctx, sources{part.Sources, s.set})
-		if g.Err = err; err == nil {
+		g := Group[R]{Label: part.Label, Origins: []posterior.Origin{origin}}
+		var problem *Problem
+		problem, g.Err = m.Bind(ctx, sources{part.Sources, from.set})
+		if g.Err == nil {
+			problem.identity = func() model.Identity { return identity }
 			g.Notes = problem.Notes()
-			g.Result, g.Err = run(problem, part.Label)
+			g.Result, g.Err = job.run(problem, part.Label)
 		}
-		if err := checkpoint.Err(); err != nil {
+		if err := job.checkpoint.Err(); err != nil {
 			return nil, err
 		}
 		if g.Result != nil || ctx.Err() == nil {
 			groups = append(groups, g)
 		}
 		if ctx.Err() != nil {
+			for i := range groups {
+				groups[i].Origins[0].Fragment = true
+			}
 			return groups, ctx.Err()
 		}
 	}
@@ -97,25 +124,4 @@ func gravest[R Posterior | Fit](groups []Group[R]) error {
 		return groups[i].Err
 	}
 	return fmt.Errorf("%w\nin the group %q", groups[i].Err, groups[i].Label)
-}
-
-// SummarizeGroups is [Summarize] for each label among the parts, which [posterior.ReadGroups] returns.
-func SummarizeGroups(ctx context.Context, parts ...posterior.Group) (groups []Group[Posterior], err error) {
-	byLabel := map[string][]*posterior.Draws{}
-	for _, part := range parts {
-		if (part.Label == "") != (parts[0].Label == "") {
-			return nil, errors.New("draws for groups of rows cannot be merged with draws for all the rows")
-		}
-		if byLabel[part.Label] == nil {
-			groups = append(groups, Group[Posterior]{Label: part.Label})
-		}
-		byLabel[part.Label] = append(byLabel[part.Label], part.Draws)
-	}
-	for i := range groups {
-		g := &groups[i]
-		if g.Result, g.Err = Summarize(ctx, byLabel[g.Label]...); g.Result == nil {
-			return nil, gravest(groups[i : i+1])
-		}
-	}
-	return groups, gravest(groups)
 }

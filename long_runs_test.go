@@ -53,7 +53,7 @@ func resumed[R any](t *testing.T, name string, share float64, run func(*mcl.Chec
 	if err := file.Truncate(int64(share * float64(info.Size()))); err != nil {
 		t.Fatal(err)
 	}
-	checkpoint, err := mcl.OpenCheckpoint(file, 20*time.Microsecond)
+	checkpoint, err := mcl.OpenCheckpoint(file, time.Nanosecond)
 	if err != nil || checkpoint.Resumes() != (share > 0) {
 		t.Fatalf("the checkpoint at %v does not resume as it should (%v)", share, err)
 	}
@@ -98,7 +98,7 @@ func TestOddNumbersOfChainsResume(t *testing.T) {
 	problem := problemOf(t, shifted)
 	for _, chains := range []int{1, 3, 17} {
 		run := func(c *mcl.Checkpoint) (*mcl.Posterior, error) {
-			return problem.Sample(t.Context(), mcl.SampleOptions{Seed: 1, Chains: chains, Checkpoint: c})
+			return problem.Sample(t.Context(), mcl.SampleOptions{Seed: 1, Chains: chains, ESS: 500, Checkpoint: c})
 		}
 		want, file := must(run(nil)), filepath.Join(t.TempDir(), "checkpoint")
 		for _, share := range []float64{0, 0.6} {

@@ -37,6 +37,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"sync"
 
 	"github.com/mcl-lang/mcl/lang"
 	"github.com/mcl-lang/mcl/model"
@@ -86,6 +87,8 @@ type Problem struct {
 	model   *Model
 	problem *model.Problem
 	alarm   *alarm
+	// identity is the problem's own or, for a group of rows, that of the whole data.
+	identity func() model.Identity
 }
 
 // Bind reads the model's data from the sources, and checks the two against each other.
@@ -97,7 +100,7 @@ func (m *Model) Bind(ctx context.Context, from ...Source) (*Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Problem{m, problem, alarm}, nil
+	return &Problem{m, problem, alarm, sync.OnceValue(problem.Identity)}, nil
 }
 
 // Notes says what was done with the data: how many values are missing, and how many rows were dropped.

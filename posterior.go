@@ -21,6 +21,8 @@ type Posterior struct {
 	Thin       int // transitions for each draw
 	Gradients  int // over all chains, warm-up included
 	Acceptance float64
+	// TimedOut is set if MaxTime ended the run.
+	TimedOut bool
 	// LogEvidence is the log marginal likelihood, from rejection or importance with a proper prior.
 	// ParetoK is the shape of the tail of importance weights. Both are nil where they do not apply.
 	LogEvidence, ParetoK *float64
@@ -57,8 +59,20 @@ func (p *Posterior) summarizeLater(threads int) {
 func (p *Posterior) verdict() error { return untrusted(p.Faults) }
 
 // Summarize judges saved draws, such as those that [posterior.ReadCSV] returns. Several
-// sets are merged as further chains. Its errors are those of [Problem.Sample].
+// sets are merged as further chains, unless they come from different models or data.
+// A fragment cannot be trusted. Its errors are those of [Problem.Sample].
 func Summarize(ctx context.Context, parts ...*posterior.Draws) (*Posterior, error) {
+	post, err := summarizeDraws(ctx, parts)
+	if post == nil {
+		return nil, err
+	}
+	faults, warnings := posterior.JudgeOrigins(post.Origins)
+	post.Faults, post.Warnings = append(faults, post.Faults...), append(warnings, post.Warnings...)
+	return post, post.verdict()
+}
+
+// summarizeDraws judges the draws by their numbers alone.
+func summarizeDraws(ctx context.Context, parts []*posterior.Draws) (*Posterior, error) {
 	draws, err := posterior.Merge(parts...)
 	if err != nil {
 		return nil, err

@@ -3,6 +3,9 @@ package mcl
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"io"
 	"slices"
 
 	"github.com/mcl-lang/mcl/ad"
@@ -55,6 +58,10 @@ func (p *Problem) sample(ctx context.Context, options SampleOptions) (*Posterior
 	post.Seed, post.Reason, post.shapes = seed, cmp.Or(reason, post.Reason), p.problem.Shapes()
 	post.Draws, post.summary = keep.draws(post.Draws), keep.summary(post.summary)
 	post.summarizeLater(o.Threads)
+	origin := newOrigin(p.identity(), o.Shard, o.targetSettings())
+	// Draws that pass their checks at the time limit are all that was asked for.
+	origin.Fragment = ctx.Err() != nil && errors.Is(err, ctx.Err()) || post.TimedOut && post.Faults != nil
+	post.SetOrigin(origin)
 	if stream != nil && !streamed {
 		stream(0, post.Draws)
 	}
@@ -88,7 +95,7 @@ func (p *Problem) sampleChains(ctx context.Context, options SampleOptions) (*Pos
 		if err == nil {
 			o.Threads, err = threadsWithin(o.MaxBytes, bytes, o.Threads)
 		}
-		o.Names, o.MayJump, o.Identify = space.Names(), p.problem.MayJump(), p.problem.Identify
+		o.Names, o.MayJump = space.Names(), p.problem.MayJump()
 		return space, err
 	})
 	if err != nil {
@@ -97,6 +104,9 @@ func (p *Problem) sampleChains(ctx context.Context, options SampleOptions) (*Pos
 	given, err := p.readPoint(ctx, options.Init)
 	if err != nil {
 		return nil, err
+	}
+	o.Identify = func(hash io.Writer) {
+		_, _ = fmt.Fprint(hash, p.identity(), options.Temperature, options.Batch, given) // a hash cannot fail
 	}
 	starts, err := space.NewStarts(given)
 	if err != nil {
@@ -133,7 +143,7 @@ func newPosterior(result *infer.Result, seed uint64) *Posterior {
 	return &Posterior{
 		Draws: result.Draws, summary: result.Summary, Method: result.Method, Reason: result.Reason, Seed: seed, Warmup: result.Warmup,
 		Thin: result.Thin, Gradients: result.Gradients, Acceptance: result.Acceptance, Faults: result.Faults, Warnings: result.Warnings,
-		divergences: result.Divergences,
+		TimedOut: result.TimedOut, divergences: result.Divergences,
 	}
 }
 

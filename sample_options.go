@@ -94,6 +94,14 @@ func (o SampleOptions) check() error {
 	return o.Shard.check()
 }
 
+// targetSettings spells out the options that change which distribution is drawn from.
+func (o SampleOptions) targetSettings() string {
+	if o.Temperature == 1 {
+		return ""
+	}
+	return fmt.Sprint("temperature ", o.Temperature)
+}
+
 // forChains returns the options as package infer takes them.
 func (o SampleOptions) forChains() infer.Options {
 	// Dividing the force by the temperature, in place of heating the noise, changes the unit of time.

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"hash/fnv"
 
 	"github.com/mcl-lang/mcl/infer"
+	"github.com/mcl-lang/mcl/model"
+	"github.com/mcl-lang/mcl/posterior"
 )
 
 // A Shard is part K of a job that is split into N, counted from 1. The zero value is the whole job.
@@ -27,6 +30,15 @@ func (s Shard) check() error {
 		return fmt.Errorf("there is no shard %v: K/N needs K from 1 to N", s)
 	}
 	return nil
+}
+
+// newOrigin describes a run of a problem, under the settings that change what its result estimates.
+func newOrigin(id model.Identity, shard Shard, settings string) posterior.Origin {
+	output := crc32.Update(id.Predict, crc32.IEEETable, []byte(settings))
+	return posterior.Origin{
+		Identity: posterior.Identity{Model: id.Model, Data: id.Data, Output: output},
+		Shard:    posterior.Part{K: max(shard.K, 1), N: max(shard.N, 1)},
+	}
 }
 
 // seedFor returns the seed of one part of a job, so that no two parts share a random stream.

@@ -2,20 +2,9 @@ package infer
 
 import (
 	"cmp"
-	"encoding/binary"
-	"errors"
-	"fmt"
-	"hash/crc32"
-	"io"
 	"sync/atomic"
 	"time"
 )
-
-// A Store holds a checkpoint. An [os.File] will do.
-type Store interface {
-	io.ReaderAt
-	io.WriterAt
-}
 
 // A Checkpoint lets a run that was killed go on to the very draws that it would have made.
 // It serves one run, or several that follow each other in a fixed order.
@@ -27,52 +16,41 @@ type Checkpoint struct {
 	// Seed is kept in the store, so that a program that chose its seed can find it again.
 	Seed uint64
 
-	store  Store
-	every  time.Duration
-	opened time.Time
-	err    error
+	choose func(Stamp) (Store, error) // nil if the store was given
+	log    recordLog
+	stamp  Stamp // of the store, or else of the first run
+	begun  bool
+	ahead  []byte // the entry that has been read, and not yet used
+	drives int
 
-	owner    func() uint64 // the fingerprint of the first run
-	recorded uint64        // and that of the run which began the store
-	end      int64         // of the last sound record
-	sum      uint32        // of all records so far, so that one left from an earlier tail cannot pass
-	ahead    []byte        // the entry that has been read, and not yet used
-	drives   int
-
+	every       time.Duration
+	opened      time.Time
 	active, due atomic.Bool // entries are being written; it is time for one
 }
 
 const (
-	checkpointMark         = "mcl checkpoint, format 1\n"
 	defaultCheckpointEvery = 5 * time.Second
-	frameBytes             = 12 // a record's length and checksum
+	// shortestTimed is the interval below which no clock is consulted.
+	shortestTimed = time.Microsecond
 )
 
-// ErrOtherRun matches the error for a checkpoint that a run cannot go on from.
-var ErrOtherRun = errors.New("the checkpoint is that of another run: the model, data, options, kind of processor and version of mcl must be the same")
-
 // OpenCheckpoint goes on from what the store holds, if anything. Nothing is written until the time every has
-// passed, 5 s if it is 0. From then on entries are that far apart, or a twentieth of the time so far, up to 30 times every.
+// passed, 5 s if it is 0. From then on entries are that far apart, or a twentieth of the time so far, up to
+// 30 times every. Under a microsecond, an entry follows every transition.
 func OpenCheckpoint(store Store, every time.Duration) (*Checkpoint, error) {
-	c := &Checkpoint{store: store, every: cmp.Or(max(every, 0), defaultCheckpointEvery), opened: time.Now()}
-	mark := make([]byte, len(checkpointMark))
-	n, err := store.ReadAt(mark, 0)
-	switch {
-	case err != nil && err != io.EOF:
-		return nil, err
-	case string(mark[:n]) != checkpointMark[:n]:
-		return nil, errors.New("it is no checkpoint, or one in the format of another version of mcl")
-	case n < len(mark):
-		return c, nil
+	c := ChooseCheckpoint(nil, every)
+	c.open(store)
+	if c.log.err != nil {
+		return nil, c.log.err
 	}
-	c.end = int64(n)
-	if header := c.read(); header == nil {
-		c.end = 0
-	} else {
-		c.header(&codec{data: header, reading: true})
-		c.ahead = c.read()
-	}
-	return c, c.err
+	c.Seed = c.stamp.Seed
+	return c, nil
+}
+
+// ChooseCheckpoint is [OpenCheckpoint] for a program with several stores. As the run starts, choose is
+// told its stamp. It returns a store whose own stamp admits that one, or an empty store.
+func ChooseCheckpoint(choose func(run Stamp) (Store, error), every time.Duration) *Checkpoint {
+	return &Checkpoint{choose: choose, every: cmp.Or(max(every, 0), defaultCheckpointEvery), opened: time.Now()}
 }
 
 // Resumes reports whether the store holds work that is still to be taken up.
@@ -83,71 +61,56 @@ func (c *Checkpoint) Err() error {
 	if c == nil {
 		return nil
 	}
-	return c.err
+	return c.log.err
 }
 
-func (c *Checkpoint) header(x *codec) {
-	x.word(&c.Seed)
-	x.word(&c.recorded)
+func (c *Checkpoint) open(store Store) {
+	c.log.store = store
+	c.stamp, c.log.err = c.log.readStamp()
+	if c.log.err == nil && !c.log.empty() {
+		c.ahead = c.log.read()
+	}
 }
 
-// read returns the next record, or nil at the end of the store or at a record that is torn.
-func (c *Checkpoint) read() []byte {
-	var frame [frameBytes]byte
-	if !c.readAt(frame[:], c.end) {
-		return nil
+// begin holds the store to the first run that uses it.
+func (c *Checkpoint) begin(fingerprint uint64) {
+	if c.begun {
+		return
 	}
-	// The last byte is tried first, so that a damaged length cannot claim more memory than the store holds.
-	length := binary.LittleEndian.Uint64(frame[:])
-	if length == 0 || length > 1<<40 || !c.readAt(make([]byte, 1), c.end+frameBytes+int64(length)-1) {
-		return nil
-	}
-	record := make([]byte, length)
-	if !c.readAt(record, c.end+frameBytes) {
-		return nil
-	}
-	sum := crc32.Update(c.sum, crc32.IEEETable, record)
-	if sum != binary.LittleEndian.Uint32(frame[8:]) {
-		return nil
-	}
-	c.end, c.sum = c.end+frameBytes+int64(length), sum
-	return record
-}
-
-func (c *Checkpoint) readAt(p []byte, offset int64) bool {
-	n, err := c.store.ReadAt(p, offset)
-	if err != nil && err != io.EOF {
-		c.err = fmt.Errorf("cannot read the checkpoint: %w", err)
-	}
-	return n == len(p)
-}
-
-// append writes the record that fill makes, over any torn one.
-func (c *Checkpoint) append(fill func(*codec)) {
-	if c.end == 0 {
-		c.write([]byte(checkpointMark))
-		c.recorded = c.owner()
-		c.append(c.header)
-	}
-	x := &codec{data: make([]byte, frameBytes)}
-	fill(x)
-	c.sum = crc32.Update(c.sum, crc32.IEEETable, x.data[frameBytes:])
-	binary.LittleEndian.PutUint64(x.data, uint64(len(x.data)-frameBytes))
-	binary.LittleEndian.PutUint32(x.data[8:], c.sum)
-	c.write(x.data)
-}
-
-func (c *Checkpoint) write(p []byte) {
-	if c.err == nil {
-		if _, err := c.store.WriteAt(p, c.end); err != nil {
-			c.err = fmt.Errorf("cannot write the checkpoint: %w", err)
+	c.begun = true
+	run := newStamp(fingerprint, c.Seed)
+	if c.choose != nil {
+		store, err := c.choose(run)
+		if err != nil {
+			c.log.err = err
+			return
 		}
+		c.open(store)
 	}
-	c.end += int64(len(p))
+	if c.log.empty() {
+		c.stamp = run
+	}
+	c.log.err = cmp.Or(c.log.err, c.stamp.Admits(run))
 }
 
-// remind makes an entry fall due after the present interval.
-func (c *Checkpoint) remind() *time.Timer {
+// append writes the entry that fill makes.
+func (c *Checkpoint) append(fill func(*codec)) {
+	if c.log.empty() {
+		c.log.writeStamp(c.stamp)
+	}
+	c.log.append(fill)
+}
+
+// remind makes an entry fall due after the present interval, unless cancel is called first.
+func (c *Checkpoint) remind() (cancel func()) {
+	fallDue := func() {
+		c.active.Store(true)
+		c.due.Store(true)
+	}
+	if c.every < shortestTimed {
+		fallDue()
+		return func() {}
+	}
 	lasted := time.Since(c.opened)
 	wait := min(max(c.every, lasted/20), 30*c.every)
 	if lasted < c.every {
@@ -156,8 +119,6 @@ func (c *Checkpoint) remind() *time.Timer {
 		c.active.Store(true)
 	}
 	c.due.Store(false)
-	return time.AfterFunc(wait, func() {
-		c.active.Store(true)
-		c.due.Store(true)
-	})
+	timer := time.AfterFunc(wait, fallDue)
+	return func() { timer.Stop() }
 }

@@ -7,7 +7,9 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/mcl-lang/mcl/posterior"
@@ -32,14 +34,23 @@ func (d *disk) WriteAt(p []byte, at int64) (n int, err error) {
 }
 
 // saving samples with a checkpoint on d, and counts the points at which the density is evaluated.
+// Its clock is a fake one, on which each of those takes a millisecond.
 func saving(t *testing.T, d *disk, every time.Duration, density func(x, grad []float64) float64, o Options) (result *Result, evaluated int, err error) {
 	t.Helper()
-	if o.Checkpoint, err = OpenCheckpoint(d, every); err != nil {
-		t.Fatal(err)
-	}
-	o.Threads = 1
-	counting := func(x, grad []float64) float64 { evaluated++; return density(x, grad) }
-	result, err = Sample(t.Context(), func() Target { return Pointwise(2, counting) }, o)
+	synctest.Test(t, func(t *testing.T) {
+		o.Checkpoint, err = OpenCheckpoint(d, every)
+		if err != nil {
+			t.Fatal(err)
+		}
+		o.Threads = 1
+		counting := func(x, grad []float64) float64 {
+			evaluated++
+			time.Sleep(time.Millisecond)
+			synctest.Wait() // for a reminder that has fallen due
+			return density(x, grad)
+		}
+		result, err = Sample(t.Context(), func() Target { return Pointwise(2, counting) }, o)
+	})
 	return result, evaluated, err
 }
 
@@ -71,9 +82,9 @@ func TestResumingMakesTheDrawsOfAnUnbrokenRun(t *testing.T) {
 				density = neck
 			}
 			want := sample(t, func() Target { return Pointwise(2, density) }, o)
-			whole, every := &disk{}, 5*time.Microsecond
+			whole, every := &disk{}, 100*time.Millisecond
 			if o.Step > 0 && o.Draws > 0 {
-				every = time.Nanosecond // an entry after nearly every transition
+				every = time.Nanosecond // an entry after every transition
 			}
 			got, work, err := saving(t, whole, every, density, o)
 			if err != nil || !reflect.DeepEqual(got, want) {
@@ -119,8 +130,34 @@ func TestCheckpointFaults(t *testing.T) {
 	if got, _, err := saving(t, d, time.Nanosecond, standardNormal, o); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("a damaged record changed the result (%v)", err)
 	}
-	if _, err := OpenCheckpoint(&disk{bytes: []byte("a,b\n1,2\n")}, 0); err == nil {
-		t.Error("a table passed for a checkpoint")
+	for _, text := range []string{"a,b\n1,2\n", "mcl checkpoint, format 1\n"} {
+		if _, err := OpenCheckpoint(&disk{bytes: []byte(text)}, 0); !errors.Is(err, ErrOtherRun) {
+			t.Errorf("for a store that holds %q the error is %v", text, err)
+		}
+	}
+}
+
+func TestACheckpointFromElsewhereIsRefusedAndLeftAlone(t *testing.T) {
+	o, own := Options{Seed: 1, Draws: 20, Warmup: 20}, &disk{}
+	if _, _, err := saving(t, own, time.Nanosecond, standardNormal, o); err != nil {
+		t.Fatal(err)
+	}
+	for word, change := range map[string]func(*Stamp){
+		"v0.0.1": func(s *Stamp) { s.Version = "v0.0.1" },
+		"abacus": func(s *Stamp) { s.Processor = "abacus" },
+	} {
+		stamp, err := ReadStamp(own)
+		if err != nil {
+			t.Fatal(err)
+		}
+		change(&stamp)
+		foreign := &disk{}
+		(&recordLog{store: foreign}).writeStamp(stamp)
+		before := slices.Clone(foreign.bytes)
+		_, _, err = saving(t, foreign, time.Nanosecond, standardNormal, o)
+		if !errors.Is(err, ErrOtherRun) || !strings.Contains(err.Error(), word) || !slices.Equal(foreign.bytes, before) {
+			t.Errorf("%s: the error is %v, and the store has gone from %d to %d bytes", word, err, len(before), len(foreign.bytes))
+		}
 	}
 }
 

@@ -5,18 +5,14 @@ import (
 	"fmt"
 	"hash/fnv"
 	"slices"
-	"sync"
 	"sync/atomic"
-	"time"
-
-	"github.com/mcl-lang/mcl/internal/vec"
 )
 
 // A journal is one run's use of a checkpoint.
 type journal struct {
 	*Checkpoint
-	fingerprint func() uint64
-	reminder    *time.Timer
+	fingerprint    uint64
+	cancelReminder func()
 }
 
 // A savable is a job whose progress can go into a checkpoint.
@@ -32,27 +28,23 @@ func (e *ensemble) keepJournal(o Options) (release func()) {
 	if c == nil {
 		return func() {}
 	}
-	j := &journal{Checkpoint: c, fingerprint: sync.OnceValue(o.fingerprint), reminder: c.remind()}
-	if c.owner == nil {
-		if c.owner = j.fingerprint; c.end > 0 && c.recorded != c.owner() {
-			c.err = ErrOtherRun
-		}
-	}
+	j := &journal{Checkpoint: c, fingerprint: o.fingerprint(), cancelReminder: c.remind()}
+	c.begin(j.fingerprint)
 	for _, chain := range e.chains {
 		chain.origin = new(origin)
 	}
 	e.journal = j
-	return func() { j.reminder.Stop() }
+	return func() { j.cancelReminder() }
 }
 
-// fingerprint hashes all that decides the draws.
+// fingerprint hashes all that decides the draws, but for the version and the processor.
 func (o Options) fingerprint() uint64 {
 	hash := fnv.New64a()
 	if o.Identify != nil {
 		o.Identify(hash)
 	}
 	o.Threads, o.MaxTime, o.Progress, o.Stream, o.Checkpoint, o.Identify = 0, 0, nil, nil, nil, nil
-	_, _ = fmt.Fprintln(hash, o, vec.InstructionSet()) // a hash cannot fail
+	_, _ = fmt.Fprintln(hash, o) // a hash cannot fail
 	return hash.Sum64()
 }
 
@@ -66,10 +58,10 @@ func (e *ensemble) driveSaving(work savable) {
 	j.drives++
 	start, save := e.stateHash(), work.saver()
 	label := func() []byte {
-		return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, uint64(j.drives)), start^j.fingerprint())
+		return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, uint64(j.drives)), start^j.fingerprint)
 	}
 	j.replay(e, label, save)
-	for more := true; more && j.err == nil && !e.stop.Load(); more = e.wanted(work) {
+	for more := true; more && j.Err() == nil && !e.stop.Load(); more = e.wanted(work) {
 		e.drive(&pausing{job: work, due: &j.due})
 		// A stop may cut a sweep or a turn short, so what it leaves is not saved.
 		if j.active.Load() && j.ahead == nil && !e.stop.Load() {
@@ -80,10 +72,10 @@ func (e *ensemble) driveSaving(work savable) {
 			})
 		}
 		if j.due.Load() {
-			j.reminder = j.remind()
+			j.cancelReminder = j.remind()
 		}
 	}
-	if j.err != nil {
+	if j.Err() != nil {
 		e.stop.Store(true)
 	}
 }
@@ -91,20 +83,20 @@ func (e *ensemble) driveSaving(work savable) {
 // replay takes up the entries of the present drive. Each starts with the drive's number and a hash of where it began.
 func (j *journal) replay(e *ensemble, label func() []byte, load func(*codec)) {
 	var last *codec
-	for j.err == nil && j.ahead != nil && !e.stop.Load() {
+	for j.Err() == nil && j.ahead != nil && !e.stop.Load() {
 		x, number := &codec{data: j.ahead, reading: true}, 0
 		if x.int(&number); number > j.drives {
 			break
 		}
 		if x.take(8); x.broken || !slices.Equal(j.ahead[:16], label()) {
-			j.err = ErrOtherRun
+			j.log.err = errOtherCourse
 			return
 		}
 		load(x)
-		last, j.ahead = x, j.read()
+		last, j.ahead = x, j.log.read()
 	}
 	if last != nil && !e.restoreChains(last) {
-		j.err = ErrOtherRun
+		j.log.err = errOtherCourse
 	}
 }
 

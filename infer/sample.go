@@ -24,6 +24,8 @@ type Result struct {
 	Step, Acceptance  float64
 	// Faults says why the draws cannot be trusted, if so. Warnings are less grave.
 	Faults, Warnings []string
+	// TimedOut is set if MaxTime ended the run.
+	TimedOut bool
 }
 
 // Sample draws from the target that newTarget returns, once for each thread. If ctx
@@ -46,10 +48,13 @@ func Sample(ctx context.Context, newTarget func() Target, options Options) (*Res
 	}
 	defer e.watch(limited)()
 	defer e.keepJournal(options)()
+	if err := options.Checkpoint.Err(); err != nil {
+		return nil, err
+	}
 
 	r := &run{ctx: ctx, Options: options, autoThin: autoThin, warmup: newWarmup(e, options)}
 	if err := r.preparePromptly(); err != nil {
-		return nil, cmp.Or(ctx.Err(), err)
+		return nil, cmp.Or(options.Checkpoint.Err(), ctx.Err(), err)
 	}
 	result := r.sample()
 	if err := options.Checkpoint.Err(); err != nil {
@@ -59,7 +64,8 @@ func Sample(ctx context.Context, newTarget func() Target, options Options) (*Res
 	if caveat := methodNamed(r.Method).caveat; caveat != nil && caveat(options) != "" {
 		result.Warnings = append(result.Warnings, caveat(options))
 	}
-	if ctx.Err() == nil && limited.Err() != nil && result.Faults != nil {
+	result.TimedOut = ctx.Err() == nil && limited.Err() != nil
+	if result.TimedOut && result.Faults != nil {
 		result.Faults = append(result.Faults, fmt.Sprintf("sampling stopped at its time limit of %v", options.MaxTime))
 	}
 	return result, ctx.Err()

@@ -58,6 +58,16 @@ func (x *codec) floats(values []float64) {
 	}
 }
 
+func (x *codec) text(s *string) {
+	n := len(*s)
+	x.int(&n)
+	if x.reading {
+		*s = string(x.take(min(max(n, 0), len(x.data))))
+	} else {
+		x.data = append(x.data, *s...)
+	}
+}
+
 func (x *codec) generator(g *rand.PCG) {
 	state, _ := g.MarshalBinary() // it cannot fail
 	if !x.reading {

@@ -1,11 +1,6 @@
 package model
 
-import (
-	"encoding/binary"
-	"fmt"
-	"io"
-	"slices"
-)
+import "slices"
 
 // A Variable is a named array of data.
 type Variable struct {
@@ -39,16 +34,4 @@ func (p *Problem) SavedNames() (names []string) {
 		names = append(names, s.elementNames()...)
 	}
 	return names
-}
-
-// Identify writes the model's text and the values of its data to a hash, which cannot fail.
-func (p *Problem) Identify(hash io.Writer) {
-	_, _ = io.WriteString(hash, p.file.Source.Text)
-	for _, v := range p.data.variables {
-		if v.value.Array.Valid() {
-			x := v.whole().Array
-			_, _ = fmt.Fprint(hash, v.name, x.Shape())
-			_ = binary.Write(hash, binary.LittleEndian, x.Floats())
-		}
-	}
 }

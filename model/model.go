@@ -71,6 +71,8 @@ type Problem struct {
 
 	file *lang.File
 	data *scope
+	// supplied lists the names in data whose values came from outside the model.
+	supplied []string
 	effects
 	saved []saved
 
@@ -110,6 +112,7 @@ func (m *Model) Bind(ctx context.Context, sources []data.Source, set map[string]
 		return nil, err
 	}
 	p.set, p.dataStatistics = block.set, t.statistics
+	p.supplied = block.supplied(p.data)
 	imputations, err := p.trace(m.tracer(ctx, p.data), nil)
 	if err == nil && imputations != nil {
 		_, err = p.trace(m.tracer(ctx, p.data), imputations)

@@ -203,12 +203,17 @@ func (all tables) statedSize(name string) (n float64, table string, ok bool) {
 }
 
 // Split divides the rows of the sources by the labels in a column. The model can be bound to each group's sources.
-func (m *Model) Split(ctx context.Context, sources []data.Source, column string) ([]data.Group, error) {
+// The identity is that of the whole, with the expressions in set.
+func (m *Model) Split(
+	ctx context.Context, sources []data.Source, set map[string]string, column string,
+) ([]data.Group, Identity, error) {
 	var sizes []string
 	for _, s := range bodyOf(m.File.Data) {
 		if s, ok := s.(*lang.Declare); ok && firstSize(s) != "" {
 			sizes = append(sizes, firstSize(s))
 		}
 	}
-	return data.Split(ctx, sources, wantsOf(bodyOf(m.File.Data)), sizes, column)
+	whole := newSplitIdentity(m.File, set, column)
+	groups, err := data.Split(ctx, whole.watch(sources), wantsOf(bodyOf(m.File.Data)), sizes, column)
+	return groups, whole.Identity, err
 }

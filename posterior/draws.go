@@ -20,6 +20,8 @@ type Draws struct {
 	// Chains holds each chain's rows one after another, with len(Names) numbers in a row.
 	// All chains are equally long.
 	Chains [][]float64
+	// Origins says where each chain comes from. It is nil if that is known of none.
+	Origins []Origin
 }
 
 // Len returns the number of draws in each chain.
@@ -79,6 +81,9 @@ func (d *Draws) gather(dst []float64, columns []int) {
 
 // checkShape reports chains that are not whole rows, or not equally long.
 func (d *Draws) checkShape() error {
+	if d.Origins != nil && len(d.Origins) != len(d.Chains) {
+		return fmt.Errorf("there are %d origins for %d chains", len(d.Origins), len(d.Chains))
+	}
 	width, length := len(d.Names), d.Len()
 	for c, chain := range d.Chains {
 		if len(chain) != width*length {
@@ -90,14 +95,17 @@ func (d *Draws) checkShape() error {
 
 func isSamplerColumn(name string) bool { return strings.HasSuffix(name, "__") }
 
-// Merge joins runs of one model as further chains, sharing their memory. It refuses runs whose
-// columns or chain lengths differ, and chains that are copies of one another, which would pass
-// for independent evidence. Errors number the runs from 1, in the order given.
+// Merge joins runs of one model as further chains, sharing their memory. It refuses runs that
+// [CheckOrigins] does, runs whose columns or chain lengths differ, and chains that are copies of one
+// another, which would pass for independent evidence. Errors number the runs from 1, in the order given.
 func Merge(parts ...*Draws) (*Draws, error) {
 	if len(parts) == 0 || slices.Contains(parts, nil) {
 		return nil, errors.New("there are no draws to merge")
 	}
-	merged := &Draws{Names: parts[0].Names}
+	merged := &Draws{Names: parts[0].Names, Origins: joinOrigins(parts)}
+	if err := CheckOrigins(merged.Origins); err != nil {
+		return nil, err
+	}
 	for p, part := range parts {
 		if err := part.checkLike(parts[0]); err != nil {
 			return nil, fmt.Errorf("run %d: %w", p+1, err)

@@ -30,7 +30,7 @@ func checkError(t *testing.T, err error, want string) {
 }
 
 func TestAccessors(t *testing.T) {
-	d := &Draws{[]string{"a", "divergent__"}, [][]float64{{1, 0, 2, 1}, {3, 1, 4, 1}}}
+	d := &Draws{Names: []string{"a", "divergent__"}, Chains: [][]float64{{1, 0, 2, 1}, {3, 1, 4, 1}}}
 	if d.Len() != 2 || d.Divergences() != 3 || d.Column("b") != nil ||
 		!slices.Equal(d.Column("a"), []float64{1, 2, 3, 4}) || !slices.Equal(d.Row(1, 0), []float64{3, 1}) {
 		t.Error(d.Len(), d.Divergences(), d.Column("b"), d.Column("a"), d.Row(1, 0))
@@ -59,7 +59,7 @@ func TestNumbersMatchStrconv(t *testing.T) {
 }
 
 func TestWriteCSV(t *testing.T) {
-	d := &Draws{[]string{"L[2,1]", "lp__"}, [][]float64{{0.1, -3, math.Inf(1), 1e-7}, {math.NaN(), math.Inf(-1), 0, 2.5}}}
+	d := &Draws{Names: []string{"L[2,1]", "lp__"}, Chains: [][]float64{{0.1, -3, math.Inf(1), 1e-7}, {math.NaN(), math.Inf(-1), 0, 2.5}}}
 	want := ".chain,.iteration,.draw,\"L[2,1]\",lp__\n1,1,1,0.1,-3\n1,2,2,Inf,1e-07\n2,1,3,NaN,-Inf\n2,2,4,0,2.5\n"
 	var file strings.Builder
 	if err := d.WriteCSV(&file, 2); err != nil || file.String() != want {
@@ -117,7 +117,7 @@ func TestWriteCSVInParallel(t *testing.T) {
 }
 
 func TestReadCSVAfterOtherPrograms(t *testing.T) {
-	want := &Draws{[]string{"a[1]", "lp__"}, [][]float64{{1e5, math.NaN()}, {math.Inf(1), -2}}}
+	want := &Draws{Names: []string{"a[1]", "lp__"}, Chains: [][]float64{{1e5, math.NaN()}, {math.Inf(1), -2}}}
 	for program, file := range map[string]string{
 		"R":            `"",".chain",".iteration",".draw","a[1]","lp__"` + "\n\"1\",1,1,1,1e+05,NA\n\"2\",2,1,2,Inf,-2\n",
 		"R posterior":  "a[1],lp__,.chain,.iteration,.draw\n1e5,NA,1,1,1\nInf,-2,2,1,2\n",
@@ -152,7 +152,9 @@ func TestReadCSVErrors(t *testing.T) {
 }
 
 func TestMerge(t *testing.T) {
-	run := func(names string, chains ...[]float64) *Draws { return &Draws{strings.Fields(names), chains} }
+	run := func(names string, chains ...[]float64) *Draws {
+		return &Draws{Names: strings.Fields(names), Chains: chains}
+	}
 	first := run("a b", []float64{1, 2}, []float64{3, math.NaN()})
 	got, err := Merge(first, run("a b", []float64{2, 1}))
 	if want := run("a b", first.Chains[0], first.Chains[1], []float64{2, 1}); err != nil || !sameDraws(got, want) {

@@ -24,11 +24,13 @@ type Group struct {
 // It has the columns of all the groups, and a group's cells are empty in those that it lacks.
 func WriteGroups(w io.Writer, groups []Group) error {
 	var saved, own []string
+	var origins []Origin
 	seen := map[string]bool{}
 	for _, g := range groups {
 		if err := g.checkShape(); err != nil {
 			return err
 		}
+		origins = append(origins, g.Origins...)
 		for _, name := range g.Names {
 			switch {
 			case seen[name]:
@@ -41,10 +43,13 @@ func WriteGroups(w io.Writer, groups []Group) error {
 		}
 	}
 	names, out := append(saved, own...), bufio.NewWriterSize(w, 1<<16)
-	_, err := out.Write(csvLine(slices.Concat([]string{GroupColumn, chainColumn, iterationColumn, drawColumn}, names)))
+	originNames := OriginColumns(origins)
+	header := slices.Concat([]string{GroupColumn, chainColumn, iterationColumn, drawColumn}, names, originNames)
+	_, err := out.Write(csvLine(header))
 	var text []byte
 	for _, g := range groups {
 		label, columns, length := bytes.TrimSuffix(csvLine([]string{table.Guard(g.Label)}), []byte("\n")), positions(g.Names, names), g.Len()
+		endings := g.rowEndings(originNames)
 		for i := 0; i < len(g.Chains)*length && err == nil; i++ {
 			text = append(text[:0], label...)
 			for _, n := range []int{i / length, i % length, i} {
@@ -56,7 +61,7 @@ func WriteGroups(w io.Writer, groups []Group) error {
 					text = appendNumber(text, row[j])
 				}
 			}
-			_, err = out.Write(append(text, '\n'))
+			_, err = out.Write(append(text, endings[i/length]...))
 		}
 	}
 	return out.Flush() // it returns any earlier error

@@ -96,6 +96,7 @@ type tableReader struct {
 	groupField, chainField, iterationField int   // -1 if there is none
 	fields                                 []int // where each of draws.Names is found
 	groups                                 []Group
+	origins                                OriginReader
 
 	// The group that is being read, and the columns in which it has had a cell that is not empty.
 	label    string
@@ -123,6 +124,7 @@ func (t *tableReader) readHeader(record []string) error {
 	if t.groupField = slices.Index(record, GroupColumn); t.chainField < 0 && t.stan == nil {
 		return t.errorAt(0, "not a table of draws: expected comma-separated column names, with %s among them", chainColumn)
 	}
+	t.origins = NewOriginReader(t.name, t.header)
 	seen := map[string]bool{}
 	for field, name := range record {
 		// The second and third are what pandas and readr call a column that they found unnamed.
@@ -133,7 +135,7 @@ func (t *tableReader) readHeader(record []string) error {
 			return t.errorAt(field, "the column %q occurs twice", name)
 		}
 		seen[name] = true
-		if name != GroupColumn && name != chainColumn && name != iterationColumn && name != drawColumn {
+		if name != GroupColumn && name != chainColumn && name != iterationColumn && name != drawColumn && !IsOriginColumn(name) {
 			t.fields = append(t.fields, field)
 			t.draws.Names = append(t.draws.Names, name)
 		}
@@ -165,6 +167,9 @@ func (t *tableReader) readRow(record []string) error {
 	if err != nil {
 		return err
 	}
+	if err := t.readOrigin(record, chain); err != nil {
+		return err
+	}
 	for j, field := range t.fields {
 		t.filled[j] = t.filled[j] || record[field] != ""
 		x, err := t.number(record, field)
@@ -172,6 +177,23 @@ func (t *tableReader) readRow(record []string) error {
 			return err
 		}
 		t.draws.Chains[chain] = append(t.draws.Chains[chain], x)
+	}
+	return nil
+}
+
+// readOrigin takes a chain's origin from its first row, and holds its other rows to that.
+func (t *tableReader) readOrigin(record []string, chain int) error {
+	if !t.origins.Recorded() {
+		return nil
+	}
+	origin, err := t.origins.Read(record)
+	switch {
+	case err != nil:
+		return t.errorAt(0, "%v", err)
+	case chain == len(t.draws.Origins):
+		t.draws.Origins = append(t.draws.Origins, origin)
+	case origin != t.draws.Origins[chain]:
+		return t.errorAt(0, "this row is not from the same run as the rest of its chain; was the file cut short?")
 	}
 	return nil
 }
@@ -258,6 +280,7 @@ func (t *tableReader) finishGroup() (err error) {
 		}
 	}
 	t.groups, t.draws.Chains, t.progress = append(t.groups, Group{t.label, draws}), nil, nil
+	t.draws.Origins = nil
 	clear(t.chains)
 	clear(t.filled)
 	return nil

@@ -21,7 +21,7 @@ func (d *Draws) Select(keep func(name string) bool) *Draws {
 
 // take returns a copy of some columns.
 func (d *Draws) take(columns []int) *Draws {
-	taken, length := &Draws{}, d.Len()
+	taken, length := &Draws{Origins: d.Origins}, d.Len()
 	for _, j := range columns {
 		taken.Names = append(taken.Names, d.Names[j])
 	}

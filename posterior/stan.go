@@ -23,6 +23,9 @@ type StanRun struct {
 // columnsKey starts the comment that pairs each column with its name in the draws, labels included.
 const columnsKey = "mcl_columns"
 
+// fileKey starts the comment that says which of its run's files this is, as K/N.
+const fileKey = "mcl_file"
+
 // stanComments has the settings that readers of these files insist on. The draws are already thinned.
 const stanComments = `# stan_version_major = 2
 # stan_version_minor = 36
@@ -38,6 +41,7 @@ const stanComments = `# stan_version_major = 2
 # id = %d
 # random
 #   seed = %d
+# ` + fileKey + ` = %v
 # ` + columnsKey + ` = %s
 `
 
@@ -55,13 +59,16 @@ func (d *Draws) WriteStan(w io.Writer, chain int, run StanRun) error {
 	for j := range names {
 		pairs[j], header[j] = [2]string{names[j], d.Names[j]}, names[order[j]]
 	}
+	originNames := OriginColumns(d.Origins)
+	header = append(header, originNames...)
+	ending := d.rowEndings(originNames)[chain]
 	// Readers split a comment at = and #, so those are escaped too.
 	quote := func(value any) string {
 		text, _ := json.Marshal(value) // strings cannot fail
 		return strings.NewReplacer("=", `\u003d`, "#", `\u0023`).Replace(string(text))
 	}
 	out := bufio.NewWriterSize(w, 1<<16)
-	_, err := fmt.Fprintf(out, stanComments+"%s", strings.Trim(quote(run.Model), `"`), d.Len(), run.Warmup, run.FirstChain+chain+1, run.Seed, quote(pairs), csvLine(header))
+	_, err := fmt.Fprintf(out, stanComments+"%s", strings.Trim(quote(run.Model), `"`), d.Len(), run.Warmup, run.FirstChain+chain+1, run.Seed, Part{chain + 1, len(d.Chains)}, quote(pairs), csvLine(header))
 	var text []byte
 	for i := 0; i < d.Len() && err == nil; i++ {
 		row := d.Row(chain, i)
@@ -69,7 +76,7 @@ func (d *Draws) WriteStan(w io.Writer, chain int, run StanRun) error {
 		for _, j := range order {
 			text = append(appendNumber(text, row[j]), ',')
 		}
-		_, err = out.Write(append(text[:len(text)-1], '\n'))
+		_, err = out.Write(append(text[:len(text)-1], ending...))
 	}
 	return out.Flush() // it returns any earlier error
 }
@@ -161,6 +168,11 @@ func (s stanSettings) restore(d *Draws) (*Draws, error) {
 	}
 	if want, err := strconv.Atoi(s["num_samples"]); err == nil && s["thin"] == "1" && d.Len() < want {
 		return nil, fmt.Errorf("the file has %d of its %d draws; was it cut short?", d.Len(), want)
+	}
+	if d.Origins != nil {
+		// Without these comments the file belongs to no set.
+		_, _ = fmt.Sscanf(s[fileKey], "%d/%d", &d.Origins[0].stanFile.K, &d.Origins[0].stanFile.N)
+		d.Origins[0].stanSeed = s["seed"]
 	}
 	if s[columnsKey] == "" {
 		for j, name := range d.Names {

@@ -16,14 +16,16 @@ const (
 	drawColumn      = ".draw"
 )
 
-// WriteCSV writes one table: .chain, .iteration and .draw, then the columns of d, chain after
-// chain. Numbers read back exactly. Up to the given number of threads format the rows, each in
-// a buffer of about a megabyte at most, and the bytes do not depend on that number.
+// WriteCSV writes one table: .chain, .iteration and .draw, then the columns of d and of any origins,
+// chain after chain. Numbers read back exactly. Up to the given number of threads format the rows,
+// each in a buffer of about a megabyte at most, and the bytes do not depend on that number.
 func (d *Draws) WriteCSV(w io.Writer, threads int) error {
 	if err := d.checkShape(); err != nil {
 		return err
 	}
-	header := slices.Concat([]string{chainColumn, iterationColumn, drawColumn}, d.Names)
+	originNames := OriginColumns(d.Origins)
+	header := slices.Concat([]string{chainColumn, iterationColumn, drawColumn}, d.Names, originNames)
+	endings := d.rowEndings(originNames)
 	err := csv.NewWriter(w).WriteAll([][]string{header})
 	if err != nil {
 		return err
@@ -42,7 +44,7 @@ func (d *Draws) WriteCSV(w io.Writer, threads int) error {
 	fault.Parallel(workers, func(worker int) {
 		text := make([]byte, 0, min(chunkRows, rows)*len(header)*(numberRoom+1))
 		for first, failed := worker*chunkRows, false; first < rows && !failed; first += workers * chunkRows {
-			text = d.appendRows(text[:0], first, min(first+chunkRows, rows))
+			text = d.appendRows(text[:0], first, min(first+chunkRows, rows), endings)
 			<-turns[worker]
 			if err == nil {
 				_, err = w.Write(text)
@@ -55,7 +57,7 @@ func (d *Draws) WriteCSV(w io.Writer, threads int) error {
 }
 
 // appendRows formats the rows from first up to end, counted over all chains.
-func (d *Draws) appendRows(text []byte, first, end int) []byte {
+func (d *Draws) appendRows(text []byte, first, end int, endings [][]byte) []byte {
 	length := d.Len()
 	for row := first; row < end; row++ {
 		chain, draw := row/length, row%length
@@ -65,7 +67,19 @@ func (d *Draws) appendRows(text []byte, first, end int) []byte {
 		for _, x := range d.Row(chain, draw) {
 			text = appendNumber(append(text, ','), x)
 		}
-		text = append(text, '\n')
+		text = append(text, endings[chain]...)
 	}
 	return text
+}
+
+// rowEndings returns for each chain the cells of its origin in the named columns, and a line break.
+func (d *Draws) rowEndings(originNames []string) [][]byte {
+	endings := make([][]byte, len(d.Chains))
+	for chain := range endings {
+		for _, x := range d.Origin(chain).Cells(originNames) {
+			endings[chain] = appendNumber(append(endings[chain], ','), x)
+		}
+		endings[chain] = append(endings[chain], '\n')
+	}
+	return endings
 }

@@ -27,7 +27,7 @@ for target; do
 	name=mcl-$version-$os-$arch
 	mkdir "$stage/$name"
 	CGO_ENABLED=0 GOOS=$os GOARCH=$arch go -C "$root" build -trimpath -o "$stage/$name/" \
-		-ldflags "-s -w -X github.com/mcl-lang/mcl/internal/cli.release=$version" ./cmd/mcl
+		-ldflags "-s -w -X github.com/mcl-lang/mcl/internal/version.release=$version" ./cmd/mcl
 	cp -R "$root/README.md" "$root"/docs "$root/examples" "$root/editors" "$stage/$name"
 	find "$stage/$name" -name '*.go' -delete
 	tar -C "$stage" -czf "$out/$name.tar.gz" "$name" # Windows has had tar since 2018

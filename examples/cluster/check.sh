@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs four shards as a Slurm job array and again by hand, and compares the merged draws.
+# Runs four shards as a Slurm job array, one of them twice, and again by hand, and compares the merged draws.
 # Without a cluster: sudo MCL=/path/to/mcl ./with-slurm.sh ./check.sh
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
@@ -12,6 +12,8 @@ sbatch --wait --array=1-4 --output="$work/%a.log" "$here/shards.sbatch" "$work/s
 	cat "$work"/*.log
 	exit 1
 }
+rm "$work/slurm/0002.csv" # as if that task had failed
+sbatch --wait --array=2 --output="$work/%a.log" "$here/shards.sbatch" "$work/slurm" "${run[@]}"
 "$MCL" summary "$work"/slurm/*.csv --out "$work/slurm.csv"
 
 for k in 1 2 3 4; do

@@ -5,6 +5,7 @@
 #   mcl summary parts/*.csv --out draws.csv
 #
 # The first argument is a folder for the parts, and the rest go to mcl sample.
+# To run a task again, submit the same line with its number alone, as in --array=2.
 #
 #SBATCH --job-name=mcl
 #SBATCH --cpus-per-task=1
@@ -14,8 +15,24 @@ set -euo pipefail
 folder=$1
 shift
 mkdir -p "$folder"
-# Set SHARDS to submit only some of the tasks again.
-shards=${SHARDS:-$SLURM_ARRAY_TASK_MAX}
+# The first submission records the number of shards, so that --array=2 later means shard 2 of as many.
+if [[ -s $folder/shards ]]; then
+	shards=$(<"$folder/shards")
+elif [[ -n ${SHARDS:-} ]] || ((SLURM_ARRAY_TASK_COUNT == SLURM_ARRAY_TASK_MAX)); then
+	shards=${SHARDS:-$SLURM_ARRAY_TASK_MAX}
+	echo "$shards" >"$folder/.shards.$SLURM_ARRAY_TASK_ID"
+	mv "$folder/.shards.$SLURM_ARRAY_TASK_ID" "$folder/shards"
+else
+	echo "these are only some of a job's tasks: set SHARDS to the number of them all" >&2
+	exit 2
+fi
+if ((SLURM_ARRAY_TASK_MAX > shards || ${SHARDS:-$shards} != shards)); then
+	echo "$folder holds a job of $shards shards: use another folder" >&2
+	exit 2
+fi
+
+# Slurm kills what is left once this script has ended, so it waits for mcl to write its draws.
+trap : TERM
 
 # A task that Slurm has requeued goes on from its checkpoint.
 status=0

@@ -81,7 +81,8 @@ func sample(ctx context.Context, newProposer func() Proposer, o infer.Options, m
 	if err != nil {
 		return nil, err
 	}
-	if ctx.Err() == nil && r.stopped() && result.Faults != nil {
+	result.TimedOut = ctx.Err() == nil && r.stopped()
+	if result.TimedOut && result.Faults != nil {
 		result.Faults = append(result.Faults, fmt.Sprintf("sampling stopped at its time limit of %v", o.MaxTime))
 	}
 	if r.Stream != nil {

@@ -15,21 +15,24 @@ import (
 )
 
 // Main runs the process's command line, and returns its exit status.
-func Main() int {
+func Main() int { return mainOn(newDisk()) }
+
+func mainOn(d *disk) int {
 	deferCollection()
 	go prepareGrammar()
 	go touchHeap()
-	c := newConsole(context.Background())
+	c := newConsole(context.Background(), d)
 	defer c.profile(os.Getenv("MCL_CPUPROFILE"))()
 	chosen, err := parse(os.Args[1:])
 	if err != nil {
 		return c.conclude(err)
 	}
-	ctx := c.ctx
+	signals := terminations()
 	if _, ownsInterrupts := chosen.(*replCommand); !ownsInterrupts {
-		ctx = interruptible()
+		signals = append(signals, os.Interrupt)
 	}
-	return c.conclude(c.execute(ctx, chosen))
+	c.ctx = stoppable(signals, d.abandon)
+	return c.conclude(c.execute(c.ctx, chosen))
 }
 
 // parse returns the command that args name, with its flags filled in. Asked for help, it prints it and exits.

@@ -15,9 +15,9 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// TestMain puts the test binary on the PATH as mcl.
+// TestMain puts the test binary on the PATH as mcl, with a disk on which the tests can stop it.
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"mcl": func() { os.Exit(Main()) }})
+	testscript.Main(m, map[string]func(){"mcl": func() { os.Exit(mainOn(stoppingDisk())) }})
 }
 
 // TestTranscripts runs the scripts in testdata, which have two commands beyond the usual ones:

@@ -13,7 +13,8 @@ import (
 
 // A console is what a command runs in. Results go to standard output, and all else to standard error.
 type console struct {
-	ctx            context.Context // ends at Ctrl-C
+	ctx            context.Context // ends at Ctrl-C, or another signal to stop
+	disk           *disk
 	stdout, stderr *os.File
 	// terminal and coloured describe standard error.
 	terminal, coloured bool
@@ -22,9 +23,12 @@ type console struct {
 	outputs    []*output
 }
 
-func newConsole(ctx context.Context) *console {
+func newConsole(ctx context.Context, d *disk) *console {
 	terminal := term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb"
-	return &console{ctx: ctx, stdout: os.Stdout, stderr: os.Stderr, terminal: terminal, coloured: terminal && os.Getenv("NO_COLOR") == ""}
+	return &console{
+		ctx: ctx, disk: d, stdout: os.Stdout, stderr: os.Stderr,
+		terminal: terminal, coloured: terminal && os.Getenv("NO_COLOR") == "",
+	}
 }
 
 // execute runs a command in a copy of the console, which the command may redirect.

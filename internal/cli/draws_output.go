@@ -39,6 +39,9 @@ func (f formatFlag) drawsOutput(c *console, out *output, chains int, run posteri
 		if err != nil {
 			return nil, err
 		}
+		if file.path == "" {
+			return nil, usagef("--format stan writes regular files, and %s is none", file.name)
+		}
 		o.chains = append(o.chains, file)
 	}
 	return o, nil
@@ -46,8 +49,8 @@ func (f formatFlag) drawsOutput(c *console, out *output, chains int, run posteri
 
 // chainFile names a chain's file as CmdStan does: draws.csv gives draws_1.csv for chain 0.
 func chainFile(name string, chain int) string {
-	extension := filepath.Ext(name)
-	return fmt.Sprintf("%s_%d%s", strings.TrimSuffix(name, extension), chain+1, extension)
+	stem, ending := splitEnding(name)
+	return fmt.Sprintf("%s_%d%s", stem, chain+1, ending)
 }
 
 // drawsOutput tries the files of the run, or of its shard. The chains of all shards are numbered as one series.
@@ -73,12 +76,15 @@ func (o *drawsOutput) first() *output {
 }
 
 func (o *drawsOutput) write(post *mcl.Posterior, threads int) error {
+	state := completenessOfAll(post.Origins)
 	if o.chains == nil {
-		return o.table.write(func(w io.Writer) error { return post.WriteCSV(w, threads) })
+		return o.table.writeAs(state, func(w io.Writer) error { return post.WriteCSV(w, threads) })
 	}
 	if len(post.Chains) > len(o.chains) {
 		return fmt.Errorf("cannot write %d chains to %d files", len(post.Chains), len(o.chains))
 	}
 	o.run.Seed, o.run.Warmup = post.Seed, post.Warmup
-	return writeTogether(o.chains[:len(post.Chains)], func(w io.Writer, chain int) error { return post.WriteStan(w, chain, o.run) })
+	return writeTogether(o.chains[:len(post.Chains)], state, func(w io.Writer, chain int) error {
+		return post.WriteStan(w, chain, o.run)
+	})
 }

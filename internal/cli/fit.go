@@ -125,8 +125,13 @@ func (f *fitCommand) fit(c *console, m *modelFile, problem *mcl.Problem, out, pa
 	if fit == nil {
 		return outcome
 	}
-	outcome = cmp.Or(out.write(fit.WriteCSV), path.write(func(w io.Writer) error { return fit.Path.WriteCSV(w) }),
-		reportFit(f.page, fit, m.about(problem)), outcome)
+	state := completenessOf(outcome)
+	outcome = cmp.Or(
+		out.writeTable(state, fit.WriteCSV),
+		path.writeTable(state, func(w io.Writer) error { return fit.Path.WriteCSV(w) }),
+		reportFit(f.page, fit, m.about(problem), outcome),
+		outcome,
+	)
 	if err = f.show(c, fit, newFitJSON(fit), fit.Faults, fit.Warnings, outcome); err == nil && !f.Quiet {
 		c.say(green, "converged:", counted(fit.Iterations, "iteration")+" by "+fit.Method)
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -42,7 +43,10 @@ func (s *sampleCommand) drawGroups(c *console, m *modelFile, out *output) error 
 	bar := c.newProgressBar(s.Quiet)
 	groups, outcome := m.SampleBy(c.ctx, s.by(bar), options, m.sources()...)
 	bar.clear()
-	return checkpoint.close(c, posteriorGroups().finish(c, groups, outcome, out, s.JSON, s.Quiet))
+	result := posteriorGroups().ofRun(groups, outcome)
+	saveErr := result.save(out)
+	spent := saveErr == nil && (outcome == nil || errors.Is(outcome, mcl.ErrUntrusted))
+	return checkpoint.close(spent, result.show(c, saveErr, s.JSON, s.Quiet))
 }
 
 func (f *fitCommand) fitGroups(c *console, m *modelFile, out *output) error {
@@ -60,5 +64,6 @@ func (f *fitCommand) fitGroups(c *console, m *modelFile, out *output) error {
 	bar := c.newProgressBar(f.Quiet)
 	groups, outcome := m.FitBy(c.ctx, f.by(bar), options, m.sources()...)
 	bar.clear()
-	return fitGroups().finish(c, groups, outcome, out, f.JSON, f.Quiet)
+	result := fitGroups().ofRun(groups, outcome)
+	return result.show(c, result.save(out), f.JSON, f.Quiet)
 }

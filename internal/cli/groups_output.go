@@ -59,18 +59,55 @@ func fitGroups() groupKind[mcl.Fit] {
 	}
 }
 
-// finish writes and prints the groups that have results, and returns the error for the command to end with.
-func (k groupKind[R]) finish(c *console, groups []mcl.Group[R], outcome error, out *output, asJSON, quiet bool) error {
-	done := slices.DeleteFunc(slices.Clone(groups), func(g mcl.Group[R]) bool { return g.Result == nil || k.empty(g.Result) })
+// A groupResult is the groups of a run, or of several that are merged.
+type groupResult[R mcl.Posterior | mcl.Fit] struct {
+	groupKind[R]
+	groups  []mcl.Group[R]
+	outcome error
+	// faults and warnings concern the groups as a whole.
+	faults, warnings []string
+}
+
+func (k groupKind[R]) ofRun(groups []mcl.Group[R], outcome error) groupResult[R] {
+	return groupResult[R]{groupKind: k, groups: groups, outcome: outcome}
+}
+
+func (k groupKind[R]) ofFiles(groups []mcl.Group[R], outcome error) groupResult[R] {
+	faults, warnings := mcl.JudgeGroups(groups)
+	return groupResult[R]{k, groups, outcome, faults, warnings}
+}
+
+// done returns the groups that have results.
+func (r groupResult[R]) done() []mcl.Group[R] {
+	return slices.DeleteFunc(slices.Clone(r.groups), func(g mcl.Group[R]) bool { return g.Result == nil || r.empty(g.Result) })
+}
+
+// save writes the groups that have results. They are a fragment if a run or a shard is lacking.
+func (r groupResult[R]) save(out *output) error {
+	done := r.done()
 	if len(done) == 0 {
-		return outcome
+		return nil
 	}
-	outcome = cmp.Or(out.write(func(w io.Writer) error { return k.write(w, done) }), outcome)
-	notes, faults, warnings := k.remarks(groups)
+	state := completenessOf(r.outcome)
+	if r.faults != nil {
+		state = fragment
+	}
+	return out.writeAs(state, func(w io.Writer) error { return r.write(w, done) })
+}
+
+// show prints the groups that have results, and returns the error for the command to end with.
+func (r groupResult[R]) show(c *console, saveErr error, asJSON, quiet bool) error {
+	done := r.done()
+	if len(done) == 0 {
+		return r.outcome
+	}
+	notes, faults, warnings := r.remarks(r.groups)
+	faults, warnings = slices.Concat(r.faults, faults), slices.Concat(r.warnings, warnings)
 	c.note(notes...)
-	err := k.print(c, done, list(faults, warnings), asJSON)
-	if outcome = c.verdict(faults, warnings, outcome); outcome == nil && !quiet {
-		c.say(green, "converged:", counted(len(groups), "group"))
+	err := r.print(c, done, list(faults, warnings), asJSON)
+	outcome := c.verdict(faults, warnings, cmp.Or(saveErr, r.outcome))
+	if outcome == nil && !quiet {
+		c.say(green, "converged:", counted(len(r.groups), "group"))
 	}
 	return cmp.Or(err, outcome)
 }

@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 
 	"github.com/mcl-lang/mcl"
 	"github.com/mcl-lang/mcl/plot"
+	"github.com/mcl-lang/mcl/posterior"
 )
 
 func (p *plotCommand) contour() (*plot.Figure, error) {
@@ -35,6 +37,9 @@ func readTable(name string) (*mcl.Table, error) {
 	records, err := csv.NewReader(io.LimitReader(file, 1<<30)).ReadAll()
 	if err != nil || len(records) < 2 {
 		return nil, readError(name, cmp.Or(err, errors.New("it has no rows")))
+	}
+	if slices.Contains(records[0], posterior.FinishedColumn) {
+		return nil, fmt.Errorf("%s is a fragment: its run was interrupted before it finished", name)
 	}
 	t := &mcl.Table{Columns: records[0]}
 	for i, record := range records[1:] {

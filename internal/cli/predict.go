@@ -57,6 +57,8 @@ func (p *predictCommand) run(c *console) error {
 	if err != nil {
 		return err
 	}
+	// The file comes first, since a reader that has left standard output ends the process.
+	writeErr := out.write(func(w io.Writer) error { return post.WriteCSV(w, options.Threads) })
 	if !p.Quiet {
 		c.note(post.Notes...)
 	}
@@ -72,5 +74,5 @@ func (p *predictCommand) run(c *console) error {
 	} else {
 		err = c.print(post.Summary().String())
 	}
-	return cmp.Or(err, out.write(func(w io.Writer) error { return post.WriteCSV(w, options.Threads) }))
+	return cmp.Or(err, writeErr)
 }

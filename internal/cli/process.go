@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"context"
 	"os"
-	"os/signal"
 	"runtime"
 	"runtime/debug"
 	"runtime/pprof"
@@ -23,20 +21,6 @@ func deferCollection() {
 
 // prepareGrammar builds the language's parser, which happens on its first use.
 func prepareGrammar() { _, _ = lang.Parse("", "") }
-
-// interruptible returns a context that the first Ctrl-C cancels. The second ends the process.
-func interruptible() context.Context {
-	ctx, cancel := context.WithCancel(context.Background())
-	go func() { // listening starts two threads, for which the command need not wait
-		interrupts := make(chan os.Signal, 2)
-		signal.Notify(interrupts, os.Interrupt)
-		<-interrupts
-		cancel()
-		<-interrupts
-		os.Exit(statusInterrupted)
-	}()
-	return ctx
-}
 
 // profile writes a CPU profile to the named file, if there is one, until stop is called.
 func (c *console) profile(name string) (stop func()) {

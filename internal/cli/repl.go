@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/mcl-lang/mcl/internal/repl"
+	"github.com/mcl-lang/mcl/internal/version"
 )
 
 type replCommand struct {
@@ -40,7 +41,7 @@ func (r *replCommand) run(c *console) error {
 		}
 	}
 	if onTerminal() && c.terminal {
-		c.say(plain, "", "mcl "+version()+". Type help for the commands, and Ctrl-D to leave.")
+		c.say(plain, "", "mcl "+version.String()+". Type help for the commands, and Ctrl-D to leave.")
 		return session.Interact(os.Stdin, c.stderr, historyFile())
 	}
 	failures, err := session.Script(os.Stdin)

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"io"
 	"path/filepath"
 
@@ -30,7 +28,7 @@ func (m *modelFile) about(problem *mcl.Problem) report.About {
 
 // reportPosterior writes the page, if there is to be one, unless outcome says that the user will not wait.
 func reportPosterior(page *output, post *mcl.Posterior, about report.About, outcome error) error {
-	if errors.Is(outcome, context.Canceled) || post.Len() == 0 {
+	if completenessOf(outcome) == fragment || post.Len() == 0 {
 		return nil
 	}
 	return page.write(func(w io.Writer) error { return report.Posterior(w, post, about) })
@@ -77,9 +75,13 @@ func (r *reportCommand) fit(c *console, m *modelFile, page *output) error {
 	if fit == nil {
 		return outcome
 	}
-	return cmp.Or(reportFit(page, fit, m.about(m.problem)), withFaults(outcome, fit.Faults))
+	return cmp.Or(reportFit(page, fit, m.about(m.problem), outcome), withFaults(outcome, fit.Faults))
 }
 
-func reportFit(page *output, fit *mcl.Fit, about report.About) error {
+// reportFit is reportPosterior for a fit.
+func reportFit(page *output, fit *mcl.Fit, about report.About, outcome error) error {
+	if completenessOf(outcome) == fragment {
+		return nil
+	}
 	return page.write(func(w io.Writer) error { return report.Fit(w, fit, about) })
 }

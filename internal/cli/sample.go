@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/infer"
 )
 
 // sample runs the sampler under a progress bar. Its results are those of [mcl.Problem.Sample].
@@ -72,8 +73,9 @@ func (s *sampleCommand) draw(c *console, m *modelFile, problem *mcl.Problem, out
 		return err
 	}
 	post, outcome := c.sample(problem, options, s.Quiet)
-	if m.post = post; post == nil {
-		return checkpoint.close(c, outcome)
+	m.post = post
+	if post == nil {
+		return checkpoint.close(false, outcome)
 	}
 	if post.Len() == 0 && out != nil {
 		c.warn("the run stopped before its first draw, so " + s.Out + " is not written")
@@ -87,38 +89,42 @@ func (s *sampleCommand) draw(c *console, m *modelFile, problem *mcl.Problem, out
 	text, err := formatPosterior(post, s.JSON)
 	writeErr := cmp.Or(<-written, reportPosterior(s.page, post, m.about(problem), outcome))
 	if err != nil {
-		return err
+		return checkpoint.close(false, err)
 	}
+	spent := writeErr == nil && completenessOf(outcome) == finished && !post.TimedOut
 	// A file that could not be written does not cost the user the summary as well.
-	return checkpoint.close(c, c.showPosterior(text, post, cmp.Or(writeErr, outcome), s.Quiet))
+	return checkpoint.close(spent, c.showPosterior(text, post, cmp.Or(writeErr, outcome), s.Quiet))
 }
 
 // longOptions returns the options of a run with its shard, the values to save, and any checkpoint beside out.
-func (s *sampleCommand) longOptions(c *console, m *modelFile, out *output) (o mcl.SampleOptions, f *checkpointFile, err error) {
+func (s *sampleCommand) longOptions(c *console, m *modelFile, out *output) (mcl.SampleOptions, *checkpointKeeper, error) {
 	preset := m.Defaults()
 	seeded := s.Seed != nil || preset.Seed != 0
 	fixedLength := s.Draws > 0 || preset.Draws > 0 && s.ESS == 0
 	switch {
 	case s.Shard.N > 0 && !seeded:
-		return o, nil, usagef("--shard needs --seed, so that each part has random streams of its own")
+		return mcl.SampleOptions{}, nil, usagef("--shard needs --seed, so that each part has random streams of its own")
 	case s.Shard.N > 0 && s.By == "" && !fixedLength:
-		return o, nil, usagef("--shard needs --draws, so that all parts are equally long")
+		return mcl.SampleOptions{}, nil, usagef("--shard needs --draws, so that all parts are equally long")
 	}
-	if f, err = s.openCheckpoint(c, out); err != nil {
-		return o, nil, err
+	keeper, err := s.newCheckpointKeeper(c, out)
+	if err != nil {
+		return mcl.SampleOptions{}, nil, err
 	}
-	if f != nil && f.checkpoint.Resumes() && !seeded {
-		s.Seed = new(f.checkpoint.Seed)
+	if keeper != nil && !seeded {
+		s.Seed = keeper.earlierSeed()
 	}
-	o, err = s.options(c, m)
-	if o.Save = s.Save; s.By == "" {
+	o, err := s.options(c, m)
+	if err != nil {
+		return o, nil, keeper.close(false, err)
+	}
+	o.Save = s.Save
+	if s.By == "" {
 		o.Shard = mcl.Shard(s.Shard)
 	}
-	if f != nil {
-		o.Checkpoint, f.checkpoint.Seed = f.checkpoint, o.Seed
-		if limit := cmp.Or(o.MaxTime, preset.MaxTime); limit > 0 && s.By == "" {
-			f.timeUp = time.Now().Add(limit)
-		}
+	if keeper != nil {
+		o.Checkpoint = infer.ChooseCheckpoint(keeper.choose, time.Duration(s.CheckpointEvery))
+		o.Checkpoint.Seed = o.Seed
 	}
-	return o, f, err
+	return o, keeper, nil
 }

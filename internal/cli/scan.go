@@ -73,9 +73,10 @@ func (s *scanCommand) run(c *console) error {
 		best[scan.Columns[i]] = number(value)
 		fmt.Fprintf(text, "\n  %s = %.8g", table.Printable(scan.Columns[i]), value)
 	}
+	outcome = cmp.Or(out.writeTable(completenessOf(outcome), scan.WriteCSV), outcome)
 	return s.show(c, text, struct {
 		Best       map[string]number `json:"best"`
 		LogDensity number            `json:"log_density"`
 		Warnings   []string          `json:"warnings"`
-	}{best, number(row[len(row)-1]), list(scan.Faults, scan.Warnings)}, scan.Faults, scan.Warnings, cmp.Or(out.write(scan.WriteCSV), outcome))
+	}{best, number(row[len(row)-1]), list(scan.Faults, scan.Warnings)}, scan.Faults, scan.Warnings, outcome)
 }

@@ -37,7 +37,7 @@ func (c *console) conclude(err error) int {
 		return int(status)
 	case errors.Is(err, context.Canceled):
 		c.say(yellow, "interrupted", "")
-		return statusInterrupted
+		return interruptedStatus(c.ctx)
 	case errors.As(err, &untrusted):
 		c.say(red, mcl.ErrUntrusted.Error()+":", "")
 		for _, reason := range untrusted.faults {

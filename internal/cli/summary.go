@@ -19,7 +19,7 @@ type summaryCommand struct {
 }
 
 func (*summaryCommand) Help() string {
-	return `Several files are merged as further chains. They must have the same columns and the same length. The parts of a run with --by are merged group by group.
+	return `Several files are merged as further chains. They must come from the same model and data, and have the same columns and the same length. The parts of a run with --by are merged group by group.
 
 Example:
 
@@ -43,12 +43,13 @@ func (s *summaryCommand) run(c *console) error {
 	case s.Format != "csv" && (saved.fits != nil || saved.draws[0].Label != ""):
 		return usagef("--format stan is for the draws of one fit, and these files hold groups")
 	case saved.fits != nil:
-		groups, outcome := mcl.MergeFits(saved.fits...)
-		return fitGroups().finish(c, groups, outcome, out, s.JSON, s.Quiet)
+		result := fitGroups().ofFiles(mcl.MergeFits(saved.fits...))
+		return result.show(c, result.save(out), s.JSON, s.Quiet)
 	}
 	groups, outcome := mcl.SummarizeGroups(c.ctx, saved.draws...)
 	if groups == nil || groups[0].Label != "" {
-		return posteriorGroups().finish(c, groups, outcome, out, s.JSON, s.Quiet)
+		result := posteriorGroups().ofFiles(groups, outcome)
+		return result.show(c, result.save(out), s.JSON, s.Quiet)
 	}
 	post := groups[0].Result
 	files, err := s.drawsOutput(c, out, len(post.Chains), posterior.StanRun{Model: "mcl"}, s.Files)

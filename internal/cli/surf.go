@@ -52,6 +52,7 @@ func (s *surfCommand) run(c *console) error {
 	if len(surface.Points.Columns) == 2 {
 		length = new(number(surface.Length))
 	}
+	outcome = cmp.Or(out.writeTable(completenessOf(outcome), surface.Points.WriteCSV), outcome)
 	return s.show(c, surface, struct {
 		Seed        uint64   `json:"seed"`
 		LogVolume   number   `json:"log_volume"`
@@ -63,5 +64,5 @@ func (s *surfCommand) run(c *console) error {
 	}{
 		options.Seed, number(surface.LogVolume), number(surface.LogVolumeSE), number(surface.MaxError), length,
 		list(surface.Faults, surface.Warnings), extents,
-	}, surface.Faults, surface.Warnings, cmp.Or(out.write(surface.Points.WriteCSV), outcome))
+	}, surface.Faults, surface.Warnings, outcome)
 }

@@ -1,10 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"runtime"
-	"runtime/debug"
+
+	"github.com/mcl-lang/mcl/internal/version"
 )
 
 type versionCommand struct{}
@@ -16,15 +16,5 @@ func (*versionCommand) Help() string {
 }
 
 func (*versionCommand) run(c *console) error {
-	return c.print(fmt.Sprintf("mcl %s %s %s/%s", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH))
-}
-
-// release is set by the linker, in scripts/release.sh.
-var release string
-
-func version() string {
-	if build, ok := debug.ReadBuildInfo(); ok && release == "" {
-		return cmp.Or(build.Main.Version, "(devel)")
-	}
-	return cmp.Or(release, "(devel)")
+	return c.print(fmt.Sprintf("mcl %s %s %s/%s", version.String(), runtime.Version(), runtime.GOOS, runtime.GOARCH))
 }

@@ -1,0 +1,92 @@
+package mcl
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/mcl-lang/mcl/posterior"
+)
+
+// SummarizeGroups is [Summarize] for each label among the parts, which [posterior.ReadGroups] returns.
+// The groups cannot be trusted if [JudgeGroups] finds a fault.
+func SummarizeGroups(ctx context.Context, parts ...posterior.Group) (groups []Group[Posterior], err error) {
+	var origins []posterior.Origin
+	byLabel := map[string][]*posterior.Draws{}
+	for _, part := range parts {
+		if (part.Label == "") != (parts[0].Label == "") {
+			return nil, errors.New("draws for groups of rows cannot be merged with draws for all the rows")
+		}
+		if byLabel[part.Label] == nil {
+			groups = append(groups, Group[Posterior]{Label: part.Label})
+		}
+		byLabel[part.Label] = append(byLabel[part.Label], part.Draws)
+		if part.Draws != nil {
+			origins = append(origins, part.Origins...)
+		}
+	}
+	if len(groups) == 1 && groups[0].Label == "" {
+		post, err := Summarize(ctx, byLabel[""]...)
+		if post == nil {
+			return nil, err
+		}
+		return []Group[Posterior]{{Result: post, Err: err, Origins: post.Origins}}, err
+	}
+	if err := posterior.CheckGroupOrigins(origins); err != nil {
+		return nil, err
+	}
+	for i := range groups {
+		g := &groups[i]
+		g.Result, g.Err = summarizeDraws(ctx, byLabel[g.Label])
+		if g.Result == nil {
+			return nil, gravest(groups[i : i+1])
+		}
+		g.Origins = g.Result.Origins
+	}
+	return groups, concludeMerge(groups)
+}
+
+// MergeFits joins the groups of several shards. It refuses a group that occurs twice, and shards of different
+// models or data. Its errors are those of [Model.FitBy], and the groups cannot be trusted if [JudgeGroups] finds a fault.
+func MergeFits(shards ...[]Group[Fit]) ([]Group[Fit], error) {
+	groups, seen := slices.Concat(shards...), map[string]bool{}
+	if err := posterior.CheckGroupOrigins(originsOf(groups)); err != nil {
+		return nil, err
+	}
+	for i, g := range groups {
+		groups[i].Origins = slices.Clone(g.Origins)
+		if seen[g.Label] {
+			return nil, fmt.Errorf("the group %q occurs twice", g.Label)
+		}
+		seen[g.Label] = true
+	}
+	return groups, concludeMerge(groups)
+}
+
+// JudgeGroups says what is lacking from groups that should make up a whole job: shards, or the end of a run.
+func JudgeGroups[R Posterior | Fit](groups []Group[R]) (faults, warnings []string) {
+	return posterior.JudgeGroupOrigins(originsOf(groups), len(groups))
+}
+
+// concludeMerge returns the verdict on merged groups. If they are a whole job, they no longer count as its shards.
+func concludeMerge[R Posterior | Fit](groups []Group[R]) error {
+	faults, _ := JudgeGroups(groups)
+	if faults == nil {
+		for _, g := range groups {
+			for i := range g.Origins {
+				g.Origins[i].Shard = posterior.Part{K: 1, N: 1}
+			}
+		}
+	}
+	return cmp.Or(gravest(groups), untrusted(faults))
+}
+
+// originsOf lists the runs that the groups come from, with repeats.
+func originsOf[R Posterior | Fit](groups []Group[R]) (origins []posterior.Origin) {
+	for _, g := range groups {
+		origins = append(origins, g.Origins...)
+	}
+	return origins
+}
