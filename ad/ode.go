@@ -7,8 +7,9 @@ import (
 
 // ODEOptions says where a solution starts and how accurate it must be.
 type ODEOptions struct {
-	Start              float64
-	Relative, Absolute float64 // tolerances for each step
+	Start float64
+	// Relative and Absolute are the tolerances for each step. If Absolute is 0, it follows the size of each state.
+	Relative, Absolute float64
 }
 
 // A system is the body of an ode node. The node's arguments are the first state
@@ -20,8 +21,14 @@ type system struct {
 	params []*node
 	slope  *node
 	jumps  bool // the slope may be discontinuous in t
+	// stops has the start, the times, and wherever else the slope turns whatever the parameters are.
+	stops []float64
+	// movingStops finds the turns that the parameters move. It is nil if there are none.
+	movingStops func() stopFinder
 	// extends is the system that this one adds sensitivities to. Its states come first.
+	// The first byStart sensitivities of each are to the first state, and the rest to params.
 	extends *system
+	byStart int
 
 	// The steps are compiled when first needed, which for the implicit one is seldom.
 	explicit, implicit func() *Program
@@ -30,8 +37,7 @@ type system struct {
 // ODE solves y' = f(t, y) from the vector y0, and returns a row for each of the
 // times, which must not decrease nor precede the start. The function is called
 // once, and may use any values from outside; neither they nor y0 may be in a loop.
-// The slope may jump at any of the times, or where t passes a value that varies.
-// Stiffness is detected and dealt with.
+// The solver stops wherever the slope jumps in time, and detects and deals with stiffness.
 // The result is NaN where the solver fails.
 func ODE(f func(t, y Value) (Value, error), y0 Value, times []float64, options ODEOptions) (Value, error) {
 	t, y := Input(), Input(y0.Size())
@@ -40,9 +46,26 @@ func ODE(f func(t, y Value) (Value, error), y0 Value, times []float64, options O
 		return Value{}, err
 	}
 	s := &system{ODEOptions: options, times: times, t: t.node, y: y.node}
-	whole, stride := s.stopAtJumps(share([]*node{slope.Reshape(y0.Size()).node})[0])
-	body, captured, holders := extract([]*node{whole}, []*node{s.t, s.y}, (*node).varies)
+	shared := share([]*node{slope.Reshape(y0.Size()).node})[0]
+	comparisons, jumps := timedJumps(shared, s.t, s.y)
+	fixed, moving := switchesIn(shared, s.t, s.y, comparisons)
+	stride := len(jumps) + 1
+	if jumps != nil {
+		// On the new clock every switch moves.
+		fixed, moving = noSwitches(), moving.with(fixed)
+		shared = s.changeClock(shared, &moving, comparisons, jumps)
+	}
+	body, captured, holders := extract([]*node{shared, moving.branches, moving.trends}, []*node{s.t, s.y}, (*node).varies)
 	s.slope, s.params = body[0], holders
+	s.movingStops = switchSet{body[1], body[2], moving.curved}.compile(s.t, s.params)
+	s.stops = append([]float64{s.Start}, s.times...)
+	if newFinder := fixed.compile(s.t, nil); newFinder != nil {
+		finder := newFinder()
+		s.stops, err = finder.find(s.stops)
+		if err != nil {
+			return Value{}, err
+		}
+	}
 	states := y0.Size()
 	outputs := table(len(times)*states, func(i int) int { return ((i/states+1)*stride-1)*states + i%states })
 	return shaped(gathered(s.solved(y0.node, captured), outputs), []int{len(times), states}, nil), nil
@@ -83,7 +106,8 @@ func pullODE(n, bar *node) []*node {
 	direct := joined(byTheta...)
 	thetas := direct.size / states
 
-	extended := &system{ODEOptions: s.ODEOptions, times: s.times, t: s.t, y: newInput(states * (1 + thetas)), params: s.params, extends: s}
+	extended := new(*s)
+	extended.y, extended.extends, extended.byStart = newInput(states*(1+thetas)), s, free
 	through := product(attrs{rows: states, inner: states, cols: thetas}, joined(byState...), sliced(extended.y, states, direct.size))
 	extended.slope = substitute([]*node{joined(s.slope, add(through, direct))}, []*node{s.y}, []*node{sliced(extended.y, 0, states)})[0]
 	identity := make([]float64, direct.size)

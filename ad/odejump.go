@@ -62,15 +62,11 @@ func jumpsOf(comparison, t *node) (jumps []jump) {
 	return jumps
 }
 
-// stopAtJumps rewrites a system whose slope jumps at times that depend on parameters, and which would have wrong
+// changeClock rewrites a system whose slope jumps at times that depend on parameters, and which would have wrong
 // sensitivities. On the new clock each interval between outputs is cut at the jumps into stretches, some empty, that
 // each last one tick. The jumps then stay put, and the parameters only scale the slope. It returns the slope on
-// that clock, and the ticks from one output to the next.
-func (s *system) stopAtJumps(slope *node) (newSlope *node, stride int) {
-	comparisons, jumps := timedJumps(slope, s.t, s.y)
-	if jumps == nil {
-		return slope, 1
-	}
+// that clock, and moves the other switches to it.
+func (s *system) changeClock(slope *node, others *switchSet, comparisons []*node, jumps []jump) *node {
 	stride, edges, clock := len(jumps)+1, append([]float64{s.Start}, s.times...), newInput(1)
 	ticks := len(s.times) * stride
 	locate := &Foreign{Eval: func(dst []float64, args [][]float64) {
@@ -101,13 +97,15 @@ func (s *system) stopAtJumps(slope *node) (newSlope *node, stride int) {
 		settled, jumps, ranks = append(settled, joined(elements...)), jumps[len(elements):], ranks[len(elements):]
 	}
 	time := add(cut(0), mul(sub(clock, tick), length))
-	newSlope = mulZ(length, substitute([]*node{slope}, append(comparisons, s.t), append(settled, time))[0])
+	moved := substitute([]*node{slope, others.branches, others.trends}, append(comparisons, s.t), append(settled, time))
+	moved = share([]*node{mulZ(length, moved[0]), moved[1], moved[2]})
+	others.branches, others.trends = moved[1], moved[2]
 
 	s.t, s.Start, s.times = clock, 0, make([]float64, ticks)
 	for i := range s.times {
 		s.times[i] = float64(i + 1)
 	}
-	return share([]*node{newSlope})[0], stride
+	return moved[0]
 }
 
 // rankJumps returns how many jumps come before each, and their times in order between -Inf and +Inf.

@@ -1,9 +1,12 @@
 package ad
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 const (
-	// maxSteps bounds the steps between two output times, so that no point can stall a sampler.
+	// maxSteps bounds the steps between two stops, so that no point can stall a sampler.
 	maxSteps = 20_000
 	// A lane gives up sooner if, after its trial steps, it moves at a pace that would need hopelessSteps.
 	// Tolerances tighter than 1e-6 get a longer trial.
@@ -13,8 +16,6 @@ const (
 	stiffStep = 2.0
 	// A lane looks for stiffness once in so many steps, and turns implicit after so many signs in a row.
 	stiffTestEvery, stiffSigns = 32, 4
-	// nearby is how far, relative to an output time, slopes keep from it, so that rounding cannot put them beyond a jump.
-	nearby = 1e-14
 )
 
 // A solver integrates up to eight problems at once. Each lane has its own time, step and method.
@@ -24,12 +25,14 @@ type solver struct {
 	// The inputs of the explicit machine hold the state of every lane. The implicit one is made when first needed.
 	machine, stiffMachine *Machine
 	lanes                 [Lanes]odeLane
+	finders               []stopFinder // one for each lane, if stops move
 }
 
 type odeLane struct {
 	t, h          float64
-	from, halfway float64 // the times at the last output, and half a trial later
-	next, steps   int     // the output to reach, and the steps spent on it
+	from, halfway float64   // the times at the last stop, and half a trial later
+	stops         []float64 // those that are still ahead; nil if they could not be found
+	next, steps   int       // the output to reach, and the steps spent since the last stop
 	stiff         bool
 	// sinceTest counts explicit steps since a test found no stiffness, and signs the tests that have found some.
 	sinceTest, signs int
@@ -37,25 +40,33 @@ type odeLane struct {
 
 func (s *system) newSolver(width int) *solver {
 	trial := min(trialSteps*max(1, math.Pow(1e-6/s.Relative, 0.25)), maxSteps)
-	return &solver{system: s, width: width, trial: int(trial), machine: s.explicit().NewMachine()}
+	solver := &solver{system: s, width: width, trial: int(trial), machine: s.explicit().NewMachine()}
+	if s.movingStops != nil {
+		solver.finders = slices.Repeat([]stopFinder{s.movingStops()}, width)
+	}
+	return solver
 }
 
 func (s *solver) solve(dst []float64, args [][]float64) {
 	m := s.machine
-	t, h, latest, y := m.Input(inTime), m.Input(inLength), m.Input(inLatest), m.Input(inState)
+	t, h, latest, reach := m.Input(inTime), m.Input(inLength), m.Input(inLatest), m.Input(inReach)
 	s.start(args)
 	for {
 		explicit, implicit := false, false
 		for l := range s.width {
 			lane := &s.lanes[l]
-			s.record(dst, y, l)
-			if h[l] = 0; lane.next < len(s.times) {
-				end := s.times[lane.next]
-				if t[l], h[l] = lane.t, lane.stepTo(end); s.jumps {
-					t[l], latest[l] = lane.t+nearby*math.Abs(lane.t)+1e-300, end-nearby*math.Abs(end)-1e-300
-				}
-				explicit, implicit = explicit || !lane.stiff, implicit || lane.stiff
+			s.record(dst, l)
+			h[l] = 0
+			if lane.next == len(s.times) {
+				continue
 			}
+			end := lane.stops[0]
+			t[l], h[l] = lane.t, lane.stepTo(end)
+			reach[l] = (end - lane.from) / h[l]
+			if s.jumps {
+				t[l], latest[l] = justAfter(lane.t), justBefore(end)
+			}
+			explicit, implicit = explicit || !lane.stiff, implicit || lane.stiff
 		}
 		if !explicit && !implicit {
 			return
@@ -80,8 +91,12 @@ func (s *solver) start(args [][]float64) {
 	for i, param := range args[1:] {
 		s.load(m.Input(inParams+i), param)
 	}
+	for i, y := range m.Input(inState) {
+		m.Input(inPeak)[i] = math.Abs(y)
+	}
 	for l := range s.width {
-		s.lanes[l] = odeLane{t: s.Start, from: s.Start, h: (s.times[len(s.times)-1] - s.Start) / 100}
+		first := (s.times[len(s.times)-1] - s.Start) / 100
+		s.lanes[l] = odeLane{t: s.Start, from: s.Start, h: first, stops: s.stopsOf(l, args[1:])}
 		m.Input(inTime)[l], m.Input(inLatest)[l] = s.Start, s.Start
 	}
 	// A step of length 0 yields the first slope.
@@ -89,6 +104,21 @@ func (s *solver) start(args [][]float64) {
 	clear(m.Input(inSlope))
 	m.Run()
 	copy(m.Input(inSlope), m.Output(outSlope))
+}
+
+// stopsOf returns the stops of lane l, or nil if they are too many.
+func (s *solver) stopsOf(l int, params [][]float64) []float64 {
+	if s.finders == nil {
+		return s.stops
+	}
+	finder := &s.finders[l]
+	for i, param := range params {
+		for j := range len(param) / s.width {
+			finder.machine.Input(1 + i)[j] = param[j*s.width+l]
+		}
+	}
+	stops, _ := finder.find(s.stops)
+	return stops
 }
 
 func (s *solver) load(blocks, values []float64) {
@@ -119,17 +149,20 @@ func (lane *odeLane) hopeless(end float64) bool {
 }
 
 // record writes the outputs that lane l has reached, or NaN for all that are left if it has failed.
-func (s *solver) record(dst, y []float64, l int) {
-	lane, states := &s.lanes[l], s.y.size
+func (s *solver) record(dst []float64, l int) {
+	lane, states, y := &s.lanes[l], s.y.size, s.machine.Input(inState)
+	for len(lane.stops) > 0 && lane.t >= lane.stops[0] {
+		lane.stops, lane.steps, lane.from = lane.stops[1:], 0, lane.t
+	}
 	for ; lane.next < len(s.times); lane.next++ {
 		reached := lane.t >= s.times[lane.next]
-		if !reached && lane.steps < maxSteps && lane.t+lane.h > lane.t {
+		if !reached && len(lane.stops) > 0 && lane.steps < maxSteps && lane.t+lane.h > lane.t {
 			return
 		}
 		for i := range states {
 			x := math.NaN()
 			if reached {
-				x, lane.steps, lane.from = y[i*Lanes+l], 0, lane.t
+				x = y[i*Lanes+l]
 			}
 			dst[(lane.next*states+i)*s.width+l] = x
 		}
@@ -143,9 +176,10 @@ func (s *solver) advance(l int, h float64) {
 		m = s.stiffMachine
 	}
 	squared, change := m.Output(outError)[l], m.Output(outChange)[l]
-	if lane.steps++; lane.steps <= s.trial/2 {
+	lane.steps++
+	if lane.steps <= s.trial/2 {
 		lane.halfway = lane.t
-	} else if lane.steps >= s.trial && lane.hopeless(s.times[lane.next]) {
+	} else if lane.steps >= s.trial && lane.hopeless(lane.stops[0]) {
 		lane.steps = maxSteps
 	}
 	switch {
@@ -155,17 +189,22 @@ func (s *solver) advance(l int, h float64) {
 	case squared > 1:
 		lane.h = h * max(change, 0.2)
 	default:
-		end := s.times[lane.next]
+		end := lane.stops[0]
 		if h >= end-lane.t {
 			lane.t, lane.h = end, max(h*min(change, 5), min(lane.h, h*change))
 		} else {
 			lane.t, lane.h = lane.t+h, h*min(change, 5)
 		}
 		y, slope, newY, newSlope := s.machine.Input(inState), s.machine.Input(inSlope), m.Output(outState), m.Output(outSlope)
+		peak := s.machine.Input(inPeak)
 		for i := l; i < len(y); i += Lanes {
 			y[i], slope[i] = newY[i], newSlope[i]
+			if size := math.Abs(y[i]); size > peak[i] {
+				peak[i] = size
+			}
 		}
-		if lane.sinceTest++; !lane.stiff && lane.sinceTest >= stiffTestEvery {
+		lane.sinceTest++
+		if !lane.stiff && lane.sinceTest >= stiffTestEvery {
 			s.testStiffness(l, h)
 			return
 		}

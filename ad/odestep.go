@@ -11,8 +11,10 @@ const (
 	inTime   = iota
 	inLength // of the step
 	inLatest // the latest time at which to take a slope that may jump
+	inReach  // how many such steps the stretch between two stops would take
 	inState
 	inSlope
+	inPeak // the greatest magnitude that each state has had
 	inParams
 )
 
@@ -28,11 +30,14 @@ const (
 // An odeStep is one step of a solver, as a graph under construction.
 type odeStep struct {
 	*system
-	time, length, latest, state, carried *node
+	time, length, latest, reach, state, carried, peak *node
 }
 
 func (s *system) newStep() odeStep {
-	return odeStep{s, newInput(1), newInput(1), newInput(1), newInput(s.y.size), newInput(s.y.size)}
+	return odeStep{
+		system: s, time: newInput(1), length: newInput(1), latest: newInput(1), reach: newInput(1),
+		state: newInput(s.y.size), carried: newInput(s.y.size), peak: newInput(s.y.size),
+	}
 }
 
 // mayJump reports whether the slope can be discontinuous in time.
@@ -67,12 +72,51 @@ func (s odeStep) firstSlope() *node {
 
 // compile finishes a step whose estimate of its error goes as the given power of its length.
 func (s odeStep) compile(next, estimate *node, power float64, extra ...*node) *Program {
-	size := apply(vec.Max, apply(vec.Abs, s.state), apply(vec.Abs, next))
-	ratio := div(estimate, add(scaled(s.Relative, size), number(s.Absolute)))
+	ratio := div(estimate, s.tolerance(next))
 	squared := scaled(1/float64(next.size), summed(mul(ratio, ratio)))
 	change := scaled(0.9, apply(vec.Exp, scaled(-0.5/power, apply(vec.Log, squared))))
-	inputs := append([]*node{s.time, s.length, s.latest, s.state, s.carried}, s.params...)
+	inputs := append([]*node{s.time, s.length, s.latest, s.reach, s.state, s.carried, s.peak}, s.params...)
 	return compile(Lanes, inputs, append([]*node{next, s.at(s.slope, 1, next), squared, change}, extra...))
+}
+
+// faded is the share of its peak below which a state's error is no longer held in proportion to it.
+// Following a decay further would cost about five steps for each factor of e.
+const faded = 1e-9
+
+// tolerance returns the error that is allowed in each element of the next state.
+func (s odeStep) tolerance(next *node) *node {
+	size := apply(vec.Max, apply(vec.Abs, s.state), apply(vec.Abs, next))
+	if s.Absolute > 0 {
+		return add(scaled(s.Relative, size), number(s.Absolute))
+	}
+	// No step is short enough for a state that leaves or meets 0 at a kink. There the size that
+	// counts is what it would reach at this pace, up to what it has been before.
+	reached := mul(size, s.reach)
+	reached = choose(s.peak, apply(vec.Min, reached, apply(vec.Max, size, s.peak)), reached)
+	low, high := apply(vec.Min, s.state, next), apply(vec.Max, s.state, next)
+	meetsZero := mul(apply(vec.LessEqual, low, number(0)), apply(vec.LessEqual, number(0), high))
+	size = choose(meetsZero, reached, apply(vec.Max, size, scaled(faded, s.peak)))
+	return add(scaled(s.Relative, s.naturalSizes(s.system, size)), number(smallestTolerance))
+}
+
+// smallestTolerance keeps a state that stays at 0 from dividing by it.
+const smallestTolerance = 1e-300
+
+// naturalSizes raises the size of each sensitivity ∂y/∂θ of a system to that of y/θ, below which it is of no account.
+func (s odeStep) naturalSizes(level *system, sizes *node) *node {
+	if level.extends == nil {
+		return sizes
+	}
+	states := level.extends.y.size
+	thetas := level.y.size/states - 1
+	narrow := s.naturalSizes(level.extends, sliced(sizes, 0, states))
+	theta := apply(vec.Abs, joined(append([]*node{sliced(s.peak, 0, level.byStart)}, s.params...)...))
+	perTheta := choose(theta, div(number(1), theta), number(0))
+	natural := mulZ(
+		gathered(narrow, table(states*thetas, func(i int) int { return i / thetas })),
+		gathered(perTheta, table(states*thetas, func(i int) int { return i % thetas })),
+	)
+	return joined(narrow, apply(vec.Max, sliced(sizes, states, states*thetas), natural))
 }
 
 // combination returns from + scale Σ weights[j] terms[j].

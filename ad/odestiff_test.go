@@ -41,7 +41,7 @@ func TestRobertson(t *testing.T) {
 		{-0.1699023509, -0.06865065267, 0.1373080797},
 		{-0.009453349316, -0.004725145361, 0.00945027194},
 	}
-	for _, c := range []struct{ relative, absolute, within float64 }{{1e-6, 1e-6, 2e-3}, {1e-9, 1e-14, 1e-7}} {
+	for _, c := range []struct{ relative, absolute, within float64 }{{1e-6, 1e-6, 2e-3}, {1e-6, 0, 1e-4}, {1e-9, 1e-14, 1e-7}} {
 		k := Input(3)
 		path := robertson(k, []float64{0.4, 40, 4e5}, c.relative, c.absolute)
 		eval := func(x Value) []float64 { return Eval([]Value{k}, [][]float64{robertsonRates()}, x)[0] }
@@ -125,14 +125,14 @@ func BenchmarkODEGradient(b *testing.B) {
 	predation := pathOf(func(_, y Value) Value {
 		meetings := k.Part(1).Mul(y.Part(0)).Mul(y.Part(1))
 		return Concat(k.Part(0).Mul(y.Part(0)).Sub(meetings), meetings.Sub(k.Part(2).Mul(y.Part(1))))
-	}, Vector(30, 4), years, 1e-6, 1e-6)
+	}, Vector(30, 4), years, 1e-6, 0)
 	for _, c := range []struct {
 		name  string
 		path  Value
 		point []float64
 	}{
 		{"smooth", predation, []float64{0.55, 0.028, 0.8}},
-		{"stiff", robertson(k, years, 1e-6, 1e-6), robertsonRates()},
+		{"stiff", robertson(k, years, 1e-6, 0), robertsonRates()},
 		{"hopeless/explodes", predation, []float64{1e3, -1, 1}},
 		{"hopeless/oscillates", predation, []float64{1e6, 1e5, 1e6}},
 		{"hopeless/NaN", predation, []float64{math.NaN(), 1, 1}},

@@ -1,6 +1,7 @@
 package stdlib
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -20,8 +21,9 @@ func calculusEntries() []Entry {
 			defineGrad, f, Param{Name: "x"}, args),
 		arrayEntry("ode", "fn f(t, y, k) = -k * y; ode(f, [1, 2], [0.5, 1], 0.7)",
 			"Solves y' = f(t, y, args…) from y0 at time t0 (by default 0), and gives y for each of the times, along a new first axis. "+
-				"The times are data and must not decrease. The solver stops at each of them, so it cannot step over a dose. "+
-				"rtol and atol bound the relative and absolute error of a step, and are 1e-6 by default.",
+				"The times are data and must not decrease. The solver stops wherever the slope jumps in time, so it cannot step over a dose. "+
+				"rtol bounds the relative error of a step, and is 1e-6 by default. "+
+				"The absolute error follows the size of each state, unless atol fixes it.",
 			defineODE, f, Param{Name: "y0"}, Param{Name: "times", kind: vector, domain: finite}, args,
 			setting("t0", finite), setting("rtol", positive), setting("atol", positive)),
 	}
@@ -93,6 +95,9 @@ func defineODE(c *call) (ad.Value, error) {
 		}
 		return slope, nil
 	}, y0.Reshape(y0.Size()), times, options)
+	if errors.Is(err, ad.ErrTooManyStops) {
+		return ad.Value{}, errorf(Whole, "the slope of this ode jumps or turns at more than %d times", ad.MostStops)
+	}
 	if err != nil {
 		return ad.Value{}, err
 	}
@@ -105,7 +110,7 @@ func defineODE(c *call) (ad.Value, error) {
 
 // schedule returns the times and the settings of an ode.
 func (c *call) schedule() (times []float64, options ad.ODEOptions, err error) {
-	options = ad.ODEOptions{Relative: 1e-6, Absolute: 1e-6}
+	options = ad.ODEOptions{Relative: 1e-6}
 	fields := []*float64{&options.Start, &options.Relative, &options.Absolute}
 	for i, name := range []string{"t0", "rtol", "atol"} {
 		if c.has(name) {
