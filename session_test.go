@@ -4,8 +4,9 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
+	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/mcl-lang/mcl"
 )
@@ -39,14 +40,32 @@ func TestAnErrorLeavesASessionAsItWas(t *testing.T) {
 	}
 }
 
+// A stuckContext ends once a script has looked at it a number of times. It then holds the
+// script until release, as a long step would that is still under way when the next script runs.
+type stuckContext struct {
+	context.Context
+	cancel    func()
+	release   <-chan struct{}
+	looksLeft atomic.Int32
+}
+
+func (c *stuckContext) Err() error {
+	if c.looksLeft.Add(-1) == 0 {
+		c.cancel()
+		<-c.release
+	}
+	return c.Context.Err()
+}
+
 func TestACancelledScriptLeavesASessionAsItWas(t *testing.T) {
 	session := mcl.NewSession(1)
 	must(session.Eval(t.Context(), "test", "x = [1, 2]; fn f(a) = a + x"))
-	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Millisecond)
+	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	// The quantiles are one long step, which is still under way when the next script runs.
-	_, err := session.Eval(ctx, "test", "x[1] = 9; y = sum(quantile(student_t(3, 0, 1), (1:100000) / 100001)); x[2] = 9")
-	if !errors.Is(err, context.DeadlineExceeded) {
+	stuck := &stuckContext{Context: ctx, cancel: cancel, release: t.Context().Done()}
+	stuck.looksLeft.Store(10)
+	_, err := session.Eval(stuck, "test", "x[1] = 9; y = 0;"+strings.Repeat("y += 1;", 100)+"x[2] = 9")
+	if !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
 	}
 	if got := must(session.Eval(t.Context(), "test", "x[2] += 1; f(10)")).Values; !slices.Equal(got, []float64{11, 13}) || session.Has("y") {

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
 
@@ -35,23 +37,46 @@ func onTerminal() bool {
 
 func (r *replCommand) run(c *console) error {
 	session := repl.New(replHost{c}, *cmp.Or(r.Seed, new(randomSeed())))
-	if r.Files != nil {
-		if err := session.Load(c.ctx, r.Files); err != nil {
-			return err
+	var input io.Reader = os.Stdin
+	var terminal *repl.Terminal
+	if term.IsTerminal(int(os.Stdin.Fd())) {
+		var err error
+		terminal, err = repl.OpenTerminal(os.Stdin)
+		if err != nil {
+			return fmt.Errorf("cannot use the terminal: %w", err)
 		}
+		defer terminal.Close()
+		input = terminal.Lines()
 	}
-	if onTerminal() && c.terminal {
+	if err := r.load(c.ctx, session); err != nil {
+		return err
+	}
+	if terminal != nil && c.terminal {
 		c.say(plain, "", "mcl "+version.String()+". Type help for the commands, and Ctrl-D to leave.")
-		return session.Interact(os.Stdin, c.stderr, historyFile())
+		return session.Interact(c.ctx, terminal, c.stderr, historyFile())
 	}
-	failures, err := session.Script(os.Stdin)
+	return scriptOutcome(session.Script(c.ctx, input))
+}
+
+// load takes the files of the command line. Ctrl-C stops that, and leaves time to restore the terminal.
+func (r *replCommand) load(ctx context.Context, session *repl.Session) error {
+	if r.Files == nil {
+		return nil
+	}
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
+	defer stop()
+	return session.Load(ctx, r.Files)
+}
+
+// scriptOutcome returns the error that a script ends with. Its failures have been reported.
+func scriptOutcome(failures []error, err error) error {
 	switch {
+	case errors.Is(err, context.Canceled):
+		return err
 	case err != nil:
 		return fmt.Errorf("cannot read the input: %w", err)
 	case failures == nil:
 		return nil
-	case errors.Is(failures[len(failures)-1], context.Canceled):
-		return reported(statusInterrupted)
 	case slices.ContainsFunc(failures, func(err error) bool { return !errors.As(err, new(*untrustedError)) }):
 		return reported(statusError)
 	}

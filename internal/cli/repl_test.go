@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/mcl-lang/mcl/internal/repl"
 )
@@ -62,59 +61,6 @@ func TestTheManualsSession(t *testing.T) {
 			t.Errorf("got %q, but the manual shows %q", gotLines[i], line)
 		}
 	}
-}
-
-func TestASessionOnATerminal(t *testing.T) {
-	if _, err := exec.LookPath("tmux"); err != nil {
-		t.Skip("tmux is not installed")
-	}
-	dir := t.TempDir()
-	tmux := func(args ...string) string {
-		command := exec.Command("tmux", append([]string{"-u", "-f", os.DevNull, "-S", "socket"}, args...)...)
-		command.Dir = dir
-		output, err := command.CombinedOutput()
-		if err != nil {
-			t.Fatalf("tmux %q: %v\n%s", args, err, output)
-		}
-		return string(output)
-	}
-	await := func(pattern string) {
-		t.Helper()
-		screen := ""
-		for range 2000 {
-			if screen = strings.TrimSpace(tmux("capture-pane", "-p")); regexp.MustCompile(pattern).MatchString(screen) {
-				return
-			}
-			time.Sleep(10 * time.Millisecond)
-		}
-		t.Fatalf("the screen does not match %s:\n%s", pattern, screen)
-	}
-	press := func(pattern string, keys ...string) {
-		t.Helper()
-		tmux(append([]string{"send-keys"}, keys...)...)
-		await(pattern)
-	}
-	tmux("new-session", "-d", "-x", "120", "-y", "100", "-c", dir, "export MCL_HISTORY=history; mcl; echo status $?; mcl; read never")
-	defer tmux("kill-server")
-	await(`mcl>$`)
-
-	press(`sqrt\(16\)\n4\nmcl>$`, "sqr", "Tab", "(16)", "Enter")
-	press(`sqrt\(16\) \+ 1\n5\nmcl>$`, "Up", " + 1", "Enter")
-	press(`half_cauchy  half_normal.*\nmcl> half_$`, "half", "Tab", "Tab")
-	press(`half_\nmcl>$`, "C-c")
-	press(`load history$`, "loa", "Tab", " hi", "Tab")
-	press(`\.\.\.>$`, "C-u", "[1,", "Enter")
-	press(`\.\.\.>\nmcl>$`, "C-c")
-
-	tmux("set-buffer", "y = [1, 2]\nprior {\n\tmu ~ normal(0, 1)\n}\ny ~ normal(mu, 1)\n")
-	tmux("paste-buffer", "-p")
-	await(`added to the likelihood block\nmcl>$`)
-	press(`sampling.* [1-9]\d+\S*$`, "sample --meth", "Tab", " nuts --thin 100 --draws 100000", "Enter")
-	press(`interrupted\nmcl>$`, "C-c")
-	press(`P\(mu < 100\) = 1 in all \d+ draws\nmcl>$`, "mu < 100", "Enter")
-
-	press(`status 0\n.*\nmcl>$`, "C-d")
-	press(`mcl> mu < 100$`, "Up")
 }
 
 // BenchmarkLine times one line of a session that has 10,000 variables, 100 functions and draws of eight schools.

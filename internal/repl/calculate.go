@@ -50,7 +50,7 @@ func (s *Session) eval(ctx context.Context, p piece) (*mcl.Array, error) {
 	if err := s.seeData(ctx, reads); err != nil {
 		return nil, err
 	}
-	return s.calculator.Eval(ctx, inputName, p.String()+join(funcs))
+	return s.calculator.Eval(ctx, inputName, strings.TrimSuffix(p.String()+join(funcs), "\n"))
 }
 
 // seeData gives the calculator the model's data, once one of its names is read.

@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/mcl-lang/mcl/lang"
 )
 
 // A history keeps the lines that were entered, in a file too if it can. A session works without one.
@@ -29,7 +31,8 @@ func (h *history) Len() int { return len(h.lines) }
 func (h *history) At(age int) string { return h.lines[len(h.lines)-1-age] }
 
 func (h *history) Add(line string) {
-	if h.keys.abandoned || strings.TrimSpace(line) == "" || h.Len() > 0 && h.At(0) == line {
+	if h.keys.abandoned || strings.TrimSpace(line) == "" || len(line) > lang.MaxSourceSize ||
+		h.Len() > 0 && h.At(0) == line {
 		return
 	}
 	h.lines = append(h.lines, line)

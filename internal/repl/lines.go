@@ -1,15 +1,15 @@
 package repl
 
 import (
-	"bufio"
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/signal"
 	"strings"
 
+	"github.com/mcl-lang/mcl/internal/fault"
 	"github.com/mcl-lang/mcl/lang"
 )
 
@@ -24,16 +24,18 @@ var (
 	errAbandoned = errors.New("the line was abandoned")
 )
 
-// loop runs each entry that readLine yields, and reports any error. After one, it asks goOn.
-func (s *Session) loop(readLine func(prompt string) (string, error), goOn func(error) bool) error {
+// loop runs each entry that nextLine yields, until ctx ends, and reports any error, to failed too.
+func (s *Session) loop(ctx context.Context, nextLine func(prompt string) (string, error), failed func(error)) error {
 	var entry strings.Builder
 	for closer := ""; ; {
 		shown := prompt
 		if entry.Len() > 0 {
 			shown = continuePrompt
 		}
-		line, readErr := readLine(shown)
+		line, readErr := nextLine(shown)
 		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
 		case errors.Is(readErr, errAbandoned):
 			entry.Reset()
 			continue
@@ -47,19 +49,20 @@ func (s *Session) loop(readLine func(prompt string) (string, error), goOn func(e
 		const long = 4096
 		err := lang.ErrIncomplete
 		if entry.Len()-len(line) < long || entry.Len() > lang.MaxSourceSize || readErr != nil || strings.Contains(line, closer) {
-			err = s.enterInterruptibly(entry.String())
+			err = s.enterInterruptibly(ctx, entry.String())
 			closer = awaited(err)
 		}
 		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
 		case errors.Is(err, lang.ErrIncomplete) && readErr == nil:
 			entry.WriteString("\n")
 			continue
 		case errors.Is(err, errQuit):
 			return nil
 		case err != nil:
-			if s.host.Report(err); !goOn(err) {
-				return nil
-			}
+			s.host.Report(err)
+			failed(err)
 		}
 		entry.Reset()
 	}
@@ -67,35 +70,35 @@ func (s *Session) loop(readLine func(prompt string) (string, error), goOn func(e
 
 // awaited returns the bracket that an error says is missing, if any.
 func awaited(err error) string {
-	if fault, ok := errors.AsType[*lang.Error](err); ok {
-		return map[string]string{"(": ")", "[": "]", "{": "}"}[fault.Span.Text()]
+	if placed, ok := errors.AsType[*lang.Error](err); ok {
+		return map[string]string{"(": ")", "[": "]", "{": "}"}[placed.Span.Text()]
 	}
 	return ""
 }
 
-func (s *Session) enterInterruptibly(entry string) error {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+func (s *Session) enterInterruptibly(ctx context.Context, entry string) (err error) {
+	if len(entry) > lang.MaxSourceSize {
+		return fmt.Errorf("the entry is longer than the limit of %d bytes: put data in a file, and load that",
+			lang.MaxSourceSize)
+	}
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
-	err := s.Enter(ctx, entry)
+	if caught := fault.Catch(func() { err = s.Enter(ctx, entry) }); caught != nil {
+		return caught
+	}
 	if err != nil && ctx.Err() != nil {
 		return ctx.Err()
 	}
 	return err
 }
 
-// Script runs every line of the input, and goes on after an error unless that is an interrupt.
-// It reports the errors as they come, and returns them too.
-func (s *Session) Script(input io.Reader) (failures []error, err error) {
-	lines := bufio.NewScanner(input)
-	lines.Buffer(nil, lang.MaxSourceSize)
-	err = s.loop(func(string) (string, error) {
-		if !lines.Scan() {
-			return "", cmp.Or(lines.Err(), io.EOF)
-		}
-		return strings.TrimPrefix(lines.Text(), "\ufeff"), nil
-	}, func(err error) bool {
-		failures = append(failures, err)
-		return !errors.Is(err, context.Canceled)
-	})
+// Script runs every line of the input, and goes on after an error. It reports the errors
+// as they come, and returns them too. Ctrl-C ends it, as ctx does, with the context's error.
+func (s *Session) Script(ctx context.Context, source io.Reader) (failures []error, err error) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
+	defer stop()
+	input := newInput(ctx, source)
+	nextLine := func(string) (string, error) { return readLine(input) }
+	err = s.loop(ctx, nextLine, func(err error) { failures = append(failures, err) })
 	return failures, err
 }

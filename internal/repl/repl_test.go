@@ -66,7 +66,7 @@ func typed(t *testing.T, lines ...string) (*Session, *host) {
 	t.Helper()
 	h := &host{files: map[string]string{}}
 	s := New(h, 1)
-	if _, err := s.Script(strings.NewReader(strings.Join(lines, "\n"))); err != nil {
+	if _, err := s.Script(t.Context(), strings.NewReader(strings.Join(lines, "\n"))); err != nil {
 		t.Fatal(err)
 	}
 	return s, h

@@ -2,99 +2,111 @@ package repl
 
 import (
 	"bufio"
-	"cmp"
-	"errors"
+	"bytes"
 	"io"
 	"os"
-	"os/signal"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/term"
 )
 
-// Interact reads from a terminal, with a line editor whose history is kept in the named file, if any.
-func (s *Session) Interact(in, out *os.File, historyFile string) error {
-	stray := make(chan os.Signal, 1) // a Ctrl-C between two entries must not end the process
-	signal.Notify(stray, os.Interrupt)
-	defer signal.Stop(stray)
-
-	keys := &keyboard{Reader: bufio.NewReader(in), Writer: out}
-	editor := term.NewTerminal(keys, prompt)
-	editor.History = readHistory(historyFile, keys)
-	editor.AutoCompleteCallback = func(line string, at int, key rune) (string, int, bool) {
-		if key != '\t' {
-			return "", 0, false
-		}
-		more := s.extension(line[:at], editor)
-		return line[:at] + more + line[at:], at + len(more), true
-	}
-	readLine := func(prompt string) (string, error) {
-		// The terminal is raw only while a line is edited, so Ctrl-C is a signal while one runs.
-		cooked, err := term.MakeRaw(int(in.Fd()))
-		if err != nil {
-			return "", err
-		}
-		if width, height, err := term.GetSize(int(out.Fd())); err == nil && width > 0 {
-			s.width = width
-			_ = editor.SetSize(width, height) // it writes nothing between lines
-		}
-		line, err := edit(editor, keys, prompt)
-		return line, cmp.Or(term.Restore(int(in.Fd()), cooked), err)
-	}
-	return s.loop(readLine, func(error) bool { return true })
+// A Terminal is the input of a session, taken out of canonical mode for as long as that lasts. In
+// that mode the system cuts a line at a few thousand bytes, even one that is pasted while a command runs.
+type Terminal struct {
+	in     *os.File
+	before *term.State
+	// held is the state between two lines, in which Ctrl-C is a signal.
+	held *term.State
+	taken
 }
 
-// edit lets the user write one line.
-func edit(editor *term.Terminal, keys *keyboard, prompt string) (string, error) {
-	editor.SetPrompt(prompt)
-	editor.SetBracketedPasteMode(true)
-	keys.abandoned = false
-	line, err := editor.ReadLine()
-	editor.SetBracketedPasteMode(false)
-	switch {
-	case keys.abandoned:
-		return line, errAbandoned
-	case errors.Is(err, term.ErrPasteIndicator):
-		return line, nil
-	case err == io.EOF:
-		_, _ = editor.Write([]byte("\n")) // only tidies the screen
+// taken says what the system did for a terminal, and now leaves to the session.
+type taken struct{ editing, echo bool }
+
+// OpenTerminal takes a terminal, until Close is called.
+func OpenTerminal(in *os.File) (*Terminal, error) {
+	t := &Terminal{in: in}
+	var err error
+	t.before, err = term.GetState(t.fd())
+	if err != nil {
+		return nil, err
 	}
-	return line, err
+	t.taken, err = leaveCanonicalMode(t.fd())
+	if err != nil {
+		return nil, err
+	}
+	t.held, err = term.GetState(t.fd())
+	return t, err
 }
 
-// extension returns what Tab adds to text. If that is nothing, it lists the options.
-func (s *Session) extension(text string, screen io.Writer) string {
-	if strings.TrimSpace(text) == "" {
-		return "  "
+func (t *Terminal) fd() int { return int(t.in.Fd()) }
+
+// Close gives the terminal back its modes, unless it has hung up.
+func (t *Terminal) Close() { _ = term.Restore(t.fd(), t.before) }
+
+// Lines returns what is typed, for [Session.Script], where there is no screen for a line editor.
+func (t *Terminal) Lines() io.Reader {
+	if !t.editing {
+		return t.in
 	}
-	word, options := s.complete(text)
-	if len(options) == 0 {
-		return ""
+	lines := &plainLines{keys: bufio.NewReader(t.in), echo: bufio.NewWriter(io.Discard)}
+	if t.echo {
+		lines.echo.Reset(t.in)
 	}
-	common := options[0]
-	for !strings.HasPrefix(options[len(options)-1], common) || !utf8.ValidString(common) {
-		common = common[:len(common)-1]
-	}
-	if common == word && len(options) > 1 {
-		_, _ = io.WriteString(screen, strings.Join(options, "  ")+"\n") // a dead terminal fails the next read
-	}
-	return common[len(word):]
+	return lines
 }
 
-// A keyboard turns Ctrl-C, which the editor would take for the end of input, into the end of a line.
-// It yields one byte at a time, so that it knows which line that is.
-type keyboard struct {
-	*bufio.Reader
-	io.Writer
-	abandoned bool
+// A plainLines does what a terminal does in canonical mode, for lines of any length.
+type plainLines struct {
+	keys  *bufio.Reader
+	echo  *bufio.Writer // whose failure only leaves the typing unseen
+	ready []byte
 }
 
-func (k *keyboard) Read(into []byte) (int, error) {
-	const ctrlC = 3
-	n, err := k.Reader.Read(into[:min(len(into), 1)])
-	if n == 1 && into[0] == ctrlC {
-		into[0], k.abandoned = '\r', true
+func (p *plainLines) Read(into []byte) (n int, err error) {
+	if len(p.ready) == 0 {
+		p.ready, err = p.readLine()
+		_ = p.echo.Flush()
 	}
+	n = copy(into, p.ready)
+	p.ready = p.ready[n:]
 	return n, err
+}
+
+func (p *plainLines) readLine() (line []byte, err error) {
+	for {
+		if p.keys.Buffered() == 0 {
+			_ = p.echo.Flush()
+		}
+		key, err := p.keys.ReadByte()
+		if err != nil {
+			return nil, err
+		}
+		switch key {
+		case ctrlD:
+			if len(line) == 0 {
+				return nil, io.EOF
+			}
+		case backspace, ctrlH:
+			_, size := utf8.DecodeLastRune(line)
+			line = p.erase(line, len(line)-size)
+		case ctrlW:
+			line = p.erase(line, bytes.LastIndexByte(bytes.TrimRight(line, " "), ' ')+1)
+		case ctrlU:
+			line = p.erase(line, 0)
+		default:
+			_ = p.echo.WriteByte(key)
+			line = append(line, key)
+			if key == '\n' {
+				return line, nil
+			}
+		}
+	}
+}
+
+// erase takes back a line from the given position on.
+func (p *plainLines) erase(line []byte, from int) []byte {
+	_, _ = p.echo.WriteString(strings.Repeat("\b \b", utf8.RuneCount(line[from:])))
+	return line[:from]
 }
