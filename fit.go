@@ -103,16 +103,20 @@ func (p *Problem) Fit(ctx context.Context, options FitOptions) (*Fit, error) {
 		if p.fitsByFlow(options) {
 			return p.fitFlow(ctx, options)
 		}
-		f, err := p.newFitter(ctx, options)
-		if err != nil {
-			return nil, err
-		}
-		if err := f.search(ctx); f.best == nil {
-			return nil, err
-		}
-		f.estimate(ctx)
-		return f.fit, cmp.Or(ctx.Err(), untrusted(f.fit.Faults))
+		return withAccurateODEs(ctx, p, func(p *Problem) (*Fit, error) { return p.fit(ctx, options) })
 	})
+}
+
+func (p *Problem) fit(ctx context.Context, options FitOptions) (*Fit, error) {
+	f, err := p.newFitter(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.search(ctx); f.best == nil {
+		return nil, err
+	}
+	f.estimate(ctx)
+	return f.fit, cmp.Or(ctx.Err(), untrusted(f.fit.Faults))
 }
 
 // borrowing makes a call that ends promptly with ctx. It swaps the caller's source for one that cannot be read after that.

@@ -34,12 +34,12 @@ func (p *Problem) sample(ctx context.Context, options SampleOptions) (*Posterior
 	if err := cmp.Or(p.problem.CheckSampled(), err, o.check()); err != nil {
 		return nil, err
 	}
-	seed, reason, sampler := o.Seed, "", p.sampleChains
+	seed, reason, sampler := o.Seed, "", (*Problem).sampleChains
 	if o.Method == "auto" && p.suitsForward(ctx, o) { // the choice among chains is left to their warm-up
 		o.Method, reason = "forward", "the model is only a prior, which can be drawn from exactly"
 	}
 	if slices.Contains(independentSamplers(), o.Method) {
-		sampler = p.sampleIndependent
+		sampler = (*Problem).sampleIndependent
 	}
 	if err := o.takeShard(); err != nil {
 		return nil, err
@@ -51,7 +51,7 @@ func (p *Problem) sample(ctx context.Context, options SampleOptions) (*Posterior
 			stream(first, keep.draws(draws))
 		}
 	}
-	post, err := sampler(ctx, o)
+	post, err := withAccurateODEs(ctx, p, func(p *Problem) (*Posterior, error) { return sampler(p, ctx, o) })
 	if post == nil {
 		return nil, err
 	}

@@ -72,9 +72,13 @@ func ODE(f func(t, y Value) (Value, error), y0 Value, times []float64, options O
 }
 
 func (s *system) solved(y0 *node, params []*node) *node {
+	s.prepare()
+	return newNode(attrs{kind: ode, size: len(s.times) * s.y.size, system: s}, nil, append([]*node{y0}, params...)...)
+}
+
+func (s *system) prepare() {
 	s.jumps = s.mayJump()
 	s.explicit, s.implicit = sync.OnceValue(s.explicitStep), sync.OnceValue(s.implicitStep)
-	return newNode(attrs{kind: ode, size: len(s.times) * s.y.size, system: s}, nil, append([]*node{y0}, params...)...)
 }
 
 // slopeGradient returns the derivatives of element i of the slope.
@@ -176,4 +180,32 @@ func solveOnce(roots []*node) []*node {
 		return roots
 	}
 	return replace(roots, from, to, true)
+}
+
+// tightest is the relative tolerance below which rounding would rule the steps.
+const tightest = 1e-13
+
+// Tighten returns the values with the tolerances of each ODE multiplied by a factor.
+func Tighten(values []Value, factor float64) []Value {
+	tightened := map[*system]*system{}
+	var tighten func(s *system) *system
+	tighten = func(s *system) *system {
+		if s == nil || tightened[s] != nil {
+			return tightened[s]
+		}
+		tight := new(*s)
+		tight.Relative, tight.Absolute = max(s.Relative*factor, min(s.Relative, tightest)), s.Absolute*factor
+		tight.extends = tighten(s.extends)
+		tight.prepare()
+		tightened[s] = tight
+		return tight
+	}
+	return withNodes(values, rewrite(nodesOf(values), func(old *node, args []*node) *node {
+		if old.kind != ode {
+			return old.with(args)
+		}
+		a := old.attrs
+		a.system = tighten(a.system)
+		return newNode(a, nil, args...)
+	}))
 }
