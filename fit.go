@@ -103,7 +103,7 @@ func (p *Problem) Fit(ctx context.Context, options FitOptions) (*Fit, error) {
 		if p.fitsByFlow(options) {
 			return p.fitFlow(ctx, options)
 		}
-		return withAccurateODEs(ctx, p, func(p *Problem) (*Fit, error) { return p.fit(ctx, options) })
+		return withAccurateODEs(ctx, p, harmlessAtOptimum, func(p *Problem) (*Fit, error) { return p.fit(ctx, options) })
 	})
 }
 

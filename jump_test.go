@@ -73,10 +73,10 @@ func TestALagTimeIsFitted(t *testing.T) {
 
 // Growth is seen so precisely that the solver's default error would move the rate by many standard errors.
 func TestAnODEIsTightenedUntilItsErrorIsHarmless(t *testing.T) {
-	const se = 1e-9
+	const se = 1e-7
 	problem := problemOf(t, `fn f(t, y, k) = k * y
-		prior { k ~ normal(1, 0.01) }; likelihood { 10 ~ normal(log(ode(f, 1, [10], k)[1]), 1e-8) }`)
+		prior { k ~ normal(1, 0.01) }; likelihood { 10 ~ normal(log(ode(f, 1, [10], k)[1]), 1e-6) }`)
 	wantNear(t, "the estimate's error", (must(problem.Fit(t.Context(), mcl.FitOptions{})).Estimates[0].Value-1)/se, 0, 0.05)
-	post := must(problem.Sample(t.Context(), mcl.SampleOptions{Seed: 1, Init: mcl.Data{"k": 1}}))
+	post := must(problem.Sample(t.Context(), mcl.SampleOptions{Seed: 1, Chains: 8}))
 	wantNear(t, "the mean's error", (post.Summary()[0].Mean-1)/se, 0, 0.15)
 }

@@ -51,7 +51,9 @@ func (p *Problem) sample(ctx context.Context, options SampleOptions) (*Posterior
 			stream(first, keep.draws(draws))
 		}
 	}
-	post, err := withAccurateODEs(ctx, p, func(p *Problem) (*Posterior, error) { return sampler(p, ctx, o) })
+	post, err := withAccurateODEs(ctx, p, harmlessAtDraws, func(p *Problem) (*Posterior, error) {
+		return sampler(p, ctx, o)
+	})
 	if post == nil {
 		return nil, err
 	}

@@ -52,7 +52,7 @@ const (
 // Surf maps the level surface around the maximum that [Problem.Fit] finds. Its errors are like those of Fit.
 func (p *Problem) Surf(ctx context.Context, options SurfOptions) (*Surface, error) {
 	return borrowing(ctx, p, &options.Init, func(ctx context.Context) (*Surface, error) {
-		return withAccurateODEs(ctx, p, func(p *Problem) (*Surface, error) { return p.surf(ctx, options) })
+		return withAccurateODEs(ctx, p, harmlessAtOptimum, func(p *Problem) (*Surface, error) { return p.surf(ctx, options) })
 	})
 }
 

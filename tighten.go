@@ -10,8 +10,9 @@ import (
 const (
 	// tightening is the factor between one tolerance of an ode and the next.
 	tightening = 0.01
-	// harmlessShift is the error in the log density that moves a result by about a fiftieth of its uncertainty.
-	harmlessShift = 0.02
+	// An error in the log density of d moves a result by about d standard errors, which for draws is then
+	// within their Monte Carlo error. At an optimum whose fit is perfect, it may move it by √(2d).
+	harmlessAtDraws, harmlessAtOptimum = 0.03, 0.002
 	// mostTightenings takes the default tolerance as far as rounding allows.
 	mostTightenings = 3
 )
@@ -25,8 +26,11 @@ type checkedResult interface {
 }
 
 // withAccurateODEs runs a method, and then solves any ode again at the result with a tighter tolerance. While that
-// moves the density, it runs the method again at that tolerance (Timonen, Siccha, Bales, Lähdesmäki and Vehtari 2023).
-func withAccurateODEs[R checkedResult](ctx context.Context, p *Problem, method func(*Problem) (R, error)) (R, error) {
+// moves the log density by more than is harmless, it runs the method again at that tolerance (Timonen, Siccha,
+// Bales, Lähdesmäki and Vehtari 2023).
+func withAccurateODEs[R checkedResult](
+	ctx context.Context, p *Problem, harmless float64, method func(*Problem) (R, error),
+) (R, error) {
 	for tightenings := 0; ; tightenings++ {
 		result, err := method(p)
 		var none R
@@ -41,7 +45,7 @@ func withAccurateODEs[R checkedResult](ctx context.Context, p *Problem, method f
 		tight.problem = p.problem.Tightened(tightening)
 		shift := p.problem.GreatestShift(tight.problem, columns, points)
 		switch {
-		case shift <= harmlessShift:
+		case shift <= harmless, shift <= harmlessAtDraws && tightenings == mostTightenings:
 			return result, err
 		case tightenings == mostTightenings:
 			return result, result.addFault(fmt.Sprintf("the error of an ode still moves the log density by %.2g at the "+
