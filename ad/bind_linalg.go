@@ -124,6 +124,17 @@ func (b *binder) matmul(n *node) {
 	}
 }
 
+func (b *binder) letZeroWin(n *node) {
+	factorOf := func(x *node) factor {
+		if x.varies() {
+			return factor{b.memory(x), Lanes}
+		}
+		return factor{x.floats(), 1}
+	}
+	dst, left, right := b.memory(n), factorOf(n.args[0]), factorOf(n.args[1])
+	b.code(func(_, _ int) { n.letZeroWin(dst, left, right) })
+}
+
 // dataProduct reads the data matrix row by row, whichever way it is used.
 func (b *binder) dataProduct(n *node) {
 	call := vec.Call{Op: vec.MatVec, N: b.count(n.extent()), Inner: n.inner}

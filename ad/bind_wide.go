@@ -26,6 +26,9 @@ func (b *binder) bindWide(n *node) {
 		b.concat(n)
 	case matmul:
 		b.matmul(n)
+		if n.zeroWins {
+			b.letZeroWin(n)
+		}
 	case cholesky:
 		b.cholesky(n)
 	case solveLower:

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/blas"
-	blasgo "gonum.org/v1/gonum/blas/gonum"
 	lapackgo "gonum.org/v1/gonum/lapack/gonum"
 
 	"github.com/mcl-lang/mcl/internal/vec"
@@ -52,14 +51,11 @@ func (n *node) flat() flatFunc {
 			}
 		}
 	case matmul:
-		return func(dst []float64, args [][]float64) { multiplyFlat(n.attrs, dst, args[0], args[1], 0) }
+		return func(dst []float64, args [][]float64) { multiplyFlat(n.attrs, dst, args[0], args[1]) }
 	case cholesky:
 		return func(dst []float64, args [][]float64) { choleskyFlat(dst, args[0], n.rows) }
 	case solveLower:
-		return func(dst []float64, args [][]float64) {
-			copy(dst, args[1])
-			blasgo.Implementation{}.Dtrsm(blas.Left, blas.Lower, flip(n.flipA), blas.NonUnit, n.rows, n.cols, 1, args[0], n.rows, dst, n.cols)
-		}
+		return func(dst []float64, args [][]float64) { solveLowerFlat(n.attrs, dst, args[0], args[1]) }
 	case solveSymmetric:
 		return func(dst []float64, args [][]float64) { solveSymmetricFlat(dst, args[0], args[1], n.rows) }
 	case scan:
@@ -135,29 +131,6 @@ func (n *node) sumFlat(args [][]float64) float64 {
 		return total
 	}
 	return total + lost
-}
-
-func flip(flipped bool) blas.Transpose {
-	if flipped {
-		return blas.Trans
-	}
-	return blas.NoTrans
-}
-
-// multiplyFlat sets dst = a b + keep·dst.
-func multiplyFlat(p attrs, dst, a, b []float64, keep float64) {
-	aRows, aCols, bCols := p.rows, p.inner, p.cols
-	if p.flipA {
-		aRows, aCols = aCols, aRows
-	}
-	if p.flipB {
-		bCols = p.inner
-	}
-	if p.cols == 1 {
-		blasgo.Implementation{}.Dgemv(flip(p.flipA), aRows, aCols, 1, a, aCols, b, 1, keep, dst, 1)
-		return
-	}
-	blasgo.Implementation{}.Dgemm(flip(p.flipA), flip(p.flipB), p.rows, p.cols, p.inner, 1, a, aCols, b, bCols, keep, dst, p.cols)
 }
 
 func choleskyFlat(dst, a []float64, n int) {

@@ -49,6 +49,8 @@ type adjoint struct {
 	pieces []piece
 	// optional is set behind a Where that takes or leaves whole arrays.
 	optional bool
+	// masked is set behind a Where that takes or leaves single elements.
+	masked bool
 }
 
 // A piece is the adjoint of a slice or a gather.
@@ -107,10 +109,14 @@ func (n *node) positions() []int32 {
 
 // pull passes the adjoint of n on to its arguments.
 func (t tape) pull(n, bar *node) {
-	optional := t.of(n).optional || n.isOp(vec.Where) && n.args[0].size == 1 && !n.args[2].is(math.Inf(-1))
+	// A Where that falls back on -inf guards a density, whose gradient is then of no use.
+	chooses := n.isOp(vec.Where) && !n.args[2].is(math.Inf(-1))
+	optional := t.of(n).optional || chooses && n.args[0].size == 1
+	masked := t.of(n).masked || chooses && n.args[0].size > 1
 	for _, arg := range n.args {
-		if optional && t.active[arg] {
-			t.of(arg).optional = true
+		if t.active[arg] && (optional || masked) {
+			a := t.of(arg)
+			a.optional, a.masked = a.optional || optional, a.masked || masked
 		}
 	}
 	var adjoints []*node
@@ -135,6 +141,8 @@ func (t tape) pull(n, bar *node) {
 		case !t.active[arg]:
 		case adjoints != nil:
 			t.add(arg, t.zeroWins(n, bar, adjoints[i]))
+		case n.kind == matmul:
+			t.add(arg, t.zeroWins(n, bar, pullProduct(n, i, bar, masked)))
 		default:
 			t.add(arg, t.zeroWins(n, bar, pullArgument(n, i, bar)))
 		}
@@ -169,8 +177,6 @@ func pullArgument(n *node, i int, bar *node) *node {
 		return gathered(bar, n.index)
 	case concat:
 		return sliced(bar, int(n.index[i]), arg.size)
-	case matmul:
-		return pullProduct(n, i, bar)
 	case cholesky:
 		return pullCholesky(n, bar)
 	case foreign:

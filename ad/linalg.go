@@ -10,28 +10,34 @@ import (
 // product makes a matmul node, with the dimensions and flips in p.
 func product(p attrs, a, b *node) *node {
 	p.kind, p.size = matmul, checkSize(p.rows*p.cols)
+	times := mul
+	if p.zeroWins {
+		times = mulZ
+	}
+	// The zeros of a diagonal matrix must not hide what is wrong with data.
+	mayScale := func(x *node) bool { return x.varies() || x.all(isFinite) }
 	switch {
 	case p.inner == 0 || p.size == 0:
 		return zeros(p.size)
 	case p.size == 1:
-		return summed(mul(a, b))
+		return summed(times(a, b))
 	case a.size == 1 || b.size == 1:
-		return mul(a, b)
+		return times(a, b)
 	case b.isOp(vec.Neg):
 		return neg(product(p, a, b.args[0]))
-	case p.rows == p.inner && !p.flipB && isDiagonal(a, p.rows):
-		return mul(gathered(a, table(p.size, func(i int) int { return i / p.cols * (p.rows + 1) })), b)
-	case p.cols == p.inner && !p.flipA && isDiagonal(b, p.cols):
-		return mul(a, gathered(b, table(p.size, func(i int) int { return i % p.cols * (p.cols + 1) })))
+	case p.rows == p.inner && !p.flipB && isDiagonal(a, p.rows) && mayScale(b):
+		return times(gathered(a, table(p.size, func(i int) int { return i / p.cols * (p.rows + 1) })), b)
+	case p.cols == p.inner && !p.flipA && isDiagonal(b, p.cols) && mayScale(a):
+		return times(a, gathered(b, table(p.size, func(i int) int { return i % p.cols * (p.cols + 1) })))
 	case p.rows == 1:
 		// A vector always stands on the right.
-		return product(attrs{rows: p.cols, inner: p.inner, cols: 1, flipA: !p.flipB}, b, a)
+		return product(attrs{rows: p.cols, inner: p.inner, cols: 1, flipA: !p.flipB, zeroWins: p.zeroWins}, b, a)
 	case p.cols == 1:
 		p.flipB = false
 	case b.kind == matmul && b.inner == 1 && !p.flipB && p.inner == b.rows && p.cols == b.cols:
 		// A (u vᵀ) = (A u) vᵀ, which makes the gradient of cholesky(K) @ z cheaper.
-		left := product(attrs{rows: p.rows, inner: p.inner, cols: 1, flipA: p.flipA}, a, b.args[0])
-		return product(attrs{rows: p.rows, inner: 1, cols: p.cols}, left, b.args[1])
+		left := product(attrs{rows: p.rows, inner: p.inner, cols: 1, flipA: p.flipA, zeroWins: p.zeroWins}, a, b.args[0])
+		return product(attrs{rows: p.rows, inner: 1, cols: p.cols, zeroWins: p.zeroWins}, left, b.args[1])
 	}
 	return newNode(p, nil, a, b)
 }
@@ -67,7 +73,7 @@ func (v Value) MatMul(w Value) Value {
 	}
 	left := v.Take(func(i int) int { return i/(cols*inner)*inner + i%inner }, rows*cols, inner)
 	right := w.Take(func(i int) int { return i%inner*cols + i/inner%cols }, rows*cols, inner)
-	if left.IsConst() || right.IsConst() {
+	if left.IsConst() != right.IsConst() && (left.node.all(isFinite) || right.node.all(isFinite)) {
 		// The zeros of a fixed transition matrix then cost a scan nothing.
 		return left.MulZ(right).SumLast().Reshape(shape...)
 	}
@@ -161,18 +167,23 @@ func lowerPart(x *node, n int, diagonal float64) *node {
 	return mulZ(newConstant(mask), x)
 }
 
-// pullProduct returns the adjoint of argument i of a matmul.
-func pullProduct(n *node, i int, bar *node) *node {
+// pullProduct returns the adjoint of argument i of a matmul. Where a Where has masked
+// elements of bar, those must win over anything in the other argument.
+func pullProduct(n *node, i int, bar *node, masked bool) *node {
 	a, b := n.args[0], n.args[1]
+	times := func(p attrs, left, right *node) *node {
+		p.zeroWins = (masked || n.zeroWins) && !n.args[1-i].all(isFinite)
+		return product(p, left, right)
+	}
 	switch {
 	case i == 0 && n.flipA:
-		return product(attrs{rows: n.inner, inner: n.cols, cols: n.rows, flipA: n.flipB, flipB: true}, b, bar)
+		return times(attrs{rows: n.inner, inner: n.cols, cols: n.rows, flipA: n.flipB, flipB: true}, b, bar)
 	case i == 0:
-		return product(attrs{rows: n.rows, inner: n.cols, cols: n.inner, flipB: !n.flipB}, bar, b)
+		return times(attrs{rows: n.rows, inner: n.cols, cols: n.inner, flipB: !n.flipB}, bar, b)
 	case n.flipB:
-		return product(attrs{rows: n.cols, inner: n.rows, cols: n.inner, flipA: true, flipB: n.flipA}, bar, a)
+		return times(attrs{rows: n.cols, inner: n.rows, cols: n.inner, flipA: true, flipB: n.flipA}, bar, a)
 	}
-	return product(attrs{rows: n.inner, inner: n.rows, cols: n.cols, flipA: !n.flipA}, a, bar)
+	return times(attrs{rows: n.inner, inner: n.rows, cols: n.cols, flipA: !n.flipA}, a, bar)
 }
 
 // pullSolve returns the adjoints of the matrix and of the right-hand side.

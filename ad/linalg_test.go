@@ -69,3 +69,35 @@ func TestScaledDataIsFactorisedOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestAZeroHidesNothingInAProduct(t *testing.T) {
+	for _, odd := range []float64{math.NaN(), math.Inf(1)} {
+		left, right := []float64{0, 1, 0, 1}, []float64{odd, 1, 1, 1}
+		want := []float64{math.NaN(), 1, math.NaN(), 1}
+		same := func(got []float64) bool { return slices.Compare(got, want) == 0 }
+		if got := Const(left, 2, 2).MatMul(Const(right, 2, 2)).Floats(); !same(got) {
+			t.Errorf("constants with %v give %v", odd, got)
+		}
+		a, b := Input(2, 2), Input(2, 2)
+		if got := Eval([]Value{a, b}, [][]float64{left, right}, a.MatMul(b))[0]; !same(got) {
+			t.Errorf("inputs with %v give %v", odd, got)
+		}
+		if got := Const([]float64{1, 0, 0, 1}, 2, 2).SolveLower(Const(right, 2, 2)).Floats(); !math.IsNaN(got[2]) {
+			t.Errorf("a solve with %v gives %v", odd, got)
+		}
+	}
+}
+
+// The second row of the left factor is NaN, but no element that it reaches is taken.
+func TestMaskedElementsOfAProductSpoilNoDerivative(t *testing.T) {
+	for _, cols := range []int{1, 2} {
+		a, b := Input(2, 2), Input(2, cols)
+		point := [][]float64{{1, 2, math.NaN(), 4}, slices.Repeat([]float64{1}, 2*cols)}
+		firstRow := Vector(1, 0).Take(func(i int) int { return i / cols }, 2, cols)
+		want := slices.Concat(slices.Repeat([]float64{1}, cols), slices.Repeat([]float64{2}, cols))
+		for _, left := range []Value{a, Const(point[0], 2, 2)} {
+			gradient := Gradient(Where(firstRow, left.MatMul(b), Scalar(0)), b)
+			wantNear(t, "gradient", 0, evalEveryWay(t, []Value{a, b}, point, gradient...)[0], want)
+		}
+	}
+}

@@ -41,6 +41,8 @@ type attrs struct {
 	op   vec.Op
 	// flipA and flipB say that an operand of matmul or solveLower is used transposed.
 	flipA, flipB bool
+	// zeroWins says that a matmul leaves out the terms that have a factor of 0.
+	zeroWins     bool
 	size, offset int
 	// A matmul is rows×inner by inner×cols. A solveLower is rows×rows into rows×cols.
 	rows, inner, cols int

@@ -16,7 +16,9 @@ type pass struct {
 }
 
 // dataProduct reports whether n is a constant matrix times a vector.
-func (n *node) dataProduct() bool { return n.kind == matmul && n.cols == 1 && !n.args[0].varies() }
+func (n *node) dataProduct() bool {
+	return n.kind == matmul && n.cols == 1 && !n.args[0].varies() && !n.zeroWins
+}
 
 // extent returns how many elements n works through, if it can take them a tile at a time.
 func (n *node) extent() int {

@@ -120,7 +120,7 @@ func (t *totaller) distribute(n *node, w weight) bool {
 	case n.kind == scatter:
 		t.push(n.args[0], weight{w.factor, gathered(w.each, n.index)})
 	case n.dataProduct() && n.args[0].all(isFinite):
-		t.push(n.args[1], weight{w.factor, pullProduct(n, 1, w.each)})
+		t.push(n.args[1], weight{w.factor, pullProduct(n, 1, w.each, false)})
 	default:
 		return false
 	}
