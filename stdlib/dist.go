@@ -35,6 +35,10 @@ type Dist struct {
 	quantile        func(p ad.Value) ad.Value // exact in both tails if p was made as a Sigmoid
 	draw            drawer
 
+	atoms *atoms // nil unless it is continuous, and has a cdf that jumps
+	// anyOutcome says that logPDF is right outside the support too, which then serves only to check data.
+	anyOutcome bool
+
 	singular bool // on a bound the density is 0 or infinite, for almost all values of the parameters
 }
 
@@ -71,6 +75,9 @@ func (d *Dist) LogPDF(x ad.Value, inside bool) ad.Value {
 	y := spanning(d.logPDF(x), leading(x.Shape(), d.Event), x.Loop())
 	if inside || x.Size() == 0 {
 		return y
+	}
+	if d.anyOutcome {
+		return keepNaN(x, y)
 	}
 	set, holds := d.outcomes(), num(1).Broadcast(x.Shape()...)
 	if set.Lo.Valid() || set.Hi.Valid() || set.Discrete {

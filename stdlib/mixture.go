@@ -162,7 +162,10 @@ func mixture(c *call) (Value, error) {
 	d.Shape = append(s.lead, d.Shape[len(lead):]...)
 	weights := columnsOf(table)
 	valid := allValid(parts).Mul(allows("simplex", table))
-	d.logPDF = func(x ad.Value) ad.Value { return only(valid, mix(weights, d.partLogPDFs(parts, x))) }
+	d.atoms = mixedAtoms(weights, parts)
+	d.logPDF = func(x ad.Value) ad.Value {
+		return only(valid, d.atoms.orMass(x, mix(weights, d.partLogPDFs(parts, x))))
+	}
 	if canDraw(parts...) {
 		d.draw = func(noise Noise, shape []int) ad.Value {
 			return drawFrom(parts, chooseBy(table, noise(leading(shape, d.Event)...)), noise, shape)
@@ -171,7 +174,7 @@ func mixture(c *call) (Value, error) {
 	d.setMixedTails(valid, weights, parts)
 	if d.logCDF != nil && !slices.ContainsFunc(parts, func(part *Dist) bool { return part.quantile == nil }) {
 		d.quantile = func(p ad.Value) ad.Value {
-			return d.bisect(p, mapParts(parts, func(part *Dist) ad.Value { return part.quantile(p) }))
+			return d.snapped(p, d.bisect(p, mapParts(parts, func(part *Dist) ad.Value { return part.quantile(p) })))
 		}
 	}
 	return Value{Dist: d}, nil
@@ -194,6 +197,10 @@ func zeroInflated(c *call) (Value, error) {
 			atZero = mix(weights, []ad.Value{num(0), base.LogPDF(num(0).Broadcast(base.Shape...), false)})
 		}
 		return only(valid, ad.Where(x.Equal(num(0)), atZero, logComplement(p).Add(base.LogPDF(x, false))))
+	}
+	if !base.Support.Discrete {
+		logMass := func(x ad.Value) ad.Value { return only(valid.Mul(x.Equal(num(0))), p.Log()) }
+		d.atoms = &atoms{[]ad.Value{num(0)}, logMass}
 	}
 	if canDraw(base) {
 		d.draw = func(noise Noise, shape []int) ad.Value {

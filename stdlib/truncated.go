@@ -175,7 +175,7 @@ func (d *Dist) turnedTo(limits Constraint) *Dist {
 	return &turned
 }
 
-// justBelow returns the point at which the cdf is the probability of an outcome below x.
+// justBelow returns the point at which the cdf is the probability of an outcome below x, atoms aside.
 func (d *Dist) justBelow(x ad.Value) ad.Value {
 	if d.Support.Discrete {
 		return x.Neg().Floor().Neg().Shift(-1)
@@ -210,9 +210,9 @@ func censored(c *call) (Value, error) {
 	ownLo, ownHi := base.Support.limits()
 	clamp := func(x ad.Value) ad.Value { return x.Max(lo).Min(hi) }
 	d.Support.Lo, d.Support.Hi, d.Support.OpenLo = clamp(ownLo), clamp(ownHi), false
-	d.logPDF = func(x ad.Value) ad.Value {
-		limited := ad.Where(x.LessEqual(lo), base.logCDF(lo), ad.Where(hi.LessEqual(x), base.logCCDF(base.justBelow(hi)), base.LogPDF(x, false)))
-		return ad.Where(lo.Equal(hi), num(0), limited)
+	d.logPDF = func(x ad.Value) ad.Value { return base.logCensored(x, lo, hi, base.LogPDF(x, false)) }
+	if !base.Support.Discrete {
+		d.atoms = base.censoredAtoms(limits)
 	}
 	d.setOdds(base.isValid(), func(x ad.Value) ad.Value {
 		return ad.Where(hi.LessEqual(x), num(math.Inf(1)), only(lo.LessEqual(x), base.logCDF(x).Sub(base.logCCDF(x))))
@@ -234,11 +234,11 @@ func (c *call) censorMarked(d, base *Dist) error {
 	}
 	// A censored value need not be one that the distribution can yield.
 	d.Support = d.Support.fixed()
-	d.Support.OpenLo = false
+	d.Support.OpenLo, d.anyOutcome = false, true
 	d.logPDF = func(x ad.Value) ad.Value {
 		logs := base.LogPDF(x, false)
 		if right.Valid() {
-			logs = ad.Where(right, base.logCCDF(base.justBelow(x)), logs)
+			logs = ad.Where(right, base.logAtLeast(x), logs)
 		}
 		if left.Valid() {
 			logs = ad.Where(left, base.logCDF(x), logs)
