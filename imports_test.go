@@ -33,7 +33,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		"/internal/fault":     {},
 		"/internal/gradcheck": {"/internal/vec"},
 		"/data":               {"/internal/table"},
-		"/stdlib":             {"/ad"},
+		"/stdlib":             {"/ad", "/internal/vec"},
 		"/lang":               {},
 		"/ad":                 {"/internal/vec"},
 		"/internal/vec":       {},

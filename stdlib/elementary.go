@@ -81,8 +81,12 @@ func logToBase(base float64) func(ad.Value) ad.Value {
 		if !x.IsConst() {
 			return y
 		}
-		whole := y.Shift(0.5).Floor()
-		return ad.Where(Pow(num(base), whole).Equal(x).Mul(num(0).Less(finitePart(x))), whole, y)
+		// Many powers round to one subnormal number, but those of 2 are exact.
+		whole, isExact := y.Shift(0.5).Floor(), num(0).Less(finitePart(x))
+		if base != 2 {
+			isExact = num(0x1p-1022).LessEqual(x)
+		}
+		return ad.Where(Pow(num(base), whole).Equal(x).Mul(isExact), whole, y)
 	}
 }
 

@@ -5,10 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/lapack"
-	lapackgo "gonum.org/v1/gonum/lapack/gonum"
-
 	"github.com/mcl-lang/mcl/ad"
 )
 
@@ -89,11 +85,12 @@ func defineEigenvalues(c *call) (ad.Value, error) {
 	if err = cmp.Or(err, finite.check(a, c.get("A").position, "the A of eigenvalues")); err != nil {
 		return ad.Value{}, err
 	}
-	if fails(isSymmetric(a)) {
+	// Unlike that of a covariance, the diagonal may be negative or 0, and is no measure of rounding.
+	largest := maxLast(a.Abs().Reshape(a.Size()))
+	if fails(belowDiagonal(a).Sub(aboveDiagonal(a)).Abs().LessEqual(largest.Scale(float64(n) * typedRounding))) {
 		return ad.Value{}, c.unfit("A", "be symmetric")
 	}
-	values, work := make([]float64, n), make([]float64, 34*n+1)
-	converged := lapackgo.Implementation{}.Dsyev(lapack.EVNone, blas.Lower, n, slices.Clone(data), max(n, 1), values, work, len(work))
+	values, converged := symmetricEigenvalues(data, n)
 	if !converged {
 		return ad.Value{}, errorf(Whole, "the search for these eigenvalues does not converge")
 	}
@@ -144,32 +141,6 @@ func (c *call) ofRegular(f func(a ad.Value) ad.Value) (ad.Value, error) {
 	return f(a), nil
 }
 
-// isSingular reports whether a matrix is singular to within rounding, whatever the units of its rows and columns.
-func isSingular(matrix []float64, n int) bool {
-	a := slices.Clone(matrix)
-	for _, stride := range [][2]int{{n, 1}, {1, n}} {
-		for i := range n {
-			largest := math.SmallestNonzeroFloat64
-			for j := range n {
-				largest = max(largest, math.Abs(a[i*stride[0]+j*stride[1]]))
-			}
-			for j := range n {
-				a[i*stride[0]+j*stride[1]] /= largest
-			}
-		}
-	}
-	var impl lapackgo.Implementation
-	norm := impl.Dlange(lapack.MaxRowSum, n, n, a, n, nil)
-	lu, _, ok := factorLU(a, n)
-	return !ok || impl.Dgecon(lapack.MaxRowSum, n, lu, n, norm, make([]float64, 4*n), make([]int, n)) < 0x1p-52
-}
-
-func factorLU(a []float64, n int) (lu []float64, pivots []int, ok bool) {
-	lu, pivots = slices.Clone(a), make([]int, n)
-	ok = !slices.ContainsFunc(a, math.IsNaN) && lapackgo.Implementation{}.Dgetrf(n, n, lu, n, pivots)
-	return lu, pivots, ok
-}
-
 func inverseOf(a ad.Value) ad.Value {
 	return solveSquare(a, diagonalMatrix(num(1).Broadcast(lastLength(a))))
 }
@@ -195,9 +166,8 @@ func solveSquare(a, b ad.Value) ad.Value {
 	cols := b.Size() / n
 	solver := &ad.Foreign{Eval: func(dst []float64, args [][]float64) {
 		copy(dst, args[1])
-		lu, pivots, ok := factorLU(args[0], n)
-		if ok {
-			lapackgo.Implementation{}.Dgetrs(blas.NoTrans, n, cols, lu, n, pivots, dst, cols)
+		if f, ok := factorLU(args[0], n); ok {
+			f.solve(dst, cols)
 			return
 		}
 		for i := range dst {
@@ -226,12 +196,9 @@ func logAbsDet(a ad.Value) ad.Value {
 	}
 	return (&ad.Foreign{
 		Eval: func(dst []float64, args [][]float64) {
-			lu, _, ok := factorLU(args[0], n)
-			if dst[0] = 0; !ok {
-				dst[0] = math.NaN()
-			}
-			for i := range n {
-				dst[0] += math.Log(math.Abs(lu[i*n+i]))
+			dst[0] = math.NaN()
+			if f, ok := factorLU(args[0], n); ok {
+				dst[0] = f.logAbsDet()
 			}
 		},
 		Pull: func(_ int, args []ad.Value, _, bar ad.Value) ad.Value {

@@ -51,8 +51,17 @@ func powerByProducts(a ad.Value, k float64) ad.Value {
 	return a.Mul(powerByProducts(a, k-1))
 }
 
+// power is math.Pow, which is wrong for a subnormal base on amd64, because math.Log is.
+func power(a, b float64) float64 {
+	const lift = 0x1p64
+	if a > 0 && a < 0x1p-1022 && math.Abs(b) < 2 {
+		return math.Pow(a*lift, b) / math.Pow(lift, b)
+	}
+	return math.Pow(a, b)
+}
+
 var anyPower = func() *ad.Func {
-	f := &ad.Func{Eval: func(a, b, _ float64) float64 { return math.Pow(a, b) }}
+	f := &ad.Func{Eval: func(a, b, _ float64) float64 { return power(a, b) }}
 	f.Partial = func(i int, x []ad.Value, y ad.Value) ad.Value {
 		if i == 0 {
 			return x[1].MulZ(f.Apply(x[0], x[1].Shift(-1)))

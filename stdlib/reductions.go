@@ -74,7 +74,16 @@ func varianceLast(x ad.Value) ad.Value {
 	return x.Sub(spreadLast(meanLast(x), n)).Square().SumLast().Div(num(float64(n - 1)))
 }
 
-func deviationLast(x ad.Value) ad.Value { return varianceLast(x).Sqrt() }
+// deviationLast scales numbers whose squares would overflow or underflow.
+func deviationLast(x ad.Value) ad.Value {
+	sd := varianceLast(x).Sqrt()
+	isExtreme := func(sd float64) bool { return sd < 0x1p-400 || sd > 0x1p400 }
+	if x.IsConst() && !slices.ContainsFunc(sd.Floats(), isExtreme) {
+		return sd
+	}
+	scale := squarable(maxLast(x.Abs()))
+	return varianceLast(x.Mul(spreadLast(scale, lastLength(x)))).Sqrt().Div(scale)
+}
 
 // define reduces the argument x, whole or along the axis that the call names.
 func (r reduction) define(c *call) (ad.Value, error) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/internal/vec"
 )
 
 const logRootTwoPi = 0.918938533204672741780329736406
@@ -28,9 +29,9 @@ func powerDerivative(order, k int, x float64) float64 {
 func stirlingFormula(order int, x float64) float64 {
 	switch order {
 	case 0:
-		return (x-0.5)*math.Log(x) - x + logRootTwoPi
+		return (x-0.5)*vec.Ln(x) - x + logRootTwoPi
 	case 1:
-		return math.Log(x) - 0.5/x
+		return vec.Ln(x) - 0.5/x
 	}
 	return (powerDerivative(order-2, 1, x) - powerDerivative(order-1, 1, x)/2) / x
 }
@@ -47,9 +48,14 @@ func stirlingErrorAt(order int, x float64) float64 {
 	return sum / x
 }
 
+// lgammaIsLog is the size below which log |Γ(x)| is −log |x|, to rounding.
+const lgammaIsLog = 1e-20
+
 // lgammaAt returns a derivative of log |Γ(x)|.
 func lgammaAt(order int, x float64) float64 {
 	switch {
+	case order == 0 && math.Abs(x) < lgammaIsLog:
+		return -vec.Ln(math.Abs(x))
 	case order == 0:
 		y, _ := math.Lgamma(x)
 		return y
@@ -84,10 +90,13 @@ func lgamma(x ad.Value) ad.Value {
 	// By the reflection formula, |Γ(x) Γ(−x)| = π / |x sin πx|.
 	mirrored, fraction := lgammaAboveZero(x.Abs()), x.Sub(x.Shift(0.5).Floor())
 	reflected := sine(fraction.Scale(math.Pi)).Abs().Log().Add(x.Abs().Log()).Add(mirrored).Neg().Shift(math.Log(math.Pi))
-	return ad.Where(x.Less(num(0)), reflected, mirrored)
+	return ad.Where(x.Less(num(-lgammaIsLog)), reflected, mirrored)
 }
 
 func digamma(x ad.Value) ad.Value { return lgammaFunc.Apply(x, num(1)) }
+
+// hugeShape is the size of both shapes from which log B(a, b) is its leading terms, to rounding.
+const hugeShape = 1e100
 
 func lbetaAt(a, b float64) float64 {
 	low, high := min(a, b), max(a, b)
@@ -98,10 +107,12 @@ func lbetaAt(a, b float64) float64 {
 		return math.Inf(1)
 	case math.IsInf(high, 1):
 		return math.Inf(-1)
+	case low > hugeShape:
+		return -high*math.Log1p(low/high) - low*math.Log1p(high/low)
 	case high < stirlingFrom(0):
 		return lgammaAt(0, a) + lgammaAt(0, b) - lgammaAt(0, a+b)
 	}
-	formula := low - (high-0.5)*math.Log1p(low/high) - low*math.Log(a+b)
+	formula := low - (high-0.5)*math.Log1p(low/high) - low*vec.Ln(a+b)
 	return lgammaAt(0, low) + formula + (stirlingErrorAt(0, high) - stirlingErrorAt(0, a+b))
 }
 
@@ -111,7 +122,13 @@ func lbeta(a, b ad.Value) ad.Value {
 		return (&ad.Func{Eval: func(a, b, _ float64) float64 { return lbetaAt(a, b) }}).Apply(a, b)
 	}
 	low, high := a.Min(b), a.Max(b)
-	return lgammaAboveZero(low).Sub(low.Mul(high.Log1p())).Sub(logRising(high, low))
+	y := lgammaAboveZero(low).Sub(low.Mul(high.Log1p())).Sub(logRising(high, low))
+	if isModest(a) || isModest(b) {
+		return y
+	}
+	ratio := low.Div(high)
+	leading := low.Mul(ratio.Log().Sub(ratio.Log1p())).Sub(high.Mul(ratio.Log1p()))
+	return ad.Where(num(hugeShape).Less(low), leading, y)
 }
 
 // lchoose returns the log of the binomial coefficient, which is -inf unless -1 < k < n + 1.

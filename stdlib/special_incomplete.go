@@ -69,6 +69,21 @@ func lowerFraction(a, x, bx, gap jet) jet {
 	}).log()
 }
 
+// nearlyNormal returns the log odds of the cdf at a gap below the mean, for a distribution with the given variance
+// and a skewness of 2 lean / sd (Cornish and Fisher 1938). It serves near the mean of a huge shape,
+// where a continued fraction is slow and this is off by less than the rounding of x makes it.
+func nearlyNormal(gap, variance, lean jet) (odds jet, ok bool) {
+	if !(variance.v > 1e12 && math.Abs(gap.v) < 8*math.Sqrt(variance.v)) {
+		return odds, false
+	}
+	sd := variance.log().scale(0.5).exp()
+	z := gap.neg().div(sd)
+	z = z.sub(z.mul(z).shift(-1).mul(lean).div(sd).scale(1. / 3))
+	return z.logPhi().sub(z.neg().logPhi()), true
+}
+
+const tinyShape = 1e-250
+
 func incompleteGamma(logX, a jet) jet {
 	x := logX.exp()
 	switch {
@@ -76,10 +91,16 @@ func incompleteGamma(logX, a jet) jet {
 		return fixedJet(math.NaN())
 	case math.IsInf(logX.v, 0) || math.IsInf(x.v, 1):
 		return fixedJet(math.Copysign(math.Inf(1), logX.v))
+	case a.v < tinyShape:
+		// The upper tail is in proportion to the shape, but would lose its digits to underflow.
+		return incompleteGamma(logX, fixedJet(tinyShape)).sub(a.log().shift(-math.Log(tinyShape)))
 	case a.v < 1 && x.v < 2:
 		return a.mul(logX).sub(lgammaStep(fixedJet(1), a)).add(smallShapeSeries(a, jet{}, x)).odds()
 	}
 	gap := a.sub(x)
+	if odds, ok := nearlyNormal(gap, a, fixedJet(1)); ok {
+		return odds
+	}
 	front := logPower(a, gap.neg(), logX.sub(a.log())).add(logPeak(a))
 	if gap.v >= 0 {
 		return front.sub(lowerFraction(a, jet{}, x, gap)).odds()
@@ -108,6 +129,10 @@ func incompleteBeta(odds, a, b jet) jet {
 		return front.add(smallShapeSeries(a, x, bx)).odds()
 	}
 	gap := a.mul(logY.exp()).sub(bx)
+	share := fixedJet(1).div(a.div(b).shift(1)) // b / (a + b)
+	if odds, ok := nearlyNormal(gap, a.mul(share), share.scale(2).shift(-1)); ok {
+		return odds
+	}
 	powers := logPower(a, gap.neg(), logX.add(b.div(a).log1p())).add(logPower(b, gap, logY.add(a.div(b).log1p())))
 	peak := logPeak(a).add(logPeak(b)).sub(logPeak(a.add(b)))
 	return powers.add(peak).sub(lowerFraction(a, x, bx, gap)).odds()

@@ -1,6 +1,10 @@
 package stdlib
 
-import "math"
+import (
+	"math"
+
+	"github.com/mcl-lang/mcl/internal/vec"
+)
 
 // A jet is a number with its derivatives in two directions, and the mixed second
 // derivative (Fike and Alonso 2011). Series and continued fractions, whose length
@@ -44,7 +48,7 @@ func (a jet) through(at func(order int, x float64) float64) jet {
 	return a.chain(at(0, a.v), at(1, a.v), at(2, a.v))
 }
 
-func (a jet) log() jet   { return a.chain(math.Log(a.v), 1/a.v, -1/(a.v*a.v)) }
+func (a jet) log() jet   { return a.chain(vec.Ln(a.v), 1/a.v, -1/(a.v*a.v)) }
 func (a jet) log1p() jet { return a.chain(math.Log1p(a.v), 1/(1+a.v), -1/((1+a.v)*(1+a.v))) }
 
 func (a jet) exp() jet {
@@ -76,7 +80,7 @@ func (a jet) logAddExp(b jet) jet {
 func (a jet) logMills() jet {
 	y, slope, excess := logPhiAt(-a.v)
 	if y += a.v*a.v/2 + logRootTwoPi; a.v > 0 {
-		y = -math.Log(slope)
+		y = -vec.Ln(slope)
 	}
 	return a.chain(y, -excess, 1-slope*excess)
 }
@@ -99,7 +103,7 @@ func (a jet) logSigmoid() jet {
 // odds returns the log odds of the probability whose log is a.
 func (a jet) odds() jet {
 	rest := -math.Expm1(a.v)
-	return a.chain(a.v-math.Log(rest), 1/rest, math.Exp(a.v)/(rest*rest))
+	return a.chain(a.v-vec.Ln(rest), 1/rest, math.Exp(a.v)/(rest*rest))
 }
 
 // isLostIn reports whether adding a would leave the sum and its derivatives as they are. NaN is lost too.

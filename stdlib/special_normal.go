@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/mathext"
 
 	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/internal/vec"
 )
 
 // logPhiAt returns log Φ(x), with its slope φ(x)/Φ(x) and by how much that exceeds −x.
@@ -80,7 +81,20 @@ func invPhiAt(p float64) float64 {
 	if !(p >= 0 && p <= 1) {
 		return math.NaN()
 	}
+	if p > 0 && p < 1e-300 {
+		return invPhiOfLog(vec.Ln(p))
+	}
 	return mathext.NormalQuantile(p)
+}
+
+// invPhiOfLog returns the standard normal quantile far in the lower tail, by Newton's method.
+func invPhiOfLog(logP float64) float64 {
+	x := -math.Sqrt2 * math.Sqrt(-logP)
+	for range 4 {
+		y, slope, _ := logPhiAt(x)
+		x -= (y - logP) / slope
+	}
+	return x
 }
 
 // invPhiOfOdds returns the standard normal quantile at the given log odds.
@@ -88,11 +102,7 @@ func invPhiOfOdds(odds float64) float64 {
 	logP := -math.Abs(odds)
 	x := invPhiAt(1 / (1 + math.Exp(-logP)))
 	if logP < -700 && !math.IsInf(logP, 0) {
-		x = -math.Sqrt2 * math.Sqrt(-logP)
-		for range 4 {
-			y, slope, _ := logPhiAt(x)
-			x -= (y - logP) / slope
-		}
+		x = invPhiOfLog(logP)
 	}
 	return math.Copysign(x, odds)
 }

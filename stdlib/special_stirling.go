@@ -35,12 +35,20 @@ func logRising(x, h ad.Value) ad.Value {
 		return h // with no terms whose gradients would have to cancel
 	}
 	fits := stirlingFit.Apply(overNext(x.Add(h))).Sub(stirlingFit.Apply(overNext(x)))
-	return scaledLog1p(h, x.Shift(1), h.Shift(-0.5)).Sub(h).Add(fits).Sub(h.Div(x).Shift(1).Log())
+	return scaledLog1p(h, x.Shift(1), h.Shift(-0.5)).Sub(h).Add(fits).Sub(unlessTiny(x, h, h.Div(x).Shift(1).Log()))
 }
 
 // logRisingRatio is logRising with xʰ in place of (x + 1)ʰ.
 func logRisingRatio(x, h ad.Value) ad.Value {
-	return logRising(x, h).Add(h.MulZ(num(1).Div(x).Log1p()))
+	return logRising(x, h).Add(h.MulZ(unlessTiny(x, num(1), num(1).Div(x).Log1p())))
+}
+
+// unlessTiny returns the given form of log(1 + h/x), but another where x is data so small that h/x may overflow.
+func unlessTiny(x, h, usual ad.Value) ad.Value {
+	if !x.IsConst() {
+		return usual
+	}
+	return ad.Where(x.Less(num(tinyShape)), x.Add(h).Log().Sub(x.Log()), usual)
 }
 
 // log1pOverX is the start of the series for log(1 + x) / x.

@@ -21,10 +21,8 @@ func trigonometryEntries() []Entry {
 			inGo(math.Atan, func(x, _ ad.Value) ad.Value { return num(1).Div(x.Square().Shift(1)) })),
 		binaryEntry("atan2", "y", "x", "atan2(1, -1)", "The angle of the point (x, y), from -pi to pi.",
 			func(y, x ad.Value) ad.Value { return angleOfPoint.Apply(y, x) }),
-		unaryEntry("sinh", "sinh(1)", "The hyperbolic sine.",
-			func(x ad.Value) ad.Value { return expm1(x).Sub(expm1(x.Neg())).Scale(0.5) }),
-		unaryEntry("cosh", "cosh(1)", "The hyperbolic cosine.",
-			func(x ad.Value) ad.Value { return x.Exp().Add(x.Neg().Exp()).Scale(0.5) }),
+		unaryEntry("sinh", "sinh(1)", "The hyperbolic sine.", hyperbolicSine),
+		unaryEntry("cosh", "cosh(1)", "The hyperbolic cosine.", hyperbolicCosine),
 		unaryEntry("tanh", "tanh(1)", "The hyperbolic tangent.", hyperbolicTangent),
 	}
 }
@@ -57,6 +55,17 @@ var angleOfPoint = &ad.Func{
 	Partial: func(i int, x []ad.Value, _ ad.Value) ad.Value {
 		return x[1-i].Scale(float64(1 - 2*i)).Div(x[0].Square().Add(x[1].Square()))
 	},
+}
+
+// hyperbolicSine and hyperbolicCosine work from half of x, since eˣ overflows before they do.
+func hyperbolicSine(x ad.Value) ad.Value {
+	half := x.Scale(0.5)
+	return expm1(half).Sub(expm1(half.Neg())).Scale(0.5).Mul(half.Exp().Add(half.Neg().Exp()))
+}
+
+func hyperbolicCosine(x ad.Value) ad.Value {
+	up, down := x.Scale(0.5).Exp(), x.Scale(-0.5).Exp()
+	return up.Scale(0.5).Mul(up).Add(down.Scale(0.5).Mul(down))
 }
 
 // hyperbolicTangent works from e^(-2|x|), so that the slope keeps its digits in the tails.

@@ -8,6 +8,9 @@ type Scalar func(a, b, c float64) float64
 // Scalar returns the definition of an elementwise kernel.
 func (op Op) Scalar() Scalar { return scalars[op] }
 
+// Ln is math.Log, but right for subnormal numbers too.
+func Ln(x float64) float64 { return scalarLog(x, 0, 0) }
+
 // The generator finds these by name.
 
 func scalarCopy(a, _, _ float64) float64      { return a }
