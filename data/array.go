@@ -12,33 +12,61 @@ type Array struct {
 	Name    string    // as the source spells it
 	Shape   []int     // empty for a lone number; a table column is [rows]
 	Numbers []float64 // row-major, NaN where missing; for labels, indices into Labels
-	Labels  []string  // distinct and sorted, numerically if all are numbers
+	Labels  []string  // distinct, and sorted by [SortLabels]
+	Ordered bool      // the labels have an order of their own
 	Exact   bool      // the name matched exactly, not just but for case, width and outer spaces
+	Listed  bool      // it is a list in JSON or a Go value, and so is empty only on purpose
 	Warning string    // for the user, if two labels look like one that was typed two ways
 	// AllLabels are those of the whole column, if the array holds the rows of one [Group].
 	AllLabels []string
 
 	source string
 	lines  *lineIndex // nil unless the source is a table
+	rows   []int      // otherwise, if the array holds the rows of a group, which of the source's they are
+	// column is the number of its first column, and width how many it has, if it is read by position.
+	column, width int
 }
 
 // Place says where flat element i came from, as in
 // `plain.csv, line 7, column "dose"` or `d.json, "X"[3,2]`.
 func (a *Array) Place(i int) string {
-	if a.lines != nil {
-		return fmt.Sprintf("%s, line %d, column %q", a.source, a.lines.of(i), a.Name)
+	switch {
+	case a.width > 0:
+		return fmt.Sprintf("%s, column %d", a.rowPlace(i/a.width), a.column+i%a.width)
+	case a.lines != nil:
+		return fmt.Sprintf("%s, column %q", a.rowPlace(i), a.Name)
 	}
 	index := make([]int, len(a.Shape))
 	for axis, size := range slices.Backward(a.Shape) {
 		size = max(size, 1)
 		index[axis], i = i%size, i/size
 	}
+	if a.rows != nil {
+		index[0] = a.rows[index[0]]
+	}
 	return a.placeAt(index)
 }
 
+func (a *Array) rowPlace(row int) string {
+	if a.lines != nil {
+		return fmt.Sprintf("%s, line %d", a.source, a.lines.of(row))
+	}
+	if a.rows != nil {
+		row = a.rows[row]
+	}
+	return fmt.Sprintf("%s, row %d", a.source, row+1)
+}
+
 // Places returns Place as a function that does not keep the values in memory.
-func (a *Array) Places() func(i int) string {
-	return (&Array{Name: a.Name, Shape: a.Shape, source: a.source, lines: a.lines}).Place
+func (a *Array) Places() func(i int) string { return a.withoutValues().Place }
+
+// RowPlaces is like Places for the items of the first axis: `plain.csv, line 7` or `d.json, row 3`.
+func (a *Array) RowPlaces() func(row int) string { return a.withoutValues().rowPlace }
+
+func (a *Array) withoutValues() *Array {
+	b := *a
+	b.Numbers, b.Labels, b.AllLabels = nil, nil, nil
+	return &b
 }
 
 // placeAt names the part of a nested array at an index that counts from 0.

@@ -2,15 +2,18 @@ package data
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 )
 
 // notation is what a source shows about how it writes its values.
 type notation struct {
 	mark      byte // the decimal mark, or 0 if each column must show its own
+	stated    byte // the decimal mark that the model states for a column which shows none, or 0
 	separator byte // between a table's cells
 	typed     bool // texts are told from missing values, so "NA" may be a label
 }
@@ -19,6 +22,7 @@ type notation struct {
 type column struct {
 	notation
 	labels map[string]int // each text's code, by first appearance; nil for numbers
+	dates  *dateReader    // nil unless the elements are dates
 
 	// Elements go into blocks, as growing one slice would leave garbage of several times its size.
 	full  [][]float64
@@ -42,6 +46,8 @@ func newColumn(w Want, n notation) *column {
 	c := &column{notation: n}
 	if w.Labels {
 		c.labels = map[string]int{}
+	} else if w.Dates != "" {
+		c.dates = newDateReader(w.Dates)
 	}
 	return c
 }
@@ -54,7 +60,16 @@ func (c *column) fail(at int, format string, args ...any) {
 	}
 }
 
+// add adds an element that its source holds as a number, which says no more of a date than its digits would.
 func (c *column) add(value float64) {
+	if c.dates != nil {
+		c.addText(strconv.AppendFloat(nil, value, 'f', -1, 64))
+	} else {
+		c.store(value)
+	}
+}
+
+func (c *column) store(value float64) {
 	if len(c.block) == cap(c.block) {
 		c.grow()
 	}
@@ -86,11 +101,13 @@ func (c *column) addText(text []byte) {
 			code = len(c.labels)
 			c.labels[string(text)] = code
 		}
-		c.add(float64(code))
+		c.store(float64(code))
+	} else if c.dates != nil {
+		c.addDate(text)
 	} else if value, ok := parseNumber(text, c.mark); ok {
-		c.add(value)
+		c.store(value)
 	} else {
-		c.add(c.unusualNumber(bytes.TrimSpace(text)))
+		c.store(c.unusualNumber(bytes.TrimSpace(text)))
 	}
 }
 
@@ -127,20 +144,25 @@ func (c *column) unusualNumber(text []byte) float64 {
 
 // settleDoubts decides what the numbers like 1,234 are, from the rest of the column.
 func (c *column) settleDoubts(values []float64) {
+	decimal := cmp.Or(c.mark, c.stated)
 	for _, mark := range []byte{',', '.'} {
 		d := c.doubts[mark]
+		// Between commas, 1.234 is too likely a decimal to be made 1234 by the model's word alone.
+		stated := decimal != 0 && decimal == c.stated && (c.separator != ',' || c.mark != 0)
 		switch {
-		case d == nil || d.elements == nil || mark == c.mark:
-		case mark == '.' && c.mark == 0 && c.separator != ';':
-		case c.grouped || mark == ',' && c.separator == ',' && hasOtherFraction(values, d.elements):
+		case d == nil || d.elements == nil || mark == decimal:
+		case mark == '.' && decimal == 0 && c.separator != ';':
+		case stated || c.grouped || mark == ',' && c.separator == ',' && hasOtherFraction(values, d.elements):
 			for _, i := range d.elements {
 				values[i] = math.Round(values[i] * 1000)
 			}
 		default:
 			whole := strings.Replace(d.example, string(mark), "", 1)
-			decimal := strings.Replace(d.example, string(mark), ".", 1)
+			fraction := strings.Replace(d.example, string(mark), ".", 1)
 			c.fail(int(d.elements[0]), "%s is ambiguous: it could be %s or %s; "+
-				"save the column without thousands separators, or with four decimals", excerpt(d.example), whole, decimal)
+				`state the decimal mark in the model, as in data "file.csv" decimal "," { … }, `+
+				"or save the column without thousands separators, or with four decimals",
+				excerpt(d.example), whole, fraction)
 		}
 	}
 }
@@ -167,8 +189,12 @@ func (c *column) finish(a Array) result {
 	switch {
 	case c.fault != "":
 	case c.labels != nil:
-		a.Labels = c.sortLabels(a.Numbers)
+		a.Labels, a.Ordered = c.sortLabels(a.Numbers)
 		a.Warning = a.lookalikes()
+	case c.dates != nil:
+		if at, err := c.dates.settle(a.Numbers); err != nil {
+			c.fail(at, "%v", err)
+		}
 	default:
 		c.settleDoubts(a.Numbers)
 	}

@@ -19,11 +19,22 @@ const (
 )
 
 // Want names a column or key that a model may use. One name may be wanted
-// both as numbers and as labels.
+// in several ways: as numbers, as labels and as dates.
 type Want struct {
 	Name   string
-	Labels bool // read the values as text labels
+	Labels bool      // read the values as text labels
+	Dates  DateOrder // if set, read the values as dates, in days since 1970-01-01
+	// Column, if set, is the number from 1 of the column to read from a table that has none of that name,
+	// or is AllColumns.
+	Column int
+	// Decimal is the decimal mark of a table that does not show one, or 0. All wants of a Read have the same.
+	Decimal byte
 }
+
+// AllColumns wants a table that has no header as one matrix.
+const AllColumns = -1
+
+func (w Want) isNumbers() bool { return !w.Labels && w.Dates == "" }
 
 // Source is somewhere that data comes from.
 type Source interface {
@@ -38,11 +49,22 @@ type Source interface {
 type Set struct {
 	names   []string
 	results map[Want]result
+
+	// Headless says that the source is a table with no header.
+	Headless bool
+	// Notes tell the user what was assumed in order to read the source.
+	Notes []string
 }
 
 type result struct {
 	array *Array
 	err   error
+}
+
+func (s *Set) addNote(note string) {
+	if note != "" && !slices.Contains(s.Notes, note) {
+		s.Notes = append(s.Notes, note)
+	}
 }
 
 // Names lists every column or key of the source, wanted or not.

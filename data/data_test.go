@@ -24,7 +24,7 @@ func text(s string) Source { return stream(strings.NewReader(s)) }
 func parseWants(spec string) (wants []Want) {
 	for name := range strings.SplitSeq(spec, "|") {
 		name, labels := strings.CutPrefix(name, "@")
-		wants = append(wants, Want{name, labels})
+		wants = append(wants, Want{Name: name, Labels: labels})
 	}
 	return wants
 }
@@ -105,9 +105,9 @@ func TestPlacesAndNames(t *testing.T) {
 }
 
 func TestLookalikeLabels(t *testing.T) {
-	_, a := mustGet(t, text("g\nmale\nfemale\nMale\n"), Want{"g", true})
+	_, a := mustGet(t, text("g\nmale\nfemale\nMale\n"), Want{Name: "g", Labels: true})
 	expect(t, a.Warning, `f, line 2, column "g": "male" and "Male" are taken as different labels; if they are one, write them alike`)
-	_, a = mustGet(t, text("g\nmale\nfemale\n"), Want{"g", true})
+	_, a = mustGet(t, text("g\nmale\nfemale\n"), Want{Name: "g", Labels: true})
 	expect(t, a.Warning, "")
 }
 
@@ -173,7 +173,7 @@ func TestWindowEdges(t *testing.T) {
 		for shift := range len(c.record) {
 			file := strings.Repeat(" ", shift) + c.start + strings.Repeat(c.record, count) + c.end
 			_, x := mustGet(t, text(file), Want{Name: "x"})
-			_, g := mustGet(t, text(file), Want{"g", true})
+			_, g := mustGet(t, text(file), Want{Name: "g", Labels: true})
 			if !slices.Equal(x.Numbers, slices.Repeat([]float64{-125}, count)) || !slices.Equal(g.Labels, []string{"a\"\r\nb"}) {
 				t.Fatalf("%s shifted by %d: %d values, labels %q", c.record, shift, len(x.Numbers), g.Labels)
 			}

@@ -9,7 +9,8 @@ import (
 // field collects one key of a JSON file or a Go map: a value, or lists of them
 // nested to any depth. It finds the shape and sees that it is rectangular.
 type field struct {
-	numbers, labels *column // nil if not wanted that way
+	numbers *column      // nil if not wanted that way
+	texts   []textColumn // one for each other way in which it is wanted
 
 	index  []int // of the next element, one entry for each open list
 	shape  []int // -1 until the first list on that axis closes
@@ -17,6 +18,12 @@ type field struct {
 
 	fault   string // the first fault of structure, and its index
 	faultAt []int
+}
+
+// A textColumn holds a field's values as labels or as dates.
+type textColumn struct {
+	*column
+	want Want
 }
 
 // fields holds a field for each wanted name.
@@ -36,11 +43,24 @@ func newFields(wants []Want) fields {
 
 // want makes f keep its values in the way that w asks for.
 func (f *field) want(w Want) {
-	if c := newColumn(w, notation{mark: '.', typed: true}); w.Labels {
-		f.labels = c
-	} else {
+	c := newColumn(w, notation{mark: '.', typed: true})
+	if w.isNumbers() {
 		f.numbers = c
+	} else if f.columnFor(w) == nil {
+		f.texts = append(f.texts, textColumn{c, w})
 	}
+}
+
+func (f *field) columnFor(w Want) *column {
+	if w.isNumbers() {
+		return f.numbers
+	}
+	for _, c := range f.texts {
+		if c.want == w {
+			return c.column
+		}
+	}
+	return nil
 }
 
 func (f *field) fail(format string, args ...any) {
@@ -95,12 +115,12 @@ func (f *field) addText(text []byte) {
 	if f.numbers != nil {
 		f.numbers.addText(text)
 	}
-	if f.labels != nil {
-		f.labels.addText(text)
+	for _, c := range f.texts {
+		c.addText(text)
 	}
 }
 
-// addNumber adds a number, with a function that appends its text as a label.
+// addNumber adds a Go number, with a function that appends its text as a label.
 func (f *field) addNumber(value float64, format func([]byte) []byte) {
 	if math.IsNaN(value) {
 		f.addText(nil)
@@ -110,23 +130,25 @@ func (f *field) addNumber(value float64, format func([]byte) []byte) {
 	if f.numbers != nil {
 		f.numbers.add(value)
 	}
-	if f.labels != nil {
-		f.labels.addText(format(nil))
+	for _, c := range f.texts {
+		if c.dates != nil && inCalendar(value) {
+			c.store(value) // days, as a problem gives them back
+		} else {
+			c.addText(format(nil))
+		}
 	}
 }
 
 // finish completes an array that has its name. The result is empty if no value was met.
 func (f *field) finish(w Want, a Array) result {
-	a.Shape = slices.Clone(f.shape)
+	a.Shape, a.Listed = slices.Clone(f.shape), true
 	switch {
 	case f.fault != "":
 		return result{err: fmt.Errorf("%s: %s", a.placeAt(f.faultAt), f.fault)}
 	case !f.ranked:
 		return result{}
-	case w.Labels:
-		return f.labels.finish(a)
 	}
-	return f.numbers.finish(a)
+	return f.columnFor(w).finish(a)
 }
 
 // set gathers the results for the wants.

@@ -19,6 +19,9 @@ type Group struct {
 // All else is shared. The groups are those of the source with most rows, in the order of their labels.
 func Split(ctx context.Context, sources []Source, wants []Want, sizes []string, column string) ([]Group, error) {
 	by := Want{Name: column, Labels: true}
+	if len(wants) > 0 {
+		by.Decimal = wants[0].Decimal
+	}
 	if !slices.Contains(wants, by) {
 		wants = append(slices.Clone(wants), by)
 	}
@@ -93,13 +96,14 @@ func (p part) Read(context.Context, []Want) (*Set, error) {
 	if p.rows == nil {
 		return p.set, nil
 	}
-	set, rows := &Set{names: p.set.names, results: map[Want]result{}}, p.rows[p.label]
+	set, rows := new(*p.set), p.rows[p.label]
+	set.results = map[Want]result{}
 	for want, r := range p.set.results {
 		switch a := r.array; {
 		case a == nil:
 		case len(a.Shape) > 0 && a.Shape[0] == p.length:
-			r.array = a.take(rows, p.label)
-		case len(a.Shape) == 0 && !want.Labels && a.Numbers[0] == float64(p.length) && slices.Contains(p.sizes, want.Name):
+			r.array = a.take(rows)
+		case len(a.Shape) == 0 && want.isNumbers() && a.Numbers[0] == float64(p.length) && slices.Contains(p.sizes, want.Name):
 			r.array = new(*a)
 			r.array.Numbers = []float64{float64(len(rows))}
 		}
@@ -109,14 +113,14 @@ func (p part) Read(context.Context, []Want) (*Set, error) {
 }
 
 // take returns some rows of a, with only the labels that they use.
-func (a *Array) take(rows []int, group string) *Array {
+func (a *Array) take(rows []int) *Array {
 	b, width := *a, len(a.Numbers)/a.Shape[0]
 	b.Shape, b.Numbers = append([]int{len(rows)}, a.Shape[1:]...), make([]float64, 0, len(rows)*width)
 	for _, row := range rows {
 		b.Numbers = append(b.Numbers, a.Numbers[row*width:][:width]...)
 	}
 	if a.lines == nil {
-		b.source = fmt.Sprintf("%s, in the rows of %q", a.source, group)
+		b.rows = rows
 	} else {
 		b.lines = &lineIndex{}
 		for i, row := range rows {
@@ -126,17 +130,16 @@ func (a *Array) take(rows []int, group string) *Array {
 	if a.Labels == nil {
 		return &b
 	}
-	var used []string
-	for _, code := range b.Numbers {
+	b.Labels, b.AllLabels = nil, a.Labels
+	for _, code := range slices.Compact(slices.Sorted(slices.Values(b.Numbers))) {
 		if !math.IsNaN(code) {
-			used = append(used, a.Labels[int(code)])
+			b.Labels = append(b.Labels, a.Labels[int(code)])
 		}
 	}
-	b.Labels, b.AllLabels = SortLabels(used), a.Labels
-	codes := make(map[string]float64, len(b.Labels))
-	for code, label := range b.Labels {
-		codes[label] = float64(code)
+	if !a.Ordered {
+		b.Labels, b.Ordered = SortLabels(b.Labels)
 	}
+	codes := positionsOf(b.Labels)
 	for i, code := range b.Numbers {
 		if !math.IsNaN(code) {
 			b.Numbers[i] = codes[a.Labels[int(code)]]

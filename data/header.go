@@ -90,16 +90,17 @@ func (l *layout) hasRowNames() bool {
 }
 
 func (l *layout) headerFault() string {
-	isWord := func(cell []byte) bool { return !isMissing(string(cell)) && !isNumber(cell) }
 	switch {
+	case l.headless:
+		return ""
 	case l.header.fault != "":
 		return l.header.fault
 	case slices.Contains(l.names, "<-"):
 		return "this is R's dump format; save the data as JSON or CSV"
 	case l.matches == 0 && len(l.names) == 1 && l.header.quoted && strings.ContainsAny(l.names[0], ",;\t"):
 		return "each whole line is in quotes, so the table has one column; split the text into columns, and save it again"
-	case l.matches == 0 && !slices.ContainsFunc(l.header.cells, isWord):
-		return "the table has no header; add a first line that names the columns"
+	case l.matches == 0 && !l.positional && !slices.ContainsFunc(l.header.cells, isWord):
+		return "the table has no header; add a first line that names the columns, or read them by number: from 1"
 	}
 	return ""
 }
@@ -107,12 +108,13 @@ func (l *layout) headerFault() string {
 // hasUnitsRow reports whether the first row has no number, and has a word or a
 // dash above a column of numbers.
 func (l *layout) hasUnitsRow() bool {
-	if len(l.body) < 3 || l.required < 2 || l.misfits > 0 || l.body[0].hasNumber() {
+	if l.headless || len(l.body) < 3 || l.required < 2 || l.misfits > 0 || l.body[0].hasNumber() {
 		return false
 	}
 	for i, cell := range l.body[0].cells[:l.required] {
 		_, value := spell(cell)
-		if value || isMissingNumber(string(cell)) && string(cell) != "-" {
+		_, exact := exactLabel(string(cell))
+		if value || exact || isMissingNumber(string(cell)) && string(cell) != "-" {
 			continue
 		}
 		if !slices.ContainsFunc(l.body[1:], func(r row) bool { return !isNumber(r.cells[i]) }) {

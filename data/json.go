@@ -153,7 +153,7 @@ func (r *jsonReader) list(f *field) error {
 	f.open()
 	defer f.close()
 	return r.items(']', func() error {
-		if f.labels == nil && f.ranked && len(f.index) == len(f.shape) {
+		if f.texts == nil && f.ranked && len(f.index) == len(f.shape) {
 			if n := r.numbers(f.numbers); n > 0 {
 				f.advance(n)
 				return nil
@@ -173,7 +173,7 @@ func (r *jsonReader) numbers(c *column) (count int) {
 		if n == 0 || next == len(b) || !endsWord[b[next]] || hasLeadingZero(b[i:]) {
 			break
 		}
-		c.add(value)
+		c.store(value)
 		count, end = count+1, next
 		if b[next] != ',' {
 			break

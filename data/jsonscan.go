@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"strings"
+	"unicode/utf8"
 )
 
 // jsonScanner splits JSON into tokens. encoding/json refuses the bare NaN and
@@ -99,8 +100,11 @@ func (s jsonScanner) text() ([]byte, error) {
 	if bytes.IndexByte(raw, '\\') < 0 {
 		return raw[1 : len(raw)-1], nil
 	}
+	if !utf8.Valid(raw) {
+		raw = []byte(decode(string(raw)))
+	}
 	var text string
-	if err := json.Unmarshal([]byte(decode(string(raw))), &text); err != nil {
+	if err := json.Unmarshal(raw, &text); err != nil {
 		return nil, s.errorf(`%v; write a backslash as \\`, err)
 	}
 	return []byte(text), nil

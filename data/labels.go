@@ -20,49 +20,41 @@ func compareLabels(a, b label) int {
 	return cmp.Or(cmp.Compare(a.value, b.value), strings.Compare(a.text, b.text), a.code-b.code)
 }
 
-// SortLabels returns the distinct labels among texts, in the order that one column of them would have.
-func SortLabels(texts []string) []string {
-	labels, numeric := make([]label, len(texts)), true
-	for i, text := range texts {
-		value, ok := parseNumber([]byte(text), '.')
-		labels[i], numeric = label{text: text, value: value}, numeric && ok
-	}
-	if !numeric {
-		return slices.Compact(slices.Sorted(slices.Values(texts)))
-	}
-	sorted := make([]string, len(labels))
-	for i, l := range slices.SortedFunc(slices.Values(labels), compareLabels) {
-		sorted[i] = l.text
-	}
-	return slices.Compact(sorted)
-}
-
-// sortLabels returns the column's labels in order, and turns each of codes into
-// a position among them.
-func (c *column) sortLabels(codes []float64) []string {
+// sortLabels returns the column's labels as [SortLabels] does, and turns each of codes into a position among them.
+func (c *column) sortLabels(codes []float64) (sorted []string, ordered bool) {
 	labels := c.presentLabels()
 	slices.SortFunc(labels, compareLabels)
-	positions := slices.Repeat([]float64{math.NaN()}, len(c.labels))
-	sorted := make([]string, 0, len(labels))
+	texts := make([]string, len(labels))
 	for i, l := range labels {
-		if i == 0 || l.text != labels[i-1].text {
-			sorted = append(sorted, l.text)
-		}
-		positions[l.code] = float64(len(sorted) - 1)
+		texts[i] = l.text
 		// 1.1 and 1.10 may be one dose or two plots.
 		if i > 0 && l.value != math.Floor(l.value) && l.text != labels[i-1].text &&
 			strings.TrimRight(l.text, "0") == strings.TrimRight(labels[i-1].text, "0") {
 			c.fail(slices.Index(codes, float64(l.code)), "%s and %s could be one label or two; "+
 				"write them alike, or put a letter before each", excerpt(labels[i-1].text), excerpt(l.text))
-			return nil
+			return nil, false
 		}
+	}
+	sorted, ordered = SortLabels(texts)
+	positionOf := positionsOf(sorted)
+	positions := slices.Repeat([]float64{math.NaN()}, len(c.labels))
+	for _, l := range labels {
+		positions[l.code] = positionOf[l.text]
 	}
 	for i, code := range codes {
 		if !math.IsNaN(code) {
 			codes[i] = positions[int(code)]
 		}
 	}
-	return sorted
+	return sorted, ordered
+}
+
+func positionsOf(labels []string) map[string]float64 {
+	positions := make(map[string]float64, len(labels))
+	for i, label := range labels {
+		positions[label] = float64(i)
+	}
+	return positions
 }
 
 // lookalikes warns of the first two labels that differ only in case, width or
@@ -89,6 +81,10 @@ func (c *column) presentLabels() []label {
 		read = trimmed
 	}
 	for raw, code := range c.labels {
+		if text, ok := exactLabel(raw); ok {
+			texts, words = append(texts, label{text: text, code: code}), true
+			continue
+		}
 		text := read(raw)
 		missing := isMissing(text)
 		if !missing || c.typed && text != "" {
@@ -97,7 +93,7 @@ func (c *column) presentLabels() []label {
 		if missing || words {
 			continue
 		}
-		if c.mark == ',' {
+		if cmp.Or(c.mark, c.stated) == ',' {
 			text = strings.Replace(text, ",", ".", 1)
 		}
 		value, ok := parseNumber([]byte(text), '.')

@@ -19,6 +19,11 @@ type layout struct {
 	body      []row // the first rows below the header
 	matches   int   // names that are wanted
 	misfits   int   // rows of body that do not fit the header
+
+	positional bool // its columns may be read by their numbers
+	headless   bool // there is no header, and header has only the line above the first row
+	commented  bool // it is headless, but has its names from a comment
+	doubtful   bool // it is headless, unless the first row is a header
 }
 
 // findLayout tries each separator on the start of a table, and takes the one
@@ -59,7 +64,10 @@ func findLayout(in *window, wants []Want) *layout {
 			break
 		}
 	}
-	return best
+	if best == nil {
+		return nil
+	}
+	return positionalLayout(head, best, wants)
 }
 
 func (l *layout) merit() []int {
@@ -142,7 +150,7 @@ func isRule(r *row) bool {
 
 // notation finds the decimal mark from the first rows, taking in every column so
 // that it does not depend on which are wanted.
-func (l *layout) notation() notation {
+func (l *layout) notation(stated byte) notation {
 	points, commas := false, false
 	for _, r := range l.body {
 		for _, cell := range r.cells {
@@ -153,11 +161,11 @@ func (l *layout) notation() notation {
 			}
 		}
 	}
-	n := notation{separator: l.separator}
+	n := notation{separator: l.separator, stated: stated}
 	switch {
 	case commas && !points:
 		n.mark = ','
-	case !commas && (points || l.separator != ';'):
+	case !commas && (points || l.separator != ';' && stated != ','):
 		n.mark = '.'
 	}
 	return n

@@ -33,6 +33,14 @@ func (r *row) used() int {
 	return n
 }
 
+// cell returns cell i, which is empty if the row is too short for it.
+func (r *row) cell(i int) []byte {
+	if i < len(r.cells) {
+		return r.cells[i]
+	}
+	return nil
+}
+
 // blank reports whether the row holds nothing. A lone "" is not blank: it is
 // how pandas writes a missing value in a table of one column.
 func (r *row) blank() bool { return r.used() == 0 && (!r.quoted || len(r.cells) > 1) }

@@ -11,12 +11,13 @@ type tableColumn struct {
 	*column
 	want  Want
 	cell  int
+	width int // how many cells it takes from there on, if it is read by position
 	exact bool
 }
 
 func readTable(in *window, wants []Want) (*Set, error) {
 	l := findLayout(in, wants)
-	if !in.ended && (l == nil || l.matches == 0 && l.header.hashed() && len(l.body) == 0) {
+	if !in.ended && (l == nil || l.matches == 0 && len(l.body) == 0 && l.header.hashed()) {
 		return nil, fmt.Errorf("%s: the header must be within the first %d kB; delete some of the lines above it", in.name, windowSize>>10)
 	} else if l == nil {
 		return nil, fmt.Errorf("%s: the file is empty", in.name)
@@ -24,22 +25,38 @@ func readTable(in *window, wants []Want) (*Set, error) {
 	if fault := l.headerFault(); fault != "" {
 		return nil, in.errorAt(l.header.line, "%s", fault)
 	}
+	if l.doubtful {
+		return nil, in.errorAt(l.body[0].line, "this could be a header or the first row of data; "+
+			`start a header with "# ", or put a line of names above the data`)
+	}
 	if l.hasUnitsRow() {
 		return nil, in.errorAt(l.body[0].line, "this looks like a row of units; delete it, or write NA for each missing value")
 	}
 	set := &Set{
 		names:   slices.DeleteFunc(slices.Clone(l.names), func(name string) bool { return name == "" }),
 		results: make(map[Want]result, len(wants)),
+
+		Headless: l.headless && !l.commented,
 	}
 	columns := l.match(in, wants, set)
 	body, err := l.readBody(in, columns)
 	if err != nil {
 		return nil, err
 	}
+	set.addNote(body.hashed.note(in.name))
 	var numbers [][]float64
 	for _, c := range columns {
-		r := c.finish(Array{Name: l.names[c.cell], Shape: []int{body.rows}, Exact: c.exact, source: in.name, lines: &body.lines})
-		if set.results[c.want] = r; r.array != nil && !c.want.Labels {
+		a := Array{Name: l.names[c.cell], Shape: []int{body.rows}, Exact: c.exact, source: in.name, lines: &body.lines}
+		if c.width > 0 {
+			a.Name, a.column, a.width = c.want.Name, c.cell+1, c.width
+			set.addNote(l.firstRowNote(in.name))
+		}
+		if c.want.Column == AllColumns {
+			a.Shape = append(a.Shape, c.width)
+		}
+		r := c.finish(a)
+		set.results[c.want] = r
+		if r.array != nil && c.want.isNumbers() && c.width <= 1 {
 			numbers = append(numbers, r.array.Numbers)
 		}
 	}
@@ -51,16 +68,28 @@ func readTable(in *window, wants []Want) (*Set, error) {
 
 // match finds each want's column. Where there are two, it puts the error in set.
 func (l *layout) match(in *window, wants []Want, set *Set) (columns []tableColumn) {
-	index, notation := newNameIndex(l.names), l.notation()
+	if len(wants) == 0 {
+		return nil
+	}
+	index, notation := newNameIndex(l.names), l.notation(wants[0].Decimal)
 	for _, w := range wants {
 		if _, done := set.results[w]; done {
 			continue
 		}
 		cells, exact := index.find(decode(w.Name))
 		var err error
-		if len(cells) == 1 {
-			columns = append(columns, tableColumn{newColumn(w, notation), w, cells[0], exact})
-		} else if len(cells) > 1 {
+		switch {
+		case w.Column == AllColumns:
+			if l.headless {
+				columns = append(columns, tableColumn{newColumn(w, notation), w, 0, l.required, true})
+			}
+		case w.Column > 0 && (l.headless || !exact):
+			if l.positional && w.Column <= len(l.names) {
+				columns = append(columns, tableColumn{newColumn(w, notation), w, w.Column - 1, 1, true})
+			}
+		case len(cells) == 1:
+			columns = append(columns, tableColumn{newColumn(w, notation), w, cells[0], 0, exact})
+		case len(cells) > 1:
 			err = in.errorAt(l.header.line, "%q occurs twice in the header, as column %d (%q) and column %d (%q); rename one",
 				w.Name, cells[0]+1, l.names[cells[0]], cells[1]+1, l.names[cells[1]])
 		}
@@ -74,6 +103,7 @@ type tableBody struct {
 	rows   int
 	lines  lineIndex
 	footer footer
+	hashed hashedRows
 }
 
 // readBody streams the rows below the header into columns.
@@ -83,24 +113,26 @@ func (l *layout) readBody(in *window, columns []tableColumn) (*tableBody, error)
 	for i, cell := range header {
 		header[i] = bytes.Clone(cell)
 	}
-	allHashed := !slices.ContainsFunc(l.body, func(r row) bool { return !r.hashed() }) // IDs such as #12
-	body := &tableBody{}
+	body := &tableBody{hashed: hashedRows{
+		labelled: slices.ContainsFunc(columns, func(c tableColumn) bool { return c.cell == 0 && c.want.Labels }),
+		always:   !slices.ContainsFunc(l.body, func(r row) bool { return !r.hashed() }),
+	}}
 	for s := newRowScanner(in, l.separator); s.scan(); {
 		switch r := &s.row; {
 		case r.line <= l.header.line || l.isComment(r) || body.rows == 0 && isRule(r):
 			continue
 		case !l.fits(r):
 			return nil, in.errorAt(r.line, "%s", l.misfit(r))
-		case r.hashed() && !allHashed && !isCellError(r.cells[0]):
-			return nil, in.errorAt(r.line, "this could be a row or a comment; delete it, or put its first cell in quotes")
 		case len(header) > 1 && slices.EqualFunc(r.cells, header, bytes.Equal):
 			return nil, in.errorAt(r.line, "the header is repeated here; delete it, or give each table its own file")
 		}
+		body.hashed.watch(&s.row)
+		if line := body.hashed.fault(); line > 0 {
+			return nil, in.errorAt(line, "this could be a row or a comment; delete it, or put its first cell in quotes")
+		}
 		for _, c := range columns {
-			if c.cell < len(s.cells) {
-				c.addText(s.cells[c.cell])
-			} else {
-				c.addText(nil)
+			for i := range max(c.width, 1) {
+				c.addText(s.cell(c.cell + i))
 			}
 		}
 		body.footer.watch(&s.row, body.rows)
@@ -121,6 +153,10 @@ func (l *layout) misfit(r *row) string {
 		return r.fault
 	}
 	fix := "write NA for each missing value, and start a note with #"
+	if l.headless {
+		return fmt.Sprintf("expected %d cells, as in the other rows, but the row that starts with %s has %d; %s",
+			l.required, excerpt(string(r.cells[0])), len(r.cells), fix)
+	}
 	if l.matches == 0 && l.required == 1 && len(l.body) == sampleRows-1 {
 		fix = fmt.Sprintf("if this is the header, it must be within the first %d rows", sampleRows)
 	} else if len(r.cells) > len(l.names) {

@@ -148,7 +148,7 @@ func TestWhatEncodingCSVWrites(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		g, _ := set.Get(Want{"g", true})
+		g, _ := set.Get(Want{Name: "g", Labels: true})
 		var got []string
 		for _, code := range g.Numbers {
 			got = append(got, g.Labels[int(code)])

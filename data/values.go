@@ -6,11 +6,12 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"time"
 )
 
-// Values is a source of Go values: numbers, bools and strings, slices and
-// arrays of them nested to any depth, and gonum vectors and matrices. NaN, nil
-// and "" are missing. Read copies what it keeps.
+// Values is a source of Go values: numbers, bools, strings and times, slices and
+// arrays of them nested to any depth, and gonum vectors and matrices. NaN, nil,
+// "" and the zero time are missing. Read copies what it keeps.
 func Values(name string, values map[string]any) Source { return goValues{name, values} }
 
 // vector and matrix are what is needed of gonum's mat.Vector and mat.Matrix.
@@ -64,6 +65,9 @@ func (c copier) value(v reflect.Value) {
 		return
 	}
 	switch v = reflect.Indirect(v); {
+	case v.Kind() == reflect.Struct && v.CanConvert(reflect.TypeFor[time.Time]()):
+		t, _ := reflect.TypeAssert[time.Time](v.Convert(reflect.TypeFor[time.Time]()))
+		c.addText([]byte(timeText(t)))
 	case v.CanFloat():
 		c.float(v.Float(), v.Type().Bits())
 	case v.CanInt():
@@ -77,8 +81,20 @@ func (c copier) value(v reflect.Value) {
 	case v.Kind() == reflect.Slice || v.Kind() == reflect.Array:
 		c.list(v.Len(), func(i int) { c.value(v.Index(i)) })
 	default:
-		c.fail("a %s is not data; give numbers, bools or strings, slices of them, or a mat.Matrix", v.Type())
+		c.fail("a %s is not data; give numbers, bools, strings or times, slices of them, or a mat.Matrix", v.Type())
 	}
+}
+
+// timeText writes a time as a file would have it.
+func timeText(t time.Time) string {
+	t = t.UTC()
+	switch {
+	case t.IsZero():
+		return ""
+	case t.Equal(t.Truncate(24 * time.Hour)):
+		return t.Format(time.DateOnly)
+	}
+	return t.Format(time.RFC3339Nano)
 }
 
 // gonum copies x if it is a vector or a matrix.

@@ -1,6 +1,8 @@
 package lang
 
 import (
+	"fmt"
+	"math"
 	"slices"
 	"strings"
 )
@@ -48,10 +50,23 @@ func (b *builder) file(text *textRule) *File {
 					b.fail(b.span(file.Text), "only the data block can name a file")
 				}
 			}
+			if item.Block.Decimal != nil {
+				f.Decimal = b.decimalMark(name, item.Block.Decimal.Text)
+			}
 			*blocks[i], latest = &Block{name, b.body(item.Block.Body)}, i
 		}
 	}
 	return f
+}
+
+func (b *builder) decimalMark(block Span, mark token) *String {
+	text := b.text(mark)
+	if block.Text() != "data" {
+		b.fail(text, "only the data block can state a decimal mark")
+	} else if text.Value != "," && text.Value != "." {
+		b.fail(text, `a decimal mark is "," or "."`)
+	}
+	return text
 }
 
 func (b *builder) script(text *textRule) *Script {
@@ -216,8 +231,18 @@ func (b *builder) columnNames(from Expr) []*String {
 	}
 	names := make([]*String, len(items))
 	for i, item := range items {
-		if names[i], _ = item.(*String); names[i] == nil {
-			b.fail(item, "expected the name of a column, in quotes").WithHelp(`write from "a", or from ["a", "b"]`)
+		switch item := item.(type) {
+		case *String:
+			names[i] = item
+		case *Number:
+			column := int(min(item.Value, math.MaxInt32))
+			if column < 1 || float64(column) != item.Value {
+				b.fail(item, "the number of a column is a whole number, from 1")
+			}
+			names[i] = &String{Span: item.Span, Value: fmt.Sprint("column ", column), Column: column}
+		default:
+			b.fail(item, "expected the name of a column, in quotes, or its number").
+				WithHelp(`write from "a", from ["a", "b"] or from [2, 3]`)
 		}
 	}
 	return names

@@ -195,7 +195,7 @@ func (b *builder) refuseLoop(r *bracketRule) {
 
 func (b *builder) name(t token) *Name { return &Name{b.span(t), t.Value} }
 
-func (b *builder) text(t token) *String { return &String{b.span(t), unquote(t.Value)} }
+func (b *builder) text(t token) *String { return &String{Span: b.span(t), Value: unquote(t.Value)} }
 
 func (b *builder) number(t token) *Number {
 	value, err := strconv.ParseFloat(t.Value, 64)

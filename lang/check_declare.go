@@ -6,7 +6,7 @@ import (
 )
 
 // elementTypes constrain each number alone, so their shape is optional.
-func elementTypes() []string { return []string{"real", "positive", "int", "index"} }
+func elementTypes() []string { return []string{"real", "positive", "int", "index", "date"} }
 
 // jointTypes constrain a vector or a matrix as a whole.
 func jointTypes() []string {
@@ -52,10 +52,14 @@ func (c *checker) placeDeclaration(d *Declare) {
 		c.misplacedTilde(d.Dist)
 	case c.place != inData && d.From != nil:
 		c.fail(d.From[0], "from can be used only in the data block")
+	case c.place != inData && d.In != nil:
+		c.fail(d.In, "in can be used only in the data block")
 	case c.place != inData && d.Default != nil:
 		c.fail(d, "only data can be declared with a default value").WithHelp(untyped, d.Name.Name)
 	case c.place != inData && d.Type.Name == "index":
 		c.fail(d.Type, "only data can have the type index").WithHelp("write int(1, J) for a whole number from 1 to J")
+	case c.place != inData && d.Type.Name == "date":
+		c.fail(d.Type, "only data can have the type date").WithHelp(`write real, with bounds like date("2024-01-31")`)
 	}
 }
 
@@ -75,6 +79,8 @@ func (c *checker) typ(t *Type) {
 		}
 	case t.Name == "index":
 		c.indexType(t)
+	case t.Name == "date":
+		c.dateType(t)
 	case t.Name == "real" || t.Name == "int":
 		if len(t.Args) != 0 && len(t.Args) != 2 {
 			c.fail(t, "%s takes two bounds or none", t.Name).WithHelp("write %s(0, inf) for one bound, and %[1]s[N] for a size", t.Name)
@@ -100,6 +106,17 @@ func (c *checker) indexType(t *Type) {
 	}
 	c.size(count)
 	c.exprs(t.Args[1:])
+}
+
+func (c *checker) dateType(t *Type) {
+	if t.Args == nil {
+		return
+	}
+	order, ok := t.Args[0].(*String)
+	if !ok || len(t.Args) > 1 || !slices.Contains([]string{"dmy", "mdy", "ymd"}, order.Value) {
+		c.fail(t, "date takes the order of day, month and year, or nothing").
+			WithHelp(`write date[N], date("dmy")[N], date("mdy")[N] or date("ymd")[N]`)
+	}
 }
 
 // size checks a size. In the data block, the first use of a name as a size defines it.

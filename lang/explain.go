@@ -78,6 +78,8 @@ func (m mistake) inHeading() *Error {
 	case is(first, "if", "for") && m.hasPythonColon():
 		return Errorf(m.source.span(first), "the body of %s goes in braces, not after a colon", first.Value).
 			WithHelp("write for i in 1:N { … } or if x > 0 { … }")
+	case first.Type == tokBlock && slices.ContainsFunc(m.before, func(t token) bool { return is(t, "decimal") }):
+		return m.errorf("%s is out of place", m.found.Value).WithHelp(`write data "a.csv" decimal "," {`)
 	case first.Type == tokBlock:
 		return m.expected("{ or a file name").WithHelp(`write data "a.csv", "b.csv" {`)
 	case first.Type == tokDeclared && n == 2:

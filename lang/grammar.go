@@ -22,9 +22,10 @@ type itemRule struct {
 }
 
 type blockRule struct {
-	Name  token         `parser:"@Block"`
-	Files []*stringRule `parser:"( @@ ( ',' @@ )* )?"`
-	Body  *bodyRule     `parser:"@@"`
+	Name    token         `parser:"@Block"`
+	Files   []*stringRule `parser:"( @@ ( ',' @@ )* )?"`
+	Decimal *stringRule   `parser:"( 'decimal' @@ )?"`
+	Body    *bodyRule     `parser:"@@"`
 }
 
 type stringRule struct {
@@ -58,8 +59,8 @@ type stmtRule struct {
 type declareRule struct {
 	Head     []token        `parser:"@( Declared ':' Name )"`
 	Brackets []*bracketRule `parser:"@@*"`
-	From     *exprRule      `parser:"( 'from' @@"`
-	In       *stringRule    `parser:"  ( 'in' @@ )? )?"`
+	From     *exprRule      `parser:"( 'from' @@ )?"`
+	In       *stringRule    `parser:"( 'in' @@ )?"`
 	Default  *exprRule      `parser:"( '=' @@ )?"`
 	Dist     *exprRule      `parser:"( '~' @@ )?"`
 }

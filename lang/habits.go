@@ -60,6 +60,8 @@ func foreignType(name string) string {
 		return "int"
 	case "bool", "boolean", "logical":
 		return "int(0, 1)"
+	case "datetime", "timestamp", "Date":
+		return "date[N]"
 	case "factor", "string", "category":
 		return "index(J)[N]"
 	case "corr_matrix", "cov_matrix", "sum_to_zero_vector":

@@ -6,6 +6,8 @@ type File struct {
 	Funcs  []*Func
 	// DataFiles are the default files named after the word data.
 	DataFiles []*String
+	// Decimal is the decimal mark that is stated after them, if any.
+	Decimal *String
 
 	Data, Prior, Likelihood, Predict, Proposal, Infer *Block
 
@@ -136,6 +138,8 @@ type (
 	String struct {
 		Span
 		Value string
+		// Column is set where from gives a column's number. The Value is then "column 2" or the like.
+		Column int
 	}
 
 	// Name is a variable, or a function passed as an argument.

@@ -50,6 +50,10 @@ func (t *tracer) assign(s *lang.Assign, x value) error {
 	if x.Array.Rank() > 0 && !slices.Equal(part.shape, x.Array.Shape()) {
 		return lang.Errorf(s, "shapes differ: the left side is %s and %s is %s", describeShape(part.shape, part.axes), quoted(s.Value), x.describe())
 	}
+	if err := assignOrder(s, v, part, x); err != nil {
+		return err
+	}
+	v.value.rows = nil
 	return t.update(s, v, part, x.Array.Broadcast(part.shape...))
 }
 
@@ -61,7 +65,9 @@ func (t *tracer) reshapeVariable(s *lang.Assign, v *variable, x value) error {
 	case v.masks < t.masks:
 		return lang.Errorf(s, "%s is %s, and a condition on parameters cannot make it %s", v.name, v.value.describe(), x.describe())
 	}
+	r := furthest(v.value.rank(), x.rank()).computedAt(s)
 	v.value = array(arithmetic(s.Op, v.whole().Array, x.Array)).shapedLike(x)
+	v.value.order.rank = r
 	return nil
 }
 

@@ -127,7 +127,9 @@ func interleave(loops []*ad.Loop, parts ...ad.Value) ad.Value {
 func (t *tracer) join(s *lang.If, outcomes [2]outcome, merge func(a, b ad.Value) ad.Value) (*value, error) {
 	mergeValues := func(name string, a, b value) (value, error) {
 		if a.Array.Valid() && b.Array.Valid() && slices.Equal(a.Array.Shape(), b.Array.Shape()) {
-			return array(merge(a.Array, b.Array)).shapedLike(a, b), nil
+			v := array(merge(a.Array, b.Array)).shapedLike(a, b)
+			v.order.rank = furthest(a.rank(), b.rank())
+			return v, nil
 		}
 		if t.frame.loop != nil {
 			return value{}, errUnroll

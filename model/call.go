@@ -25,6 +25,9 @@ func (t *tracer) call(e *lang.Call) (value, error) {
 			return value{}, err
 		}
 		if args[i].label != nil && t.funcs[name] == nil {
+			if name == stdlib.Date && !isPassed && len(args) == 1 {
+				return dateValue(args[i].label)
+			}
 			return value{}, needArray(args[i], arg.Value)
 		}
 	}
@@ -151,7 +154,15 @@ func (t *tracer) callLibrary(entry *stdlib.Entry, at lang.Node, written []lang.A
 	case !slices.Contains([]string{"sort", "reverse", "transpose"}, entry.Name):
 		v = v.shapedLike(args...)
 	}
-	return v, nil
+	if entry.Name == "columns" {
+		for _, arg := range args {
+			if arg.Array.Rank() > 0 && arg.axis(0) != nil && arg.axis(0).rowPlace != nil {
+				v.rows = rowsAlong(arg.axis(0), v.Array.Shape(), 0)
+			}
+		}
+	}
+	v.order, err = callOrder(entry, at, args, v)
+	return v, err
 }
 
 func (v value) shape() []int {

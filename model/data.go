@@ -40,6 +40,9 @@ func (b *dataBlock) run(t *tracer, body []lang.Stmt) error {
 	if err := b.findAll(body); err != nil {
 		return err
 	}
+	for _, table := range b.tables {
+		b.notes = append(b.notes, table.Notes...)
+	}
 	for _, s := range labelsFirst(body) {
 		t.gaps = new([]value)
 		if err := b.statement(t, s); err != nil {

@@ -38,7 +38,11 @@ func (b *dataBlock) bindSizes(t *tracer, s *lang.Declare, x *loaded) error {
 			return err
 		}
 		named := t.namedSize(e)
-		switch x.axes[axis] = named; {
+		x.axes[axis] = named
+		if axis == 0 {
+			b.noteRows(named, x)
+		}
+		switch {
 		case axis >= told:
 			shape[axis] = n
 			x.Array = x.Array.Reshape(slices.Clone(shape)...)
@@ -56,6 +60,17 @@ func (b *dataBlock) bindSizes(t *tracer, s *lang.Declare, x *loaded) error {
 		}
 	}
 	return nil
+}
+
+// noteRows makes a size without labels count the rows of x, unless it counts those of earlier data.
+func (b *dataBlock) noteRows(named *size, x *loaded) {
+	if named == nil || named.rowPlace != nil || named.index != nil || x.from.Array == nil || len(x.from.Shape) == 0 {
+		return
+	}
+	named.rowPlace = x.from.RowPlaces()
+	if left := b.kept[named]; left != nil {
+		named.rowPlace = keepingRows(named.rowPlace, left.rows)
+	}
 }
 
 func rankError(s *lang.Declare, x *loaded) error {

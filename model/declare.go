@@ -47,6 +47,9 @@ func sizesOf(typ *lang.Type) []lang.Expr {
 }
 
 func (t *tracer) declared(typ *lang.Type) (d declared, err error) {
+	if err := t.checkTypeOrder(typ); err != nil {
+		return d, err
+	}
 	for _, e := range sizesOf(typ) {
 		n, err := t.length(e)
 		if err != nil {
@@ -86,6 +89,9 @@ func (t *tracer) distribution(e lang.Expr) (value, error) {
 	if err == nil && v.Dist == nil {
 		err = lang.Errorf(e, "the right side of ~ must be a distribution, but %s is %s", quoted(e), v.describe()).
 			WithHelp("to define a value, write = in place of ~; a regression is written y ~ normal(a + b * x, sigma)")
+	}
+	if err == nil {
+		err = refuseRank(v)
 	}
 	return v, err
 }

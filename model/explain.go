@@ -70,12 +70,17 @@ func (t *term) fault(k int, x float64) string {
 	case *lang.Name:
 		subject = "the density of " + s.Name
 	case *lang.Target:
-		subject = "the density from " + array(t.value).subject(s.Value, k)
+		subject = "the density from " + array(t.value).shapedLike(t.added).subject(s.Value, k)
 	}
 	if left != nil {
 		subject = "the density of " + quoted(left)
-		if x := t.left.Array; x.Loop() == t.value.Loop() && x.Size() == t.value.Size() {
-			subject = "the density of " + t.left.subject(left, k)
+		if outcome := t.left; encloses(outcome.Array.Loop(), t.value.Loop()) {
+			outcome.Array = outcome.Array.In(t.value.Loop())
+			if each := outcome.Array.Size() / t.value.Size(); each == 1 {
+				subject = "the density of " + outcome.subject(left, k)
+			} else if each > 1 && t.value.Flat().Size() > 1 {
+				subject = withPlace(subject, outcome.rowPlace(k*each))
+			}
 		}
 	}
 	switch {

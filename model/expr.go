@@ -127,6 +127,7 @@ func listOf(items []value, sources []lang.Expr) (value, error) {
 	var list value
 	arrays := make([]ad.Value, len(items))
 	for i, item := range items {
+		list.order.rank = furthest(list.order.rank, item.rank())
 		if items[0].Dist != nil && item.Dist != nil {
 			list.Dists = append(list.Dists, item.Dist)
 			continue

@@ -54,14 +54,17 @@ func (f *frame) narrow(x ad.Value) ad.Value {
 	return x
 }
 
+// encloses reports whether inner is outer, or a loop inside it.
+func encloses(outer, inner *ad.Loop) bool {
+	for inner != nil && inner != outer {
+		inner = inner.Parent()
+	}
+	return inner == outer
+}
+
 // deeper returns the inner of two loops, one of which encloses the other.
 func deeper(a, b *ad.Loop) *ad.Loop {
-	for l := a; l != nil; l = l.Parent() {
-		if l == b {
-			return a
-		}
-	}
-	if b == nil {
+	if encloses(b, a) {
 		return a
 	}
 	return b

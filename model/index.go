@@ -45,7 +45,9 @@ func (t *tracer) reference(e lang.Expr) (value, error) {
 	}
 	switch {
 	case x.Dists != nil && len(indices) == 1:
-		return t.distributionAt(x.Dists, base, indices)
+		v, err := t.distributionAt(x.Dists, base, indices)
+		v.order.rank = x.order.rank
+		return v, err
 	case !x.Array.Valid() && indices == nil:
 		return x, nil
 	case !x.Array.Valid():
@@ -56,6 +58,10 @@ func (t *tracer) reference(e lang.Expr) (value, error) {
 		return x, err
 	}
 	v := value{axes: part.axes, levels: x.levels, factor: x.factor && len(part.shape) >= 2}
+	v.rows, v.order = x.rows, x.order
+	if !part.whole {
+		v.rows, v.order = x.rowMap().of(part), orderFacts{rank: x.order.rank, window: part.window}
+	}
 	v.Array, err = choose(part, part.chosenBy, read)
 	if v.Array = t.frame.narrow(v.Array); x.origin != nil && part.chosenBy == nil {
 		if v.origin = x.origin; !part.whole {
@@ -130,7 +136,11 @@ func (t *tracer) selectionOrChoice(x value, base lang.Node, indices []lang.Expr)
 		if err != nil {
 			return s, err
 		}
-		values = append(values, v)
+		window, err := indexOrder(x, axis, e, v)
+		if err != nil {
+			return s, err
+		}
+		values, s.window = append(values, v), cmp.Or(s.window, window)
 		_, isRange := e.(*lang.Range)
 		if pairs := !isRange && v.Array.Rank() > 0; pairs && first >= 0 {
 			if !slices.Equal(v.Array.Shape(), values[first].Array.Shape()) {
@@ -171,6 +181,9 @@ func (t *tracer) subscript(x value, base lang.Node, axis int, e lang.Expr) (v va
 			WithHelp("to select elements, write [x[i] for i in 1:N if ...]; to drop rows, write keep in the data block")
 	}
 	if r, ok := e.(*lang.Range); ok {
+		if err := t.checkRunningSlice(x, r); err != nil {
+			return v, err
+		}
 		var s sequence
 		if s, err = t.rangeOf(r, &length); s.ragged != nil {
 			err = s.ragged

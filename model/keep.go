@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/data"
 	"github.com/mcl-lang/mcl/lang"
 )
 
@@ -17,6 +18,9 @@ type kept struct {
 func (b *dataBlock) keep(t *tracer, s *lang.Keep) error {
 	cond, err := t.condition(s.Cond)
 	if err != nil {
+		return err
+	}
+	if err := refuseRank(cond); err != nil {
 		return err
 	}
 	named, err := b.rowsOf(t, s, cond)
@@ -118,6 +122,7 @@ func undecided(t *tracer, s *lang.Keep, row, rows int) error {
 
 // drop leaves only the given rows in every array of a size.
 func (b *dataBlock) drop(t *tracer, named *size, rows []int) {
+	named.rowPlace = keepingRows(named.rowPlace, rows)
 	for _, v := range t.scope.variables {
 		for axis, n := range v.whole().Array.Shape() {
 			nameLost := v.value.axis(axis) == nil && n == named.length && slices.Contains(b.madeFrom[v.name], named)
@@ -126,10 +131,15 @@ func (b *dataBlock) drop(t *tracer, named *size, rows []int) {
 			}
 			if v.column == nil {
 				v.value.Array, _ = takeAlong(v.value.Array, nil, axis, rows)
-				continue
+			} else {
+				x, place := takeAlong(v.value.Array, v.column.place, axis, rows)
+				v.value.Array, v.column = x, &column{place: place, missing: v.column.missing && hasNaN(x)}
 			}
-			x, place := takeAlong(v.value.Array, v.column.place, axis, rows)
-			v.value.Array, v.column = x, &column{place: place, missing: v.column.missing && hasNaN(x)}
+			hadRows := v.value.rows != nil
+			v.value.rows = nil
+			if hadRows && named.rowPlace != nil {
+				v.value.rows = rowsAlong(named, v.value.Array.Shape(), axis)
+			}
 		}
 	}
 	left := &kept{before: named.length, rows: slices.Clone(rows)}
@@ -154,17 +164,24 @@ func (b *dataBlock) dropUnusedLabels(t *tracer, named *size) {
 			}
 		}
 	}
-	var rows []int
 	var labels []string
 	for i, label := range named.labels {
 		if used[i] || slices.Contains(b.subscripts, label) && named.inSomeGroup(label) {
-			rows, labels = append(rows, i), append(labels, label)
+			labels = append(labels, label)
 		}
 	}
-	if len(rows) < named.length {
-		b.drop(t, named, rows)
-		relabel(t, named, labels)
+	if len(labels) == named.length {
+		return
 	}
+	if !named.ordered {
+		labels, named.ordered = data.SortLabels(labels) // those that spoil the order may be gone
+	}
+	rows, positions := make([]int, len(labels)), positionsOf(named.labels)
+	for i, label := range labels {
+		rows[i] = positions[label]
+	}
+	b.drop(t, named, rows)
+	relabel(t, named, labels)
 }
 
 // takeAlong selects items along one axis of a constant, and keeps track of where

@@ -64,7 +64,7 @@ func labelsFirst(body []lang.Stmt) []lang.Stmt {
 func (b *dataBlock) bindLabels(t *tracer, s *lang.Declare, v *variable, x *loaded) error {
 	own, codes := labelsOf(x)
 	name := s.Type.Args[0].(*lang.Name)
-	labels, listed := own, len(s.Type.Args) > 1
+	labels, listed, ordered := own, len(s.Type.Args) > 1, true
 	if listed {
 		var err error
 		if labels, err = listedLabels(s.Type.Args[1]); err != nil {
@@ -73,6 +73,9 @@ func (b *dataBlock) bindLabels(t *tracer, s *lang.Declare, v *variable, x *loade
 	}
 	if !listed && !listsLabels(s) {
 		labels = b.withSubscripts(own, x)
+	}
+	if !listed && x.from.Array != nil && !x.from.Ordered {
+		labels, ordered = data.SortLabels(labels) // keep may have dropped those that spoil the order
 	}
 	if b.isUnbound(t, name) {
 		defineSize(t, name.Name, len(labels), fmt.Sprintf("%s has %d labels", v.name, len(labels)))
@@ -85,7 +88,10 @@ func (b *dataBlock) bindLabels(t *tracer, s *lang.Declare, v *variable, x *loade
 		return lang.Errorf(name, "%s has %d different labels, but %s is %d (%s)", v.name, len(labels), name.Name, named.length, named.source).
 			WithHelp("if its values are positions already, declare it as int(1, %s)", name.Name)
 	case named.index == nil:
-		named.labels, named.index, named.listed = slices.Clone(labels), v, listed
+		named.labels, named.index, named.listed, named.ordered = slices.Clone(labels), v, listed, ordered
+		if x.from.Array != nil && x.from.AllLabels != nil {
+			named.elsewhere = len(x.from.AllLabels) - max(len(x.from.Labels), len(labels))
+		}
 		if b.isSized(t, named) && !named.positional() {
 			return lang.Errorf(name, "%s gives %s its labels, but an array of that size is already in order without them", v.name, name.Name).
 				WithHelp("declare %s above the arrays of size %s", v.name, name.Name)
@@ -95,7 +101,8 @@ func (b *dataBlock) bindLabels(t *tracer, s *lang.Declare, v *variable, x *loade
 			WithHelp("list the labels once, where index(%s) is first used", name.Name)
 	case !named.listed && !b.isSized(t, named):
 		// A second variable of the same kind, such as the away team, may bring further labels.
-		relabel(t, named, data.SortLabels(slices.Concat(named.labels, labels)))
+		labels, named.ordered = named.sorted(slices.Concat(named.labels, labels))
+		relabel(t, named, labels)
 	}
 	if x.from.Array != nil {
 		b.labelColumns[named] = append(b.labelColumns[named], labelColumn{columnsOf(s)[0].Value, x.from.table})
@@ -136,7 +143,8 @@ func quotedSubscripts(file *lang.File) (labels []string) {
 func (b *dataBlock) withSubscripts(labels []string, x *loaded) []string {
 	for _, label := range b.subscripts {
 		if x.from.Array != nil && slices.Contains(x.from.AllLabels, label) && !slices.Contains(labels, label) {
-			labels = data.SortLabels(slices.Concat(labels, []string{label}))
+			column := size{wholeColumns: [][]string{x.from.AllLabels}}
+			labels, _ = column.sorted(slices.Concat(labels, []string{label}))
 		}
 	}
 	return labels

@@ -38,6 +38,9 @@ func (likelihoodBlock) tilde(t *tracer, s *lang.Tilde) error {
 	if err := needFit(s.Left, left.Array.Shape(), left.axes, s.Dist, d); err != nil {
 		return err
 	}
+	if err := checkTildeOrder(s, left, d); err != nil {
+		return err
+	}
 	if err := checkObserved(s, left, d.Dist, gaps); err != nil {
 		return err
 	}

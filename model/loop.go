@@ -36,20 +36,27 @@ func (t *tracer) rangeOf(r *lang.Range, axis *int) (sequence, error) {
 	if axis != nil {
 		ends[1] = ad.Scalar(float64(*axis))
 	}
+	var given [2]value
 	for i, e := range []lang.Expr{r.From, r.To} {
 		if e != nil {
 			v, err := t.whole(e, "the end of a range")
 			if err != nil {
 				return sequence{}, err
 			}
-			if ends[i] = v.Array; v.Array.Rank() > 0 {
+			given[i], ends[i] = v, v.Array
+			if v.Array.Rank() > 0 {
 				return sequence{}, lang.Errorf(e, "the end of a range must be a number, but %s is %s", quoted(e), v.describe())
 			}
 		}
 	}
+	counted, err := t.rangeRank(r, given[0], given[1])
+	if err != nil {
+		return sequence{}, err
+	}
 	lengths := ends[1].Sub(ends[0]).Shift(1).Max(ad.Scalar(0)).Min(ad.Scalar(ad.MaxSize + 1))
 	if n, fixed := lengths.Float(); fixed {
 		items := array(counting(0, int(n)).Add(ends[0]))
+		items.order.rank = counted
 		if first, _ := ends[0].Float(); first == 1 && r.To != nil {
 			items.axes = []*size{t.namedSize(r.To)}
 		}
@@ -71,8 +78,10 @@ func (s sequence) worthTracingOnce() bool {
 func (s sequence) spread(outer *ad.Loop) (*ad.Loop, value) {
 	if s.ragged == nil {
 		loop := outer.Nest(s.items.Array.Size())
-		item := array(s.items.Array.In(outer).Split(loop))
-		item.levels = s.items.levels
+		item := loopItem(s.items.Array.In(outer).Split(loop), s.items)
+		if m := s.items.rowMap(); m != nil {
+			item.rows = &rowMap{m.place, func() ad.Value { return m.rows().In(outer).Split(loop) }}
+		}
 		return loop, item
 	}
 	loop := outer.NestRagged(s.ragged.lengths)
@@ -80,7 +89,7 @@ func (s sequence) spread(outer *ad.Loop) (*ad.Loop, value) {
 	for _, n := range s.ragged.lengths {
 		steps = append(steps, counting(0, n).Floats()...)
 	}
-	return loop, array(ad.Vector(steps...).Split(loop).Add(s.first))
+	return loop, loopItem(ad.Vector(steps...).Split(loop).Add(s.first), value{})
 }
 
 func (t *tracer) forLoop(s *lang.For) (result *value, err error) {
@@ -164,7 +173,7 @@ func (t *tracer) comprehendOnce(c *lang.Comprehension, over sequence) (list valu
 		}
 		shape := append([]int{t.frame.loop.Len() / outer.Len()}, v.Array.Shape()...)
 		list = array(v.Array.In(t.frame.loop).Split(outer, shape...))
-		list.axes, list.levels = v.axesUnder(first), v.levels
+		list.axes, list.levels, list.order.rank = v.axesUnder(first), v.levels, v.order.rank
 		return nil
 	}
 	err = t.inFrame(&frame{loop: loop}, nil, func() error {

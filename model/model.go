@@ -103,10 +103,13 @@ func (m *Model) Bind(ctx context.Context, sources []data.Source, set map[string]
 	if block.set, err = evalSettings(ctx, set, body); err != nil {
 		return nil, err
 	}
-	if block.tables, err = readTables(ctx, sources, body); err != nil {
+	if block.tables, err = readTables(ctx, sources, m.File); err != nil {
 		return nil, err
 	}
 	p := &Problem{file: m.File, data: &scope{parent: predefined(), sealed: true}}
+	if err := block.checkRows(m.File); err != nil {
+		return nil, err
+	}
 	t := m.tracer(ctx, p.data)
 	if err := block.run(t, body); err != nil {
 		return nil, err
@@ -120,7 +123,7 @@ func (m *Model) Bind(ctx context.Context, sources []data.Source, set map[string]
 	if err != nil {
 		return nil, err
 	}
-	p.Notes = slices.Concat(block.notes, p.gapNotes(), p.normalisingNotes())
+	p.Notes = slices.Concat(block.notes, p.gapNotes(), p.priorOnlyNotes(), p.normalisingNotes())
 	p.space = sync.OnceValues(func() (*Space, error) { return p.newSpace(true) })
 	return p, nil
 }
@@ -189,6 +192,9 @@ func (p *Problem) trace(t *tracer, imputations []*imputation) ([]*imputation, er
 	}
 	predict, err := run(drawingBlock{}, p.file.Predict)
 	if err != nil {
+		return nil, err
+	}
+	if err := checkSavedOrder(prior, predict); err != nil {
 		return nil, err
 	}
 	p.saved = append(p.saved, savedIn(predict)...)

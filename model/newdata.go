@@ -40,7 +40,7 @@ func (p *Problem) withNewRows(ctx context.Context, o *outline, sources []data.So
 			body = append(body, s)
 		}
 	}
-	tables, err := readTables(ctx, sources, body)
+	tables, err := readTables(ctx, sources, p.file)
 	if err != nil {
 		return nil, err
 	}
@@ -76,11 +76,12 @@ func (p *Problem) withNewRows(ctx context.Context, o *outline, sources []data.So
 func (n *newRows) survey(declarations []*lang.Declare) error {
 	lengths := map[string]int{}
 	for _, d := range declarations {
-		optional := *d
-		optional.Default = &lang.Number{}
-		columns, err := n.columns(&optional)
+		columns, err := n.findColumns(d, true)
 		if err != nil {
 			return err
+		}
+		if columns != nil && columns[0].whole && slices.Contains(n.outcomes, d.Name.Name) {
+			columns = nil // a new file without a header holds a predictor
 		}
 		if columns != nil {
 			n.found[d] = columns

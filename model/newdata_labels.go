@@ -32,11 +32,20 @@ func (n *newRows) addLabels(declarations []*lang.Declare) {
 		}
 		old := n.labelled(count)
 		known := positionsOf(old.labels)
-		more := slices.DeleteFunc(data.SortLabels(seen[count]), func(label string) bool { _, ok := known[label]; return ok || old.listed })
-		defineSize(n.t, count, old.length+len(more), old.source)
-		// Listing the labels keeps the old ones in their places.
+		all, ordered := old.labels, old.ordered
+		isOld := func(label string) bool {
+			_, ok := known[label]
+			return ok
+		}
+		if !old.listed && slices.ContainsFunc(seen[count], func(label string) bool { return !isOld(label) }) {
+			all, ordered = data.SortLabels(slices.Concat(old.labels, seen[count]))
+		}
+		labels := slices.Concat(old.labels, slices.DeleteFunc(slices.Clone(all), isOld))
+		defineSize(n.t, count, len(labels), old.source)
+		// Listing the labels keeps the old ones in their places, so the order holds only if the new ones follow them.
 		named := n.t.scope.byName[count].size
-		named.labels, named.index, named.listed = slices.Concat(old.labels, more), old.index, true
+		named.labels, named.index, named.listed = labels, old.index, true
+		named.ordered = ordered && slices.Equal(labels, all)
 	}
 }
 

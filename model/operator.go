@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/mcl-lang/mcl/ad"
-	"github.com/mcl-lang/mcl/data"
 	"github.com/mcl-lang/mcl/lang"
 	"github.com/mcl-lang/mcl/stdlib"
 )
@@ -16,20 +15,34 @@ func (t *tracer) unary(e *lang.Unary) (value, error) {
 		if err != nil {
 			return x, err
 		}
-		return array(not(x.Array)).shapedLike(x), nil
+		v := array(not(x.Array)).shapedLike(x)
+		v.order = x.order
+		return v, nil
 	}
 	x, err := t.array(e.X)
 	if err != nil {
 		return x, err
 	}
-	return array(x.Array.Neg()).shapedLike(x), nil
+	v := array(x.Array.Neg()).shapedLike(x)
+	v.order = x.order
+	v.order.rank = x.rank().computedAt(e)
+	return v, nil
 }
 
 func (t *tracer) binary(e *lang.Binary) (value, error) {
 	a, b, err := t.operands(e)
-	switch {
-	case err != nil:
+	if err != nil {
 		return value{}, err
+	}
+	v, err := t.operate(e, a, b)
+	if err == nil {
+		v.order, err = t.binaryOrder(e, a, b)
+	}
+	return v, err
+}
+
+func (t *tracer) operate(e *lang.Binary, a, b value) (value, error) {
+	switch {
 	case e.Op == lang.MatMul:
 		return matrixProduct(e, a, b)
 	case a.Array.Rank() > 0 && b.Array.Rank() > 0 && !slices.Equal(a.Array.Shape(), b.Array.Shape()):
@@ -127,7 +140,8 @@ func amongLabels(v value, e lang.Expr, labels *size) (value, error) {
 		position, err := labels.position(v.label)
 		if err != nil && labels.inSomeGroup(v.label.Value) && !labels.listed {
 			// It stands between two of this group's labels, and so equals none.
-			before := slices.Index(data.SortLabels(slices.Concat(labels.labels, []string{v.label.Value})), v.label.Value)
+			all, _ := labels.sorted(slices.Concat(labels.labels, []string{v.label.Value}))
+			before := slices.Index(all, v.label.Value)
 			return array(ad.Scalar(float64(before) + 0.5)), nil
 		}
 		return array(position), err

@@ -21,7 +21,7 @@ func (b scoringBlock) tilde(t *tracer, s *lang.Tilde) error {
 		return err
 	}
 	term := t.terms[len(t.terms)-1]
-	seen := sighting{at: s, value: term.value, observed: term.left.Array.In(t.frame.loop).Floats()}
+	seen := sighting{at: s, source: term.left, value: term.value, observed: term.left.Array.In(t.frame.loop).Floats()}
 	if name, reference := b.subject(s.Left); name != nil {
 		_, indices := referenceIn(reference)
 		v := t.data.find(name.Name)
@@ -80,7 +80,7 @@ func (p *Problem) Observations(ctx context.Context, columns []string) (all *Obse
 	}
 	for _, term := range t.terms {
 		if _, isTarget := term.at.(*lang.Target); isTarget {
-			t.sightings = append(t.sightings, sighting{at: term.at, loop: term.value.Loop(), value: term.value.Flat()})
+			t.sightings = append(t.sightings, sighting{at: term.at, source: term.added, loop: term.value.Loop(), value: term.value.Flat()})
 		}
 	}
 	all.tallies = tallies(t.sightings)
@@ -134,6 +134,9 @@ func (all *Observations) Len() int { return len(all.list) }
 // Name names observation i.
 func (all *Observations) Name(i int) string { return all.list[i].tally.name(all.list[i].index) }
 
+// Describe is Name for a message, with the place of the observation in the data.
+func (all *Observations) Describe(i int) string { return all.list[i].tally.element(all.list[i].index) }
+
 // LogLikelihoods returns the log density of each observation, with its discrete parameter summed out. It may add to the warnings.
 func (all *Observations) LogLikelihoods() (q *Quantities, err error) {
 	defer limited(nil, &err)
@@ -175,7 +178,7 @@ func (all *Observations) Align(other *Observations) error {
 	if all.Len() != other.Len() {
 		ours, theirs := all.tallies[0], other.tallies[0]
 		return lang.Errorf(ours.at, "the models cannot be compared, since their observations differ: this one has %d, from %s on, but %s has %d, from %s on",
-			all.Len(), all.Name(0), theirs.at.Where().Source.Name, other.Len(), other.Name(0)).
+			all.Len(), all.Describe(0), theirs.at.Where().Source.Name, other.Len(), other.Describe(0)).
 			WithHelp("give both the same data and the same keep; a row of a multivariate distribution counts once")
 	}
 	for i, ours := range all.list {
@@ -196,7 +199,7 @@ func areClose(a, b []float64) bool {
 func (o observation) describe() string {
 	left, x := quoted(o.tally.at.(*lang.Tilde).Left), o.values()
 	if len(x) > 1 {
-		return fmt.Sprintf("%s is %d numbers from %s for %s", left, len(x), formatNumber(x[0]), o.tally.name(o.index))
+		return fmt.Sprintf("%s is %d numbers from %s for %s", left, len(x), formatNumber(x[0]), o.tally.element(o.index))
 	}
-	return fmt.Sprintf("%s is %s for %s", left, formatNumber(x[0]), o.tally.name(o.index))
+	return fmt.Sprintf("%s is %s for %s", left, formatNumber(x[0]), o.tally.element(o.index))
 }

@@ -63,6 +63,9 @@ func (priorBlock) define(t *tracer, name *lang.Name, d declared) *variable {
 	p := t.newParameter(name.Name, name, d)
 	x := array(p.value)
 	x.axes, x.factor = d.axes, d.set.Form == "cholesky_corr" || d.set.Form == "cholesky_cov"
+	if len(d.shape) == 1 && (d.set.Form == "ordered" || d.set.Form == "positive_ordered") {
+		x.order.series = name
+	}
 	v := t.define(name.Name, x)
 	v.parameter = p
 	return v
@@ -112,6 +115,9 @@ func (b priorBlock) tilde(t *tracer, s *lang.Tilde) error {
 		return jacobianError(s)
 	}
 	if err := needFit(s.Left, left.Array.Shape(), left.axes, s.Dist, prior); err != nil {
+		return err
+	}
+	if err := checkTildeOrder(s, left, prior); err != nil {
 		return err
 	}
 	return b.laterPrior(t, s, left, prior.Dist)

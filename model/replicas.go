@@ -101,7 +101,7 @@ func (b replicatingBlock) tilde(t *tracer, s *lang.Tilde) error {
 		return err
 	}
 	observed := array(part.of(original.value.Array).In(t.frame.loop))
-	observed.axes = part.axes
+	observed.axes, observed.levels, observed.order.window = part.axes, original.value.levels, part.window
 	x, err := b.drawLike(t, observed, written.Left, s.Dist)
 	if err == nil {
 		x, err = b.solve(t, written.Left, x)
@@ -129,6 +129,9 @@ func (b replicatingBlock) drawLike(t *tracer, observed value, left, dist lang.Ex
 		return ad.Value{}, err
 	}
 	if err := needFit(left, observed.Array.Shape(), observed.axes, dist, from); err != nil {
+		return ad.Value{}, err
+	}
+	if err := checkTildeOrder(left, observed, from); err != nil {
 		return ad.Value{}, err
 	}
 	x, err := from.Dist.Draw(b.noise(t), observed.Array.Shape())

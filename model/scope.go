@@ -26,11 +26,15 @@ type variable struct {
 
 // element names element i, with the place in the data that it came from.
 func (v *variable) element(i int) string {
-	name := elementName(v.name, v.value.Array.Shape(), v.value.axes, i)
+	return withPlace(elementName(v.name, v.value.Array.Shape(), v.value.axes, i), v.place(i))
+}
+
+// place says where element i came from or, if it is computed, where its row is. It is "" if neither is known.
+func (v *variable) place(i int) string {
 	if v.column != nil && v.column.place(i) != "" {
-		return name + " (" + v.column.place(i) + ")"
+		return v.column.place(i)
 	}
-	return name
+	return v.value.rowPlace(i)
 }
 
 // flat returns the elements that v had when it was last whole, for every iteration of its frame.

@@ -15,6 +15,7 @@ type selection struct {
 	paired bool // it has arrays as indices, so it may pick an element twice
 	loop   *ad.Loop
 	index  []int32 // for each iteration of loop, the elements to take
+	window *window // set if it takes consecutive labels that lack an order
 
 	// chosenBy lists the indices that depend on parameters. The selection takes the first item of their axes.
 	chosenBy []choice

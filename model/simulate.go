@@ -15,6 +15,10 @@ import (
 type Simulation struct {
 	// Data has what the data block reads, under the names that it reads them by.
 	Data []Variable
+	// Dates names those of Data whose values are days since 1970-01-01, and are written as dates.
+	Dates []string
+	// Decimal is the decimal mark that the model states, or 0.
+	Decimal byte
 	// Parameters has the values that the data was drawn at, and Elements names all their elements.
 	Parameters      []Variable
 	Elements        []string
@@ -36,6 +40,7 @@ func (m *Model) Simulate(ctx context.Context, sources []data.Source, set map[str
 	defer limited(nil, &err)
 	written := newOutline(m.File)
 	s := &simulator{outline: newOutline(written.withMarksCleared()), Simulation: &Simulation{Notes: written.censoringNotes()}, ctx: ctx, rng: rng}
+	s.Decimal = decimalMark(m.File)
 	if err := s.checkLikelihood(); err != nil {
 		return nil, err
 	}

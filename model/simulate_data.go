@@ -22,7 +22,7 @@ func (s *simulator) bind(sources []data.Source, set map[string]string) (fixed ma
 	if s.block.set, err = evalSettings(s.ctx, set, body); err != nil {
 		return nil, err
 	}
-	if s.block.tables, err = readTables(s.ctx, sources, body); err != nil {
+	if s.block.tables, err = readTables(s.ctx, sources, s.file); err != nil {
 		return nil, err
 	}
 	absent, err := s.leaveOutcomesOpen(body)
@@ -149,6 +149,9 @@ func (s *simulator) collect() error {
 			}
 			if !slices.ContainsFunc(s.Data, func(other Variable) bool { return other.Name == column.Name }) {
 				s.Data = append(s.Data, column)
+			}
+			if d.Type.Name == "date" {
+				s.Dates = append(s.Dates, column.Name)
 			}
 		}
 	}

@@ -104,10 +104,10 @@ func (s *simulator) store(y *tally, draws []float64) error {
 	for i, at := range y.positions {
 		switch numbers[at] = draws[i]; {
 		case math.IsNaN(draws[i]):
-			return lang.Errorf(y.at, "the draw of %s is not a number", y.name(i)).
+			return lang.Errorf(y.at, "the draw of %s is not a number", y.element(i)).
 				WithHelp("look for an argument outside its domain, or an element that is read but has no ~: --data or --set %s=0 gives such a one its value", v.name)
 		case math.IsInf(draws[i], 0):
-			return lang.Errorf(y.at, "the draw of %s is %s", y.name(i), formatNumber(draws[i])).
+			return lang.Errorf(y.at, "the draw of %s is %s", y.element(i), formatNumber(draws[i])).
 				WithHelp("the model explodes at these parameters: narrow their priors, or fix them with --set")
 		}
 	}
@@ -128,7 +128,7 @@ func (s *simulator) store(y *tally, draws []float64) error {
 	v.value.Array = x
 	if fault := new(stdlib.DomainError); errors.As(v.set.Check(x), &fault) {
 		s.Warnings = append(s.Warnings, fmt.Sprintf("%s is drawn as %s, but by its type %s, so the model will refuse this data",
-			elementName(name, x.Shape(), v.value.axes, fault.Element), formatNumber(fault.Value), fault.Need))
+			v.element(fault.Element), formatNumber(fault.Value), fault.Need))
 	}
 	return nil
 }

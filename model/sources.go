@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mcl-lang/mcl/data"
@@ -14,6 +15,13 @@ import (
 type table struct {
 	name string
 	*data.Set
+	decimal byte // the mark that it was read with
+}
+
+// Get returns the array for a want, which need not state the decimal mark.
+func (t table) Get(w data.Want) (*data.Array, error) {
+	w.Decimal = t.decimal
+	return t.Set.Get(w)
 }
 
 // tables is all the data that a model is bound to.
@@ -23,6 +31,7 @@ type tables []table
 type found struct {
 	*data.Array
 	table table
+	whole bool // it is all of a table that has no header
 }
 
 // rows returns the length of the first axis. A lone number is one row.
@@ -36,12 +45,24 @@ func columnsOf(s *lang.Declare) []*lang.String {
 	return []*lang.String{{Span: s.Name.Span, Value: s.Name.Name}}
 }
 
+// wantOf returns how a declaration reads one of its columns.
+func wantOf(s *lang.Declare, column *lang.String) data.Want {
+	want := data.Want{Name: column.Value, Labels: s.Type.Name == "index", Column: column.Column}
+	if s.Type.Name == "date" {
+		want.Dates = dateOrder(s.Type)
+	}
+	return want
+}
+
 // wantsOf returns what the declarations of a data block may use.
 func wantsOf(body []lang.Stmt) (wants []data.Want) {
 	for _, s := range body {
 		if s, ok := s.(*lang.Declare); ok {
 			for _, column := range columnsOf(s) {
-				wants = append(wants, data.Want{Name: column.Value, Labels: s.Type.Name == "index"})
+				wants = append(wants, wantOf(s, column))
+			}
+			if mayTakeWhole(s) {
+				wants = append(wants, wholeWant(s))
 			}
 			for _, name := range sizeNames(s.Type) {
 				wants = append(wants, data.Want{Name: name})
@@ -51,15 +72,32 @@ func wantsOf(body []lang.Stmt) (wants []data.Want) {
 	return wants
 }
 
+// wantsIn returns those of a model, with the decimal mark that it states.
+func wantsIn(file *lang.File) []data.Want {
+	wants := wantsOf(bodyOf(file.Data))
+	for i := range wants {
+		wants[i].Decimal = decimalMark(file)
+	}
+	return wants
+}
+
+// decimalMark returns the mark that a model states, or 0.
+func decimalMark(file *lang.File) byte {
+	if file.Decimal == nil {
+		return 0
+	}
+	return file.Decimal.Value[0]
+}
+
 // readTables reads that from each source.
-func readTables(ctx context.Context, sources []data.Source, body []lang.Stmt) (all tables, err error) {
-	wants := wantsOf(body)
+func readTables(ctx context.Context, sources []data.Source, file *lang.File) (all tables, err error) {
+	wants := wantsIn(file)
 	for _, source := range sources {
 		set, err := source.Read(ctx, wants)
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, table{source.Name(), set})
+		all = append(all, table{source.Name(), set, decimalMark(file)})
 	}
 	return all, nil
 }
@@ -113,11 +151,19 @@ func (b *dataBlock) findAll(body []lang.Stmt) error {
 		return lang.Errorf(first, "the model needs %s, but it has been given no data", strings.Join(needed, ", ")).
 			WithHelp(`pass a file with --data, or name one in the model: data "file.csv" { ... }`)
 	}
-	return together(faults)
+	if faults != nil {
+		return together(faults)
+	}
+	return b.checkHeadless(body)
 }
 
 // columns returns the arrays that a declaration reads, or none if its default stands.
-func (b *dataBlock) columns(s *lang.Declare) (columns []found, err error) {
+func (b *dataBlock) columns(s *lang.Declare) ([]found, error) {
+	return b.findColumns(s, s.Default != nil)
+}
+
+// findColumns returns the arrays that a declaration reads. If they are optional, they may all be absent.
+func (b *dataBlock) findColumns(s *lang.Declare, optional bool) (columns []found, err error) {
 	var lacking *lang.String
 	for _, name := range columnsOf(s) {
 		f, err := b.tables.find(s, name)
@@ -132,7 +178,7 @@ func (b *dataBlock) columns(s *lang.Declare) (columns []found, err error) {
 			columns = append(columns, f)
 		}
 	}
-	if lacking != nil && (columns != nil || s.Default == nil) {
+	if lacking != nil && (columns != nil || !optional) {
 		return nil, b.tables.absent(s, lacking)
 	}
 	return columns, nil
@@ -140,7 +186,7 @@ func (b *dataBlock) columns(s *lang.Declare) (columns []found, err error) {
 
 // find returns the one array that a declaration means by a name, or none.
 func (all tables) find(s *lang.Declare, name *lang.String) (found, error) {
-	want := data.Want{Name: name.Value, Labels: s.Type.Name == "index"}
+	want := wantOf(s, name)
 	var matches []found
 	for _, t := range all.named(s.In) {
 		a, err := t.Get(want)
@@ -148,7 +194,7 @@ func (all tables) find(s *lang.Declare, name *lang.String) (found, error) {
 			return found{}, lang.Errorf(name, "%w", err)
 		}
 		if a != nil {
-			matches = append(matches, found{a, t})
+			matches = append(matches, found{Array: a, table: t})
 		}
 	}
 	narrow := func(keep func(found) bool) {
@@ -157,16 +203,25 @@ func (all tables) find(s *lang.Declare, name *lang.String) (found, error) {
 		}
 	}
 	narrow(func(f found) bool { return f.Exact })
+	narrow(func(f found) bool { return want.Column > 0 && f.table.Headless })
 	// A table with one row for each label describes the groups, and only index(J)[J] means that one.
 	narrow(func(f found) bool { return want.Labels && (len(f.Labels) == len(f.Numbers)) == listsLabels(s) })
 	if len(matches) > 1 {
 		return found{}, lang.Errorf(name, "%s is in both %s and %s", name.Value, matches[0].table.name, matches[1].table.name).
-			WithHelp("say which is meant: from %q in %q", name.Value, baseName(matches[0].table.name))
+			WithHelp("say which is meant: from %s in %q", afterFrom(name), baseName(matches[0].table.name))
 	}
 	if matches == nil {
-		return found{}, nil
+		return all.findWhole(s)
 	}
 	return matches[0], nil
+}
+
+// afterFrom returns a column as it would stand after from.
+func afterFrom(column *lang.String) string {
+	if column.Column > 0 {
+		return strconv.Itoa(column.Column)
+	}
+	return strconv.Quote(column.Value)
 }
 
 // named returns the tables that an in clause can mean.
@@ -189,7 +244,14 @@ func (all tables) absent(s *lang.Declare, name *lang.String) error {
 	if files == nil && s.In != nil {
 		return lang.Errorf(s.In, "%s is not among the data files", s.In.Value).WithHelp("--data replaces all the files that the model names, so pass this one too")
 	}
-	return suggest(lang.Errorf(name, "there is no %s in %s", name.Value, strings.Join(files, " or ")), name.Value, names)
+	err := lang.Errorf(name, "there is no %s in %s", name.Value, strings.Join(files, " or "))
+	if name.Column > 0 {
+		return err.WithHelp("columns count from 1, and only a table in a text file has them by number")
+	}
+	if i := slices.IndexFunc(all.named(s.In), func(t table) bool { return t.Headless }); i >= 0 {
+		return err.WithHelp("%s has no header: %s", files[i], headlessHelp)
+	}
+	return suggest(err, name.Value, names)
 }
 
 // statedSize returns the lone number that the data gives under the name of a size.
@@ -214,6 +276,6 @@ func (m *Model) Split(
 		}
 	}
 	whole := newSplitIdentity(m.File, set, column)
-	groups, err := data.Split(ctx, whole.watch(sources), wantsOf(bodyOf(m.File.Data)), sizes, column)
+	groups, err := data.Split(ctx, whole.watch(sources), wantsIn(m.File), sizes, column)
 	return groups, whole.Identity, err
 }

@@ -18,6 +18,7 @@ type sighting struct {
 	value     ad.Value
 	mask      ad.Value  // where the statement runs, if a condition on parameters decides that
 	observed  []float64 // what stands on the left, equally many numbers for each observation
+	source    value     // the left side, or what target += adds, for the rows that it belongs to
 }
 
 func (t *tracer) addSighting(s sighting) {
@@ -28,6 +29,16 @@ func (t *tracer) addSighting(s sighting) {
 	t.sightings = append(t.sightings, s)
 }
 
+// rowPlace says where the row of observation i is in the data, if that is known.
+func (s *sighting) rowPlace(i int) string {
+	source := s.source
+	if !source.Array.Valid() || !encloses(source.Array.Loop(), s.loop) {
+		return ""
+	}
+	source.Array = source.Array.In(s.loop)
+	return source.rowPlace(i * (source.Array.Flat().Size() / s.value.Size()))
+}
+
 // A tally joins the sightings of one variable in the order of its elements, whatever loops made them.
 type tally struct {
 	at        lang.Node
@@ -36,6 +47,7 @@ type tally struct {
 	// value is the sum of the sightings of each observation, and count is how many there are.
 	value, count ad.Value
 	observed     [][]float64
+	places       []func() string // of the observations' rows, if there is no variable
 }
 
 func tallies(sightings []sighting) (all []*tally) {
@@ -114,10 +126,16 @@ func newTally(sightings []sighting) *tally {
 		slots[i], source[slot] = int32(slot), int32(i)
 	}
 	y.observed = make([][]float64, n)
+	if y.variable == nil {
+		y.places = make([]func() string, n)
+	}
 	next := slots
 	for _, s := range sightings {
 		for i, each := 0, len(s.observed)/max(s.value.Size(), 1); i < s.value.Size(); i, next = i+1, next[1:] {
 			y.observed[next[0]] = s.observed[i*each:][:each]
+			if y.variable == nil {
+				y.places[next[0]] = func() string { return s.rowPlace(i) }
+			}
 		}
 	}
 	join := func(parts []ad.Value) ad.Value {
@@ -155,6 +173,14 @@ func (y *tally) name(i int) string {
 		}
 	}
 	return elementName(v.name, shape, v.value.axes, at)
+}
+
+// element is name, with the place of the observation in the data.
+func (y *tally) element(i int) string {
+	if y.variable == nil {
+		return withPlace(y.name(i), y.places[i]())
+	}
+	return withPlace(y.name(i), y.variable.place(int(y.positions[i])))
 }
 
 // replicates returns the drawn values. An element that was drawn twice, or not at all, has none.

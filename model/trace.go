@@ -159,7 +159,8 @@ func (t *tracer) statement(s lang.Stmt) (result *value, err error) {
 	case *lang.Target:
 		x, err := t.array(s.Value)
 		if err == nil {
-			t.addTerm(&term{at: s, value: x.Array})
+			t.addTerm(&term{at: s, value: x.Array, added: x})
+			err = refuseRank(x)
 		}
 		return nil, err
 	case *lang.For:
@@ -177,8 +178,8 @@ func (t *tracer) statement(s lang.Stmt) (result *value, err error) {
 type term struct {
 	at    lang.Node
 	value ad.Value
-	// left is what stands before the ~, if anything.
-	left value
+	// left is what stands before the ~, and added what stands after target +=.
+	left, added value
 	// of is the parameter whose prior this is, if it is one's.
 	of         *parameter
 	standard   *stdlib.Standard

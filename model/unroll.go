@@ -58,9 +58,11 @@ func (t *tracer) evalByLength(e lang.Expr, err error) (value, error) {
 		return value{}, err
 	}
 	parts := make([]ad.Value, len(classes))
+	var facts orderFacts
 	for i, class := range classes {
 		if failure := t.inFrame(&frame{loop: class, branch: true}, nil, func() error {
 			v, failure := t.eval(e)
+			facts.rank = furthest(facts.rank, v.rank())
 			if parts[i] = v.Array; failure == nil && (!v.Array.Valid() || !slices.Equal(v.Array.Shape(), parts[0].Shape())) {
 				return err
 			}
@@ -69,7 +71,9 @@ func (t *tracer) evalByLength(e lang.Expr, err error) (value, error) {
 			return value{}, failure
 		}
 	}
-	return array(interleave(classes, parts...)), nil
+	v := array(interleave(classes, parts...))
+	v.order = facts
+	return v, nil
 }
 
 // runByLength traces the body of a loop, for all the present iterations at once or for those of each length.
@@ -100,11 +104,13 @@ func (t *tracer) unroll(name *lang.Name, s sequence, body func() (stop bool, err
 	if s.ragged != nil {
 		return s.ragged
 	}
-	stop := false
+	stop, rows := false, s.items.rowMap()
 	for i := 0; i < s.items.Array.Size() && !stop && err == nil; i++ {
 		err = t.within(t.scope.nested(), func() (err error) {
-			item := array(s.items.Array.Part(i))
-			item.levels = s.items.levels
+			item := loopItem(s.items.Array.Part(i), s.items)
+			if rows != nil {
+				item.rows = rows.of(selection{index: []int32{int32(i)}})
+			}
 			t.define(name.Name, item)
 			if err = t.tick(name); err == nil {
 				stop, err = body()

@@ -1,11 +1,13 @@
 package model
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
 
 	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/data"
 	"github.com/mcl-lang/mcl/lang"
 	"github.com/mcl-lang/mcl/stdlib"
 )
@@ -18,6 +20,8 @@ type value struct {
 	levels *size        // set if the numbers are positions among this size's labels
 	origin *origin      // set if it is a variable, or part of one
 	factor bool         // it is diag(v) or a Cholesky factor, for which * is likely a slip
+	rows   *rowMap      // set if its elements belong to rows of the data, though no axis need say so
+	order  orderFacts
 }
 
 func array(x ad.Value) value { return value{Value: stdlib.Value{Array: x}} }
@@ -29,12 +33,16 @@ func (v value) axis(i int) *size {
 	return v.axes[i]
 }
 
-// shapedLike gives v the named sizes of the first of others that has its shape.
+// shapedLike gives v the named sizes, and the rows, of the first of others that has its shape.
 func (v value) shapedLike(others ...value) value {
 	for _, other := range others {
-		if v.axes == nil && v.Array.Valid() && slices.Equal(v.Array.Shape(), other.Array.Shape()) {
+		if !v.Array.Valid() || !slices.Equal(v.Array.Shape(), other.Array.Shape()) {
+			continue
+		}
+		if v.axes == nil {
 			v.axes = other.axes
 		}
+		v.rows = cmp.Or(v.rows, other.rows)
 	}
 	return v
 }
@@ -44,9 +52,16 @@ type size struct {
 	name   string
 	length int
 	source string // what fixed the length, for messages
+	// rowPlace is set if it counts the rows of some data, and says where each is.
+	rowPlace func(row int) string
+
 	labels []string
 	index  *variable // the first variable whose values are these labels
 	listed bool      // the model gives the labels and their order
+	// ordered says that the order of the labels means something: they are listed, or have one of their own.
+	ordered bool
+	// elsewhere counts the labels that only other groups have, if the data is one group of rows.
+	elsewhere int
 	// wholeColumns has the labels of each column that these were read from, if the data is one group of its rows.
 	wholeColumns [][]string
 }
@@ -54,6 +69,19 @@ type size struct {
 // inSomeGroup reports whether the data is one group of rows, and any of the groups has the label.
 func (s *size) inSomeGroup(label string) bool {
 	return s != nil && slices.ContainsFunc(s.wholeColumns, func(labels []string) bool { return slices.Contains(labels, label) })
+}
+
+// sorted puts labels in the order of the whole columns, which one group's rows may be too few to show.
+func (s *size) sorted(labels []string) (sorted []string, ordered bool) {
+	all, ordered := data.SortLabels(slices.Concat(labels, slices.Concat(s.wholeColumns...)))
+	if !ordered {
+		return data.SortLabels(labels)
+	}
+	wanted := positionsOf(labels)
+	return slices.DeleteFunc(all, func(label string) bool {
+		_, ok := wanted[label]
+		return !ok
+	}), true
 }
 
 // positional reports whether the labels are 1, 2, and so on.
@@ -77,8 +105,11 @@ func (s *size) confusable() bool {
 // position returns where a quoted label stands, from 1.
 func (s *size) position(label *lang.String) (ad.Value, error) {
 	if s == nil || s.labels == nil {
-		return ad.Value{}, lang.Errorf(label, "%q is a label, but there are no labels here", label.Value).
-			WithHelp("labels come from data that is declared like g: index(J)[N]")
+		err := lang.Errorf(label, "%q is a label, but there are no labels here", label.Value)
+		if _, fault := data.ParseDate(label.Value); fault == nil {
+			return ad.Value{}, err.WithHelp("for the day, write date(%q)", label.Value)
+		}
+		return ad.Value{}, err.WithHelp("labels come from data that is declared like g: index(J)[N]")
 	}
 	if i := slices.Index(s.labels, label.Value); i >= 0 {
 		return ad.Scalar(float64(i + 1)), nil

@@ -90,11 +90,15 @@ func elementName(name string, shape []int, axes []*size, i int) string {
 func (v value) subject(e lang.Node, i int) string {
 	switch {
 	case v.origin != nil && v.origin.variable.frame.loop == nil:
-		return v.origin.variable.element(int(v.origin.positions().Floats()[i]))
+		positions := v.origin.positions()
+		if encloses(positions.Loop(), v.Array.Loop()) {
+			positions = positions.In(v.Array.Loop())
+		}
+		return v.origin.variable.element(int(positions.Floats()[i]))
 	case v.Array.Rank() == 0:
-		return quoted(e)
+		return withPlace(quoted(e), v.rowPlace(i))
 	}
-	return elementName("element ", v.Array.Shape(), v.axes, i%v.Array.Size()) + " of " + quoted(e)
+	return withPlace(elementName("element ", v.Array.Shape(), v.axes, i%v.Array.Size())+" of "+quoted(e), v.rowPlace(i))
 }
 
 // quoted returns the source text of a node, shortened to fit in a sentence.

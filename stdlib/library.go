@@ -53,7 +53,7 @@ type group struct {
 func Entries() []*Entry { return entries() }
 
 var entries = sync.OnceValue(func() (all []*Entry) {
-	for _, g := range slices.Concat(univariateGroups(), multivariateGroups(), functionGroups()) {
+	for _, g := range slices.Concat(univariateGroups(), multivariateGroups(), functionGroups(), dateGroups()) {
 		list := g.entries()
 		for i := range list {
 			list[i].Group = g.title
