@@ -13,7 +13,7 @@ import (
 type langevin struct {
 	// With a path, each transition is a trajectory from a fresh momentum. Without,
 	// it is one step, and the momentum lives on.
-	path
+	path       path
 	friction   float64
 	unadjusted bool
 	// stretch, if set, preconditions the dynamics.
@@ -25,14 +25,15 @@ type langevin struct {
 }
 
 func (t *langevin) begin(c *chain) *point {
-	if t.duration > 0 || t.scratch == nil {
+	if t.path.duration > 0 || t.scratch == nil {
 		c.refresh()
 	}
 	if t.scratch == nil {
 		t.scratch = vec.Aligned(len(c.at.y))
 	}
-	if t.left, t.h, t.heat = 1, c.step, 0; t.duration > 0 {
-		t.left, t.h = t.divide(c)
+	t.left, t.h, t.heat = 1, c.step, 0
+	if t.path.duration > 0 {
+		t.left, t.h = t.path.divide(c)
 	}
 	t.decay = math.Exp(-t.friction * t.h)
 	p := c.newPoint()
@@ -82,30 +83,22 @@ func (t *langevin) advance(c *chain, p *point) *point {
 	return nil
 }
 
-func (r *run) setLangevin(p path, friction float64) {
-	r.setKernel(func() kernel {
-		return &langevin{path: p, friction: cmp.Or(r.Friction, friction), unadjusted: r.Unadjusted}
-	})
-	for _, c := range r.chains {
-		c.split = false
+func newLangevin(t tuning, o *Options) kernel {
+	friction := 1.0
+	if !t.textbook {
+		friction = 0.5 / t.path.duration // takes the edge off any resonance, but leaves the motion ballistic
 	}
+	return &langevin{path: t.path, friction: cmp.Or(o.Friction, friction), unadjusted: o.Unadjusted}
 }
 
-func (r *run) fixBAOAB() { r.setLangevin(path{}, 1) }
-
-// installTunedLangevin sets a friction that takes the edge off any resonance, but leaves the motion ballistic.
-func (r *run) installTunedLangevin() {
-	best := r.tunePath()
-	r.setLangevin(best, 0.5/best.duration)
-	r.setStep(min(0.8*r.chains[0].step, 1.2*math.Pow(float64(r.dim), -0.25)))
+// tuneLangevin starts from a shorter step than HMC's, since its integrator is not split.
+func (w *warmup) tuneLangevin(t tuning) tuning {
+	t = w.tunePath(t)
+	t.step = min(0.8*t.step, 1.2*math.Pow(float64(w.set.dim), -0.25))
+	return w.settleStep(t)
 }
 
-func (r *run) tuneBAOAB() {
-	r.installTunedLangevin()
-	r.settleStep()
-}
-
-func langevinCaveat(o Options) string {
+func langevinCaveat(o *Options) string {
 	if !o.Unadjusted {
 		return ""
 	}

@@ -12,8 +12,8 @@ type centring struct {
 }
 
 // newCentring returns nil if the target has nothing to centre.
-func (e *ensemble) newCentring() *centring {
-	target, ok := e.workers[0].target.(Centrable)
+func (set *chainSet) newCentring() *centring {
+	target, ok := set.workers[0].target.(Centrable)
 	if !ok || len(target.Centred()) == 0 {
 		return nil
 	}
@@ -21,37 +21,42 @@ func (e *ensemble) newCentring() *centring {
 	return &centring{target.Centred(), make([]float64, n), make([]float64, n)}
 }
 
-// A framed is a batch with the prior of each centred coordinate.
-type framed struct {
+// A framedBatch is a batch with the prior of each centred coordinate.
+type framedBatch struct {
 	batch
 	loc, scale, score []float64
 }
 
 // refit fits k and m to the history, and moves it and the chains' positions to the
 // new coordinates. Only the history's gradients are brought up to date.
-func (c *centring) refit(e *ensemble, history, positions []batch) {
+func (c *centring) refit(set *chainSet, history, positions []batch) {
 	batches := slices.Concat(history, positions)
-	all := make([]framed, len(batches))
-	e.share(len(all), func(w *worker, i int) {
+	all := make([]framedBatch, len(batches))
+	set.share(len(all), func(w *worker, i int) {
 		copy(w.sweeper.held(), batches[i].state)
 		loc, scale, score := w.target.(Centrable).Frames(batches[i].x)
-		all[i] = framed{batches[i], slices.Clone(loc), slices.Clone(scale), slices.Clone(score)}
+		all[i] = framedBatch{batches[i], slices.Clone(loc), slices.Clone(scale), slices.Clone(score)}
 	})
 	const chunk = 32
-	e.share((len(c.coordinates)+chunk-1)/chunk, func(_ *worker, part int) {
-		seen := make([]sighting, len(all)*Lanes)
+	set.share((len(c.coordinates)+chunk-1)/chunk, func(_ *worker, part int) {
+		points := make([]centredPoint, len(all)*Lanes)
 		for j := part * chunk; j < min((part+1)*chunk, len(c.coordinates)); j++ {
-			c.refitOne(j, all, seen, len(history)*Lanes)
+			c.refitOne(j, all, points, len(history)*Lanes)
 		}
 	})
-	for _, w := range e.workers {
-		w.target.(Centrable).SetCentring(c.k, c.m)
-	}
-	e.share(len(history), func(w *worker, i int) {
+	c.install(set.workers)
+	set.share(len(history), func(w *worker, i int) {
 		copy(w.sweeper.held(), history[i].state)
 		w.target.Eval(history[i].x, w.logp, history[i].grad)
 	})
-	e.chains[0].gradients += len(history) * Lanes
+	set.chains[0].gradients += len(history) * Lanes
+}
+
+// install gives the workers' targets the centring, if there is one.
+func (c *centring) install(workers []*worker) {
+	for i := 0; c != nil && i < len(workers); i++ {
+		workers[i].target.(Centrable).SetCentring(c.k, c.m)
+	}
 }
 
 // affine returns the terms of u = shift + ρ z.
@@ -61,24 +66,24 @@ func (c *centring) affine(j int, loc, scale float64) (shift, rho float64) {
 	return rho * rho * t * c.k[j] * (c.m[j] - loc), rho
 }
 
-// A sighting is one centred coordinate at one point.
-type sighting struct {
+// A centredPoint is one centred coordinate at one point.
+type centredPoint struct {
 	u, x, scale float64
 	pull        float64 // the derivative by x of all but its prior
 	weight      float64 // (ρ scale)²
 }
 
 // refitOne fits coordinate j to the first known points, and moves all of them.
-func (c *centring) refitOne(j int, all []framed, seen []sighting, known int) {
+func (c *centring) refitOne(j int, all []framedBatch, points []centredPoint, known int) {
 	i := c.coordinates[j]
-	for n := range seen {
+	for n := range points {
 		f, own, at := &all[n/Lanes], j*Lanes+n%Lanes, i*Lanes+n%Lanes
 		shift, rho := c.affine(j, f.loc[own], f.scale[own])
 		u, scale := shift+rho*f.x[at], f.scale[own]
-		seen[n] = sighting{u, f.loc[own] + scale*u, scale, (f.grad[at]/rho - f.score[own]) / scale, rho * rho * scale * scale}
+		points[n] = centredPoint{u, f.loc[own] + scale*u, scale, (f.grad[at]/rho - f.score[own]) / scale, rho * rho * scale * scale}
 	}
-	c.k[j], c.m[j] = fitObservation(seen[:known])
-	for n, s := range seen {
+	c.k[j], c.m[j] = fitObservation(points[:known])
+	for n, s := range points {
 		f := &all[n/Lanes]
 		shift, rho := c.affine(j, f.loc[j*Lanes+n%Lanes], s.scale)
 		f.x[i*Lanes+n%Lanes] = (s.u - shift) / rho
@@ -87,21 +92,22 @@ func (c *centring) refitOne(j int, all []framed, seen []sighting, known int) {
 
 // fitObservation returns the k and m under which z is nearest to a standard normal,
 // in Fisher divergence. That is the mean square of ρ scale (pull - k² (m - x)).
-func fitObservation(seen []sighting) (k, m float64) {
+func fitObservation(points []centredPoint) (k, m float64) {
 	var total, x, pull, scale float64
-	for _, s := range seen {
-		total, x, pull, scale = total+s.weight, x+s.weight*(s.x-seen[0].x), pull+s.weight*s.pull, scale+s.weight*s.scale
+	for _, s := range points {
+		total, x, pull, scale = total+s.weight, x+s.weight*(s.x-points[0].x), pull+s.weight*s.pull, scale+s.weight*s.scale
 	}
-	x, pull, scale = seen[0].x+x/total, pull/total, scale/total
+	x, pull, scale = points[0].x+x/total, pull/total, scale/total
 	var xx, xp, pp float64
-	for _, s := range seen {
+	for _, s := range points {
 		dx, dp := s.x-x, s.pull-pull
 		xx, xp, pp = xx+s.weight*dx*dx, xp+s.weight*dx*dp, pp+s.weight*dp*dp
 	}
 	// At a typical scale, the best k² is a root of scale² k⁴ + 2 k² = q.
 	q := (scale*scale*pp - 2*xp) / xx
 	precision := q / (1 + math.Sqrt(1+scale*scale*q))
-	if m = x + pull/precision; !finite(m) || !finite(precision) || precision <= 0 {
+	m = x + pull/precision
+	if !finite(m) || !finite(precision) || precision <= 0 {
 		return 0, 0
 	}
 	return math.Sqrt(precision), m

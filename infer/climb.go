@@ -68,7 +68,8 @@ func (t *climb) advance(c *chain, trial *point) *point {
 	}
 	// Judge a peak by what is left to gain, against what is missing.
 	t.peaked = len(t.moves) >= min(c.dim, 3) && t.slope < 1e-3*min(t.level-c.at.logp, 100) || !(t.slope > 0)
-	if c.release(trial); t.peaked || c.at.logp >= t.level || c.last.steps == climbSteps {
+	c.release(trial)
+	if t.peaked || c.at.logp >= t.level || c.last.steps == climbSteps {
 		return nil
 	}
 	if better {
@@ -97,18 +98,18 @@ func (j single) wants(chain int) bool      { return j[chain] }
 func (j single) allows(chain int) bool     { return j[chain] }
 func (j single) drew(_ *worker, chain int) { j[chain] = false }
 
-// lift sends the given chains uphill as far as level, and reports for each whether it ended on a lower peak.
-func (e *ensemble) lift(chains []int, level float64) (peaked []bool) {
-	e.abandon()
-	due, kernels := make(single, len(e.chains)), make([]kernel, len(e.chains))
+// climbTo sends the given chains uphill as far as level, and reports for each whether it ended on a lower peak.
+func (set *chainSet) climbTo(chains []int, level float64) (peaked []bool) {
+	set.abandon()
+	due, kernels := make(single, len(set.chains)), make([]kernel, len(set.chains))
 	for _, i := range chains {
-		c := e.chains[i]
-		due[i], kernels[i], c.kernel = c.at.logp < level && !e.gradientFree, c.kernel, &climb{level: level}
+		c := set.chains[i]
+		due[i], kernels[i], c.kernel = c.at.logp < level && !set.gradientFree, c.kernel, &climb{level: level}
 	}
-	e.drive(due)
-	e.abandon()
+	set.drive(due)
+	set.abandon()
 	for _, i := range chains {
-		c := e.chains[i]
+		c := set.chains[i]
 		peaked, c.kernel = append(peaked, c.kernel.(*climb).peaked), kernels[i]
 	}
 	return peaked

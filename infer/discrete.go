@@ -132,12 +132,12 @@ func (s *sweeper) enter(pack []*chain, x []float64, valid []bool, try int, stop 
 
 // driveSweeping is drive for a Discrete target. A sweep costs the same for
 // one lane as for all, so here the chains wait for each other's transitions.
-func (w *worker) driveSweeping(pack []*chain, first int, j job, e *ensemble) {
+func (w *worker) driveSweeping(pack []*chain, first int, j job, set *chainSet) {
 	var moving []*chain
 	var numbers []int
 	var points []*point
 	due := make(single, Lanes)
-	for !e.stop.Load() {
+	for !set.stop.Load() {
 		moving, numbers, points = moving[:0], numbers[:0], points[:0]
 		for l, c := range pack {
 			if j.allows(first + l) {
@@ -148,11 +148,11 @@ func (w *worker) driveSweeping(pack []*chain, first int, j job, e *ensemble) {
 		if !slices.ContainsFunc(numbers, j.wants) {
 			return
 		}
-		if w.drive(moving, 0, due, &e.stop); e.stop.Load() {
+		if w.drive(moving, 0, due, &set.stop); set.stop.Load() {
 			return
 		}
 		w.loadPoints(len(moving), func(l int) []float64 { return moving[l].at.y })
-		w.sweeper.sweep(moving, w.x, func(int) bool { return true }, &e.stop)
+		w.sweeper.sweep(moving, w.x, func(int) bool { return true }, &set.stop)
 		for _, c := range moving {
 			c.at.energy += c.at.logp
 			points = append(points, c.at)
@@ -170,30 +170,22 @@ func (w *worker) driveSweeping(pack []*chain, first int, j job, e *ensemble) {
 // taken for a straggler while its sites are on their way. Without coordinates it is the whole warm-up.
 func (w *warmup) settleSites() {
 	limit, previous := w.limit/4, math.Inf(-1)
-	if w.dim == 0 {
+	if w.set.dim == 0 {
 		limit = w.limit
 	}
-	for _, c := range w.chains {
-		c.maxDepth = 3 // the metric is still rough
-	}
-	for length := 8; w.draws < limit && w.round(min(length, limit-w.draws), 1); length = min(2*length, 256) {
+	w.set.setMaxDepth(roughDepth)
+	for length := 8; w.draws < limit && w.round(min(length, limit-w.draws), arrivalGain); length = min(2*length, 256) {
 		level := median(w.last.meanLogps())
-		if level-previous < 0.1*(1+w.spread()) && (w.dim > 0 || !w.fixed) {
+		if level-previous < 0.1*(1+w.spread()) && (w.set.dim > 0 || w.mayEndEarly()) {
 			return
 		}
 		previous = level
 	}
 }
 
-// prepareSites is the preparation of a target that has no coordinates.
-func (r *run) prepareSites() {
-	r.method, r.reason = "gibbs", "all parameters are discrete"
-	r.settleSites()
-}
-
 // frozenReport tells the user if the chains could never have left their starts, which their draws do not show.
-func (e *ensemble) frozenReport() []string {
-	if e.workers[0].sweeper.sites() == 0 || slices.ContainsFunc(e.chains, func(c *chain) bool { return c.mobile }) {
+func (set *chainSet) frozenReport() []string {
+	if set.workers[0].sweeper.sites() == 0 || slices.ContainsFunc(set.chains, func(c *chain) bool { return c.mobile }) {
 		return nil
 	}
 	return []string{"no discrete value can change while the others stay as they are, so the chains cannot move: write the model without a constraint that ties them together"}

@@ -39,7 +39,8 @@ func (s *stretch) apply(dst, x []float64) []float64 {
 
 // fit takes the stretch from the walkers that stand still.
 func (t *turns) fit(still []*chain) {
-	if t.stretch.excess = nil; len(still) < 2 {
+	t.stretch.excess = nil
+	if len(still) < 2 {
 		return
 	}
 	dim := still[0].dim
@@ -77,44 +78,29 @@ func (t turn) drew(w *worker, chain int) {
 	t.job.drew(w, chain)
 }
 
-func (t *turns) drive(e *ensemble, j job) {
-	n, half := len(e.chains), (len(e.chains)+1)/2
+func (t *turns) drive(set *chainSet, j job) {
+	n, half := len(set.chains), (len(set.chains)+1)/2
 	left := make([]int, n)
-	wanted := func() bool {
-		for i := range n {
-			if j.wants(i) {
-				return !e.stop.Load()
-			}
-		}
-		return false
-	}
-	for wanted() {
+	for set.wanted(j) && !set.stop.Load() {
 		for _, group := range [][2]int{{0, half}, {half, n}} {
-			t.fit(slices.Concat(e.chains[:group[0]], e.chains[group[1]:]))
+			t.fit(slices.Concat(set.chains[:group[0]], set.chains[group[1]:]))
 			for i := group[0]; i < group[1]; i++ {
 				left[i] = t.length
 			}
-			e.driveAll(turn{j, left})
+			set.driveAll(turn{j, left})
 		}
 	}
 }
 
-func (r *run) takeTurns(regularize float64, length int) {
-	r.turns = &turns{regularize: cmp.Or(r.Regularize, regularize), length: cmp.Or(r.UpdateEvery, length)}
-	for _, c := range r.chains {
-		c.kernel.(*langevin).stretch = &r.turns.stretch
-	}
-}
-
-func (r *run) fixEQN() {
-	r.fixBAOAB()
-	r.takeTurns(1, 10)
-}
-
-// tuneEQN works on the whitened posterior. There a few walkers in many dimensions
+// takeTurns makes the chains walkers. On a whitened posterior, a few walkers in many dimensions
 // overstate the variance along their own directions, so their weight falls with the dimension.
-func (r *run) tuneEQN() {
-	r.installTunedLangevin()
-	r.takeTurns(0.25*min(1, float64(r.Chains)/2/float64(r.dim)), 8)
-	r.settleStep()
+func takeTurns(set *chainSet, t tuning, o *Options) {
+	regularize, length := 1.0, 10
+	if !t.textbook {
+		regularize, length = 0.25*min(1, float64(o.Chains)/2/float64(set.dim)), 8
+	}
+	set.turns = &turns{regularize: cmp.Or(o.Regularize, regularize), length: cmp.Or(o.UpdateEvery, length)}
+	for _, c := range set.chains {
+		c.kernel.(*langevin).stretch = &set.turns.stretch
+	}
 }

@@ -8,7 +8,7 @@ package infer
 // the narrowest place (delayed rejection; Modi, Barnett and Carpenter 2024). For detailed balance,
 // the way back from its end must then be unstable at all the longer steps too.
 type hmc struct {
-	path
+	path  path
 	steps int // at level 0, of length h
 	h     float64
 	tries int    // that have been unstable, and so the level of the way forth
@@ -34,7 +34,7 @@ type leg struct {
 
 func (t *hmc) begin(c *chain) *point {
 	c.refresh()
-	t.steps, t.h = t.divide(c)
+	t.steps, t.h = t.path.divide(c)
 	t.tries, t.end = 0, nil
 	return t.setOut(c, c.newPoint(), 0)
 }
@@ -98,10 +98,11 @@ func (t *hmc) checkBack(c *chain, p *point, level int) *point {
 	return nil
 }
 
-func (r *run) fixHMC() { r.setKernel(func() kernel { return &hmc{path: path{2, 0.5}} }) }
-
-func (r *run) tuneHMC() {
-	best := r.tunePath()
-	r.setKernel(func() kernel { return &hmc{path: best} })
-	r.settleStep()
+func newHMC(t tuning, _ *Options) kernel {
+	if t.textbook {
+		return &hmc{path: path{duration: 2, jitter: 0.5}}
+	}
+	return &hmc{path: t.path}
 }
+
+func (w *warmup) tuneHMC(t tuning) tuning { return w.settleStep(w.tunePath(t)) }

@@ -22,18 +22,18 @@ type savable interface {
 	saver() func(*codec)
 }
 
-// keepJournal ties the ensemble to the options' checkpoint, if there is one, until the returned function is called.
-func (e *ensemble) keepJournal(o Options) (release func()) {
+// keepJournal ties the chains to the options' checkpoint, if there is one, until the returned function is called.
+func (set *chainSet) keepJournal(o *Options) (release func()) {
 	c := o.Checkpoint
 	if c == nil {
 		return func() {}
 	}
 	j := &journal{Checkpoint: c, fingerprint: o.fingerprint(), cancelReminder: c.remind()}
 	c.begin(j.fingerprint)
-	for _, chain := range e.chains {
+	for _, chain := range set.chains {
 		chain.origin = new(origin)
 	}
-	e.journal = j
+	set.journal = j
 	return func() { j.cancelReminder() }
 }
 
@@ -49,26 +49,26 @@ func (o Options) fingerprint() uint64 {
 }
 
 // driveSaving is drive, with the work read from the journal or else written to it. A fault in that stops the run.
-func (e *ensemble) driveSaving(work savable) {
-	j := e.journal
+func (set *chainSet) driveSaving(work savable) {
+	j := set.journal
 	if j == nil {
-		e.drive(work)
+		set.drive(work)
 		return
 	}
 	j.drives++
-	start, save := e.stateHash(), work.saver()
+	start, save := set.stateHash(), work.saver()
 	label := func() []byte {
 		return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, uint64(j.drives)), start^j.fingerprint)
 	}
-	j.replay(e, label, save)
-	for more := true; more && j.Err() == nil && !e.stop.Load(); more = e.wanted(work) {
-		e.drive(&pausing{job: work, due: &j.due})
+	j.replay(set, label, save)
+	for more := true; more && j.Err() == nil && !set.stop.Load(); more = set.wanted(work) {
+		set.drive(&pausing{job: work, due: &j.due})
 		// A stop may cut a sweep or a turn short, so what it leaves is not saved.
-		if j.active.Load() && j.ahead == nil && !e.stop.Load() {
+		if j.active.Load() && j.ahead == nil && !set.stop.Load() {
 			j.append(func(x *codec) {
 				x.data = append(x.data, label()...)
 				save(x)
-				e.saveChains(x)
+				set.saveChains(x)
 			})
 		}
 		if j.due.Load() {
@@ -76,14 +76,14 @@ func (e *ensemble) driveSaving(work savable) {
 		}
 	}
 	if j.Err() != nil {
-		e.stop.Store(true)
+		set.stop.Store(true)
 	}
 }
 
 // replay takes up the entries of the present drive. Each starts with the drive's number and a hash of where it began.
-func (j *journal) replay(e *ensemble, label func() []byte, load func(*codec)) {
+func (j *journal) replay(set *chainSet, label func() []byte, load func(*codec)) {
 	var last *codec
-	for j.Err() == nil && j.ahead != nil && !e.stop.Load() {
+	for j.Err() == nil && j.ahead != nil && !set.stop.Load() {
 		x, number := &codec{data: j.ahead, reading: true}, 0
 		if x.int(&number); number > j.drives {
 			break
@@ -95,13 +95,13 @@ func (j *journal) replay(e *ensemble, label func() []byte, load func(*codec)) {
 		load(x)
 		last, j.ahead = x, j.log.read()
 	}
-	if last != nil && !e.restoreChains(last) {
+	if last != nil && !set.restoreChains(last) {
 		j.log.err = errOtherCourse
 	}
 }
 
-func (e *ensemble) wanted(j job) bool {
-	for i := range e.chains {
+func (set *chainSet) wanted(j job) bool {
+	for i := range set.chains {
 		if j.wants(i) {
 			return true
 		}

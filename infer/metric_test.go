@@ -110,7 +110,7 @@ func TestWarpsKeepTheDensity(t *testing.T) {
 	m.warps = []warp{{coordinate: 1, shift: 0.3, scale: 0.8, skew: -0.45}}
 	c := &chain{dim: 2}
 	c.at = c.newPoint()
-	e := &ensemble{dim: 2, workers: []*worker{w}, chains: []*chain{c}}
+	e := &chainSet{dim: 2, workers: []*worker{w}, chains: []*chain{c}}
 	e.place(m, []batch{{x: slices.Repeat([]float64{0.7}, 2*Lanes)}})
 	if x := e.positions()[0].x; math.Abs(x[Lanes]-0.7) > 1e-14 {
 		t.Errorf("a chain that was put at 0.7 is at %g", x[Lanes])

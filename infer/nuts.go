@@ -24,6 +24,8 @@ type nuts struct {
 	total, subtotal, offset float64
 }
 
+func newNUTS(tuning, *Options) kernel { return &nuts{} }
+
 // A block is a finished run of leaves, in the order that they were made.
 type block struct{ first, last *point }
 

@@ -2,6 +2,7 @@ package infer
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -18,7 +19,6 @@ const (
 	DefaultChains = 16
 	DefaultESS    = 1000
 	MaxChains     = 4096
-	maxDepth      = 10
 	defaultMemory = 4 << 30
 )
 
@@ -60,6 +60,8 @@ type Options struct {
 	// Checkpoint saves the run as it goes. Identify writes what tells the target from others, so that none resumes another's run.
 	Checkpoint *Checkpoint
 	Identify   func(io.Writer)
+
+	autoThin bool // Thin was left open
 }
 
 // Progress says how far a run has come, in draws for each chain.
@@ -69,22 +71,36 @@ type Progress struct {
 	Draws, Planned int
 }
 
-func (o *Options) complete(target Target) error {
+// completeFor is Complete for chains on a target.
+func (o *Options) completeFor(target Target) error {
 	dim := target.Dim()
-	_, discrete := target.(Discrete)
-	o.Method, o.Chains, o.Thin = cmp.Or(o.Method, "auto"), cmp.Or(o.Chains, DefaultChains), cmp.Or(o.Thin, 1)
-	o.Threads, o.MaxBytes = cmp.Or(o.Threads, runtime.GOMAXPROCS(0)), cmp.Or(o.MaxBytes, defaultMemory)
-	if o.Progress == nil {
-		o.Progress = func(Progress) {}
-	}
 	if o.Names == nil {
 		for i := range dim {
 			o.Names = append(o.Names, fmt.Sprintf("x[%d]", i+1))
 		}
 	}
-	switch {
-	case !slices.Contains(Methods(), o.Method):
+	o.Method = cmp.Or(o.Method, autoMethod)
+	if !slices.Contains(Methods(), o.Method) {
 		return fmt.Errorf("there is no sampler called %q: there are %s", o.Method, strings.Join(Methods(), ", "))
+	}
+	if err := o.Complete(); err != nil {
+		return err
+	}
+	if _, discrete := target.(Discrete); dim == 0 && !discrete {
+		return errors.New("there are no parameters to sample")
+	}
+	return o.CheckSize(dim)
+}
+
+// Complete checks options that have their Names, and fills in the defaults of all but the method.
+func (o *Options) Complete() error {
+	o.autoThin = o.Thin == 0
+	o.Chains, o.Thin = cmp.Or(o.Chains, DefaultChains), cmp.Or(o.Thin, 1)
+	o.Threads, o.MaxBytes = cmp.Or(o.Threads, runtime.GOMAXPROCS(0)), cmp.Or(o.MaxBytes, defaultMemory)
+	if o.Progress == nil {
+		o.Progress = func(Progress) {}
+	}
+	switch {
 	case o.Chains < 0 || o.Chains > MaxChains:
 		return fmt.Errorf("the number of chains must be from 1 to %d", MaxChains)
 	case o.Threads < 0 || o.Warmup < 0 || o.Draws < 0 || o.Thin < 0 || o.MaxTime < 0 || o.MaxBytes < 0 || o.UpdateEvery < 0,
@@ -92,12 +108,19 @@ func (o *Options) complete(target Target) error {
 		return errors.New("counts, times and amounts must be finite and not negative")
 	case !(o.TargetAccept >= 0 && o.TargetAccept < 1):
 		return errors.New("the target acceptance must be between 0 and 1")
-	case o.Draws > o.mostDraws():
-		return fmt.Errorf("%d draws of %d values in %d chains exceed the memory limit of %d MB", o.Draws, len(o.Names), o.Chains, o.MaxBytes>>20)
-	case dim == 0 && !discrete:
-		return errors.New("there are no parameters to sample")
+	case o.Draws > o.MostDraws():
+		return fmt.Errorf("%d draws of %d values in %d chains exceed the memory limit of %d MB",
+			o.Draws, len(o.Names), o.Chains, o.MaxBytes>>20)
 	}
-	return o.CheckSize(dim)
+	return nil
+}
+
+// Limit returns a context that also ends at MaxTime.
+func (o *Options) Limit(ctx context.Context) (context.Context, context.CancelFunc) {
+	if o.MaxTime > 0 {
+		return context.WithTimeout(ctx, o.MaxTime)
+	}
+	return context.WithCancel(ctx)
 }
 
 // CheckSize refuses chains of so many coordinates that they would not fit in memory.
@@ -112,7 +135,7 @@ func (o *Options) CheckSize(dim int) error {
 // chainBytes is about what a chain needs for each coordinate, in its points, its metric and its warm-up.
 const chainBytes = 30 * 8
 
-// mostDraws returns how many draws of each chain fit in memory.
-func (o *Options) mostDraws() int {
+// MostDraws returns how many draws of each chain fit in memory.
+func (o *Options) MostDraws() int {
 	return int(o.MaxBytes / 8 / int64(o.Chains) / int64(len(o.Names)+len(statistics)))
 }

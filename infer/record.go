@@ -14,7 +14,7 @@ var statistics = [...]string{"lp__", "accept_stat__", "n_leapfrog__", "divergent
 // A recording keeps the draws of every chain. Chains stop on counts of draws, never of
 // gradients or seconds, which would favour the regions where trajectories are short.
 type recording struct {
-	e       *ensemble
+	set     *chainSet
 	names   []string
 	thin    int
 	length  int // the draws that each chain must have
@@ -35,10 +35,10 @@ type record struct {
 	source           *rand.PCG // of rng
 }
 
-func (e *ensemble) newRecording(names []string, thin int) *recording {
-	e.abandon() // a checkpoint can retrace a transition only if nothing else has drawn from its chain's stream meanwhile
-	r := &recording{e: e, names: slices.Concat(names, statistics[:]), thin: thin, records: make([]record, len(e.chains))}
-	for i, c := range e.chains {
+func (set *chainSet) newRecording(names []string, thin int) *recording {
+	set.abandon() // a checkpoint can retrace a transition only if nothing else has drawn from its chain's stream meanwhile
+	r := &recording{set: set, names: slices.Concat(names, statistics[:]), thin: thin, records: make([]record, len(set.chains))}
+	for i, c := range set.chains {
 		c.outside = c.outside[:0]
 		r.records[i].source = rand.NewPCG(c.rng.Uint64(), c.rng.Uint64())
 		r.records[i].rng = rand.New(r.records[i].source)
@@ -54,14 +54,14 @@ func (e *ensemble) newRecording(names []string, thin int) *recording {
 func (r *recording) extend(length, planned int) {
 	r.length = length
 	for i := range r.records {
-		if rec := &r.records[i]; cap(rec.rows) < r.most()*len(r.names) && !r.e.stop.Load() {
+		if rec := &r.records[i]; cap(rec.rows) < r.most()*len(r.names) && !r.set.stop.Load() {
 			// Room that make has not touched costs nothing, so a short run gets enough to grow once.
 			room := max(planned+max(planned/8, min(planned, 4096/len(r.names))), r.most())
 			rec.rows = append(make([]float64, 0, room*len(r.names)), rec.rows...)
 		}
 	}
-	r.e.driveSaving(r)
-	r.e.share(len(r.records), func(w *worker, i int) { r.convert(w, &r.records[i]) })
+	r.set.driveSaving(r)
+	r.set.share(len(r.records), func(w *worker, i int) { r.convert(w, &r.records[i]) })
 }
 
 // most bounds the draws of a chain that runs ahead, which serve if the run goes on.
@@ -71,7 +71,7 @@ func (r *recording) wants(chain int) bool  { return r.records[chain].count < r.l
 func (r *recording) allows(chain int) bool { return r.records[chain].count < r.most() }
 
 func (r *recording) drew(w *worker, chain int) {
-	c, rec := r.e.chains[chain], &r.records[chain]
+	c, rec := r.set.chains[chain], &r.records[chain]
 	divergent := 0.0
 	if rec.transitions++; c.last.divergent {
 		divergent, rec.divergent = 1, append(rec.divergent, rec.transitions)

@@ -11,15 +11,15 @@ import (
 // each chain tunes a step of its own. A chain that is done goes on while others
 // in its pack are not, since its lane is paid for.
 type round struct {
-	e      *ensemble
-	length int
-	target float64 // the acceptance to steer for
-	gain   float64
-	trails []trail
+	set      *chainSet
+	length   int
+	target   float64 // the acceptance to steer for
+	gain     float64
+	progress []chainProgress
 }
 
-// A trail is what one chain has done in a round.
-type trail struct {
+// A chainProgress is what one chain has done in a round.
+type chainProgress struct {
 	draws int
 	// points holds the positions and gradients of the last draws, in a ring.
 	points     []float64
@@ -31,20 +31,20 @@ type trail struct {
 	walled     int
 }
 
-func (e *ensemble) runRound(length int, target, gain float64) *round {
-	r := &round{e: e, length: length, target: target, gain: gain, trails: make([]trail, len(e.chains))}
-	for i := range r.trails {
-		r.trails[i] = trail{points: make([]float64, 2*length*vec.Padded(e.dim)), logps: make([]float64, length), states: make([][]float64, length)}
+func (set *chainSet) runRound(length int, target, gain float64) *round {
+	r := &round{set: set, length: length, target: target, gain: gain, progress: make([]chainProgress, len(set.chains))}
+	for i := range r.progress {
+		r.progress[i] = chainProgress{points: make([]float64, 2*length*vec.Padded(set.dim)), logps: make([]float64, length), states: make([][]float64, length)}
 	}
-	e.driveSaving(r)
+	set.driveSaving(r)
 	return r
 }
 
-func (r *round) wants(chain int) bool { return r.trails[chain].draws < r.length }
+func (r *round) wants(chain int) bool { return r.progress[chain].draws < r.length }
 func (r *round) allows(int) bool      { return true }
 
 func (r *round) drew(_ *worker, chain int) {
-	c, t := r.e.chains[chain], &r.trails[chain]
+	c, t := r.set.chains[chain], &r.progress[chain]
 	t.draws++
 	y, g := r.point(chain, r.length-1)
 	copy(y, c.at.y)
@@ -64,28 +64,27 @@ func (r *round) drew(_ *worker, chain int) {
 	t.logSteps += math.Log(c.step)
 }
 
-// longestStep keeps the split integrator short of the half turn at which it resonates.
 func (d dynamics) longestStep() float64 {
 	if d.split {
-		return 2.2
+		return longestSplitStep
 	}
 	return math.MaxFloat64
 }
 
 // point returns draw k of the chain's last length draws.
 func (r *round) point(chain, k int) (y, g []float64) {
-	t, n := &r.trails[chain], vec.Padded(r.e.dim)
+	t, n := &r.progress[chain], vec.Padded(r.set.dim)
 	slot := t.points[(t.draws+k)%r.length*2*n:]
 	return slot[:n], slot[n : 2*n]
 }
 
 // state returns the sites that go with that point.
 func (r *round) state(chain, k int) []float64 {
-	t := &r.trails[chain]
+	t := &r.progress[chain]
 	return t.states[(t.draws+k)%r.length]
 }
 
-func (t *trail) meanLogp() (mean float64) {
+func (t *chainProgress) meanLogp() (mean float64) {
 	for _, logp := range t.logps {
 		mean += logp / float64(len(t.logps))
 	}
@@ -93,9 +92,9 @@ func (t *trail) meanLogp() (mean float64) {
 }
 
 func (r *round) meanLogps() []float64 {
-	means := make([]float64, len(r.trails))
+	means := make([]float64, len(r.progress))
 	for i := range means {
-		means[i] = r.trails[i].meanLogp()
+		means[i] = r.progress[i].meanLogp()
 	}
 	return means
 }
@@ -106,32 +105,34 @@ func median(x []float64) float64 { return slices.Sorted(slices.Values(x))[len(x)
 func (r *round) pooledStep(chains []int) float64 {
 	logs := make([]float64, len(chains))
 	for i, c := range chains {
-		logs[i] = r.trails[c].logSteps / float64(r.trails[c].draws)
+		logs[i] = r.progress[c].logSteps / float64(r.progress[c].draws)
 	}
 	return math.Exp(median(logs))
 }
 
-// perDraw averages a trail's sum. Every chain counts alike, though one that is stuck makes more draws.
-func (r *round) perDraw(sum func(t trail) float64) (mean float64) {
-	for _, t := range r.trails {
-		mean += sum(t) / float64(t.draws*len(r.trails))
+// perDraw averages a chainProgress's sum. Every chain counts alike, though one that is stuck makes more draws.
+func (r *round) perDraw(sum func(t chainProgress) float64) (mean float64) {
+	for _, t := range r.progress {
+		mean += sum(t) / float64(t.draws*len(r.progress))
 	}
 	return mean
 }
 
-func (r *round) acceptance() float64 { return r.perDraw(func(t trail) float64 { return t.acceptance }) }
+func (r *round) acceptance() float64 {
+	return r.perDraw(func(t chainProgress) float64 { return t.acceptance })
+}
 func (r *round) trajectory() float64 {
-	return r.perDraw(func(t trail) float64 { return float64(t.steps) })
+	return r.perDraw(func(t chainProgress) float64 { return float64(t.steps) })
 }
 func (r *round) walled() float64 {
-	return r.perDraw(func(t trail) float64 { return float64(t.walled) })
+	return r.perDraw(func(t chainProgress) float64 { return float64(t.walled) })
 }
 
 // batches returns the draws of some chains in the target's coordinates, oldest first.
 func (r *round) batches(chains []int) []batch {
 	n := len(chains) * r.length
 	batches := make([]batch, max(n/Lanes, 1))
-	r.e.share(len(batches), func(w *worker, i int) {
+	r.set.share(len(batches), func(w *worker, i int) {
 		draw := func(l int) (chain, k int) {
 			k = max(n-len(batches)*Lanes, 0) + i*Lanes + l
 			return chains[k%len(chains)], k / len(chains)
@@ -148,7 +149,7 @@ func (r *round) hasMixed(chains []int) bool { return float64(r.length) >= 2*r.sl
 // slowest estimates the longest autocorrelation time, in draws, of any whitened
 // coordinate, from how the jumps compare with the spread over the given chains.
 func (r *round) slowest(chains []int) float64 {
-	n := vec.Padded(r.e.dim)
+	n := vec.Padded(r.set.dim)
 	sums, squares, jumps := make([]float64, n), make([]float64, n), make([]float64, n)
 	first, _ := r.point(chains[0], 0)
 	for _, c := range chains {
@@ -165,7 +166,7 @@ func (r *round) slowest(chains []int) float64 {
 		}
 	}
 	draws, worst := float64(len(chains)*r.length), 0.0
-	for i := range r.e.dim {
+	for i := range r.set.dim {
 		variance := squares[i]/draws - sums[i]*sums[i]/(draws*draws)
 		// For AR(1), the mean squared jump is 2 (1 - ρ) times the variance, and τ = (1 + ρ) / (1 - ρ).
 		if tau := 4*variance*(draws-float64(len(chains)))/jumps[i] - 1; !(tau <= worst) {
@@ -182,14 +183,14 @@ func (r *round) slowest(chains []int) float64 {
 // the size of its gradients, or if there are none from how far it has moved.
 func (r *round) logVolume(chain int) (volume float64) {
 	series := make([]float64, r.length)
-	for i := range r.e.dim {
+	for i := range r.set.dim {
 		for k := range series {
 			y, g := r.point(chain, k)
-			if series[k] = g[i]; r.e.gradientFree {
+			if series[k] = g[i]; r.set.gradientFree {
 				series[k] = y[i]
 			}
 		}
-		if r.e.gradientFree {
+		if r.set.gradientFree {
 			_, sd := centre(series)
 			volume += math.Log(sd + 1e-150)
 		} else {

@@ -8,88 +8,116 @@ import (
 	"sync"
 
 	"github.com/mcl-lang/mcl/internal/await"
-	"github.com/mcl-lang/mcl/posterior"
 )
-
-// A Result is the draws of a run, with what is known of their quality.
-type Result struct {
-	Draws   *posterior.Draws
-	Summary posterior.Summary // nil if a large run was cancelled
-	// Method is the sampler that made the draws. Reason says why, if it was chosen.
-	Method, Reason string
-	// Warmup is the length of warm-up for each chain. Gradients counts all chains, warm-up included.
-	Warmup, Gradients int
-	// One transition in Thin was kept as a draw. Divergences counts among them all.
-	Thin, Divergences int
-	Step, Acceptance  float64
-	// Faults says why the draws cannot be trusted, if so. Warnings are less grave.
-	Faults, Warnings []string
-	// TimedOut is set if MaxTime ended the run.
-	TimedOut bool
-}
 
 // Sample draws from the target that newTarget returns, once for each thread. If ctx
 // ends first, it returns the draws so far together with the context's error. It does
 // not wait for a slow step of warm-up, so a target may still be in use when it returns no result.
 func Sample(ctx context.Context, newTarget func() Target, options Options) (*Result, error) {
-	first, autoThin := newTarget(), options.Thin == 0
-	if err := options.complete(first); err != nil {
+	o, first := &options, newTarget()
+	if err := o.completeFor(first); err != nil {
 		return nil, err
 	}
-	e, err := newEnsemble(ctx, first, newTarget, options)
+	set, err := newChainSet(ctx, first, newTarget, o)
 	if err != nil {
 		return nil, err
 	}
-	limited := ctx
-	if options.MaxTime > 0 {
-		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(ctx, options.MaxTime)
-		defer cancel()
-	}
-	defer e.watch(limited)()
-	defer e.keepJournal(options)()
-	if err := options.Checkpoint.Err(); err != nil {
+	limited, cancel := o.Limit(ctx)
+	defer cancel()
+	defer set.watch(limited)()
+	defer set.keepJournal(o)()
+	if err := o.Checkpoint.Err(); err != nil {
 		return nil, err
 	}
 
-	r := &run{ctx: ctx, Options: options, autoThin: autoThin, warmup: newWarmup(e, options)}
-	if err := r.preparePromptly(); err != nil {
-		return nil, cmp.Or(options.Checkpoint.Err(), ctx.Err(), err)
+	w := newWarmup(set, o)
+	t, err := warmUp(ctx, w)
+	if err != nil {
+		return nil, cmp.Or(o.Checkpoint.Err(), ctx.Err(), err)
 	}
-	result := r.sample()
-	if err := options.Checkpoint.Err(); err != nil {
+	result := draw(ctx, w, t)
+	if err := o.Checkpoint.Err(); err != nil {
 		return nil, err
 	}
-	result.Faults = append(result.Faults, e.frozenReport()...)
-	if caveat := methodNamed(r.Method).caveat; caveat != nil && caveat(options) != "" {
-		result.Warnings = append(result.Warnings, caveat(options))
+	if caveat := methodNamed(o.Method).caveat; caveat != nil && caveat(o) != "" {
+		result.Warnings = append(result.Warnings, caveat(o))
 	}
-	result.TimedOut = ctx.Err() == nil && limited.Err() != nil
-	if result.TimedOut && result.Faults != nil {
-		result.Faults = append(result.Faults, fmt.Sprintf("sampling stopped at its time limit of %v", options.MaxTime))
-	}
+	result.NoteTimeLimit(ctx, limited, o)
 	return result, ctx.Err()
 }
 
-// preparePromptly does not wait for the linear algebra of a cancelled warm-up, which has no draws to lose.
-func (r *run) preparePromptly() error {
-	if r.Checkpoint != nil { // which must not be written after the call has returned
-		return r.prepare()
+// NoteTimeLimit records whether a run was ended by its time limit, given the caller's context and that from [Options.Limit].
+func (r *Result) NoteTimeLimit(caller, limited context.Context, o *Options) {
+	r.TimedOut = caller.Err() == nil && limited.Err() != nil
+	if r.TimedOut && r.Faults != nil {
+		r.Faults = append(r.Faults, fmt.Sprintf("sampling stopped at its time limit of %v", o.MaxTime))
+	}
+}
+
+// warmUp leaves the chains ready to draw. It does not wait for the linear algebra of a cancelled warm-up,
+// which has no draws to lose, unless that might write to a checkpoint after the call has returned.
+func warmUp(ctx context.Context, w *warmup) (tuning, error) {
+	run := func() (tuning, error) {
+		t, err := w.run()
+		if err != nil || w.set.dim == 0 {
+			return t, err
+		}
+		w.set.adopt(t, w.options)
+		if t.textbook {
+			w.burnIn()
+		}
+		return t, nil
+	}
+	if w.options.Checkpoint != nil {
+		return run()
 	}
 	var reporting sync.Mutex
-	report := r.progress
-	r.progress = func(draws int) {
+	report := w.progress
+	w.progress = func(draws int) {
 		if reporting.TryLock() {
 			defer reporting.Unlock()
 			report(draws)
 		}
 	}
-	_, err := await.Result(r.ctx, func() (any, error) { return nil, r.prepare() })
-	if err = cmp.Or(r.ctx.Err(), err); err != nil {
+	t, err := await.Result(ctx, run)
+	err = cmp.Or(ctx.Err(), err)
+	if err != nil {
 		reporting.Lock()
 	}
-	return err
+	return t, err
 }
+
+// draw makes attempts until one needs no change of tuning. The draws of the others are dropped.
+func draw(ctx context.Context, w *warmup, t tuning) *Result {
+	set, o := w.set, w.options
+	shortenings, lastRate := 0, 0.0
+	// The first two are always tried, and further ones only while they help.
+	mayShorten := func(rate float64) bool {
+		return shortenings < 2 || shortenings < mostShortenings && rate < 0.9*lastRate
+	}
+	for {
+		a := &attempt{
+			ctx: ctx, set: set, options: o, rule: o.StoppingRule(), tuning: t, mayShorten: mayShorten,
+			recording: set.newRecording(o.Names, t.thin), streamer: streamer{receive: o.Stream},
+		}
+		a.converge()
+		switch a.end {
+		case sluggish:
+			t = w.retuneForNUTS(t)
+		case diverged:
+			shortenings, lastRate = shortenings+1, a.recording.divergenceRate()
+			t.step *= stepShortening
+		default:
+			result := a.result()
+			result.Warmup, result.Warnings = w.draws, append(w.restartReport(), result.Warnings...)
+			return result
+		}
+		set.adopt(t, o)
+	}
+}
+
+// Rand returns the random numbers of one chain, counted from 1, or with 0 those of the run.
+func (o *Options) Rand(chain int) *rand.Rand { return stream(o.Seed, chain) }
 
 // stream returns the random numbers of one chain.
 func stream(seed uint64, number int) *rand.Rand { return rand.New(source(seed, number)) }
@@ -102,18 +130,4 @@ func source(seed uint64, number int) *rand.PCG {
 	}
 	spread := rand.NewChaCha8(key)
 	return rand.NewPCG(spread.Uint64(), spread.Uint64())
-}
-
-// A run is one call of Sample.
-type run struct {
-	Options
-	*warmup
-	ctx            context.Context
-	method, reason string
-	// expected is the least number of draws that each chain is likely to need.
-	expected int
-	autoThin bool
-	// tightenings counts the shortenings of the step, the last of which came at this rate of divergences.
-	tightenings int
-	lastRate    float64
 }

@@ -322,12 +322,12 @@ func TestTransitionsAllocateNothing(t *testing.T) {
 		"nuts":       func() kernel { return &nuts{} },
 		"hmc":        func() kernel { return &hmc{path: path{2, 0.5}} },
 		"baoab":      func() kernel { return &langevin{friction: 1} },
-		"metropolis": func() kernel { return &walk{proposals: 3} },
+		"metropolis": func() kernel { return &randomWalk{proposals: 3} },
 	} {
 		w := newWorker(Pointwise(10, standardNormal))
 		c := &chain{dim: 10, rng: stream(1, 1), kernel: newKernel(), dynamics: dynamics{step: 0.3, maxDepth: maxDepth}}
 		c.at = c.newPoint()
-		e := &ensemble{dim: 10, workers: []*worker{w}, chains: []*chain{c}}
+		e := &chainSet{dim: 10, workers: []*worker{w}, chains: []*chain{c}}
 		e.place(unitMetric(10), []batch{{x: make([]float64, 10*Lanes)}})
 		due := make(single, 1)
 		var once job = due

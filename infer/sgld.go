@@ -53,47 +53,52 @@ func (t *sgld) advance(c *chain, p *point) *point {
 	return nil
 }
 
-func (r *run) setSGLD(duration float64) {
-	r.setKernel(func() kernel { return &sgld{duration: duration} })
-	for _, w := range r.workers {
-		w.estimator, _ = w.target.(Estimator)
+func newSGLD(t tuning, _ *Options) kernel {
+	if t.textbook {
+		return &sgld{}
 	}
+	return &sgld{duration: 1}
 }
 
-func (r *run) fixSGLD() { r.setSGLD(0) }
+func prepareSGLD(set *chainSet, t tuning, _ *Options) {
+	for _, w := range set.workers {
+		w.estimator, _ = w.target.(Estimator)
+		if w.estimator != nil && t.anchor != nil {
+			w.estimator.Anchor(wide(t.anchor))
+		}
+	}
+}
 
 // tuneSGLD anchors the control variates (Baker et al. 2019) at the mean of the warm-up. On a normal of
 // precision q, with noise of variance V in the gradient, a step h adds the share h (q + V) / 2 to the
 // variance, and q + V is the mean square of the estimated gradient.
-func (r *run) tuneSGLD() {
-	r.setSGLD(1)
-	anchor, series := make([]float64, r.dim), make([]float64, len(r.history)*Lanes)
-	for i := range anchor {
-		coordinate(series, r.history, i, batch.points)
-		anchor[i], _ = centre(series)
-	}
-	for _, w := range r.workers {
-		if w.estimator != nil {
-			w.estimator.Anchor(wide(anchor))
-		}
+func (w *warmup) tuneSGLD(t tuning) tuning {
+	t.anchor = make([]float64, w.set.dim)
+	series := make([]float64, len(w.history)*Lanes)
+	for i := range t.anchor {
+		coordinate(series, w.history, i, batch.points)
+		t.anchor[i], _ = centre(series)
 	}
 	// Stiff directions off the axes show only in the step that the exact sampler could take.
-	longest := 2 * varianceBias * min(1, 2*r.chains[0].step*r.chains[0].step)
-	r.setStep(longest / 2)
-	length := max(4, r.least(128))
-	if r.limit = max(r.limit, r.draws+length); !r.round(length, 0) {
-		return
+	longest := 2 * varianceBias * min(1, 2*t.step*t.step)
+	t.step = longest / 2
+	w.set.adopt(t, w.options)
+	length := w.lengthOf(sgldRound)
+	w.allow(length)
+	if !w.round(length, 0) {
+		return t
 	}
-	squares := make([]float64, r.dim)
-	for chain := range r.chains {
+	squares := make([]float64, w.set.dim)
+	for chain := range w.set.chains {
 		for k := range length {
-			_, g := r.last.point(chain, k)
+			_, g := w.last.point(chain, k)
 			for i := range squares {
-				squares[i] += g[i] * g[i] / float64(length*len(r.chains))
+				squares[i] += g[i] * g[i] / float64(length*len(w.set.chains))
 			}
 		}
 	}
-	r.setStep(min(longest, 2*varianceBias/slices.Max(squares)))
+	t.step = min(longest, 2*varianceBias/slices.Max(squares))
+	return t
 }
 
 // estimate evaluates the points that the worker has loaded, each on its own chain's minibatch.
@@ -104,6 +109,6 @@ func (w *worker) estimate(points []*point) {
 	w.estimator.Estimate(w.x, w.logp, w.gradX, w.rngs[:len(points)])
 }
 
-func sgldCaveat(Options) string {
+func sgldCaveat(*Options) string {
 	return "the draws of sgld are approximate, with a bias that grows with the step and that R-hat and ESS do not show"
 }

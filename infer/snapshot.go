@@ -126,22 +126,22 @@ func (s *snapshot) code(x *codec, c *chain) {
 	x.flag(&c.mobile)
 }
 
-func (e *ensemble) saveChains(x *codec) {
-	for _, c := range e.chains {
+func (set *chainSet) saveChains(x *codec) {
+	for _, c := range set.chains {
 		s := snapshot{origin: origin{at: c.at, source: *c.source, gradients: c.gradients, begun: c.origin.kernel == c.kernel}}
 		if c.pending != nil {
 			s = snapshot{*c.origin, true, c.gradients - c.origin.gradients}
 		}
 		s.code(x, c)
 	}
-	x.word(new(e.stateHash()))
+	x.word(new(set.stateHash()))
 }
 
 // restoreChains reads what saveChains wrote, and reports whether the chains have come out as they were.
-func (e *ensemble) restoreChains(x *codec) bool {
-	e.abandon()
-	snapshots := make([]snapshot, len(e.chains))
-	for i, c := range e.chains {
+func (set *chainSet) restoreChains(x *codec) bool {
+	set.abandon()
+	snapshots := make([]snapshot, len(set.chains))
+	for i, c := range set.chains {
 		s := &snapshots[i]
 		s.at = c.newPoint()
 		if s.code(x, c); s.begun {
@@ -158,8 +158,8 @@ func (e *ensemble) restoreChains(x *codec) bool {
 	if x.word(&hash); x.broken {
 		return false
 	}
-	e.eachPack(func(w *worker, pack []*chain, first int) { w.retrace(pack, snapshots[first:]) })
-	return hash == e.stateHash()
+	set.eachPack(func(w *worker, pack []*chain, first int) { w.retrace(pack, snapshots[first:]) })
+	return hash == set.stateHash()
 }
 
 // retrace takes each chain as far into its transition as its snapshot says.
@@ -184,9 +184,9 @@ func (w *worker) retrace(pack []*chain, snapshots []snapshot) {
 }
 
 // stateHash tells whether a resumed run is still on the course of the first.
-func (e *ensemble) stateHash() uint64 {
+func (set *chainSet) stateHash() uint64 {
 	x, hash := &codec{}, fnv.New64a()
-	for _, c := range e.chains {
+	for _, c := range set.chains {
 		x.generator(c.source)
 		x.float(&c.at.logp)
 		x.float(&c.step)
@@ -196,10 +196,10 @@ func (e *ensemble) stateHash() uint64 {
 }
 
 func (r *round) saver() func(*codec) {
-	saved := make([]int, len(r.trails))
+	saved := make([]int, len(r.progress))
 	return func(x *codec) {
-		for i := range r.trails {
-			t := &r.trails[i]
+		for i := range r.progress {
+			t := &r.progress[i]
 			x.int(&t.draws)
 			x.int(&t.steps)
 			x.int(&t.walled)

@@ -15,29 +15,29 @@ const (
 
 // FindStart returns a point at which a chain could start.
 func FindStart(target Target, seed uint64) ([]float64, error) {
-	e := &ensemble{dim: target.Dim(), workers: []*worker{newWorker(target)}, chains: []*chain{{rng: stream(seed, 1)}}}
-	starts, err := e.findStarts()
+	set := &chainSet{dim: target.Dim(), workers: []*worker{newWorker(target)}, chains: []*chain{{rng: stream(seed, 1)}}}
+	starts, err := set.findStarts()
 	if err != nil {
 		return nil, err
 	}
-	x := make([]float64, e.dim)
+	x := make([]float64, set.dim)
 	getLane(x, starts[0].x, 0)
 	return x, nil
 }
 
 // findStarts returns for each pack points at which the density and its gradient are finite.
-func (e *ensemble) findStarts() ([]batch, error) {
-	starts := make([]batch, (len(e.chains)+Lanes-1)/Lanes)
-	valid := make([]bool, len(e.chains))
-	e.eachPack(func(w *worker, pack []*chain, first int) {
-		starts[first/Lanes] = w.findStarts(pack, valid[first:first+len(pack)], e)
+func (set *chainSet) findStarts() ([]batch, error) {
+	starts := make([]batch, (len(set.chains)+Lanes-1)/Lanes)
+	valid := make([]bool, len(set.chains))
+	set.eachPack(func(w *worker, pack []*chain, first int) {
+		starts[first/Lanes] = w.findStarts(pack, valid[first:first+len(pack)], set)
 	})
-	x, grad := make([]float64, e.dim), make([]float64, e.dim)
+	x, grad := make([]float64, set.dim), make([]float64, set.dim)
 	found := slices.Index(valid, true)
-	defer e.workers[0].sweeper.holdChains(e.chains) // for whoever evaluates the first starts
+	defer set.workers[0].sweeper.holdChains(set.chains) // for whoever evaluates the first starts
 	if found < 0 {
-		e.workers[0].sweeper.holdChains(e.chains)
-		if starter, ok := e.workers[0].target.(Starter); ok {
+		set.workers[0].sweeper.holdChains(set.chains)
+		if starter, ok := set.workers[0].target.(Starter); ok {
 			getLane(x, starts[0].x, 0)
 			return nil, starter.Explain(x)
 		}
@@ -52,13 +52,13 @@ func (e *ensemble) findStarts() ([]batch, error) {
 			setLane(starts[i/Lanes].grad, i%Lanes, grad)
 		}
 		if i < len(valid) && !valid[i] {
-			copy(e.chains[i].state, e.chains[found].state)
+			copy(set.chains[i].state, set.chains[found].state)
 		}
 	}
 	return starts, nil
 }
 
-func (w *worker) findStarts(pack []*chain, valid []bool, e *ensemble) batch {
+func (w *worker) findStarts(pack []*chain, valid []bool, set *chainSet) batch {
 	best := batch{x: make([]float64, len(w.x)), grad: make([]float64, len(w.x))}
 	var bestLogp [Lanes]float64
 	x, grad := make([]float64, w.dim), make([]float64, w.dim)
@@ -68,7 +68,7 @@ func (w *worker) findStarts(pack []*chain, valid []bool, e *ensemble) batch {
 		least = 1 // sites are drawn in place
 	}
 	looking := slices.Repeat([]bool{true}, len(pack))
-	for try := 0; try < startTries && slices.Contains(looking, true) && (try == 0 || !e.stop.Load()); try++ {
+	for try := 0; try < startTries && slices.Contains(looking, true) && (try == 0 || !set.stop.Load()); try++ {
 		for l, c := range pack {
 			if !looking[l] {
 				continue
@@ -82,12 +82,12 @@ func (w *worker) findStarts(pack []*chain, valid []bool, e *ensemble) batch {
 			setLane(w.x, l, x)
 			c.gradients++
 		}
-		w.sweeper.enter(pack, w.x, valid, try, &e.stop)
+		w.sweeper.enter(pack, w.x, valid, try, &set.stop)
 		w.target.Eval(w.x, w.logp, w.gradX)
 		for l := range pack {
 			getLane(x, w.x, l)
 			getLane(grad, w.gradX, l)
-			usable := finite(w.logp[l]) && (e.gradientFree || !slices.ContainsFunc(grad, func(g float64) bool { return !finite(g) }))
+			usable := finite(w.logp[l]) && (set.gradientFree || !slices.ContainsFunc(grad, func(g float64) bool { return !finite(g) }))
 			if !valid[l] || looking[l] && usable && w.logp[l] > bestLogp[l] {
 				setLane(best.x, l, x)
 				setLane(best.grad, l, grad)

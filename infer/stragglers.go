@@ -19,8 +19,8 @@ type straggler struct {
 // patience is how many climbs a chain may need.
 const patience = 4
 
-// sort tells the chains that were in regions of negligible mass in the last round from the others.
-func (w *warmup) sort() (behind, sound []int) {
+// splitByMass tells the chains that were in regions of negligible mass in the last round from the others.
+func (w *warmup) splitByMass() (behind, sound []int) {
 	logps := w.last.meanLogps()
 	best, gap := slices.Index(logps, slices.Max(logps)), 6+4*w.spread()
 	for i, logp := range logps {
@@ -33,11 +33,11 @@ func (w *warmup) sort() (behind, sound []int) {
 	return behind, sound
 }
 
-// catchUp lifts the chains that are behind, and restarts those that lifting has not helped.
+// catchUp sends the chains that are behind uphill, and restarts those that this has not helped.
 // If the others have arrived in the typical set, a chain that keeps falling back is on a lower peak.
 func (w *warmup) catchUp(behind, sound []int, arrived bool) {
-	w.abandon()
-	logps, levels := w.logps(), make([]float64, len(sound))
+	w.set.abandon()
+	logps, levels := w.set.logps(), make([]float64, len(sound))
 	for k, i := range sound {
 		levels[k], w.stragglers[i] = logps[i], straggler{freed: w.stragglers[i].freed}
 	}
@@ -50,13 +50,14 @@ func (w *warmup) catchUp(behind, sound []int, arrived bool) {
 		}
 	}
 	level := median(levels) - w.spread()
-	for k, peaked := range w.lift(climbers, level) {
-		c, s := w.chains[climbers[k]], &w.stragglers[climbers[k]]
-		switch s.climbs++; {
-		case peaked && w.workers[0].sweeper == nil: // with other sites there may be a way further up
+	for k, peaked := range w.set.climbTo(climbers, level) {
+		c, s := w.set.chains[climbers[k]], &w.stragglers[climbers[k]]
+		s.climbs++
+		switch {
+		case peaked && !w.set.hasSweeps(): // with other sites there may be a way further up
 			s.climbs, s.trapped = patience, true
 		case c.at.logp >= level:
-			s.trapped, c.step = arrived && s.climbs == patience, max(c.step, w.chains[sound[0]].step/2)
+			s.trapped, c.step = arrived && s.climbs == patience, max(c.step, w.set.chains[sound[0]].step/2)
 		}
 	}
 }
@@ -64,10 +65,10 @@ func (w *warmup) catchUp(behind, sound []int, arrived bool) {
 // rescue moves any chain that a change of coordinates has rounded off the support.
 func (w *warmup) rescue() {
 	valid := func(c *chain) bool {
-		return finite(c.at.logp) && (w.gradientFree || !slices.ContainsFunc(c.at.g, math.IsNaN))
+		return finite(c.at.logp) && (w.set.gradientFree || !slices.ContainsFunc(c.at.g, math.IsNaN))
 	}
-	if donor := slices.IndexFunc(w.chains, valid); donor >= 0 {
-		for i, c := range w.chains {
+	if donor := slices.IndexFunc(w.set.chains, valid); donor >= 0 {
+		for i, c := range w.set.chains {
 			if !valid(c) {
 				w.restart(i, donor)
 			}
@@ -76,7 +77,7 @@ func (w *warmup) rescue() {
 }
 
 func (w *warmup) restart(chain, donor int) {
-	c, from := w.chains[chain], w.chains[donor]
+	c, from := w.set.chains[chain], w.set.chains[donor]
 	copy(c.at.y, from.at.y)
 	copy(c.at.g, from.at.g)
 	copy(c.state, from.state)
@@ -91,5 +92,5 @@ func (w *warmup) restartReport() []string {
 		return nil
 	}
 	return []string{fmt.Sprintf("%d of %d chains were stuck on lower peaks that seemed to hold almost no probability, and were restarted from the others during warm-up",
-		len(freed), len(w.chains))}
+		len(freed), len(w.set.chains))}
 }

@@ -6,9 +6,6 @@ import (
 	"slices"
 )
 
-// mostWarps bounds the coordinates that are warped, since each costs time in every step.
-const mostWarps = 12
-
 // A warp takes the skew out of one whitened coordinate. The log of a scale that may be
 // near 0 has a long tail on one side and a wall on the other, which no step size suits.
 // The sampler moves in y, and the metric gets shift + scale (y + skew √(1 + y²)): a
@@ -58,7 +55,7 @@ func (w *worker) pullAll() {
 // unskew warps the coordinates for which that lowers the Fisher divergence of the history by more than chance would.
 func (w *warmup) unskew() {
 	whitened := make([]batch, len(w.history))
-	w.share(len(whitened), func(wk *worker, i int) {
+	w.set.share(len(whitened), func(wk *worker, i int) {
 		copy(wk.x, w.history[i].x)
 		copy(wk.gradX, w.history[i].grad)
 		wk.run(wk.toY)
@@ -71,10 +68,10 @@ func (w *warmup) unskew() {
 	}
 	var candidates []candidate
 	v, g := make([]float64, len(whitened)*Lanes), make([]float64, len(whitened)*Lanes)
-	for i := range w.dim {
+	for i := range w.set.dim {
 		coordinate(v, whitened, i, batch.points)
 		coordinate(g, whitened, i, batch.gradients)
-		if best, gain := fitWarp(v, g); gain > 0.02 {
+		if best, gain := fitWarp(v, g); gain > leastWarpGain {
 			best.coordinate = i
 			candidates = append(candidates, candidate{best, gain})
 		}
@@ -87,13 +84,13 @@ func (w *warmup) unskew() {
 	for _, c := range candidates[:min(len(candidates), mostWarps)] {
 		warps = append(warps, c.warp)
 	}
-	w.setWarps(warps)
+	w.set.setWarps(warps)
 }
 
-func (e *ensemble) setWarps(warps []warp) {
-	m := *e.metric
+func (set *chainSet) setWarps(warps []warp) {
+	m := *set.metric
 	m.warps = warps
-	e.place(&m, e.positions())
+	set.place(&m, set.positions())
 }
 
 // fitWarp returns the best warp for one coordinate's points and gradients, and what it gains.

@@ -22,7 +22,7 @@ func Importance(ctx context.Context, newProposer func() Proposer, o infer.Option
 }
 
 func (r *run) importance() *Result {
-	r.weighted, r.columns = true, append(slices.Clone(r.Names), weightColumn)
+	r.weighted, r.columns = true, append(slices.Clone(r.options.Names), weightColumn)
 	var weights posterior.Weights
 	draws := r.converge(func(draws *posterior.Draws) float64 {
 		logWeights := draws.Column(weightColumn)
@@ -31,7 +31,7 @@ func (r *run) importance() *Result {
 			return math.Inf(1)
 		}
 		weights = posterior.NewWeights(logWeights)
-		factor := r.Goal.BulkESS / weights.ESS
+		factor := r.rule.Goal.BulkESS / weights.ESS
 		if weights.ParetoK > posterior.TolerableParetoK { // weights may yet turn out to be bounded
 			factor = max(factor, 3)
 		}
@@ -39,34 +39,34 @@ func (r *run) importance() *Result {
 	})
 	result := newResult("importance")
 	if weights.Shares == nil {
-		result.Draws = &posterior.Draws{Names: r.Names, Chains: make([][]float64, r.Chains)}
+		result.Draws = &posterior.Draws{Names: r.options.Names, Chains: make([][]float64, r.options.Chains)}
 		result.Faults = []string{"there are no draws: no weight is above zero, or one is infinite"}
 		return result
 	}
 	result.Draws, result.Summary = r.resample(draws, weights), weights.Summarize(draws)
 	result.LogMeanWeight, result.ParetoK, result.Faults = weights.LogMean, weights.ParetoK, tailFaults(weights.ParetoK)
-	if weights.ESS < r.Goal.BulkESS {
-		result.Faults = append(result.Faults, fmt.Sprintf("the weights of %d proposals are worth %.0f draws, fewer than %g", len(weights.Shares), math.Floor(weights.ESS), r.Goal.BulkESS))
+	if weights.ESS < r.rule.Goal.BulkESS {
+		result.Faults = append(result.Faults, fmt.Sprintf("the weights of %d proposals are worth %.0f draws, fewer than %g", len(weights.Shares), math.Floor(weights.ESS), r.rule.Goal.BulkESS))
 	}
 	if result.Faults != nil && !r.stopped() {
 		result.Faults = append(result.Faults, betterProposal)
 	}
 	undefined := slices.DeleteFunc(slices.Clone(result.Summary), func(v posterior.Variable) bool { return !math.IsNaN(v.Q50) })
-	result.Faults = append(result.Faults, r.Goal.Faults(undefined)...)
+	result.Faults = append(result.Faults, r.rule.Goal.Faults(undefined)...)
 	return result
 }
 
 // resample returns equally weighted draws. In place of its weight, each row has what it is worth, and the weights' Pareto k.
 func (r *run) resample(draws *posterior.Draws, weights posterior.Weights) *posterior.Draws {
-	length := r.Draws
+	length := r.options.Draws
 	if length == 0 || r.stopped() { // more rows than the weights are worth would only repeat each other
-		length = min(max(int(weights.ESS)/r.Chains+1, 100), draws.Len())
+		length = min(max(int(weights.ESS)/r.options.Chains+1, 100), draws.Len())
 	}
-	resampled := &posterior.Draws{Names: append(slices.Clone(r.Names), posterior.WorthColumn, paretoColumn)}
+	resampled := &posterior.Draws{Names: append(slices.Clone(r.options.Names), posterior.WorthColumn, paretoColumn)}
 	for _, weighted := range weights.Resample(draws, length, r.rng).Chains {
 		rows := make([]float64, 0, length*len(resampled.Names))
 		for row := range slices.Chunk(weighted, len(r.columns)) {
-			rows = append(append(rows, row[:len(r.Names)]...), weights.ESS/float64(length*r.Chains), weights.ParetoK)
+			rows = append(append(rows, row[:len(r.options.Names)]...), weights.ESS/float64(length*r.options.Chains), weights.ParetoK)
 		}
 		resampled.Chains = append(resampled.Chains, rows)
 	}

@@ -43,7 +43,8 @@ type Result struct {
 
 // A run is one call of a sampler.
 type run struct {
-	*infer.Plan
+	options   *infer.Options
+	rule      infer.StoppingRule
 	caller    context.Context
 	limited   context.Context // ends at the time limit too
 	rng       *rand.Rand
@@ -58,21 +59,17 @@ type run struct {
 // sample sets a run up, and lets a method carry it out. If ctx ends first, it
 // returns the draws so far together with the context's error.
 func sample(ctx context.Context, newProposer func() Proposer, o infer.Options, method func(*run) (*Result, error)) (*Result, error) {
-	plan, err := infer.NewPlan(o)
-	if err != nil {
+	if err := o.Complete(); err != nil {
 		return nil, err
 	}
-	r := &run{Plan: plan, caller: ctx, limited: ctx, rng: plan.Rand(0), columns: plan.Names}
-	if o.MaxTime > 0 {
-		var cancel context.CancelFunc
-		r.limited, cancel = context.WithTimeout(ctx, o.MaxTime)
-		defer cancel()
-	}
-	for range min(r.Threads, r.Chains) {
+	limited, cancel := o.Limit(ctx)
+	defer cancel()
+	r := &run{options: &o, rule: o.StoppingRule(), caller: ctx, limited: limited, rng: o.Rand(0), columns: o.Names}
+	for range min(r.options.Threads, r.options.Chains) {
 		r.proposers = append(r.proposers, newProposer())
 	}
-	for i := range r.Chains {
-		r.chains = append(r.chains, chain{rng: r.Rand(i + 1)})
+	for i := range r.options.Chains {
+		r.chains = append(r.chains, chain{rng: r.options.Rand(i + 1)})
 	}
 	if !r.scout(func(_, logWeights []float64) bool { return slices.ContainsFunc(logWeights, isPossible) }) {
 		return nil, fmt.Errorf("the density is zero at each of %d points that were drawn: check the arguments of the distributions, and that they allow the data", patience)
@@ -81,12 +78,9 @@ func sample(ctx context.Context, newProposer func() Proposer, o infer.Options, m
 	if err != nil {
 		return nil, err
 	}
-	result.TimedOut = ctx.Err() == nil && r.stopped()
-	if result.TimedOut && result.Faults != nil {
-		result.Faults = append(result.Faults, fmt.Sprintf("sampling stopped at its time limit of %v", o.MaxTime))
-	}
-	if r.Stream != nil {
-		r.Stream(0, result.Draws)
+	result.NoteTimeLimit(ctx, limited, &o)
+	if r.options.Stream != nil {
+		r.options.Stream(0, result.Draws)
 	}
 	return result, ctx.Err()
 }
@@ -114,7 +108,7 @@ func (r *run) reach(planned int) {
 				r.extend(&r.chains[i], r.proposers[first], length, planned)
 			}
 		})
-		r.Progress(infer.Progress{Draws: r.length(length), Planned: planned})
+		r.options.Progress(infer.Progress{Draws: r.length(length), Planned: planned})
 	}
 }
 
@@ -127,23 +121,39 @@ func (r *run) length(most int) int {
 }
 
 // converge draws until judge, which returns the factor by which the draws must grow, is content.
-func (r *run) converge(judge func(*posterior.Draws) (factor float64)) *posterior.Draws {
-	planned := r.Draws
-	if planned == 0 {
-		planned = int(min(max(1.2*r.Goal.BulkESS/float64(r.Chains), 100), float64(r.MostDraws)))
+func (r *run) converge(judge func(*posterior.Draws) (shortfall float64)) *posterior.Draws {
+	const leastDraws, mostGrowth = 100, 8
+	chains := float64(r.options.Chains)
+	j := &judgedRun{run: r, judge: judge}
+	j.most = max(int(min(r.rule.MostTransitions()/chains, float64(r.options.MostDraws()))), 1)
+	r.rule.Converge(j, int(min(max(1.2*r.rule.Goal.BulkESS/chains, leastDraws), float64(j.most))), mostGrowth)
+	return j.draws
+}
+
+// A judgedRun is an [infer.Run].
+type judgedRun struct {
+	run   *run
+	judge func(*posterior.Draws) (shortfall float64)
+	most  int // draws of each chain
+	draws *posterior.Draws
+}
+
+func (j *judgedRun) Extend(length int) (shortfall float64) {
+	r := j.run
+	r.reach(length)
+	j.draws = &posterior.Draws{Names: r.columns}
+	size := r.length(length) * len(r.columns)
+	for i := range r.chains {
+		j.draws.Chains = append(j.draws.Chains, r.chains[i].rows[:size])
 	}
-	for {
-		r.reach(planned)
-		draws, size := &posterior.Draws{Names: r.columns}, r.length(planned)*len(r.columns)
-		for i := range r.chains {
-			draws.Chains = append(draws.Chains, r.chains[i].rows[:size])
-		}
-		factor := judge(draws)
-		if factor <= 1 || r.Draws > 0 || planned >= r.MostDraws || r.stopped() {
-			return draws
-		}
-		planned = min(int(float64(planned)*min(max(1.05*factor, 1.1), 8))+1, r.MostDraws)
+	return j.judge(j.draws)
+}
+
+func (j *judgedRun) Plan(wanted int, _ float64) int {
+	if j.run.stopped() || j.draws.Len() >= j.most {
+		return 0
 	}
+	return min(wanted, j.most)
 }
 
 func newResult(method string) *Result {
@@ -154,11 +164,11 @@ func newResult(method string) *Result {
 func (r *run) accepted(method string) *Result {
 	result := newResult(method)
 	result.Draws = r.converge(func(draws *posterior.Draws) float64 {
-		result.Summary = posterior.Glance(r.caller, draws, r.Threads)
+		result.Summary = posterior.Glance(r.caller, draws, r.options.Threads)
 		if r.violation() != nil {
 			return 0
 		}
-		return r.Shortfall(result.Summary)
+		return r.rule.Shortfall(result.Summary...)
 	})
 	switch {
 	case result.Draws.Len() == 0:
@@ -167,7 +177,7 @@ func (r *run) accepted(method string) *Result {
 		result.Faults = []string{posterior.Unjudged}
 	default:
 		// Independent draws of a rare event may all be equal, which is no sign of a stuck chain.
-		if result.Faults = r.Goal.Faults(result.Summary); result.Faults != nil && r.Draws > 0 {
+		if result.Faults = r.rule.Goal.Faults(result.Summary); result.Faults != nil && r.options.Draws > 0 {
 			result.Faults = append(result.Faults, "ask for more draws, or leave their number open")
 		}
 	}

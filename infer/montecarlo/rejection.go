@@ -9,9 +9,9 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/optimize"
 
 	"github.com/mcl-lang/mcl/infer"
+	"github.com/mcl-lang/mcl/infer/optimize"
 )
 
 const (
@@ -135,7 +135,7 @@ func (r *run) checkAcceptance() error {
 // summit returns the highest finite value that L-BFGS meets as it climbs f. A ratio that has
 // no summit stalls the search, so where that ends is of no interest.
 func summit(ctx context.Context, f func(x, grad []float64) float64, start []float64) float64 {
-	top, unused := math.Inf(-1), make([]float64, len(start))
+	top := math.Inf(-1)
 	loss := func(x, grad []float64) float64 {
 		height := f(x, grad)
 		if math.IsNaN(height) || math.IsInf(height, 0) {
@@ -145,10 +145,6 @@ func summit(ctx context.Context, f func(x, grad []float64) float64, start []floa
 		floats.Scale(-1, grad)
 		return -height
 	}
-	_, _ = optimize.Minimize(optimize.Problem{
-		Func:   func(x []float64) float64 { return loss(x, unused) },
-		Grad:   func(grad, x []float64) { loss(x, grad) },
-		Status: func() (optimize.Status, error) { return optimize.NotTerminated, ctx.Err() },
-	}, start, &optimize.Settings{FuncEvaluations: 10_000}, &optimize.LBFGS{})
+	optimize.Descend(ctx, loss, start)
 	return top
 }

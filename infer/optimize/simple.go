@@ -1,6 +1,7 @@
 package optimize
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -147,3 +148,19 @@ func (s *search) climb() {
 		}
 	}
 }
+
+// Descend runs L-BFGS on a bare function, which fills in its gradient, and does not judge where that ends.
+func Descend(ctx context.Context, loss func(x, grad []float64) float64, start []float64) {
+	p := Problem{Objective: bareObjective{gradient: loss, unused: make([]float64, len(start))}}
+	newSearch(ctx, p, start, Options{}).lbfgs(nil)
+}
+
+// A bareObjective has no Curvature.
+type bareObjective struct {
+	Objective
+	gradient func(x, grad []float64) float64
+	unused   []float64
+}
+
+func (b bareObjective) Loss(x []float64) float64           { return b.gradient(x, b.unused) }
+func (b bareObjective) Gradient(x, grad []float64) float64 { return b.gradient(x, grad) }

@@ -1,0 +1,84 @@
+package infer
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mcl-lang/mcl/posterior"
+)
+
+// A Result is the draws of a run, with what is known of their quality.
+type Result struct {
+	Draws   *posterior.Draws
+	Summary posterior.Summary // nil if a large run was cancelled
+	// Method is the sampler that made the draws. Reason says why, if it was chosen.
+	Method, Reason string
+	// Warmup is the length of warm-up for each chain. Gradients counts all chains, warm-up included.
+	Warmup, Gradients int
+	// One transition in Thin was kept as a draw. Divergences counts among them all.
+	Thin, Divergences int
+	Step, Acceptance  float64
+	// Faults says why the draws cannot be trusted, if so. Warnings are less grave.
+	Faults, Warnings []string
+	// TimedOut is set if MaxTime ended the run.
+	TimedOut bool
+}
+
+// result judges the draws of the attempt that is to be kept.
+func (a *attempt) result() *Result {
+	r := a.recording
+	a.streamer.send(r)
+	if a.summary == nil && !a.unjudged {
+		a.summarise()
+	}
+	divergent, transitions := r.divergences()
+	result := &Result{
+		Draws: r.draws(), Summary: a.summary, Method: a.tuning.method, Reason: a.tuning.reason,
+		Gradients: a.set.gradients(), Thin: r.thin, Divergences: divergent,
+		Step: a.set.chains[0].step, Acceptance: r.acceptance(),
+	}
+	result.Faults, result.Warnings = posterior.Judge(a.summary, a.rule.Goal, divergent, transitions)
+	if float64(divergent) > posterior.TolerableDivergences*float64(transitions) {
+		result.Faults = append(result.Faults, a.set.outsideReport()...)
+	}
+	if advice := a.advice(); advice != "" {
+		result.Faults = append(result.Faults, advice)
+	}
+	result.Faults = append(result.Faults, a.set.frozenReport()...)
+	return result
+}
+
+// advice says why an attempt has fallen short of its goal, if that is not plain.
+func (a *attempt) advice() string {
+	switch {
+	case a.unjudged:
+		return posterior.Unjudged
+	case a.rule.Goal.Faults(a.summary) == nil || a.set.stop.Load():
+		return ""
+	case a.rule.Draws > 0:
+		return "ask for more draws, or leave their number open so that sampling goes on until it converges"
+	case a.end == stalled:
+		return "more draws did not help: the posterior may have several modes, " +
+			"or be improper in these variables, which a stronger prior would mend"
+	case a.end == exhausted:
+		return fmt.Sprintf("sampling stopped at its limit of %d transitions for each chain: stronger priors may help",
+			a.recording.length*a.recording.thin)
+	}
+	return ""
+}
+
+// outsideReport says where in the model the chains have met a density of zero, if they have.
+func (set *chainSet) outsideReport() []string {
+	starter, ok := set.workers[0].target.(Starter)
+	i := slices.IndexFunc(set.chains, func(c *chain) bool { return len(c.outside) > 0 })
+	if !ok || i < 0 {
+		return nil
+	}
+	set.workers[0].sweeper.holdChains(set.chains[i:])
+	fault := starter.Fault(set.chains[i].outside)
+	if fault == "" {
+		return nil
+	}
+	return []string{"trajectories ran into points at which " + fault +
+		": if a scale or a probability there can leave its range, declare it as positive or real(0, 1)"}
+}

@@ -1,0 +1,121 @@
+package infer
+
+import "math"
+
+// reachTypicalSet brings the chains down from their starts. Each keeps a step of its own, since
+// the curvature differs along the way, and trajectories are short until the metric is good.
+func (w *warmup) reachTypicalSet() {
+	length := w.lengthOf(arrivalRound)
+	previous := math.Inf(-1)
+	for n := 0; w.draws < w.limit/2; n++ {
+		w.set.setMaxDepth(roughDepth + n/4)
+		if !w.round(length, arrivalGain) {
+			return
+		}
+		level, leaders := median(w.last.meanLogps()), w.leaders()
+		behind, sound := w.splitByMass()
+		w.catchUp(behind, sound, false)
+		w.keepHistory(w.shortage(len(leaders) * length))
+		shift := w.refit(leaders)
+		if level-previous < 2+w.spread() && 2*len(behind) < len(w.set.chains) {
+			return
+		}
+		previous = level + shift
+	}
+}
+
+// adaptMetric fits the metric on rounds of growing length, until one is long enough for the chains to have mixed.
+func (w *warmup) adaptMetric(length int) {
+	set := w.set
+	set.setSplit(true)
+	if w.last != nil {
+		w.limitDepth(w.leaders())
+	}
+	if set.metric.warps != nil {
+		set.setWarps(nil)
+	}
+	w.history = nil
+	length = max(length, w.lengthOf(metricRound), set.drawsFor(w.shortage(0)*Lanes))
+	for n := 0; w.roundWithin(length, metricGain); n++ {
+		behind, sound := w.splitByMass()
+		step := w.last.pooledStep(sound)
+		// While trajectories are long, a better metric would save more than another round costs.
+		whitened := length >= roundForLongPaths || step*w.last.trajectory() < longDuration
+		mixed := n > 0 && behind == nil && whitened && w.last.hasMixed(sound)
+		for _, i := range sound {
+			set.chains[i].step = step
+		}
+		w.limitDepth(sound)
+		w.catchUp(behind, sound, true)
+		// Older rounds count for less, as they may still show the way in.
+		w.keepHistory(length * len(sound) / Lanes * 2 / 3)
+		w.refit(sound)
+		length = min(length*3/2, max(length, longestRound))
+		if w.last.trajectory() > longTrajectory && w.saturated() {
+			w.wantedRank *= rankGrowth
+			length = max(length, set.drawsFor(w.pointsFor(w.wantedRank)))
+			set.setMaxDepth(min(set.chains[0].maxDepth, rankDepth))
+		} else if mixed && w.mayEndEarly() {
+			break
+		}
+	}
+	if w.last != nil {
+		_, sound := w.splitByMass()
+		set.setStep(w.last.pooledStep(sound))
+	}
+	set.setMaxDepth(maxDepth)
+}
+
+// limitDepth allows trajectories a few times as long as those of the given chains, so that no straggler holds up a round.
+func (w *warmup) limitDepth(chains []int) {
+	lengths := make([]float64, len(chains))
+	for i, c := range chains {
+		lengths[i] = float64(w.last.progress[c].steps) / float64(w.last.progress[c].draws)
+	}
+	w.set.setMaxDepth(int(math.Log2(median(lengths)+1) + 1.7))
+}
+
+// keepHistory drops all but the latest batches.
+func (w *warmup) keepHistory(batches int) { w.history = w.history[max(0, len(w.history)-batches):] }
+
+// refit adds some chains' last round to the history, and fits the centring and the metric
+// to that. It returns the change in log density that the new centring has caused.
+func (w *warmup) refit(chains []int) (shift float64) {
+	set := w.set
+	w.history = append(w.history, w.last.batches(chains)...)
+	w.keepHistory(w.historyLimit())
+	positions, before := set.positions(), set.logps()
+	if w.centring != nil {
+		w.centring.refit(set, w.history, positions)
+	}
+	set.place(fitMetric(w.history, set.metric, w.rank(), w.rng), positions)
+	w.rescue()
+	shifts := set.logps()
+	for i := range shifts {
+		shifts[i] -= before[i]
+	}
+	return median(shifts)
+}
+
+// settleStep finds one step that meets the acceptance under the method's own kernel. It first takes the skew out of the metric.
+func (w *warmup) settleStep(t tuning) tuning {
+	w.set.adopt(t, w.options)
+	w.unskew()
+	t.metric = w.set.metric
+	length := w.lengthOf(stepRound)
+	for range mostStepRounds {
+		w.set.setStep(t.step)
+		w.allow(length)
+		if !w.round(length, 0) {
+			break
+		}
+		// The share that is rejected grows with the square of the step.
+		change := math.Sqrt((1 - w.acceptance) / (1 - w.last.acceptance() + 1e-9))
+		previous := t.step
+		t.step = min(t.step*max(leastStepChange, min(change, mostStepChange)), w.set.chains[0].longestStep())
+		if math.Abs(math.Log(t.step/previous)) < settledLogStep {
+			break
+		}
+	}
+	return t
+}
