@@ -39,7 +39,9 @@ func (s *Simulation) WriteCSV(w io.Writer) error {
 
 // write encodes variables with their labels spelt plainly. A reader tidies labels, and takes some for missing values
 // or for totals, so if any would not read back, all are written in the exact form.
-func (s *Simulation) write(w io.Writer, all []Variable, plain func(string) string, encode func([]Variable) []byte) error {
+func (s *Simulation) write(
+	w io.Writer, all []Variable, plain func(string) string, encode func([]Variable) []byte,
+) error {
 	if err := s.checkDates(all); err != nil {
 		return err
 	}

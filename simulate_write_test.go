@@ -42,8 +42,9 @@ func bothFiles(t rapid.TB, s *mcl.Simulation) (files []string) {
 
 func TestAnyLabelReadsBack(t *testing.T) {
 	awkward := rapid.SampledFrom([]string{
-		"#1 farm", "#", "# note", "NA", "#N/A", "null", "", " ", "Total", "Mean", "1", "1.0", "1.1", "1.10", "007", "1e+05",
-		"0,5", `"`, `\`, "'", "=", `="a"`, "-", "---", ":", "\n", "\r", "\t", "\x00", "\u00a0", "e\u0301", "\ufeff", ",", ";",
+		"#1 farm", "#", "# note", "NA", "#N/A", "null", "", " ", "Total", "Mean", "1", "1.0", "1.1", "1.10",
+		"007", "1e+05", ",", ";",
+		"0,5", `"`, `\`, "'", "=", `="a"`, "-", "---", ":", "\n", "\r", "\t", "\x00", "\u00a0", "e\u0301", "\ufeff",
 		"|", "g", "h", "N", "J", "x", "a", "sep=", "2024-01-31", `"&CHAR(92)&"`,
 	})
 	pieces := rapid.SliceOfN(rapid.OneOf(awkward, awkward, rapid.StringN(1, 2, -1)), 1, 3)
@@ -66,7 +67,8 @@ func TestAnyLabelReadsBack(t *testing.T) {
 			if name != "x" {
 				v.Labels = rapid.SliceOfNDistinct(label, 3, 3, rapid.ID).Draw(t, name)
 			}
-			v.Values = rapid.SliceOfN(rapid.SampledFrom([]float64{1, 2, 3, 1, 2, 3, math.NaN()}), rows, rows).Draw(t, name)
+			positions := rapid.SampledFrom([]float64{1, 2, 3, 1, 2, 3, math.NaN()})
+			v.Values = rapid.SliceOfN(positions, rows, rows).Draw(t, name)
 			s.Data = append(s.Data, v)
 		}
 		for _, file := range bothFiles(t, s) {
@@ -96,7 +98,8 @@ func labelsIn(v mcl.Variable) (labels []string) {
 
 func TestSimulatedFilesReadBack(t *testing.T) {
 	for _, c := range []struct{ data, file, table string }{
-		{`{ x: date("dmy")[N]`, "x\n01/02/2024\n02/02/2024 06:00\nNA\n", "x,y\n2024-02-01,1\n2024-02-02T06:00:00,1\nNA,1\n"},
+		{`{ x: date("dmy")[N]`, "x\n01/02/2024\n02/02/2024 06:00\nNA\n",
+			"x,y\n2024-02-01,1\n2024-02-02T06:00:00,1\nNA,1\n"},
 		{`decimal "," { x: real[N]`, "x\n1,234\n2\n", "x,y\n1.2340,1\n2,1\n"},
 		{`{ x: real[N] from 2`, "7 0.5\n8 1.5\n", "column 2,y\n0.5,1\n1.5,1\n"},
 		{`{ x: index(J)[N]`, "x\n\"#1 farm\"\nLe Mans\n", "x,y\n\"#1 farm\",1\nLe Mans,1\n"},

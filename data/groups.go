@@ -103,7 +103,8 @@ func (p part) Read(context.Context, []Want) (*Set, error) {
 		case a == nil:
 		case len(a.Shape) > 0 && a.Shape[0] == p.length:
 			r.array = a.take(rows)
-		case len(a.Shape) == 0 && want.isNumbers() && a.Numbers[0] == float64(p.length) && slices.Contains(p.sizes, want.Name):
+		case len(a.Shape) == 0 && want.isNumbers() && a.Numbers[0] == float64(p.length) &&
+			slices.Contains(p.sizes, want.Name):
 			r.array = new(*a)
 			r.array.Numbers = []float64{float64(len(rows))}
 		}

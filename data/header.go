@@ -108,7 +108,8 @@ func (l *layout) headerFault() string {
 // hasUnitsRow reports whether the first row has no number, and has a word or a
 // dash above a column of numbers.
 func (l *layout) hasUnitsRow() bool {
-	if l.headless || len(l.body) < 3 || l.required < 2 || l.misfits > 0 || l.body[0].hasNumber() {
+	if l.headless || len(l.body) < 3 || l.required < 2 || l.misfits > 0 || l.body[0].hasNumber() ||
+		slices.ContainsFunc(l.body[0].cells, isDate) {
 		return false
 	}
 	for i, cell := range l.body[0].cells[:l.required] {

@@ -120,9 +120,11 @@ func newHeadless(rows []row, separator byte) *layout {
 
 // isValue reports whether a cell is a number or a date.
 func isValue(cell []byte) bool {
-	if _, ok := spell(cell); ok {
-		return true
-	}
+	_, isSpelt := spell(cell)
+	return isSpelt || isDate(cell)
+}
+
+func isDate(cell []byte) bool {
 	_, err := parseDate(string(cell))
 	return err == nil
 }
@@ -143,8 +145,7 @@ func (l *layout) hasWordAboveValues() bool {
 			words += oneIf(isWord(r.cell(i)))
 			numbers += oneIf(isNumber(r.cell(i)))
 		}
-		_, spelt := spell(cell)
-		if values > words && (isWord(cell) || isValue(cell) && !spelt && numbers == values) {
+		if values > words && (isWord(cell) || isDate(cell) && !isNumber(cell) && numbers == values) {
 			return true
 		}
 	}

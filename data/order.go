@@ -2,6 +2,7 @@ package data
 
 import (
 	"cmp"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,15 +32,9 @@ func sortKeys(labels []string) []float64 {
 	if keys := numberKeys(labels); keys != nil {
 		return keys
 	}
-	isNoDate := func(label string) bool {
-		_, err := parseDate(label)
-		return err != nil
-	}
-	var keys []float64
-	if slices.ContainsFunc(labels, isNoDate) {
+	keys, err := dateKeys(labels)
+	if errors.Is(err, errNoDate) || errors.Is(err, errClock) {
 		keys = numberedKeys(labels)
-	} else {
-		keys = dateKeys(labels)
 	}
 	// Neither of "Day 1" and "Day 01" comes first.
 	if len(slices.Compact(slices.Sorted(slices.Values(keys)))) < len(labels) {
@@ -59,20 +54,19 @@ func numberKeys(labels []string) (keys []float64) {
 	return keys
 }
 
-// dateKeys returns nil if the labels do not show the order of day and month.
-func dateKeys(labels []string) (keys []float64) {
+func dateKeys(labels []string) (keys []float64, err error) {
 	dates := newDateReader(AnyOrder)
 	for i, label := range labels {
 		days, err := dates.read(label, i)
 		if err != nil {
-			return nil
+			return nil, err
 		}
 		keys = append(keys, days)
 	}
 	if _, err := dates.settle(keys); err != nil {
-		return nil
+		return nil, err
 	}
-	return keys
+	return keys, nil
 }
 
 // numberInText takes a minus for a sign only at the start of a word, so not in "plot-3".

@@ -111,9 +111,8 @@ func isAnyOf(text string, words ...string) bool {
 // advice suggests the fix for a text that stands where a number should.
 func advice(text string) string {
 	hasDigit := strings.ContainsFunc(text, unicode.IsDigit)
-	_, dateFault := parseDate(text)
 	switch {
-	case dateFault == nil:
+	case isDate([]byte(text)):
 		return "declare a column of dates as date[N]"
 	case strings.HasPrefix(text, "#"):
 		return "mend the spreadsheet's formula, or write NA if the value is missing"

@@ -119,6 +119,8 @@ func tableReadings() []reading {
 		{"web page", "<!DOCTYPE html>\n<html>\n", "x", "error: f: this is a web page"},
 		{"bugs list", "list(N=2, x=c(1, 2))", "x", "error: f: this is R's or BUGS's list format"},
 		{"units", "g,x\n,mg\na,1\nb,2\n", "@g", "error: f, line 2: this looks like a row of units"},
+		{"typo beside a date", "d,x\n2024-01-01,4o\n2024-01-02,1\n2024-01-03,2\n", "x",
+			`error: f, line 2, column "x": "4o"`},
 		{"row or comment", "g,x\na,1\n#b,2\n", "x", "error: f, line 3: this could be a row or a comment"},
 		{"two tables", "g,h\na,b\ng,h\nc,d\n", "@g", "error: f, line 3: the header is repeated"},
 		{"no header", "1,2\n3,4\n", "x", "error: f, line 1: the table has no header"},

@@ -193,3 +193,25 @@ func FuzzBind(f *testing.F) {
 		}
 	})
 }
+
+func TestObservationsAreDescribedByTheirLines(t *testing.T) {
+	files := []txtar.File{{Name: "d.csv", Data: []byte("y\n-1\n2\n3\n")}}
+	for likelihood, want := range map[string]string{
+		"y ~ normal(m, 1)":      `y[2] (d.csv, line 4, column "y")`,
+		"abs(y) ~ normal(m, 1)": "(d.csv, line 4)",
+		"target += -(y - m)^2":  "(d.csv, line 4)",
+	} {
+		text := `data "d.csv" { y: real[N]; keep y > 0 }; prior { m ~ normal(0, 1) }; likelihood { ` + likelihood + " }"
+		p, err := smallCase{text: text, files: files}.bind(t.Context(), false)
+		if err != nil {
+			t.Fatal(err)
+		}
+		all, err := p.Observations(t.Context(), []string{"m"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := all.Describe(1); !strings.HasSuffix(got, want) {
+			t.Errorf("%s: got %s, want %s", likelihood, got, want)
+		}
+	}
+}

@@ -64,15 +64,16 @@ func (b *dataBlock) checkHeadless(body []lang.Stmt) error {
 		if !ok {
 			continue
 		}
-		columns, _ := b.columns(d) // only one that is set can still have a fault
+		columns, _ := b.findColumns(d, true) // only one that is set can still have a fault
 		for _, f := range columns {
 			read = append(read, f.table)
 			if !f.whole || b.set[d.Name.Name].Valid() {
 				continue
 			}
 			if other := takenBy[f.table]; other != nil {
-				return lang.Errorf(d.Name, "%s has no header, so it could be %s or %s", f.table.name, other.Name.Name, d.Name.Name).
-					WithHelp(`%s; with several files, add in "file.txt"`, headlessHelp)
+				err := lang.Errorf(d.Name, "%s has no header, so it could be %s or %s",
+					f.table.name, other.Name.Name, d.Name.Name)
+				return err.WithHelp(`%s; with several files, add in "file.txt"`, headlessHelp)
 			}
 			takenBy[f.table] = d
 		}

@@ -31,8 +31,8 @@ func orderError(at lang.Node, labels *size, use string) *lang.Error {
 	}
 	return lang.Errorf(at, "the labels of %s have no order, but this %s: they are %s",
 		labels.index.name, use, strings.Join(shown, ", ")).
-		WithHelp(`list them from first to last, as in %s: index(%s, ["low", "medium", "high"])[N]; `+
-			`for dates, write them like 2024-01-31, or declare date("dmy")[N] or date("mdy")[N]`,
+		WithHelp(`list them from first to last, as in %s: index(%s, ["…", "…", "…"])[N]; `+
+			"dates have their own order if they are written like 2024-01-31",
 			labels.index.name, labels.name)
 }
 

@@ -80,7 +80,8 @@ func (p *Problem) Observations(ctx context.Context, columns []string) (all *Obse
 	}
 	for _, term := range t.terms {
 		if _, isTarget := term.at.(*lang.Target); isTarget {
-			t.sightings = append(t.sightings, sighting{at: term.at, source: term.added, loop: term.value.Loop(), value: term.value.Flat()})
+			seen := sighting{at: term.at, source: term.added, loop: term.value.Loop(), value: term.value.Flat()}
+			t.sightings = append(t.sightings, seen)
 		}
 	}
 	all.tallies = tallies(t.sightings)

@@ -74,11 +74,11 @@ func (b *dataBlock) checkRows(file *lang.File) error {
 	o := newOutline(file)
 	for _, s := range bodyOf(file.Data) {
 		d, ok := s.(*lang.Declare)
-		if !ok || b.set[d.Name.Name].Valid() || b.set[firstSize(d)].Valid() || !o.observes(d.Name.Name) {
+		if !ok || b.set[d.Name.Name].Valid() || b.set[firstSize(d)].Valid() {
 			continue
 		}
-		columns, _ := b.columns(d) // running the block reports any fault
-		if columns == nil || columns[0].Listed || columns[0].rows() > 0 {
+		columns, _ := b.findColumns(d, true) // running the block reports any fault
+		if columns == nil || columns[0].Listed || columns[0].rows() > 0 || !o.observes(d.Name.Name) {
 			continue
 		}
 		err := lang.Errorf(d.Name, "%s has a header but no rows, so there is no %s to observe",
