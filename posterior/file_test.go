@@ -192,7 +192,7 @@ func BenchmarkNumber(b *testing.B) {
 }
 
 func TestALineHasALimit(t *testing.T) {
-	r := &shortLines{Reader: strings.NewReader(strings.Repeat("1", 9000)), length: longestLine}
+	r := &lineWatcher{Reader: strings.NewReader(strings.Repeat("1", 9000)), length: longestLine}
 	if _, err := ReadCSV("f.csv", r); err == nil || !strings.Contains(err.Error(), "longer than the limit") {
 		t.Errorf("got the error %v", err)
 	}

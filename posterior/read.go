@@ -1,10 +1,6 @@
 package posterior
 
 import (
-	"bufio"
-	"bytes"
-	"encoding/csv"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -12,91 +8,47 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/mcl-lang/mcl/internal/table"
 )
 
-// ReadCSV reads a table as WriteCSV writes it, or as R, pandas or a spreadsheet saves it again:
-// the columns may be in any order, an unnamed index column is dropped, and an empty cell or NA is
-// NaN. It reads a Stan CSV file as one chain. The name is that of the file, for error messages.
-func ReadCSV(name string, r io.Reader) (*Draws, error) {
-	groups, err := ReadGroups(name, r)
-	if err != nil {
-		return nil, err
-	}
-	if len(groups) > 1 {
-		return nil, fmt.Errorf("%s: the file holds %d groups that were fitted separately, and this takes the draws of one", name, len(groups))
+// Rows is a table in any format, read from top to bottom. Its first row is the header.
+type Rows interface {
+	// Next moves to the next row and counts its cells, or returns io.EOF.
+	Next() (cells int, err error)
+	// Text returns a cell as a CSV file would have it.
+	Text(cell int) string
+	// Number returns a cell if it is stored as a number.
+	Number(cell int) (x float64, stored bool)
+	// Place says where a cell is, for messages.
+	Place(cell int) (line, column int)
+}
+
+// ReadRows is [ReadGroups] for a table in another format than CSV.
+func ReadRows(name string, rows Rows) ([]Group, error) {
+	return (&tableReader{name: name, rows: rows}).read()
+}
+
+// OnlyGroup returns the draws of the named file, if it has only one group.
+func OnlyGroup(name string, groups []Group) (*Draws, error) {
+	if len(groups) != 1 {
+		return nil, fmt.Errorf("%s: the file holds %d groups that were fitted separately, and this takes the draws of one",
+			name, len(groups))
 	}
 	return groups[0].Draws, nil
 }
 
-// ReadGroups is [ReadCSV] for a file that may be from [WriteGroups]. Any other is one group without a label.
-func ReadGroups(name string, r io.Reader) ([]Group, error) {
-	text := bufio.NewReader(transform.NewReader(&shortLines{Reader: r}, unicode.BOMOverride(transform.Nop)))
-	settings, lines := readStanSettings(text)
-	t := tableReader{name: name, chains: map[float64]int{}}
-	// Empty lines stand for the comments, so that errors have the right line.
-	t.csv = csv.NewReader(io.MultiReader(strings.NewReader(strings.Repeat("\n", lines)), text))
-	if _, stan := settings["stan_version_major"]; stan {
-		t.stan, t.csv.Comment = settings, '#'
-	}
-	t.csv.ReuseRecord = true
-	t.csv.FieldsPerRecord = -1
-	for {
-		record, err := t.csv.Read()
-		var syntax *csv.ParseError
-		switch {
-		case err == io.EOF:
-			err = t.finishGroup()
-			return t.groups, err
-		case errors.As(err, &syntax):
-			err = fmt.Errorf("%s:%d:%d: not a table of draws, or one that was cut short: %w", name, syntax.Line, syntax.Column, syntax.Err)
-		case err != nil:
-			err = fmt.Errorf("%s: %w", name, err)
-		case t.header == nil:
-			err = t.readHeader(record)
-		default:
-			err = t.readRow(record)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-}
-
-// longestLine leaves room for the most columns that a model can save.
-const longestLine = 128 << 20
-
-// shortLines is a reader that fails once a line is too long, so that a file of another kind cannot fill the memory.
-type shortLines struct {
-	io.Reader
-	length int // of the line so far
-}
-
-func (s *shortLines) Read(p []byte) (int, error) {
-	if s.length > longestLine {
-		return 0, fmt.Errorf("not a table of draws: a line is longer than the limit of %d MB", longestLine>>20)
-	}
-	n, err := s.Reader.Read(p)
-	if s.length += n; bytes.IndexByte(p[:n], '\n') >= 0 {
-		s.length = 0
-	}
-	return n, err
-}
-
 // A tableReader collects draws from the records of a file.
 type tableReader struct {
-	name string
-	csv  *csv.Reader
-	stan stanSettings // nil unless it is a Stan file
+	name     string
+	rows     Rows
+	oneChain bool // it is a Stan file, which needs no column of chains
 
 	header                                 []string
 	groupField, chainField, iterationField int   // -1 if there is none
 	fields                                 []int // where each of draws.Names is found
 	groups                                 []Group
 	origins                                OriginReader
+	originCells                            []string // as long as the header
 
 	// The group that is being read, and the columns in which it has had a cell that is not empty.
 	label    string
@@ -112,16 +64,50 @@ type chainProgress struct {
 	line              int
 }
 
+func (t *tableReader) read() ([]Group, error) {
+	t.chains = map[float64]int{}
+	for {
+		cells, err := t.rows.Next()
+		_, placed := err.(placedError)
+		switch {
+		case err == io.EOF:
+			err = t.finishGroup()
+			return t.groups, err
+		case placed:
+		case err != nil:
+			err = fmt.Errorf("%s: %w", t.name, err)
+		case t.header == nil:
+			err = t.readHeader(cells)
+		default:
+			err = t.readRow(cells)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+}
+
+// A placedError has the file's name in it already.
+type placedError struct{ error }
+
 // errorAt places an error at a field of the current record.
 func (t *tableReader) errorAt(field int, format string, args ...any) error {
-	line, column := t.csv.FieldPos(field)
+	line, column := t.rows.Place(field)
 	return fmt.Errorf("%s:%d:%d: %s", t.name, line, column, fmt.Sprintf(format, args...))
 }
 
-func (t *tableReader) readHeader(record []string) error {
-	t.header = slices.Clone(record)
+func (t *tableReader) readHeader(cells int) error {
+	record := make([]string, cells)
+	for field := range record {
+		record[field] = t.rows.Text(field)
+	}
+	if err := checkNotApproximate(record); err != nil {
+		return fmt.Errorf("%s: %w", t.name, err)
+	}
+	t.header, t.originCells = record, make([]string, cells)
 	t.chainField, t.iterationField = slices.Index(record, chainColumn), slices.Index(record, iterationColumn)
-	if t.groupField = slices.Index(record, GroupColumn); t.chainField < 0 && t.stan == nil {
+	t.groupField = slices.Index(record, GroupColumn)
+	if t.chainField < 0 && !t.oneChain {
 		return t.errorAt(0, "not a table of draws: expected comma-separated column names, with %s among them", chainColumn)
 	}
 	t.origins = NewOriginReader(t.name, t.header)
@@ -140,39 +126,40 @@ func (t *tableReader) readHeader(record []string) error {
 			t.draws.Names = append(t.draws.Names, name)
 		}
 	}
-	if t.filled = make([]bool, len(t.fields)); len(t.fields) == 0 {
+	t.filled = make([]bool, len(t.fields))
+	if len(t.fields) == 0 {
 		return t.errorAt(0, "the table has no columns of draws")
 	}
 	return nil
 }
 
-func (t *tableReader) readRow(record []string) error {
+func (t *tableReader) readRow(cells int) error {
 	switch {
-	case !slices.ContainsFunc(record, func(cell string) bool { return cell != "" }):
+	case t.isBlank(cells):
 		return nil // spreadsheets leave rows of bare commas
-	case len(record) < len(t.header):
-		return t.errorAt(len(record)-1, "the row ends after %d of %d columns; was the file cut short?", len(record), len(t.header))
-	case len(record) > len(t.header):
-		return t.errorAt(len(t.header), "the row has %d columns, but the header has %d", len(record), len(t.header))
+	case cells < len(t.header):
+		return t.errorAt(cells-1, "the row ends after %d of %d columns; was the file cut short?", cells, len(t.header))
+	case cells > len(t.header):
+		return t.errorAt(len(t.header), "the row has %d columns, but the header has %d", cells, len(t.header))
 	}
-	if t.groupField >= 0 && table.Unguard(record[t.groupField]) != t.label {
+	if t.groupField >= 0 && table.Unguard(t.rows.Text(t.groupField)) != t.label {
 		if t.draws.Chains != nil {
 			if err := t.finishGroup(); err != nil {
 				return err
 			}
 		}
-		t.label = strings.Clone(table.Unguard(record[t.groupField]))
+		t.label = strings.Clone(table.Unguard(t.rows.Text(t.groupField)))
 	}
-	chain, err := t.placeRow(record)
+	chain, err := t.placeRow()
 	if err != nil {
 		return err
 	}
-	if err := t.readOrigin(record, chain); err != nil {
+	if err := t.readOrigin(chain); err != nil {
 		return err
 	}
 	for j, field := range t.fields {
-		t.filled[j] = t.filled[j] || record[field] != ""
-		x, err := t.number(record, field)
+		t.filled[j] = t.filled[j] || t.rows.Text(field) != ""
+		x, err := t.number(field)
 		if err != nil {
 			return err
 		}
@@ -181,12 +168,24 @@ func (t *tableReader) readRow(record []string) error {
 	return nil
 }
 
+func (t *tableReader) isBlank(cells int) bool {
+	for field := range cells {
+		if _, stored := t.rows.Number(field); stored || t.rows.Text(field) != "" {
+			return false
+		}
+	}
+	return true
+}
+
 // readOrigin takes a chain's origin from its first row, and holds its other rows to that.
-func (t *tableReader) readOrigin(record []string, chain int) error {
+func (t *tableReader) readOrigin(chain int) error {
 	if !t.origins.Recorded() {
 		return nil
 	}
-	origin, err := t.origins.Read(record)
+	for _, field := range t.origins.fields {
+		t.originCells[field] = t.rows.Text(field)
+	}
+	origin, err := t.origins.Read(t.originCells)
 	switch {
 	case err != nil:
 		return t.errorAt(0, "%v", err)
@@ -200,10 +199,10 @@ func (t *tableReader) readOrigin(record []string, chain int) error {
 
 // placeRow finds the row's chain, and checks that it continues it: shuffled rows would hide
 // autocorrelation and so overstate every effective sample size.
-func (t *tableReader) placeRow(record []string) (chain int, err error) {
+func (t *tableReader) placeRow() (chain int, err error) {
 	var now chainProgress
-	now.line, _ = t.csv.FieldPos(0)
-	if now.number, err = t.counter(record, t.chainField); err != nil {
+	now.line, _ = t.rows.Place(0)
+	if now.number, err = t.counter(t.chainField); err != nil {
 		return 0, err
 	}
 	chain, known := t.chains[now.number]
@@ -218,7 +217,7 @@ func (t *tableReader) placeRow(record []string) (chain int, err error) {
 		t.draws.Chains = append(t.draws.Chains, make([]float64, 0, room))
 	}
 	if t.iterationField >= 0 {
-		if now.iteration, err = t.counter(record, t.iterationField); err != nil {
+		if now.iteration, err = t.counter(t.iterationField); err != nil {
 			return 0, err
 		}
 		if before := t.progress[chain].iteration; now.iteration <= before {
@@ -230,9 +229,13 @@ func (t *tableReader) placeRow(record []string) (chain int, err error) {
 	return chain, nil
 }
 
-func (t *tableReader) number(record []string, field int) (float64, error) {
-	cell := strings.TrimSpace(record[field])
-	if cell == "" || cell == "NA" {
+func (t *tableReader) number(field int) (float64, error) {
+	if x, stored := t.rows.Number(field); stored {
+		return x, nil
+	}
+	cell := strings.TrimSpace(t.rows.Text(field))
+	// C's printf, and so CmdStan, gives a NaN its sign.
+	if cell == "" || cell == "NA" || strings.EqualFold(cell, "-nan") || strings.EqualFold(cell, "+nan") {
 		return math.NaN(), nil
 	}
 	x, err := strconv.ParseFloat(cell, 64)
@@ -242,18 +245,18 @@ func (t *tableReader) number(record []string, field int) (float64, error) {
 	return x, nil
 }
 
-func (t *tableReader) counter(record []string, field int) (float64, error) {
+func (t *tableReader) counter(field int) (float64, error) {
 	if field < 0 {
 		return 1, nil // a Stan file is one chain
 	}
-	x, err := t.number(record, field)
+	x, err := t.number(field)
 	if err != nil || math.Mod(x, 1) != 0 {
-		return 0, t.errorAt(field, "column %q holds %.40q, which is not a whole number", t.header[field], record[field])
+		return 0, t.errorAt(field, "column %q holds %.40q, which is not a whole number", t.header[field], t.rows.Text(field))
 	}
 	return x, nil
 }
 
-func (t *tableReader) finishGroup() (err error) {
+func (t *tableReader) finishGroup() error {
 	if len(t.draws.Chains) == 0 {
 		return fmt.Errorf("%s: the file holds no draws", t.name)
 	}
@@ -273,11 +276,6 @@ func (t *tableReader) finishGroup() (err error) {
 			}
 		}
 		draws = draws.take(columns)
-	}
-	if t.stan != nil {
-		if draws, err = t.stan.restore(draws); err != nil {
-			return fmt.Errorf("%s: %w", t.name, err)
-		}
 	}
 	t.groups, t.draws.Chains, t.progress = append(t.groups, Group{t.label, draws}), nil, nil
 	t.draws.Origins = nil

@@ -1,0 +1,4 @@
+package infer
+
+// MaxTreeDepth is the most times that NUTS doubles a trajectory.
+const MaxTreeDepth = maxDepth
