@@ -55,6 +55,23 @@ func TestImportsPointOneWay(t *testing.T) {
 	}
 }
 
+// A program that embeds mcl, with its plots and reports, must not link the libraries for the formats of files.
+func TestFormatsStayInTheCommand(t *testing.T) {
+	libraries := []string{"github.com/parquet-go/", "github.com/xuri/", "github.com/klauspost/"}
+	for _, line := range goList(t, "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...") {
+		paths := strings.Fields(line)
+		name := strings.TrimPrefix(paths[0], module)
+		inCommand := slices.ContainsFunc([]string{"/cmd/", "/internal/cli", "/internal/repl"}, func(prefix string) bool {
+			return strings.HasPrefix(name, prefix)
+		})
+		for _, library := range libraries {
+			if !inCommand && strings.Contains(line, " "+library) {
+				t.Errorf("%s depends on %s", paths[0], library)
+			}
+		}
+	}
+}
+
 func TestTheLibraryNeedsNoTerminalOrCommandLine(t *testing.T) {
 	allowed := []string{
 		module, "gonum.org/v1/gonum/", "github.com/alecthomas/participle/", "github.com/agnivade/levenshtein",

@@ -13,6 +13,9 @@ import (
 // File is a JSON file or a table, told apart by content. Each Read calls open
 // once and streams what it returns, which may therefore be a pipe. An error
 // from open is returned as it is.
+//
+// This package decodes no binary format. If open does, it returns a reader that
+// is also a [Columns] or a [Workbook], whose bytes are then not read.
 func File(name string, open func() (io.ReadCloser, error)) Source {
 	return file{name, open}
 }
@@ -31,6 +34,12 @@ func (f file) Read(ctx context.Context, wants []Want) (*Set, error) {
 	}
 	defer func() { _ = r.Close() }() // nothing was written, so nothing can be lost
 
+	switch decoded := r.(type) {
+	case Columns:
+		return readColumns(ctx, f.name, decoded, wants)
+	case Workbook:
+		return readWorkbook(ctx, f.name, decoded, wants)
+	}
 	in := &window{ctx: ctx, name: f.name, r: transform.NewReader(r, unicode.BOMOverride(transform.Nop))}
 	for len(in.buf) < windowSize && in.more() {
 	}
@@ -60,6 +69,8 @@ func foreignFormat(head []byte) string {
 		return "this is a workbook or a zip archive; save the sheet as CSV"
 	case starts("\x1f\x8b"):
 		return "this file is compressed; unpack it, or save it as CSV"
+	case starts("PAR1\x15"):
+		return "this is a Parquet file; save it as CSV"
 	case starts("<!DOCTYPE"), starts("<!doctype"), starts("<html"), starts("<?xml"):
 		return "this is a web page or XML; download the raw data, as CSV or JSON"
 	case starts("list("), starts("structure("):

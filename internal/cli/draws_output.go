@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcl-lang/mcl"
 	"github.com/mcl-lang/mcl/infer"
+	"github.com/mcl-lang/mcl/internal/cli/formats"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
@@ -32,6 +33,9 @@ func (f formatFlag) drawsOutput(c *console, out *output, chains int, run posteri
 	}
 	if out == nil || out.path == "" {
 		return nil, usagef("--format stan writes a file for each chain, and needs --out to name them")
+	}
+	if formats.IsParquet(out.name) {
+		return nil, usagef("--format stan writes CSV files, so --out cannot end in .parquet")
 	}
 	o := &drawsOutput{run: run}
 	for i := range chains {
@@ -83,7 +87,10 @@ func (o *drawsOutput) write(post *mcl.Posterior, threads int) error {
 	if len(post.Chains) > len(o.chains) {
 		return fmt.Errorf("cannot write %d chains to %d files", len(post.Chains), len(o.chains))
 	}
-	o.run.Seed, o.run.Warmup = post.Seed, post.Warmup
+	o.run.Method, o.run.Seed, o.run.Warmup = post.Method, post.Seed, post.Warmup
+	if post.Method != "" {
+		o.run.MaxTreeDepth = infer.MaxTreeDepth
+	}
 	return writeTogether(o.chains[:len(post.Chains)], state, func(w io.Writer, chain int) error {
 		return post.WriteStan(w, chain, o.run)
 	})

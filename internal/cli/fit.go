@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/internal/cli/formats"
 )
 
 // searchFlags are the flags of a search for a maximum that sampling has no like of.
@@ -127,7 +128,7 @@ func (f *fitCommand) fit(c *console, m *modelFile, problem *mcl.Problem, out, pa
 	}
 	state := completenessOf(outcome)
 	outcome = cmp.Or(
-		out.writeTable(state, fit.WriteCSV),
+		out.withKinds(formats.ColumnKinds{"name": formats.Text}).writeTable(state, fit.WriteCSV),
 		path.writeTable(state, func(w io.Writer) error { return fit.Path.WriteCSV(w) }),
 		reportFit(f.page, fit, m.about(problem), outcome),
 		outcome,

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/internal/cli/formats"
 	"github.com/mcl-lang/mcl/internal/table"
 	"github.com/mcl-lang/mcl/posterior"
 )
@@ -14,7 +15,8 @@ import (
 // A groupKind says how to write and show the results of one kind.
 type groupKind[R mcl.Posterior | mcl.Fit] struct {
 	write   func(io.Writer, []mcl.Group[R]) error
-	empty   func(*R) bool // it was interrupted before it had anything to show
+	kinds   formats.ColumnKinds // of the table that write makes
+	empty   func(*R) bool       // it was interrupted before it had anything to show
 	text    func(*R) string
 	json    func(label string, result *R) any
 	verdict func(*R) (faults, warnings []string)
@@ -44,6 +46,7 @@ func posteriorGroups() groupKind[mcl.Posterior] {
 func fitGroups() groupKind[mcl.Fit] {
 	return groupKind[mcl.Fit]{
 		write: mcl.WriteFits,
+		kinds: formats.ColumnKinds{"name": formats.Text, "converged": formats.Boolean},
 		empty: func(*mcl.Fit) bool { return false },
 		text:  func(fit *mcl.Fit) string { return table.Align(fit.Rows()) },
 		json: func(label string, fit *mcl.Fit) any {
@@ -92,7 +95,7 @@ func (r groupResult[R]) save(out *output) error {
 	if r.faults != nil {
 		state = fragment
 	}
-	return out.writeAs(state, func(w io.Writer) error { return r.write(w, done) })
+	return out.withKinds(r.kinds).writeAs(state, func(w io.Writer) error { return r.write(w, done) })
 }
 
 // show prints the groups that have results, and returns the error for the command to end with.

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/mcl-lang/mcl/internal/cli/formats"
 )
 
 // An output is a file that a command will write once it has its result. A regular file is
@@ -16,6 +18,9 @@ type output struct {
 	name    string   // as the user gave it
 	stream  *os.File // standard output or error, if the name leads there
 	path    string   // of a regular file, past any links; empty for a pipe or a device
+	inputs  []string // which it may not replace
+	// kinds names the columns of its table that are not numbers, as a format with types must know.
+	kinds formats.ColumnKinds
 }
 
 // newOutput makes sure, before the work starts, that the named file can be written, and is none
@@ -26,7 +31,10 @@ func (c *console) newOutput(name string, inputs ...string) (*output, error) {
 	if name == "" {
 		return nil, nil
 	}
-	o := &output{console: c, name: name}
+	if err := formats.CheckWritable(name); err != nil {
+		return nil, usagef("cannot write %s: %v", name, err)
+	}
+	o := &output{console: c, name: name, inputs: inputs}
 	if name == "-" {
 		o.stream = c.stdout
 	} else if err := o.locate(c, inputs); err != nil {
@@ -74,7 +82,7 @@ func (o *output) locate(c *console, inputs []string) error {
 		return tryOpening(o.name)
 	}
 	for _, input := range inputs {
-		if info, err := os.Stat(input); err == nil && os.SameFile(info, earlier) {
+		if info, err := os.Stat(formats.Path(input)); err == nil && os.SameFile(info, earlier) {
 			return fmt.Errorf("that would overwrite the input %s", input)
 		}
 	}

@@ -2,12 +2,15 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/mcl-lang/mcl/internal/cli/formats"
 )
 
 // write fills the file with a finished result by calling content, whose writer has no buffer.
@@ -15,13 +18,44 @@ func (o *output) write(content func(io.Writer) error) error { return o.writeAs(f
 
 // writeAs is write for a result that may be a fragment, which content must then mark as one.
 func (o *output) writeAs(state completeness, content func(io.Writer) error) error {
+	var err error
 	switch {
 	case o == nil:
 		return nil
 	case o.path == "":
-		return o.failure(o.writeDirectly(content))
+		err = o.failure(o.writeDirectly(o.encoded(content)))
+	default:
+		err = writeTogether([]*output{o}, state, func(w io.Writer, _ int) error { return content(w) })
 	}
-	return writeTogether([]*output{o}, state, func(w io.Writer, _ int) error { return content(w) })
+	if errors.Is(err, formats.ErrTooWide) {
+		return o.writeAside(state, content, err)
+	}
+	return err
+}
+
+// writeAside saves a table that its format has no room for, which is known only once the work is done.
+func (o *output) writeAside(state completeness, content func(io.Writer) error, refusal error) error {
+	aside, err := o.console.newOutput(o.name+".csv.gz", o.inputs...)
+	if err == nil {
+		err = aside.writeAs(state, content)
+	}
+	if err != nil {
+		return errors.Join(refusal, err)
+	}
+	return fmt.Errorf("%w; the table is in %s instead", refusal, aside.name)
+}
+
+// encoded returns content in the format that the output's name asks for.
+func (o *output) encoded(content func(io.Writer) error) func(io.Writer) error {
+	return func(w io.Writer) error { return formats.Write(w, o.name, o.kinds, content) }
+}
+
+// withKinds notes the columns of the output's table that are not numbers, and returns the output.
+func (o *output) withKinds(kinds formats.ColumnKinds) *output {
+	if o != nil {
+		o.kinds = kinds
+	}
+	return o
 }
 
 // writeDirectly writes a stream, a pipe or a device.
@@ -50,7 +84,7 @@ func writeTogether(files []*output, state completeness, content func(w io.Writer
 		}
 	}
 	for i, path := range paths {
-		r, err := c.disk.prepare(path, func(w io.Writer) error { return content(w, i) })
+		r, err := c.disk.prepare(path, files[i].encoded(func(w io.Writer) error { return content(w, i) }))
 		if err != nil {
 			discardAll()
 			return files[i].failure(err)

@@ -14,7 +14,7 @@ type predictCommand struct {
 	DrawsFrom string   `required:"" placeholder:"FILE" help:"The draws, as sample --out writes them."`
 	New       []string `sep:"none" placeholder:"FILE" help:"Predict these rows, in place of the data's own. May be repeated."`
 	Draws     count    `placeholder:"N" help:"Use about N of the draws, evenly spread."`
-	Out       string   `short:"o" placeholder:"FILE" help:"Write the predictions for each draw to this CSV file."`
+	Out       string   `short:"o" placeholder:"FILE" help:"Write the predictions for each draw to this file: CSV, unless it ends in .gz or .parquet."`
 	Threads   count    `placeholder:"N" help:"Cores to use (default: all). The predictions do not depend on it."`
 	Quiet     bool     `short:"q" help:"Show no notes on new rows and labels."`
 	seedFlag

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/internal/cli/formats"
 	"github.com/mcl-lang/mcl/report"
 )
 
@@ -17,8 +18,18 @@ type reportFlag struct {
 
 // tryReport makes sure, before the work starts, that the page can be written and is none of the inputs.
 func (r *reportFlag) tryReport(c *console, inputs []string) (err error) {
+	if err := checkPageName(r.Report); err != nil {
+		return err
+	}
 	r.page, err = c.newOutput(r.Report, inputs...)
 	return err
+}
+
+func checkPageName(name string) error {
+	if formats.IsParquet(name) {
+		return usagef("a report is an HTML page, so its name cannot end in .parquet")
+	}
+	return nil
 }
 
 // about describes a model for its report.
@@ -49,6 +60,9 @@ Example:
 }
 
 func (r *reportCommand) run(c *console) error {
+	if err := checkPageName(r.Out); err != nil {
+		return err
+	}
 	m, page, err := r.open(c, r.File, r.Out)
 	if err != nil {
 		return err

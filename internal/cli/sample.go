@@ -25,7 +25,7 @@ func (c *console) sample(problem *mcl.Problem, options mcl.SampleOptions, quiet 
 
 type sampleCommand struct {
 	modelFlags
-	Out string `short:"o" placeholder:"FILE" help:"Write the draws to this CSV file."`
+	Out string `short:"o" placeholder:"FILE" help:"Write the draws to this file: CSV, unless it ends in .gz or .parquet."`
 	savingFlags
 	splitFlags
 	reportFlag

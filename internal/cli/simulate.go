@@ -6,15 +6,16 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
+
+	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/internal/cli/formats"
 )
 
 type simulateCommand struct {
 	modelFlags
 	seedFlag
-	Out   string `short:"o" placeholder:"FILE" help:"Write the data to this file: a table if it ends in .csv, and otherwise JSON (default: standard output)."`
+	Out   string `short:"o" placeholder:"FILE" help:"Write the data to this file: a table if it ends in .csv, .csv.gz or .parquet, and otherwise JSON (default: standard output)."`
 	JSON  bool   `help:"With --out, print the seed and the parameters as one JSON object."`
 	Quiet bool   `short:"q" help:"Do not list the parameters."`
 }
@@ -34,7 +35,7 @@ func (s *simulateCommand) run(c *console) error {
 	}
 	if len(s.Data) == 0 { // the file that the model names may be the one to be made
 		m.dataFiles = slices.DeleteFunc(m.dataFiles, func(name string) bool {
-			_, err := os.Stat(name)
+			_, err := os.Stat(formats.Path(name))
 			return errors.Is(err, fs.ErrNotExist)
 		})
 	}
@@ -51,14 +52,14 @@ func (s *simulateCommand) run(c *console) error {
 		return err
 	}
 	write := simulation.WriteJSON
-	if strings.EqualFold(filepath.Ext(s.Out), ".csv") {
+	if formats.IsTable(s.Out) {
 		write = simulation.WriteCSV
 		scalars := simulation.Scalars()
 		for _, name := range slices.Sorted(maps.Keys(scalars)) {
 			simulation.Notes = append(simulation.Notes, "a table has no place for "+name+": read it back with --set "+name+"="+scalars[name])
 		}
 	}
-	if err := out.write(write); err != nil {
+	if err := out.withKinds(simulatedKinds(simulation)).write(write); err != nil {
 		return err
 	}
 	c.note(simulation.Notes...)
@@ -78,4 +79,15 @@ func (s *simulateCommand) run(c *console) error {
 		return nil
 	}
 	return c.print(simulation.String())
+}
+
+// simulatedKinds names the columns of simulated data that are text.
+func simulatedKinds(simulation *mcl.Simulation) formats.ColumnKinds {
+	kinds := formats.ColumnKinds{}
+	for _, v := range simulation.Data {
+		if v.Labels != nil || slices.Contains(simulation.Dates, v.Name) {
+			kinds[v.Name] = formats.TextOrNA
+		}
+	}
+	return kinds
 }

@@ -81,7 +81,7 @@ func (p *savedParts) read(name string) error {
 		p.fits = append(p.fits, fits)
 		return err
 	}
-	groups, err := posterior.ReadGroups(name, text)
+	groups, err := readGroups(name, file, text)
 	p.draws = append(p.draws, groups...)
 	return err
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/internal/cli/formats"
 	"github.com/mcl-lang/mcl/lang"
 	"github.com/mcl-lang/mcl/stdlib"
 )
@@ -26,7 +27,7 @@ func (s *Session) Load(_ context.Context, files []string) error {
 				return err
 			}
 			s.settings = nil
-		} else if _, err := os.Stat(name); err != nil {
+		} else if _, err := os.Stat(formats.Path(name)); err != nil {
 			return fmt.Errorf("cannot read %s: %w", name, errors.Unwrap(err))
 		} else {
 			data = append(data, filepath.Clean(name))
