@@ -51,6 +51,12 @@ func (a *axis) limits() (lo, hi float64) {
 	return lo - room, hi + room
 }
 
+// fraction returns how far along the axis a value lies: 0 at its lower end, and 1 at its upper.
+func (a *axis) fraction(value float64) float64 {
+	lo, hi := a.limits()
+	return (value - lo) / (hi - lo)
+}
+
 func clamp[T ~int | ~float64](x, lo, hi T) T { return max(lo, min(x, hi)) }
 
 type tick struct {

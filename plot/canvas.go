@@ -2,46 +2,60 @@ package plot
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot/vg"
 )
 
-func (s *scene) draw(c vg.Canvas) {
-	c.Push()
-	defer c.Pop()
+// draw draws the scene on a canvas of gonum/plot. The best way to draw many dots depends on the format.
+func (s *scene) draw(c vg.Canvas, drawDots func(c vg.Canvas, centres []vg.Point, radius vg.Length)) {
 	for _, sh := range s.shapes {
-		var path vg.Path
-		for _, piece := range sh.pieces {
-			for i, p := range piece {
-				switch {
-				case sh.form == dots:
-					path.Move(p.Add(vg.Point{X: sh.size}))
-					path.Arc(p, sh.size, 0, 2*math.Pi)
-				case i == 0:
-					path.Move(p)
-				default:
-					path.Line(p)
-				}
-			}
-		}
 		c.SetColor(sh.colour)
-		c.SetLineWidth(sh.size)
-		if c.SetLineDash(nil, 0); sh.form == dashes {
-			c.SetLineDash([]vg.Length{dashOn, dashOff}, 0)
-		}
-		if sh.form == area || sh.form == dots {
-			c.Fill(path)
-		} else {
-			c.Stroke(path)
+		c.SetLineDash(sh.dashPattern(), 0)
+		switch sh.form {
+		case dots:
+			drawDots(c, slices.Concat(sh.pieces...), sh.size)
+		case area:
+			c.Fill(pathOf(sh.pieces))
+		default:
+			c.SetLineWidth(sh.size)
+			c.Stroke(pathOf(sh.pieces))
 		}
 	}
 	c.SetColor(rgb(ink))
 	for _, l := range s.labels {
-		c.Push()
-		if c.Translate(s.start(l)); l.upright {
-			c.Rotate(math.Pi / 2)
+		start := s.start(l)
+		if !l.upright {
+			c.FillString(*s.face(l.size), start, l.text)
+			continue
 		}
+		c.Push()
+		c.Translate(start)
+		c.Rotate(math.Pi / 2)
 		c.FillString(*s.face(l.size), vg.Point{}, l.text)
 		c.Pop()
 	}
+}
+
+// pathOf makes one path of many polylines or polygons. Polygons that are filled together have no seams between them.
+func pathOf(pieces [][]vg.Point) vg.Path {
+	var path vg.Path
+	for _, piece := range pieces {
+		path = slices.Grow(path, len(piece))
+		path.Move(piece[0])
+		for _, p := range piece[1:] {
+			path.Line(p)
+		}
+	}
+	return path
+}
+
+// fillDots draws dots as circles, which any canvas can.
+func fillDots(c vg.Canvas, centres []vg.Point, radius vg.Length) {
+	var path vg.Path
+	for _, centre := range centres {
+		path.Move(centre.Add(vg.Point{X: radius}))
+		path.Arc(centre, radius, 0, 2*math.Pi)
+	}
+	c.Fill(path)
 }

@@ -4,67 +4,48 @@ import (
 	"slices"
 
 	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
 )
 
-// clip returns the parts of a piece that lie in r. Areas are squeezed into it, which is right for
-// bars and bands, and a point that is not finite breaks a line.
-func clip(points []vg.Point, r vg.Rectangle, f form) [][]vg.Point {
-	switch f {
-	case area:
-		points = slices.DeleteFunc(points, unplaced)
-		for i, p := range points {
-			points[i] = squeeze(p, r)
-		}
-		return [][]vg.Point{points}
-	case dots, crosses:
-		outside := func(p vg.Point) bool {
-			off := p.Sub(squeeze(p, r))
-			return !(off.Dot(off) < 0.01)
-		}
-		return [][]vg.Point{slices.DeleteFunc(points, outside)}
-	}
-	return clipLine(points, r)
+// project returns where a point of the data goes, if the panel is drawn in r.
+func (p *panel) project(at xy, r vg.Rectangle) vg.Point {
+	// Clipping would lose its precision on a point that is farther off, such as the pole of a density.
+	const far = 1e7
+	x, y := clamp(p.x.fraction(at.x), -far, far), clamp(p.y.fraction(at.y), -far, far)
+	return r.Min.Add(vg.Point{X: r.Size().X * vg.Length(x), Y: r.Size().Y * vg.Length(y)})
 }
 
-func clipLine(points []vg.Point, r vg.Rectangle) (pieces [][]vg.Point) {
-	joined := false
-	for i := 1; i < len(points); i++ {
-		from, step := points[i-1], points[i].Sub(points[i-1])
-		enter, leave := within(r, from, step)
-		if unplaced(from) || unplaced(step) || enter > leave {
-			joined = false
-			continue
+// clip returns the parts of a mark that lie in r. A point that is not finite breaks a line, and is
+// left out of anything else.
+func (p *panel) clip(m mark, r vg.Rectangle) [][]vg.Point {
+	isLine := m.form == line || m.form == dashes
+	var pieces [][]vg.Point
+	for _, piece := range m.pieces {
+		points := make([]vg.Point, 0, len(piece))
+		for _, at := range piece {
+			switch {
+			case at.finite():
+				points = append(points, p.project(at, r))
+			case isLine:
+				pieces = append(pieces, points)
+				points = nil
+			}
 		}
-		if !joined {
-			pieces = append(pieces, []vg.Point{squeeze(from.Add(step.Scale(enter)), r)})
+		pieces = append(pieces, points)
+	}
+
+	// The tolerance keeps points that lie on the edge but for rounding.
+	tolerance := vg.Point{X: 1e-3, Y: 1e-3}
+	window := draw.Canvas{Rectangle: vg.Rectangle{Min: r.Min.Sub(tolerance), Max: r.Max.Add(tolerance)}}
+	if isLine {
+		return window.ClipLinesXY(pieces...)
+	}
+	for i, piece := range pieces {
+		if m.form == area {
+			pieces[i] = window.ClipPolygonXY(piece)
+		} else {
+			pieces[i] = slices.DeleteFunc(piece, func(at vg.Point) bool { return !window.Contains(at) })
 		}
-		last := len(pieces) - 1
-		pieces[last], joined = append(pieces[last], squeeze(from.Add(step.Scale(leave)), r)), leave == 1
 	}
 	return pieces
 }
-
-// within returns the range of t, between 0 and 1, for which from + t step lies in r (Liang and Barsky 1984).
-func within(r vg.Rectangle, from, step vg.Point) (enter, leave vg.Length) {
-	const slack = 1e-6
-	enter, leave = 0, 1
-	for _, side := range []struct{ speed, distance vg.Length }{
-		{-step.X, from.X - r.Min.X}, {step.X, r.Max.X - from.X}, {-step.Y, from.Y - r.Min.Y}, {step.Y, r.Max.Y - from.Y},
-	} {
-		switch t := (side.distance + slack) / side.speed; {
-		case side.speed < 0:
-			enter = max(enter, t)
-		case side.speed > 0:
-			leave = min(leave, t)
-		case side.distance < -slack:
-			leave = -1
-		}
-	}
-	return enter, leave
-}
-
-func squeeze(p vg.Point, r vg.Rectangle) vg.Point {
-	return vg.Point{X: clamp(p.X, r.Min.X, r.Max.X), Y: clamp(p.Y, r.Min.Y, r.Max.Y)}
-}
-
-func unplaced(p vg.Point) bool { return !xy{float64(p.X), float64(p.Y)}.finite() }

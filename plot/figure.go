@@ -5,9 +5,6 @@
 //	err = figure.Write(file, plot.SVG)
 //
 // A name given to a plot is an array or one element. Without names, a plot takes the scalars and then the shortest arrays.
-//
-// Of gonum/plot it imports only vg and font. The rest, back ends included, loads fonts and LaTeX
-// tables as a program starts, which would slow every run of one that seldom draws.
 package plot
 
 import (
@@ -113,8 +110,11 @@ func (f *Figure) Write(w io.Writer, format Format) error {
 // Draw draws the figure on a canvas of gonum/plot, with its lower left corner at the origin.
 func (f *Figure) Draw(c vg.Canvas) error {
 	s, err := f.layOut(false)
-	if err == nil {
-		s.draw(c)
+	if err != nil {
+		return err
 	}
-	return err
+	c.Push()
+	defer c.Pop()
+	s.draw(c, fillDots)
+	return nil
 }

@@ -114,28 +114,10 @@ func (s *scene) widest(ticks []tick) (width vg.Length) {
 	return width
 }
 
-// placer returns the function that finds a point of the data in the frame, or beyond it.
-func (p *panel) placer(r vg.Rectangle) func(xy) vg.Point {
-	x0, x1 := p.x.limits()
-	y0, y1 := p.y.limits()
-	return func(at xy) vg.Point {
-		return r.Min.Add(vg.Point{X: r.Size().X * vg.Length((at.x-x0)/(x1-x0)), Y: r.Size().Y * vg.Length((at.y-y0)/(y1-y0))})
-	}
-}
-
 // drawPanel draws the marks and the axes, and labels those that it is asked to.
 func (s *scene) drawPanel(p *panel, r frame, labelX, labelY bool) {
-	place := p.placer(r.Rectangle)
 	for _, m := range p.marks {
-		var pieces [][]vg.Point
-		for _, piece := range m.pieces {
-			points := make([]vg.Point, len(piece))
-			for i, at := range piece {
-				points[i] = place(at)
-			}
-			pieces = append(pieces, clip(points, r.Rectangle, m.form)...)
-		}
-		s.add(m.style, pieces...)
+		s.add(m.style, p.clip(m, r.Rectangle)...)
 	}
 	corner := []vg.Point{{X: r.Min.X, Y: r.Max.Y}, r.Min, {X: r.Max.X, Y: r.Min.Y}}
 	if p.y.bare {
@@ -147,12 +129,12 @@ func (s *scene) drawPanel(p *panel, r frame, labelX, labelY bool) {
 
 // markX returns the ticks below a panel, and if labelled writes their numbers and the name of the axis.
 func (s *scene) markX(p *panel, r frame, labelled bool) (strokes [][]vg.Point) {
-	place, width := p.placer(r.Rectangle), r.Size().X
+	width := r.Size().X
 	fits := func(share float64, ticks []tick) bool {
 		return vg.Length(share)*width >= s.widest(ticks)+min(width/14, 24)+2
 	}
 	for _, t := range p.x.ticks(fits) {
-		at := vg.Point{X: place(xy{x: t.value}).X, Y: r.Min.Y}
+		at := vg.Point{X: p.project(xy{x: t.value}, r.Rectangle).X, Y: r.Min.Y}
 		strokes = append(strokes, []vg.Point{at, at.Sub(vg.Point{Y: tickLength})})
 		if half := s.measure(t.text, tickSize) / 2; labelled {
 			at.X = clamp(at.X, r.Min.X-r.spill+half, r.Max.X+r.spill-half)
@@ -168,12 +150,12 @@ func (s *scene) markX(p *panel, r frame, labelled bool) (strokes [][]vg.Point) {
 
 // markY is markX for the side of a panel.
 func (s *scene) markY(p *panel, r frame, labelled bool) (strokes [][]vg.Point) {
-	place, height, room := p.placer(r.Rectangle), r.Size().Y, r.left-tickLength-2
+	height, room := r.Size().Y, r.left-tickLength-2
 	if p.y.label != "" {
 		room -= lineHeight
 	}
 	for _, t := range thinEvenly(p.y.ticksUp(height), int(height/tickSize)) {
-		at := vg.Point{X: r.Min.X, Y: place(xy{y: t.value}).Y}
+		at := vg.Point{X: r.Min.X, Y: p.project(xy{y: t.value}, r.Rectangle).Y}
 		strokes = append(strokes, []vg.Point{at, at.Sub(vg.Point{X: tickLength})})
 		if labelled {
 			s.write(label{text: t.text, at: at.Sub(vg.Point{X: tickLength + 2, Y: tickSize * 0.35}), size: tickSize, align: right}, room)

@@ -4,18 +4,15 @@ import (
 	"bytes"
 	"compress/zlib"
 	"encoding/xml"
-	"fmt"
 	"image/png"
 	"io"
 	"math"
 	"math/rand/v2"
-	"os/exec"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
 	"gonum.org/v1/plot/vg/recorder"
 	"pgregory.net/rapid"
 
@@ -76,15 +73,17 @@ func written(t *testing.T, f *Figure, err error, format Format) []byte {
 	return file.Bytes()
 }
 
+// svgTexts returns the labels of an SVG file, which must be well formed.
 func svgTexts(t *testing.T, svg []byte) []string {
 	t.Helper()
 	var parsed struct {
-		Texts []string `xml:"g>text"`
+		Horizontal []string `xml:"g>text"`
+		Vertical   []string `xml:"g>g>g>text"`
 	}
 	if err := xml.Unmarshal(svg, &parsed); err != nil {
 		t.Fatal(err)
 	}
-	return parsed.Texts
+	return append(parsed.Horizontal, parsed.Vertical...)
 }
 
 func TestEveryKindIsLabelledAndSmall(t *testing.T) {
@@ -92,7 +91,7 @@ func TestEveryKindIsLabelledAndSmall(t *testing.T) {
 	for kind, draw := range everyKind(d) {
 		f, err := draw()
 		svg := written(t, f, err, SVG)
-		if texts := svgTexts(t, svg); len(svg) > 150_000 || !slices.ContainsFunc(texts, func(s string) bool { return s == "x" || s == "y" || s == "y[1]" }) {
+		if texts := svgTexts(t, svg); len(svg) > 200_000 || !slices.ContainsFunc(texts, func(s string) bool { return s == "x" || s == "y" || s == "y[1]" }) {
 			t.Errorf("%s: %d bytes, with the labels %q", kind, len(svg), texts)
 		}
 	}
@@ -149,30 +148,27 @@ func TestLabelsStayText(t *testing.T) {
 	}
 }
 
-// pdfTexts finds the page and the table of letters through the file's index, as a reader would.
+// pdfTexts returns the labels on a PDF's page, which is its first stream. They are strings of UTF-16.
 func pdfTexts(t *testing.T, pdf []byte) (texts []string) {
-	index := regexp.MustCompile(`(\d{10}) 00000 n`).FindAllSubmatch(pdf, -1)
-	stream := func(number int) string {
-		offset, _ := strconv.Atoi(string(index[number-1][1]))
-		head, rest, _ := bytes.Cut(pdf[offset:], []byte("stream\n"))
-		r, err := zlib.NewReader(bytes.NewReader(rest))
-		if err != nil || !bytes.HasPrefix(head, fmt.Appendf(nil, "%d 0 obj", number)) {
-			t.Fatalf("object %d is not where the index says (%v)", number, err)
-		}
-		content, _ := io.ReadAll(r)
-		return string(content)
+	t.Helper()
+	_, stream, _ := bytes.Cut(pdf, []byte("stream\n"))
+	r, err := zlib.NewReader(bytes.NewReader(stream))
+	if err != nil {
+		t.Fatal(err)
 	}
-	letters := map[string]rune{}
-	for _, m := range regexp.MustCompile(`<(\w+)> <(\w+)> endbfchar`).FindAllStringSubmatch(stream(9), -1) {
-		code, _ := strconv.ParseInt(m[2], 16, 32)
-		letters[m[1]] = rune(code)
+	page, err := io.ReadAll(r)
+	if err != nil {
+		t.Fatal(err)
 	}
-	for _, m := range regexp.MustCompile(`<(\w+)> Tj`).FindAllStringSubmatch(stream(4), -1) {
-		var text []rune
-		for glyph := range slices.Chunk([]byte(m[1]), 4) {
-			text = append(text, letters[string(glyph)])
+	unescape := strings.NewReplacer(`\\`, `\`, `\(`, `(`, `\)`, `)`, `\r`, "\r")
+	decoder := unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
+	for _, operands := range strings.Split(string(page), " Td (")[1:] {
+		literal, _, _ := strings.Cut(operands, ") Tj")
+		text, err := decoder.String(unescape.Replace(literal))
+		if err != nil {
+			t.Fatal(err)
 		}
-		texts = append(texts, string(text))
+		texts = append(texts, text)
 	}
 	return texts
 }
@@ -193,18 +189,6 @@ func TestPNGAndCanvas(t *testing.T) {
 		return ok && text.String == "μ"
 	}) {
 		t.Errorf("the canvas has no label (%v)", err)
-	}
-}
-
-func TestImportsNothingThatIsSlowToStart(t *testing.T) {
-	output, err := exec.Command("go", "list", "-deps", ".").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	for path := range strings.FieldsSeq(string(output)) {
-		if path == "gonum.org/v1/plot" || path == "encoding/gob" || strings.Contains(path, "latex") {
-			t.Errorf("the package depends on %s", path)
-		}
 	}
 }
 

@@ -4,50 +4,37 @@ import (
 	"io"
 	"math"
 
-	"git.sr.ht/~sbinet/gg"
 	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/vgimg"
 )
 
+// writePNG writes at 300 dpi, or at less if the picture would pass 16 million pixels.
 func (s *scene) writePNG(w io.Writer) error {
-	const printDPI, mostPixels = 300, 16e6
-	dpi := min(printDPI, math.Sqrt(mostPixels/(s.size.X.Dots(1)*s.size.Y.Dots(1))))
-	pixel := func(p vg.Point) (x, y float64) { return p.X.Dots(dpi), (s.size.Y - p.Y).Dots(dpi) }
-	c := gg.NewContext(int(s.size.X.Dots(dpi)), int(s.size.Y.Dots(dpi)))
-	c.SetColor(rgb(white))
-	c.Clear()
-	c.SetLineCapButt()
-	c.SetLineJoinBevel()
+	const printDPI, maxPixels = 300, 16e6
+	squareInches := s.size.X.Dots(1) * s.size.Y.Dots(1)
+	dpi := min(printDPI, int(math.Sqrt(maxPixels/squareInches)))
+	c := vgimg.NewWith(vgimg.UseWH(s.size.X, s.size.Y), vgimg.UseDPI(dpi))
+	s.splitLongLines()
+	s.draw(c, fillDots)
+	_, err := vgimg.PngCanvas{Canvas: c}.WriteTo(w)
+	return err
+}
+
+// splitLongLines makes several shapes of each long solid line. The rasteriser takes time quadratic in
+// how often a shape crosses a row of pixels, which for a trace is hundreds of times.
+func (s *scene) splitLongLines() {
+	const segments = 40
+	var shapes []shape
 	for _, sh := range s.shapes {
-		c.SetColor(sh.colour)
-		c.SetLineWidth(sh.size.Dots(dpi))
-		if c.SetDash(); sh.form == dashes {
-			c.SetDash(vg.Points(dashOn).Dots(dpi), vg.Points(dashOff).Dots(dpi))
+		if sh.form != line || sh.colour.A < 255 || len(sh.pieces) > 1 {
+			shapes = append(shapes, sh)
+			continue
 		}
-		for _, piece := range sh.pieces {
-			c.NewSubPath()
-			for _, p := range piece {
-				if x, y := pixel(p); sh.form == dots {
-					c.DrawRegularPolygon(16, x, y, sh.size.Dots(dpi), 0)
-				} else {
-					c.LineTo(x, y)
-				}
-			}
-		}
-		if sh.form == area || sh.form == dots {
-			c.Fill()
-		} else {
-			c.Stroke()
+		points := sh.pieces[0]
+		for start := 0; start < len(points)-1; start += segments {
+			end := min(start+segments+2, len(points)) // the parts share a segment, so no join is lost
+			shapes = append(shapes, shape{sh.style, [][]vg.Point{points[start:end]}})
 		}
 	}
-	c.SetColor(rgb(ink))
-	for _, l := range s.labels {
-		x, y := pixel(s.start(l))
-		x, y = math.Round(x), math.Round(y)
-		if c.Identity(); l.upright {
-			c.RotateAbout(-math.Pi/2, x, y)
-		}
-		c.SetFontFace(s.face(l.size).FontFace(dpi))
-		c.DrawString(l.text, x, y)
-	}
-	return c.EncodePNG(w)
+	s.shapes = shapes
 }

@@ -30,9 +30,6 @@ type shape struct {
 	pieces [][]vg.Point
 }
 
-// The lengths of a dash and of the gap after it.
-const dashOn, dashOff = 4, 3
-
 // An alignment is the share of a label's width that comes before its point.
 type alignment vg.Length
 

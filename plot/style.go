@@ -24,6 +24,14 @@ type style struct {
 	size   vg.Length
 }
 
+// dashPattern returns the lengths of a dash and of the gap after it, or nil for a solid line.
+func (s style) dashPattern() []vg.Length {
+	if s.form == dashes {
+		return []vg.Length{4, 3}
+	}
+	return nil
+}
+
 // The hues are those of Okabe and Ito (2008), which colour-blind readers can tell apart.
 const (
 	blue      = 0x0072b2

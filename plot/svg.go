@@ -1,66 +1,59 @@
 package plot
 
 import (
-	"bufio"
-	"fmt"
-	"html"
 	"io"
 	"math"
+	"strings"
 
 	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/vgsvg"
 )
 
-// writeSVG counts in whole tenths of a point, and from each point to the next, which keeps files small.
-func (s *scene) writeSVG(file io.Writer) error {
-	w := bufio.NewWriter(file)
-	put := func(format string, args ...any) { _, _ = fmt.Fprintf(w, format, args...) } // Flush reports a failure
-	tenths := func(l vg.Length) int { return int(math.Round(10 * l.Points())) }
-	width, height := tenths(s.size.X), tenths(s.size.Y)
-	put(`<svg xmlns="http://www.w3.org/2000/svg" width="%.1fpt" height="%.1fpt" viewBox="0 0 %d %d">`+"\n", s.size.X, s.size.Y, width, height)
-	put(`<rect width="%d" height="%d" fill="#fff"/>`+"\n"+`<g fill="none" stroke-linejoin="round">`+"\n", width, height)
+// svgAttributes adds what a vg.Canvas has no way to say. No label can match, since vgsvg escapes < and ".
+var svgAttributes = strings.NewReplacer(
+	// Few viewers have Liberation Sans, and they would fall back on a serif font of other widths.
+	`<svg `, `<svg font-family="Arial,Helvetica,'Liberation Sans',sans-serif" stroke-linejoin="round" `,
+	`style="font-family:Liberation Sans;font-variant:normal;font-weight:normal;font-style:normal;`, `style="`,
+	// Round caps turn closed paths of no length into dots, and change no other closed path.
+	`Z" `, `Z" stroke-linecap="round" `,
+)
+
+// writeSVG writes a lone svg element, which is both a valid file and a valid part of an HTML page.
+func (s *scene) writeSVG(w io.Writer) error {
+	s.roundPoints() // for a smaller file
+	c := vgsvg.New(s.size.X, s.size.Y)
+	c.SetColor(rgb(white))
+	c.Fill(vg.Rectangle{Max: s.size}.Path())
+	s.draw(c, strokeDots)
+
+	var document strings.Builder
+	if _, err := c.WriteTo(&document); err != nil {
+		return err
+	}
+	_, element, _ := strings.Cut(document.String(), "-->\n")
+	_, err := svgAttributes.WriteString(w, element)
+	return err
+}
+
+// strokeDots draws each dot as a closed path of no length, in a quarter of the bytes of a circle.
+func strokeDots(c vg.Canvas, centres []vg.Point, radius vg.Length) {
+	var path vg.Path
+	for _, centre := range centres {
+		path.Move(centre)
+		path.Close()
+	}
+	c.SetLineWidth(2 * radius)
+	c.Stroke(path)
+}
+
+// roundPoints moves every point to the nearest tenth of a unit, which is within a quarter of a pixel at 300 dpi.
+func (s *scene) roundPoints() {
+	round := func(l vg.Length) vg.Length { return vg.Points(math.Round(10*l.Points()) / 10) }
 	for _, sh := range s.shapes {
-		colour := fmt.Sprintf("#%02x%02x%02x", sh.colour.R, sh.colour.G, sh.colour.B)
-		switch sh.form {
-		case area:
-			put(`<path fill="%s"`, colour)
-		case dots: // a dot is a line of no length with round ends
-			put(`<path stroke="%s" stroke-width="%d" stroke-linecap="round"`, colour, tenths(2*sh.size))
-		case dashes:
-			put(`<path stroke="%s" stroke-width="%d" stroke-dasharray="%d %d"`, colour, tenths(sh.size), tenths(dashOn), tenths(dashOff))
-		default:
-			put(`<path stroke="%s" stroke-width="%d"`, colour, tenths(sh.size))
-		}
-		if sh.colour.A < 255 {
-			put(` opacity="%.2f"`, float64(sh.colour.A)/255)
-		}
-		put(` d="`)
-		lastX, lastY := 0, 0
 		for _, piece := range sh.pieces {
 			for i, p := range piece {
-				x, y := tenths(p.X), height-tenths(p.Y)
-				switch {
-				case sh.form == dots:
-					put("M%d %dh0", x, y)
-				case i == 0:
-					put("m%d %d", x-lastX, y-lastY)
-				default:
-					put(" %d %d", x-lastX, y-lastY)
-				}
-				lastX, lastY = x, y
+				piece[i] = vg.Point{X: round(p.X), Y: round(p.Y)}
 			}
 		}
-		put("\"/>\n")
 	}
-	put("</g>\n"+`<g font-family="Arial,Helvetica,'Liberation Sans',sans-serif" fill="#%06x">`+"\n", ink)
-	anchors := map[alignment]string{0: "start", centre: "middle", right: "end"}
-	for _, l := range s.labels {
-		x, y := tenths(l.at.X), height-tenths(l.at.Y)
-		put(`<text x="%d" y="%d" font-size="%d" text-anchor="%s"`, x, y, tenths(l.size), anchors[l.align])
-		if l.upright {
-			put(` transform="rotate(-90 %d %d)"`, x, y)
-		}
-		put(">%s</text>\n", html.EscapeString(l.text))
-	}
-	put("</g>\n</svg>\n")
-	return w.Flush()
 }
