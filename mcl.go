@@ -23,7 +23,7 @@
 //
 // A fault in a model or its data is an [Error], with its place. A result that fails its
 // checks, such as draws that have not converged, comes with an error that matches [ErrUntrusted].
-// A panic during a call that takes a context, on any of its goroutines, is returned as an error.
+// A panic while a model is compiled, bound or run, on any goroutine of that call, is returned as an error.
 //
 // # Concurrency and cancellation
 //

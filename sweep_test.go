@@ -91,9 +91,11 @@ var otherUses = map[string][]string{
 	},
 	"names": {
 		"logpdf(mvnormal(0, chol=[[1, 0], [1, 2]]), [1, 2])", "draw(mvnormal(0, precision=[[2, 1], [1, 2]]))",
-		"draw(multinomial(logit=[1, 2], n=5))", "draw(dirichlet_multinomial([1, 2], 5))", "draw(categorical(logit=[1, 2]))",
+		"draw(multinomial(logit=[1, 2], n=5))", "draw(dirichlet_multinomial([1, 2], 5))",
+		"draw(categorical(logit=[1, 2]))",
 		"draw(poisson(log=1))", "logcdf(binomial(5, logit=1), 2)", "quantile(censored(poisson(2), 1, 3), 0.5)",
-		"logpdf(censored(zero_inflated(0.2, gamma(2, scale=1)), left=1), 1)", "cov_matern32([[1, 2]], 1, 1, to=[[3, 4]])",
+		"logpdf(censored(zero_inflated(0.2, gamma(2, scale=1)), left=1), 1)",
+		"cov_matern32([[1, 2]], 1, 1, to=[[3, 4]])",
 		"median([[1, 2], [3, 4]], axis=2)", "sd([[1, 2], [3, 4]], axis=1)", "solve(eye(5) + 1, ones(5, 2))",
 	},
 }

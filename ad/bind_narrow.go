@@ -20,12 +20,14 @@ func (b *binder) bindNarrow(n *node) {
 		dst, matrix, src := b.memory(n), n.args[0].floats(), b.stream(n.args[1])
 		b.clearFirst(dst)
 		b.code(func(at, count int) {
-			multiplyVector(attrs{rows: n.rows, inner: count, cols: 1, flipA: true}, dst, matrix[at*n.rows:], b.window(src, at, count), 1)
+			tile := attrs{rows: n.rows, inner: count, cols: 1, flipA: true}
+			multiplyVector(tile, dst, matrix[at*n.rows:], b.window(src, at, count), 1)
 		})
 	default:
 		dst, matrix, src := b.stream(n), n.args[0].floats(), b.memory(n.args[1])
 		b.code(func(at, count int) {
-			multiplyVector(attrs{rows: count, inner: n.inner, cols: 1}, b.window(dst, at, count), matrix[at*n.inner:], src, 0)
+			tile := attrs{rows: count, inner: n.inner, cols: 1}
+			multiplyVector(tile, b.window(dst, at, count), matrix[at*n.inner:], src, 0)
 		})
 	}
 }

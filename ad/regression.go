@@ -102,7 +102,8 @@ func (r *Regression) Sum(b []float64) float64 {
 	if !slices.Equal(b, r.at) {
 		r.at, r.gradient, r.hessian = slices.Clone(b), nil, nil
 		r.eachShard(func(_, first, end int) {
-			multiplyVector(attrs{rows: end - first, inner: r.columns, cols: 1}, r.machine.Input(0)[first:end], r.design[first*r.columns:], b, 0)
+			shard := attrs{rows: end - first, inner: r.columns, cols: 1}
+			multiplyVector(shard, r.machine.Input(0)[first:end], r.design[first*r.columns:], b, 0)
 		})
 		r.machine.Run()
 	}
@@ -126,7 +127,8 @@ func (r *Regression) added(size int, work func(total []float64, first, end int))
 func (r *Regression) Gradient(b []float64) []float64 {
 	if r.Sum(b); r.gradient == nil {
 		r.gradient = r.added(r.columns, func(total []float64, first, end int) {
-			multiplyVector(attrs{rows: r.columns, inner: end - first, cols: 1, flipA: true}, total, r.design[first*r.columns:], r.machine.Output(1)[first:end], 0)
+			shard := attrs{rows: r.columns, inner: end - first, cols: 1, flipA: true}
+			multiplyVector(shard, total, r.design[first*r.columns:], r.machine.Output(1)[first:end], 0)
 		})
 	}
 	return r.gradient

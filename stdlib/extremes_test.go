@@ -82,7 +82,9 @@ func TestLinearAlgebraAtEveryScale(t *testing.T) {
 			logdet := func(x ad.Value) ad.Value { return mustCall(t, "logdet", matrix(n, x)).Array }
 			checkNear(t, "logdet", inEveryForm(logdet, scale), []float64{want, want, want}, 1e-14)
 			want = 1 / float64(2-n)
-			solve := func(x ad.Value) ad.Value { return mustCall(t, "solve", matrix(n, x), x.Broadcast(n)).Array.Part(0) }
+			solve := func(x ad.Value) ad.Value {
+				return mustCall(t, "solve", matrix(n, x), x.Broadcast(n)).Array.Part(0)
+			}
 			checkNear(t, "solve", inEveryForm(solve, scale), []float64{want, want, want}, 1e-14)
 		}
 	}

@@ -37,11 +37,7 @@ func (c console) execute(ctx context.Context, command runner) error {
 		c.printsJSON = flags.wantsJSON()
 	}
 	c.ctx = ctx
-	var err error
-	if caught := fault.Catch(func() { err = command.run(&c) }); caught != nil {
-		return caught
-	}
-	return err
+	return fault.Try(func() error { return command.run(&c) })
 }
 
 // A colour is the parameter of an ANSI escape sequence.

@@ -3,7 +3,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -19,7 +18,6 @@ import (
 	"github.com/creack/pty"
 	"golang.org/x/term"
 
-	"github.com/mcl-lang/mcl/internal/repl"
 	"github.com/mcl-lang/mcl/lang"
 )
 
@@ -189,43 +187,33 @@ func TestAScriptGoesOnAfterALineThatIsTooLong(t *testing.T) {
 	}
 }
 
-func TestASessionEndsWithItsContext(t *testing.T) {
-	for name, reach := range map[string]func(*user){
-		"at the prompt": func(u *user) { u.press("1 + ", `1 \+ `) },
-		"in a command":  func(u *user) { u.press(endlessRun, hasDraws) },
+func TestATerminationEndsASessionAndRestoresTheTerminal(t *testing.T) {
+	for _, c := range []struct {
+		name, terminalType, keys, reply, ending string
+	}{
+		{"at the prompt", "xterm", "1 + ", `1 \+ `, pasteModeOff + `.*interrupted`},
+		{"in a command", "xterm", endlessRun, hasDraws, `interrupted`},
+		{"in a script", "dumb", "1 + ", `1 \+ `, `interrupted`},
 	} {
-		t.Run(name, func(t *testing.T) {
-			u, history := newUser(t), filepath.Join(t.TempDir(), "history")
-			ctx, cancel := context.WithCancel(t.Context())
-			defer cancel()
-			terminal, err := repl.OpenTerminal(u.tty)
-			if err != nil {
-				t.Fatal(err)
-			}
-			ended := make(chan error)
-			go func() {
-				host := replHost{&console{ctx: ctx, stdout: u.tty, stderr: u.tty, terminal: true}}
-				err := repl.New(host, 1).Interact(ctx, terminal, u.tty, history)
-				terminal.Close()
-				_, _ = u.tty.WriteString("the end") // if that fails, so does the reading
-				ended <- err
-			}()
-			u.await(`mcl> `)
-			u.press("mu ~ normal(0, 1)\r", `prior block.*mcl> `)
-			reach(u)
-			u.unread = nil
-			cancel()
-			if name == "at the prompt" {
-				u.await(pasteModeOff)
-			}
-			u.await(`the end`)
-			if err := <-ended; !errors.Is(err, context.Canceled) {
-				t.Errorf("got %v", err)
-			}
-			u.wantModesRestored()
-			if kept, err := os.ReadFile(history); !strings.HasPrefix(string(kept), "mu ~ normal(0, 1)\n") {
-				t.Errorf("the history is %q, %v", kept, err)
-			}
-		})
+		for _, signal := range terminations() {
+			t.Run(c.name+"/"+signal.String(), func(t *testing.T) {
+				u, dir := newUser(t), t.TempDir()
+				session := u.start(dir, c.terminalType)
+				u.press("mu ~ normal(0, 1)\n", `prior block`)
+				u.press(c.keys, c.reply)
+				if err := session.Process.Signal(signal); err != nil {
+					t.Fatal(err)
+				}
+				u.await(c.ending)
+				if status := exitStatus(session.Wait()); status != (stopSignal{signal}).status() {
+					t.Errorf("the status is %d", status)
+				}
+				u.wantModesRestored()
+				history, err := os.ReadFile(filepath.Join(dir, "history"))
+				if c.terminalType != "dumb" && !strings.HasPrefix(string(history), "mu ~ normal(0, 1)\n") {
+					t.Errorf("the history is %q, %v", history, err)
+				}
+			})
+		}
 	}
 }

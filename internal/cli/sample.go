@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcl-lang/mcl"
 	"github.com/mcl-lang/mcl/infer"
+	"github.com/mcl-lang/mcl/internal/fault"
 )
 
 // sample runs the sampler under a progress bar. Its results are those of [mcl.Problem.Sample].
@@ -84,7 +85,7 @@ func (s *sampleCommand) draw(c *console, m *modelFile, problem *mcl.Problem, out
 	written := make(chan error)
 	go func() {
 		threads := cmp.Or(int(s.Threads), m.Defaults().Threads, runtime.GOMAXPROCS(0))
-		written <- files.write(post, threads)
+		written <- fault.Try(func() error { return files.write(post, threads) })
 	}()
 	text, err := formatPosterior(post, s.JSON)
 	writeErr := cmp.Or(<-written, reportPosterior(s.page, post, m.about(problem), outcome))

@@ -40,6 +40,14 @@ func Catch(work func()) (caught *Error) {
 	return nil
 }
 
+// Try returns the error of work, or its panic.
+func Try(work func() error) (err error) {
+	if caught := Catch(func() { err = work() }); caught != nil {
+		return caught
+	}
+	return err
+}
+
 // A Relay keeps the first panic of work that is spread over goroutines. The zero value is ready to use.
 type Relay struct{ first atomic.Pointer[Error] }
 

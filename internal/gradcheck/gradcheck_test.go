@@ -90,7 +90,8 @@ func TestOneWrongCoordinateIsFound(t *testing.T) {
 						return y, slope
 					}, dim, cost, seed)
 					if result.Error < Tolerance || result.Coordinate != wrong {
-						t.Errorf("%s, seed %d: derivative %d of %d times %v gives %+v", name, seed, wrong, dim, factor, result)
+						t.Errorf("%s, seed %d: derivative %d of %d times %v gives %+v",
+							name, seed, wrong, dim, factor, result)
 					}
 				}
 			}

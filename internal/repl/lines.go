@@ -76,16 +76,14 @@ func awaited(err error) string {
 	return ""
 }
 
-func (s *Session) enterInterruptibly(ctx context.Context, entry string) (err error) {
+func (s *Session) enterInterruptibly(ctx context.Context, entry string) error {
 	if len(entry) > lang.MaxSourceSize {
 		return fmt.Errorf("the entry is longer than the limit of %d bytes: put data in a file, and load that",
 			lang.MaxSourceSize)
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
-	if caught := fault.Catch(func() { err = s.Enter(ctx, entry) }); caught != nil {
-		return caught
-	}
+	err := fault.Try(func() error { return s.Enter(ctx, entry) })
 	if err != nil && ctx.Err() != nil {
 		return ctx.Err()
 	}
