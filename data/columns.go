@@ -60,6 +60,7 @@ func readColumn(ctx context.Context, table Columns, i int, w Want, a Array) resu
 		ofTexts.mark, ofTexts.stated = 0, w.Decimal
 	}
 	c := newColumn(w, ofTexts)
+	c.block = make([]float64, 0, table.Len())
 	reader, err := table.Column(i)
 	batch := make([]Cell, min(table.Len(), 512))
 	for left := table.Len(); left > 0 && err == nil && c.fault == ""; left -= len(batch) {

@@ -101,7 +101,8 @@ func (s sheetTable) read(source string, wants []Want) (*Set, error) {
 	case fault != "":
 		return nil, in.errorAt(l.header.line, "%s", fault)
 	case l.doubtful:
-		return nil, in.errorAt(l.body[0].line, "this could be a header or the first row of data; put names above the data")
+		return nil, in.errorAt(l.body[0].line,
+			"this could be a header or the first row of data; put names above the data")
 	case l.hasUnitsRow():
 		return nil, in.errorAt(l.body[0].line, "this looks like a row of units; delete it")
 	}
@@ -142,7 +143,8 @@ func (s sheetTable) readBody(in *window, l *layout, columns []tableColumn) (*tab
 		case len(header) > 1 && slices.EqualFunc(r.cells[:r.used()], header, bytes.Equal):
 			return nil, in.errorAt(r.line, "the header is repeated here; delete it, or give each table its own sheet")
 		case l.headless && r.used() > l.required:
-			return nil, in.errorAt(r.line, "expected %d cells, as in the first rows, but this has %d", l.required, r.used())
+			return nil, in.errorAt(r.line, "expected %d cells, as in the first rows, but this has %d",
+				l.required, r.used())
 		default:
 			for _, c := range columns {
 				for i := range max(c.width, 1) {

@@ -31,7 +31,8 @@ func ReadRows(name string, rows Rows) ([]Group, error) {
 // OnlyGroup returns the draws of the named file, if it has only one group.
 func OnlyGroup(name string, groups []Group) (*Draws, error) {
 	if len(groups) != 1 {
-		return nil, fmt.Errorf("%s: the file holds %d groups that were fitted separately, and this takes the draws of one",
+		return nil, fmt.Errorf("%s: the file holds %d groups that were fitted separately, "+
+			"and this takes the draws of one",
 			name, len(groups))
 	}
 	return groups[0].Draws, nil
@@ -108,7 +109,8 @@ func (t *tableReader) readHeader(cells int) error {
 	t.chainField, t.iterationField = slices.Index(record, chainColumn), slices.Index(record, iterationColumn)
 	t.groupField = slices.Index(record, GroupColumn)
 	if t.chainField < 0 && !t.oneChain {
-		return t.errorAt(0, "not a table of draws: expected comma-separated column names, with %s among them", chainColumn)
+		return t.errorAt(0, "not a table of draws: expected comma-separated column names, with %s among them",
+			chainColumn)
 	}
 	t.origins = NewOriginReader(t.name, t.header)
 	seen := map[string]bool{}
@@ -121,7 +123,8 @@ func (t *tableReader) readHeader(cells int) error {
 			return t.errorAt(field, "the column %q occurs twice", name)
 		}
 		seen[name] = true
-		if name != GroupColumn && name != chainColumn && name != iterationColumn && name != drawColumn && !IsOriginColumn(name) {
+		places := []string{GroupColumn, chainColumn, iterationColumn, drawColumn}
+		if !slices.Contains(places, name) && !IsOriginColumn(name) {
 			t.fields = append(t.fields, field)
 			t.draws.Names = append(t.draws.Names, name)
 		}
@@ -221,7 +224,8 @@ func (t *tableReader) placeRow() (chain int, err error) {
 			return 0, err
 		}
 		if before := t.progress[chain].iteration; now.iteration <= before {
-			return 0, t.errorAt(t.iterationField, "iteration %.0f of chain %.0f comes after iteration %.0f; the rows must be in the order drawn",
+			return 0, t.errorAt(t.iterationField,
+				"iteration %.0f of chain %.0f comes after iteration %.0f; the rows must be in the order drawn",
 				now.iteration, now.number, before)
 		}
 	}
@@ -251,7 +255,8 @@ func (t *tableReader) counter(field int) (float64, error) {
 	}
 	x, err := t.number(field)
 	if err != nil || math.Mod(x, 1) != 0 {
-		return 0, t.errorAt(field, "column %q holds %.40q, which is not a whole number", t.header[field], t.rows.Text(field))
+		return 0, t.errorAt(field, "column %q holds %.40q, which is not a whole number",
+			t.header[field], t.rows.Text(field))
 	}
 	return x, nil
 }

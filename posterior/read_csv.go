@@ -30,7 +30,8 @@ func ReadGroups(name string, r io.Reader) ([]Group, error) {
 	text := bufio.NewReader(lines)
 	settings, comments := readStanSettings(text)
 	// Empty lines stand for the comments, so that errors have the right line.
-	rows := &csvRows{name: name, csv: csv.NewReader(io.MultiReader(strings.NewReader(strings.Repeat("\n", comments)), text))}
+	blanks := strings.NewReader(strings.Repeat("\n", comments))
+	rows := &csvRows{name: name, csv: csv.NewReader(io.MultiReader(blanks, text))}
 	rows.csv.ReuseRecord = true
 	rows.csv.FieldsPerRecord = -1
 	if _, stan := settings["stan_version_major"]; !stan {

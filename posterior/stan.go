@@ -140,7 +140,9 @@ func copiedColumn(name string, j int) stanColumn {
 // samplerColumns returns the seven columns of CmdStan's NUTS, and then any others of the sampler's own.
 // A value that mcl does not know is NaN.
 func samplerColumns(names []string, method string) (columns []stanColumn) {
-	standard := []string{"lp__", "accept_stat__", "stepsize__", "treedepth__", "n_leapfrog__", "divergent__", "energy__"}
+	standard := []string{
+		"lp__", "accept_stat__", "stepsize__", "treedepth__", "n_leapfrog__", "divergent__", "energy__",
+	}
 	steps := slices.Index(names, "n_leapfrog__")
 	for _, name := range standard {
 		j, value := slices.Index(names, name), func([]float64) float64 { return math.NaN() }

@@ -78,7 +78,7 @@ func (s stanSettings) checkWhole(draws int, end *lineWatcher) error {
 	case end.length > 0:
 		return errors.New("the last row has no line end, so its last number may be incomplete; was the file cut short?")
 	case err != nil:
-		return errors.New("the file neither states its number of draws nor ends with Stan's comments; was it cut short?")
+		return errors.New("the file has neither its number of draws nor Stan's last comments; was it cut short?")
 	}
 	return nil
 }

@@ -35,7 +35,8 @@ func TestStanFilesHavePositionsAndKeepLabels(t *testing.T) {
 		{numbered(`a[x,"y"]`, "a[#=\n]", "a[[1.5]]", "a[fixed_param (Default)]"), "a.1,a.2,a.3,a.4", "1,2,3,4"},
 		{numbered("a[Ely, MN]", "a[Ada, MN]"), "a.1,a.2", "1,2"},
 		{numbered("news[fake]", "news[real]", "worth__"), "worth__,news.1,news.2", "3,1,2"},
-		{numbered("t.1", "t.2[1]", "u[1].2[3]", "z[1,real]", "z[1,imag]"), "t:1,t:2.1,u.1:2.3,z.1.real,z.1.imag", "1,2,3,4,5"},
+		{numbered("t.1", "t.2[1]", "u[1].2[3]", "z[1,real]", "z[1,imag]"),
+			"t:1,t:2.1,u.1:2.3,z.1.real,z.1.imag", "1,2,3,4,5"},
 	} {
 		text := stanText(t, c.draws, StanRun{Model: "m"})
 		if lines := stanTable(text); lines[0] != standardColumns+c.header || !strings.HasSuffix(lines[1], ","+c.row) {
@@ -105,7 +106,8 @@ func TestWhatIsNoChainIsRefused(t *testing.T) {
 		"lp__,a\n1,2\n":                                          "cut short",
 		table + "5,x\n":                                          "f:6:3:",
 	} {
-		if _, err := ReadCSV("f", strings.NewReader(stanStart+text)); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := ReadCSV("f", strings.NewReader(stanStart+text))
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: want %q, got %v", text, want, err)
 		}
 	}
@@ -115,7 +117,8 @@ func TestWhatIsNoChainIsRefused(t *testing.T) {
 }
 
 func TestAStanFileThatIsCutAnywhereInItsDrawsIsRefused(t *testing.T) {
-	thinned := stanStart + "# num_samples = 7\n# thin = 3\nlp__,a\n# Step size = 1\n1,2.25\n3,4.25\n5,6.25\n# \n# Elapsed\n"
+	thinned := stanStart + "# num_samples = 7\n# thin = 3\nlp__,a\n" +
+		"# Step size = 1\n1,2.25\n3,4.25\n5,6.25\n# \n# Elapsed\n"
 	own := stanText(t, &Draws{Names: []string{"a"}, Chains: [][]float64{{2.25, 6.25}}}, StanRun{})
 	for _, text := range []string{thinned, own} {
 		end := strings.Index(text, "6.25\n") + len("6.25\n")

@@ -63,7 +63,7 @@ func rowsAgree(got, want []string) bool {
 
 // The shell commands of these pages succeed, in their order, beside a copy of the examples.
 func TestShellExamples(t *testing.T) {
-	for _, name := range []string{"commands.md", "plots.md", "long-runs.md"} {
+	for _, name := range []string{"commands.md", "plots.md", "long-runs.md", "file-formats.md"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()

@@ -44,7 +44,8 @@ func Open(file fs.File) (Content, error) {
 			return Content{}, err
 		}
 	}
-	isParquet, isZip := bytes.HasPrefix(head, []byte("PAR1")) && isBinary(head), bytes.HasPrefix(head, []byte("PK\x03\x04"))
+	isParquet := bytes.HasPrefix(head, []byte("PAR1")) && isBinary(head)
+	isZip := bytes.HasPrefix(head, []byte("PK\x03\x04"))
 	if !isParquet && !isZip {
 		return Content{Text: stream}, refuseForeign(head)
 	}

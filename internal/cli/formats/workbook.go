@@ -57,7 +57,8 @@ func checkArchive(whole *io.SectionReader) error {
 	parts, left := map[string]bool{}, uint64(maxHeld)
 	for _, part := range archive.File {
 		if part.UncompressedSize64 > left {
-			return fmt.Errorf("it expands to more than the limit of %d GB; save the table as CSV or Parquet", maxHeld>>30)
+			return fmt.Errorf("it expands to more than the limit of %d GB; save the table as CSV or Parquet",
+				maxHeld>>30)
 		}
 		left -= part.UncompressedSize64
 		parts[strings.ReplaceAll(part.Name, `\`, "/")] = true
@@ -118,8 +119,11 @@ func (w *Workbook) readIndex() error {
 	}
 	for _, sheet := range w.file.WorkBook.Sheets.Sheet {
 		if target, ok := worksheets[sheet.ID]; ok { // others are charts
-			read := func(ctx context.Context, most int) ([]data.SheetRow, error) { return w.readSheet(ctx, target, most) }
-			w.sheets = append(w.sheets, data.Sheet{Name: sheet.Name, Hidden: sheet.State != "" && sheet.State != "visible", Read: read})
+			read := func(ctx context.Context, most int) ([]data.SheetRow, error) {
+				return w.readSheet(ctx, target, most)
+			}
+			hidden := sheet.State != "" && sheet.State != "visible"
+			w.sheets = append(w.sheets, data.Sheet{Name: sheet.Name, Hidden: hidden, Read: read})
 		}
 	}
 	return nil

@@ -88,7 +88,7 @@ func (w *Workbook) value(c storedCell) (data.Cell, error) {
 	case c.kind == "str" || c.kind == "inlineStr":
 		return textOrEmpty(unescape(c.value)), nil
 	case c.formula && (c.value == "" || c.value == "0" && c.kind == "n" && w.uncomputed):
-		return faulty("the formula has no saved value; open the workbook in a spreadsheet, recalculate it and save it"), nil
+		return faulty("the formula has no saved value; recalculate the workbook in a spreadsheet and save it"), nil
 	case c.value == "":
 		return data.Cell{}, nil
 	}
@@ -107,7 +107,7 @@ func (w *Workbook) value(c storedCell) (data.Cell, error) {
 		if text == "#N/A" { // a spreadsheet's own way to say that a value is missing
 			return textOrEmpty([]byte(text)), nil
 		}
-		return faulty("the cell holds the error %.20q; mend its formula, or write NA if the value is missing", text), nil
+		return faulty("the cell holds the error %.20q; mend its formula, or write NA for a missing value", text), nil
 	case "d":
 		cell := textOrEmpty([]byte(text))
 		if moment, err := time.Parse("2006-01-02T15:04:05", strings.TrimSuffix(text, "Z")); err == nil {

@@ -17,7 +17,7 @@ import (
 // maxCells limits the cells of a sheet, with the empty ones that have a value to their right.
 const maxCells = 1 << 25
 
-var errTooManyCells = fmt.Errorf("there are more than the limit of %d cells; save the table as CSV or Parquet", maxCells)
+var errTooManyCells = fmt.Errorf("the sheet passes the limit of %d cells; save the table as CSV or Parquet", maxCells)
 
 // A sheetReader collects the rows of a worksheet. It decodes their XML itself, because excelize's stream of rows
 // tells neither a date from a number nor an empty cell from a formula without a value, and stops silently at damage.
@@ -119,7 +119,8 @@ func (r *sheetReader) merge(cells string) error {
 	if err := errors.Join(firstErr, lastErr); err != nil {
 		return err
 	}
-	i, found := slices.BinarySearchFunc(r.rows, top, func(row data.SheetRow, number int) int { return row.Number - number })
+	byNumber := func(row data.SheetRow, number int) int { return row.Number - number }
+	i, found := slices.BinarySearchFunc(r.rows, top, byNumber)
 	if !found || left > len(r.rows[i].Cells) || r.rows[i].Cells[left-1].Kind == data.Empty {
 		return nil
 	}

@@ -64,12 +64,13 @@ func workbookOf(sheets ...testSheet) []byte {
 		return fmt.Sprintf(`<Relationship Id="%s" Type="%s/%s" Target="%s"/>`, id, links, kind, target)
 	}
 	linksOf := func(all string) string {
-		return `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">` + all + "</Relationships>"
+		return `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">` +
+			all + "</Relationships>"
 	}
 	parts := map[string]string{
 		"_rels/.rels": linksOf(link("b", "officeDocument", "xl/workbook.xml")),
-		"xl/sharedStrings.xml": "<sst " + space + "><si><r><t>in </t></r><r><t>runs</t></r><rPh><t>sound</t></rPh></si>" +
-			"<si><t>a_x005F_x0041_b</t></si></sst>",
+		"xl/sharedStrings.xml": "<sst " + space + "><si><r><t>in </t></r><r><t>runs</t></r>" +
+			"<rPh><t>sound</t></rPh></si><si><t>a_x005F_x0041_b</t></si></sst>",
 		"xl/styles.xml": "<styleSheet " + space +
 			`><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="45"/></cellXfs></styleSheet>`,
 	}
@@ -108,7 +109,8 @@ func TestSheets(t *testing.T) {
 		sheet        testSheet
 		wants, shows string
 	}{
-		"titles and gaps": {sheetOf("", ",Trial", ",By,Ann", "", ",x,y", ",1,2", " ", ",# wet", ",3,4,,note"), "x|y", "[1 3] [2 4]"},
+		"titles and gaps": {sheetOf("", ",Trial", ",By,Ann", "", ",x,y", ",1,2", " ", ",# wet", ",3,4,,note"),
+			"x|y", "[1 3] [2 4]"},
 		"place":           {sheetOf("Trial", "", "x,y", "1,2", "", "4o,3"), "x", `error:  6, column "x": "4o"`},
 		"totals":          {sheetOf("g,y", "a,1", "b,2", "Total,3"), "y", "error:  4: this looks like a row of totals"},
 		"units":           {sheetOf("x,y", "mg,s", "1,2", "3,4"), "y", "error:  2: this looks like a row of units"},
@@ -117,20 +119,24 @@ func TestSheets(t *testing.T) {
 		"full precision":  {sheetOf("x", "0.30000000000000004", "1E-320"), "x", "[0.30000000000000004 1e-320]"},
 		"numbers as text": {sheetOf("x,y", "1.234,1;5", "2.345,2;5"), "x|y", "[1.234 2.345] [1.5 2.5]"},
 		"numeric labels":  {sheetOf("g", "0.10000000000000001", "1E5"), "@g", `["0.1" "100000"]`},
-		"shared strings":  {sheetOf("g", `<c t="s"><v>0</v></c>`, `<c t="s"><v>1</v></c>`), "@g", `["in runs" "a_x0041_b"]`},
-		"absent string":   {sheetOf("g", `<c t="s"><v>2</v></c>`), "@g", "error: damaged"},
-		"saved formulas":  {sheetOf("x,y", "<c><f>1+1</f><v>2</v></c>,1", `<c t="str"><f>""</f><v/></c>,1`), "x", "[2 NaN]"},
-		"placeholder":     {sheetOf("x", "1", "<c><f>1+1</f><v>0</v></c>"), "x", "error: no saved value"},
-		"early dates":     {sheetOf("d", date("1"), date("59"), date("61")), "@d", `["1900-01-01" "1900-02-28" "1900-03-01"]`},
-		"false leap day":  {sheetOf("d", date("60")), "@d", "error: no 29 February"},
-		"negative date":   {sheetOf("d", date("-3")), "@d", "error: is none"},
-		"rounded time":    {sheetOf("d", date("45322.999999999")), "@d", `["2024-02-01"]`},
-		"minutes":         {sheetOf("d", `<c s="2"><v>0.001</v></c>`), "@d", `["00:01:26.4"]`},
-		"ISO date":        {sheetOf("d", `<c t="d"><v>2024-01-31T00:00:00Z</v></c>`), "@d", `["2024-01-31"]`},
-		"merged down":     {sheetOf("g,y", "a,1", "", ",2", "b,3").merged("A2:A4"), "@g|y", `["a" "a" "b"] [1 2 3]`},
-		"merged across":   {sheetOf("x,y", "1,2", "3").merged("A3:B3"), "y", "error:  3, column \"y\": the cell is merged"},
-		"broken XML":      {testSheet{rows: sheetOf("x", "1").rows + "<row><c><v>2</c></row>"}, "x", "error: damaged"},
-		"rows unsorted":   {sheetOf("x", `<c r="A9"><v>1</v></c>`, `<c r="A3"><v>1</v></c>`), "x", "error: damaged"},
+		"shared strings": {sheetOf("g", `<c t="s"><v>0</v></c>`, `<c t="s"><v>1</v></c>`),
+			"@g", `["in runs" "a_x0041_b"]`},
+		"absent string": {sheetOf("g", `<c t="s"><v>2</v></c>`), "@g", "error: damaged"},
+		"saved formulas": {sheetOf("x,y", "<c><f>1+1</f><v>2</v></c>,1", `<c t="str"><f>""</f><v/></c>,1`),
+			"x", "[2 NaN]"},
+		"placeholder": {sheetOf("x", "1", "<c><f>1+1</f><v>0</v></c>"), "x", "error: no saved value"},
+		"early dates": {sheetOf("d", date("1"), date("59"), date("61")),
+			"@d", `["1900-01-01" "1900-02-28" "1900-03-01"]`},
+		"false leap day": {sheetOf("d", date("60")), "@d", "error: no 29 February"},
+		"negative date":  {sheetOf("d", date("-3")), "@d", "error: is none"},
+		"rounded time":   {sheetOf("d", date("45322.999999999")), "@d", `["2024-02-01"]`},
+		"minutes":        {sheetOf("d", `<c s="2"><v>0.001</v></c>`), "@d", `["00:01:26.4"]`},
+		"ISO date":       {sheetOf("d", `<c t="d"><v>2024-01-31T00:00:00Z</v></c>`), "@d", `["2024-01-31"]`},
+		"merged down":    {sheetOf("g,y", "a,1", "", ",2", "b,3").merged("A2:A4"), "@g|y", `["a" "a" "b"] [1 2 3]`},
+		"merged across": {sheetOf("x,y", "1,2", "3").merged("A3:B3"),
+			"y", "error:  3, column \"y\": the cell is merged"},
+		"broken XML":    {testSheet{rows: sheetOf("x", "1").rows + "<row><c><v>2</c></row>"}, "x", "error: damaged"},
+		"rows unsorted": {sheetOf("x", `<c r="A9"><v>1</v></c>`, `<c r="A3"><v>1</v></c>`), "x", "error: damaged"},
 	} {
 		expect(t, name, read(workbookOf(c.sheet), c.wants), c.shows)
 	}
@@ -149,7 +155,8 @@ func TestSheetsAreReadByPositionAndWithADecimalMark(t *testing.T) {
 		"matrix":       {[]testSheet{sheetOf("Notes"), sheetOf("1.5,2", "3,4.5")}, all, "[1.5 2 3 4.5]"},
 		"one column":   {[]testSheet{sheetOf("1.5", "3")}, all, "[1.5 3]"},
 		"either sheet": {[]testSheet{sheetOf("x,y", "1,2"), sheetOf("3,4")}, second, "error: name the one to read"},
-		"stated comma": {[]testSheet{sheetOf("x", "1.234", "2;345")}, data.Want{Name: "x", Decimal: ','}, "[1.234 2.345]"},
+		"stated comma": {[]testSheet{sheetOf("x", "1.234", "2;345")},
+			data.Want{Name: "x", Decimal: ','}, "[1.234 2.345]"},
 	} {
 		expect(t, name, showWants(sourceOf(asFile(workbookOf(c.sheets...)), ""), c.want), c.shows)
 	}
@@ -162,8 +169,9 @@ func TestASheetIsChosenOnlyIfNoOtherCouldBeMeant(t *testing.T) {
 		sheets       []testSheet
 		named, shows string
 	}{
-		"among notes":     {[]testSheet{notes, {}, first, notes}, "", "[1] [2]"},
-		"two with data":   {[]testSheet{first, second}, "", `error: ["s1" "s2"] each have columns that the model reads; name the one to read, as in "f#s1"`},
+		"among notes": {[]testSheet{notes, {}, first, notes}, "", "[1] [2]"},
+		"two with data": {[]testSheet{first, second}, "",
+			`error: ["s1" "s2"] each have columns that the model reads; name the one to read, as in "f#s1"`},
 		"named":           {[]testSheet{second, first}, "S2", "[1] [2]"},
 		"wrongly named":   {[]testSheet{first}, "s2", `error: no sheet "s2": it has ["s1"]`},
 		"beside a hidden": {[]testSheet{second.hidden(), first}, "", "[1] [2]"},
@@ -179,7 +187,8 @@ func TestASheetIsChosenOnlyIfNoOtherCouldBeMeant(t *testing.T) {
 func TestAWorkbookPastTheLimitIsNotUnpacked(t *testing.T) {
 	var file bytes.Buffer
 	archive := zip.NewWriter(&file)
-	if _, err := archive.CreateRaw(&zip.FileHeader{Name: "xl/workbook.xml", UncompressedSize64: maxHeld + 1}); err != nil {
+	header := zip.FileHeader{Name: "xl/workbook.xml", UncompressedSize64: maxHeld + 1}
+	if _, err := archive.CreateRaw(&header); err != nil {
 		t.Fatal(err)
 	}
 	if err := archive.Close(); err != nil {

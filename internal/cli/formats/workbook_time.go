@@ -96,7 +96,7 @@ func (f timeFormat) cell(days float64, from1904 bool) (c data.Cell) {
 	millis, epoch := int64(math.Round(days*millisPerDay)), time.Date(1899, time.December, 30, 0, 0, 0, 0, time.UTC)
 	switch {
 	case !(days >= 0 && days < daysTo10000) || f == timeSpan && days > longestSpan:
-		return faulty("%g is formatted as a date or a time, but is none; format it as a number, or type it as text", days)
+		return faulty("%g is formatted as a date or a time, but is none; format it as a number or as text", days)
 	case f == timeSpan || days < 1 && (f == timeOfDay || !from1904):
 		setClock(&c, time.Duration(millis)*time.Millisecond)
 		return c
