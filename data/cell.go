@@ -28,12 +28,12 @@ const (
 
 // AppendText appends the cell's value in full, or nothing if it has none.
 func (c *Cell) AppendText(text []byte) []byte {
-	switch {
-	case c.Kind == Text || c.Kind == Decimal:
+	switch c.Kind {
+	case Text, Decimal:
 		return append(text, c.Text...)
-	case c.Kind == Float64:
+	case Float64:
 		return strconv.AppendFloat(text, c.Number, 'f', -1, 64)
-	case c.Kind == Float32:
+	case Float32:
 		return strconv.AppendFloat(text, c.Number, 'f', -1, 32)
 	}
 	return text
