@@ -15,7 +15,7 @@ type binder struct {
 	zero      []float64
 
 	loops []loop
-	// A long pass has steps before its tiles and after them. Otherwise all go to body.
+	// A long stage has steps before its tiles and after them. Otherwise all go to body.
 	before, body, after []step
 	tiled               bool
 }
@@ -31,16 +31,17 @@ func (p *Program) NewMachine() *Machine {
 // NewUnboundedMachine is NewMachine for a caller that has held [Program.Bytes] against a limit of its own.
 func (p *Program) NewUnboundedMachine() *Machine {
 	b := &binder{Program: p, arena: vec.Aligned(p.arenaSize), constants: map[*node][]float64{}, zero: vec.Aligned(Lanes)}
-	for _, pass := range p.passes {
-		if b.tiled = pass.length > 0; b.tiled {
+	for _, stage := range p.stages {
+		b.tiled = stage.length > 0
+		if b.tiled {
 			b.before, b.body = b.body, nil
 		}
-		for _, n := range pass.nodes {
+		for _, n := range stage.nodes {
 			b.bind(n)
 		}
 		if b.tiled {
 			b.flush(b.before)
-			b.loops = append(b.loops, loop{steps: b.body, stride: p.tile(), length: pass.length, perItem: Lanes / p.width})
+			b.loops = append(b.loops, loop{steps: b.body, stride: p.tile(), length: stage.length, perItem: Lanes / p.width})
 			b.before, b.body, b.after = nil, b.after, nil
 		}
 	}
@@ -182,19 +183,24 @@ func blocks(x []float64, step, inner int) vec.Operand {
 }
 
 func (b *binder) bind(n *node) {
-	switch {
-	case n.kind == constant, n.kind == input, n.kind == slice:
-	case n.kind == elementwise:
-		b.elementwise(n, b.count(n.size), b.stream(n), b.arguments(n))
-	case n.kind == repeat:
-		b.call(b.kernel(vec.Copy, b.count(n.size), b.stream(n), b.arguments(n)))
-	case n.kind == ode:
-		b.whole(n, n.system.newSolver(b.width).solve)
+	switch op := n.operation(); {
+	case b.width == 1 && op.narrow != nil:
+		op.narrow(b, n)
 	case b.width == 1:
-		b.bindNarrow(n)
+		b.whole(n, n.flat())
+	case op.wide != nil:
+		op.wide(b, n)
 	default:
-		b.bindWide(n)
+		b.whole(n, laneByLane(n))
 	}
+}
+
+func (b *binder) bindElementwise(n *node) {
+	b.elementwise(n, b.count(n.size), b.stream(n), b.arguments(n))
+}
+
+func (b *binder) bindRepeat(n *node) {
+	b.call(b.kernel(vec.Copy, b.count(n.size), b.stream(n), b.arguments(n)))
 }
 
 func (b *binder) kernel(op vec.Op, count int, dst stream, args []stream) vec.Call {

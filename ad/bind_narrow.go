@@ -2,34 +2,47 @@ package ad
 
 import "github.com/mcl-lang/mcl/internal/vec"
 
-// bindNarrow binds what differs at width 1, where a block is eight neighbouring elements.
-func (b *binder) bindNarrow(n *node) {
-	switch {
-	case n.kind == sum:
-		b.narrowSum(n)
-	case !b.tiled:
-		b.whole(n, n.flat())
-	case n.kind == gather:
-		dst, src := b.stream(n), b.memory(n.args[0])
-		b.code(func(at, count int) { gatherFlat(b.window(dst, at, count), src, n.index[at:at+count]) })
-	case n.kind == scatter:
-		dst, src := b.memory(n), b.stream(n.args[0])
-		b.clearFirst(dst)
-		b.code(func(at, count int) { scatterFlat(dst, b.window(src, at, count), n.index[at:at+count]) })
-	case n.flipA:
-		dst, matrix, src := b.memory(n), n.args[0].floats(), b.stream(n.args[1])
+// At width 1 a block is eight neighbouring elements.
+
+// inTiles returns a binding that serves within a long stage. Elsewhere the node runs whole.
+func inTiles(bind func(b *binder, n *node)) func(*binder, *node) {
+	return func(b *binder, n *node) {
+		if b.tiled {
+			bind(b, n)
+		} else {
+			b.whole(n, n.flat())
+		}
+	}
+}
+
+func (b *binder) narrowGather(n *node) {
+	dst, src := b.stream(n), b.memory(n.args[0])
+	b.code(func(at, count int) { gatherFlat(b.window(dst, at, count), src, n.index[at:at+count]) })
+}
+
+func (b *binder) narrowScatter(n *node) {
+	dst, src := b.memory(n), b.stream(n.args[0])
+	b.clearFirst(dst)
+	b.code(func(at, count int) { scatterFlat(dst, b.window(src, at, count), n.index[at:at+count]) })
+}
+
+// narrowProduct takes a matrix of data a tile of rows at a time.
+func (b *binder) narrowProduct(n *node) {
+	matrix := n.args[0].floats()
+	if n.flipA {
+		dst, src := b.memory(n), b.stream(n.args[1])
 		b.clearFirst(dst)
 		b.code(func(at, count int) {
 			tile := attrs{rows: n.rows, inner: count, cols: 1, flipA: true}
 			multiplyVector(tile, dst, matrix[at*n.rows:], b.window(src, at, count), 1)
 		})
-	default:
-		dst, matrix, src := b.stream(n), n.args[0].floats(), b.memory(n.args[1])
-		b.code(func(at, count int) {
-			tile := attrs{rows: count, inner: n.inner, cols: 1}
-			multiplyVector(tile, b.window(dst, at, count), matrix[at*n.inner:], src, 0)
-		})
+		return
 	}
+	dst, src := b.stream(n), b.memory(n.args[1])
+	b.code(func(at, count int) {
+		tile := attrs{rows: count, inner: n.inner, cols: 1}
+		multiplyVector(tile, b.window(dst, at, count), matrix[at*n.inner:], src, 0)
+	})
 }
 
 // narrowSum adds whole blocks by the kernel and the elements left over in Go.

@@ -6,39 +6,34 @@ import (
 	"github.com/mcl-lang/mcl/internal/vec"
 )
 
-// bindWide binds what differs at full width, where a block is one element at eight points.
-func (b *binder) bindWide(n *node) {
-	count, index := b.count(n.extent()), vec.Indices(n.index, vec.Stride{Jump: 1, Step: 1})
-	switch n.kind {
-	case sum:
-		b.clearFirst(b.memory(n))
-		b.call(b.kernel(n.op, count, b.stream(n), b.arguments(n)))
-	case gather:
-		b.call(vec.Call{Op: vec.Gather, N: count, Dst: b.operand(b.stream(n)), A: blocks(b.memory(n.args[0]), 0, 0), B: index})
-	case scatter:
-		op := vec.Scatter
-		if runs := len(slices.Compact(slices.Clone(n.index))); 2*runs <= len(n.index) {
-			op = vec.ScatterRuns
-		}
-		b.clearFirst(b.memory(n))
-		b.call(vec.Call{Op: op, N: count, Dst: blocks(b.memory(n), 0, 0), A: b.operand(b.stream(n.args[0])), B: index})
-	case concat:
-		b.concat(n)
-	case matmul:
-		b.matmul(n)
-		if n.zeroWins {
-			b.letZeroWin(n)
-		}
-	case cholesky:
-		b.cholesky(n)
-	case solveLower:
-		b.solveLower(n)
-	case solveSymmetric:
-		b.solveSymmetric(n)
-	case scan:
-		b.scan(n)
-	default:
-		b.whole(n, laneByLane(n))
+// At full width a block is one element at eight points.
+
+func (b *binder) wideSum(n *node) {
+	b.clearFirst(b.memory(n))
+	b.call(b.kernel(n.op, b.count(n.extent()), b.stream(n), b.arguments(n)))
+}
+
+func (b *binder) wideGather(n *node) {
+	dst, src := b.operand(b.stream(n)), blocks(b.memory(n.args[0]), 0, 0)
+	b.call(vec.Call{Op: vec.Gather, N: b.count(n.extent()), Dst: dst, A: src, B: tiledIndex(n)})
+}
+
+func (b *binder) wideScatter(n *node) {
+	op := vec.Scatter
+	if runs := len(slices.Compact(slices.Clone(n.index))); 2*runs <= len(n.index) {
+		op = vec.ScatterRuns
+	}
+	b.clearFirst(b.memory(n))
+	dst, src := blocks(b.memory(n), 0, 0), b.operand(b.stream(n.args[0]))
+	b.call(vec.Call{Op: op, N: b.count(n.extent()), Dst: dst, A: src, B: tiledIndex(n)})
+}
+
+func tiledIndex(n *node) vec.Operand { return vec.Indices(n.index, vec.Stride{Jump: 1, Step: 1}) }
+
+func (b *binder) wideProduct(n *node) {
+	b.matmul(n)
+	if n.zeroWins {
+		b.letZeroWin(n)
 	}
 }
 

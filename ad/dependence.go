@@ -87,7 +87,8 @@ func (d *Dependence) union(a, b Set) Set {
 	}
 	members := slices.Concat(d.Members(a), d.Members(b))
 	slices.Sort(members)
-	if members = slices.Compact(members); len(members) > maxMembers {
+	members = slices.Compact(members)
+	if len(members) > maxMembers {
 		return Everything
 	}
 	key, _ := binary.Append(nil, binary.LittleEndian, members) // it fails only for other types
@@ -107,40 +108,58 @@ func (d *Dependence) at(n *node, i int) Set {
 }
 
 func (d *Dependence) trace(n *node) []Set {
+	if reads := n.operation().reads; reads != nil {
+		return reads(d, n)
+	}
+	all := Nothing
+	for _, arg := range n.args {
+		for _, s := range d.reads[arg] {
+			all = d.union(all, s)
+		}
+	}
+	return slices.Repeat([]Set{all}, n.size)
+}
+
+func (d *Dependence) traceElementwise(n *node) []Set {
 	sets := make([]Set, n.size)
-	switch n.kind {
-	case elementwise, repeat:
-		for k, arg := range n.args {
-			for i := 0; i < n.size && d.reads[arg] != nil; i++ {
-				if !n.ignores(k, i) {
-					sets[i] = d.union(sets[i], d.at(arg, i))
-				}
+	for k, arg := range n.args {
+		for i := 0; i < n.size && d.reads[arg] != nil; i++ {
+			if !n.ignores(k, i) {
+				sets[i] = d.union(sets[i], d.at(arg, i))
 			}
 		}
-	case slice, gather:
-		for i, from := range n.positions() {
-			sets[i] = d.at(n.args[0], int(from))
-		}
-	case scatter:
-		for i, to := range n.index {
-			sets[to] = d.union(sets[to], d.at(n.args[0], i))
-		}
-	case concat:
-		for k, part := range n.args {
-			copy(sets[n.index[k]:], d.reads[part])
-		}
-	case matmul:
-		for i := range sets {
-			sets[i] = d.traceProduct(n, i/n.cols, i%n.cols)
-		}
-	default:
-		all := Nothing
-		for _, arg := range n.args {
-			for _, s := range d.reads[arg] {
-				all = d.union(all, s)
-			}
-		}
-		return slices.Repeat([]Set{all}, n.size)
+	}
+	return sets
+}
+
+func (d *Dependence) tracePiece(n *node) []Set {
+	sets := make([]Set, n.size)
+	for i, from := range n.positions() {
+		sets[i] = d.at(n.args[0], int(from))
+	}
+	return sets
+}
+
+func (d *Dependence) traceScatter(n *node) []Set {
+	sets := make([]Set, n.size)
+	for i, to := range n.index {
+		sets[to] = d.union(sets[to], d.at(n.args[0], i))
+	}
+	return sets
+}
+
+func (d *Dependence) traceConcat(n *node) []Set {
+	sets := make([]Set, n.size)
+	for k, part := range n.args {
+		copy(sets[n.index[k]:], d.reads[part])
+	}
+	return sets
+}
+
+func (d *Dependence) traceMatMul(n *node) []Set {
+	sets := make([]Set, n.size)
+	for i := range sets {
+		sets[i] = d.traceProduct(n, i/n.cols, i%n.cols)
 	}
 	return sets
 }

@@ -30,42 +30,50 @@ func fold(n *node) *node {
 // working memory, so each user needs its own.
 type flatFunc func(dst []float64, args [][]float64)
 
-func (n *node) flat() flatFunc {
-	switch n.kind {
-	case elementwise:
-		f := n.scalar()
-		return func(dst []float64, args [][]float64) { mapFlat(f, dst, args) }
-	case gather:
-		return func(dst []float64, args [][]float64) { gatherFlat(dst, args[0], n.index) }
-	case scatter:
-		return func(dst []float64, args [][]float64) {
-			clear(dst)
-			scatterFlat(dst, args[0], n.index)
-		}
-	case sum:
-		return func(dst []float64, args [][]float64) { dst[0] = n.sumFlat(args) }
-	case concat:
-		return func(dst []float64, args [][]float64) {
-			for _, part := range args {
-				dst = dst[copy(dst, part):]
-			}
-		}
-	case matmul:
-		return func(dst []float64, args [][]float64) { multiplyFlat(n.attrs, dst, args[0], args[1]) }
-	case cholesky:
-		return func(dst []float64, args [][]float64) { choleskyFlat(dst, args[0], n.rows) }
-	case solveLower:
-		return func(dst []float64, args [][]float64) { solveLowerFlat(n.attrs, dst, args[0], args[1]) }
-	case solveSymmetric:
-		return func(dst []float64, args [][]float64) { solveSymmetricFlat(dst, args[0], args[1], n.rows) }
-	case scan:
-		return n.recurrence.flat()
-	case ode:
-		return n.system.newSolver(1).solve
-	case foreign:
-		return n.foreign.Eval
+func (n *node) flat() flatFunc { return n.operation().flat(n) }
+
+func flatElementwise(n *node) flatFunc {
+	f := n.scalar()
+	return func(dst []float64, args [][]float64) { mapFlat(f, dst, args) }
+}
+
+func flatGather(n *node) flatFunc {
+	return func(dst []float64, args [][]float64) { gatherFlat(dst, args[0], n.index) }
+}
+
+func flatScatter(n *node) flatFunc {
+	return func(dst []float64, args [][]float64) {
+		clear(dst)
+		scatterFlat(dst, args[0], n.index)
 	}
-	panic("ad: node has no flat form")
+}
+
+func flatSum(n *node) flatFunc {
+	return func(dst []float64, args [][]float64) { dst[0] = n.sumFlat(args) }
+}
+
+func flatConcat(*node) flatFunc {
+	return func(dst []float64, args [][]float64) {
+		for _, part := range args {
+			dst = dst[copy(dst, part):]
+		}
+	}
+}
+
+func flatProduct(n *node) flatFunc {
+	return func(dst []float64, args [][]float64) { multiplyFlat(n.attrs, dst, args[0], args[1]) }
+}
+
+func flatCholesky(n *node) flatFunc {
+	return func(dst []float64, args [][]float64) { choleskyFlat(dst, args[0], n.rows) }
+}
+
+func flatSolveLower(n *node) flatFunc {
+	return func(dst []float64, args [][]float64) { solveLowerFlat(n.attrs, dst, args[0], args[1]) }
+}
+
+func flatSolveSymmetric(n *node) flatFunc {
+	return func(dst []float64, args [][]float64) { solveSymmetricFlat(dst, args[0], args[1], n.rows) }
 }
 
 func (n *node) scalar() vec.Scalar {

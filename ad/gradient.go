@@ -119,73 +119,72 @@ func (t tape) pull(n, bar *node) {
 			a.optional, a.masked = a.optional || optional, a.masked || masked
 		}
 	}
-	var adjoints []*node
-	switch n.kind {
-	case slice, gather:
-		a := t.of(n.args[0])
-		a.pieces = append(a.pieces, piece{n, bar})
-		return
-	case solveLower:
-		ofL, ofB := pullSolve(n, bar)
-		adjoints = []*node{ofL, ofB}
-	case solveSymmetric:
-		ofL, ofB := pullSymmetric(n, bar)
-		adjoints = []*node{ofL, ofB}
-	case scan:
-		adjoints = pullScan(n, bar)
-	case ode:
-		adjoints = pullODE(n, bar)
+	n.operation().pull(t, n, bar)
+}
+
+// pass adds the adjoint that n has for its argument i. If n is not used, that is cleared wherever zero might not have won.
+func (t tape) pass(n *node, i int, bar, adjoint *node) {
+	if t.of(n).optional && n.operation().leaksNaN && !n.dataProduct() {
+		adjoint = choose(summed(apply(vec.Abs, bar)), adjoint, number(0))
 	}
-	for i, arg := range n.args {
-		switch {
-		case !t.active[arg]:
-		case adjoints != nil:
-			t.add(arg, t.zeroWins(n, bar, adjoints[i]))
-		case n.kind == matmul:
-			t.add(arg, t.zeroWins(n, bar, pullProduct(n, i, bar, masked)))
-		default:
-			t.add(arg, t.zeroWins(n, bar, pullArgument(n, i, bar)))
+	t.add(n.args[i], adjoint)
+}
+
+// byArgument makes the pull of an operation whose arguments' adjoints are found one by one, as they are needed.
+func byArgument(adjoint func(n *node, i int, bar *node) *node) func(t tape, n, bar *node) {
+	return func(t tape, n, bar *node) {
+		for i, arg := range n.args {
+			if t.active[arg] {
+				t.pass(n, i, bar, adjoint(n, i, bar))
+			}
 		}
 	}
 }
 
-// zeroWins clears what n passes back when n is not used, for operations whose own products would let NaN through.
-func (t tape) zeroWins(n, bar, passed *node) *node {
-	if t.of(n).optional && slices.Contains([]kind{matmul, cholesky, solveLower, solveSymmetric, ode, foreign}, n.kind) && !n.dataProduct() {
-		return choose(summed(apply(vec.Abs, bar)), passed, number(0))
+// together makes the pull of an operation whose arguments' adjoints share their work.
+func together(adjoints func(n, bar *node) []*node) func(t tape, n, bar *node) {
+	return func(t tape, n, bar *node) {
+		all := adjoints(n, bar)
+		byArgument(func(_ *node, i int, _ *node) *node { return all[i] })(t, n, bar)
 	}
-	return passed
 }
 
-func pullArgument(n *node, i int, bar *node) *node {
-	arg := n.args[i]
-	switch n.kind {
-	case elementwise:
-		through := repeated(pullElementwise(n, n.op, i, bar), n.size)
-		if arg.size == 1 {
-			return summed(through)
-		}
-		return through
-	case sum:
-		if n.op != vec.Sum {
-			bar = pullElementwise(n, summand(n.op), i, bar)
-		}
-		return repeated(bar, arg.size)
-	case repeat:
-		return summed(bar)
-	case scatter:
-		return gathered(bar, n.index)
-	case concat:
-		return sliced(bar, int(n.index[i]), arg.size)
-	case cholesky:
-		return pullCholesky(n, bar)
-	case foreign:
-		if n.foreign.Pull != nil {
-			flat := flatValues(n.args, 0)
-			return n.foreign.Pull(i, flat, Value{node: n}.Flat(), Value{node: bar}.Flat()).node
-		}
+func ofBoth(adjoints func(n, bar *node) (first, second *node)) func(t tape, n, bar *node) {
+	return together(func(n, bar *node) []*node {
+		first, second := adjoints(n, bar)
+		return []*node{first, second}
+	})
+}
+
+func (t tape) pullPiece(n, bar *node) {
+	a := t.of(n.args[0])
+	a.pieces = append(a.pieces, piece{n, bar})
+}
+
+func (t tape) pullMatMul(n, bar *node) {
+	byArgument(func(n *node, i int, bar *node) *node { return pullProduct(n, i, bar, t.of(n).masked) })(t, n, bar)
+}
+
+func pullMapped(n *node, i int, bar *node) *node {
+	through := repeated(pullElementwise(n, n.op, i, bar), n.size)
+	if n.args[i].size == 1 {
+		return summed(through)
 	}
-	return zeros(arg.size)
+	return through
+}
+
+func pullSum(n *node, i int, bar *node) *node {
+	if n.op != vec.Sum {
+		bar = pullElementwise(n, summand(n.op), i, bar)
+	}
+	return repeated(bar, n.args[i].size)
+}
+
+func pullForeign(n *node, i int, bar *node) *node {
+	if n.foreign.Pull == nil {
+		return zeros(n.args[i].size)
+	}
+	return n.foreign.Pull(i, flatValues(n.args, 0), Value{node: n}.Flat(), Value{node: bar}.Flat()).node
 }
 
 // flatValues wraps nodes as vectors, stretching single numbers to size if it is not 0.

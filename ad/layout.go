@@ -37,8 +37,8 @@ func (p *Program) layOut() {
 	for _, n := range slices.Concat(p.inputs, p.outputs) {
 		a.uses[n.owner()]++
 	}
-	for _, pass := range p.passes {
-		for _, n := range pass.nodes {
+	for _, stage := range p.stages {
+		for _, n := range stage.nodes {
 			for _, arg := range n.args {
 				a.uses[arg.owner()]++
 			}
@@ -47,12 +47,12 @@ func (p *Program) layOut() {
 	for _, n := range p.inputs {
 		a.allocate(n, false)
 	}
-	for _, pass := range p.passes {
-		if pass.length > 0 {
-			a.longPass(pass)
+	for _, stage := range p.stages {
+		if stage.length > 0 {
+			a.longStage(stage)
 			continue
 		}
-		for _, n := range pass.nodes {
+		for _, n := range stage.nodes {
 			switch n.kind {
 			case constant, input:
 			case slice:
@@ -66,9 +66,9 @@ func (p *Program) layOut() {
 	p.arenaSize += Lanes // at width 1, kernels read whole blocks from a slice that starts anywhere
 }
 
-func (a *allocator) longPass(pass pass) {
+func (a *allocator) longStage(stage stage) {
 	tileUses := map[*node]int{}
-	for _, n := range pass.nodes {
+	for _, n := range stage.nodes {
 		for _, arg := range n.args {
 			if n.takesTiles(arg) {
 				tileUses[arg]++
@@ -76,14 +76,14 @@ func (a *allocator) longPass(pass pass) {
 		}
 	}
 	var tiles []*node
-	for _, n := range pass.nodes {
+	for _, n := range stage.nodes {
 		if tileUses[n] == a.uses[n] {
 			tiles = append(tiles, n)
 		} else {
 			a.allocate(n, false)
 		}
 	}
-	for _, n := range pass.nodes {
+	for _, n := range stage.nodes {
 		// An elementwise result may overwrite a tile that it is the last to read.
 		a.finishReading(n, true)
 		if len(tiles) > 0 && tiles[0] == n {
@@ -91,7 +91,7 @@ func (a *allocator) longPass(pass pass) {
 			tiles = tiles[1:]
 		}
 	}
-	for _, n := range pass.nodes {
+	for _, n := range stage.nodes {
 		a.finishReading(n, false)
 	}
 }

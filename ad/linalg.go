@@ -15,7 +15,7 @@ func product(p attrs, a, b *node) *node {
 		times = mulZ
 	}
 	// The zeros of a diagonal matrix must not hide what is wrong with data.
-	mayScale := func(x *node) bool { return x.varies() || x.all(isFinite) }
+	mayScale := func(x *node) bool { return x.varies() || x.all(vec.Finite) }
 	switch {
 	case p.inner == 0 || p.size == 0:
 		return zeros(p.size)
@@ -73,7 +73,7 @@ func (v Value) MatMul(w Value) Value {
 	}
 	left := v.Take(func(i int) int { return i/(cols*inner)*inner + i%inner }, rows*cols, inner)
 	right := w.Take(func(i int) int { return i%inner*cols + i/inner%cols }, rows*cols, inner)
-	if left.IsConst() != right.IsConst() && (left.node.all(isFinite) || right.node.all(isFinite)) {
+	if left.IsConst() != right.IsConst() && (left.node.all(vec.Finite) || right.node.all(vec.Finite)) {
 		// The zeros of a fixed transition matrix then cost a scan nothing.
 		return left.MulZ(right).SumLast().Reshape(shape...)
 	}
@@ -172,7 +172,7 @@ func lowerPart(x *node, n int, diagonal float64) *node {
 func pullProduct(n *node, i int, bar *node, masked bool) *node {
 	a, b := n.args[0], n.args[1]
 	times := func(p attrs, left, right *node) *node {
-		p.zeroWins = (masked || n.zeroWins) && !n.args[1-i].all(isFinite)
+		p.zeroWins = (masked || n.zeroWins) && !n.args[1-i].all(vec.Finite)
 		return product(p, left, right)
 	}
 	switch {

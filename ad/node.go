@@ -33,6 +33,8 @@ const (
 	scan
 	ode
 	foreign
+
+	kinds // counts them
 )
 
 // attrs is the part of a node that == can compare.
@@ -97,7 +99,9 @@ func newNode(a attrs, index []int32, args ...*node) *node {
 	}
 	n.pending = slices.ContainsFunc(args, func(arg *node) bool { return arg.pending })
 	n.carried = slices.ContainsFunc(args, func(arg *node) bool { return arg.carried })
-	n.positive = staysPositive(n)
+	if keepsPositive := n.operation().keepsPositive; keepsPositive != nil {
+		n.positive = keepsPositive(n)
+	}
 	return n
 }
 
@@ -133,50 +137,4 @@ func (n *node) all(test func(float64) bool) bool {
 
 func (n *node) isPositive() bool {
 	return n.positive || n.all(func(x float64) bool { return x > 0 })
-}
-
-func staysPositive(n *node) bool {
-	allPositive := func(args []*node) bool {
-		return !slices.ContainsFunc(args, func(arg *node) bool { return !arg.isPositive() })
-	}
-	switch {
-	case n.kind == repeat, n.kind == slice, n.kind == gather, n.kind == concat, n.kind == sum && n.op == vec.Sum:
-		return allPositive(n.args)
-	case n.kind != elementwise || n.fn != nil:
-		return false
-	}
-	switch n.op {
-	case vec.Exp, vec.Sigmoid, vec.Softplus:
-		return true
-	case vec.Add:
-		isSize := func(arg *node) bool { return arg.isPositive() || arg.all(func(x float64) bool { return x >= 0 }) }
-		return isSize(n.args[0]) && isSize(n.args[1]) // one of them varies, and so is positive
-	case vec.Mul, vec.Div, vec.Sqrt, vec.Log1p, vec.Copy, vec.Max, vec.Min:
-		return allPositive(n.args)
-	}
-	return false
-}
-
-// with returns the same operation on other arguments of the same sizes.
-func (n *node) with(args []*node) *node {
-	if slices.Equal(args, n.args) {
-		return n
-	}
-	switch n.kind {
-	case elementwise:
-		return mapped(n.attrs, args...)
-	case repeat:
-		return repeated(args[0], n.size)
-	case slice:
-		return sliced(args[0], n.offset, n.size)
-	case gather:
-		return gathered(args[0], n.index)
-	case concat:
-		return joined(args...)
-	case sum:
-		if n.op == vec.Sum {
-			return summed(args[0])
-		}
-	}
-	return newNode(n.attrs, n.index, args...)
 }

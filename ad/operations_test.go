@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-type operation struct {
+type operationCase struct {
 	name   string
 	shapes [][]int
 	f      function
@@ -15,12 +15,12 @@ type operation struct {
 	want func(x ...[]float64) []float64
 }
 
-func ofOne(name string, f func(Value) Value, want func(float64) float64) operation {
+func ofOne(name string, f func(Value) Value, want func(float64) float64) operationCase {
 	return ofTwo(name, func(a, b Value) Value { return f(a.Sub(b.Scale(0.2))) }, func(a, b float64) float64 { return want(a - 0.2*b) })
 }
 
-func ofTwo(name string, f func(a, b Value) Value, want func(a, b float64) float64) operation {
-	return operation{name, [][]int{{3}, {}}, func(x ...Value) Value { return Concat(f(x[0], x[1]), f(x[1], x[0])) },
+func ofTwo(name string, f func(a, b Value) Value, want func(a, b float64) float64) operationCase {
+	return operationCase{name, [][]int{{3}, {}}, func(x ...Value) Value { return Concat(f(x[0], x[1]), f(x[1], x[0])) },
 		func(x ...[]float64) []float64 {
 			out := make([]float64, 6)
 			for i, a := range x[0] {
@@ -31,8 +31,8 @@ func ofTwo(name string, f func(a, b Value) Value, want func(a, b float64) float6
 }
 
 // moving is an operation on a 2 by 3 matrix, whose results are the sums of the listed elements.
-func moving(name string, f func(Value) Value, sums ...[]int) operation {
-	return operation{name, [][]int{{2, 3}}, func(x ...Value) Value { return f(x[0]) }, func(x ...[]float64) []float64 {
+func moving(name string, f func(Value) Value, sums ...[]int) operationCase {
+	return operationCase{name, [][]int{{2, 3}}, func(x ...Value) Value { return f(x[0]) }, func(x ...[]float64) []float64 {
 		out := make([]float64, len(sums))
 		for i, elements := range sums {
 			for _, k := range elements {
@@ -52,13 +52,13 @@ func indicator(holds bool) float64 {
 	return 0
 }
 
-func elementwiseOperations() []operation {
+func elementwiseOperations() []operationCase {
 	sigmoid := func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
 	hypot := &Func{
 		Eval:    func(a, b, _ float64) float64 { return math.Hypot(a, b) },
 		Partial: func(i int, x []Value, y Value) Value { return x[i].Div(y) },
 	}
-	return []operation{
+	return []operationCase{
 		ofTwo("add", Value.Add, func(a, b float64) float64 { return a + b }),
 		ofTwo("sub", Value.Sub, func(a, b float64) float64 { return a - b }),
 		ofTwo("mul", Value.Mul, func(a, b float64) float64 { return a * b }),
@@ -93,13 +93,13 @@ func elementwiseOperations() []operation {
 	}
 }
 
-func arrayOperations() []operation {
+func arrayOperations() []operationCase {
 	reversed := &Foreign{Eval: func(dst []float64, args [][]float64) {
 		copy(dst, args[0])
 		slices.Reverse(dst)
 	}}
 	reversed.Pull = func(_ int, _ []Value, _, bar Value) Value { return reversed.Apply(bar.Shape(), bar) }
-	return []operation{
+	return []operationCase{
 		moving("foreign", func(x Value) Value { return reversed.Apply([]int{6}, x) }, each(5, 4, 3, 2, 1, 0)...),
 		moving("row", func(x Value) Value { return x.Row(1) }, each(3, 4, 5)...),
 		moving("last", func(x Value) Value { return x.Last(1) }, each(1, 4)...),
@@ -137,28 +137,28 @@ func triangle(x Value, n int) (conditioned, lower Value) {
 	return conditioned, conditioned.Mul(Const(mask, n, n))
 }
 
-func matrixOperations() (list []operation) {
+func matrixOperations() (list []operationCase) {
 	for _, d := range [][3]int{{1, 1, 1}, {1, 3, 1}, {3, 1, 2}, {1, 3, 2}, {2, 3, 1}, {2, 3, 4}, {4, 3, 2}, {3, 3, 3}, {2, 0, 2}} {
-		list = append(list, operation{fmt.Sprint("matmul", d), [][]int{{d[0], d[1]}, {d[1], d[2]}},
+		list = append(list, operationCase{fmt.Sprint("matmul", d), [][]int{{d[0], d[1]}, {d[1], d[2]}},
 			func(x ...Value) Value { return x[0].MatMul(x[1]) },
 			func(x ...[]float64) []float64 { return plainProduct(x[0], x[1], d[0], d[1], d[2]) }})
 	}
 	second := func(x ...[]float64) []float64 { return x[1] }
 	for _, n := range []int{1, 2, 5} {
 		// Each of these undoes a product, and its second argument shows whether it did.
-		list = append(list, operation{fmt.Sprint("cholesky", n), [][]int{{n, n}, {n, n}}, func(x ...Value) Value {
+		list = append(list, operationCase{fmt.Sprint("cholesky", n), [][]int{{n, n}, {n, n}}, func(x ...Value) Value {
 			_, l := triangle(x[0], n)
 			return l.MatMul(l.Transpose()).Cholesky().Sub(l).Add(x[1])
 		}, second})
-		list = append(list, operation{fmt.Sprint("cholesky times a vector", n), [][]int{{n, n}, {n}}, func(x ...Value) Value {
+		list = append(list, operationCase{fmt.Sprint("cholesky times a vector", n), [][]int{{n, n}, {n}}, func(x ...Value) Value {
 			a, _ := triangle(x[0], n)
 			return a.Cholesky().MatMul(x[1])
 		}, nil})
 		for _, sides := range [][]int{{n}, {n, 3}} {
-			list = append(list, operation{fmt.Sprint("solve", sides), [][]int{{n, n}, sides}, func(x ...Value) Value {
+			list = append(list, operationCase{fmt.Sprint("solve", sides), [][]int{{n, n}, sides}, func(x ...Value) Value {
 				a, l := triangle(x[0], n)
 				return l.MatMul(a.SolveLower(x[1]))
-			}, second}, operation{fmt.Sprint("solve transposed", sides), [][]int{{n, n}, sides}, func(x ...Value) Value {
+			}, second}, operationCase{fmt.Sprint("solve transposed", sides), [][]int{{n, n}, sides}, func(x ...Value) Value {
 				a, l := triangle(x[0], n)
 				return l.Transpose().MatMul(a.SolveLowerT(x[1]))
 			}, second})
@@ -167,12 +167,12 @@ func matrixOperations() (list []operation) {
 	return list
 }
 
-func operations() []operation {
+func operationCases() []operationCase {
 	return slices.Concat(elementwiseOperations(), arrayOperations(), matrixOperations())
 }
 
 func TestOperationsAndTheirDerivatives(t *testing.T) {
-	for _, op := range operations() {
+	for _, op := range operationCases() {
 		t.Run(op.name, func(t *testing.T) {
 			if got, point := checkDerivatives(t, op.f, op.shapes...); op.want != nil {
 				wantNear(t, "value", 1e-12, got, op.want(point...))
@@ -193,7 +193,7 @@ func TestOperationsAndTheirDerivatives(t *testing.T) {
 func TestOperationsInLoops(t *testing.T) {
 	outer := (*Loop)(nil).Nest(3)
 	inner := outer.NestRagged([]int{2, 0, 3})
-	for _, op := range operations() {
+	for _, op := range operationCases() {
 		for _, loops := range [][2]*Loop{{outer, nil}, {nil, inner}, {outer, inner}, {inner, inner}} {
 			t.Run(fmt.Sprint(op.name, " ", loops[0].Len(), " ", loops[1].Len()), func(t *testing.T) {
 				var sizes [][]int

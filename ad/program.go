@@ -14,7 +14,7 @@ const Lanes = vec.Lanes
 type Program struct {
 	width           int
 	inputs, outputs []*node
-	passes          []pass
+	stages          []stage
 	layout
 }
 
@@ -29,56 +29,27 @@ func Compile(width int, inputs, outputs []Value) *Program {
 }
 
 func compile(width int, inputs, outputs []*node) *Program {
-	p := &Program{width: width, inputs: inputs, outputs: fuse(solveOnce(share(outputs)))}
+	return compileWithout(nil, width, inputs, outputs)
+}
+
+func compileWithout(off passSet, width int, inputs, outputs []*node) *Program {
+	p := &Program{width: width, inputs: inputs, outputs: off.run(programPasses(), outputs)}
 	list := order(p.outputs...)
 	for _, n := range list {
 		if n.kind == unknown || n.kind == input && !slices.Contains(inputs, n) {
 			panic("ad: an output depends on an input that is not listed, or on an unknown")
 		}
 	}
-	p.passes = schedule(list, p.tile())
+	p.stages = schedule(list, p.tile())
 	p.layOut()
 	return p
 }
 
-// tile is the number of elements that a long pass takes at a time, so that its temporaries stay in L1.
+// tile is the number of elements that a long stage takes at a time, so that its temporaries stay in L1.
 func (p *Program) tile() int { return 64 * Lanes / p.width }
 
 // Bytes returns the working memory of one machine.
 func (p *Program) Bytes() int { return 8 * p.arenaSize }
-
-// Work estimates the time of one run at full width, in nanoseconds. It is good to a factor of 2 or 3.
-func (p *Program) Work() (total float64) {
-	for _, pass := range p.passes {
-		for _, n := range pass.nodes {
-			total += n.work()
-		}
-	}
-	return total
-}
-
-func (n *node) work() float64 {
-	const call = 3
-	switch size := float64(n.size); {
-	case len(n.args) == 0, n.kind == slice:
-		return 0
-	case n.fn != nil && n.fn.kernel != nil:
-		return call + (1.2+0.3*float64(n.fn.kernel.Inner))*size
-	case n.fn != nil, n.kind == foreign:
-		return 200 * size
-	case n.isOp(vec.Exp), n.isOp(vec.ExpNegAbs), n.isOp(vec.Log), n.isOp(vec.Log1p), n.isOp(vec.Softplus):
-		return call + 7*size
-	case n.kind == matmul:
-		return call + size*float64(n.inner)/2
-	case n.kind == cholesky, n.kind == solveLower:
-		return size * float64(n.rows) / 4
-	case n.kind == scan:
-		return float64(n.recurrence.steps * call * len(order(n.recurrence.next...)))
-	case n.kind == ode:
-		return 200 * size
-	}
-	return call + 1.2*float64(max(n.size, n.extent()))
-}
 
 // A Machine is a program with memory to run in. It serves one goroutine, and
 // running it allocates nothing, except in gonum's large matrix products at width 1.

@@ -6,11 +6,11 @@ import (
 	"slices"
 )
 
-// A pass is a list of nodes that run together: one after another if length is 0,
+// A stage is a list of nodes that run together: one after another if length is 0,
 // and otherwise all on one tile of their length elements before the next. Forward
-// and reverse work on the same rows share a pass, and what passes between them
+// and reverse work on the same rows share a stage, and what passes between them
 // never leaves the cache.
-type pass struct {
+type stage struct {
 	length int
 	nodes  []*node
 }
@@ -46,9 +46,9 @@ func (n *node) takesTiles(arg *node) bool {
 	return reads && arg.makesTiles() && arg.size == n.extent()
 }
 
-// schedule orders the nodes of a graph into passes. It does all the short work
-// that it can before each long pass, so that the pass can take in the most.
-func schedule(list []*node, tile int) []pass {
+// schedule orders the nodes of a graph into stages. It does all the short work
+// that it can before each long stage, so that the stage can take in the most.
+func schedule(list []*node, tile int) []stage {
 	s := scheduler{list: list, longest: 2 * tile, waiting: make([]int, len(list)), users: make([][]int, len(list)), long: map[int][]int{}}
 	position := make(map[*node]int, len(list))
 	for i, n := range list {
@@ -60,15 +60,15 @@ func schedule(list []*node, tile int) []pass {
 			heap.Push(&s.short, i)
 		}
 	}
-	var passes []pass
+	var stages []stage
 	for len(s.short) > 0 || len(s.long) > 0 {
 		if len(s.short) > 0 {
-			passes = append(passes, s.shortPass())
+			stages = append(stages, s.shortStage())
 		} else {
-			passes = append(passes, s.longPass(slices.Min(slices.Collect(maps.Keys(s.long)))))
+			stages = append(stages, s.longStage(slices.Min(slices.Collect(maps.Keys(s.long)))))
 		}
 	}
-	return passes
+	return stages
 }
 
 // A scheduler knows nodes by their position in list.
@@ -92,7 +92,7 @@ func (s *scheduler) release(user int) {
 	}
 }
 
-func (s *scheduler) shortPass() (p pass) {
+func (s *scheduler) shortStage() (p stage) {
 	for len(s.short) > 0 {
 		i := heap.Pop(&s.short).(int)
 		p.nodes = append(p.nodes, s.list[i])
@@ -103,7 +103,7 @@ func (s *scheduler) shortPass() (p pass) {
 	return p
 }
 
-func (s *scheduler) longPass(length int) pass {
+func (s *scheduler) longStage(length int) stage {
 	var afterwards []int
 	for next := 0; next < len(s.long[length]); next++ {
 		i := s.long[length][next]
@@ -115,7 +115,7 @@ func (s *scheduler) longPass(length int) pass {
 			}
 		}
 	}
-	p := pass{length: length}
+	p := stage{length: length}
 	for _, i := range slices.Sorted(slices.Values(s.long[length])) {
 		p.nodes = append(p.nodes, s.list[i])
 	}

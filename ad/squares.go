@@ -25,13 +25,13 @@ func linearForm(x *node) []column {
 		isBasis[n] = n.sameInEveryRow() || n.kind == gather ||
 			n.kind == elementwise && !slices.ContainsFunc(n.args, func(arg *node) bool { return !isBasis[arg] })
 		switch {
-		case n.all(isFinite):
+		case n.all(vec.Finite):
 			forms[n] = []column{{one, elementOf(n)}}
 		case !n.varies():
 			return nil
 		case isBasis[n]:
 			forms[n] = []column{{unrepeated(n), func(int) float64 { return 1 }}}
-		case n.dataProduct() && !n.flipA && n.args[0].all(isFinite):
+		case n.dataProduct() && !n.flipA && n.args[0].all(vec.Finite):
 			matrix := n.args[0].floats()
 			for k := range n.inner {
 				forms[n] = append(forms[n], column{sliced(n.args[1], k, 1), func(row int) float64 { return matrix[row*n.inner+k] }})

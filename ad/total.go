@@ -12,9 +12,15 @@ import (
 // scalars, equal rows are computed once, and sums of squares of linear forms are
 // reduced by QR. The result differs from the plain sum by rounding, and may be NaN
 // where that is -inf.
-func Total(terms ...Value) Value {
-	roots := rewrite(share(nodesOf(terms)), avoidDivision)
-	t := totaller{weights: map[*node][]weight{}}
+func Total(terms ...Value) Value { return totalWithout(nil, terms) }
+
+func totalWithout(off passSet, terms []Value) Value {
+	return Value{node: summed(joined(off.run(totalPasses(), nodesOf(terms))...))}
+}
+
+// sumTerms returns one root, the sum of all elements of the given ones.
+func sumTerms(roots []*node, off passSet) []*node {
+	t := totaller{weights: map[*node][]weight{}, off: off}
 	for _, root := range roots {
 		t.push(root, weight{number(1), number(1)})
 	}
@@ -28,8 +34,7 @@ func Total(terms ...Value) Value {
 			}
 		}
 	}
-	total := add(summed(mul(newConstant(t.coefficients), joined(t.terms...))), number(t.constant))
-	return Value{node: rewrite([]*node{total}, computeOnce)[0]}
+	return []*node{add(summed(mul(newConstant(t.coefficients), joined(t.terms...))), number(t.constant))}
 }
 
 // avoidDivision multiplies by a reciprocal where that is computed less often, or comes free.
@@ -58,6 +63,7 @@ func (w weight) times(each *node) weight { return weight{w.factor, mulZ(w.each, 
 // roots to the leaves, as reverse mode moves adjoints.
 type totaller struct {
 	weights map[*node][]weight
+	off     passSet
 
 	terms        []*node // single numbers
 	coefficients []float64
@@ -87,8 +93,7 @@ func (t *totaller) push(x *node, w weight) {
 	t.weights[x] = append(t.weights[x], w)
 }
 
-func isZero(x float64) bool   { return x == 0 }
-func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+func isZero(x float64) bool { return x == 0 }
 
 // emit adds a product of two single numbers to the total.
 func (t *totaller) emit(a, b *node) {
@@ -119,7 +124,7 @@ func (t *totaller) distribute(n *node, w weight) bool {
 		t.push(n.args[0], weight{w.factor, scattered(w.each, n.index, n.args[0].size)})
 	case n.kind == scatter:
 		t.push(n.args[0], weight{w.factor, gathered(w.each, n.index)})
-	case n.dataProduct() && n.args[0].all(isFinite):
+	case n.dataProduct() && n.args[0].all(vec.Finite):
 		t.push(n.args[1], weight{w.factor, pullProduct(n, 1, w.each, false)})
 	default:
 		return false
@@ -139,7 +144,7 @@ func (t *totaller) distributeElementwise(n *node, w weight) bool {
 		t.push(b, minus)
 	case n.op == vec.Neg:
 		t.push(a, minus)
-	case isProduct && a.all(isFinite) && (n.op == vec.MulZ || !slices.Contains(a.data, 0)):
+	case isProduct && a.all(vec.Finite) && (n.op == vec.MulZ || !slices.Contains(a.data, 0)):
 		t.push(b, w.times(a))
 	case n.op == vec.Mul && a.varies() && a.size < b.size:
 		t.push(b, weight{mul(w.factor, a), w.each})
@@ -170,21 +175,29 @@ func (t *totaller) leaf(x *node, w weight) {
 	if x.isOp(vec.Mul) && x.args[0] == x.args[1] && x.size > 1 {
 		root, factor := withoutScalars(x.args[0])
 		x, w.factor = mul(root, root), mul(w.factor, mul(factor, factor))
-		for _, reduce := range []func(x, weights *node) *node{reduceSolved, reduceSquares} {
-			if reduced := reduce(root, w.each); reduced != nil {
-				t.emit(w.factor, reduced)
-				return
-			}
+		var reduced *node
+		if t.off.allows(ruleReduceSolved) {
+			reduced = reduceSolved(root, w.each)
+		}
+		if reduced == nil && t.off.allows(ruleReduceSquares) {
+			reduced = reduceSquares(root, w.each)
+		}
+		if reduced != nil {
+			t.emit(w.factor, reduced)
+			return
 		}
 	}
-	x, w.each = collapse(x, w.each)
+	if t.off.allows(ruleCollapseRows) {
+		x, w.each = collapse(x, w.each)
+	}
+	multiplies := x.size >= shortest && t.off.allows(ruleMultiplyLogs)
 	c, same := w.each.uniform()
 	switch {
 	case !same:
 		t.emit(w.factor, summed(mulZ(w.each, x)))
-	case x.size >= shortest && x.isOp(vec.Log):
+	case multiplies && x.isOp(vec.Log):
 		t.emit(scaled(c, w.factor), newNode(attrs{kind: sum, op: vec.SumLog, size: 1}, nil, x.args...))
-	case x.size >= shortest && x.isOp(vec.Softplus):
+	case multiplies && x.isOp(vec.Softplus):
 		t.emit(scaled(c, w.factor), newNode(attrs{kind: sum, op: vec.SumSoftplus, size: 1}, nil, x.args...))
 	default:
 		t.emit(scaled(c, w.factor), summed(x))

@@ -70,7 +70,7 @@ func (t *langevin) advance(c *chain, p *point) *point {
 	rise := p.energy - c.at.energy - t.heat
 	c.last.steps++
 	// Far from the typical set the error is large even when the scheme is stable, and an unadjusted chain must go on.
-	c.last.divergent = !finite(rise) || rise > divergence && !t.unadjusted
+	c.last.divergent = !vec.Finite(rise) || rise > divergence && !t.unadjusted
 	if t.left--; t.left > 0 && !c.last.divergent {
 		return t.leave(c, p)
 	}

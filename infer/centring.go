@@ -3,6 +3,8 @@ package infer
 import (
 	"math"
 	"slices"
+
+	"github.com/mcl-lang/mcl/internal/vec"
 )
 
 // centring holds the k and m of a Centrable target.
@@ -107,7 +109,7 @@ func fitObservation(points []centredPoint) (k, m float64) {
 	q := (scale*scale*pp - 2*xp) / xx
 	precision := q / (1 + math.Sqrt(1+scale*scale*q))
 	m = x + pull/precision
-	if !finite(m) || !finite(precision) || precision <= 0 {
+	if !vec.Finite(m) || !vec.Finite(precision) || precision <= 0 {
 		return 0, 0
 	}
 	return math.Sqrt(precision), m

@@ -161,9 +161,7 @@ func (in *integrator) leave(to, from *point) *point {
 
 // arrive finishes the step once the gradient is known. An energy that is not finite becomes +Inf.
 func (in *integrator) arrive(p *point) {
-	if p.energy = vec.Kick(p.p, in.kickG, p.g, in.kickY, p.y)/2 - p.logp; !finite(p.energy) {
+	if p.energy = vec.Kick(p.p, in.kickG, p.g, in.kickY, p.y)/2 - p.logp; !vec.Finite(p.energy) {
 		p.energy = math.Inf(1)
 	}
 }
-
-func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"sync/atomic"
+
+	"github.com/mcl-lang/mcl/internal/vec"
 )
 
 // A Discrete is a target whose density also depends on some whole numbers, its sites.
@@ -108,7 +110,7 @@ func (s *sweeper) scatter(c *chain, try int) {
 	reach := math.Ldexp(4, try/2)
 	for site := range c.state {
 		lo, hi, step := s.Support(site)
-		if !finite(hi - lo) {
+		if !vec.Finite(hi - lo) {
 			lo, hi = max(lo, min(hi, 0)-reach), min(hi, max(lo, 0)+reach)
 		}
 		if c.state[site] = s.Initial(site); math.IsNaN(c.state[site]) {

@@ -3,6 +3,8 @@ package infer
 import (
 	"math"
 	"slices"
+
+	"github.com/mcl-lang/mcl/internal/vec"
 )
 
 const (
@@ -102,7 +104,7 @@ func (m move) jump(sites []int) {
 
 // reach returns the whole number of steps that every jump from a value falls short of.
 func (m move) reach(site int, value float64) float64 {
-	if count := m.count(site); finite(count) {
+	if count := m.count(site); vec.Finite(count) {
 		return count
 	}
 	return 2*math.Abs(value) + 8

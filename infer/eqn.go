@@ -53,7 +53,7 @@ func (t *turns) fit(still []*chain) {
 		offsets.SetCol(i, column)
 	}
 	var svd mat.SVD
-	if !finite(mat.Sum(offsets)) || !svd.Factorize(offsets, mat.SVDThinV) {
+	if !vec.Finite(mat.Sum(offsets)) || !svd.Factorize(offsets, mat.SVDThinV) {
 		return
 	}
 	var directions mat.Dense

@@ -42,7 +42,7 @@ func fitMetric(batches []batch, old *metric, rank int, rng *rand.Rand) *metric {
 		meanG, sdG := centre(g.row(i))
 		if scale := math.Sqrt(sdX / sdG); scale > 1e-150 && scale < 1e150 {
 			m.scale[i] = scale
-		} else if sdG == 0 && sdX > 0 && finite(sdX) {
+		} else if sdG == 0 && sdX > 0 && vec.Finite(sdX) {
 			m.scale[i] = sdX
 		}
 		vec.Combine(x.row(i), 1/m.scale[i], x.row(i), 0, x.row(i))
@@ -58,7 +58,7 @@ func fitMetric(batches []batch, old *metric, rank int, rng *rand.Rand) *metric {
 		vec.Combine(step, 1, step, (s*s-1)*vec.Dot(m.directions.row(j), pull.data), m.directions.row(j))
 	}
 	for i := range d {
-		if reach := math.Sqrt(vec.Dot(x.row(i), x.row(i)) / float64(x.cols)); finite(step[i]) {
+		if reach := math.Sqrt(vec.Dot(x.row(i), x.row(i)) / float64(x.cols)); vec.Finite(step[i]) {
 			m.shift[i] += m.scale[i] * max(-reach, min(step[i], reach))
 		}
 	}
@@ -134,7 +134,7 @@ func geometricMean(cx, cg *mat.SymDense) (values []float64, vectors *mat.Dense, 
 	n := cx.SymmetricDim()
 	var cholesky mat.Cholesky
 	var l, inverse mat.TriDense
-	if !finite(mat.Sum(cx)+mat.Sum(cg)) || !cholesky.Factorize(cg) {
+	if !vec.Finite(mat.Sum(cx)+mat.Sum(cg)) || !cholesky.Factorize(cg) {
 		return nil, nil, false
 	}
 	cholesky.LTo(&l)
@@ -153,7 +153,7 @@ func geometricMean(cx, cg *mat.SymDense) (values []float64, vectors *mat.Dense, 
 // eigen decomposes a matrix that should be positive definite, unless rounding has swamped its least eigenvalue.
 func eigen(a *mat.SymDense) (values []float64, vectors *mat.Dense, ok bool) {
 	var e mat.EigenSym
-	if !finite(mat.Sum(a)) || !e.Factorize(a, true) {
+	if !vec.Finite(mat.Sum(a)) || !e.Factorize(a, true) {
 		return nil, nil, false
 	}
 	values, vectors = e.Values(nil), &mat.Dense{}

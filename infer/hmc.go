@@ -1,5 +1,7 @@
 package infer
 
+import "github.com/mcl-lang/mcl/internal/vec"
+
 // hmc follows a trajectory for a random time and then accepts or rejects its end
 // (Duane et al. 1987; Neal 2011). It wastes no steps, where NUTS wastes about
 // half, so it is faster wherever one duration suits the whole posterior.
@@ -56,7 +58,7 @@ func (t *hmc) advance(c *chain, p *point) *point {
 	t.arrive(p)
 	c.last.steps++
 	t.left, t.low, t.high = t.left-1, min(t.low, p.energy), max(t.high, p.energy)
-	last := t.level == lastLevel || t.level >= wallLevel && !finite(t.high)
+	last := t.level == lastLevel || t.level >= wallLevel && !vec.Finite(t.high)
 	retry, diverged := !last && t.high-t.low > unstable, last && t.high-t.low > divergence
 	switch {
 	case !retry && !diverged && t.left > 0:

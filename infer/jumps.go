@@ -44,7 +44,7 @@ func (w *worker) jumps(starts batch) bool {
 		}
 	}
 	for l := range Lanes {
-		if miss := unexplained(a, b, l); finite(miss) && miss > 1e-3+1e-9*math.Abs(a.logp[l]) {
+		if miss := unexplained(a, b, l); vec.Finite(miss) && miss > 1e-3+1e-9*math.Abs(a.logp[l]) {
 			return true
 		}
 	}

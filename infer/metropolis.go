@@ -26,7 +26,7 @@ func (t *randomWalk) propose(c *chain) *point {
 }
 
 func (t *randomWalk) advance(c *chain, p *point) *point {
-	if c.accepts(c.at.logp-p.logp) && finite(p.logp) {
+	if c.accepts(c.at.logp-p.logp) && vec.Finite(p.logp) {
 		c.replace(&c.at, p)
 	}
 	c.release(p)

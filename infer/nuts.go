@@ -51,7 +51,7 @@ func (t *nuts) advance(c *chain, leaf *point) *point {
 	t.blocks = append(t.blocks, block{leaf, leaf.held()})
 	c.last.steps++
 	if c.last.divergent = leaf.energy-t.energy > divergence; c.last.divergent {
-		c.last.walled = !finite(leaf.logp)
+		c.last.walled = !vec.Finite(leaf.logp)
 		return t.finish(c)
 	}
 	weight := t.weigh(c, t.energy-leaf.energy)

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcl-lang/mcl/internal/vec"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
@@ -104,7 +105,7 @@ func (o *Options) Complete() error {
 	case o.Chains < 0 || o.Chains > MaxChains:
 		return fmt.Errorf("the number of chains must be from 1 to %d", MaxChains)
 	case o.Threads < 0 || o.Warmup < 0 || o.Draws < 0 || o.Thin < 0 || o.MaxTime < 0 || o.MaxBytes < 0 || o.UpdateEvery < 0,
-		!(min(o.ESS, o.Step, o.Friction, o.Regularize) >= 0) || !finite(o.ESS+o.Step+o.Friction+o.Regularize):
+		!(min(o.ESS, o.Step, o.Friction, o.Regularize) >= 0) || !vec.Finite(o.ESS+o.Step+o.Friction+o.Regularize):
 		return errors.New("counts, times and amounts must be finite and not negative")
 	case !(o.TargetAccept >= 0 && o.TargetAccept < 1):
 		return errors.New("the target acceptance must be between 0 and 1")

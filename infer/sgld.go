@@ -41,7 +41,7 @@ func (*sgld) move(c *chain, to, from *point) *point {
 
 func (t *sgld) advance(c *chain, p *point) *point {
 	c.last.steps++
-	c.last.divergent = !finite(p.logp + vec.Dot(p.g, p.g))
+	c.last.divergent = !vec.Finite(p.logp + vec.Dot(p.g, p.g))
 	if t.left--; t.left > 0 && !c.last.divergent {
 		return t.move(c, p, p)
 	}

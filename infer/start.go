@@ -4,6 +4,8 @@ import (
 	"errors"
 	"math"
 	"slices"
+
+	"github.com/mcl-lang/mcl/internal/vec"
 )
 
 // A chain starts from the best of a few random points, since the worst can lie absurdly low.
@@ -87,7 +89,7 @@ func (w *worker) findStarts(pack []*chain, valid []bool, set *chainSet) batch {
 		for l := range pack {
 			getLane(x, w.x, l)
 			getLane(grad, w.gradX, l)
-			usable := finite(w.logp[l]) && (set.gradientFree || !slices.ContainsFunc(grad, func(g float64) bool { return !finite(g) }))
+			usable := vec.Finite(w.logp[l]) && (set.gradientFree || !slices.ContainsFunc(grad, func(g float64) bool { return !vec.Finite(g) }))
 			if !valid[l] || looking[l] && usable && w.logp[l] > bestLogp[l] {
 				setLane(best.x, l, x)
 				setLane(best.grad, l, grad)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/mcl-lang/mcl/internal/vec"
 )
 
 // With many chains, some will start on a slope that leads to a mode of no account. They
@@ -65,7 +67,7 @@ func (w *warmup) catchUp(behind, sound []int, arrived bool) {
 // rescue moves any chain that a change of coordinates has rounded off the support.
 func (w *warmup) rescue() {
 	valid := func(c *chain) bool {
-		return finite(c.at.logp) && (w.set.gradientFree || !slices.ContainsFunc(c.at.g, math.IsNaN))
+		return vec.Finite(c.at.logp) && (w.set.gradientFree || !slices.ContainsFunc(c.at.g, math.IsNaN))
 	}
 	if donor := slices.IndexFunc(w.set.chains, valid); donor >= 0 {
 		for i, c := range w.set.chains {

@@ -83,7 +83,7 @@ func (w *worker) evaluate(points []*point) {
 		w.store(w.gradY, len(points), func(l int) []float64 { return points[l].g })
 	}
 	for l, p := range points {
-		if p.logp = w.logp[l]; !finite(p.logp) {
+		if p.logp = w.logp[l]; !vec.Finite(p.logp) {
 			p.owner.outside = slices.Grow(p.owner.outside[:0], w.dim)[:w.dim]
 			getLane(p.owner.outside, w.x, l)
 		}

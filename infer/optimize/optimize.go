@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/mcl-lang/mcl/internal/vec"
 )
 
 // An Objective is a function to minimise. Outside its domain it is NaN or +Inf.
@@ -116,7 +118,7 @@ func Minimize(ctx context.Context, p Problem, start []float64, o Options) (*Resu
 	switch {
 	case !slices.Contains(Methods(), o.Method):
 		return nil, fmt.Errorf("there is no optimiser called %q: there are %s", o.Method, strings.Join(Methods(), ", "))
-	case o.Iterations < 0 || !(o.Step >= 0 && o.Tolerance >= 0) || !finite(o.Step+o.Tolerance):
+	case o.Iterations < 0 || !(o.Step >= 0 && o.Tolerance >= 0) || !vec.Finite(o.Step+o.Tolerance):
 		return nil, errors.New("the step, the iterations and the tolerance must be finite, and not below 0")
 	case o.Step > 0 && o.Method != "gd" && o.Method != "climb":
 		return nil, fmt.Errorf("%s chooses its own steps: a fixed step needs the method gd or climb", o.Method)

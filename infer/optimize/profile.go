@@ -7,6 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/mcl-lang/mcl/internal/vec"
 )
 
 // A Quantity is a function of the coordinates. It fills grad, unless that is nil.
@@ -68,7 +70,7 @@ func relax(ctx context.Context, p Problem, springs []Spring, x []float64, free [
 		})
 	}
 	s := newSearch(ctx, tied, x, Options{Iterations: 500})
-	if !finite(s.Loss) {
+	if !vec.Finite(s.Loss) {
 		return s.X, true
 	}
 	if tied.Hub(len(x)) > MostForHessian {
@@ -108,13 +110,13 @@ func Profile(ctx context.Context, p Problem, x []float64, fixed []int, springs [
 // intoDomain returns x if its loss is finite. Otherwise it looks ever further along each free coordinate
 // for a point whose loss is, as when a wider scale brings all observations back into the support.
 func intoDomain(f Objective, x []float64, free []int) []float64 {
-	if finite(f.Loss(x)) {
+	if vec.Finite(f.Loss(x)) {
 		return x
 	}
 	moved := slices.Clone(x)
 	for _, share := range []float64{0.25, -0.25, 1, -1, 4, -4} {
 		for _, i := range free[:min(len(free), mostForNewton)] {
-			if moved[i] += share * (1 + math.Abs(x[i])); finite(f.Loss(moved)) {
+			if moved[i] += share * (1 + math.Abs(x[i])); vec.Finite(f.Loss(moved)) {
 				return moved
 			}
 			moved[i] = x[i]

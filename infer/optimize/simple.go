@@ -7,6 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	gonum "gonum.org/v1/gonum/optimize"
+
+	"github.com/mcl-lang/mcl/internal/vec"
 )
 
 // descend is gradient descent, with a fixed step or a line search.
@@ -24,7 +26,7 @@ func (s *search) descend() {
 		if rises++; loss < least {
 			best, least, rises = x, loss, 0
 		}
-		if !finite(loss) || !allFinite(grad) || rises > patience && loss > least+1 {
+		if !vec.Finite(loss) || !allFinite(grad) || rises > patience && loss > least+1 {
 			s.X, s.Loss, s.Stop = best, least, Diverged
 			return
 		}
@@ -46,7 +48,7 @@ func (s *search) units() []float64 {
 	order, units := append(slices.Concat(blocks...), hub...), make([]float64, len(s.X))
 	for k, curve := range s.hessian(blocks, unitFrame(len(s.X), hub)).diagonal() {
 		i := order[k]
-		if units[i] = 1 / math.Sqrt(math.Abs(curve)); !finite(units[i]) || units[i] == 0 {
+		if units[i] = 1 / math.Sqrt(math.Abs(curve)); !vec.Finite(units[i]) || units[i] == 0 {
 			units[i] = 1
 		}
 	}

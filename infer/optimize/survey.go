@@ -8,6 +8,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/mcl-lang/mcl/internal/vec"
 )
 
 // A Survey is what is found of a surface from inside it.
@@ -178,7 +180,7 @@ func (l *Level) logVolume(ctx context.Context, walkers [][]float64) float64 {
 		total -= math.Log((float64(kept) - 0.5) / (float64(count) + 0.5))
 		darts := func(count int) (densities []float64) {
 			for range count {
-				if density := l.logDensity(l.inBall(radius), radius); finite(density) {
+				if density := l.logDensity(l.inBall(radius), radius); vec.Finite(density) {
 					densities = append(densities, density)
 				}
 			}

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/mcl-lang/mcl/internal/vec"
 )
 
 // A quadratic models the loss near a point, along axes on which it has no cross terms.
@@ -82,7 +84,7 @@ func (s *search) trust(r region, value float64) {
 			}
 			c := q.step(r.radius)
 			x, promised, length := shifted(s.X, 1, q.axes.times(c)), q.fall(c), floats.Norm(c, 2)
-			if !(promised > 1e-16*math.Abs(value)) || !finite(promised) || slices.Equal(x, s.X) {
+			if !(promised > 1e-16*math.Abs(value)) || !vec.Finite(promised) || slices.Equal(x, s.X) {
 				s.Stop = Stalled
 				return
 			}

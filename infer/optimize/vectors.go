@@ -5,19 +5,19 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/mcl-lang/mcl/internal/vec"
 )
 
 // noise is a change in a loss that is too small to matter, or to tell from rounding.
 func noise(loss float64) float64 { return max(1e-10, 1e-13*math.Abs(loss)) }
 
-func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
-
 func allFinite(x []float64) bool {
-	return !slices.ContainsFunc(x, func(v float64) bool { return !finite(v) })
+	return !slices.ContainsFunc(x, func(v float64) bool { return !vec.Finite(v) })
 }
 
 func orInf(loss float64) float64 {
-	if finite(loss) {
+	if vec.Finite(loss) {
 		return loss
 	}
 	return math.Inf(1)

@@ -73,3 +73,6 @@ func truth(holds bool) float64 {
 	}
 	return float64(n)
 }
+
+// Finite reports whether x is neither infinite nor NaN.
+func Finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

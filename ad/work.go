@@ -1,0 +1,39 @@
+package ad
+
+import "github.com/mcl-lang/mcl/internal/vec"
+
+// Work estimates the time of one run at full width, in nanoseconds. It is good to a factor of 2 or 3.
+func (p *Program) Work() (total float64) {
+	for _, stage := range p.stages {
+		for _, n := range stage.nodes {
+			work := n.operation().work
+			if work == nil {
+				work = kernelWork
+			}
+			total += work(n)
+		}
+	}
+	return total
+}
+
+// callWork is the time to dispatch one kernel.
+const callWork = 3
+
+func kernelWork(n *node) float64 { return callWork + 1.2*float64(max(n.size, n.extent())) }
+
+// goWork is that of Go code that takes one number at a time.
+func goWork(n *node) float64 { return 200 * float64(n.size) }
+
+func triangularWork(n *node) float64 { return float64(n.size) * float64(n.rows) / 4 }
+
+func elementwiseWork(n *node) float64 {
+	switch size := float64(n.size); {
+	case n.fn != nil && n.fn.kernel != nil:
+		return callWork + (1.2+0.3*float64(n.fn.kernel.Inner))*size
+	case n.fn != nil:
+		return goWork(n)
+	case n.isOp(vec.Exp), n.isOp(vec.ExpNegAbs), n.isOp(vec.Log), n.isOp(vec.Log1p), n.isOp(vec.Softplus):
+		return callWork + 7*size
+	}
+	return kernelWork(n)
+}
