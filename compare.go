@@ -169,7 +169,7 @@ func (s Score) faults() []string {
 	slices.SortStableFunc(high, func(a, b int) int { return cmp.Compare(s.ParetoK[b], s.ParetoK[a]) })
 	names := make([]string, len(high))
 	for j, i := range high {
-		names[j] = fmt.Sprintf("%s (%s)", s.Observation(i), figure(s.ParetoK[i], 3))
+		names[j] = fmt.Sprintf("%s at %s", s.observations.Describe(i), figure(s.ParetoK[i], 3))
 	}
 	return []string{fmt.Sprintf("Pareto k is above %g for %d of %d observations: %s. Leaving one of these out moves the posterior too far, so elpd is likely too high: "+
 		"check those rows, or try heavier tails or more draws", posterior.TolerableParetoK, len(high), len(s.ParetoK), listed(names))}

@@ -34,7 +34,7 @@ func (s *Score) leaveOneOut(ctx context.Context, draws [][]float64, o CompareOpt
 			estimates[i] = posterior.NewLOO(memory[i*tail:][:tail])
 		}
 		if i := stream.feed(ctx, estimates, first); i >= 0 {
-			return fmt.Errorf("%s: the log likelihood of %s is not finite at some of the draws, so they cannot be from this model and this data", s.Name, s.Observation(i))
+			return fmt.Errorf("%s: the log likelihood of %s is not finite at some of the draws, so they cannot be from this model and this data", s.Name, s.observations.Describe(i))
 		}
 		inShares(threads, len(estimates), func(from, to int) {
 			for i := from; i < to && ctx.Err() == nil; i++ {

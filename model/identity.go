@@ -135,7 +135,7 @@ func newSplitIdentity(file *lang.File, set map[string]string, column string) *sp
 		values.words([]string{name, set[name]})
 	}
 	for _, want := range wantsOf(bodyOf(file.Data)) {
-		values.words([]string{fmt.Sprint(want)})
+		values.words([]string{want.Name})
 	}
 	return &splitIdentity{Identity{Model: model.Sum32(), Data: values.Sum32(), Predict: predicted.Sum32()}}
 }

@@ -39,6 +39,10 @@ func newDesk(t *testing.T, labels ...string) desk {
 	}
 	var table bytes.Buffer
 	d.check(csv.NewWriter(&table).WriteAll(rows))
+	if labels == nil { // a table with no rows is refused, and empty arrays are not
+		table.Reset()
+		table.WriteString(`{"g": [], "site": [], "y": []}`)
+	}
 	d.check(os.WriteFile(filepath.Join(d.dir, "d.csv"), table.Bytes(), 0o600))
 	d.check(os.WriteFile(filepath.Join(d.dir, "m.mcl"), []byte(awkwardModel), 0o600))
 	return d

@@ -31,9 +31,10 @@ func (b block) String() string { return blockNames()[b] }
 
 // A draft is the model so far. Edits copy its slices, so a copy of a draft is a snapshot.
 type draft struct {
-	files  []string // of data, relative to the working directory
-	funcs  []piece
-	blocks [blockCount][]piece
+	files   []string // of data, relative to the working directory
+	decimal string   // the mark that the data block states, if any
+	funcs   []piece
+	blocks  [blockCount][]piece
 	// heads has each block's own comments, and foot those after the last.
 	heads [blockCount]piece
 	foot  string
@@ -62,6 +63,9 @@ func readDraft(file *lang.File, dir string) (d draft, given []block) {
 		b, head := block(i), section.Span
 		if b == dataBlock && file.DataFiles != nil {
 			head.End = file.DataFiles[len(file.DataFiles)-1].End
+		}
+		if b == dataBlock && file.Decimal != nil {
+			head.End, d.decimal = file.Decimal.End, file.Decimal.Value
 		}
 		given, all, d.blocks[b] = append(given, b), append(all, placed{head, &d.heads[b]}), make([]piece, len(section.Body))
 		for j, s := range section.Body {
@@ -204,6 +208,9 @@ func (d *draft) text(constants string) string {
 					quoted[i] = quote(file)
 				}
 				head += " " + strings.Join(quoted, ", ")
+			}
+			if d.decimal != "" {
+				head += " decimal " + quote(d.decimal)
 			}
 		}
 		if text.WriteString(d.heads[b].above); body != "" || block(b) == dataBlock && d.files != nil {

@@ -167,6 +167,9 @@ func (s *Session) enterBlocks(ctx context.Context, text string) error {
 	if entered.files != nil {
 		next.files = entered.files
 	}
+	if entered.decimal != "" {
+		next.decimal = entered.decimal
+	}
 	if err := s.check(ctx, next, given[len(given)-1]); err != nil {
 		return err
 	}
