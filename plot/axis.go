@@ -9,46 +9,52 @@ import (
 
 // An axis is a labelled range of values.
 type axis struct {
-	label  string
-	lo, hi float64
-	used   bool     // the range holds a value
-	fixed  bool     // marks do not widen the range
-	flush  bool     // the range has no margins
-	floor  bool     // it has none at its lower end
-	whole  bool     // only whole numbers get ticks
-	bare   bool     // there are no ticks
-	names  []string // stand for the values 0, 1, 2...
+	label      string
+	lo, hi     float64
+	hasRange   bool     // lo and hi are set
+	fixed      bool     // marks do not widen the range
+	tight      bool     // the range is drawn without margins
+	tightBelow bool     // it has no margin at its lower end
+	integer    bool     // only whole numbers get ticks
+	hidden     bool     // there is no line, and there are no ticks
+	categories []string // label the values 0, 1, 2...
 }
 
+// include widens the range to hold the values, unless it is fixed.
 func (a *axis) include(values ...float64) {
+	if a.fixed {
+		return
+	}
 	for _, x := range values {
-		switch {
-		case a.fixed:
-		case a.used:
-			a.lo, a.hi = min(a.lo, x), max(a.hi, x)
-		default:
-			a.lo, a.hi, a.used = x, x, true
+		if !a.hasRange {
+			a.lo, a.hi = x, x
+			a.hasRange = true
 		}
+		a.lo, a.hi = min(a.lo, x), max(a.hi, x)
 	}
 }
 
 // fix sets the range for good.
-func (a *axis) fix(lo, hi float64) { a.lo, a.hi, a.used, a.fixed = lo, hi, true, true }
+func (a *axis) fix(lo, hi float64) {
+	a.lo, a.hi = lo, hi
+	a.hasRange = true
+	a.fixed = true
+}
 
 // limits returns the ends of the axis as it is drawn. They always differ.
 func (a *axis) limits() (lo, hi float64) {
-	lo, hi = a.lo, a.hi
-	room := (hi - lo) * 0.04
-	switch size := max(math.Abs(lo), math.Abs(hi)); {
-	case hi-lo <= max(size*1e-14, 1e-300):
-		room = max(size/10, 1)
-	case a.flush:
-		room = 0
+	magnitude := max(math.Abs(a.lo), math.Abs(a.hi))
+	padding := (a.hi - a.lo) * 0.04
+	switch {
+	case a.hi-a.lo <= max(magnitude*1e-14, 1e-300): // one value, but for rounding
+		padding = max(magnitude/10, 1)
+	case a.tight:
+		padding = 0
 	}
-	if a.floor {
-		return lo, hi + room
+	if a.tightBelow {
+		return a.lo, a.hi + padding
 	}
-	return lo - room, hi + room
+	return a.lo - padding, a.hi + padding
 }
 
 // fraction returns how far along the axis a value lies: 0 at its lower end, and 1 at its upper.
@@ -64,18 +70,20 @@ type tick struct {
 	text  string
 }
 
-// ticks returns the closest round values whose labels fit: fits is told the share of the axis
+// ticks returns the closest round values whose labels fit: fits is told the fraction of the axis
 // between two of them. Failing that it returns one.
-func (a *axis) ticks(fits func(share float64, ticks []tick) bool) (ticks []tick) {
-	for i, name := range a.names {
+//
+// gonum/plot's DefaultTicks does not know how much room there is, and labels all of 1.00001 to 1.00004 as 1.
+func (a *axis) ticks(fits func(spacing float64, ticks []tick) bool) (ticks []tick) {
+	for i, name := range a.categories {
 		ticks = append(ticks, tick{float64(i), name})
 	}
-	if a.bare || a.names != nil {
+	if a.hidden || a.categories != nil {
 		return ticks
 	}
 	lo, hi := a.limits()
 	for step, power := range roundSteps((hi - lo) / 10) {
-		if a.whole && step < 1 {
+		if a.integer && step < 1 {
 			continue
 		}
 		var next []tick
@@ -119,7 +127,8 @@ func formatTick(value float64, power int, size float64) string {
 		return "0"
 	case size >= 1e6 && power >= 4 || size < 1e-3:
 		digits := int(math.Floor(math.Log10(math.Abs(value))+1e-9)) - power
-		text = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace(strconv.FormatFloat(value, 'e', max(digits, 0), 64))
+		text = strconv.FormatFloat(value, 'e', max(digits, 0), 64)
+		text = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace(text)
 	}
 	return strings.ReplaceAll(text, "-", "−")
 }

@@ -14,18 +14,18 @@ func (s *scene) draw(c vg.Canvas, drawDots func(c vg.Canvas, centres []vg.Point,
 		c.SetLineDash(sh.dashPattern(), 0)
 		switch sh.form {
 		case dots:
-			drawDots(c, slices.Concat(sh.pieces...), sh.size)
+			drawDots(c, slices.Concat(sh.parts...), sh.size)
 		case area:
-			c.Fill(pathOf(sh.pieces))
+			c.Fill(pathOf(sh.parts))
 		default:
 			c.SetLineWidth(sh.size)
-			c.Stroke(pathOf(sh.pieces))
+			c.Stroke(pathOf(sh.parts))
 		}
 	}
-	c.SetColor(rgb(ink))
+	c.SetColor(rgb(black))
 	for _, l := range s.labels {
 		start := s.start(l)
-		if !l.upright {
+		if !l.vertical {
 			c.FillString(*s.face(l.size), start, l.text)
 			continue
 		}
@@ -38,12 +38,12 @@ func (s *scene) draw(c vg.Canvas, drawDots func(c vg.Canvas, centres []vg.Point,
 }
 
 // pathOf makes one path of many polylines or polygons. Polygons that are filled together have no seams between them.
-func pathOf(pieces [][]vg.Point) vg.Path {
+func pathOf(parts [][]vg.Point) vg.Path {
 	var path vg.Path
-	for _, piece := range pieces {
-		path = slices.Grow(path, len(piece))
-		path.Move(piece[0])
-		for _, p := range piece[1:] {
+	for _, part := range parts {
+		path = slices.Grow(path, len(part))
+		path.Move(part[0])
+		for _, p := range part[1:] {
 			path.Line(p)
 		}
 	}

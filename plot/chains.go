@@ -14,45 +14,45 @@ import (
 	"github.com/mcl-lang/mcl/posterior"
 )
 
-// mostDivergences is how many a panel marks.
-const mostDivergences = 300
+// maxDivergences is how many a panel marks.
+const maxDivergences = 300
 
-// divergences returns the places of the divergent draws in a series, and their key if there are any.
-func divergences(d *posterior.Draws) (places []int, legend []key) {
+// divergences returns the places of the divergent draws in a series, and their legend if there are any.
+func divergences(d *posterior.Draws) (places []int, legend []legendEntry) {
 	for i, flag := range d.Column("divergent__") {
 		if flag > 0 {
 			places = append(places, i)
 		}
 	}
 	if len(places) > 0 {
-		legend = []key{{divergent(), fmt.Sprintf("divergent (%d)", len(places))}}
+		legend = []legendEntry{{divergent(), fmt.Sprintf("divergent (%d)", len(places))}}
 	}
-	return thin(places, mostDivergences), legend
+	return thin(places, maxDivergences), legend
 }
 
-func divergent() style { return crosses.in(vermilion, 2) }
+func divergent() style { return crosses.style(vermilion, 2) }
 
 // Trace draws each variable against the number of the draw. Four chains have colours, and the rest
 // are grey.
 func Trace(d *posterior.Draws, names ...string) (*Figure, error) {
 	const pointsInPanel = 3200
-	hues := []uint32{blue, orange, green, purple}
-	look := func(chain int) style {
-		if chain < len(hues) {
-			return line.in(hues[chain], 0.6)
+	colours := []uint32{blue, orange, green, purple}
+	chainStyle := func(chain int) style {
+		if chain < len(colours) {
+			return line.style(colours[chain], 0.6)
 		}
-		return line.in(paleGrey, 0.5)
+		return line.style(paleGrey, 0.5)
 	}
-	diverged, divergentKey := divergences(d)
+	diverged, divergentLegend := divergences(d)
 	panels, err := panelsOf(d, names, func(s series) (*panel, error) {
-		p := &panel{title: s.name, x: axis{label: "draw", flush: true, whole: true}, y: axis{label: "value"}}
+		p := &panel{title: s.name, x: axis{label: "draw", tight: true, integer: true}, y: axis{label: "value"}}
 		chains := s.chains()
 		for c, chain := range slices.Backward(chains) {
 			points := make([]xy, len(chain))
 			for i, value := range chain {
 				points[i] = xy{float64(i + 1), value}
 			}
-			p.add(look(c), thin(points, clamp(pointsInPanel/len(chains), 10, 500)))
+			p.add(chainStyle(c), thin(points, clamp(pointsInPanel/len(chains), 10, 500)))
 		}
 		var marked []xy
 		for _, i := range thin(diverged, 60) { // more would hide the lines
@@ -64,21 +64,21 @@ func Trace(d *posterior.Draws, names ...string) (*Figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	var legend []key
-	for c := range min(len(d.Chains), len(hues)+1) {
-		legend = append(legend, key{look(c), fmt.Sprint("chain ", c+1)})
+	var legend []legendEntry
+	for c := range min(len(d.Chains), len(colours)+1) {
+		legend = append(legend, legendEntry{chainStyle(c), fmt.Sprint("chain ", c+1)})
 	}
 	if len(d.Chains) > len(legend) {
-		legend[len(hues)].text = fmt.Sprintf("chains %d to %d", len(legend), len(d.Chains))
+		legend[len(colours)].text = fmt.Sprintf("chains %d to %d", len(legend), len(d.Chains))
 	}
-	return grid(panels, 2, 120, append(legend, divergentKey...)...), nil
+	return grid(panels, 2, 120, append(legend, divergentLegend...)...), nil
 }
 
 // Ranks draws for each chain a histogram of its ranks among all draws. They are level if the chains
 // agree (Vehtari, Gelman, Simpson, Carpenter and Bürkner 2021). It shows up to 32 chains.
 // A lone chain always agrees with itself, so its two halves are compared.
 func Ranks(d *posterior.Draws, names ...string) (*Figure, error) {
-	bars, level := area.in(paleBlue, 0), line.in(ink, 0.4)
+	bars, level := area.style(paleBlue, 0), line.style(black, 0.4)
 	shown, part := min(len(d.Chains), 32), "chain"
 	if shown == 1 && d.Len() > 1 {
 		shown, part = 2, "half of the chain"
@@ -88,8 +88,13 @@ func Ranks(d *posterior.Draws, names ...string) (*Figure, error) {
 			s.values, s.length = s.values[s.length%2:], s.length/2
 		}
 		counts := rankCounts(s, clamp(s.length/20, 5, 20))[:shown]
-		bins, tallest := float64(len(counts[0])), slices.Max(slices.Concat(counts...))*1.1
-		p := &panel{title: s.name, x: axis{label: "rank (% of all draws)", flush: true}, y: axis{label: part, flush: true}}
+		bins := float64(len(counts[0]))
+		tallest := slices.Max(slices.Concat(counts...)) * 1.1
+		p := &panel{
+			title: s.name,
+			x:     axis{label: "rank (% of all draws)", tight: true},
+			y:     axis{label: part, tight: true},
+		}
 		var boxes, levels [][]xy
 		for c, chain := range counts {
 			base := float64(shown-1-c) - 0.4
@@ -98,7 +103,7 @@ func Ranks(d *posterior.Draws, names ...string) (*Figure, error) {
 			}
 			even := base + float64(s.length)/bins/tallest
 			levels = append(levels, []xy{{0, even}, {100, even}})
-			p.y.names = append(p.y.names, strconv.Itoa(shown-c))
+			p.y.categories = append(p.y.categories, strconv.Itoa(shown-c))
 		}
 		p.y.include(-0.5, float64(shown)-0.4)
 		p.add(bars, boxes...)
@@ -108,7 +113,8 @@ func Ranks(d *posterior.Draws, names ...string) (*Figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	return grid(panels, 3, max(120, 50+9*vg.Length(shown)), key{bars, "draws of the chain"}, key{level, "expected if the chains agree"}), nil
+	legend := []legendEntry{{bars, "draws of the chain"}, {level, "expected if the chains agree"}}
+	return grid(panels, 3, max(120, 50+9*vg.Length(shown)), legend...), nil
 }
 
 // rankCounts counts each chain's draws in equal bins of rank. Ties go by the draw's number, which favours no chain.
@@ -117,7 +123,9 @@ func rankCounts(s series, bins int) [][]float64 {
 	for i := range order {
 		order[i] = i
 	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(s.values[a], s.values[b]), a%s.length-b%s.length, a-b) })
+	slices.SortFunc(order, func(a, b int) int {
+		return cmp.Or(cmp.Compare(s.values[a], s.values[b]), a%s.length-b%s.length, a-b)
+	})
 	counts := slices.Collect(slices.Chunk(make([]float64, len(order)/s.length*bins), bins))
 	for rank, i := range order {
 		counts[i/s.length][rank*bins/len(order)]++
@@ -127,46 +135,55 @@ func rankCounts(s series, bins int) [][]float64 {
 
 // Autocorrelation draws that of each chain, and their mean, out to some lags past where it dies away.
 func Autocorrelation(d *posterior.Draws, names ...string) (*Figure, error) {
-	each, mean := line.in(paleGrey, 0.5), line.in(blue, 1.4)
+	each, mean := line.style(paleGrey, 0.5), line.style(blue, 1.4)
 	panels, err := panelsOf(d, names, func(s series) (*panel, error) {
-		reach := 20
-		if time := d.Variable(slices.Index(d.Names, s.name)).IAT; time > 6 {
-			reach = int(min(3*time, float64(s.length)))
+		maxLag := 20
+		time := d.Variable(slices.Index(d.Names, s.name)).IAT
+		if time > 6 {
+			maxLag = int(min(3*time, float64(s.length)))
 		}
 		var lags []float64
-		for lag := 0; lag <= min(reach, s.length/2); lag += 1 + reach/80 {
+		for lag := 0; lag <= min(maxLag, s.length/2); lag += 1 + maxLag/80 {
 			lags = append(lags, float64(lag))
 		}
-		p := &panel{title: s.name, x: axis{label: "lag", flush: true, whole: true}, y: axis{label: "autocorrelation"}}
+		p := &panel{
+			title: s.name,
+			x:     axis{label: "lag", tight: true, integer: true},
+			y:     axis{label: "autocorrelation"},
+		}
 		total := make([]float64, len(lags))
 		var curves [][]xy
 		for _, chain := range s.chains() {
-			if rho := autocorrelations(chain, lags); !math.IsNaN(rho[0]) {
+			rho := autocorrelations(chain, lags)
+			if !math.IsNaN(rho[0]) {
 				floats.Add(total, rho)
 				curves = append(curves, zip(lags, rho))
 			}
 		}
-		if floats.Scale(1/float64(len(curves)), total); curves == nil {
+		floats.Scale(1/float64(len(curves)), total)
+		if curves == nil {
 			p.title += " (never moves)"
 		}
 		p.y.include(1)
 		p.add(each, thin(curves, 32)...)
-		p.add(line.in(ink, 0.4), []xy{{0, 0}, {slices.Max(lags), 0}})
+		p.add(line.style(black, 0.4), []xy{{0, 0}, {slices.Max(lags), 0}})
 		p.add(mean, zip(lags, total))
 		return p, nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	return grid(panels, 3, 125, key{mean, "mean of the chains"}, key{each, "each chain"}), nil
+	return grid(panels, 3, 125, legendEntry{mean, "mean of the chains"}, legendEntry{each, "each chain"}), nil
 }
 
 // autocorrelations are NaN for a chain that never moves.
 func autocorrelations(chain, lags []float64) []float64 {
 	x := slices.Clone(chain)
 	floats.AddConst(-x[0], x)
+	floats.Scale(1/floats.Norm(x, math.Inf(1)), x) // or the squares of huge or tiny values would be infinite or 0
 	floats.AddConst(-stat.Mean(x, nil), x)
-	rho, squares := make([]float64, len(lags)), floats.Dot(x, x)
+	squares := floats.Dot(x, x)
+	rho := make([]float64, len(lags))
 	for i, lag := range lags {
 		rho[i] = floats.Dot(x[int(lag):], x[:len(x)-int(lag)]) / squares
 	}

@@ -13,8 +13,8 @@ func Check(replicated *posterior.Draws, name string, observed []float64) (*Figur
 	if err != nil {
 		return nil, err
 	}
-	seen := newSample(observed)
-	if len(seen.sorted) == 0 {
+	data := newSample(observed)
+	if len(data.sorted) == 0 {
 		return nil, fmt.Errorf("there are no observed values of %s to compare with", name)
 	}
 	var replicates []sample
@@ -27,29 +27,35 @@ func Check(replicated *posterior.Draws, name string, observed []float64) (*Figur
 		}
 		replicates = append(replicates, newSample(values))
 	}
-	if seen.discrete && seen.whole() && replicates[0].whole() {
-		return checkCounts(name, seen, replicates), nil
+	if data.discrete && data.whole() && replicates[0].whole() {
+		return checkCounts(name, data, replicates), nil
 	}
-	seen.discrete = false
-	p, theirs, ours := newDensityPanel(name, seen), line.in(paleBlue, 0.6), line.in(ink, 1.6)
+	data.discrete = false
+	p := newDensityPanel(name, data)
+	replicateStyle, dataStyle := line.style(paleBlue, 0.6), line.style(black, 1.6)
 	// All are smoothed alike, over one range, which a few wild replicates may not stretch.
-	var los, his []float64
+	var lows, highs []float64
 	for _, r := range replicates {
-		los, his = append(los, r.lo), append(his, r.hi)
+		lows = append(lows, r.lo)
+		highs = append(highs, r.hi)
 	}
-	seen.lo, seen.hi = min(seen.lo, newSample(los).quantile(0.1)), max(seen.hi, newSample(his).quantile(0.9))
+	data.lo = min(data.lo, newSample(lows).quantile(0.1))
+	data.hi = max(data.hi, newSample(highs).quantile(0.9))
 	for _, r := range thin(replicates, 40) {
-		r.lo, r.hi = seen.lo, seen.hi
-		p.add(theirs, thin(r.density(seen.bandwidth()), 80))
+		r.lo, r.hi = data.lo, data.hi
+		p.add(replicateStyle, thin(r.density(data.bandwidth()), 80))
 	}
-	p.add(ours, seen.density(seen.bandwidth()))
-	return grid([]*panel{p}, 1, 0, key{ours, "observed"}, key{theirs, "replicated data sets"}), nil
+	p.add(dataStyle, data.density(data.bandwidth()))
+	legend := []legendEntry{{dataStyle, "observed"}, {replicateStyle, "replicated data sets"}}
+	return grid([]*panel{p}, 1, 0, legend...), nil
 }
 
-func checkCounts(name string, seen sample, replicates []sample) *Figure {
-	p, span := newDensityPanel(name, seen), seen
+// checkCounts compares the share of each whole number with its shares in the replicates.
+func checkCounts(name string, data sample, replicates []sample) *Figure {
+	p, span := newDensityPanel(name, data), data
 	for _, r := range replicates {
-		span.lo, span.hi = min(span.lo, max(r.lo, seen.lo-10)), max(span.hi, min(r.hi, seen.hi+10))
+		span.lo = min(span.lo, max(r.lo, data.lo-10))
+		span.hi = max(span.hi, min(r.hi, data.hi+10))
 	}
 	edges := span.edges()
 	shares := make([][]float64, len(edges)-1)
@@ -62,12 +68,15 @@ func checkCounts(name string, seen sample, replicates []sample) *Figure {
 	var ranges [][]xy
 	for k, x := range centres(edges) {
 		s := newSample(shares[k])
-		medians, ranges = append(medians, xy{x, s.quantile(0.5)}), append(ranges, []xy{{x, s.quantile(0.05)}, {x, s.quantile(0.95)}})
+		medians = append(medians, xy{x, s.quantile(0.5)})
+		ranges = append(ranges, []xy{{x, s.quantile(0.05)}, {x, s.quantile(0.95)}})
 	}
-	legend := []key{{area.in(paleGrey, 0), "observed"}, {dots.in(blue, 2.2), "replicated: median"}, {line.in(blue, 1.2), "90% interval"}}
+	observed := legendEntry{area.style(paleGrey, 0), "observed"}
+	median := legendEntry{dots.style(blue, 2.2), "replicated: median"}
+	interval := legendEntry{line.style(blue, 1.2), "90% interval"}
 	p.y.label = "share of the observations"
-	p.add(legend[0].style, seen.bars()...)
-	p.add(legend[2].style, ranges...)
-	p.add(legend[1].style, medians)
-	return grid([]*panel{p}, 1, 0, legend...)
+	p.add(observed.style, data.bars()...)
+	p.add(interval.style, ranges...)
+	p.add(median.style, medians)
+	return grid([]*panel{p}, 1, 0, observed, median, interval)
 }

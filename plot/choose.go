@@ -10,7 +10,7 @@ import (
 )
 
 // A capacity is how many variables a kind of figure shows unasked, and at most.
-type capacity struct{ usual, most int }
+type capacity struct{ usual, max int }
 
 // pick returns the elements that the names stand for, or without any the usual number of top-level ones.
 func (c capacity) pick(elements, names []string) ([]string, error) {
@@ -18,9 +18,10 @@ func (c capacity) pick(elements, names []string) ([]string, error) {
 		return element.TopLevel(elements, c.usual), nil
 	}
 	chosen, err := element.Select(elements, names...)
-	if len(chosen) > c.most {
-		return nil, fmt.Errorf("%d variables are too many for this plot, which shows up to %d: name single elements, such as %q",
-			len(chosen), c.most, chosen[len(chosen)-1])
+	if len(chosen) > c.max {
+		return nil, fmt.Errorf(
+			"%d variables are too many for this plot, which shows up to %d: name single elements, such as %q",
+			len(chosen), c.max, chosen[len(chosen)-1])
 	}
 	return chosen, err
 }
@@ -53,8 +54,8 @@ type series struct {
 func (s series) chains() [][]float64 { return slices.Collect(slices.Chunk(s.values, s.length)) }
 
 // choose returns the series that the names stand for.
-func choose(d *posterior.Draws, names []string, room capacity) ([]series, error) {
-	names, err := room.pick(d.Names, names)
+func choose(d *posterior.Draws, names []string, limits capacity) ([]series, error) {
+	names, err := limits.pick(d.Names, names)
 	if err != nil {
 		return nil, err
 	}
@@ -71,9 +72,15 @@ func choose(d *posterior.Draws, names []string, room capacity) ([]series, error)
 // panelsOf draws a panel for each chosen variable.
 func panelsOf(d *posterior.Draws, names []string, draw func(series) (*panel, error)) ([]*panel, error) {
 	chosen, err := choose(d, names, capacity{12, 48})
-	panels := make([]*panel, len(chosen))
-	for i := 0; i < len(chosen) && err == nil; i++ {
-		panels[i], err = draw(chosen[i])
+	if err != nil {
+		return nil, err
 	}
-	return panels, err
+	panels := make([]*panel, len(chosen))
+	for i, s := range chosen {
+		panels[i], err = draw(s)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return panels, nil
 }

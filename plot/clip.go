@@ -19,33 +19,33 @@ func (p *panel) project(at xy, r vg.Rectangle) vg.Point {
 // left out of anything else.
 func (p *panel) clip(m mark, r vg.Rectangle) [][]vg.Point {
 	isLine := m.form == line || m.form == dashes
-	var pieces [][]vg.Point
-	for _, piece := range m.pieces {
-		points := make([]vg.Point, 0, len(piece))
-		for _, at := range piece {
+	var parts [][]vg.Point
+	for _, part := range m.parts {
+		points := make([]vg.Point, 0, len(part))
+		for _, at := range part {
 			switch {
 			case at.finite():
 				points = append(points, p.project(at, r))
 			case isLine:
-				pieces = append(pieces, points)
+				parts = append(parts, points)
 				points = nil
 			}
 		}
-		pieces = append(pieces, points)
+		parts = append(parts, points)
 	}
 
 	// The tolerance keeps points that lie on the edge but for rounding.
 	tolerance := vg.Point{X: 1e-3, Y: 1e-3}
 	window := draw.Canvas{Rectangle: vg.Rectangle{Min: r.Min.Sub(tolerance), Max: r.Max.Add(tolerance)}}
 	if isLine {
-		return window.ClipLinesXY(pieces...)
+		return window.ClipLinesXY(parts...)
 	}
-	for i, piece := range pieces {
+	for i, part := range parts {
 		if m.form == area {
-			pieces[i] = window.ClipPolygonXY(piece)
+			parts[i] = window.ClipPolygonXY(part)
 		} else {
-			pieces[i] = slices.DeleteFunc(piece, func(at vg.Point) bool { return !window.Contains(at) })
+			parts[i] = slices.DeleteFunc(part, func(at vg.Point) bool { return !window.Contains(at) })
 		}
 	}
-	return pieces
+	return parts
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/mcl-lang/mcl"
 )
@@ -29,12 +28,13 @@ func Contour(scan *mcl.Table, overlay Overlay, names ...string) (*Figure, error)
 	if err != nil {
 		return nil, err
 	}
-	density := newSample(values[len(names)])
+	heights := values[len(names)]
+	density := newSample(heights)
 	if len(density.sorted) == 0 {
 		return nil, errors.New("the log density is finite nowhere on the grid")
 	}
 	top := density.sorted[len(density.sorted)-1]
-	best, heights := slices.Index(values[len(names)], top), values[len(names)]
+	best := slices.Index(heights, top)
 	for i := range heights {
 		heights[i] -= top
 	}
@@ -48,53 +48,64 @@ func Contour(scan *mcl.Table, overlay Overlay, names ...string) (*Figure, error)
 	if !ok {
 		return nil, fmt.Errorf("the values of %q and %q do not form a grid", names[0], names[1])
 	}
-	scale := &colourScale{"log density below its maximum", drops(top - density.sorted[0]), []uint32{0xf7fbff, 0xc6dbef, 0x6baed6, 0x3182bd}}
-	p := &panel{x: axis{label: names[0], flush: true}, y: axis{label: names[1], flush: true}}
+	scale := &colourScale{"log density below its maximum", contourLevels(top - density.sorted[0]), blues()}
+	p := &panel{x: axis{label: names[0], tight: true}, y: axis{label: names[1], tight: true}}
 	p.x.fix(f.x[0], f.x[len(f.x)-1])
 	p.y.fix(f.y[0], f.y[len(f.y)-1])
-	p.paint(f, scale, line.in(blue, 0.4))
+	p.addFilledContours(f, scale, line.style(blue, 0.4))
 	legend, err := p.overlay(overlay, names)
 	if err != nil {
 		return nil, err
 	}
-	legend = append(legend, key{crosses.in(ink, 2.5), "best grid point"})
-	p.add(crosses.in(ink, 2.5), []xy{{values[0][best], values[1][best]}})
-	return mapFigure(p, scale, legend), nil
+	legend = append(legend, legendEntry{crosses.style(black, 2.5), "best grid point"})
+	p.add(crosses.style(black, 2.5), []xy{{values[0][best], values[1][best]}})
+	return colourFigure(p, scale, legend), nil
 }
 
+// profile draws the scan of one parameter.
 func profile(name string, curve []xy) *Figure {
 	const drop95 = 1.920729 // half the 95% point of chi-square with one degree of freedom
-	p := &panel{x: axis{label: name, flush: true}, y: axis{label: "log density, less its maximum"}}
-	p.add(line.in(blue, 1.5), thin(curve, 1000))
-	limit := key{dashes.in(vermilion, 1), "95% profile interval"}
+	p := &panel{x: axis{label: name, tight: true}, y: axis{label: "log density, less its maximum"}}
+	p.add(line.style(blue, 1.5), thin(curve, 1000))
+	limit := legendEntry{dashes.style(vermilion, 1), "95% profile interval"}
 	p.add(limit.style, []xy{{p.x.lo, -drop95}, {p.x.hi, -drop95}})
 	return grid([]*panel{p}, 1, 0, limit)
 }
 
-// drops returns levels at 1, 3, 10, 30... below 0, down to the given depth. The 3 bounds a 95% region.
-func drops(depth float64) []tick {
+// contourLevels returns levels at 1, 3, 10, 30... below 0, down to the given depth. The 3 bounds a 95% region.
+func contourLevels(depth float64) []tick {
 	levels := []tick{{0, "0"}}
-	for k := min(0, 2*int(math.Floor(math.Log10(max(depth, 1e-9))))-2); -levels[0].value <= depth; k++ {
-		drop, _ := strconv.ParseFloat(fmt.Sprintf("%de%d", 1+2*(k&1), k>>1), 64)
-		if levels = slices.Insert(levels, 0, tick{-drop, formatTick(drop, k>>1, drop)}); len(levels) > 12 {
-			levels[0] = tick{math.Inf(-1), "∞"}
+	magnitude := int(math.Floor(math.Log10(max(depth, 1e-9))))
+	for power := min(0, magnitude-1); ; power++ {
+		for _, multiple := range []float64{1, 3} {
+			if -levels[0].value > depth {
+				return levels
+			}
+			drop := multiple * math.Pow10(power)
+			level := tick{-drop, formatTick(drop, power, drop)}
+			if len(levels) == 12 { // the last band holds all the rest
+				level = tick{math.Inf(-1), "∞"}
+			}
+			levels = slices.Insert(levels, 0, level)
 		}
 	}
-	return levels
 }
 
-func (p *panel) overlay(o Overlay, names []string) (legend []key, err error) {
+// overlay adds a level surface and the paths of an optimiser, and returns their legend.
+func (p *panel) overlay(o Overlay, names []string) (legend []legendEntry, err error) {
 	if o.Curve != nil {
 		values, err := columnsOf(o.Curve, "curve", names...)
 		if err != nil {
 			return nil, err
 		}
-		points, look := thin(zip(values[0], values[1]), mostData), dots.in(ink, 0.7)
+		points := thin(zip(values[0], values[1]), maxData)
+		st := dots.style(black, 0.7)
 		if len(o.Curve.Columns) == 2 && len(points) > 0 { // only then are the points in order
-			points, look = append(points, points[0]), line.in(ink, 1.3)
+			points = append(points, points[0])
+			st = line.style(black, 1.3)
 		}
-		p.add(look, points)
-		legend = append(legend, key{look, "level surface"})
+		p.add(st, points)
+		legend = append(legend, legendEntry{st, "level surface"})
 	}
 	if o.Path != nil {
 		values, err := columnsOf(o.Path, "path", names[0], names[1], ".start")
@@ -108,13 +119,14 @@ func (p *panel) overlay(o Overlay, names []string) (legend []key, err error) {
 			}
 			paths[len(paths)-1] = append(paths[len(paths)-1], at)
 		}
-		legend = append(legend, key{line.in(vermilion, 1), "optimiser's path"}, key{dots.in(vermilion, 3), "start"})
+		legend = append(legend, legendEntry{line.style(vermilion, 1), "optimiser's path"})
+		legend = append(legend, legendEntry{dots.style(vermilion, 3), "start"})
 		for _, path := range paths {
 			// The first steps are the long ones, so only the later ones are thinned.
 			early := min(len(path), 300)
-			p.add(line.in(vermilion, 1), slices.Concat(path[:early], thin(path[early:], 300)))
-			p.add(dots.in(vermilion, 1.4), path[:early])
-			p.add(dots.in(vermilion, 3), path[:1])
+			p.add(line.style(vermilion, 1), slices.Concat(path[:early], thin(path[early:], 300)))
+			p.add(dots.style(vermilion, 1.4), path[:early])
+			p.add(dots.style(vermilion, 3), path[:1])
 		}
 	}
 	return legend, nil
@@ -130,7 +142,8 @@ func columnsOf(t *mcl.Table, what string, names ...string) ([][]float64, error) 
 		}
 		for i, row := range t.Rows {
 			if len(row) != len(t.Columns) {
-				return nil, fmt.Errorf("row %d of the %s has %d values for %d columns", i+1, what, len(row), len(t.Columns))
+				return nil, fmt.Errorf("row %d of the %s has %d values for %d columns",
+					i+1, what, len(row), len(t.Columns))
 			}
 			values[k] = append(values[k], row[j])
 		}

@@ -25,7 +25,8 @@ func newField(x, y, height []float64) (f field, ok bool) {
 	for k, h := range height {
 		i, _ := slices.BinarySearch(f.x, x[k])
 		j, _ := slices.BinarySearch(f.y, y[k])
-		f.heights[j*len(f.x)+i], filled[j*len(f.x)+i] = h, true
+		f.heights[j*len(f.x)+i] = h
+		filled[j*len(f.x)+i] = true
 	}
 	return f, !slices.Contains(filled, false)
 }
@@ -37,20 +38,24 @@ func (f field) above(level float64) (polygons, border [][]xy) {
 	for j := range len(f.y) - 1 {
 		inRun := false // whole cells side by side make one rectangle
 		for i := range len(f.x) - 1 {
-			corners, k := box(f.x[i], f.y[j], f.x[i+1], f.y[j+1]), j*len(f.x)+i
+			corners := box(f.x[i], f.y[j], f.x[i+1], f.y[j+1])
+			k := j*len(f.x) + i
 			h := []float64{f.heights[k], f.heights[k+1], f.heights[k+1+len(f.x)], f.heights[k+len(f.x)]}
 			least, greatest := slices.Min(h), slices.Max(h)
-			switch usable := finite(least) && finite(greatest); {
-			case !usable || greatest < level:
+			switch {
+			case !finite(least) || !finite(greatest) || greatest < level:
 				inRun = false
 			case least < level:
 				polygon, cuts := cutCell(corners, h, level)
-				polygons, border, inRun = append(polygons, polygon), append(border, cuts...), false
+				polygons = append(polygons, polygon)
+				border = append(border, cuts...)
+				inRun = false
 			case inRun:
 				run := polygons[len(polygons)-1]
 				run[1].x, run[2].x = f.x[i+1], f.x[i+1]
 			default:
-				polygons, inRun = append(polygons, corners), true
+				polygons = append(polygons, corners)
+				inRun = true
 			}
 		}
 	}
@@ -79,8 +84,8 @@ func cutCell(corners []xy, heights []float64, level float64) (polygon []xy, cuts
 	return polygon, cuts
 }
 
-// paint fills the panel with the field in the bands of a scale.
-func (p *panel) paint(f field, scale *colourScale, outline style) {
+// addFilledContours fills the panel with the field in the bands of a scale. gonum/plot draws only the lines.
+func (p *panel) addFilledContours(f field, scale *colourScale, outline style) {
 	var borders [][]xy
 	for i, level := range scale.levels[:len(scale.levels)-1] {
 		polygons, border := f.above(level.value)

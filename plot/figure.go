@@ -4,7 +4,11 @@
 //	figure, err := plot.Trace(post.Draws, "mu", "tau")
 //	err = figure.Write(file, plot.SVG)
 //
-// A name given to a plot is an array or one element. Without names, a plot takes the scalars and then the shortest arrays.
+// A name given to a plot is an array or one element. Without names, a plot takes the scalars and then
+// the shortest arrays.
+//
+// Each kind of plot makes a [Figure]: panels of marks, in the units of the data. Writing it first lays
+// it out as a scene of shapes and labels, in points, which gonum/plot or fpdf then turns into a file.
 package plot
 
 import (
@@ -29,7 +33,8 @@ const (
 
 // FormatOf returns the format that a file's ending stands for.
 func FormatOf(file string) (Format, error) {
-	switch format := Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(file), "."))); format {
+	format := Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(file), ".")))
+	switch format {
 	case SVG, PNG, PDF:
 		return format, nil
 	}
@@ -48,25 +53,19 @@ type Figure struct {
 	Width, Height vg.Length
 	HideLegend    bool
 
-	panels    []*panel // row by row; nil leaves a gap
-	columns   int
-	packed    bool // the panels share their axes, which only the outer ones label
-	variables int  // if there is not a panel for each
-	legend    []key
-	scale     *colourScale
-}
-
-// A key explains one style of mark.
-type key struct {
-	style
-	text string
+	panels     []*panel // row by row; nil leaves a gap
+	columns    int
+	sharedAxes bool // the panels share their axes, which only the outer ones label
+	variables  int  // if there is not a panel for each
+	legend     []legendEntry
+	scale      *colourScale
 }
 
 // pageWidth is that of the text on a page, so a figure needs no scaling and its letters keep their size.
 const pageWidth = 6.5 * vg.Inch
 
 // grid arranges panels in at most so many columns, with rows of the given height.
-func grid(panels []*panel, columns int, height vg.Length, legend ...key) *Figure {
+func grid(panels []*panel, columns int, height vg.Length, legend ...legendEntry) *Figure {
 	if len(panels) == 4 {
 		columns = min(columns, 2)
 	}
@@ -78,6 +77,14 @@ func grid(panels []*panel, columns int, height vg.Length, legend ...key) *Figure
 	return f
 }
 
+// colourFigure is one panel with a colour bar.
+func colourFigure(p *panel, scale *colourScale, legend []legendEntry) *Figure {
+	f := grid([]*panel{p}, 1, 0, legend...)
+	f.Height = 4.1 * vg.Inch
+	f.scale = scale
+	return f
+}
+
 func (f *Figure) rows() int { return (len(f.panels) + f.columns - 1) / f.columns }
 
 // Variables returns how many variables a figure of draws shows.
@@ -85,23 +92,26 @@ func (f *Figure) Variables() int { return cmp.Or(f.variables, len(f.panels)) }
 
 // Reflow rearranges the panels in so many columns, and changes the height to match. It leaves a pairs plot as it is.
 func (f *Figure) Reflow(columns int) {
-	if before := f.rows(); !f.packed && columns > 0 {
-		f.columns = min(columns, len(f.panels))
-		f.Height = min(f.Height*vg.Length(f.rows())/vg.Length(before), MaxSide)
+	if f.sharedAxes || columns <= 0 {
+		return
 	}
+	before := f.rows()
+	f.columns = min(columns, len(f.panels))
+	f.Height = min(f.Height*vg.Length(f.rows())/vg.Length(before), MaxSide)
 }
 
 // Write writes the figure as a file of the given format.
 func (f *Figure) Write(w io.Writer, format Format) error {
 	s, err := f.layOut(format == SVG)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case format == SVG:
+	}
+	switch format {
+	case SVG:
 		return s.writeSVG(w)
-	case format == PNG:
+	case PNG:
 		return s.writePNG(w)
-	case format == PDF:
+	case PDF:
 		return s.writePDF(w)
 	}
 	return fmt.Errorf("there is no format called %q", format)

@@ -1,6 +1,7 @@
 package plot
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
+	"gonum.org/v1/plot/vg"
 
 	"github.com/mcl-lang/mcl"
 )
@@ -22,10 +24,15 @@ func quantilesOf(quantile func(float64) float64) []float64 {
 }
 
 func TestDensitiesMatchExactOnes(t *testing.T) {
-	for name, d := range map[string]interface {
+	type distribution interface {
 		Quantile(float64) float64
 		Prob(float64) float64
-	}{"normal": distuv.Normal{Mu: 1e6, Sigma: 1}, "uniform": distuv.Uniform{Max: 1}, "Cauchy": distuv.StudentsT{Sigma: 1, Nu: 1}} {
+	}
+	for name, d := range map[string]distribution{
+		"normal":  distuv.Normal{Mu: 1e6, Sigma: 1},
+		"uniform": distuv.Uniform{Max: 1},
+		"Cauchy":  distuv.StudentsT{Sigma: 1, Nu: 1},
+	} {
 		s := newSample(quantilesOf(d.Quantile))
 		for _, at := range s.density(s.bandwidth()) {
 			if math.Abs(at.y-d.Prob(at.x)) > 0.025 {
@@ -54,34 +61,42 @@ func TestAutocorrelationsOfAR1(t *testing.T) {
 	for i := 1; i < len(chain); i++ {
 		chain[i] = 0.8*chain[i-1] + rng.NormFloat64()
 	}
-	if got := autocorrelations(chain, []float64{0, 1, 3}); !floats.EqualApprox(got, []float64{1, 0.8, 0.512}, 0.02) {
-		t.Errorf("got %v", got)
+	for _, scale := range []float64{1, 1e200, 1e-200} {
+		scaled := floats.ScaleTo(make([]float64, len(chain)), scale, chain)
+		got := autocorrelations(scaled, []float64{0, 1, 3})
+		if !floats.EqualApprox(got, []float64{1, 0.8, 0.512}, 0.02) {
+			t.Errorf("at a scale of %g, got %v", scale, got)
+		}
 	}
 }
 
 func TestRankCounts(t *testing.T) {
 	apart, tied := series{"", []float64{5, 6, 7, 8, 1, 2, 3, 4}, 4}, series{"", make([]float64, 8), 4}
-	if got := slices.Concat(append(rankCounts(apart, 2), rankCounts(tied, 2)...)...); !slices.Equal(got, []float64{0, 4, 4, 0, 2, 2, 2, 2}) {
+	got := slices.Concat(append(rankCounts(apart, 2), rankCounts(tied, 2)...)...)
+	if !slices.Equal(got, []float64{0, 4, 4, 0, 2, 2, 2, 2}) {
 		t.Errorf("got %v", got)
 	}
 }
 
 func TestBandPoolsRowsThatShareAPredictor(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	d := drawsOf([]string{"y[1]", "y[2]", "y[3]"}, 1, 5000, func(column int) float64 { return float64(column) + rng.Float64() })
+	d := drawsOf([]string{"y[1]", "y[2]", "y[3]"}, 1, 5000, func(column int) float64 {
+		return float64(column) + rng.Float64()
+	})
 	f, err := Band(Prediction{Draws: d, Array: "y"}, Predictor{Name: "x", Values: []float64{0, 0, 1}})
 	if err != nil {
 		t.Fatal(err)
 	}
 	for i, want := range []float64{0.1, 2.05, 2.95, 1.9} { // uniform on (0, 2), and on (2, 3)
-		if got := f.panels[0].marks[0].pieces[0][i].y; math.Abs(got-want) > 0.02 {
+		if got := f.panels[0].marks[0].parts[0][i].y; math.Abs(got-want) > 0.02 {
 			t.Errorf("corner %d is at %g, want %g", i, got, want)
 		}
 	}
 }
 
 func TestContourOfABowlIsACircle(t *testing.T) {
-	scan, steps := &mcl.Table{Columns: []string{"profiled", "a", "b", ".log_density"}}, floats.Span(make([]float64, 61), -3, 3)
+	scan := &mcl.Table{Columns: []string{"profiled", "a", "b", ".log_density"}}
+	steps := floats.Span(make([]float64, 61), -3, 3)
 	for _, a := range steps {
 		for _, b := range steps {
 			scan.Rows = append(scan.Rows, []float64{a + 1e-9*a*a, a, b, -a*a - b*b})
@@ -108,10 +123,52 @@ func TestContourOfABowlIsACircle(t *testing.T) {
 	}
 }
 
+func TestContourLevels(t *testing.T) {
+	for depth, want := range map[float64]string{
+		0.5: "1 0.3 0.1 0.03 0.01 0",
+		50:  "100 30 10 3 1 0",
+		1e9: "∞ 100000 30000 10000 3000 1000 300 100 30 10 3 1 0",
+	} {
+		var got []string
+		for _, level := range contourLevels(depth) {
+			got = append(got, level.text)
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("down to %g: got %q, want %s", depth, got, want)
+		}
+	}
+}
+
+func TestClipping(t *testing.T) {
+	p := &panel{x: axis{tight: true}, y: axis{tight: true}}
+	p.x.fix(0, 4)
+	p.y.fix(0, 4)
+	r := vg.Rectangle{Max: vg.Point{X: 4, Y: 4}}
+	for name, c := range map[string]struct {
+		form   form
+		points []xy
+		want   string
+	}{
+		"a line leaves": {line, []xy{{0, 0}, {8, 4}}, "[[{0 0} {4 2}]]"},
+		"a pole":        {line, []xy{{1, 1}, {2, 1e200}, {3, 1}}, "[[{1 1} {1 4}] [{3 4} {3 1}]]"},
+		"a gap": {
+			line, []xy{{0, 1}, {1, 1}, {2, math.NaN()}, {3, 1}, {4, 1}},
+			"[[{0 1} {1 1}] [{3 1} {4 1}]]",
+		},
+		"a bar too tall": {area, box(1, 0, 2, 1e200), "[[{1 0} {2 0} {2 4} {1 4}]]"},
+		"dots":           {dots, []xy{{4, 4}, {5, 1}, {1, math.Inf(1)}}, "[[{4 4}]]"},
+	} {
+		clipped := p.clip(mark{style{form: c.form}, [][]xy{c.points}}, r)
+		if got := fmt.Sprintf("%.2g", clipped); got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
 func TestTicks(t *testing.T) {
 	for want, a := range map[string]axis{
 		"0 0.2 0.4 0.6 0.8 1.0":                  {lo: 0, hi: 1},
-		"0 1":                                    {lo: 0, hi: 1, whole: true},
+		"0 1":                                    {lo: 0, hi: 1, integer: true},
 		"−4e−9 −2e−9 0 2e−9":                     {lo: -4e-9, hi: 3e-9},
 		"5e6 1.0e7 1.5e7 2.0e7":                  {lo: 4e6, hi: 2e7},
 		"1000000000.0 1000000000.5 1000000001.0": {lo: 1e9, hi: 1e9 + 1.2},

@@ -27,10 +27,17 @@ func Intervals(d *posterior.Draws, names ...string) (*Figure, error) {
 	var rows []interval
 	for _, v := range chosen {
 		s := newSample(v.values)
-		rows = append(rows, interval{v.name, s.quantile(0.05), s.quantile(0.25), s.quantile(0.5), s.quantile(0.75), s.quantile(0.95)})
+		rows = append(rows, interval{
+			name:    v.name,
+			lo:      s.quantile(0.05),
+			innerLo: s.quantile(0.25),
+			mid:     s.quantile(0.5),
+			innerHi: s.quantile(0.75),
+			hi:      s.quantile(0.95),
+		})
 	}
 	f := intervals(rows, "median", "90% interval")
-	f.legend = slices.Insert(f.legend, 1, key{innerInterval(), "50% interval"})
+	f.legend = slices.Insert(f.legend, 1, legendEntry{innerInterval(), "50% interval"})
 	return f, nil
 }
 
@@ -57,24 +64,26 @@ func Estimates(fit *mcl.Fit, names ...string) (*Figure, error) {
 
 func rowCapacity() capacity { return capacity{40, 300} }
 
-func innerInterval() style { return line.in(blue, 3) }
+func innerInterval() style { return line.style(blue, 3) }
 
 func intervals(rows []interval, middle, outer string) *Figure {
-	p := &panel{x: axis{label: "value"}, y: axis{flush: true}}
+	p := &panel{x: axis{label: "value"}, y: axis{tight: true}}
 	p.y.fix(-0.7, float64(len(rows))-0.3)
 	var wide, narrow, guides [][]xy
 	var middles []xy
 	for i, r := range rows {
 		y := float64(len(rows) - 1 - i)
-		wide, narrow = append(wide, []xy{{r.lo, y}, {r.hi, y}}), append(narrow, []xy{{r.innerLo, y}, {r.innerHi, y}})
+		wide = append(wide, []xy{{r.lo, y}, {r.hi, y}})
+		narrow = append(narrow, []xy{{r.innerLo, y}, {r.innerHi, y}})
 		middles = append(middles, xy{r.mid, y})
-		p.y.names = append(p.y.names, r.name)
+		p.y.categories = append(p.y.categories, r.name)
 	}
-	if array := element.ArrayOf(rows[0].name); allStartWith(p.y.names, array+"[") {
-		p.x.label, p.y.names = array, labelsOf(p.y.names, array)
+	array := element.ArrayOf(rows[0].name)
+	if allStartWith(p.y.categories, array+"[") {
+		p.x.label, p.y.categories = array, labelsOf(p.y.categories, array)
 	}
-	slices.Reverse(p.y.names)
-	legend := []key{{dots.in(ink, 2.3), middle}, {line.in(blue, 1), outer}}
+	slices.Reverse(p.y.categories)
+	legend := []legendEntry{{dots.style(black, 2.3), middle}, {line.style(blue, 1), outer}}
 	p.add(legend[1].style, wide...)
 	p.add(innerInterval(), narrow...)
 	p.add(legend[0].style, middles)
@@ -82,7 +91,9 @@ func intervals(rows []interval, middle, outer string) *Figure {
 	for _, at := range middles {
 		guides = append(guides, []xy{{lo, at.y}, {hi, at.y}})
 	}
-	p.marks = slices.Insert(p.marks, 0, mark{line.in(faintGrey, 0.5), guides}, mark{dashes.in(grey, 0.5), [][]xy{{{0, p.y.lo}, {0, p.y.hi}}}})
+	// The guides and the line at 0 go behind the rest, and do not widen the axis.
+	zero := [][]xy{{{0, p.y.lo}, {0, p.y.hi}}}
+	p.marks = slices.Insert(p.marks, 0, mark{line.style(faintGrey, 0.5), guides}, mark{dashes.style(grey, 0.5), zero})
 	f := grid([]*panel{p}, 1, 0, legend...)
 	f.variables = len(rows)
 	f.Height = max(MinSide, 66+vg.Length(len(rows))*clamp(400/vg.Length(len(rows)), 10, 16))
@@ -113,7 +124,13 @@ func labelsOf(elements []string, array string) []string {
 	tail := sharedWords(words)
 	for i := range words {
 		slices.Reverse(words[i][tail:])
-		labels[i] = strings.Repeat("…", min(head, 1)) + strings.Join(words[i][tail:], " ") + strings.Repeat("…", min(tail, 1))
+		labels[i] = strings.Join(words[i][tail:], " ")
+		if head > 0 {
+			labels[i] = "…" + labels[i]
+		}
+		if tail > 0 {
+			labels[i] += "…"
+		}
 	}
 	return labels
 }

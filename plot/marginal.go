@@ -29,11 +29,11 @@ func Density(d *posterior.Draws, against Against, names ...string) (*Figure, err
 }
 
 func marginals(d *posterior.Draws, against Against, names []string, smooth bool) (*Figure, error) {
-	fill := area.in(paleBlue, 0)
-	legend := []key{{fill, "posterior"}}
-	explain := func(k key) {
-		if !slices.Contains(legend, k) {
-			legend = append(legend, k)
+	fill := area.style(paleBlue, 0)
+	legend := []legendEntry{{fill, "posterior"}}
+	addToLegend := func(entry legendEntry) {
+		if !slices.Contains(legend, entry) {
+			legend = append(legend, entry)
 		}
 	}
 	panels, err := panelsOf(d, names, func(v series) (*panel, error) {
@@ -42,23 +42,25 @@ func marginals(d *posterior.Draws, against Against, names []string, smooth bool)
 		if len(s.sorted) == 0 {
 			return p, nil
 		}
-		if curve := s.density(s.bandwidth()); smooth && !s.discrete {
+		if smooth && !s.discrete {
+			curve := s.density(s.bandwidth())
 			p.add(fill, slices.Concat([]xy{{curve[0].x, 0}}, curve, []xy{{curve[len(curve)-1].x, 0}}))
-			p.add(line.in(blue, 1.2), curve)
+			p.add(line.style(blue, 1.2), curve)
 		} else {
 			p.x.include(s.edges()...)
 			p.add(fill, s.bars()...)
 		}
 		tallest := p.y.hi
 		if against.Prior != nil && slices.Contains(against.Prior.Names, v.name) {
-			explain(key{p.addPrior(s, newSample(against.Prior.Column(v.name))), "prior"})
+			st := p.addPrior(s, newSample(against.Prior.Column(v.name)))
+			addToLegend(legendEntry{st, "prior"})
 		}
 		if against.Exact != nil {
-			look, err := p.addExact(s, against.Exact)
+			st, err := p.addExact(s, against.Exact)
 			if err != nil {
 				return nil, err
 			}
-			explain(key{look, "exact"})
+			addToLegend(legendEntry{st, "exact"})
 		}
 		p.y.fix(0, min(p.y.hi, 3*tallest)) // a density may have a pole
 		return p, nil
@@ -72,37 +74,41 @@ func marginals(d *posterior.Draws, against Against, names []string, smooth bool)
 	return grid(panels, 3, 115, legend...), nil
 }
 
-// addPrior draws the prior over a posterior, and returns its look.
+// addPrior draws the prior over a posterior, and returns its style.
 func (p *panel) addPrior(post, prior sample) style {
 	// A wide prior must not squeeze the posterior into a spike.
-	reach := (post.hi - post.lo) / 2
-	p.x.fix(min(p.x.lo, max(prior.lo, post.lo-reach)), max(p.x.hi, min(prior.hi, post.hi+reach)))
-	look, points := dashes.in(vermilion, 1.2), prior.density(1.5*prior.bandwidth())
+	extra := (post.hi - post.lo) / 2
+	p.x.fix(min(p.x.lo, max(prior.lo, post.lo-extra)), max(p.x.hi, min(prior.hi, post.hi+extra)))
+	st, points := dashes.style(vermilion, 1.2), prior.density(1.5*prior.bandwidth())
 	if prior.discrete {
-		look, points = dots.in(vermilion, 2), zip(centres(prior.edges()), prior.shares(prior.edges()))
+		st, points = dots.style(vermilion, 2), zip(centres(prior.edges()), prior.shares(prior.edges()))
 	}
-	p.add(look, points)
-	return look
+	p.add(st, points)
+	return st
 }
 
-// addExact draws a density over a posterior, and returns its look.
+// addExact draws a density over a posterior, and returns its style.
 func (p *panel) addExact(post sample, density func([]float64) ([]float64, error)) (style, error) {
-	look, x := line.in(ink, 1), floats.Span(make([]float64, 200), p.x.lo, p.x.hi)
+	st, x := line.style(black, 1), floats.Span(make([]float64, 200), p.x.lo, p.x.hi)
 	if post.discrete {
-		look, x = crosses.in(ink, 2), centres(post.edges())
+		st, x = crosses.style(black, 2), centres(post.edges())
 	} else if post.whole() {
 		for i := range x {
 			x[i] = math.Trunc(x[i])
 		}
 	}
 	y, err := density(x)
-	p.add(look, zip(x, y))
-	return look, err
+	p.add(st, zip(x, y))
+	return st, err
 }
 
 func newDensityPanel(name string, s sample) *panel {
-	p := &panel{x: axis{label: name, whole: s.discrete && s.whole()}, y: axis{label: "density", floor: true}}
-	if p.y.include(0); s.discrete {
+	p := &panel{
+		x: axis{label: name, integer: s.discrete && s.whole()},
+		y: axis{label: "density", tightBelow: true},
+	}
+	p.y.include(0)
+	if s.discrete {
 		p.y.label = "probability"
 	}
 	if len(s.sorted) > 0 && s.sorted[0] == s.sorted[len(s.sorted)-1] {

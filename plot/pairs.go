@@ -23,7 +23,7 @@ func Pairs(d *posterior.Draws, names ...string) (*Figure, error) {
 	axes, samples := make([]axis, n), make([]sample, n)
 	for i, s := range chosen {
 		samples[i] = newSample(s.values)
-		axes[i] = axis{label: s.name, whole: samples[i].discrete}
+		axes[i] = axis{label: s.name, integer: samples[i].discrete}
 		axes[i].include(samples[i].edges()...)
 		for _, at := range diverged {
 			if finite(s.values[at]) {
@@ -34,13 +34,14 @@ func Pairs(d *posterior.Draws, names ...string) (*Figure, error) {
 	}
 	panels := make([]*panel, n*n)
 	for i, s := range chosen {
-		panels[i*n+i] = &panel{x: axes[i], y: axis{label: s.name, bare: true, floor: true}}
-		panels[i*n+i].add(area.in(paleBlue, 0), samples[i].bars()...)
+		panels[i*n+i] = &panel{x: axes[i], y: axis{label: s.name, hidden: true, tightBelow: true}}
+		panels[i*n+i].add(area.style(paleBlue, 0), samples[i].bars()...)
 		for j, other := range chosen[:i] {
-			points, p := zip(other.values, s.values), &panel{x: axes[j], y: axes[i]}
+			points := zip(other.values, s.values)
+			p := &panel{x: axes[j], y: axes[i]}
 			// Layers of faint dots add up where the draws are dense.
 			for layer := range slices.Chunk(thin(points, min(2000, 24000/(n*n))), 200) {
-				p.add(dots.in(blue, 1).faded(0.3), layer)
+				p.add(dots.style(blue, 1).withOpacity(0.3), layer)
 			}
 			var marked []xy
 			for _, at := range diverged {
@@ -51,5 +52,8 @@ func Pairs(d *posterior.Draws, names ...string) (*Figure, error) {
 		}
 	}
 	side := max(min(pageWidth, 60+130*vg.Length(n)), 75*vg.Length(n))
-	return &Figure{Width: side, Height: side, panels: panels, columns: n, packed: true, variables: n, legend: legend}, nil
+	return &Figure{
+		Width: side, Height: side,
+		panels: panels, columns: n, sharedAxes: true, variables: n, legend: legend,
+	}, nil
 }

@@ -7,7 +7,7 @@ type xy struct{ x, y float64 }
 // A mark is some polylines, polygons or sets of points in one style, in the units of the data.
 type mark struct {
 	style
-	pieces [][]xy
+	parts [][]xy
 }
 
 // A panel is a pair of axes with marks on it.
@@ -17,17 +17,17 @@ type panel struct {
 	marks []mark
 }
 
-// add draws the pieces over those before, and widens the axes to hold them.
-func (p *panel) add(s style, pieces ...[]xy) {
-	for _, piece := range pieces {
-		for _, at := range piece {
+// add draws the parts over those before, and widens the axes to hold them.
+func (p *panel) add(s style, parts ...[]xy) {
+	for _, part := range parts {
+		for _, at := range part {
 			if at.finite() {
 				p.x.include(at.x)
 				p.y.include(at.y)
 			}
 		}
 	}
-	p.marks = append(p.marks, mark{s, pieces})
+	p.marks = append(p.marks, mark{s, parts})
 }
 
 // finite also refuses numbers so near to overflow that their differences would not be finite.
@@ -46,13 +46,13 @@ func zip(x, y []float64) []xy {
 }
 
 // thin returns at most so many evenly spaced items.
-func thin[T any](items []T, most int) []T {
-	if len(items) <= most {
+func thin[T any](items []T, limit int) []T {
+	if len(items) <= limit {
 		return items
 	}
-	kept := make([]T, most)
+	kept := make([]T, limit)
 	for i := range kept {
-		kept[i] = items[i*(len(items)-1)/max(most-1, 1)]
+		kept[i] = items[i*(len(items)-1)/max(limit-1, 1)]
 	}
 	return kept
 }

@@ -30,7 +30,7 @@ func (s *scene) writePDF(w io.Writer) error {
 	for _, sh := range s.shapes {
 		page.drawShape(sh)
 	}
-	page.setStyle(area.in(ink, 0))
+	page.setStyle(area.style(black, 0))
 	for _, l := range s.labels {
 		page.drawLabel(l, s.start(l))
 	}
@@ -71,8 +71,8 @@ func (p pdfPage) setStyle(s style) {
 
 func (p pdfPage) drawShape(sh shape) {
 	p.setStyle(sh.style)
-	for _, piece := range sh.pieces {
-		for i, at := range piece {
+	for _, part := range sh.parts {
+		for i, at := range part {
 			if i == 0 || sh.form == dots {
 				p.MoveTo(p.fromTop(at))
 			}
@@ -91,7 +91,7 @@ func (p pdfPage) drawShape(sh shape) {
 func (p pdfPage) drawLabel(l label, start vg.Point) {
 	x, y := p.fromTop(start)
 	p.SetFontSize(l.size.Points())
-	if l.upright {
+	if l.vertical {
 		p.TransformBegin()
 		defer p.TransformEnd()
 		p.TransformRotate(90, x, y)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/zlib"
 	"encoding/xml"
+	"image/color"
 	"image/png"
 	"io"
 	"math"
@@ -13,6 +14,7 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/recorder"
 	"pgregory.net/rapid"
 
@@ -91,17 +93,24 @@ func TestEveryKindIsLabelledAndSmall(t *testing.T) {
 	for kind, draw := range everyKind(d) {
 		f, err := draw()
 		svg := written(t, f, err, SVG)
-		if texts := svgTexts(t, svg); len(svg) > 200_000 || !slices.ContainsFunc(texts, func(s string) bool { return s == "x" || s == "y" || s == "y[1]" }) {
+		texts := svgTexts(t, svg)
+		labelled := slices.ContainsFunc(texts, func(s string) bool { return s == "x" || s == "y" || s == "y[1]" })
+		if len(svg) > 200_000 || !labelled {
 			t.Errorf("%s: %d bytes, with the labels %q", kind, len(svg), texts)
 		}
 	}
 }
 
 func TestAnyNumbersStayOnThePage(t *testing.T) {
-	odd := []float64{0, 1, 2, -1, 0.5, 70, 1e9, 1e9 + 1e-6, 1e17, 1e-310, 1e300, -math.MaxFloat64, math.MaxFloat64, math.Inf(1), math.Inf(-1), math.NaN()}
+	odd := []float64{
+		0, 1, 2, -1, 0.5, 70, 1e9, 1e9 + 1e-6, 1e17, 1e-310, 1e300,
+		-math.MaxFloat64, math.MaxFloat64, math.Inf(1), math.Inf(-1), math.NaN(),
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		values := rapid.SampledFrom(rapid.SliceOfN(rapid.SampledFrom(odd), 1, 3).Draw(t, "kinds"))
-		d := drawsOf([]string{"y[1]", "y[2]", "y[3]", "y[4]", "divergent__"}, rapid.IntRange(1, 3).Draw(t, "chains"), rapid.IntRange(1, 12).Draw(t, "length"),
+		chains := rapid.IntRange(1, 3).Draw(t, "chains")
+		length := rapid.IntRange(1, 12).Draw(t, "length")
+		d := drawsOf([]string{"y[1]", "y[2]", "y[3]", "y[4]", "divergent__"}, chains, length,
 			func(int) float64 { return values.Draw(t, "value") })
 		for kind, draw := range everyKind(d) {
 			f, err := draw()
@@ -113,7 +122,7 @@ func TestAnyNumbersStayOnThePage(t *testing.T) {
 				t.Fatalf("%s: %v", kind, err)
 			}
 			for _, shape := range s.shapes {
-				for _, p := range slices.Concat(shape.pieces...) {
+				for _, p := range slices.Concat(shape.parts...) {
 					if !(p.X >= 0 && p.X <= f.Width && p.Y >= 0 && p.Y <= f.Height) {
 						t.Fatalf("%s has a point at %v", kind, p)
 					}
@@ -127,7 +136,9 @@ func TestAnyNumbersStayOnThePage(t *testing.T) {
 }
 
 func TestLabelsStayText(t *testing.T) {
-	labels := []string{"<script>alert(1)</script>", `"q" & 'r'`, "=1+1", `a) \ (b`, "σ Ж $x^2$", "東", "\x1b"}
+	labels := []string{
+		"<script>alert(1)</script>", `"q" & 'r'`, "=1+1", `a) \ (b`, "σ Ж $x^2$", "東", "\x1b", `<svg Z" `,
+	}
 	var names []string
 	for _, label := range labels {
 		names = append(names, "a["+label+"]")
@@ -180,7 +191,7 @@ func TestPNGAndCanvas(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if r, g, b, _ := picture.At(360, 400).RGBA(); picture.Bounds().Dx() != 600 || r>>8<<16|g>>8<<8|b>>8 != paleBlue {
+	if picture.Bounds().Dx() != 600 || color.NRGBAModel.Convert(picture.At(360, 400)) != rgb(paleBlue) {
 		t.Errorf("the picture is %v, and under the mode it is %v", picture.Bounds(), picture.At(360, 400))
 	}
 	var canvas recorder.Canvas
@@ -189,6 +200,56 @@ func TestPNGAndCanvas(t *testing.T) {
 		return ok && text.String == "μ"
 	}) {
 		t.Errorf("the canvas has no label (%v)", err)
+	}
+}
+
+func TestTheSameFigureGivesTheSameBytes(t *testing.T) {
+	f, err := Pairs(normalDraws(2, 50, "σ", "Ж"))
+	for _, format := range []Format{SVG, PNG, PDF} {
+		first := written(t, f, err, format)
+		if !bytes.Equal(first, written(t, f, err, format)) {
+			t.Errorf("two %s files differ", format)
+		}
+		if format == PDF && bytes.Count(first, []byte("Date (D:19700101000000)")) != 2 {
+			t.Error("the PDF has a date of its own")
+		}
+	}
+}
+
+// The attributes are added to the text that vgsvg writes, so a new version of it could lose them.
+func TestSVGHasItsAttributes(t *testing.T) {
+	f, err := Pairs(normalDraws(1, 50, "a", "b"))
+	svg := string(written(t, f, err, SVG))
+	if !strings.HasPrefix(svg, `<svg font-family="Arial,`) || strings.Count(svg, "font-family") != 1 {
+		t.Errorf("the fonts are not named once, on the root: %.200s", svg)
+	}
+	if !strings.Contains(svg, `Z" stroke-linecap="round" style="fill:none;stroke:`) {
+		t.Error("the dots have no round caps, so they cannot be seen")
+	}
+}
+
+func TestALongLineIsUnbrokenInPNG(t *testing.T) {
+	s, err := newScene(144, 144, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var points []vg.Point
+	for x := range 145 {
+		points = append(points, vg.Point{X: vg.Length(x), Y: 72})
+	}
+	s.add(line.style(blue, 2), points)
+	var file bytes.Buffer
+	if err := s.writePNG(&file); err != nil {
+		t.Fatal(err)
+	}
+	picture, err := png.Decode(&file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for x := range 600 {
+		if got := color.NRGBAModel.Convert(picture.At(x, 300)); got != rgb(blue) {
+			t.Fatalf("pixel %d of the line is %v", x, got)
+		}
 	}
 }
 

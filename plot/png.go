@@ -26,11 +26,11 @@ func (s *scene) splitLongLines() {
 	const segments = 40
 	var shapes []shape
 	for _, sh := range s.shapes {
-		if sh.form != line || sh.colour.A < 255 || len(sh.pieces) > 1 {
+		if sh.form != line || sh.colour.A < 255 || len(sh.parts) > 1 {
 			shapes = append(shapes, sh)
 			continue
 		}
-		points := sh.pieces[0]
+		points := sh.parts[0]
 		for start := 0; start < len(points)-1; start += segments {
 			end := min(start+segments+2, len(points)) // the parts share a segment, so no join is lost
 			shapes = append(shapes, shape{sh.style, [][]vg.Point{points[start:end]}})

@@ -13,8 +13,8 @@ import (
 	"github.com/mcl-lang/mcl/posterior"
 )
 
-// mostData is how many observations a panel shows.
-const mostData = 3000
+// maxData is how many observations a panel shows.
+const maxData = 3000
 
 // A Predictor is one column of the rows that were predicted for, and the same column of the data.
 type Predictor struct {
@@ -36,18 +36,21 @@ type Prediction struct {
 func (p *Prediction) columns(over ...Predictor) ([]int, error) {
 	p.Label = cmp.Or(p.Label, p.Array)
 	columns, err := columnsOfArray(p.Draws, p.Array)
+	if err != nil {
+		return nil, err
+	}
 	for _, x := range over {
 		switch {
-		case err != nil:
 		case len(columns) < 2:
-			err = fmt.Errorf("%s needs two or more rows to be drawn over %s", p.Label, x.Name)
+			return nil, fmt.Errorf("%s needs two or more rows to be drawn over %s", p.Label, x.Name)
 		case len(x.Values) != len(columns):
-			err = fmt.Errorf("%s has %d values, but %s has %d", p.Label, len(columns), x.Name, len(x.Values))
+			return nil, fmt.Errorf("%s has %d values, but %s has %d", p.Label, len(columns), x.Name, len(x.Values))
 		case p.Observed != nil && len(x.Observed) != len(p.Observed):
-			err = fmt.Errorf("in the data, the outcome has %d values, but %s has %d", len(p.Observed), x.Name, len(x.Observed))
+			return nil, fmt.Errorf("in the data, the outcome has %d values, but %s has %d",
+				len(p.Observed), x.Name, len(x.Observed))
 		}
 	}
-	return columns, err
+	return columns, nil
 }
 
 // pool returns the values of some columns, in at most so many evenly spaced draws.
@@ -60,10 +63,11 @@ func pool(d *posterior.Draws, columns []int, draws int) (values []float64) {
 	return values
 }
 
-func someRows(d *posterior.Draws, most int) [][]float64 {
+// someRows returns at most so many evenly spaced draws.
+func someRows(d *posterior.Draws, limit int) [][]float64 {
 	length := d.Len()
 	total := length * len(d.Chains)
-	rows := make([][]float64, min(total, most))
+	rows := make([][]float64, min(total, limit))
 	for i := range rows {
 		at := i * total / len(rows)
 		rows[i] = d.Row(at/length, at%length)
@@ -79,24 +83,28 @@ func Band(prediction Prediction, over Predictor) (*Figure, error) {
 		return nil, err
 	}
 	var lower, mean, upper []xy
-	binary, at := true, groupBy(over.Values, columns)
-	for _, x := range thin(slices.Sorted(maps.Keys(at)), 500) {
-		s := newSample(pool(prediction.Draws, at[x], 1+20000/len(at[x])))
-		lower, mean, upper = append(lower, xy{x, s.quantile(0.05)}), append(mean, xy{x, stat.Mean(s.sorted, nil)}), append(upper, xy{x, s.quantile(0.95)})
+	binary := true
+	columnsAt := groupBy(over.Values, columns)
+	for _, x := range thin(slices.Sorted(maps.Keys(columnsAt)), 500) {
+		s := newSample(pool(prediction.Draws, columnsAt[x], 1+20000/len(columnsAt[x])))
+		lower = append(lower, xy{x, s.quantile(0.05)})
+		mean = append(mean, xy{x, stat.Mean(s.sorted, nil)})
+		upper = append(upper, xy{x, s.quantile(0.95)})
 		binary = binary && zeroOrOne(s.sorted)
 	}
 	p := &panel{x: axis{label: over.Name}, y: axis{label: prediction.Label}}
-	legend := []key{{line.in(blue, 1.5), "mean"}}
+	legend := []legendEntry{{line.style(blue, 1.5), "mean"}}
 	if !binary { // whose interval says nothing that its mean does not
 		slices.Reverse(upper)
-		legend = append(legend, key{area.in(paleBlue, 0), "90% interval"})
+		legend = append(legend, legendEntry{area.style(paleBlue, 0), "90% interval"})
 		p.add(legend[1].style, append(lower, upper...))
 	}
 	p.add(legend[0].style, mean)
-	if data, text := observations(over.Observed, prediction.Observed); len(data) > 0 {
-		look := dots.in(ink, dotSize(len(data))).faded(0.6)
-		p.add(look, data)
-		legend = append(legend, key{look, text})
+	data, text := observations(over.Observed, prediction.Observed)
+	if len(data) > 0 {
+		st := dots.style(black, dotSize(len(data))).withOpacity(0.6)
+		p.add(st, data)
+		legend = append(legend, legendEntry{st, text})
 	}
 	return grid([]*panel{p}, 1, 0, legend...), nil
 }
@@ -120,12 +128,12 @@ func zeroOrOne(values []float64) bool {
 func observations(x, y []float64) (points []xy, text string) {
 	groups := groupBy(x, y)
 	if !zeroOrOne(y) || 2*len(groups) > len(y) {
-		return thin(zip(x, y), mostData), "observed"
+		return thin(zip(x, y), maxData), "observed"
 	}
 	for _, at := range slices.Sorted(maps.Keys(groups)) {
 		points = append(points, xy{at, stat.Mean(newSample(groups[at]).sorted, nil)})
 	}
-	return thin(points, mostData), "observed share"
+	return thin(points, maxData), "observed share"
 }
 
 func dotSize(count int) vg.Length { return vg.Length(clamp(20/math.Sqrt(float64(count)), 0.9, 2.2)) }
@@ -137,19 +145,22 @@ func Heat(prediction Prediction, x, y Predictor) (*Figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	means, span, rows := make([]float64, len(columns)), axis{flush: true}, someRows(prediction.Draws, math.MaxInt)
+	means := make([]float64, len(columns))
+	rows := someRows(prediction.Draws, math.MaxInt)
 	for _, row := range rows {
 		for i, j := range columns {
 			means[i] += row[j] / float64(len(rows))
 		}
 	}
+	span := axis{tight: true}
 	span.include(newSample(means).sorted...)
 	scale := &colourScale{"mean of " + prediction.Label, levelsOver(span), viridis()}
 	p := &panel{x: axis{label: x.Name}, y: axis{label: y.Name}}
 	scatter := func(points []xy, values []float64, size vg.Length) {
 		byBand := make([][]xy, scale.bands())
-		for i, value := range thin(values, mostData) {
-			if band := scale.band(value); finite(value) {
+		for i, value := range thin(values, maxData) {
+			if finite(value) {
+				band := scale.band(value)
 				byBand[band] = append(byBand[band], points[i])
 			}
 		}
@@ -157,18 +168,19 @@ func Heat(prediction Prediction, x, y Predictor) (*Figure, error) {
 			p.add(style{dots, scale.colour(band), size}, points)
 		}
 	}
-	if f, ok := newField(x.Values, y.Values, means); ok {
-		p.paint(f, scale, line.in(white, 0.3).faded(0.4))
+	f, isGrid := newField(x.Values, y.Values, means)
+	if isGrid {
+		p.addFilledContours(f, scale, line.style(white, 0.3).withOpacity(0.4))
 	} else {
-		scatter(thin(zip(x.Values, y.Values), mostData), means, 3*dotSize(len(means)))
+		scatter(thin(zip(x.Values, y.Values), maxData), means, 3*dotSize(len(means)))
 	}
-	var legend []key
+	var legend []legendEntry
 	if prediction.Observed != nil {
-		data := thin(zip(x.Observed, y.Observed), mostData)
+		data := thin(zip(x.Observed, y.Observed), maxData)
 		size := dotSize(len(data)) + 0.3
-		p.add(dots.in(white, size+0.7), data)
+		p.add(dots.style(white, size+0.7), data)
 		scatter(data, prediction.Observed, size)
-		legend = []key{{dots.in(grey, 2), "observed, in the colour of its value"}}
+		legend = []legendEntry{{dots.style(grey, 2), "observed, in the colour of its value"}}
 	}
-	return mapFigure(p, scale, legend), nil
+	return colourFigure(p, scale, legend), nil
 }

@@ -8,8 +8,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
-// mostCategories is the widest range of whole numbers that get a bar each.
-const mostCategories = 60
+// maxCategories is the widest range of whole numbers that get a bar each.
+const maxCategories = 60
 
 // A sample is values whose distribution is to be drawn.
 type sample struct {
@@ -25,12 +25,13 @@ func newSample(values []float64) sample {
 	}
 	slices.Sort(s.sorted)
 	s.lo, s.hi = s.sorted[0], s.sorted[len(s.sorted)-1]
-	if q5, q95 := s.quantile(0.05), s.quantile(0.95); q95 > q5 {
+	q5, q95 := s.quantile(0.05), s.quantile(0.95)
+	if q95 > q5 {
 		first, _ := slices.BinarySearch(s.sorted, q5-1.5*(q95-q5))
 		end, _ := slices.BinarySearch(s.sorted, math.Nextafter(q95+1.5*(q95-q5), math.Inf(1)))
 		s.lo, s.hi = s.sorted[first], s.sorted[end-1]
 	}
-	s.discrete = s.lo == s.hi || s.hi-s.lo <= mostCategories && s.whole()
+	s.discrete = s.lo == s.hi || s.hi-s.lo <= maxCategories && s.whole()
 	return s
 }
 
@@ -56,7 +57,8 @@ func (s sample) edges() []float64 {
 	}
 	width := 2 * (s.quantile(0.75) - s.quantile(0.25)) / math.Cbrt(float64(len(s.sorted)))
 	bins := 50.0
-	if wanted := math.Ceil((s.hi - s.lo) / width); wanted < bins {
+	wanted := math.Ceil((s.hi - s.lo) / width)
+	if wanted < bins {
 		bins = max(wanted, 5)
 	}
 	if s.whole() {
@@ -96,7 +98,8 @@ func (s sample) bars() (bars [][]xy) {
 // bandwidth is the rule of thumb of Silverman (1986).
 func (s sample) bandwidth() float64 {
 	spread := stat.StdDev(s.sorted, nil)
-	if robust := (s.quantile(0.75) - s.quantile(0.25)) / 1.34; robust > 0 && !(spread < robust) {
+	robust := (s.quantile(0.75) - s.quantile(0.25)) / 1.34
+	if robust > 0 && !(spread < robust) {
 		spread = robust
 	}
 	return 0.9 * spread * math.Pow(float64(len(s.sorted)), -0.2)
@@ -115,18 +118,19 @@ func (s sample) density(bandwidth float64) []xy {
 	if bandwidth > width {
 		spread = min(bandwidth/width, bins/4)
 	}
-	reach := int(4 * spread)
-	kernel := make([]float64, 2*reach+1)
+	radius := int(4 * spread)
+	kernel := make([]float64, 2*radius+1)
 	for k := range kernel {
-		kernel[k] = math.Exp(-math.Pow(float64(k-reach)/spread, 2) / 2)
+		kernel[k] = math.Exp(-math.Pow(float64(k-radius)/spread, 2) / 2)
 	}
 	floats.Scale(1/floats.Sum(kernel), kernel)
 	curve := make([]xy, bins)
 	for i := range curve {
 		curve[i].x = s.lo + width*(float64(i)+0.5)
 		for k, weight := range kernel {
-			j := i + k - reach
-			curve[i].y += weight * shares[min(max(j, -1-j), 2*bins-1-j)] / width
+			j := i + k - radius
+			reflected := min(max(j, -1-j), 2*bins-1-j)
+			curve[i].y += weight * shares[reflected] / width
 		}
 	}
 	return curve

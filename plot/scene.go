@@ -17,17 +17,17 @@ import (
 // A scene is a figure that is ready for any format: shapes from back to front, and then labels.
 // Lengths are in points from the lower left corner.
 type scene struct {
-	size      vg.Point
-	shapes    []shape
-	labels    []label
-	font      *opentype.Font
-	anyLetter bool
+	size        vg.Point
+	shapes      []shape
+	labels      []label
+	font        *opentype.Font
+	viewerFonts bool
 }
 
 // A shape is lines, dashes, areas or dots. Crosses have become lines.
 type shape struct {
 	style
-	pieces [][]vg.Point
+	parts [][]vg.Point
 }
 
 // An alignment is the share of a label's width that comes before its point.
@@ -40,30 +40,33 @@ const (
 
 // A label is one line of text, placed by its baseline.
 type label struct {
-	text    string
-	at      vg.Point
-	size    vg.Length
-	align   alignment
-	upright bool // it reads upwards
+	text     string
+	at       vg.Point
+	size     vg.Length
+	align    alignment
+	vertical bool // it reads upwards
 }
 
-func newScene(width, height vg.Length, anyLetter bool) (*scene, error) {
+func newScene(width, height vg.Length, viewerFonts bool) (*scene, error) {
 	// Liberation Sans has the widths of Arial and Helvetica, so an SVG fits with any of the three.
 	typeface, err := opentype.Parse(liberationsansregular.TTF)
-	return &scene{size: vg.Point{X: width, Y: height}, font: typeface, anyLetter: anyLetter}, err
+	return &scene{size: vg.Point{X: width, Y: height}, font: typeface, viewerFonts: viewerFonts}, err
 }
 
-func (s *scene) add(look style, pieces ...[]vg.Point) {
-	if look.form == crosses {
+// add puts a shape in front of the others.
+func (s *scene) add(st style, parts ...[]vg.Point) {
+	if st.form == crosses {
 		var strokes [][]vg.Point
-		rising, falling := vg.Point{X: look.size, Y: look.size}, vg.Point{X: look.size, Y: -look.size}
-		for _, p := range slices.Concat(pieces...) {
-			strokes = append(strokes, []vg.Point{p.Sub(rising), p.Add(rising)}, []vg.Point{p.Sub(falling), p.Add(falling)})
+		rising, falling := vg.Point{X: st.size, Y: st.size}, vg.Point{X: st.size, Y: -st.size}
+		for _, p := range slices.Concat(parts...) {
+			strokes = append(strokes, []vg.Point{p.Sub(rising), p.Add(rising)})
+			strokes = append(strokes, []vg.Point{p.Sub(falling), p.Add(falling)})
 		}
-		look, pieces = style{line, look.colour, look.size / 2}, strokes
+		st, parts = style{line, st.colour, st.size / 2}, strokes
 	}
-	if pieces = slices.DeleteFunc(pieces, func(piece []vg.Point) bool { return len(piece) == 0 }); len(pieces) > 0 {
-		s.shapes = append(s.shapes, shape{look, pieces})
+	parts = slices.DeleteFunc(parts, func(part []vg.Point) bool { return len(part) == 0 })
+	if len(parts) > 0 {
+		s.shapes = append(s.shapes, shape{st, parts})
 	}
 }
 
@@ -77,11 +80,11 @@ func (s *scene) glyph(r rune) sfnt.GlyphIndex {
 	return index
 }
 
-// legible escapes what cannot be shown, so that labels which differ still look different.
-func (s *scene) legible(text string) string {
+// printable escapes what cannot be shown, so that labels which differ still look different.
+func (s *scene) printable(text string) string {
 	var shown strings.Builder
 	for _, r := range table.Printable(text) {
-		if s.anyLetter || s.glyph(r) != 0 {
+		if s.viewerFonts || s.glyph(r) != 0 {
 			shown.WriteRune(r)
 		} else {
 			shown.WriteString(strings.Trim(fmt.Sprintf("%+q", r), "'"))
@@ -103,12 +106,12 @@ func (s *scene) measure(text string, size vg.Length) (width vg.Length) {
 	return width
 }
 
-// write adds a label. One that is longer than the room loses its middle, since names often differ only at their ends.
-func (s *scene) write(l label, room vg.Length) {
-	whole := s.legible(l.text)
-	l.text = whole
-	for keep := min(len(whole), int(room)); keep > 1 && s.measure(l.text, l.size) > room; keep-- {
-		l.text = table.Shorten(whole, keep)
+// addLabel adds a label. One that is too wide loses its middle, since names often differ only at their ends.
+func (s *scene) addLabel(l label, maxWidth vg.Length) {
+	full := s.printable(l.text)
+	l.text = full
+	for keep := min(len(full), int(maxWidth)); keep > 1 && s.measure(l.text, l.size) > maxWidth; keep-- {
+		l.text = table.Shorten(full, keep)
 	}
 	if l.text != "" {
 		s.labels = append(s.labels, l)
@@ -118,7 +121,7 @@ func (s *scene) write(l label, room vg.Length) {
 // start returns where a label's first letter goes.
 func (s *scene) start(l label) vg.Point {
 	before := s.measure(l.text, l.size) * vg.Length(l.align)
-	if l.upright {
+	if l.vertical {
 		return l.at.Sub(vg.Point{Y: before})
 	}
 	return l.at.Sub(vg.Point{X: before})

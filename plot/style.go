@@ -32,7 +32,7 @@ func (s style) dashPattern() []vg.Length {
 	return nil
 }
 
-// The hues are those of Okabe and Ito (2008), which colour-blind readers can tell apart.
+// The colours are those of Okabe and Ito (2008), which colour-blind readers can tell apart.
 const (
 	blue      = 0x0072b2
 	orange    = 0xe69f00
@@ -40,7 +40,7 @@ const (
 	purple    = 0xcc79a7
 	vermilion = 0xd55e00
 	paleBlue  = 0xa6cee8
-	ink       = 0x222222
+	black     = 0x222222 // a little softer than pure black
 	grey      = 0x777777
 	paleGrey  = 0xc8c8c8
 	faintGrey = 0xececec
@@ -51,9 +51,9 @@ func rgb(hex uint32) color.NRGBA {
 	return color.NRGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 255}
 }
 
-func (f form) in(hex uint32, size vg.Length) style { return style{f, rgb(hex), size} }
+func (f form) style(hex uint32, size vg.Length) style { return style{f, rgb(hex), size} }
 
-func (s style) faded(opacity float64) style {
+func (s style) withOpacity(opacity float64) style {
 	s.colour.A = uint8(255 * opacity)
 	return s
 }

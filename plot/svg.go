@@ -50,9 +50,9 @@ func strokeDots(c vg.Canvas, centres []vg.Point, radius vg.Length) {
 func (s *scene) roundPoints() {
 	round := func(l vg.Length) vg.Length { return vg.Points(math.Round(10*l.Points()) / 10) }
 	for _, sh := range s.shapes {
-		for _, piece := range sh.pieces {
-			for i, p := range piece {
-				piece[i] = vg.Point{X: round(p.X), Y: round(p.Y)}
+		for _, part := range sh.parts {
+			for i, p := range part {
+				part[i] = vg.Point{X: round(p.X), Y: round(p.Y)}
 			}
 		}
 	}

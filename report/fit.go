@@ -13,7 +13,8 @@ import (
 func Fit(w io.Writer, fit *mcl.Fit, about About) error {
 	p := &page{
 		About: about, Faults: fit.Faults, Warnings: fit.Warnings, Table: fit.Rows(),
-		Run: fmt.Sprintf("Method: %s. Iterations: %d. Observations: %d.", fit.Method, fit.Iterations, fit.Observations),
+		Run: fmt.Sprintf("Method: %s. Iterations: %d. Observations: %d.",
+			fit.Method, fit.Iterations, fit.Observations),
 	}
 	if fit.MAP {
 		p.Run = "The posterior mode. " + p.Run
@@ -26,7 +27,8 @@ func Fit(w io.Writer, fit *mcl.Fit, about About) error {
 	for _, e := range fit.Estimates {
 		names = append(names, e.Name)
 	}
-	if err := p.addIntervals(names, func(names ...string) (*plot.Figure, error) { return plot.Estimates(fit, names...) }); err != nil {
+	estimates := func(names ...string) (*plot.Figure, error) { return plot.Estimates(fit, names...) }
+	if err := p.addIntervals(names, estimates); err != nil {
 		return err
 	}
 	return p.write(w)

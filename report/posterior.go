@@ -24,12 +24,14 @@ func Posterior(w io.Writer, post *mcl.Posterior, about About) error {
 	}
 	p := &page{
 		About: about, Faults: post.Faults, Warnings: post.Warnings, Table: summary.Rows(post.Draws),
-		Run: fmt.Sprintf("Chains: %d. Draws in each: %d. Divergences: %d.", len(post.Chains), post.Len(), post.Divergences()),
+		Run: fmt.Sprintf("Chains: %d. Draws in each: %d. Divergences: %d.",
+			len(post.Chains), post.Len(), post.Divergences()),
 	}
 	if post.Method != "" {
 		p.Run += fmt.Sprintf(" Method: %s. Seed: %d.", post.Method, post.Seed)
 	}
-	if slices.ContainsFunc(p.Table, func(row []string) bool { return len(row) == 1 }) && len(summary) <= mostRows {
+	abridged := slices.ContainsFunc(p.Table, func(row []string) bool { return len(row) == 1 })
+	if abridged && len(summary) <= maxRows {
 		p.FullTable = posterior.Summary{}.Rows(nil)
 		for _, v := range summary {
 			p.FullTable = append(p.FullTable, v.Cells())
@@ -51,11 +53,13 @@ func namesOf(s posterior.Summary) (names []string) {
 	return names
 }
 
-// worstMixing returns the variables that fall furthest short of the marks of convergence, or come nearest to it.
+// worstMixing returns the variables that fall furthest short of the thresholds of convergence,
+// or come nearest to doing so.
 func worstMixing(s posterior.Summary, count int) []string {
 	goal := posterior.Trusted()
 	shortfall := func(v posterior.Variable) (worst float64) {
-		for _, ratio := range []float64{(v.RHat - 1) / (goal.RHat - 1), goal.BulkESS / v.ESSBulk, goal.TailESS / v.ESSTail} {
+		ratios := []float64{(v.RHat - 1) / (goal.RHat - 1), goal.BulkESS / v.ESSBulk, goal.TailESS / v.ESSTail}
+		for _, ratio := range ratios {
 			if !math.IsNaN(ratio) {
 				worst = max(worst, ratio)
 			}
@@ -70,12 +74,14 @@ func worstMixing(s posterior.Summary, count int) []string {
 const (
 	mixingGuide = "Chains that agree overlap in the traces, and have level histograms of ranks. " +
 		"Four chains are in colour and any others in grey. Crosses mark divergent draws."
-	pairsGuide = "A narrow ridge shows variables that the data cannot tell apart. Divergent draws gather where the posterior is hard to explore."
+	pairsGuide = "A narrow ridge shows variables that the data cannot tell apart. " +
+		"Divergent draws gather where the posterior is hard to explore."
 )
 
 func (p *page) addPlots(d *posterior.Draws, varying posterior.Summary) error {
 	names, worst := namesOf(varying), worstMixing(varying, 3)
-	densities, mixing := section{Heading: "Top-level variables"}, section{Heading: "The variables that mix worst", Guide: mixingGuide}
+	densities := section{Heading: "Top-level variables"}
+	mixing := section{Heading: "The variables that mix worst", Guide: mixingGuide}
 	density := func(d *posterior.Draws, names ...string) (*plot.Figure, error) {
 		return plot.Density(d, plot.Against{}, names...)
 	}
@@ -86,7 +92,8 @@ func (p *page) addPlots(d *posterior.Draws, varying posterior.Summary) error {
 	); err != nil {
 		return err
 	}
-	if p.Sections = []section{densities, mixing}; len(p.Faults) > 0 {
+	p.Sections = []section{densities, mixing}
+	if len(p.Faults) > 0 { // what went wrong comes first
 		slices.Reverse(p.Sections)
 	}
 	ofArrays := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return element.ArrayOf(name) == name })
@@ -97,14 +104,18 @@ func (p *page) addPlots(d *posterior.Draws, varying posterior.Summary) error {
 	return p.addPairs(d, append(element.TopLevel(names, 3), worst[0]))
 }
 
+// A plotFunc is a kind of plot, such as [plot.Trace].
+type plotFunc func(d *posterior.Draws, names ...string) (*plot.Figure, error)
+
 // addEach draws a small figure for each name.
-func (s *section) addEach(kind string, draw func(*posterior.Draws, ...string) (*plot.Figure, error), d *posterior.Draws, names []string, height vg.Length) error {
+func (s *section) addEach(kind string, draw plotFunc, d *posterior.Draws, names []string, height vg.Length) error {
 	for _, name := range names {
 		f, err := draw(d, name)
 		if err != nil {
 			return err
 		}
-		f.Width, f.Height, f.HideLegend = figureWidth, height, true
+		f.Width, f.Height = figureWidth, height
+		f.HideLegend = true
 		if err := s.add(kind+" of "+name, f); err != nil {
 			return err
 		}

@@ -25,8 +25,8 @@ type About struct {
 //go:embed page.html
 var layout string
 
-// mostRows is the length of the full table, past which the file of results serves better.
-const mostRows = 5000
+// maxRows is the length of the full table, past which the file of results serves better.
+const maxRows = 5000
 
 // A page is what the layout is filled from.
 type page struct {
@@ -55,14 +55,16 @@ const figureWidth = 260
 // add puts a figure at the end of the section.
 func (s *section) add(description string, f *plot.Figure) error {
 	var svg strings.Builder
-	err := f.Write(&svg, plot.SVG)
+	if err := f.Write(&svg, plot.SVG); err != nil {
+		return err
+	}
 	s.Figures = append(s.Figures, figure{description, template.HTML(svg.String())}) // package plot escapes its labels
-	return err
+	return nil
 }
 
 // addIntervals draws each of the first few scalars and arrays on a scale of its own.
 func (p *page) addIntervals(names []string, draw func(names ...string) (*plot.Figure, error)) error {
-	const mostArrays, mostElements = 9, 30
+	const maxArrays, maxElements = 9, 30
 	s := section{Heading: "Intervals"}
 	var arrays []string
 	elements := map[string][]string{}
@@ -73,14 +75,15 @@ func (p *page) addIntervals(names []string, draw func(names ...string) (*plot.Fi
 		}
 		elements[array] = append(elements[array], name)
 	}
-	for _, array := range arrays[:min(len(arrays), mostArrays)] {
+	for _, array := range arrays[:min(len(arrays), maxArrays)] {
 		all := elements[array]
-		f, err := draw(all[:min(len(all), mostElements)]...)
+		f, err := draw(all[:min(len(all), maxElements)]...)
 		if err != nil {
 			return err
 		}
-		if f.Width = figureWidth; len(all) > mostElements {
-			f.Title = fmt.Sprintf("the first %d of %d", mostElements, len(all))
+		f.Width = figureWidth
+		if len(all) > maxElements {
+			f.Title = fmt.Sprintf("the first %d of %d", maxElements, len(all))
 		}
 		if err := s.add("Intervals of "+array, f); err != nil {
 			return err
