@@ -12,8 +12,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/internal/table"
-	"github.com/mcl-lang/mcl/model"
 	"github.com/mcl-lang/mcl/posterior"
 )
 

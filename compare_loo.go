@@ -13,7 +13,7 @@ import (
 
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/internal/fault"
-	"github.com/mcl-lang/mcl/model"
+	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/posterior"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/mcl-lang/mcl/data"
-	"github.com/mcl-lang/mcl/model"
+	"github.com/mcl-lang/mcl/internal/data"
+	"github.com/mcl-lang/mcl/internal/model"
 )
 
 // A Density has the LogPrior, the LogLikelihood and the Gradient of their sum, on

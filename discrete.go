@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/mcl-lang/mcl/infer"
-	"github.com/mcl-lang/mcl/model"
+	"github.com/mcl-lang/mcl/internal/model"
 )
 
 // newTarget returns the space as one worker of package infer needs it.

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/mcl-lang/mcl/infer/optimize"
-	"github.com/mcl-lang/mcl/model"
+	"github.com/mcl-lang/mcl/internal/model"
 )
 
 // z95 is the 97.5% quantile of the standard normal.

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/mcl-lang/mcl/infer/optimize"
-	"github.com/mcl-lang/mcl/model"
+	"github.com/mcl-lang/mcl/internal/model"
 )
 
 // A verdict is the shape of the surface where a search ended, in words.

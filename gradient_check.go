@@ -7,7 +7,7 @@ import (
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/infer"
 	"github.com/mcl-lang/mcl/internal/gradcheck"
-	"github.com/mcl-lang/mcl/model"
+	"github.com/mcl-lang/mcl/internal/model"
 )
 
 // A GradientCheck compares the gradient that the sampler uses with finite differences.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/mcl-lang/mcl/model"
+	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/posterior"
 )
 

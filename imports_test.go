@@ -20,8 +20,8 @@ func goList(t *testing.T, args ...string) []string {
 func TestImportsPointOneWay(t *testing.T) {
 	// Each package of the library, with those of the project that it may import. The root is "".
 	library := map[string][]string{
-		"":                    {"/model", "/infer", "/posterior", "/data", "/stdlib", "/lang", "/ad", "/infer/optimize", "/infer/montecarlo", "/internal/table", "/internal/await", "/internal/element", "/internal/gradcheck"},
-		"/model":              {"/internal/await", "/lang", "/data", "/stdlib", "/ad"},
+		"":                    {"/internal/model", "/infer", "/posterior", "/internal/data", "/stdlib", "/lang", "/ad", "/infer/optimize", "/infer/montecarlo", "/internal/table", "/internal/await", "/internal/element", "/internal/gradcheck"},
+		"/internal/model":     {"/internal/await", "/lang", "/internal/data", "/stdlib", "/ad"},
 		"/infer":              {"/internal/await", "/posterior", "/infer/optimize", "/internal/vec", "/internal/version"},
 		"/posterior":          {"/internal/await", "/internal/vec", "/internal/table"},
 		"/infer/montecarlo":   {"/infer", "/infer/optimize", "/posterior"},
@@ -32,14 +32,14 @@ func TestImportsPointOneWay(t *testing.T) {
 		"/internal/await":     {},
 		"/internal/fault":     {},
 		"/internal/gradcheck": {"/internal/vec"},
-		"/data":               {"/internal/table"},
+		"/internal/data":      {"/internal/table"},
 		"/stdlib":             {"/ad", "/internal/vec"},
 		"/lang":               {},
 		"/ad":                 {"/internal/vec"},
 		"/internal/vec":       {},
 	}
 	// The rest is the command, which has no statistics of its own.
-	engine := []string{"/model", "/ad", "/internal/vec"}
+	engine := []string{"/internal/model", "/ad", "/internal/vec"}
 	for _, line := range goList(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...") {
 		paths := strings.Fields(line)
 		allowed, inLibrary := library[strings.TrimPrefix(paths[0], module)]
@@ -61,7 +61,7 @@ func TestFormatsStayInTheCommand(t *testing.T) {
 	for _, line := range goList(t, "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...") {
 		paths := strings.Fields(line)
 		name := strings.TrimPrefix(paths[0], module)
-		inCommand := slices.ContainsFunc([]string{"/cmd/", "/internal/cli", "/internal/repl"}, func(prefix string) bool {
+		inCommand := slices.ContainsFunc([]string{"/cmd/"}, func(prefix string) bool {
 			return strings.HasPrefix(name, prefix)
 		})
 		for _, library := range libraries {

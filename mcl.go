@@ -39,8 +39,8 @@ import (
 	"math/rand/v2"
 	"sync"
 
+	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/lang"
-	"github.com/mcl-lang/mcl/model"
 )
 
 // ErrUntrusted matches the error that comes with a result that has failed its checks.

@@ -10,7 +10,7 @@ import (
 	"github.com/mcl-lang/mcl/infer"
 	"github.com/mcl-lang/mcl/infer/montecarlo"
 	"github.com/mcl-lang/mcl/internal/await"
-	"github.com/mcl-lang/mcl/model"
+	"github.com/mcl-lang/mcl/internal/model"
 )
 
 // sampleIndependent runs forward, rejection or importance.

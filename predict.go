@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"github.com/mcl-lang/mcl/ad"
-	"github.com/mcl-lang/mcl/model"
+	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/posterior"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/infer"
 	"github.com/mcl-lang/mcl/internal/await"
-	"github.com/mcl-lang/mcl/model"
+	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/posterior"
 )
 

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/mcl-lang/mcl/infer"
+	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/lang"
-	"github.com/mcl-lang/mcl/model"
 )
 
 // Defaults returns the options that the model's infer block sets.

@@ -8,7 +8,7 @@ import (
 	"hash/fnv"
 
 	"github.com/mcl-lang/mcl/infer"
-	"github.com/mcl-lang/mcl/model"
+	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/posterior"
 )
 

@@ -7,9 +7,9 @@ import (
 	"io"
 	"math/rand/v2"
 
-	"github.com/mcl-lang/mcl/data"
+	"github.com/mcl-lang/mcl/internal/data"
+	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/internal/table"
-	"github.com/mcl-lang/mcl/model"
 )
 
 // A Simulation is a data set that was drawn from a model. It is a [Source], so a model can be bound to it.

@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mcl-lang/mcl/data"
+	"github.com/mcl-lang/mcl/internal/data"
 	"github.com/mcl-lang/mcl/internal/table"
 )
 

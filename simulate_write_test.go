@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/mcl-lang/mcl"
-	"github.com/mcl-lang/mcl/model"
+	"github.com/mcl-lang/mcl/internal/model"
 )
 
 func compiled(t *testing.T, text string) *mcl.Model {

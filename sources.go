@@ -8,7 +8,7 @@ import (
 	"maps"
 	"sync"
 
-	"github.com/mcl-lang/mcl/data"
+	"github.com/mcl-lang/mcl/internal/data"
 )
 
 // A Source supplies named values: [Data], a [Struct], a [File], a [Set] or a [Simulation]. A nil Source supplies none.

@@ -3,8 +3,8 @@ package mcl
 import (
 	"slices"
 
+	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/lang"
-	"github.com/mcl-lang/mcl/model"
 )
 
 // Prior returns the model's data and prior blocks as a model of their own, whose draws are those of the prior.

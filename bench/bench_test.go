@@ -10,8 +10,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/mcl-lang/mcl/data"
-	"github.com/mcl-lang/mcl/model"
+	"github.com/mcl-lang/mcl/internal/data"
+	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/posterior"
 )
 

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/mcl-lang/mcl/ad"
-	"github.com/mcl-lang/mcl/data"
-	"github.com/mcl-lang/mcl/model"
+	"github.com/mcl-lang/mcl/internal/data"
+	"github.com/mcl-lang/mcl/internal/model"
 )
 
 func (t tall) bind(tb testing.TB, rows int) *model.Problem {

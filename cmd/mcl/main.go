@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/mcl-lang/mcl/internal/cli"
+	"github.com/mcl-lang/mcl/cmd/mcl/internal/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

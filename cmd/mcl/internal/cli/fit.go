@@ -1,0 +1,191 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+
+	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/cmd/mcl/internal/formats"
+)
+
+// searchFlags are the flags of a search for a maximum that sampling has no like of.
+type searchFlags struct {
+	MAP        bool   `group:"Fitting" name:"map" help:"Include the priors, and find the posterior mode."`
+	Iterations count  `group:"Fitting" placeholder:"N" help:"The most iterations."`
+	Tolerance  amount `group:"Fitting" placeholder:"GAIN" help:"Stop when the log density gains less than this."`
+	Starts     count  `group:"Fitting" placeholder:"N" help:"Search from this many starts, and keep the best end (default: as many as the model calls for)."`
+}
+
+// fittingFlags is for commands that maximise. A flag that is not given leaves its setting to the model's infer block.
+type fittingFlags struct {
+	seedFlag
+	Method *string `group:"Fitting" placeholder:"NAME" enum:"auto,gd,lbfgs,newton,nelder-mead,climb,mpf" help:"The optimiser: ${enum} (default: auto)."`
+	Step   amount  `group:"Fitting" placeholder:"SIZE" help:"Fix the step of gd or climb."`
+	searchFlags
+	Init    string `group:"Fitting" placeholder:"FILE" help:"Starting values for some or all parameters, as JSON."`
+	Threads count  `placeholder:"N" help:"Cores to use (default: all). The result does not depend on it."`
+	Quiet   bool   `short:"q" help:"Show no verdict unless it is bad."`
+}
+
+// options returns the flags as the library takes them. It chooses a seed only for work that is random by design.
+func (f *fittingFlags) options(c *console, m *modelFile, random bool) (o mcl.FitOptions, err error) {
+	o = mcl.FitOptions{
+		Method: *cmp.Or(f.Method, new("")), MAP: f.MAP, Step: float64(f.Step), Iterations: int(f.Iterations),
+		Tolerance: float64(f.Tolerance), Starts: int(f.Starts), Init: fileSource(f.Init), Threads: int(f.Threads),
+	}
+	preset := m.FitDefaults()
+	method := cmp.Or(o.Method, preset.Method)
+	if f.Step > 0 && method != "gd" && method != "climb" {
+		return o, usagef("--step needs --method gd or --method climb")
+	}
+	if random || f.Seed != nil || method == "climb" || cmp.Or(o.Starts, preset.Starts) > 1 {
+		o.Seed, err = f.seed(c, preset.Seed)
+	}
+	return o, err
+}
+
+// resultFlags say what a fit reports.
+type resultFlags struct {
+	Profile bool   `group:"Fitting" help:"Give profile likelihood intervals."`
+	Path    string `group:"Fitting" placeholder:"FILE" help:"Write each iterate and its loss to this CSV file."`
+}
+
+// tableFlags is for commands that print a result and can write a table.
+type tableFlags struct {
+	modelFlags
+	Out string `short:"o" placeholder:"FILE" help:"Write the table of results to this CSV file."`
+	jsonFlag
+}
+
+// open compiles the model, and tries --out before any work is done.
+func (t *tableFlags) open(c *console, init string) (*modelFile, *output, error) {
+	m, err := t.compile()
+	if err != nil {
+		return nil, nil, err
+	}
+	out, err := c.newOutput(t.Out, m.inputs(init)...)
+	return m, out, err
+}
+
+// show prints a result, and then its warnings. It returns outcome for the command to end with.
+func (t *tableFlags) show(c *console, text fmt.Stringer, object any, faults, warnings []string, outcome error) (err error) {
+	if t.JSON {
+		err = c.printJSON(object)
+	} else {
+		err = c.print(text.String())
+	}
+	return cmp.Or(err, c.verdict(faults, warnings, outcome))
+}
+
+type fitCommand struct {
+	tableFlags
+	fittingFlags
+	resultFlags
+	reportFlag
+	splitFlags
+}
+
+func (*fitCommand) Help() string {
+	return `Priors are left out, unless --map is given. Standard errors come from the exact Hessian, and all is on the scale that the model is written in.
+
+Example:
+
+  mcl fit model.mcl --data table.csv --profile`
+}
+
+func (f *fitCommand) run(c *console) error {
+	m, out, err := f.open(c, f.Init)
+	if err != nil {
+		return err
+	}
+	path, err := c.newOutput(f.Path, m.inputs(f.Init)...)
+	if err != nil {
+		return err
+	}
+	if err := f.tryReport(c, m.inputs(f.Init)); err != nil {
+		return err
+	}
+	if f.splitFlags != (splitFlags{}) {
+		return f.fitGroups(c, m, out)
+	}
+	problem, err := m.bind(c)
+	if err != nil {
+		return err
+	}
+	return f.fit(c, m, problem, out, path)
+}
+
+func (f *fitCommand) fit(c *console, m *modelFile, problem *mcl.Problem, out, path *output) error {
+	options, err := f.options(c, m, false)
+	if err != nil {
+		return err
+	}
+	options.Profile, options.Path = f.Profile, path != nil
+	fit, outcome := problem.Fit(c.ctx, options)
+	if fit == nil {
+		return outcome
+	}
+	state := completenessOf(outcome)
+	outcome = cmp.Or(
+		out.withKinds(formats.ColumnKinds{"name": formats.Text}).writeTable(state, fit.WriteCSV),
+		path.writeTable(state, func(w io.Writer) error { return fit.Path.WriteCSV(w) }),
+		reportFit(f.page, fit, m.about(problem), outcome),
+		outcome,
+	)
+	if err = f.show(c, fit, newFitJSON(fit), fit.Faults, fit.Warnings, outcome); err == nil && !f.Quiet {
+		c.say(green, "converged:", counted(fit.Iterations, "iteration")+" by "+fit.Method)
+	}
+	return err
+}
+
+type fitJSON struct {
+	Method        string         `json:"method"`
+	MAP           bool           `json:"map"`
+	Converged     bool           `json:"converged"`
+	Iterations    int            `json:"iterations"`
+	LogLikelihood number         `json:"log_likelihood"`
+	LogDensity    number         `json:"log_density"`
+	Observations  int            `json:"observations"`
+	AIC           number         `json:"aic"`
+	BIC           number         `json:"bic"`
+	Warnings      []string       `json:"warnings"`
+	Variables     []estimateJSON `json:"variables"`
+	Parameters    []string       `json:"parameters"`
+	Correlation   []nested       `json:"correlation"`
+	Optima        []optimumJSON  `json:"optima"`
+}
+
+type estimateJSON struct {
+	Name     string `json:"name"`
+	Estimate number `json:"estimate"`
+	SE       number `json:"se"`
+	Lo       number `json:"lo"`
+	Hi       number `json:"hi"`
+}
+
+type optimumJSON struct {
+	LogDensity number `json:"log_density"`
+	Starts     int    `json:"starts"`
+	Converged  bool   `json:"converged"`
+	Values     nested `json:"values"`
+}
+
+func newFitJSON(fit *mcl.Fit) fitJSON {
+	vector := func(values []float64) nested { return nested{Shape: []int{len(values)}, Values: values} }
+	result := fitJSON{
+		Method: fit.Method, MAP: fit.MAP, Converged: fit.Converged, Iterations: fit.Iterations, Observations: fit.Observations,
+		LogLikelihood: number(fit.LogLikelihood), LogDensity: number(fit.LogDensity), AIC: number(fit.AIC), BIC: number(fit.BIC),
+		Warnings: list(fit.Faults, fit.Warnings), Parameters: fit.Parameters, Variables: []estimateJSON{},
+	}
+	for _, e := range fit.Estimates {
+		result.Variables = append(result.Variables, estimateJSON{e.Name, number(e.Value), number(e.SE), number(e.Lo), number(e.Hi)})
+	}
+	for _, row := range fit.Correlation {
+		result.Correlation = append(result.Correlation, vector(row))
+	}
+	for _, o := range fit.Optima {
+		result.Optima = append(result.Optima, optimumJSON{number(o.LogDensity), o.Starts, o.Converged, vector(o.Values)})
+	}
+	return result
+}

@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/cmd/mcl/internal/formats"
+	"github.com/mcl-lang/mcl/internal/table"
+	"github.com/mcl-lang/mcl/posterior"
+)
+
+// A groupKind says how to write and show the results of one kind.
+type groupKind[R mcl.Posterior | mcl.Fit] struct {
+	write   func(io.Writer, []mcl.Group[R]) error
+	kinds   formats.ColumnKinds // of the table that write makes
+	empty   func(*R) bool       // it was interrupted before it had anything to show
+	text    func(*R) string
+	json    func(label string, result *R) any
+	verdict func(*R) (faults, warnings []string)
+}
+
+func posteriorGroups() groupKind[mcl.Posterior] {
+	return groupKind[mcl.Posterior]{
+		write: func(w io.Writer, groups []mcl.Group[mcl.Posterior]) error {
+			var all []posterior.Group
+			for _, g := range groups {
+				all = append(all, posterior.Group{Label: g.Label, Draws: g.Result.Draws})
+			}
+			return posterior.WriteGroups(w, all)
+		},
+		empty: func(post *mcl.Posterior) bool { return post.Len() == 0 },
+		text:  func(post *mcl.Posterior) string { return post.Summary().Table(post.Draws) },
+		json: func(label string, post *mcl.Posterior) any {
+			return struct {
+				Name string `json:"name"`
+				posteriorJSON
+			}{label, newPosteriorJSON(post)}
+		},
+		verdict: func(post *mcl.Posterior) (faults, warnings []string) { return post.Faults, post.Warnings },
+	}
+}
+
+func fitGroups() groupKind[mcl.Fit] {
+	return groupKind[mcl.Fit]{
+		write: mcl.WriteFits,
+		kinds: formats.ColumnKinds{"name": formats.Text, "converged": formats.Boolean},
+		empty: func(*mcl.Fit) bool { return false },
+		text:  func(fit *mcl.Fit) string { return table.Align(fit.Rows()) },
+		json: func(label string, fit *mcl.Fit) any {
+			if all := newFitJSON(fit); fit.Method == "" { // a file records no more than this
+				return map[string]any{"name": label, "converged": all.Converged, "warnings": all.Warnings, "variables": all.Variables}
+			}
+			return struct {
+				Name string `json:"name"`
+				fitJSON
+			}{label, newFitJSON(fit)}
+		},
+		verdict: func(fit *mcl.Fit) (faults, warnings []string) { return fit.Faults, fit.Warnings },
+	}
+}
+
+// A groupResult is the groups of a run, or of several that are merged.
+type groupResult[R mcl.Posterior | mcl.Fit] struct {
+	groupKind[R]
+	groups  []mcl.Group[R]
+	outcome error
+	// faults and warnings concern the groups as a whole.
+	faults, warnings []string
+}
+
+func (k groupKind[R]) ofRun(groups []mcl.Group[R], outcome error) groupResult[R] {
+	return groupResult[R]{groupKind: k, groups: groups, outcome: outcome}
+}
+
+func (k groupKind[R]) ofFiles(groups []mcl.Group[R], outcome error) groupResult[R] {
+	faults, warnings := mcl.JudgeGroups(groups)
+	return groupResult[R]{k, groups, outcome, faults, warnings}
+}
+
+// done returns the groups that have results.
+func (r groupResult[R]) done() []mcl.Group[R] {
+	return slices.DeleteFunc(slices.Clone(r.groups), func(g mcl.Group[R]) bool { return g.Result == nil || r.empty(g.Result) })
+}
+
+// save writes the groups that have results. They are a fragment if a run or a shard is lacking.
+func (r groupResult[R]) save(out *output) error {
+	done := r.done()
+	if len(done) == 0 {
+		return nil
+	}
+	state := completenessOf(r.outcome)
+	if r.faults != nil {
+		state = fragment
+	}
+	return out.withKinds(r.kinds).writeAs(state, func(w io.Writer) error { return r.write(w, done) })
+}
+
+// show prints the groups that have results, and returns the error for the command to end with.
+func (r groupResult[R]) show(c *console, saveErr error, asJSON, quiet bool) error {
+	done := r.done()
+	if len(done) == 0 {
+		return r.outcome
+	}
+	notes, faults, warnings := r.remarks(r.groups)
+	faults, warnings = slices.Concat(r.faults, faults), slices.Concat(r.warnings, warnings)
+	c.note(notes...)
+	err := r.print(c, done, list(faults, warnings), asJSON)
+	outcome := c.verdict(faults, warnings, cmp.Or(saveErr, r.outcome))
+	if outcome == nil && !quiet {
+		c.say(green, "converged:", counted(len(r.groups), "group"))
+	}
+	return cmp.Or(err, outcome)
+}
+
+// remarks gathers what is to be said of the groups, each line under its group's label.
+func (k groupKind[R]) remarks(groups []mcl.Group[R]) (notes, faults, warnings []string) {
+	for _, g := range groups {
+		label := table.Printable(g.Label)
+		labelled := func(all, lines []string) []string {
+			for _, line := range lines {
+				all = append(all, label+": "+line)
+			}
+			return all
+		}
+		if notes = labelled(notes, g.Notes); g.Result == nil {
+			cause, _, _ := strings.Cut(g.Err.Error(), "\n")
+			faults = append(faults, label+" has no result: "+cause)
+		} else {
+			grave, lesser := k.verdict(g.Result)
+			faults, warnings = labelled(faults, grave), labelled(warnings, lesser)
+		}
+	}
+	return notes, faults, warnings
+}
+
+func (k groupKind[R]) print(c *console, groups []mcl.Group[R], warnings []string, asJSON bool) error {
+	if asJSON {
+		objects := make([]any, len(groups))
+		for i, g := range groups {
+			objects[i] = k.json(g.Label, g.Result)
+		}
+		return c.printJSON(map[string]any{"groups": objects, "warnings": warnings})
+	}
+	tables := make([]string, len(groups))
+	for i, g := range groups {
+		tables[i] = table.Printable(g.Label) + "\n" + k.text(g.Result)
+	}
+	return c.print(strings.Join(tables, "\n\n"))
+}

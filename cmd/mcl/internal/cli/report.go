@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"cmp"
+	"io"
+	"path/filepath"
+
+	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/cmd/mcl/internal/formats"
+	"github.com/mcl-lang/mcl/report"
+)
+
+// reportFlag is for commands whose result can be a page too.
+type reportFlag struct {
+	Report string `placeholder:"FILE" help:"Write the verdict, the table and plots to this HTML file."`
+	page   *output
+}
+
+// tryReport makes sure, before the work starts, that the page can be written and is none of the inputs.
+func (r *reportFlag) tryReport(c *console, inputs []string) (err error) {
+	if err := checkPageName(r.Report); err != nil {
+		return err
+	}
+	r.page, err = c.newOutput(r.Report, inputs...)
+	return err
+}
+
+func checkPageName(name string) error {
+	if formats.IsParquet(name) {
+		return usagef("a report is an HTML page, so its name cannot end in .parquet")
+	}
+	return nil
+}
+
+// about describes a model for its report.
+func (m *modelFile) about(problem *mcl.Problem) report.About {
+	return report.About{Title: filepath.Base(m.name), Source: m.source, Notes: problem.Notes()}
+}
+
+// reportPosterior writes the page, if there is to be one, unless outcome says that the user will not wait.
+func reportPosterior(page *output, post *mcl.Posterior, about report.About, outcome error) error {
+	if completenessOf(outcome) == fragment || post.Len() == 0 {
+		return nil
+	}
+	return page.write(func(w io.Writer) error { return report.Posterior(w, post, about) })
+}
+
+type reportCommand struct {
+	File string `arg:"" help:"A model, whose name ends in .mcl, or a file of draws."`
+	Out  string `short:"o" required:"" placeholder:"FILE" help:"The HTML file to write."`
+	drawsFlags
+}
+
+func (*reportCommand) Help() string {
+	return `The page has the verdict, the model, the table and the plots that matter, and needs no network. A model without --draws-from is sampled or fitted, as by run.
+
+Example:
+
+  mcl report model.mcl --draws-from draws.csv --out report.html`
+}
+
+func (r *reportCommand) run(c *console) error {
+	if err := checkPageName(r.Out); err != nil {
+		return err
+	}
+	m, page, err := r.open(c, r.File, r.Out)
+	if err != nil {
+		return err
+	}
+	about := report.About{Title: filepath.Base(r.File)}
+	if m != nil {
+		if about = m.about(m.problem); r.DrawsFrom == "" && m.post == nil && m.problem.Plan("", false).Fit {
+			return r.fit(c, m, page)
+		}
+	}
+	post, outcome := r.posterior(c, r.File, m)
+	if post == nil {
+		return outcome
+	}
+	return cmp.Or(reportPosterior(page, post, about, outcome), withFaults(outcome, post.Faults))
+}
+
+func (r *reportCommand) fit(c *console, m *modelFile, page *output) error {
+	options, err := (&fittingFlags{seedFlag: r.seedFlag}).options(c, m, false)
+	if err != nil {
+		return err
+	}
+	fit, outcome := m.problem.Fit(c.ctx, options)
+	if fit == nil {
+		return outcome
+	}
+	return cmp.Or(reportFit(page, fit, m.about(m.problem), outcome), withFaults(outcome, fit.Faults))
+}
+
+// reportFit is reportPosterior for a fit.
+func reportFit(page *output, fit *mcl.Fit, about report.About, outcome error) error {
+	if completenessOf(outcome) == fragment {
+		return nil
+	}
+	return page.write(func(w io.Writer) error { return report.Fit(w, fit, about) })
+}
