@@ -25,6 +25,7 @@ type Array struct {
 	rows   []int      // otherwise, if the array holds the rows of a group, which of the source's they are
 	// column is the number of its first column, and width how many it has, if it is read by position.
 	column, width int
+	inSheet       bool // its lines are the rows of a sheet
 }
 
 // Place says where flat element i came from, as in
@@ -49,7 +50,7 @@ func (a *Array) Place(i int) string {
 
 func (a *Array) rowPlace(row int) string {
 	if a.lines != nil {
-		return fmt.Sprintf("%s, line %d", a.source, a.lines.of(row))
+		return linePlace(a.source, a.lines.of(row), a.inSheet)
 	}
 	if a.rows != nil {
 		row = a.rows[row]

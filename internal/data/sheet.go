@@ -93,45 +93,13 @@ func tabSeparated(rows []row) (text []byte) {
 }
 
 func (s sheetTable) read(source string, wants []Want) (*Set, error) {
-	l, in := s.layout(wants), &window{name: source}
+	l, in := s.layout(wants), &window{name: source, inSheet: true}
 	if l == nil {
 		return nil, fmt.Errorf("%s: the sheet is empty", source)
 	}
-	switch fault := l.headerFault(); {
-	case fault != "":
-		return nil, in.errorAt(l.header.line, "%s", fault)
-	case l.doubtful:
-		return nil, in.errorAt(l.body[0].line,
-			"this could be a header or the first row of data; put names above the data")
-	case l.hasUnitsRow():
-		return nil, in.errorAt(l.body[0].line, "this looks like a row of units; delete it")
-	}
-	set := &Set{names: withoutUnnamed(l.names), results: map[Want]result{}, Headless: l.headless && !l.commented}
-	columns := l.match(in, wants, set)
-	body, err := s.readBody(in, l, columns)
-	if err != nil {
-		return nil, err
-	}
-	var numbers [][]float64
-	for _, c := range columns {
-		a := Array{Name: l.names[c.cell], Shape: []int{body.rows}, Exact: c.exact, source: source, lines: &body.lines}
-		if c.want.Column == AllColumns {
-			a.Shape = append(a.Shape, c.width)
-		}
-		if c.width > 0 {
-			a.Name, a.column, a.width = c.want.Name, c.cell+1, c.width
-			set.addNote(l.firstRowNote(source))
-		}
-		set.results[c.want] = c.finish(a)
-		if read := set.results[c.want].array; read != nil && c.want.isNumbers() && c.width <= 1 {
-			numbers = append(numbers, read.Numbers)
-		}
-	}
-	if row := body.footer.find(body.rows, numbers); row >= 0 {
-		return nil, in.errorAt(body.lines.of(row),
-			"this looks like a row of totals or means; delete it, or if it is data, give its first cell another text")
-	}
-	return set, nil
+	return l.read(in, wants, func(in *window, columns []tableColumn) (*tableBody, error) {
+		return s.readBody(in, l, columns)
+	})
 }
 
 // readBody puts the rows below the header into columns.

@@ -22,6 +22,14 @@ func readTable(in *window, wants []Want) (*Set, error) {
 	} else if l == nil {
 		return nil, fmt.Errorf("%s: the file is empty", in.name)
 	}
+	return l.read(in, wants, l.readBody)
+}
+
+// A bodyReader puts the rows below a header into columns.
+type bodyReader func(in *window, columns []tableColumn) (*tableBody, error)
+
+// read reads a table whose layout is known, from a text file or from a sheet.
+func (l *layout) read(in *window, wants []Want, readBody bodyReader) (*Set, error) {
 	if fault := l.headerFault(); fault != "" {
 		return nil, in.errorAt(l.header.line, "%s", fault)
 	}
@@ -33,13 +41,13 @@ func readTable(in *window, wants []Want) (*Set, error) {
 		return nil, in.errorAt(l.body[0].line, "this looks like a row of units; delete it, or write NA for each missing value")
 	}
 	set := &Set{
-		names:   slices.DeleteFunc(slices.Clone(l.names), func(name string) bool { return name == "" }),
+		names:   withoutUnnamed(l.names),
 		results: make(map[Want]result, len(wants)),
 
 		Headless: l.headless && !l.commented,
 	}
 	columns := l.match(in, wants, set)
-	body, err := l.readBody(in, columns)
+	body, err := readBody(in, columns)
 	if err != nil {
 		return nil, err
 	}
@@ -47,6 +55,7 @@ func readTable(in *window, wants []Want) (*Set, error) {
 	var numbers [][]float64
 	for _, c := range columns {
 		a := Array{Name: l.names[c.cell], Shape: []int{body.rows}, Exact: c.exact, source: in.name, lines: &body.lines}
+		a.inSheet = in.inSheet
 		if c.width > 0 {
 			a.Name, a.column, a.width = c.want.Name, c.cell+1, c.width
 			set.addNote(l.firstRowNote(in.name))

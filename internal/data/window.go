@@ -21,6 +21,8 @@ type window struct {
 	lines int   // line feeds dropped from the front of buf
 	ended bool  // buf holds all that is left
 	err   error // why the stream ended early
+
+	inSheet bool // it stands for a sheet, and only names places
 }
 
 // more drops what has been read and appends to the rest, reporting whether it
@@ -58,5 +60,13 @@ func (w *window) more() bool {
 
 // errorAt is a fault of the whole file, found on the given line.
 func (w *window) errorAt(line int, format string, args ...any) error {
-	return fmt.Errorf("%s, line %d: %s", w.name, line, fmt.Sprintf(format, args...))
+	return fmt.Errorf("%s: %s", linePlace(w.name, line, w.inSheet), fmt.Sprintf(format, args...))
+}
+
+// linePlace names a line of a file, which a sheet calls a row.
+func linePlace(source string, line int, inSheet bool) string {
+	if inSheet {
+		return fmt.Sprintf("%s, row %d", source, line)
+	}
+	return fmt.Sprintf("%s, line %d", source, line)
 }

@@ -95,8 +95,8 @@ func TestCellsOfBothEpochs(t *testing.T) {
 			"@day":              `["2024-01-31" "2024-01-31T12:30:00" "1904-03-01"]`,
 			"@clock|@span":      `["01:02:03" "00:00:00" ""] ["36:00:00" "" ""]`,
 			"day":               `error: "2024-01-31" is not a number`,
-			"formula":           `error:  4, column "formula": the formula has no saved value`,
-			"@error":            `error:  5, column "error": the cell holds the error "#DIV/0!"`,
+			"formula":           `error: row 4, column "formula": the formula has no saved value`,
+			"@error":            `error: row 5, column "error": the cell holds the error "#DIV/0!"`,
 		} {
 			expect(t, file+" "+wants, read(fixture(t, file), wants), shows)
 		}
@@ -111,10 +111,10 @@ func TestSheets(t *testing.T) {
 	}{
 		"titles and gaps": {sheetOf("", ",Trial", ",By,Ann", "", ",x,y", ",1,2", " ", ",# wet", ",3,4,,note"),
 			"x|y", "[1 3] [2 4]"},
-		"place":           {sheetOf("Trial", "", "x,y", "1,2", "", "4o,3"), "x", `error:  6, column "x": "4o"`},
-		"totals":          {sheetOf("g,y", "a,1", "b,2", "Total,3"), "y", "error:  4: this looks like a row of totals"},
-		"units":           {sheetOf("x,y", "mg,s", "1,2", "3,4"), "y", "error:  2: this looks like a row of units"},
-		"repeated header": {sheetOf("x,y", "1,2", "x,y", "3,4"), "@y", "error:  3: the header is repeated"},
+		"place":           {sheetOf("Trial", "", "x,y", "1,2", "", "4o,3"), "x", `error: row 6, column "x": "4o"`},
+		"totals":          {sheetOf("g,y", "a,1", "b,2", "Total,3"), "y", "error: row 4: this looks like a row of totals"},
+		"units":           {sheetOf("x,y", "mg,s", "1,2", "3,4"), "y", "error: row 2: this looks like a row of units"},
+		"repeated header": {sheetOf("x,y", "1,2", "x,y", "3,4"), "@y", "error: row 3: the header is repeated"},
 		"no header":       {sheetOf("1,2", "3,4"), "y", "error: no header"},
 		"full precision":  {sheetOf("x", "0.30000000000000004", "1E-320"), "x", "[0.30000000000000004 1e-320]"},
 		"numbers as text": {sheetOf("x,y", "1.234,1;5", "2.345,2;5"), "x|y", "[1.234 2.345] [1.5 2.5]"},
@@ -134,7 +134,7 @@ func TestSheets(t *testing.T) {
 		"ISO date":       {sheetOf("d", `<c t="d"><v>2024-01-31T00:00:00Z</v></c>`), "@d", `["2024-01-31"]`},
 		"merged down":    {sheetOf("g,y", "a,1", "", ",2", "b,3").merged("A2:A4"), "@g|y", `["a" "a" "b"] [1 2 3]`},
 		"merged across": {sheetOf("x,y", "1,2", "3").merged("A3:B3"),
-			"y", "error:  3, column \"y\": the cell is merged"},
+			"y", "error: row 3, column \"y\": the cell is merged"},
 		"broken XML":    {testSheet{rows: sheetOf("x", "1").rows + "<row><c><v>2</c></row>"}, "x", "error: damaged"},
 		"rows unsorted": {sheetOf("x", `<c r="A9"><v>1</v></c>`, `<c r="A3"><v>1</v></c>`), "x", "error: damaged"},
 	} {
