@@ -47,6 +47,16 @@ func TestDensitiesMatchExactOnes(t *testing.T) {
 	}
 }
 
+func TestBandwidthFollowsTheScale(t *testing.T) {
+	for _, scale := range []float64{1, 1e200, 1e-200} {
+		s := newSample(quantilesOf(distuv.Normal{Sigma: scale}.Quantile))
+		const want = 0.09 // 0.9 n^(-1/5)
+		if got := s.bandwidth() / scale; math.Abs(got-want) > 0.001 {
+			t.Errorf("at a scale of %g, the bandwidth is %g of it, want %g", scale, got, want)
+		}
+	}
+}
+
 func TestWholeNumbersFillBinsEvenly(t *testing.T) {
 	s := newSample(quantilesOf(func(p float64) float64 { return math.Floor(130 * p) }))
 	for _, bar := range s.bars()[:40] {

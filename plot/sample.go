@@ -99,7 +99,8 @@ func (s sample) bars() (bars [][]xy) {
 func (s sample) bandwidth() float64 {
 	spread := stat.StdDev(s.sorted, nil)
 	robust := (s.quantile(0.75) - s.quantile(0.25)) / 1.34
-	if robust > 0 && !(spread < robust) {
+	usable := spread > 0 && finite(spread) // the squares of tiny or huge values vanish or overflow
+	if robust > 0 && (!usable || robust < spread) {
 		spread = robust
 	}
 	return 0.9 * spread * math.Pow(float64(len(s.sorted)), -0.2)
