@@ -7,8 +7,14 @@ import (
 	"gonum.org/v1/plot/vg"
 )
 
-// draw draws the scene on a canvas of gonum/plot. The best way to draw many dots depends on the format.
-func (s *scene) draw(c vg.Canvas, drawDots func(c vg.Canvas, centres []vg.Point, radius vg.Length)) {
+// draw draws the scene on any canvas of gonum/plot.
+func (s *scene) draw(c vg.Canvas) {
+	s.drawShapes(c, fillDots)
+	s.drawLabels(c)
+}
+
+// drawShapes is told how to draw dots, since the best way depends on the format.
+func (s *scene) drawShapes(c vg.Canvas, drawDots func(c vg.Canvas, centres []vg.Point, radius vg.Length)) {
 	for _, sh := range s.shapes {
 		c.SetColor(sh.colour)
 		c.SetLineDash(sh.dashPattern(), 0)
@@ -22,6 +28,9 @@ func (s *scene) draw(c vg.Canvas, drawDots func(c vg.Canvas, centres []vg.Point,
 			c.Stroke(pathOf(sh.parts))
 		}
 	}
+}
+
+func (s *scene) drawLabels(c vg.Canvas) {
 	c.SetColor(rgb(black))
 	for _, l := range s.labels {
 		start := s.start(l)

@@ -125,6 +125,6 @@ func (f *Figure) Draw(c vg.Canvas) error {
 	}
 	c.Push()
 	defer c.Pop()
-	s.draw(c, fillDots)
+	s.draw(c)
 	return nil
 }

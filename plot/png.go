@@ -15,7 +15,7 @@ func (s *scene) writePNG(w io.Writer) error {
 	dpi := min(printDPI, int(math.Sqrt(maxPixels/squareInches)))
 	c := vgimg.NewWith(vgimg.UseWH(s.size.X, s.size.Y), vgimg.UseDPI(dpi))
 	s.splitLongLines()
-	s.draw(c, fillDots)
+	s.draw(c)
 	_, err := vgimg.PngCanvas{Canvas: c}.WriteTo(w)
 	return err
 }

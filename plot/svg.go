@@ -20,11 +20,14 @@ var svgAttributes = strings.NewReplacer(
 
 // writeSVG writes a lone svg element, which is both a valid file and a valid part of an HTML page.
 func (s *scene) writeSVG(w io.Writer) error {
-	s.roundPoints() // for a smaller file
 	c := vgsvg.New(s.size.X, s.size.Y)
 	c.SetColor(rgb(white))
 	c.Fill(vg.Rectangle{Max: s.size}.Path())
-	s.draw(c, strokeDots)
+	c.Push()
+	c.Scale(0.1, 0.1)
+	s.drawShapes(inTenths{c}, strokeDots)
+	c.Pop()
+	s.drawLabels(c)
 
 	var document strings.Builder
 	if _, err := c.WriteTo(&document); err != nil {
@@ -46,14 +49,26 @@ func strokeDots(c vg.Canvas, centres []vg.Point, radius vg.Length) {
 	c.Stroke(path)
 }
 
-// roundPoints moves every point to the nearest tenth of a unit, which is within a quarter of a pixel at 300 dpi.
-func (s *scene) roundPoints() {
-	round := func(l vg.Length) vg.Length { return vg.Points(math.Round(10*l.Points()) / 10) }
-	for _, sh := range s.shapes {
-		for _, part := range sh.parts {
-			for i, p := range part {
-				part[i] = vg.Point{X: round(p.X), Y: round(p.Y)}
-			}
-		}
+// inTenths turns points into whole tenths of a point, which keeps a file small. The error is under a
+// quarter of a pixel at 300 dpi. It changes the paths that it is given.
+type inTenths struct{ vg.Canvas }
+
+func (c inTenths) Fill(path vg.Path)            { c.Canvas.Fill(pathInTenths(path)) }
+func (c inTenths) Stroke(path vg.Path)          { c.Canvas.Stroke(pathInTenths(path)) }
+func (c inTenths) SetLineWidth(width vg.Length) { c.Canvas.SetLineWidth(10 * width) }
+
+func (c inTenths) SetLineDash(pattern []vg.Length, offset vg.Length) {
+	var scaled []vg.Length
+	for _, length := range pattern {
+		scaled = append(scaled, 10*length)
 	}
+	c.Canvas.SetLineDash(scaled, 10*offset)
+}
+
+func pathInTenths(path vg.Path) vg.Path {
+	tenths := func(l vg.Length) vg.Length { return vg.Length(math.Round(10 * l.Points())) }
+	for i := range path {
+		path[i].Pos = vg.Point{X: tenths(path[i].Pos.X), Y: tenths(path[i].Pos.Y)}
+	}
+	return path
 }
