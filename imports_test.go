@@ -23,7 +23,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		"":                    {"/internal/model", "/infer", "/posterior", "/internal/data", "/stdlib", "/lang", "/ad", "/infer/optimize", "/infer/montecarlo", "/internal/table", "/internal/await", "/internal/element", "/internal/gradcheck"},
 		"/internal/model":     {"/internal/await", "/lang", "/internal/data", "/stdlib", "/ad"},
 		"/infer":              {"/internal/await", "/posterior", "/infer/optimize", "/internal/vec", "/internal/version"},
-		"/posterior":          {"/internal/await", "/internal/vec", "/internal/table"},
+		"/posterior":          {"/internal/await", "/internal/element", "/internal/vec", "/internal/table"},
 		"/infer/montecarlo":   {"/infer", "/infer/optimize", "/posterior"},
 		"/infer/optimize":     {"/internal/vec"},
 		"/internal/element":   {"/lang"},

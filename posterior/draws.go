@@ -22,6 +22,8 @@ type Draws struct {
 	Chains [][]float64
 	// Origins says where each chain comes from. It is nil if that is known of none.
 	Origins []Origin
+
+	schema *Schema
 }
 
 // Len returns the number of draws in each chain.
