@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/internal/table"
 	"github.com/mcl-lang/mcl/posterior"
@@ -38,8 +39,9 @@ type CompareOptions struct {
 type Comparison struct {
 	// Models is in the order of the candidates.
 	Models []Score
-	// Faults says why the ranking cannot be trusted, if so. Warnings are less grave.
-	Faults, Warnings []string
+	// Verdict has the Diagnostics, and their messages: Faults says why the ranking cannot be trusted, if so, and
+	// Warnings are less grave.
+	diagnostic.Verdict
 }
 
 // A Score says how well a model predicts observations that it has not seen.
@@ -67,6 +69,14 @@ func Compare(ctx context.Context, candidates []Candidate, options CompareOptions
 	if len(candidates) == 0 || slices.ContainsFunc(candidates, func(c Candidate) bool { return c.Problem == nil }) {
 		return nil, errors.New("there must be a candidate to compare, and each needs a problem")
 	}
+	for _, c := range candidates { // before any is sampled
+		if c.Posterior == nil {
+			continue
+		}
+		if _, _, err := c.Problem.accept(c.Posterior, posterior.ForScoring); err != nil {
+			return nil, err
+		}
+	}
 	result := &Comparison{}
 	order, err := result.matchObservations(ctx, candidates)
 	if err != nil {
@@ -80,12 +90,15 @@ func Compare(ctx context.Context, candidates []Candidate, options CompareOptions
 	best := slices.MaxFunc(result.Models, byELPD)
 	for i := range result.Models {
 		s := &result.Models[i]
-		if s.Diff = s.ELPD - best.ELPD; s.observations != best.observations {
+		s.Diff = s.ELPD - best.ELPD
+		if s.observations != best.observations {
 			s.SEDiff = errorOfSum(floats.SubTo(make([]float64, len(s.Pointwise)), s.Pointwise, best.Pointwise))
 		}
 	}
 	if len(best.Pointwise) == 1 {
-		result.Warnings = append(result.Warnings, "there is only one observation, so there are no standard errors: a row of a multivariate distribution, or one target +=, counts once")
+		result.Diagnose(diagnostic.Warning(diagnostic.OneObservation,
+			"there is only one observation, so there are no standard errors: "+
+				"a row of a multivariate distribution, or one target +=, counts once"))
 	}
 	return result, untrusted(result.Faults)
 }
@@ -100,8 +113,10 @@ func (c *Comparison) matchObservations(ctx context.Context, candidates []Candida
 		if err != nil {
 			return nil, err
 		}
-		if first = cmp.Or(first, all); all.HasTargets() {
-			c.Warnings = []string{"target += does not say what it observes: its terms are matched by their order, and must include the same constants"}
+		first = cmp.Or(first, all)
+		if all.HasTargets() && !c.Diagnostics.Has(diagnostic.UnmatchedTerms) {
+			c.Diagnose(diagnostic.Warning(diagnostic.UnmatchedTerms, "target += does not say what it observes: "+
+				"its terms are matched by their order, and must include the same constants"))
 		}
 	}
 	return first, nil
@@ -126,10 +141,11 @@ func (c *Comparison) add(ctx context.Context, candidate Candidate, order *model.
 			return err
 		}
 	}
-	if err := needDraws(post); err != nil {
+	columns, found, err := problem.accept(post, posterior.ForScoring)
+	if err != nil {
 		return err
 	}
-	observations, err := candidate.observations(ctx, post.Names, order)
+	observations, err := candidate.observations(ctx, columns, order)
 	if err != nil {
 		return err
 	}
@@ -142,12 +158,13 @@ func (c *Comparison) add(ctx context.Context, candidate Candidate, order *model.
 		return err
 	}
 	c.Models = append(c.Models, score)
-	for _, fault := range slices.Concat(post.Faults, observations.Faults, score.faults()) {
-		c.Faults = append(c.Faults, score.Name+": "+fault)
+	for _, message := range observations.Faults {
+		found = append(found, diagnostic.Fault(diagnostic.OptimisticELPD, message))
 	}
-	for _, warning := range slices.Concat(post.Warnings, observations.Warnings) {
-		c.Warnings = append(c.Warnings, score.Name+": "+warning)
+	for _, message := range observations.Warnings {
+		found = append(found, diagnostic.Warning(diagnostic.OptimisticELPD, message))
 	}
+	c.Diagnose(slices.Concat(post.Diagnostics, found, score.faults()).OfPart(score.Name, score.Name)...)
 	return nil
 }
 
@@ -156,7 +173,7 @@ func byELPD(a, b Score) int { return cmp.Compare(a.ELPD, b.ELPD) }
 func errorOfSum(x []float64) float64 { return math.Sqrt(float64(len(x)) * stat.Variance(x, nil)) }
 
 // faults names the observations whose weights cannot be trusted, the worst first.
-func (s Score) faults() []string {
+func (s Score) faults() diagnostic.List {
 	var high []int
 	for i, k := range s.ParetoK {
 		if k > posterior.TolerableParetoK {
@@ -167,12 +184,16 @@ func (s Score) faults() []string {
 		return nil
 	}
 	slices.SortStableFunc(high, func(a, b int) int { return cmp.Compare(s.ParetoK[b], s.ParetoK[a]) })
-	names := make([]string, len(high))
+	names, described := make([]string, len(high)), make([]string, len(high))
 	for j, i := range high {
-		names[j] = fmt.Sprintf("%s at %s", s.observations.Describe(i), figure(s.ParetoK[i], 3))
+		names[j] = s.observations.Name(i)
+		described[j] = fmt.Sprintf("%s at %s", s.observations.Describe(i), figure(s.ParetoK[i], 3))
 	}
-	return []string{fmt.Sprintf("Pareto k is above %g for %d of %d observations: %s. Leaving one of these out moves the posterior too far, so elpd is likely too high: "+
-		"check those rows, or try heavier tails or more draws", posterior.TolerableParetoK, len(high), len(s.ParetoK), listed(names))}
+	message := fmt.Sprintf("Pareto k is above %g for %d of %d observations: %s. "+
+		"Leaving one of these out moves the posterior too far, so elpd is likely too high: "+
+		"check those rows, or try heavier tails or more draws",
+		posterior.TolerableParetoK, len(high), len(s.ParetoK), listed(described))
+	return diagnostic.List{diagnostic.Fault(diagnostic.ParetoK, message, names...)}
 }
 
 // String lays the models out for a terminal, the best first.

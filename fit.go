@@ -7,6 +7,9 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/mcl-lang/mcl/diagnostic"
+	"github.com/mcl-lang/mcl/posterior"
 )
 
 // FitOptions adjusts a fit. A zero value takes the model's infer block, or else the default.
@@ -66,10 +69,11 @@ type Fit struct {
 	Optima []Optimum
 	// Path has, if it was asked for, the start's number, the iteration, the loss and the parameters.
 	Path *Table
-	// Faults says why the fit cannot be trusted, if so. Warnings are less grave.
-	Faults, Warnings []string
+	// Verdict has the Diagnostics, and their messages: Faults says why the fit cannot be trusted, if so, and
+	// Warnings are less grave.
+	diagnostic.Verdict
 
-	shapes shapes
+	schema *posterior.Schema
 }
 
 // An Estimate has a standard error and a 95% interval, which are NaN where there are none.

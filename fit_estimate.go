@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/infer/optimize"
 	"github.com/mcl-lang/mcl/internal/model"
 )
@@ -66,7 +67,8 @@ func (f *fitter) estimateSaved() {
 		f.fit.Estimates = append(f.fit.Estimates, e)
 	}
 	if len(notFinite) > 0 {
-		f.fit.Warnings = append(f.fit.Warnings, "there is no finite estimate of "+listed(notFinite))
+		message := "there is no finite estimate of " + listed(notFinite)
+		f.fit.Diagnose(diagnostic.Warning(diagnostic.NotFinite, message, notFinite...))
 	}
 }
 
@@ -99,7 +101,8 @@ func (f *fitter) profile(ctx context.Context) {
 	}
 	f.profileBounds(ctx)
 	if len(lost) > 0 {
-		f.fit.Warnings = append(f.fit.Warnings, "the profile of "+listed(lost)+" could not be followed to the end of its interval")
+		message := "the profile of " + listed(lost) + " could not be followed to the end of its interval"
+		f.fit.Diagnose(diagnostic.Warning(diagnostic.ProfileLost, message, lost...))
 	}
 }
 

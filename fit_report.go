@@ -44,20 +44,18 @@ func digitsFor(value, spread float64) int {
 // a row of one cell is a remark on the elements that are left out.
 func (f *Fit) Rows() [][]string {
 	const mostRows = 40
-	rows, array, run := [][]string{{"name", "estimate", "se", "2.5%", "97.5%"}}, "", 0
-	for _, e := range f.Estimates {
-		if name, _, _ := strings.Cut(e.Name, "["); name != array {
-			array, run = name, 0
+	rows := [][]string{{"name", "estimate", "se", "2.5%", "97.5%"}}
+	for _, v := range f.Schema().Vars() {
+		for _, j := range v.Columns[:min(v.Len(), mostRows)] {
+			e := f.Estimates[j]
+			digits := digitsFor(e.Value, e.SE)
+			rows = append(rows, []string{
+				table.Printable(e.Name),
+				figure(e.Value, digits), figure(e.SE, 4), figure(e.Lo, digits), figure(e.Hi, digits),
+			})
 		}
-		digits := digitsFor(e.Value, e.SE)
-		switch run++; {
-		case run <= mostRows:
-			rows = append(rows, []string{table.Printable(e.Name), figure(e.Value, digits), figure(e.SE, 4), figure(e.Lo, digits), figure(e.Hi, digits)})
-		case run == mostRows+1:
-			rows = append(rows, nil)
-			fallthrough
-		default:
-			rows[len(rows)-1] = []string{fmt.Sprintf("... %d more of %s", run-mostRows, array)}
+		if v.Len() > mostRows {
+			rows = append(rows, []string{fmt.Sprintf("... %d more of %s", v.Len()-mostRows, table.Printable(v.Name))})
 		}
 	}
 	return rows

@@ -11,6 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/infer/optimize"
 	"github.com/mcl-lang/mcl/internal/model"
 )
@@ -52,7 +53,7 @@ func (p *Problem) newFitter(ctx context.Context, options FitOptions) (*fitter, e
 	f := &fitter{
 		Objective: o, options: options, elements: o.Elements(), rng: rand.New(rand.NewPCG(options.Seed, 0x666974)),
 		problem: optimize.Problem{Objective: o, Fitted: o.Fitted, Linear: o.Linear, Blocks: o.Blocks, Bounded: o.Bounded},
-		fit:     &Fit{MAP: options.MAP, shapes: p.problem.Shapes()},
+		fit:     &Fit{MAP: options.MAP, schema: p.schema()},
 	}
 	if o.Residuals != nil {
 		f.problem.Residuals = o.Residuals
@@ -89,7 +90,7 @@ func (f *fitter) search(ctx context.Context) error {
 	if err == nil && f.chooses() && !f.Mixes && f.best.Stop == optimize.Stalled && f.Dim() <= mostForSimplex {
 		err = f.descend(ctx, f.best.X, FitOptions{Method: "nelder-mead", Iterations: 1000 * f.Dim()})
 	}
-	f.fit.Faults, f.fit.Warnings = f.best.faults, f.best.warnings
+	f.fit.Verdict = diagnostic.NewVerdict(f.best.diagnostics...)
 	f.listOptima()
 	return err
 }
@@ -251,5 +252,5 @@ func (f *fitter) listOptima() {
 	for _, e := range shown {
 		f.fit.Optima = append(f.fit.Optima, Optimum{LogDensity: -e.Loss, Starts: e.starts, Converged: e.sound(), Values: slices.Clone(f.Parameters.At(e.X))})
 	}
-	f.fit.Warnings = append(f.fit.Warnings, f.doubts()...)
+	f.fit.Diagnose(f.doubts()...)
 }

@@ -6,20 +6,21 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/infer/optimize"
 	"github.com/mcl-lang/mcl/internal/model"
 )
 
-// A verdict is the shape of the surface where a search ended, in words.
+// A verdict is the shape of the surface where a search ended.
 type verdict struct {
-	faults, warnings []string
+	diagnostics diagnostic.List
 	// unsure lists the coordinates of which the Hessian tells nothing.
 	unsure []int
 	// edges has the elements of simplexes that are at 0 or 1.
 	edges map[string]float64
 }
 
-func (e *end) sound() bool { return e.faults == nil && e.Stop != optimize.Cancelled }
+func (e *end) sound() bool { return e.diagnostics.Trusted() && e.Stop != optimize.Cancelled }
 
 func (f *fitter) judge(r *optimize.Result) (v verdict) {
 	if r.Stop == optimize.Cancelled {
@@ -40,35 +41,47 @@ func (f *fitter) judge(r *optimize.Result) (v verdict) {
 	runaway, singular := slices.DeleteFunc(slices.Clone(r.Runaway), isAtEdge), slices.DeleteFunc(slices.Clone(r.Singular), isAtEdge)
 	v.edges = values
 	v.unsure = slices.DeleteFunc(slices.Concat(r.Held, r.Singular, r.Runaway), func(i int) bool { return isAtEdge(i) && f.Coordinates[i].Form == "simplex" })
-	if fault := f.fault(r, runaway, singular); fault != "" {
-		v.faults = []string{fault}
-	}
+	v.diagnostics = f.fault(r, runaway, singular)
 	if len(onBound) > 0 {
-		v.warnings = append(v.warnings, "the estimate of "+listed(onBound)+" is on a bound, and has no standard error")
+		message := "the estimate of " + listed(onBound) + " is on a bound, and has no standard error"
+		v.diagnostics = append(v.diagnostics, diagnostic.Warning(diagnostic.OnBound, message, onBound...))
 	}
 	if f.problem.Hub(f.Dim()) > optimize.MostForHessian {
-		v.warnings = append(v.warnings, fmt.Sprintf("more than %d parameters interact, which is too many for a Hessian: there are no standard errors, and the optimum is not checked", optimize.MostForHessian))
+		message := fmt.Sprintf("more than %d parameters interact, which is too many for a Hessian: "+
+			"there are no standard errors, and the optimum is not checked", optimize.MostForHessian)
+		v.diagnostics = append(v.diagnostics, diagnostic.Warning(diagnostic.NoStandardErrors, message))
 	}
 	return v
 }
 
 // fault returns the gravest thing that is wrong with an end, if any is.
-func (f *fitter) fault(r *optimize.Result, runaway, singular []int) string {
-	in := func(coordinates []int) string { return cmp.Or(listed(f.namesOf(coordinates)), "the parameters") }
+func (f *fitter) fault(r *optimize.Result, runaway, singular []int) diagnostic.List {
+	// The names of the coordinates go between the two parts of the message.
+	fault := func(code diagnostic.Code, before string, coordinates []int, after string) diagnostic.List {
+		names := f.namesOf(coordinates)
+		return diagnostic.List{diagnostic.Fault(code, before+cmp.Or(listed(names), "the parameters")+after, names...)}
+	}
 	switch {
 	case r.Stop == optimize.Diverged:
-		return fmt.Sprintf("the step of %g is too large: %s diverged. Use a smaller step, or none for a line search", f.options.Step, in(r.Moving))
+		return fault(diagnostic.StepTooLarge, fmt.Sprintf("the step of %g is too large: ", f.options.Step), r.Moving,
+			" diverged. Use a smaller step, or none for a line search")
 	case len(runaway) > 0:
-		return fmt.Sprintf("there is no finite optimum: the fit goes on improving without end in %s, as happens when a predictor separates the outcomes, "+
-			"or a simpler model fits as well. Add a prior and use --map, or simplify the model", in(runaway))
+		return fault(diagnostic.NoFiniteOptimum,
+			"there is no finite optimum: the fit goes on improving without end in ", runaway,
+			", as happens when a predictor separates the outcomes, or a simpler model fits as well. "+
+				"Add a prior and use --map, or simplify the model")
 	case r.Stop == optimize.Spent:
-		return fmt.Sprintf("the iterations ran out at %d, with %s still moving. Allow more, or try another method or start", r.Iterations, in(r.Moving))
+		return fault(diagnostic.IterationLimit, fmt.Sprintf("the iterations ran out at %d, with ", r.Iterations),
+			r.Moving, " still moving. Allow more, or try another method or start")
 	case r.Stop == optimize.Stalled:
-		return fmt.Sprintf("the search stalled where the density still slopes in %s. It may have a kink, a jump or no upper limit there: try another method, step or start", in(r.Moving))
+		return fault(diagnostic.Stalled, "the search stalled where the density still slopes in ", r.Moving,
+			". It may have a kink, a jump or no upper limit there: try another method, step or start")
 	case len(singular) > 0:
-		return fmt.Sprintf("the Hessian is singular in %s: other values fit as well as these, or the density has a kink. Remove or fix a parameter, or add a prior and use --map", in(singular))
+		return fault(diagnostic.Singular, "the Hessian is singular in ", singular,
+			": other values fit as well as these, or the density has a kink. "+
+				"Remove or fix a parameter, or add a prior and use --map")
 	}
-	return ""
+	return nil
 }
 
 func (f *fitter) namesOf(coordinates []int) (names []string) {
@@ -100,16 +113,20 @@ func (f *fitter) simplexEdges(r *optimize.Result) (edges []model.Element, values
 }
 
 // doubts returns what the other ends of the searches say about the best.
-func (f *fitter) doubts() (warnings []string) {
+func (f *fitter) doubts() (warnings diagnostic.List) {
 	if !f.best.sound() {
 		return nil
 	}
-	if !f.Mixes && slices.ContainsFunc(f.ends, func(e *end) bool { return e.Loss < f.best.Loss && !e.isLevelWith(f.best.Result) }) {
-		warnings = append(warnings, "a search went higher than this optimum without finding another: the density may have no upper limit")
+	isHigher := func(e *end) bool { return e.Loss < f.best.Loss && !e.isLevelWith(f.best.Result) }
+	if !f.Mixes && slices.ContainsFunc(f.ends, isHigher) {
+		warnings = append(warnings, diagnostic.Warning(diagnostic.NoFiniteOptimum,
+			"a search went higher than this optimum without finding another: the density may have no upper limit"))
 	}
-	if sound := slices.DeleteFunc(slices.Clone(f.fit.Optima), func(o Optimum) bool { return !o.Converged }); len(sound) > 1 {
-		warnings = append(warnings, fmt.Sprintf("the starts led to %d distinct optima. This is the best of them, and %d reached it: "+
-			"more --starts, or a good --init, may find a better", len(sound), f.best.starts))
+	sound := slices.DeleteFunc(slices.Clone(f.fit.Optima), func(o Optimum) bool { return !o.Converged })
+	if len(sound) > 1 {
+		message := fmt.Sprintf("the starts led to %d distinct optima. This is the best of them, and %d reached it: "+
+			"more --starts, or a good --init, may find a better", len(sound), f.best.starts)
+		warnings = append(warnings, diagnostic.Warning(diagnostic.SeveralOptima, message))
 	}
 	return warnings
 }

@@ -115,6 +115,7 @@ func TestAPanicInAGoFunctionFailsOnlyItsProblem(t *testing.T) {
 	var post *mcl.Posterior
 	group.Go(func() { must(sound.Sample(ctx, mcl.SampleOptions{Seed: 1})) })
 	post = must(sound.Sample(ctx, mcl.SampleOptions{Seed: 1}))
+	post.Origins = nil // or they would be refused for the other data
 	for name, err := range map[string]error{
 		"Bind":       errorOf(must(mcl.Compile("m", "data { x = decay(-1, 1, 1) }", fragile)).Bind(ctx)),
 		"Sample":     errorOf(broken.Sample(ctx, mcl.SampleOptions{})),

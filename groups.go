@@ -48,6 +48,7 @@ func (m *Model) SampleBy(ctx context.Context, by By, options SampleOptions, from
 	for _, g := range groups {
 		if g.Result != nil {
 			g.Result.Seed = seed
+			g.Origins[0].Tempered = job.settings != ""
 			g.Result.SetOrigin(g.Origins[0])
 		}
 	}
@@ -92,6 +93,7 @@ func (job groupJob[R]) each(ctx context.Context, m *Model, by By, from sources) 
 		var problem *Problem
 		problem, g.Err = m.Bind(ctx, sources{part.Sources, from.set})
 		if g.Err == nil {
+			g.Origins[0].GroupData = problem.identity().Data
 			problem.identity = func() model.Identity { return identity }
 			g.Notes = problem.Notes()
 			g.Result, g.Err = job.run(problem, part.Label)

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/internal/table"
 	"github.com/mcl-lang/mcl/posterior"
 )
@@ -68,7 +69,8 @@ func ReadFits(name string, r io.Reader) (groups []Group[Fit], err error) {
 		if label := table.Unguard(row[0]); groups == nil || groups[len(groups)-1].Label != label {
 			g := Group[Fit]{Label: label, Result: &Fit{Converged: converged}, Origins: []posterior.Origin{origin}}
 			if !converged {
-				g.Result.Faults, g.Err = []string{"the fit did not converge"}, ErrUntrusted
+				g.Result.Diagnose(diagnostic.Fault(diagnostic.NotConverged, "the fit did not converge"))
+				g.Err = ErrUntrusted
 			}
 			groups = append(groups, g)
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
@@ -66,13 +67,13 @@ func MergeFits(shards ...[]Group[Fit]) ([]Group[Fit], error) {
 }
 
 // JudgeGroups says what is lacking from groups that should make up a whole job: shards, or the end of a run.
-func JudgeGroups[R Posterior | Fit](groups []Group[R]) (faults, warnings []string) {
+func JudgeGroups[R Posterior | Fit](groups []Group[R]) diagnostic.List {
 	return posterior.JudgeGroupOrigins(originsOf(groups), len(groups))
 }
 
 // concludeMerge returns the verdict on merged groups. If they are a whole job, they no longer count as its shards.
 func concludeMerge[R Posterior | Fit](groups []Group[R]) error {
-	faults, _ := JudgeGroups(groups)
+	faults := JudgeGroups(groups).Faults().Messages()
 	if faults == nil {
 		for _, g := range groups {
 			for i := range g.Origins {

@@ -119,7 +119,7 @@ func TestInterruptedGroupsAreAFragmentWhenRead(t *testing.T) {
 		t.Fatal(err)
 	}
 	read, err := mcl.MergeFits(must(mcl.ReadFits("fits.csv", &file)))
-	_, warnings := mcl.JudgeGroups(read)
+	warnings := mcl.JudgeGroups(read).Warnings().Messages()
 	if !errors.Is(err, mcl.ErrUntrusted) || !strings.Contains(err.Error(), "fits.csv is a fragment") || !strings.Contains(strings.Join(warnings, ""), "2 of the job's 3") {
 		t.Errorf("the error is %v, and the warnings are %q", err, warnings)
 	}

@@ -27,6 +27,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		"/infer/montecarlo":   {"/infer", "/infer/optimize", "/posterior"},
 		"/infer/optimize":     {"/internal/vec"},
 		"/internal/element":   {"/lang"},
+		"/diagnostic":         {},
 		"/internal/table":     {},
 		"/internal/version":   {},
 		"/internal/await":     {},
@@ -45,7 +46,8 @@ func TestImportsPointOneWay(t *testing.T) {
 		allowed, inLibrary := library[strings.TrimPrefix(paths[0], module)]
 		for _, path := range paths[1:] {
 			name, ours := strings.CutPrefix(path, module)
-			if name == "/internal/fault" { // any package may spread its work over goroutines
+			// Any package may spread its work over goroutines, and say what is wrong with its result.
+			if name == "/internal/fault" || name == "/diagnostic" {
 				continue
 			}
 			if ours && (inLibrary && !slices.Contains(allowed, name) || !inLibrary && slices.Contains(engine, name)) {

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/infer/optimize"
 )
 
@@ -70,5 +71,5 @@ func (f *fitter) sandwich() {
 		}
 		why = "there are too few distinct observations for a sandwich estimate"
 	}
-	f.fit.Warnings = append(f.fit.Warnings, "there are no standard errors: "+why)
+	f.fit.Diagnose(diagnostic.Warning(diagnostic.NoStandardErrors, "there are no standard errors: "+why))
 }

@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/infer/montecarlo"
 	"github.com/mcl-lang/mcl/posterior"
 )
@@ -26,15 +27,15 @@ type Posterior struct {
 	// LogEvidence is the log marginal likelihood, from rejection or importance with a proper prior.
 	// ParetoK is the shape of the tail of importance weights. Both are nil where they do not apply.
 	LogEvidence, ParetoK *float64
-	// Faults says why the draws cannot be trusted, if so. Warnings are less grave.
-	Faults, Warnings []string
+	// Verdict has the Diagnostics, and their messages: Faults says why the draws cannot be trusted, if so, and
+	// Warnings are less grave.
+	diagnostic.Verdict
 	// Notes says what a prediction did with new rows and labels.
 	Notes []string
 
 	divergences int
 	summary     posterior.Summary
 	lateSummary func() posterior.Summary
-	shapes      shapes
 }
 
 // Summary describes each saved element. It prints as a table.
@@ -52,7 +53,9 @@ func (p *Posterior) Divergences() int { return max(p.divergences, p.Draws.Diverg
 // summarizeLater makes up for a summary that a cancelled run had no time for.
 func (p *Posterior) summarizeLater(threads int) {
 	if p.summary == nil {
-		p.lateSummary = sync.OnceValue(func() posterior.Summary { return posterior.Glance(context.Background(), p.Draws, threads) })
+		p.lateSummary = sync.OnceValue(func() posterior.Summary {
+			return posterior.Glance(context.Background(), p.Draws, threads)
+		})
 	}
 }
 
@@ -66,8 +69,7 @@ func Summarize(ctx context.Context, parts ...*posterior.Draws) (*Posterior, erro
 	if post == nil {
 		return nil, err
 	}
-	faults, warnings := posterior.JudgeOrigins(post.Origins)
-	post.Faults, post.Warnings = append(faults, post.Faults...), append(warnings, post.Warnings...)
+	post.Verdict = diagnostic.NewVerdict(append(posterior.JudgeOrigins(post.Origins), post.Diagnostics...)...)
 	return post, post.verdict()
 }
 
@@ -78,13 +80,46 @@ func summarizeDraws(ctx context.Context, parts []*posterior.Draws) (*Posterior, 
 		return nil, err
 	}
 	post := &Posterior{Draws: draws}
-	if post.summary, err = promptly(ctx, nil, func(ctx context.Context) (posterior.Summary, error) {
+	post.summary, err = promptly(ctx, nil, func(ctx context.Context) (posterior.Summary, error) {
 		return posterior.Summarize(ctx, draws, runtime.GOMAXPROCS(0))
-	}); err != nil {
+	})
+	if err != nil {
 		return nil, err
 	}
-	post.Faults, post.Warnings = posterior.Judge(post.summary, posterior.Trusted(), draws.Divergences(), draws.Len()*len(draws.Chains))
+	transitions := draws.Len() * len(draws.Chains)
+	post.Diagnose(posterior.Judge(post.summary, posterior.Trusted(), draws.Divergences(), transitions)...)
 	paretoK, dominated := montecarlo.Rejudge(draws)
-	post.ParetoK, post.Faults = paretoK, append(post.Faults, dominated...)
+	post.ParetoK = paretoK
+	post.Diagnose(dominated...)
 	return post, post.verdict()
+}
+
+// CheckDraws refuses draws that were made from another model or other data, with an error that matches
+// [posterior.ErrOtherModel] or [posterior.ErrOtherData]. Draws that do not say where they come from pass.
+// So do tempered draws and those of [Model.Prior], with a warning.
+func (p *Problem) CheckDraws(draws *posterior.Draws) (diagnostic.List, error) {
+	return p.subject().Check(draws, posterior.ForPredicting)
+}
+
+// subject returns what draws must be of, to be used with the problem.
+func (p *Problem) subject() posterior.Subject {
+	own, prior := p.identity(), p.problem.PriorIdentity()
+	return posterior.Subject{
+		Name:      p.model.model.File.Source.Name,
+		Posterior: posterior.Identity{Model: own.Model, Data: own.Data},
+		Prior:     posterior.Identity{Model: prior.Model, Data: prior.Data},
+	}
+}
+
+// accept checks draws for a use, and returns their columns as the model spells them.
+func (p *Problem) accept(post *Posterior, use posterior.Use) (columns []string, found diagnostic.List, err error) {
+	var draws *posterior.Draws
+	if post != nil {
+		draws = post.Draws
+	}
+	found, err = p.subject().Check(draws, use)
+	if err != nil {
+		return nil, nil, err
+	}
+	return p.modelNames(draws.Names), found, nil
 }

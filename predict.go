@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/posterior"
 )
@@ -29,8 +30,8 @@ type PredictOptions struct {
 }
 
 // Predict runs the predict block and replicates the observations, once for each draw. The
-// draws are matched to the model by name. Replicates bear the observed names, such as y[3].
-// The result has no verdict of its own: any faults of the draws are among its warnings.
+// draws must pass [Problem.CheckDraws], and are matched to the model by name. Replicates bear the observed
+// names, such as y[3]. The result has no verdict of its own: any faults of the draws are among its warnings.
 func (p *Problem) Predict(ctx context.Context, post *Posterior, options PredictOptions) (*Posterior, error) {
 	fresh, recall := lend(options.New...)
 	defer recall()
@@ -41,17 +42,16 @@ func (p *Problem) predict(ctx context.Context, post *Posterior, fresh sources, o
 	if len(fresh.set) > 0 {
 		return nil, errors.New("new rows must come from Data or a File, not a Set")
 	}
-	if err := needDraws(post); err != nil {
-		return nil, err
-	}
-	predictions, err := p.problem.Predictions(ctx, post.Names, fresh.data)
+	columns, found, err := p.accept(post, posterior.ForPredicting)
 	if err != nil {
 		return nil, err
 	}
-	for _, fault := range post.Faults {
-		predictions.Warnings = append(predictions.Warnings, "the draws have failed their checks: "+fault)
+	predictions, err := p.problem.Predictions(ctx, columns, fresh.data)
+	if err != nil {
+		return nil, err
 	}
-	return predict(ctx, predictions, post.Draws, options)
+	found = append(found, post.Diagnostics.Faults().AsWarnings("the draws have failed their checks: ")...)
+	return predict(ctx, predictions, post.Draws, found, options)
 }
 
 // Evaluate runs statements for each draw, as if they ended the predict block, and returns the value of the last one.
@@ -60,14 +60,15 @@ func (p *Problem) Evaluate(ctx context.Context, post *Posterior, statements stri
 }
 
 func (p *Problem) evaluate(ctx context.Context, post *Posterior, statements string, seed uint64) (*Posterior, error) {
-	if err := needDraws(post); err != nil {
-		return nil, err
-	}
-	predictions, err := p.problem.Script(ctx, post.Names, "eval", statements)
+	columns, found, err := p.accept(post, posterior.ForPredicting)
 	if err != nil {
 		return nil, err
 	}
-	return predict(ctx, predictions, post.Draws, PredictOptions{Seed: seed})
+	predictions, err := p.problem.Script(ctx, columns, "eval", statements)
+	if err != nil {
+		return nil, err
+	}
+	return predict(ctx, predictions, post.Draws, found, PredictOptions{Seed: seed})
 }
 
 // Observed returns the observations under the names that [Problem.Predict] gives their
@@ -81,16 +82,6 @@ type Variable = model.Variable
 
 // Data returns a name of the data block, read or computed, in the rows that were kept. NaN is a missing value.
 func (p *Problem) Data(name string) (v Variable, ok bool) { return p.problem.Data(name) }
-
-func needDraws(post *Posterior) error {
-	if post == nil || post.Draws == nil || post.Len() == 0 {
-		return errors.New("there are no draws")
-	}
-	if slices.ContainsFunc(post.Chains, func(chain []float64) bool { return len(chain) != post.Len()*len(post.Names) }) {
-		return errors.New("the chains must be equally long, with a number for each name in every draw")
-	}
-	return nil
-}
 
 // everyNth returns one draw in n, chain after chain.
 func everyNth(d *posterior.Draws, n int) (rows [][]float64) {
@@ -107,9 +98,16 @@ func workersFor(q *model.Quantities, threads, batches int) int {
 	return max(1, min(cmp.Or(threads, runtime.GOMAXPROCS(0)), batches, int(defaultMaxBytes/(int64(q.Bytes())+1))))
 }
 
-func predict(ctx context.Context, p *model.Predictions, from *posterior.Draws, o PredictOptions) (*Posterior, error) {
+// predict evaluates p for some draws, of which found is what the result must tell.
+func predict(
+	ctx context.Context, p *model.Predictions, from *posterior.Draws, found diagnostic.List, o PredictOptions,
+) (*Posterior, error) {
 	width, chains := len(p.Names), len(from.Chains)
-	post := &Posterior{Draws: &posterior.Draws{Names: p.Names}, Seed: o.Seed, Warnings: p.Warnings, Notes: p.Notes}
+	post := &Posterior{Draws: &posterior.Draws{Names: p.Names}, Seed: o.Seed, Notes: p.Notes}
+	for _, message := range p.Warnings {
+		post.Diagnose(diagnostic.Warning(diagnostic.PredictionCaveat, message))
+	}
+	post.Diagnose(found...)
 	wanted, limit := cmp.Or(o.Draws, from.Len()*chains), cmp.Or(o.MaxBytes, 1<<30)
 	room := int(limit / 8 / int64(max(width, 1)))
 	if room < chains {
@@ -118,7 +116,9 @@ func predict(ctx context.Context, p *model.Predictions, from *posterior.Draws, o
 	post.Thin = 1 + (from.Len()-1)/max(1, min(wanted, room)/chains)
 	rows := everyNth(from, post.Thin)
 	if room < min(wanted, from.Len()*chains) {
-		post.Warnings = append(post.Warnings, fmt.Sprintf("only %d of the %d draws are used, to keep the predictions within %d MB", len(rows), from.Len()*chains, limit>>20))
+		message := fmt.Sprintf("only %d of the %d draws are used, to keep the predictions within %d MB",
+			len(rows), from.Len()*chains, limit>>20)
+		post.Diagnose(diagnostic.Warning(diagnostic.FewerDraws, message))
 	}
 	values := make([]float64, len(rows)*width)
 	evaluate(ctx, p.Quantities, rows, values, o)
@@ -137,7 +137,9 @@ func predict(ctx context.Context, p *model.Predictions, from *posterior.Draws, o
 		}
 	}
 	if undefined != nil {
-		post.Warnings = append(post.Warnings, "some draws of "+listed(undefined)+" are not numbers: look for a missing value that is read, or an argument outside its domain")
+		message := "some draws of " + listed(undefined) + " are not numbers: " +
+			"look for a missing value that is read, or an argument outside its domain"
+		post.Diagnose(diagnostic.Warning(diagnostic.NotANumber, message, undefined...))
 	}
 	return post, nil
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/infer"
 	"github.com/mcl-lang/mcl/internal/await"
 	"github.com/mcl-lang/mcl/internal/model"
@@ -30,7 +31,7 @@ func (p *Problem) Sample(ctx context.Context, options SampleOptions) (*Posterior
 
 func (p *Problem) sample(ctx context.Context, options SampleOptions) (*Posterior, error) {
 	o := options.over(p.model.defaults)
-	keep, err := p.toKeep(o.Save)
+	keep, err := posterior.NewSelection(p.schema(), o.Save)
 	if err := cmp.Or(p.problem.CheckSampled(), err, o.check()); err != nil {
 		return nil, err
 	}
@@ -48,7 +49,7 @@ func (p *Problem) sample(ctx context.Context, options SampleOptions) (*Posterior
 	if stream != nil {
 		o.Stream = func(first int, draws *posterior.Draws) {
 			streamed = true
-			stream(first, keep.draws(draws))
+			stream(first, keep.Draws(draws))
 		}
 	}
 	post, err := withAccurateODEs(ctx, p, harmlessAtDraws, func(p *Problem) (*Posterior, error) {
@@ -57,12 +58,13 @@ func (p *Problem) sample(ctx context.Context, options SampleOptions) (*Posterior
 	if post == nil {
 		return nil, err
 	}
-	post.Seed, post.Reason, post.shapes = seed, cmp.Or(reason, post.Reason), p.problem.Shapes()
-	post.Draws, post.summary = keep.draws(post.Draws), keep.summary(post.summary)
+	post.Seed, post.Reason = seed, cmp.Or(reason, post.Reason)
+	post.Draws, post.summary = keep.Draws(post.Draws), keep.Summary(post.summary)
 	post.summarizeLater(o.Threads)
 	origin := newOrigin(p.identity(), o.Shard, o.targetSettings())
 	// Draws that pass their checks at the time limit are all that was asked for.
 	origin.Fragment = ctx.Err() != nil && errors.Is(err, ctx.Err()) || post.TimedOut && post.Faults != nil
+	origin.Tempered = o.Temperature != 1
 	post.SetOrigin(origin)
 	if stream != nil && !streamed {
 		stream(0, post.Draws)
@@ -126,7 +128,9 @@ func (p *Problem) sampleChains(ctx context.Context, options SampleOptions) (*Pos
 	post.Reason = withDiscrete(post.Reason, space)
 	for i, v := range result.Summary {
 		if v.Constant && post.Faults == nil && space.MustMove(i) {
-			post.Faults = []string{v.Name + " never moved: its posterior may be narrower than float64 can resolve at its size, so try measuring it from a nearby value"}
+			message := v.Name + " never moved: its posterior may be narrower than float64 can resolve at its size, " +
+				"so try measuring it from a nearby value"
+			post.Diagnose(diagnostic.Fault(diagnostic.NeverMoved, message, v.Name))
 		}
 	}
 	return post, cmp.Or(err, post.verdict())
@@ -144,7 +148,7 @@ func threadsWithin(limit int64, each, threads int) (int, error) {
 func newPosterior(result *infer.Result, seed uint64) *Posterior {
 	return &Posterior{
 		Draws: result.Draws, summary: result.Summary, Method: result.Method, Reason: result.Reason, Seed: seed, Warmup: result.Warmup,
-		Thin: result.Thin, Gradients: result.Gradients, Acceptance: result.Acceptance, Faults: result.Faults, Warnings: result.Warnings,
+		Thin: result.Thin, Gradients: result.Gradients, Acceptance: result.Acceptance, Verdict: result.Verdict,
 		TimedOut: result.TimedOut, divergences: result.Divergences,
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/infer/optimize"
 	"github.com/mcl-lang/mcl/lang"
 )
@@ -36,8 +37,10 @@ type Scan struct {
 	// parameters and then .log_density, which is -Inf outside the support and on its bounds.
 	Table
 	// Best is the row with the highest log density.
-	Best             int
-	Faults, Warnings []string
+	Best int
+	// Verdict has the Diagnostics, and their messages: Faults says why the scan cannot be trusted, if so, and
+	// Warnings are less grave.
+	diagnostic.Verdict
 }
 
 const mostGridPoints = 4_000_000
@@ -62,7 +65,8 @@ func (p *Problem) scan(ctx context.Context, options ScanOptions) (*Scan, error) 
 		return nil, err
 	}
 	// A scan is a way to look into a bad fit, whose faults are no faults of its own.
-	scan := &Scan{Table: Table{Columns: append(slices.Clone(f.fit.Parameters), ".log_density")}, Warnings: f.fit.Faults}
+	scan := &Scan{Table: Table{Columns: append(slices.Clone(f.fit.Parameters), ".log_density")}}
+	scan.Diagnose(f.fit.Diagnostics.Faults().AsWarnings("")...)
 	unsettled, highest, previous := 0, math.Inf(-1), gridPoint{}
 	for i := range g.size {
 		if ctx.Err() != nil {
@@ -84,15 +88,17 @@ func (p *Problem) scan(ctx context.Context, options ScanOptions) (*Scan, error) 
 		scan.Rows, previous = append(scan.Rows, g.row(i, point)), point
 	}
 	if unsettled > 0 {
-		scan.Faults = append(scan.Faults, fmt.Sprintf("the other parameters reached no optimum at %d of the %d points", unsettled, g.size))
+		message := fmt.Sprintf("the other parameters reached no optimum at %d of the %d points", unsettled, g.size)
+		scan.Diagnose(diagnostic.Fault(diagnostic.ProfileLost, message))
 	}
 	if math.IsInf(highest, -1) {
-		scan.Faults = append(scan.Faults, "the density is zero all over the grid")
+		scan.Diagnose(diagnostic.Fault(diagnostic.ZeroDensity, "the density is zero all over the grid"))
 		return scan, untrusted(scan.Faults)
 	}
 	for k, axis := range g.axes {
 		if i := g.position(scan.Best, k); axis.Count > 1 && (i == 0 || i == axis.Count-1) {
-			scan.Warnings = append(scan.Warnings, "the best point is at an end of the range of "+listed([]string{axis.Name}))
+			message := "the best point is at an end of the range of " + listed([]string{axis.Name})
+			scan.Diagnose(diagnostic.Warning(diagnostic.EndOfRange, message, axis.Name))
 		}
 	}
 	return scan, untrusted(scan.Faults)
@@ -109,9 +115,12 @@ func (f *fitter) newGrid(axes []Axis) (*grid, error) {
 	if len(axes) < 1 || len(axes) > 2 {
 		return nil, errors.New("a scan is over one parameter or two")
 	}
-	g := &grid{fitter: f, axes: axes, size: 1}
+	g, schema := &grid{fitter: f, axes: axes, size: 1}, f.fit.schema.For(f.fit.Parameters)
 	for _, axis := range axes {
-		i := slices.Index(f.fit.Parameters, axis.Name)
+		i := -1
+		if columns, shape := schema.Find(axis.Name); columns != nil && shape == nil {
+			i = columns[0]
+		}
 		switch {
 		case i < 0:
 			near := cmp.Or(lang.Nearest(axis.Name, f.fit.Parameters), listed(f.fit.Parameters))

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/infer/optimize"
 	"github.com/mcl-lang/mcl/internal/table"
 )
@@ -33,8 +34,10 @@ type Surface struct {
 	// LogVolume is that of the inside.
 	LogVolume, LogVolumeSE float64
 	// Length is that of the closed curve, or NaN if there is none.
-	Length           float64
-	Faults, Warnings []string
+	Length float64
+	// Verdict has the Diagnostics, and their messages: Faults says why the surface cannot be trusted, if so, and
+	// Warnings are less grave.
+	diagnostic.Verdict
 }
 
 // An Extent is a profile likelihood interval.
@@ -74,12 +77,17 @@ func (p *Problem) surf(ctx context.Context, options SurfOptions) (*Surface, erro
 		return nil, err
 	}
 	nan := math.NaN()
-	s := &Surface{Points: Table{Columns: f.fit.Parameters}, MaxError: nan, LogVolume: nan, LogVolumeSE: nan, Length: nan, Faults: f.fit.Faults, Warnings: f.fit.Warnings}
+	s := &Surface{
+		Points: Table{Columns: f.fit.Parameters}, Verdict: f.fit.Verdict,
+		MaxError: nan, LogVolume: nan, LogVolumeSE: nan, Length: nan,
+	}
 	if !f.best.Sound() || len(f.best.Held) > 0 || f.best.Root.Len() < f.Dim() {
-		s.Faults = append(s.Faults, "a surface needs a maximum that is isolated, finite and off the bounds")
+		s.Diagnose(diagnostic.Fault(diagnostic.NoSurface,
+			"a surface needs a maximum that is isolated, finite and off the bounds"))
 		return s, untrusted(s.Faults)
 	}
-	if f.findExtents(ctx, s, options.Drop); len(s.Faults) == 0 {
+	f.findExtents(ctx, s, options.Drop)
+	if len(s.Faults) == 0 {
 		f.survey(ctx, s, options)
 	}
 	if ctx.Err() != nil {
@@ -96,33 +104,40 @@ func (f *fitter) findExtents(ctx context.Context, s *Surface, drop float64) {
 		if se > 0 {
 			e.Lo, e.Hi = f.extent(ctx, f.Parameters.Element(i), drop, se)
 		}
-		if s.Extents = append(s.Extents, e); math.IsInf(e.Lo, 0) || math.IsInf(e.Hi, 0) {
+		s.Extents = append(s.Extents, e)
+		if math.IsInf(e.Lo, 0) || math.IsInf(e.Hi, 0) {
 			open = append(open, e.Name)
 		} else if math.IsNaN(e.Hi - e.Lo) {
 			lost = append(lost, e.Name)
 		}
 	}
 	if len(open) > 0 {
-		s.Faults = append(s.Faults, "the surface does not close: it reaches infinity in "+listed(open)+". Try a smaller drop")
+		message := "the surface does not close: it reaches infinity in " + listed(open) + ". Try a smaller drop"
+		s.Diagnose(diagnostic.Fault(diagnostic.OpenSurface, message, open...))
 	}
 	if len(lost) > 0 {
-		s.Warnings = append(s.Warnings, "the profile of "+listed(lost)+" could not be followed to the surface")
+		message := "the profile of " + listed(lost) + " could not be followed to the surface"
+		s.Diagnose(diagnostic.Warning(diagnostic.ProfileLost, message, lost...))
 	}
 }
 
 func (f *fitter) survey(ctx context.Context, s *Surface, options SurfOptions) {
 	level := optimize.NewLevel(f.Objective, f.best.Result, options.Drop, f.LogJacobian(), f.rng)
 	survey := level.Survey(ctx, cmp.Or(options.Points, 1000))
-	if s.LogVolume, s.LogVolumeSE = survey.LogVolume, survey.LogVolumeSE; !survey.Mixed || !(s.LogVolumeSE < 1) {
-		s.Faults = append(s.Faults, "the inside is too long and thin to be explored evenly, so its volume is unsure. Try a smaller drop, or other parameters")
+	s.LogVolume, s.LogVolumeSE = survey.LogVolume, survey.LogVolumeSE
+	if !survey.Mixed || !(s.LogVolumeSE < 1) {
+		s.Diagnose(diagnostic.Fault(diagnostic.UnsureVolume, "the inside is too long and thin to be explored evenly, "+
+			"so its volume is unsure. Try a smaller drop, or other parameters"))
 	}
 	points, planar := survey.Points, f.Dim() == 2 && len(f.elements) == 2
 	var curve [][]float64
 	if planar {
-		if curve = level.Curve(ctx); curve != nil {
+		curve = level.Curve(ctx)
+		if curve != nil {
 			points = curve
 		} else {
-			s.Warnings = append(s.Warnings, "the curve meets a bound or a jump, so it has no length, and its points are in no order")
+			s.Diagnose(diagnostic.Warning(diagnostic.PartialCurve,
+				"the curve meets a bound or a jump, so it has no length, and its points are in no order"))
 		}
 	}
 	s.MaxError = 0
@@ -154,8 +169,10 @@ func (s *Surface) measureCurve() {
 	}
 	length, logArea := polygon(1)
 	_, rougher := polygon(2)
-	if s.Length = length; math.Abs(logArea-s.LogVolume) > 0.05+5*s.LogVolumeSE {
-		s.Warnings = append(s.Warnings, "the curve is only part of the surface: the inside has a hole, or comes in pieces")
+	s.Length = length
+	if math.Abs(logArea-s.LogVolume) > 0.05+5*s.LogVolumeSE {
+		s.Diagnose(diagnostic.Warning(diagnostic.PartialCurve,
+			"the curve is only part of the surface: the inside has a hole, or comes in pieces"))
 		return
 	}
 	s.LogVolume, s.LogVolumeSE = logArea, math.Abs(logArea-rougher)/3

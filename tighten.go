@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/diagnostic"
 )
 
 const (
@@ -22,7 +23,7 @@ type checkedResult interface {
 	comparable
 	// checkPoints returns the names of its values, and up to [ad.Lanes] rows of them.
 	checkPoints() (columns []string, points [][]float64)
-	addFault(fault string) error
+	addFault(fault diagnostic.Diagnostic) error
 }
 
 // withAccurateODEs runs a method, and then solves any ode again at the result with a tighter tolerance. While that
@@ -48,8 +49,9 @@ func withAccurateODEs[R checkedResult](
 		case shift <= harmless, shift <= harmlessAtDraws && tightenings == mostTightenings:
 			return result, err
 		case tightenings == mostTightenings:
-			return result, result.addFault(fmt.Sprintf("the error of an ode still moves the log density by %.2g at the "+
-				"tightest tolerance: the system may be chaotic over these times", shift))
+			message := fmt.Sprintf("the error of an ode still moves the log density by %.2g at the "+
+				"tightest tolerance: the system may be chaotic over these times", shift)
+			return result, result.addFault(diagnostic.Fault(diagnostic.ODEError, message))
 		}
 		p = &tight
 	}
@@ -82,16 +84,16 @@ func (s *Surface) checkPoints() (columns []string, points [][]float64) {
 	return s.Points.Columns, s.Points.Rows[:min(len(s.Points.Rows), 1)]
 }
 
-func (p *Posterior) addFault(fault string) error { return appendFault(&p.Faults, fault) }
-func (s *Scan) addFault(fault string) error      { return appendFault(&s.Faults, fault) }
-func (s *Surface) addFault(fault string) error   { return appendFault(&s.Faults, fault) }
+func (p *Posterior) addFault(fault diagnostic.Diagnostic) error { return distrust(&p.Verdict, fault) }
+func (s *Scan) addFault(fault diagnostic.Diagnostic) error      { return distrust(&s.Verdict, fault) }
+func (s *Surface) addFault(fault diagnostic.Diagnostic) error   { return distrust(&s.Verdict, fault) }
 
-func (f *Fit) addFault(fault string) error {
+func (f *Fit) addFault(fault diagnostic.Diagnostic) error {
 	f.Converged = false
-	return appendFault(&f.Faults, fault)
+	return distrust(&f.Verdict, fault)
 }
 
-func appendFault(faults *[]string, fault string) error {
-	*faults = append(*faults, fault)
-	return untrusted(*faults)
+func distrust(verdict *diagnostic.Verdict, fault diagnostic.Diagnostic) error {
+	verdict.Diagnose(fault)
+	return untrusted(verdict.Faults)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/internal/vec"
 )
 
@@ -186,9 +187,12 @@ func (w *warmup) settleSites() {
 }
 
 // frozenReport tells the user if the chains could never have left their starts, which their draws do not show.
-func (set *chainSet) frozenReport() []string {
-	if set.workers[0].sweeper.sites() == 0 || slices.ContainsFunc(set.chains, func(c *chain) bool { return c.mobile }) {
+func (set *chainSet) frozenReport() diagnostic.List {
+	mobile := slices.ContainsFunc(set.chains, func(c *chain) bool { return c.mobile })
+	if set.workers[0].sweeper.sites() == 0 || mobile {
 		return nil
 	}
-	return []string{"no discrete value can change while the others stay as they are, so the chains cannot move: write the model without a constraint that ties them together"}
+	return diagnostic.List{diagnostic.Fault(diagnostic.FrozenDiscrete,
+		"no discrete value can change while the others stay as they are, so the chains cannot move: "+
+			"write the model without a constraint that ties them together")}
 }

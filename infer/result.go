@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
@@ -18,8 +19,8 @@ type Result struct {
 	// One transition in Thin was kept as a draw. Divergences counts among them all.
 	Thin, Divergences int
 	Step, Acceptance  float64
-	// Faults says why the draws cannot be trusted, if so. Warnings are less grave.
-	Faults, Warnings []string
+	// Verdict has the Diagnostics, and their messages as Faults and Warnings.
+	diagnostic.Verdict
 	// TimedOut is set if MaxTime ended the run.
 	TimedOut bool
 }
@@ -37,38 +38,45 @@ func (a *attempt) result() *Result {
 		Gradients: a.set.gradients(), Thin: r.thin, Divergences: divergent,
 		Step: a.set.chains[0].step, Acceptance: r.acceptance(),
 	}
-	result.Faults, result.Warnings = posterior.Judge(a.summary, a.rule.Goal, divergent, transitions)
+	result.Diagnose(posterior.Judge(a.summary, a.rule.Goal, divergent, transitions)...)
 	if float64(divergent) > posterior.TolerableDivergences*float64(transitions) {
-		result.Faults = append(result.Faults, a.set.outsideReport()...)
+		result.Diagnose(a.set.outsideReport()...)
 	}
-	if advice := a.advice(); advice != "" {
-		result.Faults = append(result.Faults, advice)
-	}
-	result.Faults = append(result.Faults, a.set.frozenReport()...)
+	result.Diagnose(a.advice()...)
+	result.Diagnose(a.set.frozenReport()...)
 	return result
 }
 
 // advice says why an attempt has fallen short of its goal, if that is not plain.
-func (a *attempt) advice() string {
+func (a *attempt) advice() diagnostic.List {
+	var short []string
+	for _, v := range a.summary {
+		if !a.rule.Goal.Met(v) {
+			short = append(short, v.Name)
+		}
+	}
 	switch {
 	case a.unjudged:
-		return posterior.Unjudged
-	case a.rule.Goal.Faults(a.summary) == nil || a.set.stop.Load():
-		return ""
+		return diagnostic.List{posterior.Unjudged()}
+	case short == nil || a.set.stop.Load():
+		return nil
 	case a.rule.Draws > 0:
-		return "ask for more draws, or leave their number open so that sampling goes on until it converges"
+		return diagnostic.List{diagnostic.Fault(diagnostic.Advice,
+			"ask for more draws, or leave their number open so that sampling goes on until it converges")}
 	case a.end == stalled:
-		return "more draws did not help: the posterior may have several modes, " +
-			"or be improper in these variables, which a stronger prior would mend"
+		return diagnostic.List{diagnostic.Fault(diagnostic.Stalled,
+			"more draws did not help: the posterior may have several modes, "+
+				"or be improper in these variables, which a stronger prior would mend", short...)}
 	case a.end == exhausted:
-		return fmt.Sprintf("sampling stopped at its limit of %d transitions for each chain: stronger priors may help",
-			a.recording.length*a.recording.thin)
+		message := fmt.Sprintf("sampling stopped at its limit of %d transitions for each chain: "+
+			"stronger priors may help", a.recording.length*a.recording.thin)
+		return diagnostic.List{diagnostic.Fault(diagnostic.IterationLimit, message, short...)}
 	}
-	return ""
+	return nil
 }
 
 // outsideReport says where in the model the chains have met a density of zero, if they have.
-func (set *chainSet) outsideReport() []string {
+func (set *chainSet) outsideReport() diagnostic.List {
 	starter, ok := set.workers[0].target.(Starter)
 	i := slices.IndexFunc(set.chains, func(c *chain) bool { return len(c.outside) > 0 })
 	if !ok || i < 0 {
@@ -79,6 +87,6 @@ func (set *chainSet) outsideReport() []string {
 	if fault == "" {
 		return nil
 	}
-	return []string{"trajectories ran into points at which " + fault +
-		": if a scale or a probability there can leave its range, declare it as positive or real(0, 1)"}
+	return diagnostic.List{diagnostic.Fault(diagnostic.ZeroDensity, "trajectories ran into points at which "+fault+
+		": if a scale or a probability there can leave its range, declare it as positive or real(0, 1)")}
 }

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"sync"
 
+	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/internal/await"
 )
 
@@ -40,7 +41,7 @@ func Sample(ctx context.Context, newTarget func() Target, options Options) (*Res
 		return nil, err
 	}
 	if caveat := methodNamed(o.Method).caveat; caveat != nil && caveat(o) != "" {
-		result.Warnings = append(result.Warnings, caveat(o))
+		result.Diagnose(diagnostic.Warning(diagnostic.Approximate, caveat(o)))
 	}
 	result.NoteTimeLimit(ctx, limited, o)
 	return result, ctx.Err()
@@ -50,7 +51,8 @@ func Sample(ctx context.Context, newTarget func() Target, options Options) (*Res
 func (r *Result) NoteTimeLimit(caller, limited context.Context, o *Options) {
 	r.TimedOut = caller.Err() == nil && limited.Err() != nil
 	if r.TimedOut && r.Faults != nil {
-		r.Faults = append(r.Faults, fmt.Sprintf("sampling stopped at its time limit of %v", o.MaxTime))
+		message := fmt.Sprintf("sampling stopped at its time limit of %v", o.MaxTime)
+		r.Diagnose(diagnostic.Fault(diagnostic.TimeLimit, message))
 	}
 }
 
@@ -109,7 +111,8 @@ func draw(ctx context.Context, w *warmup, t tuning) *Result {
 			t.step *= stepShortening
 		default:
 			result := a.result()
-			result.Warmup, result.Warnings = w.draws, append(w.restartReport(), result.Warnings...)
+			result.Warmup = w.draws
+			result.Diagnose(w.restartReport()...)
 			return result
 		}
 		set.adopt(t, o)

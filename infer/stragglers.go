@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/internal/vec"
 )
 
@@ -88,11 +89,12 @@ func (w *warmup) restart(chain, donor int) {
 }
 
 // restartReport tells the user of the lower peaks that chains were taken from.
-func (w *warmup) restartReport() []string {
+func (w *warmup) restartReport() diagnostic.List {
 	freed := slices.DeleteFunc(slices.Clone(w.stragglers), func(s straggler) bool { return !s.freed })
 	if len(freed) == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("%d of %d chains were stuck on lower peaks that seemed to hold almost no probability, and were restarted from the others during warm-up",
-		len(freed), len(w.set.chains))}
+	message := fmt.Sprintf("%d of %d chains were stuck on lower peaks that seemed to hold almost no probability, "+
+		"and were restarted from the others during warm-up", len(freed), len(w.set.chains))
+	return diagnostic.List{diagnostic.Warning(diagnostic.Restarted, message)}
 }

@@ -39,7 +39,7 @@ func columnsOfArray(d *posterior.Draws, array string) (columns []int, err error)
 	case d.Len() == 0:
 		return nil, errNoDraws
 	case columns == nil:
-		return nil, element.Unknown(array, d.Names)
+		return nil, element.Unknown(array, nil, d.Names)
 	}
 	return columns, nil
 }

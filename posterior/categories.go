@@ -31,18 +31,21 @@ func (r *ranking) categories() (list []Category) {
 			return nil
 		}
 		end := r.countUpTo(value)
-		list, first = append(list, Category{value + 0, float64(end-first) / float64(len(r.sorted))}), end
+		list = append(list, Category{value + 0, float64(end-first) / float64(len(r.sorted))})
+		first = end
 	}
 	return list
 }
 
-// categoryText lists the likeliest values of discrete variables that vary, or is empty. Of a long array it shows the least certain elements.
-func (s Summary) categoryText() string {
+// categoryText lists the likeliest values of discrete variables that vary, or is empty.
+// Of a long array it shows the least certain elements.
+func (s Summary) categoryText(d *Draws) string {
 	var text strings.Builder
-	arrays := s.where(func(v Variable) bool { return len(v.Categories) > 1 }).arrays()
+	varying := s.where(func(v Variable) bool { return len(v.Categories) > 1 })
+	parts := varying.byVariable(d)
 	var shown Summary
-	for _, array := range arrays {
-		room := max(categoryRows/len(arrays), 1)
+	for _, part := range parts {
+		array, room := part.elements, max(categoryRows/len(parts), 1)
 		if len(array) > room {
 			slices.SortStableFunc(array, func(a, b Variable) int { return cmp.Compare(a.certainty(), b.certainty()) })
 		}
@@ -57,7 +60,7 @@ func (s Summary) categoryText() string {
 		name := table.Printable(v.Name)
 		fmt.Fprintf(&text, "\n%s%*s  %s", name, width-table.Width(name), "", v.likeliest())
 	}
-	if left := len(slices.Concat(arrays...)) - len(shown); left > 0 {
+	if left := len(varying) - len(shown); left > 0 {
 		fmt.Fprintf(&text, "\n... %d more that vary", left)
 	}
 	if text.Len() == 0 {
@@ -82,7 +85,8 @@ func (v Variable) likeliest() string {
 	var cells []string
 	rest := 1.0
 	for _, c := range list {
-		cells, rest = append(cells, fmt.Sprintf("%s: %.3f", strconv.FormatFloat(c.Value, 'f', -1, 64), c.Probability)), rest-c.Probability
+		cells = append(cells, fmt.Sprintf("%s: %.3f", strconv.FormatFloat(c.Value, 'f', -1, 64), c.Probability))
+		rest -= c.Probability
 	}
 	if len(list) < len(v.Categories) {
 		cells = append(cells, fmt.Sprintf("others: %.3f", rest))

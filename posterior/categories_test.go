@@ -33,7 +33,7 @@ func TestCategoriesFitTheScreen(t *testing.T) {
 	for i := 1; i <= 500; i++ {
 		s = append(s, Variable{Name: fmt.Sprintf("z[%d]", i), Categories: []Category{{0, float64(i) / 1000}, {1, 1 - float64(i)/1000}}})
 	}
-	lines := strings.Split(strings.TrimSpace(s.categoryText()), "\n")
+	lines := strings.Split(strings.TrimSpace(s.categoryText(nil)), "\n")
 	if len(lines) != 9 || !strings.HasSuffix(lines[1], "9: 0.182  others: 0.182") || lines[2] != "z[500]  0: 0.500  1: 0.500" || lines[8] != "... 494 more that vary" {
 		t.Errorf("got %q", lines)
 	}

@@ -104,7 +104,7 @@ func Merge(parts ...*Draws) (*Draws, error) {
 	if len(parts) == 0 || slices.Contains(parts, nil) {
 		return nil, errors.New("there are no draws to merge")
 	}
-	merged := &Draws{Names: parts[0].Names, Origins: joinOrigins(parts)}
+	merged := &Draws{Names: parts[0].Names, Origins: joinOrigins(parts), schema: parts[0].schema}
 	if err := CheckOrigins(merged.Origins); err != nil {
 		return nil, err
 	}

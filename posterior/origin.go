@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mcl-lang/mcl/diagnostic"
 )
 
 // An Origin says which run a result comes from, so that what does not belong together is not merged.
@@ -16,6 +18,10 @@ type Origin struct {
 	Shard Part
 	// Groups counts the groups of rows that the whole job fits separately.
 	Groups int
+	// GroupData is to the rows of the result's own group what Data is to those of the whole job.
+	GroupData uint32
+	// Tempered is set if the draws are not of the posterior, but of a power of its density.
+	Tempered bool
 	// Fragment is set if the run was stopped before its end.
 	Fragment bool
 	// File names the file that the result was read from, if any.
@@ -122,37 +128,42 @@ func (id Identity) differenceFrom(other Identity) string {
 
 // JudgeOrigins says what is lacking from the chains of one result. Chains that are missing leave a
 // sound sample, only a smaller one.
-func JudgeOrigins(origins []Origin) (faults, warnings []string) {
+func JudgeOrigins(origins []Origin) diagnostic.List {
+	found := fragmentFaults(origins)
 	for _, missing := range missingParts(origins, chainShard) {
-		warnings = append(warnings, missing.describe("shard"))
+		found = append(found, diagnostic.Warning(diagnostic.MissingParts, missing.describe("shard")))
 	}
 	for _, missing := range missingParts(origins, stanFile) {
-		warnings = append(warnings, missing.describe("chain"))
+		found = append(found, diagnostic.Warning(diagnostic.MissingParts, missing.describe("chain")))
 	}
-	return fragmentFaults(origins), warnings
+	return found
 }
 
 // JudgeGroupOrigins says what is lacking from the results for so many groups.
-func JudgeGroupOrigins(origins []Origin, groups int) (faults, warnings []string) {
-	faults = fragmentFaults(origins)
+func JudgeGroupOrigins(origins []Origin, groups int) diagnostic.List {
+	found := fragmentFaults(origins)
 	for _, missing := range missingParts(origins, groupShard) {
-		faults = append(faults, missing.describe("shard"))
+		found = append(found, diagnostic.Fault(diagnostic.MissingParts, missing.describe("shard")))
 	}
 	all := 0
 	for _, o := range origins {
 		all = max(all, o.Groups)
 	}
 	if groups < all {
-		warnings = append(warnings, fmt.Sprintf("only %d of the job's %d groups are here", groups, all))
+		found = append(found, diagnostic.Warning(diagnostic.MissingParts,
+			fmt.Sprintf("only %d of the job's %d groups are here", groups, all)))
 	}
-	return faults, warnings
+	return found
 }
 
-func fragmentFaults(origins []Origin) (faults []string) {
+// fragmentFaults has one fault for each file that is a fragment.
+func fragmentFaults(origins []Origin) (faults diagnostic.List) {
+	seen := map[string]bool{}
 	for _, o := range origins {
-		fault := o.name("this") + " is a fragment: its run was interrupted before it finished"
-		if o.Fragment && !slices.Contains(faults, fault) {
-			faults = append(faults, fault)
+		if o.Fragment && !seen[o.File] {
+			seen[o.File] = true
+			faults = append(faults, diagnostic.Fault(diagnostic.Fragment,
+				o.name("this")+" is a fragment: its run was interrupted before it finished"))
 		}
 	}
 	return faults

@@ -15,13 +15,17 @@ const (
 	outputColumn = "output__"
 	shardColumn  = "shard__"
 	shardsColumn = "shards__"
-	groupsColumn = "groups__"
+	// These are there only for a job with groups, and for tempered draws.
+	groupsColumn    = "groups__"
+	groupDataColumn = "group_data__"
+	temperedColumn  = "tempered__"
 	// FinishedColumn is 0 in a fragment.
 	FinishedColumn = "finished__"
 )
 
 var originColumns = []string{
-	modelColumn, dataColumn, outputColumn, shardColumn, shardsColumn, groupsColumn, FinishedColumn,
+	modelColumn, dataColumn, outputColumn, shardColumn, shardsColumn,
+	groupsColumn, groupDataColumn, temperedColumn, FinishedColumn,
 }
 
 // IsOriginColumn reports whether a column is among those that hold an origin.
@@ -33,8 +37,9 @@ func OriginColumns(origins []Origin) []string {
 		return nil
 	}
 	grouped := slices.ContainsFunc(origins, func(o Origin) bool { return o.Groups > 0 })
+	tempered := slices.ContainsFunc(origins, func(o Origin) bool { return o.Tempered })
 	return slices.DeleteFunc(slices.Clone(originColumns), func(name string) bool {
-		return name == groupsColumn && !grouped
+		return (name == groupsColumn || name == groupDataColumn) && !grouped || name == temperedColumn && !tempered
 	})
 }
 
@@ -45,8 +50,11 @@ func (o Origin) Cells(columns []string) []float64 {
 		values = map[string]float64{
 			modelColumn: float64(o.Model), dataColumn: float64(o.Data), outputColumn: float64(o.Output),
 			shardColumn: float64(o.Shard.K), shardsColumn: float64(o.Shard.N), groupsColumn: float64(o.Groups),
-			FinishedColumn: 1,
+			groupDataColumn: float64(o.GroupData), temperedColumn: 0, FinishedColumn: 1,
 		}
+	}
+	if o.Tempered {
+		values[temperedColumn] = 1
 	}
 	if o.Fragment {
 		values[FinishedColumn] = 0
@@ -106,10 +114,12 @@ func (r *OriginReader) Read(row []string) (Origin, error) {
 		}
 	}
 	origin := Origin{
-		Identity: Identity{Model: values[modelColumn], Data: values[dataColumn], Output: values[outputColumn]},
-		Groups:   int(values[groupsColumn]),
-		Fragment: values[FinishedColumn] == 0,
-		File:     r.file,
+		Identity:  Identity{Model: values[modelColumn], Data: values[dataColumn], Output: values[outputColumn]},
+		Groups:    int(values[groupsColumn]),
+		GroupData: values[groupDataColumn],
+		Tempered:  values[temperedColumn] != 0,
+		Fragment:  values[FinishedColumn] == 0,
+		File:      r.file,
 	}
 	if k, n := int(values[shardColumn]), int(values[shardsColumn]); 1 <= k && k <= n {
 		origin.Shard = Part{k, n}

@@ -54,7 +54,7 @@ func TestFaults(t *testing.T) {
 		`Means and medians are imprecise: bulk ESS is below 1000 for e\n (12) and b (999).`,
 		"Intervals are imprecise: tail ESS is below 400 for a (30).",
 	}
-	if got := goal.Faults(s); !slices.Equal(got, want) {
+	if got := goal.Faults(s).Messages(); !slices.Equal(got, want) {
 		t.Errorf("got\n%s", strings.Join(got, "\n"))
 	}
 }

@@ -135,8 +135,11 @@ func (s *Schema) VarOf(column int) Var {
 }
 
 // For returns the schema of other columns: some of those of s, in any order, and any more.
-// An element whose name lacks its quotes is given them.
+// An element whose name lacks its quotes is given them. A nil schema knows no names.
 func (s *Schema) For(names []string) *Schema {
+	if s == nil {
+		return ReadSchema(names)
+	}
 	if slices.Equal(names, s.names) {
 		return s
 	}
@@ -192,7 +195,7 @@ func (s *Schema) columnsByName() map[string]int {
 
 // Schema returns the variables that d holds. Unless it was given them, they are read from its Names.
 func (d *Draws) Schema() *Schema {
-	if d.schema == nil || !slices.Equal(d.Names, d.schema.names) {
+	if d.schema == nil || !slices.Equal(d.Names, d.schema.names) { // Names is the caller's to change
 		return ReadSchema(d.Names)
 	}
 	return d.schema

@@ -1,7 +1,6 @@
 package posterior
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -11,7 +10,8 @@ import (
 )
 
 // ReadSchema recovers the variables from the names of columns, which is all that a file has of them.
-// An axis has the labels that occur on it, in the order that they appear. Whole numbers are put in their own order.
+// An axis has the labels that occur on it, in the order that they appear.
+// If they are 1 to n, they are positions, in whatever order they come.
 func ReadSchema(names []string) *Schema {
 	columns := make([]int, len(names))
 	for j := range columns {
@@ -62,16 +62,14 @@ func asGrid(v Var, indices [][]string) (grid Var, ok bool) {
 	positions := make([]int, len(indices))
 	for axis := range rank {
 		labels, places := axisLabels(indices, axis)
-		if len(labels) > math.MaxInt/grid.Size() {
+		if len(places) > math.MaxInt/grid.Size() {
 			return Var{}, false
 		}
 		for k, index := range indices {
-			positions[k] = positions[k]*len(labels) + places[index[axis]]
+			positions[k] = positions[k]*len(places) + places[index[axis]]
 		}
-		grid.Shape = append(grid.Shape, len(labels))
-		if !countsFromOne(labels) {
-			grid.Labels[axis] = labels
-		}
+		grid.Shape = append(grid.Shape, len(places))
+		grid.Labels[axis] = labels
 	}
 	if !slices.ContainsFunc(grid.Labels, func(labels []string) bool { return labels != nil }) {
 		grid.Labels = nil
@@ -98,7 +96,7 @@ func asList(v Var, indices [][]string) Var {
 	return v
 }
 
-// axisLabels returns the labels that occur on an axis, and the place of each among them.
+// axisLabels returns the labels that occur on an axis, or nil if they are positions, and the place of each.
 func axisLabels(indices [][]string, axis int) (labels []string, places map[string]int) {
 	places = map[string]int{}
 	for _, index := range indices {
@@ -107,25 +105,13 @@ func axisLabels(indices [][]string, axis int) (labels []string, places map[strin
 			labels = append(labels, index[axis])
 		}
 	}
-	if slices.ContainsFunc(labels, func(label string) bool { return !isPosition(label) }) {
-		return labels, places
-	}
-	slices.SortFunc(labels, func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
-	for place, label := range labels {
-		places[label] = place
-	}
-	return labels, places
-}
-
-func isPosition(label string) bool {
-	return label != "" && label[0] != '0' && strings.Trim(label, "0123456789") == ""
-}
-
-func countsFromOne(labels []string) bool {
-	for i, label := range labels {
-		if label != strconv.Itoa(i+1) {
-			return false
+	for i := range labels {
+		if _, seen := places[strconv.Itoa(i+1)]; !seen {
+			return labels, places
 		}
 	}
-	return true
+	for i := range labels {
+		places[strconv.Itoa(i+1)] = i
+	}
+	return nil, places
 }

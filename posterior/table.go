@@ -19,7 +19,7 @@ const (
 )
 
 // String lays the summary out with all its columns, but no histograms.
-func (s Summary) String() string { return table.Align(s.Rows(nil)) + s.categoryText() }
+func (s Summary) String() string { return table.Align(s.Rows(nil)) + s.categoryText(nil) }
 
 // Table lays the summary out for a terminal, with a small histogram of the draws in each row.
 // To fit the screen's width it gives up the mcse, then the median, and then the middles of long names.
@@ -50,7 +50,7 @@ func (s Summary) Table(d *Draws) string {
 	for i, line := range lines {
 		lines[i] = strings.TrimRight(line, " ")
 	}
-	return strings.Join(lines, "\n") + s.categoryText()
+	return strings.Join(lines, "\n") + s.categoryText(d)
 }
 
 // shortenNames makes the first column so much narrower, or as near to that as keeps the names apart.
@@ -83,9 +83,10 @@ func (s Summary) Rows(d *Draws) [][]string {
 	if d != nil {
 		rows[0] = append(rows[0], flushLeft("histogram"))
 	}
-	arrays := s.arrays()
-	limit := rowsPerArray(arrays)
-	for _, array := range arrays {
+	parts := s.byVariable(d)
+	limit := rowsPerArray(parts)
+	for _, part := range parts {
+		array := part.elements
 		shown := len(array)
 		if shown > limit {
 			shown = limit - 1
@@ -98,35 +99,45 @@ func (s Summary) Rows(d *Draws) [][]string {
 			rows = append(rows, cells)
 		}
 		if shown < len(array) {
-			rows = append(rows, []string{array[shown:].remark()})
+			rows = append(rows, []string{array[shown:].remark(part.name)})
 		}
 	}
 	return rows
 }
 
-func (v Variable) arrayName() string {
-	name, _, _ := strings.Cut(v.Name, "[")
-	return name
+// Schema returns the variables that s describes, with positions in s for columns.
+// They are those of d, unless that is nil.
+func (s Summary) Schema(d *Draws) *Schema {
+	if d == nil {
+		return ReadSchema(s.names())
+	}
+	return d.Schema().For(s.names())
 }
 
-// arrays cuts s wherever the name before the brackets changes.
-func (s Summary) arrays() []Summary {
-	var arrays []Summary
-	first := 0
-	for i, v := range s {
-		if i+1 == len(s) || s[i+1].arrayName() != v.arrayName() {
-			arrays, first = append(arrays, s[first:i+1]), i+1
+// A summarized is the part of a summary that describes one variable.
+type summarized struct {
+	name     string
+	elements Summary
+}
+
+// byVariable divides s among its variables, which are those of d unless that is nil.
+func (s Summary) byVariable(d *Draws) (parts []summarized) {
+	for _, v := range s.Schema(d).Vars() {
+		part := summarized{name: v.Name}
+		for _, i := range slices.Sorted(slices.Values(v.Columns)) {
+			part.elements = append(part.elements, s[i])
 		}
+		parts = append(parts, part)
 	}
-	return arrays
+	return parts
 }
 
 // rowsPerArray is the most rows that any one array may take if the table is to fit the screen.
-func rowsPerArray(arrays []Summary) int {
+func rowsPerArray(parts []summarized) int {
 	for limit := screenRows; limit > fewestPerName; limit-- {
 		rows := 0
-		for _, array := range arrays {
-			rows += min(len(array), limit)
+		for _, part := range parts {
+			rows += min(len(part.elements), limit)
 		}
 		if rows <= screenRows {
 			return limit
@@ -136,14 +147,14 @@ func rowsPerArray(arrays []Summary) int {
 }
 
 // remark stands in for elements that are left out, so that a bad one cannot hide among them.
-func (s Summary) remark() string {
+func (s Summary) remark(variable string) string {
 	negatedBulk, negatedTail, rHat := math.NaN(), math.NaN(), math.NaN()
 	for _, v := range s {
 		negatedBulk, negatedTail = maxDefined(negatedBulk, -v.ESSBulk), maxDefined(negatedTail, -v.ESSTail)
 		rHat = maxDefined(rHat, v.RHat)
 	}
 	return fmt.Sprintf("... %d more of %s (worst ess_bulk %s, ess_tail %s, rhat %s)",
-		len(s), table.Printable(s[0].arrayName()), formatESS(-negatedBulk), formatESS(-negatedTail), formatRHat(rHat))
+		len(s), table.Printable(variable), formatESS(-negatedBulk), formatESS(-negatedTail), formatRHat(rHat))
 }
 
 // Cells returns v's row of the table. Figures stop at the first digit that Monte Carlo error can change.

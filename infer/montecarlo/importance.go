@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/infer"
 	"github.com/mcl-lang/mcl/posterior"
 )
@@ -40,19 +41,23 @@ func (r *run) importance() *Result {
 	result := newResult("importance")
 	if weights.Shares == nil {
 		result.Draws = &posterior.Draws{Names: r.options.Names, Chains: make([][]float64, r.options.Chains)}
-		result.Faults = []string{"there are no draws: no weight is above zero, or one is infinite"}
+		result.Diagnose(diagnostic.Fault(diagnostic.NoDraws,
+			"there are no draws: no weight is above zero, or one is infinite"))
 		return result
 	}
 	result.Draws, result.Summary = r.resample(draws, weights), weights.Summarize(draws)
-	result.LogMeanWeight, result.ParetoK, result.Faults = weights.LogMean, weights.ParetoK, tailFaults(weights.ParetoK)
+	result.LogMeanWeight, result.ParetoK = weights.LogMean, weights.ParetoK
+	result.Diagnose(tailFaults(weights.ParetoK)...)
 	if weights.ESS < r.rule.Goal.BulkESS {
-		result.Faults = append(result.Faults, fmt.Sprintf("the weights of %d proposals are worth %.0f draws, fewer than %g", len(weights.Shares), math.Floor(weights.ESS), r.rule.Goal.BulkESS))
+		message := fmt.Sprintf("the weights of %d proposals are worth %.0f draws, fewer than %g",
+			len(weights.Shares), math.Floor(weights.ESS), r.rule.Goal.BulkESS)
+		result.Diagnose(diagnostic.Fault(diagnostic.WeightsESS, message))
 	}
 	if result.Faults != nil && !r.stopped() {
-		result.Faults = append(result.Faults, betterProposal)
+		result.Diagnose(diagnostic.Fault(diagnostic.Advice, betterProposal))
 	}
-	undefined := slices.DeleteFunc(slices.Clone(result.Summary), func(v posterior.Variable) bool { return !math.IsNaN(v.Q50) })
-	result.Faults = append(result.Faults, r.rule.Goal.Faults(undefined)...)
+	defined := func(v posterior.Variable) bool { return !math.IsNaN(v.Q50) }
+	result.Diagnose(r.rule.Goal.Faults(slices.DeleteFunc(slices.Clone(result.Summary), defined))...)
 	return result
 }
 
@@ -75,7 +80,7 @@ func (r *run) resample(draws *posterior.Draws, weights posterior.Weights) *poste
 
 // Rejudge returns the highest Pareto k that saved draws record, with its fault if it is too high.
 // Both are nil unless the draws came from [Importance].
-func Rejudge(draws *posterior.Draws) (paretoK *float64, faults []string) {
+func Rejudge(draws *posterior.Draws) (paretoK *float64, faults diagnostic.List) {
 	recorded := draws.Column(paretoColumn)
 	if len(recorded) == 0 {
 		return nil, nil
@@ -84,9 +89,11 @@ func Rejudge(draws *posterior.Draws) (paretoK *float64, faults []string) {
 	return &k, tailFaults(k)
 }
 
-func tailFaults(paretoK float64) []string {
+func tailFaults(paretoK float64) diagnostic.List {
 	if paretoK > posterior.TolerableParetoK {
-		return []string{fmt.Sprintf("a few weights dominate: Pareto k is %.2f, above %g", paretoK, posterior.TolerableParetoK)}
+		message := fmt.Sprintf("a few weights dominate: Pareto k is %.2f, above %g",
+			paretoK, posterior.TolerableParetoK)
+		return diagnostic.List{diagnostic.Fault(diagnostic.ParetoK, message)}
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/infer"
 	"github.com/mcl-lang/mcl/internal/fault"
 	"github.com/mcl-lang/mcl/posterior"
@@ -172,13 +173,14 @@ func (r *run) accepted(method string) *Result {
 	})
 	switch {
 	case result.Draws.Len() == 0:
-		result.Faults = []string{"there are no draws"}
+		result.Diagnose(diagnostic.Fault(diagnostic.NoDraws, "there are no draws"))
 	case result.Summary == nil:
-		result.Faults = []string{posterior.Unjudged}
+		result.Diagnose(posterior.Unjudged())
 	default:
 		// Independent draws of a rare event may all be equal, which is no sign of a stuck chain.
-		if result.Faults = r.rule.Goal.Faults(result.Summary); result.Faults != nil && r.options.Draws > 0 {
-			result.Faults = append(result.Faults, "ask for more draws, or leave their number open")
+		result.Diagnose(r.rule.Goal.Faults(result.Summary)...)
+		if result.Faults != nil && r.options.Draws > 0 {
+			result.Diagnose(diagnostic.Fault(diagnostic.Advice, "ask for more draws, or leave their number open"))
 		}
 	}
 	return result

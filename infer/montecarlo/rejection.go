@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/infer"
 	"github.com/mcl-lang/mcl/infer/optimize"
 )
@@ -70,8 +71,10 @@ func (r *run) rejection(given float64) (*Result, error) {
 		if given > 0 {
 			advice = "raise the bound, or leave it to be found"
 		}
-		result.Faults = []string{fmt.Sprintf("the ratio of the densities reached %s, above the bound of %s, so the draws are wrong",
-			formatRatio(violation.logWeight), formatRatio(r.logBound)), advice}
+		message := fmt.Sprintf("the ratio of the densities reached %s, above the bound of %s, so the draws are wrong",
+			formatRatio(violation.logWeight), formatRatio(r.logBound))
+		result.Verdict = diagnostic.NewVerdict(
+			diagnostic.Fault(diagnostic.BoundExceeded, message), diagnostic.Fault(diagnostic.Advice, advice))
 		return result, nil
 	}
 }

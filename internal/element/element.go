@@ -29,23 +29,18 @@ func Select(elements []string, names ...string) (chosen []string, err error) {
 			}
 		}
 		if !found {
-			return nil, Unknown(name, elements)
+			return nil, Unknown(name, nil, elements)
 		}
 	}
 	return chosen, nil
 }
 
-// Unknown returns the error for a name that is neither an element nor an array.
-func Unknown(name string, elements []string) error {
-	var arrays []string
-	for _, element := range elements {
-		arrays = append(arrays, ArrayOf(element))
-	}
-	arrays = slices.Compact(arrays)
-	if near := lang.Nearest(name, slices.Concat(arrays, elements)); near != "" {
+// Unknown returns the error for a name that is none of the variables and none of their elements.
+func Unknown(name string, variables, elements []string) error {
+	if near := lang.Nearest(name, slices.Concat(variables, elements)); near != "" {
 		return fmt.Errorf("there is no variable called %q: did you mean %q?", name, near)
 	}
-	return fmt.Errorf("there is no variable called %q: there are %q", name, arrays[:min(len(arrays), 20)])
+	return fmt.Errorf("there is no variable called %q: there are %q", name, variables[:min(len(variables), 20)])
 }
 
 // Saved returns the names without those of the sampler's own columns.

@@ -25,8 +25,17 @@ type Identity struct {
 }
 
 // Identity returns the problem's fingerprints.
-func (p *Problem) Identity() Identity {
-	posterior, predict := posteriorPart(p.file), partFrom(p.file, bodyOf(p.file.Predict))
+func (p *Problem) Identity() Identity { return p.identityUnder(p.file) }
+
+// PriorIdentity returns the fingerprints that the problem has without its likelihood and its predict block.
+func (p *Problem) PriorIdentity() Identity {
+	file := *p.file
+	file.Likelihood, file.Predict = nil, nil
+	return p.identityUnder(&file)
+}
+
+func (p *Problem) identityUnder(file *lang.File) Identity {
+	posterior, predict := posteriorPart(file), partFrom(file, bodyOf(file.Predict))
 	model, values, predicted := newFingerprint(), newFingerprint(), newFingerprint()
 	model.words(posterior.words)
 	predicted.words(predict.words)

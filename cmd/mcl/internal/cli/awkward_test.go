@@ -90,6 +90,9 @@ func (d desk) json(statuses, line string) (r result) {
 	return r
 }
 
+// unquoted drops the quotes that one of the awkward labels needs in a name.
+func unquoted(text string) string { return strings.ReplaceAll(text, `["a,b"]`, "[a,b]") }
+
 // wantPosterior checks that a result has the right mean or mode for b, and for the label of each row.
 func (d desk) wantPosterior(r result, rows map[string]int) {
 	d.Helper()
@@ -98,7 +101,8 @@ func (d desk) wantPosterior(r result, rows map[string]int) {
 		want["a["+label+"]"] = float64(y) / 2
 	}
 	for _, v := range r.Variables {
-		if mean, ok := want[v.Name]; !ok || math.Abs(v.Mean+v.Estimate-mean) > 0.15 || len(r.Variables) != len(want) {
+		mean, ok := want[unquoted(v.Name)]
+		if !ok || math.Abs(v.Mean+v.Estimate-mean) > 0.15 || len(r.Variables) != len(want) {
 			d.Errorf("got %v, want %v", r.Variables, want)
 		}
 	}
@@ -151,7 +155,8 @@ func TestAwkwardLabelsSurviveEveryTable(t *testing.T) {
 			t.Errorf("a spreadsheet would run %q in %s", cells[i], name)
 		}
 		for _, label := range labels {
-			if name != "fake.csv" && !slices.Contains(cells, "a["+label+"]") {
+			namesIt := func(cell string) bool { return unquoted(cell) == "a["+label+"]" }
+			if name != "fake.csv" && !slices.ContainsFunc(cells, namesIt) {
 				t.Errorf("%s lacks %q", name, label)
 			}
 		}
@@ -188,7 +193,7 @@ func TestAwkwardLabelsStayTextWhereTheyAreShown(t *testing.T) {
 	shown["REPL"] = probabilities
 	for place, text := range shown {
 		for _, label := range labels {
-			if !strings.Contains(text, "["+strings.ReplaceAll(label, "\n", `\n`)+"]") {
+			if !strings.Contains(unquoted(text), "["+strings.ReplaceAll(label, "\n", `\n`)+"]") {
 				t.Errorf("%s lacks %q:\n%s", place, label, text)
 			}
 		}

@@ -59,7 +59,7 @@ func (k *compareCommand) run(c *console) (err error) {
 	if err != nil {
 		return err
 	}
-	return c.verdict(comparison.Faults, comparison.Warnings, outcome)
+	return c.verdict(comparison.Verdict, outcome)
 }
 
 // judgeDraws reads saved draws, and notes in them any reason not to trust them.
@@ -91,7 +91,7 @@ func comparisonJSON(c *mcl.Comparison) any {
 		models = append(models, scoreJSON{s.Name, number(s.ELPD), number(s.SE), number(s.PLOO), number(s.Diff), number(s.SEDiff), number(s.MaxParetoK)})
 	}
 	return struct {
-		Models   []scoreJSON `json:"models"`
-		Warnings []string    `json:"warnings"`
-	}{models, list(c.Faults, c.Warnings)}
+		Models []scoreJSON `json:"models"`
+		verdictJSON
+	}{models, newVerdictJSON(c.Verdict)}
 }

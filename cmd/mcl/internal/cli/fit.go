@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcl-lang/mcl"
 	"github.com/mcl-lang/mcl/cmd/mcl/internal/formats"
+	"github.com/mcl-lang/mcl/diagnostic"
 )
 
 // searchFlags are the flags of a search for a maximum that sampling has no like of.
@@ -69,13 +70,13 @@ func (t *tableFlags) open(c *console, init string) (*modelFile, *output, error) 
 }
 
 // show prints a result, and then its warnings. It returns outcome for the command to end with.
-func (t *tableFlags) show(c *console, text fmt.Stringer, object any, faults, warnings []string, outcome error) (err error) {
+func (t *tableFlags) show(c *console, text fmt.Stringer, object any, v diagnostic.Verdict, outcome error) (err error) {
 	if t.JSON {
 		err = c.printJSON(object)
 	} else {
 		err = c.print(text.String())
 	}
-	return cmp.Or(err, c.verdict(faults, warnings, outcome))
+	return cmp.Or(err, c.verdict(v, outcome))
 }
 
 type fitCommand struct {
@@ -133,27 +134,27 @@ func (f *fitCommand) fit(c *console, m *modelFile, problem *mcl.Problem, out, pa
 		reportFit(f.page, fit, m.about(problem), outcome),
 		outcome,
 	)
-	if err = f.show(c, fit, newFitJSON(fit), fit.Faults, fit.Warnings, outcome); err == nil && !f.Quiet {
+	if err = f.show(c, fit, newFitJSON(fit), fit.Verdict, outcome); err == nil && !f.Quiet {
 		c.say(green, "converged:", counted(fit.Iterations, "iteration")+" by "+fit.Method)
 	}
 	return err
 }
 
 type fitJSON struct {
-	Method        string         `json:"method"`
-	MAP           bool           `json:"map"`
-	Converged     bool           `json:"converged"`
-	Iterations    int            `json:"iterations"`
-	LogLikelihood number         `json:"log_likelihood"`
-	LogDensity    number         `json:"log_density"`
-	Observations  int            `json:"observations"`
-	AIC           number         `json:"aic"`
-	BIC           number         `json:"bic"`
-	Warnings      []string       `json:"warnings"`
-	Variables     []estimateJSON `json:"variables"`
-	Parameters    []string       `json:"parameters"`
-	Correlation   []nested       `json:"correlation"`
-	Optima        []optimumJSON  `json:"optima"`
+	Method        string `json:"method"`
+	MAP           bool   `json:"map"`
+	Converged     bool   `json:"converged"`
+	Iterations    int    `json:"iterations"`
+	LogLikelihood number `json:"log_likelihood"`
+	LogDensity    number `json:"log_density"`
+	Observations  int    `json:"observations"`
+	AIC           number `json:"aic"`
+	BIC           number `json:"bic"`
+	verdictJSON
+	Variables   []estimateJSON `json:"variables"`
+	Parameters  []string       `json:"parameters"`
+	Correlation []nested       `json:"correlation"`
+	Optima      []optimumJSON  `json:"optima"`
 }
 
 type estimateJSON struct {
@@ -176,7 +177,7 @@ func newFitJSON(fit *mcl.Fit) fitJSON {
 	result := fitJSON{
 		Method: fit.Method, MAP: fit.MAP, Converged: fit.Converged, Iterations: fit.Iterations, Observations: fit.Observations,
 		LogLikelihood: number(fit.LogLikelihood), LogDensity: number(fit.LogDensity), AIC: number(fit.AIC), BIC: number(fit.BIC),
-		Warnings: list(fit.Faults, fit.Warnings), Parameters: fit.Parameters, Variables: []estimateJSON{},
+		verdictJSON: newVerdictJSON(fit.Verdict), Parameters: fit.Parameters, Variables: []estimateJSON{},
 	}
 	for _, e := range fit.Estimates {
 		result.Variables = append(result.Variables, estimateJSON{e.Name, number(e.Value), number(e.SE), number(e.Lo), number(e.Hi)})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcl-lang/mcl"
 	"github.com/mcl-lang/mcl/cmd/mcl/internal/formats"
+	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/internal/table"
 	"github.com/mcl-lang/mcl/posterior"
 )
@@ -19,7 +20,7 @@ type groupKind[R mcl.Posterior | mcl.Fit] struct {
 	empty   func(*R) bool       // it was interrupted before it had anything to show
 	text    func(*R) string
 	json    func(label string, result *R) any
-	verdict func(*R) (faults, warnings []string)
+	verdict func(*R) diagnostic.List
 }
 
 func posteriorGroups() groupKind[mcl.Posterior] {
@@ -39,7 +40,7 @@ func posteriorGroups() groupKind[mcl.Posterior] {
 				posteriorJSON
 			}{label, newPosteriorJSON(post)}
 		},
-		verdict: func(post *mcl.Posterior) (faults, warnings []string) { return post.Faults, post.Warnings },
+		verdict: func(post *mcl.Posterior) diagnostic.List { return post.Diagnostics },
 	}
 }
 
@@ -51,14 +52,17 @@ func fitGroups() groupKind[mcl.Fit] {
 		text:  func(fit *mcl.Fit) string { return table.Align(fit.Rows()) },
 		json: func(label string, fit *mcl.Fit) any {
 			if all := newFitJSON(fit); fit.Method == "" { // a file records no more than this
-				return map[string]any{"name": label, "converged": all.Converged, "warnings": all.Warnings, "variables": all.Variables}
+				return map[string]any{
+					"name": label, "converged": all.Converged, "variables": all.Variables,
+					"warnings": all.Warnings, "diagnostics": all.Diagnostics,
+				}
 			}
 			return struct {
 				Name string `json:"name"`
 				fitJSON
 			}{label, newFitJSON(fit)}
 		},
-		verdict: func(fit *mcl.Fit) (faults, warnings []string) { return fit.Faults, fit.Warnings },
+		verdict: func(fit *mcl.Fit) diagnostic.List { return fit.Diagnostics },
 	}
 }
 
@@ -67,8 +71,8 @@ type groupResult[R mcl.Posterior | mcl.Fit] struct {
 	groupKind[R]
 	groups  []mcl.Group[R]
 	outcome error
-	// faults and warnings concern the groups as a whole.
-	faults, warnings []string
+	// lacking concerns the groups as a whole.
+	lacking diagnostic.List
 }
 
 func (k groupKind[R]) ofRun(groups []mcl.Group[R], outcome error) groupResult[R] {
@@ -76,13 +80,14 @@ func (k groupKind[R]) ofRun(groups []mcl.Group[R], outcome error) groupResult[R]
 }
 
 func (k groupKind[R]) ofFiles(groups []mcl.Group[R], outcome error) groupResult[R] {
-	faults, warnings := mcl.JudgeGroups(groups)
-	return groupResult[R]{k, groups, outcome, faults, warnings}
+	return groupResult[R]{k, groups, outcome, mcl.JudgeGroups(groups)}
 }
 
 // done returns the groups that have results.
 func (r groupResult[R]) done() []mcl.Group[R] {
-	return slices.DeleteFunc(slices.Clone(r.groups), func(g mcl.Group[R]) bool { return g.Result == nil || r.empty(g.Result) })
+	return slices.DeleteFunc(slices.Clone(r.groups), func(g mcl.Group[R]) bool {
+		return g.Result == nil || r.empty(g.Result)
+	})
 }
 
 // save writes the groups that have results. They are a fragment if a run or a shard is lacking.
@@ -92,7 +97,7 @@ func (r groupResult[R]) save(out *output) error {
 		return nil
 	}
 	state := completenessOf(r.outcome)
-	if r.faults != nil {
+	if !r.lacking.Trusted() {
 		state = fragment
 	}
 	return out.withKinds(r.kinds).writeAs(state, func(w io.Writer) error { return r.write(w, done) })
@@ -104,11 +109,11 @@ func (r groupResult[R]) show(c *console, saveErr error, asJSON, quiet bool) erro
 	if len(done) == 0 {
 		return r.outcome
 	}
-	notes, faults, warnings := r.remarks(r.groups)
-	faults, warnings = slices.Concat(r.faults, faults), slices.Concat(r.warnings, warnings)
+	notes, found := r.remarks(r.groups)
+	verdict := diagnostic.NewVerdict(slices.Concat(r.lacking, found)...)
 	c.note(notes...)
-	err := r.print(c, done, list(faults, warnings), asJSON)
-	outcome := c.verdict(faults, warnings, cmp.Or(saveErr, r.outcome))
+	err := r.print(c, done, verdict, asJSON)
+	outcome := c.verdict(verdict, cmp.Or(saveErr, r.outcome))
 	if outcome == nil && !quiet {
 		c.say(green, "converged:", counted(len(r.groups), "group"))
 	}
@@ -116,33 +121,34 @@ func (r groupResult[R]) show(c *console, saveErr error, asJSON, quiet bool) erro
 }
 
 // remarks gathers what is to be said of the groups, each line under its group's label.
-func (k groupKind[R]) remarks(groups []mcl.Group[R]) (notes, faults, warnings []string) {
+func (k groupKind[R]) remarks(groups []mcl.Group[R]) (notes []string, found diagnostic.List) {
 	for _, g := range groups {
-		label := table.Printable(g.Label)
-		labelled := func(all, lines []string) []string {
-			for _, line := range lines {
-				all = append(all, label+": "+line)
-			}
-			return all
+		title := table.Printable(g.Label)
+		for _, note := range g.Notes {
+			notes = append(notes, title+": "+note)
 		}
-		if notes = labelled(notes, g.Notes); g.Result == nil {
-			cause, _, _ := strings.Cut(g.Err.Error(), "\n")
-			faults = append(faults, label+" has no result: "+cause)
-		} else {
-			grave, lesser := k.verdict(g.Result)
-			faults, warnings = labelled(faults, grave), labelled(warnings, lesser)
+		if g.Result != nil {
+			found = append(found, k.verdict(g.Result).OfPart(g.Label, title)...)
+			continue
 		}
+		cause, _, _ := strings.Cut(g.Err.Error(), "\n")
+		failure := diagnostic.Fault(diagnostic.NoResult, title+" has no result: "+cause)
+		failure.Part = g.Label
+		found = append(found, failure)
 	}
-	return notes, faults, warnings
+	return notes, found
 }
 
-func (k groupKind[R]) print(c *console, groups []mcl.Group[R], warnings []string, asJSON bool) error {
+func (k groupKind[R]) print(c *console, groups []mcl.Group[R], verdict diagnostic.Verdict, asJSON bool) error {
 	if asJSON {
 		objects := make([]any, len(groups))
 		for i, g := range groups {
 			objects[i] = k.json(g.Label, g.Result)
 		}
-		return c.printJSON(map[string]any{"groups": objects, "warnings": warnings})
+		return c.printJSON(struct {
+			Groups []any `json:"groups"`
+			verdictJSON
+		}{objects, newVerdictJSON(verdict)})
 	}
 	tables := make([]string, len(groups))
 	for i, g := range groups {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
@@ -52,4 +53,14 @@ func (a nested) MarshalJSON() ([]byte, error) {
 		rows[i] = nested(row(mcl.Array(a), i))
 	}
 	return json.Marshal(rows)
+}
+
+// verdictJSON is the part of a result that says what is wrong with it, in prose and for programs.
+type verdictJSON struct {
+	Warnings    []string        `json:"warnings"`
+	Diagnostics diagnostic.List `json:"diagnostics"`
+}
+
+func newVerdictJSON(v diagnostic.Verdict) verdictJSON {
+	return verdictJSON{Warnings: list(v.Diagnostics.Messages()), Diagnostics: v.Diagnostics}
 }

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/internal/element"
 	"github.com/mcl-lang/mcl/plot"
 	"github.com/mcl-lang/mcl/posterior"
@@ -128,6 +129,11 @@ func (p *plotCommand) draws(c *console, m *modelFile) (post *mcl.Posterior, verd
 	saved := m == nil || p.DrawsFrom != ""
 	if saved && !p.predicts() {
 		draws, err := readDraws(cmp.Or(p.DrawsFrom, p.File))
+		if err == nil && m != nil {
+			var found diagnostic.List
+			found, err = m.problem.CheckDraws(draws)
+			c.warn(found.Messages()...)
+		}
 		return &mcl.Posterior{Draws: draws}, nil, err
 	}
 	post, outcome := p.posterior(c, p.File, m)
@@ -137,7 +143,7 @@ func (p *plotCommand) draws(c *console, m *modelFile) (post *mcl.Posterior, verd
 	case saved:
 		return post, nil, nil
 	}
-	return post, c.verdict(post.Faults, post.Warnings, outcome), nil
+	return post, c.verdict(post.Verdict, outcome), nil
 }
 
 func (p *plotCommand) ofDraws(c *console, m *modelFile, draws *posterior.Draws) (figure *plot.Figure, err error) {

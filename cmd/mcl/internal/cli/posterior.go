@@ -9,19 +9,19 @@ import (
 
 // posteriorJSON is the result of sample and summary. What a file of draws does not record is null.
 type posteriorJSON struct {
-	Method      *string           `json:"method"`
-	Seed        *uint64           `json:"seed"`
-	Chains      int               `json:"chains"`
-	Warmup      *int              `json:"warmup"`
-	Draws       int               `json:"draws"`
-	Thin        *int              `json:"thin"`
-	Gradients   *int              `json:"gradients"`
-	Divergences int               `json:"divergences"`
-	Acceptance  number            `json:"acceptance,omitempty"`
-	LogEvidence *number           `json:"log_evidence,omitempty"`
-	ParetoK     *number           `json:"pareto_k,omitempty"`
-	Warnings    []string          `json:"warnings"`
-	Variables   posterior.Summary `json:"variables"`
+	Method      *string `json:"method"`
+	Seed        *uint64 `json:"seed"`
+	Chains      int     `json:"chains"`
+	Warmup      *int    `json:"warmup"`
+	Draws       int     `json:"draws"`
+	Thin        *int    `json:"thin"`
+	Gradients   *int    `json:"gradients"`
+	Divergences int     `json:"divergences"`
+	Acceptance  number  `json:"acceptance,omitempty"`
+	LogEvidence *number `json:"log_evidence,omitempty"`
+	ParetoK     *number `json:"pareto_k,omitempty"`
+	verdictJSON
+	Variables posterior.Summary `json:"variables"`
 }
 
 // formatPosterior returns the summary as a table or as JSON.
@@ -36,7 +36,7 @@ func newPosteriorJSON(post *mcl.Posterior) posteriorJSON {
 	result := posteriorJSON{
 		Chains: len(post.Chains), Draws: post.Len(), Divergences: post.Divergences(), Acceptance: number(post.Acceptance),
 		LogEvidence: (*number)(post.LogEvidence), ParetoK: (*number)(post.ParetoK),
-		Warnings: list(post.Faults, post.Warnings), Variables: list(post.Summary()),
+		verdictJSON: newVerdictJSON(post.Verdict), Variables: list(post.Summary()),
 	}
 	if post.Method != "" {
 		result.Method, result.Seed, result.Gradients = &post.Method, &post.Seed, &post.Gradients
@@ -65,7 +65,7 @@ func (c *console) showPosterior(text string, post *mcl.Posterior, outcome error,
 	if err := c.print(text); err != nil {
 		return err
 	}
-	outcome = c.verdict(post.Faults, post.Warnings, outcome)
+	outcome = c.verdict(post.Verdict, outcome)
 	if !quiet {
 		run := counted(len(post.Chains), "chain") + " of " + counted(post.Len(), "draw")
 		if post.Method != "" {

@@ -65,12 +65,12 @@ func (p *predictCommand) run(c *console) error {
 	c.warn(post.Warnings...)
 	if p.JSON {
 		err = c.printJSON(struct {
-			Seed      uint64            `json:"seed"`
-			Chains    int               `json:"chains"`
-			Draws     int               `json:"draws"`
-			Warnings  []string          `json:"warnings"`
+			Seed   uint64 `json:"seed"`
+			Chains int    `json:"chains"`
+			Draws  int    `json:"draws"`
+			verdictJSON
 			Variables posterior.Summary `json:"variables"`
-		}{post.Seed, len(post.Chains), post.Len(), list(post.Warnings), list(post.Summary())})
+		}{post.Seed, len(post.Chains), post.Len(), newVerdictJSON(post.Verdict), list(post.Summary())})
 	} else {
 		err = c.print(post.Summary().String())
 	}

@@ -77,6 +77,14 @@ func (r *reportCommand) run(c *console) error {
 	if post == nil {
 		return outcome
 	}
+	if r.DrawsFrom != "" {
+		found, err := m.problem.CheckDraws(post.Draws)
+		if err != nil {
+			return err
+		}
+		c.warn(found.Messages()...)
+		post.Diagnose(found...)
+	}
 	return cmp.Or(reportPosterior(page, post, about, outcome), withFaults(outcome, post.Faults))
 }
 

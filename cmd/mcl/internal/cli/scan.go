@@ -77,6 +77,6 @@ func (s *scanCommand) run(c *console) error {
 	return s.show(c, text, struct {
 		Best       map[string]number `json:"best"`
 		LogDensity number            `json:"log_density"`
-		Warnings   []string          `json:"warnings"`
-	}{best, number(row[len(row)-1]), list(scan.Faults, scan.Warnings)}, scan.Faults, scan.Warnings, outcome)
+		verdictJSON
+	}{best, number(row[len(row)-1]), newVerdictJSON(scan.Verdict)}, scan.Verdict, outcome)
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/internal/fault"
 	"github.com/mcl-lang/mcl/lang"
 )
@@ -88,11 +89,12 @@ type reported int
 
 func (r reported) Error() string { return fmt.Sprint("exit status ", int(r)) }
 
-// verdict shows the warnings on a result. It returns outcome, the error that came with the result, for the command to end with.
-func (c *console) verdict(faults, warnings []string, outcome error) error {
-	c.warn(warnings...)
+// verdict shows the warnings on a result. It returns outcome, the error that came with the result,
+// for the command to end with.
+func (c *console) verdict(v diagnostic.Verdict, outcome error) error {
+	c.warn(v.Warnings...)
 	if !errors.Is(outcome, mcl.ErrUntrusted) {
-		c.warn(faults...) // the command ends for another reason, and will not list them
+		c.warn(v.Faults...) // the command ends for another reason, and will not list them
 	}
-	return withFaults(outcome, faults)
+	return withFaults(outcome, v.Faults)
 }

@@ -54,15 +54,15 @@ func (s *surfCommand) run(c *console) error {
 	}
 	outcome = cmp.Or(out.writeTable(completenessOf(outcome), surface.Points.WriteCSV), outcome)
 	return s.show(c, surface, struct {
-		Seed        uint64   `json:"seed"`
-		LogVolume   number   `json:"log_volume"`
-		LogVolumeSE number   `json:"log_volume_se"`
-		MaxError    number   `json:"max_error"`
-		Length      *number  `json:"length,omitempty"`
-		Warnings    []string `json:"warnings"`
-		Variables   []extent `json:"variables"`
+		Seed        uint64  `json:"seed"`
+		LogVolume   number  `json:"log_volume"`
+		LogVolumeSE number  `json:"log_volume_se"`
+		MaxError    number  `json:"max_error"`
+		Length      *number `json:"length,omitempty"`
+		verdictJSON
+		Variables []extent `json:"variables"`
 	}{
 		options.Seed, number(surface.LogVolume), number(surface.LogVolumeSE), number(surface.MaxError), length,
-		list(surface.Faults, surface.Warnings), extents,
-	}, surface.Faults, surface.Warnings, outcome)
+		newVerdictJSON(surface.Verdict), extents,
+	}, surface.Verdict, outcome)
 }

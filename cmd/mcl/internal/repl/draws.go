@@ -74,8 +74,15 @@ func (s *Session) completeDraws(ctx context.Context) (*mcl.Posterior, error) {
 		}
 		draws = sideBySide(more.Draws, draws)
 	}
-	if draws == s.sampled.Posterior.Draws {
+	if s.sampled.derived == nil {
 		return s.sampled.Posterior, nil
+	}
+	if draws == s.sampled.Posterior.Draws {
+		// The model has grown by statements that leave its posterior alone, but not its identity.
+		post := *s.sampled.Posterior
+		post.Draws = new(*draws)
+		post.Origins = nil
+		return &post, nil
 	}
 	post, err := mcl.Summarize(ctx, draws)
 	if post == nil {
