@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 )
 
 // FitOptions adjusts a fit. A zero value takes the model's infer block, or else the default.
+// An option that the method does not use is an error.
 type FitOptions struct {
 	// Method is "auto", "gd", "lbfgs", "newton", "nelder-mead" or "climb". For an Ising model it
 	// may be "mpf", minimum probability flow, which gives no LogDensity, LogLikelihood, AIC or BIC.
@@ -35,16 +35,9 @@ type FitOptions struct {
 	Init    Source
 	Seed    uint64
 	Threads int // all cores by default; the result does not depend on it
-}
-
-func (o FitOptions) over(d FitOptions) FitOptions {
-	o.Method, o.MAP, o.Profile = cmp.Or(o.Method, d.Method), o.MAP || d.MAP, o.Profile || d.Profile
-	o.Iterations, o.Tolerance, o.Starts = cmp.Or(o.Iterations, d.Iterations), cmp.Or(o.Tolerance, d.Tolerance), cmp.Or(o.Starts, d.Starts)
-	o.Seed, o.Threads = cmp.Or(o.Seed, d.Seed), cmp.Or(o.Threads, d.Threads, runtime.GOMAXPROCS(0))
-	if (o.Method == "gd" || o.Method == "climb") && cmp.Or(d.Method, o.Method) == o.Method {
-		o.Step = cmp.Or(o.Step, d.Step)
-	}
-	return o
+	// Override names settings, as the infer block does, whose fields count even if they are zero or false.
+	// With "map", a MAP of false gives the maximum likelihood, whatever the block says.
+	Override []string
 }
 
 // A Fit is a maximum of the likelihood or of the posterior density. It prints as a table.
@@ -103,6 +96,10 @@ type Optimum struct {
 // that matches [ErrUntrusted]. If ctx ends first, the point so far comes with the context's error,
 // or nil if the search is in the middle of a slow step.
 func (p *Problem) Fit(ctx context.Context, options FitOptions) (*Fit, error) {
+	options, err := p.model.ResolveFit(options)
+	if err != nil {
+		return nil, err
+	}
 	return borrowing(ctx, p, &options.Init, func(ctx context.Context) (*Fit, error) {
 		if p.fitsByFlow(options) {
 			return p.fitFlow(ctx, options)

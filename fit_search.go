@@ -39,10 +39,6 @@ type end struct {
 }
 
 func (p *Problem) newFitter(ctx context.Context, options FitOptions) (*fitter, error) {
-	options = options.over(p.model.fitting)
-	if options.Starts < 0 || options.Threads < 0 {
-		return nil, errors.New("the numbers of starts and of threads cannot be below 0")
-	}
 	if options.Method == flowMethod {
 		return nil, errors.New("minimum probability flow gives a fit, but no likelihood to map")
 	}
@@ -96,7 +92,7 @@ func (f *fitter) search(ctx context.Context) error {
 }
 
 // chooses reports whether the caller has left the method and its effort open.
-func (f *fitter) chooses() bool { return !isOptimiser(f.options.Method) && f.options.Iterations == 0 }
+func (f *fitter) chooses() bool { return f.options.Method == "auto" && f.options.Iterations == 0 }
 
 // restart makes the searches after the first. Those that nobody asked for keep the given values, and give up sooner.
 func (f *fitter) restart(ctx context.Context) error {

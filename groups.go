@@ -1,7 +1,6 @@
 package mcl
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -35,9 +34,13 @@ type Group[R Posterior | Fit] struct {
 // SampleBy samples the model for each group of rows in turn, each on random streams of its own. A group that
 // fails does not stop the others. The error is that of the first such group, or else of the first that cannot be trusted.
 func (m *Model) SampleBy(ctx context.Context, by By, options SampleOptions, from ...Source) ([]Group[Posterior], error) {
-	seed := cmp.Or(options.Seed, m.defaults.Seed)
+	options, err := m.ResolveSample(options)
+	if err != nil {
+		return nil, err
+	}
+	seed := options.Seed
 	job := groupJob[Posterior]{
-		settings:   options.over(m.defaults).targetSettings(),
+		settings:   options.values().Target(),
 		checkpoint: options.Checkpoint,
 		run: func(p *Problem, label string) (*Posterior, error) {
 			options.Seed = seedFor(seed, "group "+label)
@@ -57,9 +60,13 @@ func (m *Model) SampleBy(ctx context.Context, by By, options SampleOptions, from
 
 // FitBy is to [Problem.Fit] what [Model.SampleBy] is to [Problem.Sample].
 func (m *Model) FitBy(ctx context.Context, by By, options FitOptions, from ...Source) ([]Group[Fit], error) {
-	job := groupJob[Fit]{run: func(p *Problem, _ string) (*Fit, error) { return p.Fit(ctx, options) }}
-	if options.over(m.fitting).MAP {
-		job.settings = "map"
+	options, err := m.ResolveFit(options)
+	if err != nil {
+		return nil, err
+	}
+	job := groupJob[Fit]{
+		settings: options.values().Target(),
+		run:      func(p *Problem, _ string) (*Fit, error) { return p.Fit(ctx, options) },
 	}
 	return job.each(ctx, m, by, collect(from...))
 }

@@ -20,8 +20,9 @@ func goList(t *testing.T, args ...string) []string {
 func TestImportsPointOneWay(t *testing.T) {
 	// Each package of the library, with those of the project that it may import. The root is "".
 	library := map[string][]string{
-		"":                    {"/internal/model", "/infer", "/posterior", "/internal/data", "/stdlib", "/lang", "/ad", "/infer/optimize", "/infer/montecarlo", "/internal/table", "/internal/await", "/internal/element", "/internal/gradcheck"},
-		"/internal/model":     {"/internal/await", "/lang", "/internal/data", "/stdlib", "/ad"},
+		"":                    {"/internal/settings", "/internal/model", "/infer", "/posterior", "/internal/data", "/stdlib", "/lang", "/ad", "/infer/optimize", "/infer/montecarlo", "/internal/table", "/internal/await", "/internal/element", "/internal/gradcheck"},
+		"/internal/settings":  {"/infer", "/infer/optimize", "/lang"},
+		"/internal/model":     {"/internal/settings", "/internal/await", "/lang", "/internal/data", "/stdlib", "/ad"},
 		"/infer":              {"/internal/await", "/posterior", "/infer/optimize", "/internal/vec", "/internal/version"},
 		"/posterior":          {"/internal/await", "/internal/element", "/internal/vec", "/internal/table"},
 		"/infer/montecarlo":   {"/infer", "/infer/optimize", "/posterior"},

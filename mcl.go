@@ -40,6 +40,7 @@ import (
 	"sync"
 
 	"github.com/mcl-lang/mcl/internal/model"
+	"github.com/mcl-lang/mcl/internal/settings"
 	"github.com/mcl-lang/mcl/lang"
 )
 
@@ -53,10 +54,9 @@ type Error = lang.Error
 
 // A Model is a model file that has been parsed and checked.
 type Model struct {
-	model    *model.Model
-	defaults SampleOptions
-	fitting  FitOptions
-	funcs    []Func
+	model *model.Model
+	block settings.Block
+	funcs []Func
 }
 
 // Compile parses and checks the source of a model. The name is what errors call it.
@@ -72,11 +72,15 @@ func Compile(name, source string, funcs ...Func) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{model: compiled, funcs: funcs}
-	if err := m.readSettings(); err != nil {
+	lines, err := compiled.Settings()
+	if err != nil {
 		return nil, err
 	}
-	return m, nil
+	block, err := settings.NewBlock(lines)
+	if err != nil {
+		return nil, err
+	}
+	return &Model{model: compiled, block: block, funcs: funcs}, nil
 }
 
 // DataFiles returns the files that the model names as its data, relative to its own.

@@ -3,8 +3,6 @@ package mcl
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"math"
 
 	"github.com/mcl-lang/mcl/infer"
@@ -15,9 +13,6 @@ import (
 
 // sampleIndependent runs forward, rejection or importance.
 func (p *Problem) sampleIndependent(ctx context.Context, options SampleOptions) (*Posterior, error) {
-	if options.Temperature != 1 {
-		return nil, fmt.Errorf("%s takes no temperature: use a method that runs Markov chains", options.Method)
-	}
 	propose := (*model.Problem).Proposal
 	if options.Method == "forward" {
 		propose = (*model.Problem).Forward
@@ -60,22 +55,11 @@ func (p *Problem) sampleIndependent(ctx context.Context, options SampleOptions) 
 	return post, cmp.Or(err, post.verdict())
 }
 
-// suitsForward reports whether the model is only a prior that can be drawn from, and no option asks for Markov chains.
-func (p *Problem) suitsForward(ctx context.Context, o SampleOptions) bool {
-	forChains := o.Temperature != 1 || o.Step > 0 || o.TargetAccept > 0 || o.Init != nil
-	return !forChains && p.problem.DrawablePrior(ctx)
-}
-
-const defaultBatch = 100
-
 // targets returns the maker of each worker's target, which for sgld can also read minibatches.
 func targets(space *model.Space, starts *model.Starts, o SampleOptions) (func() infer.Target, error) {
 	if o.Method != "sgld" {
 		return func() infer.Target { return newTarget(space, starts) }, nil
 	}
-	if o.Batch < 0 {
-		return nil, errors.New("the size of a minibatch must not be negative")
-	}
-	batches, err := space.Minibatches(cmp.Or(o.Batch, defaultBatch))
+	batches, err := space.Minibatches(o.Batch)
 	return func() infer.Target { return batches.NewTarget(starts) }, err
 }

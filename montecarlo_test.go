@@ -65,7 +65,10 @@ func TestMonteCarloAgainstClosedForms(t *testing.T) {
 		{"matrix", "sgld", "data { X = columns(ones(1000), (-1)^(1:1000)); y = X @ [1, 2] }\nprior { b: real[2] }\nlikelihood { y ~ normal(X @ b, 1) }", "b[2]", 2, 1 / math.Sqrt(1000), none},
 	} {
 		t.Run(c.method+" "+c.title, func(t *testing.T) {
-			o := mcl.SampleOptions{Method: c.method, ESS: 5000, Batch: 20, Threads: 1}
+			o := mcl.SampleOptions{Method: c.method, ESS: 5000, Threads: 1}
+			if c.method == "sgld" {
+				o.Batch = 20
+			}
 			if c.method == "forward" {
 				o.Method = "auto"
 			}

@@ -10,22 +10,22 @@ import (
 
 	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/infer/optimize"
+	"github.com/mcl-lang/mcl/internal/settings"
 )
 
 // flowMethod names minimum probability flow, which is another loss and not another optimiser.
-const flowMethod = "mpf"
+const flowMethod = settings.Flow
 
 // mostScores bounds the observations times the parameters of a sandwich estimate.
 const mostScores = 1 << 25
 
 func (p *Problem) fitsByFlow(options FitOptions) bool {
-	method := cmp.Or(options.over(p.model.fitting).Method, "auto")
-	return method == flowMethod || method == "auto" && p.problem.NeedsFlow()
+	return options.Method == flowMethod || options.Method == "auto" && p.problem.NeedsFlow()
 }
 
 // fitFlow minimises the probability flow of an Ising model. It reports nothing that would need a likelihood.
 func (p *Problem) fitFlow(ctx context.Context, options FitOptions) (*Fit, error) {
-	if options.over(p.model.fitting).Profile {
+	if options.Profile {
 		return nil, errors.New("minimum probability flow has no likelihood to profile")
 	}
 	flow, err := p.problem.Flow()

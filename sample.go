@@ -6,21 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/infer"
 	"github.com/mcl-lang/mcl/internal/await"
 	"github.com/mcl-lang/mcl/internal/model"
+	"github.com/mcl-lang/mcl/internal/settings"
 	"github.com/mcl-lang/mcl/posterior"
 )
-
-// independentSamplers lists the methods that are no Markov chains.
-func independentSamplers() []string { return []string{"forward", "importance", "rejection"} }
-
-// Samplers lists the names that [SampleOptions] accepts as its method.
-func Samplers() []string { return append(infer.Methods(), independentSamplers()...) }
 
 // Sample draws from the posterior. If the draws fail their checks, it returns them
 // with an error that matches [ErrUntrusted]. If ctx ends first, it returns the draws
@@ -30,16 +24,24 @@ func (p *Problem) Sample(ctx context.Context, options SampleOptions) (*Posterior
 }
 
 func (p *Problem) sample(ctx context.Context, options SampleOptions) (*Posterior, error) {
-	o := options.over(p.model.defaults)
+	o, err := p.model.ResolveSample(options)
+	if err != nil {
+		return nil, err
+	}
 	keep, err := posterior.NewSelection(p.schema(), o.Save)
-	if err := cmp.Or(p.problem.CheckSampled(), err, o.check()); err != nil {
+	if err := cmp.Or(p.problem.CheckSampled(), err); err != nil {
 		return nil, err
 	}
 	seed, reason, sampler := o.Seed, "", (*Problem).sampleChains
-	if o.Method == "auto" && p.suitsForward(ctx, o) { // the choice among chains is left to their warm-up
+	var idle diagnostic.List
+	if o.Method == settings.Auto {
+		idle = p.model.block.Idle()
+	}
+	// The choice among chains is left to their warm-up.
+	if o.Method == settings.Auto && !o.values().NeedChains() && p.problem.DrawablePrior(ctx) {
 		o.Method, reason = "forward", "the model is only a prior, which can be drawn from exactly"
 	}
-	if slices.Contains(independentSamplers(), o.Method) {
+	if settings.IsIndependent(o.Method) {
 		sampler = (*Problem).sampleIndependent
 	}
 	if err := o.takeShard(); err != nil {
@@ -60,8 +62,9 @@ func (p *Problem) sample(ctx context.Context, options SampleOptions) (*Posterior
 	}
 	post.Seed, post.Reason = seed, cmp.Or(reason, post.Reason)
 	post.Draws, post.summary = keep.Draws(post.Draws), keep.Summary(post.summary)
+	post.Diagnose(idle...)
 	post.summarizeLater(o.Threads)
-	origin := newOrigin(p.identity(), o.Shard, o.targetSettings())
+	origin := newOrigin(p.identity(), o.Shard, o.values().Target())
 	// Draws that pass their checks at the time limit are all that was asked for.
 	origin.Fragment = ctx.Err() != nil && errors.Is(err, ctx.Err()) || post.TimedOut && post.Faults != nil
 	origin.Tempered = o.Temperature != 1
@@ -110,7 +113,7 @@ func (p *Problem) sampleChains(ctx context.Context, options SampleOptions) (*Pos
 		return nil, err
 	}
 	o.Identify = func(hash io.Writer) {
-		_, _ = fmt.Fprint(hash, p.identity(), options.Temperature, options.Batch, given) // a hash cannot fail
+		_, _ = fmt.Fprint(hash, p.identity(), options.values().Identity(), given) // a hash cannot fail
 	}
 	starts, err := space.NewStarts(given)
 	if err != nil {

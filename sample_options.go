@@ -1,21 +1,18 @@
 package mcl
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"math"
-	"runtime"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/infer"
+	"github.com/mcl-lang/mcl/internal/settings"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
 // SampleOptions adjusts a run. A zero value takes the model's infer block, or else the default.
+// An option that the method does not use is an error.
 type SampleOptions struct {
 	// Method is one of [Samplers]. By default it is chosen from the model.
 	Method string
@@ -52,8 +49,8 @@ type SampleOptions struct {
 	Init Source
 	// Progress is called now and then, from one goroutine.
 	Progress func(Progress)
-	// Stream is called, from one goroutine, with each chain's draws from number first on, counted from 0. They are valid
-	// until it returns. A run that retunes or thins itself starts again at 0, and the earlier draws are then void.
+	// Stream is called, from one goroutine, with each chain's draws from number first on, counted from 0. They are
+	// valid until it returns. A run that retunes or thins itself starts again at 0, and the earlier draws are void.
 	Stream func(first int, draws *posterior.Draws)
 	// Save names the arrays or elements to keep, by default all. Convergence is judged on all, whatever is kept.
 	Save []string
@@ -61,6 +58,9 @@ type SampleOptions struct {
 	Shard Shard
 	// Checkpoint saves Markov chains as they go, and takes up what it holds of an earlier run.
 	Checkpoint *Checkpoint
+	// Override names settings, as the infer block does, whose fields count even if they are zero or false.
+	// With "seed" the seed is 0, and with "draws" the run goes on until it has converged, whatever the block says.
+	Override []string
 }
 
 // Progress says how far a run has come: whether it is in Warmup, the Draws of each chain
@@ -69,52 +69,18 @@ type Progress = infer.Progress
 
 const defaultMaxBytes = ad.MaxBytes
 
-// over fills the gaps in o from the options of an infer block.
-func (o SampleOptions) over(d SampleOptions) SampleOptions {
-	if o.Draws == 0 && o.ESS == 0 { // either one says when to stop
-		o.Draws, o.ESS = d.Draws, d.ESS
-	}
-	o.Method, o.Seed, o.Chains = cmp.Or(o.Method, d.Method, "auto"), cmp.Or(o.Seed, d.Seed), cmp.Or(o.Chains, d.Chains)
-	o.Threads, o.MaxBytes = cmp.Or(o.Threads, d.Threads, runtime.GOMAXPROCS(0)), cmp.Or(o.MaxBytes, defaultMaxBytes)
-	o.Warmup, o.Thin, o.MaxTime = cmp.Or(o.Warmup, d.Warmup), cmp.Or(o.Thin, d.Thin), cmp.Or(o.MaxTime, d.MaxTime)
-	o.TargetAccept, o.Step = cmp.Or(o.TargetAccept, d.TargetAccept), cmp.Or(o.Step, d.Step)
-	o.Temperature, o.Friction = cmp.Or(o.Temperature, d.Temperature, 1), cmp.Or(o.Friction, d.Friction)
-	o.Unadjusted, o.Regularize = o.Unadjusted || d.Unadjusted, cmp.Or(o.Regularize, d.Regularize)
-	o.UpdateEvery, o.Bound, o.Batch = cmp.Or(o.UpdateEvery, d.UpdateEvery), cmp.Or(o.Bound, d.Bound), cmp.Or(o.Batch, d.Batch)
-	return o
-}
-
-func (o SampleOptions) check() error {
-	switch {
-	case !slices.Contains(Samplers(), o.Method):
-		return fmt.Errorf("there is no sampler called %q: there are %s", o.Method, strings.Join(Samplers(), ", "))
-	case !(o.Temperature > 0 && o.Temperature < math.Inf(1)):
-		return errors.New("the temperature must be above 0, and finite")
-	}
-	return o.Shard.check()
-}
-
-// targetSettings spells out the options that change which distribution is drawn from.
-func (o SampleOptions) targetSettings() string {
-	if o.Temperature == 1 {
-		return ""
-	}
-	return fmt.Sprint("temperature ", o.Temperature)
-}
-
-// forChains returns the options as package infer takes them.
+// forChains returns resolved options as package infer takes them.
 func (o SampleOptions) forChains() infer.Options {
+	chains := infer.Options{MaxBytes: o.MaxBytes, Progress: o.Progress, Stream: o.Stream, Checkpoint: o.Checkpoint}
+	settings.Store(&chains, o.values())
 	// Dividing the force by the temperature, in place of heating the noise, changes the unit of time.
 	unit := math.Sqrt(o.Temperature)
 	if o.Method == "sgld" { // of first order in time
 		unit = o.Temperature
 	}
-	return infer.Options{
-		Method: o.Method, Seed: o.Seed, Chains: o.Chains, Threads: o.Threads, Warmup: o.Warmup, Draws: o.Draws, ESS: o.ESS,
-		Thin: o.Thin, TargetAccept: o.TargetAccept, Step: o.Step * unit, Friction: o.Friction / unit, Unadjusted: o.Unadjusted,
-		Regularize: o.Regularize, UpdateEvery: o.UpdateEvery, MaxTime: o.MaxTime, MaxBytes: o.MaxBytes, Progress: o.Progress,
-		Stream: o.Stream, Checkpoint: o.Checkpoint,
-	}
+	chains.Step *= unit
+	chains.Friction /= unit
+	return chains
 }
 
 // A Checkpoint lets a run that was killed go on to the very draws that it would have made.

@@ -47,6 +47,11 @@ const mostGridPoints = 4_000_000
 
 // Scan evaluates what [Problem.Fit] maximises on a grid. Its errors are like those of Fit.
 func (p *Problem) Scan(ctx context.Context, options ScanOptions) (*Scan, error) {
+	var err error
+	options.FitOptions, err = p.model.ResolveFit(options.FitOptions)
+	if err != nil {
+		return nil, err
+	}
 	return borrowing(ctx, p, &options.Init, func(ctx context.Context) (*Scan, error) {
 		return withAccurateODEs(ctx, p, harmlessAtOptimum, func(p *Problem) (*Scan, error) { return p.scan(ctx, options) })
 	})

@@ -1,13 +1,11 @@
 package mcl
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"hash/fnv"
 
-	"github.com/mcl-lang/mcl/infer"
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/posterior"
 )
@@ -50,7 +48,7 @@ func seedFor(seed uint64, part string) uint64 {
 
 // takeShard narrows the options to their shard of the chains.
 func (o *SampleOptions) takeShard() error {
-	chains := cmp.Or(o.Chains, infer.DefaultChains)
+	chains := o.Chains
 	switch {
 	case o.Shard.N == 0:
 	case o.Draws == 0:

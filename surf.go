@@ -54,6 +54,11 @@ const (
 
 // Surf maps the level surface around the maximum that [Problem.Fit] finds. Its errors are like those of Fit.
 func (p *Problem) Surf(ctx context.Context, options SurfOptions) (*Surface, error) {
+	var err error
+	options.FitOptions, err = p.model.ResolveFit(options.FitOptions)
+	if err != nil {
+		return nil, err
+	}
 	return borrowing(ctx, p, &options.Init, func(ctx context.Context) (*Surface, error) {
 		return withAccurateODEs(ctx, p, harmlessAtOptimum, func(p *Problem) (*Surface, error) { return p.surf(ctx, options) })
 	})

@@ -21,6 +21,7 @@ const (
 	Unjudged       Code = "unjudged"
 	Restarted      Code = "restarted"
 	Approximate    Code = "approximate"
+	UnusedSetting  Code = "unused_setting"
 	ParetoK        Code = "pareto_k"
 	WeightsESS     Code = "ess_weights"
 	BoundExceeded  Code = "bound_exceeded"

@@ -7,11 +7,8 @@ import (
 	"context"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/alecthomas/kong"
-
-	"github.com/mcl-lang/mcl"
 )
 
 // Main runs the process's command line, and returns its exit status.
@@ -69,12 +66,21 @@ func parse(args []string) (runner, error) {
 func newParser(all []command, more ...kong.Option) (*kong.Kong, error) {
 	options := []kong.Option{
 		kong.Name("mcl"),
-		kong.Vars{"samplers": strings.Join(mcl.Samplers(), ", ")},
 		kong.Description("mcl fits probabilistic models to data.\n\nExample:\n\n  mcl sample model.mcl --data table.csv"),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
 	}
 	for _, c := range all {
 		options = append(options, kong.DynamicCommand(c.name, c.summary, "", c.runner))
 	}
-	return kong.New(&struct{}{}, append(options, more...)...)
+	parser, err := kong.New(&struct{}{}, append(options, more...)...)
+	if err != nil {
+		return nil, err
+	}
+	for _, node := range parser.Model.Children {
+		named, _ := find(all, node.Name)
+		if command, ok := named.runner.(configurable); ok {
+			addSettings(node, command)
+		}
+	}
+	return parser, nil
 }

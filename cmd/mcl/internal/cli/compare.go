@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/mcl-lang/mcl"
@@ -24,10 +25,15 @@ Example:
 
 func (k *compareCommand) run(c *console) (err error) {
 	if k.DrawsFrom != nil && len(k.DrawsFrom) != len(k.Models) {
-		return usagef("give --draws-from once for each model: there are %s and %s", counted(len(k.Models), "model"), counted(len(k.DrawsFrom), "file"))
+		return usagef("give --draws-from once for each model: there are %s and %s",
+			counted(len(k.Models), "model"), counted(len(k.DrawsFrom), "file"))
+	}
+	if err := k.checkSampled(); err != nil {
+		return err
 	}
 	candidates := make([]mcl.Candidate, len(k.Models))
-	options := mcl.CompareOptions{Sample: mcl.SampleOptions{Threads: int(k.Threads)}}
+	options := mcl.CompareOptions{Sample: k.sampleOptions()}
+	var first *modelFile
 	for i, name := range k.Models {
 		m, err := k.compileFile(name)
 		if err != nil {
@@ -38,17 +44,22 @@ func (k *compareCommand) run(c *console) (err error) {
 		}
 		if k.DrawsFrom != nil {
 			candidates[i].Posterior, err = judgeDraws(c, k.DrawsFrom[i])
-		} else if i == 0 {
-			options.Sample, err = k.options(c, m)
+		} else {
+			_, err = m.ResolveSample(options.Sample) // before any model is sampled
 		}
 		if err != nil {
 			return err
 		}
+		first = cmp.Or(first, m)
+	}
+	if k.DrawsFrom == nil {
+		options.Sample.Seed = k.seed(c, first)
 	}
 	bar := c.newProgressBar(k.Quiet)
 	options.Sample.Progress = func(p mcl.Progress) { bar.show("sampling", p.Draws, p.Planned) }
 	comparison, outcome := mcl.Compare(c.ctx, candidates, options)
-	if bar.clear(); comparison == nil {
+	bar.clear()
+	if comparison == nil {
 		return outcome
 	}
 	if k.JSON {
@@ -60,6 +71,16 @@ func (k *compareCommand) run(c *console) (err error) {
 		return err
 	}
 	return c.verdict(comparison.Verdict, outcome)
+}
+
+// checkSampled refuses the flags of a sampler where none runs.
+func (k *compareCommand) checkSampled() error {
+	for _, s := range k.offer().settings {
+		if k.DrawsFrom != nil && k.given.Has(s.Name) && s.Name != "seed" && s.Name != "threads" {
+			return usagef("--%s is for sampling, but with --draws-from nothing is sampled", s.Flag())
+		}
+	}
+	return nil
 }
 
 // judgeDraws reads saved draws, and notes in them any reason not to trust them.

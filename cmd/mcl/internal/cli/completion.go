@@ -6,7 +6,6 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/mcl-lang/mcl"
 	"github.com/mcl-lang/mcl/stdlib"
 )
 
@@ -82,16 +81,23 @@ func completions(words []string, prefix string) (options []string) {
 			}
 		}
 		return append(options, "--help")
-	case flag >= 0 && node.Flags[flag].Enum != "":
-		return node.Flags[flag].EnumSlice()
-	case last == "--method" && node.Name == "run":
-		return slices.Concat(mcl.Samplers(), mcl.Optimisers()[1:])
-	case last == "--method":
-		return mcl.Samplers()
+	case flag >= 0:
+		return choicesOf(node.Flags[flag])
 	case len(words) == 1 && node.Name == "doc":
 		return slices.Clone(stdlib.Names{}.Names())
 	case len(words) == 1 && len(node.Positional) > 0 && node.Positional[0].Enum != "":
 		return node.Positional[0].EnumSlice()
+	}
+	return nil
+}
+
+// choicesOf lists the values of a flag, if they are names.
+func choicesOf(flag *kong.Flag) []string {
+	if mapper, ok := flag.Mapper.(settingMapper); ok {
+		return mapper.setting.Type.Choices(mapper.tasks...)
+	}
+	if flag.Enum != "" {
+		return flag.EnumSlice()
 	}
 	return nil
 }

@@ -50,16 +50,7 @@ func (f *drawsFlags) posterior(c *console, file string, m *modelFile) (*mcl.Post
 	case m.post != nil:
 		return m.post, nil
 	}
-	seed, err := f.settleSeed(c, m)
-	if err != nil {
-		return nil, err
-	}
-	return c.sample(m.problem, mcl.SampleOptions{Seed: seed}, false)
-}
-
-// settleSeed chooses one seed for all of a command's steps.
-func (f *drawsFlags) settleSeed(c *console, m *modelFile) (uint64, error) {
-	seed, err := f.seed(c, m.Defaults().Seed)
-	f.Seed = &seed
-	return seed, err
+	options := f.sampleOptions()
+	options.Seed = f.seed(c, m)
+	return c.sample(m.problem, options, false)
 }

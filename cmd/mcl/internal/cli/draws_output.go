@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -57,12 +56,11 @@ func chainFile(name string, chain int) string {
 	return fmt.Sprintf("%s_%d%s", stem, chain+1, ending)
 }
 
-// drawsOutput tries the files of the run, or of its shard. The chains of all shards are numbered as one series.
-func (s *sampleCommand) drawsOutput(c *console, m *modelFile, out *output) (*drawsOutput, error) {
-	all := cmp.Or(int(s.Chains), m.Defaults().Chains, infer.DefaultChains)
+// drawsOutput tries the files of a run of all chains, or of its shard. Shards number their chains as one series.
+func (s *sampleCommand) drawsOutput(c *console, m *modelFile, all int, out *output) (*drawsOutput, error) {
 	first, end := mcl.Shard(s.Shard).Range(all)
 	run := posterior.StanRun{Model: strings.TrimSuffix(filepath.Base(m.name), ".mcl"), FirstChain: first}
-	o, err := s.formatFlag.drawsOutput(c, out, end-first, run, m.inputs(s.Init))
+	o, err := s.formatFlag.drawsOutput(c, out, end-first, run, m.inputs(s.init()))
 	if err == nil && o.chains != nil {
 		if _, err := os.Stat(chainFile(out.name, all)); err == nil {
 			c.warn(chainFile(out.name, all) + " is from a run with more chains, and is left as it is")

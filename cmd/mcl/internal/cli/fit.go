@@ -8,48 +8,12 @@ import (
 	"github.com/mcl-lang/mcl"
 	"github.com/mcl-lang/mcl/cmd/mcl/internal/formats"
 	"github.com/mcl-lang/mcl/diagnostic"
+	"github.com/mcl-lang/mcl/internal/settings"
 )
 
-// searchFlags are the flags of a search for a maximum that sampling has no like of.
-type searchFlags struct {
-	MAP        bool   `group:"Fitting" name:"map" help:"Include the priors, and find the posterior mode."`
-	Iterations count  `group:"Fitting" placeholder:"N" help:"The most iterations."`
-	Tolerance  amount `group:"Fitting" placeholder:"GAIN" help:"Stop when the log density gains less than this."`
-	Starts     count  `group:"Fitting" placeholder:"N" help:"Search from this many starts, and keep the best end (default: as many as the model calls for)."`
-}
-
-// fittingFlags is for commands that maximise. A flag that is not given leaves its setting to the model's infer block.
-type fittingFlags struct {
-	seedFlag
-	Method *string `group:"Fitting" placeholder:"NAME" enum:"auto,gd,lbfgs,newton,nelder-mead,climb,mpf" help:"The optimiser: ${enum} (default: auto)."`
-	Step   amount  `group:"Fitting" placeholder:"SIZE" help:"Fix the step of gd or climb."`
-	searchFlags
-	Init    string `group:"Fitting" placeholder:"FILE" help:"Starting values for some or all parameters, as JSON."`
-	Threads count  `placeholder:"N" help:"Cores to use (default: all). The result does not depend on it."`
-	Quiet   bool   `short:"q" help:"Show no verdict unless it is bad."`
-}
-
-// options returns the flags as the library takes them. It chooses a seed only for work that is random by design.
-func (f *fittingFlags) options(c *console, m *modelFile, random bool) (o mcl.FitOptions, err error) {
-	o = mcl.FitOptions{
-		Method: *cmp.Or(f.Method, new("")), MAP: f.MAP, Step: float64(f.Step), Iterations: int(f.Iterations),
-		Tolerance: float64(f.Tolerance), Starts: int(f.Starts), Init: fileSource(f.Init), Threads: int(f.Threads),
-	}
-	preset := m.FitDefaults()
-	method := cmp.Or(o.Method, preset.Method)
-	if f.Step > 0 && method != "gd" && method != "climb" {
-		return o, usagef("--step needs --method gd or --method climb")
-	}
-	if random || f.Seed != nil || method == "climb" || cmp.Or(o.Starts, preset.Starts) > 1 {
-		o.Seed, err = f.seed(c, preset.Seed)
-	}
-	return o, err
-}
-
-// resultFlags say what a fit reports.
-type resultFlags struct {
-	Profile bool   `group:"Fitting" help:"Give profile likelihood intervals."`
-	Path    string `group:"Fitting" placeholder:"FILE" help:"Write each iterate and its loss to this CSV file."`
+// pathFlag is for commands that can write a search's iterates.
+type pathFlag struct {
+	Path string `group:"Fitting" placeholder:"FILE" help:"Write each iterate and its loss to this CSV file."`
 }
 
 // tableFlags is for commands that print a result and can write a table.
@@ -82,10 +46,12 @@ func (t *tableFlags) show(c *console, text fmt.Stringer, object any, v diagnosti
 type fitCommand struct {
 	tableFlags
 	fittingFlags
-	resultFlags
+	pathFlag
 	reportFlag
 	splitFlags
 }
+
+func (*fitCommand) offer() offer { return offerFor(settings.Fitting) }
 
 func (*fitCommand) Help() string {
 	return `Priors are left out, unless --map is given. Standard errors come from the exact Hessian, and all is on the scale that the model is written in.
@@ -96,15 +62,15 @@ Example:
 }
 
 func (f *fitCommand) run(c *console) error {
-	m, out, err := f.open(c, f.Init)
+	m, out, err := f.open(c, f.init())
 	if err != nil {
 		return err
 	}
-	path, err := c.newOutput(f.Path, m.inputs(f.Init)...)
+	path, err := c.newOutput(f.Path, m.inputs(f.init())...)
 	if err != nil {
 		return err
 	}
-	if err := f.tryReport(c, m.inputs(f.Init)); err != nil {
+	if err := f.tryReport(c, m.inputs(f.init())); err != nil {
 		return err
 	}
 	if f.splitFlags != (splitFlags{}) {
@@ -122,7 +88,7 @@ func (f *fitCommand) fit(c *console, m *modelFile, problem *mcl.Problem, out, pa
 	if err != nil {
 		return err
 	}
-	options.Profile, options.Path = f.Profile, path != nil
+	options.Path = path != nil
 	fit, outcome := problem.Fit(c.ctx, options)
 	if fit == nil {
 		return outcome
@@ -134,7 +100,8 @@ func (f *fitCommand) fit(c *console, m *modelFile, problem *mcl.Problem, out, pa
 		reportFit(f.page, fit, m.about(problem), outcome),
 		outcome,
 	)
-	if err = f.show(c, fit, newFitJSON(fit), fit.Verdict, outcome); err == nil && !f.Quiet {
+	err = f.show(c, fit, newFitJSON(fit), fit.Verdict, outcome)
+	if err == nil && !f.Quiet {
 		c.say(green, "converged:", counted(fit.Iterations, "iteration")+" by "+fit.Method)
 	}
 	return err

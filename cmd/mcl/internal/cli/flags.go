@@ -3,14 +3,13 @@ package cli
 import (
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"strconv"
 	"time"
 
 	"github.com/alecthomas/kong"
 )
 
-// The types of flags below refuse 0, so that it can stand for a flag that was not given.
+// These types are for flags that are no settings. They refuse 0, so that it can stand for one that was not given.
 
 // A count is a whole number, 1 or more.
 type count int
@@ -29,15 +28,6 @@ type amount float64
 func (a *amount) Decode(ctx *kong.DecodeContext) error {
 	x, err := decodeNumber(ctx, "a number above 0", func(x float64) bool { return x > 0 && x <= math.MaxFloat64 })
 	*a = amount(x)
-	return err
-}
-
-// A fraction lies strictly between 0 and 1.
-type fraction float64
-
-func (f *fraction) Decode(ctx *kong.DecodeContext) error {
-	x, err := decodeNumber(ctx, "a number between 0 and 1", func(x float64) bool { return x > 0 && x < 1 })
-	*f = fraction(x)
 	return err
 }
 
@@ -71,27 +61,3 @@ func nextWord(ctx *kong.DecodeContext) string {
 	}
 	return ctx.Scan.Pop().String()
 }
-
-// seedFlag is for commands that draw random numbers.
-type seedFlag struct {
-	Seed *uint64 `placeholder:"N" help:"Seed of the random numbers (default: chosen, and printed)."`
-}
-
-// seed returns the seed that was given, or else preset, the one of the model's infer block.
-// If that is 0 too, it chooses one and prints it.
-func (f *seedFlag) seed(c *console, preset uint64) (uint64, error) {
-	switch {
-	case f.Seed != nil && *f.Seed == 0 && preset != 0: // the library takes 0 for "as in the model"
-		return 0, usagef("--seed 0 cannot replace the seed in the model's infer block: give another number")
-	case f.Seed != nil:
-		return *f.Seed, nil
-	case preset != 0:
-		return preset, nil
-	}
-	chosen := randomSeed()
-	c.say(plain, "seed:", fmt.Sprintf("%d (--seed %[1]d repeats this run)", chosen))
-	return chosen, nil
-}
-
-// randomSeed returns a seed that is short enough to type.
-func randomSeed() uint64 { return 1 + rand.Uint64N(999_999_999) }

@@ -32,11 +32,11 @@ func (f *splitFlags) by(bar *progressBar) mcl.By {
 	return mcl.By{Column: f.By, Shard: mcl.Shard(f.Shard), Starting: func(_ string, done, total int) { bar.show("groups", done, total) }}
 }
 
-func (s *sampleCommand) drawGroups(c *console, m *modelFile, out *output) error {
+func (s *sampleCommand) drawGroups(c *console, m *modelFile, options mcl.SampleOptions, out *output) error {
 	if s.Format != "csv" || s.Report != "" {
 		return usagef("--format stan and --report are for one fit, and cannot go with --by")
 	}
-	options, checkpoint, err := s.longOptions(c, m, out)
+	checkpoint, err := s.prepare(c, m, &options, out)
 	if err != nil {
 		return err
 	}
@@ -60,7 +60,6 @@ func (f *fitCommand) fitGroups(c *console, m *modelFile, out *output) error {
 	if err != nil {
 		return err
 	}
-	options.Profile = f.Profile
 	bar := c.newProgressBar(f.Quiet)
 	groups, outcome := m.FitBy(c.ctx, f.by(bar), options, m.sources()...)
 	bar.clear()

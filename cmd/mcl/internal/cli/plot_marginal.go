@@ -28,10 +28,7 @@ func (p *plotCommand) marginals(c *console, m *modelFile, draws *posterior.Draws
 }
 
 func (p *plotCommand) priorDraws(c *console, m *modelFile) (*posterior.Draws, error) {
-	seed, err := p.settleSeed(c, m)
-	if err != nil {
-		return nil, err
-	}
+	seed := p.seed(c, m)
 	problem, err := m.Prior().Bind(c.ctx, m.sources()...)
 	if err != nil {
 		return nil, err

@@ -34,9 +34,7 @@ func (p *plotCommand) outcome(c *console, problem *mcl.Problem) (observed map[st
 }
 
 func (p *plotCommand) predict(c *console, m *modelFile, problem *mcl.Problem, post *mcl.Posterior, options mcl.PredictOptions) (_ *posterior.Draws, err error) {
-	if options.Seed, err = p.settleSeed(c, m); err != nil {
-		return nil, err
-	}
+	options.Seed = p.seed(c, m)
 	predicted, err := problem.Predict(c.ctx, post, options)
 	if err != nil {
 		return nil, err

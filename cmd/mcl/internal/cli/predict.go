@@ -50,9 +50,7 @@ func (p *predictCommand) run(c *console) error {
 	for _, name := range p.New {
 		options.New = append(options.New, fileSource(name))
 	}
-	if options.Seed, err = p.seed(c, m.Defaults().Seed); err != nil {
-		return err
-	}
+	options.Seed = p.seed(c, m)
 	post, err := problem.Predict(c.ctx, draws, options)
 	if err != nil {
 		return err

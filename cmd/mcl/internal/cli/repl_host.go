@@ -1,19 +1,18 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/mcl-lang/mcl"
 	"github.com/mcl-lang/mcl/cmd/mcl/internal/repl"
+	"github.com/mcl-lang/mcl/internal/settings"
 )
 
 // A replHost is the [repl.Host] of the mcl command.
@@ -36,8 +35,8 @@ const heldName = "model.mcl"
 
 func heldModel(job *repl.Job) *modelFile {
 	return &modelFile{
-		Model: job.Model, name: heldName, source: job.Source, dataFiles: job.Files, set: mcl.Set{}, values: job.Data,
-		problem: job.Problem, post: job.Posterior,
+		Model: job.Model, name: heldName, source: job.Source, dataFiles: job.Files, set: mcl.Set{},
+		values: job.Data, problem: job.Problem, post: job.Posterior,
 	}
 }
 
@@ -50,7 +49,8 @@ func (h replHost) Bind(ctx context.Context, job *repl.Job) (*mcl.Problem, error)
 func (h replHost) Run(ctx context.Context, words []string, job *repl.Job) error {
 	chosen, _ := find(commands(), words[0])
 	helped := false
-	parser, err := newParser([]command{chosen}, kong.Exit(func(int) { helped = true }), kong.Writers(h.c.stdout, h.c.stderr))
+	exit := kong.Exit(func(int) { helped = true })
+	parser, err := newParser([]command{chosen}, exit, kong.Writers(h.c.stdout, h.c.stderr))
 	if err != nil {
 		return err
 	}
@@ -66,26 +66,54 @@ func (h replHost) Run(ctx context.Context, words []string, job *repl.Job) error 
 	case job == nil:
 		return h.c.execute(ctx, chosen.runner)
 	}
-	return h.runOn(ctx, job, chosen, givenFlags(parsed))
+	return h.runOn(ctx, job, chosen, parsed)
 }
 
 // runOn runs a command on the job's model, and leaves in the job what comes of it.
-func (h replHost) runOn(ctx context.Context, job *repl.Job, chosen command, given map[string]string) error {
-	if given["data"] != "" || given["set"] != "" && chosen.name != "simulate" {
-		return errors.New("--data and --set would part the result from the session's model: use load FILE and data NAME = VALUE")
+func (h replHost) runOn(ctx context.Context, job *repl.Job, chosen command, parsed *kong.Context) error {
+	if hasFlag(parsed, "data") || hasFlag(parsed, "set") && chosen.name != "simulate" {
+		return errors.New("--data and --set would part the result from the session's model: " +
+			"use load FILE and data NAME = VALUE")
 	}
 	m := heldModel(job)
 	chosen.runner.(interface{ hold(*modelFile) }).hold(m)
-	if random, ok := chosen.runner.(interface{ offerSeed(uint64) }); ok && given["seed"] == "" && m.Defaults().Seed == 0 {
-		random.offerSeed(job.Seed)
-		given["seed"] = fmt.Sprint(job.Seed)
+	command, hasSettings := chosen.runner.(configurable)
+	if hasSettings && !command.flags().isSeeded(m) {
+		command.flags().setSeed(job.Seed)
 	}
 	err := h.c.execute(ctx, chosen.runner)
 	job.Problem, job.Posterior = m.problem, m.post
-	if slices.Contains([]string{"sample", "fit", "run"}, chosen.name) && m.problem != nil && (err == nil || errors.As(err, new(*untrustedError))) {
-		job.Settings = h.settings(given, m)
+	hasResult := m.problem != nil && (err == nil || errors.As(err, new(*untrustedError)))
+	if hasResult && slices.Contains([]string{"sample", "fit", "run"}, chosen.name) {
+		job.Settings = h.blockEdit(command.flags(), m)
+		for _, name := range []string{"by", "shard"} {
+			if hasFlag(parsed, name) {
+				h.Note("save cannot record this --" + name)
+			}
+		}
 	}
 	return err
+}
+
+func hasFlag(parsed *kong.Context, name string) bool {
+	return slices.ContainsFunc(parsed.Path, func(p *kong.Path) bool { return p.Flag != nil && p.Flag.Name == name })
+}
+
+// blockEdit returns the change to the infer block that makes mcl run do what a command has just done.
+func (h replHost) blockEdit(flags *settingFlags, m *modelFile) *settings.Edit {
+	given := maps.Clone(flags.given)
+	task, method := settings.Fitting, "lbfgs" // auto would mean a sampler
+	if m.post != nil {
+		task, method = settings.Sampling, m.post.Method
+	}
+	if flags.plan(m.problem).Fit != (task == settings.Fitting) {
+		given["method"] = method
+	}
+	edit := settings.NewEdit(task, cmp.Or(m.Defaults().Method, m.FitDefaults().Method), given)
+	for _, s := range edit.Unrecorded {
+		h.Note("save cannot record this --" + s.Flag())
+	}
+	return edit
 }
 
 // withModelName puts the model where the command expects its file. A contour plot has a table there.
@@ -105,46 +133,4 @@ func (f *dataFlags) hold(m *modelFile) {
 		m.set[a.name] = a.expression
 	}
 	f.held = m
-}
-
-func (f *seedFlag) offerSeed(seed uint64) { f.Seed = &seed }
-
-// givenFlags returns the flags of a command line, with their values as the infer block writes them.
-func givenFlags(parsed *kong.Context) map[string]string {
-	given := map[string]string{}
-	for _, step := range parsed.Path {
-		if step.Flag == nil {
-			continue
-		}
-		name := strings.ReplaceAll(step.Flag.Name, "-", "_")
-		switch value := reflect.Indirect(step.Flag.Target).Interface().(type) {
-		case duration:
-			given[name] = fmt.Sprint(time.Duration(value).Seconds())
-		case string:
-			given[name] = `"` + value + `"`
-		default:
-			given[name] = fmt.Sprint(value)
-		}
-	}
-	return given
-}
-
-// settings returns the lines of an infer block that make mcl run do what a command has just done.
-func (h replHost) settings(given map[string]string, m *modelFile) []string {
-	wouldFit := m.problem.Plan(strings.Trim(given["method"], `"`), given["map"] == "true").Fit
-	if sampled := m.post != nil; sampled && wouldFit {
-		given["method"] = `"` + m.post.Method + `"`
-	} else if !sampled && !wouldFit {
-		given["method"] = "lbfgs" // auto would mean a sampler
-	}
-	lines := []string{}
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		line := name + " = " + given[name]
-		if _, err := mcl.Compile("", "infer {"+line+"}"); err == nil && line != "seed = 0" {
-			lines = append(lines, line)
-		} else if slices.Contains([]string{"seed", "init", "shard", "by"}, name) {
-			h.Note("save cannot record this --" + name)
-		}
-	}
-	return lines
 }

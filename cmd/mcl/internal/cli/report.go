@@ -69,7 +69,8 @@ func (r *reportCommand) run(c *console) error {
 	}
 	about := report.About{Title: filepath.Base(r.File)}
 	if m != nil {
-		if about = m.about(m.problem); r.DrawsFrom == "" && m.post == nil && m.problem.Plan("", false).Fit {
+		about = m.about(m.problem)
+		if r.DrawsFrom == "" && m.post == nil && r.plan(m.problem).Fit {
 			return r.fit(c, m, page)
 		}
 	}
@@ -89,7 +90,7 @@ func (r *reportCommand) run(c *console) error {
 }
 
 func (r *reportCommand) fit(c *console, m *modelFile, page *output) error {
-	options, err := (&fittingFlags{seedFlag: r.seedFlag}).options(c, m, false)
+	options, err := (&fittingFlags{settingFlags: r.settingFlags}).options(c, m, false)
 	if err != nil {
 		return err
 	}

@@ -2,18 +2,18 @@ package cli
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 
 	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/internal/settings"
 )
 
-// runCommand has the flags of both sample and fit. Those that the two share are read as sample's.
+// runCommand has the flags of both sample and fit.
 type runCommand struct {
 	sampleCommand
-	searchFlags
-	resultFlags
+	pathFlag
 }
+
+func (*runCommand) offer() offer { return offerFor(settings.Sampling, settings.Fitting) }
 
 func (*runCommand) Help() string {
 	return `A method decides, whether a sampler or an optimiser, from --method or the infer block. Without one, a likelihood with no priors is maximised, and anything else is sampled.
@@ -21,17 +21,6 @@ func (*runCommand) Help() string {
 Example:
 
   mcl run model.mcl --data table.csv`
-}
-
-// Validate is called by kong.
-func (r *runCommand) Validate() error {
-	if slices.Contains(mcl.Optimisers(), r.Method) {
-		return nil
-	}
-	if r.Method != "" && !slices.Contains(mcl.Samplers(), r.Method) {
-		return usagef("--method must be one of %s, not %q", strings.Join(slices.Concat(mcl.Samplers(), mcl.Optimisers()[1:]), ", "), r.Method)
-	}
-	return r.samplingFlags.Validate()
 }
 
 func (r *runCommand) run(c *console) error {
@@ -42,42 +31,60 @@ func (r *runCommand) run(c *console) error {
 	if err != nil {
 		return err
 	}
-	out, outErr := c.newOutput(r.Out, m.inputs(r.Init)...)
-	path, pathErr := c.newOutput(r.Path, m.inputs(r.Init)...)
-	if err := cmp.Or(outErr, pathErr, r.tryReport(c, m.inputs(r.Init))); err != nil {
+	out, outErr := c.newOutput(r.Out, m.inputs(r.init())...)
+	path, pathErr := c.newOutput(r.Path, m.inputs(r.init())...)
+	if err := cmp.Or(outErr, pathErr, r.tryReport(c, m.inputs(r.init()))); err != nil {
 		return err
 	}
 	problem, err := m.bind(c)
 	if err != nil {
 		return err
 	}
-	plan := problem.Plan(r.Method, r.MAP)
+	plan := r.plan(problem)
 	if !r.Quiet {
 		c.say(plain, "", plan.Reason)
 	}
 	if plan.Fit {
-		if r.hasSamplingFlags() {
-			c.warn("the sampling flags have no effect on a fit: use mcl sample for draws")
+		if err := r.checkForFit(); err != nil {
+			return err
 		}
 		return r.asFit().fit(c, m, problem, out, path)
 	}
-	if r.searchFlags != (searchFlags{}) || r.resultFlags != (resultFlags{}) {
-		c.warn("the fitting flags have no effect on sampling: use mcl fit for a maximum")
+	if err := r.checkForSampling(); err != nil {
+		return err
 	}
-	return r.draw(c, m, problem, out)
+	options, err := m.ResolveSample(r.sampleOptions())
+	if err != nil {
+		return err
+	}
+	return r.draw(c, m, problem, options, out)
+}
+
+func (r *runCommand) checkForFit() error {
+	if r.Save != nil || r.Resume || r.CheckpointEvery > 0 || r.Format != "csv" {
+		return usagef("--save, --resume, --checkpoint-every and --format are for sampling, not for fitting")
+	}
+	return r.given.CheckTask(settings.Fitting)
+}
+
+func (r *runCommand) checkForSampling() error {
+	if r.Path != "" {
+		return usagef("--path is for fitting, not for sampling")
+	}
+	return r.given.CheckTask(settings.Sampling)
 }
 
 func (r *runCommand) asFit() *fitCommand {
 	return &fitCommand{
 		tableFlags:   tableFlags{r.modelFlags, r.Out, r.jsonFlag},
-		fittingFlags: fittingFlags{r.seedFlag, &r.Method, r.Step, r.searchFlags, r.Init, r.Threads, r.Quiet},
-		resultFlags:  r.resultFlags,
+		fittingFlags: fittingFlags{r.settingFlags, r.Quiet},
+		pathFlag:     r.pathFlag,
 		reportFlag:   r.reportFlag,
 	}
 }
 
-// hasSamplingFlags reports whether a flag was given that a fit does not share.
-func (r *runCommand) hasSamplingFlags() bool {
-	shared := samplingFlags{seedFlag: r.seedFlag, Method: r.Method, Step: r.Step, Adjust: true, Init: r.Init, Threads: r.Threads, Quiet: r.Quiet}
-	return r.samplingFlags != shared || r.Save != nil || r.Resume || r.Format != "csv"
+// plan chooses between fitting and sampling under the flags.
+func (f *settingFlags) plan(problem *mcl.Problem) mcl.Plan {
+	o := f.fitOptions()
+	return problem.Plan(o.Method, o.MAP, o.Override...)
 }

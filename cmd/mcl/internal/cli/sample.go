@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"runtime"
 	"time"
 
 	"github.com/mcl-lang/mcl"
@@ -47,33 +46,37 @@ func (s *sampleCommand) run(c *console) error {
 	if err != nil {
 		return err
 	}
-	out, err := c.newOutput(s.Out, m.inputs(s.Init)...)
+	options, err := m.ResolveSample(s.sampleOptions())
 	if err != nil {
 		return err
 	}
-	if err := s.tryReport(c, m.inputs(s.Init)); err != nil {
+	out, err := c.newOutput(s.Out, m.inputs(s.init())...)
+	if err != nil {
+		return err
+	}
+	if err := s.tryReport(c, m.inputs(s.init())); err != nil {
 		return err
 	}
 	if s.By != "" {
-		return s.drawGroups(c, m, out)
+		return s.drawGroups(c, m, options, out)
 	}
 	problem, err := m.bind(c)
 	if err != nil {
 		return err
 	}
-	return s.draw(c, m, problem, out)
+	return s.draw(c, m, problem, options, out)
 }
 
-func (s *sampleCommand) draw(c *console, m *modelFile, problem *mcl.Problem, out *output) error {
-	files, err := s.drawsOutput(c, m, out)
+func (s *sampleCommand) draw(c *console, m *modelFile, problem *mcl.Problem, o mcl.SampleOptions, out *output) error {
+	files, err := s.drawsOutput(c, m, o.Chains, out)
 	if err != nil {
 		return err
 	}
-	options, checkpoint, err := s.longOptions(c, m, files.first())
+	checkpoint, err := s.prepare(c, m, &o, files.first())
 	if err != nil {
 		return err
 	}
-	post, outcome := c.sample(problem, options, s.Quiet)
+	post, outcome := c.sample(problem, o, s.Quiet)
 	m.post = post
 	if post == nil {
 		return checkpoint.close(false, outcome)
@@ -84,8 +87,7 @@ func (s *sampleCommand) draw(c *console, m *modelFile, problem *mcl.Problem, out
 	}
 	written := make(chan error)
 	go func() {
-		threads := cmp.Or(int(s.Threads), m.Defaults().Threads, runtime.GOMAXPROCS(0))
-		written <- fault.Try(func() error { return files.write(post, threads) })
+		written <- fault.Try(func() error { return files.write(post, o.Threads) })
 	}()
 	text, err := formatPosterior(post, s.JSON)
 	writeErr := cmp.Or(<-written, reportPosterior(s.page, post, m.about(problem), outcome))
@@ -97,29 +99,24 @@ func (s *sampleCommand) draw(c *console, m *modelFile, problem *mcl.Problem, out
 	return checkpoint.close(spent, c.showPosterior(text, post, cmp.Or(writeErr, outcome), s.Quiet))
 }
 
-// longOptions returns the options of a run with its shard, the values to save, and any checkpoint beside out.
-func (s *sampleCommand) longOptions(c *console, m *modelFile, out *output) (mcl.SampleOptions, *checkpointKeeper, error) {
-	preset := m.Defaults()
-	seeded := s.Seed != nil || preset.Seed != 0
-	fixedLength := s.Draws > 0 || preset.Draws > 0 && s.ESS == 0
+// prepare gives resolved options their seed, their shard, the values to save, and a checkpoint beside a file.
+func (s *sampleCommand) prepare(c *console, m *modelFile, o *mcl.SampleOptions, to *output) (*checkpointKeeper, error) {
 	switch {
-	case s.Shard.N > 0 && !seeded:
-		return mcl.SampleOptions{}, nil, usagef("--shard needs --seed, so that each part has random streams of its own")
-	case s.Shard.N > 0 && s.By == "" && !fixedLength:
-		return mcl.SampleOptions{}, nil, usagef("--shard needs --draws, so that all parts are equally long")
+	case s.Shard.N > 0 && !s.isSeeded(m):
+		return nil, usagef("--shard needs --seed, so that each part has random streams of its own")
+	case s.Shard.N > 0 && s.By == "" && o.Draws == 0:
+		return nil, usagef("--shard needs --draws, so that all parts are equally long")
 	}
-	keeper, err := s.newCheckpointKeeper(c, out)
+	keeper, err := s.newCheckpointKeeper(c, to)
 	if err != nil {
-		return mcl.SampleOptions{}, nil, err
+		return nil, err
 	}
-	if keeper != nil && !seeded {
-		s.Seed = keeper.earlierSeed()
+	if keeper != nil && !s.isSeeded(m) {
+		if earlier := keeper.earlierSeed(); earlier != nil {
+			s.setSeed(*earlier)
+		}
 	}
-	o, err := s.options(c, m)
-	if err != nil {
-		return o, nil, keeper.close(false, err)
-	}
-	o.Save = s.Save
+	o.Seed, o.Save = s.seed(c, m), s.Save
 	if s.By == "" {
 		o.Shard = mcl.Shard(s.Shard)
 	}
@@ -127,5 +124,5 @@ func (s *sampleCommand) longOptions(c *console, m *modelFile, out *output) (mcl.
 		o.Checkpoint = infer.ChooseCheckpoint(keeper.choose, time.Duration(s.CheckpointEvery))
 		o.Checkpoint.Seed = o.Seed
 	}
-	return o, keeper, nil
+	return keeper, nil
 }

@@ -47,7 +47,7 @@ func (s *scanCommand) run(c *console) error {
 	if s.Out == "" && !s.JSON {
 		s.Out = "-"
 	}
-	m, out, err := s.open(c, s.Init)
+	m, out, err := s.open(c, s.init())
 	if err != nil {
 		return err
 	}

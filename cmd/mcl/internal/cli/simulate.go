@@ -43,10 +43,7 @@ func (s *simulateCommand) run(c *console) error {
 	if err != nil {
 		return err
 	}
-	seed, err := s.seed(c, m.Defaults().Seed)
-	if err != nil {
-		return err
-	}
+	seed := s.seed(c, m)
 	simulation, err := m.Simulate(c.ctx, seed, m.sources()...)
 	if err != nil {
 		return err

@@ -31,6 +31,7 @@ func (c *console) conclude(err error) int {
 	var untrusted *untrustedError
 	var placed *lang.Error
 	var status reported
+	err = asUsage(err)
 	switch {
 	case err == nil:
 		return statusOK

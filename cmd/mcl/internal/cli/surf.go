@@ -22,7 +22,7 @@ Example:
 }
 
 func (s *surfCommand) run(c *console) error {
-	m, out, err := s.open(c, s.Init)
+	m, out, err := s.open(c, s.init())
 	if err != nil {
 		return err
 	}

@@ -175,7 +175,8 @@ func (s *Session) enterBlocks(ctx context.Context, text string) error {
 	}
 	var kept *sampled
 	if slices.Contains(given, inferBlock) {
-		if s.settings = nil; len(given) == 1 && len(entered.funcs) == 0 {
+		s.settings = nil
+		if len(given) == 1 && len(entered.funcs) == 0 {
 			kept = s.sampled
 		}
 	}

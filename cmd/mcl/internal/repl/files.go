@@ -13,6 +13,7 @@ import (
 
 	"github.com/mcl-lang/mcl"
 	"github.com/mcl-lang/mcl/cmd/mcl/internal/formats"
+	"github.com/mcl-lang/mcl/internal/settings"
 	"github.com/mcl-lang/mcl/lang"
 	"github.com/mcl-lang/mcl/stdlib"
 )
@@ -68,9 +69,8 @@ func (s *Session) save(ctx context.Context, files []string) error {
 		return errors.New("save takes one file, whose name ends in .mcl")
 	}
 	d := s.draft
-	for _, line := range s.settings {
-		name, _ := firstWord(line)
-		d.blocks[inferBlock], _ = put(d.blocks[inferBlock], piece{code: line, name: name})
+	if s.settings != nil {
+		d.blocks[inferBlock] = edited(d.blocks[inferBlock], s.settings)
 	}
 	d.files = relativeTo(filepath.Dir(files[0]), d.files)
 	source, apart, err := s.source(ctx, d)
@@ -85,6 +85,16 @@ func (s *Session) save(ctx context.Context, files []string) error {
 		s.noteFault(err)
 	}
 	return s.host.WriteFile(files[0], source, s.files...)
+}
+
+// edited returns a copy of an infer block with the change made.
+func edited(block []piece, edit *settings.Edit) []piece {
+	block = slices.DeleteFunc(slices.Clone(block), func(p piece) bool { return slices.Contains(edit.Drop, p.name) })
+	for _, line := range edit.Lines {
+		name, _ := firstWord(line)
+		block, _ = put(block, piece{code: line, name: name})
+	}
+	return block
 }
 
 // relativeTo rewrites relative paths to start from dir. One that cannot, being on another drive, becomes absolute.

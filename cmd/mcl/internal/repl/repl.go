@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/internal/settings"
 	"github.com/mcl-lang/mcl/lang"
 )
 
@@ -41,8 +42,8 @@ type Job struct {
 	Seed      uint64
 	Problem   *mcl.Problem
 	Posterior *mcl.Posterior
-	// Settings are the lines of an infer block that make mcl run repeat the command, if it sampled or fitted.
-	Settings []string
+	// Settings is the change to the infer block that makes mcl run repeat the command, if it sampled or fitted.
+	Settings *settings.Edit
 }
 
 // A Session is the state of one REPL.
@@ -51,10 +52,10 @@ type Session struct {
 	calculator *mcl.Session
 	seeds      *rand.Rand
 	state
-	earlier  *state   // for undo
-	settings []string // of the last sample or fit
-	seesData bool     // the calculator has the data of the draft as it is now
-	width    int      // of the terminal
+	earlier  *state         // for undo
+	settings *settings.Edit // of the last sample or fit
+	seesData bool           // the calculator has the data of the draft as it is now
+	width    int            // of the terminal
 }
 
 type state struct {
