@@ -58,7 +58,8 @@ type Options struct {
 	// Stream is called, from one goroutine, with each chain's draws from number first on, counted from 0. They are
 	// valid until it returns. A run that retunes or thins itself starts again at 0, and the earlier draws are void.
 	Stream func(first int, draws *posterior.Draws)
-	// Checkpoint saves the run as it goes. Identify writes what tells the target from others, so that none resumes another's run.
+	// Checkpoint saves the run as it goes. Identify writes what tells the target from others,
+	// so that none resumes another's run.
 	Checkpoint *Checkpoint
 	Identify   func(io.Writer)
 
@@ -104,7 +105,7 @@ func (o *Options) Complete() error {
 	switch {
 	case o.Chains < 0 || o.Chains > MaxChains:
 		return fmt.Errorf("the number of chains must be from 1 to %d", MaxChains)
-	case o.Threads < 0 || o.Warmup < 0 || o.Draws < 0 || o.Thin < 0 || o.MaxTime < 0 || o.MaxBytes < 0 || o.UpdateEvery < 0,
+	case min(o.Threads, o.Warmup, o.Draws, o.Thin, o.UpdateEvery) < 0 || o.MaxTime < 0 || o.MaxBytes < 0,
 		!(min(o.ESS, o.Step, o.Friction, o.Regularize) >= 0) || !vec.Finite(o.ESS+o.Step+o.Friction+o.Regularize):
 		return errors.New("counts, times and amounts must be finite and not negative")
 	case !(o.TargetAccept >= 0 && o.TargetAccept < 1):
@@ -128,7 +129,8 @@ func (o *Options) Limit(ctx context.Context) (context.Context, context.CancelFun
 func (o *Options) CheckSize(dim int) error {
 	chains, limit := cmp.Or(o.Chains, DefaultChains), cmp.Or(o.MaxBytes, defaultMemory)
 	if int64(dim)*int64(max(chains, Lanes))*chainBytes > limit {
-		return fmt.Errorf("the model is too large: %d chains of %d parameters exceed the memory limit of %d MB", chains, dim, limit>>20)
+		return fmt.Errorf("the model is too large: %d chains of %d parameters exceed the memory limit of %d MB",
+			chains, dim, limit>>20)
 	}
 	return nil
 }

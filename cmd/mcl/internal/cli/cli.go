@@ -66,7 +66,8 @@ func parse(args []string) (runner, error) {
 func newParser(all []command, more ...kong.Option) (*kong.Kong, error) {
 	options := []kong.Option{
 		kong.Name("mcl"),
-		kong.Description("mcl fits probabilistic models to data.\n\nExample:\n\n  mcl sample model.mcl --data table.csv"),
+		kong.Description("mcl fits probabilistic models to data.\n\n" +
+			"Example:\n\n  mcl sample model.mcl --data table.csv"),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
 	}
 	for _, c := range all {

@@ -16,7 +16,8 @@ type compareCommand struct {
 }
 
 func (*compareCommand) Help() string {
-	return `elpd estimates how well a model predicts observations that it has not seen: higher is better, and a difference matters if it is several times se_diff.
+	return `elpd estimates how well a model predicts observations that it has not seen: higher is better, and a
+difference matters if it is several times se_diff.
 
 Example:
 
@@ -39,7 +40,8 @@ func (k *compareCommand) run(c *console) (err error) {
 		if err != nil {
 			return err
 		}
-		if candidates[i].Problem, err = m.bind(c); err != nil {
+		candidates[i].Problem, err = m.bind(c)
+		if err != nil {
 			return err
 		}
 		if k.DrawsFrom != nil {
@@ -109,7 +111,10 @@ type scoreJSON struct {
 func comparisonJSON(c *mcl.Comparison) any {
 	var models []scoreJSON
 	for _, s := range c.Models {
-		models = append(models, scoreJSON{s.Name, number(s.ELPD), number(s.SE), number(s.PLOO), number(s.Diff), number(s.SEDiff), number(s.MaxParetoK)})
+		models = append(models, scoreJSON{
+			s.Name, number(s.ELPD), number(s.SE), number(s.PLOO), number(s.Diff), number(s.SEDiff),
+			number(s.MaxParetoK),
+		})
 	}
 	return struct {
 		Models []scoreJSON `json:"models"`

@@ -16,7 +16,8 @@ type completionCommand struct {
 }
 
 func (*completionCommand) Help() string {
-	return `Add a line to the shell's start-up file: eval "$(mcl completion bash)", the same for zsh after compinit, or mcl completion fish | source.
+	return `Add a line to the shell's start-up file: eval "$(mcl completion bash)", the same for zsh after compinit,
+or mcl completion fish | source.
 
 Example:
 
@@ -29,7 +30,8 @@ func (k *completionCommand) run(c *console) error {
 	}
 	end := strings.LastIndex(*k.Line, " ") + 1
 	words, prefix := strings.Fields((*k.Line)[:end]), (*k.Line)[end:]
-	options := slices.DeleteFunc(completions(words[min(1, len(words)):], prefix), func(o string) bool { return !strings.HasPrefix(o, prefix) })
+	options := completions(words[min(1, len(words)):], prefix)
+	options = slices.DeleteFunc(options, func(o string) bool { return !strings.HasPrefix(o, prefix) })
 	if len(options) == 0 {
 		return nil
 	}

@@ -26,10 +26,12 @@ func (f *drawsFlags) open(c *console, file, outName string, inputs ...string) (m
 		out, err = c.newOutput(outName, append(inputs, file)...)
 		return nil, out, err
 	}
-	if m, err = f.compileFile(file); err != nil {
+	m, err = f.compileFile(file)
+	if err != nil {
 		return nil, nil, err
 	}
-	if out, err = c.newOutput(outName, m.inputs(append(inputs, f.DrawsFrom)...)...); err != nil {
+	out, err = c.newOutput(outName, m.inputs(append(inputs, f.DrawsFrom)...)...)
+	if err != nil {
 		return nil, nil, err
 	}
 	_, err = m.bind(c)

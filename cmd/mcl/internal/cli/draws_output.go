@@ -26,7 +26,9 @@ type drawsOutput struct {
 }
 
 // drawsOutput tries the files that the format makes of out, for a run of so many chains.
-func (f formatFlag) drawsOutput(c *console, out *output, chains int, run posterior.StanRun, inputs []string) (*drawsOutput, error) {
+func (f formatFlag) drawsOutput(
+	c *console, out *output, chains int, run posterior.StanRun, inputs []string,
+) (*drawsOutput, error) {
 	if f.Format != "stan" {
 		return &drawsOutput{table: out}, nil
 	}

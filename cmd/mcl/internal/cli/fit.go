@@ -54,7 +54,8 @@ type fitCommand struct {
 func (*fitCommand) offer() offer { return offerFor(settings.Fitting) }
 
 func (*fitCommand) Help() string {
-	return `Priors are left out, unless --map is given. Standard errors come from the exact Hessian, and all is on the scale that the model is written in.
+	return `Priors are left out, unless --map is given. Standard errors come from the exact Hessian, and all is on
+the scale that the model is written in.
 
 Example:
 
@@ -142,18 +143,21 @@ type optimumJSON struct {
 func newFitJSON(fit *mcl.Fit) fitJSON {
 	vector := func(values []float64) nested { return nested{Shape: []int{len(values)}, Values: values} }
 	result := fitJSON{
-		Method: fit.Method, MAP: fit.MAP, Converged: fit.Converged, Iterations: fit.Iterations, Observations: fit.Observations,
-		LogLikelihood: number(fit.LogLikelihood), LogDensity: number(fit.LogDensity), AIC: number(fit.AIC), BIC: number(fit.BIC),
+		Method: fit.Method, MAP: fit.MAP, Converged: fit.Converged, Iterations: fit.Iterations,
+		Observations: fit.Observations, LogLikelihood: number(fit.LogLikelihood), LogDensity: number(fit.LogDensity),
+		AIC: number(fit.AIC), BIC: number(fit.BIC),
 		verdictJSON: newVerdictJSON(fit.Verdict), Parameters: fit.Parameters, Variables: []estimateJSON{},
 	}
 	for _, e := range fit.Estimates {
-		result.Variables = append(result.Variables, estimateJSON{e.Name, number(e.Value), number(e.SE), number(e.Lo), number(e.Hi)})
+		estimate := estimateJSON{e.Name, number(e.Value), number(e.SE), number(e.Lo), number(e.Hi)}
+		result.Variables = append(result.Variables, estimate)
 	}
 	for _, row := range fit.Correlation {
 		result.Correlation = append(result.Correlation, vector(row))
 	}
 	for _, o := range fit.Optima {
-		result.Optima = append(result.Optima, optimumJSON{number(o.LogDensity), o.Starts, o.Converged, vector(o.Values)})
+		optimum := optimumJSON{number(o.LogDensity), o.Starts, o.Converged, vector(o.Values)}
+		result.Optima = append(result.Optima, optimum)
 	}
 	return result
 }

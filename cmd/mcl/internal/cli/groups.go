@@ -22,14 +22,16 @@ func (s *shard) UnmarshalText(text []byte) error {
 	k, n, _ := strings.Cut(string(text), "/")
 	part, errK := strconv.ParseUint(k, 10, 31)
 	parts, errN := strconv.ParseUint(n, 10, 31)
-	if *s = (shard{int(part), int(parts)}); errK != nil || errN != nil || part < 1 || part > parts {
+	*s = shard{int(part), int(parts)}
+	if errK != nil || errN != nil || part < 1 || part > parts {
 		return fmt.Errorf("expected K/N with K from 1 to N, such as 2/8, but got %q", text)
 	}
 	return nil
 }
 
 func (f *splitFlags) by(bar *progressBar) mcl.By {
-	return mcl.By{Column: f.By, Shard: mcl.Shard(f.Shard), Starting: func(_ string, done, total int) { bar.show("groups", done, total) }}
+	starting := func(_ string, done, total int) { bar.show("groups", done, total) }
+	return mcl.By{Column: f.By, Shard: mcl.Shard(f.Shard), Starting: starting}
 }
 
 func (s *sampleCommand) drawGroups(c *console, m *modelFile, options mcl.SampleOptions, out *output) error {

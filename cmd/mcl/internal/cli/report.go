@@ -52,7 +52,8 @@ type reportCommand struct {
 }
 
 func (*reportCommand) Help() string {
-	return `The page has the verdict, the model, the table and the plots that matter, and needs no network. A model without --draws-from is sampled or fitted, as by run.
+	return `The page has the verdict, the model, the table and the plots that matter, and needs no network. A model
+without --draws-from is sampled or fitted, as by run.
 
 Example:
 

@@ -16,7 +16,8 @@ type runCommand struct {
 func (*runCommand) offer() offer { return offerFor(settings.Sampling, settings.Fitting) }
 
 func (*runCommand) Help() string {
-	return `A method decides, whether a sampler or an optimiser, from --method or the infer block. Without one, a likelihood with no priors is maximised, and anything else is sampled.
+	return `A method decides, whether a sampler or an optimiser, from --method or the infer block. Without one, a
+likelihood with no priors is maximised, and anything else is sampled.
 
 Example:
 

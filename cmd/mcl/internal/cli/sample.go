@@ -34,7 +34,8 @@ type sampleCommand struct {
 }
 
 func (*sampleCommand) Help() string {
-	return `Sampling goes on until every saved value has converged, unless --draws fixes its length. Ctrl-C stops it, and keeps the draws so far.
+	return `Sampling goes on until every saved value has converged, unless --draws fixes its length. Ctrl-C stops
+it, and keeps the draws so far.
 
 Example:
 

@@ -25,7 +25,8 @@ func (a *axis) UnmarshalText(text []byte) error {
 		lo, loErr := strconv.ParseFloat(parts[0], 64)
 		hi, hiErr := strconv.ParseFloat(parts[1], 64)
 		count, countErr := strconv.Atoi(parts[2])
-		if *a = (axis{Name: string(text[:at]), Lo: lo, Hi: hi, Count: count}); cmp.Or(loErr, hiErr, countErr) == nil && count > 0 {
+		*a = axis{Name: string(text[:at]), Lo: lo, Hi: hi, Count: count}
+		if cmp.Or(loErr, hiErr, countErr) == nil && count > 0 {
 			return nil
 		}
 	}
@@ -33,7 +34,8 @@ func (a *axis) UnmarshalText(text []byte) error {
 }
 
 func (*scanCommand) Help() string {
-	return `At each point the other parameters are at their best. The grid is printed as CSV, unless --out or --json is given.
+	return `At each point the other parameters are at their best. The grid is printed as CSV, unless --out or --json
+is given.
 
 Example:
 
@@ -52,7 +54,8 @@ func (s *scanCommand) run(c *console) error {
 		return err
 	}
 	var options mcl.ScanOptions
-	if options.FitOptions, err = s.options(c, m, false); err != nil {
+	options.FitOptions, err = s.options(c, m, false)
+	if err != nil {
 		return err
 	}
 	for _, a := range s.Over {

@@ -14,7 +14,8 @@ type surfCommand struct {
 }
 
 func (*surfCommand) Help() string {
-	return `It prints the surface's extent in each parameter and the volume inside, and --out writes its points. With two parameters they follow the closed curve in order.
+	return `It prints the surface's extent in each parameter and the volume inside, and --out writes its points.
+With two parameters they follow the closed curve in order.
 
 Example:
 
@@ -31,7 +32,8 @@ func (s *surfCommand) run(c *console) error {
 		return err
 	}
 	options := mcl.SurfOptions{Drop: float64(s.Drop), Points: int(s.Points)}
-	if options.FitOptions, err = s.options(c, m, true); err != nil {
+	options.FitOptions, err = s.options(c, m, true)
+	if err != nil {
 		return err
 	}
 	surface, outcome := problem.Surf(c.ctx, options)

@@ -24,7 +24,8 @@ func (s *Session) Load(_ context.Context, files []string) error {
 	for _, name := range files {
 		if isModelFile(name) {
 			var err error
-			if next, err = s.readModel(name); err != nil {
+			next, err = s.readModel(name)
+			if err != nil {
 				return err
 			}
 			s.settings = nil
@@ -78,8 +79,8 @@ func (s *Session) save(ctx context.Context, files []string) error {
 		return err
 	}
 	if len(apart) > 0 {
-		return fmt.Errorf("%s would be lost, as a model file holds no array of more than %d numbers: load such data from a file",
-			strings.Join(slices.Sorted(maps.Keys(apart)), " and "), mostInline)
+		return fmt.Errorf("%s would be lost, as a model file holds no array of more than %d numbers: "+
+			"load such data from a file", strings.Join(slices.Sorted(maps.Keys(apart)), " and "), mostInline)
 	}
 	if _, err := mcl.Compile(files[0], source); err != nil {
 		s.noteFault(err)
