@@ -32,8 +32,11 @@ type Group[R Posterior | Fit] struct {
 }
 
 // SampleBy samples the model for each group of rows in turn, each on random streams of its own. A group that
-// fails does not stop the others. The error is that of the first such group, or else of the first that cannot be trusted.
-func (m *Model) SampleBy(ctx context.Context, by By, options SampleOptions, from ...Source) ([]Group[Posterior], error) {
+// fails does not stop the others. The error is that of the first such group, or else of the first that
+// cannot be trusted.
+func (m *Model) SampleBy(
+	ctx context.Context, by By, options SampleOptions, from ...Source,
+) ([]Group[Posterior], error) {
 	options, err := m.ResolveSample(options)
 	if err != nil {
 		return nil, err
@@ -43,7 +46,7 @@ func (m *Model) SampleBy(ctx context.Context, by By, options SampleOptions, from
 		settings:   options.values().Target(),
 		checkpoint: options.Checkpoint,
 		run: func(p *Problem, label string) (*Posterior, error) {
-			options.Seed = seedFor(seed, "group "+label)
+			options.Seed = posterior.SeedFor(seed, "group "+label)
 			return p.Sample(ctx, options)
 		},
 	}

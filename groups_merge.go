@@ -3,7 +3,6 @@ package mcl
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -14,43 +13,30 @@ import (
 // SummarizeGroups is [Summarize] for each label among the parts, which [posterior.ReadGroups] returns.
 // The groups cannot be trusted if [JudgeGroups] finds a fault.
 func SummarizeGroups(ctx context.Context, parts ...posterior.Group) (groups []Group[Posterior], err error) {
-	var origins []posterior.Origin
-	byLabel := map[string][]*posterior.Draws{}
-	for _, part := range parts {
-		if (part.Label == "") != (parts[0].Label == "") {
-			return nil, errors.New("draws for groups of rows cannot be merged with draws for all the rows")
-		}
-		if byLabel[part.Label] == nil {
-			groups = append(groups, Group[Posterior]{Label: part.Label})
-		}
-		byLabel[part.Label] = append(byLabel[part.Label], part.Draws)
-		if part.Draws != nil {
-			origins = append(origins, part.Origins...)
-		}
+	merged, err := posterior.MergeGroups(parts...)
+	if err != nil {
+		return nil, err
 	}
-	if len(groups) == 1 && groups[0].Label == "" {
-		post, err := Summarize(ctx, byLabel[""]...)
+	if len(merged) == 1 && merged[0].Label == "" {
+		post, err := summarizeWhole(ctx, merged[0].Draws)
 		if post == nil {
 			return nil, err
 		}
 		return []Group[Posterior]{{Result: post, Err: err, Origins: post.Origins}}, err
 	}
-	if err := posterior.CheckGroupOrigins(origins); err != nil {
-		return nil, err
-	}
-	for i := range groups {
-		g := &groups[i]
-		g.Result, g.Err = summarizeDraws(ctx, byLabel[g.Label])
-		if g.Result == nil {
-			return nil, gravest(groups[i : i+1])
+	for _, g := range merged {
+		post, err := summarizeDraws(ctx, g.Draws)
+		if post == nil {
+			return nil, err
 		}
-		g.Origins = g.Result.Origins
+		groups = append(groups, Group[Posterior]{Label: g.Label, Result: post, Err: err, Origins: post.Origins})
 	}
 	return groups, concludeMerge(groups)
 }
 
 // MergeFits joins the groups of several shards. It refuses a group that occurs twice, and shards of different
-// models or data. Its errors are those of [Model.FitBy], and the groups cannot be trusted if [JudgeGroups] finds a fault.
+// models or data. Its errors are those of [Model.FitBy], and the groups cannot be trusted if
+// [JudgeGroups] finds a fault.
 func MergeFits(shards ...[]Group[Fit]) ([]Group[Fit], error) {
 	groups, seen := slices.Concat(shards...), map[string]bool{}
 	if err := posterior.CheckGroupOrigins(originsOf(groups)); err != nil {

@@ -20,7 +20,7 @@ func goList(t *testing.T, args ...string) []string {
 func TestImportsPointOneWay(t *testing.T) {
 	// Each package of the library, with those of the project that it may import. The root is "".
 	library := map[string][]string{
-		"":                    {"/internal/settings", "/internal/model", "/infer", "/posterior", "/internal/data", "/stdlib", "/lang", "/ad", "/infer/optimize", "/infer/montecarlo", "/internal/table", "/internal/await", "/internal/element", "/internal/gradcheck"},
+		"":                    {"/internal/settings", "/internal/model", "/infer", "/posterior", "/internal/data", "/stdlib", "/lang", "/ad", "/infer/optimize", "/infer/montecarlo", "/internal/table", "/internal/await", "/internal/estimates", "/internal/gradcheck"},
 		"/internal/settings":  {"/infer", "/infer/optimize", "/lang"},
 		"/internal/model":     {"/internal/settings", "/internal/await", "/lang", "/internal/data", "/stdlib", "/ad"},
 		"/infer":              {"/internal/await", "/posterior", "/infer/optimize", "/internal/vec", "/internal/version"},
@@ -29,6 +29,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		"/infer/optimize":     {"/internal/vec"},
 		"/internal/element":   {"/lang"},
 		"/diagnostic":         {},
+		"/internal/estimates": {"/posterior", "/internal/table"},
 		"/internal/table":     {},
 		"/internal/version":   {},
 		"/internal/await":     {},

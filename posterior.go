@@ -65,7 +65,16 @@ func (p *Posterior) verdict() error { return untrusted(p.Faults) }
 // sets are merged as further chains, unless they come from different models or data.
 // A fragment cannot be trusted. Its errors are those of [Problem.Sample].
 func Summarize(ctx context.Context, parts ...*posterior.Draws) (*Posterior, error) {
-	post, err := summarizeDraws(ctx, parts)
+	draws, err := posterior.Merge(parts...)
+	if err != nil {
+		return nil, err
+	}
+	return summarizeWhole(ctx, draws)
+}
+
+// summarizeWhole judges draws that should be all of a run's, by their origins too.
+func summarizeWhole(ctx context.Context, draws *posterior.Draws) (*Posterior, error) {
+	post, err := summarizeDraws(ctx, draws)
 	if post == nil {
 		return nil, err
 	}
@@ -74,12 +83,8 @@ func Summarize(ctx context.Context, parts ...*posterior.Draws) (*Posterior, erro
 }
 
 // summarizeDraws judges the draws by their numbers alone.
-func summarizeDraws(ctx context.Context, parts []*posterior.Draws) (*Posterior, error) {
-	draws, err := posterior.Merge(parts...)
-	if err != nil {
-		return nil, err
-	}
-	post := &Posterior{Draws: draws}
+func summarizeDraws(ctx context.Context, draws *posterior.Draws) (post *Posterior, err error) {
+	post = &Posterior{Draws: draws}
 	post.summary, err = promptly(ctx, nil, func(ctx context.Context) (posterior.Summary, error) {
 		return posterior.Summarize(ctx, draws, runtime.GOMAXPROCS(0))
 	})

@@ -110,7 +110,8 @@ type Verdict struct {
 // NewVerdict returns the verdict of some diagnostics.
 func NewVerdict(found ...Diagnostic) Verdict {
 	faults, warnings := List(found).Faults(), List(found).Warnings()
-	return Verdict{Diagnostics: slices.Concat(faults, warnings), Faults: faults.Messages(), Warnings: warnings.Messages()}
+	all := slices.Concat(faults, warnings)
+	return Verdict{Diagnostics: all, Faults: faults.Messages(), Warnings: warnings.Messages()}
 }
 
 // Diagnose adds to the verdict.

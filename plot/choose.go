@@ -5,23 +5,22 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/mcl-lang/mcl/internal/element"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
 // A capacity is how many variables a kind of figure shows unasked, and at most.
 type capacity struct{ usual, max int }
 
-// pick returns the elements that the names stand for, or without any the usual number of top-level ones.
-func (c capacity) pick(elements, names []string) ([]string, error) {
+// pick returns the columns that the names stand for, or without any the usual number of top-level ones.
+func (c capacity) pick(schema *posterior.Schema, names []string) ([]int, error) {
 	if len(names) == 0 {
-		return element.TopLevel(elements, c.usual), nil
+		return schema.TopLevel(c.usual), nil
 	}
-	chosen, err := element.Select(elements, names...)
+	chosen, err := schema.Select(names...)
 	if len(chosen) > c.max {
 		return nil, fmt.Errorf(
 			"%d variables are too many for this plot, which shows up to %d: name single elements, such as %q",
-			len(chosen), c.max, chosen[len(chosen)-1])
+			len(chosen), c.max, schema.Names()[chosen[len(chosen)-1]])
 	}
 	return chosen, err
 }
@@ -30,23 +29,16 @@ var errNoDraws = errors.New("there are no draws to plot")
 
 // columnsOfArray returns where an array's elements are in the draws.
 func columnsOfArray(d *posterior.Draws, array string) (columns []int, err error) {
-	for j, name := range d.Names {
-		if element.ArrayOf(name) == array {
-			columns = append(columns, j)
-		}
-	}
-	switch {
-	case d.Len() == 0:
+	if d.Len() == 0 {
 		return nil, errNoDraws
-	case columns == nil:
-		return nil, element.Unknown(array, nil, d.Names)
 	}
-	return columns, nil
+	return d.Schema().Select(array)
 }
 
 // A series is the draws of one element, chain after chain.
 type series struct {
 	name   string
+	column int
 	values []float64
 	length int // of a chain
 }
@@ -55,16 +47,17 @@ func (s series) chains() [][]float64 { return slices.Collect(slices.Chunk(s.valu
 
 // choose returns the series that the names stand for.
 func choose(d *posterior.Draws, names []string, limits capacity) ([]series, error) {
-	names, err := limits.pick(d.Names, names)
+	columns, err := limits.pick(d.Schema(), names)
 	if err != nil {
 		return nil, err
 	}
-	if d.Len() == 0 || len(names) == 0 {
+	if d.Len() == 0 || len(columns) == 0 {
 		return nil, errNoDraws
 	}
-	chosen := make([]series, len(names))
-	for i, name := range names {
-		chosen[i] = series{name, d.Column(name), d.Len()}
+	chosen := make([]series, len(columns))
+	for i, column := range columns {
+		name := d.Names[column]
+		chosen[i] = series{name: name, column: column, values: d.Column(name), length: d.Len()}
 	}
 	return chosen, nil
 }

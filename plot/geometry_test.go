@@ -81,7 +81,8 @@ func TestAutocorrelationsOfAR1(t *testing.T) {
 }
 
 func TestRankCounts(t *testing.T) {
-	apart, tied := series{"", []float64{5, 6, 7, 8, 1, 2, 3, 4}, 4}, series{"", make([]float64, 8), 4}
+	apart := series{values: []float64{5, 6, 7, 8, 1, 2, 3, 4}, length: 4}
+	tied := series{values: make([]float64, 8), length: 4}
 	got := slices.Concat(append(rankCounts(apart, 2), rankCounts(tied, 2)...)...)
 	if !slices.Equal(got, []float64{0, 4, 4, 0, 2, 2, 2, 2}) {
 		t.Errorf("got %v", got)

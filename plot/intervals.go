@@ -8,13 +8,12 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"github.com/mcl-lang/mcl"
-	"github.com/mcl-lang/mcl/internal/element"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
 // An interval is one row of a plot of intervals.
 type interval struct {
-	name                          string
+	column                        int
 	lo, innerLo, mid, innerHi, hi float64
 }
 
@@ -28,7 +27,7 @@ func Intervals(d *posterior.Draws, names ...string) (*Figure, error) {
 	for _, v := range chosen {
 		s := newSample(v.values)
 		rows = append(rows, interval{
-			name:    v.name,
+			column:  v.column,
 			lo:      s.quantile(0.05),
 			innerLo: s.quantile(0.25),
 			mid:     s.quantile(0.5),
@@ -36,18 +35,15 @@ func Intervals(d *posterior.Draws, names ...string) (*Figure, error) {
 			hi:      s.quantile(0.95),
 		})
 	}
-	f := intervals(rows, "median", "90% interval")
+	f := intervals(d.Schema(), rows, "median", "90% interval")
 	f.legend = slices.Insert(f.legend, 1, legendEntry{innerInterval(), "50% interval"})
 	return f, nil
 }
 
 // Estimates is like [Intervals] for a fit.
 func Estimates(fit *mcl.Fit, names ...string) (*Figure, error) {
-	var all []string
-	for _, e := range fit.Estimates {
-		all = append(all, e.Name)
-	}
-	chosen, err := rowCapacity().pick(all, names)
+	schema := fit.Schema()
+	chosen, err := rowCapacity().pick(schema, names)
 	if err != nil {
 		return nil, err
 	}
@@ -55,32 +51,33 @@ func Estimates(fit *mcl.Fit, names ...string) (*Figure, error) {
 		return nil, errors.New("there are no estimates to plot")
 	}
 	var rows []interval
-	for _, name := range chosen {
-		e, _ := fit.Estimate(name)
-		rows = append(rows, interval{name, e.Lo, e.Value, e.Value, e.Value, e.Hi})
+	for _, column := range chosen {
+		e := fit.Estimates[column]
+		rows = append(rows, interval{column, e.Lo, e.Value, e.Value, e.Value, e.Hi})
 	}
-	return intervals(rows, "estimate", "95% interval"), nil
+	return intervals(schema, rows, "estimate", "95% interval"), nil
 }
 
 func rowCapacity() capacity { return capacity{40, 300} }
 
 func innerInterval() style { return line.style(blue, 3) }
 
-func intervals(rows []interval, middle, outer string) *Figure {
+func intervals(schema *posterior.Schema, rows []interval, middle, outer string) *Figure {
 	p := &panel{x: axis{label: "value"}, y: axis{tight: true}}
 	p.y.fix(-0.7, float64(len(rows))-0.3)
 	var wide, narrow, guides [][]xy
 	var middles []xy
+	var columns []int
 	for i, r := range rows {
 		y := float64(len(rows) - 1 - i)
 		wide = append(wide, []xy{{r.lo, y}, {r.hi, y}})
 		narrow = append(narrow, []xy{{r.innerLo, y}, {r.innerHi, y}})
 		middles = append(middles, xy{r.mid, y})
-		p.y.categories = append(p.y.categories, r.name)
+		columns = append(columns, r.column)
 	}
-	array := element.ArrayOf(rows[0].name)
-	if allStartWith(p.y.categories, array+"[") {
-		p.x.label, p.y.categories = array, labelsOf(p.y.categories, array)
+	p.y.categories = schema.NamesOf(columns)
+	if array, labels := labelsInOneArray(schema, columns); labels != nil {
+		p.x.label, p.y.categories = array, shortLabels(labels)
 	}
 	slices.Reverse(p.y.categories)
 	legend := []legendEntry{{dots.style(black, 2.3), middle}, {line.style(blue, 1), outer}}
@@ -100,18 +97,25 @@ func intervals(rows []interval, middle, outer string) *Figure {
 	return f
 }
 
-func allStartWith(texts []string, prefix string) bool {
-	return !slices.ContainsFunc(texts, func(text string) bool { return !strings.HasPrefix(text, prefix) })
+// labelsInOneArray returns the array that the columns are elements of and their labels, or nil if there is none.
+func labelsInOneArray(schema *posterior.Schema, columns []int) (array string, labels []string) {
+	v := schema.VarOf(columns[0])
+	for _, column := range columns {
+		k := slices.Index(v.Columns, column)
+		if k < 0 || len(v.Shape) == 0 {
+			return "", nil
+		}
+		labels = append(labels, strings.Join(v.Index(k), ","))
+	}
+	return v.Name, labels
 }
 
-// labelsOf returns the labels of an array's elements. Long ones lose the words that they all start
-// or end with, so that what tells them apart has room.
-func labelsOf(elements []string, array string) []string {
+// shortLabels takes from long labels the words that they all start or end with, so that what tells them apart has room.
+func shortLabels(labels []string) []string {
 	const short = 16
-	labels, words := make([]string, len(elements)), make([][]string, len(elements))
-	for i, name := range elements {
-		labels[i] = strings.TrimSuffix(name[len(array)+1:], "]")
-		words[i] = strings.Split(labels[i], " ")
+	words := make([][]string, len(labels))
+	for i, label := range labels {
+		words[i] = strings.Split(label, " ")
 	}
 	if len(labels) == 1 || !slices.ContainsFunc(labels, func(label string) bool { return len(label) > short }) {
 		return labels

@@ -12,7 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// Draws holds equally weighted draws from one or more chains.
+// Draws holds equally weighted draws from one or more chains. [Draws.Schema] has their variables.
 type Draws struct {
 	// Names lists the saved elements (theta[1], L[2,1], a[Aitkin]) and then the sampler's own
 	// columns, whose names end in two underscores (lp__, divergent__).
@@ -44,6 +44,11 @@ func (d *Draws) Row(chain, draw int) []float64 {
 // Column returns a copy of the named column, chain after chain, or nil if there is none.
 func (d *Draws) Column(name string) []float64 {
 	column := slices.Index(d.Names, name)
+	if column < 0 && !isSamplerColumn(name) { // it may lack its quotes
+		if columns, shape := d.Schema().Find(name); columns != nil && shape == nil {
+			column = columns[0]
+		}
+	}
 	if column < 0 {
 		return nil
 	}
@@ -117,8 +122,10 @@ func Merge(parts ...*Draws) (*Draws, error) {
 			if !resampled { // the chains of one resampling are equal if a single draw has all the weight
 				earlier = merged.Chains
 			}
-			if i := slices.IndexFunc(earlier, func(other []float64) bool { return len(chain) > 0 && floats.Same(chain, other) }); i >= 0 {
-				return nil, fmt.Errorf("%s is a duplicate of %s; each run needs a seed or a shard of its own", nameChain(parts, len(merged.Chains)), nameChain(parts, i))
+			isCopy := func(other []float64) bool { return len(chain) > 0 && floats.Same(chain, other) }
+			if i := slices.IndexFunc(earlier, isCopy); i >= 0 {
+				return nil, fmt.Errorf("%s is a duplicate of %s; each run needs a seed or a shard of its own",
+					nameChain(parts, len(merged.Chains)), nameChain(parts, i))
 			}
 			merged.Chains = append(merged.Chains, chain)
 		}

@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/csv"
+	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -18,6 +20,37 @@ const GroupColumn = ".group"
 type Group struct {
 	Label string
 	*Draws
+}
+
+// MergeGroups is [Merge] for each label among the parts. It refuses groups that are not of one job.
+func MergeGroups(parts ...Group) (merged []Group, err error) {
+	var origins []Origin
+	byLabel := map[string][]*Draws{}
+	for _, part := range parts {
+		if (part.Label == "") != (parts[0].Label == "") {
+			return nil, errors.New("draws for groups of rows cannot be merged with draws for all the rows")
+		}
+		if byLabel[part.Label] == nil {
+			merged = append(merged, Group{Label: part.Label})
+		}
+		byLabel[part.Label] = append(byLabel[part.Label], part.Draws)
+		if part.Label != "" && part.Draws != nil {
+			origins = append(origins, part.Origins...)
+		}
+	}
+	if err := CheckGroupOrigins(origins); err != nil {
+		return nil, err
+	}
+	for i, g := range merged {
+		merged[i].Draws, err = Merge(byLabel[g.Label]...)
+		if err != nil && g.Label != "" {
+			err = fmt.Errorf("%w\nin the group %q", err, g.Label)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return merged, nil
 }
 
 // WriteGroups writes one table like that of [Draws.WriteCSV], with the labels in a first column.
@@ -48,7 +81,8 @@ func WriteGroups(w io.Writer, groups []Group) error {
 	_, err := out.Write(csvLine(header))
 	var text []byte
 	for _, g := range groups {
-		label, columns, length := bytes.TrimSuffix(csvLine([]string{table.Guard(g.Label)}), []byte("\n")), positions(g.Names, names), g.Len()
+		label := bytes.TrimSuffix(csvLine([]string{table.Guard(g.Label)}), []byte("\n"))
+		columns, length := positions(g.Names, names), g.Len()
 		endings := g.rowEndings(originNames)
 		for i := 0; i < len(g.Chains)*length && err == nil; i++ {
 			text = append(text[:0], label...)
@@ -57,7 +91,8 @@ func WriteGroups(w io.Writer, groups []Group) error {
 			}
 			row := g.Row(i/length, i%length)
 			for _, j := range columns {
-				if text = append(text, ','); j >= 0 {
+				text = append(text, ',')
+				if j >= 0 {
 					text = appendNumber(text, row[j])
 				}
 			}

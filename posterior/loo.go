@@ -21,7 +21,8 @@ func LOOTail(draws int) int { return tailSize(draws) + 1 }
 
 // NewLOO returns an estimate that keeps its tail in the given memory, which holds [LOOTail] numbers.
 func NewLOO(memory []float64) LOO {
-	return LOO{tail: memory[:0:len(memory)], density: logSum{shift: math.Inf(-1)}, restWeight: logSum{shift: math.Inf(-1)}}
+	empty := logSum{shift: math.Inf(-1)}
+	return LOO{tail: memory[:0:len(memory)], density: empty, restWeight: empty}
 }
 
 // A logSum adds up the exponentials of numbers. Its total is plain + sum·exp(shift).
@@ -55,7 +56,8 @@ func (l *LOO) Add(logLikelihood float64) {
 	}
 	l.density.add(logLikelihood)
 	if len(heap) < cap(heap) {
-		if l.tail = append(heap, weight); len(l.tail) == cap(heap) {
+		l.tail = append(heap, weight)
+		if len(l.tail) == cap(heap) {
 			slices.Sort(l.tail) // sorted numbers are a heap
 		}
 		return
@@ -78,12 +80,14 @@ func (l *LOO) Add(logLikelihood float64) {
 	heap[hole] = weight
 }
 
-// Finish returns the log predictive density of the observation when it is left out and when it is not, and the Pareto k of the weights.
+// Finish returns the log predictive density of the observation when it is left out and when it is not,
+// and the Pareto k of the weights.
 func (l *LOO) Finish() (leftOut, leftIn, k float64) {
 	slices.Sort(l.tail)
 	// A chain repeats a draw when it stays put, and the tail must start above the repeats of its least weight.
 	smoothed, first := slices.Clone(l.tail), 1
-	if above := slices.IndexFunc(l.tail, func(w float64) bool { return w > l.tail[0] }); above > 0 && above < len(l.tail)/2 {
+	above := slices.IndexFunc(l.tail, func(w float64) bool { return w > l.tail[0] })
+	if above > 0 && above < len(l.tail)/2 {
 		first = above
 	}
 	k = smooth(smoothed[first:], smoothed[:first])

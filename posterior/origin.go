@@ -40,11 +40,6 @@ type Identity struct {
 	Output uint32
 }
 
-// A Part is number K of N, counted from 1. The zero value is unknown.
-type Part struct{ K, N int }
-
-func (p Part) String() string { return fmt.Sprintf("%d/%d", p.K, p.N) }
-
 func (o Origin) known() bool { return o.Identity != Identity{} }
 
 // name is what a message calls the result.

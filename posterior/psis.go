@@ -61,7 +61,8 @@ func smooth(tail, others []float64) (k float64) {
 	base, levels := math.Exp(cutoff-greatest), 1
 	excess := make([]float64, len(tail))
 	for i, w := range tail {
-		if excess[i] = math.Exp(w-greatest) - base; i > 0 && w > tail[i-1]+rounding {
+		excess[i] = math.Exp(w-greatest) - base
+		if i > 0 && w > tail[i-1]+rounding {
 			levels++
 		}
 	}
@@ -92,7 +93,8 @@ func largest(values []float64, size int) (top []int) {
 	}
 	for i, value := range values {
 		if value > floor {
-			if top = append(top, i); len(top) == 2*size {
+			top = append(top, i)
+			if len(top) == 2*size {
 				prune()
 			}
 		}

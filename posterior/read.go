@@ -205,7 +205,8 @@ func (t *tableReader) readOrigin(chain int) error {
 func (t *tableReader) placeRow() (chain int, err error) {
 	var now chainProgress
 	now.line, _ = t.rows.Place(0)
-	if now.number, err = t.counter(t.chainField); err != nil {
+	now.number, err = t.counter(t.chainField)
+	if err != nil {
 		return 0, err
 	}
 	chain, known := t.chains[now.number]
@@ -220,7 +221,8 @@ func (t *tableReader) placeRow() (chain int, err error) {
 		t.draws.Chains = append(t.draws.Chains, make([]float64, 0, room))
 	}
 	if t.iterationField >= 0 {
-		if now.iteration, err = t.counter(t.iterationField); err != nil {
+		now.iteration, err = t.counter(t.iterationField)
+		if err != nil {
 			return 0, err
 		}
 		if before := t.progress[chain].iteration; now.iteration <= before {

@@ -25,7 +25,8 @@ func (s *Schema) Find(name string) (columns, shape []int) {
 	return nil, nil
 }
 
-// Select returns the columns that the names stand for, each once. A name is an element or a whole variable.
+// Select returns the columns that the names stand for, each once. A name is an element, or a whole
+// variable, whose columns come in their own order.
 func (s *Schema) Select(names ...string) (chosen []int, err error) {
 	taken := map[int]bool{}
 	for _, name := range names {
@@ -33,6 +34,7 @@ func (s *Schema) Select(names ...string) (chosen []int, err error) {
 		if columns == nil {
 			return nil, s.unknown(name)
 		}
+		slices.Sort(columns)
 		for _, column := range columns {
 			if !taken[column] {
 				taken[column] = true

@@ -69,7 +69,7 @@ func (d *Draws) WriteStan(w io.Writer, chain int, run StanRun) error {
 	if chain < 0 || chain >= len(d.Chains) {
 		return fmt.Errorf("there is no chain %d among %d", chain, len(d.Chains))
 	}
-	names, order := stanColumns(d.Names)
+	names, order := stanColumns(d.Schema())
 	columns := samplerColumns(d.Names, run.Method)
 	for _, j := range order {
 		columns = append(columns, copiedColumn(names[j], j))

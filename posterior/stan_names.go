@@ -28,78 +28,57 @@ var (
 )
 
 // stanColumns returns each column's name in Stan's style, and the order in which Stan would write the saved ones.
-func stanColumns(names []string) (stan []string, order []int) {
-	var arrays []string
-	members := map[string][]int{}
-	for j, name := range names {
-		array, _, _ := strings.Cut(name, "[")
-		if structured.MatchString(name) {
-			array, _, _ = strings.Cut(array, ".")
-		}
-		if isSamplerColumn(name) {
-			continue
-		}
-		if members[array] == nil {
-			arrays = append(arrays, array)
-		}
-		members[array] = append(members[array], j)
-	}
-	stan = slices.Clone(names)
-	for _, array := range arrays {
-		columns := members[array]
-		if !slices.ContainsFunc(columns, func(j int) bool { return !structured.MatchString(names[j]) }) {
-			for _, j := range columns {
-				stan[j] = columnOfStructured.Replace(names[j])
+func stanColumns(schema *Schema) (stan []string, order []int) {
+	stan = slices.Clone(schema.names)
+	isPlain := func(column int) bool { return !structured.MatchString(schema.names[column]) }
+	for _, v := range schema.vars {
+		if !slices.ContainsFunc(v.Columns, isPlain) {
+			for _, column := range v.Columns {
+				stan[column] = columnOfStructured.Replace(schema.names[column])
 			}
-			order = append(order, columns...)
+			order = append(order, slices.Sorted(slices.Values(v.Columns))...)
 			continue
 		}
-		if names[columns[0]] == array {
-			order = append(order, columns...)
-			continue
-		}
-		indices := make([][]string, len(columns))
-		for i, j := range columns {
-			indices[i] = strings.Split(strings.TrimSuffix(strings.TrimPrefix(names[j], array+"["), "]"), ",")
-		}
-		places, sorted := gridPlaces(indices), make([]int, len(columns))
-		for i, j := range columns {
-			stan[j], sorted[i] = array, i
-			for _, n := range places[i] {
-				stan[j] += "." + strconv.Itoa(n)
+		reversed := map[int][]int{}
+		for k, index := range stanIndices(v) {
+			column := v.Columns[k]
+			stan[column] = v.Name
+			for _, i := range index {
+				stan[column] += "." + strconv.Itoa(i)
 			}
-			slices.Reverse(places[i])
+			slices.Reverse(index)
+			reversed[column] = index
 		}
-		slices.SortFunc(sorted, func(a, b int) int { return slices.Compare(places[a], places[b]) })
-		for _, i := range sorted {
-			order = append(order, columns[i])
-		}
+		firstIndexFastest := func(a, b int) int { return slices.Compare(reversed[a], reversed[b]) }
+		order = append(order, slices.SortedFunc(slices.Values(v.Columns), firstIndexFastest)...)
 	}
 	return stan, order
 }
 
-// gridPlaces numbers the indices on each axis from 1, in the order that they appear.
-// Elements that fill no grid, as when labels hold commas, are numbered as a list.
-func gridPlaces(indices [][]string) [][]int {
-	places, cells := make([][]int, len(indices)), 1
-	if !slices.ContainsFunc(indices, func(index []string) bool { return len(index) != len(indices[0]) }) {
-		for axis := range indices[0] {
-			seen := map[string]int{}
-			for i, index := range indices {
-				if seen[index[axis]] == 0 {
-					seen[index[axis]] = len(seen) + 1
-				}
-				places[i] = append(places[i], seen[index[axis]])
-			}
-			cells = min(cells*len(seen), len(indices)+1)
+// stanIndices numbers the elements of a variable as Stan's readers need, without gaps: on each axis it counts only
+// the positions that are present. Elements that then fill no grid are numbered as a list.
+func stanIndices(v Var) [][]int {
+	indices, cells := make([][]int, v.Len()), 1
+	for k := range indices {
+		indices[k] = v.Place(k)
+	}
+	for axis := range v.Shape {
+		var present []int
+		for _, index := range indices {
+			present = append(present, index[axis])
+		}
+		slices.Sort(present)
+		present = slices.Compact(present)
+		for _, index := range indices {
+			before, _ := slices.BinarySearch(present, index[axis])
+			index[axis] = before + 1
+		}
+		cells *= len(present)
+	}
+	if cells != len(indices) {
+		for k := range indices {
+			indices[k] = []int{k + 1}
 		}
 	}
-	// What follows a comma and a space is the rest of a label, even if all labels end alike.
-	spaced := slices.ContainsFunc(indices[0], func(part string) bool { return strings.HasPrefix(part, " ") })
-	if cells != len(indices) || spaced {
-		for i := range places {
-			places[i] = []int{i + 1}
-		}
-	}
-	return places
+	return indices
 }

@@ -29,6 +29,15 @@ type Variable struct {
 	Categories []Category
 }
 
+// undescribed returns a variable of which no figure is known.
+func undescribed(name string) Variable {
+	nan := math.NaN()
+	return Variable{
+		Name: name, Mean: nan, SD: nan, Q5: nan, Q50: nan, Q95: nan,
+		MCSEMean: nan, ESSBulk: nan, ESSTail: nan, RHat: nan, IAT: nan,
+	}
+}
+
 // Summary describes the saved elements, in the order of their columns.
 type Summary []Variable
 
@@ -82,7 +91,8 @@ const WorthColumn = "worth__"
 func (s Summary) limitESS(most float64) {
 	for i := range s {
 		v := &s[i]
-		v.ESSBulk, v.ESSTail, v.MCSEMean = min(v.ESSBulk, most), min(v.ESSTail, most), max(v.MCSEMean, v.SD/math.Sqrt(most))
+		v.ESSBulk, v.ESSTail = min(v.ESSBulk, most), min(v.ESSTail, most)
+		v.MCSEMean = max(v.MCSEMean, v.SD/math.Sqrt(most))
 	}
 }
 
@@ -105,8 +115,7 @@ func newAnalyzer(d *Draws, scores scoreTable) *analyzer {
 
 // describe summarises x, which holds chain after chain, and overwrites it.
 func (a *analyzer) describe(name string, x []float64) Variable {
-	nan := math.NaN()
-	v := Variable{name, nan, nan, nan, nan, nan, nan, nan, nan, nan, nan, false, nil}
+	v := undescribed(name)
 	if len(x) == 0 || !a.sort(x) {
 		return v
 	}

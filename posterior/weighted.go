@@ -53,8 +53,7 @@ func (w Weights) Summarize(d *Draws) (s Summary) {
 }
 
 func (w Weights) describe(name string, draws []weighted) Variable {
-	nan := math.NaN()
-	v := Variable{Name: name, Mean: nan, SD: nan, Q5: nan, Q50: nan, Q95: nan, MCSEMean: nan, ESSBulk: nan, ESSTail: nan, RHat: nan, IAT: nan}
+	v := undescribed(name)
 	slices.SortFunc(draws, func(a, b weighted) int { return cmp.Compare(a.value, b.value) })
 	least, greatest := draws[0].value, draws[len(draws)-1].value
 	if math.IsNaN(least) { // NaN sorts first
@@ -62,7 +61,8 @@ func (w Weights) describe(name string, draws []weighted) Variable {
 	}
 	quantile := func(p float64) float64 {
 		for _, d := range draws {
-			if p -= d.share; p <= 0 {
+			p -= d.share
+			if p <= 0 {
 				return d.value
 			}
 		}

@@ -23,12 +23,9 @@ func Fit(w io.Writer, fit *mcl.Fit, about About) error {
 		p.Faults = []string{"The search was stopped before it converged."}
 	}
 	_, p.AfterTable, _ = strings.Cut(fit.String(), "\n\n") // the likelihood, correlations and other optima
-	var names []string
-	for _, e := range fit.Estimates {
-		names = append(names, e.Name)
-	}
+	schema := fit.Schema()
 	estimates := func(names ...string) (*plot.Figure, error) { return plot.Estimates(fit, names...) }
-	if err := p.addIntervals(names, estimates); err != nil {
+	if err := p.addIntervals(schema, schema.Vars(), estimates); err != nil {
 		return err
 	}
 	return p.write(w)

@@ -11,7 +11,6 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"github.com/mcl-lang/mcl"
-	"github.com/mcl-lang/mcl/internal/element"
 	"github.com/mcl-lang/mcl/plot"
 	"github.com/mcl-lang/mcl/posterior"
 )
@@ -79,14 +78,14 @@ const (
 )
 
 func (p *page) addPlots(d *posterior.Draws, varying posterior.Summary) error {
-	names, worst := namesOf(varying), worstMixing(varying, 3)
+	schema, worst := varying.Schema(d), worstMixing(varying, 3)
 	densities := section{Heading: "Top-level variables"}
 	mixing := section{Heading: "The variables that mix worst", Guide: mixingGuide}
 	density := func(d *posterior.Draws, names ...string) (*plot.Figure, error) {
 		return plot.Density(d, plot.Against{}, names...)
 	}
 	if err := cmp.Or(
-		densities.addEach("Density", density, d, element.TopLevel(names, 9), 150),
+		densities.addEach("Density", density, d, schema.NamesOf(schema.TopLevel(9)), 150),
 		mixing.addEach("Trace", plot.Trace, d, worst, 150),
 		mixing.addEach("Ranks", plot.Ranks, d, worst, 210),
 	); err != nil {
@@ -96,12 +95,13 @@ func (p *page) addPlots(d *posterior.Draws, varying posterior.Summary) error {
 	if len(p.Faults) > 0 { // what went wrong comes first
 		slices.Reverse(p.Sections)
 	}
-	ofArrays := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return element.ArrayOf(name) == name })
-	err := p.addIntervals(ofArrays, func(names ...string) (*plot.Figure, error) { return plot.Intervals(d, names...) })
-	if err != nil || len(names) == 1 {
+	arrays := slices.DeleteFunc(slices.Clone(schema.Vars()), func(v posterior.Var) bool { return len(v.Shape) == 0 })
+	intervals := func(names ...string) (*plot.Figure, error) { return plot.Intervals(d, names...) }
+	err := p.addIntervals(schema, arrays, intervals)
+	if err != nil || len(varying) == 1 {
 		return err
 	}
-	return p.addPairs(d, append(element.TopLevel(names, 3), worst[0]))
+	return p.addPairs(d, append(schema.NamesOf(schema.TopLevel(3)), worst[0]))
 }
 
 // A plotFunc is a kind of plot, such as [plot.Trace].

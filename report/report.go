@@ -11,8 +11,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/mcl-lang/mcl/internal/element"
 	"github.com/mcl-lang/mcl/plot"
+	"github.com/mcl-lang/mcl/posterior"
 )
 
 // About says what a result came from. All of it is optional.
@@ -63,20 +63,13 @@ func (s *section) add(description string, f *plot.Figure) error {
 }
 
 // addIntervals draws each of the first few scalars and arrays on a scale of its own.
-func (p *page) addIntervals(names []string, draw func(names ...string) (*plot.Figure, error)) error {
+func (p *page) addIntervals(
+	schema *posterior.Schema, vars []posterior.Var, draw func(names ...string) (*plot.Figure, error),
+) error {
 	const maxArrays, maxElements = 9, 30
 	s := section{Heading: "Intervals"}
-	var arrays []string
-	elements := map[string][]string{}
-	for _, name := range names {
-		array := element.ArrayOf(name)
-		if elements[array] == nil {
-			arrays = append(arrays, array)
-		}
-		elements[array] = append(elements[array], name)
-	}
-	for _, array := range arrays[:min(len(arrays), maxArrays)] {
-		all := elements[array]
+	for _, v := range vars[:min(len(vars), maxArrays)] {
+		all := schema.NamesOf(v.Columns)
 		f, err := draw(all[:min(len(all), maxElements)]...)
 		if err != nil {
 			return err
@@ -85,7 +78,7 @@ func (p *page) addIntervals(names []string, draw func(names ...string) (*plot.Fi
 		if len(all) > maxElements {
 			f.Title = fmt.Sprintf("the first %d of %d", maxElements, len(all))
 		}
-		if err := s.add("Intervals of "+array, f); err != nil {
+		if err := s.add("Intervals of "+v.Name, f); err != nil {
 			return err
 		}
 	}

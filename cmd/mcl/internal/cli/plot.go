@@ -12,7 +12,6 @@ import (
 
 	"github.com/mcl-lang/mcl"
 	"github.com/mcl-lang/mcl/diagnostic"
-	"github.com/mcl-lang/mcl/internal/element"
 	"github.com/mcl-lang/mcl/plot"
 	"github.com/mcl-lang/mcl/posterior"
 )
@@ -101,7 +100,8 @@ func (p *plotCommand) run(c *console) error {
 	}
 	figure.Reflow(int(p.Columns))
 	figure.Title = p.Title
-	figure.Width, figure.Height = cmp.Or(vg.Length(p.Width)*vg.Inch, figure.Width), cmp.Or(vg.Length(p.Height)*vg.Inch, figure.Height)
+	figure.Width = cmp.Or(vg.Length(p.Width)*vg.Inch, figure.Width)
+	figure.Height = cmp.Or(vg.Length(p.Height)*vg.Inch, figure.Height)
 	return cmp.Or(out.write(func(w io.Writer) error { return figure.Write(w, format) }), verdict)
 }
 
@@ -148,15 +148,18 @@ func (p *plotCommand) draws(c *console, m *modelFile) (post *mcl.Posterior, verd
 
 func (p *plotCommand) ofDraws(c *console, m *modelFile, draws *posterior.Draws) (figure *plot.Figure, err error) {
 	plain := map[string]func(*posterior.Draws, ...string) (*plot.Figure, error){
-		"trace": plot.Trace, "rank": plot.Ranks, "autocorr": plot.Autocorrelation, "pairs": plot.Pairs, "intervals": plot.Intervals,
+		"trace": plot.Trace, "rank": plot.Ranks, "autocorr": plot.Autocorrelation,
+		"pairs": plot.Pairs, "intervals": plot.Intervals,
 	}
 	if draw, ok := plain[p.Kind]; ok {
 		figure, err = draw(draws, p.Names...)
 	} else {
 		figure, err = p.marginals(c, m, draws)
 	}
-	if all := len(element.Saved(draws.Names)); err == nil && len(p.Names) == 0 && figure.Variables() < all {
-		c.note(fmt.Sprintf("%d of the %d variables are drawn; name any others after the file", figure.Variables(), all))
+	all := len(draws.Schema().Elements())
+	if err == nil && len(p.Names) == 0 && figure.Variables() < all {
+		c.note(fmt.Sprintf("%d of the %d variables are drawn; name any others after the file",
+			figure.Variables(), all))
 	}
 	return figure, err
 }

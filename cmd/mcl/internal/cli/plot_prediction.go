@@ -16,24 +16,29 @@ import (
 )
 
 // outcome returns the observations, and the name that was given or else that of their largest array.
-func (p *plotCommand) outcome(c *console, problem *mcl.Problem) (observed map[string]float64, name string, err error) {
+func (p *plotCommand) outcome(
+	c *console, problem *mcl.Problem,
+) (observed map[string]float64, name string, err error) {
 	if observed, err = problem.Observed(c.ctx); err != nil {
 		return nil, "", err
 	}
 	if len(p.Names) > 0 {
 		return observed, p.Names[0], nil
 	}
-	sizes := map[string]int{}
-	for name := range observed {
-		sizes[element.ArrayOf(name)]++
-	}
-	if len(sizes) == 0 {
+	vars := observedSchema(observed).Vars()
+	if len(vars) == 0 {
 		return nil, "", errors.New("the model observes nothing: name the variable to draw")
 	}
-	return observed, slices.MaxFunc(slices.Sorted(maps.Keys(sizes)), func(a, b string) int { return sizes[a] - sizes[b] }), nil
+	return observed, slices.MaxFunc(vars, func(a, b posterior.Var) int { return a.Len() - b.Len() }).Name, nil
 }
 
-func (p *plotCommand) predict(c *console, m *modelFile, problem *mcl.Problem, post *mcl.Posterior, options mcl.PredictOptions) (_ *posterior.Draws, err error) {
+func observedSchema(observed map[string]float64) *posterior.Schema {
+	return posterior.ReadSchema(slices.Sorted(maps.Keys(observed)))
+}
+
+func (p *plotCommand) predict(
+	c *console, m *modelFile, problem *mcl.Problem, post *mcl.Posterior, options mcl.PredictOptions,
+) (_ *posterior.Draws, err error) {
 	options.Seed = p.seed(c, m)
 	predicted, err := problem.Predict(c.ctx, post, options)
 	if err != nil {
@@ -64,11 +69,12 @@ func (p *plotCommand) check(c *console, m *modelFile, post *mcl.Posterior) (*plo
 	if err != nil {
 		return nil, err
 	}
-	elements, err := element.Select(replicated.Names, name)
+	schema := replicated.Schema()
+	columns, err := schema.Select(name)
 	if err != nil {
 		return nil, err
 	}
-	return plot.Check(replicated, name, valuesOf(observed, elements))
+	return plot.Check(replicated, name, valuesOf(observed, schema.NamesOf(columns)))
 }
 
 // The names under which a plot has the model predict its variable and its predictors.
@@ -92,7 +98,8 @@ func (p *plotCommand) prediction(c *console, m *modelFile, post *mcl.Posterior) 
 	if err != nil {
 		return nil, err
 	}
-	prediction.Draws, err = p.predict(c, m, problem, post, mcl.PredictOptions{New: rows, Draws: 4000, MaxBytes: 1 << 28})
+	options := mcl.PredictOptions{New: rows, Draws: 4000, MaxBytes: 1 << 28}
+	prediction.Draws, err = p.predict(c, m, problem, post, options)
 	if err != nil {
 		if _, placed := errors.AsType[*lang.Error](err); placed && rows != nil && p.New == nil {
 			c.note("a grid has only the columns of --over; --new FILE can give rows with the others too")
@@ -127,7 +134,7 @@ func (p *plotCommand) subject(c *console, problem *mcl.Problem, rows int) (plot.
 	if err != nil {
 		return subject, err
 	}
-	if slices.ContainsFunc(slices.Collect(maps.Keys(observed)), func(seen string) bool { return element.ArrayOf(seen) == name }) {
+	if _, isObserved := observedSchema(observed).Var(name); isObserved {
 		elements := make([]string, rows)
 		for i := range elements {
 			elements[i] = fmt.Sprintf("%s[%d]", name, i+1)
@@ -144,7 +151,8 @@ func (p *plotCommand) subject(c *console, problem *mcl.Problem, rows int) (plot.
 	return subject, nil
 }
 
-// predictingAlso binds a model that predicts the subject, and the predictors too, which gives their values in whatever rows there are.
+// predictingAlso binds a model that predicts the subject, and the predictors too, which gives their
+// values in whatever rows there are.
 func predictingAlso(c *console, m *modelFile, subject plot.Prediction, over []plot.Predictor) (*mcl.Problem, error) {
 	var statements strings.Builder
 	for i, x := range over {
@@ -162,19 +170,27 @@ func predictingAlso(c *console, m *modelFile, subject plot.Prediction, over []pl
 
 // pairRows gives the predictors their values in the rows of an array's elements.
 func pairRows(d *posterior.Draws, array string, over []plot.Predictor) error {
+	schema, row := d.Schema(), d.Row(0, 0)
 	values := map[string]float64{}
-	for j, value := range d.Row(0, 0) {
-		values[d.Names[j]] = value
+	for j, name := range d.Names {
+		values[name] = row[j]
 	}
-	elements, err := element.Select(d.Names, array)
+	if _, err := schema.Select(array); err != nil {
+		return err
+	}
+	v, _ := schema.Var(array)
 	for i := range over {
-		for _, element := range elements {
-			x, ok := values[fmt.Sprint(overName, i, strings.TrimPrefix(element, array))]
+		inRow := map[int]float64{} // by the column of the array's element
+		for k, column := range v.Columns {
+			x, ok := values[element.Name(fmt.Sprint(overName, i), v.Index(k))]
 			if !ok {
 				return fmt.Errorf("does not have one value for each of %s", over[i].Name)
 			}
-			over[i].Values = append(over[i].Values, x)
+			inRow[column] = x
+		}
+		for _, column := range slices.Sorted(maps.Keys(inRow)) {
+			over[i].Values = append(over[i].Values, inRow[column])
 		}
 	}
-	return err
+	return nil
 }
