@@ -64,6 +64,7 @@ func (in instance) writeInputs(ctx context.Context) error {
 		draws := prior.Array(p.Name)
 		point[p.Name] = nest(draws.Values[:len(draws.Values)/draws.Shape[0]], p.Shape)
 	}
+	prior.Origins = nil // for a timing they stand in for the posterior, which compare would refuse
 	var table bytes.Buffer
 	return errors.Join(prior.WriteCSV(&table, runtime.NumCPU()), in.writeFile("draws.csv", table.Bytes()), in.writeFile("point.json", must(json.Marshal(point))))
 }

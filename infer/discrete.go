@@ -53,8 +53,10 @@ func newSweeper(target Target) *sweeper {
 	}
 	s := &sweeper{Discrete: discrete, state: discrete.State()}
 	for _, group := range s.Groups() {
-		s.few = append(s.few, slices.DeleteFunc(slices.Clone(group), func(site int) bool { return s.count(site) > mostEnumerated }))
-		s.many = append(s.many, slices.DeleteFunc(slices.Clone(group), func(site int) bool { return s.count(site) <= mostEnumerated }))
+		hasFew := func(site int) bool { return s.count(site) <= mostEnumerated }
+		hasMany := func(site int) bool { return !hasFew(site) }
+		s.few = append(s.few, slices.DeleteFunc(slices.Clone(group), hasMany))
+		s.many = append(s.many, slices.DeleteFunc(slices.Clone(group), hasFew))
 	}
 	return s
 }
@@ -114,7 +116,8 @@ func (s *sweeper) scatter(c *chain, try int) {
 		if !vec.Finite(hi - lo) {
 			lo, hi = max(lo, min(hi, 0)-reach), min(hi, max(lo, 0)+reach)
 		}
-		if c.state[site] = s.Initial(site); math.IsNaN(c.state[site]) {
+		c.state[site] = s.Initial(site)
+		if math.IsNaN(c.state[site]) {
 			c.state[site] = lo + step*math.Floor(c.rng.Float64()*((hi-lo)/step+1))
 		}
 	}
@@ -151,7 +154,8 @@ func (w *worker) driveSweeping(pack []*chain, first int, j job, set *chainSet) {
 		if !slices.ContainsFunc(numbers, j.wants) {
 			return
 		}
-		if w.drive(moving, 0, due, &set.stop); set.stop.Load() {
+		w.drive(moving, 0, due, &set.stop)
+		if set.stop.Load() {
 			return
 		}
 		w.loadPoints(len(moving), func(l int) []float64 { return moving[l].at.y })

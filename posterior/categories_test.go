@@ -19,7 +19,8 @@ func TestCategories(t *testing.T) {
 	if text := s.String(); !strings.HasSuffix(text, "whole values\nk  -1: 0.250  3: 0.750") {
 		t.Errorf("got\n%s", text)
 	}
-	if text, err := json.Marshal(s[2]); err != nil || !strings.Contains(string(text), `"categories":[{"value":7,"probability":1}]`) {
+	if text, err := json.Marshal(s[2]); err != nil ||
+		!strings.Contains(string(text), `"categories":[{"value":7,"probability":1}]`) {
 		t.Errorf("got %s, %v", text, err)
 	}
 }
@@ -31,10 +32,12 @@ func TestCategoriesFitTheScreen(t *testing.T) {
 	}
 	s := Summary{{Name: "k", Categories: wide}}
 	for i := 1; i <= 500; i++ {
-		s = append(s, Variable{Name: fmt.Sprintf("z[%d]", i), Categories: []Category{{0, float64(i) / 1000}, {1, 1 - float64(i)/1000}}})
+		s = append(s, Variable{Name: fmt.Sprintf("z[%d]", i),
+			Categories: []Category{{0, float64(i) / 1000}, {1, 1 - float64(i)/1000}}})
 	}
 	lines := strings.Split(strings.TrimSpace(s.categoryText(nil)), "\n")
-	if len(lines) != 9 || !strings.HasSuffix(lines[1], "9: 0.182  others: 0.182") || lines[2] != "z[500]  0: 0.500  1: 0.500" || lines[8] != "... 494 more that vary" {
+	if len(lines) != 9 || !strings.HasSuffix(lines[1], "9: 0.182  others: 0.182") ||
+		lines[2] != "z[500]  0: 0.500  1: 0.500" || lines[8] != "... 494 more that vary" {
 		t.Errorf("got %q", lines)
 	}
 }

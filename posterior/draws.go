@@ -109,6 +109,7 @@ func Merge(parts ...*Draws) (*Draws, error) {
 	if len(parts) == 0 || slices.Contains(parts, nil) {
 		return nil, errors.New("there are no draws to merge")
 	}
+	parts = speltAlike(parts)
 	merged := &Draws{Names: parts[0].Names, Origins: joinOrigins(parts), schema: parts[0].schema}
 	if err := CheckOrigins(merged.Origins); err != nil {
 		return nil, err
@@ -131,6 +132,22 @@ func Merge(parts ...*Draws) (*Draws, error) {
 		}
 	}
 	return merged, nil
+}
+
+// speltAlike gives older files the quotes that the other parts have in their names.
+func speltAlike(parts []*Draws) []*Draws {
+	differs := slices.IndexFunc(parts, func(d *Draws) bool { return !slices.Equal(d.Names, parts[0].Names) })
+	if differs < 0 {
+		return parts
+	}
+	// Only the schema of the newer of the two changes any name.
+	first, other := parts[0].Schema(), parts[differs].Schema()
+	alike := make([]*Draws, len(parts))
+	for i, part := range parts {
+		names := other.For(first.For(part.Names).names).names
+		alike[i] = &Draws{Names: names, Chains: part.Chains, Origins: part.Origins}
+	}
+	return alike
 }
 
 // checkLike reports how d differs in shape from the first run.

@@ -59,7 +59,8 @@ func TestNumbersMatchStrconv(t *testing.T) {
 }
 
 func TestWriteCSV(t *testing.T) {
-	d := &Draws{Names: []string{"L[2,1]", "lp__"}, Chains: [][]float64{{0.1, -3, math.Inf(1), 1e-7}, {math.NaN(), math.Inf(-1), 0, 2.5}}}
+	d := &Draws{Names: []string{"L[2,1]", "lp__"},
+		Chains: [][]float64{{0.1, -3, math.Inf(1), 1e-7}, {math.NaN(), math.Inf(-1), 0, 2.5}}}
 	want := ".chain,.iteration,.draw,\"L[2,1]\",lp__\n1,1,1,0.1,-3\n1,2,2,Inf,1e-07\n2,1,3,NaN,-Inf\n2,2,4,0,2.5\n"
 	var file strings.Builder
 	if err := d.WriteCSV(&file, 2); err != nil || file.String() != want {
@@ -75,7 +76,8 @@ func TestRoundTrip(t *testing.T) {
 			d.Names = append(d.Names, "a["+name+"]")
 		}
 		size := len(d.Names) * rapid.IntRange(1, 5).Draw(t, "length")
-		chain := rapid.SliceOfN(rapid.OneOf(rapid.Float64(), rapid.Map(rapid.Uint64(), math.Float64frombits)), size, size)
+		chain := rapid.SliceOfN(rapid.OneOf(rapid.Float64(), rapid.Map(rapid.Uint64(), math.Float64frombits)), size,
+			size)
 		d.Chains = rapid.SliceOfN(chain, 1, 3).Draw(t, "chains")
 		var file bytes.Buffer
 		if err := d.WriteCSV(&file, 1); err != nil {
@@ -110,7 +112,8 @@ func TestWriteCSVInParallel(t *testing.T) {
 		for writes := range 18 { // the header and 17 chunks
 			disk := fullDisk{writes}
 			if err := d.WriteCSV(&disk, threads); !errors.Is(err, io.ErrShortWrite) || disk.writesLeft != -1 {
-				t.Errorf("%d threads, full after %d writes: error %v, %d refused", threads, writes, err, -disk.writesLeft)
+				t.Errorf("%d threads, full after %d writes: error %v, %d refused", threads, writes, err,
+					-disk.writesLeft)
 			}
 		}
 	}
@@ -119,7 +122,8 @@ func TestWriteCSVInParallel(t *testing.T) {
 func TestReadCSVAfterOtherPrograms(t *testing.T) {
 	want := &Draws{Names: []string{"a[1]", "lp__"}, Chains: [][]float64{{1e5, math.NaN()}, {math.Inf(1), -2}}}
 	for program, file := range map[string]string{
-		"R":            `"",".chain",".iteration",".draw","a[1]","lp__"` + "\n\"1\",1,1,1,1e+05,NA\n\"2\",2,1,2,Inf,-2\n",
+		"R": `"",".chain",".iteration",".draw","a[1]","lp__"` +
+			"\n\"1\",1,1,1,1e+05,NA\n\"2\",2,1,2,Inf,-2\n",
 		"R posterior":  "a[1],lp__,.chain,.iteration,.draw\n1e5,NA,1,1,1\nInf,-2,2,1,2\n",
 		"pandas twice": ",Unnamed: 0,.chain,.iteration,.draw,a[1],lp__\n0,0,1.0,1,1,100000.0,\n1,1,2.0,1,2,inf,-2.0\n",
 		"spreadsheet":  "\ufeff\".chain\",.iteration,.draw,a[1],lp__\r\n1,1,1,1.00E+05,NaN\r\n2,1,2,Inf,-2\r\n,,,,",
@@ -200,7 +204,8 @@ func TestALineHasALimit(t *testing.T) {
 
 func TestGroupLabelsStayTextInASpreadsheet(t *testing.T) {
 	var text strings.Builder
-	if err := WriteGroups(&text, []Group{{"=1+1", &Draws{Names: []string{"x"}, Chains: [][]float64{{1}}}}}); err != nil {
+	if err := WriteGroups(&text, []Group{{"=1+1",
+		&Draws{Names: []string{"x"}, Chains: [][]float64{{1}}}}}); err != nil {
 		t.Fatal(err)
 	}
 	groups, err := ReadGroups("f.csv", strings.NewReader(text.String()))

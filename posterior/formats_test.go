@@ -18,7 +18,9 @@ func numbered(names ...string) *Draws {
 func TestGroupsWithDifferentColumnsShareATable(t *testing.T) {
 	groups := []Group{{`x, "y"`, numbered("a[1]", "lp__")}, {"#2", numbered("a[1]", "a[2]", "lp__")}}
 	var text strings.Builder
-	if err := WriteGroups(&text, groups); err != nil || !strings.HasPrefix(text.String(), ".group,.chain,.iteration,.draw,a[1],a[2],lp__\n\"x, \"\"y\"\"\",1,1,1,1,,2\n") {
+	if err := WriteGroups(&text, groups); err != nil ||
+		!strings.HasPrefix(text.String(),
+			".group,.chain,.iteration,.draw,a[1],a[2],lp__\n\"x, \"\"y\"\"\",1,1,1,1,,2\n") {
 		t.Errorf("got %v and\n%s", err, &text)
 	}
 	if got, err := ReadGroups("f", strings.NewReader(text.String())); err != nil || !reflect.DeepEqual(got, groups) {

@@ -15,13 +15,15 @@ func TestLOOInAStreamEqualsSmoothingAllWeights(t *testing.T) {
 		for _, spread := range []float64{0, 0.3, 2, 50} {
 			loo, logLikelihoods := NewLOO(make([]float64, LOOTail(draws))), make([]float64, draws)
 			for i := range logLikelihoods {
-				logLikelihoods[i] = spread*rng.NormFloat64() - float64(draws)/3 // on both sides of the limit for plain sums
+				// on both sides of the limit for plain sums
+				logLikelihoods[i] = spread*rng.NormFloat64() - float64(draws)/3
 				loo.Add(logLikelihoods[i])
 			}
 			weights := floats.ScaleTo(slices.Clone(logLikelihoods), -1, logLikelihoods)
 			k := smoothWeights(weights)
 			want := []float64{
-				floats.LogSumExp(floats.AddTo(slices.Clone(weights), weights, logLikelihoods)) - floats.LogSumExp(weights),
+				floats.LogSumExp(floats.AddTo(slices.Clone(weights), weights, logLikelihoods)) -
+					floats.LogSumExp(weights),
 				floats.LogSumExp(logLikelihoods) - math.Log(float64(draws)), k,
 			}
 			if out, in, k := loo.Finish(); !floats.EqualApprox([]float64{out, in, k}, want, 1e-11) {

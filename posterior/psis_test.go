@@ -14,7 +14,8 @@ func TestSmoothFindsTheShapeOfAParetoTail(t *testing.T) {
 		}
 		greatest := slices.Max(logWeights)
 		if got := smoothWeights(logWeights); !(math.Abs(got-k) < 0.03 && slices.Max(logWeights) <= greatest) {
-			t.Errorf("k is %g, want %g; the largest log weight went from %g to %g", got, k, greatest, slices.Max(logWeights))
+			t.Errorf("k is %g, want %g; the largest log weight went from %g to %g", got, k, greatest,
+				slices.Max(logWeights))
 		}
 	}
 }

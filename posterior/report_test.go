@@ -35,7 +35,8 @@ func TestGoalMet(t *testing.T) {
 			t.Errorf("%s: want met = %v for %+v", name, c.want, v)
 		}
 	}
-	checkClose(t, "R-hat of stuck chains", series{repeat(0.1), repeat(0.3), repeat(0.7)}.variable().RHat, math.Inf(1), 0)
+	checkClose(t, "R-hat of stuck chains", series{repeat(0.1), repeat(0.3), repeat(0.7)}.variable().RHat, math.Inf(1),
+		0)
 }
 
 func TestFaults(t *testing.T) {
@@ -93,7 +94,8 @@ func TestTableAbridgesLongArrays(t *testing.T) {
 	if rows := strings.Count(table, "\n"); rows != screenRows {
 		t.Errorf("%d rows", rows)
 	}
-	for _, want := range []string{"\nmu ", "\ntheta[29] ", "\n... 771 more of theta (worst ess_bulk 17, ess_tail 23, rhat 1.250)\n", "\nbeta[9] "} {
+	for _, want := range []string{"\nmu ", "\ntheta[29] ",
+		"\n... 771 more of theta (worst ess_bulk 17, ess_tail 23, rhat 1.250)\n", "\nbeta[9] "} {
 		if !strings.Contains(table, want) {
 			t.Errorf("no %q in\n%s", want, table)
 		}

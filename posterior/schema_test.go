@@ -27,7 +27,8 @@ func TestNamesAreReadAsVariables(t *testing.T) {
 	} {
 		columns, shape := ReadSchema(strings.Split(c.names, "|")).Find("a")
 		if !slices.Equal(columns, c.columns) || !slices.Equal(shape, c.shape) {
-			t.Errorf("%s: got the columns %v in the shape %v, want %v in %v", c.names, columns, shape, c.columns, c.shape)
+			t.Errorf("%s: got the columns %v in the shape %v, want %v in %v", c.names, columns, shape, c.columns,
+				c.shape)
 		}
 	}
 }
@@ -97,5 +98,16 @@ func TestChoosingColumns(t *testing.T) {
 	}
 	if _, err := s.Select("taux"); err == nil || !strings.Contains(err.Error(), `did you mean "tau"`) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnOlderRunMergesWithOneThatQuotesItsLabels(t *testing.T) {
+	older := &Draws{Names: []string{"a[0,5]", "a[1,5]"}, Chains: [][]float64{{1, 2}}}
+	newer := &Draws{Names: []string{`a["0,5"]`, `a["1,5"]`}, Chains: [][]float64{{3, 4}}}
+	for _, parts := range [][]*Draws{{older, newer}, {newer, older}} {
+		merged, err := Merge(parts...)
+		if err != nil || !slices.Equal(merged.Names, newer.Names) || len(merged.Column("a[1,5]")) != 2 {
+			t.Errorf("got %v, %v", merged, err)
+		}
 	}
 }

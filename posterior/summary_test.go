@@ -108,7 +108,8 @@ func TestSortOrdersAnyNumbers(t *testing.T) {
 	number := rapid.OneOf(rapid.Float64(), rapid.Float64Range(1, 1+1e-13),
 		rapid.SampledFrom([]float64{0, 5e-324, -math.MaxFloat64, math.MaxFloat64, math.Inf(1), math.Inf(-1)}))
 	rapid.Check(t, func(t *rapid.T) {
-		element := rapid.SampledFrom([]*rapid.Generator[float64]{number, rapid.Float64(), rapid.Float64Range(0, 1e-310)})
+		element := rapid.SampledFrom([]*rapid.Generator[float64]{number, rapid.Float64(),
+			rapid.Float64Range(0, 1e-310)})
 		x := rapid.SliceOfN(element.Draw(t, "kind"), 30, 400).Draw(t, "x")
 		r := newRanking(newScoreTable(len(x)))
 		r.sort(x)
@@ -154,7 +155,8 @@ func TestRHatSeesDisagreement(t *testing.T) {
 func TestExtremeScales(t *testing.T) {
 	s := ar1(9, 4, 500, 0.3)
 	unit := s.reference()
-	for _, c := range []struct{ shift, scale float64 }{{1e9, 1}, {1e-9, 1e-12}, {0, 1e-200}, {1e200, 1e199}, {0, 3e307}} {
+	for _, c := range []struct{ shift, scale float64 }{{1e9, 1}, {1e-9, 1e-12}, {0, 1e-200}, {1e200, 1e199},
+		{0, 3e307}} {
 		v := s.mapped(func(x float64) float64 { return c.shift + c.scale*x }).variable()
 		checkClose(t, fmt.Sprint("mean ", c), (v.Mean-c.shift)/c.scale, unit.Mean, 1e-4)
 		checkClose(t, fmt.Sprint("sd ", c), v.SD/c.scale, unit.SD, 1e-7)

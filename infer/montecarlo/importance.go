@@ -61,7 +61,8 @@ func (r *run) importance() *Result {
 	return result
 }
 
-// resample returns equally weighted draws. In place of its weight, each row has what it is worth, and the weights' Pareto k.
+// resample returns equally weighted draws. In place of its weight, each row has what it is worth, and the weights'
+// Pareto k.
 func (r *run) resample(draws *posterior.Draws, weights posterior.Weights) *posterior.Draws {
 	length := r.options.Draws
 	if length == 0 || r.stopped() { // more rows than the weights are worth would only repeat each other
@@ -71,7 +72,8 @@ func (r *run) resample(draws *posterior.Draws, weights posterior.Weights) *poste
 	for _, weighted := range weights.Resample(draws, length, r.rng).Chains {
 		rows := make([]float64, 0, length*len(resampled.Names))
 		for row := range slices.Chunk(weighted, len(r.columns)) {
-			rows = append(append(rows, row[:len(r.options.Names)]...), weights.ESS/float64(length*r.options.Chains), weights.ParetoK)
+			rows = append(rows, row[:len(r.options.Names)]...)
+			rows = append(rows, weights.ESS/float64(length*r.options.Chains), weights.ParetoK)
 		}
 		resampled.Chains = append(resampled.Chains, rows)
 	}

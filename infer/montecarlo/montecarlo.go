@@ -21,7 +21,8 @@ const (
 	// patience is the number of proposals within which one must be of use.
 	patience = 1 << 20
 
-	betterProposal = "propose from a distribution that is nearer to the posterior and has heavier tails, or use another method"
+	betterProposal = "propose from a distribution that is nearer to the posterior and has heavier tails, " +
+		"or use another method"
 )
 
 // A Proposer draws points, for use by one goroutine. Element i of point l is at
@@ -52,14 +53,17 @@ type run struct {
 	proposers []Proposer
 	chains    []chain
 	columns   []string
-	// weighted keeps every point with its weight. Otherwise a point is kept with probability exp(log weight - logBound).
+	// weighted keeps every point with its weight. Otherwise a point is kept with probability exp(log weight -
+	// logBound).
 	weighted bool
 	logBound float64
 }
 
 // sample sets a run up, and lets a method carry it out. If ctx ends first, it
 // returns the draws so far together with the context's error.
-func sample(ctx context.Context, newProposer func() Proposer, o infer.Options, method func(*run) (*Result, error)) (*Result, error) {
+func sample(
+	ctx context.Context, newProposer func() Proposer, o infer.Options, method func(*run) (*Result, error),
+) (*Result, error) {
 	if err := o.Complete(); err != nil {
 		return nil, err
 	}
@@ -73,7 +77,8 @@ func sample(ctx context.Context, newProposer func() Proposer, o infer.Options, m
 		r.chains = append(r.chains, chain{rng: r.options.Rand(i + 1)})
 	}
 	if !r.scout(func(_, logWeights []float64) bool { return slices.ContainsFunc(logWeights, isPossible) }) {
-		return nil, fmt.Errorf("the density is zero at each of %d points that were drawn: check the arguments of the distributions, and that they allow the data", patience)
+		return nil, fmt.Errorf("the density is zero at each of %d points that were drawn: "+
+			"check the arguments of the distributions, and that they allow the data", patience)
 	}
 	result, err := method(r)
 	if err != nil {

@@ -40,7 +40,8 @@ func Rejection(ctx context.Context, newProposer func() Proposer, bound float64, 
 
 func (r *run) rejection(given float64) (*Result, error) {
 	const rounding = 1e-9 // a bound that is exact must not fail by it
-	if r.logBound = math.Log(given) + rounding; given == 0 {
+	r.logBound = math.Log(given) + rounding
+	if given == 0 {
 		for _, p := range r.highestProposals() {
 			r.raiseBound(p)
 		}
@@ -117,7 +118,8 @@ func (r *run) raiseBound(from peak) {
 // checkAcceptance refuses a bound under which next to nothing would be kept.
 func (r *run) checkAcceptance() error {
 	expected, seen, gap := 0.0, 0.0, math.Inf(1)
-	// In d dimensions, the gap from the best of n proposals to a round summit shrinks as n^(-2/d). This allows for a far steeper one.
+	// In d dimensions, the gap from the best of n proposals to a round summit shrinks as n^(-2/d).
+	// This allows for a far steeper one.
 	hopeless := func() bool {
 		return seen >= scouted && gap < math.Inf(1) && gap*math.Pow(seen/patience, 8/float64(r.proposers[0].Dim())) > 20
 	}
@@ -131,7 +133,8 @@ func (r *run) checkAcceptance() error {
 	}) && !hopeless() {
 		return nil
 	}
-	return fmt.Errorf("there is no envelope of any use: under a bound of %s on the ratio of the densities, next to no proposal would be kept; %s",
+	return fmt.Errorf("there is no envelope of any use: under a bound of %s on the ratio of the densities, "+
+		"next to no proposal would be kept; %s",
 		formatRatio(r.logBound), betterProposal)
 }
 

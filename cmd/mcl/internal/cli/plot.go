@@ -66,13 +66,15 @@ func (p *plotCommand) Validate() error {
 	}
 	for _, side := range []amount{p.Width, p.Height} {
 		if length := vg.Length(side) * vg.Inch; side != 0 && (length < plot.MinSide || length > plot.MaxSide) {
-			return fmt.Errorf("--width and --height are in inches, from %g to %g", plot.MinSide/vg.Inch, plot.MaxSide/vg.Inch)
+			return fmt.Errorf("--width and --height are in inches, from %g to %g", plot.MinSide/vg.Inch,
+				plot.MaxSide/vg.Inch)
 		}
 	}
 	switch predicts := p.predicts(); {
 	case p.File == "": // kong has more to say
 	case (predicts || p.Prior) && !isModel(p.File):
-		return fmt.Errorf("this plot needs a model, whose name ends in .mcl: give the model, and --draws-from %s", p.File)
+		return fmt.Errorf("this plot needs a model, whose name ends in .mcl: give the model, and --draws-from %s",
+			p.File)
 	case p.Kind == "contour" && isModel(p.File):
 		return errors.New("contour draws the table that mcl scan --out writes, not a model")
 	case predicts && len(p.Names) > 1:

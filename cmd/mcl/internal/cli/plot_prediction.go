@@ -19,7 +19,8 @@ import (
 func (p *plotCommand) outcome(
 	c *console, problem *mcl.Problem,
 ) (observed map[string]float64, name string, err error) {
-	if observed, err = problem.Observed(c.ctx); err != nil {
+	observed, err = problem.Observed(c.ctx)
+	if err != nil {
 		return nil, "", err
 	}
 	if len(p.Names) > 0 {
@@ -106,7 +107,7 @@ func (p *plotCommand) prediction(c *console, m *modelFile, post *mcl.Posterior) 
 		}
 		return nil, err
 	}
-	if err = pairRows(prediction.Draws, prediction.Array, over); err != nil {
+	if err := pairRows(prediction.Draws, prediction.Array, over); err != nil {
 		return nil, fmt.Errorf("%s %w", prediction.Label, err)
 	}
 	if p.Kind == "band" {

@@ -34,7 +34,8 @@ func formatPosterior(post *mcl.Posterior, asJSON bool) (string, error) {
 
 func newPosteriorJSON(post *mcl.Posterior) posteriorJSON {
 	result := posteriorJSON{
-		Chains: len(post.Chains), Draws: post.Len(), Divergences: post.Divergences(), Acceptance: number(post.Acceptance),
+		Chains: len(post.Chains), Draws: post.Len(), Divergences: post.Divergences(),
+		Acceptance:  number(post.Acceptance),
 		LogEvidence: (*number)(post.LogEvidence), ParetoK: (*number)(post.ParetoK),
 		verdictJSON: newVerdictJSON(post.Verdict), Variables: list(post.Summary()),
 	}

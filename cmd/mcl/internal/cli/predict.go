@@ -46,7 +46,10 @@ func (p *predictCommand) run(c *console) error {
 	if err != nil {
 		return err
 	}
-	options := mcl.PredictOptions{Draws: int(p.Draws), Threads: cmp.Or(int(p.Threads), m.Defaults().Threads, runtime.GOMAXPROCS(0))}
+	options := mcl.PredictOptions{
+		Draws:   int(p.Draws),
+		Threads: cmp.Or(int(p.Threads), m.Defaults().Threads, runtime.GOMAXPROCS(0)),
+	}
 	for _, name := range p.New {
 		options.New = append(options.New, fileSource(name))
 	}

@@ -39,10 +39,12 @@ func (s *Session) delegate(ctx context.Context, words []string) error {
 	}
 	var earlier *mcl.Posterior
 	if s.sampled != nil && (words[0] == "plot" || words[0] == "report") {
-		if earlier, err = s.completeDraws(ctx); err != nil {
+		earlier, err = s.completeDraws(ctx)
+		if err != nil {
 			return err
 		}
-		if job.Posterior = earlier; s.sampled.derived == nil {
+		job.Posterior = earlier
+		if s.sampled.derived == nil {
 			job.Problem = s.sampled.Problem
 		}
 	}
@@ -111,12 +113,14 @@ func (s *Session) isRandom(p piece) bool {
 func (s *Session) overDraws(ctx context.Context, p piece) (*mcl.Posterior, error) {
 	run := s.sampled
 	if run == nil {
-		return nil, lang.Errorf(nil, "%s depends on the parameters, and there are no draws of them", p.code).WithHelp("type sample")
+		return nil, lang.Errorf(nil, "%s depends on the parameters, and there are no draws of them", p.code).
+			WithHelp("type sample")
 	}
 	pieces := []piece{p}
 	for _, earlier := range slices.Backward(run.derived) {
 		// Every random value is drawn, so that each has the same numbers in any expression.
-		if _, reads := s.needs(pieces...); slices.Contains(reads, earlier.name) || earlier.subject != "" || slices.Contains(earlier.calls, "draw") {
+		_, reads := s.needs(pieces...)
+		if slices.Contains(reads, earlier.name) || earlier.subject != "" || slices.Contains(earlier.calls, "draw") {
 			pieces = append(pieces, earlier)
 		}
 	}
