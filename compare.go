@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/mcl-lang/mcl/diagnostic"
-	"github.com/mcl-lang/mcl/internal/model"
+	"github.com/mcl-lang/mcl/internal/generate"
+	"github.com/mcl-lang/mcl/internal/guard"
 	"github.com/mcl-lang/mcl/internal/table"
 	"github.com/mcl-lang/mcl/posterior"
 )
@@ -57,7 +57,7 @@ type Score struct {
 	// Pointwise and ParetoK have a number for each observation, in an order that all the models share.
 	Pointwise, ParetoK []float64
 
-	observations *model.Observations
+	observations *generate.Observations
 }
 
 // Observation names observation i of Pointwise and ParetoK.
@@ -73,7 +73,7 @@ func Compare(ctx context.Context, candidates []Candidate, options CompareOptions
 		if c.Posterior == nil {
 			continue
 		}
-		if _, _, err := c.Problem.accept(c.Posterior, posterior.ForScoring); err != nil {
+		if _, err := c.Problem.accept(c.Posterior, posterior.ForScoring); err != nil {
 			return nil, err
 		}
 	}
@@ -104,7 +104,7 @@ func Compare(ctx context.Context, candidates []Candidate, options CompareOptions
 }
 
 // matchObservations refuses the candidates, if it must, before any is sampled. It returns the observations of the first, if there are others.
-func (c *Comparison) matchObservations(ctx context.Context, candidates []Candidate) (first *model.Observations, err error) {
+func (c *Comparison) matchObservations(ctx context.Context, candidates []Candidate) (first *generate.Observations, err error) {
 	if len(candidates) == 1 {
 		return nil, nil
 	}
@@ -114,7 +114,7 @@ func (c *Comparison) matchObservations(ctx context.Context, candidates []Candida
 			return nil, err
 		}
 		first = cmp.Or(first, all)
-		if all.HasTargets() && !c.Diagnostics.Has(diagnostic.UnmatchedTerms) {
+		if all.HasPotentials() && !c.Diagnostics.Has(diagnostic.UnmatchedTerms) {
 			c.Diagnose(diagnostic.Warning(diagnostic.UnmatchedTerms, "target += does not say what it observes: "+
 				"its terms are matched by their order, and must include the same constants"))
 		}
@@ -123,9 +123,9 @@ func (c *Comparison) matchObservations(ctx context.Context, candidates []Candida
 }
 
 // observations returns them ready for draws with the given columns, and in the order of another model's unless that is nil.
-func (c Candidate) observations(ctx context.Context, columns []string, order *model.Observations) (*model.Observations, error) {
-	return promptly(ctx, c.Problem.alarm, func(ctx context.Context) (*model.Observations, error) {
-		all, err := c.Problem.problem.Observations(ctx, columns)
+func (c Candidate) observations(ctx context.Context, columns []string, order *generate.Observations) (*generate.Observations, error) {
+	return guard.Cancellable(ctx, c.Problem.scope, func(ctx context.Context) (*generate.Observations, error) {
+		all, err := generate.Observe(ctx, c.Problem.trace, columns)
 		if err == nil && order != nil {
 			err = all.Align(order)
 		}
@@ -134,37 +134,36 @@ func (c Candidate) observations(ctx context.Context, columns []string, order *mo
 }
 
 // add scores a candidate, which it samples first if need be.
-func (c *Comparison) add(ctx context.Context, candidate Candidate, order *model.Observations, options CompareOptions) (err error) {
+func (c *Comparison) add(ctx context.Context, candidate Candidate, order *generate.Observations, options CompareOptions) (err error) {
 	problem, post := candidate.Problem, candidate.Posterior
 	if post == nil {
 		if post, err = problem.Sample(ctx, options.Sample); err != nil && !errors.Is(err, ErrUntrusted) {
 			return err
 		}
 	}
-	columns, found, err := problem.accept(post, posterior.ForScoring)
+	found, err := problem.accept(post, posterior.ForScoring)
 	if err != nil {
 		return err
 	}
-	observations, err := candidate.observations(ctx, columns, order)
+	observations, err := candidate.observations(ctx, post.Names, order)
 	if err != nil {
 		return err
 	}
-	score, err := promptly(ctx, problem.alarm, func(ctx context.Context) (Score, error) {
-		s := Score{Name: cmp.Or(candidate.Name, problem.model.model.File.Source.Name), observations: observations}
-		err := s.leaveOneOut(ctx, everyNth(post.Draws, 1), options)
-		return s, err
+	loo, err := guard.Cancellable(ctx, problem.scope, func(ctx context.Context) (*generate.LOO, error) {
+		return observations.LeaveOneOut(ctx, post.Draws, cmp.Or(options.MaxBytes, 256<<20), threadsOrAll(options.Sample.Threads))
 	})
 	if err != nil {
 		return err
 	}
+	elpd := floats.Sum(loo.Pointwise)
+	score := Score{
+		Name: cmp.Or(candidate.Name, problem.trace.Model.Name),
+		ELPD: elpd, SE: errorOfSum(loo.Pointwise), PLOO: loo.LeftIn - elpd,
+		MaxParetoK: floats.Max(loo.ParetoK), Pointwise: loo.Pointwise, ParetoK: loo.ParetoK, observations: observations,
+	}
 	c.Models = append(c.Models, score)
-	for _, message := range observations.Faults {
-		found = append(found, diagnostic.Fault(diagnostic.OptimisticELPD, message))
-	}
-	for _, message := range observations.Warnings {
-		found = append(found, diagnostic.Warning(diagnostic.OptimisticELPD, message))
-	}
-	c.Diagnose(slices.Concat(post.Diagnostics, found, score.faults()).OfPart(score.Name, score.Name)...)
+	found = slices.Concat(post.Diagnostics, found, observations.Caveats, score.faults())
+	c.Diagnose(found.OfPart(score.Name, score.Name)...)
 	return nil
 }
 
@@ -187,33 +186,11 @@ func (s Score) faults() diagnostic.List {
 	names, described := make([]string, len(high)), make([]string, len(high))
 	for j, i := range high {
 		names[j] = s.observations.Name(i)
-		described[j] = fmt.Sprintf("%s at %s", s.observations.Describe(i), figure(s.ParetoK[i], 3))
+		described[j] = fmt.Sprintf("%s at %s", s.observations.Describe(i), table.Figure(s.ParetoK[i], 3))
 	}
 	message := fmt.Sprintf("Pareto k is above %g for %d of %d observations: %s. "+
 		"Leaving one of these out moves the posterior too far, so elpd is likely too high: "+
 		"check those rows, or try heavier tails or more draws",
-		posterior.TolerableParetoK, len(high), len(s.ParetoK), listed(described))
+		posterior.TolerableParetoK, len(high), len(s.ParetoK), table.Listed(described))
 	return diagnostic.List{diagnostic.Fault(diagnostic.ParetoK, message, names...)}
-}
-
-// String lays the models out for a terminal, the best first.
-func (c *Comparison) String() string {
-	rows := [][]string{{"model", "elpd", "se", "p_loo", "elpd_diff", "se_diff", "max_pareto_k"}}
-	for _, s := range slices.SortedStableFunc(slices.Values(c.Models), func(a, b Score) int { return byELPD(b, a) }) {
-		row := []string{table.Printable(s.Name)}
-		for _, x := range []float64{s.ELPD, s.SE, s.PLOO, s.Diff, s.SEDiff} {
-			row = append(row, toPlaces(x, 1))
-		}
-		rows = append(rows, append(row, toPlaces(s.MaxParetoK, 2)))
-	}
-	return table.Align(rows)
-}
-
-// toPlaces rounds x to so many decimal places, and writes what rounds to zero without a sign.
-func toPlaces(x float64, places int) string {
-	if math.IsNaN(x) || math.IsInf(x, 0) {
-		return figure(x, 1)
-	}
-	scale := math.Pow10(places)
-	return strconv.FormatFloat(math.Round(x*scale)/scale+0, 'f', places, 64)
 }

@@ -65,7 +65,8 @@ func TestCompareMatchesObservations(t *testing.T) {
 		{"y ~ normal(m, 9)", "if m > 5 { y ~ normal(m, 9) } else { y ~ normal(m, 9) }", ""},
 		{"y[4:] ~ normal(m, 9)", "target += logpdf(normal(m, 9), y[4:])", ""},
 		{"y[4:] ~ normal(m, 9)", "for i in 4:N { own = [m, m][:1 + i % 2]; target += logpdf(normal(own[1], 9), y[i]) }", ""},
-		{"y ~ normal(m, 9)", "log(y) ~ normal(m, 9)", "observations differ"},
+		{"y ~ lognormal(m, 9)", "log(y) ~ normal(m, 9)", ""},
+		{"y ~ normal(m, 9)", "abs(y - 1) ~ normal(m, 9)", "observations differ"},
 		{"y ~ normal(m, 9)", "y[2:] ~ normal(m, 9)", "observations differ"},
 		{"y[4:5] ~ normal(m, 9)", "y[4:5] ~ mvnormal([m, m], eye(2))", "observations differ"},
 	} {
@@ -141,7 +142,8 @@ func TestCompareSumsOutLabels(t *testing.T) {
 func TestCompareSaysWhatItCannotSee(t *testing.T) {
 	for _, c := range []struct{ blocks, fault, warning string }{
 		{"prior { m: real(max(y), inf) } likelihood { y ~ uniform(0, m) }", "within a bound that depends on parameters", ""},
-		{"prior { m: real(top, inf) } likelihood { target += logpdf(uniform(0, m), y) }", "", "a bound of m comes from the observations"},
+		{"prior { m: real(top, inf) } likelihood { target += logpdf(uniform(0, m), y) }", "within a bound", ""},
+		{"prior { m: real(top, inf) } likelihood { target += 0 * y - log(m) }", "", "a bound of m comes from"},
 		{"prior { m ~ normal(mean(y), 9) } likelihood { y ~ von_mises(m, 0.1) }", "", ""},
 		{"prior { m: real } likelihood { y[1] ~ normal(m, 90) }", "", "only one observation"},
 	} {

@@ -3,11 +3,11 @@ package mcl
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/mcl-lang/mcl/diagnostic"
+	"github.com/mcl-lang/mcl/internal/fit"
+	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
@@ -51,8 +51,9 @@ type Fit struct {
 	Estimates []Estimate
 	// LogDensity is what was maximised, which for a MAP fit includes the log prior.
 	LogDensity, LogLikelihood float64
-	Observations              int
-	// AIC and BIC are NaN for a MAP fit.
+	// Observations is 0 if they cannot be counted.
+	Observations int
+	// AIC and BIC are NaN for a MAP fit. Otherwise a warning says why one is NaN.
 	AIC, BIC float64
 	// Parameters names the elements of the parameters. Correlation is that of their
 	// estimates. It is NaN for those that lack a standard error, and nil if all do or there are over 500.
@@ -92,45 +93,58 @@ type Optimum struct {
 	Values []float64
 }
 
+// A Table is rows of numbers under named columns.
+type Table struct {
+	Columns []string
+	Rows    [][]float64
+}
+
 // Fit maximises the likelihood. If the result fails its checks, it comes with an error
 // that matches [ErrUntrusted]. If ctx ends first, the point so far comes with the context's error,
 // or nil if the search is in the middle of a slow step.
 func (p *Problem) Fit(ctx context.Context, options FitOptions) (*Fit, error) {
-	options, err := p.model.ResolveFit(options)
-	if err != nil {
-		return nil, err
-	}
-	return borrowing(ctx, p, &options.Init, func(ctx context.Context) (*Fit, error) {
-		if p.fitsByFlow(options) {
-			return p.fitFlow(ctx, options)
+	return search(ctx, p, options, func(ctx context.Context, o fit.Options) (*Fit, error) {
+		r, err := fit.Maximize(ctx, p.trace.Model, o)
+		if r == nil {
+			return nil, err
 		}
-		return withAccurateODEs(ctx, p, harmlessAtOptimum, func(p *Problem) (*Fit, error) { return p.fit(ctx, options) })
+		return &Fit{
+			Method: r.Method, MAP: r.MAP, Converged: r.Converged, Iterations: r.Iterations,
+			Estimates:  convert(r.Estimates, func(e fit.Estimate) Estimate { return Estimate(e) }),
+			LogDensity: r.LogDensity, LogLikelihood: r.LogLikelihood, Observations: r.Observations, AIC: r.AIC, BIC: r.BIC,
+			Parameters: r.Parameters, Correlation: r.Correlation,
+			Optima: convert(r.Optima, func(o fit.Optimum) Optimum { return Optimum(o) }),
+			Path:   (*Table)(r.Path), Verdict: r.Verdict, schema: r.Schema,
+		}, cmp.Or(err, ctx.Err(), untrusted(r.Faults))
 	})
 }
 
-func (p *Problem) fit(ctx context.Context, options FitOptions) (*Fit, error) {
-	f, err := p.newFitter(ctx, options)
+// search resolves the options, reads their start, and makes a call with them that ends promptly with ctx.
+func search[T any](
+	ctx context.Context, p *Problem, options FitOptions, call func(context.Context, fit.Options) (*T, error),
+) (*T, error) {
+	o, err := p.model.ResolveFit(options)
 	if err != nil {
 		return nil, err
 	}
-	if err := f.search(ctx); f.best == nil {
-		return nil, err
-	}
-	f.estimate(ctx)
-	return f.fit, cmp.Or(ctx.Err(), untrusted(f.fit.Faults))
+	return fromPoint(ctx, p, o.Init, func(ctx context.Context, start model.Point) (*T, error) {
+		return call(ctx, fit.Options{
+			Method: o.Method, MAP: o.MAP, Step: o.Step, Tolerance: o.Tolerance, Iterations: o.Iterations,
+			Starts: o.Starts, Profile: o.Profile, Path: o.Path, Init: start, Seed: o.Seed, Threads: o.Threads,
+		})
+	})
 }
 
-// borrowing makes a call that ends promptly with ctx. It swaps the caller's source for one that cannot be read after that.
-func borrowing[T any](ctx context.Context, p *Problem, source *Source, call func(context.Context) (T, error)) (T, error) {
-	lent, recall := lend(*source)
-	defer recall()
-	*source = lent
-	return promptly(ctx, p.alarm, call)
+// Schema returns the variables of the fit. Its columns are positions in Estimates.
+func (f *Fit) Schema() *posterior.Schema {
+	names := make([]string, len(f.Estimates))
+	for i, e := range f.Estimates {
+		names[i] = e.Name
+	}
+	return f.schema.For(names)
 }
 
-func untrusted(faults []string) error {
-	if len(faults) == 0 {
-		return nil
-	}
-	return fmt.Errorf("%w: %s", ErrUntrusted, strings.Join(faults, "; "))
+// Array returns the estimate of a variable in its own shape, or nil if there is no such name.
+func (f *Fit) Array(name string) *Array {
+	return arrayOf(f.Schema(), name, func(i int) float64 { return f.Estimates[i].Value })
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/mcl-lang/mcl/internal/model"
+	"github.com/mcl-lang/mcl/internal/trace"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
@@ -85,7 +85,7 @@ func (job groupJob[R]) each(ctx context.Context, m *Model, by By, from sources) 
 	if err := by.Shard.check(); err != nil {
 		return nil, err
 	}
-	parts, identity, err := m.model.Split(ctx, from.data, from.set, by.Column)
+	parts, identity, err := m.program.Split(ctx, from.data, from.set, by.Column)
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +104,7 @@ func (job groupJob[R]) each(ctx context.Context, m *Model, by By, from sources) 
 		problem, g.Err = m.Bind(ctx, sources{part.Sources, from.set})
 		if g.Err == nil {
 			g.Origins[0].GroupData = problem.identity().Data
-			problem.identity = func() model.Identity { return identity }
+			problem.identity = func() trace.Identity { return identity }
 			g.Notes = problem.Notes()
 			g.Result, g.Err = job.run(problem, part.Label)
 		}

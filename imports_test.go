@@ -20,9 +20,32 @@ func goList(t *testing.T, args ...string) []string {
 func TestImportsPointOneWay(t *testing.T) {
 	// Each package of the library, with those of the project that it may import. The root is "".
 	library := map[string][]string{
-		"":                    {"/internal/settings", "/internal/model", "/infer", "/posterior", "/internal/data", "/stdlib", "/lang", "/ad", "/infer/optimize", "/infer/montecarlo", "/internal/table", "/internal/await", "/internal/estimates", "/internal/gradcheck"},
+		"": {
+			"/lang", "/stdlib", "/ad", "/infer", "/infer/montecarlo", "/posterior",
+			"/internal/trace", "/internal/model", "/internal/density", "/internal/fit", "/internal/generate",
+			"/internal/sample", "/internal/settings", "/internal/data", "/internal/estimates", "/internal/guard",
+			"/internal/gradcheck", "/internal/table",
+		},
+		"/internal/sample": {
+			"/internal/generate", "/internal/density", "/internal/trace", "/internal/model", "/internal/settings",
+			"/infer", "/infer/montecarlo", "/ad", "/internal/await", "/internal/gradcheck",
+		},
+		"/internal/generate": {
+			"/internal/density", "/internal/trace", "/internal/model", "/internal/data", "/posterior",
+			"/stdlib", "/lang", "/ad", "/internal/table",
+		},
+		"/internal/fit": {
+			"/internal/density", "/internal/model", "/internal/settings", "/infer/optimize", "/posterior",
+			"/stdlib", "/lang", "/ad", "/internal/table",
+		},
+		"/internal/density": {"/internal/model", "/infer", "/stdlib", "/lang", "/ad"},
+		"/internal/trace": {
+			"/internal/model", "/internal/data", "/internal/settings", "/stdlib", "/lang", "/ad", "/internal/await",
+		},
+		"/internal/model":     {"/posterior", "/stdlib", "/lang", "/ad", "/internal/element", "/internal/vec"},
+		"/internal/modeltest": {"/internal/model", "/infer", "/ad"},
+		"/internal/guard":     {"/stdlib", "/ad", "/internal/await"},
 		"/internal/settings":  {"/infer", "/infer/optimize", "/lang"},
-		"/internal/model":     {"/internal/settings", "/internal/await", "/lang", "/internal/data", "/stdlib", "/ad"},
 		"/infer":              {"/internal/await", "/posterior", "/infer/optimize", "/internal/vec", "/internal/version"},
 		"/posterior":          {"/internal/await", "/internal/element", "/internal/vec", "/internal/table"},
 		"/infer/montecarlo":   {"/infer", "/infer/optimize", "/posterior"},
@@ -42,7 +65,10 @@ func TestImportsPointOneWay(t *testing.T) {
 		"/internal/vec":       {},
 	}
 	// The rest is the command, which has no statistics of its own.
-	engine := []string{"/internal/model", "/ad", "/internal/vec"}
+	engine := []string{
+		"/internal/trace", "/internal/model", "/internal/density", "/internal/fit", "/internal/generate",
+		"/internal/sample", "/ad", "/internal/vec",
+	}
 	for _, line := range goList(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...") {
 		paths := strings.Fields(line)
 		allowed, inLibrary := library[strings.TrimPrefix(paths[0], module)]

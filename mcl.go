@@ -34,45 +34,61 @@
 package mcl
 
 import (
-	"context"
+	"cmp"
 	"errors"
-	"math/rand/v2"
-	"sync"
+	"fmt"
+	"runtime"
+	"strings"
 
-	"github.com/mcl-lang/mcl/internal/model"
+	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/internal/guard"
 	"github.com/mcl-lang/mcl/internal/settings"
+	"github.com/mcl-lang/mcl/internal/trace"
 	"github.com/mcl-lang/mcl/lang"
+	"github.com/mcl-lang/mcl/stdlib"
 )
 
 // ErrUntrusted matches the error that comes with a result that has failed its checks.
 var ErrUntrusted = errors.New("the result cannot be trusted")
+
+func untrusted(faults []string) error {
+	if len(faults) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%w: %s", ErrUntrusted, strings.Join(faults, "; "))
+}
 
 // An Error is a fault in a model or its data, with its place in the model's source.
 // It prints with that line marked. Its parts are Message, Help and Span, whose method
 // Position gives the line and the column. Find it with [errors.AsType].
 type Error = lang.Error
 
+// A Func is a function written in Go, which [Compile] makes known to one model.
+// It has a Name, the names of its Args, a Value and a Gradient; [stdlib.Func] describes each field.
+// A panic in it ends the calls that are running on that [Problem], with an error.
+type Func = stdlib.Func
+
 // A Model is a model file that has been parsed and checked.
 type Model struct {
-	model *model.Model
-	block settings.Block
-	funcs []Func
+	program *trace.Program
+	block   settings.Block
+	funcs   []Func
 }
 
 // Compile parses and checks the source of a model. The name is what errors call it.
 // The model may call the given Go functions beside the built-in ones.
 func Compile(name, source string, funcs ...Func) (*Model, error) {
-	funcs, err := ownFuncs(funcs)
+	funcs, err := guard.OwnFuncs(funcs)
 	if err != nil {
 		return nil, err
 	}
-	compiled, err := recovered(func() (*model.Model, error) {
-		return model.Compile(name, source, new(alarm).entries(funcs)...)
+	program, err := guard.Recovered(func() (*trace.Program, error) {
+		return trace.Compile(name, source, new(guard.Scope).Entries(funcs)...)
 	})
 	if err != nil {
 		return nil, err
 	}
-	lines, err := compiled.Settings()
+	lines, err := program.Settings()
 	if err != nil {
 		return nil, err
 	}
@@ -80,52 +96,77 @@ func Compile(name, source string, funcs ...Func) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Model{model: compiled, block: block, funcs: funcs}, nil
+	return &Model{program: program, block: block, funcs: funcs}, nil
 }
 
 // DataFiles returns the files that the model names as its data, relative to its own.
-func (m *Model) DataFiles() []string { return m.model.DataFiles() }
+func (m *Model) DataFiles() []string { return m.program.DataFiles() }
 
-// A Problem is a model with its data.
-type Problem struct {
-	model   *Model
-	problem *model.Problem
-	alarm   *alarm
-	// identity is the problem's own or, for a group of rows, that of the whole data.
-	identity func() model.Identity
-}
+// Prior returns the model's data and prior blocks as a model of their own, whose draws are those of the prior.
+func (m *Model) Prior() *Model { return &Model{program: m.program.Prior(), funcs: m.funcs} }
 
-// Bind reads the model's data from the sources, and checks the two against each other.
-func (m *Model) Bind(ctx context.Context, from ...Source) (*Problem, error) {
-	s, recall := lend(from...)
-	defer recall()
-	own, alarm := m.armed()
-	problem, err := promptly(ctx, alarm, func(ctx context.Context) (*model.Problem, error) { return own.model.Bind(ctx, s.data, s.set) })
+// Predicting returns the model with further statements at the end of its predict block.
+// The name is what errors call them.
+func (m *Model) Predicting(name, statements string) (*Model, error) {
+	program, err := m.program.Predicting(name, statements)
 	if err != nil {
 		return nil, err
 	}
-	return &Problem{m, problem, alarm, sync.OnceValue(problem.Identity)}, nil
+	return &Model{program: program, block: m.block, funcs: m.funcs}, nil
 }
 
-// Notes says what was done with the data: how many values are missing, and how many rows were dropped.
-func (p *Problem) Notes() []string { return append([]string(nil), p.problem.Notes...) }
-
-// A Size is the Name of a size, such as N, with the Length that the data gives it.
-type Size = model.Size
-
-// Sizes returns the named sizes.
-func (p *Problem) Sizes() []Size { return p.problem.Sizes() }
-
-// A Parameter is the Name and the Shape of an unknown.
-type Parameter = model.Parameter
-
-// Parameters returns the unknowns, in the order of the model.
-func (p *Problem) Parameters() []Parameter { return p.problem.Parameters() }
-
-// Eval runs statements and function definitions, and returns the value of the last
-// statement, or nil if it has none. The seed decides any random draws.
-func Eval(ctx context.Context, text string, seed uint64) (*Array, error) {
-	return promptly(ctx, nil, func(ctx context.Context) (*Array, error) {
-		return model.Eval(ctx, "eval", text, rand.New(rand.NewPCG(seed, 0x6d636c)))
-	})
+// scoped returns the program for one problem, with a scope of its own if it has Go functions.
+func (m *Model) scoped() (*trace.Program, *guard.Scope) {
+	if len(m.funcs) == 0 {
+		return m.program, nil
+	}
+	scope := &guard.Scope{}
+	return m.program.With(scope.Entries(m.funcs)), scope
 }
+
+// Samplers lists the methods of [Problem.Sample].
+func Samplers() []string { return settings.Methods(settings.Sampling) }
+
+// Optimisers lists the methods of [Problem.Fit].
+func Optimisers() []string { return settings.Methods(settings.Fitting) }
+
+// Defaults returns the options of sampling that the model's infer block sets, and that its method uses.
+func (m *Model) Defaults() (o SampleOptions) {
+	settings.Store(&o, m.block.Defaults(settings.Sampling))
+	return o
+}
+
+// FitDefaults is like [Model.Defaults], for a fit.
+func (m *Model) FitDefaults() (o FitOptions) {
+	settings.Store(&o, m.block.Defaults(settings.Fitting))
+	return o
+}
+
+// ResolveSample returns the options that [Problem.Sample] would run with, or the error that it would refuse them with.
+// What mcl chooses during a run stays zero.
+func (m *Model) ResolveSample(o SampleOptions) (SampleOptions, error) {
+	values, err := m.block.Resolve(settings.Sampling, o.values())
+	if err != nil {
+		return o, err
+	}
+	settings.Store(&o, values)
+	o.Threads = threadsOrAll(o.Threads)
+	o.MaxBytes = cmp.Or(o.MaxBytes, ad.MaxBytes)
+	return o, o.Shard.check()
+}
+
+// ResolveFit is like [Model.ResolveSample], for [Problem.Fit].
+func (m *Model) ResolveFit(o FitOptions) (FitOptions, error) {
+	values, err := m.block.Resolve(settings.Fitting, o.values())
+	if err != nil {
+		return o, err
+	}
+	settings.Store(&o, values)
+	o.Threads = threadsOrAll(o.Threads)
+	return o, nil
+}
+
+func (o SampleOptions) values() settings.Values { return settings.Read(o, o.Override...) }
+func (o FitOptions) values() settings.Values    { return settings.Read(o, o.Override...) }
+
+func threadsOrAll(threads int) int { return cmp.Or(threads, runtime.GOMAXPROCS(0)) }

@@ -1,12 +1,16 @@
 package mcl
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"sync"
 
 	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/infer/montecarlo"
+	"github.com/mcl-lang/mcl/internal/guard"
+	"github.com/mcl-lang/mcl/internal/sample"
+	"github.com/mcl-lang/mcl/internal/trace"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
@@ -38,6 +42,22 @@ type Posterior struct {
 	lateSummary func() posterior.Summary
 }
 
+// newPosterior returns what is kept of a run.
+func newPosterior(r *sample.Result, keep posterior.Selection, threads int) *Posterior {
+	post := &Posterior{
+		Draws: keep.Draws(r.Draws), Method: r.Method, Reason: r.Reason, Warmup: r.Warmup, Thin: r.Thin,
+		Gradients: r.Gradients, Acceptance: r.Acceptance, TimedOut: r.TimedOut,
+		LogEvidence: r.LogEvidence, ParetoK: r.ParetoK, Verdict: r.Verdict,
+		divergences: r.Divergences, summary: keep.Summary(r.Summary),
+	}
+	if post.summary == nil { // a cancelled run has had no time for it
+		post.lateSummary = sync.OnceValue(func() posterior.Summary {
+			return posterior.Glance(context.Background(), post.Draws, threads)
+		})
+	}
+	return post
+}
+
 // Summary describes each saved element. It prints as a table.
 // After a large run that was cancelled, the first call computes it.
 func (p *Posterior) Summary() posterior.Summary {
@@ -50,13 +70,21 @@ func (p *Posterior) Summary() posterior.Summary {
 // Divergences counts the transitions that diverged, those that were thinned away included.
 func (p *Posterior) Divergences() int { return max(p.divergences, p.Draws.Divergences()) }
 
-// summarizeLater makes up for a summary that a cancelled run had no time for.
-func (p *Posterior) summarizeLater(threads int) {
-	if p.summary == nil {
-		p.lateSummary = sync.OnceValue(func() posterior.Summary {
-			return posterior.Glance(context.Background(), p.Draws, threads)
-		})
+// Array returns a copy of the draws of a variable, such as "theta", or of one element, such as "theta[2]".
+// The first axis runs over the draws, chain after chain, and the variable's own axes follow.
+// It returns nil if there is no such name.
+func (p *Posterior) Array(name string) *Array {
+	values, shape := p.Values(name)
+	if shape == nil {
+		return nil
 	}
+	return &Array{Shape: shape, Values: values}
+}
+
+// Mean returns the posterior mean of a variable in its own shape, or nil if there is no such name.
+func (p *Posterior) Mean(name string) *Array {
+	summary := p.Summary()
+	return arrayOf(summary.Schema(p.Draws), name, func(i int) float64 { return summary[i].Mean })
 }
 
 func (p *Posterior) verdict() error { return untrusted(p.Faults) }
@@ -85,7 +113,7 @@ func summarizeWhole(ctx context.Context, draws *posterior.Draws) (*Posterior, er
 // summarizeDraws judges the draws by their numbers alone.
 func summarizeDraws(ctx context.Context, draws *posterior.Draws) (post *Posterior, err error) {
 	post = &Posterior{Draws: draws}
-	post.summary, err = promptly(ctx, nil, func(ctx context.Context) (posterior.Summary, error) {
+	post.summary, err = guard.Cancellable(ctx, nil, func(ctx context.Context) (posterior.Summary, error) {
 		return posterior.Summarize(ctx, draws, runtime.GOMAXPROCS(0))
 	})
 	if err != nil {
@@ -103,28 +131,22 @@ func summarizeDraws(ctx context.Context, draws *posterior.Draws) (post *Posterio
 // [posterior.ErrOtherModel] or [posterior.ErrOtherData]. Draws that do not say where they come from pass.
 // So do tempered draws and those of [Model.Prior], with a warning.
 func (p *Problem) CheckDraws(draws *posterior.Draws) (diagnostic.List, error) {
-	return p.subject().Check(draws, posterior.ForPredicting)
+	return p.accept(&Posterior{Draws: draws}, posterior.ForPredicting)
 }
 
-// subject returns what draws must be of, to be used with the problem.
-func (p *Problem) subject() posterior.Subject {
-	own, prior := p.identity(), p.problem.PriorIdentity()
-	return posterior.Subject{
-		Name:      p.model.model.File.Source.Name,
+// accept checks that draws are the problem's, and fit for a use.
+func (p *Problem) accept(post *Posterior, use posterior.Use) (diagnostic.List, error) {
+	own, prior := p.identity(), p.trace.PriorIdentity()
+	subject := posterior.Subject{
+		Name:      p.trace.Model.Name,
 		Posterior: posterior.Identity{Model: own.Model, Data: own.Data},
 		Prior:     posterior.Identity{Model: prior.Model, Data: prior.Data},
 	}
+	return subject.Check(cmp.Or(post, &Posterior{}).Draws, use)
 }
 
-// accept checks draws for a use, and returns their columns as the model spells them.
-func (p *Problem) accept(post *Posterior, use posterior.Use) (columns []string, found diagnostic.List, err error) {
-	var draws *posterior.Draws
-	if post != nil {
-		draws = post.Draws
-	}
-	found, err = p.subject().Check(draws, use)
-	if err != nil {
-		return nil, nil, err
-	}
-	return p.modelNames(draws.Names), found, nil
+// newOrigin describes a run of a problem, under the settings that change what its result estimates.
+func newOrigin(id trace.Identity, shard Shard, settings string) posterior.Origin {
+	identity := posterior.Identity{Model: id.Model, Data: id.Data, Output: id.Predict}
+	return posterior.NewOrigin(identity, posterior.Part(shard), settings)
 }

@@ -40,10 +40,10 @@ func TestPredictions(t *testing.T) {
 		fault        string
 	}{
 		{
-			name:   "means are kept in every block",
-			source: `data { y: real[N]; x: real[N]; z = standardize(x); m = sum(x) / N } prior { b ~ normal(0, 1) } likelihood { y ~ normal(b * z + 10 * (x - mean(x)) + 100 * m, SD) } predict { top = max(x) }`,
+			name:   "means are kept in every block, but one that only the predict block takes is of the new rows",
+			source: `data { y: real[N]; x: real[N]; z = standardize(x); m = sum(x) / N } prior { b ~ normal(0, 1) } likelihood { y ~ normal(b * z + 10 * (x - mean(x)) + 100 * m, SD) } predict { top = max(x); centre = mean(x) }`,
 			data:   mcl.Data{"x": []int{1, 3, 5}, "y": []int{0, 0, 0}}, fresh: mcl.Data{"x": []int{7}},
-			at: numbersByName{"b": 1}, want: numbersByName{"y[1]": 2 + 40 + 300, "top": 5},
+			at: numbersByName{"b": 1}, want: numbersByName{"y[1]": 2 + 40 + 300, "top": 7, "centre": 3},
 		},
 		{
 			name: "columns keep their means, and rows have their own sums",
@@ -92,14 +92,14 @@ func TestPredictions(t *testing.T) {
 			source: `data { y: real[N]; x: real[N] } prior { b: real(min(y), inf) ~ normal(mean(y), sd(y)) }
 				likelihood { y ~ normal(mean(y) + b * (x - sum(x) / N), SD) } predict { top = max(y) }`,
 			data: mcl.Data{"x": []int{3, 4}, "y": []int{1, 3}}, fresh: mcl.Data{"x": []int{8}},
-			at: numbersByName{"b": 2}, want: numbersByName{"y[1]": 11, "top": 3},
+			at: numbersByName{"b": 2}, want: numbersByName{"y[1]": 11, "top": 11},
 		},
 		{
 			name: "arrays that sum over the rows are kept, and a new label has its own",
 			source: `data { y: real[N]; x: real[N]; g: index(J)[N]; total = zeros(J); total[g] += x; n = zeros(J); n[g] += 1; X = columns(x, 1); Q = X @ (transpose(X) @ X); odd = [i for i in 1:N if x[i] > 2] }
-				prior { b ~ normal(0, 1) } likelihood { y ~ normal(b * total[g] / n[g] + 100 * Q[:, 2], SD) } predict { o = odd }`,
+				prior { b ~ normal(0, 1); u: real[J] ~ normal(0, SD) } likelihood { y ~ normal(u[g] + b * total[g] / n[g] + 100 * Q[:, 2], SD) } predict { o = odd }`,
 			data: mcl.Data{"x": []int{1, 2, 3}, "g": []string{"p", "p", "q"}, "y": []int{0, 0, 0}}, fresh: mcl.Data{"x": []int{7, 0, 1}, "g": []string{"p", "a", "a"}},
-			at: numbersByName{"b": 1}, want: numbersByName{"y[1]": 1.5 + 4500, "y[2]": 0.5 + 300, "o[1]": 1},
+			at: numbersByName{"b": 1, "u[p]": 0, "u[q]": 0}, want: numbersByName{"y[1]": 1.5 + 4500, "y[2]": 0.5 + 300, "o[1]": 1},
 		},
 		{
 			name:   "means are kept along any axis",
@@ -109,7 +109,7 @@ func TestPredictions(t *testing.T) {
 		},
 		{
 			name:   "a likelihood of target += has rows too",
-			source: `data { x: real[N] } prior { e: real[N] ~ normal(9, SD) } likelihood { target += -(x - e)^2 } predict { c = x - mean(x) + e }`,
+			source: `data { x: real[N] } prior { e: real[N] ~ normal(9, SD) } likelihood { target += -(x - mean(x) - e)^2 } predict { c = x - mean(x) + e }`,
 			data:   mcl.Data{"x": []int{1, 3}}, fresh: mcl.Data{"x": []int{5, 5}}, at: numbersByName{"e[1]": 0, "e[2]": 0}, want: numbersByName{"c[1]": 12},
 		},
 		{
@@ -163,6 +163,27 @@ func TestPredictions(t *testing.T) {
 			name:   "the predict block runs though the outcomes cannot be drawn",
 			source: `data { y: real[N]; c: int[N] } prior { b ~ normal(0, 1) } likelihood { m = 2 * b; target += logpdf(normal(m, c), y) } predict { twice = m }`,
 			data:   mcl.Data{"y": []int{0}, "c": []int{1}}, at: numbersByName{"b": 4}, want: numbersByName{"twice": 8},
+		},
+		{
+			name: "a weighted share is of the new rows",
+			source: `data { y: real[N]; x: real[N]; w: real[N] } prior { b ~ normal(0, 1) } likelihood { y ~ normal(b * x, SD) }
+				predict { share = sum(w * b * x) / sum(w) }`,
+			data:  mcl.Data{"y": []int{0, 0}, "x": []int{1, 2}, "w": []int{1, 1}},
+			fresh: mcl.Data{"x": []int{1, 2, 3}, "w": []int{1000, 0, 3000}},
+			at:    numbersByName{"b": 2}, want: numbersByName{"share": 5},
+		},
+		{
+			name: "a missing outcome that only the predict block reads is drawn afterwards",
+			source: `data { y: real[N]; x: real[N] } prior { b ~ normal(0, 1) } likelihood { y ~ normal(b * x, SD) }
+				predict { s = sum(y) }`,
+			data: mcl.Data{"y": []float64{1, nan}, "x": []int{1, 3}}, at: numbersByName{"b": 2}, want: numbersByName{"s": 7},
+		},
+		{
+			name: "a new label has no effect under reference coding",
+			source: `data { y: real[N]; g: index(J)[N] } prior { d: real[J - 1] ~ normal(0, 1); a = concat([0], d) }
+				likelihood { y ~ normal(a[g], SD) }`,
+			data: mcl.Data{"y": []int{0, 0}, "g": []string{"High", "Low"}}, fresh: mcl.Data{"g": []string{"high"}},
+			at: numbersByName{"d[1]": 2}, fault: "no effect to draw",
 		},
 		{
 			name: "a column is lacking", source: `data { y: real } prior { a: real[2] ~ normal(0, 1) } likelihood { y ~ normal(sum(a), 1) }`,

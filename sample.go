@@ -5,22 +5,104 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
+	"time"
 
-	"github.com/mcl-lang/mcl/ad"
-	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/infer"
-	"github.com/mcl-lang/mcl/internal/await"
+	"github.com/mcl-lang/mcl/internal/density"
+	"github.com/mcl-lang/mcl/internal/guard"
 	"github.com/mcl-lang/mcl/internal/model"
+	"github.com/mcl-lang/mcl/internal/sample"
 	"github.com/mcl-lang/mcl/internal/settings"
 	"github.com/mcl-lang/mcl/posterior"
 )
+
+// SampleOptions adjusts a run. A zero value takes the model's infer block, or else the default.
+// An option that the method does not use is an error.
+type SampleOptions struct {
+	// Method is one of [Samplers]. By default it is chosen from the model.
+	Method string
+	// Seed decides the draws, whatever Threads is.
+	Seed    uint64
+	Chains  int // 16 by default
+	Threads int // all cores by default
+	// Warmup and Draws fix those numbers for each chain. By default warm-up ends when the
+	// chains have mixed, and sampling when every saved value has an R-hat of at most 1.01,
+	// a tail ESS of 400, and a bulk ESS of ESS.
+	Warmup, Draws int
+	ESS           float64 // 1000 by default
+	Thin          int     // keep one transition in Thin; by default a run that mixes slowly thins itself
+	TargetAccept  float64
+	// Step fixes the step size and turns all tuning off.
+	Step float64
+	// Temperature raises the density to the power 1/Temperature.
+	Temperature float64
+	// Friction is that of baoab and eqn, and Unadjusted leaves out their Metropolis test.
+	Friction   float64
+	Unadjusted bool
+	// Regularize is the η in eqn's preconditioner √(I + ηC), which is renewed after UpdateEvery transitions.
+	Regularize  float64
+	UpdateEvery int
+	// Bound is the largest ratio of the posterior's density to the proposal's, for rejection.
+	Bound float64
+	// Batch is the number of rows in a minibatch of sgld.
+	Batch int
+	// MaxTime ends a run that has not converged by then.
+	MaxTime time.Duration
+	// MaxBytes bounds the memory for the draws, and that for evaluating the model. It is 4 GiB by default.
+	MaxBytes int64
+	// Init gives starting values for some or all parameters.
+	Init Source
+	// Progress is called now and then, from one goroutine.
+	Progress func(Progress)
+	// Stream is called, from one goroutine, with each chain's draws from number first on, counted from 0. They are
+	// valid until it returns. A run that retunes or thins itself starts again at 0, and the earlier draws are void.
+	Stream func(first int, draws *posterior.Draws)
+	// Save names the arrays or elements to keep, by default all. Convergence is judged on all, whatever is kept.
+	Save []string
+	// Shard runs one of several equal parts of the chains, on random streams of its own. It needs Draws.
+	Shard Shard
+	// Checkpoint saves Markov chains as they go, and takes up what it holds of an earlier run.
+	Checkpoint *Checkpoint
+	// Override names settings, as the infer block does, whose fields count even if they are zero or false.
+	// With "seed" the seed is 0, and with "draws" the run goes on until it has converged, whatever the block says.
+	Override []string
+}
+
+// Progress says how far a run has come: whether it is in Warmup, the Draws of each chain
+// so far, and after warm-up the number that is Planned.
+type Progress = infer.Progress
+
+// A Checkpoint lets a run that was killed go on to the very draws that it would have made.
+// It serves one call of [Problem.Sample] or [Model.SampleBy].
+type Checkpoint = infer.Checkpoint
+
+// ErrOtherRun matches the error for a checkpoint of another model, other data or other options.
+var ErrOtherRun = infer.ErrOtherRun
+
+// OpenCheckpoint goes on from what the store holds, if anything. An [os.File] will do as a store.
+// Nothing is written until the time every has passed, which is 5 s if it is 0.
+func OpenCheckpoint(store infer.Store, every time.Duration) (*Checkpoint, error) {
+	if store == nil {
+		return nil, errors.New("a checkpoint needs a store")
+	}
+	return infer.OpenCheckpoint(store, every)
+}
+
+// A Shard is part K of a job that is split into N, counted from 1. The zero value is the whole job.
+type Shard struct{ K, N int }
+
+func (s Shard) String() string { return posterior.Part(s).String() }
+
+// Range returns which of so many items are the shard's: from first up to end, counted from 0.
+func (s Shard) Range(items int) (first, end int) { return posterior.Part(s).Range(items) }
+
+func (s Shard) check() error { return posterior.Part(s).Check() }
 
 // Sample draws from the posterior. If the draws fail their checks, it returns them
 // with an error that matches [ErrUntrusted]. If ctx ends first, it returns the draws
 // so far with the context's error; before warm-up is over there are none, and the result may be nil.
 func (p *Problem) Sample(ctx context.Context, options SampleOptions) (*Posterior, error) {
-	return guarded(ctx, p.alarm, func(ctx context.Context) (*Posterior, error) { return p.sample(ctx, options) })
+	return guard.Run(ctx, p.scope, func(ctx context.Context) (*Posterior, error) { return p.sample(ctx, options) })
 }
 
 func (p *Problem) sample(ctx context.Context, options SampleOptions) (*Posterior, error) {
@@ -28,22 +110,11 @@ func (p *Problem) sample(ctx context.Context, options SampleOptions) (*Posterior
 	if err != nil {
 		return nil, err
 	}
-	keep, err := posterior.NewSelection(p.schema(), o.Save)
-	if err := cmp.Or(p.problem.CheckSampled(), err); err != nil {
+	keep, err := posterior.NewSelection(model.Schema(p.trace.Model.Saved), o.Save)
+	if err := cmp.Or(density.CheckSampled(p.trace.Model), err); err != nil {
 		return nil, err
 	}
-	seed, reason, sampler := o.Seed, "", (*Problem).sampleChains
-	var idle diagnostic.List
-	if o.Method == settings.Auto {
-		idle = p.model.block.Idle()
-	}
-	// The choice among chains is left to their warm-up.
-	if o.Method == settings.Auto && !o.values().NeedChains() && p.problem.DrawablePrior(ctx) {
-		o.Method, reason = "forward", "the model is only a prior, which can be drawn from exactly"
-	}
-	if settings.IsIndependent(o.Method) {
-		sampler = (*Problem).sampleIndependent
-	}
+	seed := o.Seed
 	if err := o.takeShard(); err != nil {
 		return nil, err
 	}
@@ -54,16 +125,15 @@ func (p *Problem) sample(ctx context.Context, options SampleOptions) (*Posterior
 			stream(first, keep.Draws(draws))
 		}
 	}
-	post, err := withAccurateODEs(ctx, p, harmlessAtDraws, func(p *Problem) (*Posterior, error) {
-		return sampler(p, ctx, o)
-	})
-	if post == nil {
+	result, err := p.job(ctx, o).Run(ctx)
+	if result == nil {
 		return nil, err
 	}
-	post.Seed, post.Reason = seed, cmp.Or(reason, post.Reason)
-	post.Draws, post.summary = keep.Draws(post.Draws), keep.Summary(post.summary)
-	post.Diagnose(idle...)
-	post.summarizeLater(o.Threads)
+	post := newPosterior(result, keep, o.Threads)
+	post.Seed = seed
+	if o.Method == settings.Auto {
+		post.Diagnose(p.model.block.Idle()...)
+	}
 	origin := newOrigin(p.identity(), o.Shard, o.values().Target())
 	// Draws that pass their checks at the time limit are all that was asked for.
 	origin.Fragment = ctx.Err() != nil && errors.Is(err, ctx.Err()) || post.TimedOut && post.Faults != nil
@@ -72,100 +142,35 @@ func (p *Problem) sample(ctx context.Context, options SampleOptions) (*Posterior
 	if stream != nil && !streamed {
 		stream(0, post.Draws)
 	}
-	return post, err
-}
-
-// spaceFor returns the coordinates that the chains move in.
-func (p *Problem) spaceFor(o SampleOptions) (*model.Space, error) {
-	if o.Method == "sgld" || o.Unadjusted {
-		if err := p.problem.CheckGradients(); err != nil {
-			return nil, err
-		}
-	}
-	if o.Step > 0 || o.Temperature != 1 {
-		return p.problem.PlainSpace(o.Temperature)
-	}
-	return p.problem.Space()
-}
-
-func (p *Problem) sampleChains(ctx context.Context, options SampleOptions) (*Posterior, error) {
-	o := options.forChains()
-	space, err := await.Result(ctx, func() (*model.Space, error) {
-		space, err := p.spaceFor(options)
-		if err == nil {
-			err = o.CheckSize(space.Dim()) // before the work of compiling it
-		}
-		if err != nil {
-			return nil, err
-		}
-		bytes, err := space.Compile()
-		if err == nil {
-			o.Threads, err = threadsWithin(o.MaxBytes, bytes, o.Threads)
-		}
-		o.Names, o.MayJump = space.Names(), p.problem.MayJump()
-		return space, err
-	})
-	if err != nil {
-		return nil, err
-	}
-	given, err := p.readPoint(ctx, options.Init)
-	if err != nil {
-		return nil, err
-	}
-	o.Identify = func(hash io.Writer) {
-		_, _ = fmt.Fprint(hash, p.identity(), options.values().Identity(), given) // a hash cannot fail
-	}
-	starts, err := space.NewStarts(given)
-	if err != nil {
-		return nil, err
-	}
-	makeTarget, err := targets(space, starts, options)
-	if err != nil {
-		return nil, err
-	}
-	result, err := infer.Sample(ctx, makeTarget, o)
-	if result == nil {
-		return nil, err
-	}
-	post := newPosterior(result, o.Seed)
-	post.Reason = withDiscrete(post.Reason, space)
-	for i, v := range result.Summary {
-		if v.Constant && post.Faults == nil && space.MustMove(i) {
-			message := v.Name + " never moved: its posterior may be narrower than float64 can resolve at its size, " +
-				"so try measuring it from a nearby value"
-			post.Diagnose(diagnostic.Fault(diagnostic.NeverMoved, message, v.Name))
-		}
-	}
 	return post, cmp.Or(err, post.verdict())
 }
 
-// threadsWithin returns how many of the threads fit in memory, if each needs so many bytes.
-func threadsWithin(limit int64, each, threads int) (int, error) {
-	bytes := int64(each) + 1
-	if err := ad.CheckMemory(bytes, limit); err != nil {
-		return 0, err
+// job describes a run with resolved options.
+func (p *Problem) job(ctx context.Context, o SampleOptions) sample.Job {
+	values := o.values()
+	job := sample.Job{
+		Trace: p.trace, Space: p.space,
+		Options:     infer.Options{MaxBytes: o.MaxBytes, Progress: o.Progress, Stream: o.Stream, Checkpoint: o.Checkpoint},
+		Temperature: o.Temperature, Bound: o.Bound, Batch: o.Batch, NeedsChains: values.NeedChains(),
+		Init:     func() (model.Point, error) { return p.readPoint(ctx, collect(o.Init)) },
+		Identity: func() string { return fmt.Sprint(p.identity(), values.Identity()) },
 	}
-	return int(min(int64(threads), limit/bytes)), nil
+	settings.Store(&job.Options, values)
+	return job
 }
 
-func newPosterior(result *infer.Result, seed uint64) *Posterior {
-	return &Posterior{
-		Draws: result.Draws, summary: result.Summary, Method: result.Method, Reason: result.Reason, Seed: seed, Warmup: result.Warmup,
-		Thin: result.Thin, Gradients: result.Gradients, Acceptance: result.Acceptance, Verdict: result.Verdict,
-		TimedOut: result.TimedOut, divergences: result.Divergences,
+// takeShard narrows the options to their shard of the chains.
+func (o *SampleOptions) takeShard() error {
+	chains := o.Chains
+	switch {
+	case o.Shard.N == 0:
+	case o.Draws == 0:
+		return errors.New("a shard needs a fixed number of draws, so that all shards are equally long")
+	case chains%o.Shard.N != 0:
+		return fmt.Errorf("%d chains cannot be split into %d equal shards: ask for a multiple of %[2]d",
+			chains, o.Shard.N)
+	case o.Shard.N > 1:
+		o.Chains, o.Seed = chains/o.Shard.N, posterior.SeedFor(o.Seed, "shard "+o.Shard.String())
 	}
+	return nil
 }
-
-// A sampler finds these abilities by type assertion, so one that was lost would only make it slower.
-var (
-	_ interface {
-		infer.Target
-		infer.Plain
-		infer.Costed
-		infer.Reporter
-		infer.Starter
-		infer.Centrable
-	} = (*model.Target)(nil)
-	_ infer.Discrete  = (*model.DiscreteTarget)(nil)
-	_ infer.Estimator = (*model.BatchTarget)(nil)
-)

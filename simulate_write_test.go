@@ -12,7 +12,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/mcl-lang/mcl"
-	"github.com/mcl-lang/mcl/internal/model"
 )
 
 func compiled(t *testing.T, text string) *mcl.Model {
@@ -63,7 +62,7 @@ func TestAnyLabelReadsBack(t *testing.T) {
 		layout, rows := rapid.SampledFrom(layouts).Draw(t, "columns"), rapid.IntRange(1, 6).Draw(t, "rows")
 		s := &mcl.Simulation{}
 		for name := range strings.FieldsSeq(layout) {
-			v := mcl.Variable{Name: name, Array: model.Array{Shape: []int{rows}}}
+			v := mcl.Variable{Name: name, Array: mcl.Array{Shape: []int{rows}}}
 			if name != "x" {
 				v.Labels = rapid.SliceOfNDistinct(label, 3, 3, rapid.ID).Draw(t, name)
 			}

@@ -12,16 +12,17 @@ import (
 
 	"github.com/mcl-lang/mcl/internal/data"
 	"github.com/mcl-lang/mcl/internal/model"
+	"github.com/mcl-lang/mcl/internal/trace"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
-func (c benchCase) bind(tb testing.TB, s size) *model.Problem {
+func (c benchCase) bind(tb testing.TB, s size) *model.Model {
 	in := c.at(s, tb.TempDir())
 	if err := in.write(); err != nil {
 		tb.Fatal(err)
 	}
 	values := data.File("data.json", func() (io.ReadCloser, error) { return os.Open(in.path("data.json")) })
-	return must(must(model.Compile(c.name, string(c.source(".mcl")))).Bind(tb.Context(), []data.Source{values}, nil))
+	return must(must(trace.Compile(c.name, string(c.source(".mcl")))).Bind(tb.Context(), []data.Source{values}, nil)).Model
 }
 
 func TestEveryCaseHasAGradient(t *testing.T) {

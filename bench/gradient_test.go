@@ -8,13 +8,16 @@ import (
 
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/internal/data"
+	"github.com/mcl-lang/mcl/internal/density"
+	"github.com/mcl-lang/mcl/internal/fit"
 	"github.com/mcl-lang/mcl/internal/model"
+	"github.com/mcl-lang/mcl/internal/trace"
 )
 
-func (t tall) bind(tb testing.TB, rows int) *model.Problem {
+func (t tall) bind(tb testing.TB, rows int) *model.Model {
 	path := must(t.write(tb.TempDir(), rows)) + ".csv"
 	table := data.File(path, func() (io.ReadCloser, error) { return os.Open(path) })
-	return must(must(model.Compile(t.name, t.model)).Bind(tb.Context(), []data.Source{table}, nil))
+	return must(must(trace.Compile(t.name, t.model)).Bind(tb.Context(), []data.Source{table}, nil)).Model
 }
 
 // A gradient is taken anew by each call.
@@ -24,7 +27,7 @@ type gradient func() []float64
 // effects, so their prior is fixed here.
 func (t tall) narrowGradient(tb testing.TB, rows int) gradient {
 	t.model = strings.Replace(t.model, "normal(mu, tau)", "normal(1, 1)", 1)
-	objective := must(t.bind(tb, rows).NewObjective(true, 1))
+	objective := must(fit.NewObjective(t.bind(tb, rows), true, 1))
 	x, grad := newRandom().normals(objective.Dim(), 0, 0.1), make([]float64, objective.Dim())
 	return func() []float64 {
 		x[0] = -x[0] // an objective remembers its last point
@@ -34,9 +37,9 @@ func (t tall) narrowGradient(tb testing.TB, rows int) gradient {
 }
 
 // wideGradient takes it at ad.Lanes points, as the samplers do.
-func wideGradient(p *model.Problem) gradient {
-	space := must(p.Space())
-	target, size := space.NewTarget(must(space.NewStarts(nil))), space.Dim()*ad.Lanes
+func wideGradient(p *model.Model) gradient {
+	space := must(density.NewSpace(p))
+	target, size := must(space.NewStarts(nil)).NewTarget(), space.Dim()*ad.Lanes
 	x, logp, grad := newRandom().normals(size, 0, 0.1), make([]float64, ad.Lanes), make([]float64, size)
 	return func() []float64 {
 		target.Eval(x, logp, grad)

@@ -46,6 +46,7 @@ const (
 	Singular         Code = "singular_hessian"
 	OnBound          Code = "on_bound"
 	NoStandardErrors Code = "no_standard_errors"
+	NoCriterion Code = "no_criterion"
 	NotFinite        Code = "not_finite"
 	SeveralOptima    Code = "several_optima"
 	ProfileLost      Code = "profile_lost"
@@ -62,5 +63,6 @@ const (
 	OneObservation   Code = "one_observation"
 	UnmatchedTerms   Code = "unmatched_terms"
 	FewerDraws       Code = "fewer_draws"
-	PredictionCaveat Code = "prediction_caveat"
+	NoReplicates Code = "no_replicates"
+	RowEffects Code = "row_effects"
 )

@@ -36,7 +36,7 @@ func (c *centring) refit(set *chainSet, history, positions []batch) {
 	all := make([]framedBatch, len(batches))
 	set.share(len(all), func(w *worker, i int) {
 		copy(w.sweeper.held(), batches[i].state)
-		loc, scale, score := w.target.(Centrable).Frames(batches[i].x)
+		loc, scale, score := w.target.(Centrable).PriorForms(batches[i].x)
 		all[i] = framedBatch{batches[i], slices.Clone(loc), slices.Clone(scale), slices.Clone(score)}
 	})
 	const chunk = 32

@@ -218,7 +218,7 @@ func (f *funnel) place(v, z float64) (x, u, rho float64) {
 func (f *funnel) Centred() []int             { return []int{1} }
 func (f *funnel) SetCentring(k, m []float64) { f.k, f.m = k[0], m[0] }
 
-func (f *funnel) Frames(x []float64) (loc, scale, score []float64) {
+func (f *funnel) PriorForms(x []float64) (loc, scale, score []float64) {
 	for l := range Lanes {
 		_, u, _ := f.place(x[l], x[Lanes+l])
 		f.scale[l], f.score[l] = math.Exp(x[l]/2), -u

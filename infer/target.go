@@ -62,9 +62,9 @@ type Centrable interface {
 	Centred() []int
 	// SetCentring gives each of them its k and its m, which start as 0.
 	SetCentring(k, m []float64)
-	// Frames returns for each of them loc, scale, and the derivative of the log density
+	// PriorForms returns for each of them loc, scale, and the derivative of the log density
 	// of u. They are laid out like x, and valid until its next call.
-	Frames(x []float64) (loc, scale, score []float64)
+	PriorForms(x []float64) (loc, scale, score []float64)
 }
 
 // Pointwise returns a target that calls f for each point. The function fills in

@@ -9,6 +9,8 @@ import (
 type Library interface {
 	Has(function string) bool
 	Names() []string
+	// FunctionArguments returns how many of the first arguments of a function are functions themselves.
+	FunctionArguments(function string) int
 }
 
 // maxErrors is as many as anyone reads; later ones tend to follow from the first.
@@ -16,14 +18,15 @@ const maxErrors = 10
 
 // Check finds the mistakes in a model that need no data to be seen: unknown names, statements in
 // the wrong place, and faulty functions and types. Its error is an Errors in the order of the text.
-func Check(f *File, lib Library) error {
+func Check(f *File, lib Library) (*Info, error) {
 	c := newChecker(f.Funcs, lib)
 	c.blocks = []*Block{f.Data, f.Prior, f.Likelihood, f.Predict, f.Proposal}
 	for i, block := range c.blocks {
-		if c.place = place(i); block != nil {
+		c.place = Place(i)
+		if block != nil {
 			c.stmts(block.Body)
 		}
-		if c.place == inData {
+		if c.place == InData {
 			c.functions(f.Funcs)
 		}
 	}
@@ -35,59 +38,34 @@ func Check(f *File, lib Library) error {
 
 // CheckScript is Check for a script. Its statements follow the rules of the predict block, and its
 // functions see its top-level names.
-func CheckScript(s *Script, lib Library) error { return CheckSequel(s, lib, nil, nil) }
+func CheckScript(s *Script, lib Library) (*Info, error) { return CheckSequel(s, lib, nil, nil) }
 
 // CheckSequel is CheckScript for a script that goes on from others, which have left these
 // variables and functions. It may redefine either. A variable maps to whether it holds a function.
-func CheckSequel(s *Script, lib Library, variables map[string]bool, funcs []*Func) error {
+func CheckSequel(s *Script, lib Library, variables map[string]bool, funcs []*Func) (*Info, error) {
 	c := newChecker(s.Funcs, lib)
-	c.blocks, c.place = []*Block{{Body: s.Body}}, inScript
+	c.blocks, c.place = []*Block{{Body: s.Body}}, InScript
 	for _, f := range funcs {
 		if c.funcs[f.Name.Name] == nil {
-			c.funcs[f.Name.Name] = &function{Func: f}
+			c.addFunction(f)
 		}
 	}
 	for name, callable := range variables {
-		c.bind(&Name{Name: name}, computed).callable = callable
+		c.bind(&Name{Name: name}, Computed).callable = callable
 	}
 	c.stmts(s.Body)
 	c.functions(s.Funcs)
 	return c.result()
 }
 
-// A place is where a statement stands. The blocks are in the order of blockNames.
-type place int
-
-const (
-	inData place = iota
-	inPrior
-	inLikelihood
-	inPredict
-	inProposal
-	inScript
-	inFunc
-)
-
-func (p place) String() string {
-	switch p {
-	case inScript:
-		return "a script"
-	case inFunc:
-		return "a function"
-	}
-	return "the " + blockNames()[p] + " block"
-}
-
-// draws reports whether ~ gives a variable a random value.
-func (p place) draws() bool { return p == inPredict || p == inScript }
-
 type checker struct {
 	lib    Library
 	funcs  map[string]*function
 	blocks []*Block
+	info   *Info
 
 	*scope
-	place  place
+	place  Place
 	nested int       // how many loops and branches are open
 	caller *function // the function being checked, if any
 
@@ -97,14 +75,21 @@ type checker struct {
 
 func newChecker(funcs []*Func, lib Library) *checker {
 	c := &checker{lib: lib, funcs: map[string]*function{}, scope: newScope(nil), unknown: map[string]bool{}}
+	c.info = &Info{Defs: map[*Name]*Object{}, Uses: map[*Name]*Object{}, top: map[string]*Object{}}
 	for _, f := range funcs {
 		if earlier := c.funcs[f.Name.Name]; earlier != nil {
 			c.redefined(f.Name, earlier.Name)
 		} else {
-			c.funcs[f.Name.Name] = &function{Func: f}
+			c.addFunction(f)
 		}
 	}
 	return c
+}
+
+func (c *checker) addFunction(f *Func) {
+	o := c.newObject(f.Name, Function)
+	o.Place, o.Func = InFunc, f
+	c.funcs[o.Name] = &function{Func: f, object: o}
 }
 
 func (c *checker) fail(at Node, format string, args ...any) recorded {
@@ -126,10 +111,13 @@ func (c *checker) redefined(name, earlier *Name) recorded {
 	return c.fail(name, "%s is already defined, on line %d", name.Name, lineOf(earlier))
 }
 
-func (c *checker) result() error {
+func (c *checker) result() (*Info, error) {
 	if len(c.errs) == 0 {
-		return nil
+		for name, v := range c.vars {
+			c.info.top[name] = v.Object
+		}
+		return c.info, nil
 	}
 	slices.SortStableFunc(c.errs, func(a, b *Error) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
-	return c.errs
+	return nil, c.errs
 }

@@ -25,40 +25,41 @@ func (c *checker) declare(d *Declare) {
 	c.typ(d.Type)
 	c.expr(d.Default)
 	c.expr(d.Dist)
-	if earlier := c.vars[d.Name.Name]; earlier != nil && c.place != inScript {
-		if err := c.redefined(d.Name, earlier.name); earlier.role == dataSize {
+	if earlier := c.vars[d.Name.Name]; earlier != nil && c.place != InScript {
+		if err := c.redefined(d.Name, earlier.At); earlier.Kind == DataSize {
 			err.WithHelp("a size is bound by its first use; remove this declaration or move it above that")
 		}
 		return
 	}
+	kind := Computed
 	switch c.place {
-	case inData:
-		c.bind(d.Name, declaredData)
-	case inPrior:
-		c.bind(d.Name, parameter).hasPrior = d.Dist != nil
-	default:
-		c.bind(d.Name, computed)
+	case InData:
+		kind = DeclaredData
+	case InPrior:
+		kind = Parameter
 	}
+	v := c.bind(d.Name, kind)
+	v.Declaration, v.hasPrior = d, d.Dist != nil
 }
 
 func (c *checker) placeDeclaration(d *Declare) {
 	const untyped = "a computed value needs no type: write %s = and its value"
 	switch {
-	case c.place != inData && c.place != inPrior && !c.place.draws():
+	case c.place != InData && c.place != InPrior && !c.place.draws():
 		c.fail(d, "a declaration cannot be in %s", c.place).WithHelp("declare data in data and parameters in prior; "+untyped, d.Name.Name)
 	case c.nested > 0:
 		c.fail(d, "a declaration cannot be inside a for or an if").WithHelp("move it above, with a size for all its elements")
-	case c.place == inData && d.Dist != nil:
+	case c.place == InData && d.Dist != nil:
 		c.misplacedTilde(d.Dist)
-	case c.place != inData && d.From != nil:
+	case c.place != InData && d.From != nil:
 		c.fail(d.From[0], "from can be used only in the data block")
-	case c.place != inData && d.In != nil:
+	case c.place != InData && d.In != nil:
 		c.fail(d.In, "in can be used only in the data block")
-	case c.place != inData && d.Default != nil:
+	case c.place != InData && d.Default != nil:
 		c.fail(d, "only data can be declared with a default value").WithHelp(untyped, d.Name.Name)
-	case c.place != inData && d.Type.Name == "index":
+	case c.place != InData && d.Type.Name == "index":
 		c.fail(d.Type, "only data can have the type index").WithHelp("write int(1, J) for a whole number from 1 to J")
-	case c.place != inData && d.Type.Name == "date":
+	case c.place != InData && d.Type.Name == "date":
 		c.fail(d.Type, "only data can have the type date").WithHelp(`write real, with bounds like date("2024-01-31")`)
 	}
 }
@@ -121,8 +122,8 @@ func (c *checker) dateType(t *Type) {
 
 // size checks a size. In the data block, the first use of a name as a size defines it.
 func (c *checker) size(e Expr) {
-	if name, ok := e.(*Name); ok && c.place == inData && c.vars[name.Name] == nil {
-		c.bind(name, dataSize)
+	if name, ok := e.(*Name); ok && c.place == InData && c.vars[name.Name] == nil {
+		c.bind(name, DataSize)
 	}
 	c.expr(e)
 }

@@ -17,7 +17,7 @@ func (c *checker) expr(e Expr) {
 		case *Comprehension:
 			c.expr(n.Over)
 			mark := c.open()
-			c.bind(n.Var, loopVariable)
+			c.bind(n.Var, LoopVariable)
 			c.expr(n.Item)
 			c.expr(n.Cond)
 			c.close(mark, "")
@@ -28,7 +28,11 @@ func (c *checker) expr(e Expr) {
 }
 
 func (c *checker) read(name *Name) {
-	if c.lookup(name.Name) != nil || name.Name == "pi" || name.Name == "inf" {
+	if v := c.lookup(name.Name); v != nil {
+		c.info.use(name, v.Object)
+		return
+	}
+	if name.Name == "pi" || name.Name == "inf" {
 		return
 	}
 	if c.funcs[name.Name] != nil {
@@ -48,7 +52,7 @@ func (c *checker) unknownVariable(name *Name) recorded {
 	if why := c.ended[name.Name]; why != "" {
 		return err.WithHelp("%s", why)
 	}
-	if elsewhere := c.definitionOf(name.Name); elsewhere != nil && c.place == inFunc {
+	if elsewhere := c.definitionOf(name.Name); elsewhere != nil && c.place == InFunc {
 		return err.WithHelp("a function sees only its arguments and the data; pass %s as an argument", name.Name)
 	} else if elsewhere != nil && elsewhere.Where().End > name.Start {
 		return err.WithHelp("it gets its value on line %d, and can be used only after that", lineOf(elsewhere))
@@ -75,7 +79,7 @@ func (c *checker) definitionOf(name string) Stmt {
 					defined = s.Name
 				}
 			case *Tilde:
-				if place(i) != inLikelihood && place(i) != inProposal {
+				if Place(i) != InLikelihood && Place(i) != InProposal {
 					defined = s.Left
 				}
 			}

@@ -9,6 +9,7 @@ import (
 // A function is a definition with what the search for recursion needs.
 type function struct {
 	*Func
+	object         *Object
 	uses           []*Name // the defined functions that it calls or passes on
 	entered, ended bool
 }
@@ -17,12 +18,12 @@ type function struct {
 func (c *checker) functions(funcs []*Func) {
 	outer, place := c.scope, c.place
 	for _, f := range funcs {
-		c.scope, c.place, c.caller = newScope(outer), inFunc, c.funcs[f.Name.Name]
+		c.scope, c.place, c.caller = newScope(outer), InFunc, c.funcs[f.Name.Name]
 		for _, param := range f.Params {
 			if c.vars[param.Name] != nil {
 				c.fail(param, "%s has two arguments called %s", f.Name.Name, param.Name)
 			}
-			c.bind(param, argument)
+			c.bind(param, Argument)
 		}
 		c.stmts(f.Body)
 		if !returns(f.Body) {
@@ -49,6 +50,7 @@ func returns(body []Stmt) bool {
 }
 
 func (c *checker) uses(at *Name) {
+	c.info.use(at, c.funcs[at.Name].object)
 	if c.caller != nil {
 		c.caller.uses = append(c.caller.uses, at)
 	}
@@ -83,15 +85,14 @@ func (c *checker) call(call *Call) {
 	functionArgs := len(call.Args)
 	switch {
 	case v != nil && v.callable:
+		c.info.use(call.Func, v.Object)
 	case defined != nil:
 		c.uses(call.Func)
 		c.arguments(call, defined.Func)
 	case !c.lib.Has(name):
 		c.unknownFunction(call.Func)
-	case name == "grad" || name == "ode":
-		functionArgs = 1
 	default:
-		functionArgs = 0
+		functionArgs = c.lib.FunctionArguments(name)
 	}
 	named := map[string]bool{}
 	for i, arg := range call.Args {
@@ -104,7 +105,9 @@ func (c *checker) call(call *Call) {
 				c.fail(arg.Name, "observed data goes on the left of ~").WithHelp("in the likelihood block, write y ~ normal(mu, sigma)")
 			}
 		}
-		if n, ok := arg.Value.(*Name); !ok || i >= functionArgs || c.funcs[n.Name] != nil || !c.lib.Has(n.Name) {
+		n, isName := arg.Value.(*Name)
+		isBuiltIn := isName && c.funcs[n.Name] == nil && c.lib.Has(n.Name) && c.lookup(n.Name) == nil
+		if i >= functionArgs || !isBuiltIn {
 			c.expr(arg.Value)
 		}
 	}
@@ -147,7 +150,7 @@ func (c *checker) unknownFunction(name *Name) {
 		return
 	}
 	err := c.fail(name, "there is no function or distribution called %s", name.Name)
-	if v := c.lookup(name.Name); v != nil && v.role != dataSize {
+	if v := c.lookup(name.Name); v != nil && v.Kind != DataSize {
 		err.WithHelp("%s is a variable: an element is written %[1]s[i], and a product %[1]s * (…)", name.Name)
 	} else if instead := foreignFunction(name.Name, c.lib); instead != "" {
 		err.WithHelp("write %s", instead)

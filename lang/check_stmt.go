@@ -31,27 +31,30 @@ func (c *checker) stmt(stmt Stmt) {
 		c.exprs(s.Indices)
 		c.expr(s.Value)
 		c.assign(s)
+		if o := c.info.Defs[s.Name]; o != nil {
+			o.Assignments = append(o.Assignments, s)
+		}
 	case *For:
 		c.loop(s)
 	case *If:
 		c.branches(s)
 	case *Target:
-		if c.place != inPrior && c.place != inLikelihood {
+		if c.place != InPrior && c.place != InLikelihood {
 			c.fail(s, "target += cannot be used in %s", c.place).WithHelp("it belongs in prior or likelihood")
 		}
 		c.expr(s.Value)
 	case *Return:
-		if c.place != inFunc {
+		if c.place != InFunc {
 			c.fail(s, "return can be used only in a function")
 		}
 		c.expr(s.Value)
 	case *Keep:
-		if c.place != inData || c.nested > 0 {
+		if c.place != InData || c.nested > 0 {
 			c.fail(s, "keep can be used only at the top level of the data block")
 		}
 		c.expr(s.Cond)
 	case *Show:
-		if c.place == inFunc {
+		if c.place == InFunc {
 			c.fail(s, "this value is not used").WithHelp("a function gives its result with return")
 		}
 		c.expr(s.Value)
@@ -60,11 +63,11 @@ func (c *checker) stmt(stmt Stmt) {
 
 func (c *checker) loop(s *For) {
 	c.expr(s.Over)
-	if v := c.vars[s.Var.Name]; v != nil && v.role == loopVariable {
+	if v := c.vars[s.Var.Name]; v != nil && v.Kind == LoopVariable {
 		c.fail(s.Var, "%s is already the variable of a loop around this one", s.Var.Name).WithHelp("choose another name")
 	}
 	mark := c.open()
-	c.bind(s.Var, loopVariable)
+	c.bind(s.Var, LoopVariable)
 	c.stmts(s.Body)
 	c.close(mark, "it lives only inside its loop; to use it afterwards, give it a value before the loop")
 }
@@ -93,6 +96,7 @@ func (c *checker) branches(s *If) {
 		then, otherwise := branch(s.Then), branch(s.Else)
 		for name, v := range then {
 			if otherwise[name] != nil {
+				c.info.merge(v.Object, otherwise[name].Object)
 				c.define(v)
 			}
 		}
@@ -105,8 +109,8 @@ func (c *checker) assign(s *Assign) {
 		return
 	}
 	_, isCall := s.Value.(*Call)
-	if v := c.vars[s.Name.Name]; isCall && c.place == inLikelihood && v != nil && v.role == declaredData {
-		c.fail(s.Name, "cannot assign to %s, which is %s", s.Name.Name, declaredData).WithHelp("to give it a distribution, write ~ in place of =")
+	if v := c.vars[s.Name.Name]; isCall && c.place == InLikelihood && v != nil && v.Kind == DeclaredData {
+		c.fail(s.Name, "cannot assign to %s, which is %s", s.Name.Name, DeclaredData).WithHelp("to give it a distribution, write ~ in place of =")
 		return
 	}
 	_, isName := s.Value.(*Name)
@@ -119,18 +123,20 @@ func (c *checker) assign(s *Assign) {
 func (c *checker) set(name *Name) *variable {
 	if v := c.vars[name.Name]; v != nil {
 		c.writable(name, v)
+		c.info.Defs[name] = v.Object
 		return v
 	}
 	if v := c.borrowed[name.Name]; v != nil { // one name would mean two things in this function
 		c.writable(name, v)
 	}
-	return c.bind(name, computed)
+	return c.bind(name, Computed)
 }
 
 // update checks changing a value that must exist already.
 func (c *checker) update(name *Name) {
 	if v := c.lookup(name.Name); v != nil {
 		c.writable(name, v)
+		c.info.Defs[name] = v.Object
 	} else if err := c.unknownVariable(name); !err.hasHelp() {
 		err.WithHelp("give it a value first, such as %s = 0 or %[1]s = zeros(N)", name.Name)
 	}
@@ -138,13 +144,13 @@ func (c *checker) update(name *Name) {
 
 func (c *checker) writable(name *Name, v *variable) {
 	switch {
-	case v.role == parameter && c.place == inPrior && !v.hasPrior:
+	case v.Kind == Parameter && c.place == InPrior && !v.hasPrior:
 		c.fail(name, "cannot assign to %s, which its type makes a parameter", name.Name).
 			WithHelp("a computed value has no type: write %s = and its value, or %[1]s = zeros(N) to fill it later", name.Name)
-	case v.role != computed && v.role != argument:
-		c.fail(name, "cannot assign to %s, which is %s", name.Name, v.role).WithHelp("give the new value a name of its own")
-	case v.place != c.place:
-		c.fail(name, "cannot assign to %s, which belongs to %s", name.Name, v.place).WithHelp("give the new value a name of its own")
+	case v.Kind != Computed && v.Kind != Argument:
+		c.fail(name, "cannot assign to %s, which is %s", name.Name, v.Kind).WithHelp("give the new value a name of its own")
+	case v.Place != c.place:
+		c.fail(name, "cannot assign to %s, which belongs to %s", name.Name, v.Place).WithHelp("give the new value a name of its own")
 	}
 }
 
@@ -156,10 +162,10 @@ func (c *checker) tilde(s *Tilde) {
 		v = c.vars[name.Name]
 	}
 	switch {
-	case c.place == inData || c.place == inFunc:
+	case c.place == InData || c.place == InFunc:
 		c.misplacedTilde(s)
 		if whole && v == nil {
-			c.bind(name, computed)
+			c.bind(name, Computed)
 		}
 	case c.place.draws() && whole:
 		c.set(name)
@@ -168,12 +174,12 @@ func (c *checker) tilde(s *Tilde) {
 		c.update(name)
 	case c.place.draws():
 		c.fail(s.Left, "a draw needs a name, or a name with indices, on the left of ~")
-	case c.place == inPrior && whole && v == nil:
+	case c.place == InPrior && whole && v == nil:
 		if c.nested > 0 {
 			c.fail(name, "a parameter cannot be created inside a for or an if").
 				WithHelp("declare it above, as %s: real[N], and give %[1]s[i] its prior here", name.Name)
 		}
-		c.bind(name, parameter).hasPrior = true
+		c.bind(name, Parameter).hasPrior = true
 	case name != nil && v == nil:
 		c.exprs(indices)
 		if err := c.unknownVariable(name); !err.hasHelp() {
@@ -187,18 +193,18 @@ func (c *checker) tilde(s *Tilde) {
 
 // density checks a ~ that states the density of something that exists: of v, or of an expression if v is nil.
 func (c *checker) density(s *Tilde, v *variable, whole bool) {
-	isParameter := v != nil && v.role == parameter
+	isParameter := v != nil && v.Kind == Parameter
 	switch {
-	case c.place == inProposal && !isParameter:
+	case c.place == InProposal && !isParameter:
 		c.fail(s.Left, "the left side of ~ in the proposal block must be a parameter")
-	case c.place == inLikelihood && isParameter:
-		c.fail(s.Left, "%s is a parameter, but the left side of ~ in the likelihood must be data", v.name.Name).
+	case c.place == InLikelihood && isParameter:
+		c.fail(s.Left, "%s is a parameter, but the left side of ~ in the likelihood must be data", v.Name).
 			WithHelp("move this statement to the prior block")
-	case c.place == inPrior && v != nil && v.place == inData:
-		c.fail(s.Left, "%s is data, so it cannot have a prior", v.name.Name).WithHelp("move this statement to the likelihood block")
-	case c.place == inPrior && isParameter && c.nested == 0 && whole:
+	case c.place == InPrior && v != nil && v.Place == InData:
+		c.fail(s.Left, "%s is data, so it cannot have a prior", v.Name).WithHelp("move this statement to the likelihood block")
+	case c.place == InPrior && isParameter && c.nested == 0 && whole:
 		if v.hasPrior {
-			c.fail(s.Left, "%s already has a prior", v.name.Name).WithHelp("a further term is written target += logpdf(d, %s)", v.name.Name)
+			c.fail(s.Left, "%s already has a prior", v.Name).WithHelp("a further term is written target += logpdf(d, %s)", v.Name)
 		}
 		v.hasPrior = true
 	}

@@ -17,6 +17,13 @@ type library []string
 func (l library) Has(name string) bool { return slices.Contains(l, name) }
 func (l library) Names() []string      { return l }
 
+func (l library) FunctionArguments(name string) int {
+	if name == "grad" || name == "ode" {
+		return 1
+	}
+	return 0
+}
+
 func builtins() library {
 	return strings.Fields("normal half_normal exponential beta bernoulli poisson logpdf exp log sin sum mean sd zeros missing grad ode")
 }
@@ -26,7 +33,8 @@ func checkModel(text string) error {
 	if err != nil {
 		return err
 	}
-	return lang.Check(f, builtins())
+	_, err = lang.Check(f, builtins())
+	return err
 }
 
 func checkScript(text string) error {
@@ -34,7 +42,8 @@ func checkScript(text string) error {
 	if err != nil {
 		return err
 	}
-	return lang.CheckScript(s, builtins())
+	_, err = lang.CheckScript(s, builtins())
+	return err
 }
 
 // A chunk is one of the small programs in a file of testdata, where lines of --- part them.

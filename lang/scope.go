@@ -5,22 +5,8 @@ import (
 	"slices"
 )
 
-// A role is what a variable is, in the words of an error.
-type role string
-
-const (
-	computed     role = "a computed value"
-	argument     role = "an argument"
-	declaredData role = "declared data"
-	dataSize     role = "a size that the data fixes"
-	parameter    role = "a parameter"
-	loopVariable role = "a loop variable"
-)
-
 type variable struct {
-	name     *Name // where it is defined
-	role     role
-	place    place
+	*Object
 	callable bool // it may hold a function
 	hasPrior bool
 }
@@ -42,8 +28,8 @@ func newScope(outer *scope) *scope {
 }
 
 func (s *scope) define(v *variable) {
-	s.trail = append(s.trail, definition{v, s.vars[v.name.Name]})
-	s.vars[v.name.Name] = v
+	s.trail = append(s.trail, definition{v, s.vars[v.Name]})
+	s.vars[v.Name] = v
 }
 
 func (s *scope) lookup(name string) *variable {
@@ -63,8 +49,15 @@ func (s *scope) names() []string {
 	return names
 }
 
-func (c *checker) bind(name *Name, r role) *variable {
-	v := &variable{name: name, role: r, place: c.place, callable: r == argument}
+func (c *checker) newObject(name *Name, kind Kind) *Object {
+	o := &Object{Name: name.Name, Kind: kind, Place: c.place, At: name}
+	c.info.Defs[name] = o
+	c.info.Objects = append(c.info.Objects, o)
+	return o
+}
+
+func (c *checker) bind(name *Name, kind Kind) *variable {
+	v := &variable{Object: c.newObject(name, kind), callable: kind == Argument}
 	c.define(v)
 	return v
 }
@@ -80,14 +73,14 @@ func (c *checker) close(mark int, why string) map[string]*variable {
 	c.nested--
 	closed := map[string]*variable{}
 	for _, d := range slices.Backward(c.trail[mark:]) {
-		name := d.defined.name.Name
+		name := d.defined.Name
 		closed[name] = d.defined
 		if d.hidden != nil {
 			c.vars[name] = d.hidden
 			continue
 		}
 		delete(c.vars, name)
-		if d.defined.role != loopVariable {
+		if d.defined.Kind != LoopVariable {
 			c.ended[name] = why
 		}
 	}

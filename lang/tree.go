@@ -10,9 +10,6 @@ type File struct {
 	Decimal *String
 
 	Data, Prior, Likelihood, Predict, Proposal, Infer *Block
-
-	// Library is what the calls refer to, besides Funcs. Parse leaves it to its caller.
-	Library Library
 }
 
 // A Script is text as the REPL takes it: functions, and statements outside any block.
@@ -26,6 +23,14 @@ type Script struct {
 type Block struct {
 	Span
 	Body []Stmt
+}
+
+// Statements returns the body of a block, which may be nil.
+func (b *Block) Statements() []Stmt {
+	if b == nil {
+		return nil
+	}
+	return b.Body
 }
 
 // A Func is a function definition. The short form, fn f(x) = e, has one Return as its body.

@@ -9,7 +9,7 @@ func Walk(n Node, visit func(Node) bool) {
 	}
 	switch n := n.(type) {
 	case *Block:
-		walkAll(visit, n.Body...)
+		walkAll(visit, n.Statements()...)
 	case *Func:
 		walkAll(visit, n.Body...)
 	case *Declare:

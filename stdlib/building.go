@@ -8,34 +8,48 @@ import (
 
 func buildingEntries() []Entry {
 	x, n, sizes := Param{Name: "x"}, Param{Name: "n", kind: natural}, Param{Name: "n", Variadic: true, kind: natural}
+	copies := func(of string) Traits { return Traits{layout: sizedAxes(of), Moves: true} }
 	return []Entry{
 		arrayEntry("zeros", "zeros(2, 3)", "An array of 0s, with the given length along each axis.",
-			func(c *call) (ad.Value, error) { return c.copiesOf(num(0)), nil }, sizes),
+			func(c *call) (ad.Value, error) { return c.copiesOf(num(0)), nil }, sizes).with(copies("")),
 		arrayEntry("ones", "ones(3)", "An array of 1s, with the given length along each axis.",
-			func(c *call) (ad.Value, error) { return c.copiesOf(num(1)), nil }, sizes),
+			func(c *call) (ad.Value, error) { return c.copiesOf(num(1)), nil }, sizes).with(copies("")),
 		arrayEntry("fill", "fill(0.5, 2, 3)", "An array of copies of the number x.",
-			func(c *call) (ad.Value, error) { return c.copiesOf(c.array("x")), nil }, Param{Name: "x", kind: scalar}, sizes),
+			func(c *call) (ad.Value, error) { return c.copiesOf(c.array("x")), nil },
+			Param{Name: "x", kind: scalar}, sizes).with(copies("x")),
 		arrayEntry("rows", "rows([1, 2, 3], 2)", "A matrix that has v as each of its n rows.",
-			func(c *call) (ad.Value, error) { return c.copiesOf(c.array("v")), nil }, Param{Name: "v", kind: vector}, n),
+			func(c *call) (ad.Value, error) { return c.copiesOf(c.array("v")), nil },
+			Param{Name: "v", kind: vector}, n).with(copies("v")),
 		arrayEntry("columns", "columns(1, [10, 20], [3, 4])",
 			"A matrix of vectors and matrices side by side. A number fills a whole column.",
-			defineColumns, Param{Name: "x", Variadic: true}),
+			defineColumns, Param{Name: "x", Variadic: true}).
+			with(Traits{layout: func(c *call) []Axis { return c.joinedAxes(1, 2) }, Moves: true}),
 		arrayEntry("eye", "eye(3)", "The n by n identity matrix.",
-			func(c *call) (ad.Value, error) { return diagonalMatrix(c.copiesOf(num(1))), nil }, n),
-		arrayEntry("diag", "diag([1, 2])", "The matrix that has a vector on its diagonal, or the diagonal of a square matrix.", defineDiag, x),
+			func(c *call) (ad.Value, error) { return diagonalMatrix(c.copiesOf(num(1))), nil }, n).
+			with(Traits{layout: func(c *call) []Axis { return squareOf(c.get("n").keptAxis(AsSize)) }}),
+		arrayEntry("diag", "diag([1, 2])",
+			"The matrix that has a vector on its diagonal, or the diagonal of a square matrix.",
+			defineDiag, x).with(Traits{layout: diagonalAxes, Factor: true}),
 		arrayEntry("outer", "outer([1, 2], [1, 10, 100])", "The matrix whose element [i, j] is a[i] * b[j].",
 			ofTwo(func(a, b ad.Value) ad.Value { return a.Reshape(a.Size(), 1).MatMul(b.Reshape(1, b.Size())) }),
-			Param{Name: "a", kind: vector}, Param{Name: "b", kind: vector}),
+			Param{Name: "a", kind: vector}, Param{Name: "b", kind: vector}).
+			with(Traits{layout: func(c *call) []Axis { return append(c.get("a").keptAxes(), c.get("b").keptAxis(0)) }}),
 		arrayEntry("linspace", "linspace(0, 1, 5)", "n evenly spaced numbers from a to b, both included.",
-			defineLinspace, Param{Name: "a", kind: scalar}, Param{Name: "b", kind: scalar}, n),
-		arrayEntry("reshape", "reshape(1:6, 2, 3)", "The elements of x in another shape, read and written row by row.", defineReshape, x, sizes),
-		arrayEntry("size", "size(zeros(2, 3), 2)", "The length of an axis, where 1 is the first.", defineSize, x, Param{Name: "axis", kind: natural}),
-		arrayEntry("standardize", "standardize([1, 2, 6])", "(x - mean(x)) / sd(x). A matrix is taken column by column.",
-			defineStandardize, Param{Name: "x", kind: vectors}),
+			defineLinspace, Param{Name: "a", kind: scalar}, Param{Name: "b", kind: scalar}, n).
+			with(Traits{layout: sizedAxes("")}),
+		arrayEntry("reshape", "reshape(1:6, 2, 3)", "The elements of x in another shape, read and written row by row.",
+			defineReshape, x, sizes).with(copies("")),
+		arrayEntry("size", "size(zeros(2, 3), 2)", "The length of an axis, where 1 is the first.",
+			defineSize, x, Param{Name: "axis", kind: natural}).with(Traits{layout: noAxes, Reads: Lengths}),
+		arrayEntry("standardize", "standardize([1, 2, 6])",
+			"(x - mean(x)) / sd(x). A matrix is taken column by column.",
+			defineStandardize, Param{Name: "x", kind: vectors}).with(Traits{Axes: Normalises}),
 		arrayEntry("bspline", "bspline(1:6, 5)",
-			"A cubic B-spline basis for the data x, with a row for each value and df columns, 4 or more. Every row sums to 1, so the basis "+
-				"includes an intercept. The knots lie at evenly spaced quantiles of the distinct values, and past the outer ones the cubics go on.",
-			defineSpline, Param{Name: "x", kind: vector}, Param{Name: "df", kind: natural}),
+			"A cubic B-spline basis for the data x, with a row for each value and df columns, 4 or more. "+
+				"Every row sums to 1, so the basis includes an intercept. The knots lie at evenly spaced quantiles "+
+				"of the distinct values, and past the outer ones the cubics go on.",
+			defineSpline, Param{Name: "x", kind: vector}, Param{Name: "df", kind: natural}).
+			with(Traits{layout: func(c *call) []Axis { return append(c.get("x").keptAxes(), c.get("df").keptAxis(AsSize)) }}),
 	}
 }
 
@@ -127,19 +141,24 @@ func defineReshape(c *call) (ad.Value, error) {
 	return x.Reshape(shape...), nil
 }
 
+// lengthOf returns the length of an axis of x, and notes that the result measures it.
+func (c *call) lengthOf(axis int) ad.Value {
+	c.measured = &Source{c.get("x").position, axis}
+	return num(float64(c.array("x").Shape()[axis]))
+}
+
 func defineSize(c *call) (ad.Value, error) {
 	axis, err := c.axis()
 	if err != nil {
 		return ad.Value{}, err
 	}
-	return num(float64(c.array("x").Shape()[axis])), nil
+	return c.lengthOf(axis), nil
 }
 
 func defineStandardize(c *call) (ad.Value, error) {
 	x := c.array("x")
-	moments, err := reduction{2, []int{2}, func(x ad.Value) ad.Value {
-		return ad.StackLast(meanLast(x), deviationLast(x))
-	}}.along(c, x, 0)
+	meanAndSD := reduction{2, []int{2}, func(x ad.Value) ad.Value { return ad.StackLast(meanLast(x), deviationLast(x)) }}
+	moments, err := c.statistic(0, func() (ad.Value, error) { return meanAndSD.along(c, x, 0) })
 	if err != nil {
 		return ad.Value{}, err
 	}

@@ -18,14 +18,15 @@ func calculusEntries() []Entry {
 	return []Entry{
 		arrayEntry("grad", "fn f(x, k) = sum(x^k); grad(f, [1, 2], 3)",
 			"The exact derivative of the number f(x, args…) by each element of x. The function may itself use grad.",
-			defineGrad, f, Param{Name: "x"}, args),
+			defineGrad, f, Param{Name: "x"}, args).with(Traits{layout: axesOf("x")}),
 		arrayEntry("ode", "fn f(t, y, k) = -k * y; ode(f, [1, 2], [0.5, 1], 0.7)",
 			"Solves y' = f(t, y, args…) from y0 at time t0 (by default 0), and gives y for each of the times, along a new first axis. "+
 				"The times are data and must not decrease. The solver stops wherever the slope jumps in time, so it cannot step over a dose. "+
 				"rtol bounds the relative error of a step, and is 1e-6 by default. "+
 				"The absolute error follows the size of each state, unless atol fixes it.",
 			defineODE, f, Param{Name: "y0"}, Param{Name: "times", kind: vector, domain: finite}, args,
-			setting("t0", finite), setting("rtol", positive), setting("atol", positive)),
+			setting("t0", finite), setting("rtol", positive), setting("atol", positive)).
+			with(Traits{layout: solutionAxes}),
 	}
 }
 

@@ -22,10 +22,12 @@ type Env struct {
 	Noise Noise    // nil where random draws are not allowed
 	// SkipMissing makes reductions of data use only the values that are not NaN.
 	SkipMissing bool
-	// Statistic, if set, is called wherever a function sums up data, as mean,
-	// standardize and bspline do. It may record what compute returns, or replay that on new rows.
-	Statistic func(compute func() (ad.Value, error)) (ad.Value, error)
+	Statistic StatisticFunc // may be nil
 }
+
+// A StatisticFunc is called where a function measures an array against a summary of one of its axes, as
+// standardize, softmax and bspline do. It may record what compute returns, or replay that on new rows.
+type StatisticFunc func(of Source, compute func() (ad.Value, error)) (ad.Value, error)
 
 // A kind is what a slot accepts.
 type kind uint8
@@ -53,6 +55,10 @@ type call struct {
 	given []given
 	// shape is the one that the elementwise arguments share.
 	shape []int
+	// rule is the entry's, unless these arguments call for another.
+	rule AxisRule
+	// measured is the axis whose length the call returns, if it returns one.
+	measured *Source
 }
 
 type given struct {
@@ -61,30 +67,90 @@ type given struct {
 	position int
 }
 
+// A Result is the value of a call, with what the call has done to the axes of its arguments.
+type Result struct {
+	Value
+	Rule AxisRule
+	Axes []Axis // of the array, or of the distribution's outcomes
+	// Measures is set if the value is the length of an argument's axis.
+	Measures *Source
+}
+
 // Call applies the entry.
-func (e *Entry) Call(env Env, args []Arg) (Value, error) {
-	c := &call{Env: env, entry: e}
+func (e *Entry) Call(env Env, args []Arg) (Result, error) {
+	c := &call{Env: env, entry: e, rule: e.Axes}
 	if err := c.fill(args); err != nil {
-		return Value{}, err
+		return Result{}, err
 	}
+	gaps := c.closeGaps()
+	if err := c.check(); err != nil {
+		return Result{}, err
+	}
+	v, err := e.define(c)
+	if err != nil {
+		return Result{}, err
+	}
+	for _, gap := range gaps {
+		v.Array = ad.Where(gap, num(math.NaN()), v.Array)
+	}
+	if v.Dist != nil {
+		v.Dist.Fixed = !slices.ContainsFunc(c.given, func(g given) bool { return !g.isFixed() })
+	}
+	return Result{v, c.rule, c.resultAxes(v), c.measured}, nil
+}
+
+// Slots returns the slot that each argument fills. Only the names of the arguments count.
+func (e *Entry) Slots(args []Arg) ([]*Param, error) {
+	c, slots := &call{entry: e}, make([]*Param, len(args))
+	if err := c.fill(args); err != nil {
+		return nil, err
+	}
+	for _, g := range c.given {
+		slots[g.position] = g.param
+	}
+	return slots, nil
+}
+
+// isFixed reports whether the data fixes a value.
+func (v Value) isFixed() bool {
+	if v.Dist != nil {
+		return v.Dist.Fixed
+	}
+	return !slices.ContainsFunc(v.Dists, func(d *Dist) bool { return !d.Fixed }) && (!v.Array.Valid() || v.Array.IsConst())
+}
+
+// closeGaps puts 1 for each missing value of the arguments that keep gaps, and returns where those were.
+func (c *call) closeGaps() (gaps []ad.Value) {
+	for i, g := range c.given {
+		if c.SkipMissing && g.param.keepsGaps && g.Array.Valid() && slices.ContainsFunc(g.Array.Floats(), math.IsNaN) {
+			gap := num(1).Sub(g.Array.Equal(g.Array))
+			gaps = append(gaps, gap)
+			c.given[i].Array = ad.Where(gap, num(1), g.Array)
+		}
+	}
+	return gaps
+}
+
+// check holds the arguments against their slots, and finds the shape that the elementwise ones share.
+func (c *call) check() error {
 	shaped := Whole
 	for _, g := range c.given {
 		if err := c.checkKind(g); err != nil {
-			return Value{}, err
+			return err
 		}
 		if g.param.kind == elementwise && g.Array.Rank() > 0 {
 			if shaped != Whole && !slices.Equal(c.shape, g.Array.Shape()) {
-				return Value{}, clash(shaped, g.position)
+				return clash(shaped, g.position)
 			}
 			shaped, c.shape = g.position, g.Array.Shape()
 		}
 		if d := g.param.domain; d != nil {
-			if err := d.check(g.Array, g.position, "the "+g.param.Name+" of "+e.Name); err != nil {
-				return Value{}, err
+			if err := d.check(g.Array, g.position, "the "+g.param.Name+" of "+c.entry.Name); err != nil {
+				return err
 			}
 		}
 	}
-	return e.define(c)
+	return nil
 }
 
 // fill gives named arguments their slots, and positional ones the slots that are left.
@@ -178,11 +244,16 @@ func (c *call) checkKind(g given) error {
 		fits = true
 	}
 	if !fits {
-		return errorf(g.position, "the %s of %s must be %s", g.param.Name, c.entry.Name, want)
+		err := errorf(g.position, "the %s of %s must be %s", g.param.Name, c.entry.Name, want)
+		err.NeedsArray = g.param.kind == anyArray || g.param.kind == elementwise
+		return err
 	}
 	for _, d := range append([]*Dist{g.Dist}, g.Dists...) {
 		if d != nil && d.Spins != nil && d.Spins.Unnormalised != nil {
 			return errorf(g.position, "%v", d.Spins.Unnormalised)
+		}
+		if d != nil && d.Improper && c.entry.Role != LogDensity {
+			return errorf(g.position, "%s needs a proper distribution, and %s is none", c.entry.Name, d.Name)
 		}
 	}
 	return nil

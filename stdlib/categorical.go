@@ -8,7 +8,7 @@ import (
 )
 
 func categoryEntries() []Entry {
-	cutParams := []Param{{Name: "eta", domain: finite}, formParam("cuts", "ordered")}
+	cutParams := []Param{{Name: "eta", domain: finite}, formParam("cuts", Ordered)}
 	return []Entry{{
 		Name: "categorical", Params: []Param{chancesParam()},
 		Help:    "One of the categories 1 to K, with the probabilities p, or softmax(logit).",
@@ -40,7 +40,7 @@ func categories(name string, shape []int, k int, valid, shift ad.Value, cuts fun
 }
 
 func chancesParam() Param {
-	p := formParam("p", "simplex")
+	p := formParam("p", Simplex)
 	p.Or = []Param{{Name: "logit", kind: vectors, domain: logOfFinite}}
 	return p
 }
@@ -51,7 +51,7 @@ func (c *call) chances() (logs, valid ad.Value, err error) {
 	if c.has("logit") {
 		return logSoftmax(g.Array), num(1), c.needsElements(g)
 	}
-	return g.Array.Log(), allows("simplex", g.Array), c.needsElements(g)
+	return g.Array.Log(), allows(Simplex, g.Array), c.needsElements(g)
 }
 
 func categorical(c *call) (Value, error) {
@@ -63,6 +63,7 @@ func categorical(c *call) (Value, error) {
 	d := categories(c.entry.Name, leading(logs.Shape(), 1), k, valid, num(0), func() ad.Value {
 		return accumulate(firstOf(logs, k-1), false, logAddExp).Sub(accumulate(restOf(logs, 1), true, logAddExp))
 	}, identity, logOdds)
+	d.Nominal = true
 	d.logPDF = func(x ad.Value) ad.Value {
 		switch p := c.array("p"); {
 		case !x.IsConst():
@@ -91,7 +92,7 @@ func cutsAround(cuts, x ad.Value) (below, above ad.Value) {
 // ordinal is a distribution of categories, given the log of the chance that the noise lies between two cut points less eta.
 func ordinal(c *call, odds, quantile func(ad.Value) ad.Value, logChance func(below, above, eta ad.Value) ad.Value) (Value, error) {
 	eta, cuts := c.array("eta"), c.array("cuts")
-	s, valid := new(span).array(c.get("eta"), 0).array(c.get("cuts"), 1), allows("ordered", cuts)
+	s, valid := new(span).array(c.get("eta"), 0).array(c.get("cuts"), 1), allows(Ordered, cuts)
 	d := categories(c.entry.Name, s.lead, lastLength(cuts)+1, valid, eta, func() ad.Value { return cuts }, odds, quantile)
 	d.logPDF = func(x ad.Value) ad.Value {
 		below, above := cutsAround(cuts, x)

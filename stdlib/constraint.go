@@ -10,8 +10,7 @@ import (
 
 // A Constraint is a set of arrays: a declared type, or the support of a distribution.
 type Constraint struct {
-	// Form is the name of a vector or matrix type, such as simplex, or empty for bounds on each element.
-	Form string
+	Form Form
 	// Lo and Hi are not Valid where there is no bound. Elements of them may be infinite.
 	// Of the forms, only the ordered ones have bounds.
 	Lo, Hi   ad.Value
@@ -22,7 +21,38 @@ type Constraint struct {
 	atoms  bool // of a continuous support: some points in it have a probability of their own
 }
 
-// A form is a type that binds the elements of a vector or a matrix together.
+// A Form is a type that binds the elements of a vector or a matrix together, by its name in a model.
+type Form string
+
+// The forms. Under Elements there are only bounds on each element.
+const (
+	Elements        Form = ""
+	Ordered         Form = "ordered"
+	PositiveOrdered Form = "positive_ordered"
+	Simplex         Form = "simplex"
+	SumToZero       Form = "sum_to_zero"
+	UnitVector      Form = "unit_vector"
+	CholeskyCorr    Form = "cholesky_corr"
+	CholeskyCov     Form = "cholesky_cov"
+	Corr            Form = "corr"
+	Cov             Form = "cov"
+)
+
+// IsOrdered reports whether the elements of a vector must increase.
+func (f Form) IsOrdered() bool { return f == Ordered || f == PositiveOrdered }
+
+// IsFactor reports whether a matrix is a Cholesky factor.
+func (f Form) IsFactor() bool { return f == CholeskyCorr || f == CholeskyCov }
+
+// Range returns the least and the greatest value that the form allows an element.
+func (f Form) Range() (lo, hi float64) {
+	if f == Elements {
+		return math.Inf(-1), math.Inf(1)
+	}
+	return formNamed(f).lo, formNamed(f).hi
+}
+
+// A form is the definition of a Form.
 type form struct {
 	axes   int
 	need   string  // completes "it must be ..."
@@ -35,28 +65,28 @@ type form struct {
 }
 
 // formNamed returns the zero form for a name that is none.
-func formNamed(name string) form {
+func formNamed(name Form) form {
 	inf := math.Inf(1)
 	whole, lessOne := func(k int) int { return k }, func(k int) int { return max(k-1, 0) }
 	below, lower := func(k int) int { return triangle(k).size() }, func(k int) int { return triangle(k + 1).size() }
 	switch name {
-	case "ordered", "positive_ordered":
+	case Ordered, PositiveOrdered:
 		// Their transforms depend on the bounds.
 		return form{1, "a vector in increasing order", -inf, inf, whole, isIncreasing, nil, nil}
-	case "simplex":
+	case Simplex:
 		return form{1, "a simplex: numbers, 0 or more, that add up to 1", 0, 1, lessOne, isSimplex, toSimplex, fromSimplex}
-	case "sum_to_zero":
+	case SumToZero:
 		return form{1, "a vector that adds up to 0", -inf, inf, lessOne, sumsToZero, toZeroSum, fromZeroSum}
-	case "unit_vector":
+	case UnitVector:
 		return form{1, "a vector of length 1", -1, 1, whole, hasUnitLength, toSphere, fromSphere}
-	case "cholesky_corr":
+	case CholeskyCorr:
 		return form{2, "the Cholesky factor of a correlation matrix: lower triangular, with a positive diagonal and rows of length 1",
 			-1, 1, below, isCorrFactor, toCorrFactor, fromCorrFactor}
-	case "cholesky_cov":
+	case CholeskyCov:
 		return form{2, "a Cholesky factor: lower triangular, with a positive diagonal", -inf, inf, lower, isFactor, toCovFactor, fromCovFactor}
-	case "corr":
+	case Corr:
 		return form{2, "a correlation matrix: symmetric and positive definite, with 1 on its diagonal", -1, 1, below, isCorr, toCorr, fromCorr}
-	case "cov":
+	case Cov:
 		return form{2, "a symmetric, positive definite matrix", -inf, inf, lower, isCov, toCov, fromCov}
 	}
 	return form{}
@@ -65,18 +95,16 @@ func formNamed(name string) form {
 // Axes returns how many trailing axes the constraint binds together: 0, 1 for a vector form, 2 for a matrix form.
 func (c Constraint) Axes() int { return formNamed(c.Form).axes }
 
-func (c Constraint) isOrdered() bool { return c.Form == "ordered" || c.Form == "positive_ordered" }
-
 // Type returns the constraint that a type's name stands for, before any bounds that are written after it.
 func Type(name string) (c Constraint, ok bool) {
-	if formNamed(name).axes > 0 {
-		c.Form = name
+	if formNamed(Form(name)).axes > 0 {
+		c.Form = Form(name)
 	}
-	if name == "positive" || name == "positive_ordered" {
+	if name == "positive" || c.Form == PositiveOrdered {
 		c.Lo, c.OpenLo = num(0), true
 	}
 	c.Discrete = name == "int"
-	return c, c.Form != "" || c.OpenLo || c.Discrete || name == "real"
+	return c, c.Form != Elements || c.OpenLo || c.Discrete || name == "real"
 }
 
 // bounds returns Lo and Hi as numbers or in the given shape, and infinite where there are none.
@@ -130,7 +158,7 @@ func (c Constraint) Constrain(free ad.Value, shape []int) (x, logJacobian ad.Val
 	switch {
 	case c.Discrete || slices.Contains(shape, 0):
 		return free.Reshape(shape...), num(0)
-	case c.isOrdered():
+	case c.Form.IsOrdered():
 		return toOrdered(free.Reshape(shape...), lo, hi)
 	case f.axes == 0:
 		return toInterval(free.Reshape(shape...), lo, hi)
@@ -148,7 +176,7 @@ func (c Constraint) Unconstrain(x ad.Value) ad.Value {
 	switch {
 	case c.Discrete || x.Size() == 0:
 		free = ad.Where(c.holdsEach(x), x, num(math.NaN()))
-	case c.isOrdered():
+	case c.Form.IsOrdered():
 		free = fromOrdered(x, lo, hi)
 	case f.axes == 0:
 		free = fromInterval(x, lo, hi)
@@ -189,7 +217,7 @@ func (f form) domain() *domain {
 // It skips NaN, and bounds that are not constant.
 func (c Constraint) Check(x ad.Value) error {
 	c = c.fixed()
-	if unconstrained := c.Form == "" && !c.Lo.Valid() && !c.Hi.Valid() && !c.Discrete; unconstrained || !x.IsConst() || x.Size() == 0 {
+	if unconstrained := c.Form == Elements && !c.Lo.Valid() && !c.Hi.Valid() && !c.Discrete; unconstrained || !x.IsConst() || x.Size() == 0 {
 		return nil
 	}
 	lo, hi := c.bounds(x.Shape())

@@ -21,7 +21,7 @@ func typed(name string) Constraint {
 	return c
 }
 
-func bounded(form string, lo, hi any) Constraint {
+func bounded(form Form, lo, hi any) Constraint {
 	return Constraint{Form: form, Lo: argOf(lo).Array, Hi: argOf(hi).Array}
 }
 
@@ -233,11 +233,11 @@ func TestRestrictToForms(t *testing.T) {
 }
 
 func TestDrawsOfForms(t *testing.T) {
-	draws := func(d *Dist, form string) ad.Value {
-		restricted, noise := mustRestrict(t, d, typed(form), true), uniformNoise(nil)
+	draws := func(d *Dist, form Form) ad.Value {
+		restricted, noise := mustRestrict(t, d, typed(string(form)), true), uniformNoise(nil)
 		return stackRows([]int{400, 2}, func(int) ad.Value {
 			x, err := restricted.Draw(noise, []int{2})
-			if err != nil || typed(form).Check(x) != nil {
+			if err != nil || typed(string(form)).Check(x) != nil {
 				t.Fatalf("the draw %v is not %s: %v", x.Floats(), form, err)
 			}
 			return x
@@ -249,13 +249,13 @@ func TestDrawsOfForms(t *testing.T) {
 	// Given x < y, their difference is half normal, and each has a share of it by its variance.
 	gap := math.Sqrt(10 / math.Pi)
 	checkMeans(t, "ordered", draws(distOf(t, "normal", 0, fs{1, 2}), "ordered"), -0.2*gap, 0.8*gap)
-	for form, d := range map[string]*Dist{
-		"sum_to_zero":      distOf(t, "normal", 0, ad.Input()),
+	for form, d := range map[Form]*Dist{
+		"sum_to_zero":      distOf(t, "laplace", 0, 1),
 		"ordered":          distOf(t, "normal", ad.Input(2), 1),
 		"positive_ordered": distOf(t, "normal", fs{9, 1}, 1),
 	} {
-		_, err := mustRestrict(t, d, typed(form), true).Draw(uniformNoise(nil), []int{2})
-		checkRefused(t, form, err, "no way to draw")
+		_, err := mustRestrict(t, d, typed(string(form)), true).Draw(uniformNoise(nil), []int{2})
+		checkRefused(t, string(form), err, "no way to draw")
 	}
 }
 

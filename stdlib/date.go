@@ -2,11 +2,7 @@ package stdlib
 
 import "github.com/mcl-lang/mcl/ad"
 
-// Date is the name of the one function that takes text. Values here hold none, so the interpreter reads
-// the text, and only a call without it reaches the entry.
-const Date = "date"
-
-func dateGroups() []group { return []group{{"Dates", dateEntries}} }
+func dateGroups() []group { return []group{{"Dates", dateEntries, Elementwise}} }
 
 func dateEntries() []Entry {
 	const help = "The days since 1970-01-01 of a date in quotes, with a fraction for the time of day: " +
@@ -14,5 +10,6 @@ func dateEntries() []Entry {
 	misuse := func(c *call) (ad.Value, error) {
 		return ad.Value{}, c.unfit("text", `be in quotes, as in date("2024-01-31")`)
 	}
-	return []Entry{arrayEntry(Date, `date("2024-03-01") - date("2024-02-01")`, help, misuse, Param{Name: "text"})}
+	entry := arrayEntry("date", `date("2024-03-01") - date("2024-02-01")`, help, misuse, Param{Name: "text"})
+	return []Entry{entry.with(Traits{Reads: DateText})}
 }

@@ -18,6 +18,11 @@ type Dist struct {
 	Event int
 	// Support is where the density is not zero. Its bounds are numbers, or have the shape Shape.
 	Support Constraint
+	Family
+	// Fixed says that the data fixes all its arguments.
+	Fixed bool
+	// Unnormalised says that it has been restricted to a form, and that what was cut off is not known.
+	Unnormalised bool
 	// Standard is set if the distribution is a shifted and scaled form of a fixed one.
 	Standard *Standard
 	// Rough, if set in its place, is the normal that the free coordinates of a draw are near when the
@@ -35,9 +40,15 @@ type Dist struct {
 	quantile        func(p ad.Value) ad.Value // exact in both tails if p was made as a Sigmoid
 	draw            drawer
 
+	// isMass, if set, says where the log density is that of a probability, in place of atoms.
+	isMass func(x ad.Value) ad.Value
+	// drawTotal, if set, draws counts that have the given totals.
+	drawTotal func(total ad.Value) drawer
+
 	atoms *atoms // nil unless it is continuous, and has a cdf that jumps
 	// anyOutcome says that logPDF is right outside the support too, which then serves only to check data.
 	anyOutcome bool
+	normal     bool // it is the standard normal
 
 	singular bool // on a bound the density is 0 or infinite, for almost all values of the parameters
 }
@@ -55,6 +66,10 @@ type Standard struct {
 	Triangular bool
 	// Log says that it is log x that has this form.
 	Log bool
+	// Normal says that u is a standard normal.
+	Normal bool
+	// FixedShape says that the data fixes any further arguments, such as degrees of freedom.
+	FixedShape bool
 	// LogPDF returns terms that add up to the log density of u.
 	LogPDF func(u ad.Value) ad.Value
 }
@@ -148,6 +163,30 @@ func (d *Dist) Draw(noise Noise, shape []int) (ad.Value, error) {
 		return ad.Value{}, errorf(Whole, "there is no way to draw from this %s", d.Name)
 	}
 	return d.draw(noise, shape), nil
+}
+
+// DrawLike returns a random outcome in place of an observed one, from which counts without a stated total take theirs.
+func (d *Dist) DrawLike(noise Noise, observed ad.Value) (ad.Value, error) {
+	if d.drawTotal != nil && !slices.ContainsFunc(observed.Floats(), math.IsNaN) {
+		return d.drawTotal(observed.SumLast())(noise, observed.Shape()), nil
+	}
+	return d.Draw(noise, observed.Shape())
+}
+
+// IsMass returns 1 for each element of x whose log density is that of a probability, and 0 where it has a unit.
+func (d *Dist) IsMass(x ad.Value) ad.Value {
+	isMass := num(0)
+	switch {
+	case d.Support.Discrete:
+		isMass = num(1)
+	case d.isMass != nil:
+		isMass = d.isMass(x)
+	case d.atoms != nil:
+		for _, at := range d.atoms.at {
+			isMass = isMass.Max(x.Equal(at))
+		}
+	}
+	return spanning(isMass, x.Shape(), x.Loop())
 }
 
 // univariateAt applies a builder to x, which may be a number where the arguments are arrays.

@@ -7,7 +7,7 @@ import (
 )
 
 // formParam is a slot for vectors or matrices of the named form.
-func formParam(name, formName string) Param {
+func formParam(name string, formName Form) Param {
 	f := formNamed(formName)
 	if f.axes == 2 {
 		return Param{Name: name, kind: squares, domain: f.domain()}
@@ -53,7 +53,7 @@ func widerOf(a, b []int) []int {
 }
 
 // allows returns 1 where an argument is in its form. Data has been checked already.
-func allows(formName string, x ad.Value) ad.Value {
+func allows(formName Form, x ad.Value) ad.Value {
 	if x.IsConst() {
 		return num(1)
 	}

@@ -31,8 +31,9 @@ func distEntries() []Entry {
 	above := func(d *Dist, x given) (ad.Value, error) { return d.univariateAt("cdf", d.logCCDF, x.Array, x.position) }
 	return []Entry{
 		entry("logpdf", "The log density or log probability of each outcome in x, with all its constants. It is -inf outside the support.",
-			"logpdf(normal(0, 1), [0, 1, 2])", density, false),
-		entry("pdf", "The density or probability of each outcome in x.", "pdf(binomial(10, 0.3), 3)", density, true),
+			"logpdf(normal(0, 1), [0, 1, 2])", density, false).with(Traits{Role: LogDensity}),
+		entry("pdf", "The density or probability of each outcome in x.", "pdf(binomial(10, 0.3), 3)", density, true).
+			with(Traits{Role: Density}),
 		entry("cdf", "The chance of x or less.", "cdf(normal(0, 1), 1.96)", below, true),
 		entry("logcdf", "The log of the chance of x or less, accurate far into the tails.", "logcdf(normal(0, 1), -50)", below, false),
 		entry("logccdf", "The log of the chance of more than x, accurate far into the tails.", "logccdf(gamma(2, 1), 900)", above, false),
@@ -40,6 +41,7 @@ func distEntries() []Entry {
 			Name: "draw", Params: []Param{d, {Name: "n", Optional: true, kind: natural}}, define: drawEntry,
 			Help:    "A random outcome, or n of them along a new first axis. In a model it belongs in the predict block.",
 			Example: "draw(poisson(3), 5)",
+			Traits:  Traits{Axes: Builds, layout: sizedAxes("d"), Random: true},
 		},
 	}
 }

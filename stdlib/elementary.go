@@ -11,21 +11,23 @@ func elementaryEntries() []Entry {
 	each := func(name string) Param { return Param{Name: name, kind: elementwise} }
 	return []Entry{
 		unaryEntry("abs", "abs(-2)", "The absolute value.", ad.Value.Abs),
-		unaryEntry("sign", "sign([-3, 0, 2])", "-1 for a negative number, 1 for a positive one, and 0 for 0.", signum),
-		unaryEntry("floor", "floor(-1.5)", "Rounds down to a whole number.", ad.Value.Floor),
+		unaryEntry("sign", "sign([-3, 0, 2])", "-1 for a negative number, 1 for a positive one, and 0 for 0.", signum).jumping(),
+		unaryEntry("floor", "floor(-1.5)", "Rounds down to a whole number.", ad.Value.Floor).jumping(),
 		unaryEntry("ceil", "ceil(1.2)", "Rounds up to a whole number.",
-			func(x ad.Value) ad.Value { return x.Neg().Floor().Neg() }),
-		unaryEntry("round", "round(2.5)", "Rounds to the nearest whole number, and halves away from 0.", rounded),
-		unaryEntry("sqrt", "sqrt(2)", "The square root, which is NaN below 0.", ad.Value.Sqrt),
+			func(x ad.Value) ad.Value { return x.Neg().Floor().Neg() }).jumping(),
+		unaryEntry("round", "round(2.5)", "Rounds to the nearest whole number, and halves away from 0.", rounded).jumping(),
+		unaryEntry("sqrt", "sqrt(2)", "The square root, which is NaN below 0.", ad.Value.Sqrt).undoneBy(ad.Value.Square),
 		unaryEntry("cbrt", "cbrt(-8)", "The cube root, of negative numbers too.",
 			inGo(math.Cbrt, func(_, y ad.Value) ad.Value { return num(1.0 / 3).Div(y.Square()) })),
-		unaryEntry("exp", "exp(1)", "The exponential function.", ad.Value.Exp),
+		unaryEntry("exp", "exp(1)", "The exponential function.", ad.Value.Exp).undoneBy(ad.Value.Log),
 		unaryEntry("expm1", "expm1(1e-10)", "exp(x) - 1, accurate near 0.", expm1),
-		unaryEntry("log", "log(10)", "The natural logarithm, which is -inf at 0 and NaN below.", ad.Value.Log),
-		unaryEntry("log1p", "log1p(1e-10)", "log(1 + x), accurate near 0.", ad.Value.Log1p),
-		unaryEntry("log2", "log2(8)", "The logarithm to base 2.", logToBase(2)),
-		unaryEntry("log10", "log10(1000)", "The logarithm to base 10.", logToBase(10)),
-		binaryEntry("pow", "a", "b", "pow(2, 10)", "The same as a^b. A negative base may have a whole exponent.", Pow),
+		unaryEntry("log", "log(10)", "The natural logarithm, which is -inf at 0 and NaN below.", ad.Value.Log).
+			undoneBy(ad.Value.Exp),
+		unaryEntry("log1p", "log1p(1e-10)", "log(1 + x), accurate near 0.", ad.Value.Log1p).undoneBy(expm1),
+		unaryEntry("log2", "log2(8)", "The logarithm to base 2.", logToBase(2)).undoneBy(powerOf(2)),
+		unaryEntry("log10", "log10(1000)", "The logarithm to base 10.", logToBase(10)).undoneBy(powerOf(10)),
+		arrayEntry("pow", "pow(2, 10)", "The same as a^b. A negative base may have a whole exponent.", ofTwo(Pow),
+			Param{Name: "a", kind: elementwise, keepsGaps: true}, Param{Name: "b", kind: elementwise, keepsGaps: true}),
 		binaryEntry("hypot", "a", "b", "hypot(3, 4)", "sqrt(a^2 + b^2), without overflow or underflow.", hypotenuse),
 		arrayEntry("clamp", "clamp([-1, 0.5, 2], 0, 1)", "The number from lo to hi that is nearest to x.",
 			defineClamp, each("x"), each("lo"), each("hi")),
@@ -33,8 +35,10 @@ func elementaryEntries() []Entry {
 			"Gives a where the condition is 1, and b where it is 0. The one that is not chosen affects neither value nor gradient, even if it is NaN.",
 			func(c *call) (ad.Value, error) {
 				return ad.Where(c.array("c"), c.array("a"), c.array("b")), nil
-			}, Param{Name: "c", kind: elementwise, domain: condition}, each("a"), each("b")),
-		arrayEntry("missing", "missing([1, 0 / 0])", "1 where a value of the data is missing, and 0 elsewhere.", defineMissing, each("x")),
+			}, Param{Name: "c", kind: elementwise, domain: condition, keepsGaps: true}, each("a"), each("b")).
+			with(Traits{Role: Choice, Moves: true}),
+		arrayEntry("missing", "missing([1, 0 / 0])", "1 where a value of the data is missing, and 0 elsewhere.",
+			defineMissing, each("x")).with(Traits{Reads: Gaps}),
 	}
 }
 
@@ -42,7 +46,7 @@ func specialEntries() []Entry {
 	erfSlope := func(x, _ ad.Value) ad.Value { return x.Square().Neg().Exp().Scale(2 / math.SqrtPi) }
 	return []Entry{
 		unaryEntry("sigmoid", "sigmoid(2)", "The logistic function 1 / (1 + exp(-x)), which undoes logit.", ad.Value.Sigmoid),
-		unaryEntry("logit", "logit(0.9)", "The log odds, log(x / (1 - x)).", logitOf),
+		unaryEntry("logit", "logit(0.9)", "The log odds, log(x / (1 - x)).", logitOf).undoneBy(ad.Value.Sigmoid),
 		unaryEntry("log_sigmoid", "log_sigmoid(-800)", "log(sigmoid(x)), accurate in both tails.",
 			func(x ad.Value) ad.Value { return x.Neg().Softplus().Neg() }),
 		unaryEntry("softplus", "softplus(-40)", "log(1 + exp(x)), accurate in both tails.", ad.Value.Softplus),
@@ -88,6 +92,10 @@ func logToBase(base float64) func(ad.Value) ad.Value {
 		}
 		return ad.Where(Pow(num(base), whole).Equal(x).Mul(isExact), whole, y)
 	}
+}
+
+func powerOf(base float64) func(ad.Value) ad.Value {
+	return func(x ad.Value) ad.Value { return x.Scale(math.Log(base)).Exp() }
 }
 
 // squarable returns a power of two that brings numbers of the given size to where their squares are safe.

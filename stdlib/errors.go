@@ -16,6 +16,8 @@ const Whole = -1
 type Error struct {
 	Arg           int // position among the arguments as they were written, or Whole
 	Message, Help string
+	// NeedsArray says that the argument had to be a number or an array, and is neither.
+	NeedsArray bool
 }
 
 func (e *Error) Error() string { return e.Message }

@@ -39,11 +39,17 @@ type external struct {
 func External(f Func, panicked func(cause any)) *Entry {
 	params := make([]Param, len(f.Args))
 	for i, name := range f.Args {
-		if params[i].Name = name; !f.Whole {
+		params[i].Name = name
+		if !f.Whole {
 			params[i].kind = elementwise
 		}
 	}
 	entry := arrayEntry(f.Name, "", "", external{f, panicked}.apply, params...)
+	entry.Axes = Elementwise
+	if f.Whole {
+		entry = entry.with(Traits{layout: noAxes})
+	}
+	entry.Foreign = true
 	return &entry
 }
 

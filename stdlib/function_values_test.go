@@ -220,13 +220,13 @@ func TestMissingValuesAreSkipped(t *testing.T) {
 // A new row, though it is alone, must come out as it would among the rows that fixed the statistics.
 func TestStatisticsReplay(t *testing.T) {
 	x := wavy(9)
-	for _, u := range []use{useOf("standardize", x), useOf("bspline", x, 5), useOf("sd", x)} {
+	for _, u := range []use{useOf("standardize", x), useOf("bspline", x, 5), useOf("softmax", x)} {
 		var recorded ad.Value
-		all, err := u.at(Env{Statistic: func(compute func() (ad.Value, error)) (_ ad.Value, err error) {
+		all, err := u.at(Env{Statistic: func(_ Source, compute func() (ad.Value, error)) (_ ad.Value, err error) {
 			recorded, err = compute()
 			return recorded, err
 		}}, x)
-		one, replayErr := u.at(Env{Statistic: func(func() (ad.Value, error)) (ad.Value, error) { return recorded, nil }}, x.Part(0, 1))
+		one, replayErr := u.at(Env{Statistic: func(Source, func() (ad.Value, error)) (ad.Value, error) { return recorded, nil }}, x.Part(0, 1))
 		if err := errors.Join(err, replayErr); err != nil {
 			t.Fatal(err)
 		}

@@ -9,15 +9,15 @@ import (
 
 func functionGroups() []group {
 	return []group{
-		{"Elementary functions", elementaryEntries},
-		{"Trigonometry", trigonometryEntries},
-		{"Logistic and special functions", specialEntries},
-		{"Reductions", reductionEntries},
-		{"Vectors", vectorEntries},
-		{"Building arrays", buildingEntries},
-		{"Linear algebra", linearAlgebraEntries},
-		{"Gaussian processes", covarianceEntries},
-		{"Calculus", calculusEntries},
+		{"Elementary functions", elementaryEntries, Elementwise},
+		{"Trigonometry", trigonometryEntries, Elementwise},
+		{"Logistic and special functions", specialEntries, Elementwise},
+		{"Reductions", reductionEntries, Reduces},
+		{"Vectors", vectorEntries, noRule},
+		{"Building arrays", buildingEntries, noRule},
+		{"Linear algebra", linearAlgebraEntries, noRule},
+		{"Gaussian processes", covarianceEntries, noRule},
+		{"Calculus", calculusEntries, noRule},
 	}
 }
 
@@ -46,7 +46,8 @@ func unaryEntry(name, example, help string, f func(x ad.Value) ad.Value) Entry {
 }
 
 func binaryEntry(name, a, b, example, help string, f func(a, b ad.Value) ad.Value) Entry {
-	return arrayEntry(name, example, help, ofTwo(f), Param{Name: a, kind: elementwise}, Param{Name: b, kind: elementwise})
+	first, second := Param{Name: a, kind: elementwise}, Param{Name: b, kind: elementwise}
+	return arrayEntry(name, example, help, ofTwo(f), first, second)
 }
 
 // unfit returns the error that an argument is not what it must be.

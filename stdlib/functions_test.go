@@ -142,7 +142,9 @@ func smoothUses() (uses []use) {
 
 func functionEntries() (all []Entry) {
 	for _, g := range functionGroups() {
-		all = append(all, g.entries()...)
+		for _, e := range g.entries() {
+			all = append(all, *Lookup(e.Name))
+		}
 	}
 	return all
 }
@@ -289,6 +291,7 @@ func TestFunctionsTakeAnyArguments(t *testing.T) {
 				}()
 				if y, err := e.Call(env, args); err == nil {
 					ad.Eval(inputs, values, append(ad.Gradient(y.Array, inputs...), y.Array)...)
+					checkAxes(t, &e, args, y)
 				}
 			}()
 		}

@@ -19,7 +19,8 @@ func covarianceEntries() []Entry {
 			{Name: "x", kind: vectors},
 			{Name: "sd", kind: scalar, domain: nonNegative},
 			{Name: "length", kind: scalar, domain: positive},
-		}, append(others, Param{Name: "to", kind: vectors, Optional: true, NameOnly: true})...)...)
+		}, append(others, Param{Name: "to", kind: vectors, Optional: true, NameOnly: true})...)...).
+			with(Traits{layout: covarianceAxes})
 	}
 	return []Entry{
 		entry("cov_exp_quad", "", "sd² exp(-d² / (2 length²)) at distance d.",

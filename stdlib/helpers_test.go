@@ -44,7 +44,8 @@ func tryCall(env Env, name string, args ...any) (Value, error) {
 	for i, x := range args {
 		list[i] = argOf(x)
 	}
-	return Lookup(name).Call(env, list)
+	result, err := Lookup(name).Call(env, list)
+	return result.Value, err
 }
 
 // mustCall is tryCall at the top level, where an error ends the test.

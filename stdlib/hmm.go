@@ -8,10 +8,10 @@ import (
 )
 
 func hmmEntries() []Entry {
-	transition := formParam("transition", "simplex")
+	transition := formParam("transition", Simplex)
 	transition.kind = squares
 	return []Entry{{
-		Name: "hmm", Params: []Param{formParam("start", "simplex"), transition, {Name: "components", kind: distributions}},
+		Name: "hmm", Params: []Param{formParam("start", Simplex), transition, {Name: "components", kind: distributions}},
 		Help: "A hidden Markov model, with its states summed out. The first state has the probabilities start, row i of transition gives those that follow state i, " +
 			"and state k yields an outcome of distribution k. One outcome is a whole sequence, along the last axis.",
 		Example: "logpdf(hmm([0.6, 0.4], [[0.9, 0.1], [0.3, 0.7]], [normal(0, 1), normal(2, 1)]), [0.2, 2.5, 1.9])",
@@ -29,7 +29,8 @@ func hmm(c *call) (Value, error) {
 	if err != nil {
 		return Value{}, err
 	}
-	d := &Dist{Name: step.Name, Event: step.Event + 1, Support: step.Support, Periodic: step.Periodic}
+	d := &Dist{Name: step.Name, Event: step.Event + 1, Support: step.Support, Periodic: step.Periodic, Family: step.Family}
+	d.Sequential = true
 	// Distributions with arrays for arguments fix the length of a sequence.
 	shape := widerOf(step.Shape, append([]int{anyLength}, step.Shape[len(step.Shape)-step.Event:]...))
 	lead := leading(shape, d.Event)
@@ -47,7 +48,7 @@ func hmm(c *call) (Value, error) {
 			forward = logForward
 		}
 		total := b.close(forward(b.open(start, 1), b.open(transition, 2), b.open(emissions, 2)))
-		valid := allows("simplex", start).Mul(allLast(allows("simplex", transition).Broadcast(leading(transition.Shape(), 1)...)))
+		valid := allows(Simplex, start).Mul(allLast(allows(Simplex, transition).Broadcast(leading(transition.Shape(), 1)...)))
 		steps := allLast(allValid(parts).Broadcast(logs[0].Shape()...))
 		return only(valid.Mul(steps).Mul(num(math.Inf(-1)).Less(total)), total)
 	}

@@ -4,6 +4,7 @@
 package stdlib
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -26,6 +27,7 @@ type Entry struct {
 	Help    string // a sentence or two
 	Example string // an expression that uses it
 	Group   string // the heading that it is listed under
+	Traits
 
 	define func(c *call) (Value, error)
 }
@@ -38,15 +40,23 @@ type Param struct {
 	Optional bool
 	NameOnly bool // cannot be given by position
 	Variadic bool // takes all further positional arguments
+	// Mark says that it tells which outcomes were censored. Draws cannot follow it, and are made without.
+	Mark bool
 
 	kind   kind
 	domain *domain
+	// keepsGaps says that the result is missing wherever this is, though arithmetic on NaN would not make it so.
+	keepsGaps bool
 }
+
+// IsSize reports whether the argument gives a length or an axis, and takes no part in the result's numbers.
+func (p *Param) IsSize() bool { return p.kind == natural }
 
 // A group is a heading of the library's reference, with its entries.
 type group struct {
 	title   string
 	entries func() []Entry
+	axes    AxisRule // of those that have no rule of their own
 }
 
 // Entries returns the whole library, in the order of its reference.
@@ -57,6 +67,7 @@ var entries = sync.OnceValue(func() (all []*Entry) {
 		list := g.entries()
 		for i := range list {
 			list[i].Group = g.title
+			list[i].Axes = cmp.Or(list[i].Axes, g.axes)
 			all = append(all, &list[i])
 		}
 	}
@@ -85,6 +96,15 @@ func (n Names) Lookup(name string) *Entry {
 
 // Has reports whether the library has an entry with the given name.
 func (n Names) Has(name string) bool { return n.Lookup(name) != nil }
+
+// FunctionArguments returns how many of an entry's first arguments are functions.
+func (n Names) FunctionArguments(name string) int {
+	params := n.Lookup(name).Params
+	if i := slices.IndexFunc(params, func(p Param) bool { return p.kind != function }); i >= 0 {
+		return i
+	}
+	return len(params)
+}
 
 // Names lists the library's entries.
 func (n Names) Names() (names []string) {

@@ -10,24 +10,36 @@ import (
 
 func linearAlgebraEntries() []Entry {
 	a, b := Param{Name: "A", kind: square}, Param{Name: "b", kind: vectors}
+	sameAxes, number := Traits{layout: axesOf("A")}, Traits{layout: noAxes}
 	return []Entry{
-		arrayEntry("transpose", "transpose([[1, 2, 3], [4, 5, 6]])", "Swaps the rows and columns of a matrix, or of each one in an array.",
-			defineTranspose, Param{Name: "A"}),
+		arrayEntry("transpose", "transpose([[1, 2, 3], [4, 5, 6]])",
+			"Swaps the rows and columns of a matrix, or of each one in an array.",
+			defineTranspose, Param{Name: "A"}).with(Traits{layout: transposedAxes, Moves: true}),
 		arrayEntry("cholesky", "cholesky([[4, 2], [2, 10]])",
-			"The lower triangular L with L @ transpose(L) = A, for a symmetric, positive definite A.", defineCholesky, a),
-		arrayEntry("solve", "solve([[2, 1], [1, 3]], [3, 5])", "The x with A @ x = b, for a square A and a vector or matrix b.", defineSolve, a, b),
-		arrayEntry("solve_lower", "solve_lower([[2, 0], [1, 3]], [2, 7])", "The x with L @ x = b, for a lower triangular L. It is quicker than solve.",
-			defineSolveLower, Param{Name: "L", kind: square}, b),
+			"The lower triangular L with L @ transpose(L) = A, for a symmetric, positive definite A.",
+			defineCholesky, a).with(Traits{layout: axesOf("A"), Factor: true}),
+		arrayEntry("solve", "solve([[2, 1], [1, 3]], [3, 5])",
+			"The x with A @ x = b, for a square A and a vector or matrix b.",
+			defineSolve, a, b).with(Traits{layout: solvedAxes("A")}),
+		arrayEntry("solve_lower", "solve_lower([[2, 0], [1, 3]], [2, 7])",
+			"The x with L @ x = b, for a lower triangular L. It is quicker than solve.",
+			defineSolveLower, Param{Name: "L", kind: square}, b).with(Traits{layout: solvedAxes("L")}),
 		arrayEntry("inverse", "inverse([[2, 1], [1, 3]])", "The inverse of a square matrix.",
-			func(c *call) (ad.Value, error) { return c.ofRegular(inverseOf) }, a),
+			func(c *call) (ad.Value, error) { return c.ofRegular(inverseOf) }, a).with(Traits{layout: transposedAxes}),
 		arrayEntry("logdet", "logdet([[2, 1], [1, 3]])", "The log of the absolute value of the determinant.",
-			func(c *call) (ad.Value, error) { return c.ofRegular(logAbsDet) }, a),
-		arrayEntry("trace", "trace([[2, 1], [1, 3]])", "The sum of the diagonal.", ofOne(func(a ad.Value) ad.Value { return diagonalOf(a).Sum() }), a),
-		arrayEntry("kron", "kron(eye(2), [[1, 2], [3, 4]])", "The Kronecker product: a block A[i, j] * B for each element of A.",
-			ofTwo(kronecker), Param{Name: "A", kind: matrix}, Param{Name: "B", kind: matrix}),
-		arrayEntry("matrix_exp", "matrix_exp([[-1, 1], [2, -2]])", "The matrix exponential. It is NaN if the sizes of the elements add up to more than 1e9.",
-			ofOne(matrixExp), a),
-		arrayEntry("eigenvalues", "eigenvalues([[2, 1], [1, 2]])", "The eigenvalues of a symmetric matrix of data, from least to greatest.", defineEigenvalues, a),
+			func(c *call) (ad.Value, error) { return c.ofRegular(logAbsDet) }, a).with(number),
+		arrayEntry("trace", "trace([[2, 1], [1, 3]])", "The sum of the diagonal.",
+			ofOne(func(a ad.Value) ad.Value { return diagonalOf(a).Sum() }), a).with(number),
+		arrayEntry("kron", "kron(eye(2), [[1, 2], [3, 4]])",
+			"The Kronecker product: a block A[i, j] * B for each element of A.",
+			ofTwo(kronecker), Param{Name: "A", kind: matrix}, Param{Name: "B", kind: matrix}).
+			with(Traits{layout: kroneckerAxes}),
+		arrayEntry("matrix_exp", "matrix_exp([[-1, 1], [2, -2]])",
+			"The matrix exponential. It is NaN if the sizes of the elements add up to more than 1e9.",
+			ofOne(matrixExp), a).with(sameAxes),
+		arrayEntry("eigenvalues", "eigenvalues([[2, 1], [1, 2]])",
+			"The eigenvalues of a symmetric matrix of data, from least to greatest.", defineEigenvalues, a).
+			with(Traits{layout: func(c *call) []Axis { return []Axis{c.get("A").derivedAxis(0)} }}),
 	}
 }
 

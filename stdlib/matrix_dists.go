@@ -9,17 +9,17 @@ import (
 
 func matrixDistEntries() []Entry {
 	eta := []Param{{Name: "eta", kind: elementwise, domain: positive}}
-	dfAndScale := []Param{{Name: "df", domain: finite}, formParam("scale", "cov")}
+	dfAndScale := []Param{{Name: "df", domain: finite}, formParam("scale", Cov)}
 	return []Entry{{
 		Name: "lkj", Params: eta,
 		Help:    "The LKJ distribution of a correlation matrix, whose size is the outcome's. It is uniform at eta = 1, and a greater eta favours weak correlations.",
 		Example: "logpdf(lkj(2), [[1, 0.3], [0.3, 1]])",
-		define:  func(c *call) (Value, error) { return lkj(c, "corr") },
+		define:  func(c *call) (Value, error) { return lkj(c, Corr) },
 	}, {
 		Name: "lkj_cholesky", Params: eta,
 		Help:    "The distribution of the Cholesky factor of an LKJ matrix. Its density is over the elements below the diagonal.",
 		Example: "logpdf(lkj_cholesky(2), [[1, 0], [0.6, 0.8]])",
-		define:  func(c *call) (Value, error) { return lkj(c, "cholesky_corr") },
+		define:  func(c *call) (Value, error) { return lkj(c, CholeskyCorr) },
 	}, {
 		Name: "wishart", Params: dfAndScale,
 		Help:    "The Wishart distribution of a K by K covariance matrix, with mean df * scale. df must be above K - 1.",
@@ -41,7 +41,7 @@ func plusEach(x, offsets ad.Value) ad.Value {
 
 // lkj follows Lewandowski, Kurowicka and Joe 2009: the partial correlations
 // of column j (from 0) are independent, and beta on (-1, 1) with both shapes eta + (k-2-j)/2.
-func lkj(c *call, formName string) (Value, error) {
+func lkj(c *call, formName Form) (Value, error) {
 	eta, support := c.array("eta"), Constraint{Form: formName}
 	d := &Dist{Name: c.entry.Name, Shape: append(leading(eta.Shape(), 0), anyLength, anyLength), Event: 2, Support: support}
 	d.logPDF = func(x ad.Value) ad.Value {
@@ -50,7 +50,7 @@ func lkj(c *call, formName string) (Value, error) {
 		weighted := func(weights, x ad.Value) ad.Value { return weights.Broadcast(x.Shape()...).MulZ(x).SumLast() }
 		logVolume := weighted(countdown(k-1, columns), lbeta(plusEach(eta, countdown(k-2, columns).Scale(0.5)), num(0.5)))
 		jacobian := num(0)
-		if formName == "corr" {
+		if formName == Corr {
 			x = eachMatrix(x, ad.Value.Cholesky)
 		} else {
 			jacobian = weighted(countdown(k-1, k), diagonalOf(x).Log())
@@ -80,7 +80,7 @@ func wishart(c *call, inverse bool) (Value, error) {
 	}
 	s := new(span).array(c.get("df"), 0).array(c.get("scale"), 2)
 	root, halves := eachMatrix(scale, ad.Value.Cholesky), plusEach(df, countdown(0, k)).Scale(0.5)
-	d := &Dist{Name: c.entry.Name, Shape: append(s.lead, k, k), Event: 2, Support: Constraint{Form: "cov"}}
+	d := &Dist{Name: c.entry.Name, Shape: append(s.lead, k, k), Event: 2, Support: Constraint{Form: Cov}}
 	d.logPDF = func(x ad.Value) ad.Value {
 		own := eachMatrix(x, ad.Value.Cholesky)
 		top, bottom := own, root
@@ -91,7 +91,7 @@ func wishart(c *call, inverse bool) (Value, error) {
 		trace := b.close(b.open(bottom, 2).SolveLower(b.open(top, 2)).Square().Sum())
 		kernel := df.Mul(halfLogDet(top).Sub(halfLogDet(bottom))).Sub(halfLogDet(own).Scale(float64(k + 1))).Sub(trace.Scale(0.5))
 		constant := lgamma(halves).SumLast().Add(df.Scale(float64(k) * math.Ln2 / 2)).Shift(float64(triangle(k).size()) * math.Log(math.Pi) / 2)
-		return only(enough.holds(df).Mul(allows("cov", scale)), kernel.Sub(constant))
+		return only(enough.holds(df).Mul(allows(Cov, scale)), kernel.Sub(constant))
 	}
 	// Bartlett's decomposition.
 	d.draw = func(noise Noise, shape []int) ad.Value {

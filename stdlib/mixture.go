@@ -9,7 +9,7 @@ import (
 
 func mixtureEntries() []Entry {
 	return []Entry{{
-		Name: "mixture", Params: []Param{formParam("weights", "simplex"), {Name: "components", kind: distributions}},
+		Name: "mixture", Params: []Param{formParam("weights", Simplex), {Name: "components", kind: distributions}},
 		Help:    "An outcome of one of the listed distributions, chosen with the given weights. The weights are one simplex, or have a row for each outcome.",
 		Example: "logpdf(mixture([0.3, 0.7], [normal(0, 1), exponential(2)]), 0.5)",
 		define:  mixture,
@@ -29,6 +29,7 @@ func (c *call) combined(k int, each string) (*Dist, []*Dist, error) {
 	}
 	first := list.Dists[0]
 	d := &Dist{Name: c.entry.Name, Event: first.Event, Periodic: true}
+	d.Latent, d.Nominal = true, first.Support.Discrete
 	s, event := new(span), slices.Clone(first.Shape[len(first.Shape)-d.Event:])
 	for _, part := range list.Dists {
 		if part.Event != d.Event || part.Support.Form != first.Support.Form || part.Support.Discrete != first.Support.Discrete || part.Support.atoms != first.Support.atoms {
@@ -73,7 +74,7 @@ func (c Constraint) hull(other Constraint) Constraint {
 // partLogPDFs returns the log density of x, which lies in d's support, under each of the parts of d.
 func (d *Dist) partLogPDFs(parts []*Dist, x ad.Value) []ad.Value {
 	return mapParts(parts, func(part *Dist) ad.Value {
-		return part.logPDFRepeated(x, part.Support.Form == "" && part.Support.covers(d.Support))
+		return part.logPDFRepeated(x, part.Support.Form == Elements && part.Support.covers(d.Support))
 	})
 }
 
@@ -161,7 +162,7 @@ func mixture(c *call) (Value, error) {
 	}
 	d.Shape = append(s.lead, d.Shape[len(lead):]...)
 	weights := columnsOf(table)
-	valid := allValid(parts).Mul(allows("simplex", table))
+	valid := allValid(parts).Mul(allows(Simplex, table))
 	d.atoms = mixedAtoms(weights, parts)
 	d.logPDF = func(x ad.Value) ad.Value {
 		return only(valid, d.atoms.orMass(x, mix(weights, d.partLogPDFs(parts, x))))

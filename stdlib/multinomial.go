@@ -75,20 +75,23 @@ func tallies(c *call, weights given, valid ad.Value, logWeights func(Noise, []in
 		}
 		return only(valid, logMass(x, total))
 	}
-	if !n.Valid() {
-		d.Name += " with no total n"
-		return Value{Dist: d}, s.err
-	}
 	// Each count is binomial, given those before it.
-	d.draw = func(noise Noise, shape []int) ad.Value {
-		lead, counts, logs := leading(shape, 1), make([]ad.Value, k), logWeights(noise, shape)
-		shares := logs.Sub(finitePart(accumulate(logs, true, logAddExp))).Exp().Min(num(1))
-		left := n.Broadcast(lead...)
-		for i := range counts {
-			counts[i] = drawBinomial(noise, left, stretch(shares.Last(i), lead), lead)
-			left = left.Sub(counts[i])
+	drawTotal := func(total ad.Value) drawer {
+		return func(noise Noise, shape []int) ad.Value {
+			lead, counts, logs := leading(shape, 1), make([]ad.Value, k), logWeights(noise, shape)
+			shares := logs.Sub(finitePart(accumulate(logs, true, logAddExp))).Exp().Min(num(1))
+			left := total.Broadcast(lead...)
+			for i := range counts {
+				counts[i] = drawBinomial(noise, left, stretch(shares.Last(i), lead), lead)
+				left = left.Sub(counts[i])
+			}
+			return ad.StackLast(counts...)
 		}
-		return ad.StackLast(counts...)
+	}
+	if n.Valid() {
+		d.draw = drawTotal(n)
+	} else {
+		d.Name, d.drawTotal = d.Name+" with no total n", drawTotal
 	}
 	return Value{Dist: d}, s.err
 }

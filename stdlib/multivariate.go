@@ -8,18 +8,21 @@ import (
 )
 
 func multivariateGroups() []group {
+	categories := func() []Entry { return append(categoryEntries(), multinomialEntries()...) }
+	vectors := func() []Entry { return append(vectorDistEntries(), isingEntry()) }
+	combined := func() []Entry { return slices.Concat(mixtureEntries(), truncationEntries(), hmmEntries()) }
 	return []group{
-		{"Distributions of categories", func() []Entry { return append(categoryEntries(), multinomialEntries()...) }},
-		{"Distributions of vectors", func() []Entry { return append(vectorDistEntries(), isingEntry()) }},
-		{"Distributions of matrices", matrixDistEntries},
-		{"Distributions made of others", func() []Entry { return slices.Concat(mixtureEntries(), truncationEntries(), hmmEntries()) }},
+		{"Distributions of categories", categories, Distributes},
+		{"Distributions of vectors", vectors, Distributes},
+		{"Distributions of matrices", matrixDistEntries, Distributes},
+		{"Distributions made of others", combined, Distributes},
 	}
 }
 
 func vectorDistEntries() []Entry {
 	matrix := func(name string) Param {
-		p := formParam(name, "cov")
-		p.Or = []Param{formParam("chol", "cholesky_cov"), formParam("precision", "cov")}
+		p := formParam(name, Cov)
+		p.Or = []Param{formParam("chol", CholeskyCov), formParam("precision", Cov)}
 		return p
 	}
 	return []Entry{{
@@ -48,13 +51,15 @@ func vectorDistEntries() []Entry {
 type radial struct {
 	logPDF func(u ad.Value) ad.Value
 	draw   func(noise Noise, shape []int) ad.Value
+	normal bool
 }
 
 var normalRadial = radial{
 	logPDF: func(u ad.Value) ad.Value {
 		return u.Square().SumLast().Scale(-0.5).Shift(-0.5 * float64(lastLength(u)) * math.Log(2*math.Pi))
 	},
-	draw: func(noise Noise, shape []int) ad.Value { return invPhi(noise(shape...)) },
+	draw:   func(noise Noise, shape []int) ad.Value { return invPhi(noise(shape...)) },
+	normal: true,
 }
 
 func studentRadial(df ad.Value) radial {
@@ -83,9 +88,9 @@ func elliptical(c *call, loc, matrix given, standard radial) (Value, error) {
 	if s.err != nil {
 		return Value{}, s.err
 	}
-	root, valid := matrix.Array, allows("cholesky_cov", matrix.Array)
+	root, valid := matrix.Array, allows(CholeskyCov, matrix.Array)
 	if !c.has("chol") {
-		root, valid = eachMatrix(root, ad.Value.Cholesky), allows("cov", root)
+		root, valid = eachMatrix(root, ad.Value.Cholesky), allows(Cov, root)
 	}
 	whiten, color, logVolume := ad.Value.SolveLower, ad.Value.MatMul, halfLogDet(root)
 	if c.has("precision") {
@@ -112,7 +117,8 @@ func elliptical(c *call, loc, matrix given, standard radial) (Value, error) {
 			scale = inverse.Transpose().MatMul(inverse).Cholesky()
 		}
 		d.Standard = &Standard{
-			Loc: loc.Array.Broadcast(widerOf([]int{k}, loc.Array.Shape())...), Scale: scale, Triangular: true,
+			Loc: loc.Array.Broadcast(widerOf([]int{k}, loc.Array.Shape())...), Scale: scale,
+			Triangular: true, Normal: standard.normal,
 			LogPDF: func(u ad.Value) ad.Value { return only(valid, standard.logPDF(u)) },
 		}
 	}
@@ -121,7 +127,7 @@ func elliptical(c *call, loc, matrix given, standard radial) (Value, error) {
 
 func dirichlet(c *call) (Value, error) {
 	alpha := c.array("alpha")
-	d := &Dist{Name: c.entry.Name, Shape: alpha.Shape(), Event: 1, Support: Constraint{Form: "simplex"}}
+	d := &Dist{Name: c.entry.Name, Shape: alpha.Shape(), Event: 1, Support: Constraint{Form: Simplex}}
 	d.logPDF = func(x ad.Value) ad.Value {
 		shape := widerOf(d.Shape, x.Shape())
 		x = x.Broadcast(shape...)

@@ -31,11 +31,14 @@ func reductionEntries() []Entry {
 			case c.has("axis"):
 				return ad.Value{}, errorf(c.get("axis").position, "%s takes a second argument or an axis, but not both", name)
 			}
+			c.rule = Elementwise
 			return ofTwo(op)(c)
-		}, Param{Name: "x", kind: elementwise}, Param{Name: "y", Optional: true, kind: elementwise}, axisParam)
+		}, Param{Name: "x", kind: elementwise}, Param{Name: "y", Optional: true, kind: elementwise}, axisParam).
+			with(Traits{Role: Quantile, Moves: true})
 	}
 	return []Entry{
-		entry("sum", "sum([[1, 2], [3, 4]], axis=1)", "The sum of the elements, which is 0 if there are none.", 0, ad.Value.SumLast),
+		entry("sum", "sum([[1, 2], [3, 4]], axis=1)", "The sum of the elements, which is 0 if there are none.",
+			0, ad.Value.SumLast).with(Traits{Role: Summation}),
 		entry("prod", "prod(1:5)", "The product of the elements, which is 1 if there are none.", 0,
 			func(x ad.Value) ad.Value { return foldLast(x, 1, ad.Value.Mul) }),
 		entry("mean", "mean([1, 2, 6])", "The arithmetic mean.", 1, meanLast),
@@ -43,13 +46,16 @@ func reductionEntries() []Entry {
 		entry("sd", "sd([1, 2, 6])", "The sample standard deviation, which divides by n - 1.", 2, deviationLast),
 		extreme("min", "min([3, 1, 2])", "least", ad.Value.Min),
 		extreme("max", "max([-1, 2], 0)", "greatest", ad.Value.Max),
-		entry("argmax", "argmax([3, 7, 7])", "The position of the first of the greatest elements, counted from 1.", 1, positionOfMax),
+		entry("argmax", "argmax([3, 7, 7])", "The position of the first of the greatest elements, counted from 1.",
+			1, positionOfMax).jumping(),
 		entry("logsumexp", "logsumexp([1000, 1001, 1002])", "log(sum(exp(x))), without overflow or underflow.", 0, logSumExp),
-		entry("median", "median([5, 1, 2, 9])", "The middle value, or the mean of the two in the middle.", 1, quantilesAt([]float64{0.5}).of),
+		entry("median", "median([5, 1, 2, 9])", "The middle value, or the mean of the two in the middle.",
+			1, quantilesAt([]float64{0.5}).of).with(Traits{Role: Quantile}),
 		arrayEntry("quantile", "quantile([1, 2, 3, 4], [0.25, 0.75])",
 			"For a distribution, the least value whose cdf reaches p. For an array, the sample quantile, "+
 				"interpolated as R and NumPy do by default; the shape of p comes last in the result.",
-			defineQuantile, Param{Name: "x", Or: []Param{{Name: "d", kind: distribution}}, kind: anything}, Param{Name: "p"}, axisParam),
+			defineQuantile, Param{Name: "x", Or: []Param{{Name: "d", kind: distribution}}, kind: anything},
+			Param{Name: "p"}, axisParam).with(Traits{Role: Quantile}),
 	}
 }
 
@@ -111,19 +117,15 @@ func (c *call) axis() (int, error) {
 }
 
 func (r reduction) along(c *call, x ad.Value, axis int) (ad.Value, error) {
-	compute := func() (ad.Value, error) { return r.ofRows(c, axisToEnd(x, axis)) }
-	if x.IsConst() {
-		return c.statistic(compute)
-	}
-	return compute()
+	return r.ofRows(c, axisToEnd(x, axis))
 }
 
-// statistic returns something that sums up the data, by way of Env.Statistic.
-func (c *call) statistic(compute func() (ad.Value, error)) (ad.Value, error) {
+// statistic returns something that sums up an axis of the argument x, by way of Env.Statistic.
+func (c *call) statistic(axis int, compute func() (ad.Value, error)) (ad.Value, error) {
 	if c.Statistic == nil {
 		return compute()
 	}
-	return c.Statistic(compute)
+	return c.Statistic(Source{c.get("x").position, axis}, compute)
 }
 
 // axisToEnd makes one axis the last, and keeps the order of the others.
@@ -172,6 +174,7 @@ func defineQuantile(c *call) (ad.Value, error) {
 	case x.Dist != nil && c.has("axis"):
 		return ad.Value{}, errorf(c.get("axis").position, "the quantile of a distribution has no axis")
 	case x.Dist != nil:
+		c.rule = Elementwise
 		return x.Dist.quantileOf(p.Array, p.position)
 	case !x.Array.Valid():
 		return ad.Value{}, c.unfit("x", "be an array or a distribution")

@@ -7,31 +7,43 @@ import (
 	"github.com/mcl-lang/mcl/ad"
 )
 
-// Restrict returns the set and the distribution of a parameter that has the declared
-// type and the prior d. The set is what both share. Bounds that are narrower than the
-// support truncate d, with the normalising term, and a vector or matrix form does not.
-// The result keeps Standard only if nothing was narrowed, and its Draw lands in the
-// set or is an error. For a continuous d, within reports that d's support holds the whole declared type.
+// Restrict returns the set and the distribution of a parameter that has the declared type and the prior d. The set
+// is what both share. Bounds that are narrower than the support truncate d, with the normalising term. A vector or
+// matrix form adds that term only if d is not Fixed, and where it has no closed form the result is Unnormalised.
+// The result keeps Standard only if nothing was narrowed, and its Draw lands in the set or is an error.
+// For a continuous d, within reports that d's support holds the whole declared type.
 func Restrict(d *Dist, declared Constraint) (set Constraint, restricted *Dist, within bool, err error) {
 	switch support := d.Support; {
+	case d.Improper:
+		return declared, d.flatOn(declared), true, nil
 	case support.atoms:
 		err = errorf(Whole, "%s is partly discrete and partly continuous, so it cannot be the prior of a parameter", d.Name)
 	case declared.Discrete && !support.Discrete:
 		err = errorf(Whole, "an int parameter needs a prior on whole numbers, and %s is continuous", d.Name).withHelp("declare it as real")
-	case declared.Form != "" && support.Discrete:
+	case declared.Form != Elements && support.Discrete:
 		err = errorf(Whole, "a parameter of type %s needs a continuous prior, and %s yields whole numbers", declared.Form, d.Name)
-	case support.Form != "":
-		if declared.Form == support.Form || declared.Form == "" && declared.covers(formNamed(support.Form).bounds()) {
-			return support, d, declared.Form != "", nil
+	case support.Form != Elements:
+		if declared.Form == support.Form || declared.Form == Elements && declared.covers(formNamed(support.Form).bounds()) {
+			return support, d, declared.Form != Elements, nil
 		}
 		err = errorf(Whole, "the outcomes of %s are of type %s, which does not go with the declared type", d.Name, support.Form).
 			withHelp("declare it as %s", support.Form)
-	case declared.Form != "":
+	case declared.Form != Elements:
 		return restrictToForm(d, declared)
 	default:
 		return restrictToBounds(d, declared)
 	}
 	return set, nil, false, err
+}
+
+// flatOn returns an improper distribution on a set. Only on the whole line does it keep its standard form.
+func (d *Dist) flatOn(set Constraint) *Dist {
+	flat := *d
+	flat.Support = Constraint{Discrete: set.Discrete}
+	if set.Form != Elements || !set.covers(Constraint{}) {
+		flat.Standard = nil
+	}
+	return &flat
 }
 
 func (f form) bounds() Constraint { return Constraint{Lo: num(f.lo), Hi: num(f.hi)} }
@@ -62,7 +74,7 @@ func restrictToBounds(d *Dist, declared Constraint) (set Constraint, restricted 
 func restrictToForm(d *Dist, declared Constraint) (set Constraint, restricted *Dist, within bool, err error) {
 	set, within = declared, d.Support.covers(formNamed(declared.Form).bounds().intersect(declared))
 	switch {
-	case declared.isOrdered():
+	case declared.Form.IsOrdered():
 		set = declared.intersect(d.Support)
 		if lo, hi := set.limits(); slices.Contains(hi.LessEqual(lo).Floats(), 1) {
 			return set, nil, false, errorf(Whole, "%s has no probability within the type %s", d.Name, declared.Form)
@@ -72,10 +84,19 @@ func restrictToForm(d *Dist, declared Constraint) (set Constraint, restricted *D
 			withHelp("choose a prior with a wider support")
 	}
 	restricted = &Dist{
-		Name: d.Name + " restricted to the type " + declared.Form, Shape: d.Shape, Event: d.Event,
-		Support: d.Support, logPDF: d.logPDF, draw: drawsOfForm(d, declared),
+		Name: d.Name + " restricted to the type " + string(declared.Form), Shape: d.Shape, Event: d.Event,
+		Support: d.Support, Fixed: d.Fixed, logPDF: d.logPDF,
 	}
-	if s := d.Standard; declared.Form == "sum_to_zero" && s != nil && s.Scale.Rank() == 0 {
+	if !d.Fixed {
+		logShare := d.logShareOfForm(declared)
+		if logShare == nil {
+			restricted.Unnormalised = true
+			return set, restricted, within, nil
+		}
+		restricted.logPDF = func(x ad.Value) ad.Value { return d.logPDF(x).Sub(logShare(x.Shape())) }
+	}
+	restricted.draw = drawsOfForm(d, declared)
+	if s := d.Standard; declared.Form == SumToZero && s != nil && s.Scale.Rank() == 0 {
 		restricted.Rough = &Standard{Loc: num(0), Scale: s.Scale}
 	}
 	return set, restricted, within, nil
@@ -147,7 +168,7 @@ func (d *Dist) Reaches(set Constraint) bool {
 	switch support := d.Support; {
 	case support.atoms, support.Discrete != set.Discrete, support.noZero && !set.noZero:
 		return false
-	case support.Form != "" || set.Form != "" && !set.isOrdered():
+	case support.Form != Elements || set.Form != Elements && !set.Form.IsOrdered():
 		return support.Form == set.Form
 	}
 	return d.Support.covers(set)

@@ -7,15 +7,14 @@ import (
 	"github.com/mcl-lang/mcl/ad"
 )
 
-// drawsOfForm returns exact draws of d restricted to a vector form, or nil. The form must keep a fixed
-// share of d, or the restriction would reweigh the parameters that the share depends on.
+// drawsOfForm returns exact draws of d restricted to a vector form, or nil.
 func drawsOfForm(d *Dist, declared Constraint) drawer {
 	switch {
 	case !canDraw(d) || d.Event > 0:
 		return nil
-	case declared.Form == "sum_to_zero" && d.Name == "normal":
+	case declared.Form == SumToZero && d.Standard != nil && d.Standard.Normal:
 		return zeroSumDraws(d)
-	case !declared.isOrdered():
+	case !declared.Form.IsOrdered():
 		return nil
 	case len(d.Shape) == 0:
 		return sortedDraws(d, declared)
@@ -25,9 +24,6 @@ func drawsOfForm(d *Dist, declared Constraint) drawer {
 
 // zeroSumDraws takes the sum out of normal draws, from each in proportion to its variance.
 func zeroSumDraws(d *Dist) drawer {
-	if d.Standard == nil || !d.Standard.Loc.IsConst() || !d.Standard.Scale.IsConst() {
-		return nil
-	}
 	return func(noise Noise, shape []int) ad.Value {
 		x, variances := d.draw(noise, shape), d.Standard.Scale.Square().Broadcast(shape...)
 		return x.Sub(variances.Mul(spreadLast(x.SumLast().Div(variances.SumLast()), lastLength(x))))
@@ -37,7 +33,7 @@ func zeroSumDraws(d *Dist) drawer {
 // sortedDraws serves elements that have one distribution.
 func sortedDraws(d *Dist, declared Constraint) drawer {
 	if !declared.covers(d.Support) {
-		if d.logCDF == nil || d.quantile == nil || !d.logCCDF(declared.Lo).IsConst() {
+		if d.logCDF == nil || d.quantile == nil {
 			return nil
 		}
 		if d, _ = truncate(d, Constraint{Lo: declared.Lo}, nil); d == nil {

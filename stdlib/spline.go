@@ -21,7 +21,7 @@ func defineSpline(c *call) (ad.Value, error) {
 	if i := slices.IndexFunc(points, func(x float64) bool { return math.IsInf(x, 0) }); i >= 0 {
 		return ad.Value{}, &DomainError{c.get("x").position, i, points[i], "the x of bspline must be finite"}
 	}
-	breaks, err := c.statistic(func() (ad.Value, error) {
+	breaks, err := c.statistic(0, func() (ad.Value, error) {
 		distinct := slices.Compact(slices.DeleteFunc(slices.Sorted(slices.Values(points)), math.IsNaN))
 		if len(distinct) < df {
 			return ad.Value{}, c.unfit("x", "have at least as many distinct values as df, but has %d", len(distinct))

@@ -21,8 +21,8 @@ func truncationEntries() []Entry {
 		define:  truncated,
 	}, {
 		Name: "censored", Params: append(slices.Clip(limited),
-			Param{Name: "right", kind: elementwise, domain: mark, Optional: true, NameOnly: true},
-			Param{Name: "left", kind: elementwise, domain: mark, Optional: true, NameOnly: true}),
+			Param{Name: "right", kind: elementwise, domain: mark, Optional: true, NameOnly: true, Mark: true},
+			Param{Name: "left", kind: elementwise, domain: mark, Optional: true, NameOnly: true, Mark: true}),
 		Help: "The distribution d, with outcomes beyond lo or hi recorded at the limit that they pass. " +
 			"Or mark rows: where right is 1 the true value is at least the recorded one, and where left is 1 it is at most that.",
 		Example: "logpdf(censored(weibull(1.5, 2), right=1), 3)",
@@ -120,7 +120,7 @@ func truncate(base *Dist, limits Constraint, shape []int) (*Dist, error) {
 	if slices.Contains(possible.Floats(), 0) {
 		return nil, errorf(Whole, "%s has no probability within these bounds", base.Name)
 	}
-	d := &Dist{Name: base.Name, Shape: shape, Support: base.Support.intersect(limits)}
+	d := &Dist{Name: base.Name, Shape: shape, Support: base.Support.intersect(limits), Family: base.Family}
 	d.logPDF = func(x ad.Value) ad.Value { return only(possible, base.logPDF(x).Sub(kept.inside)) }
 	if s := base.Standard; s != nil && !s.Log && !last.Valid() && isEverywhere(isBound(after)) {
 		d.Rough = roughlyAbove(s, after)
@@ -235,6 +235,15 @@ func (c *call) censorMarked(d, base *Dist) error {
 	// A censored value need not be one that the distribution can yield.
 	d.Support = d.Support.fixed()
 	d.Support.OpenLo, d.anyOutcome = false, true
+	d.isMass = func(x ad.Value) ad.Value {
+		isMass := base.IsMass(x)
+		for _, marks := range []ad.Value{right, left} {
+			if marks.Valid() {
+				isMass = isMass.Max(marks)
+			}
+		}
+		return isMass
+	}
 	d.logPDF = func(x ad.Value) ad.Value {
 		logs := base.LogPDF(x, false)
 		if right.Valid() {

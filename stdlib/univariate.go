@@ -10,9 +10,27 @@ import (
 
 func univariateGroups() []group {
 	return []group{
-		{"Continuous distributions", func() []Entry { return familyEntries(realFamilies(), positiveFamilies(), boundedFamilies()) }},
-		{"Discrete distributions", func() []Entry { return familyEntries(countFamilies()) }},
-		{"Using a distribution", distEntries},
+		{"Continuous distributions", continuousEntries, Distributes},
+		{"Discrete distributions", func() []Entry { return familyEntries(countFamilies()) }, Distributes},
+		{"Using a distribution", distEntries, Elementwise},
+	}
+}
+
+func continuousEntries() []Entry {
+	return append(familyEntries(realFamilies(), positiveFamilies(), boundedFamilies()), flatEntry())
+}
+
+func flatEntry() Entry {
+	return Entry{
+		Name: "flat", Example: "logpdf(flat(), 3)",
+		Help: "No prior: a density of 1 over all of a parameter's type. It lets a series start freely, as in h[1] ~ flat().",
+		define: func(c *call) (Value, error) {
+			level := func(x ad.Value) ad.Value { return num(0).Broadcast(x.Shape()...) }
+			// It keeps its form under any shift and scale, so a series that starts with it can still be centred.
+			standard := &Standard{Loc: num(0), Scale: num(1), LogPDF: level}
+			d := &Dist{Name: c.entry.Name, Family: Family{Improper: true}, Standard: standard, logPDF: level}
+			return Value{Dist: d}, nil
+		},
 	}
 }
 
@@ -20,6 +38,7 @@ func univariateGroups() []group {
 type family struct {
 	name, help, example string
 	params              []Param
+	nominal             bool // as in Family
 	// check, if set, tests what concerns several arguments at once.
 	check func(c *call) error
 	// build may take it that the arguments are in their domains and that x is in the
@@ -54,10 +73,14 @@ func (f family) define(c *call) (Value, error) {
 	}
 	core := f.build(c)
 	d := core
+	d.Nominal = f.nominal
 	d.Name, d.Shape = cmp.Or(core.Name, f.name), c.shape
 	d.logPDF = func(x ad.Value) ad.Value { return c.guard(core.logPDF(x)) }
 	if core.Standard != nil {
 		standard := *core.Standard
+		standard.FixedShape = !slices.ContainsFunc(c.given, func(g given) bool {
+			return !g.isFixed() && g.param.Name != "loc" && g.param.Name != "scale"
+		})
 		standard.LogPDF = func(u ad.Value) ad.Value { return c.guard(core.Standard.LogPDF(u)) }
 		d.Standard = &standard
 	}

@@ -40,7 +40,7 @@ func countFamilies() []family {
 		example: "geometric(0.3)",
 		build:   func(c *call) Dist { return geometricDist(c.array("p")) },
 	}, {
-		name: "discrete_uniform", params: []Param{slot("lo", wholeNumber), slot("hi", wholeNumber)},
+		name: "discrete_uniform", nominal: true, params: []Param{slot("lo", wholeNumber), slot("hi", wholeNumber)},
 		help:    "Each whole number from lo to hi, both included, with equal chance.",
 		example: "discrete_uniform(1, 6)",
 		check:   rising(nonNegative, "at least"),

@@ -73,7 +73,7 @@ func realFamilies() []family {
 func normalLogPDF(z ad.Value) ad.Value { return z.Square().Scale(-0.5).Shift(-logRootTwoPi) }
 
 func standardNormal() Dist {
-	return Dist{logPDF: normalLogPDF, logCDF: logPhi, logCCDF: logPhiAbove, quantile: invPhi}
+	return Dist{logPDF: normalLogPDF, logCDF: logPhi, logCCDF: logPhiAbove, quantile: invPhi, normal: true}
 }
 
 func standardStudent(df ad.Value) Dist {

@@ -8,32 +8,58 @@ import (
 )
 
 func vectorEntries() []Entry {
-	entry := func(name, example, help string, f func(ad.Value) ad.Value) Entry {
-		return arrayEntry(name, example, help+" A matrix is taken row by row.", ofOne(f), Param{Name: "x", kind: vectors})
+	x := Param{Name: "x", kind: vectors}
+	entry := func(name, example, help string, rule AxisRule, define func(*call) (ad.Value, error)) Entry {
+		traits := Traits{Axes: rule, Moves: rule == Reorders}
+		return arrayEntry(name, example, help+" A matrix is taken row by row.", define, x).with(traits)
 	}
 	return []Entry{
 		arrayEntry("dot", "dot([1, 2], [3, 4])", "The inner product of two vectors.",
-			defineDot, Param{Name: "a", kind: vector}, Param{Name: "b", kind: vector}),
-		arrayEntry("norm", "norm([3, 4])", "The Euclidean length of a vector.", ofOne(euclideanLength), Param{Name: "x", kind: vector}),
-		entry("cumsum", "cumsum([1, 2, 3])", "The running sums.", runningSum),
-		entry("cumprod", "cumprod([1, 2, 3])", "The running products.", runningProduct),
-		entry("diff", "diff([1, 4, 9])", "Each element but the first, less the one before it.", func(x ad.Value) ad.Value {
-			n := lastLength(x)
-			return restOf(x, min(n, 1)).Sub(firstOf(x, max(n-1, 0)))
-		}),
+			defineDot, Param{Name: "a", kind: vector}, Param{Name: "b", kind: vector}).with(Traits{Axes: Reduces}),
+		arrayEntry("norm", "norm([3, 4])", "The Euclidean length of a vector.",
+			ofOne(euclideanLength), Param{Name: "x", kind: vector}).with(Traits{Axes: Reduces}),
+		entry("cumsum", "cumsum([1, 2, 3])", "The running sums.", Accumulates, ofOne(runningSum)),
+		entry("cumprod", "cumprod([1, 2, 3])", "The running products.", Accumulates, ofOne(runningProduct)),
+		entry("diff", "diff([1, 4, 9])", "Each element but the first, less the one before it.",
+			Differences, ofOne(differences)),
 		entry("softmax", "softmax([1, 2, 3])", "exp(x) / sum(exp(x)), without overflow or underflow.",
-			func(x ad.Value) ad.Value { return logSoftmax(x).Exp() }),
-		entry("log_softmax", "log_softmax([1, 2, 3])", "x - logsumexp(x).", logSoftmax),
-		entry("sort", "sort([3, 1, 2])", "The elements from least to greatest.", sortLast),
-		entry("reverse", "reverse([1, 2, 3])", "The elements from last to first.", func(x ad.Value) ad.Value {
-			n := lastLength(x)
-			return x.Take(func(i int) int { return i/n*n + n - 1 - i%n }, x.Shape()...)
-		}),
-		arrayEntry("concat", "concat(0, [1, 2], [3])", "Joins numbers and vectors into one vector, or matrices one below the other.",
-			defineConcat, Param{Name: "x", Variadic: true}),
+			Normalises, defineSoftmax),
+		entry("log_softmax", "log_softmax([1, 2, 3])", "x - logsumexp(x).", Normalises, defineLogSoftmax),
+		entry("sort", "sort([3, 1, 2])", "The elements from least to greatest.", Reorders, ofOne(sortLast)),
+		entry("reverse", "reverse([1, 2, 3])", "The elements from last to first.", Reorders, ofOne(reversed)),
+		arrayEntry("concat", "concat(0, [1, 2], [3])",
+			"Joins numbers and vectors into one vector, or matrices one below the other.",
+			defineConcat, Param{Name: "x", Variadic: true}).with(Traits{Axes: Joins, Moves: true}),
 		arrayEntry("len", "len([[1, 2], [3, 4], [5, 6]])", "The length of the first axis.",
-			ofOne(func(x ad.Value) ad.Value { return num(float64(x.Shape()[0])) }), Param{Name: "x", kind: vectors}),
+			func(c *call) (ad.Value, error) { return c.lengthOf(0), nil }, x).with(Traits{layout: noAxes, Reads: Lengths}),
 	}
+}
+
+func differences(x ad.Value) ad.Value {
+	n := lastLength(x)
+	return restOf(x, min(n, 1)).Sub(firstOf(x, max(n-1, 0)))
+}
+
+func reversed(x ad.Value) ad.Value {
+	n := lastLength(x)
+	return x.Take(func(i int) int { return i/n*n + n - 1 - i%n }, x.Shape()...)
+}
+
+func defineLogSoftmax(c *call) (ad.Value, error) {
+	x := c.array("x")
+	if c.Statistic == nil {
+		return logSoftmax(x), nil
+	}
+	total, err := c.statistic(x.Rank()-1, func() (ad.Value, error) { return logSumExp(x), nil })
+	if err != nil {
+		return x, err
+	}
+	return x.Sub(spreadLast(total, lastLength(x))), nil
+}
+
+func defineSoftmax(c *call) (ad.Value, error) {
+	logs, err := defineLogSoftmax(c)
+	return logs.Exp(), err
 }
 
 // agree checks that two arguments have first axes of one length.

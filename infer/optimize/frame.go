@@ -44,25 +44,25 @@ func (d direction) leading(units []float64) (coordinates []int) {
 	return coordinates
 }
 
-// A Frame is a sparse matrix, with a row for each coordinate and a direction in each column.
-type Frame struct {
+// A Directions is a sparse matrix, with a row for each coordinate and a direction in each column.
+type Directions struct {
 	rows    int
 	columns []direction
 }
 
-// NewFrame returns the columns of a matrix as a frame.
-func NewFrame(m *mat.Dense) Frame {
+// NewDirections returns the columns of a matrix as directions.
+func NewDirections(m *mat.Dense) Directions {
 	rows, count := m.Dims()
-	f, all := Frame{rows: rows}, span(rows)
+	f, all := Directions{rows: rows}, span(rows)
 	for k := range count {
 		f.columns = append(f.columns, direction{all, mat.Col(nil, k, m)})
 	}
 	return f
 }
 
-// unitFrame returns the unit vectors of some coordinates.
-func unitFrame(rows int, coordinates []int) Frame {
-	f, one := Frame{rows: rows}, []float64{1}
+// unitDirections returns the unit vectors of some coordinates.
+func unitDirections(rows int, coordinates []int) Directions {
+	f, one := Directions{rows: rows}, []float64{1}
 	for k := range coordinates {
 		f.columns = append(f.columns, direction{coordinates[k : k+1], one})
 	}
@@ -70,10 +70,10 @@ func unitFrame(rows int, coordinates []int) Frame {
 }
 
 // Len returns the number of columns.
-func (f Frame) Len() int { return len(f.columns) }
+func (f Directions) Len() int { return len(f.columns) }
 
-// Dense returns a frame that has columns as an ordinary matrix.
-func (f Frame) Dense() *mat.Dense {
+// Dense returns directions that has columns as an ordinary matrix.
+func (f Directions) Dense() *mat.Dense {
 	m := mat.NewDense(f.rows, f.Len(), nil)
 	for j, d := range f.columns {
 		for k, i := range d.coordinates {
@@ -84,7 +84,7 @@ func (f Frame) Dense() *mat.Dense {
 }
 
 // times returns the sum of the columns with the given weights.
-func (f Frame) times(weights []float64) []float64 {
+func (f Directions) times(weights []float64) []float64 {
 	x := make([]float64, f.rows)
 	for j, d := range f.columns {
 		for k, i := range d.coordinates {
@@ -95,7 +95,7 @@ func (f Frame) times(weights []float64) []float64 {
 }
 
 // project returns the product of each column with x.
-func (f Frame) project(x []float64) []float64 {
+func (f Directions) project(x []float64) []float64 {
 	products := make([]float64, f.Len())
 	for j, d := range f.columns {
 		products[j] = d.dot(x)
@@ -104,8 +104,8 @@ func (f Frame) project(x []float64) []float64 {
 }
 
 // Mixed returns the frame times a matrix.
-func (f Frame) Mixed(m mat.Matrix) Frame {
-	result, all := Frame{rows: f.rows}, span(f.rows)
+func (f Directions) Mixed(m mat.Matrix) Directions {
+	result, all := Directions{rows: f.rows}, span(f.rows)
 	_, count := m.Dims()
 	for k := range count {
 		result.columns = append(result.columns, direction{all, f.times(mat.Col(nil, k, m))})
@@ -113,7 +113,7 @@ func (f Frame) Mixed(m mat.Matrix) Frame {
 	return result
 }
 
-func (f Frame) rowLengths() []float64 {
+func (f Directions) rowLengths() []float64 {
 	lengths := make([]float64, f.rows)
 	for _, d := range f.columns {
 		for k, i := range d.coordinates {
@@ -125,8 +125,8 @@ func (f Frame) rowLengths() []float64 {
 
 // Packed adds up columns that have no coordinate in common. To a function that reads
 // one block of a [Problem] at most, the few columns that result are as good as all.
-func (f Frame) Packed() Frame {
-	packed, firstFree := Frame{rows: f.rows}, make([]int, f.rows)
+func (f Directions) Packed() Directions {
+	packed, firstFree := Directions{rows: f.rows}, make([]int, f.rows)
 	for _, d := range f.columns {
 		slot := 0
 		for _, i := range d.coordinates {
@@ -146,11 +146,11 @@ func (f Frame) Packed() Frame {
 
 // Spread returns, for each value of a mapping, the length of its slopes along the columns.
 // For the root of a covariance, that is its standard error by the delta method.
-func (f Frame) Spread(m Mapping, x []float64) []float64 {
+func (f Directions) Spread(m Mapping, x []float64) []float64 {
 	const batch = 32 // there may be as many values as observations
 	lengths := make([]float64, len(m.At(x)))
 	for columns := range slices.Chunk(f.columns, batch) {
-		slopes := m.Along(x, Frame{f.rows, columns}.Dense())
+		slopes := m.Along(x, Directions{f.rows, columns}.Dense())
 		for i := range lengths {
 			for _, slope := range slopes.RawRowView(i) {
 				lengths[i] = math.Hypot(lengths[i], slope)

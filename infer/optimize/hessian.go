@@ -13,17 +13,17 @@ import (
 const flatCurve = 1e-12
 
 // A hessian has the shape of an arrowhead: small blocks on its diagonal, and full rows and
-// columns for the hub. With no blocks it is a dense matrix.
+// columns for the border. With no blocks it is a dense matrix.
 type hessian struct {
 	blocks [][]int
-	hub    Frame
-	// products has the Hessian times each direction of the hub, and then for each k, times
+	border    Directions
+	// products has the Hessian times each direction of the border, and then for each k, times
 	// the sum of the kth unit vectors of all blocks (Curtis, Powell and Reid 1974).
 	products [][]float64
 }
 
-// split divides some coordinates into blocks and the hub.
-func (p Problem) split(free []int) (blocks [][]int, hub []int) {
+// split divides some coordinates into blocks and the border.
+func (p Problem) split(free []int) (blocks [][]int, border []int) {
 	for _, block := range p.Blocks {
 		if block = among(block, free); len(block) > 0 {
 			blocks = append(blocks, block)
@@ -32,34 +32,34 @@ func (p Problem) split(free []int) (blocks [][]int, hub []int) {
 	return blocks, without(free, union(blocks...))
 }
 
-func (s *search) hessian(blocks [][]int, hub Frame) *hessian {
-	directions := Frame{len(s.X), slices.Clone(hub.columns)}
+func (s *search) hessian(blocks [][]int, border Directions) *hessian {
+	directions := Directions{len(s.X), slices.Clone(border.columns)}
 	for _, block := range blocks {
 		for k, i := range block {
-			if hub.Len()+k == directions.Len() {
+			if border.Len()+k == directions.Len() {
 				directions.columns = append(directions.columns, direction{})
 			}
-			sum := &directions.columns[hub.Len()+k]
+			sum := &directions.columns[border.Len()+k]
 			sum.coordinates, sum.amounts = append(sum.coordinates, i), append(sum.amounts, 1)
 		}
 	}
-	h := &hessian{blocks: blocks, hub: hub}
+	h := &hessian{blocks: blocks, border: border}
 	if directions.Len() > 0 {
-		for _, column := range NewFrame(s.Curvature(s.X, directions.Dense())).columns {
+		for _, column := range NewDirections(s.Curvature(s.X, directions.Dense())).columns {
 			h.products = append(h.products, column.amounts)
 		}
 	}
 	return h
 }
 
-// diagonal returns the curvature along each coordinate of the blocks, and then each direction of the hub.
+// diagonal returns the curvature along each coordinate of the blocks, and then each direction of the border.
 func (h *hessian) diagonal() (curves []float64) {
 	for _, block := range h.blocks {
 		for k, i := range block {
-			curves = append(curves, h.products[h.hub.Len()+k][i])
+			curves = append(curves, h.products[h.border.Len()+k][i])
 		}
 	}
-	for k, d := range h.hub.columns {
+	for k, d := range h.border.columns {
 		curves = append(curves, d.dot(h.products[k]))
 	}
 	return curves
@@ -67,10 +67,10 @@ func (h *hessian) diagonal() (curves []float64) {
 
 // diagonalise returns axes between which the Hessian has no cross terms, with its curvature along
 // each. Their lengths are about 1 in the given scale, which follows diagonal. It fails if a number is not finite.
-func (h *hessian) diagonalise(scale []float64) (axes Frame, curves []float64, ok bool) {
-	axes.rows = h.hub.rows
+func (h *hessian) diagonalise(scale []float64) (axes Directions, curves []float64, ok bool) {
+	axes.rows = h.border.rows
 	for _, block := range h.blocks {
-		vectors, values := scaledAxes(scale[:len(block)], func(k, l int) float64 { return h.products[h.hub.Len()+l][block[k]] })
+		vectors, values := scaledAxes(scale[:len(block)], func(k, l int) float64 { return h.products[h.border.Len()+l][block[k]] })
 		if vectors == nil {
 			return axes, nil, false
 		}
@@ -79,25 +79,25 @@ func (h *hessian) diagonalise(scale []float64) (axes Frame, curves []float64, ok
 		}
 		curves, scale = append(curves, values...), scale[len(block):]
 	}
-	if h.hub.Len() == 0 {
+	if h.border.Len() == 0 {
 		return axes, curves, true
 	}
-	hub := h.followed(axes, curves)
-	vectors, values := scaledAxes(scale, func(k, l int) float64 { return hub.columns[k].dot(h.products[l]) })
+	border := h.followed(axes, curves)
+	vectors, values := scaledAxes(scale, func(k, l int) float64 { return border.columns[k].dot(h.products[l]) })
 	if vectors == nil {
 		return axes, nil, false
 	}
-	return Frame{axes.rows, append(axes.columns, hub.Mixed(vectors).columns...)}, append(curves, values...), true
+	return Directions{axes.rows, append(axes.columns, border.Mixed(vectors).columns...)}, append(curves, values...), true
 }
 
-// followed returns the hub's directions, with the blocks moving along so as to stay at their
+// followed returns the border's directions, with the blocks moving along so as to stay at their
 // minimum. The Hessian between these is the Schur complement.
-func (h *hessian) followed(blockAxes Frame, curves []float64) Frame {
+func (h *hessian) followed(blockAxes Directions, curves []float64) Directions {
 	if blockAxes.Len() == 0 {
-		return h.hub
+		return h.border
 	}
-	hub, all := Frame{rows: h.hub.rows}, span(h.hub.rows)
-	for k, d := range h.hub.columns {
+	border, all := Directions{rows: h.border.rows}, span(h.border.rows)
+	for k, d := range h.border.columns {
 		moves := blockAxes.project(h.products[k])
 		for j, curve := range curves {
 			if moves[j] /= -curve; !(curve > flatCurve) {
@@ -108,9 +108,9 @@ func (h *hessian) followed(blockAxes Frame, curves []float64) Frame {
 		for j, i := range d.coordinates {
 			amounts[i] += d.amounts[j]
 		}
-		hub.columns = append(hub.columns, direction{all, amounts})
+		border.columns = append(border.columns, direction{all, amounts})
 	}
-	return hub
+	return border
 }
 
 // scaledAxes diagonalises a symmetric matrix after dividing each row and column by its scale, unless that is 0.

@@ -89,7 +89,7 @@ func (l *Level) project(z []float64) (on, tangent []float64) {
 	grad := make([]float64, 2)
 	for range 10 {
 		excess := l.f.Gradient(l.place(z), grad) - l.top
-		normal := NewFrame(l.frame).project(grad)
+		normal := NewDirections(l.frame).project(grad)
 		length := floats.Norm(normal, 2)
 		if math.Abs(excess) <= 10*noise(l.top) && length > 0 {
 			return z, []float64{-normal[1] / length, normal[0] / length}

@@ -44,7 +44,7 @@ type Problem struct {
 	// Linear says that the residuals are linear in those coordinates.
 	Linear bool
 	// Blocks are small sets of coordinates, each with no second derivative with any other, as the
-	// effects of groups are. The coordinates that are in none make up the hub.
+	// effects of groups are. The coordinates that are in none make up the border.
 	Blocks [][]int
 	// Shares are the coordinates of probabilities that add up to 1.
 	Shares []int
@@ -94,15 +94,15 @@ type Result struct {
 	Shape
 }
 
-// Sizes of the hub past which Newton's steps, and then even one Hessian, cost too much.
+// Sizes of the border past which Newton's steps, and then even one Hessian, cost too much.
 const (
 	mostForNewton = 200
-	// MostForHessian is the size of the hub up to which a result has a Shape.
+	// MostForHessian is the size of the border up to which a result has a Shape.
 	MostForHessian = 3000
 )
 
-// Hub returns how many of n coordinates are in no block.
-func (p Problem) Hub(n int) int {
+// Border returns how many of n coordinates are in no block.
+func (p Problem) Border(n int) int {
 	for _, block := range p.Blocks {
 		n -= len(block)
 	}
@@ -122,8 +122,8 @@ func Minimize(ctx context.Context, p Problem, start []float64, o Options) (*Resu
 		return nil, errors.New("the step, the iterations and the tolerance must be finite, and not below 0")
 	case o.Step > 0 && o.Method != "gd" && o.Method != "climb":
 		return nil, fmt.Errorf("%s chooses its own steps: a fixed step needs the method gd or climb", o.Method)
-	case o.Method == "newton" && p.Hub(len(start)) > MostForHessian:
-		return nil, fmt.Errorf("newton takes at most %d parameters that interact, and there are %d: use lbfgs", MostForHessian, p.Hub(len(start)))
+	case o.Method == "newton" && p.Border(len(start)) > MostForHessian:
+		return nil, fmt.Errorf("newton takes at most %d parameters that interact, and there are %d: use lbfgs", MostForHessian, p.Border(len(start)))
 	}
 	if o.Method == "auto" {
 		return auto(ctx, p, start, o), ctx.Err()
@@ -152,7 +152,7 @@ func auto(ctx context.Context, p Problem, start []float64, o Options) *Result {
 		return leastSquares(ctx, p, start, o)
 	}
 	s := newSearch(ctx, p, start, o)
-	if p.Hub(len(start)) <= mostForNewton {
+	if p.Border(len(start)) <= mostForNewton {
 		s.Method = "newton"
 		s.approach()
 		s.newton(span(len(start)))

@@ -73,7 +73,7 @@ func relax(ctx context.Context, p Problem, springs []Spring, x []float64, free [
 	if !vec.Finite(s.Loss) {
 		return s.X, true
 	}
-	if tied.Hub(len(x)) > MostForHessian {
+	if tied.Border(len(x)) > MostForHessian {
 		return s.X, false
 	}
 	s.newton(free)

@@ -11,9 +11,9 @@ import (
 type Shape struct {
 	// Root times its transpose is the inverse of the Hessian, over the directions in
 	// which that has one. It has no columns if the point is no minimum.
-	Root Frame
+	Root Directions
 	// Flat has the directions with no curvature, each moving some coordinate by 1.
-	Flat Frame
+	Flat Directions
 	// Held are on a bound, and Signs says of each whether that is at -Inf or +Inf.
 	Held  []int
 	Signs []float64
@@ -27,9 +27,9 @@ type Shape struct {
 
 // A local is the exact quadratic model at a point.
 type local struct {
-	root      Frame     // over the directions that curve up
+	root      Directions     // over the directions that curve up
 	errors    []float64 // the lengths of its rows
-	flat      Frame
+	flat      Directions
 	singular  []int
 	sloped    bool      // along a direction that has no curvature
 	weakest   float64   // about the least curvature, where each coordinate has 1
@@ -46,12 +46,12 @@ func (s *search) judge() {
 	if s.Stop == Cancelled {
 		return
 	}
-	if s.Hub(len(s.X)) > MostForHessian {
+	if s.Border(len(s.X)) > MostForHessian {
 		s.settle()
 		return
 	}
 	budget := 50 // enough to see a coordinate run away
-	if s.Stop > Stalled && s.Hub(len(s.X)) > mostForNewton {
+	if s.Stop > Stalled && s.Border(len(s.X)) > mostForNewton {
 		budget = 1
 	}
 	exact := newSearch(s.ctx, s.Problem, s.X, Options{Iterations: budget})
@@ -60,7 +60,7 @@ func (s *search) judge() {
 	arrived := s.Loss-exact.Loss <= max(1e-3, 10*s.options.Tolerance)
 	switch {
 	case len(s.Runaway) > 0 && s.Stop != Diverged:
-		s.Root = Frame{}
+		s.Root = Directions{}
 	case !arrived || s.Stop > Stalled:
 		left := direction{span(len(s.X)), shifted(exact.X, -1, s.X)}
 		exact.Root.rows = len(s.X)
@@ -76,7 +76,7 @@ func (s *search) settle() {
 	if s.Stop == Cancelled {
 		return
 	}
-	if s.Hub(len(s.X)) > MostForHessian {
+	if s.Border(len(s.X)) > MostForHessian {
 		if s.Stop == Stalled {
 			s.Stop = Converged
 		}
@@ -89,7 +89,7 @@ func (s *search) settle() {
 		if freed || len(s.Held) > 0 {
 			at = s.examine(without(span(len(s.X)), s.Held))
 		}
-		level := at.decrement <= 10*s.tolerance(noise(s.Loss)) && (len(at.singular) == 0 || round > 0 || s.Hub(len(s.X)) > mostForNewton)
+		level := at.decrement <= 10*s.tolerance(noise(s.Loss)) && (len(at.singular) == 0 || round > 0 || s.Border(len(s.X)) > mostForNewton)
 		if level && !freed || round == 3 || s.Stop > Stalled {
 			break
 		}
@@ -123,7 +123,7 @@ func (s *search) settle() {
 // polish takes Newton's steps for as long as they shrink. The loss is by now too level to guide them.
 func (s *search) polish(at local) {
 	free, short := without(span(len(s.X)), s.Held), 1e-6
-	if s.Hub(len(s.X)) > mostForNewton {
+	if s.Border(len(s.X)) > mostForNewton {
 		short = 1e-3
 	}
 	for shrinking := true; shrinking && at.decrement > 0 && s.ctx.Err() == nil; {
@@ -195,9 +195,9 @@ func (s *search) tryBound(i int, sign float64) (held, moved bool) {
 // examine returns the local model over the free coordinates.
 func (s *search) examine(free []int) local {
 	n := len(s.X)
-	at, grad := local{root: Frame{rows: n}, flat: Frame{rows: n}, errors: make([]float64, n), step: make([]float64, n), weakest: 1}, make([]float64, n)
-	blocks, hub := s.split(free)
-	basis, singular := s.whitened(hub)
+	at, grad := local{root: Directions{rows: n}, flat: Directions{rows: n}, errors: make([]float64, n), step: make([]float64, n), weakest: 1}, make([]float64, n)
+	blocks, border := s.split(free)
+	basis, singular := s.whitened(border)
 	h := s.hessian(blocks, basis)
 	scale := h.diagonal()
 	for k, curve := range scale {

@@ -41,12 +41,12 @@ func (s *search) lbfgs(units []float64) { s.delegate(&gonum.LBFGS{}, units, 10_0
 
 // units returns for each coordinate the distance over which the loss changes by about 1, or nil if that would cost too much.
 func (s *search) units() []float64 {
-	if s.Hub(len(s.X)) > MostForHessian {
+	if s.Border(len(s.X)) > MostForHessian {
 		return nil
 	}
-	blocks, hub := s.split(span(len(s.X)))
-	order, units := append(slices.Concat(blocks...), hub...), make([]float64, len(s.X))
-	for k, curve := range s.hessian(blocks, unitFrame(len(s.X), hub)).diagonal() {
+	blocks, border := s.split(span(len(s.X)))
+	order, units := append(slices.Concat(blocks...), border...), make([]float64, len(s.X))
+	for k, curve := range s.hessian(blocks, unitDirections(len(s.X), border)).diagonal() {
 		i := order[k]
 		if units[i] = 1 / math.Sqrt(math.Abs(curve)); !vec.Finite(units[i]) || units[i] == 0 {
 			units[i] = 1

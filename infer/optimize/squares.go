@@ -91,7 +91,7 @@ func (q *quadratic) sees(k int) bool {
 // comes from QR and an SVD, which never square the condition number. Each scale is
 // first raised to the length of its column.
 func (s *search) linearise(free []int, scale []float64) *quadratic {
-	units := unitFrame(len(s.X), free)
+	units := unitDirections(len(s.X), free)
 	jacobian, residuals, n := s.Residuals.Along(s.X, units.Dense()), s.Residuals.At(s.X), len(free)
 	both := mat.NewDense(max(len(residuals), n+1), n+1, nil)
 	both.Copy(jacobian)
@@ -119,7 +119,7 @@ func (s *search) linearise(free []int, scale []float64) *quadratic {
 	var u, v mat.Dense
 	svd.UTo(&u)
 	svd.VTo(&v)
-	q := &quadratic{axes: units.Mixed(&v), slope: NewFrame(&u).project(rotated), curve: svd.Values(nil)}
+	q := &quadratic{axes: units.Mixed(&v), slope: NewDirections(&u).project(rotated), curve: svd.Values(nil)}
 	floats.Mul(q.slope, q.curve)
 	floats.Mul(q.curve, q.curve)
 	return q
@@ -128,16 +128,16 @@ func (s *search) linearise(free []int, scale []float64) *quadratic {
 // whitened returns directions that span the free coordinates, less any that the residuals do not
 // see. It whitens the residuals, since the Hessian is then found with an error in
 // proportion to the Jacobian's condition number, and not to its square.
-func (s *search) whitened(free []int) (basis Frame, singular []int) {
+func (s *search) whitened(free []int) (basis Directions, singular []int) {
 	fitted := among(free, s.Fitted)
 	var q *quadratic
 	if len(fitted) > 0 && len(s.X) <= mostForNewton {
 		q = s.linearise(fitted, make([]float64, len(fitted)))
 	}
 	if q == nil {
-		return unitFrame(len(s.X), free), nil
+		return unitDirections(len(s.X), free), nil
 	}
-	basis = unitFrame(len(s.X), without(free, fitted))
+	basis = unitDirections(len(s.X), without(free, fitted))
 	for k, axis := range q.axes.columns {
 		if q.sees(k) {
 			basis.columns = append(basis.columns, axis)

@@ -12,7 +12,7 @@ import (
 // A quadratic models the loss near a point, along axes on which it has no cross terms.
 // A step of c changes the loss by Σ slope c + curve c²/2.
 type quadratic struct {
-	axes         Frame
+	axes         Directions
 	slope, curve []float64
 }
 
@@ -110,11 +110,11 @@ func (s *search) newton(free []int) {
 	if s.Stop = Converged; len(free) == 0 {
 		return
 	}
-	blocks, hub := s.split(free)
-	order := append(slices.Concat(blocks...), hub...)
+	blocks, border := s.split(free)
+	order := append(slices.Concat(blocks...), border...)
 	grad, scale := make([]float64, len(s.X)), make([]float64, len(free))
 	model := func() *quadratic {
-		h := s.hessian(blocks, unitFrame(len(s.X), hub))
+		h := s.hessian(blocks, unitDirections(len(s.X), border))
 		loss := s.Gradient(s.X, grad)
 		for k, curve := range h.diagonal() {
 			// The slope stands in where the loss is straight, and the past where it has just levelled off.

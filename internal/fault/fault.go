@@ -77,3 +77,9 @@ func Parallel(workers int, work func(worker int)) {
 	group.Wait()
 	relay.Raise()
 }
+
+// InShares splits n items among up to so many workers, and is otherwise like [Parallel].
+func InShares(workers, n int, work func(from, to int)) {
+	workers = max(1, min(workers, n))
+	Parallel(workers, func(i int) { work(i*n/workers, (i+1)*n/workers) })
+}

@@ -2,47 +2,60 @@ package model
 
 import "github.com/mcl-lang/mcl/ad"
 
-// A store knows which write last set each element of an array. Indices are data,
+// A Store knows which write last set each element of an array. Indices are data,
 // so element assignment never reaches the graph: a read is a gather from the writes.
-type store struct {
+type Store struct {
 	writes []ad.Value // vectors; the first is the array as it was
-	latest []source
+	latest []Source
 }
 
-// A source is one element of one write.
-type source struct{ write, at int32 }
+// A Source is one element of one write.
+type Source struct{ write, at int32 }
 
-func newStore(flat ad.Value) *store {
-	s := &store{writes: []ad.Value{flat}, latest: make([]source, flat.Size())}
+// NewStore returns a store of a vector that nothing has been written to.
+func NewStore(flat ad.Value) *Store {
+	s := &Store{writes: []ad.Value{flat}, latest: make([]Source, flat.Size())}
 	for i := range s.latest {
 		s.latest[i].at = int32(i)
 	}
 	return s
 }
 
-// add records a vector as a write that has set no element yet, and returns its number.
-func (s *store) add(flat ad.Value) int32 {
+// Add records a vector as a write that has set no element yet, and returns its number.
+func (s *Store) Add(flat ad.Value) int32 {
 	s.writes = append(s.writes, flat)
 	return int32(len(s.writes) - 1)
 }
 
-// set makes positions[from:to] take their values from the same elements of a write.
-func (s *store) set(write int32, positions []int32, from, to int) {
+// Set makes positions[from:to] take their values from the same elements of a write.
+func (s *Store) Set(write int32, positions []int32, from, to int) {
 	for i := from; i < to; i++ {
-		s.latest[positions[i]] = source{write, int32(i)}
+		s.latest[positions[i]] = Source{write, int32(i)}
 	}
 }
 
-func (s *store) read(positions []int32) ad.Value {
-	sources := make([]source, len(positions))
+// Read returns a vector of the elements at the positions.
+func (s *Store) Read(positions []int32) ad.Value {
+	sources := make([]Source, len(positions))
 	for i, at := range positions {
 		sources[i] = s.latest[at]
 	}
-	return s.assemble(sources)
+	return s.Assemble(sources)
 }
 
-// assemble returns a vector of the given elements. It touches no more of a write than it needs.
-func (s *store) assemble(sources []source) ad.Value {
+// Write sets the elements at the positions to those of a vector.
+func (s *Store) Write(positions []int32, flat ad.Value) {
+	s.Set(s.Add(flat), positions, 0, len(positions))
+}
+
+// Latest returns where the element at a position now comes from.
+func (s *Store) Latest(position int32) Source { return s.latest[position] }
+
+// Whole returns the vector as it now is.
+func (s *Store) Whole() ad.Value { return s.Assemble(s.latest) }
+
+// Assemble returns a vector of the given elements. It touches no more of a write than it needs.
+func (s *Store) Assemble(sources []Source) ad.Value {
 	type part struct {
 		write int32
 		taken []int32
@@ -53,7 +66,8 @@ func (s *store) assemble(sources []source) ad.Value {
 	var p *part
 	partOf := func(write int32) *part {
 		if p == nil || p.write != write {
-			if p = byWrite[write]; p == nil {
+			p = byWrite[write]
+			if p == nil {
 				p = &part{write: write}
 				byWrite[write], parts = p, append(parts, p)
 			}

@@ -1,0 +1,258 @@
+package fit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/mcl-lang/mcl/diagnostic"
+	"github.com/mcl-lang/mcl/infer/optimize"
+	"github.com/mcl-lang/mcl/internal/model"
+	"github.com/mcl-lang/mcl/internal/settings"
+	"github.com/mcl-lang/mcl/stdlib"
+)
+
+// A fitter holds what Fit, Scan and Surf share.
+type fitter struct {
+	*Objective
+	problem  optimize.Problem
+	options  Options
+	elements []Element
+	rng      *rand.Rand
+	searches int
+	// observations is a guess if a site is uncounted.
+	observations int
+	uncounted    *model.Site
+	// ends are the distinct ends of the searches, and best is the one to report.
+	ends []*end
+	best *end
+	fit  *Result
+}
+
+// An end is where some searches stopped.
+type end struct {
+	*optimize.Result
+	verdict
+	starts int
+}
+
+func newFitter(m *model.Model, options Options) (*fitter, error) {
+	if options.Method == settings.Flow {
+		return nil, errors.New("minimum probability flow gives a fit, but no likelihood to map")
+	}
+	o, err := NewObjective(m, options.MAP, options.Threads)
+	if err != nil {
+		return nil, err
+	}
+	f := &fitter{
+		Objective: o, options: options, elements: o.Elements(), rng: rand.New(rand.NewPCG(options.Seed, 0x666974)),
+		problem: optimize.Problem{Objective: o, Fitted: o.Fitted, Linear: o.Linear, Blocks: o.Blocks, Bounded: o.Bounded},
+		fit:     &Result{MAP: options.MAP, Schema: model.Schema(m.Saved)},
+	}
+	if o.Residuals != nil {
+		f.problem.Residuals = o.Residuals
+	}
+	for i, c := range o.Coordinates {
+		if c.Form == stdlib.Simplex {
+			f.problem.Shares = append(f.problem.Shares, i)
+		}
+	}
+	for _, e := range f.elements {
+		f.fit.Parameters = append(f.fit.Parameters, e.Name)
+	}
+	if options.Path {
+		f.fit.Path = &Table{Columns: append([]string{".start", ".iteration", ".loss"}, f.fit.Parameters...)}
+	}
+	f.observations, f.uncounted = m.CountObservations()
+	return f, nil
+}
+
+// search runs from each start, keeps the best end, and gives the fit its verdict.
+func (f *fitter) search(ctx context.Context) error {
+	x, err := f.Start(f.options.Init, false, f.rng)
+	if err != nil {
+		return err
+	}
+	if err = f.descend(ctx, x, f.options); f.best == nil {
+		return err
+	}
+	if err == nil {
+		err = f.restart(ctx)
+	}
+	// At a kink Newton's steps stop short, where a simplex can go on.
+	const mostForSimplex = 30
+	if err == nil && f.chooses() && !f.Mixes && f.best.Stop == optimize.Stalled && f.Dim() <= mostForSimplex {
+		err = f.descend(ctx, f.best.X, Options{Method: "nelder-mead", Iterations: 1000 * f.Dim()})
+	}
+	f.fit.Verdict = diagnostic.NewVerdict(f.best.diagnostics...)
+	f.listOptima()
+	return err
+}
+
+// chooses reports whether the caller has left the method and its effort open.
+func (f *fitter) chooses() bool {
+	return f.options.Method == settings.Auto && f.options.Iterations == 0
+}
+
+// restart makes the searches after the first. Those that nobody asked for keep the given values, and give up sooner.
+func (f *fitter) restart(ctx context.Context) error {
+	o, keep := f.options, model.Point(nil)
+	if o.Starts == 0 {
+		o.Starts, o.Iterations, keep = 1+f.spareStarts(), 100+2*f.best.Iterations, f.options.Init
+	}
+	for start := 1; start < o.Starts && (f.options.Starts > 0 || !f.confirmed()); start++ {
+		guess := f.guess(start)
+		random := len(guess) == 0
+		maps.Copy(guess, keep)
+		x, err := f.Start(guess, random, f.rng)
+		if err != nil {
+			continue
+		}
+		if err := f.descend(ctx, x, o); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// guess returns values for some parameters, by each of three ways in turn. The last is to leave all to chance.
+func (f *fitter) guess(start int) model.Point {
+	switch {
+	case f.HasODE:
+	case start%3 == 1:
+		return f.LikeData(f.rng)
+	case start%3 == 2:
+		// What one observation leaves unsure is about the width of a component.
+		spreads := f.standardErrors(f.Parameters, f.best.Root.Packed())
+		floats.Scale(math.Sqrt(float64(f.observations))/2, spreads)
+		return f.Resplit(f.best.X, spreads, f.rng)
+	}
+	return model.Point{}
+}
+
+// spareStarts returns how many more searches auto may make after its first. Where there
+// is only a suspicion of other optima, it is as many as take about a tenth of a second.
+func (f *fitter) spareStarts() int {
+	const most, budget = 24, 1e7
+	given := 0
+	for _, value := range f.options.Init {
+		given += len(value.Values)
+	}
+	first, least := f.best, 0
+	switch {
+	case !f.chooses() || given == len(f.elements) || first.Method == "qr":
+		return 0
+	case first.Convex && first.sound() && !f.Mixes:
+		return 0
+	case f.Mixes:
+		least = 12
+	case f.HasODE && f.HasPriors():
+		least = 6
+	case !first.sound() && !first.Convex:
+		least = 3
+	}
+	if f.HasODE {
+		return least
+	}
+	cost := float64(first.Iterations+5) * float64(f.Work()+200) * float64(f.problem.Border(f.Dim())+8)
+	return max(least, min(int(budget/cost), most))
+}
+
+// confirmed reports whether the best end is sound, and has been reached often enough for the number of its rivals.
+func (f *fitter) confirmed() bool {
+	level, rivals := 0, 0
+	for _, e := range f.ends {
+		if f.best.isLevelWith(e.Result) {
+			level += e.starts
+		} else if e.Stop == optimize.Converged {
+			rivals++
+		}
+	}
+	if f.Mixes {
+		rivals += 2
+	}
+	return f.best.sound() && level >= 3+min(rivals, 4)
+}
+
+func (e *end) isLevelWith(r *optimize.Result) bool { return max(e.Loss-r.Loss, r.Loss-e.Loss) < 2e-3 }
+
+// descend makes one search, and records where it ends.
+func (f *fitter) descend(ctx context.Context, x []float64, o Options) error {
+	f.searches++
+	result, err := optimize.Minimize(ctx, f.problem, x, optimize.Options{
+		Method: o.Method, Step: o.Step, Iterations: o.Iterations, Tolerance: o.Tolerance, Rand: f.rng, Trace: f.tracer(),
+	})
+	if result == nil {
+		return err
+	}
+	found := &end{Result: result, verdict: f.judge(result), starts: 1}
+	// Two ends are one if they are level with each other and with the point halfway.
+	i := slices.IndexFunc(f.ends, func(e *end) bool {
+		halfway := floats.AddTo(make([]float64, len(x)), e.X, found.X)
+		floats.Scale(0.5, halfway)
+		return e.isLevelWith(result) && f.Loss(halfway)-e.Loss < 2e-3
+	})
+	if i < 0 {
+		f.ends = append(f.ends, found)
+	} else if f.ends[i].starts++; found.beats(f.ends[i]) {
+		f.ends[i].Result, f.ends[i].verdict = found.Result, found.verdict
+	}
+	for _, e := range f.ends {
+		if f.best == nil || e.beats(f.best) {
+			f.best = e
+		}
+	}
+	return err
+}
+
+// beats prefers an optimum to a search that found none, however high that went: a
+// mixture's density has no upper limit where a component shrinks onto one observation.
+func (e *end) beats(other *end) bool {
+	switch {
+	case e.sound() && other.Stop != optimize.Converged:
+		return true
+	case other.sound() && e.Stop != optimize.Converged:
+		return false
+	case e.isLevelWith(other.Result) && (e.sound() || other.sound()):
+		return !other.sound()
+	}
+	return e.Loss < other.Loss
+}
+
+func (f *fitter) tracer() func(x []float64, loss float64) {
+	if f.fit.Path == nil {
+		return nil
+	}
+	iteration := 0.0
+	return func(x []float64, loss float64) {
+		f.fit.Path.Rows = append(f.fit.Path.Rows, append([]float64{float64(f.searches), iteration, loss}, f.Parameters.At(x)...))
+		iteration++
+	}
+}
+
+// listOptima lists the ends, the best first. Of the searches that nobody asked for, it leaves out
+// those that failed, and counts as one those that are level, as relabelled components are.
+func (f *fitter) listOptima() {
+	others := slices.DeleteFunc(slices.Clone(f.ends), func(e *end) bool { return e == f.best })
+	slices.SortStableFunc(others, func(a, b *end) int { return cmp.Compare(a.Loss, b.Loss) })
+	shown := []*end{f.best}
+	for _, e := range others {
+		twin := slices.IndexFunc(shown, func(other *end) bool { return other.isLevelWith(e.Result) })
+		switch {
+		case f.options.Starts == 0 && twin >= 0:
+			shown[twin].starts += e.starts
+		case f.options.Starts > 0 || e.sound():
+			shown = append(shown, e)
+		}
+	}
+	for _, e := range shown {
+		f.fit.Optima = append(f.fit.Optima, Optimum{LogDensity: -e.Loss, Starts: e.starts, Converged: e.sound(), Values: slices.Clone(f.Parameters.At(e.X))})
+	}
+	f.fit.Diagnose(f.doubts()...)
+}

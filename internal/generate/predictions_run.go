@@ -1,0 +1,108 @@
+package generate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/diagnostic"
+	"github.com/mcl-lang/mcl/internal/fault"
+	"github.com/mcl-lang/mcl/internal/table"
+	"github.com/mcl-lang/mcl/posterior"
+)
+
+// RunOptions says how many draws to predict for, and how. Draws may be 0 for all.
+type RunOptions struct {
+	Draws    int
+	MaxBytes int64
+	Seed     uint64
+	Threads  int
+}
+
+// Predicted is the value of some predictions at one in every Thin draws.
+type Predicted struct {
+	Draws    *posterior.Draws
+	Summary  posterior.Summary
+	Thin     int
+	Warnings diagnostic.List
+}
+
+// Run evaluates the predictions for as many of the draws as are wanted, and fit in memory.
+func (p *Predictions) Run(ctx context.Context, from *posterior.Draws, o RunOptions) (result *Predicted, err error) {
+	names, chains := p.schema.Names(), len(from.Chains)
+	all, width := from.Len()*chains, len(names)
+	wanted, room := cmp.Or(o.Draws, all), int(o.MaxBytes/8/int64(max(width, 1)))
+	if room < chains {
+		return nil, fmt.Errorf("%d predictions for each of %d chains do not fit in the limit of %d MB: predict fewer rows at a time",
+			width, chains, o.MaxBytes>>20)
+	}
+	result = &Predicted{Draws: &posterior.Draws{Names: names}, Thin: 1 + (from.Len()-1)/max(1, min(wanted, room)/chains)}
+	result.Draws.SetSchema(p.schema)
+	rows := everyNth(from, result.Thin)
+	if room < min(wanted, all) {
+		message := fmt.Sprintf("only %d of the %d draws are used, to keep the predictions within %d MB", len(rows), all, o.MaxBytes>>20)
+		result.Warnings = append(result.Warnings, diagnostic.Warning(diagnostic.FewerDraws, message))
+	}
+	values := p.evaluate(ctx, rows, width, o)
+	for chain := range chains {
+		each := len(values) / chains
+		result.Draws.Chains = append(result.Draws.Chains, values[chain*each:][:each:each])
+	}
+	result.Summary, err = posterior.Summarize(ctx, result.Draws, o.Threads)
+	if err != nil {
+		return nil, err
+	}
+	result.Warnings = append(result.Warnings, undefined(result.Summary)...)
+	return result, nil
+}
+
+func undefined(summary posterior.Summary) diagnostic.List {
+	var names []string
+	for _, v := range summary {
+		if math.IsNaN(v.Q50) {
+			names = append(names, v.Name)
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	message := "some draws of " + table.Listed(names) + " are not numbers: " +
+		"look for a missing value that is read, or an argument outside its domain"
+	return diagnostic.List{diagnostic.Warning(diagnostic.NotANumber, message, names...)}
+}
+
+// everyNth returns one draw in n, chain after chain.
+func everyNth(d *posterior.Draws, n int) (rows [][]float64) {
+	for chain, length := 0, d.Len(); chain < len(d.Chains); chain++ {
+		for i := 0; i < length; i += n {
+			rows = append(rows, d.Row(chain, i))
+		}
+	}
+	return rows
+}
+
+// evaluate returns a row of quantities for each draw. Each batch of draws has random numbers of its own.
+func (p *Predictions) evaluate(ctx context.Context, draws [][]float64, width int, o RunOptions) []float64 {
+	values, batches := make([]float64, len(draws)*width), slices.Collect(slices.Chunk(draws, ad.Lanes))
+	seeds, master := make([]rand.PCG, len(batches)), rand.NewPCG(o.Seed, 0x70726564696374)
+	for i := range seeds {
+		seeds[i].Seed(master.Uint64(), master.Uint64())
+	}
+	fault.InShares(p.quantities.Workers(o.Threads, len(batches)), len(batches), func(from, to int) {
+		at := p.quantities.NewEvaluator()
+		for b := from; b < to && ctx.Err() == nil; b++ {
+			source := seeds[b] // a copy, so that threads share no cache line
+			wide, rows := at(batches[b], rand.New(&source)), values[b*ad.Lanes*width:]
+			for i := range width {
+				for lane := range batches[b] {
+					rows[lane*width+i] = wide[i*ad.Lanes+lane]
+				}
+			}
+		}
+	})
+	return values
+}

@@ -1,0 +1,87 @@
+// Package sample draws from the posterior of a traced model. It gives the method what that needs of the model:
+// a target from package density for Markov chains, or a proposal from package generate for independent draws.
+package sample
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/infer"
+	"github.com/mcl-lang/mcl/internal/density"
+	"github.com/mcl-lang/mcl/internal/generate"
+	"github.com/mcl-lang/mcl/internal/model"
+	"github.com/mcl-lang/mcl/internal/settings"
+	"github.com/mcl-lang/mcl/internal/trace"
+)
+
+// A Job is one run, with its settings resolved.
+type Job struct {
+	Trace *trace.Trace
+	// Space returns the usual space of the trace's model, which its runs share.
+	Space func() (*density.Space, error)
+
+	// Options has the settings as the user gave them. Those that chains take in other units are converted here.
+	Options     infer.Options
+	Temperature float64
+	Bound       float64
+	Batch       int
+	// NeedsChains says that a setting was given which only Markov chains use.
+	NeedsChains bool
+	// Init returns the starting values.
+	Init func() (model.Point, error)
+	// Identity returns what a checkpoint must share with the run, besides the options and the start.
+	Identity func() string
+}
+
+// A Result is a set of draws. The evidence and the Pareto k are nil where they do not apply.
+type Result struct {
+	infer.Result
+	LogEvidence, ParetoK *float64
+}
+
+// Run draws. Draws that fail their checks say so in their verdict. If ctx ends, those so far come with its error.
+func (j Job) Run(ctx context.Context) (result *Result, err error) {
+	reason := ""
+	// The choice among chains is left to their warm-up.
+	if j.Options.Method == settings.Auto && !j.NeedsChains && generate.IsDrawablePrior(ctx, j.Trace) {
+		j.Options.Method, reason = "forward", "the model is only a prior, which can be drawn from exactly"
+	}
+	method := j.chains
+	if settings.IsIndependent(j.Options.Method) {
+		method = j.independent
+	}
+	faults := density.WithAccurateODEs(ctx, j.Trace.Model, density.HarmlessAtDraws, func(m *model.Model) density.Points {
+		result, err = method(ctx, m)
+		return result.points()
+	})
+	if result != nil {
+		result.Reason = cmp.Or(reason, result.Reason)
+		result.Diagnose(faults...)
+	}
+	return result, err
+}
+
+// points returns a few of the draws, to check the solver of an ode at.
+func (r *Result) points() (points density.Points) {
+	if r == nil || r.TimedOut { // there is no time to run again
+		return points
+	}
+	d := r.Draws
+	all := len(d.Chains) * d.Len()
+	for i := range min(ad.Lanes, all) {
+		draw := i * all / min(ad.Lanes, all)
+		points.Rows = append(points.Rows, d.Row(draw/d.Len(), draw%d.Len()))
+	}
+	points.Columns = d.Names
+	return points
+}
+
+// threadsWithin returns how many of the threads fit in memory, if each needs so many bytes.
+func threadsWithin(limit int64, each, threads int) (int, error) {
+	bytes := int64(each) + 1
+	if err := ad.CheckMemory(bytes, limit); err != nil {
+		return 0, err
+	}
+	return int(min(int64(threads), limit/bytes)), nil
+}

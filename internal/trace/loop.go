@@ -1,0 +1,186 @@
+package trace
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/internal/model"
+	"github.com/mcl-lang/mcl/lang"
+)
+
+// An openLoop is a loop or a comprehension whose body is being traced.
+type openLoop struct {
+	name     *lang.Name
+	over     sequence
+	variable *variable
+	item     value
+	// iteration counts from 0, and is -1 while all are traced at once.
+	iteration int
+}
+
+// inLoop runs a function while a loop is open.
+func (t *tracer) inLoop(name *lang.Name, over sequence, run func(*openLoop) error) error {
+	loop := &openLoop{name: name, over: over}
+	t.loops = append(t.loops, loop)
+	defer func() { t.loops = t.loops[:len(t.loops)-1] }()
+	return run(loop)
+}
+
+// defineItem defines the loop's variable.
+func (l *openLoop) defineItem(t *tracer, item value, iteration int) {
+	item.lineage = t.statistics.itemLineage(l.over)
+	l.item, l.iteration, l.variable = item, iteration, t.define(l.name.Name, item)
+}
+
+// atOnce traces a body for all iterations.
+func (l *openLoop) atOnce(t *tracer, body []lang.Stmt, trace func() error) error {
+	loop, item := l.over.spread(t.region.loop)
+	return t.inRegion(&region{loop: loop, ragged: l.over.ragged != nil}, body, func() error {
+		l.defineItem(t, item, -1)
+		return trace()
+	})
+}
+
+// unroll calls body for each item in turn, until it says to stop.
+func (l *openLoop) unroll(t *tracer, body func() (stop bool, err error)) (err error) {
+	if l.over.ragged != nil {
+		return l.over.ragged
+	}
+	items, stop := l.over.items, false
+	rows := items.rowMap()
+	for i := 0; i < items.Array.Size() && !stop && err == nil; i++ {
+		err = t.within(t.scope.nested(), func() (err error) {
+			item := loopItem(items.Array.Part(i), items)
+			item.rows = rows.Through(func(all ad.Value) ad.Value { return all.Part(i) })
+			l.defineItem(t, item, i)
+			if err := t.tick(l.name); err != nil {
+				return err
+			}
+			stop, err = body()
+			return err
+		})
+	}
+	return err
+}
+
+func (t *tracer) forLoop(s *lang.For) (result *value, err error) {
+	over, err := t.sequence(s.Over)
+	if err != nil {
+		return nil, err
+	}
+	var carried []*variable
+	err = t.inLoop(s.Var, over, func(loop *openLoop) error {
+		carried = t.statistics.enterLoop(s, over)
+		if over.worthTracingOnce() && !returns(s) && !t.unrollAll {
+			err := loop.atOnce(t, s.Body, func() error { return runByLength(t, s.Body) })
+			if !errors.Is(err, errUnroll) {
+				return err
+			}
+		}
+		return loop.unroll(t, func() (stop bool, err error) {
+			result, err = t.run(s.Body)
+			return result != nil, err
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	return result, t.statistics.leaveLoop(s, over, carried, result)
+}
+
+func (t *tracer) comprehension(c *lang.Comprehension) (list value, err error) {
+	over, err := t.sequence(c.Over)
+	if err != nil {
+		return list, err
+	}
+	err = t.inLoop(c.Var, over, func(loop *openLoop) (err error) {
+		err = errUnroll
+		if over.ragged == nil && over.worthTracingOnce() && !t.unrollAll {
+			list, err = loop.listAtOnce(t, c)
+		}
+		if errors.Is(err, errUnroll) {
+			list, err = loop.listInTurn(t, c)
+		}
+		return err
+	})
+	if err == nil && list.Array.Valid() {
+		list.axes = list.axes.Filled(list.Array.Rank())
+		list.axes[0] = over.dim
+		if c.Cond != nil {
+			list.axes[0] = model.Derive(list.Array.Shape()[0], over.dim)
+		}
+	}
+	t.statistics.leaveList(&list)
+	return list, err
+}
+
+func (l *openLoop) listInTurn(t *tracer, c *lang.Comprehension) (value, error) {
+	var items []value
+	err := l.unroll(t, func() (bool, error) {
+		if c.Cond != nil {
+			cond, err := filter(t, c.Cond)
+			if err != nil {
+				return false, err
+			}
+			switch holds, fixed := cond.Float(); {
+			case !fixed:
+				return false, errUnroll
+			case holds == 0:
+				return false, nil
+			}
+		}
+		item, err := t.eval(c.Item)
+		items = append(items, item)
+		return false, err
+	})
+	if err != nil {
+		return value{}, err
+	}
+	return listOf(items, slices.Repeat([]lang.Expr{c.Item}, len(items)))
+}
+
+func (l *openLoop) listAtOnce(t *tracer, c *lang.Comprehension) (list value, err error) {
+	outer := t.region.loop
+	collect := func() error {
+		v, err := t.eval(c.Item)
+		if err != nil {
+			return err
+		}
+		if !v.Array.Valid() || t.region.outgrownBy(v.Array.Size()) {
+			return errUnroll
+		}
+		shape := append([]int{t.region.loop.Len() / outer.Len()}, v.Array.Shape()...)
+		list = array(v.Array.In(t.region.loop).Split(outer, shape...))
+		list.axes, list.levels, list.order.rank = v.axesUnder(nil), v.levels, v.order.rank
+		return nil
+	}
+	err = l.atOnce(t, nil, func() error {
+		if c.Cond == nil {
+			return collect()
+		}
+		cond, err := filter(t, c.Cond)
+		if err != nil {
+			return err
+		}
+		if outer != nil {
+			return errUnroll
+		}
+		kept, _ := branches(t.region.loop, cond)
+		if kept.Len() == 0 {
+			list = array(ad.Vector())
+			return nil
+		}
+		return t.inRegion(&region{loop: kept, branch: true}, nil, collect)
+	})
+	return list, err
+}
+
+// filter evaluates the condition of a comprehension, which decides a shape.
+func filter(t *tracer, e lang.Expr) (ad.Value, error) {
+	cond, err := t.singleCondition(e)
+	if err != nil {
+		return ad.Value{}, err
+	}
+	return cond.Array, needData(cond.Array, e, "the condition of a list")
+}

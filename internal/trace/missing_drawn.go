@@ -1,0 +1,138 @@
+package trace
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/internal/model"
+	"github.com/mcl-lang/mcl/lang"
+	"github.com/mcl-lang/mcl/stdlib"
+)
+
+// The predict block must not change the posterior. So a missing outcome that only it reads is not imputed,
+// but drawn from its ~ afterwards.
+
+// A completion is a variable of the data with such draws in its gaps.
+type completion struct {
+	variable *variable
+	value    ad.Value
+	drawn    []bool
+}
+
+// drawMissing returns a reference with a value for each of its missing elements.
+func drawMissing(t *tracer, v value, at lang.Node) (ad.Value, error) {
+	n := needOf(v, at)
+	i := slices.IndexFunc(t.completions, func(c *completion) bool { return c.variable == n.variable })
+	if i < 0 {
+		i, t.completions = len(t.completions), append(t.completions, complete(t, n.variable))
+	}
+	c := t.completions[i]
+	n.positions = model.Where(n.positions, func(at int32) bool { return !t.imputations.has(n.variable, at) })
+	n.drawn = !slices.ContainsFunc(n.positions, func(at int32) bool { return !c.drawn[at] })
+	if !n.drawn {
+		n.positions = model.Where(n.positions, func(at int32) bool { return !c.drawn[at] })
+		if slices.ContainsFunc(t.sites, func(s *site) bool { return s.variable == n.variable }) {
+			return v.Array, missingElement(at, n.variable.element(int(n.positions[0])), n.variable.name)
+		}
+	}
+	t.needs = append(t.needs, n)
+	return pick(c.value, v.origin.positions()), nil
+}
+
+func complete(t *tracer, v *variable) *completion {
+	c := &completion{variable: v, drawn: make([]bool, v.value.Array.Size())}
+	elements, numbers := model.NewStore(t.imputations.completed(v).Flat()), v.value.Array.Floats()
+	for _, s := range t.sites {
+		if s.variable != v || !s.Known.Valid() || s.Dist.Event > 0 {
+			continue
+		}
+		x, err := drawOutcome(s, model.NoiseInputs(s.Loop(), &t.uniforms))
+		if err != nil {
+			continue // it is an error only if one of these is read
+		}
+		positions := s.Elements()
+		if s.Mask.Valid() {
+			x = ad.Where(s.Mask, x, elements.Read(positions).Split(s.Loop(), x.Shape()...))
+		}
+		write := elements.Add(ad.Settle(x)[0].In(s.Loop()).Flat())
+		for k, at := range positions {
+			if math.IsNaN(numbers[at]) && !t.imputations.has(v, at) {
+				elements.Set(write, positions, k, k+1)
+				c.drawn[at] = true
+			}
+		}
+	}
+	c.value = elements.Whole().Reshape(v.value.Array.Shape()...)
+	return c
+}
+
+// drawOutcome draws the data of a site, within the bounds of its type where its distribution allows that.
+func drawOutcome(s *site, noise stdlib.Noise) (ad.Value, error) {
+	if s.Inverse == nil && s.Var.Type.Form == stdlib.Elements {
+		set := setAt(s.Var.Type, s.Positions())
+		set.Discrete = s.Dist.Support.Discrete
+		if x, err := drawWithin(s.Dist, set, noise, s.Value.Shape()); err == nil {
+			return x, nil
+		}
+	}
+	x, err := s.Dist.Draw(noise, s.Value.Shape())
+	if err == nil && s.Inverse != nil {
+		x = s.Inverse(x)
+	}
+	return x, err
+}
+
+// savedGaps returns the missing values that are imputed, or drawn and read, under the names of their data.
+func savedGaps(plans imputations, completions []*completion, needs []need) (saved []*model.Var) {
+	for _, m := range plans {
+		saved = append(saved, m.parameter)
+	}
+	for _, c := range completions {
+		v := &model.Var{Name: c.variable.name, Role: model.Predicted, Fills: c.variable.typed}
+		for _, n := range needs {
+			if n.variable == c.variable && n.drawn && len(n.positions) > 0 {
+				v.At, v.Positions = n.at.Where(), append(v.Positions, n.positions...)
+			}
+		}
+		if v.Positions == nil {
+			continue
+		}
+		if m := plans.find(c.variable); m != nil {
+			v.Positions = append(v.Positions, m.positions...)
+			saved = model.Where(saved, func(other *model.Var) bool { return other != m.parameter })
+		}
+		v.Positions = slices.Compact(slices.Sorted(slices.Values(v.Positions)))
+		v.Value = c.value.Pick(nil, v.Positions, len(v.Positions))
+		saved = append(saved, v)
+	}
+	return saved
+}
+
+// gapNotes says what has become of the missing observations.
+func gapNotes(m *model.Model) (notes []string) {
+	var names []string
+	missing := map[string]int{}
+	for _, s := range m.Likelihood() {
+		if !s.Known.Valid() {
+			continue
+		}
+		name := model.Quoted(s.Left)
+		if s.Var != nil && s.Inverse == nil {
+			name = s.Var.Name
+		}
+		if missing[name] == 0 {
+			names = append(names, name)
+		}
+		missing[name] += countNaN(s.Value)
+	}
+	for _, name := range names {
+		imputed := 0
+		if p := model.Find(m.Parameters, name); p != nil {
+			imputed = p.Size()
+		}
+		notes = append(notes, fmt.Sprintf("missing values of %s: %d left out of the likelihood, %d imputed", name, missing[name]-imputed, imputed))
+	}
+	return notes
+}

@@ -1,0 +1,105 @@
+package trace
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/lang"
+	"github.com/mcl-lang/mcl/stdlib"
+)
+
+// errUnroll says that the loop around cannot be traced once for all its iterations.
+// That loop catches it, undoes the attempt, and goes through them one by one.
+var errUnroll = stdlib.ErrVaries
+
+// A raggedError is an errUnroll for a range whose length differs between iterations.
+// Those with one length can still be traced together, as if a condition had chosen them.
+type raggedError struct {
+	loop    *ad.Loop
+	lengths []int
+}
+
+func (*raggedError) Error() string { return errUnroll.Error() }
+func (*raggedError) Unwrap() error { return errUnroll }
+
+// Past these limits, tracing once for each length gains little on unrolling.
+const (
+	maxLengths          = 400
+	iterationsPerLength = 2
+)
+
+// lengthsIn divides the iterations of the present loop by the length of the range that err speaks of, if any.
+func lengthsIn(t *tracer, err error) (classes []*ad.Loop) {
+	var ragged *raggedError
+	if !errors.As(err, &ragged) || ragged.loop != t.region.loop {
+		return nil
+	}
+	distinct := slices.Compact(slices.Sorted(slices.Values(ragged.lengths)))
+	if len(distinct) > min(maxLengths, ragged.loop.Len()/iterationsPerLength) {
+		return nil
+	}
+	member := make([]int, len(ragged.lengths))
+	for _, length := range distinct {
+		for i, own := range ragged.lengths {
+			member[i] = 0
+			if own == length {
+				member[i] = 1
+			}
+		}
+		classes = append(classes, ragged.loop.NestRagged(member))
+	}
+	return classes
+}
+
+// evalByLength tries again an expression that has failed with err, such as the sum of a ragged slice.
+func evalByLength(t *tracer, e lang.Expr, err error) (value, error) {
+	classes := lengthsIn(t, err)
+	if classes == nil {
+		return value{}, err
+	}
+	parts := make([]ad.Value, len(classes))
+	var joined value
+	for i, class := range classes {
+		failure := t.inRegion(&region{loop: class, branch: true}, nil, func() error {
+			v, failure := t.compute(e)
+			if failure != nil {
+				return failure
+			}
+			parts[i] = v.Array
+			if !v.Array.Valid() || !slices.Equal(v.Array.Shape(), parts[0].Shape()) {
+				return err
+			}
+			joined.order.rank, joined.axes = furthest(joined.order.rank, v.rank()), v.axes
+			return nil
+		})
+		if failure != nil {
+			return value{}, failure
+		}
+	}
+	joined.Array = interleave(classes, parts...)
+	return joined, nil
+}
+
+// runByLength traces the body of a loop, for all the present iterations at once or for those of each length.
+func runByLength(t *tracer, body []lang.Stmt) error {
+	for i := range body {
+		before, accesses := t.effects, len(t.log)
+		_, err := t.statement(body[i])
+		if err == nil {
+			continue
+		}
+		classes := lengthsIn(t, err)
+		if classes == nil {
+			return err
+		}
+		t.effects, t.log = before, t.log[:accesses]
+		for _, class := range classes {
+			if err := t.inRegion(&region{loop: class, branch: true}, body[i:], func() error { return runByLength(t, body[i:]) }); err != nil {
+				return err
+			}
+		}
+		break
+	}
+	return nil
+}
