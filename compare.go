@@ -137,7 +137,8 @@ func (c Candidate) observations(ctx context.Context, columns []string, order *ge
 func (c *Comparison) add(ctx context.Context, candidate Candidate, order *generate.Observations, options CompareOptions) (err error) {
 	problem, post := candidate.Problem, candidate.Posterior
 	if post == nil {
-		if post, err = problem.Sample(ctx, options.Sample); err != nil && !errors.Is(err, ErrUntrusted) {
+		post, err = problem.Sample(ctx, options.Sample)
+		if err != nil && !errors.Is(err, ErrUntrusted) {
 			return err
 		}
 	}

@@ -117,7 +117,8 @@ func TestCompareSumsOutLabels(t *testing.T) {
 				for _, z := range combin.Cartesian([]int{2, 2, 2, 2}) {
 					joint := 1.0
 					for i := range y {
-						if joint *= c.label(z, i); i != without {
+						joint *= c.label(z, i)
+						if i != without {
 							joint *= c.observation(z, i)
 						}
 					}

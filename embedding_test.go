@@ -17,7 +17,8 @@ func TestEmbeddingPage(t *testing.T) {
 	examples := words(string(must(os.ReadFile("example_api_test.go"))))
 	blocks := strings.Split(string(must(os.ReadFile("docs/embedding.md"))), "```go\n")[1:]
 	for _, block := range blocks[1:] {
-		if block, _, _ = strings.Cut(block, "```"); !strings.Contains(examples, words(block)) {
+		block, _, _ = strings.Cut(block, "```")
+		if !strings.Contains(examples, words(block)) {
 			t.Errorf("no example has\n%s", block)
 		}
 	}

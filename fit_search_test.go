@@ -17,7 +17,8 @@ func TestMixturesFindTheirClusters(t *testing.T) {
 			rng, y, top := rand.New(rand.NewPCG(1, 1)), make([]float64, 100), 0.0
 			for i := range y {
 				cluster := min(i/20, 1) + i/70
-				if y[i] = unit * (100 + 20*float64(cluster) + rng.NormFloat64()); cluster == 2 {
+				y[i] = unit * (100 + 20*float64(cluster) + rng.NormFloat64())
+				if cluster == 2 {
 					top += y[i] / 30
 				}
 			}
@@ -40,7 +41,8 @@ func TestZerosOfASimplexLeaveTheOthersTheirErrors(t *testing.T) {
 	fit := must(problemOf(t, "prior { p: simplex[2, 4] }; likelihood { [[0, 3, 5, 0], [1, 1, 0, 2]] ~ multinomial(p) }").Fit(t.Context(), mcl.FitOptions{}))
 	for i, want := range []float64{0, 3.0 / 8, 5.0 / 8, 0, 0.25, 0.25, 0, 0.5} {
 		e, total := fit.Estimates[i], []float64{8, 4}[i/4]
-		if wantNear(t, e.Name, e.Value, want, 1e-7); want > 0 {
+		wantNear(t, e.Name, e.Value, want, 1e-7)
+		if want > 0 {
 			wantNear(t, "the se of "+e.Name, e.SE, math.Sqrt(want*(1-want)/total), 1e-6)
 		} else if !math.IsNaN(e.SE) {
 			t.Errorf("%s is on a bound, and has the se %g", e.Name, e.SE)

@@ -183,7 +183,8 @@ func TestProfileIntervalsAndScans(t *testing.T) {
 	// An element of a simplex has no coordinate of its own. The others share what it leaves, 3 to 5.
 	problem = problemOf(t, "prior { p: simplex[3] }; likelihood { [2, 3, 5] ~ multinomial(p) }")
 	scan = must(problem.Scan(t.Context(), mcl.ScanOptions{Over: []mcl.Axis{{Name: "p[1]", Lo: -0.6, Hi: 0.6, Count: 3}}}))
-	if wantNear(t, "p[2]", scan.Rows[2][1], 0.15, 1e-5); !math.IsInf(scan.Rows[0][3], -1) || !math.IsInf(scan.Rows[1][3], -1) {
+	wantNear(t, "p[2]", scan.Rows[2][1], 0.15, 1e-5)
+	if !math.IsInf(scan.Rows[0][3], -1) || !math.IsInf(scan.Rows[1][3], -1) {
 		t.Errorf("outside the support: %v", scan.Rows[:2])
 	}
 }

@@ -121,7 +121,8 @@ func (s *Simulation) String() string {
 		for i, x := range p.Values[:min(len(p.Values), most)] {
 			rows = append(rows, []string{table.Printable(names[i]), table.Figure(x, 6)})
 		}
-		if names = names[len(p.Values):]; len(p.Values) > most {
+		names = names[len(p.Values):]
+		if len(p.Values) > most {
 			rows = append(rows, []string{fmt.Sprintf("... %d more of %s", len(p.Values)-most, p.Name)})
 		}
 	}

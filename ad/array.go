@@ -139,7 +139,8 @@ func (v Value) SumLast() Value {
 			n = add(n, v.Last(k).node)
 		}
 	default:
-		if n = asProduct(v.node, rows, length); n == nil {
+		n = asProduct(v.node, rows, length)
+		if n == nil {
 			n = scattered(v.node, table(v.node.size, func(i int) int { return i / length }), rows)
 		}
 	}

@@ -112,7 +112,8 @@ func (b *binder) matmul(n *node) {
 	if left.varies() && (p.cols > p.rows || !right.varies() && p.rows <= 16*p.cols) {
 		left, right, a, w, p.d, p.rows, p.cols = right, left, w.transposed(), a.transposed(), p.d.transposed(), p.cols, p.rows
 	}
-	if w.data = b.memory(right); left.varies() {
+	w.data = b.memory(right)
+	if left.varies() {
 		a.data = b.memory(left)
 		p.a, p.w = a, w
 		b.product(p)

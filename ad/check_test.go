@@ -45,7 +45,8 @@ func wantNear(t *testing.T, what string, tolerance float64, got, want []float64)
 func runInLane(m *Machine, point [][]float64, lane int, filler float64) (outputs [][]float64) {
 	for i, x := range point {
 		for k := range m.Input(i) {
-			if m.Input(i)[k] = filler; k%Lanes == lane {
+			m.Input(i)[k] = filler
+			if k%Lanes == lane {
 				m.Input(i)[k] = x[k/Lanes]
 			}
 		}

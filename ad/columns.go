@@ -124,7 +124,8 @@ func (c *columns) rowingOf(n *node) *rowing {
 		for row, t := range r.steps {
 			r.rows[t] = int32(row)
 		}
-		if c.rowings[n.loop] = r; len(r.steps) == c.steps {
+		c.rowings[n.loop] = r
+		if len(r.steps) == c.steps {
 			c.rowings[n.loop] = c.rowings[c.loop]
 		}
 	}
@@ -161,7 +162,8 @@ func (c *columns) column(at cell) *node {
 	width := c.width(n, at.rowing)
 	column, seen := c.built[at]
 	// A column that is seen but not built depends on itself within one step.
-	if c.failed = c.failed || seen && column == nil || len(c.built) > maxColumns; c.failed {
+	c.failed = c.failed || seen && column == nil || len(c.built) > maxColumns
+	if c.failed {
 		return zeros(c.steps)
 	}
 	if seen {
@@ -256,10 +258,12 @@ func (c *columns) sources(column cell) (sources []*source) {
 			}
 		}
 		s := sources[i]
-		if s.used[t], s.uses = 1, s.uses+1; s.index != nil {
+		s.used[t], s.uses = 1, s.uses+1
+		if s.index != nil {
 			s.index[t] = int32(at)
 		}
-		if c.failed = c.failed || from.lag < 0 || from.lag > maxLag || i >= maxSources; c.failed {
+		c.failed = c.failed || from.lag < 0 || from.lag > maxLag || i >= maxSources
+		if c.failed {
 			break
 		}
 	}

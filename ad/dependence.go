@@ -218,7 +218,8 @@ func (d *Dependence) Summands(v Value) (summands []Summand) {
 		}
 		// push counts each element of arg so many times over.
 		push := func(arg, times *node) {
-			if times = mul(factor, times); factors[arg] != nil {
+			times = mul(factor, times)
+			if factors[arg] != nil {
 				times = add(factors[arg], times)
 			}
 			factors[arg] = times

@@ -143,7 +143,8 @@ func eachIteration(shape []int, args []Value, build func(parts []*node) *node) V
 	loop := innermost(args...)
 	lifted := make([]*node, len(args))
 	for j, arg := range args {
-		if lifted[j] = arg.node; arg.loop != nil {
+		lifted[j] = arg.node
+		if arg.loop != nil {
 			lifted[j] = arg.In(loop).node
 		}
 	}

@@ -14,7 +14,8 @@ import (
 func fold(n *node) *node {
 	args := make([][]float64, len(n.args))
 	for i, arg := range n.args {
-		if args[i] = arg.data; n.kind != elementwise {
+		args[i] = arg.data
+		if n.kind != elementwise {
 			args[i] = arg.floats()
 		}
 	}

@@ -118,7 +118,8 @@ func (a *allocator) finishReading(n *node, tiles bool) {
 	for _, arg := range n.args {
 		owner := arg.owner()
 		if place := a.places[owner]; owner.varies() && place.tileOnly == tiles {
-			if a.uses[owner]--; a.uses[owner] == 0 {
+			a.uses[owner]--
+			if a.uses[owner] == 0 {
 				length := a.length(owner, tiles)
 				a.free[length] = append(a.free[length], place.offset)
 			}

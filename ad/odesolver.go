@@ -229,7 +229,8 @@ func (s *solver) testStiffness(l int, h float64) {
 	rate := math.Sqrt(squaredDistance(m.Output(outSlope), m.Output(outExtra+1)) / squaredDistance(m.Output(outState), m.Output(outExtra)))
 	// With only a few steps to go, a change would not pay.
 	sign := h*rate > stiffStep && s.times[len(s.times)-1]-lane.t > 50*h
-	if lane.signs++; !sign || lane.signs == stiffSigns {
+	lane.signs++
+	if !sign || lane.signs == stiffSigns {
 		lane.stiff, lane.signs, lane.sinceTest = sign && s.original().y.size <= maxStiffStates, 0, 0
 	}
 }

@@ -50,7 +50,8 @@ const maxAligned = 4000
 // align returns element index[t] of n for each step t.
 func (a *aligner) align(n *node, index []int32) *node {
 	key := alignment{n, &index[0]}
-	if a.failed = a.failed || len(a.done) > maxAligned; a.failed {
+	a.failed = a.failed || len(a.done) > maxAligned
+	if a.failed {
 		return zeros(len(index))
 	}
 	if a.done[key] == nil {
@@ -97,12 +98,14 @@ func (a *aligner) rebuild(n *node, index []int32) *node {
 
 // parts chooses at each step the part of a concat that it reads.
 func (a *aligner) parts(n *node, index []int32) (chosen *node) {
-	if a.failed = len(n.args) > maxSources; a.failed {
+	a.failed = len(n.args) > maxSources
+	if a.failed {
 		return zeros(len(index))
 	}
 	for i, part := range n.args {
 		within := moved(index, func(at int32) int32 {
-			if at -= n.index[i]; at >= 0 && int(at) < part.size {
+			at -= n.index[i]
+			if at >= 0 && int(at) < part.size {
 				return at
 			}
 			return unused

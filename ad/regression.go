@@ -54,7 +54,8 @@ func bottleneck(root *node) (deepest *node) {
 		if len(pending) == 1 && n.size == root.size {
 			deepest = n
 		}
-		if delete(pending, n); rowArgs(n) == nil {
+		delete(pending, n)
+		if rowArgs(n) == nil {
 			break
 		}
 		for _, arg := range n.args {
@@ -125,7 +126,8 @@ func (r *Regression) added(size int, work func(total []float64, first, end int))
 
 // Gradient returns the derivatives of the sum by b, which the caller must not change.
 func (r *Regression) Gradient(b []float64) []float64 {
-	if r.Sum(b); r.gradient == nil {
+	r.Sum(b)
+	if r.gradient == nil {
 		r.gradient = r.added(r.columns, func(total []float64, first, end int) {
 			shard := attrs{rows: r.columns, inner: end - first, cols: 1, flipA: true}
 			multiplyVector(shard, total, r.design[first*r.columns:], r.machine.Output(1)[first:end], 0)
@@ -137,7 +139,8 @@ func (r *Regression) Gradient(b []float64) []float64 {
 // Hessian returns the second derivatives, row by row, which the caller must not change.
 // It finds the gradient on the way.
 func (r *Regression) Hessian(b []float64) []float64 {
-	if r.Sum(b); r.hessian != nil {
+	r.Sum(b)
+	if r.hessian != nil {
 		return r.hessian
 	}
 	n, width := r.columns, vec.Padded(r.columns+1)

@@ -57,7 +57,8 @@ func (k rowKeys) classes(rows, most int) (class, firsts []int32) {
 			slot = (slot + 1) % len(slots)
 		}
 		if slots[slot] == 0 {
-			if firsts = append(firsts, int32(i)); len(firsts) > most {
+			firsts = append(firsts, int32(i))
+			if len(firsts) > most {
 				return nil, nil
 			}
 			slots[slot] = int32(len(firsts))

@@ -82,7 +82,8 @@ type scheduler struct {
 }
 
 func (s *scheduler) release(user int) {
-	if s.waiting[user]--; s.waiting[user] > 0 {
+	s.waiting[user]--
+	if s.waiting[user] > 0 {
 		return
 	}
 	if extent := s.list[user].extent(); extent > s.longest {

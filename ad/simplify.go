@@ -28,7 +28,8 @@ func mapped(a attrs, args ...*node) *node {
 		if arg.size != 1 {
 			size = arg.size
 		}
-		if args[i] = unrepeated(arg); args[i].size != 1 {
+		args[i] = unrepeated(arg)
+		if args[i].size != 1 {
 			a.size = args[i].size
 		}
 	}

@@ -66,7 +66,8 @@ func rowForms(matrix *node, rows, cols int) (forms [][]formTerm, data [][]float6
 			}
 			terms = append(terms, formTerm{c.basis, at})
 		}
-		if forms = append(forms, terms); terms == nil || len(terms) != len(forms[0]) {
+		forms = append(forms, terms)
+		if terms == nil || len(terms) != len(forms[0]) {
 			return nil, nil
 		}
 	}

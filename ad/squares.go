@@ -108,7 +108,8 @@ func addForms(a, b []column) []column {
 // row for each gathered basis, and all groups together one for each other basis.
 func reduceSquares(x, weights *node) *node {
 	// Rows of weight 0 may be NaN.
-	if x, weights = weightedRows(x, weights, x.size); x.size < fewestRows {
+	x, weights = weightedRows(x, weights, x.size)
+	if x.size < fewestRows {
 		return nil
 	}
 	sign := math.Copysign(1, slices.Min(weights.data))

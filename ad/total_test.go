@@ -91,7 +91,8 @@ func TestTotalComputesADearFunctionOnceForEqualRows(t *testing.T) {
 	inputs, point := []Value{s, z}, [][]float64{{0.5}, randoms(seeded(2), n)}
 	total := checkTotal(t, inputs, point, dear.Apply(distance.Mul(s)).Mul(z))
 	calls = 0
-	if Eval(inputs, point, total); calls != distances {
+	Eval(inputs, point, total)
+	if calls != distances {
 		t.Errorf("the function is called %d times for %d distinct rows", calls, distances)
 	}
 }

@@ -54,7 +54,8 @@ type racer struct {
 // raceStan prints a row for each case. One that fails does not stop the others.
 func raceStan(ctx context.Context, o options) (err error) {
 	r := racer{options: o}
-	if r.stan, err = installStan(); err != nil {
+	r.stan, err = installStan()
+	if err != nil {
 		return err
 	}
 	headings := []string{"case", "Stan s", "Stan CPU s", "Stan ESS", "Stan divergences", "mcl s", "mcl ESS", "ratio by CPU time"}

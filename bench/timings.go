@@ -56,10 +56,12 @@ type timer struct {
 // timeJobs prints the tables, and each cell on standard error as it comes.
 func timeJobs(ctx context.Context, o options) (err error) {
 	t := timer{options: o}
-	if t.self, err = os.Executable(); err != nil {
+	t.self, err = os.Executable()
+	if err != nil {
 		return err
 	}
-	if t.launch, err = bestKernel().build(o.folder); err != nil {
+	t.launch, err = bestKernel().build(o.folder)
+	if err != nil {
 		return err
 	}
 	start := time.Now()

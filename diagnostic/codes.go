@@ -46,7 +46,7 @@ const (
 	Singular         Code = "singular_hessian"
 	OnBound          Code = "on_bound"
 	NoStandardErrors Code = "no_standard_errors"
-	NoCriterion Code = "no_criterion"
+	NoCriterion      Code = "no_criterion"
 	NotFinite        Code = "not_finite"
 	SeveralOptima    Code = "several_optima"
 	ProfileLost      Code = "profile_lost"
@@ -59,10 +59,10 @@ const (
 
 // Comparisons and predictions.
 const (
-	OptimisticELPD   Code = "optimistic_elpd"
-	OneObservation   Code = "one_observation"
-	UnmatchedTerms   Code = "unmatched_terms"
-	FewerDraws       Code = "fewer_draws"
-	NoReplicates Code = "no_replicates"
-	RowEffects Code = "row_effects"
+	OptimisticELPD Code = "optimistic_elpd"
+	OneObservation Code = "one_observation"
+	UnmatchedTerms Code = "unmatched_terms"
+	FewerDraws     Code = "fewer_draws"
+	NoReplicates   Code = "no_replicates"
+	RowEffects     Code = "row_effects"
 )

@@ -71,7 +71,8 @@ func (t *langevin) advance(c *chain, p *point) *point {
 	c.last.steps++
 	// Far from the typical set the error is large even when the scheme is stable, and an unadjusted chain must go on.
 	c.last.divergent = !vec.Finite(rise) || rise > divergence && !t.unadjusted
-	if t.left--; t.left > 0 && !c.last.divergent {
+	t.left--
+	if t.left > 0 && !c.last.divergent {
 		return t.leave(c, p)
 	}
 	if accepted := c.accepts(rise); !c.last.divergent && (accepted || t.unadjusted) {

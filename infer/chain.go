@@ -87,7 +87,8 @@ func (p *point) held() *point {
 }
 
 func (c *chain) release(p *point) {
-	if p.holders--; p.holders == 0 {
+	p.holders--
+	if p.holders == 0 {
 		c.spare = append(c.spare, p)
 	}
 }
@@ -161,7 +162,8 @@ func (in *integrator) leave(to, from *point) *point {
 
 // arrive finishes the step once the gradient is known. An energy that is not finite becomes +Inf.
 func (in *integrator) arrive(p *point) {
-	if p.energy = vec.Kick(p.p, in.kickG, p.g, in.kickY, p.y)/2 - p.logp; !vec.Finite(p.energy) {
+	p.energy = vec.Kick(p.p, in.kickG, p.g, in.kickY, p.y)/2 - p.logp
+	if !vec.Finite(p.energy) {
 		p.energy = math.Inf(1)
 	}
 }

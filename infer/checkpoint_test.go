@@ -78,7 +78,8 @@ func TestResumingMakesTheDrawsOfAnUnbrokenRun(t *testing.T) {
 	for name, o := range cases {
 		t.Run(name, func(t *testing.T) {
 			density := skewed.density
-			if o.Seed, o.Chains = 3, 10; name == "retuning" {
+			o.Seed, o.Chains = 3, 10
+			if name == "retuning" {
 				density = neck
 			}
 			want := sample(t, func() Target { return Pointwise(2, density) }, o)

@@ -84,7 +84,8 @@ func (m move) jump(sites []int) {
 				length = -length
 			}
 			// Whole numbers are exact up to 2^53.
-			if m.before[i] = *value; lo <= *value+length && *value+length <= hi && math.Abs(*value+length) < 1<<53 {
+			m.before[i] = *value
+			if lo <= *value+length && *value+length <= hi && math.Abs(*value+length) < 1<<53 {
 				*value += length
 			}
 		})

@@ -82,7 +82,8 @@ func (m *metric) fitDirections(x, g matrix, rank int, rng *rand.Rand) {
 	var basis matrix
 	full := rank >= x.rows
 	if !full {
-		if basis = worstDirections(x, g, rank, rng); basis.rows == 0 {
+		basis = worstDirections(x, g, rank, rng)
+		if basis.rows == 0 {
 			return
 		}
 		x, g = basis.mul(x), basis.mul(g)
@@ -104,7 +105,8 @@ func (m *metric) fitDirections(x, g matrix, rank int, rng *rand.Rand) {
 			m.stretches = append(m.stretches, math.Sqrt(v))
 		}
 	}
-	if kept.rows = m.rank(); !full {
+	kept.rows = m.rank()
+	if !full {
 		kept = kept.mul(basis)
 	}
 	m.directions = kept
@@ -140,7 +142,8 @@ func geometricMean(cx, cg *mat.SymDense) (values []float64, vectors *mat.Dense, 
 	cholesky.LTo(&l)
 	var middle, root mat.Dense
 	middle.Product(l.T(), cx, &l)
-	if values, vectors, ok = eigen(mat.NewSymDense(n, middle.RawMatrix().Data)); !ok || inverse.InverseTri(&l) != nil {
+	values, vectors, ok = eigen(mat.NewSymDense(n, middle.RawMatrix().Data))
+	if !ok || inverse.InverseTri(&l) != nil {
 		return nil, nil, false
 	}
 	vectors.Apply(func(_, j int, v float64) float64 { return v * math.Sqrt(math.Sqrt(values[j])) }, vectors)
@@ -168,7 +171,8 @@ func fitCovariance(batches []batch, old *metric) *metric {
 	for i := range d {
 		coordinate(x.row(i), batches, i, batch.points)
 		var sd float64
-		if m.shift[i], sd = centre(x.row(i)); sd > 1e-150 && sd < 1e150 {
+		m.shift[i], sd = centre(x.row(i))
+		if sd > 1e-150 && sd < 1e150 {
 			m.scale[i] = sd
 		}
 		vec.Combine(x.row(i), 1/m.scale[i]/math.Sqrt(float64(n)), x.row(i), 0, x.row(i))

@@ -85,10 +85,12 @@ func (j *journal) replay(set *chainSet, label func() []byte, load func(*codec)) 
 	var last *codec
 	for j.Err() == nil && j.ahead != nil && !set.stop.Load() {
 		x, number := &codec{data: j.ahead, reading: true}, 0
-		if x.int(&number); number > j.drives {
+		x.int(&number)
+		if number > j.drives {
 			break
 		}
-		if x.take(8); x.broken || !slices.Equal(j.ahead[:16], label()) {
+		x.take(8)
+		if x.broken || !slices.Equal(j.ahead[:16], label()) {
 			j.log.err = errOtherCourse
 			return
 		}
@@ -120,7 +122,8 @@ type pausing struct {
 func (p *pausing) wants(chain int) bool { return !p.paused.Load() && p.job.wants(chain) }
 
 func (p *pausing) drew(w *worker, chain int) {
-	if p.job.drew(w, chain); p.due.Load() {
+	p.job.drew(w, chain)
+	if p.due.Load() {
 		p.paused.Store(true)
 	}
 }

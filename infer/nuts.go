@@ -50,12 +50,14 @@ func (t *nuts) advance(c *chain, leaf *point) *point {
 	t.steps[t.direction].arrive(leaf)
 	t.blocks = append(t.blocks, block{leaf, leaf.held()})
 	c.last.steps++
-	if c.last.divergent = leaf.energy-t.energy > divergence; c.last.divergent {
+	c.last.divergent = leaf.energy-t.energy > divergence
+	if c.last.divergent {
 		c.last.walled = !vec.Finite(leaf.logp)
 		return t.finish(c)
 	}
 	weight := t.weigh(c, t.energy-leaf.energy)
-	if t.subtotal += weight; t.leaves == 0 || c.rng.Float64()*t.subtotal < weight {
+	t.subtotal += weight
+	if t.leaves == 0 || c.rng.Float64()*t.subtotal < weight {
 		c.replace(&t.candidate, leaf)
 	}
 	// Each trailing 1 in the count marks two blocks of one size.
@@ -69,7 +71,8 @@ func (t *nuts) advance(c *chain, leaf *point) *point {
 		c.release(b.first)
 		t.blocks[top-1].last, t.blocks = b.last, t.blocks[:top]
 	}
-	if t.leaves++; t.leaves < 1<<t.depth {
+	t.leaves++
+	if t.leaves < 1<<t.depth {
 		return t.steps[t.direction].leave(c.newPoint(), leaf)
 	}
 
@@ -80,7 +83,8 @@ func (t *nuts) advance(c *chain, leaf *point) *point {
 	turned := t.turns(block{t.ends[1-t.direction], t.ends[t.direction]}, t.blocks[0])
 	c.replace(&t.ends[t.direction], leaf)
 	t.dropSubtree(c)
-	if t.total, t.depth = t.total+t.subtotal, t.depth+1; turned || t.depth == c.maxDepth {
+	t.total, t.depth = t.total+t.subtotal, t.depth+1
+	if turned || t.depth == c.maxDepth {
 		return t.finish(c)
 	}
 	return t.double(c)

@@ -73,7 +73,8 @@ func (r *recording) allows(chain int) bool { return r.records[chain].count < r.m
 func (r *recording) drew(w *worker, chain int) {
 	c, rec := r.set.chains[chain], &r.records[chain]
 	divergent := 0.0
-	if rec.transitions++; c.last.divergent {
+	rec.transitions++
+	if c.last.divergent {
 		divergent, rec.divergent = 1, append(rec.divergent, rec.transitions)
 	}
 	if rec.transitions%r.thin != 0 {
@@ -83,7 +84,8 @@ func (r *recording) drew(w *worker, chain int) {
 	copy(draw.y, c.at.y)
 	draw.state = append(draw.state[:0], c.state...)
 	draw.stats = [...]float64{c.at.logp, c.last.acceptance, float64(c.last.steps), divergent, c.at.energy}
-	if rec.count++; rec.count-rec.converted == Lanes {
+	rec.count++
+	if rec.count-rec.converted == Lanes {
 		r.convert(w, rec)
 	}
 }

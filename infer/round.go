@@ -186,7 +186,8 @@ func (r *round) logVolume(chain int) (volume float64) {
 	for i := range r.set.dim {
 		for k := range series {
 			y, g := r.point(chain, k)
-			if series[k] = g[i]; r.set.gradientFree {
+			series[k] = g[i]
+			if r.set.gradientFree {
 				series[k] = y[i]
 			}
 		}

@@ -158,7 +158,8 @@ func TestOnlyNegligibleModesAreLeft(t *testing.T) {
 	if !mentions(result.Warnings, "restarted") {
 		t.Errorf("warnings %q do not report the restart", result.Warnings)
 	}
-	if result = sample(t, twoModes(2), Options{Seed: 6}); !mentions(result.Faults, "R-hat") || mentions(result.Warnings, "restarted") {
+	result = sample(t, twoModes(2), Options{Seed: 6})
+	if !mentions(result.Faults, "R-hat") || mentions(result.Warnings, "restarted") {
 		t.Errorf("a real second mode gave faults %q and warnings %q", result.Faults, result.Warnings)
 	}
 }
@@ -378,13 +379,15 @@ func TestAWallGetsMetropolis(t *testing.T) {
 	// An exponential, whose bound the sampler is not told of, and which the first starts miss.
 	result := sample(t, func() Target {
 		return Pointwise(1, func(x, grad []float64) float64 {
-			if grad[0] = -1; x[0] < 10 {
+			grad[0] = -1
+			if x[0] < 10 {
 				return math.Inf(-1)
 			}
 			return -x[0]
 		})
 	}, Options{Seed: 14, ESS: 5000})
-	if checkMoments(t, result, []float64{11}, []float64{1}); result.Method != "metropolis" {
+	checkMoments(t, result, []float64{11}, []float64{1})
+	if result.Method != "metropolis" {
 		t.Errorf("chose %s", result.Method)
 	}
 }

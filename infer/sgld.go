@@ -42,7 +42,8 @@ func (*sgld) move(c *chain, to, from *point) *point {
 func (t *sgld) advance(c *chain, p *point) *point {
 	c.last.steps++
 	c.last.divergent = !vec.Finite(p.logp + vec.Dot(p.g, p.g))
-	if t.left--; t.left > 0 && !c.last.divergent {
+	t.left--
+	if t.left > 0 && !c.last.divergent {
 		return t.move(c, p, p)
 	}
 	if !c.last.divergent {

@@ -16,7 +16,8 @@ type codec struct {
 
 // take returns the next n bytes, or zeros if there are too few.
 func (x *codec) take(n int) (taken []byte) {
-	if x.broken = x.broken || n > len(x.data); x.broken {
+	x.broken = x.broken || n > len(x.data)
+	if x.broken {
 		return make([]byte, n)
 	}
 	taken, x.data = x.data[:n], x.data[n:]
@@ -80,7 +81,8 @@ func (x *codec) generator(g *rand.PCG) {
 // tail covers what a list has gained past the length from, which it then moves to the end.
 func tail[T any](x *codec, list *[]T, from *int, item func(*T)) {
 	n := len(*list) - *from
-	if x.int(&n); x.reading {
+	x.int(&n)
+	if x.reading {
 		n = min(max(n, 0), len(x.data)/8)
 		*list = slices.Grow((*list)[:*from], n)[:*from+n]
 	}
@@ -144,18 +146,21 @@ func (set *chainSet) restoreChains(x *codec) bool {
 	for i, c := range set.chains {
 		s := &snapshots[i]
 		s.at = c.newPoint()
-		if s.code(x, c); s.begun {
+		s.code(x, c)
+		if s.begun {
 			c.start()
 			c.release(c.pending)
 			c.pending = nil
 		}
 		c.release(c.at)
-		if c.at, *c.source, c.gradients = s.at, s.source, s.gradients; s.underWay {
+		c.at, *c.source, c.gradients = s.at, s.source, s.gradients
+		if s.underWay {
 			c.start()
 		}
 	}
 	var hash uint64
-	if x.word(&hash); x.broken {
+	x.word(&hash)
+	if x.broken {
 		return false
 	}
 	set.eachPack(func(w *worker, pack []*chain, first int) { w.retrace(pack, snapshots[first:]) })

@@ -78,7 +78,8 @@ func (w *worker) findStarts(pack []*chain, valid []bool, set *chainSet) batch {
 			for i := range x {
 				x[i] = radius(try) * (2*c.rng.Float64() - 1)
 			}
-			if w.sweeper.scatter(c, try); starter != nil {
+			w.sweeper.scatter(c, try)
+			if starter != nil {
 				starter.Start(x, try, c.rng)
 			}
 			setLane(w.x, l, x)

@@ -51,7 +51,8 @@ func load(buffer []float64, n int, row func(l int) []float64) {
 func (w *worker) store(buffer []float64, n int, row func(l int) []float64) {
 	var rows [Lanes][]float64
 	for l := range rows {
-		if rows[l] = w.unused; l < n {
+		rows[l] = w.unused
+		if l < n {
 			rows[l] = row(l)
 		}
 	}
@@ -83,7 +84,8 @@ func (w *worker) evaluate(points []*point) {
 		w.store(w.gradY, len(points), func(l int) []float64 { return points[l].g })
 	}
 	for l, p := range points {
-		if p.logp = w.logp[l]; !vec.Finite(p.logp) {
+		p.logp = w.logp[l]
+		if !vec.Finite(p.logp) {
 			p.owner.outside = slices.Grow(p.owner.outside[:0], w.dim)[:w.dim]
 			getLane(p.owner.outside, w.x, l)
 		}
@@ -122,7 +124,8 @@ func (w *worker) drive(pack []*chain, first int, j job, stop *atomic.Bool) {
 		for _, l := range lanes[:n] {
 			c := pack[l]
 			c.gradients++
-			if c.pending = c.kernel.advance(c, c.pending); c.pending == nil {
+			c.pending = c.kernel.advance(c, c.pending)
+			if c.pending == nil {
 				j.drew(w, first+l)
 			}
 		}

@@ -86,7 +86,8 @@ func (c *climber) climb(prefixes []token, first *operandRule, loosest int) Expr 
 		case level == bindsRange && (x == nil || y == nil) && span != c.index:
 			c.fail(span, "a range can omit an end only as an index")
 		}
-		if previous = level; level == bindsRange {
+		previous = level
+		if level == bindsRange {
 			x = &Range{span, x, y}
 		} else {
 			x = &Binary{span, op, x, y}

@@ -14,13 +14,15 @@ func FuzzParse(f *testing.F) {
 		_, err := lang.ParseExpr("expr", text)
 		checkPlaced(t, err)
 		script, err := lang.ParseScript("script", text)
-		if checkPlaced(t, err); err == nil {
+		checkPlaced(t, err)
+		if err == nil {
 			for _, stmt := range script.Body {
 				checkSpans(t, stmt)
 			}
 		}
 		formatted, err := lang.Format("model", text)
-		if checkPlaced(t, err); err == nil {
+		checkPlaced(t, err)
+		if err == nil {
 			if again, err := lang.Format("model", formatted); again != formatted {
 				t.Fatalf("%q becomes %q (%v)", formatted, again, err)
 			}

@@ -92,7 +92,8 @@ func (l *layout) measure(last, t token) *Error {
 	if t.Type == tokOperator || t.Type == tokPrefix || is(t, "(", "[", "else") {
 		inside.chain++
 	}
-	if inside.height = max(inside.height, inside.chain+inside.inner); inside.height > maxChain {
+	inside.height = max(inside.height, inside.chain+inside.inner)
+	if inside.height > maxChain {
 		return Errorf(l.source.span(t), "this is too long: the limit is %d operators and brackets in a row", maxChain).
 			WithHelp("use arrays with sum or @, or split it into several statements")
 	}

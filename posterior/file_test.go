@@ -93,7 +93,8 @@ func TestRoundTrip(t *testing.T) {
 type fullDisk struct{ writesLeft int }
 
 func (f *fullDisk) Write(p []byte) (int, error) {
-	if f.writesLeft--; f.writesLeft < 0 {
+	f.writesLeft--
+	if f.writesLeft < 0 {
 		return 0, io.ErrShortWrite
 	}
 	return len(p), nil

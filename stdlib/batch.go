@@ -90,7 +90,8 @@ func accumulate(x ad.Value, backward bool, op func(a, b ad.Value) ad.Value) ad.V
 		if backward {
 			k = len(results) - 1 - k
 		}
-		if results[k] = x.Last(k); running.Valid() {
+		results[k] = x.Last(k)
+		if running.Valid() {
 			results[k] = op(running, results[k])
 		}
 		running = results[k]

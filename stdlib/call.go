@@ -22,7 +22,7 @@ type Env struct {
 	Noise Noise    // nil where random draws are not allowed
 	// SkipMissing makes reductions of data use only the values that are not NaN.
 	SkipMissing bool
-	Statistic StatisticFunc // may be nil
+	Statistic   StatisticFunc // may be nil
 }
 
 // A StatisticFunc is called where a function measures an array against a summary of one of its axes, as

@@ -107,7 +107,8 @@ func (d *Dist) LogPDF(x ad.Value, inside bool) ad.Value {
 	if f := formNamed(set.Form); f.axes > 0 && f.axes == d.Event {
 		holds = holds.Mul(f.holds(x))
 	}
-	if y = only(holds, y); d.Event == 0 {
+	y = only(holds, y)
+	if d.Event == 0 {
 		y = keepNaN(x, y)
 	}
 	return y

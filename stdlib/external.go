@@ -56,7 +56,8 @@ func External(f Func, panicked func(cause any)) *Entry {
 func (f external) apply(c *call) (ad.Value, error) {
 	args := make([]ad.Value, len(f.Args))
 	for i, name := range f.Args {
-		if args[i] = c.array(name); !f.Whole {
+		args[i] = c.array(name)
+		if !f.Whole {
 			args[i] = args[i].Broadcast(c.shape...)
 		}
 	}
@@ -98,7 +99,8 @@ func (f external) derivative(width int, in []ad.Value) ad.Value {
 			}
 		},
 		Pull: func(i int, in []ad.Value, _, bar ad.Value) ad.Value {
-			if in = append(slices.Clone(in), bar); i > 0 {
+			in = append(slices.Clone(in), bar)
+			if i > 0 {
 				in = slices.Delete(in, i, i+1)
 			}
 			return f.derivative(width, in)
@@ -108,7 +110,8 @@ func (f external) derivative(width int, in []ad.Value) ad.Value {
 
 // slope is derivative at one point, which it may overwrite.
 func (f external) slope(dst, x []float64, along [][]float64) {
-	if clear(dst); len(along) == 0 {
+	clear(dst)
+	if len(along) == 0 {
 		f.Gradient(dst, x)
 		return
 	}

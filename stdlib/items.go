@@ -26,7 +26,8 @@ func itemAt(table, x ad.Value) ad.Value {
 	loop, rows := loopOf(table, x), table.Size()/k
 	index := make([]int32, loop.Len()*x.Size())
 	for i, item := range x.In(loop).Floats() {
-		if index[i] = int32(i % rows * k); !math.IsNaN(item) {
+		index[i] = int32(i % rows * k)
+		if !math.IsNaN(item) {
 			index[i] += int32(item)
 		}
 	}

@@ -291,7 +291,8 @@ func TestMultivariateDerivatives(t *testing.T) {
 		checkDerivatives(t, func(free ...ad.Value) ad.Value {
 			v := make([]ad.Value, len(free))
 			for i, s := range c.slots {
-				if v[i], _ = typed(s.set).Constrain(free[i], shapes[i]); s.set == "" {
+				v[i], _ = typed(s.set).Constrain(free[i], shapes[i])
+				if s.set == "" {
 					v[i] = ad.Vector(c.data...).Part(0, shapes[i]...)
 				}
 			}

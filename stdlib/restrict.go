@@ -64,7 +64,8 @@ func restrictToBounds(d *Dist, declared Constraint) (set Constraint, restricted 
 	case !d.Fits(shape):
 		err = errorf(Whole, "the bounds and the arguments of %s differ in shape", d.Name)
 	default:
-		if restricted, err = truncate(d, declared, shape); err == nil {
+		restricted, err = truncate(d, declared, shape)
+		if err == nil {
 			set, within = restricted.Support, restricted.Support.covers(declared)
 		}
 	}

@@ -36,7 +36,8 @@ func sortedDraws(d *Dist, declared Constraint) drawer {
 		if d.logCDF == nil || d.quantile == nil {
 			return nil
 		}
-		if d, _ = truncate(d, Constraint{Lo: declared.Lo}, nil); d == nil {
+		d, _ = truncate(d, Constraint{Lo: declared.Lo}, nil)
+		if d == nil {
 			return nil
 		}
 	}

@@ -99,7 +99,8 @@ func newFormula(at func(x jets) jet, quick shortcut) func() *formula {
 func (f *formula) along(x numbers, i, j int) jet {
 	var args jets
 	for k, v := range x {
-		if args[k].v = v; math.IsNaN(v) {
+		args[k].v = v
+		if math.IsNaN(v) {
 			return jet{v, v, v, v}
 		}
 	}
@@ -162,7 +163,8 @@ func (f *formula) search(x numbers) float64 {
 		return x[0]
 	}
 	for lo, hi := -1.0, math.Inf(1); ; {
-		if x[0] = min(2*lo+2, math.Floor(lo/2+hi/2)); x[0] <= lo || x[0] >= hi {
+		x[0] = min(2*lo+2, math.Floor(lo/2+hi/2))
+		if x[0] <= lo || x[0] >= hi {
 			return hi
 		}
 		switch y := f.along(x, -1, -1).v; {

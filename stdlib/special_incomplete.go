@@ -52,7 +52,8 @@ func smallShapeSeries(a, x, bx jet) jet {
 	for m, power := 1.0, fixedJet(1); ; m++ {
 		power = power.mul(x.sub(bx.scale(1 / m)))
 		term := power.div(a.shift(m))
-		if sum = sum.add(term); term.isLostIn(sum) {
+		sum = sum.add(term)
+		if term.isLostIn(sum) {
 			return a.mul(sum).log1p()
 		}
 	}

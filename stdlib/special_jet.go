@@ -79,7 +79,8 @@ func (a jet) logAddExp(b jet) jet {
 // logMills returns log(Φ(−a) / φ(a)).
 func (a jet) logMills() jet {
 	y, slope, excess := logPhiAt(-a.v)
-	if y += a.v*a.v/2 + logRootTwoPi; a.v > 0 {
+	y += a.v*a.v/2 + logRootTwoPi
+	if a.v > 0 {
 		y = -vec.Ln(slope)
 	}
 	return a.chain(y, -excess, 1-slope*excess)
@@ -143,7 +144,8 @@ func tailIntegral(width float64, f func(u float64) jet) (sum jet) {
 		decay := math.Exp(-t)
 		u := width * math.Exp(t-decay)
 		term := f(u).scale(u * (1 + decay) * step)
-		if sum = sum.add(term); t > 1 && term.isLostIn(sum) {
+		sum = sum.add(term)
+		if t > 1 && term.isLostIn(sum) {
 			break
 		}
 	}

@@ -38,7 +38,8 @@ const fewEvents = 30
 // walk draws a count from the chance of 0, and the ratio of the chance of k + 1 to that of k.
 func (s *stream) walk(chance float64, ratio func(k float64) float64) (k float64) {
 	for u := s.uniform() - chance; u > 0; k++ {
-		if chance *= ratio(k); chance == 0 {
+		chance *= ratio(k)
+		if chance == 0 {
 			break
 		}
 		u -= chance

@@ -128,7 +128,8 @@ func betaBinomialTail(k, n float64, a, b jet) jet {
 func logNestedSum(n float64, ratio func(i float64) jet) jet {
 	sum, logUnit, one := fixedJet(1), 0.0, 1.0
 	for i := 0.0; i < n; i++ {
-		if sum = sum.mul(ratio(i)).shift(one); sum.v > 1e8 || sum.v < 1e-8 {
+		sum = sum.mul(ratio(i)).shift(one)
+		if sum.v > 1e8 || sum.v < 1e-8 {
 			sum, logUnit = sum.scale(1/sum.v), logUnit+math.Log(sum.v)
 			one = math.Exp(-logUnit)
 		}

@@ -132,7 +132,8 @@ func checkDensity(t *testing.T, d *Dist) {
 	for i := 1; i < len(x); i++ {
 		quad.Legendre{}.FixedLocations(nodes, weights, x[i-1], x[i])
 		mass, _ := ask(t, "pdf", d, nodes).Mul(ad.Vector(weights...)).Sum().Float()
-		if total += mass; !isNear(total, p[i], 1e-6) || i == len(x)-1 && !isNear(total, p[i], 1e-11) {
+		total += mass
+		if !isNear(total, p[i], 1e-6) || i == len(x)-1 && !isNear(total, p[i], 1e-11) {
 			t.Fatalf("the density integrates to %v at %v, the quantile at %v", total, x[i], p[i])
 		}
 	}
@@ -150,7 +151,8 @@ func checkMasses(t *testing.T, d *Dist) {
 	back := ask(t, "quantile", d, cdf).Floats()
 	below, above := 0.0, 0.0
 	for i, j := 0, len(mass)-1; j >= 0; i, j = i+1, j-1 {
-		if below += mass[i]; below > 1e-300 && !isNear(cdf[i], below, 1e-10) {
+		below += mass[i]
+		if below > 1e-300 && !isNear(cdf[i], below, 1e-10) {
 			t.Fatalf("cdf %d = %v, but the masses add up to %v", i, cdf[i], below)
 		}
 		if above > 1e-18 && !isNear(tail[j], above, 1e-10) {

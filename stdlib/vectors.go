@@ -95,7 +95,8 @@ func defineConcat(c *call) (ad.Value, error) {
 	parts := c.all("x")
 	arrays, length := make([]ad.Value, len(parts)), 0
 	for i, part := range parts {
-		if arrays[i] = part.Array; part.Array.Rank() == 0 {
+		arrays[i] = part.Array
+		if part.Array.Rank() == 0 {
 			arrays[i] = part.Array.Reshape(1)
 		}
 		if !slices.Equal(arrays[i].Shape()[1:], arrays[0].Shape()[1:]) {

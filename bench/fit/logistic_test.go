@@ -27,7 +27,8 @@ func simulate() mcl.Data {
 		for k := range row {
 			row[k] = rng.NormFloat64()
 		}
-		if row[0] = 1; rng.Float64() < 1/(1+math.Exp(-floats.Dot(row, b))) {
+		row[0] = 1
+		if rng.Float64() < 1/(1+math.Exp(-floats.Dot(row, b))) {
 			y[i] = 1
 		}
 	}

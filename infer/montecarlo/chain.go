@@ -54,7 +54,8 @@ func (r *run) extend(c *chain, p Proposer, length, planned int) {
 				c.waiting[i+slot] = points[i+l]
 			}
 			c.weights[slot] = logWeight
-			if c.kept++; slot == lanes-1 {
+			c.kept++
+			if slot == lanes-1 {
 				c.report(p, r.weighted)
 			}
 		}
@@ -73,7 +74,8 @@ func (c *chain) accepts(points []float64, l int, logWeight, logBound float64) bo
 func (c *chain) report(p Proposer, weighted bool) {
 	values := p.Report(c.waiting, c.rng)
 	for l, logWeight := range c.weights {
-		if c.rows = lane(values, l, c.rows); weighted {
+		c.rows = lane(values, l, c.rows)
+		if weighted {
 			c.rows = append(c.rows, logWeight)
 		}
 	}

@@ -95,7 +95,8 @@ func TestSavedDrawsKeepTheirParetoK(t *testing.T) {
 			t.Fatal(err)
 		}
 		k, faults := Rejudge(result.Draws)
-		if wantNear(t, "Pareto k", *k, 1-1/variance, 0.25); *k != result.ParetoK || (faults != nil) != (variance == 100) {
+		wantNear(t, "Pareto k", *k, 1-1/variance, 0.25)
+		if *k != result.ParetoK || (faults != nil) != (variance == 100) {
 			t.Errorf("the run found k = %g, and its draws give %g with the faults %q", result.ParetoK, *k, faults)
 		}
 	}

@@ -125,7 +125,8 @@ func (r *run) checkAcceptance() error {
 	}
 	if r.logBound < math.Inf(1) && r.scout(func(_, logWeights []float64) bool {
 		for _, logWeight := range logWeights {
-			if seen++; isPossible(logWeight) {
+			seen++
+			if isPossible(logWeight) {
 				expected, gap = expected+math.Exp(logWeight-r.logBound), min(gap, r.logBound-logWeight)
 			}
 		}

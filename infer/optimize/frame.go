@@ -29,7 +29,8 @@ func (d direction) scaled(factor float64) direction {
 func (d direction) leading(units []float64) (coordinates []int) {
 	shares, most := make([]float64, len(d.amounts)), 0.0
 	for k, i := range d.coordinates {
-		if shares[k] = math.Abs(d.amounts[k]); units[i] > 0 {
+		shares[k] = math.Abs(d.amounts[k])
+		if units[i] > 0 {
 			shares[k] /= units[i]
 		}
 		most = max(most, shares[k])

@@ -16,7 +16,7 @@ const flatCurve = 1e-12
 // columns for the border. With no blocks it is a dense matrix.
 type hessian struct {
 	blocks [][]int
-	border    Directions
+	border Directions
 	// products has the Hessian times each direction of the border, and then for each k, times
 	// the sum of the kth unit vectors of all blocks (Curtis, Powell and Reid 1974).
 	products [][]float64
@@ -25,7 +25,8 @@ type hessian struct {
 // split divides some coordinates into blocks and the border.
 func (p Problem) split(free []int) (blocks [][]int, border []int) {
 	for _, block := range p.Blocks {
-		if block = among(block, free); len(block) > 0 {
+		block = among(block, free)
+		if len(block) > 0 {
 			blocks = append(blocks, block)
 		}
 	}
@@ -100,7 +101,8 @@ func (h *hessian) followed(blockAxes Directions, curves []float64) Directions {
 	for k, d := range h.border.columns {
 		moves := blockAxes.project(h.products[k])
 		for j, curve := range curves {
-			if moves[j] /= -curve; !(curve > flatCurve) {
+			moves[j] /= -curve
+			if !(curve > flatCurve) {
 				moves[j] = 0
 			}
 		}
@@ -128,7 +130,8 @@ func scaledAxes(scale []float64, entry func(k, l int) float64) (axes *mat.Dense,
 			m.SetSym(k, l, (entry(k, l)+entry(l, k))/2*unit(k)*unit(l))
 		}
 	}
-	if axes, curves = conjugateAxes(m); axes != nil {
+	axes, curves = conjugateAxes(m)
+	if axes != nil {
 		for k := range scale {
 			floats.Scale(unit(k), axes.RawRowView(k))
 		}

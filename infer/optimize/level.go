@@ -48,7 +48,8 @@ func (l *Level) shoot(z, direction []float64) []float64 {
 	for lo, below, t := 0.0, along(0), 0.6; t < 1e6; t *= 2 {
 		above := along(t)
 		if above > 0 {
-			if t = solve(along, lo, below, t, above, noise(l.top)); math.Abs(along(t)) > 1e3*noise(l.top) {
+			t = solve(along, lo, below, t, above, noise(l.top))
+			if math.Abs(along(t)) > 1e3*noise(l.top) {
 				return nil // a cliff
 			}
 			return shifted(z, t, direction)

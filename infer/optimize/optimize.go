@@ -200,7 +200,8 @@ func (s *search) lossAt(x []float64) float64 { return orInf(s.Objective.Loss(x))
 func (s *search) move(x []float64, loss float64) {
 	copy(s.X, x)
 	s.Loss = loss
-	if s.Iterations++; s.options.Trace != nil {
+	s.Iterations++
+	if s.options.Trace != nil {
 		s.options.Trace(s.X, loss)
 	}
 }

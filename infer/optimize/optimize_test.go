@@ -62,7 +62,8 @@ func TestEveryMethodDescendsTheValley(t *testing.T) {
 		if !result.Sound() || floats.Norm(result.X, 2) > 1e-4 || math.Abs(result.Root.rowLengths()[1]-0.2) > 1e-4 {
 			t.Errorf("%s: got %+v", method, result)
 		}
-		if result = minimize(t, valleys{25, 1, 1}, []float64{-2, 30}, Options{Method: method, Iterations: 2}); result.Stop != Spent || result.Iterations != 2 || len(result.Moving) == 0 {
+		result = minimize(t, valleys{25, 1, 1}, []float64{-2, 30}, Options{Method: method, Iterations: 2})
+		if result.Stop != Spent || result.Iterations != 2 || len(result.Moving) == 0 {
 			t.Errorf("%s with 2 iterations: got %+v", method, result)
 		}
 	}

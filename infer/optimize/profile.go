@@ -85,7 +85,8 @@ func relax(ctx context.Context, p Problem, springs []Spring, x []float64, free [
 // point if the goals are out of reach.
 func Profile(ctx context.Context, p Problem, x []float64, fixed []int, springs []Spring) (end []float64, ok bool) {
 	free := without(span(len(x)), union(fixed))
-	if x = intoDomain(p, x, free); x == nil {
+	x = intoDomain(p, x, free)
+	if x == nil {
 		return nil, true
 	}
 	// The method of multipliers (Powell 1969): each spring aims off by as much as it last missed.
@@ -116,7 +117,8 @@ func intoDomain(f Objective, x []float64, free []int) []float64 {
 	moved := slices.Clone(x)
 	for _, share := range []float64{0.25, -0.25, 1, -1, 4, -4} {
 		for _, i := range free[:min(len(free), mostForNewton)] {
-			if moved[i] += share * (1 + math.Abs(x[i])); vec.Finite(f.Loss(moved)) {
+			moved[i] += share * (1 + math.Abs(x[i]))
+			if vec.Finite(f.Loss(moved)) {
 				return moved
 			}
 			moved[i] = x[i]
@@ -138,7 +140,8 @@ func Extreme(ctx context.Context, p Problem, x []float64, quantity Quantity, dro
 		spring := Spring{quantity, centre + t*reach, travelled / 30 / math.Sqrt(2*drop)}
 		end, ok := relax(ctx, p, []Spring{spring}, inside, all)
 		rise := orInf(p.Loss(end)) - least
-		if value, found = quantity(end, nil), ok; rise <= drop {
+		value, found = quantity(end, nil), ok
+		if rise <= drop {
 			inside = end
 		}
 		return math.Sqrt(max(rise, 0)/drop) - 1
@@ -148,7 +151,8 @@ func Extreme(ctx context.Context, p Problem, x []float64, quantity Quantity, dro
 		before := value
 		above := excess(t)
 		if above > 0 {
-			if t = solve(excess, lo, below, t, above, 1e-7); math.Abs(excess(t)) > 1e-3 || !found {
+			t = solve(excess, lo, below, t, above, 1e-7)
+			if math.Abs(excess(t)) > 1e-3 || !found {
 				return math.NaN()
 			}
 			return value
@@ -189,7 +193,8 @@ func Inwards(ctx context.Context, p Problem, minimum *Result, held int, drop flo
 func solve(f func(float64) float64, lo, below, hi, above, tolerance float64) (t float64) {
 	side := 0
 	for range 100 {
-		if t = lo + (hi-lo)*below/(below-above); !(t > lo && t < hi) {
+		t = lo + (hi-lo)*below/(below-above)
+		if !(t > lo && t < hi) {
 			t = (lo + hi) / 2
 		}
 		y := f(t)
@@ -197,12 +202,14 @@ func solve(f func(float64) float64, lo, below, hi, above, tolerance float64) (t 
 		case math.Abs(y) <= tolerance || hi-lo <= 1e-15*hi:
 			return t
 		case y < 0:
-			if lo, below = t, y; side < 0 {
+			lo, below = t, y
+			if side < 0 {
 				above /= 2
 			}
 			side = -1
 		default:
-			if hi, above = t, y; side > 0 {
+			hi, above = t, y
+			if side > 0 {
 				below /= 2
 			}
 			side = 1

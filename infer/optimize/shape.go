@@ -27,8 +27,8 @@ type Shape struct {
 
 // A local is the exact quadratic model at a point.
 type local struct {
-	root      Directions     // over the directions that curve up
-	errors    []float64 // the lengths of its rows
+	root      Directions // over the directions that curve up
+	errors    []float64  // the lengths of its rows
 	flat      Directions
 	singular  []int
 	sloped    bool      // along a direction that has no curvature
@@ -100,7 +100,8 @@ func (s *search) settle() {
 		s.Stop, s.Moving = max(s.Stop, Stalled), at.leading()
 		return
 	}
-	if s.Stop = Converged; at.sloped {
+	s.Stop = Converged
+	if at.sloped {
 		s.Stop, s.Moving = Stalled, at.singular
 		return
 	}
@@ -132,7 +133,8 @@ func (s *search) polish(at local) {
 		if loss > s.Loss+1e4*noise(s.Loss) {
 			break
 		}
-		if s.move(x, loss); math.Sqrt(at.decrement) < short*at.weakest {
+		s.move(x, loss)
+		if math.Sqrt(at.decrement) < short*at.weakest {
 			break // too short a step to change the Hessian
 		}
 		next := s.examine(free)
@@ -160,7 +162,8 @@ func (s *search) hold(at local) (freed bool) {
 		}
 		for _, sign := range []float64{-1, 1} {
 			held, moved := s.tryBound(i, sign)
-			if freed = freed || moved; held {
+			freed = freed || moved
+			if held {
 				s.Held, s.Signs = append(s.Held, i), append(s.Signs, sign)
 				break
 			}
@@ -204,7 +207,8 @@ func (s *search) examine(free []int) local {
 		scale[k] = math.Sqrt(math.Abs(curve))
 	}
 	axes, curves, ok := h.diagonalise(scale)
-	if s.Gradient(s.X, grad); !ok || !allFinite(grad) {
+	s.Gradient(s.X, grad)
+	if !ok || !allFinite(grad) {
 		at.singular, at.decrement = singular, math.Inf(1)
 		return at
 	}

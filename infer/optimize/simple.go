@@ -23,14 +23,16 @@ func (s *search) descend() {
 	for s.going(budget) {
 		x := shifted(s.X, -s.options.Step, grad)
 		before, loss := s.Loss, s.Gradient(x, grad)
-		if rises++; loss < least {
+		rises++
+		if loss < least {
 			best, least, rises = x, loss, 0
 		}
 		if !vec.Finite(loss) || !allFinite(grad) || rises > patience && loss > least+1 {
 			s.X, s.Loss, s.Stop = best, least, Diverged
 			return
 		}
-		if s.move(x, loss); math.Abs(before-loss) <= s.tolerance(noise(loss)/100) {
+		s.move(x, loss)
+		if math.Abs(before-loss) <= s.tolerance(noise(loss)/100) {
 			return
 		}
 	}
@@ -48,7 +50,8 @@ func (s *search) units() []float64 {
 	order, units := append(slices.Concat(blocks...), border...), make([]float64, len(s.X))
 	for k, curve := range s.hessian(blocks, unitDirections(len(s.X), border)).diagonal() {
 		i := order[k]
-		if units[i] = 1 / math.Sqrt(math.Abs(curve)); !vec.Finite(units[i]) || units[i] == 0 {
+		units[i] = 1 / math.Sqrt(math.Abs(curve))
+		if !vec.Finite(units[i]) || units[i] == 0 {
 			units[i] = 1
 		}
 	}
@@ -92,7 +95,8 @@ func (s *search) delegate(method gonum.Method, units []float64, budget, patience
 		if floats.Norm(at.X, 1) > 0 { // gonum counts the start as an iteration
 			s.move(place(at.X), at.F)
 		}
-		if idle++; mark-at.F > s.tolerance(noise(at.F)/100) {
+		idle++
+		if mark-at.F > s.tolerance(noise(at.F)/100) {
 			idle, mark = 0, at.F
 		}
 		return idle > patience || !s.going(budget)

@@ -37,10 +37,12 @@ func (s *search) alternate(boldness float64) {
 	others := without(span(len(s.X)), s.Fitted)
 	for range 3 {
 		before := s.Loss
-		if s.marquardt(boldness); s.Stop > Stalled || len(others) == 0 || before-s.Loss < 1e-3 && s.Iterations > 0 {
+		s.marquardt(boldness)
+		if s.Stop > Stalled || len(others) == 0 || before-s.Loss < 1e-3 && s.Iterations > 0 {
 			return
 		}
-		if s.newton(others); s.Stop > Stalled {
+		s.newton(others)
+		if s.Stop > Stalled {
 			return
 		}
 	}

@@ -96,7 +96,8 @@ func (s *search) trust(r region, value float64) {
 			case ratio > 0.75:
 				r.radius = max(r.radius, 2*length)
 			}
-			if accepted = ratio > 1e-4; accepted {
+			accepted = ratio > 1e-4
+			if accepted {
 				value = trial
 				r.accept(x, value)
 			}
@@ -107,7 +108,8 @@ func (s *search) trust(r region, value float64) {
 // newton moves the free coordinates by Newton's method in a trust region. Each is
 // measured by its own curvature, so that units do not matter.
 func (s *search) newton(free []int) {
-	if s.Stop = Converged; len(free) == 0 {
+	s.Stop = Converged
+	if len(free) == 0 {
 		return
 	}
 	blocks, border := s.split(free)

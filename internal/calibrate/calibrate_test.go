@@ -42,7 +42,8 @@ func TestADroppedJacobianIsCaught(t *testing.T) {
 			t.Fatal(err)
 		}
 		name, p := r.Worst()
-		if t.Logf("%s: %s has p = %.2g", fitted, name, p); r.Calibrated() != want {
+		t.Logf("%s: %s has p = %.2g", fitted, name, p)
+		if r.Calibrated() != want {
 			t.Errorf("%s: calibrated is %v, want %v", fitted, !want, want)
 		}
 	}

@@ -88,7 +88,8 @@ func (r *Ranks) add(ctx context.Context, m *mcl.Model, data mcl.Source, truth ma
 	if err != nil {
 		return err
 	}
-	if truth["fit"], err = fitAt(ctx, problem, truth); err != nil {
+	truth["fit"], err = fitAt(ctx, problem, truth)
+	if err != nil {
 		return err
 	}
 	for _, v := range post.Summary() {
@@ -154,7 +155,8 @@ func (r *Ranks) Coverage() float64 {
 	var inside, all float64
 	for _, ranks := range r.Of {
 		for _, u := range ranks {
-			if all++; math.Abs(u-0.5) < 0.45 {
+			all++
+			if math.Abs(u-0.5) < 0.45 {
 				inside++
 			}
 		}

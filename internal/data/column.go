@@ -129,7 +129,8 @@ func (c *column) unusualNumber(text []byte) float64 {
 			c.doubts = map[byte]*doubt{'.': {}, ',': {}}
 		}
 		d := c.doubts[s.mark]
-		if d.elements = append(d.elements, int32(c.len())); d.example == "" {
+		d.elements = append(d.elements, int32(c.len()))
+		if d.example == "" {
 			d.example = string(text)
 		}
 	case c.mark == 0:

@@ -103,7 +103,8 @@ func (f *field) advance(n int) {
 
 // leaf accounts for a single value.
 func (f *field) leaf() {
-	if f.ranked = true; len(f.index) != len(f.shape) {
+	f.ranked = true
+	if len(f.index) != len(f.shape) {
 		f.fail("this is a single value, but those before it are lists; an array must be rectangular")
 	}
 	f.advance(1)

@@ -38,7 +38,8 @@ func readJSON(in *window, wants []Want) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.peek(); r.pos < len(r.buf) {
+	r.peek()
+	if r.pos < len(r.buf) {
 		return nil, r.expected("the end of the file")
 	}
 	for _, f := range r.wanted {

@@ -158,7 +158,8 @@ func (s jsonScanner) errorf(format string, args ...any) error {
 
 // expected reports that something else comes next.
 func (s jsonScanner) expected(what string) error {
-	if s.ahead(20); s.pos == len(s.buf) {
+	s.ahead(20)
+	if s.pos == len(s.buf) {
 		return s.errorf("expected %s, but the file ends; was it cut short?", what)
 	}
 	found, _, _ := strings.Cut(strings.ToValidUTF8(string(s.buf[s.pos:min(s.pos+20, len(s.buf))]), ""), "\n")

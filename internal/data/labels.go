@@ -97,7 +97,8 @@ func (c *column) presentLabels() []label {
 			text = strings.Replace(text, ",", ".", 1)
 		}
 		value, ok := parseNumber([]byte(text), '.')
-		if words = !ok; ok {
+		words = !ok
+		if ok {
 			numbers = append(numbers, label{plainSpelling(text, value), value, code})
 		}
 	}

@@ -112,7 +112,8 @@ func newLayout(rows []row, separator byte, wanted map[string]bool) *layout {
 		l.required--
 	}
 	l.body = slices.DeleteFunc(l.body, func(r row) bool { return l.isComment(&r) || isRule(&r) })
-	if l.rowNames = l.hasRowNames(); l.rowNames {
+	l.rowNames = l.hasRowNames()
+	if l.rowNames {
 		l.names, l.required = slices.Insert(l.names, 0, ""), l.required+1
 	}
 	for _, r := range l.body {

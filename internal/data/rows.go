@@ -117,7 +117,8 @@ func (s *rowScanner) split(b []byte) (end, breaks int) {
 		if i < len(b) && b[i] == '"' {
 			var cell []byte
 			var broken bool
-			if cell, i, broken = s.quotedCell(b, i); broken {
+			cell, i, broken = s.quotedCell(b, i)
+			if broken {
 				breaks += countBreaks(b[start:i])
 			}
 			cells = append(cells, cell)
@@ -198,7 +199,8 @@ func (s *rowScanner) quotedCell(b []byte, start int) (cell []byte, end int, brok
 			broken = broken || isLineEnd(b[i])
 			continue
 		}
-		if end = i + 1; !isGap(s.separator) {
+		end = i + 1
+		if !isGap(s.separator) {
 			end = s.skipPadding(b, end)
 		}
 		switch next := b[i+1:]; {
@@ -208,7 +210,8 @@ func (s *rowScanner) quotedCell(b []byte, start int) (cell []byte, end int, brok
 			escaped = true
 			i++
 		case s.endsCell(b, end):
-			if cell = b[start+1 : i]; escaped {
+			cell = b[start+1 : i]
+			if escaped {
 				cell = bytes.ReplaceAll(bytes.ReplaceAll(cell, []byte(`""`), []byte(`"`)), []byte(`\"`), []byte(`"`))
 			}
 			return bytes.TrimSpace(cell), end, broken
@@ -219,7 +222,8 @@ func (s *rowScanner) quotedCell(b []byte, start int) (cell []byte, end int, brok
 		}
 	}
 	s.fault = `a cell's opening quote is never closed; close it, and write a quote inside a cell as ""`
-	if end = len(b); stray && broken { // give up this line only, as it may be a title
+	end = len(b)
+	if stray && broken { // give up this line only, as it may be a title
 		end = start + bytes.IndexAny(b[start:], "\r\n")
 	}
 	return b[start:end], end, broken

@@ -71,7 +71,8 @@ func isGrouped(text, gap string) bool {
 		if first {
 			fits = len(group) >= 1 && len(group) <= 3 && group[0] != '0'
 		}
-		if first = false; !fits || strings.Trim(group, "0123456789") != "" {
+		first = false
+		if !fits || strings.Trim(group, "0123456789") != "" {
 			return false
 		}
 	}

@@ -27,7 +27,8 @@ func (g goStruct) Read(ctx context.Context, wants []Want) (*Set, error) {
 	}
 	record, isTable := value.Type(), value.Kind() == reflect.Slice || value.Kind() == reflect.Array
 	if isTable {
-		if record = record.Elem(); record.Kind() == reflect.Pointer {
+		record = record.Elem()
+		if record.Kind() == reflect.Pointer {
 			record = record.Elem()
 		}
 	}
@@ -77,7 +78,8 @@ func dataFields(record reflect.Type) (names []string, paths [][]int) {
 
 // fieldAt returns the zero Value, which is missing data, if the way to the field has a nil pointer.
 func fieldAt(record reflect.Value, path []int) (field reflect.Value) {
-	if record = reflect.Indirect(record); record.IsValid() {
+	record = reflect.Indirect(record)
+	if record.IsValid() {
 		field, _ = record.FieldByIndexErr(path)
 	}
 	return field

@@ -64,7 +64,8 @@ func (c copier) value(v reflect.Value) {
 	if v.NumMethod() > 0 && c.gonum(v.Interface()) {
 		return
 	}
-	switch v = reflect.Indirect(v); {
+	v = reflect.Indirect(v)
+	switch {
 	case v.Kind() == reflect.Struct && v.CanConvert(reflect.TypeFor[time.Time]()):
 		t, _ := reflect.TypeAssert[time.Time](v.Convert(reflect.TypeFor[time.Time]()))
 		c.addText([]byte(timeText(t)))

@@ -32,7 +32,8 @@ func (w *window) more() bool {
 		return false
 	}
 	rest := w.buf[w.pos:]
-	if w.err = w.ctx.Err(); len(rest) >= maxToken {
+	w.err = w.ctx.Err()
+	if len(rest) >= maxToken {
 		w.err = fmt.Errorf("a row or text is longer than the limit of %d MB; is a closing quote missing?", maxToken>>20)
 	}
 	if w.err != nil {
@@ -50,7 +51,8 @@ func (w *window) more() bool {
 	for end < len(buf) && !w.ended {
 		n, err := w.r.Read(buf[end:])
 		end += n
-		if w.ended = err != nil; !errors.Is(err, io.EOF) {
+		w.ended = err != nil
+		if !errors.Is(err, io.EOF) {
 			w.err = err
 		}
 	}

@@ -119,11 +119,13 @@ func standardOf(p *model.Var, priors []*model.Site) (stdlib.Standard, bool) {
 		put := func(s *model.Store, v ad.Value) {
 			s.Write(places[i], ad.Settle(v)[0].Broadcast(t.Value.Shape()...).In(loop).Flat())
 		}
-		if put(locs, piece.Loc); !whole.Triangular {
+		put(locs, piece.Loc)
+		if !whole.Triangular {
 			put(scales, piece.Scale)
 		}
 	}
-	if whole.Loc = locs.Whole().Reshape(p.Shape()...); !whole.Triangular {
+	whole.Loc = locs.Whole().Reshape(p.Shape()...)
+	if !whole.Triangular {
 		whole.Scale = scales.Whole().Reshape(p.Shape()...)
 	}
 	if whole.LogPDF == nil {
@@ -161,7 +163,8 @@ func (c *centring) build(z, k, m ad.Value) (x, logDensity ad.Value) {
 	}
 	at := ad.Input(u.Size())
 	c.score = ad.Substitute(ad.Gradient(c.LogPDF(c.shaped(at)), at), []ad.Value{at}, []ad.Value{u})[0]
-	if x = c.shaped(c.loc.Add(c.scale.Mul(u))); c.Log {
+	x = c.shaped(c.loc.Add(c.scale.Mul(u)))
+	if c.Log {
 		x = x.Exp()
 	}
 	switch {
@@ -176,7 +179,8 @@ func (c *centring) build(z, k, m ad.Value) (x, logDensity ad.Value) {
 
 // flat lays v out as the coordinates are: a multivariate parameter component by component.
 func (c *centring) flat(v ad.Value) ad.Value {
-	if v = v.Broadcast(c.shape...); c.Triangular {
+	v = v.Broadcast(c.shape...)
+	if c.Triangular {
 		n := c.shape[len(c.shape)-1]
 		v = v.Reshape(v.Size()/n, n).Transpose()
 	}

@@ -236,10 +236,12 @@ func TestPlausibleStartsFollowOnlyPriorsThatObject(t *testing.T) {
 	target, rng := startingAt(t, spaceOf(t, p), nil), rand.New(rand.NewPCG(6, 6))
 	for range 100 {
 		z := []float64{1, 1, 1}
-		if target.Start(z, 1, rng); math.Abs(z[0]-178) > 100 || z[1] != 1 || z[2] != 1 {
+		target.Start(z, 1, rng)
+		if math.Abs(z[0]-178) > 100 || z[1] != 1 || z[2] != 1 {
 			t.Fatalf("the start is %v", z)
 		}
-		if target.Start(z, 3, rng); z[1] == 1 || math.Abs(z[2]) > 12 {
+		target.Start(z, 3, rng)
+		if z[1] == 1 || math.Abs(z[2]) > 12 {
 			t.Fatalf("the start from the prior is %v", z)
 		}
 	}

@@ -28,7 +28,8 @@ func (s *Space) Minibatches(batch int) (b *Minibatches, err error) {
 			continue
 		}
 		var ok bool
-		if terms[i], ok = ad.Minibatch(t.LogDensity, pick, batch, max(batch, 4*s.dim)); !ok {
+		terms[i], ok = ad.Minibatch(t.LogDensity, pick, batch, max(batch, 4*s.dim))
+		if !ok {
 			return nil, lang.Errorf(t.At, "sgld needs observations that can be computed one row at a time, and these cannot").
 				WithHelp("a row may read its own data, X @ b, and parameters by an index of groups; otherwise use the default method")
 		}

@@ -121,7 +121,8 @@ func (f *fitter) profile(ctx context.Context) {
 	var lost []string
 	for i := range f.fit.Estimates {
 		if e := &f.fit.Estimates[i]; e.SE > 0 && ctx.Err() == nil {
-			if e.Lo, e.Hi = f.extent(ctx, f.Saved.Element(i), z95*z95/2, e.SE); math.IsNaN(e.Lo) || math.IsNaN(e.Hi) {
+			e.Lo, e.Hi = f.extent(ctx, f.Saved.Element(i), z95*z95/2, e.SE)
+			if math.IsNaN(e.Lo) || math.IsNaN(e.Hi) {
 				lost = append(lost, e.Name)
 			}
 		}

@@ -92,7 +92,8 @@ func (o *Objective) contributions() *Mapping {
 // by H⁻¹ GᵀG H⁻¹, where the rows of G are the gradients of independent observations (Huber 1967).
 func (f *fitter) sandwich() {
 	root := f.best.Root
-	if f.best.Root = (optimize.Directions{}); root.Len() == 0 {
+	f.best.Root = (optimize.Directions{})
+	if root.Len() == 0 {
 		return
 	}
 	why := ""

@@ -162,7 +162,8 @@ func (g grouping) join(v ad.Value) bool {
 					g.first[member] = to
 				}
 				g.members[to] = append(g.members[to], g.members[from]...)
-				if delete(g.members, from); len(g.members[to]) > largestBlock {
+				delete(g.members, from)
+				if len(g.members[to]) > largestBlock {
 					return false
 				}
 			}

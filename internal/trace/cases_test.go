@@ -93,7 +93,8 @@ func TestSmallCases(t *testing.T) {
 				if err == nil && c.directives("start") != nil {
 					err = explainStart(p.Model)
 				}
-				if c.checkErrors(t, err); err == nil {
+				c.checkErrors(t, err)
+				if err == nil {
 					c.checkModel(t, p.Model)
 				}
 				if t.Failed() {

@@ -128,7 +128,8 @@ func (b *dataBlock) bindStatedSizes(t *tracer, s *lang.Declare) error {
 	for _, name := range sizeNames(s.Type) {
 		n, source, stated := b.tables.statedSize(name)
 		if x, isSet := b.set[name]; isSet {
-			if n, source, stated = math.NaN(), "--set", true; x.Rank() == 0 {
+			n, source, stated = math.NaN(), "--set", true
+			if x.Rank() == 0 {
 				n = x.Floats()[0]
 			}
 		}

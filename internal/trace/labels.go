@@ -70,7 +70,8 @@ func (b *dataBlock) bindLabels(t *tracer, s *lang.Declare, x *loaded) error {
 	labels, listed, ordered := own, len(s.Type.Args) > 1, true
 	if listed {
 		var err error
-		if labels, err = listedLabels(s.Type.Args[1]); err != nil {
+		labels, err = listedLabels(s.Type.Args[1])
+		if err != nil {
 			return err
 		}
 	}
@@ -161,7 +162,8 @@ func labelsOf(x *loaded) (labels []string, codes []float64) {
 		}
 	}
 	for i, n := range slices.Sorted(maps.Keys(places)) {
-		if places[n] = float64(i); x.from.Array != nil {
+		places[n] = float64(i)
+		if x.from.Array != nil {
 			labels = append(labels, x.from.Labels[int(n)])
 		} else {
 			labels = append(labels, model.FormatNumber(n))

@@ -26,7 +26,8 @@ func (b *dataBlock) matchByLabel(s *lang.Declare, x *loaded, axis int) error {
 	order, unused := make([]int, named.Length), x.Array.Shape()[axis]
 	for i, label := range named.Labels {
 		item, ok := itemOf[label]
-		if order[i] = -1; ok {
+		order[i] = -1
+		if ok {
 			order[i], unused = item, unused-1
 		}
 	}

@@ -74,14 +74,17 @@ func evalOperands(t *tracer, e *lang.Binary) (a, b value, err error) {
 	if e.Op == lang.And || e.Op == lang.Or {
 		return conditions(t, e)
 	}
-	if a, err = t.eval(e.X); err != nil {
+	a, err = t.eval(e.X)
+	if err != nil {
 		return a, b, err
 	}
-	if b, err = t.eval(e.Y); err != nil {
+	b, err = t.eval(e.Y)
+	if err != nil {
 		return a, b, err
 	}
 	if isComparison(e.Op) {
-		if a, err = amongLabels(a, e.X, b.levels); err == nil {
+		a, err = amongLabels(a, e.X, b.levels)
+		if err == nil {
 			b, err = amongLabels(b, e.Y, a.levels)
 		}
 		if err == nil && a.levels != nil && b.levels != nil && !slices.Equal(a.levels.Labels, b.levels.Labels) {
@@ -109,7 +112,8 @@ func isComparison(op lang.Op) bool {
 // conditions evaluates both sides of and or or. A fault on the right does not
 // count if the left decides, as in t > 1 and y[t - 1] > 0.
 func conditions(t *tracer, e *lang.Binary) (a, b value, err error) {
-	if a, err = t.condition(e.X); err != nil {
+	a, err = t.condition(e.X)
+	if err != nil {
 		return a, b, err
 	}
 	b, err = t.condition(e.Y)

@@ -13,7 +13,8 @@ import (
 
 func binaryOrder(e *lang.Binary, a, b value) (facts orderFacts, err error) {
 	if e.Op != lang.MatMul {
-		if facts, err = elementwiseOrder(e, a, b); err != nil {
+		facts, err = elementwiseOrder(e, a, b)
+		if err != nil {
 			return facts, err
 		}
 	}

@@ -107,7 +107,8 @@ func addToTarget(x phrase) phrase {
 func (g *generator) branch(depth int) phrase {
 	cond, name, vector := g.condition(), g.fresh("t"), g.IntN(2) == 0
 	c, guards := g.symbol(func(s symbol) bool { return s.hi > s.lo })
-	if guards = guards && g.IntN(3) == 0; guards {
+	guards = guards && g.IntN(3) == 0
+	if guards {
 		// The first branch may then look further back.
 		bound := min(c.lo+g.IntN(2), c.hi-1)
 		cond, c.lo = pairwise("%s > %s", greater, mention(c.name), literal(float64(bound))), bound+1
@@ -118,7 +119,8 @@ func (g *generator) branch(depth int) phrase {
 		if guards && i == 0 {
 			g.symbols = append(g.symbols, c)
 		}
-		if sides[i] = sequenceOf(); i == 0 || defines || g.IntN(2) == 0 {
+		sides[i] = sequenceOf()
+		if i == 0 || defines || g.IntN(2) == 0 {
 			sides[i] = g.statements(depth)
 		}
 		if defines {
@@ -127,7 +129,8 @@ func (g *generator) branch(depth int) phrase {
 			sides[i] = sequenceOf(sides[i], g.returning())
 		}
 		last := g.symbols[len(g.symbols)-1]
-		if restore(); defines && i == 1 {
+		restore()
+		if defines && i == 1 {
 			g.symbols = append(g.symbols, last)
 		}
 	}

@@ -276,7 +276,8 @@ func (g *generator) scalar(depth int) phrase {
 func comprehension(item phrase, counter string, over phrase, filter string, keep phrase) phrase {
 	return phrase{fmt.Sprintf("[%s for %s in %s%s]", item.text, counter, over.text, filter), func(m memory) (list numbers) {
 		for _, i := range over.run(m) {
-			if m[counter] = (numbers{i}); keep.int(m) == 1 {
+			m[counter] = (numbers{i})
+			if keep.int(m) == 1 {
 				list = append(list, item.run(m)...)
 			}
 		}

@@ -35,7 +35,8 @@ func runScript(t *tracer, body []lang.Stmt) (_ *model.Array, err error) {
 		if t.gaps != nil {
 			t.gaps = new([]value)
 		}
-		if last, err = show(t, s); err != nil {
+		last, err = show(t, s)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -132,7 +132,8 @@ func (s *selection) fill(subscripts []subscript, run int) {
 func (s *selection) spreadChoices(indices []lang.Expr, ends []int) error {
 	combinations := 1
 	for i, c := range s.chosenBy {
-		if combinations *= c.length; combinations > maxChoices {
+		combinations *= c.length
+		if combinations > maxChoices {
 			return lang.Errorf(c.at, "an index that depends on a parameter or a draw can choose among at most %d items", maxChoices)
 		}
 		inner, each := model.Product(s.shape[ends[slices.Index(indices, c.at)]:]...), c.index.Size()

@@ -61,7 +61,8 @@ func (s *Session) Eval(ctx context.Context, name, text string) (*model.Array, er
 		v.whole()
 		s.scope.byName[name] = v
 	}
-	if s.funcs, s.random = t.funcs, random; !endsInExpression(script.Body) {
+	s.funcs, s.random = t.funcs, random
+	if !endsInExpression(script.Body) {
 		return nil, nil
 	}
 	return result, nil

@@ -25,7 +25,8 @@ func exactExpm1(x *big.Float) *big.Float {
 
 func exactExp(x *big.Float) *big.Float {
 	y := exactExpm1(exact(0).Abs(x))
-	if y.Add(y, exact(1)); x.Sign() < 0 {
+	y.Add(y, exact(1))
+	if x.Sign() < 0 {
 		y.Quo(exact(1), y)
 	}
 	return y
@@ -118,7 +119,8 @@ func TestUlps(t *testing.T) {
 					bound = 3 // package math promises no bound
 				}
 				for i, got := range apply(s, c.op, x) {
-					if worst = max(worst, ulps(got, want[i])); worst > bound {
+					worst = max(worst, ulps(got, want[i]))
+					if worst > bound {
 						t.Fatalf("at %v: %v is %.2f ulps from %v", x[i], got, worst, want[i])
 					}
 				}

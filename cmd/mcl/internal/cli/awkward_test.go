@@ -49,7 +49,8 @@ func newDesk(t *testing.T, labels ...string) desk {
 }
 
 func (d desk) check(err error) {
-	if d.Helper(); err != nil {
+	d.Helper()
+	if err != nil {
 		d.Fatal(err)
 	}
 }

@@ -42,7 +42,8 @@ func libraryIndex() string {
 			group, column = entry.Group, width
 			fmt.Fprintf(&text, "\n\n%s", group)
 		}
-		if column += len(entry.Name) + 2; column > width {
+		column += len(entry.Name) + 2
+		if column > width {
 			column = len(entry.Name) + 2
 			text.WriteString("\n")
 		}

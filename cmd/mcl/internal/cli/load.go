@@ -27,7 +27,8 @@ type assignment struct{ name, expression string }
 
 func (a *assignment) UnmarshalText(text []byte) error {
 	name, expression, _ := strings.Cut(string(text), "=")
-	if *a = (assignment{strings.TrimSpace(name), strings.TrimSpace(expression)}); a.name == "" || a.expression == "" {
+	*a = (assignment{strings.TrimSpace(name), strings.TrimSpace(expression)})
+	if a.name == "" || a.expression == "" {
 		return fmt.Errorf("expected NAME=EXPR, but got %q", text)
 	}
 	return nil

@@ -45,7 +45,8 @@ func readTable(name string) (*mcl.Table, error) {
 	for i, record := range records[1:] {
 		row := make([]float64, len(record))
 		for j, cell := range record {
-			if row[j], err = strconv.ParseFloat(cell, 64); err != nil {
+			row[j], err = strconv.ParseFloat(cell, 64)
+			if err != nil {
 				return nil, fmt.Errorf("%s, row %d: %q is not a number", name, i+1, cell)
 			}
 		}

@@ -14,7 +14,8 @@ import (
 func (p *plotCommand) marginals(c *console, m *modelFile, draws *posterior.Draws) (_ *plot.Figure, err error) {
 	var against plot.Against
 	if p.Prior {
-		if against.Prior, err = p.priorDraws(c, m); err != nil {
+		against.Prior, err = p.priorDraws(c, m)
+		if err != nil {
 			return nil, fmt.Errorf("cannot sample the prior: %w", err)
 		}
 	}

@@ -40,7 +40,8 @@ func Open(file fs.File) (Content, error) {
 			return Content{}, err
 		}
 		stream, whole = bufio.NewReader(unpacked), nil
-		if head, err = peek(stream); err != nil {
+		head, err = peek(stream)
+		if err != nil {
 			return Content{}, err
 		}
 	}
@@ -50,7 +51,8 @@ func Open(file fs.File) (Content, error) {
 		return Content{Text: stream}, refuseForeign(head)
 	}
 	if whole == nil {
-		if whole, err = hold(stream); err != nil {
+		whole, err = hold(stream)
+		if err != nil {
 			return Content{}, err
 		}
 	}

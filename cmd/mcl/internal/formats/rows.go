@@ -60,7 +60,8 @@ func (r *Rows) Next() (cells int, err error) {
 func (c *rowsColumn) readBatch(from data.Columns, rows int) (err error) {
 	if c.reader == nil {
 		c.batch = make([]data.Cell, rows)
-		if c.reader, err = from.Column(c.index); err != nil {
+		c.reader, err = from.Column(c.index)
+		if err != nil {
 			return err
 		}
 	}

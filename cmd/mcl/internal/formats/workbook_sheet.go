@@ -71,7 +71,8 @@ func (r *sheetReader) next() error {
 func (r *sheetReader) readCell(element xml.StartElement) (err error) {
 	r.column++
 	if name := attribute(element, "r"); name != "" {
-		if r.column, r.row, err = excelize.CellNameToCoordinates(name); err != nil {
+		r.column, r.row, err = excelize.CellNameToCoordinates(name)
+		if err != nil {
 			return err
 		}
 	}

@@ -202,7 +202,8 @@ func (d *draft) text(constants string) string {
 	for b, pieces := range d.blocks {
 		head, body := block(b).String(), join(pieces)
 		if block(b) == dataBlock {
-			if body = constants + body; d.files != nil {
+			body = constants + body
+			if d.files != nil {
 				quoted := make([]string, len(d.files))
 				for i, file := range d.files {
 					quoted[i] = quote(file)
@@ -213,7 +214,8 @@ func (d *draft) text(constants string) string {
 				head += " decimal " + quote(d.decimal)
 			}
 		}
-		if text.WriteString(d.heads[b].above); body != "" || block(b) == dataBlock && d.files != nil {
+		text.WriteString(d.heads[b].above)
+		if body != "" || block(b) == dataBlock && d.files != nil {
 			text.WriteString(head + " {" + d.heads[b].beside + "\n" + body + "}\n\n")
 		}
 		if block(b) == dataBlock {

@@ -201,7 +201,8 @@ func (s *Session) drop(ctx context.Context, names []string) error {
 		for _, p := range pieces {
 			known = append(known, p.name)
 		}
-		if next.blocks[b] = slices.DeleteFunc(slices.Clone(pieces), about); slices.Contains(names, block(b).String()) {
+		next.blocks[b] = slices.DeleteFunc(slices.Clone(pieces), about)
+		if slices.Contains(names, block(b).String()) {
 			next.blocks[b] = nil
 		}
 	}

@@ -36,7 +36,8 @@ func newPiece(node lang.Node, in block) piece {
 		}
 	case *lang.Declare:
 		p.name, p.typed, p.defines = s.Name.Name, s.Name.Name+": "+s.Type.Text(), []string{s.Name.Name}
-		if p.bare = s.Dist == nil && s.From == nil && s.Default == nil; s.Dist != nil {
+		p.bare = s.Dist == nil && s.From == nil && s.Default == nil
+		if s.Dist != nil {
 			p.subject = p.name
 		}
 		if in == dataBlock {
@@ -73,13 +74,15 @@ func (p *piece) scan(node lang.Node) (local []string) {
 		case *lang.Comprehension:
 			counters = append(counters, n.Var.Name)
 		case *lang.Assign:
-			if p.assigns = append(p.assigns, n.Name.Name); n.Op == "" && n.Indices == nil {
+			p.assigns = append(p.assigns, n.Name.Name)
+			if n.Op == "" && n.Indices == nil {
 				local = append(local, n.Name.Name)
 			} else {
 				p.reads, p.affects = append(p.reads, n.Name.Name), append(p.affects, n.Name.Name)
 			}
 		case *lang.Tilde:
-			if p.affects = append(p.affects, firstName(n.Left)); p.subject == "" {
+			p.affects = append(p.affects, firstName(n.Left))
+			if p.subject == "" {
 				p.subject = firstName(n.Left)
 				if _, indexed := n.Left.(*lang.Index); indexed {
 					p.part = strings.Join(strings.Fields(n.Left.Where().Text()), "")

@@ -119,7 +119,8 @@ func (s *Session) enterStatements(ctx context.Context, text string, in block) er
 			comment, _ = comments(text[stmt.Where().End:])
 		}
 		if b == noBlock {
-			if b, err = s.place(stmt); err != nil {
+			b, err = s.place(stmt)
+			if err != nil {
 				return err
 			}
 		}

@@ -54,7 +54,8 @@ func (*host) Bind(ctx context.Context, job *Job) (*mcl.Problem, error) {
 }
 
 func (h *host) Run(ctx context.Context, _ []string, job *Job) (err error) {
-	if job.Problem, err = h.Bind(ctx, job); err == nil {
+	job.Problem, err = h.Bind(ctx, job)
+	if err == nil {
 		job.Posterior, err = job.Problem.Sample(ctx, mcl.SampleOptions{Seed: job.Seed})
 		h.last = job.Posterior
 	}
