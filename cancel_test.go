@@ -26,8 +26,10 @@ func grouped(rows, groups int) (*mcl.Model, mcl.Data) {
 // A function that never returns stands for any step that cannot be interrupted.
 func TestCancelledCallsDoNotWaitForASlowStep(t *testing.T) {
 	for name, call := range map[string]func(context.Context, *mcl.Problem) error{
-		"Sample": func(ctx context.Context, p *mcl.Problem) error { return errorOf(p.Sample(ctx, mcl.SampleOptions{})) },
-		"Fit":    func(ctx context.Context, p *mcl.Problem) error { return errorOf(p.Fit(ctx, mcl.FitOptions{})) },
+		"Sample": func(ctx context.Context, p *mcl.Problem) error {
+			return errorOf(p.Sample(ctx, mcl.SampleOptions{}))
+		},
+		"Fit": func(ctx context.Context, p *mcl.Problem) error { return errorOf(p.Fit(ctx, mcl.FitOptions{})) },
 		"LogDensity": func(ctx context.Context, p *mcl.Problem) error {
 			return errorOf(p.LogDensity(ctx, mcl.Data{"a": 1, "k": 1}))
 		},
@@ -39,7 +41,8 @@ func TestCancelledCallsDoNotWaitForASlowStep(t *testing.T) {
 			<-t.Context().Done()
 			return 0
 		}
-		if err := call(ctx, decayProblem(t, "y ~ normal(decay(t, a, k), 1)", "", stuck)); !errors.Is(err, context.Canceled) {
+		if err := call(ctx, decayProblem(t, "y ~ normal(decay(t, a, k), 1)", "", stuck)); !errors.Is(err,
+			context.Canceled) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
@@ -85,7 +88,9 @@ func BenchmarkCancel(b *testing.B) {
 		{"Sample/long", func() call {
 			return sample(small("x ~ normal(0, 1)"), mcl.SampleOptions{Method: "hmc", Draws: 200_000})
 		}},
-		{"Sample/forward", func() call { return sample(small("x: real[1000] ~ normal(0, 1)"), mcl.SampleOptions{Draws: 1000}) }},
+		{"Sample/forward", func() call {
+			return sample(small("x: real[1000] ~ normal(0, 1)"), mcl.SampleOptions{Draws: 1000})
+		}},
 		{"Fit", func() call {
 			_, data := grouped(2_000_000, 1000)
 			p := bound(must(mcl.Compile("m", `data { x: real[N]; y: int(0, 1)[N]; g: index(J)[N] }

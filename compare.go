@@ -31,7 +31,8 @@ type Candidate struct {
 type CompareOptions struct {
 	// Sample is for the candidates that have no draws. Its Threads applies to the comparison too.
 	Sample SampleOptions
-	// MaxBytes bounds the memory for the largest weights, 256 MiB by default. Past it, the observations are scored in blocks.
+	// MaxBytes bounds the memory for the largest weights, 256 MiB by default.
+	// Past it, the observations are scored in blocks.
 	MaxBytes int64
 }
 
@@ -47,7 +48,8 @@ type Comparison struct {
 // A Score says how well a model predicts observations that it has not seen.
 type Score struct {
 	Name string
-	// ELPD is the expected log predictive density, summed over the observations, and SE is its standard error, or NaN if there is one observation.
+	// ELPD is the expected log predictive density, summed over the observations, and SE is its standard error, or NaN
+	// if there is one observation.
 	ELPD, SE float64
 	// PLOO is the effective number of parameters.
 	PLOO float64
@@ -103,8 +105,11 @@ func Compare(ctx context.Context, candidates []Candidate, options CompareOptions
 	return result, untrusted(result.Faults)
 }
 
-// matchObservations refuses the candidates, if it must, before any is sampled. It returns the observations of the first, if there are others.
-func (c *Comparison) matchObservations(ctx context.Context, candidates []Candidate) (first *generate.Observations, err error) {
+// matchObservations refuses the candidates, if it must, before any is sampled.
+// It returns the observations of the first, if there are others.
+func (c *Comparison) matchObservations(
+	ctx context.Context, candidates []Candidate,
+) (first *generate.Observations, err error) {
 	if len(candidates) == 1 {
 		return nil, nil
 	}
@@ -122,8 +127,11 @@ func (c *Comparison) matchObservations(ctx context.Context, candidates []Candida
 	return first, nil
 }
 
-// observations returns them ready for draws with the given columns, and in the order of another model's unless that is nil.
-func (c Candidate) observations(ctx context.Context, columns []string, order *generate.Observations) (*generate.Observations, error) {
+// observations returns them ready for draws with the given columns, and in the order of another model's unless that is
+// nil.
+func (c Candidate) observations(
+	ctx context.Context, columns []string, order *generate.Observations,
+) (*generate.Observations, error) {
 	return guard.Cancellable(ctx, c.Problem.scope, func(ctx context.Context) (*generate.Observations, error) {
 		all, err := generate.Observe(ctx, c.Problem.trace, columns)
 		if err == nil && order != nil {
@@ -134,7 +142,9 @@ func (c Candidate) observations(ctx context.Context, columns []string, order *ge
 }
 
 // add scores a candidate, which it samples first if need be.
-func (c *Comparison) add(ctx context.Context, candidate Candidate, order *generate.Observations, options CompareOptions) (err error) {
+func (c *Comparison) add(
+	ctx context.Context, candidate Candidate, order *generate.Observations, options CompareOptions,
+) (err error) {
 	problem, post := candidate.Problem, candidate.Posterior
 	if post == nil {
 		post, err = problem.Sample(ctx, options.Sample)
@@ -151,7 +161,8 @@ func (c *Comparison) add(ctx context.Context, candidate Candidate, order *genera
 		return err
 	}
 	loo, err := guard.Cancellable(ctx, problem.scope, func(ctx context.Context) (*generate.LOO, error) {
-		return observations.LeaveOneOut(ctx, post.Draws, cmp.Or(options.MaxBytes, 256<<20), threadsOrAll(options.Sample.Threads))
+		return observations.LeaveOneOut(ctx, post.Draws, cmp.Or(options.MaxBytes, 256<<20),
+			threadsOrAll(options.Sample.Threads))
 	})
 	if err != nil {
 		return err

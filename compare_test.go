@@ -17,7 +17,8 @@ import (
 	"github.com/mcl-lang/mcl/posterior"
 )
 
-// normalMean is y ~ normal(m, sd) with a flat prior: a candidate with exact draws, and each y's exact density given the rest.
+// normalMean is y ~ normal(m, sd) with a flat prior: a candidate with exact draws, and each y's exact density given
+// the rest.
 func normalMean(t testing.TB, likelihood string, y []float64, sd float64) (c mcl.Candidate, exact []float64) {
 	present := slices.DeleteFunc(slices.Clone(y), math.IsNaN)
 	n, total, rng := float64(len(present)), floats.Sum(present), rand.New(rand.NewPCG(1, 2))
@@ -28,7 +29,8 @@ func normalMean(t testing.TB, likelihood string, y []float64, sd float64) (c mcl
 	for _, x := range present {
 		exact = append(exact, distuv.Normal{Mu: (total - x) / (n - 1), Sigma: sd * math.Sqrt(n/(n-1))}.LogProb(x))
 	}
-	c.Problem = problemOf(t, "data { y: real[N]; sd: real; z = log(y) } prior { m: real } likelihood {"+likelihood+"}", mcl.Data{"y": y, "sd": sd})
+	c.Problem = problemOf(t, "data { y: real[N]; sd: real; z = log(y) } prior { m: real } likelihood {"+likelihood+"}",
+		mcl.Data{"y": y, "sd": sd})
 	c.Posterior = &mcl.Posterior{Draws: &posterior.Draws{Names: []string{"m"}, Chains: [][]float64{draws}}}
 	return c, exact
 }
@@ -39,8 +41,10 @@ func someHeights() []float64 {
 
 func TestCompareMatchesExactLeaveOneOut(t *testing.T) {
 	wide, wideExact := normalMean(t, "y ~ normal(m, sd)", someHeights(), 2)
-	narrow, narrowExact := normalMean(t, "for i in 1:N { j = N + 1 - i; if j > 4 { y[j] ~ normal(m, sd) } }; y[:4] ~ normal(m, sd)", someHeights(), 1)
-	got, err := mcl.Compare(t.Context(), []mcl.Candidate{wide, narrow}, mcl.CompareOptions{Sample: mcl.SampleOptions{Threads: 1}})
+	narrow, narrowExact := normalMean(t,
+		"for i in 1:N { j = N + 1 - i; if j > 4 { y[j] ~ normal(m, sd) } }; y[:4] ~ normal(m, sd)", someHeights(), 1)
+	got, err := mcl.Compare(t.Context(), []mcl.Candidate{wide, narrow},
+		mcl.CompareOptions{Sample: mcl.SampleOptions{Threads: 1}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -50,10 +54,13 @@ func TestCompareMatchesExactLeaveOneOut(t *testing.T) {
 		}
 	}
 	diff, s := floats.SubTo(slices.Clone(wideExact), wideExact, narrowExact), got.Models[0]
-	if se := math.Sqrt(13 * stat.Variance(diff, nil)); math.Abs(s.Diff-floats.Sum(diff)) > 0.05 || math.Abs(s.SEDiff-se) > 0.03 || s.Observation(2) != "y[4]" {
+	if se := math.Sqrt(13 * stat.Variance(diff, nil)); math.Abs(s.Diff-floats.Sum(diff)) > 0.05 ||
+		math.Abs(s.SEDiff-se) > 0.03 || s.Observation(2) != "y[4]" {
 		t.Errorf("got %+v, want a difference of %v ± %v", s, floats.Sum(diff), se)
 	}
-	inBlocks, err := mcl.Compare(t.Context(), []mcl.Candidate{narrow}, mcl.CompareOptions{Sample: mcl.SampleOptions{Threads: 3}, MaxBytes: 12_000})
+	inBlocks, err := mcl.Compare(t.Context(), []mcl.Candidate{narrow}, mcl.CompareOptions{
+		Sample: mcl.SampleOptions{Threads: 3}, MaxBytes: 12_000,
+	})
 	if err != nil || !slices.Equal(inBlocks.Models[0].Pointwise, got.Models[1].Pointwise) {
 		t.Errorf("blocks or threads change the result (%v)", err)
 	}
@@ -64,7 +71,10 @@ func TestCompareMatchesObservations(t *testing.T) {
 		{"log(y) ~ normal(m, 9)", "z ~ normal(m, 9)", ""},
 		{"y ~ normal(m, 9)", "if m > 5 { y ~ normal(m, 9) } else { y ~ normal(m, 9) }", ""},
 		{"y[4:] ~ normal(m, 9)", "target += logpdf(normal(m, 9), y[4:])", ""},
-		{"y[4:] ~ normal(m, 9)", "for i in 4:N { own = [m, m][:1 + i % 2]; target += logpdf(normal(own[1], 9), y[i]) }", ""},
+		{
+			"y[4:] ~ normal(m, 9)",
+			"for i in 4:N { own = [m, m][:1 + i % 2]; target += logpdf(normal(own[1], 9), y[i]) }", "",
+		},
 		{"y ~ lognormal(m, 9)", "log(y) ~ normal(m, 9)", ""},
 		{"y ~ normal(m, 9)", "abs(y - 1) ~ normal(m, 9)", "observations differ"},
 		{"y ~ normal(m, 9)", "y[2:] ~ normal(m, 9)", "observations differ"},
@@ -100,16 +110,25 @@ func TestCompareSumsOutLabels(t *testing.T) {
 		label, observation func(z []int, i int) float64
 	}{
 		{
-			"a label for each row, which is not saved", "_z: int[4] ~ bernoulli(0.3); z = _z", "y ~ normal(6 * z - 3, 1)",
-			func(z []int, i int) float64 { return chance(z[i], 0.3) }, func(z []int, i int) float64 { return normal(y[i], mean(z[i])) },
+			"a label for each row, which is not saved", "_z: int[4] ~ bernoulli(0.3); z = _z",
+			"y ~ normal(6 * z - 3, 1)",
+			func(z []int, i int) float64 { return chance(z[i], 0.3) }, func(z []int, i int) float64 {
+				return normal(y[i], mean(z[i]))
+			},
 		},
 		{
-			"labels that rows share, and that can rule a row out", "z: int[4] ~ bernoulli(0.3)", "for i in 1:4 { (y[i] > 3) ~ bernoulli(0.6 * z[ceil(i / 2)]) }",
-			func(z []int, i int) float64 { return chance(z[i], 0.3) }, func(z []int, i int) float64 { return chance(i/3, 0.6*float64(z[i/2])) },
+			"labels that rows share, and that can rule a row out", "z: int[4] ~ bernoulli(0.3)",
+			"for i in 1:4 { (y[i] > 3) ~ bernoulli(0.6 * z[ceil(i / 2)]) }",
+			func(z []int, i int) float64 { return chance(z[i], 0.3) }, func(z []int, i int) float64 {
+				return chance(i/3, 0.6*float64(z[i/2]))
+			},
 		},
 		{
-			"a chain of labels", "z: int(0, 1)[4]; z[1] ~ bernoulli(0.2); for i in 2:4 { z[i] ~ bernoulli(0.2 + 0.5 * z[i - 1]) }", "y ~ normal(6 * z - 3, 1)",
-			func(z []int, i int) float64 { return chance(z[i], 0.2+0.5*float64(min(i, 1)*z[max(i-1, 0)])) }, func(z []int, i int) float64 { return normal(y[i], mean(z[i])) },
+			"a chain of labels",
+			"z: int(0, 1)[4]; z[1] ~ bernoulli(0.2); for i in 2:4 { z[i] ~ bernoulli(0.2 + 0.5 * z[i - 1]) }",
+			"y ~ normal(6 * z - 3, 1)",
+			func(z []int, i int) float64 { return chance(z[i], 0.2+0.5*float64(min(i, 1)*z[max(i-1, 0)])) },
+			func(z []int, i int) float64 { return normal(y[i], mean(z[i])) },
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -126,8 +145,11 @@ func TestCompareSumsOutLabels(t *testing.T) {
 				}
 				return total
 			}
-			problem := problemOf(t, "data { y: real[4] } prior {"+c.prior+"} likelihood {"+c.likelihood+"}", mcl.Data{"y": y})
-			got, err := mcl.Compare(t.Context(), []mcl.Candidate{{Problem: problem}}, mcl.CompareOptions{Sample: mcl.SampleOptions{Seed: 1, Draws: 1000}})
+			problem := problemOf(t, "data { y: real[4] } prior {"+c.prior+"} likelihood {"+c.likelihood+"}",
+				mcl.Data{"y": y})
+			got, err := mcl.Compare(t.Context(), []mcl.Candidate{{Problem: problem}}, mcl.CompareOptions{
+				Sample: mcl.SampleOptions{Seed: 1, Draws: 1000},
+			})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -142,7 +164,10 @@ func TestCompareSumsOutLabels(t *testing.T) {
 
 func TestCompareSaysWhatItCannotSee(t *testing.T) {
 	for _, c := range []struct{ blocks, fault, warning string }{
-		{"prior { m: real(max(y), inf) } likelihood { y ~ uniform(0, m) }", "within a bound that depends on parameters", ""},
+		{
+			"prior { m: real(max(y), inf) } likelihood { y ~ uniform(0, m) }",
+			"within a bound that depends on parameters", "",
+		},
 		{"prior { m: real(top, inf) } likelihood { target += logpdf(uniform(0, m), y) }", "within a bound", ""},
 		{"prior { m: real(top, inf) } likelihood { target += 0 * y - log(m) }", "", "a bound of m comes from"},
 		{"prior { m ~ normal(mean(y), 9) } likelihood { y ~ von_mises(m, 0.1) }", "", ""},
@@ -164,8 +189,10 @@ func TestCompareSaysWhatItCannotSee(t *testing.T) {
 }
 
 func TestCompareWarnsOfCountsThatItCannotSum(t *testing.T) {
-	problem := problemOf(t, "data { y: int[2] } prior { n: int[2] ~ poisson(9) } likelihood { y ~ binomial(n, 0.1) }", mcl.Data{"y": []int{1, 0}})
-	got, err := mcl.Compare(t.Context(), []mcl.Candidate{{Problem: problem}}, mcl.CompareOptions{Sample: mcl.SampleOptions{Seed: 1}})
+	problem := problemOf(t, "data { y: int[2] } prior { n: int[2] ~ poisson(9) } likelihood { y ~ binomial(n, 0.1) }",
+		mcl.Data{"y": []int{1, 0}})
+	got, err := mcl.Compare(t.Context(), []mcl.Candidate{{Problem: problem}},
+		mcl.CompareOptions{Sample: mcl.SampleOptions{Seed: 1}})
 	if got == nil || !strings.Contains(strings.Join(got.Warnings, ""), "n has too many values") {
 		t.Errorf("got %+v, %v", got, err)
 	}
@@ -173,14 +200,18 @@ func TestCompareWarnsOfCountsThatItCannotSum(t *testing.T) {
 
 func TestAMultivariateObservationIsNamedAsARow(t *testing.T) {
 	c, _ := normalMean(t, "", someHeights(), 1)
-	c.Problem = problemOf(t, "data { Y: real[2, 2] } prior { m: real } likelihood { Y ~ mvnormal([m, m], 99 * eye(2)) }", mcl.Data{"Y": [][]int{{1, 2}, {3, 4}}})
-	if got, err := mcl.Compare(t.Context(), []mcl.Candidate{c}, mcl.CompareOptions{}); err != nil || got.Models[0].Observation(1) != "Y[2]" {
+	c.Problem = problemOf(t,
+		"data { Y: real[2, 2] } prior { m: real } likelihood { Y ~ mvnormal([m, m], 99 * eye(2)) }",
+		mcl.Data{"Y": [][]int{{1, 2}, {3, 4}}})
+	if got, err := mcl.Compare(t.Context(), []mcl.Candidate{c}, mcl.CompareOptions{}); err != nil ||
+		got.Models[0].Observation(1) != "Y[2]" {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
 
 func TestAComparisonShowsNoNegativeZero(t *testing.T) {
-	if text := (&mcl.Comparison{Models: []mcl.Score{{Diff: -0.01, MaxParetoK: -0.001}}}).String(); strings.Contains(text, "-0") {
+	if text := (&mcl.Comparison{Models: []mcl.Score{{Diff: -0.01, MaxParetoK: -0.001}}}).String(); strings.Contains(
+		text, "-0") {
 		t.Error(text)
 	}
 }

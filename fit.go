@@ -111,7 +111,8 @@ func (p *Problem) Fit(ctx context.Context, options FitOptions) (*Fit, error) {
 		return &Fit{
 			Method: r.Method, MAP: r.MAP, Converged: r.Converged, Iterations: r.Iterations,
 			Estimates:  convert(r.Estimates, func(e fit.Estimate) Estimate { return Estimate(e) }),
-			LogDensity: r.LogDensity, LogLikelihood: r.LogLikelihood, Observations: r.Observations, AIC: r.AIC, BIC: r.BIC,
+			LogDensity: r.LogDensity, LogLikelihood: r.LogLikelihood, Observations: r.Observations, AIC: r.AIC,
+			BIC:        r.BIC,
 			Parameters: r.Parameters, Correlation: r.Correlation,
 			Optima: convert(r.Optima, func(o fit.Optimum) Optimum { return Optimum(o) }),
 			Path:   (*Table)(r.Path), Verdict: r.Verdict, schema: r.Schema,

@@ -11,7 +11,8 @@ import (
 
 // Clusters this far apart are fitted each by its own mean, wherever they lie and whatever their units.
 func TestMixturesFindTheirClusters(t *testing.T) {
-	const components = "; s: positive[3] }; likelihood { y ~ mixture(w, [normal(m[k], s[k]) for k in 1:3]) }; predict { top = max(m); least = min(w) }"
+	const components = "; s: positive[3] }; likelihood { y ~ mixture(w, [normal(m[k], s[k]) for k in 1:3]) }; " +
+		"predict { top = max(m); least = min(w) }"
 	for _, means := range []string{"real[3]", "ordered[3]"} {
 		for _, unit := range []float64{0.01, 1, 1000} {
 			rng, y, top := rand.New(rand.NewPCG(1, 1)), make([]float64, 100), 0.0
@@ -22,7 +23,8 @@ func TestMixturesFindTheirClusters(t *testing.T) {
 					top += y[i] / 30
 				}
 			}
-			fit := must(problemOf(t, "data { y: real[N] }; prior { w: simplex[3]; m: "+means+components, mcl.Data{"y": y}).Fit(t.Context(), mcl.FitOptions{}))
+			fit := must(problemOf(t, "data { y: real[N] }; prior { w: simplex[3]; m: "+means+components,
+				mcl.Data{"y": y}).Fit(t.Context(), mcl.FitOptions{}))
 			wantNear(t, "the top of "+means, fit.Array("top").Values[0], top, 1e-6*unit)
 			wantNear(t, "the least weight", fit.Array("least").Values[0], 0.2, 1e-6)
 		}
@@ -30,7 +32,9 @@ func TestMixturesFindTheirClusters(t *testing.T) {
 }
 
 func TestOtherOptimaAreSoughtAndReported(t *testing.T) {
-	fit := must(problemOf(t, "prior { x: real }; likelihood { target += logaddexp(-20 * (x + 0.4)^2, 1 - 20 * (x - 1.5)^2) + log1p(x^2) / 1e9 - exp(-9 * x^2) * 9 }").Fit(t.Context(), mcl.FitOptions{}))
+	fit := must(problemOf(t,
+		"prior { x: real }; likelihood { target += logaddexp(-20 * (x + 0.4)^2, "+
+			"1 - 20 * (x - 1.5)^2) + log1p(x^2) / 1e9 - exp(-9 * x^2) * 9 }").Fit(t.Context(), mcl.FitOptions{}))
 	wantNear(t, "x", fit.Estimates[0].Value, 1.5, 1e-6)
 	if !strings.Contains(strings.Join(fit.Warnings, ""), "2 distinct optima") {
 		t.Errorf("the warnings are %q", fit.Warnings)
@@ -38,7 +42,9 @@ func TestOtherOptimaAreSoughtAndReported(t *testing.T) {
 }
 
 func TestZerosOfASimplexLeaveTheOthersTheirErrors(t *testing.T) {
-	fit := must(problemOf(t, "prior { p: simplex[2, 4] }; likelihood { [[0, 3, 5, 0], [1, 1, 0, 2]] ~ multinomial(p) }").Fit(t.Context(), mcl.FitOptions{}))
+	fit := must(problemOf(t,
+		"prior { p: simplex[2, 4] }; likelihood { [[0, 3, 5, 0], [1, 1, 0, 2]] ~ multinomial(p) }").Fit(t.Context(),
+		mcl.FitOptions{}))
 	for i, want := range []float64{0, 3.0 / 8, 5.0 / 8, 0, 0.25, 0.25, 0, 0.5} {
 		e, total := fit.Estimates[i], []float64{8, 4}[i/4]
 		wantNear(t, e.Name, e.Value, want, 1e-7)
@@ -51,7 +57,9 @@ func TestZerosOfASimplexLeaveTheOthersTheirErrors(t *testing.T) {
 }
 
 func TestAKinkIsReached(t *testing.T) {
-	fit, _ := problemOf(t, "prior { a: real; b: real; s: positive }; likelihood { [1, 2, 9, 4, 5, -3, 7] ~ laplace(a + b * (1:7), s) }").Fit(t.Context(), mcl.FitOptions{})
+	fit, _ := problemOf(t,
+		"prior { a: real; b: real; s: positive }; likelihood { [1, 2, 9, 4, 5, -3, "+
+			"7] ~ laplace(a + b * (1:7), s) }").Fit(t.Context(), mcl.FitOptions{})
 	for i, want := range []float64{0, 1, 15.0 / 7} {
 		wantNear(t, fit.Estimates[i].Name, fit.Estimates[i].Value, want, 1e-4)
 	}
@@ -63,7 +71,8 @@ func TestThousandsOfGroupsHaveStandardErrors(t *testing.T) {
 		groups   = 4000.0
 		design   = "data { J = 4000; g = 1 + floor((0:4 * J - 1) / 4); x = (0:4 * J - 1) % 4; y = sin(g) + 2 * x }\n"
 		shared   = design + "prior { a: real[J]; b: real }; likelihood { y ~ normal(a[g] + b * x, 1) }"
-		separate = design + "prior { a: real[J]; b: real[J] }; likelihood { for i in 1:4 * J { y[i] ~ normal(a[g[i]] + b[g[i]] * x[i], 1) } }"
+		separate = design + "prior { a: real[J]; b: real[J] }; likelihood { for i in 1:4 * J { y[i] ~ " +
+			"normal(a[g[i]] + b[g[i]] * x[i], 1) } }"
 	)
 	for _, c := range []struct {
 		source, name    string
@@ -81,7 +90,8 @@ func TestThousandsOfGroupsHaveStandardErrors(t *testing.T) {
 }
 
 func TestGroupEffectsAreRefusedHoweverTheyAreWritten(t *testing.T) {
-	const design = "data { g = 1 + (1:12) % 3; x = cos(1:12); y = sin(1:12) }\nprior { m ~ normal(0, 5); s ~ exponential(1); z: real[3] ~ normal(0, 1); "
+	const design = "data { g = 1 + (1:12) % 3; x = cos(1:12); y = sin(1:12) }\nprior { m ~ normal(0, 5); " +
+		"s ~ exponential(1); z: real[3] ~ normal(0, 1); "
 	for rest, refused := range map[string]bool{
 		"t ~ exponential(1) }; likelihood { y ~ normal(m + t * z[g], s) }":                                   true,
 		"v ~ exponential(1); a = m + sqrt(v) * z }; likelihood { y ~ student_t(4, a[g], s) }":                true,

@@ -23,7 +23,8 @@ func wantNear(t *testing.T, what string, got, want, tolerance float64) {
 	}
 }
 
-const normalSample = "data { y = [1, 2, 4, 3, 2.5] }; prior { mu: real; sigma: positive }; likelihood { y ~ normal(mu, sigma) }"
+const normalSample = "data { y = [1, 2, 4, 3, 2.5] }; prior { mu: real; sigma: positive }; " +
+	"likelihood { y ~ normal(mu, sigma) }"
 
 func TestFitsMatchClosedForms(t *testing.T) {
 	for _, c := range []struct {
@@ -32,15 +33,24 @@ func TestFitsMatchClosedForms(t *testing.T) {
 	}{
 		{normalSample, "sigma", 1, math.Sqrt(0.1)},
 		{"prior { c: positive }; likelihood { [2e-12, 6e-12] ~ normal(c, 1e-13) }", "c", 4e-12, 1e-13 / math.Sqrt2},
-		{"prior { r: positive; wait = 1 / r }; likelihood { [1e9, 3e9] ~ exponential(r) }", "wait", 2e9, 2e9 / math.Sqrt2},
-		{"prior { b: real }; likelihood { [3, 5] ~ poisson(log=b * 1e6) }", "b", math.Log(4) / 1e6, 1e-6 / math.Sqrt(8)},
+		{
+			"prior { r: positive; wait = 1 / r }; likelihood { [1e9, 3e9] ~ exponential(r) }",
+			"wait", 2e9, 2e9 / math.Sqrt2,
+		},
+		{
+			"prior { b: real }; likelihood { [3, 5] ~ poisson(log=b * 1e6) }",
+			"b", math.Log(4) / 1e6, 1e-6 / math.Sqrt(8),
+		},
 		{"prior { p: simplex[3] }; likelihood { [2, 3, 5] ~ multinomial(p) }", "p[1]", 0.2, math.Sqrt(0.016)},
 		{"prior { m: ordered[2] }; likelihood { [1, 5] ~ normal(m, 2) }", "m[2]", 5, 2},
 		{"prior { m: real }; likelihood { for i in 1:4 { exp(i) ~ lognormal(m, 1) } }", "m", 2.5, 0.5},
 		{"prior { u: unit_vector[2] }; likelihood { target += dot(u, [3, 4]) }", "u[1]", 0.6, 0.8 / math.Sqrt(5)},
 		{"prior { x: real[300] }; likelihood { target += -cosh(x - 1) * (1:300)^2 }", "x[300]", 1, 1.0 / 300},
 		// The density of gamma(k, 1) at 1 peaks where digamma(k) = 0, and trigamma is 0.96767 there.
-		{"prior { k: positive }; likelihood { 1 ~ gamma(k, 1) }", "k", 1.4616321449683623, 1 / math.Sqrt(0.9676722454476212)},
+		{
+			"prior { k: positive }; likelihood { 1 ~ gamma(k, 1) }", "k", 1.4616321449683623,
+			1 / math.Sqrt(0.9676722454476212),
+		},
 	} {
 		fit, err := problemOf(t, c.source).Fit(t.Context(), mcl.FitOptions{})
 		if err != nil {
@@ -67,7 +77,8 @@ func TestFitReportsCriteriaAndCorrelations(t *testing.T) {
 
 func TestASeriesCountsItsSteps(t *testing.T) {
 	for _, dist := range []string{"mvnormal(fill(m, 3), eye(3))", "hmm([1], [[1]], [normal(m, 1)])"} {
-		fit := must(problemOf(t, "prior { m: real }; likelihood { [1, 2, 4] ~ "+dist+" }").Fit(t.Context(), mcl.FitOptions{}))
+		fit := must(problemOf(t, "prior { m: real }; likelihood { [1, 2, 4] ~ "+dist+" }").Fit(t.Context(),
+			mcl.FitOptions{}))
 		wantNear(t, "the BIC of "+dist, fit.BIC, math.Log(3)-2*fit.LogLikelihood, 1e-9)
 	}
 }
@@ -90,7 +101,8 @@ func TestLargeLogisticFit(t *testing.T) {
 		counts[i%2][int(y[i])]++
 	}
 	for _, predictor := range []string{"b[1] + b[2] * x", "columns(ones(N), x) @ b", "b[1] + [0, b[2]][x + 1]"} {
-		source := "data { x: real[N]; y: int[N] }; prior { b: real[2] }; likelihood { y ~ bernoulli(logit=" + predictor + ") }"
+		source := "data { x: real[N]; y: int[N] }; prior { b: real[2] }; likelihood { y ~ bernoulli(logit=" +
+			predictor + ") }"
 		slope := must(problemOf(t, source, mcl.Data{"x": x, "y": y}).Fit(t.Context(), mcl.FitOptions{})).Estimates[1]
 		wantNear(t, predictor, slope.Value, math.Log(counts[1][1]/counts[1][0]*counts[0][0]/counts[0][1]), 1e-10)
 		wantNear(t, predictor, slope.SE, math.Sqrt(1/counts[0][0]+1/counts[0][1]+1/counts[1][0]+1/counts[1][1]), 1e-8)
@@ -100,14 +112,16 @@ func TestLargeLogisticFit(t *testing.T) {
 func TestFaultsNameTheirParameters(t *testing.T) {
 	const two = "prior { a: real; b: real }; likelihood { "
 	for source, want := range map[string]string{
-		two + "[0, 0, 1, 1] ~ bernoulli(logit=a + b * (1:4)) }":                                      "no finite optimum: the fit goes on improving without end in a and b,",
-		two + "[0, 1, 1, 1] ~ bernoulli(logit=a + b * [0, 0, 1, 1]) }":                               "without end in b,",
-		two + "[1, 2] ~ normal(a + b, 1) }":                                                          "singular in a and b:",
-		two + "[1, 2] ~ normal(a, 1) }":                                                              "singular in b:",
-		two + "[1, 2, 4] ~ poisson(a * b) }":                                                         "singular in a and b:",
+		two + "[0, 0, 1, 1] ~ bernoulli(logit=a + b * (1:4)) }": "no finite optimum: the fit goes on improving " +
+			"without end in a and b,",
+		two + "[0, 1, 1, 1] ~ bernoulli(logit=a + b * " +
+			"[0, 0, 1, 1]) }": "without end in b,",
+		two + "[1, 2] ~ normal(a + b, 1) }":  "singular in a and b:",
+		two + "[1, 2] ~ normal(a, 1) }":      "singular in b:",
+		two + "[1, 2, 4] ~ poisson(a * b) }": "singular in a and b:",
 		"prior { p: simplex[4] }; likelihood { [0, 3, 4] ~ multinomial([p[1], p[2] + p[3], p[4]]) }": "in p",
-		two + "target += a - b^2 }":                                                                  "slopes in a.",
-		"prior { a: positive }; likelihood { 4 ~ uniform(0, a) }":                                    "slopes in a.",
+		two + "target += a - b^2 }":                               "slopes in a.",
+		"prior { a: positive }; likelihood { 4 ~ uniform(0, a) }": "slopes in a.",
 	} {
 		fit, err := problemOf(t, source).Fit(t.Context(), mcl.FitOptions{})
 		if !errors.Is(err, mcl.ErrUntrusted) || fit.Converged || !strings.Contains(err.Error(), want) {
@@ -132,7 +146,8 @@ func TestAnEstimateOnABoundHasNoError(t *testing.T) {
 		}
 	}
 	// A start beside the bound, where every slope vanishes, is not mistaken for one.
-	fit := must(problemOf(t, "prior { m: positive }; likelihood { 3 ~ student_t(4, m, 1) }").Fit(t.Context(), mcl.FitOptions{Init: mcl.Data{"m": 1e-20}}))
+	fit := must(problemOf(t, "prior { m: positive }; likelihood { 3 ~ student_t(4, m, 1) }").Fit(t.Context(),
+		mcl.FitOptions{Init: mcl.Data{"m": 1e-20}}))
 	wantNear(t, "m", fit.Estimates[0].Value, 3, 1e-9)
 }
 
@@ -149,7 +164,9 @@ func TestFitRefusals(t *testing.T) {
 			t.Errorf("%s: got %v, want %q", source, err, want)
 		}
 	}
-	for _, options := range []mcl.FitOptions{{Method: "nuts"}, {Step: 1}, {Starts: -1}, {Tolerance: math.NaN()}, {Init: mcl.Data{"sigma": -1}}} {
+	for _, options := range []mcl.FitOptions{
+		{Method: "nuts"}, {Step: 1}, {Starts: -1}, {Tolerance: math.NaN()}, {Init: mcl.Data{"sigma": -1}},
+	} {
 		if fit, err := problemOf(t, normalSample).Fit(t.Context(), options); fit != nil || err == nil {
 			t.Errorf("%+v was accepted", options)
 		}
@@ -157,7 +174,8 @@ func TestFitRefusals(t *testing.T) {
 }
 
 func TestStartsFindEachOptimum(t *testing.T) {
-	fit := must(problemOf(t, "prior { x: real }; likelihood { target += -(x^2 - 1)^2 }").Fit(t.Context(), mcl.FitOptions{Starts: 12, Seed: 1}))
+	fit := must(problemOf(t, "prior { x: real }; likelihood { target += -(x^2 - 1)^2 }").Fit(t.Context(),
+		mcl.FitOptions{Starts: 12, Seed: 1}))
 	if len(fit.Optima) != 2 || fit.Optima[0].Starts+fit.Optima[1].Starts != 12 {
 		t.Fatalf("got %+v", fit.Optima)
 	}
@@ -169,10 +187,12 @@ func TestProfileIntervalsAndScans(t *testing.T) {
 	problem := problemOf(t, normalSample)
 	fit := must(problem.Fit(t.Context(), mcl.FitOptions{Profile: true}))
 	wantNear(t, "the upper end", fit.Estimates[0].Hi, 2.5+math.Sqrt(math.Exp(3.841458820694124/5)-1), 1e-6)
-	bounded := must(problemOf(t, "prior { x: positive }; likelihood { 1 ~ normal(x, 1) }").Fit(t.Context(), mcl.FitOptions{Profile: true}))
+	bounded := must(problemOf(t, "prior { x: positive }; likelihood { 1 ~ normal(x, 1) }").Fit(t.Context(),
+		mcl.FitOptions{Profile: true}))
 	wantNear(t, "an end that is a bound", bounded.Estimates[0].Lo, 0, 1e-6)
 	// No success in 10 tries has the likelihood (1 - p)¹⁰.
-	none := must(problemOf(t, "prior { p: real(0, 1) }; likelihood { 0 ~ binomial(10, p) }").Fit(t.Context(), mcl.FitOptions{Profile: true}))
+	none := must(problemOf(t, "prior { p: real(0, 1) }; likelihood { 0 ~ binomial(10, p) }").Fit(t.Context(),
+		mcl.FitOptions{Profile: true}))
 	wantNear(t, "the end away from a bound", none.Estimates[0].Hi, 1-math.Exp(-3.841458820694124/20), 1e-6)
 	scan := must(problem.Scan(t.Context(), mcl.ScanOptions{Over: []mcl.Axis{{Name: "mu", Lo: 0.5, Hi: 5.5, Count: 6}}}))
 	for _, row := range scan.Rows {
@@ -182,7 +202,9 @@ func TestProfileIntervalsAndScans(t *testing.T) {
 
 	// An element of a simplex has no coordinate of its own. The others share what it leaves, 3 to 5.
 	problem = problemOf(t, "prior { p: simplex[3] }; likelihood { [2, 3, 5] ~ multinomial(p) }")
-	scan = must(problem.Scan(t.Context(), mcl.ScanOptions{Over: []mcl.Axis{{Name: "p[1]", Lo: -0.6, Hi: 0.6, Count: 3}}}))
+	scan = must(problem.Scan(t.Context(), mcl.ScanOptions{
+		Over: []mcl.Axis{{Name: "p[1]", Lo: -0.6, Hi: 0.6, Count: 3}},
+	}))
 	wantNear(t, "p[2]", scan.Rows[2][1], 0.15, 1e-5)
 	if !math.IsInf(scan.Rows[0][3], -1) || !math.IsInf(scan.Rows[1][3], -1) {
 		t.Errorf("outside the support: %v", scan.Rows[:2])
@@ -199,7 +221,8 @@ func TestScanFollowsASupportThatMoves(t *testing.T) {
 func TestSurfMeasuresOnTheScaleOfTheModel(t *testing.T) {
 	// Circles and balls of radius 2, which the coordinates of positive parameters bend.
 	for n, volume := range map[int]float64{2: 4 * math.Pi, 3: 32 * math.Pi / 3} {
-		problem := problemOf(t, "data { n: int }; prior { x: positive[n] }; likelihood { target += -(x - 3)^2 / 2 }", mcl.Data{"n": n})
+		problem := problemOf(t, "data { n: int }; prior { x: positive[n] }; likelihood { target += -(x - 3)^2 / 2 }",
+			mcl.Data{"n": n})
 		surface := must(problem.Surf(t.Context(), mcl.SurfOptions{Drop: 2}))
 		wantNear(t, "the log volume", surface.LogVolume, math.Log(volume), 1e-4+4*min(surface.LogVolumeSE, 0.02))
 		wantNear(t, "the least x", surface.Extents[0].Lo, 1, 1e-6)
@@ -208,7 +231,8 @@ func TestSurfMeasuresOnTheScaleOfTheModel(t *testing.T) {
 			wantNear(t, "the length", surface.Length, 4*math.Pi, 1e-3)
 		}
 	}
-	_, err := problemOf(t, "prior { x: real }; likelihood { target += exp(-x^2) }").Surf(t.Context(), mcl.SurfOptions{Drop: 2})
+	_, err := problemOf(t, "prior { x: real }; likelihood { target += exp(-x^2) }").Surf(t.Context(),
+		mcl.SurfOptions{Drop: 2})
 	if !errors.Is(err, mcl.ErrUntrusted) || !strings.Contains(err.Error(), "infinity in x") {
 		t.Errorf("an open surface: got %v", err)
 	}
@@ -218,7 +242,8 @@ func TestCancellingStopsEveryOptimiser(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	for _, method := range []string{"auto", "gd", "lbfgs", "newton", "nelder-mead", "climb"} {
-		if fit, err := problemOf(t, normalSample).Fit(ctx, mcl.FitOptions{Method: method}); !errors.Is(err, context.Canceled) || fit != nil && fit.Converged {
+		if fit, err := problemOf(t, normalSample).Fit(ctx,
+			mcl.FitOptions{Method: method}); !errors.Is(err, context.Canceled) || fit != nil && fit.Converged {
 			t.Errorf("%s: got %v", method, err)
 		}
 	}
@@ -239,8 +264,10 @@ func TestPlan(t *testing.T) {
 }
 
 func TestUndefinedEstimatesHaveNoStandardError(t *testing.T) {
-	fit := must(problemOf(t, "prior { x: real; bad = log(-x) }; likelihood { 1 ~ normal(x, 1) }").Fit(t.Context(), mcl.FitOptions{}))
-	if e, _ := fit.Estimate("bad"); !math.IsNaN(e.SE) || !strings.Contains(strings.Join(fit.Warnings, "\n"), "no finite estimate of bad") {
+	fit := must(problemOf(t, "prior { x: real; bad = log(-x) }; likelihood { 1 ~ normal(x, 1) }").Fit(t.Context(),
+		mcl.FitOptions{}))
+	if e, _ := fit.Estimate("bad"); !math.IsNaN(e.SE) ||
+		!strings.Contains(strings.Join(fit.Warnings, "\n"), "no finite estimate of bad") {
 		t.Errorf("the estimate is %v, with the warnings %q", e, fit.Warnings)
 	}
 }

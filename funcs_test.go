@@ -40,7 +40,9 @@ likelihood { %s }
 
 func decayProblem(t *testing.T, likelihood, more string, funcs ...mcl.Func) *mcl.Problem {
 	model := must(mcl.Compile("decay.mcl", strings.Replace(decayModel, "%s", likelihood, 1)+more, funcs...))
-	return must(model.Bind(t.Context(), mcl.Data{"t": []float64{0, 1, 2, 3, 4, 5}, "y": []float64{5.2, 2.9, 1.9, 1.0, 0.8, 0.3}}))
+	return must(model.Bind(t.Context(), mcl.Data{
+		"t": []float64{0, 1, 2, 3, 4, 5}, "y": []float64{5.2, 2.9, 1.9, 1.0, 0.8, 0.3},
+	}))
 }
 
 func TestGoFunctionsAgreeWithTheSameWrittenInTheModel(t *testing.T) {
@@ -59,7 +61,8 @@ func TestGoFunctionsAgreeWithTheSameWrittenInTheModel(t *testing.T) {
 		got, want := decayProblem(t, likelihood, "", decay(), squares()), decayProblem(t, likelihood, written)
 		point := mcl.Data{"a": 4, "k": 0.7}
 		g, w := must(got.LogDensity(t.Context(), point)), must(want.LogDensity(t.Context(), point))
-		if !scalar.EqualWithinRel(g.LogLikelihood, w.LogLikelihood, 1e-12) || !must(got.CheckGradient(t.Context(), 1, nil)).Agrees() {
+		if !scalar.EqualWithinRel(g.LogLikelihood, w.LogLikelihood, 1e-12) ||
+			!must(got.CheckGradient(t.Context(), 1, nil)).Agrees() {
 			t.Errorf("%s: got %+v, want %+v", likelihood, g, w)
 		}
 		fitted := must(want.Fit(t.Context(), mcl.FitOptions{MAP: true})).Estimates
@@ -76,7 +79,8 @@ func TestAGivenHessianIsUsed(t *testing.T) {
 	for curvature, f := range map[float64]func(h, x []float64){2: nil, 8: func(h, _ []float64) { h[0] = 8 }} {
 		bowl := squares()
 		bowl.Args, bowl.Hessian = []string{"u"}, f
-		problem := must(must(mcl.Compile("bowl.mcl", "prior { m: real }\nlikelihood { target += -squares(m - 3) }", bowl)).Bind(t.Context()))
+		problem := must(must(mcl.Compile("bowl.mcl", "prior { m: real }\nlikelihood { target += -squares(m - 3) }",
+			bowl)).Bind(t.Context()))
 		fit, _ := problem.Fit(t.Context(), mcl.FitOptions{Init: mcl.Data{"m": 3}})
 		if e := fit.Estimates[0]; !scalar.EqualWithinRel(e.SE, 1/math.Sqrt(curvature), 1e-6) {
 			t.Errorf("with a curvature of %v, got %+v", curvature, e)
@@ -91,7 +95,9 @@ func TestGoFunctionsServeEveryCall(t *testing.T) {
 	predicted := must(problem.Predict(ctx, post, mcl.PredictOptions{New: []mcl.Source{mcl.Data{"t": []int{0}}}}))
 	evaluated := must(problem.Evaluate(ctx, post, "decay(0, a, k)", 1))
 	a := post.Mean("a").Values[0]
-	for _, mean := range []float64{post.Mean("at_zero").Values[0], predicted.Mean("y").Values[0], evaluated.Summary()[0].Mean, 5.1} {
+	for _, mean := range []float64{
+		post.Mean("at_zero").Values[0], predicted.Mean("y").Values[0], evaluated.Summary()[0].Mean, 5.1,
+	} {
 		if math.Abs(mean-a) > 0.1 {
 			t.Errorf("got %v at time 0, where a is %v", mean, a)
 		}
@@ -107,7 +113,8 @@ func TestAPanicInAGoFunctionFailsOnlyItsProblem(t *testing.T) {
 		return decay().Value(x)
 	}
 	ctx := t.Context()
-	model := must(mcl.Compile("decay.mcl", strings.Replace(decayModel, "%s", "y ~ normal(decay(t, a, k), 0.2)", 1), fragile))
+	model := must(mcl.Compile("decay.mcl", strings.Replace(decayModel, "%s", "y ~ normal(decay(t, a, k), 0.2)", 1),
+		fragile))
 	good, bad := mcl.Data{"t": []int{0, 1, 2}, "y": []int{4, 2, 1}}, mcl.Data{"t": []int{0, 1, -2}, "y": []int{4, 2, 1}}
 	sound, broken := must(model.Bind(ctx, good)), must(model.Bind(ctx, bad))
 	var group sync.WaitGroup
@@ -122,8 +129,9 @@ func TestAPanicInAGoFunctionFailsOnlyItsProblem(t *testing.T) {
 		"Fit":        errorOf(broken.Fit(ctx, mcl.FitOptions{})),
 		"LogDensity": errorOf(broken.LogDensity(ctx, mcl.Data{"a": 1, "k": 1})),
 		"Predict":    errorOf(broken.Predict(ctx, post, mcl.PredictOptions{})),
-		"Compare":    errorOf(mcl.Compare(ctx, []mcl.Candidate{{Problem: broken, Posterior: post}}, mcl.CompareOptions{})),
-		"Simulate":   errorOf(model.Simulate(ctx, 1, bad)),
+		"Compare": errorOf(mcl.Compare(ctx, []mcl.Candidate{{Problem: broken, Posterior: post}},
+			mcl.CompareOptions{})),
+		"Simulate": errorOf(model.Simulate(ctx, 1, bad)),
 	} {
 		if err == nil || err.Error() != "the Go function decay panicked: time runs backwards" {
 			t.Errorf("%s: got %v", name, err)
@@ -143,7 +151,8 @@ func TestFaultyGoFunctionsAreRefused(t *testing.T) {
 		"a name of its own":               {twice},
 		"no function or distribution":     {squares()}, // those of other models are not known
 	} {
-		if _, err := mcl.Compile("m", "data { x = decay(1, 1, 1) }", funcs...); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := mcl.Compile("m", "data { x = decay(1, 1, 1) }", funcs...); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -60,7 +60,8 @@ func (p *Problem) Evaluate(ctx context.Context, post *Posterior, statements stri
 
 // predict checks the draws, and evaluates at them the predictions that prepare returns.
 func (p *Problem) predict(
-	ctx context.Context, post *Posterior, o PredictOptions, prepare func(context.Context) (*generate.Predictions, error),
+	ctx context.Context, post *Posterior, o PredictOptions,
+	prepare func(context.Context) (*generate.Predictions, error),
 ) (*Posterior, error) {
 	return guard.Cancellable(ctx, p.scope, func(ctx context.Context) (*Posterior, error) {
 		found, err := p.accept(post, posterior.ForPredicting)

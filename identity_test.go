@@ -120,7 +120,8 @@ func TestInterruptedGroupsAreAFragmentWhenRead(t *testing.T) {
 	}
 	read, err := mcl.MergeFits(must(mcl.ReadFits("fits.csv", &file)))
 	warnings := mcl.JudgeGroups(read).Warnings().Messages()
-	if !errors.Is(err, mcl.ErrUntrusted) || !strings.Contains(err.Error(), "fits.csv is a fragment") || !strings.Contains(strings.Join(warnings, ""), "2 of the job's 3") {
+	if !errors.Is(err, mcl.ErrUntrusted) || !strings.Contains(err.Error(), "fits.csv is a fragment") ||
+		!strings.Contains(strings.Join(warnings, ""), "2 of the job's 3") {
 		t.Errorf("the error is %v, and the warnings are %q", err, warnings)
 	}
 }

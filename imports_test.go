@@ -46,7 +46,9 @@ func TestImportsPointOneWay(t *testing.T) {
 		"/internal/modeltest": {"/internal/model", "/infer", "/ad"},
 		"/internal/guard":     {"/stdlib", "/ad", "/internal/await"},
 		"/internal/settings":  {"/infer", "/infer/optimize", "/lang"},
-		"/infer":              {"/internal/await", "/posterior", "/infer/optimize", "/internal/vec", "/internal/version"},
+		"/infer": {
+			"/internal/await", "/posterior", "/infer/optimize", "/internal/vec", "/internal/version",
+		},
 		"/posterior":          {"/internal/await", "/internal/element", "/internal/vec", "/internal/table"},
 		"/infer/montecarlo":   {"/infer", "/infer/optimize", "/posterior"},
 		"/infer/optimize":     {"/internal/vec"},
@@ -109,7 +111,8 @@ func TestTheLibraryNeedsNoTerminalOrCommandLine(t *testing.T) {
 	}
 	for _, line := range goList(t, "-deps", "-f", "{{.ImportPath}} {{.Standard}}", ".") {
 		path, standard, _ := strings.Cut(line, " ")
-		known := standard == "true" || slices.ContainsFunc(allowed, func(prefix string) bool { return strings.HasPrefix(path, prefix) })
+		known := standard == "true" ||
+			slices.ContainsFunc(allowed, func(prefix string) bool { return strings.HasPrefix(path, prefix) })
 		if !known || slices.Contains([]string{"flag", "os/signal", "os/exec", "image"}, path) {
 			t.Errorf("the root package depends on %s", path)
 		}

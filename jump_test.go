@@ -52,7 +52,9 @@ func TestGradientsThroughJumpsAreRightOrRefused(t *testing.T) {
 }
 
 func TestCheckSeesThatTheGradientMissesAJump(t *testing.T) {
-	problem := problemOf(t, "fn f(t, y, k) = (t^2 > k) - y\nprior { k ~ uniform(0, 1) }; likelihood { 0.2 ~ normal(ode(f, 0, [2], k)[1], 0.1) }")
+	problem := problemOf(t,
+		"fn f(t, y, k) = (t^2 > k) - y\nprior { k ~ uniform(0, 1) }; "+
+			"likelihood { 0.2 ~ normal(ode(f, 0, [2], k)[1], 0.1) }")
 	if check := must(problem.CheckGradient(t.Context(), 1, nil)); check.Agrees() {
 		t.Errorf("the check is %+v, but the gradient leaves out the likelihood", check)
 	}
@@ -62,7 +64,8 @@ func TestCheckSeesThatTheGradientMissesAJump(t *testing.T) {
 func TestALagTimeIsFitted(t *testing.T) {
 	fit := must(problemOf(t, `data { times = 1:6; seen = max(1 - exp(1.4 - times), 0) }
 		fn f(t, y, k) = (t > k) - y
-		prior { k: positive }; likelihood { seen ~ normal(ode(f, 0, times, k), 0.1) }`).Fit(t.Context(), mcl.FitOptions{}))
+		prior { k: positive }; likelihood { seen ~ normal(ode(f, 0, times, k), 0.1) }`).Fit(t.Context(),
+		mcl.FitOptions{}))
 	information := 0.0
 	for time := 2.0; time <= 6; time++ {
 		information += math.Exp(2*(1.4-time)) / 0.01
@@ -76,7 +79,8 @@ func TestAnODEIsTightenedUntilItsErrorIsHarmless(t *testing.T) {
 	const se = 1e-7
 	problem := problemOf(t, `fn f(t, y, k) = k * y
 		prior { k ~ normal(1, 0.01) }; likelihood { 10 ~ normal(log(ode(f, 1, [10], k)[1]), 1e-6) }`)
-	wantNear(t, "the estimate's error", (must(problem.Fit(t.Context(), mcl.FitOptions{})).Estimates[0].Value-1)/se, 0, 0.05)
+	wantNear(t, "the estimate's error", (must(problem.Fit(t.Context(), mcl.FitOptions{})).Estimates[0].Value-1)/se,
+		0, 0.05)
 	post := must(problem.Sample(t.Context(), mcl.SampleOptions{Seed: 1, Chains: 8}))
 	wantNear(t, "the mean's error", (post.Summary()[0].Mean-1)/se, 0, 0.15)
 }

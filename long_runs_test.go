@@ -25,17 +25,22 @@ func TestEveryMethodShardsSavesAndStreams(t *testing.T) {
 			var streamed []float64
 			post, err := problem.Sample(t.Context(), mcl.SampleOptions{
 				Method: method, Seed: 1, Draws: 500, Shard: mcl.Shard{K: k, N: 2}, Save: []string{"mu"},
-				Stream: func(first int, d *posterior.Draws) { streamed = append(streamed[:first*len(d.Names)], d.Chains[0]...) },
+				Stream: func(first int, d *posterior.Draws) {
+					streamed = append(streamed[:first*len(d.Names)], d.Chains[0]...)
+				},
 			})
 			if post == nil {
 				t.Fatal(method, err)
 			}
-			if slices.Contains(post.Names, "nu") || len(post.Summary()) != 1 || !slices.Equal(streamed, post.Chains[0]) {
-				t.Errorf("%s kept %v, and streamed %d of %d numbers", method, post.Names, len(streamed), len(post.Chains[0]))
+			if slices.Contains(post.Names, "nu") || len(post.Summary()) != 1 ||
+				!slices.Equal(streamed, post.Chains[0]) {
+				t.Errorf("%s kept %v, and streamed %d of %d numbers",
+					method, post.Names, len(streamed), len(post.Chains[0]))
 			}
 			parts = append(parts, post.Draws)
 		}
-		if post, err := mcl.Summarize(t.Context(), parts...); err != nil || len(post.Chains) != 16 || math.Abs(post.Summary()[0].Mean-0.5) > 0.06 {
+		if post, err := mcl.Summarize(t.Context(), parts...); err != nil || len(post.Chains) != 16 ||
+			math.Abs(post.Summary()[0].Mean-0.5) > 0.06 {
 			t.Errorf("%s: %v", method, err)
 		}
 	}
@@ -74,7 +79,8 @@ func TestGroupsResume(t *testing.T) {
 		}
 		data := mcl.Data{"N": 5, "y": []float64{1, 2, 3, 4, 5}, "g": []string{"a", "b", "a", "b", "b"}}
 		run := func(c *mcl.Checkpoint) ([]mcl.Group[mcl.Posterior], error) {
-			return model.SampleBy(t.Context(), mcl.By{Column: "g"}, mcl.SampleOptions{Seed: 1, Draws: 200, Checkpoint: c}, data)
+			return model.SampleBy(t.Context(), mcl.By{Column: "g"},
+				mcl.SampleOptions{Seed: 1, Draws: 200, Checkpoint: c}, data)
 		}
 		want, err := run(nil)
 		if len(want) != 2 || want[0].Result == nil {
@@ -83,7 +89,9 @@ func TestGroupsResume(t *testing.T) {
 		file := filepath.Join(t.TempDir(), "checkpoint")
 		for _, share := range []float64{0, 0.1, 0.4, 0.8} {
 			got, err := resumed(t, file, share, run)
-			if !slices.EqualFunc(got, want, func(a, b mcl.Group[mcl.Posterior]) bool { return reflect.DeepEqual(a.Result.Draws, b.Result.Draws) }) {
+			if !slices.EqualFunc(got, want, func(a, b mcl.Group[mcl.Posterior]) bool {
+				return reflect.DeepEqual(a.Result.Draws, b.Result.Draws)
+			}) {
 				t.Errorf("%s: resuming from %v of the checkpoint changed the draws (%v)", name, share, err)
 			}
 		}
@@ -102,7 +110,8 @@ func TestOddNumbersOfChainsResume(t *testing.T) {
 		}
 		want, file := must(run(nil)), filepath.Join(t.TempDir(), "checkpoint")
 		for _, share := range []float64{0, 0.6} {
-			if got := must(resumed(t, file, share, run)); len(got.Chains) != chains || !reflect.DeepEqual(got.Draws, want.Draws) {
+			if got := must(resumed(t, file, share, run)); len(got.Chains) != chains ||
+				!reflect.DeepEqual(got.Draws, want.Draws) {
 				t.Errorf("resuming %d chains from %v of the checkpoint changed the draws", chains, share)
 			}
 		}
@@ -115,7 +124,8 @@ func TestAwkwardLabelsKeepTheirShapeAndOrder(t *testing.T) {
 		likelihood { y ~ normal(a[g, 1], 0.01) }`))
 	problem := must(model.Bind(t.Context(), mcl.Data{"g": []string{"a,b", "=1", `a,"c"`}, "y": []int{2, 1, 3}}))
 	post := must(problem.Sample(t.Context(), mcl.SampleOptions{Seed: 1}))
-	if mean := post.Mean("a"); !slices.Equal(mean.Shape, []int{3, 2}) || math.Abs(mean.Values[2]-3)+math.Abs(post.Mean("a[a,b,1]").Values[0]-2) > 0.01 {
+	if mean := post.Mean("a"); !slices.Equal(mean.Shape, []int{3, 2}) ||
+		math.Abs(mean.Values[2]-3)+math.Abs(post.Mean("a[a,b,1]").Values[0]-2) > 0.01 {
 		t.Errorf("the means of %q are %v", post.Names, mean)
 	}
 }

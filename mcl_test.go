@@ -57,7 +57,8 @@ func TestEverySourceGivesTheSameDensity(t *testing.T) {
 		"set":    mcl.Set{"y": "1:3"},
 	} {
 		d := must(must(model.Bind(t.Context(), source)).LogDensity(t.Context(), mcl.Data{"mu": 1}))
-		if math.Abs(d.LogPrior+constant+0.5)+math.Abs(d.LogLikelihood+3*constant+2.5)+math.Abs(d.Gradient[0].Values[0]-2) > 1e-12 {
+		if math.Abs(d.LogPrior+constant+0.5)+math.Abs(d.LogLikelihood+3*constant+2.5)+
+			math.Abs(d.Gradient[0].Values[0]-2) > 1e-12 {
 			t.Errorf("%s: got %+v", name, d)
 		}
 	}
@@ -101,7 +102,8 @@ func TestBadOptionsAreErrors(t *testing.T) {
 	problem := meanProblem(t, "")
 	for _, options := range []mcl.SampleOptions{
 		{Method: "guess"}, {Chains: -1}, {Threads: -1}, {Draws: -1}, {ESS: math.NaN()}, {TargetAccept: 1},
-		{Step: math.Inf(1)}, {MaxBytes: 1}, {Draws: math.MaxInt}, {Init: mcl.Data{"nu": 1}}, {Init: mcl.Data{"mu": []int{1, 2}}},
+		{Step: math.Inf(1)}, {MaxBytes: 1}, {Draws: math.MaxInt}, {Init: mcl.Data{"nu": 1}},
+		{Init: mcl.Data{"mu": []int{1, 2}}},
 	} {
 		if post, err := problem.Sample(t.Context(), options); post != nil || err == nil {
 			t.Errorf("%+v was accepted", options)
@@ -120,11 +122,12 @@ func TestCancellingKeepsTheDrawsSoFar(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	const planned = 20_000
-	post, err := meanProblem(t, "").Sample(ctx, mcl.SampleOptions{Seed: 1, Draws: planned, Thin: 2, Progress: func(p mcl.Progress) {
-		if !p.Warmup && p.Draws > 0 {
-			cancel()
-		}
-	}})
+	post, err := meanProblem(t, "").Sample(ctx,
+		mcl.SampleOptions{Seed: 1, Draws: planned, Thin: 2, Progress: func(p mcl.Progress) {
+			if !p.Warmup && p.Draws > 0 {
+				cancel()
+			}
+		}})
 	if !errors.Is(err, context.Canceled) || post == nil {
 		t.Fatalf("got %v", err)
 	}
@@ -166,7 +169,8 @@ func TestGradientCheckTellsSmoothFromJumping(t *testing.T) {
 		"prior { x ~ normal(1, 1); target += where(x > 0, 5, 0) }": false,
 	} {
 		problem := must(must(mcl.Compile("m.mcl", source)).Bind(t.Context()))
-		if check := must(problem.CheckGradient(t.Context(), 1, mcl.Data{"x": 0})); check.Checked != 1 || check.Agrees() != want {
+		if check := must(problem.CheckGradient(t.Context(), 1, mcl.Data{"x": 0})); check.Checked != 1 ||
+			check.Agrees() != want {
 			t.Errorf("%s: got %+v", source, check)
 		}
 	}
@@ -174,7 +178,8 @@ func TestGradientCheckTellsSmoothFromJumping(t *testing.T) {
 
 func TestAParameterThatNeverMovesIsAFault(t *testing.T) {
 	// The numbers near 1e18 are 128 apart, and the posterior of m has a standard deviation of 1.
-	model, err := mcl.Compile("stuck.mcl", "data { y = 1e18 }\nprior { m ~ normal(0, 1e20); a ~ normal(0, 1) }\nlikelihood { y ~ normal(m, 1) }")
+	model, err := mcl.Compile("stuck.mcl",
+		"data { y = 1e18 }\nprior { m ~ normal(0, 1e20); a ~ normal(0, 1) }\nlikelihood { y ~ normal(m, 1) }")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -196,7 +201,9 @@ func TestSavedDrawsKeepTheirParetoK(t *testing.T) {
 
 func TestDivergencesCountThoseThatWereThinnedAway(t *testing.T) {
 	// A step that is fixed far above the posterior's width diverges in almost every transition.
-	post, _ := meanProblem(t, "").Sample(t.Context(), mcl.SampleOptions{Method: "nuts", Seed: 1, Step: 100, Draws: 10, Thin: 5})
+	post, _ := meanProblem(t, "").Sample(t.Context(), mcl.SampleOptions{
+		Method: "nuts", Seed: 1, Step: 100, Draws: 10, Thin: 5,
+	})
 	if kept := post.Len() * len(post.Chains); post.Divergences() <= kept {
 		t.Errorf("%d divergences are counted beside %d kept draws", post.Divergences(), kept)
 	}

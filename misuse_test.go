@@ -23,25 +23,27 @@ func TestMisuseIsAnError(t *testing.T) {
 		return errorOf(mcl.Compare(ctx, []mcl.Candidate{{Problem: p, Posterior: post}}, o))
 	}
 	for name, call := range map[string]func() error{
-		"no point":         func() error { return errorOf(p.LogDensity(ctx, nil)) },
-		"no grid":          func() error { return errorOf(p.Scan(ctx, mcl.ScanOptions{})) },
-		"no drop":          func() error { return errorOf(p.Surf(ctx, mcl.SurfOptions{})) },
-		"no column":        func() error { return errorOf(model.SampleBy(ctx, mcl.By{}, mcl.SampleOptions{})) },
-		"no draws":         func() error { return errorOf(mcl.Summarize(ctx)) },
-		"nil draws":        func() error { return errorOf(mcl.Summarize(ctx, nil)) },
-		"empty draws":      func() error { return errorOf(mcl.Summarize(ctx, &posterior.Draws{})) },
-		"ragged summary":   func() error { return errorOf(mcl.Summarize(ctx, ragged.Draws)) },
-		"nil group":        func() error { return errorOf(mcl.SummarizeGroups(ctx, posterior.Group{})) },
-		"no posterior":     func() error { return predict(nil, mcl.PredictOptions{}) },
-		"zero posterior":   func() error { return predict(&mcl.Posterior{}, mcl.PredictOptions{}) },
-		"ragged predict":   func() error { return predict(ragged, mcl.PredictOptions{}) },
-		"ragged evaluate":  func() error { return errorOf(p.Evaluate(ctx, ragged, "mu", 1)) },
-		"ragged compare":   func() error { return compare(ragged, mcl.CompareOptions{}) },
-		"nothing to say":   func() error { return errorOf(p.Evaluate(ctx, post, "", 1)) },
-		"negative memory":  func() error { return predict(post, mcl.PredictOptions{MaxBytes: -1}) },
-		"no candidates":    func() error { return errorOf(mcl.Compare(ctx, nil, mcl.CompareOptions{})) },
-		"a zero candidate": func() error { return errorOf(mcl.Compare(ctx, []mcl.Candidate{{}}, mcl.CompareOptions{})) },
-		"no store":         func() error { return errorOf(mcl.OpenCheckpoint(nil, 0)) },
+		"no point":        func() error { return errorOf(p.LogDensity(ctx, nil)) },
+		"no grid":         func() error { return errorOf(p.Scan(ctx, mcl.ScanOptions{})) },
+		"no drop":         func() error { return errorOf(p.Surf(ctx, mcl.SurfOptions{})) },
+		"no column":       func() error { return errorOf(model.SampleBy(ctx, mcl.By{}, mcl.SampleOptions{})) },
+		"no draws":        func() error { return errorOf(mcl.Summarize(ctx)) },
+		"nil draws":       func() error { return errorOf(mcl.Summarize(ctx, nil)) },
+		"empty draws":     func() error { return errorOf(mcl.Summarize(ctx, &posterior.Draws{})) },
+		"ragged summary":  func() error { return errorOf(mcl.Summarize(ctx, ragged.Draws)) },
+		"nil group":       func() error { return errorOf(mcl.SummarizeGroups(ctx, posterior.Group{})) },
+		"no posterior":    func() error { return predict(nil, mcl.PredictOptions{}) },
+		"zero posterior":  func() error { return predict(&mcl.Posterior{}, mcl.PredictOptions{}) },
+		"ragged predict":  func() error { return predict(ragged, mcl.PredictOptions{}) },
+		"ragged evaluate": func() error { return errorOf(p.Evaluate(ctx, ragged, "mu", 1)) },
+		"ragged compare":  func() error { return compare(ragged, mcl.CompareOptions{}) },
+		"nothing to say":  func() error { return errorOf(p.Evaluate(ctx, post, "", 1)) },
+		"negative memory": func() error { return predict(post, mcl.PredictOptions{MaxBytes: -1}) },
+		"no candidates":   func() error { return errorOf(mcl.Compare(ctx, nil, mcl.CompareOptions{})) },
+		"a zero candidate": func() error {
+			return errorOf(mcl.Compare(ctx, []mcl.Candidate{{}}, mcl.CompareOptions{}))
+		},
+		"no store": func() error { return errorOf(mcl.OpenCheckpoint(nil, 0)) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			defer failOnPanic(t)
@@ -69,7 +71,8 @@ func extremes[T any](options T) map[string]T {
 				v.SetFloat(x)
 			case v.CanInt() && x == -1:
 				v.SetInt(-1)
-			case v.CanInt() && x > 0 && strings.Contains("Chains Draws Threads MaxBytes MaxTime Batch Points", field.Name):
+			case v.CanInt() && x > 0 &&
+				strings.Contains("Chains Draws Threads MaxBytes MaxTime Batch Points", field.Name):
 				v.SetInt(math.MaxInt) // the others only ask for a long run
 			default:
 				continue
@@ -95,28 +98,35 @@ func TestExtremeOptionsNeverPanic(t *testing.T) {
 	ctx, p := t.Context(), meanProblem(t, "")
 	for _, method := range mcl.Samplers() {
 		t.Run(method, func(t *testing.T) {
-			tryExtremes(t, mcl.SampleOptions{Method: method, Draws: 10}, func(o mcl.SampleOptions) (*mcl.Posterior, error) { return p.Sample(ctx, o) })
+			tryExtremes(t, mcl.SampleOptions{Method: method, Draws: 10},
+				func(o mcl.SampleOptions) (*mcl.Posterior, error) { return p.Sample(ctx, o) })
 		})
 	}
 	post := must(p.Sample(ctx, mcl.SampleOptions{}))
 	tryExtremes(t, mcl.FitOptions{}, func(o mcl.FitOptions) (*mcl.Fit, error) { return p.Fit(ctx, o) })
 	tryExtremes(t, mcl.SurfOptions{Drop: 1}, func(o mcl.SurfOptions) (*mcl.Surface, error) { return p.Surf(ctx, o) })
-	tryExtremes(t, mcl.PredictOptions{}, func(o mcl.PredictOptions) (*mcl.Posterior, error) { return p.Predict(ctx, post, o) })
+	tryExtremes(t, mcl.PredictOptions{}, func(o mcl.PredictOptions) (*mcl.Posterior, error) {
+		return p.Predict(ctx, post, o)
+	})
 	tryExtremes(t, mcl.SampleOptions{}, func(o mcl.SampleOptions) (*mcl.Comparison, error) {
-		return mcl.Compare(ctx, []mcl.Candidate{{Problem: p, Posterior: post}}, mcl.CompareOptions{Sample: o, MaxBytes: o.MaxBytes})
+		return mcl.Compare(ctx, []mcl.Candidate{{Problem: p, Posterior: post}},
+			mcl.CompareOptions{Sample: o, MaxBytes: o.MaxBytes})
 	})
 }
 
 func TestTheDrawsStayWithinTheMemoryCap(t *testing.T) {
 	const limit = 1 << 20
 	for _, method := range []string{"auto", "metropolis", "rejection", "importance"} {
-		post, err := meanProblem(t, "").Sample(t.Context(), mcl.SampleOptions{Method: method, Seed: 1, ESS: 1e7, MaxBytes: limit})
+		post, err := meanProblem(t, "").Sample(t.Context(), mcl.SampleOptions{
+			Method: method, Seed: 1, ESS: 1e7, MaxBytes: limit,
+		})
 		if held := 8 * len(post.Chains) * len(post.Chains[0]); !errors.Is(err, mcl.ErrUntrusted) || held > limit {
 			t.Errorf("%s holds %d bytes, with the error %v", method, held, err)
 		}
 	}
 	model, data := grouped(100_000, 10)
-	if _, err := must(model.Bind(t.Context(), data)).Sample(t.Context(), mcl.SampleOptions{MaxBytes: 1000}); err == nil || !strings.Contains(err.Error(), "too large") {
+	if _, err := must(model.Bind(t.Context(), data)).Sample(t.Context(),
+		mcl.SampleOptions{MaxBytes: 1000}); err == nil || !strings.Contains(err.Error(), "too large") {
 		t.Errorf("got %v", err)
 	}
 }

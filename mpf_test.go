@@ -14,9 +14,11 @@ import (
 func TestFlowOfOneSpinHasAClosedForm(t *testing.T) {
 	// With m the mean spin, h = atanh(m), whose variance by the delta method is 1 / (N (1 - m²)).
 	fit := must(must(bindSource(t, `prior { h: real[1] }
-		likelihood { columns(2 * ((1:40) <= 30) - 1) ~ ising(h, [[0]]) }`, nil)).Fit(t.Context(), mcl.FitOptions{Method: "mpf"}))
+		likelihood { columns(2 * ((1:40) <= 30) - 1) ~ ising(h, [[0]]) }`, nil)).Fit(t.Context(),
+		mcl.FitOptions{Method: "mpf"}))
 	h := fit.Estimates[0]
-	if math.Abs(h.Value-math.Atanh(0.5)) > 1e-8 || math.Abs(h.SE-1/math.Sqrt(30)) > 1e-7 || !math.IsNaN(fit.LogLikelihood) || !math.IsNaN(fit.AIC) {
+	if math.Abs(h.Value-math.Atanh(0.5)) > 1e-8 || math.Abs(h.SE-1/math.Sqrt(30)) > 1e-7 ||
+		!math.IsNaN(fit.LogLikelihood) || !math.IsNaN(fit.AIC) {
 		t.Errorf("got %+v", fit)
 	}
 }

@@ -23,7 +23,8 @@ func (f *Fit) Rows() [][]string {
 			digits := table.DigitsFor(e.Value, e.SE)
 			rows = append(rows, []string{
 				table.Printable(e.Name),
-				table.Figure(e.Value, digits), table.Figure(e.SE, 4), table.Figure(e.Lo, digits), table.Figure(e.Hi, digits),
+				table.Figure(e.Value, digits), table.Figure(e.SE, 4), table.Figure(e.Lo, digits),
+				table.Figure(e.Hi, digits),
 			})
 		}
 		if v.Len() > mostRows {
@@ -39,7 +40,8 @@ func (f *Fit) String() string {
 	rows := f.Rows()
 	text := table.Align(rows) + fmt.Sprintf("\n\nlog likelihood %.10g", f.LogLikelihood)
 	if f.Method == settings.Flow {
-		text = table.Align(rows) + "\n\nminimum probability flow: there is no log likelihood, and standard errors are sandwich estimates"
+		text = table.Align(rows) +
+			"\n\nminimum probability flow: there is no log likelihood, and standard errors are sandwich estimates"
 	} else if f.MAP {
 		text += fmt.Sprintf(", with the log prior %.10g", f.LogDensity)
 	} else {
@@ -51,7 +53,8 @@ func (f *Fit) String() string {
 			rows[0] = append(rows[0], table.Printable(f.Parameters[i]))
 			rows = append(rows, []string{table.Printable(f.Parameters[i+1])})
 			for _, r := range row[:i+1] {
-				rows[i+1] = append(rows[i+1], strings.NewReplacer("NaN", "-", "-0.000", "0.000").Replace(fmt.Sprintf("%.3f", r)))
+				rows[i+1] = append(rows[i+1],
+					strings.NewReplacer("NaN", "-", "-0.000", "0.000").Replace(fmt.Sprintf("%.3f", r)))
 			}
 		}
 		text += "\n\n" + table.Align(rows)
@@ -63,7 +66,10 @@ func (f *Fit) String() string {
 			rows[0] = append(rows[0], table.Printable(name))
 		}
 		for i, o := range f.Optima[:min(len(f.Optima), mostOptima)] {
-			rows = append(rows, []string{strconv.Itoa(i + 1), table.Figure(o.LogDensity, 10), strconv.Itoa(o.Starts), strconv.FormatBool(o.Converged)})
+			rows = append(rows, []string{
+				strconv.Itoa(i + 1), table.Figure(o.LogDensity, 10), strconv.Itoa(o.Starts),
+				strconv.FormatBool(o.Converged),
+			})
 			for _, value := range o.Values[:shown] {
 				rows[i+1] = append(rows[i+1], table.Figure(value, 6))
 			}
@@ -91,9 +97,13 @@ func (s *Surface) String() string {
 	rows := [][]string{{"name", "estimate", "lo", "hi"}}
 	for _, e := range s.Extents {
 		digits := table.DigitsFor(e.Estimate, e.Hi-e.Lo)
-		rows = append(rows, []string{table.Printable(e.Name), table.Figure(e.Estimate, digits), table.Figure(e.Lo, digits), table.Figure(e.Hi, digits)})
+		rows = append(rows, []string{
+			table.Printable(e.Name), table.Figure(e.Estimate, digits), table.Figure(e.Lo, digits),
+			table.Figure(e.Hi, digits),
+		})
 	}
-	text := fmt.Sprintf("%s\n\nlog volume %s (se %s)", table.Align(rows), table.Figure(s.LogVolume, 6), table.Figure(s.LogVolumeSE, 2))
+	text := fmt.Sprintf("%s\n\nlog volume %s (se %s)",
+		table.Align(rows), table.Figure(s.LogVolume, 6), table.Figure(s.LogVolumeSE, 2))
 	if !math.IsNaN(s.Length) {
 		text += ", length " + table.Figure(s.Length, 6)
 	}

@@ -150,7 +150,9 @@ func (p *Problem) job(ctx context.Context, o SampleOptions) sample.Job {
 	values := o.values()
 	job := sample.Job{
 		Trace: p.trace, Space: p.space,
-		Options:     infer.Options{MaxBytes: o.MaxBytes, Progress: o.Progress, Stream: o.Stream, Checkpoint: o.Checkpoint},
+		Options: infer.Options{
+			MaxBytes: o.MaxBytes, Progress: o.Progress, Stream: o.Stream, Checkpoint: o.Checkpoint,
+		},
 		Temperature: o.Temperature, Bound: o.Bound, Batch: o.Batch, NeedsChains: values.NeedChains(),
 		Init:     func() (model.Point, error) { return p.readPoint(ctx, collect(o.Init)) },
 		Identity: func() string { return fmt.Sprint(p.identity(), values.Identity()) },

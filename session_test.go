@@ -68,7 +68,8 @@ func TestACancelledScriptLeavesASessionAsItWas(t *testing.T) {
 	if !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
 	}
-	if got := must(session.Eval(t.Context(), "test", "x[2] += 1; f(10)")).Values; !slices.Equal(got, []float64{11, 13}) || session.Has("y") {
+	if got := must(session.Eval(t.Context(), "test", "x[2] += 1; f(10)")).Values; !slices.Equal(got,
+		[]float64{11, 13}) || session.Has("y") {
 		t.Errorf("10 + x is %v, and the names are %v", got, session.Names())
 	}
 }

@@ -93,7 +93,8 @@ func TestResultsHaveTheShapesOfTheirVariables(t *testing.T) {
 		draws := post.Array(name)
 		last := &mcl.Array{Shape: draws.Shape[1:], Values: draws.Dense().RawRowView(1999)}
 		for _, got := range []*mcl.Array{post.Mean(name), fit.Array(name), last} {
-			if draws.Shape[0] != 2000 || !slices.Equal(got.Shape, want.Shape) || !mat.EqualApprox(got.Dense(), want.Dense(), 0.05) {
+			if draws.Shape[0] != 2000 || !slices.Equal(got.Shape, want.Shape) ||
+				!mat.EqualApprox(got.Dense(), want.Dense(), 0.05) {
 				t.Errorf("%s: got %v, want %v", name, got, want)
 			}
 		}

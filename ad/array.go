@@ -132,7 +132,8 @@ func (v Value) SumLast() Value {
 		n = summed(v.node)
 	case length == 1:
 		n = v.node
-	case 0 < length && length <= 32 && v.node.kind == gather && v.node.args[0].kind == concat && len(v.node.args[0].args) >= length:
+	case 0 < length && length <= 32 && v.node.kind == gather && v.node.args[0].kind == concat &&
+		len(v.node.args[0].args) >= length:
 		// A short list in a loop: add its items, and never lay them side by side.
 		n = v.Last(0).node
 		for k := 1; k < length; k++ {

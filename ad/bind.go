@@ -30,7 +30,9 @@ func (p *Program) NewMachine() *Machine {
 
 // NewUnboundedMachine is NewMachine for a caller that has held [Program.Bytes] against a limit of its own.
 func (p *Program) NewUnboundedMachine() *Machine {
-	b := &binder{Program: p, arena: vec.Aligned(p.arenaSize), constants: map[*node][]float64{}, zero: vec.Aligned(Lanes)}
+	b := &binder{
+		Program: p, arena: vec.Aligned(p.arenaSize), constants: map[*node][]float64{}, zero: vec.Aligned(Lanes),
+	}
 	for _, stage := range p.stages {
 		b.tiled = stage.length > 0
 		if b.tiled {
@@ -41,7 +43,9 @@ func (p *Program) NewUnboundedMachine() *Machine {
 		}
 		if b.tiled {
 			b.flush(b.before)
-			b.loops = append(b.loops, loop{steps: b.body, stride: p.tile(), length: stage.length, perItem: Lanes / p.width})
+			b.loops = append(b.loops, loop{
+				steps: b.body, stride: p.tile(), length: stage.length, perItem: Lanes / p.width,
+			})
 			b.before, b.body, b.after = nil, b.after, nil
 		}
 	}
@@ -158,13 +162,18 @@ func (b *binder) argument(n *node, i, extent int) stream {
 	switch {
 	case b.width == 1 && n.size == 1 && extent > 1:
 		block, first := vec.Aligned(Lanes), b.first()
-		*first = withCall(*first, vec.Call{Op: vec.Splat, N: 1, Dst: blocks(block, 0, 0), A: vec.Numbers(b.memory(n), vec.Stride{})})
+		*first = withCall(*first, vec.Call{
+			Op: vec.Splat, N: 1, Dst: blocks(block, 0, 0), A: vec.Numbers(b.memory(n), vec.Stride{}),
+		})
 		return stream{block, 0, 0}
 	case b.width == Lanes && b.tiled && !n.varies() && n.size >= spreadFrom:
 		if b.scratch[i] == nil {
 			b.scratch[i] = vec.Aligned(b.tile() * Lanes)
 		}
-		b.call(vec.Call{Op: vec.Splat, N: b.tile(), Dst: blocks(b.scratch[i], 1, 0), A: vec.Numbers(n.floats(), vec.Stride{Jump: 1, Step: 1})})
+		b.call(vec.Call{
+			Op: vec.Splat, N: b.tile(), Dst: blocks(b.scratch[i], 1, 0),
+			A: vec.Numbers(n.floats(), vec.Stride{Jump: 1, Step: 1}),
+		})
 		return stream{b.scratch[i], 0, 1}
 	}
 	return b.stream(n)
@@ -252,5 +261,7 @@ func (b *binder) whole(n *node, f flatFunc) {
 // clearFirst zeroes memory that a node adds to.
 func (b *binder) clearFirst(x []float64) {
 	first := b.first()
-	*first = withCall(*first, vec.Call{Op: vec.Copy, N: vec.Padded(len(x)) / Lanes, Dst: blocks(x, 1, 0), A: blocks(b.zero, 0, 0)})
+	*first = withCall(*first, vec.Call{
+		Op: vec.Copy, N: vec.Padded(len(x)) / Lanes, Dst: blocks(x, 1, 0), A: blocks(b.zero, 0, 0),
+	})
 }

@@ -67,7 +67,10 @@ func (b *binder) product(p wideProduct) {
 	var tiles []vec.Call
 	for k := 0; k < p.inner; k, p.c = k+inner, p.d {
 		for i := 0; i < p.rows; i += rows {
-			tile := wideProduct{p.op, p.d.from(i, 0), p.c.from(i, 0), p.a.from(i, k), p.w.from(k, 0), min(rows, p.rows-i), min(inner, p.inner-k), p.cols}
+			tile := wideProduct{
+				p.op, p.d.from(i, 0), p.c.from(i, 0), p.a.from(i, k), p.w.from(k, 0), min(rows, p.rows-i),
+				min(inner, p.inner-k), p.cols,
+			}
 			tiles = append(tiles, tile.call())
 		}
 	}
@@ -105,12 +108,15 @@ func (b *binder) matmul(n *node) {
 		}
 		return x, grid{down: cols, across: 1}
 	}
-	p := wideProduct{op: vec.LaneMatVec, d: b.grid(n, n.cols), c: grid{data: b.zero}, rows: n.rows, inner: n.inner, cols: n.cols}
+	p := wideProduct{
+		op: vec.LaneMatVec, d: b.grid(n, n.cols), c: grid{data: b.zero}, rows: n.rows, inner: n.inner, cols: n.cols,
+	}
 	left, a := side(n.args[0], n.rows, n.inner, n.flipA)
 	right, w := side(n.args[1], n.inner, n.cols, n.flipB)
 	// One call makes a column. Work on the transpose if that puts data on the left, or needs fewer calls.
 	if left.varies() && (p.cols > p.rows || !right.varies() && p.rows <= 16*p.cols) {
-		left, right, a, w, p.d, p.rows, p.cols = right, left, w.transposed(), a.transposed(), p.d.transposed(), p.cols, p.rows
+		left, right, a, w, p.d, p.rows, p.cols = right, left, w.transposed(), a.transposed(), p.d.transposed(), p.cols,
+			p.rows
 	}
 	w.data = b.memory(right)
 	if left.varies() {
@@ -121,7 +127,8 @@ func (b *binder) matmul(n *node) {
 	}
 	for j := range p.cols {
 		b.call(vec.Call{Op: vec.MatVec, N: p.rows, Inner: p.inner, Dst: p.d.from(0, j).rows(), C: p.c.element(),
-			A: vec.Numbers(left.floats(), vec.Stride{Step: a.down, Inner: a.across}), B: w.from(0, j).operand(vec.Stride{Inner: w.down})})
+			A: vec.Numbers(left.floats(), vec.Stride{Step: a.down, Inner: a.across}),
+			B: w.from(0, j).operand(vec.Stride{Inner: w.down})})
 	}
 }
 
@@ -156,14 +163,18 @@ func (b *binder) cholesky(n *node) {
 	l, a, zero := b.grid(n, size), b.grid(n.args[0], size), grid{data: b.zero}
 	for first := 0; first < size; first += panel {
 		done, width := l.from(first, 0), min(panel, size-first)
-		rest := b.subtractProduct(l.from(first, first), a.from(first, first), done, done.transposed(), size-first, first, width)
+		rest := b.subtractProduct(l.from(first, first), a.from(first, first), done, done.transposed(), size-first,
+			first, width)
 		for j := first; j < first+width; j++ {
 			diagonal, recent := l.from(j, j), l.from(j, first)
-			column := b.subtractProduct(diagonal, rest.from(j-first, j-first), recent, recent.transposed(), size-j, j-first, 1)
+			column := b.subtractProduct(diagonal, rest.from(j-first, j-first), recent, recent.transposed(), size-j,
+				j-first, 1)
 			b.call(vec.Call{Op: vec.Sqrt, N: 1, Dst: diagonal.element(), A: column.element()})
 			if after := size - j - 1; after > 0 {
 				b.scaleColumn(vec.Div, diagonal.from(1, 0), column.from(1, 0), diagonal, after)
-				b.call(vec.Call{Op: vec.Copy, N: after, Dst: diagonal.from(0, 1).transposed().rows(), A: zero.element()})
+				b.call(vec.Call{
+					Op: vec.Copy, N: after, Dst: diagonal.from(0, 1).transposed().rows(), A: zero.element(),
+				})
 			}
 		}
 	}
@@ -177,13 +188,17 @@ func (b *binder) solveLower(n *node) {
 		x, sides, l = x.upsideDown(size), sides.upsideDown(size), l.upsideDown(size).transposed().upsideDown(size)
 	}
 	inverses := grid{data: vec.Aligned(size * Lanes), down: 1}
-	b.call(vec.Call{Op: vec.Div, N: size, Dst: inverses.rows(), A: b.grid(number(1), 1).element(), B: l.operand(vec.Stride{Step: l.down + l.across})})
+	b.call(vec.Call{
+		Op: vec.Div, N: size, Dst: inverses.rows(), A: b.grid(number(1), 1).element(),
+		B: l.operand(vec.Stride{Step: l.down + l.across}),
+	})
 	for first := 0; first < size; first += panel {
 		height := min(panel, size-first)
 		rest := b.subtractProduct(x.from(first, 0), sides.from(first, 0), l.from(first, 0), x, height, first, n.cols)
 		for i := first; i < first+height; i++ {
 			row := x.from(i, 0).transposed()
-			left := b.subtractProduct(row, rest.from(i-first, 0).transposed(), x.from(first, 0).transposed(), l.from(i, first).transposed(), n.cols, i-first, 1)
+			left := b.subtractProduct(row, rest.from(i-first, 0).transposed(), x.from(first, 0).transposed(),
+				l.from(i, first).transposed(), n.cols, i-first, 1)
 			b.scaleColumn(vec.Mul, row, left, inverses.from(i, 0), n.cols)
 		}
 	}
@@ -195,7 +210,8 @@ func (b *binder) solveSymmetric(n *node) {
 	h, l, sides := b.grid(n, size), b.grid(n.args[0], size), b.grid(n.args[1], size)
 	for end := size; end > 0; end -= panel {
 		first := max(end-panel, 0)
-		b.subtractProduct(h.from(end, first), sides.from(end, first), h.from(end, end), l.from(end, first), size-end, size-end, end-first)
+		b.subtractProduct(h.from(end, first), sides.from(end, first), h.from(end, end), l.from(end, first), size-end,
+			size-end, end-first)
 		for j := end - 1; j >= first; j-- {
 			below, after := h.from(j+1, j), size-1-j
 			// Rows past the panel lack only its own columns. Those in it lack all.

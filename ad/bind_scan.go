@@ -22,7 +22,8 @@ func (b *binder) scan(n *node) {
 	if body := r.next[0]; len(r.next) == 1 && body.isOp(vec.MulZAdd) {
 		along := func(s stream) vec.Operand { return blocks(s.data[first*s.jump*Lanes:], direction*s.jump, 0) }
 		b.call(vec.Call{Op: vec.Recur, N: r.steps, Dst: along(stream{data: state(0, after), jump: 1}),
-			A: along(streams[body.args[0]]), B: along(streams[body.args[2]]), C: blocks(state(0, before*r.steps), 0, 0)})
+			A: along(streams[body.args[0]]), B: along(streams[body.args[2]]),
+			C: blocks(state(0, before*r.steps), 0, 0)})
 		return
 	}
 

@@ -43,7 +43,10 @@ func (b *binder) concat(n *node) {
 	var index []int32
 	flush := func(end int) {
 		to := dst[(end-len(index))*Lanes:]
-		b.call(vec.Call{Op: vec.Gather, N: len(index), Dst: blocks(to, 1, 0), A: blocks(b.arena, 0, 0), B: vec.Indices(index, vec.Stride{Step: 1})})
+		b.call(vec.Call{
+			Op: vec.Gather, N: len(index), Dst: blocks(to, 1, 0), A: blocks(b.arena, 0, 0),
+			B: vec.Indices(index, vec.Stride{Step: 1}),
+		})
 		index = nil
 	}
 	for i, part := range n.args {

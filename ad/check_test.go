@@ -108,7 +108,8 @@ func checkDerivatives(t *testing.T, f function, shapes ...[]int) (value []float6
 	// The square makes the adjoints vary, which tests the derivatives of linear operations' derivatives.
 	levels := []Value{project(y.Add(y.Square()))}
 	levels = append(levels, project(Concat(Gradient(levels[0], inputs...)...)))
-	results := evalEveryWay(t, inputs, point, slices.Concat(Gradient(levels[0], inputs...), Gradient(levels[1], inputs...), []Value{y})...)
+	results := evalEveryWay(t, inputs, point,
+		slices.Concat(Gradient(levels[0], inputs...), Gradient(levels[1], inputs...), []Value{y})...)
 
 	m := Compile(1, inputs, levels).NewMachine()
 	for i := range inputs {

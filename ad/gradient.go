@@ -122,7 +122,8 @@ func (t tape) pull(n, bar *node) {
 	n.operation().pull(t, n, bar)
 }
 
-// pass adds the adjoint that n has for its argument i. If n is not used, that is cleared wherever zero might not have won.
+// pass adds the adjoint that n has for its argument i. If n is not used, that is cleared wherever zero might not have
+// won.
 func (t tape) pass(n *node, i int, bar, adjoint *node) {
 	if t.of(n).optional && n.operation().leaksNaN && !n.dataProduct() {
 		adjoint = choose(summed(apply(vec.Abs, bar)), adjoint, number(0))

@@ -36,7 +36,8 @@ func product(p attrs, a, b *node) *node {
 		p.flipB = false
 	case b.kind == matmul && b.inner == 1 && !p.flipB && p.inner == b.rows && p.cols == b.cols:
 		// A (u vᵀ) = (A u) vᵀ, which makes the gradient of cholesky(K) @ z cheaper.
-		left := product(attrs{rows: p.rows, inner: p.inner, cols: 1, flipA: p.flipA, zeroWins: p.zeroWins}, a, b.args[0])
+		left := product(attrs{rows: p.rows, inner: p.inner, cols: 1, flipA: p.flipA, zeroWins: p.zeroWins},
+			a, b.args[0])
 		return product(attrs{rows: p.rows, inner: 1, cols: p.cols, zeroWins: p.zeroWins}, left, b.args[1])
 	}
 	return newNode(p, nil, a, b)
@@ -69,7 +70,9 @@ func (v Value) MatMul(w Value) Value {
 	case w.loop == nil:
 		return Value{product(attrs{rows: loop.Len() * rows, inner: inner, cols: cols}, v.node, w.node), shape, loop}
 	case v.loop == nil && cols == 1:
-		return Value{product(attrs{rows: loop.Len(), inner: inner, cols: rows, flipB: true}, w.node, v.node), shape, loop}
+		return Value{
+			product(attrs{rows: loop.Len(), inner: inner, cols: rows, flipB: true}, w.node, v.node), shape, loop,
+		}
 	}
 	left := v.Take(func(i int) int { return i/(cols*inner)*inner + i%inner }, rows*cols, inner)
 	right := w.Take(func(i int) int { return i%inner*cols + i/inner%cols }, rows*cols, inner)
@@ -193,5 +196,6 @@ func pullSolve(x, bar *node) (ofL, ofB *node) {
 	if x.flipA {
 		left, right = x, ofB
 	}
-	return neg(lowerPart(product(attrs{rows: x.rows, inner: x.cols, cols: x.rows, flipB: true}, left, right), x.rows, 1)), ofB
+	return neg(lowerPart(product(attrs{rows: x.rows, inner: x.cols, cols: x.rows, flipB: true}, left, right), x.rows,
+		1)), ofB
 }

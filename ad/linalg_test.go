@@ -19,7 +19,8 @@ func TestLargeMatricesAgreeAtBothWidths(t *testing.T) {
 		t.Run(fmt.Sprint(n), func(t *testing.T) {
 			inputs, point := randomPoint(seeded(uint64(n)), []int{n, n}, []int{n, 9}, []int{n})
 			l, sides, side := dominant(inputs[0]).Cholesky(), inputs[1], inputs[2]
-			y := Concat(l, l.SolveLower(sides), l.SolveLowerT(sides), l.SolveLower(side), l.SolveLowerT(side), inputs[0].MatMul(sides))
+			y := Concat(l, l.SolveLower(sides), l.SolveLowerT(sides), l.SolveLower(side), l.SolveLowerT(side),
+				inputs[0].MatMul(sides))
 			evalEveryWay(t, inputs, point, Concat(append(Gradient(y.Sigmoid(), inputs...), y)...))
 		})
 	}
@@ -28,7 +29,9 @@ func TestLargeMatricesAgreeAtBothWidths(t *testing.T) {
 func TestADiagonalFactorOnlyScales(t *testing.T) {
 	const n = 30
 	inputs, point := randomPoint(seeded(1), []int{n}, []int{n, n})
-	diagonal := Concat(Scalar(0), inputs[0]).Take(func(i int) int { return int(indicator(i%(n+1) == 0)) * (1 + i/n) }, n, n)
+	diagonal := Concat(Scalar(0), inputs[0]).Take(func(i int) int {
+		return int(indicator(i%(n+1) == 0)) * (1 + i/n)
+	}, n, n)
 	product := diagonal.MatMul(inputs[1]).MatMul(diagonal)
 	want := make([]float64, n*n)
 	for i := range want {
@@ -45,7 +48,8 @@ func BenchmarkCholeskyAndSolve(b *testing.B) {
 		inputs, point := randomPoint(seeded(1), []int{n, n}, []int{n, 1}, []int{n, n})
 		for _, sides := range inputs[1:] {
 			b.Run(fmt.Sprint(n, "x", sides.Shape()[1]), func(b *testing.B) {
-				m := Compile(Lanes, inputs, Gradient(dominant(inputs[0]).Cholesky().SolveLower(sides).Square(), inputs[0])).NewMachine()
+				m := Compile(Lanes, inputs,
+					Gradient(dominant(inputs[0]).Cholesky().SolveLower(sides).Square(), inputs[0])).NewMachine()
 				for i, numbers := range point {
 					for k := range m.Input(i) {
 						m.Input(i)[k] = numbers[k/Lanes]
@@ -63,7 +67,8 @@ func TestScaledDataIsFactorisedOnce(t *testing.T) {
 	a, s := dominant(randomConst(seeded(1), 5, 5)), Input()
 	for power, scaled := range map[float64]Value{1: s.Mul(a), -1: a.Div(s)} {
 		l := scaled.Cholesky()
-		wantNear(t, "factor", 1e-14, Eval([]Value{s}, [][]float64{{4}}, l)[0], a.Cholesky().Scale(math.Pow(2, power)).Floats())
+		wantNear(t, "factor", 1e-14, Eval([]Value{s}, [][]float64{{4}}, l)[0],
+			a.Cholesky().Scale(math.Pow(2, power)).Floats())
 		if slices.ContainsFunc(order(l.node), func(n *node) bool { return n.kind == cholesky }) {
 			t.Error("a factorisation is left")
 		}

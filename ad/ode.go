@@ -55,7 +55,8 @@ func ODE(f func(t, y Value) (Value, error), y0 Value, times []float64, options O
 		fixed, moving = noSwitches(), moving.with(fixed)
 		shared = s.changeClock(shared, &moving, comparisons, jumps)
 	}
-	body, captured, holders := extract([]*node{shared, moving.branches, moving.trends}, []*node{s.t, s.y}, (*node).varies)
+	body, captured, holders := extract([]*node{shared, moving.branches, moving.trends}, []*node{s.t, s.y},
+		(*node).varies)
 	s.slope, s.params = body[0], holders
 	s.movingStops = switchSet{body[1], body[2], moving.curved}.compile(s.t, s.params)
 	s.stops = append([]float64{s.Start}, s.times...)
@@ -112,8 +113,10 @@ func pullODE(n, bar *node) []*node {
 
 	extended := new(*s)
 	extended.y, extended.extends, extended.byStart = newInput(states*(1+thetas)), s, free
-	through := product(attrs{rows: states, inner: states, cols: thetas}, joined(byState...), sliced(extended.y, states, direct.size))
-	extended.slope = substitute([]*node{joined(s.slope, add(through, direct))}, []*node{s.y}, []*node{sliced(extended.y, 0, states)})[0]
+	through := product(attrs{rows: states, inner: states, cols: thetas}, joined(byState...),
+		sliced(extended.y, states, direct.size))
+	extended.slope = substitute([]*node{joined(s.slope, add(through, direct))}, []*node{s.y},
+		[]*node{sliced(extended.y, 0, states)})[0]
 	identity := make([]float64, direct.size)
 	for i := range free {
 		identity[i*thetas+i] = 1
@@ -172,7 +175,9 @@ func solveOnce(roots []*node) []*node {
 		for _, n := range bySystem[wider.system.extends] {
 			states, width := n.system.y.size, wider.system.y.size
 			if slices.Equal(n.args[1:], wider.args[1:]) && n.args[0].equals(sliced(wider.args[0], 0, states)) {
-				from, to = append(from, n), append(to, gathered(wider, table(n.size, func(i int) int { return i/states*width + i%states })))
+				from, to = append(from, n), append(to, gathered(wider, table(n.size, func(i int) int {
+					return i/states*width + i%states
+				})))
 			}
 		}
 	}

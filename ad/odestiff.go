@@ -19,7 +19,10 @@ var rodasStages = [...]struct {
 }{
 	{0, 0.25, nil, nil},
 	{0.386, -0.1043, []float64{1.544}, []float64{-5.6688}},
-	{0.21, 0.1035, []float64{0.9466785280815826, 0.2557011698983284}, []float64{-2.430093356833875, -0.2063599157091915}},
+	{
+		0.21, 0.1035, []float64{0.9466785280815826, 0.2557011698983284},
+		[]float64{-2.430093356833875, -0.2063599157091915},
+	},
 	{
 		0.63, -0.0362,
 		[]float64{3.314825187068521, 2.896124015972201, 0.9986419139977817},
@@ -49,11 +52,13 @@ func (s *system) implicitStep() *Program {
 	for i := range rows {
 		rows[i], identity[i*n+i] = original.slopeGradient(i, original.y)[0], 1
 	}
-	jacobian := step.at(substitute([]*node{joined(rows...)}, []*node{original.y}, []*node{sliced(s.y, 0, n)})[0], 0, step.state)
+	jacobian := step.at(substitute([]*node{joined(rows...)}, []*node{original.y}, []*node{sliced(s.y, 0, n)})[0], 0,
+		step.state)
 	inverse := inverseOf(sub(newConstant(identity), mul(gammaH, jacobian)), n)
 	byState := s.byOriginalState()
 	solveBlocks := func(b *node) *node {
-		return scattered(product(attrs{rows: n, inner: n, cols: b.size / n}, inverse, gathered(b, byState)), byState, b.size)
+		return scattered(product(attrs{rows: n, inner: n, cols: b.size / n}, inverse, gathered(b, byState)), byState,
+			b.size)
 	}
 	solve := func(b *node) *node {
 		x := solveBlocks(b)
@@ -84,7 +89,9 @@ func (s *system) implicitStep() *Program {
 func (s odeStep) slopeAlong(by, direction *node) *node {
 	seed, along := newInput(s.y.size), newInput(by.size)
 	forward := pullBack(pullBack([]*node{s.slope}, []*node{seed}, []*node{by}), []*node{along}, []*node{seed})[0]
-	return substitute([]*node{s.at(forward, 0, s.state)}, []*node{seed, along}, []*node{repeated(number(1), seed.size), direction})[0]
+	return substitute([]*node{s.at(forward, 0, s.state)}, []*node{seed, along}, []*node{
+		repeated(number(1), seed.size), direction,
+	})[0]
 }
 
 // byOriginalState lists the states as a matrix, in which row i has the original state i and all its derivatives.

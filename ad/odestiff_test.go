@@ -7,7 +7,8 @@ import (
 )
 
 func pathOf(f func(t, y Value) Value, y0 Value, times []float64, relative, absolute float64) Value {
-	path, _ := ODE(func(t, y Value) (Value, error) { return f(t, y), nil }, y0, times, ODEOptions{Relative: relative, Absolute: absolute})
+	path, _ := ODE(func(t, y Value) (Value, error) { return f(t, y), nil }, y0, times,
+		ODEOptions{Relative: relative, Absolute: absolute})
 	return path
 }
 
@@ -41,7 +42,9 @@ func TestRobertson(t *testing.T) {
 		{-0.1699023509, -0.06865065267, 0.1373080797},
 		{-0.009453349316, -0.004725145361, 0.00945027194},
 	}
-	for _, c := range []struct{ relative, absolute, within float64 }{{1e-6, 1e-6, 2e-3}, {1e-6, 0, 1e-4}, {1e-9, 1e-14, 1e-7}} {
+	for _, c := range []struct{ relative, absolute, within float64 }{
+		{1e-6, 1e-6, 2e-3}, {1e-6, 0, 1e-4}, {1e-9, 1e-14, 1e-7},
+	} {
 		k := Input(3)
 		path := robertson(k, []float64{0.4, 40, 4e5}, c.relative, c.absolute)
 		eval := func(x Value) []float64 { return Eval([]Value{k}, [][]float64{robertsonRates()}, x)[0] }

@@ -16,7 +16,9 @@ type operationCase struct {
 }
 
 func ofOne(name string, f func(Value) Value, want func(float64) float64) operationCase {
-	return ofTwo(name, func(a, b Value) Value { return f(a.Sub(b.Scale(0.2))) }, func(a, b float64) float64 { return want(a - 0.2*b) })
+	return ofTwo(name, func(a, b Value) Value { return f(a.Sub(b.Scale(0.2))) }, func(a, b float64) float64 {
+		return want(a - 0.2*b)
+	})
 }
 
 func ofTwo(name string, f func(a, b Value) Value, want func(a, b float64) float64) operationCase {
@@ -32,15 +34,16 @@ func ofTwo(name string, f func(a, b Value) Value, want func(a, b float64) float6
 
 // moving is an operation on a 2 by 3 matrix, whose results are the sums of the listed elements.
 func moving(name string, f func(Value) Value, sums ...[]int) operationCase {
-	return operationCase{name, [][]int{{2, 3}}, func(x ...Value) Value { return f(x[0]) }, func(x ...[]float64) []float64 {
-		out := make([]float64, len(sums))
-		for i, elements := range sums {
-			for _, k := range elements {
-				out[i] += x[0][k]
+	return operationCase{name, [][]int{{2, 3}}, func(x ...Value) Value { return f(x[0]) },
+		func(x ...[]float64) []float64 {
+			out := make([]float64, len(sums))
+			for i, elements := range sums {
+				for _, k := range elements {
+					out[i] += x[0][k]
+				}
 			}
-		}
-		return out
-	}}
+			return out
+		}}
 }
 
 func each(elements ...int) [][]int { return slices.Collect(slices.Chunk(elements, 1)) }
@@ -72,24 +75,40 @@ func elementwiseOperations() []operationCase {
 		ofTwo("func", func(a, b Value) Value { return hypot.Apply(a, b) }, math.Hypot),
 		ofTwo("where", func(a, b Value) Value { return Where(a.Less(b), a.Square(), b) },
 			func(a, b float64) float64 { return b + indicator(a < b)*(a*a-b) }),
-		ofTwo("abs", func(a, b Value) Value { return a.Sub(b).Neg().Abs() }, func(a, b float64) float64 { return math.Abs(a - b) }),
+		ofTwo("abs", func(a, b Value) Value { return a.Sub(b).Neg().Abs() }, func(a, b float64) float64 {
+			return math.Abs(a - b)
+		}),
 		ofTwo("signs", func(a, b Value) Value { return a.Neg().Sub(b.Neg().Mul(a.Neg()).Div(b.Neg())).Add(b.Neg()) },
 			func(a, b float64) float64 { return -b }),
-		ofTwo("sigmoid", func(a, b Value) Value { return a.Sub(b).Sigmoid() }, func(a, b float64) float64 { return sigmoid(a - b) }),
-		ofTwo("softplus", func(a, b Value) Value { return a.Sub(b).Softplus() }, func(a, b float64) float64 { return math.Log1p(math.Exp(a - b)) }),
+		ofTwo("sigmoid", func(a, b Value) Value { return a.Sub(b).Sigmoid() }, func(a, b float64) float64 {
+			return sigmoid(a - b)
+		}),
+		ofTwo("softplus", func(a, b Value) Value { return a.Sub(b).Softplus() }, func(a, b float64) float64 {
+			return math.Log1p(math.Exp(a - b))
+		}),
 		ofOne("square", Value.Square, func(x float64) float64 { return x * x }),
 		ofOne("floor", Value.Floor, math.Floor),
 		ofOne("sqrt", Value.Sqrt, math.Sqrt),
 		ofOne("exp", Value.Exp, math.Exp),
 		ofOne("log", Value.Log, math.Log),
 		ofOne("log1p", Value.Log1p, math.Log1p),
-		ofOne("polynomial", func(x Value) Value { return Polynomial(2, -1, 3).Apply(x) }, func(x float64) float64 { return 2 - x + 3*x*x }),
-		ofOne("with slope", func(x Value) Value { return x.Detach().Square().WithSlope(x, x.Scale(2)) }, func(x float64) float64 { return x * x }),
+		ofOne("polynomial", func(x Value) Value { return Polynomial(2, -1, 3).Apply(x) }, func(x float64) float64 {
+			return 2 - x + 3*x*x
+		}),
+		ofOne("with slope", func(x Value) Value { return x.Detach().Square().WithSlope(x, x.Scale(2)) },
+			func(x float64) float64 { return x * x }),
 		ofOne("log of exp", func(x Value) Value { return x.Exp().Log() }, func(x float64) float64 { return x }),
-		ofOne("log of sqrt", func(x Value) Value { return x.Sqrt().Log() }, func(x float64) float64 { return math.Log(x) / 2 }),
-		ofOne("log1p of exp", func(x Value) Value { return x.Exp().Log1p() }, func(x float64) float64 { return math.Log1p(math.Exp(x)) }),
-		ofOne("log of sigmoid", func(x Value) Value { return x.Sigmoid().Log() }, func(x float64) float64 { return math.Log(sigmoid(x)) }),
-		ofOne("log of 1 - sigmoid", func(x Value) Value { return Scalar(1).Sub(x.Sigmoid()).Log() }, func(x float64) float64 { return math.Log(sigmoid(-x)) }),
+		ofOne("log of sqrt", func(x Value) Value { return x.Sqrt().Log() }, func(x float64) float64 {
+			return math.Log(x) / 2
+		}),
+		ofOne("log1p of exp", func(x Value) Value { return x.Exp().Log1p() }, func(x float64) float64 {
+			return math.Log1p(math.Exp(x))
+		}),
+		ofOne("log of sigmoid", func(x Value) Value { return x.Sigmoid().Log() }, func(x float64) float64 {
+			return math.Log(sigmoid(x))
+		}),
+		ofOne("log of 1 - sigmoid", func(x Value) Value { return Scalar(1).Sub(x.Sigmoid()).Log() },
+			func(x float64) float64 { return math.Log(sigmoid(-x)) }),
 	}
 }
 
@@ -106,8 +125,11 @@ func arrayOperations() []operationCase {
 		moving("transpose", Value.Transpose, each(0, 3, 1, 4, 2, 5)...),
 		moving("broadcast", func(x Value) Value { return x.Part(1, 2).Broadcast(2, 2) }, each(1, 2, 1, 2)...),
 		moving("repeat", func(x Value) Value { return x.Part(4).Broadcast(3) }, each(4, 4, 4)...),
-		moving("take", func(x Value) Value { return x.Take(func(i int) int { return i * i % 6 }, 5) }, each(0, 1, 4, 3, 4)...),
-		moving("overlapping parts", func(x Value) Value { return Concat(x.Part(2, 3), x.Part(0, 4), x.Part(2, 3)) }, each(2, 3, 4, 0, 1, 2, 3, 2, 3, 4)...),
+		moving("take", func(x Value) Value { return x.Take(func(i int) int { return i * i % 6 }, 5) },
+			each(0, 1, 4, 3, 4)...),
+		moving("overlapping parts", func(x Value) Value {
+			return Concat(x.Part(2, 3), x.Part(0, 4), x.Part(2, 3))
+		}, each(2, 3, 4, 0, 1, 2, 3, 2, 3, 4)...),
 		moving("stack", func(x Value) Value { return Stack(x.Last(2), x.Last(0)) }, each(2, 5, 0, 3)...),
 		moving("stack last", func(x Value) Value { return StackLast(x.Last(2), x.Last(0)) }, each(2, 0, 5, 3)...),
 		moving("sum", Value.Sum, []int{0, 1, 2, 3, 4, 5}),
@@ -138,7 +160,9 @@ func triangle(x Value, n int) (conditioned, lower Value) {
 }
 
 func matrixOperations() (list []operationCase) {
-	for _, d := range [][3]int{{1, 1, 1}, {1, 3, 1}, {3, 1, 2}, {1, 3, 2}, {2, 3, 1}, {2, 3, 4}, {4, 3, 2}, {3, 3, 3}, {2, 0, 2}} {
+	for _, d := range [][3]int{
+		{1, 1, 1}, {1, 3, 1}, {3, 1, 2}, {1, 3, 2}, {2, 3, 1}, {2, 3, 4}, {4, 3, 2}, {3, 3, 3}, {2, 0, 2},
+	} {
 		list = append(list, operationCase{fmt.Sprint("matmul", d), [][]int{{d[0], d[1]}, {d[1], d[2]}},
 			func(x ...Value) Value { return x[0].MatMul(x[1]) },
 			func(x ...[]float64) []float64 { return plainProduct(x[0], x[1], d[0], d[1], d[2]) }})
@@ -150,18 +174,21 @@ func matrixOperations() (list []operationCase) {
 			_, l := triangle(x[0], n)
 			return l.MatMul(l.Transpose()).Cholesky().Sub(l).Add(x[1])
 		}, second})
-		list = append(list, operationCase{fmt.Sprint("cholesky times a vector", n), [][]int{{n, n}, {n}}, func(x ...Value) Value {
-			a, _ := triangle(x[0], n)
-			return a.Cholesky().MatMul(x[1])
-		}, nil})
+		list = append(list, operationCase{fmt.Sprint("cholesky times a vector", n), [][]int{{n, n}, {n}},
+			func(x ...Value) Value {
+				a, _ := triangle(x[0], n)
+				return a.Cholesky().MatMul(x[1])
+			}, nil})
 		for _, sides := range [][]int{{n}, {n, 3}} {
-			list = append(list, operationCase{fmt.Sprint("solve", sides), [][]int{{n, n}, sides}, func(x ...Value) Value {
-				a, l := triangle(x[0], n)
-				return l.MatMul(a.SolveLower(x[1]))
-			}, second}, operationCase{fmt.Sprint("solve transposed", sides), [][]int{{n, n}, sides}, func(x ...Value) Value {
-				a, l := triangle(x[0], n)
-				return l.Transpose().MatMul(a.SolveLowerT(x[1]))
-			}, second})
+			list = append(list,
+				operationCase{fmt.Sprint("solve", sides), [][]int{{n, n}, sides}, func(x ...Value) Value {
+					a, l := triangle(x[0], n)
+					return l.MatMul(a.SolveLower(x[1]))
+				}, second}, operationCase{fmt.Sprint("solve transposed", sides), [][]int{{n, n}, sides},
+					func(x ...Value) Value {
+						a, l := triangle(x[0], n)
+						return l.Transpose().MatMul(a.SolveLowerT(x[1]))
+					}, second})
 		}
 	}
 	return list
@@ -180,7 +207,9 @@ func TestOperationsAndTheirDerivatives(t *testing.T) {
 			// Data takes other paths than a parameter does.
 			for i := 0; i < 2 && len(op.shapes) == 2; i++ {
 				data := randomConst(seeded(2), op.shapes[i]...)
-				got, point := checkDerivatives(t, func(x ...Value) Value { return op.f(slices.Insert(slices.Clone(x), i, data)...) }, op.shapes[1-i])
+				got, point := checkDerivatives(t, func(x ...Value) Value {
+					return op.f(slices.Insert(slices.Clone(x), i, data)...)
+				}, op.shapes[1-i])
 				if op.want != nil {
 					wantNear(t, "value with data", 1e-12, got, op.want(slices.Insert(point, i, data.Floats())...))
 				}
@@ -213,7 +242,8 @@ func TestOperationsInLoops(t *testing.T) {
 				for iteration := range loop.Len() {
 					var x []Value
 					for i, shape := range op.shapes {
-						x = append(x, Vector(point[i]...).Part(int(loop.Owners(loops[i])[iteration])*count(shape), shape...))
+						x = append(x, Vector(point[i]...).Part(int(loop.Owners(loops[i])[iteration])*count(shape),
+							shape...))
 					}
 					want = append(want, op.f(x...).Floats()...)
 				}
@@ -226,7 +256,8 @@ func TestOperationsInLoops(t *testing.T) {
 func TestODEAgainstItsClosedForm(t *testing.T) {
 	times := []float64{0, 0.4, 0.4, 1.5}
 	got, point := checkDerivatives(t, func(x ...Value) Value {
-		y, err := ODE(func(t, y Value) (Value, error) { return y.Mul(x[1]).Mul(t).Neg(), nil }, x[0], times, ODEOptions{Relative: 1e-11, Absolute: 1e-11})
+		y, err := ODE(func(t, y Value) (Value, error) { return y.Mul(x[1]).Mul(t).Neg(), nil }, x[0], times,
+			ODEOptions{Relative: 1e-11, Absolute: 1e-11})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -32,7 +32,8 @@ func totalPasses() []pass {
 	}
 }
 
-// programPasses make a graph ready to run. Fusing comes last, since fused nodes have no derivatives and no simplifications.
+// programPasses make a graph ready to run. Fusing comes last, since fused nodes have no derivatives and no
+// simplifications.
 func programPasses() []pass {
 	return []pass{
 		{passShare, always(share)},

@@ -29,8 +29,11 @@ func TestEachPassSavesWorkAndKeepsTheResult(t *testing.T) {
 		few[i] = float64(i % 5)
 	}
 	factor := Concat(scale, Scalar(0), b.Part(0), Scalar(1)).Reshape(2, 2)
-	decay, _ := ODE(func(_, y Value) (Value, error) { return y.Mul(scale).Neg(), nil }, Vector(1), []float64{1}, ODEOptions{Relative: 1e-12})
-	costly := &Func{Eval: func(a, _, _ float64) float64 { return a }, Partial: func(int, []Value, Value) Value { return Scalar(1) }}
+	decay, _ := ODE(func(_, y Value) (Value, error) { return y.Mul(scale).Neg(), nil }, Vector(1), []float64{1},
+		ODEOptions{Relative: 1e-12})
+	costly := &Func{Eval: func(a, _, _ float64) float64 { return a }, Partial: func(int, []Value, Value) Value {
+		return Scalar(1)
+	}}
 	terms := []Value{
 		x.MatMul(b).Sub(randomConst(rng, n)).Div(scale).Square(),
 		factor.SolveLower(randomConst(rng, 2, n)).Square(),

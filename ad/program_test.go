@@ -105,7 +105,8 @@ func TestRandomGraphsAtEveryLength(t *testing.T) {
 					g.grow()
 				}
 				y := pick(g, g.rows).Add(pick(g, g.rows)).Sigmoid().Sum().Add(pick(g, g.groups).Sum())
-				evalEveryWay(t, inputs, point, append(Gradient(y, inputs...), y, pick(g, g.rows), pick(g, g.numbers))...)
+				evalEveryWay(t, inputs, point,
+					append(Gradient(y, inputs...), y, pick(g, g.rows), pick(g, g.numbers))...)
 			})
 		}
 	}

@@ -8,7 +8,10 @@ func Recur(x, next Value) (Value, bool) {
 	steps := x.Size()
 	loop := (*Loop)(nil).Nest(steps)
 	state := Unknown(loop)
-	a := aligner{x: x.node, states: joined(number(1), state.node), inside: dependents(order(next.node), []*node{x.node}), done: map[alignment]*node{}}
+	a := aligner{
+		x: x.node, states: joined(number(1), state.node), inside: dependents(order(next.node), []*node{x.node}),
+		done: map[alignment]*node{},
+	}
 	definition := a.align(next.node, table(steps, func(t int) int { return t }))
 	if a.failed {
 		return x, false

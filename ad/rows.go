@@ -87,7 +87,9 @@ func (k rowKeys) hash(i, rows int) (h uint64) {
 
 func (k rowKeys) equal(i, j, rows int) bool {
 	return !slices.ContainsFunc(k.indices, func(index []int32) bool { return index[i] != index[j] }) &&
-		!slices.ContainsFunc(k.matrices, func(m []float64) bool { return !slices.Equal(rowOf(m, i, rows), rowOf(m, j, rows)) })
+		!slices.ContainsFunc(k.matrices, func(m []float64) bool {
+			return !slices.Equal(rowOf(m, i, rows), rowOf(m, j, rows))
+		})
 }
 
 // selectRows returns x[rows] in a form that computes only those rows.
@@ -117,7 +119,8 @@ func asDataProduct(x *node) *node {
 		return x
 	}
 	m, column := x.args[0], int(x.index[0])
-	if m.kind != matmul || m.args[0].varies() || m.flipA || !slices.Equal(x.index, table(m.rows, func(i int) int { return i*m.cols + column })) {
+	if m.kind != matmul || m.args[0].varies() || m.flipA ||
+		!slices.Equal(x.index, table(m.rows, func(i int) int { return i*m.cols + column })) {
 		return x
 	}
 	weights := gathered(m.args[1], table(m.inner, func(i int) int { return i*m.cols + column }))

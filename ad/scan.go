@@ -48,7 +48,8 @@ func scanned(carries, next, first []*node, backward bool) *node {
 	r := &recurrence{steps: steps, backward: backward, carries: carries}
 	var captured []*node
 	r.next, captured, r.inputs = extract(shareBy(carriedArgs, next), carries, func(*node) bool { return true })
-	return newNode(attrs{kind: scan, size: len(carries) * (steps + 1), recurrence: r}, nil, slices.Concat(first, captured)...)
+	return newNode(attrs{kind: scan, size: len(carries) * (steps + 1), recurrence: r}, nil,
+		slices.Concat(first, captured)...)
 }
 
 // affineIn writes y as slope·x + intercept, if it has that form.

@@ -49,7 +49,10 @@ func (n *node) takesTiles(arg *node) bool {
 // schedule orders the nodes of a graph into stages. It does all the short work
 // that it can before each long stage, so that the stage can take in the most.
 func schedule(list []*node, tile int) []stage {
-	s := scheduler{list: list, longest: 2 * tile, waiting: make([]int, len(list)), users: make([][]int, len(list)), long: map[int][]int{}}
+	s := scheduler{
+		list: list, longest: 2 * tile, waiting: make([]int, len(list)), users: make([][]int, len(list)),
+		long: map[int][]int{},
+	}
 	position := make(map[*node]int, len(list))
 	for i, n := range list {
 		position[n], s.waiting[i] = i, len(n.args)

@@ -21,8 +21,12 @@ func TestRecurrences(t *testing.T) {
 	}{
 		{"affine", 1, func(last, _, x, s Value) Value { return last.Mul(s).Scale(0.5).Sub(x) }},
 		{"nonlinear", 1, func(last, _, x, s Value) Value { return last.Mul(x).Sigmoid().Mul(s) }},
-		{"two lags", 3, func(last, earlier, x, s Value) Value { return last.Scale(0.4).Sub(earlier.Div(s.Shift(2))).Add(x) }},
-		{"coupled", 1, func(last, _, x, s Value) Value { return Stack(last.Part(1), last.Sum().Mul(s).Add(x).Sigmoid()) }},
+		{"two lags", 3, func(last, earlier, x, s Value) Value {
+			return last.Scale(0.4).Sub(earlier.Div(s.Shift(2))).Add(x)
+		}},
+		{"coupled", 1, func(last, _, x, s Value) Value {
+			return Stack(last.Part(1), last.Sum().Mul(s).Add(x).Sigmoid())
+		}},
 		{"switching", 2, func(last, earlier, x, s Value) Value {
 			return Where(x.Less(s), last.Softplus().Scale(0.5), earlier.Neg())
 		}},
@@ -44,7 +48,8 @@ func TestRecurrences(t *testing.T) {
 				}, []int{n}, nil, []int{2})
 				states := []Value{Vector(point[2]...)}
 				for i, x := range point[0] {
-					states = append(states, c.step(states[i], states[max(i+1-c.lag, 0)], Scalar(x), Scalar(point[1][0])))
+					states = append(states,
+						c.step(states[i], states[max(i+1-c.lag, 0)], Scalar(x), Scalar(point[1][0])))
 				}
 				wantNear(t, "states", 1e-12, got, Concat(states[1:]...).Floats())
 			})

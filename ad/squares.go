@@ -34,7 +34,9 @@ func linearForm(x *node) []column {
 		case n.dataProduct() && !n.flipA && n.args[0].all(vec.Finite):
 			matrix := n.args[0].floats()
 			for k := range n.inner {
-				forms[n] = append(forms[n], column{sliced(n.args[1], k, 1), func(row int) float64 { return matrix[row*n.inner+k] }})
+				forms[n] = append(forms[n], column{sliced(n.args[1], k, 1), func(row int) float64 {
+					return matrix[row*n.inner+k]
+				}})
 			}
 		case n.kind == elementwise && n.fn == nil:
 			forms[n] = combineForms(n, forms, isBasis)

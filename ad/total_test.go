@@ -46,20 +46,27 @@ func TestTotalDoesNotGrowWithTheRows(t *testing.T) {
 		Partial: func(_ int, x []Value, _ Value) Value { return x[0].Square().Scale(3) },
 	}
 	for name, term := range map[string]func(d data) Value{
-		"linear":             func(d data) Value { return d.matrix.MatMul(d.a).Add(d.group).Mul(d.y).Mul(d.s) },
-		"equal rows":         func(d data) Value { return d.y.Mul(cube.Apply(d.group.Add(d.level.Mul(d.s)))) },
-		"poisson":            func(d data) Value { eta := d.group.Mul(d.level); return d.y.Mul(eta).Sub(eta.Exp()) },
-		"logs":               func(d data) Value { return d.group.Add(d.level).Log() },
-		"squares":            func(d data) Value { return d.y.Sub(d.matrix.MatMul(d.a)).Div(d.s).Square().Scale(-0.5) },
-		"squares in groups":  func(d data) Value { return d.y.Sub(d.group.Add(d.x.Mul(d.s))).Square() },
-		"slopes in groups":   func(d data) Value { return d.y.Sub(d.group.Add(d.x.Mul(d.group.Exp()))).Div(d.group).Square() },
-		"weighted squares":   func(d data) Value { return d.y.Sub(d.s).Square().Mul(d.x).Neg() },
-		"known errors":       func(d data) Value { return d.y.Sub(d.group).Div(d.x).Square() },
-		"chosen by the data": func(d data) Value { return Where(d.flag, d.y.Sub(d.s).Square(), d.x.Sub(d.group).Square()) },
-		"guarded":            func(d data) Value { return Where(Scalar(0).Less(d.s), d.y.Sub(d.s).Square(), Scalar(math.Inf(-1))) },
+		"linear":            func(d data) Value { return d.matrix.MatMul(d.a).Add(d.group).Mul(d.y).Mul(d.s) },
+		"equal rows":        func(d data) Value { return d.y.Mul(cube.Apply(d.group.Add(d.level.Mul(d.s)))) },
+		"poisson":           func(d data) Value { eta := d.group.Mul(d.level); return d.y.Mul(eta).Sub(eta.Exp()) },
+		"logs":              func(d data) Value { return d.group.Add(d.level).Log() },
+		"squares":           func(d data) Value { return d.y.Sub(d.matrix.MatMul(d.a)).Div(d.s).Square().Scale(-0.5) },
+		"squares in groups": func(d data) Value { return d.y.Sub(d.group.Add(d.x.Mul(d.s))).Square() },
+		"slopes in groups": func(d data) Value {
+			return d.y.Sub(d.group.Add(d.x.Mul(d.group.Exp()))).Div(d.group).Square()
+		},
+		"weighted squares": func(d data) Value { return d.y.Sub(d.s).Square().Mul(d.x).Neg() },
+		"known errors":     func(d data) Value { return d.y.Sub(d.group).Div(d.x).Square() },
+		"chosen by the data": func(d data) Value {
+			return Where(d.flag, d.y.Sub(d.s).Square(), d.x.Sub(d.group).Square())
+		},
+		"guarded": func(d data) Value {
+			return Where(Scalar(0).Less(d.s), d.y.Sub(d.s).Square(), Scalar(math.Inf(-1)))
+		},
 		"correlated": func(d data) Value {
 			l := Concat(d.s.Exp(), Scalar(0), d.a.Part(0), d.a.Part(1).Exp()).Reshape(2, 2)
-			return l.SolveLower(StackLast(d.y, d.x).Sub(d.a.Part(1, 2).Broadcast(d.y.Size(), 2)).Transpose()).Transpose().Square().SumLast()
+			return l.SolveLower(StackLast(d.y, d.x).Sub(d.a.Part(1, 2).Broadcast(d.y.Size(),
+				2)).Transpose()).Transpose().Square().SumLast()
 		},
 		"logistic": func(d data) Value {
 			return d.flag.Scale(2).Shift(-1).Mul(d.group.Add(d.level.Mul(d.s))).Softplus().Neg()

@@ -22,7 +22,8 @@ func (c benchCase) bind(tb testing.TB, s size) *model.Model {
 		tb.Fatal(err)
 	}
 	values := data.File("data.json", func() (io.ReadCloser, error) { return os.Open(in.path("data.json")) })
-	return must(must(trace.Compile(c.name, string(c.source(".mcl")))).Bind(tb.Context(), []data.Source{values}, nil)).Model
+	return must(must(trace.Compile(c.name, string(c.source(".mcl")))).Bind(tb.Context(), []data.Source{values},
+		nil)).Model
 }
 
 func TestEveryCaseHasAGradient(t *testing.T) {

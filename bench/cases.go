@@ -42,15 +42,30 @@ type twin struct {
 func allCases() []benchCase {
 	counts := func(s, m, l int) map[size]int { return map[size]int{small: s, medium: m, large: l} }
 	return []benchCase{
-		{"survival", simulateSurvival, "rows", counts(200, 2000, 20_000), "shape", &twin{size: medium, metric: "dense_e"}},
-		{"ordinal", simulateOrdinal, "rows", counts(200, 2000, 20_000), "beta[1]", &twin{size: medium, metric: "dense_e"}},
+		{
+			"survival", simulateSurvival, "rows", counts(200, 2000, 20_000), "shape",
+			&twin{size: medium, metric: "dense_e"},
+		},
+		{
+			"ordinal", simulateOrdinal, "rows", counts(200, 2000, 20_000), "beta[1]",
+			&twin{size: medium, metric: "dense_e"},
+		},
 		{"splines", simulateSplines, "rows", counts(200, 2000, 20_000), "tau", &twin{size: medium, metric: "dense_e"}},
-		{"horseshoe", simulateHorseshoe, "predictors", counts(16, 50, 160), "sigma", &twin{size: medium, metric: "diag_e", auxiliary: "z"}},
+		{
+			"horseshoe", simulateHorseshoe, "predictors", counts(16, 50, 160), "sigma",
+			&twin{size: medium, metric: "diag_e", auxiliary: "z"},
+		},
 		{"kalman", simulateKalman, "steps", counts(100, 1000, 10_000), "sigma", &twin{size: medium, metric: "dense_e"}},
 		{"gp", simulateGP, "points", counts(43, 93, 200), "reach", &twin{size: large, metric: "dense_e"}},
 		{"hmm", simulateHMM, "steps", counts(50, 500, 5000), "sigma", &twin{size: medium, metric: "dense_e"}},
-		{"dosing", simulateDosing, "subjects", counts(3, 30, 300), "ka", &twin{size: small, metric: "dense_e", radius: "0.5"}},
-		{"lkj", simulateLKJ, "dimensions", counts(11, 23, 50), "tau[1]", &twin{size: large, metric: "diag_e", radius: "0.1"}},
+		{
+			"dosing", simulateDosing, "subjects", counts(3, 30, 300), "ka",
+			&twin{size: small, metric: "dense_e", radius: "0.5"},
+		},
+		{
+			"lkj", simulateLKJ, "dimensions", counts(11, 23, 50), "tau[1]",
+			&twin{size: large, metric: "diag_e", radius: "0.1"},
+		},
 		{"groups", simulateGroups, "groups", counts(100, 1000, 10_000), "sigma", &twin{size: large, metric: "diag_e"}},
 		{"ising", simulateIsing, "rows", counts(1000, 10_000, 100_000), "h[1]", nil},
 	}

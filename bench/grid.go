@@ -7,7 +7,8 @@ import (
 	"strings"
 )
 
-// A grid has a row for each job on each route, and a column for each case. Each entry is a series of cells, one for each size.
+// A grid has a row for each job on each route, and a column for each case.
+// Each entry is a series of cells, one for each size.
 type grid struct {
 	rows    []string
 	columns []benchCase
@@ -67,7 +68,9 @@ func (g *grid) printTable(title string, sizes []size, describe func([]cell) []st
 	printHeadings(append([]string{title}, names(g.columns)...)...)
 	counts := []string{"*size*"}
 	for _, c := range g.columns {
-		counts = append(counts, strings.Join(tabulate(len(sizes), func(i int) string { return strconv.Itoa(c.counts[sizes[i]]) }), " / ")+" "+c.unit)
+		counts = append(counts, strings.Join(tabulate(len(sizes), func(i int) string {
+			return strconv.Itoa(c.counts[sizes[i]])
+		}), " / ")+" "+c.unit)
 	}
 	printRow(counts...)
 	for _, row := range g.rows {

@@ -36,7 +36,8 @@ func (in instance) writeFile(file string, content []byte) error {
 // write saves model.mcl, data.json and any model.stan.
 func (in instance) write() error {
 	values := must(json.Marshal(in.simulate(newRandom(), in.count())))
-	err := errors.Join(os.MkdirAll(in.folder, 0o755), in.writeFile("model.mcl", in.source(".mcl")), in.writeFile("data.json", values))
+	err := errors.Join(os.MkdirAll(in.folder, 0o755), in.writeFile("model.mcl", in.source(".mcl")),
+		in.writeFile("data.json", values))
 	if err != nil || in.twin == nil {
 		return err
 	}
@@ -48,7 +49,8 @@ func (in instance) write() error {
 func (in instance) writeInputs(ctx context.Context) error {
 	priorText, _, _ := bytes.Cut(in.source(".mcl"), []byte("likelihood {"))
 	longText := "prior {\n" + strings.Repeat("  target += -(x[1] - 2 * y)^2 / 2\n", in.count()/10) + "}\n"
-	if err := errors.Join(in.write(), in.writeFile("prior.mcl", priorText), in.writeFile("long.mcl", []byte(longText))); err != nil {
+	if err := errors.Join(in.write(), in.writeFile("prior.mcl", priorText),
+		in.writeFile("long.mcl", []byte(longText))); err != nil {
 		return err
 	}
 	problem, err := in.bind(ctx, "prior.mcl")
@@ -66,7 +68,8 @@ func (in instance) writeInputs(ctx context.Context) error {
 	}
 	prior.Origins = nil // for a timing they stand in for the posterior, which compare would refuse
 	var table bytes.Buffer
-	return errors.Join(prior.WriteCSV(&table, runtime.NumCPU()), in.writeFile("draws.csv", table.Bytes()), in.writeFile("point.json", must(json.Marshal(point))))
+	return errors.Join(prior.WriteCSV(&table, runtime.NumCPU()), in.writeFile("draws.csv", table.Bytes()),
+		in.writeFile("point.json", must(json.Marshal(point))))
 }
 
 // nest arranges values in row-major order as JSON has them.

@@ -114,7 +114,9 @@ func (in instance) fit(method string) job {
 		options.Iterations = briefIterations
 		flags += fmt.Sprint(" --iterations ", briefIterations)
 	}
-	j := in.onModel("model.mcl", "fit", flags, func(ctx context.Context, p *mcl.Problem) (any, error) { return p.Fit(ctx, options) })
+	j := in.onModel("model.mcl", "fit", flags, func(ctx context.Context, p *mcl.Problem) (any, error) {
+		return p.Fit(ctx, options)
+	})
 	j.method = method
 	return j
 }
@@ -130,7 +132,9 @@ func (in instance) scan() job {
 func (in instance) surf() job {
 	flags := seeded("--map --drop %d --points %d", surfDrop, surfPoints)
 	return in.onModel("model.mcl", "surf", flags, func(ctx context.Context, p *mcl.Problem) (any, error) {
-		return p.Surf(ctx, mcl.SurfOptions{Drop: surfDrop, Points: surfPoints, FitOptions: mcl.FitOptions{MAP: true, Seed: seed}})
+		return p.Surf(ctx, mcl.SurfOptions{
+			Drop: surfDrop, Points: surfPoints, FitOptions: mcl.FitOptions{MAP: true, Seed: seed},
+		})
 	})
 }
 
@@ -194,10 +198,15 @@ func (in instance) withDraws(do func(context.Context, *mcl.Posterior) (any, erro
 }
 
 // onModelAndDraws makes a job of a command that takes both, which the REPL does not.
-func (in instance) onModelAndDraws(command string, do func(context.Context, *mcl.Problem, *mcl.Posterior) (any, error)) job {
-	j := in.onModel("model.mcl", command, seeded("--draws-from draws.csv"), func(ctx context.Context, p *mcl.Problem) (any, error) {
-		return in.withDraws(func(ctx context.Context, post *mcl.Posterior) (any, error) { return do(ctx, p, post) })(ctx)
-	})
+func (in instance) onModelAndDraws(
+	command string, do func(context.Context, *mcl.Problem, *mcl.Posterior) (any, error),
+) job {
+	j := in.onModel("model.mcl", command, seeded("--draws-from draws.csv"),
+		func(ctx context.Context, p *mcl.Problem) (any, error) {
+			return in.withDraws(func(ctx context.Context, post *mcl.Posterior) (any, error) {
+				return do(ctx, p, post)
+			})(ctx)
+		})
 	j.script = ""
 	return j
 }
@@ -227,7 +236,9 @@ func (in instance) onDraws(line string, do func(context.Context, *mcl.Posterior)
 }
 
 func (in instance) summary() job {
-	return in.onDraws("summary", func(_ context.Context, post *mcl.Posterior) (any, error) { return post.Summary(), nil })
+	return in.onDraws("summary", func(_ context.Context, post *mcl.Posterior) (any, error) {
+		return post.Summary(), nil
+	})
 }
 
 func (in instance) plot() job {
@@ -257,7 +268,8 @@ func (in instance) format() job {
 }
 
 func evalJob(name, text string) job {
-	return job{command: name, args: []string{"eval", text}, script: text + "\n", call: func(ctx context.Context) (any, error) {
-		return mcl.Eval(ctx, text, seed)
-	}}
+	return job{command: name, args: []string{"eval", text}, script: text + "\n",
+		call: func(ctx context.Context) (any, error) {
+			return mcl.Eval(ctx, text, seed)
+		}}
 }

@@ -65,7 +65,8 @@ func parseFlags() options {
 	flag.StringVar(&o.call, "call", "", "do one `job` through the Go API, on inputs that -write has left in -keep")
 	flag.StringVar(&o.folder, "keep", "", "leave the models, data and draws in this `folder`")
 	flag.Var(&o.cases, "cases", "`names` of the cases, with commas (default all)")
-	flag.Var(&o.sizes, "sizes", "`factors` of work, with commas: 1, 10, 100 (default all, or one for each case of the race)")
+	flag.Var(&o.sizes, "sizes",
+		"`factors` of work, with commas: 1, 10, 100 (default all, or one for each case of the race)")
 	flag.Var(&o.kernels, "kernels", "race: `names` of mcl's kernels, with commas: best, avx2, go (default best)")
 	flag.StringVar(&o.metric, "metric", "", "race: Stan's `metric`, diag_e or dense_e (default one for each case)")
 	flag.IntVar(&o.firstSeed, "seed", 1, "race: the samplers' first seed")

@@ -58,7 +58,9 @@ func raceStan(ctx context.Context, o options) (err error) {
 	if err != nil {
 		return err
 	}
-	headings := []string{"case", "Stan s", "Stan CPU s", "Stan ESS", "Stan divergences", "mcl s", "mcl ESS", "ratio by CPU time"}
+	headings := []string{
+		"case", "Stan s", "Stan CPU s", "Stan ESS", "Stan divergences", "mcl s", "mcl ESS", "ratio by CPU time",
+	}
 	summary := append([]string{"geometric mean"}, make([]string, len(headings)-1)...)
 	for _, k := range o.kernels.or(bestKernel()) {
 		launch, err := k.build(o.folder)
@@ -118,7 +120,8 @@ func (r racer) run(ctx context.Context, in instance) ([][]race, error) {
 	}
 	races := make([][]race, len(r.launchers))
 	for seed := r.firstSeed; seed < r.firstSeed+r.seeds; seed++ {
-		stan, err := sampleStan(binary, cmp.Or(r.metric, in.twin.metric), cmp.Or(in.twin.radius, "2"), in.path("data.json"), seed)
+		stan, err := sampleStan(binary, cmp.Or(r.metric, in.twin.metric), cmp.Or(in.twin.radius, "2"),
+			in.path("data.json"), seed)
 		if err != nil {
 			return nil, err
 		}
@@ -132,7 +135,9 @@ func (r racer) run(ctx context.Context, in instance) ([][]race, error) {
 			if err != nil {
 				return nil, fmt.Errorf("seed %d: %w", seed, err)
 			}
-			races[k] = append(races[k], race{stan.usage, ours.usage, stanESS, ours.leastESS(), stan.draws.Divergences()})
+			races[k] = append(races[k], race{
+				stan.usage, ours.usage, stanESS, ours.leastESS(), stan.draws.Divergences(),
+			})
 		}
 	}
 	return races, nil

@@ -36,7 +36,9 @@ func readDraws(path string, read func(name string, r io.Reader) (*posterior.Draw
 
 // without leaves the elements of an array out of the summary.
 func (r result) without(array string) result {
-	r.summary = slices.DeleteFunc(r.summary, func(v posterior.Variable) bool { return strings.HasPrefix(v.Name, array+"[") })
+	r.summary = slices.DeleteFunc(r.summary, func(v posterior.Variable) bool {
+		return strings.HasPrefix(v.Name, array+"[")
+	})
 	return r
 }
 
@@ -70,8 +72,11 @@ func (r result) checkAgainst(reference result) error {
 			below, _ := slices.BinarySearch(column, level.quantile)
 			share := float64(below) / float64(len(column))
 			// A share near 0 or 1 has a skewed error, but the arcsine of its root a normal one.
-			if miss := 2 * (math.Asin(math.Sqrt(share)) - math.Asin(math.Sqrt(level.p))); !(math.Abs(miss) <= tolerance*math.Sqrt(noise)) {
-				return fmt.Errorf("the posteriors differ: %.3f of the draws of %s are below the reference's %g quantile", share, got.Name, level.p)
+			if miss := 2 * (math.Asin(math.Sqrt(share)) -
+				math.Asin(math.Sqrt(level.p))); !(math.Abs(miss) <= tolerance*math.Sqrt(noise)) {
+				return fmt.Errorf(
+					"the posteriors differ: %.3f of the draws of %s are below the reference's %g quantile",
+					share, got.Name, level.p)
 			}
 		}
 	}

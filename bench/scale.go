@@ -55,7 +55,8 @@ func measureScale(ctx context.Context, folder string) error {
 					faults = append(faults, fmt.Errorf("the time of %s grows more than %d times", t.name, mostGrowth))
 				}
 			}
-			printRow(t.name, fmt.Sprint(rows), fixed(used.seconds, 3), growth, megabytes(used.peakBytes), megabytes(limit))
+			printRow(t.name, fmt.Sprint(rows), fixed(used.seconds, 3), growth, megabytes(used.peakBytes),
+				megabytes(limit))
 			before = used
 		}
 	}
@@ -81,7 +82,8 @@ func sampleManyParameters(ctx context.Context, launch launcher, folder string) e
 		return err
 	}
 	drawBytes := 8 * float64(run.Chains*run.Draws*groups)
-	fmt.Printf("\nmcl sample, %d groups of 5 rows on average: %.1f s and %s MB, of which the draws take %s. One dense metric would take %s.\n",
+	fmt.Printf("\nmcl sample, %d groups of 5 rows on average: %.1f s and %s MB, of which the draws take %s. "+
+		"One dense metric would take %s.\n",
 		groups, used.seconds, megabytes(used.peakBytes), megabytes(drawBytes), megabytes(denseBytes))
 	if used.peakBytes-drawBytes > denseBytes {
 		return errors.New("sampling takes as much memory as a dense metric")

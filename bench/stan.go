@@ -57,7 +57,8 @@ func installStan() (cmdStan, error) {
 	if err := os.MkdirAll(s.path("models"), 0o755); err != nil {
 		return s, err
 	}
-	if _, err := execute(exec.Command("micromamba", "create", "-y", "-q", "-p", s.path("env"), "-c", "conda-forge", "cmdstan")); err != nil {
+	if _, err := execute(exec.Command("micromamba", "create", "-y", "-q", "-p", s.path("env"), "-c", "conda-forge",
+		"cmdstan")); err != nil {
 		return s, err
 	}
 	local := s.path("env", "bin", "cmdstan", "make", "local")
@@ -100,7 +101,8 @@ func sampleStan(binary, metric, radius, dataFile string, seed int) (result, erro
 		cores <- struct{}{}
 		group.Go(func() {
 			usages[chain], faults[chain] = execute(exec.Command(binary,
-				"sample", "algorithm=hmc", "metric="+metric, fmt.Sprint("id=", chain+1), "random", fmt.Sprint("seed=", seed),
+				"sample", "algorithm=hmc", "metric="+metric, fmt.Sprint("id=", chain+1), "random",
+				fmt.Sprint("seed=", seed),
 				"init="+radius, "data", "file="+dataFile, "output", "file="+output(chain), "refresh=0"))
 			<-cores
 		})

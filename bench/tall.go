@@ -109,5 +109,6 @@ func (t tall) write(folder string, rows int) (base string, err error) {
 		_, _ = w.Write(line)
 	}
 	return base, errors.Join(w.Flush(), file.Close(),
-		os.WriteFile(base+".mcl", []byte(t.model), 0o644), os.WriteFile(base+".json", must(json.Marshal(t.point)), 0o644))
+		os.WriteFile(base+".mcl", []byte(t.model), 0o644),
+		os.WriteFile(base+".json", must(json.Marshal(t.point)), 0o644))
 }

@@ -76,7 +76,8 @@ func timeJobs(ctx context.Context, o options) (err error) {
 		}
 	}
 	fmt.Printf("%s, %s in all. Each cell has the sizes %s, and a cap of %s, or %s for sample auto.\n",
-		machine(), time.Since(start).Round(time.Second), strings.Join(names(o.sizes.chosen()), " / "), o.cap, samplePatience*o.cap)
+		machine(), time.Since(start).Round(time.Second), strings.Join(names(o.sizes.chosen()), " / "), o.cap,
+		samplePatience*o.cap)
 	compared.print(o.sizes.chosen())
 	others.print(o.sizes.chosen())
 	if compared.has(failed) || others.has(failed) {
@@ -109,7 +110,8 @@ func (t timer) timeCase(ctx context.Context, c benchCase, g *grid) error {
 	return nil
 }
 
-// routesFor saves time by default: the routes share all but their first and last steps, so a few cases show how they differ.
+// routesFor saves time by default: the routes share all but their first and last steps, so a few cases show how they
+// differ.
 func (t timer) routesFor(c benchCase) []route {
 	if t.cases.given == nil && t.routes.given == nil && c.name != "ordinal" && c.twin != nil {
 		return []route{commandLine}
@@ -119,7 +121,8 @@ func (t timer) routesFor(c benchCase) []route {
 
 // again runs this program on one instance.
 func (t timer) again(ctx context.Context, in instance, args ...string) *exec.Cmd {
-	return exec.CommandContext(ctx, t.self, append(args, "-keep", t.folder, "-cases", in.name, "-sizes", in.size.String())...)
+	return exec.CommandContext(ctx, t.self,
+		append(args, "-keep", t.folder, "-cases", in.name, "-sizes", in.size.String())...)
 }
 
 // command returns nil if the route lacks the job.

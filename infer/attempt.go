@@ -111,7 +111,8 @@ func (a *attempt) Plan(wanted int, shortfall float64) int {
 	return length
 }
 
-// needsShorterStep reports whether there are too many divergences for a run of the planned length, and a shorter step may help.
+// needsShorterStep reports whether there are too many divergences for a run of the planned length, and a shorter step
+// may help.
 func (a *attempt) needsShorterStep(planned int) bool {
 	divergent, transitions := a.recording.divergences()
 	allowed := posterior.TolerableDivergences * float64(max(transitions, planned*a.recording.thin*a.options.Chains))

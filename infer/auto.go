@@ -13,7 +13,8 @@ func (w *warmup) geometry(shared tuning) geometry {
 }
 
 // tuneAuto takes HMC in place of NUTS where whitening has left one duration that suits the whole posterior.
-// A wall, such as the likelihood of a uniform sets, ends trajectories at any step, but costs a random walk only a rejection.
+// A wall, such as the likelihood of a uniform sets, ends trajectories at any step, but costs a random walk only a
+// rejection.
 func (w *warmup) tuneAuto(t tuning) tuning {
 	switch g := w.geometry(t); {
 	case w.last.walled() > mostWalled && w.set.dim <= denseDim:

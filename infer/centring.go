@@ -82,7 +82,9 @@ func (c *centring) refitOne(j int, all []framedBatch, points []centredPoint, kno
 		f, own, at := &all[n/Lanes], j*Lanes+n%Lanes, i*Lanes+n%Lanes
 		shift, rho := c.affine(j, f.loc[own], f.scale[own])
 		u, scale := shift+rho*f.x[at], f.scale[own]
-		points[n] = centredPoint{u, f.loc[own] + scale*u, scale, (f.grad[at]/rho - f.score[own]) / scale, rho * rho * scale * scale}
+		points[n] = centredPoint{
+			u, f.loc[own] + scale*u, scale, (f.grad[at]/rho - f.score[own]) / scale, rho * rho * scale * scale,
+		}
 	}
 	c.k[j], c.m[j] = fitObservation(points[:known])
 	for n, s := range points {
@@ -97,7 +99,8 @@ func (c *centring) refitOne(j int, all []framedBatch, points []centredPoint, kno
 func fitObservation(points []centredPoint) (k, m float64) {
 	var total, x, pull, scale float64
 	for _, s := range points {
-		total, x, pull, scale = total+s.weight, x+s.weight*(s.x-points[0].x), pull+s.weight*s.pull, scale+s.weight*s.scale
+		total, x, pull, scale = total+s.weight, x+s.weight*(s.x-points[0].x), pull+s.weight*s.pull,
+			scale+s.weight*s.scale
 	}
 	x, pull, scale = points[0].x+x/total, pull/total, scale/total
 	var xx, xp, pp float64

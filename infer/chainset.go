@@ -114,7 +114,9 @@ func (set *chainSet) positions() []batch {
 	for i := range batches {
 		pack := set.chains[i*Lanes : min((i+1)*Lanes, len(set.chains))]
 		set.workers[0].sweeper.holdChains(pack)
-		batches[i] = set.workers[0].unwhiten(len(pack), func(l int) (y, g []float64) { return pack[l].at.y, pack[l].at.g })
+		batches[i] = set.workers[0].unwhiten(len(pack), func(l int) (y, g []float64) {
+			return pack[l].at.y, pack[l].at.g
+		})
 	}
 	return batches
 }

@@ -45,7 +45,8 @@ func (s Stamp) Admits(run Stamp) error {
 	case s.Run != run.Run:
 		return fmt.Errorf("%w, with seed %d: the model, data, seed and options must be the same", ErrOtherRun, s.Seed)
 	case s.Processor != run.Processor:
-		return fmt.Errorf("%w: it was computed with %s, and this processor uses %s", ErrOtherRun, s.Processor, run.Processor)
+		return fmt.Errorf("%w: it was computed with %s, and this processor uses %s",
+			ErrOtherRun, s.Processor, run.Processor)
 	}
 	return nil
 }

@@ -35,7 +35,9 @@ func (d *disk) WriteAt(p []byte, at int64) (n int, err error) {
 
 // saving samples with a checkpoint on d, and counts the points at which the density is evaluated.
 // Its clock is a fake one, on which each of those takes a millisecond.
-func saving(t *testing.T, d *disk, every time.Duration, density func(x, grad []float64) float64, o Options) (result *Result, evaluated int, err error) {
+func saving(
+	t *testing.T, d *disk, every time.Duration, density func(x, grad []float64) float64, o Options,
+) (result *Result, evaluated int, err error) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		o.Checkpoint, err = OpenCheckpoint(d, every)
@@ -156,8 +158,10 @@ func TestACheckpointFromElsewhereIsRefusedAndLeftAlone(t *testing.T) {
 		(&recordLog{store: foreign}).writeStamp(stamp)
 		before := slices.Clone(foreign.bytes)
 		_, _, err = saving(t, foreign, time.Nanosecond, standardNormal, o)
-		if !errors.Is(err, ErrOtherRun) || !strings.Contains(err.Error(), word) || !slices.Equal(foreign.bytes, before) {
-			t.Errorf("%s: the error is %v, and the store has gone from %d to %d bytes", word, err, len(before), len(foreign.bytes))
+		if !errors.Is(err, ErrOtherRun) || !strings.Contains(err.Error(), word) ||
+			!slices.Equal(foreign.bytes, before) {
+			t.Errorf("%s: the error is %v, and the store has gone from %d to %d bytes",
+				word, err, len(before), len(foreign.bytes))
 		}
 	}
 }
@@ -166,7 +170,10 @@ func TestStreamedDrawsAddUpToTheResult(t *testing.T) {
 	for name, c := range map[string]struct {
 		Options
 		density func(x, grad []float64) float64
-	}{"retuning": {Options{Method: "nuts", Draws: 500}, neck}, "thinning": {Options{Method: "metropolis", Step: 0.3}, standardNormal}} {
+	}{
+		"retuning": {Options{Method: "nuts", Draws: 500}, neck},
+		"thinning": {Options{Method: "metropolis", Step: 0.3}, standardNormal},
+	} {
 		kept, starts := make([][]float64, DefaultChains), 0
 		c.Stream = func(first int, draws *posterior.Draws) {
 			if first == 0 {
@@ -178,7 +185,8 @@ func TestStreamedDrawsAddUpToTheResult(t *testing.T) {
 		}
 		result := sample(t, func() Target { return Pointwise(2, c.density) }, c.Options)
 		if !reflect.DeepEqual(kept, result.Draws.Chains) || starts < 2 {
-			t.Errorf("%s: after %d starts the stream has %d numbers of a chain's %d", name, starts, len(kept[0]), len(result.Draws.Chains[0]))
+			t.Errorf("%s: after %d starts the stream has %d numbers of a chain's %d",
+				name, starts, len(kept[0]), len(result.Draws.Chains[0]))
 		}
 	}
 }

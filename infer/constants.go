@@ -36,7 +36,8 @@ const (
 	defaultAcceptance = 0.8
 	// longestSplitStep keeps the split integrator short of the half turn at which it resonates.
 	longestSplitStep = 2.2
-	// The gains of the Robbins–Monro rule on each chain's log step: on the way in, in the typical set, and without gradients.
+	// The gains of the Robbins–Monro rule on each chain's log step: on the way in, in the typical set, and without
+	// gradients.
 	arrivalGain, metricGain, randomWalkGain = 1, 0.5, 2
 	// The final step changes by a factor within these bounds in each of so many rounds, until its log moves little.
 	leastStepChange, mostStepChange = 0.6, 1.7

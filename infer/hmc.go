@@ -80,7 +80,8 @@ func (t *hmc) advance(c *chain, p *point) *point {
 	return nil
 }
 
-// accepts makes the Metropolis test. A transition that needed shorter steps records an acceptance of 0, for the sake of tuning.
+// accepts makes the Metropolis test. A transition that needed shorter steps records an acceptance of 0, for the sake
+// of tuning.
 func (t *hmc) accepts(c *chain, end *point) bool {
 	accepted := c.accepts(end.energy - c.at.energy)
 	if t.tries > 0 {

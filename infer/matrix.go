@@ -51,8 +51,9 @@ func (m matrix) transposedTimes(b matrix) matrix {
 
 func multiply(rows int, a []float64, stride vec.Stride, b matrix) matrix {
 	c, blocks := newMatrix(rows, b.cols), b.stride/Lanes
-	calls := []vec.Call{{Op: vec.MatVec, N: rows, Inner: b.rows, Dst: vec.Blocks(c.data, vec.Stride{Jump: 1, Step: blocks}),
-		A: vec.Numbers(a, stride), B: vec.Blocks(b.data, vec.Stride{Jump: 1, Inner: blocks})}}
+	calls := []vec.Call{{Op: vec.MatVec, N: rows, Inner: b.rows,
+		Dst: vec.Blocks(c.data, vec.Stride{Jump: 1, Step: blocks}),
+		A:   vec.Numbers(a, stride), B: vec.Blocks(b.data, vec.Stride{Jump: 1, Inner: blocks})}}
 	for at := 0; at < blocks && rows > 0; at++ {
 		vec.Run(calls, at, rows)
 	}

@@ -99,7 +99,8 @@ func TestIntegrators(t *testing.T) {
 		if back := step(in.reversed(), end); math.Abs(back.y[0]-0.6)+math.Abs(back.p[0]+0.8) > 1e-14 {
 			t.Errorf("split %v: came back to (%g, %g)", split, back.y[0], back.p[0])
 		}
-		if want := 0.6*math.Cos(1.2) - 0.8*math.Sin(1.2); split && math.Abs(end.y[0]-want)+math.Abs(end.energy-0.5) > 1e-14 {
+		if want := 0.6*math.Cos(1.2) - 0.8*math.Sin(1.2); split &&
+			math.Abs(end.y[0]-want)+math.Abs(end.energy-0.5) > 1e-14 {
 			t.Errorf("ended at %g with energy %g, want %g and 0.5", end.y[0], end.energy, want)
 		}
 	}

@@ -55,7 +55,8 @@ func newRandomWalk(t tuning, _ *Options) kernel {
 
 func prepareRandomWalk(set *chainSet, _ tuning, _ *Options) { set.dropGradients() }
 
-// aimForRandomWalk sets the best acceptance, which falls from 0.44 in one dimension to 0.234 (Roberts, Gelman and Gilks 1997).
+// aimForRandomWalk sets the best acceptance, which falls from 0.44 in one dimension to 0.234 (Roberts, Gelman and
+// Gilks 1997).
 func (w *warmup) aimForRandomWalk() {
 	w.acceptance = cmp.Or(w.options.TargetAccept, 0.234+0.2/float64(w.set.dim))
 }

@@ -36,8 +36,11 @@ type record struct {
 }
 
 func (set *chainSet) newRecording(names []string, thin int) *recording {
-	set.abandon() // a checkpoint can retrace a transition only if nothing else has drawn from its chain's stream meanwhile
-	r := &recording{set: set, names: slices.Concat(names, statistics[:]), thin: thin, records: make([]record, len(set.chains))}
+	// a checkpoint can retrace a transition only if nothing else has drawn from its chain's stream meanwhile
+	set.abandon()
+	r := &recording{
+		set: set, names: slices.Concat(names, statistics[:]), thin: thin, records: make([]record, len(set.chains)),
+	}
 	for i, c := range set.chains {
 		c.outside = c.outside[:0]
 		r.records[i].source = rand.NewPCG(c.rng.Uint64(), c.rng.Uint64())

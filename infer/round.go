@@ -34,7 +34,10 @@ type chainProgress struct {
 func (set *chainSet) runRound(length int, target, gain float64) *round {
 	r := &round{set: set, length: length, target: target, gain: gain, progress: make([]chainProgress, len(set.chains))}
 	for i := range r.progress {
-		r.progress[i] = chainProgress{points: make([]float64, 2*length*vec.Padded(set.dim)), logps: make([]float64, length), states: make([][]float64, length)}
+		r.progress[i] = chainProgress{
+			points: make([]float64, 2*length*vec.Padded(set.dim)), logps: make([]float64, length),
+			states: make([][]float64, length),
+		}
 	}
 	set.driveSaving(r)
 	return r

@@ -47,7 +47,8 @@ func Sample(ctx context.Context, newTarget func() Target, options Options) (*Res
 	return result, ctx.Err()
 }
 
-// NoteTimeLimit records whether a run was ended by its time limit, given the caller's context and that from [Options.Limit].
+// NoteTimeLimit records whether a run was ended by its time limit, given the caller's context and that from
+// [Options.Limit].
 func (r *Result) NoteTimeLimit(caller, limited context.Context, o *Options) {
 	r.TimedOut = caller.Err() == nil && limited.Err() != nil
 	if r.TimedOut && r.Faults != nil {

@@ -59,7 +59,8 @@ func checkMoments(t *testing.T, result *Result, mean, sd []float64) {
 		t.Errorf("faults: %q", result.Faults)
 	}
 	for i, v := range result.Summary {
-		if math.Abs(v.Mean-mean[i]) > 4.5*v.MCSEMean || math.Abs(v.SD/sd[i]-1) > 5/math.Sqrt(min(v.ESSBulk, v.ESSTail)) {
+		if math.Abs(v.Mean-mean[i]) > 4.5*v.MCSEMean ||
+			math.Abs(v.SD/sd[i]-1) > 5/math.Sqrt(min(v.ESSBulk, v.ESSTail)) {
 			t.Errorf("%s has mean %g ± %g and sd %g, want %g and %g", v.Name, v.Mean, v.MCSEMean, v.SD, mean[i], sd[i])
 		}
 	}
@@ -84,7 +85,8 @@ func TestEveryMethodMatchesClosedForms(t *testing.T) {
 func TestFixedStepsAreExact(t *testing.T) {
 	for _, method := range exactMethods {
 		t.Run(method, func(t *testing.T) {
-			checkMoments(t, sample(t, skewed.target, Options{Method: method, Seed: 2, Step: 0.4, ESS: 3000}), skewed.mean, skewed.sd)
+			checkMoments(t, sample(t, skewed.target, Options{Method: method, Seed: 2, Step: 0.4, ESS: 3000}),
+				skewed.mean, skewed.sd)
 		})
 	}
 }
@@ -95,11 +97,13 @@ func TestThreadsDoNotChangeDraws(t *testing.T) {
 			options := Options{Method: method, Seed: 3, Chains: chains, Draws: 40, Threads: 1}
 			one := sample(t, skewed.target, options)
 			options.Threads = 3
-			if three := sample(t, skewed.target, options); !slices.EqualFunc(one.Draws.Chains, three.Draws.Chains, slices.Equal) {
+			if three := sample(t, skewed.target, options); !slices.EqualFunc(one.Draws.Chains, three.Draws.Chains,
+				slices.Equal) {
 				t.Errorf("%s with %d chains: the draws depend on the threads", method, chains)
 			}
 			if len(one.Draws.Chains) != chains || one.Draws.Len() != 40 {
-				t.Errorf("%s: %d chains of %d draws, want %d of 40", method, len(one.Draws.Chains), one.Draws.Len(), chains)
+				t.Errorf("%s: %d chains of %d draws, want %d of 40",
+					method, len(one.Draws.Chains), one.Draws.Len(), chains)
 			}
 		}
 	}
@@ -250,7 +254,8 @@ func TestCentringFindsTheLikelihood(t *testing.T) {
 			mass, mean = mass+weight, mean+weight*v
 		}
 		if v := result.Summary[0]; result.Faults != nil || math.Abs(v.Mean-mean/mass) > 4.5*v.MCSEMean {
-			t.Errorf("error %g: the mean of v is %g ± %g, want %g; faults %q", sd, v.Mean, v.MCSEMean, mean/mass, result.Faults)
+			t.Errorf("error %g: the mean of v is %g ± %g, want %g; faults %q",
+				sd, v.Mean, v.MCSEMean, mean/mass, result.Faults)
 		}
 	}
 }
@@ -265,7 +270,8 @@ func TestADensityThatJumpsGetsMetropolis(t *testing.T) {
 	result := sample(t, stepped, Options{Seed: 9, MayJump: true, ESS: 5000})
 	mean := 1 / math.Sqrt(2*math.Pi)
 	checkMoments(t, result, []float64{mean}, []float64{math.Sqrt(1 - mean*mean)})
-	if smooth := sample(t, skewed.target, Options{Seed: 9, MayJump: true}); result.Method != "metropolis" || smooth.Method == "metropolis" {
+	if smooth := sample(t, skewed.target, Options{Seed: 9, MayJump: true}); result.Method != "metropolis" ||
+		smooth.Method == "metropolis" {
 		t.Errorf("chose %s for the step and %s for a smooth density", result.Method, smooth.Method)
 	}
 }
@@ -276,7 +282,8 @@ func TestRunsThatCannotConvergeEnd(t *testing.T) {
 		t.Error("an improper density was trusted")
 	}
 	nowhere := func() Target { return Pointwise(1, func(_, _ []float64) float64 { return math.NaN() }) }
-	if _, err := Sample(t.Context(), nowhere, Options{}); err == nil || !strings.Contains(err.Error(), "no point to start") {
+	if _, err := Sample(t.Context(), nowhere, Options{}); err == nil ||
+		!strings.Contains(err.Error(), "no point to start") {
 		t.Errorf("a density that is nowhere finite gave %v", err)
 	}
 }
@@ -311,7 +318,10 @@ func TestThinningKeepsEveryKthTransition(t *testing.T) {
 }
 
 func TestBadOptionsAreRefused(t *testing.T) {
-	for _, options := range []Options{{Method: "gibbs"}, {Chains: -1}, {Chains: MaxChains + 1}, {ESS: math.NaN()}, {TargetAccept: 1}, {Draws: 1 << 30}} {
+	for _, options := range []Options{
+		{Method: "gibbs"}, {Chains: -1}, {Chains: MaxChains + 1}, {ESS: math.NaN()}, {TargetAccept: 1},
+		{Draws: 1 << 30},
+	} {
 		if _, err := Sample(t.Context(), skewed.target, options); err == nil {
 			t.Errorf("%+v was accepted", options)
 		}
@@ -355,8 +365,10 @@ func TestShorterStepsTakeHMCIntoANeck(t *testing.T) {
 			return -x[0]*x[0]/(2*sd*sd) - x[0] - u*u/2
 		})
 	}, Options{Method: "hmc", Seed: 12, Step: 0.1, Draws: 20_000})
-	if v := result.Summary[0]; math.Abs(v.Mean) > 4.5*v.MCSEMean || math.Abs(v.Q5/sd+1.645) > 0.06 || result.Divergences > 320 {
-		t.Errorf("the log scale has mean %g ± %g and a 5%% quantile of %g, with %d divergences", v.Mean, v.MCSEMean, v.Q5, result.Divergences)
+	if v := result.Summary[0]; math.Abs(v.Mean) > 4.5*v.MCSEMean || math.Abs(v.Q5/sd+1.645) > 0.06 ||
+		result.Divergences > 320 {
+		t.Errorf("the log scale has mean %g ± %g and a 5%% quantile of %g, with %d divergences",
+			v.Mean, v.MCSEMean, v.Q5, result.Divergences)
 	}
 }
 
@@ -371,7 +383,8 @@ func TestStartsCloseInWhenAllOthersOverflow(t *testing.T) {
 		})
 	}, Options{Seed: 13})
 	if v := result.Summary[0]; result.Faults != nil || math.Abs(v.Mean) > 4.5*v.MCSEMean {
-		t.Errorf("a density that is symmetric about 0 has mean %g ± %g, and faults %q", v.Mean, v.MCSEMean, result.Faults)
+		t.Errorf("a density that is symmetric about 0 has mean %g ± %g, and faults %q",
+			v.Mean, v.MCSEMean, result.Faults)
 	}
 }
 

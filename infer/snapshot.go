@@ -130,7 +130,9 @@ func (s *snapshot) code(x *codec, c *chain) {
 
 func (set *chainSet) saveChains(x *codec) {
 	for _, c := range set.chains {
-		s := snapshot{origin: origin{at: c.at, source: *c.source, gradients: c.gradients, begun: c.origin.kernel == c.kernel}}
+		s := snapshot{
+			origin: origin{at: c.at, source: *c.source, gradients: c.gradients, begun: c.origin.kernel == c.kernel},
+		}
 		if c.pending != nil {
 			s = snapshot{*c.origin, true, c.gradients - c.origin.gradients}
 		}

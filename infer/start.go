@@ -43,7 +43,8 @@ func (set *chainSet) findStarts() ([]batch, error) {
 			getLane(x, starts[0].x, 0)
 			return nil, starter.Explain(x)
 		}
-		return nil, errors.New("found no point to start from: the log density or its gradient is not finite at any that was tried")
+		return nil, errors.New(
+			"found no point to start from: the log density or its gradient is not finite at any that was tried")
 	}
 	// Where valid points are rare, the chains that found none share one.
 	getLane(x, starts[found/Lanes].x, found%Lanes)
@@ -90,7 +91,8 @@ func (w *worker) findStarts(pack []*chain, valid []bool, set *chainSet) batch {
 		for l := range pack {
 			getLane(x, w.x, l)
 			getLane(grad, w.gradX, l)
-			usable := vec.Finite(w.logp[l]) && (set.gradientFree || !slices.ContainsFunc(grad, func(g float64) bool { return !vec.Finite(g) }))
+			usable := vec.Finite(w.logp[l]) &&
+				(set.gradientFree || !slices.ContainsFunc(grad, func(g float64) bool { return !vec.Finite(g) }))
 			if !valid[l] || looking[l] && usable && w.logp[l] > bestLogp[l] {
 				setLane(best.x, l, x)
 				setLane(best.grad, l, grad)
@@ -103,7 +105,8 @@ func (w *worker) findStarts(pack []*chain, valid []bool, set *chainSet) batch {
 }
 
 // radius bounds the coordinates of a random point. Once the first tries have failed, some close in on the origin,
-// where a predictor in large units or an explosive series does no harm, and some reach out for a support that is far away.
+// where a predictor in large units or an explosive series does no harm, and some reach out for a support that is far
+// away.
 func radius(try int) float64 {
 	switch round := try / 4; try % 4 {
 	case 0:

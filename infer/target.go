@@ -30,7 +30,8 @@ type Plain interface {
 
 // A Costed is a target that knows how dear its gradient is.
 type Costed interface {
-	// Cost returns the rough time for one point, in nanoseconds. It must not be a measurement, or the draws would depend on it.
+	// Cost returns the rough time for one point, in nanoseconds.
+	// It must not be a measurement, or the draws would depend on it.
 	Cost() float64
 }
 

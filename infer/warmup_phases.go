@@ -66,7 +66,8 @@ func (w *warmup) adaptMetric(length int) {
 	set.setMaxDepth(maxDepth)
 }
 
-// limitDepth allows trajectories a few times as long as those of the given chains, so that no straggler holds up a round.
+// limitDepth allows trajectories a few times as long as those of the given chains, so that no straggler holds up a
+// round.
 func (w *warmup) limitDepth(chains []int) {
 	lengths := make([]float64, len(chains))
 	for i, c := range chains {
@@ -97,7 +98,8 @@ func (w *warmup) refit(chains []int) (shift float64) {
 	return median(shifts)
 }
 
-// settleStep finds one step that meets the acceptance under the method's own kernel. It first takes the skew out of the metric.
+// settleStep finds one step that meets the acceptance under the method's own kernel.
+// It first takes the skew out of the metric.
 func (w *warmup) settleStep(t tuning) tuning {
 	w.set.adopt(t, w.options)
 	w.unskew()

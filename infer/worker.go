@@ -28,7 +28,8 @@ func newWorker(target Target) *worker {
 	n := vec.Padded(d)
 	return &worker{
 		target: target, sweeper: newSweeper(target), dim: d, logp: vec.Aligned(Lanes), unused: vec.Aligned(n),
-		x: vec.Aligned(d * Lanes), gradX: vec.Aligned(d * Lanes), y: vec.Aligned(n * Lanes), gradY: vec.Aligned(n * Lanes),
+		x: vec.Aligned(d * Lanes), gradX: vec.Aligned(d * Lanes), y: vec.Aligned(n * Lanes),
+		gradY: vec.Aligned(n * Lanes),
 	}
 }
 

@@ -34,12 +34,14 @@ func (b *builder) file(text *textRule) *File {
 		case item.Func != nil:
 			f.Funcs = append(f.Funcs, b.function(item.Func))
 		case item.Stmt != nil:
-			b.fail(b.stmt(item.Stmt), "this statement is outside any block").WithHelp("put it in one of %s", blockList())
+			b.fail(b.stmt(item.Stmt), "this statement is outside any block").
+				WithHelp("put it in one of %s", blockList())
 		default:
 			name := b.span(item.Block.Name)
 			i := slices.Index(blockNames(), name.Text())
 			if earlier := *blocks[i]; earlier != nil {
-				b.fail(name, "there is already a %s block, on line %d", name.Text(), lineOf(earlier)).WithHelp("merge the two")
+				b.fail(name, "there is already a %s block, on line %d", name.Text(), lineOf(earlier)).
+					WithHelp("merge the two")
 			} else if i < latest {
 				b.fail(name, "the %s block must come before the %s block", name.Text(), blockNames()[latest]).
 					WithHelp("the order is %s", blockList())
@@ -127,7 +129,9 @@ func (b *builder) stmt(r *stmtRule) Stmt {
 	case r.Declare != nil:
 		return b.declare(r.Declare)
 	case r.For != nil:
-		return &For{b.span(r.For.Head[0]).to(b.span(r.Body.Close)), b.name(r.For.Head[1]), b.expr(r.For.Over), b.body(r.Body)}
+		return &For{
+			b.span(r.For.Head[0]).to(b.span(r.Body.Close)), b.name(r.For.Head[1]), b.expr(r.For.Over), b.body(r.Body),
+		}
 	case r.If != nil:
 		return b.branch(r.If)
 	case r.Value != nil:
@@ -165,9 +169,11 @@ func (b *builder) assign(span Span, left Expr, r *stmtRule) *Assign {
 	case *Name:
 		assign.Name = left
 	case *Index:
-		b.fail(b.exprSpan(r.Left), "an assignment takes one pair of square brackets").WithHelp("write x[i, j] for x[i][j]")
+		b.fail(b.exprSpan(r.Left), "an assignment takes one pair of square brackets").
+			WithHelp("write x[i, j] for x[i][j]")
 	case *Call:
-		b.fail(left, "cannot assign to a call").WithHelp("a function is defined with fn, and an element is written %s[i]", left.Func.Name)
+		b.fail(left, "cannot assign to a call").
+			WithHelp("a function is defined with fn, and an element is written %s[i]", left.Func.Name)
 	default:
 		b.fail(left, "only a name, or a name with indices, can be assigned to")
 	}

@@ -80,7 +80,8 @@ func (c *climber) climb(prefixes []token, first *operandRule, loosest int) Expr 
 		case level == previous && level == bindsComparison:
 			left := x.(*Binary)
 			c.fail(span, "comparisons cannot be chained").
-				WithHelp("join them with and: %s and %s %s %s", left.Text(), left.Y.Where().Text(), op, y.Where().Text())
+				WithHelp("join them with and: %s and %s %s %s",
+					left.Text(), left.Y.Where().Text(), op, y.Where().Text())
 		case level == previous && level == bindsRange:
 			c.fail(span, "a range has two ends and no step").WithHelp("scale a range, as in 2 * (1:n), or use linspace")
 		case level == bindsRange && (x == nil || y == nil) && span != c.index:
@@ -140,7 +141,8 @@ func (b *builder) operand(r *operandRule) Expr {
 		case isName && r.Group == nil:
 			x = &Call{span, name, b.args(suffix)}
 		default:
-			b.fail(span, "only the name of a function can be called").WithHelp("to multiply, write * before the bracket")
+			b.fail(span, "only the name of a function can be called").
+				WithHelp("to multiply, write * before the bracket")
 		}
 	}
 	return x

@@ -46,9 +46,11 @@ func (c *checker) placeDeclaration(d *Declare) {
 	const untyped = "a computed value needs no type: write %s = and its value"
 	switch {
 	case c.place != InData && c.place != InPrior && !c.place.draws():
-		c.fail(d, "a declaration cannot be in %s", c.place).WithHelp("declare data in data and parameters in prior; "+untyped, d.Name.Name)
+		c.fail(d, "a declaration cannot be in %s", c.place).
+			WithHelp("declare data in data and parameters in prior; "+untyped, d.Name.Name)
 	case c.nested > 0:
-		c.fail(d, "a declaration cannot be inside a for or an if").WithHelp("move it above, with a size for all its elements")
+		c.fail(d, "a declaration cannot be inside a for or an if").
+			WithHelp("move it above, with a size for all its elements")
 	case c.place == InData && d.Dist != nil:
 		c.misplacedTilde(d.Dist)
 	case c.place != InData && d.From != nil:
@@ -84,7 +86,8 @@ func (c *checker) typ(t *Type) {
 		c.dateType(t)
 	case t.Name == "real" || t.Name == "int":
 		if len(t.Args) != 0 && len(t.Args) != 2 {
-			c.fail(t, "%s takes two bounds or none", t.Name).WithHelp("write %s(0, inf) for one bound, and %[1]s[N] for a size", t.Name)
+			c.fail(t, "%s takes two bounds or none", t.Name).
+				WithHelp("write %s(0, inf) for one bound, and %[1]s[N] for a size", t.Name)
 		} else {
 			c.exprs(t.Args)
 		}

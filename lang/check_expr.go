@@ -38,7 +38,8 @@ func (c *checker) read(name *Name) {
 	if c.funcs[name.Name] != nil {
 		c.uses(name)
 	} else if err := c.unknownVariable(name); !err.hasHelp() && c.lib.Has(name.Name) {
-		err.WithHelp("%s is a function, which needs its arguments in brackets; a variable of that name must be defined first", name.Name)
+		err.WithHelp("%s is a function, which needs its arguments in brackets; "+
+			"a variable of that name must be defined first", name.Name)
 	}
 }
 

@@ -27,7 +27,8 @@ func (c *checker) functions(funcs []*Func) {
 		}
 		c.stmts(f.Body)
 		if !returns(f.Body) {
-			c.fail(f.Name, "%s can reach its end without a return", f.Name.Name).WithHelp("end it with return and its result")
+			c.fail(f.Name, "%s can reach its end without a return", f.Name.Name).
+				WithHelp("end it with return and its result")
 		}
 	}
 	c.scope, c.place, c.caller = outer, place, nil
@@ -69,7 +70,8 @@ func (c *checker) findRecursion(f *function) {
 			if callee != f {
 				route = " through " + f.Name.Name
 			}
-			c.fail(use, "%s calls itself%s, but a function cannot be recursive", use.Name, route).WithHelp("use a for loop")
+			c.fail(use, "%s calls itself%s, but a function cannot be recursive", use.Name, route).
+				WithHelp("use a for loop")
 			break
 		}
 		c.findRecursion(callee)
@@ -102,7 +104,8 @@ func (c *checker) call(call *Call) {
 			}
 			named[arg.Name.Name] = true
 			if arg.Name.Name == "observed" && defined == nil && v == nil {
-				c.fail(arg.Name, "observed data goes on the left of ~").WithHelp("in the likelihood block, write y ~ normal(mu, sigma)")
+				c.fail(arg.Name, "observed data goes on the left of ~").
+					WithHelp("in the likelihood block, write y ~ normal(mu, sigma)")
 			}
 		}
 		n, isName := arg.Value.(*Name)
@@ -122,7 +125,8 @@ func (c *checker) arguments(call *Call, f *Func) {
 		if len(f.Params) == 1 {
 			noun = "argument"
 		}
-		c.fail(call, "%s takes %d %s, but is given %d", f.Name.Name, len(f.Params), noun, len(call.Args)).WithHelp("%s", signature(f))
+		c.fail(call, "%s takes %d %s, but is given %d", f.Name.Name, len(f.Params), noun, len(call.Args)).
+			WithHelp("%s", signature(f))
 		return
 	}
 	params := make(map[string]bool, len(f.Params))

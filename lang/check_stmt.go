@@ -64,7 +64,8 @@ func (c *checker) stmt(stmt Stmt) {
 func (c *checker) loop(s *For) {
 	c.expr(s.Over)
 	if v := c.vars[s.Var.Name]; v != nil && v.Kind == LoopVariable {
-		c.fail(s.Var, "%s is already the variable of a loop around this one", s.Var.Name).WithHelp("choose another name")
+		c.fail(s.Var, "%s is already the variable of a loop around this one", s.Var.Name).
+			WithHelp("choose another name")
 	}
 	mark := c.open()
 	c.bind(s.Var, LoopVariable)
@@ -110,7 +111,8 @@ func (c *checker) assign(s *Assign) {
 	}
 	_, isCall := s.Value.(*Call)
 	if v := c.vars[s.Name.Name]; isCall && c.place == InLikelihood && v != nil && v.Kind == DeclaredData {
-		c.fail(s.Name, "cannot assign to %s, which is %s", s.Name.Name, DeclaredData).WithHelp("to give it a distribution, write ~ in place of =")
+		c.fail(s.Name, "cannot assign to %s, which is %s", s.Name.Name, DeclaredData).
+			WithHelp("to give it a distribution, write ~ in place of =")
 		return
 	}
 	_, isName := s.Value.(*Name)
@@ -146,11 +148,14 @@ func (c *checker) writable(name *Name, v *variable) {
 	switch {
 	case v.Kind == Parameter && c.place == InPrior && !v.hasPrior:
 		c.fail(name, "cannot assign to %s, which its type makes a parameter", name.Name).
-			WithHelp("a computed value has no type: write %s = and its value, or %[1]s = zeros(N) to fill it later", name.Name)
+			WithHelp("a computed value has no type: write %s = and its value, or %[1]s = zeros(N) to fill it later",
+				name.Name)
 	case v.Kind != Computed && v.Kind != Argument:
-		c.fail(name, "cannot assign to %s, which is %s", name.Name, v.Kind).WithHelp("give the new value a name of its own")
+		c.fail(name, "cannot assign to %s, which is %s", name.Name, v.Kind).
+			WithHelp("give the new value a name of its own")
 	case v.Place != c.place:
-		c.fail(name, "cannot assign to %s, which belongs to %s", name.Name, v.Place).WithHelp("give the new value a name of its own")
+		c.fail(name, "cannot assign to %s, which belongs to %s", name.Name, v.Place).
+			WithHelp("give the new value a name of its own")
 	}
 }
 
@@ -201,17 +206,20 @@ func (c *checker) density(s *Tilde, v *variable, whole bool) {
 		c.fail(s.Left, "%s is a parameter, but the left side of ~ in the likelihood must be data", v.Name).
 			WithHelp("move this statement to the prior block")
 	case c.place == InPrior && v != nil && v.Place == InData:
-		c.fail(s.Left, "%s is data, so it cannot have a prior", v.Name).WithHelp("move this statement to the likelihood block")
+		c.fail(s.Left, "%s is data, so it cannot have a prior", v.Name).
+			WithHelp("move this statement to the likelihood block")
 	case c.place == InPrior && isParameter && c.nested == 0 && whole:
 		if v.hasPrior {
-			c.fail(s.Left, "%s already has a prior", v.Name).WithHelp("a further term is written target += logpdf(d, %s)", v.Name)
+			c.fail(s.Left, "%s already has a prior", v.Name).
+				WithHelp("a further term is written target += logpdf(d, %s)", v.Name)
 		}
 		v.hasPrior = true
 	}
 }
 
 func (c *checker) misplacedTilde(at Node) {
-	c.fail(at, "~ cannot be used in %s", c.place).WithHelp("priors go in prior, and the model of the data in likelihood")
+	c.fail(at, "~ cannot be used in %s", c.place).
+		WithHelp("priors go in prior, and the model of the data in likelihood")
 }
 
 // subject splits x or x[i][j] into the name and all its indices. The name is nil for anything else.

@@ -25,7 +25,8 @@ func (l library) FunctionArguments(name string) int {
 }
 
 func builtins() library {
-	return strings.Fields("normal half_normal exponential beta bernoulli poisson logpdf exp log sin sum mean sd zeros missing grad ode")
+	return strings.Fields(
+		"normal half_normal exponential beta bernoulli poisson logpdf exp log sin sum mean sd zeros missing grad ode")
 }
 
 func checkModel(text string) error {
@@ -88,7 +89,8 @@ func TestMessages(t *testing.T) {
 		for i, line := range strings.Split(c.text, "\n") {
 			_, want, faulty := strings.Cut(line, "### ")
 			found := got[i+1]
-			if faulty && (len(found) != 1 || !regexp.MustCompile(want).MatchString(found[0])) || !faulty && found != nil {
+			if faulty && (len(found) != 1 || !regexp.MustCompile(want).MatchString(found[0])) ||
+				!faulty && found != nil {
 				t.Errorf("%s:%d: got %q, want %q", c.file, c.offset+i+1, found, want)
 			}
 		}

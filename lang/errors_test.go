@@ -17,7 +17,10 @@ func TestErrorText(t *testing.T) {
 		{"", "f(1,\n2)", "", "m:1:1: bad\n    1 | f(1,\n      | ^^^^"},
 		{"a\rb\r\n", "c", "\rd", "m:3:1: bad\n    3 | c\n      | ^"},
 		{"a\x1b", "", "", "m:1:3: bad\n    1 | a\uFFFD\n      |   ^"},
-		{x("a", 500), "b", x("c", 500), "m:1:501: bad\n    1 | ..." + x("a", 80) + "b" + x("c", 80) + "...\n      | " + x(" ", 83) + "^"},
+		{
+			x("a", 500), "b", x("c", 500),
+			"m:1:501: bad\n    1 | ..." + x("a", 80) + "b" + x("c", 80) + "...\n      | " + x(" ", 83) + "^",
+		},
 		{"", x("b", 500), "c", "m:1:1: bad\n    1 | " + x("b", 80) + "...\n      | " + x("^", 80)},
 	} {
 		source := &lang.Source{Name: "m", Text: c.before + c.marked + c.after}

@@ -72,7 +72,8 @@ func (m mistake) inHeading() *Error {
 	case last.Value == "else":
 		return m.expected("{ or if")
 	case first.Value == "fn" && (n <= 2 || last.Value == ")" && !m.inBrackets() && !assigns(m.before)):
-		return m.expected([]string{"a name", "(", "= or {"}[min(n-1, 2)]).WithHelp("write fn f(x) = 2 * x, or fn f(x) { return 2 * x }")
+		return m.expected([]string{"a name", "(", "= or {"}[min(n-1, 2)]).
+			WithHelp("write fn f(x) = 2 * x, or fn f(x) { return 2 * x }")
 	case is(first, "fn") && m.found.Type == tokName && isType(last.Value):
 		return m.errorf("arguments have no types").WithHelp("write fn f(a, b)")
 	case is(first, "if", "for") && m.hasPythonColon():
@@ -83,9 +84,11 @@ func (m mistake) inHeading() *Error {
 	case first.Type == tokBlock:
 		return m.expected("{ or a file name").WithHelp(`write data "a.csv", "b.csv" {`)
 	case first.Type == tokDeclared && n == 2:
-		return m.expected("a type").WithHelp("a declaration is written as %s: real[N], and a value as %[1]s = 1", first.Value)
+		return m.expected("a type").
+			WithHelp("a declaration is written as %s: real[N], and a value as %[1]s = 1", first.Value)
 	case first.Type == tokDeclared && is(m.before[2], "array"):
-		return Errorf(m.source.span(m.before[2]), "there is no type called array").WithHelp("sizes go after the type: %s: real[N]", first.Value)
+		return Errorf(m.source.span(m.before[2]), "there is no type called array").
+			WithHelp("sizes go after the type: %s: real[N]", first.Value)
 	case first.Type == tokDeclared && n == 3 && m.found.Value == "<":
 		return m.errorf("bounds go in round brackets").WithHelp("write real(0, 1), real(0, inf) or positive")
 	case first.Type == tokDeclared && last.Value == "in" && !m.inBrackets():
@@ -115,11 +118,13 @@ func (m mistake) inExpression() *Error {
 	case is(last, "lambda") || is(found, "{") && len(m.before) > 2 && is(m.before[2], "function"):
 		return m.errorf("a function is defined with fn, between the blocks").WithHelp("write fn f(x) = 2 * x")
 	case found.Value == "for" && m.inBrackets():
-		return m.errorf("a list can have one for, and then one if").WithHelp("nest the lists: [[f(i, j) for j in 1:K] for i in 1:N]")
+		return m.errorf("a list can have one for, and then one if").
+			WithHelp("nest the lists: [[f(i, j) for j in 1:K] for i in 1:N]")
 	case found.Value == "if":
 		return m.errorf("if cannot choose between values").WithHelp("write where(condition, a, b)")
 	case found.Value == ";" && m.inBrackets():
-		return m.errorf("; cannot be used inside brackets").WithHelp("separate values with commas; a matrix is [[1, 2], [3, 4]]")
+		return m.errorf("; cannot be used inside brackets").
+			WithHelp("separate values with commas; a matrix is [[1, 2], [3, 4]]")
 	case last.Type == tokNumber && found.Type == tokName && m.source.span(last).End == found.Pos.Offset:
 		return Errorf(m.source.span(last).to(m.source.span(found)), "a name cannot start with a digit").
 			WithHelp("to multiply, write %s * %s", last.Value, found.Value)
@@ -128,7 +133,8 @@ func (m mistake) inExpression() *Error {
 	case is(first, "if", "for"):
 		return m.expected("{").WithHelp("the body of %s always goes in braces", first.Value)
 	case found.Type == tokAssign || found.Value == "~":
-		return m.errorf("this %s is out of place", found.Value).WithHelp("start each statement on a new line, or after a ;")
+		return m.errorf("this %s is out of place", found.Value).
+			WithHelp("start each statement on a new line, or after a ;")
 	}
 	return m.expected("an operator or the end of the statement")
 }

@@ -14,15 +14,25 @@ import (
 var formatCases = []struct{ text, want string }{
 	{"", ""},
 	{"\n\n# alone  \n\n\n", "# alone\n"},
-	{"\ufeffprior{\r\n\r\n\tx~normal( 0,sd = - 1 ) ;y=- -x ^ 2\r\n\r\n}", "prior {\n  x ~ normal(0, sd=-1); y = - -x^2\n}\n"},
+	{
+		"\ufeffprior{\r\n\r\n\tx~normal( 0,sd = - 1 ) ;y=- -x ^ 2\r\n\r\n}",
+		"prior {\n  x ~ normal(0, sd=-1); y = - -x^2\n}\n",
+	},
 	{`data "a#b.csv","c"{X :real [ N,2 ]from[ "a" ,"b", ]
 keep(X [ : ,1 ]>0)and not(X[2 : , :]< -1)}`, `data "a#b.csv", "c" { X: real[N, 2] from ["a", "b",]
   keep (X[:, 1] > 0) and not (X[2:, :] < -1) }
 `},
-	{"prior {\nx: real # one\nlong=x#two\n# three\n}", "prior {\n  x: real    # one\n  long = x   #two\n  # three\n}\n"},
+	{
+		"prior {\nx: real # one\nlong=x#two\n# three\n}",
+		"prior {\n  x: real    # one\n  long = x   #two\n  # three\n}\n",
+	},
 	{"fn f (x){\nif x>0 and\nx<1{\nreturn x\n+1\n}\nelse{return[k for k in 1 : 3]}\n}",
-		"fn f(x) {\n  if x > 0 and\n    x < 1 {\n    return x\n      + 1\n  }\n  else { return [k for k in 1:3] }\n}\n"},
-	{"data {\nM=sum([\n[1,2],\n[3,4]\n])\n}\n\n\n\nprior{ }", "data {\n  M = sum([\n    [1, 2],\n    [3, 4]\n  ])\n}\n\nprior {}\n"},
+		"fn f(x) {\n  if x > 0 and\n    x < 1 {\n    return x\n      + 1\n  }\n  else { return [k for " +
+			"k in 1:3] }\n}\n"},
+	{
+		"data {\nM=sum([\n[1,2],\n[3,4]\n])\n}\n\n\n\nprior{ }",
+		"data {\n  M = sum([\n    [1, 2],\n    [3, 4]\n  ])\n}\n\nprior {}\n",
+	},
 }
 
 func TestFormat(t *testing.T) {
@@ -91,7 +101,9 @@ func TestFormatKeepsAnyLayout(t *testing.T) {
 		text := rapid.SampledFrom(models).Draw(t, "model")
 		for range 40 {
 			at := rapid.IntRange(0, len(text)).Draw(t, "at")
-			changed := text[:at] + rapid.SampledFrom([]string{" ", "\t", "\n", "\n\n", "\r\n", " # note\n", ";", "-"}).Draw(t, "gap") + text[at:]
+			changed := text[:at] +
+				rapid.SampledFrom([]string{" ", "\t", "\n", "\n\n", "\r\n", " # note\n", ";", "-"}).Draw(t, "gap") +
+				text[at:]
 			if _, err := Parse("m", changed); err == nil {
 				text = changed
 			}

@@ -16,7 +16,10 @@ func foreignSymbol(text string) (symbol, help string) {
 		{"/*", "a comment starts with # and runs to the end of its line"},
 		{"&& &", "write and"},
 		{"||", "write or"},
-		{"|", "write or for a condition, logpdf(normal(mu, sigma), y) for a log density, and a[g] for a group's effect"},
+		{
+			"|", "write or for a condition, logpdf(normal(mu, sigma), y) for a log density, " +
+				"and a[g] for a group's effect",
+		},
 		{"!", "write not"},
 		{"~= <> ≠", "write !="},
 		{"=< ≤", "write <="},
@@ -186,7 +189,8 @@ func renamedFunction(name string) string {
 		"ExGaussian":            "exp_mod_normal(loc, scale, rate), where rate is 1 / nu",
 		"log_mix":               "logpdf(mixture(weights, [d1, d2]), y)",
 
-		"inv_logit": "sigmoid(x)", "invlogit": "sigmoid(x)", "ilogit": "sigmoid(x)", "expit": "sigmoid(x)", "plogis": "sigmoid(x)",
+		"inv_logit": "sigmoid(x)", "invlogit": "sigmoid(x)", "ilogit": "sigmoid(x)", "expit": "sigmoid(x)",
+		"plogis":        "sigmoid(x)",
 		"log_inv_logit": "log_sigmoid(x)", "log1p_exp": "softplus(x)", "log1m": "log1p(-x)", "ln": "log(x)",
 		"square": "x^2", "inv": "1 / x", "fabs": "abs(x)", "fmin": "min(a, b)", "fmax": "max(a, b)",
 		"pmin": "min(a, b)", "pmax": "max(a, b)", "tgamma": "gamma_fn(x)", "ifelse": "where(condition, a, b)",
@@ -198,10 +202,13 @@ func renamedFunction(name string) string {
 		"nrow": "size(X, 1)", "ncol": "size(X, 2)", "cols": "size(X, 2)",
 		"cbind": "columns(a, b)", "append_col": "columns(a, b)", "append_row": "concat(a, b)",
 
-		"t": "transpose(X), or student_t(df, loc, scale)", "dot_product": "dot(a, b)", "inprod": "dot(a, b)", "dot_self": "dot(x, x)",
-		"chol": "cholesky(A)", "cholesky_decompose": "cholesky(A)", "diag_matrix": "diag(v)", "identity_matrix": "eye(n)",
+		"t": "transpose(X), or student_t(df, loc, scale)", "dot_product": "dot(a, b)", "inprod": "dot(a, b)",
+		"dot_self": "dot(x, x)",
+		"chol":     "cholesky(A)", "cholesky_decompose": "cholesky(A)", "diag_matrix": "diag(v)",
+		"identity_matrix":   "eye(n)",
 		"diag_pre_multiply": "diag(v) @ A", "quad_form_diag": "diag(v) @ A @ diag(v)", "log_determinant": "logdet(A)",
-		"gp_exp_quad_cov": "cov_exp_quad(x, sd, length)", "ode_rk45": "ode(f, y0, times)", "ode_bdf": "ode(f, y0, times)",
+		"gp_exp_quad_cov": "cov_exp_quad(x, sd, length)", "ode_rk45": "ode(f, y0, times)",
+		"ode_bdf":            "ode(f, y0, times)",
 		"integrate_ode_rk45": "ode(f, y0, times)", "integrate_ode_bdf": "ode(f, y0, times)",
 		"log_diff_exp": "logsubexp(a, b)", "logdiffexp": "logsubexp(a, b)", "expm": "matrix_exp(A)",
 		"eigenvalues_sym": "eigenvalues(A)", "eigen": "eigenvalues(A)", "kronecker": "kron(A, B)",

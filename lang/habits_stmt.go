@@ -59,7 +59,8 @@ func foreignStatement(source *Source, head []token) *Error {
 	case len(after) == 3 && (strings.HasPrefix(rest, "++") || strings.HasPrefix(rest, "--")):
 		return Errorf(whole, "%s is not part of the language", rest[:2]).WithHelp("write %s= 1", rest[:1])
 	case is(second, ",") && (assigns(head) || slices.ContainsFunc(head, func(t token) bool { return is(t, ":") })):
-		return Errorf(source.span(second), "a statement can define only one name").WithHelp("give each its own line, or make them one array")
+		return Errorf(source.span(second), "a statement can define only one name").
+			WithHelp("give each its own line, or make them one array")
 	case is(second, "[") && is(after[0], ":") && isType(after[1].Value):
 		return Errorf(whole, "sizes go after the type").WithHelp("write %s: %s[N]", first.Value, after[1].Value)
 	case second.Type == tokName && (is(first, "def", "func", "function") || typed && is(head[2], "(")):
@@ -67,13 +68,16 @@ func foreignStatement(source *Source, head []token) *Error {
 	case second.Type == tokName && is(first, "let", "var", "const"):
 		return Errorf(at, "a variable needs no %s", first.Value).WithHelp("write %s = and its value", second.Value)
 	case second.Type == tokName && is(first, "import", "from", "using", "with"):
-		return Errorf(at, "%s is not part of the language", first.Value).WithHelp("all functions are built in, and a model is made of the blocks %s", blockList())
+		return Errorf(at, "%s is not part of the language", first.Value).
+			WithHelp("all functions are built in, and a model is made of the blocks %s", blockList())
 	case opensBody && is(first, "elif", "elseif", "elsif"):
 		return Errorf(at, "%s is not part of the language", first.Value).WithHelp("write else if")
 	case opensBody && is(first, "while"):
 		return Errorf(at, "there is no while loop").WithHelp("write for i in 1:N, with an if inside it")
-	case typed && (after[0].Type == tokName || is(second, "<") && is(head[2], "lower", "upper", "offset", "multiplier")):
-		return Errorf(whole, "a declaration has its name first, then its type").WithHelp("write it as %s", restateDeclaration(whole.Text()))
+	case typed && (after[0].Type == tokName ||
+		is(second, "<") && is(head[2], "lower", "upper", "offset", "multiplier")):
+		return Errorf(whole, "a declaration has its name first, then its type").
+			WithHelp("write it as %s", restateDeclaration(whole.Text()))
 	}
 	return nil
 }
@@ -85,7 +89,8 @@ func inverseLink(link string) string {
 // restateDeclaration translates a declaration of Stan's, or shows the forms if it cannot.
 func restateDeclaration(text string) string {
 	const sizes, bounds = `(?:\[([^][]+)\]\s*)?`, `(?:<\s*(?:lower\s*=\s*([^,>]+))?,?\s*(?:upper\s*=\s*([^,>]+))?>\s*)?`
-	m := regexp.MustCompile(`^(?:array\s*` + sizes + `)?(\w+)\b\s*` + bounds + sizes + `(\w+)\s*` + sizes + `(?:$|[=~])`).FindStringSubmatch(text)
+	m := regexp.MustCompile(`^(?:array\s*` + sizes + `)?(\w+)\b\s*` + bounds + sizes + `(\w+)\s*` + sizes +
+		`(?:$|[=~])`).FindStringSubmatch(text)
 	if m == nil {
 		return "N: int, y: real[N], sigma: positive or p: real(0, 1)"
 	}
@@ -96,7 +101,8 @@ func restateDeclaration(text string) string {
 	} else if lower != "" || upper != "" {
 		kind += "(" + cmp.Or(lower, "-inf") + ", " + cmp.Or(upper, "inf") + ")"
 	}
-	if shape := slices.DeleteFunc([]string{outer, trailing, inner}, func(s string) bool { return s == "" }); len(shape) > 0 {
+	if shape := slices.DeleteFunc([]string{outer, trailing, inner},
+		func(s string) bool { return s == "" }); len(shape) > 0 {
 		kind += "[" + strings.Join(shape, ", ") + "]"
 	}
 	return name + ": " + kind
@@ -118,7 +124,8 @@ func whyUnused(e Expr) (cause, help string) {
 	case "library", "require":
 		help = "all functions are built in"
 	default:
-		return "this value is not used", "a statement needs = or ~, data is declared as y: real[N], and a function gives its result with return"
+		return "this value is not used",
+			"a statement needs = or ~, data is declared as y: real[N], and a function gives its result with return"
 	}
 	return word + " is not part of the language", help
 }

@@ -29,9 +29,14 @@ func TestInfoResolvesEveryName(t *testing.T) {
 	for _, c := range []struct{ got, want string }{
 		{describe(info.Reads(file.Prior)), "s is a computed value in the data block; "},
 		{describe(info.Writes(file.Prior)), "b is a parameter in the prior block; "},
-		{describe(info.Writes(file.Data.Body[0])), "x is declared data in the data block; N is a size that the data fixes in the data block; "},
-		{describe(info.Reads(file.Likelihood.Body[0].(*lang.For).Body[0].(*lang.Tilde).Dist)), "centred is a function in a function; " +
-			"x is an argument in a function; m is a computed value in the data block; b is a parameter in the prior block; "},
+		{
+			describe(info.Writes(file.Data.Body[0])),
+			"x is declared data in the data block; N is a size that the data fixes in the data block; ",
+		},
+		{describe(info.Reads(file.Likelihood.Body[0].(*lang.For).Body[0].(*lang.Tilde).Dist)),
+			"centred is a function in a function; " +
+				"x is an argument in a function; m is a computed value in the data block; " +
+				"b is a parameter in the prior block; "},
 	} {
 		if c.got != c.want {
 			t.Errorf("got  %s\nwant %s", c.got, c.want)

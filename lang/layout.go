@@ -117,7 +117,8 @@ func (l *layout) match(t token) *Error {
 			outer.inner = max(outer.inner, inside.height)
 		case is(inside.open, "(", "["):
 			line, column := l.source.span(t).Position()
-			return l.unclosed(inside.open).WithHelp("a %s must come before the %s at line %d, column %d", closer(inside.open), t.Value, line, column)
+			return l.unclosed(inside.open).WithHelp("a %s must come before the %s at line %d, column %d",
+				closer(inside.open), t.Value, line, column)
 		default:
 			return Errorf(l.source.span(t), "this %s has no opening bracket to match", t.Value)
 		}

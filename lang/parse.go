@@ -76,7 +76,8 @@ func markStatement(source *Source, kind textKind, head []token, depth int) *Erro
 	switch {
 	case first.Type != tokName:
 	case kind == modelText && depth == 0 && source.isFinalColon(second):
-		return Errorf(source.span(second), "a block goes in braces, not after a colon").WithHelp("write %s { … }", first.Value)
+		return Errorf(source.span(second), "a block goes in braces, not after a colon").
+			WithHelp("write %s { … }", first.Value)
 	case second.Value == ":" && (kind == modelText || isType(head[2].Value)): // a script may show a:b
 		first.Type = tokDeclared
 		return nil
@@ -85,9 +86,11 @@ func markStatement(source *Source, kind textKind, head []token, depth int) *Erro
 		if kind != modelText {
 			return Errorf(source.span(*first), "blocks belong in a model file").WithHelp("write the statements alone")
 		} else if depth > 0 {
-			return Errorf(source.span(*first), "the %s block cannot be inside another", first.Value).WithHelp("a } is missing above")
+			return Errorf(source.span(*first), "the %s block cannot be inside another", first.Value).
+				WithHelp("a } is missing above")
 		}
-	case opensBody && kind == modelText && depth == 0 && (len(head) == 2 || second.Type == tokString || is(*first, "transformed", "generated")):
+	case opensBody && kind == modelText && depth == 0 &&
+		(len(head) == 2 || second.Type == tokString || is(*first, "transformed", "generated")):
 		return unknownBlock(source, head)
 	case first.Value == "keep" && startsOperand(second) && !assigns(head):
 		first.Type = tokKeep

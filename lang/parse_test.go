@@ -106,7 +106,10 @@ func TestDataDeclaration(t *testing.T) {
 		t.Fatal(err)
 	}
 	d := f.Data.Body[0].(*lang.Declare)
-	got := []string{f.DataFiles[0].Value, f.DataFiles[1].Value, d.Name.Name, d.From[0].Value, d.From[1].Value, d.In.Value, grouped(d.Default)}
+	got := []string{
+		f.DataFiles[0].Value, f.DataFiles[1].Value, d.Name.Name, d.From[0].Value, d.From[1].Value, d.In.Value,
+		grouped(d.Default),
+	}
 	if want := strings.Fields("a.csv b.csv X p q b.csv 1"); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -137,7 +140,8 @@ func TestLimits(t *testing.T) {
 		{"chains within chains", repeat("(", 100) + "1" + repeat(repeat("+1", 300)+")", 100), "limit is 20000"},
 		{"too large", repeat("\n", lang.MaxSourceSize+1), "limit of 1048576 bytes"},
 	} {
-		if err := checkScript(c.text); (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+		if err := checkScript(c.text); (err == nil) != (c.want == "") ||
+			err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", c.name, err, c.want)
 		}
 	}

@@ -40,7 +40,8 @@ func (s *Source) scan(offset int) (token, *Error) {
 		return token{}, notUTF8(s.span(take(tokSymbol, 1)))
 	}
 	if symbol, help := foreignSymbol(rest); symbol != "" {
-		return token{}, Errorf(s.span(take(tokSymbol, len(symbol))), "%s is not part of the language", symbol).WithHelp("%s", help)
+		return token{}, Errorf(s.span(take(tokSymbol, len(symbol))), "%s is not part of the language", symbol).
+			WithHelp("%s", help)
 	}
 	switch equals := strings.HasPrefix(rest[size:], "="); {
 	case equals && strings.ContainsRune("=!<>", first):

@@ -24,7 +24,9 @@ type scope struct {
 type definition struct{ defined, hidden *variable }
 
 func newScope(outer *scope) *scope {
-	return &scope{vars: map[string]*variable{}, ended: map[string]string{}, outer: outer, borrowed: map[string]*variable{}}
+	return &scope{
+		vars: map[string]*variable{}, ended: map[string]string{}, outer: outer, borrowed: map[string]*variable{},
+	}
 }
 
 func (s *scope) define(v *variable) {

@@ -49,7 +49,9 @@ func buildingEntries() []Entry {
 				"Every row sums to 1, so the basis includes an intercept. The knots lie at evenly spaced quantiles "+
 				"of the distinct values, and past the outer ones the cubics go on.",
 			defineSpline, Param{Name: "x", kind: vector}, Param{Name: "df", kind: natural}).
-			with(Traits{layout: func(c *call) []Axis { return append(c.get("x").keptAxes(), c.get("df").keptAxis(AsSize)) }}),
+			with(Traits{layout: func(c *call) []Axis {
+				return append(c.get("x").keptAxes(), c.get("df").keptAxis(AsSize))
+			}}),
 	}
 }
 
@@ -101,7 +103,8 @@ func defineColumns(c *call) (ad.Value, error) {
 	return ad.Const(table, rows, width), nil
 }
 
-// isPlainData reports whether x is one constant array. Such arrays can be long, and are worth a loop that needs no index table.
+// isPlainData reports whether x is one constant array. Such arrays can be long, and are worth a loop that needs no
+// index table.
 func isPlainData(x ad.Value) bool { return x.IsConst() && x.Loop() == nil }
 
 func diagonalMatrix(v ad.Value) ad.Value {
@@ -157,7 +160,9 @@ func defineSize(c *call) (ad.Value, error) {
 
 func defineStandardize(c *call) (ad.Value, error) {
 	x := c.array("x")
-	meanAndSD := reduction{2, []int{2}, func(x ad.Value) ad.Value { return ad.StackLast(meanLast(x), deviationLast(x)) }}
+	meanAndSD := reduction{2, []int{2}, func(x ad.Value) ad.Value {
+		return ad.StackLast(meanLast(x), deviationLast(x))
+	}}
 	moments, err := c.statistic(0, func() (ad.Value, error) { return meanAndSD.along(c, x, 0) })
 	if err != nil {
 		return ad.Value{}, err

@@ -20,8 +20,10 @@ func calculusEntries() []Entry {
 			"The exact derivative of the number f(x, args…) by each element of x. The function may itself use grad.",
 			defineGrad, f, Param{Name: "x"}, args).with(Traits{layout: axesOf("x")}),
 		arrayEntry("ode", "fn f(t, y, k) = -k * y; ode(f, [1, 2], [0.5, 1], 0.7)",
-			"Solves y' = f(t, y, args…) from y0 at time t0 (by default 0), and gives y for each of the times, along a new first axis. "+
-				"The times are data and must not decrease. The solver stops wherever the slope jumps in time, so it cannot step over a dose. "+
+			"Solves y' = f(t, y, args…) from y0 at time t0 (by default 0), and gives y for each of the times, "+
+				"along a new first axis. "+
+				"The times are data and must not decrease. The solver stops wherever the slope jumps in time, "+
+				"so it cannot step over a dose. "+
 				"rtol bounds the relative error of a step, and is 1e-6 by default. "+
 				"The absolute error follows the size of each state, unless atol fixes it.",
 			defineODE, f, Param{Name: "y0"}, Param{Name: "times", kind: vector, domain: finite}, args,
@@ -47,7 +49,8 @@ func (c *call) apply(first ...ad.Value) (ad.Value, error) {
 }
 
 // JumpHelp says how to rewrite an ode that has no gradient because its slope jumps at an unknown time.
-const JumpHelp = "compare t itself with the time, as in t > lag, or smooth a step such as y > limit to sigmoid((y - limit) / width), and write a mere bend with max or min"
+const JumpHelp = "compare t itself with the time, as in t > lag, or smooth a step such as y > limit to sigmoid((y - " +
+	"limit) / width), and write a mere bend with max or min"
 
 func defineGrad(c *call) (ad.Value, error) {
 	x := c.array("x").In(c.Loop)
@@ -58,13 +61,16 @@ func defineGrad(c *call) (ad.Value, error) {
 	case err != nil:
 		return ad.Value{}, err
 	case y.Rank() > 0:
-		return ad.Value{}, c.unfit("f", "return a number, but returns an array").withHelp("for an elementwise f, the gradient of its sum holds every derivative")
+		return ad.Value{}, c.unfit("f", "return a number, but returns an array").withHelp(
+			"for an elementwise f, the gradient of its sum holds every derivative")
 	case !y.IsSettled():
 		return ad.Value{}, ErrVaries
 	case input.Size() == 0:
 		return x, nil
 	case y.MovesJump(input):
-		return ad.Value{}, errorf(Whole, "grad cannot differentiate an ode whose slope may jump at a time that depends on x").withHelp("%s", JumpHelp)
+		return ad.Value{}, errorf(Whole,
+			"grad cannot differentiate an ode whose slope may jump at a time that depends on x").withHelp("%s",
+			JumpHelp)
 	}
 	gradient := ad.Substitute(ad.Gradient(y, input), []ad.Value{input}, []ad.Value{x})[0]
 	return gradient.Split(c.Loop, x.Shape()...), nil
@@ -92,7 +98,8 @@ func defineODE(c *call) (ad.Value, error) {
 		case varies(slope):
 			return slope, ErrVaries
 		case !slices.Equal(slope.Shape(), y0.Shape()) && max(slope.Size(), y0.Size()) > min(slope.Size(), 1):
-			return slope, c.unfit("f", "return a slope of the same shape as y0, which is %s, but returns %s", shapeInWords(y0), shapeInWords(slope))
+			return slope, c.unfit("f", "return a slope of the same shape as y0, which is %s, but returns %s",
+				shapeInWords(y0), shapeInWords(slope))
 		}
 		return slope, nil
 	}, y0.Reshape(y0.Size()), times, options)
@@ -126,9 +133,15 @@ func (c *call) schedule() (times []float64, options ad.ODEOptions, err error) {
 	for i, t := range times {
 		switch {
 		case t < options.Start:
-			return nil, options, &DomainError{c.get("times").position, i, t, fmt.Sprintf("the times of ode must not precede t0, which is %v", options.Start)}
+			return nil, options, &DomainError{
+				c.get("times").position, i, t, fmt.Sprintf("the times of ode must not precede t0, which is %v",
+					options.Start),
+			}
 		case i > 0 && t < times[i-1]:
-			return nil, options, &DomainError{c.get("times").position, i, t, fmt.Sprintf("the times of ode must not decrease, and the one before is %v", times[i-1])}
+			return nil, options, &DomainError{
+				c.get("times").position, i,
+				t, fmt.Sprintf("the times of ode must not decrease, and the one before is %v", times[i-1]),
+			}
 		}
 	}
 	return times, options, err

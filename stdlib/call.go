@@ -116,7 +116,8 @@ func (v Value) isFixed() bool {
 	if v.Dist != nil {
 		return v.Dist.Fixed
 	}
-	return !slices.ContainsFunc(v.Dists, func(d *Dist) bool { return !d.Fixed }) && (!v.Array.Valid() || v.Array.IsConst())
+	return !slices.ContainsFunc(v.Dists, func(d *Dist) bool { return !d.Fixed }) &&
+		(!v.Array.Valid() || v.Array.IsConst())
 }
 
 // closeGaps puts 1 for each missing value of the arguments that keep gaps, and returns where those were.

@@ -16,7 +16,8 @@ func categoryEntries() []Entry {
 		define:  categorical,
 	}, {
 		Name: "ordered_logistic", Params: cutParams,
-		Help:    "One of the categories 1 to K, by where eta plus logistic noise falls among K - 1 increasing cut points.",
+		Help: "One of the categories 1 to K, by where eta plus logistic noise falls among K - 1 " +
+			"increasing cut points.",
 		Example: "logpdf(ordered_logistic(0.5, [-1, 0, 2]), 3)",
 		define:  orderedLogistic,
 	}, {
@@ -29,7 +30,10 @@ func categoryEntries() []Entry {
 
 // categories returns a distribution on 1 to k, which is at most j where noise + shift is below cut j.
 // The noise has the given log odds of being below a number, and the given quantiles.
-func categories(name string, shape []int, k int, valid, shift ad.Value, cuts func() ad.Value, odds, quantile func(ad.Value) ad.Value) *Dist {
+func categories(
+	name string, shape []int, k int, valid, shift ad.Value, cuts func() ad.Value,
+	odds, quantile func(ad.Value) ad.Value,
+) *Dist {
 	d := &Dist{Name: name, Shape: shape, Support: Constraint{Lo: num(1), Hi: num(float64(k)), Discrete: true}}
 	d.setOdds(valid, func(x ad.Value) ad.Value {
 		return odds(itemAt(joinLast(num(math.Inf(-1)), cuts(), num(math.Inf(1))), x).Sub(shift))
@@ -89,11 +93,15 @@ func cutsAround(cuts, x ad.Value) (below, above ad.Value) {
 	return below, itemAt(cuts, x.Shift(-1)).Add(ad.Where(num(float64(k)).Less(x), inf, num(0)))
 }
 
-// ordinal is a distribution of categories, given the log of the chance that the noise lies between two cut points less eta.
-func ordinal(c *call, odds, quantile func(ad.Value) ad.Value, logChance func(below, above, eta ad.Value) ad.Value) (Value, error) {
+// ordinal is a distribution of categories, given the log of the chance that the noise lies between two cut points less
+// eta.
+func ordinal(
+	c *call, odds, quantile func(ad.Value) ad.Value, logChance func(below, above, eta ad.Value) ad.Value,
+) (Value, error) {
 	eta, cuts := c.array("eta"), c.array("cuts")
 	s, valid := new(span).array(c.get("eta"), 0).array(c.get("cuts"), 1), allows(Ordered, cuts)
-	d := categories(c.entry.Name, s.lead, lastLength(cuts)+1, valid, eta, func() ad.Value { return cuts }, odds, quantile)
+	d := categories(c.entry.Name, s.lead, lastLength(cuts)+1, valid, eta, func() ad.Value { return cuts }, odds,
+		quantile)
 	d.logPDF = func(x ad.Value) ad.Value {
 		below, above := cutsAround(cuts, x)
 		return only(valid, logChance(below, above, eta))

@@ -23,7 +23,8 @@ func TestCombinedDistributions(t *testing.T) {
 		distOf(t, "mixture", []float64{0.3, 0, 0.7}, []*Dist{poisson, poisson, distOf(t, "binomial", 20, 0.6)}),
 		distOf(t, "truncated", normal, -1, 5), distOf(t, "truncated", normal, byName("hi", 0)),
 		distOf(t, "truncated", distOf(t, "gamma", 2, 1), -1, 1),
-		distOf(t, "truncated", poisson, 2, 5), distOf(t, "truncated", poisson, 0.5, infinity), distOf(t, "truncated", poisson, 300, 310),
+		distOf(t, "truncated", poisson, 2, 5), distOf(t, "truncated", poisson, 0.5, infinity),
+		distOf(t, "truncated", poisson, 300, 310),
 		distOf(t, "truncated", distOf(t, "categorical", []float64{0.2, 0.5, 0.3}), 2),
 		distOf(t, "censored", poisson, 1, 4),
 		distOf(t, "zero_inflated", 0.2, poisson), distOf(t, "zero_inflated", 0.2, distOf(t, "discrete_uniform", -2, 3)),
@@ -47,10 +48,15 @@ func TestPartlyDiscreteDistributions(t *testing.T) {
 	exponential := distOf(t, "exponential", 2)
 	limited, inflated := distOf(t, "censored", exponential, 0.5, 1), distOf(t, "zero_inflated", 0.2, exponential)
 	low := math.Log(-math.Expm1(-1))
-	checkNear(t, "limits", ask(t, "logpdf", limited, []float64{0.4, 0.5, 0.75, 1, 2}).Floats(), []float64{-infinity, low, math.Ln2 - 1.5, -2, -infinity}, 1e-14)
-	marked := distOf(t, "censored", exponential, byName("left", []float64{1, 0, 0}), byName("right", []float64{0, 0, 1}))
-	checkNear(t, "marks", ask(t, "logpdf", marked, []float64{0.5, 0.75, 400}).Floats(), []float64{low, math.Ln2 - 1.5, -800}, 1e-14)
-	checkNear(t, "inflated", ask(t, "pdf", inflated, []float64{-1, 0, 1}).Floats(), []float64{0, 0.2, 1.6 * math.Exp(-2)}, 1e-14)
+	checkNear(t, "limits", ask(t, "logpdf", limited, []float64{0.4, 0.5, 0.75, 1, 2}).Floats(), []float64{
+		-infinity, low, math.Ln2 - 1.5, -2, -infinity,
+	}, 1e-14)
+	marked := distOf(t, "censored", exponential, byName("left", []float64{1, 0, 0}),
+		byName("right", []float64{0, 0, 1}))
+	checkNear(t, "marks", ask(t, "logpdf", marked, []float64{0.5, 0.75, 400}).Floats(),
+		[]float64{low, math.Ln2 - 1.5, -800}, 1e-14)
+	checkNear(t, "inflated", ask(t, "pdf", inflated, []float64{-1, 0, 1}).Floats(),
+		[]float64{0, 0.2, 1.6 * math.Exp(-2)}, 1e-14)
 	checkDrawsFollow(t, limited)
 	checkDrawsFollow(t, inflated)
 }
@@ -73,7 +79,9 @@ func TestTruncationFarInATail(t *testing.T) {
 
 func TestHalfOfAPriorNeedsNoCDF(t *testing.T) {
 	df, scale := ad.PositiveInput(), ad.PositiveInput(3)
-	for _, d := range []*Dist{distOf(t, "normal", 0, scale), distOf(t, "cauchy", 0, scale), distOf(t, "student_t", df, 0, scale)} {
+	for _, d := range []*Dist{
+		distOf(t, "normal", 0, scale), distOf(t, "cauchy", 0, scale), distOf(t, "student_t", df, 0, scale),
+	} {
 		checkNear(t, d.Name, ask(t, "logccdf", d, 0).Exp().Floats(), fs{0.5, 0.5, 0.5}, 1e-15)
 	}
 }
@@ -81,13 +89,16 @@ func TestHalfOfAPriorNeedsNoCDF(t *testing.T) {
 func TestDerivativesOfCombinedTails(t *testing.T) {
 	for _, what := range []string{"logpdf", "logcdf", "logccdf", "quantile"} {
 		checkDerivatives(t, func(v ...ad.Value) ad.Value {
-			d := distOf(t, "truncated", distOf(t, "normal", v[0], v[1]), ad.Concat(num(-infinity), v[0].Shift(-1), num(0.1)), []float64{2, infinity, 3})
+			d := distOf(t, "truncated", distOf(t, "normal", v[0], v[1]),
+				ad.Concat(num(-infinity), v[0].Shift(-1), num(0.1)), []float64{2, infinity, 3})
 			return ask(t, what, d, v[2])
 		}, num(0.3), num(1.2), ad.Vector(0.2, 0.5, 0.9))
 	}
 	// With equal components the median moves half as fast as one of them.
 	checkNear(t, "median of a mixture", slopeAt(1, func(mean ad.Value) ad.Value {
-		return ask(t, "quantile", distOf(t, "mixture", []float64{0.5, 0.5}, []*Dist{distOf(t, "normal", mean, 1), distOf(t, "normal", 2, 1)}), 0.5)
+		return ask(t, "quantile", distOf(t, "mixture", []float64{0.5, 0.5}, []*Dist{
+			distOf(t, "normal", mean, 1), distOf(t, "normal", 2, 1),
+		}), 0.5)
 	}), []float64{1.5, 0.5}, 1e-12)
 }
 
@@ -96,7 +107,9 @@ func TestWeightsAtTheEdge(t *testing.T) {
 	mixed := func(other float64, weight func(ad.Value) ad.Value) func(ad.Value) ad.Value {
 		return func(x ad.Value) ad.Value {
 			w := weight(x)
-			return ask(t, "logpdf", distOf(t, "mixture", ad.Concat(w, num(1).Sub(w)), []*Dist{distOf(t, "normal", 0, 1), distOf(t, "normal", other, 1)}), 0)
+			return ask(t, "logpdf", distOf(t, "mixture", ad.Concat(w, num(1).Sub(w)), []*Dist{
+				distOf(t, "normal", 0, 1), distOf(t, "normal", other, 1),
+			}), 0)
 		}
 	}
 	same := func(w ad.Value) ad.Value { return w }
@@ -138,7 +151,8 @@ func TestHMMSumsOverPaths(t *testing.T) {
 		}
 		checkNear(t, "no steps", ask(t, "logpdf", d, y[:0]).Floats(), []float64{0}, 0)
 		checkDerivatives(t, func(v ...ad.Value) ad.Value {
-			return ask(t, "logpdf", distOf(t, "hmm", start, transition, []*Dist{distOf(t, "poisson", v[0]), parts[1], parts[2]}), y)
+			return ask(t, "logpdf",
+				distOf(t, "hmm", start, transition, []*Dist{distOf(t, "poisson", v[0]), parts[1], parts[2]}), y)
 		}, num(2))
 		coins := []*Dist{distOf(t, "bernoulli", 0.1), distOf(t, "bernoulli", 0.9), distOf(t, "bernoulli", 0.4)}
 		checkEnumerated(t, distOf(t, "hmm", start, transition, coins), allOutcomes(4, 0, 1))
@@ -149,16 +163,21 @@ func TestHMMAtTheEdges(t *testing.T) {
 	even, base := []float64{0.5, 0.5}, -math.Log(2*math.Pi)/2
 	apart := []*Dist{distOf(t, "normal", 0, 1), distOf(t, "normal", 100, 1)}
 	stuck := distOf(t, "hmm", even, [][]float64{{1, 0}, {0, 1}}, apart)
-	checkNear(t, "a state that underflows", ask(t, "logpdf", stuck, []float64{0, 100, 100}).Floats(), []float64{3*base - 5000 - math.Ln2}, 1e-14)
+	checkNear(t, "a state that underflows", ask(t, "logpdf", stuck, []float64{0, 100, 100}).Floats(),
+		[]float64{3*base - 5000 - math.Ln2}, 1e-14)
 	free := distOf(t, "hmm", even, [][]float64{even, even}, apart)
-	checkNear(t, "a long sequence", ask(t, "logpdf", free, num(-50).Broadcast(5000)).Floats(), []float64{5000 * (base - 1250 - math.Ln2)}, 1e-12)
+	checkNear(t, "a long sequence", ask(t, "logpdf", free, num(-50).Broadcast(5000)).Floats(),
+		[]float64{5000 * (base - 1250 - math.Ln2)}, 1e-12)
 	narrow := []*Dist{distOf(t, "uniform", 0, 1), distOf(t, "uniform", 2, 3)}
-	checkNear(t, "an impossible outcome", ask(t, "logpdf", distOf(t, "hmm", even, [][]float64{even, even}, narrow), []float64{0.5, 1.5, 2.5}).Floats(), []float64{-infinity}, 0)
+	checkNear(t, "an impossible outcome",
+		ask(t, "logpdf", distOf(t, "hmm", even, [][]float64{even, even}, narrow), []float64{0.5, 1.5, 2.5}).Floats(),
+		[]float64{-infinity}, 0)
 
 	points := distOf(t, "mvnormal", someMean, someCov)
 	vectors := distOf(t, "hmm", even, [][]float64{even, even}, []*Dist{points, points})
 	x, _ := vectors.Draw(uniformNoise(nil), []int{2, 4, 3})
-	checkNear(t, "sequences of vectors", ask(t, "logpdf", vectors, x).Floats(), ask(t, "logpdf", points, x).SumLast().Floats(), 1e-13)
+	checkNear(t, "sequences of vectors",
+		ask(t, "logpdf", vectors, x).Floats(), ask(t, "logpdf", points, x).SumLast().Floats(), 1e-13)
 }
 
 // BenchmarkCombinators times a log density with its gradient, on 1,000 rows of data for eight chains.

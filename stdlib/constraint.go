@@ -74,18 +74,28 @@ func formNamed(name Form) form {
 		// Their transforms depend on the bounds.
 		return form{1, "a vector in increasing order", -inf, inf, whole, isIncreasing, nil, nil}
 	case Simplex:
-		return form{1, "a simplex: numbers, 0 or more, that add up to 1", 0, 1, lessOne, isSimplex, toSimplex, fromSimplex}
+		return form{
+			1, "a simplex: numbers, 0 or more, that add up to 1", 0, 1, lessOne, isSimplex, toSimplex, fromSimplex,
+		}
 	case SumToZero:
 		return form{1, "a vector that adds up to 0", -inf, inf, lessOne, sumsToZero, toZeroSum, fromZeroSum}
 	case UnitVector:
 		return form{1, "a vector of length 1", -1, 1, whole, hasUnitLength, toSphere, fromSphere}
 	case CholeskyCorr:
-		return form{2, "the Cholesky factor of a correlation matrix: lower triangular, with a positive diagonal and rows of length 1",
+		return form{2,
+			"the Cholesky factor of a correlation matrix: lower triangular, " +
+				"with a positive diagonal and rows of length 1",
 			-1, 1, below, isCorrFactor, toCorrFactor, fromCorrFactor}
 	case CholeskyCov:
-		return form{2, "a Cholesky factor: lower triangular, with a positive diagonal", -inf, inf, lower, isFactor, toCovFactor, fromCovFactor}
+		return form{
+			2, "a Cholesky factor: lower triangular, with a positive diagonal",
+			-inf, inf, lower, isFactor, toCovFactor, fromCovFactor,
+		}
 	case Corr:
-		return form{2, "a correlation matrix: symmetric and positive definite, with 1 on its diagonal", -1, 1, below, isCorr, toCorr, fromCorr}
+		return form{
+			2, "a correlation matrix: symmetric and positive definite, with 1 on its diagonal",
+			-1, 1, below, isCorr, toCorr, fromCorr,
+		}
 	case Cov:
 		return form{2, "a symmetric, positive definite matrix", -inf, inf, lower, isCov, toCov, fromCov}
 	}
@@ -217,7 +227,8 @@ func (f form) domain() *domain {
 // It skips NaN, and bounds that are not constant.
 func (c Constraint) Check(x ad.Value) error {
 	c = c.fixed()
-	if unconstrained := c.Form == Elements && !c.Lo.Valid() && !c.Hi.Valid() && !c.Discrete; unconstrained || !x.IsConst() || x.Size() == 0 {
+	if unconstrained := c.Form == Elements && !c.Lo.Valid() && !c.Hi.Valid() && !c.Discrete; unconstrained ||
+		!x.IsConst() || x.Size() == 0 {
 		return nil
 	}
 	lo, hi := c.bounds(x.Shape())

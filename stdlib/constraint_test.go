@@ -27,7 +27,8 @@ func bounded(form Form, lo, hi any) Constraint {
 
 // wobble returns irregular numbers between -1.5 and 1.5.
 func wobble(shape ...int) ad.Value {
-	return tabulate(ad.Input(shape...).Size(), func(i int) float64 { return 1.5 * math.Sin(float64(i*i+i)+0.7) }).Reshape(shape...)
+	return tabulate(ad.Input(shape...).Size(),
+		func(i int) float64 { return 1.5 * math.Sin(float64(i*i+i)+0.7) }).Reshape(shape...)
 }
 
 // member returns some array of the given type.
@@ -55,7 +56,8 @@ func TestTransforms(t *testing.T) {
 		shape []int
 	}
 	examples := []example{
-		{typed("real"), nil}, {typed("positive"), []int{2, 2}}, {bounded("", -1, 3), nil}, {bounded("", -infinity, 3), []int{2}},
+		{typed("real"), nil}, {typed("positive"), []int{2, 2}}, {bounded("", -1, 3), nil},
+		{bounded("", -infinity, 3), []int{2}},
 		{bounded("", []float64{-infinity, 0, -infinity, 2}, []float64{1, infinity, infinity, 5}), []int{4}},
 		{bounded("ordered", 0, 1), []int{2, 3}}, {bounded("ordered", -infinity, 1), []int{3}},
 		{bounded("ordered", []float64{-infinity, 2, 0}, []float64{9, 4, infinity}), []int{3}},
@@ -106,7 +108,8 @@ func checkTransform(t *testing.T, c Constraint, shape []int) {
 func TestUnitVectorHasTheAreaOfTheSphere(t *testing.T) {
 	const steps, step = 1500, 0.01
 	radii := tabulate(steps, func(i int) float64 { return (float64(i) + 0.5) * step })
-	_, terms := typed("unit_vector").Constrain(ad.StackLast(radii, radii.Scale(0), radii.Scale(0)).Flat(), []int{steps, 3})
+	_, terms := typed("unit_vector").Constrain(ad.StackLast(radii, radii.Scale(0), radii.Scale(0)).Flat(),
+		[]int{steps, 3})
 	checkNear(t, "radial mass", terms.Exp().Mul(radii.Square()).Sum().Scale(step).Floats(), []float64{1}, 1e-10)
 }
 
@@ -128,7 +131,9 @@ func TestLogsOfParametersAreExactInTheTails(t *testing.T) {
 	}
 	logs := ad.Concat(logOf(typed("positive")).Log(), logOf(bounded("", 0, 1)).Log(),
 		logOf(typed("simplex"), 2).Last(0).Log(), halfLogDet(logOf(typed("cholesky_corr"), 2, 2)))
-	checkNear(t, "logs", ad.Eval([]ad.Value{u}, [][]float64{{-2000}}, logs)[0], []float64{-2000, -2000, -2000 * math.Sqrt2, math.Ln2 - 1000}, 1e-14)
+	checkNear(t, "logs", ad.Eval([]ad.Value{u}, [][]float64{{-2000}}, logs)[0], []float64{
+		-2000, -2000, -2000 * math.Sqrt2, math.Ln2 - 1000,
+	}, 1e-14)
 }
 
 func TestCheck(t *testing.T) {
@@ -165,7 +170,8 @@ func TestCheck(t *testing.T) {
 		if !errors.As(err, &fault) || fault.Element != c.element || !strings.Contains(fault.Need, c.need) {
 			t.Errorf("checking %v gave %#v, want %q at %d", c.x, err, c.need, c.element)
 		}
-		if total, _ := finite.holds(c.set.Unconstrain(x).Sum()).Float(); total == 1 && c.set.fixed().Lo.Valid() == c.set.Lo.Valid() {
+		if total, _ := finite.holds(c.set.Unconstrain(x).Sum()).Float(); total == 1 &&
+			c.set.fixed().Lo.Valid() == c.set.Lo.Valid() {
 			t.Errorf("%v has finite free numbers", c.x)
 		}
 	}
@@ -191,7 +197,8 @@ func TestRestrictToBounds(t *testing.T) {
 		t.Error("a truncated prior has a standard form")
 	}
 	for _, d := range []*Dist{distOf(t, "exponential", 1), distOf(t, "lognormal", 0, 1)} {
-		if mustRestrict(t, d, typed("real"), false, 0, infinity) != d || mustRestrict(t, d, typed("positive"), true, 0, infinity) != d {
+		if mustRestrict(t, d, typed("real"), false, 0, infinity) != d ||
+			mustRestrict(t, d, typed("positive"), true, 0, infinity) != d {
 			t.Errorf("%s was changed", d.Name)
 		}
 	}
@@ -205,7 +212,8 @@ func TestRestrictToBounds(t *testing.T) {
 	mustRestrict(t, distOf(t, "uniform", 0, m), bounded("", 0, m), true)
 
 	angle := mustRestrict(t, distOf(t, "von_mises", 0.5, 1), bounded("", 0, 2*math.Pi), true, 0, 2*math.Pi)
-	checkNear(t, "an angle", angle.LogPDF(num(6), true).Floats(), ask(t, "logpdf", distOf(t, "von_mises", 0.5, 1), 6).Floats(), 1e-14)
+	checkNear(t, "an angle", angle.LogPDF(num(6), true).Floats(),
+		ask(t, "logpdf", distOf(t, "von_mises", 0.5, 1), 6).Floats(), 1e-14)
 	checkDrawsFollow(t, angle)
 }
 
@@ -219,12 +227,16 @@ func TestRestrictToForms(t *testing.T) {
 	restricted := mustRestrict(t, plain, typed("simplex"), true)
 	x := member("simplex", 3)
 	checkNear(t, "restricted density", restricted.LogPDF(x, true).Floats(), x.Neg().Floats(), 1e-15)
-	if _, err := restricted.Draw(uniformNoise(nil), []int{3}); err == nil || !strings.Contains(err.Error(), "exponential restricted to the type simplex") {
+	if _, err := restricted.Draw(uniformNoise(nil), []int{3}); err == nil ||
+		!strings.Contains(err.Error(), "exponential restricted to the type simplex") {
 		t.Errorf("drawing gave %v", err)
 	}
 
-	for name, mean := range map[string]float64{"ordered": 1 / math.Sqrt(math.Pi), "positive_ordered": 2 / math.Sqrt(math.Pi)} {
-		draws, err := mustRestrict(t, distOf(t, "normal", 0, 1), typed(name), true).Draw(uniformNoise(nil), []int{manyDraws, 2})
+	for name, mean := range map[string]float64{
+		"ordered": 1 / math.Sqrt(math.Pi), "positive_ordered": 2 / math.Sqrt(math.Pi),
+	} {
+		draws, err := mustRestrict(t, distOf(t, "normal", 0, 1), typed(name), true).Draw(uniformNoise(nil),
+			[]int{manyDraws, 2})
 		if err != nil || typed(name).Check(draws) != nil {
 			t.Fatalf("draws are not %s: %v", name, err)
 		}

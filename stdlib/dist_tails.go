@@ -29,7 +29,9 @@ func (f *formula) continuous(args ...ad.Value) Dist {
 
 // counts is like continuous, for a distribution on 0, 1, 2 and so on.
 func (f *formula) counts(args ...ad.Value) Dist {
-	d := withOdds(lifted(f.apply).bound(args), func(p ad.Value) ad.Value { return f.firstCount.bound(args)(logOdds(shaded(p))) })
+	d := withOdds(lifted(f.apply).bound(args), func(p ad.Value) ad.Value {
+		return f.firstCount.bound(args)(logOdds(shaded(p)))
+	})
 	d.Support = Constraint{Lo: num(0), Discrete: true}
 	return d
 }

@@ -85,7 +85,9 @@ func TestSharedParametersMatchData(t *testing.T) {
 		{"neg_binomial mean=3 phi=1e-9", "logccdf", []float64{0}},
 	} {
 		_, free := c.family.free()
-		got, _ := viaInputs(free, func(args ...ad.Value) (ad.Value, error) { return ask(t, c.what, c.family.dist(t, args...), c.x), nil })
+		got, _ := viaInputs(free, func(args ...ad.Value) (ad.Value, error) {
+			return ask(t, c.what, c.family.dist(t, args...), c.x), nil
+		})
 		want := tabulate(len(c.x), func(i int) float64 { return ask(t, c.what, c.family.dist(t), c.x[i]).Floats()[0] })
 		checkNear(t, c.what+" of "+string(c.family), got, want.Floats(), 1e-9)
 	}

@@ -19,16 +19,22 @@ type domain struct {
 }
 
 var (
-	finite      = &domain{need: "finite", holds: func(x ad.Value) ad.Value { return x.Abs().Less(num(math.Inf(1))) }, dataOnly: true}
+	finite = &domain{need: "finite", holds: func(x ad.Value) ad.Value {
+		return x.Abs().Less(num(math.Inf(1)))
+	}, dataOnly: true}
 	anyNumber   = &domain{need: "a number", holds: func(x ad.Value) ad.Value { return x.Equal(x) }, dataOnly: true}
-	logOfFinite = &domain{need: "finite or -inf", holds: func(x ad.Value) ad.Value { return x.Less(num(math.Inf(1))) }, dataOnly: true}
+	logOfFinite = &domain{need: "finite or -inf", holds: func(x ad.Value) ad.Value {
+		return x.Less(num(math.Inf(1)))
+	}, dataOnly: true}
 
 	positive           = &domain{need: "above 0", holds: isAboveZero, finiteData: true}
 	positiveOrInfinite = &domain{need: "above 0", holds: isAboveZero}
 	nonNegative        = &domain{need: "0 or more", holds: isZeroOrMore, finiteData: true}
 
 	wholeNumber = &domain{need: "a whole number", holds: hasNoFraction}
-	wholeCount  = &domain{need: "a whole number, 0 or more", holds: func(x ad.Value) ad.Value { return hasNoFraction(x).Mul(isZeroOrMore(x)) }}
+	wholeCount  = &domain{need: "a whole number, 0 or more", holds: func(x ad.Value) ad.Value {
+		return hasNoFraction(x).Mul(isZeroOrMore(x))
+	}}
 
 	probability         = unitInterval("between 0 and 1", isZeroOrMore, ad.Value.LessEqual)
 	positiveProbability = unitInterval("above 0 and at most 1", isAboveZero, ad.Value.LessEqual)

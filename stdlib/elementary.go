@@ -7,16 +7,21 @@ import (
 )
 
 func elementaryEntries() []Entry {
-	condition := &domain{need: "0 or 1", holds: func(x ad.Value) ad.Value { return x.Equal(num(0)).Add(x.Equal(num(1))) }}
+	condition := &domain{need: "0 or 1", holds: func(x ad.Value) ad.Value {
+		return x.Equal(num(0)).Add(x.Equal(num(1)))
+	}}
 	each := func(name string) Param { return Param{Name: name, kind: elementwise} }
 	return []Entry{
 		unaryEntry("abs", "abs(-2)", "The absolute value.", ad.Value.Abs),
-		unaryEntry("sign", "sign([-3, 0, 2])", "-1 for a negative number, 1 for a positive one, and 0 for 0.", signum).jumping(),
+		unaryEntry("sign", "sign([-3, 0, 2])", "-1 for a negative number, 1 for a positive one, and 0 for 0.",
+			signum).jumping(),
 		unaryEntry("floor", "floor(-1.5)", "Rounds down to a whole number.", ad.Value.Floor).jumping(),
 		unaryEntry("ceil", "ceil(1.2)", "Rounds up to a whole number.",
 			func(x ad.Value) ad.Value { return x.Neg().Floor().Neg() }).jumping(),
-		unaryEntry("round", "round(2.5)", "Rounds to the nearest whole number, and halves away from 0.", rounded).jumping(),
-		unaryEntry("sqrt", "sqrt(2)", "The square root, which is NaN below 0.", ad.Value.Sqrt).undoneBy(ad.Value.Square),
+		unaryEntry("round", "round(2.5)", "Rounds to the nearest whole number, and halves away from 0.",
+			rounded).jumping(),
+		unaryEntry("sqrt", "sqrt(2)", "The square root, which is NaN below 0.",
+			ad.Value.Sqrt).undoneBy(ad.Value.Square),
 		unaryEntry("cbrt", "cbrt(-8)", "The cube root, of negative numbers too.",
 			inGo(math.Cbrt, func(_, y ad.Value) ad.Value { return num(1.0 / 3).Div(y.Square()) })),
 		unaryEntry("exp", "exp(1)", "The exponential function.", ad.Value.Exp).undoneBy(ad.Value.Log),
@@ -32,7 +37,8 @@ func elementaryEntries() []Entry {
 		arrayEntry("clamp", "clamp([-1, 0.5, 2], 0, 1)", "The number from lo to hi that is nearest to x.",
 			defineClamp, each("x"), each("lo"), each("hi")),
 		arrayEntry("where", "where([1, 0], 10, [1, 2])",
-			"Gives a where the condition is 1, and b where it is 0. The one that is not chosen affects neither value nor gradient, even if it is NaN.",
+			"Gives a where the condition is 1, and b where it is 0. "+
+				"The one that is not chosen affects neither value nor gradient, even if it is NaN.",
 			func(c *call) (ad.Value, error) {
 				return ad.Where(c.array("c"), c.array("a"), c.array("b")), nil
 			}, Param{Name: "c", kind: elementwise, domain: condition, keepsGaps: true}, each("a"), each("b")).
@@ -45,26 +51,33 @@ func elementaryEntries() []Entry {
 func specialEntries() []Entry {
 	erfSlope := func(x, _ ad.Value) ad.Value { return x.Square().Neg().Exp().Scale(2 / math.SqrtPi) }
 	return []Entry{
-		unaryEntry("sigmoid", "sigmoid(2)", "The logistic function 1 / (1 + exp(-x)), which undoes logit.", ad.Value.Sigmoid),
+		unaryEntry("sigmoid", "sigmoid(2)", "The logistic function 1 / (1 + exp(-x)), which undoes logit.",
+			ad.Value.Sigmoid),
 		unaryEntry("logit", "logit(0.9)", "The log odds, log(x / (1 - x)).", logitOf).undoneBy(ad.Value.Sigmoid),
 		unaryEntry("log_sigmoid", "log_sigmoid(-800)", "log(sigmoid(x)), accurate in both tails.",
 			func(x ad.Value) ad.Value { return x.Neg().Softplus().Neg() }),
 		unaryEntry("softplus", "softplus(-40)", "log(1 + exp(x)), accurate in both tails.", ad.Value.Softplus),
-		binaryEntry("logaddexp", "a", "b", "logaddexp(1000, 1001)", "log(exp(a) + exp(b)), without overflow or underflow.", logAddExp),
-		binaryEntry("logsubexp", "a", "b", "logsubexp(1001, 1000)", "log(exp(a) - exp(b)), without overflow or underflow. With two values of logcdf, it is the log chance of an interval.", logSubExp),
+		binaryEntry("logaddexp", "a", "b", "logaddexp(1000, 1001)",
+			"log(exp(a) + exp(b)), without overflow or underflow.", logAddExp),
+		binaryEntry("logsubexp", "a", "b", "logsubexp(1001, 1000)",
+			"log(exp(a) - exp(b)), without overflow or underflow. "+
+				"With two values of logcdf, it is the log chance of an interval.", logSubExp),
 		unaryEntry("log1mexp", "log1mexp(-1e-20)", "log(1 - exp(x)), accurate for any x up to 0.", log1mExp),
 		unaryEntry("erf", "erf(1)", "The error function.", inGo(math.Erf, erfSlope)),
 		unaryEntry("erfc", "erfc(10)", "1 - erf(x), accurate for large x.",
 			inGo(math.Erfc, func(x, y ad.Value) ad.Value { return erfSlope(x, y).Neg() })),
-		unaryEntry("Phi", "Phi(1.96)", "The standard normal cdf. Both log(Phi(x)) and bernoulli(Phi(x)) are accurate far into the tails.",
+		unaryEntry("Phi", "Phi(1.96)",
+			"The standard normal cdf. Both log(Phi(x)) and bernoulli(Phi(x)) are accurate far into the tails.",
 			func(x ad.Value) ad.Value { return oddsOfPhi(x).Sigmoid() }),
 		unaryEntry("inv_Phi", "inv_Phi(0.975)", "The standard normal quantile, which undoes Phi.", invPhi),
 		unaryEntry("gamma_fn", "gamma_fn(5)", "The gamma function, which is (x - 1)! for a whole x.",
 			inGo(math.Gamma, func(x, y ad.Value) ad.Value { return y.Mul(digamma(x)) })),
 		unaryEntry("lgamma", "lgamma(100)", "The log of the absolute value of the gamma function.", lgamma),
 		unaryEntry("digamma", "digamma(1)", "The derivative of lgamma.", digamma),
-		binaryEntry("lbeta", "a", "b", "lbeta(2, 3)", "The log of the beta function, lgamma(a) + lgamma(b) - lgamma(a + b).", lbeta),
-		binaryEntry("lchoose", "n", "k", "lchoose(50, 20)", "The log of the number of ways to choose k of n things.", lchoose),
+		binaryEntry("lbeta", "a", "b", "lbeta(2, 3)",
+			"The log of the beta function, lgamma(a) + lgamma(b) - lgamma(a + b).", lbeta),
+		binaryEntry("lchoose", "n", "k", "lchoose(50, 20)", "The log of the number of ways to choose k of n things.",
+			lchoose),
 	}
 }
 

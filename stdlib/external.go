@@ -80,7 +80,8 @@ func (f external) apply(c *call) (ad.Value, error) {
 			return bar.Take(func(i int) int { return i / width }, in[0].Size()).MulZ(f.derivative(width, in))
 		},
 	}
-	return value.Apply([]int{sizeOf(c.shape...) * points.Loop().Len()}, points.Flat()).Split(points.Loop(), c.shape...), nil
+	return value.Apply([]int{sizeOf(c.shape...) * points.Loop().Len()}, points.Flat()).Split(points.Loop(),
+		c.shape...), nil
 }
 
 // derivative returns the gradient at each point of in[0], differentiated again along each further vector.

@@ -30,7 +30,11 @@ func TestFunctionValues(t *testing.T) {
 		{useOf("sqrt", fs{9, -1}), fs{3, nan}},
 		{useOf("cbrt", -8.0), -2},
 		{useOf("exp", fs{1, -800}), fs{math.E, 0}},
-		{useOf("expm1", fs{1e-300, 1e-10, -0.3, 3, 800, -inf}), fs{1e-300, 1.00000000005e-10, -0.25918177931828213, 19.085536923187668, inf, -1}},
+		{
+			useOf("expm1", fs{1e-300, 1e-10, -0.3, 3, 800, -inf}), fs{
+				1e-300, 1.00000000005e-10, -0.25918177931828213, 19.085536923187668, inf, -1,
+			},
+		},
 		{useOf("log", fs{math.E, 0}), fs{1, -inf}},
 		{useOf("log1p", 1e-20), 1e-20},
 		{useOf("log2", fs{8, 3, 0, inf, -1}), fs{3, ln(3) / ln(2), -inf, inf, nan}},
@@ -54,7 +58,11 @@ func TestFunctionValues(t *testing.T) {
 		{useOf("cosh", ln(2)), 1.25},
 		{useOf("tanh", fs{1e-9, -0.5, 800, -inf}), fs{1e-9, -0.46211715726000976, 1, -1}},
 		{useOf("sigmoid", ln(3)), 0.75},
-		{useOf("logit", fs{0.5 + 0x1p-40, 1e-300, 0.9, 0, 1, 2}), fs{3.637978807091713e-12, -690.77552789821371, ln(9), -inf, inf, nan}},
+		{
+			useOf("logit", fs{0.5 + 0x1p-40, 1e-300, 0.9, 0, 1, 2}), fs{
+				3.637978807091713e-12, -690.77552789821371, ln(9), -inf, inf, nan,
+			},
+		},
 		{useOf("log_sigmoid", fs{-800, 50}), fs{-800, -exp(-50)}},
 		{useOf("softplus", fs{800, -50}), fs{800, exp(-50)}},
 		{useOf("logaddexp", fs{1000, -inf, inf}, fs{1000, -inf, inf}), fs{1000 + ln(2), -inf, inf}},
@@ -62,7 +70,11 @@ func TestFunctionValues(t *testing.T) {
 		{useOf("log1mexp", fs{-1e-20, -ln(3), -50, -inf, 0}), fs{ln(1e-20), ln(2. / 3), -exp(-50), 0, -inf}},
 		{useOf("erf", 0.5), 0.52049987781304654},
 		{useOf("erfc", 10.0), 2.0884875837625448e-45},
-		{useOf("Phi", fs{-30, 0, 0.3, 2, -inf, inf}), fs{4.9067139271481871e-198, 0.5, 0.61791142218895264, 0.97724986805182079, 0, 1}},
+		{
+			useOf("Phi", fs{-30, 0, 0.3, 2, -inf, inf}), fs{
+				4.9067139271481871e-198, 0.5, 0.61791142218895264, 0.97724986805182079, 0, 1,
+			},
+		},
 		{useOf("inv_Phi", 0.97724986805182079), 2},
 		{useOf("gamma_fn", fs{5, 0.5}), fs{24, math.SqrtPi}},
 		{useOf("lgamma", fs{5, -0.5, -3, 0}), fs{ln(24), ln(2 * math.SqrtPi), inf, inf}},
@@ -72,7 +84,10 @@ func TestFunctionValues(t *testing.T) {
 
 		{useOf("sum", m), 24},
 		{useOf("sum", m, axis(1)), fs{5, 8, 11}},
-		{useOf("sum", tabulate(8, func(i int) float64 { return float64(i) }).Reshape(2, 2, 2), axis(2)), ms{{2, 4}, {10, 12}}},
+		{
+			useOf("sum", tabulate(8, func(i int) float64 { return float64(i) }).Reshape(2, 2, 2), axis(2)),
+			ms{{2, 4}, {10, 12}},
+		},
 		{useOf("sum", fs{}), 0},
 		{useOf("prod", m, axis(2)), fs{6, 192}},
 		{useOf("prod", fs{}), 1},
@@ -83,7 +98,10 @@ func TestFunctionValues(t *testing.T) {
 		{useOf("min", fs{3, 2, 5, 4, 1}), 1},
 		{useOf("max", m, axis(2)), fs{3, 8}},
 		{useOf("max", fs{-1, 2}, 0), fs{0, 2}},
-		{useOf("logsumexp", ms{{1000, 1000, 1000}, {-inf, -inf, -inf}, {0, inf, 1}}, axis(2)), fs{1000 + ln(3), -inf, inf}},
+		{
+			useOf("logsumexp", ms{{1000, 1000, 1000}, {-inf, -inf, -inf}, {0, inf, 1}}, axis(2)),
+			fs{1000 + ln(3), -inf, inf},
+		},
 		{useOf("argmax", ms{{3, 7, 7}, {2, 1, 0}, {1, nan, 2}}, axis(2)), fs{2, 1, nan}},
 		{useOf("logsumexp", fs{}), -inf},
 		{useOf("median", ms{{5, 1, 2, 9}, {1, nan, 2, 3}, {inf, inf, 0, inf}}, axis(2)), fs{3.5, nan, inf}},
@@ -118,7 +136,12 @@ func TestFunctionValues(t *testing.T) {
 		{useOf("size", m, 2), 3},
 		{useOf("standardize", ms{{1, 8}, {2, 4}, {3, 6}}), ms{{-1, 1}, {0, -1}, {1, 0}}},
 		// With no inner knots, the B-splines are the Bernstein polynomials.
-		{useOf("bspline", argOf(fs{0, 1, 2, 3}), 4), ms{{1, 0, 0, 0}, {8. / 27, 12. / 27, 6. / 27, 1. / 27}, {1. / 27, 6. / 27, 12. / 27, 8. / 27}, {0, 0, 0, 1}}},
+		{
+			useOf("bspline", argOf(fs{0, 1, 2, 3}), 4), ms{
+				{1, 0, 0, 0}, {8. / 27, 12. / 27, 6. / 27, 1. / 27}, {1. / 27, 6. / 27, 12. / 27, 8. / 27},
+				{0, 0, 0, 1},
+			},
+		},
 
 		{useOf("transpose", m), ms{{1, 4}, {2, 6}, {3, 8}}},
 		{useOf("cholesky", ms{{4, 2}, {2, 10}}), ms{{2, 0}, {1, 3}}},
@@ -136,13 +159,23 @@ func TestFunctionValues(t *testing.T) {
 		{useOf("eigenvalues", argOf(ms{{2, 1}, {1, 2}})), fs{1, 3}},
 
 		{useOf("cov_exp_quad", ms{{0, 0}, {3, 4}}, 2.0, 5.0), pair(exp(-0.5))},
-		{useOf("cov_exp_quad", fs{0, 5}, 2.0, 5.0, byName("to", fs{5, 0, 10})), ms{{4 * exp(-0.5), 4, 4 * exp(-2)}, {4, 4 * exp(-0.5), 4 * exp(-0.5)}}},
+		{
+			useOf("cov_exp_quad", fs{0, 5}, 2.0, 5.0, byName("to", fs{5, 0, 10})), ms{
+				{4 * exp(-0.5), 4, 4 * exp(-2)}, {4, 4 * exp(-0.5), 4 * exp(-0.5)},
+			},
+		},
 		{useOf("cov_matern32", fs{1, 4}, 2.0, 3.0), pair((1 + r3) * exp(-r3))},
 		{useOf("cov_matern52", fs{1, 4}, 2.0, 3.0), pair((1 + r5 + 5./3) * exp(-r5))},
 		{useOf("cov_periodic", fs{0, 7}, 2.0, 0.5, 6.0), pair(exp(-2))},
 
-		{useOf("grad", callback(func(x ...ad.Value) ad.Value { return Pow(x[0], x[1]).Sum() }), fs{1, -2}, 3.0), fs{3, 12}},
-		{useOf("ode", decay, 3.0, argOf(fs{1, 1, 2}), 0.5, byName("t0", 1), byName("rtol", 1e-14), byName("atol", 1e-14)), fs{3, 3, 3 * exp(-0.5)}},
+		{
+			useOf("grad", callback(func(x ...ad.Value) ad.Value { return Pow(x[0], x[1]).Sum() }), fs{1, -2}, 3.0),
+			fs{3, 12},
+		},
+		{
+			useOf("ode", decay, 3.0, argOf(fs{1, 1, 2}), 0.5, byName("t0", 1), byName("rtol", 1e-14),
+				byName("atol", 1e-14)), fs{3, 3, 3 * exp(-0.5)},
+		},
 	} {
 		want := argOf(test.want).Array
 		got := mustCall(t, test.name, test.args...).Array
@@ -150,7 +183,9 @@ func TestFunctionValues(t *testing.T) {
 			t.Errorf("%s has shape %v, want %v", test.name, got.Shape(), want.Shape())
 		}
 		checkNear(t, test.name+" of data", got.Floats(), want.Floats(), 2e-13)
-		onParameters, err := viaInputs(test.free(), func(x ...ad.Value) (ad.Value, error) { return test.at(Env{}, x...) })
+		onParameters, err := viaInputs(test.free(), func(x ...ad.Value) (ad.Value, error) {
+			return test.at(Env{}, x...)
+		})
 		if err != nil {
 			t.Errorf("%s of parameters: %v", test.name, err)
 		}
@@ -174,13 +209,23 @@ func TestFunctionEdges(t *testing.T) {
 		want fs
 	}{
 		{"floor(log10(x))", call("log10", fs{1e3, 1e15, 1e-3}).Floor(), fs{3, 15, -3}},
-		{"floor(2^k)", ad.Substitute([]ad.Value{Pow(num(2), k).Floor()}, []ad.Value{k}, []ad.Value{ad.Vector(3, 6, 7, 30)})[0], fs{8, 64, 128, 1 << 30}},
+		{
+			"floor(2^k)", ad.Substitute([]ad.Value{Pow(num(2), k).Floor()}, []ad.Value{k},
+				[]ad.Value{ad.Vector(3, 6, 7, 30)})[0], fs{8, 64, 128, 1 << 30},
+		},
 		{"log(Phi(x))", call("Phi", fs{-50, 10}).Log(), fs{-1254.8313611394199, -7.6198530241605261e-24}},
 		{"log(1 - Phi(x))", logComplement(call("Phi", 50)), fs{-1254.8313611394199}},
 		{"log(softmax(x))", call("softmax", fs{0, 900}).Log(), fs{-900, 0}},
 		{"logit(sigmoid(x))", call("logit", call("sigmoid", 900)), fs{900}},
-		{"log1mExp", log1mExp(ad.Vector(-1e-20, -50, 0)), fs{-46.051701859880914, -1.9287498479639178e-22, math.Inf(-1)}},
-		{"logSubExp", logSubExp(ad.Vector(math.Log(5), math.Inf(-1)), ad.Vector(math.Log(2), math.Inf(-1))), fs{math.Log(3), math.Inf(-1)}},
+		{
+			"log1mExp", log1mExp(ad.Vector(-1e-20, -50, 0)), fs{
+				-46.051701859880914, -1.9287498479639178e-22, math.Inf(-1),
+			},
+		},
+		{
+			"logSubExp", logSubExp(ad.Vector(math.Log(5), math.Inf(-1)), ad.Vector(math.Log(2), math.Inf(-1))),
+			fs{math.Log(3), math.Inf(-1)},
+		},
 		{"a % b", Mod(ad.Vector(7, -7, 7, 1e17, 5.5), ad.Vector(3, 3, -3, 3, math.Inf(1))), fs{1, 2, -2, 1, 5.5}},
 		{"tanh'", slope(of("tanh"))(ad.Vector(0, 30)), fs{1, 3.5026043050786081e-26}},
 		{"sin''", slope(slope(of("sin")))(num(1)), fs{-math.Sin(1)}},
@@ -189,11 +234,16 @@ func TestFunctionEdges(t *testing.T) {
 		{"(a^1.5)' at 0", slope(func(a ad.Value) ad.Value { return Pow(a, num(1.5)) })(num(0)), fs{0}},
 		{"logsumexp' with -inf", slope(of("logsumexp"))(ad.Vector(math.Inf(-1), 2, 2)), fs{0, 0.5, 0.5}},
 		{"cov_matern32'' where points meet", slope(slope(twoPoints))(num(1)), fs{-0.75}},
-		{"a B-spline at an inner knot", call("bspline", fs{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}, 9).Row(6), fs{0, 0, 0, 1. / 6, 4. / 6, 1. / 6, 0, 0, 0}},
+		{
+			"a B-spline at an inner knot", call("bspline", fs{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}, 9).Row(6), fs{
+				0, 0, 0, 1. / 6, 4. / 6, 1. / 6, 0, 0, 0,
+			},
+		},
 	} {
 		checkNear(t, test.what, test.got.Floats(), test.want, 2e-13)
 	}
-	checkDerivatives(t, func(x ...ad.Value) ad.Value { return Mod(x[0], x[1]).Square() }, ad.Vector(7.3, -7.3), num(2.1))
+	checkDerivatives(t, func(x ...ad.Value) ad.Value { return Mod(x[0], x[1]).Square() }, ad.Vector(7.3, -7.3),
+		num(2.1))
 }
 
 func TestMissingValuesAreSkipped(t *testing.T) {
@@ -213,7 +263,8 @@ func TestMissingValuesAreSkipped(t *testing.T) {
 			t.Fatalf("%s: %v", test.name, err)
 		}
 		checkNear(t, test.name, got.Array.Floats(), test.want, 1e-15)
-		checkNear(t, test.name+" outside the data block", mustCall(t, test.name, test.args...).Array.Floats()[:1], fs{nan}, 0)
+		checkNear(t, test.name+" outside the data block", mustCall(t, test.name, test.args...).Array.Floats()[:1],
+			fs{nan}, 0)
 	}
 }
 
@@ -226,7 +277,9 @@ func TestStatisticsReplay(t *testing.T) {
 			recorded, err = compute()
 			return recorded, err
 		}}, x)
-		one, replayErr := u.at(Env{Statistic: func(Source, func() (ad.Value, error)) (ad.Value, error) { return recorded, nil }}, x.Part(0, 1))
+		one, replayErr := u.at(Env{Statistic: func(Source, func() (ad.Value, error)) (ad.Value, error) {
+			return recorded, nil
+		}}, x.Part(0, 1))
 		if err := errors.Join(err, replayErr); err != nil {
 			t.Fatal(err)
 		}
@@ -236,9 +289,11 @@ func TestStatisticsReplay(t *testing.T) {
 
 func TestUnfitParametersGiveNaN(t *testing.T) {
 	for _, u := range []use{
-		useOf("cholesky", ms{{1, 2}, {2, 1}}), useOf("cholesky", ms{{2, 0}, {1, 2}}), useOf("solve_lower", ms{{2, 1}, {0, 2}}, fs{1, 1}),
+		useOf("cholesky", ms{{1, 2}, {2, 1}}), useOf("cholesky", ms{{2, 0}, {1, 2}}),
+		useOf("solve_lower", ms{{2, 1}, {0, 2}}, fs{1, 1}),
 		useOf("inverse", ms{{1, 2}, {2, 4}}), useOf("logdet", ms{{1, 2}, {2, 4}}),
-		useOf("solve", num(1).Broadcast(5, 5), wavy(5)), useOf("logdet", num(1).Broadcast(5, 5)), useOf("cov_matern32", fs{0, 1}, 1, -1.0),
+		useOf("solve", num(1).Broadcast(5, 5), wavy(5)), useOf("logdet", num(1).Broadcast(5, 5)),
+		useOf("cov_matern32", fs{0, 1}, 1, -1.0),
 	} {
 		got, err := viaInputs(u.free(), func(x ...ad.Value) (ad.Value, error) { return u.at(Env{}, x...) })
 		if err != nil || !slices.ContainsFunc(got, math.IsNaN) {
@@ -294,9 +349,13 @@ func TestFunctionErrors(t *testing.T) {
 		{useOf("ode", decay, v, v, 1, byName("t0", 1.5)), "must not precede t0"},
 		{useOf("ode", decay, 1, v, v), "the same shape as y0, which is a number, but returns real[2]"},
 		{useOf("ode", decay, v, v, perIteration), ErrVaries.Error()},
-		{useOf("ode", callback(func(x ...ad.Value) ad.Value { return x[1].Square() }), 1, fs{0.5, 2}), "as far as time 2"},
+		{
+			useOf("ode", callback(func(x ...ad.Value) ad.Value { return x[1].Square() }), 1, fs{0.5, 2}),
+			"as far as time 2",
+		},
 	} {
-		if _, err := tryCall(Env{SkipMissing: true}, test.name, test.args...); err == nil || !strings.Contains(err.Error(), test.want) {
+		if _, err := tryCall(Env{SkipMissing: true}, test.name, test.args...); err == nil ||
+			!strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s: error %v, want %q", test.name, err, test.want)
 		}
 	}

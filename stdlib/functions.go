@@ -96,7 +96,8 @@ func inGo(f func(float64) float64, slope func(x, y ad.Value) ad.Value) func(ad.V
 // ofData applies a Go function to a constant.
 func ofData(f func(float64) float64, x ad.Value) ad.Value { return inGo(f, nil)(x) }
 
-// series returns the sum of the first n terms of a power series that starts with 1, given the ratio of coefficient k to the one before.
+// series returns the sum of the first n terms of a power series that starts with 1, given the ratio of coefficient k
+// to the one before.
 func series(n int, ratio func(k float64) float64) func(x ad.Value) ad.Value {
 	polynomial := sync.OnceValue(func() *ad.Func {
 		c := []float64{1}

@@ -62,7 +62,8 @@ func viaInputs(values []ad.Value, f func(...ad.Value) (ad.Value, error)) ([]floa
 	var numbers [][]float64
 	for _, v := range values {
 		input := ad.Input(v.Flat().Size())
-		inputs, numbers, args = append(inputs, input), append(numbers, v.Floats()), append(args, input.Split(v.Loop(), v.Shape()...))
+		inputs, numbers, args = append(inputs, input), append(numbers, v.Floats()),
+			append(args, input.Split(v.Loop(), v.Shape()...))
 	}
 	y, err := f(args...)
 	if err != nil {
@@ -97,13 +98,16 @@ func smoothUses() (uses []use) {
 		}
 	}
 	signed, table := fs{-2.3, -0.2, 0.4, 1.7, 0.9}, wavy(3, 4)
-	each([]any{signed}, "abs", "sign", "floor", "ceil", "round", "cbrt", "gamma_fn", "lgamma", "digamma", "norm", "diag", "standardize")
+	each([]any{signed}, "abs", "sign", "floor", "ceil", "round", "cbrt", "gamma_fn", "lgamma", "digamma", "norm",
+		"diag", "standardize")
 	each([]any{append(fs{0, 9}, signed...)}, "exp", "expm1", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh",
 		"sigmoid", "log_sigmoid", "softplus", "erf", "erfc", "Phi")
 	each([]any{fs{0.1, 0.45, 0.8}}, "sqrt", "log", "log1p", "log2", "log10", "asin", "acos", "logit", "inv_Phi")
 	each([]any{fs{7.5, 3.2}, fs{2.1, 0.7}}, "pow", "logsubexp", "lbeta", "lchoose", "dot", "outer", "concat", "columns")
 	each([]any{signed, 0.6}, "atan2", "hypot", "logaddexp", "min", "max", "concat", "columns")
-	for _, args := range [][]any{{signed}, {fs{0.3, 1}}, {table, byName("axis", 1)}, {wavy(2, 3, 2), byName("axis", 2)}} {
+	for _, args := range [][]any{
+		{signed}, {fs{0.3, 1}}, {table, byName("axis", 1)}, {wavy(2, 3, 2), byName("axis", 2)},
+	} {
 		each(args, "sum", "prod", "mean", "var", "sd", "min", "max", "argmax", "logsumexp", "median")
 	}
 	for _, x := range []any{signed, table, wavy(2, 7)} {
@@ -130,11 +134,15 @@ func smoothUses() (uses []use) {
 		useOf("clamp", signed, -1.0, 1.0), useOf("where", argOf(fs{1, 0}), fs{1, 2}, 3.0),
 		useOf("quantile", table, argOf(fs{0.1, 1}), byName("axis", 2)), useOf("missing", argOf(signed)),
 		useOf("zeros", 2, 3), useOf("ones", 2), useOf("eye", 2), useOf("fill", 0.3, 2, 1), useOf("rows", signed, 2),
-		useOf("linspace", 0.5, 2.0, 4), useOf("reshape", table, 2, 6), useOf("size", table, 2), useOf("bspline", argOf(signed), 4),
-		useOf("columns", table, wavy(3)), useOf("concat", table, wavy(1, 4)), useOf("transpose", table), useOf("transpose", wavy(2, 3, 2)),
-		useOf("cholesky", ms{{4, 1, 0.5}, {1, 3, -1}, {0.5, -1, 5}}), useOf("solve_lower", ms{{2, 0}, {1, -3}}, wavy(2, 3)),
+		useOf("linspace", 0.5, 2.0, 4), useOf("reshape", table, 2, 6), useOf("size", table, 2),
+		useOf("bspline", argOf(signed), 4),
+		useOf("columns", table, wavy(3)), useOf("concat", table, wavy(1, 4)), useOf("transpose", table),
+		useOf("transpose", wavy(2, 3, 2)),
+		useOf("cholesky", ms{{4, 1, 0.5}, {1, 3, -1}, {0.5, -1, 5}}),
+		useOf("solve_lower", ms{{2, 0}, {1, -3}}, wavy(2, 3)),
 		useOf("solve", ms{{0, 1, 2}, {1, 0, 3}, {4, -3, 8}}, wavy(3)),
-		useOf("log1mexp", fs{-0.1, -3}), useOf("kron", table, wavy(2, 3)), useOf("matrix_exp", wavy(3, 3)), useOf("eigenvalues", argOf(ms{{2}})),
+		useOf("log1mexp", fs{-0.1, -3}), useOf("kron", table, wavy(2, 3)), useOf("matrix_exp", wavy(3, 3)),
+		useOf("eigenvalues", argOf(ms{{2}})),
 		useOf("grad", cubic, signed, 0.7),
 		useOf("ode", decay, fs{1, 2}, argOf(fs{0.5, 1}), 0.7, byName("rtol", 1e-12), byName("atol", 1e-12)),
 	)
@@ -164,7 +172,8 @@ func TestFunctionDerivatives(t *testing.T) {
 		t.Run(u.name, func(t *testing.T) {
 			checkDerivatives(t, func(x ...ad.Value) ad.Value {
 				if u.name == "cholesky" || u.name == "solve_lower" {
-					x = append([]ad.Value{assemble(diagonalOf(x[0]), belowDiagonal(x[0]), u.name == "cholesky")}, x[1:]...)
+					x = append([]ad.Value{assemble(diagonalOf(x[0]), belowDiagonal(x[0]), u.name == "cholesky")},
+						x[1:]...)
 				}
 				y, err := u.at(Env{}, x...)
 				if err != nil {
@@ -210,12 +219,16 @@ func TestFunctionsInLoops(t *testing.T) {
 			if err != nil || !slices.Equal(onData.Shape(), each[0].Shape()) {
 				t.Fatalf("%s in a loop: shape %v, error %v", u, onData.Shape(), err)
 			}
-			onParameters, err := viaInputs(append(looped, num(0).In(env.Loop)), func(x ...ad.Value) (ad.Value, error) { return u.at(env, x...) })
+			onParameters, err := viaInputs(append(looped, num(0).In(env.Loop)), func(x ...ad.Value) (ad.Value, error) {
+				return u.at(env, x...)
+			})
 			if err != nil {
 				t.Fatalf("%s in a loop: %v", u, err)
 			}
 			for _, got := range []fs{onData.In(env.Loop).Floats(), onParameters} {
-				if !slices.EqualFunc(got, want.Floats(), func(g, w float64) bool { return math.Abs(g-w) <= 1e-11*(1+math.Abs(w)) }) {
+				if !slices.EqualFunc(got, want.Floats(), func(g, w float64) bool {
+					return math.Abs(g-w) <= 1e-11*(1+math.Abs(w))
+				}) {
 					t.Errorf("%s in a loop = %v, want %v", u, got, want.Floats())
 				}
 			}
@@ -233,7 +246,9 @@ func TestFunctionsInRecurrences(t *testing.T) {
 		"logsumexp": func(x ad.Value) ad.Value { return call("logsumexp", spd(x), byName("axis", 1)) },
 		"solve":     func(x ad.Value) ad.Value { return call("solve", spd(x), x).Add(call("logdet", spd(x))) },
 		"cholesky":  func(x ad.Value) ad.Value { return call("solve_lower", call("cholesky", spd(x)), x) },
-		"moments":   func(x ad.Value) ad.Value { return call("standardize", x).Mul(call("norm", x)).Add(call("max", x)) },
+		"moments": func(x ad.Value) ad.Value {
+			return call("standardize", x).Mul(call("norm", x)).Add(call("max", x))
+		},
 	} {
 		start, loop := wavy(3), (*ad.Loop)(nil).Nest(steps)
 		state := ad.Unknown(loop, 3)
@@ -253,7 +268,9 @@ func TestFunctionsInRecurrences(t *testing.T) {
 // No arguments, however unfit, may cause a panic, and what is returned must run.
 func TestFunctionsTakeAnyArguments(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	shapes := [][]int{{}, {}, {}, {0}, {1}, {2}, {3}, {0, 0}, {0, 2}, {2, 0}, {1, 1}, {2, 2}, {3, 2}, {5, 5}, {2, 2, 2}, {2, 0, 2}}
+	shapes := [][]int{
+		{}, {}, {}, {0}, {1}, {2}, {3}, {0, 0}, {0, 2}, {2, 0}, {1, 1}, {2, 2}, {3, 2}, {5, 5}, {2, 2, 2}, {2, 0, 2},
+	}
 	numbers := fs{0, 1, 1, 2, 4, 0.5, -1, math.Inf(1), math.NaN()}
 	for _, e := range functionEntries() {
 		for range 400 {
@@ -272,7 +289,9 @@ func TestFunctionsTakeAnyArguments(t *testing.T) {
 				if p.kind == natural || p.kind == scalar {
 					shape = nil
 				}
-				x := tabulate(loop.Len()*sizeOf(shape...), func(int) float64 { return numbers[random.IntN(len(numbers))] })
+				x := tabulate(loop.Len()*sizeOf(shape...), func(int) float64 {
+					return numbers[random.IntN(len(numbers))]
+				})
 				if random.IntN(3) == 0 {
 					values, x = append(values, x.Floats()), ad.Input(x.Size())
 					inputs = append(inputs, x)
@@ -310,8 +329,10 @@ func describeArgs(args []Arg) (text string) {
 func BenchmarkMillionRows(b *testing.B) {
 	x, table := wavy(1_000_000), wavy(1_000_000, 4)
 	for _, u := range []use{
-		useOf("columns", x, x, x, x), useOf("transpose", table), useOf("mean", x), useOf("sd", x), useOf("max", x), useOf("median", x),
-		useOf("standardize", x), useOf("standardize", table), useOf("mean", table, byName("axis", 2)), useOf("bspline", x, 8), useOf("cumsum", x),
+		useOf("columns", x, x, x, x), useOf("transpose", table), useOf("mean", x), useOf("sd", x), useOf("max", x),
+		useOf("median", x),
+		useOf("standardize", x), useOf("standardize", table), useOf("mean", table, byName("axis", 2)),
+		useOf("bspline", x, 8), useOf("cumsum", x),
 	} {
 		b.Run(u.name, func(b *testing.B) {
 			b.ReportAllocs()

@@ -31,7 +31,8 @@ func covarianceEntries() []Entry {
 			matern(3, 1.0/2, func(r ad.Value) ad.Value { return r.Shift(1) })),
 		entry("cov_matern52", "", "sd² (1 + r + r² / 3) exp(-r) at distance d, with r = √5 d / length.",
 			matern(5, 1.0/6, func(r ad.Value) ad.Value { return r.Scale(1.0 / 3).Shift(1).Mul(r).Shift(1) })),
-		entry("cov_periodic", ", 4", "sd² exp(-2 s / length²), where s sums sin²(π d / period) over the differences d in each coordinate.",
+		entry("cov_periodic", ", 4",
+			"sd² exp(-2 s / length²), where s sums sin²(π d / period) over the differences d in each coordinate.",
 			func(c *call, total func(func(ad.Value) ad.Value) ad.Value) ad.Value {
 				frequency := num(math.Pi).Div(c.aboveZero("period"))
 				s := total(func(d ad.Value) ad.Value { return sine(d.Mul(frequency)).Square() })
@@ -79,7 +80,8 @@ func (r correlation) define(c *call) (ad.Value, error) {
 		return ad.Value{}, c.unfit("to", "have points with as many coordinates as those of x")
 	}
 	m := to.Shape()[0]
-	return r.ofPairs(c, x, to, sizeOf(n, m), func(i int) (int, int) { return i / m, i % m }).Mul(variance).Reshape(n, m), nil
+	return r.ofPairs(c, x, to, sizeOf(n, m), func(i int) (int, int) { return i / m, i % m }).Mul(variance).Reshape(n,
+		m), nil
 }
 
 // ofPairs returns the correlations of count pairs of a point in x and one in y.

@@ -104,7 +104,8 @@ func checkDerivatives(t testing.TB, f func(x ...ad.Value) ad.Value, at ...ad.Val
 			below, _ := run(i, -h)
 			value, got := run(i, 0)
 			want := (above - below) / (2 * h)
-			if rounding := 1e-13 * (1 + math.Abs(value)) / h; !(math.Abs(got-want) <= tolerance*math.Abs(want)+rounding) {
+			if rounding := 1e-13 * (1 + math.Abs(value)) / h; !(math.Abs(got-want) <= tolerance*math.Abs(want)+
+				rounding) {
 				t.Errorf("derivative %d by element %d of %v = %v, want %v", order, i, point, got, want)
 			}
 		}

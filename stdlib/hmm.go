@@ -11,8 +11,11 @@ func hmmEntries() []Entry {
 	transition := formParam("transition", Simplex)
 	transition.kind = squares
 	return []Entry{{
-		Name: "hmm", Params: []Param{formParam("start", Simplex), transition, {Name: "components", kind: distributions}},
-		Help: "A hidden Markov model, with its states summed out. The first state has the probabilities start, row i of transition gives those that follow state i, " +
+		Name: "hmm", Params: []Param{
+			formParam("start", Simplex), transition, {Name: "components", kind: distributions},
+		},
+		Help: "A hidden Markov model, with its states summed out. The first state has the probabilities start, " +
+			"row i of transition gives those that follow state i, " +
 			"and state k yields an outcome of distribution k. One outcome is a whole sequence, along the last axis.",
 		Example: "logpdf(hmm([0.6, 0.4], [[0.9, 0.1], [0.3, 0.7]], [normal(0, 1), normal(2, 1)]), [0.2, 2.5, 1.9])",
 		define:  hmm,
@@ -29,7 +32,9 @@ func hmm(c *call) (Value, error) {
 	if err != nil {
 		return Value{}, err
 	}
-	d := &Dist{Name: step.Name, Event: step.Event + 1, Support: step.Support, Periodic: step.Periodic, Family: step.Family}
+	d := &Dist{
+		Name: step.Name, Event: step.Event + 1, Support: step.Support, Periodic: step.Periodic, Family: step.Family,
+	}
 	d.Sequential = true
 	// Distributions with arrays for arguments fix the length of a sequence.
 	shape := widerOf(step.Shape, append([]int{anyLength}, step.Shape[len(step.Shape)-step.Event:]...))
@@ -48,7 +53,8 @@ func hmm(c *call) (Value, error) {
 			forward = logForward
 		}
 		total := b.close(forward(b.open(start, 1), b.open(transition, 2), b.open(emissions, 2)))
-		valid := allows(Simplex, start).Mul(allLast(allows(Simplex, transition).Broadcast(leading(transition.Shape(), 1)...)))
+		valid := allows(Simplex,
+			start).Mul(allLast(allows(Simplex, transition).Broadcast(leading(transition.Shape(), 1)...)))
 		steps := allLast(allValid(parts).Broadcast(logs[0].Shape()...))
 		return only(valid.Mul(steps).Mul(num(math.Inf(-1)).Less(total)), total)
 	}
@@ -110,10 +116,11 @@ func hasZero(x ad.Value) bool {
 func scaledForward(start, transition, emissions ad.Value) ad.Value {
 	shifted, high := belowMax(emissions)
 	likelihoods := shifted.Exp()
-	chances := scanRows(loopOf(start, transition, emissions), start, likelihoods, transition.IsSettled(), func(p, likelihood ad.Value) ad.Value {
-		joint := p.Mul(likelihood)
-		return joint.MatMul(transition).Div(joint.Sum())
-	})
+	chances := scanRows(loopOf(start, transition, emissions), start, likelihoods, transition.IsSettled(),
+		func(p, likelihood ad.Value) ad.Value {
+			joint := p.Mul(likelihood)
+			return joint.MatMul(transition).Div(joint.Sum())
+		})
 	return chances.Mul(likelihoods).SumLast().Log().Sum().Add(high.Sum())
 }
 
@@ -125,15 +132,18 @@ func logForward(start, transition, emissions ad.Value) ad.Value {
 		return num(0)
 	}
 	arrivals := transition.Log().Transpose()
-	logs := scanRows(loopOf(start, transition, emissions), start.Log(), emissions, transition.IsSettled(), func(logs, emission ad.Value) ad.Value {
-		return logSumExp(logs.Add(emission).Broadcast(k, k).Add(arrivals))
-	})
+	logs := scanRows(loopOf(start, transition, emissions), start.Log(), emissions, transition.IsSettled(),
+		func(logs, emission ad.Value) ad.Value {
+			return logSumExp(logs.Add(emission).Broadcast(k, k).Add(arrivals))
+		})
 	return logSumExp(logs.Row(steps - 1).Add(emissions.Row(steps - 1)))
 }
 
 // scanRows returns the vector of state before each row of inputs, as the rows of a matrix. All
 // that step uses lies in the loop outer or around it, and settled says that it is all settled.
-func scanRows(outer *ad.Loop, first, inputs ad.Value, settled bool, step func(state, input ad.Value) ad.Value) ad.Value {
+func scanRows(
+	outer *ad.Loop, first, inputs ad.Value, settled bool, step func(state, input ad.Value) ad.Value,
+) ad.Value {
 	steps, k := inputs.Shape()[0], first.Size()
 	if steps == 0 || outer.Len() == 0 {
 		return num(0).Broadcast(steps, k)

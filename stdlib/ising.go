@@ -13,10 +13,14 @@ const maxSpins = 20
 
 func isingEntry() Entry {
 	return Entry{
-		Name: "ising", Params: []Param{{Name: "h", kind: vectors, domain: finite}, {Name: "J", kind: vectors, domain: finite}},
-		Help: "Spins s of -1 or 1, with a log density of dot(h, s) plus J[i, j] * s[i] * s[j] for each i < j, less the normalising term. " +
+		Name: "ising", Params: []Param{
+			{Name: "h", kind: vectors, domain: finite}, {Name: "J", kind: vectors, domain: finite},
+		},
+		Help: "Spins s of -1 or 1, with a log density of dot(h, s) plus J[i, j] * s[i] * s[j] for each i < j, " +
+			"less the normalising term. " +
 			"J is a symmetric matrix, or its upper triangle row by row. " +
-			"The normalising term takes at most 20 spins. Any number can be sampled if h and J are data, or be fitted by minimum probability flow.",
+			"The normalising term takes at most 20 spins. Any number can be sampled if h and J are data, " +
+			"or be fitted by minimum probability flow.",
 		Example: "logpdf(ising([0.1, -0.2, 0.3], [0.5, -0.4, 0.2]), [1, -1, 1])",
 		define:  ising,
 	}
@@ -47,7 +51,10 @@ func ising(c *call) (Value, error) {
 	if err != nil {
 		return Value{}, err
 	}
-	d := &Dist{Name: c.entry.Name, Shape: h.Shape(), Event: 1, Support: Constraint{Lo: num(-1), Hi: num(1), Discrete: true, noZero: true}}
+	d := &Dist{
+		Name: c.entry.Name, Shape: h.Shape(), Event: 1,
+		Support: Constraint{Lo: num(-1), Hi: num(1), Discrete: true, noZero: true},
+	}
 	open := func(s ad.Value) (b batch, field, spins ad.Value) {
 		b = newBatch(leading(widerOf(d.Shape, s.Shape()), 1), h, couplings, s)
 		return b, b.open(h, 1), b.open(s, 1)
@@ -66,7 +73,9 @@ func ising(c *call) (Value, error) {
 		return only(valid, b.close(weight))
 	}
 	if n > maxSpins {
-		d.Spins.Unnormalised = fmt.Errorf("the normalising term of ising is a sum over all its states, so it takes at most %d spins, not %d", maxSpins, n)
+		d.Spins.Unnormalised = fmt.Errorf(
+			"the normalising term of ising is a sum over all its states, so it takes at most %d spins, not %d",
+			maxSpins, n)
 		return Value{Dist: d}, nil
 	}
 	d.draw = func(noise Noise, shape []int) ad.Value {
@@ -92,8 +101,11 @@ func spinWeight(field, couplings, spins ad.Value) ad.Value {
 		}
 	}
 	n, pairs := field.Size(), len(cells)
-	first, second := spins.Take(func(i int) int { return cells[i] / n }, pairs), spins.Take(func(i int) int { return cells[i] % n }, pairs)
-	return couplings.Take(func(i int) int { return cells[i] }, pairs).Mul(first).Mul(second).Sum().Add(field.Mul(spins).Sum())
+	first, second := spins.Take(func(i int) int { return cells[i] / n }, pairs), spins.Take(func(i int) int {
+		return cells[i] % n
+	}, pairs)
+	return couplings.Take(func(i int) int { return cells[i] }, pairs).Mul(first).Mul(second).Sum().Add(
+		field.Mul(spins).Sum())
 }
 
 // upperCouplings returns J as a matrix that is 0 on and below its diagonal.
@@ -107,11 +119,14 @@ func upperCouplings(j given, n int) (couplings, valid ad.Value, err error) {
 			return cells.size() - triangle(n-col).size() + row - col - 1
 		}, cells.size()), num(1)
 	case slices.Equal(shape, []int{n, n}):
-		symmetric := &domain{need: "symmetric", holds: func(x ad.Value) ad.Value { return nearly(x.Sub(x.Transpose()), 0) }}
+		symmetric := &domain{need: "symmetric", holds: func(x ad.Value) ad.Value {
+			return nearly(x.Sub(x.Transpose()), 0)
+		}}
 		below, valid = aboveDiagonal(j.Array), allLast(symmetric.holds(j.Array).Reshape(n*n))
 		err = symmetric.check(j.Array, j.position, "the J of ising")
 	default:
-		return couplings, valid, errorf(j.position, "for %d spins, the J of ising must be a %d by %d matrix or a vector of %d", n, n, n, cells.size())
+		return couplings, valid, errorf(j.position,
+			"for %d spins, the J of ising must be a %d by %d matrix or a vector of %d", n, n, n, cells.size())
 	}
 	return assemble(num(0).Broadcast(n), below, false).Transpose(), valid, err
 }

@@ -47,7 +47,8 @@ func defineTranspose(c *call) (ad.Value, error) {
 	if a := c.array("A"); a.Rank() >= 2 {
 		return a.Transpose(), nil
 	}
-	return ad.Value{}, c.unfit("A", "be a matrix").withHelp("a vector may stand on either side of @ as it is, and outer(a, b) gives the outer product")
+	return ad.Value{}, c.unfit("A", "be a matrix").withHelp(
+		"a vector may stand on either side of @ as it is, and outer(a, b) gives the outer product")
 }
 
 func defineCholesky(c *call) (ad.Value, error) {
@@ -60,7 +61,8 @@ func defineCholesky(c *call) (ad.Value, error) {
 	case fails(symmetric) && !fails(hasPositiveDiagonal(a)):
 		return ad.Value{}, c.unfit("A", "be symmetric")
 	case a.IsConst() && fails(hasPositiveDiagonal(l)):
-		return ad.Value{}, c.unfit("A", "be positive definite").withHelp("if only rounding is to blame, add a little to the diagonal: A + 1e-9 * eye(len(A))")
+		return ad.Value{}, c.unfit("A", "be positive definite").withHelp(
+			"if only rounding is to blame, add a little to the diagonal: A + 1e-9 * eye(len(A))")
 	}
 	return orNaN(symmetric, l), nil
 }

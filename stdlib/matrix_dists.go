@@ -12,22 +12,26 @@ func matrixDistEntries() []Entry {
 	dfAndScale := []Param{{Name: "df", domain: finite}, formParam("scale", Cov)}
 	return []Entry{{
 		Name: "lkj", Params: eta,
-		Help:    "The LKJ distribution of a correlation matrix, whose size is the outcome's. It is uniform at eta = 1, and a greater eta favours weak correlations.",
+		Help: "The LKJ distribution of a correlation matrix, whose size is the outcome's. " +
+			"It is uniform at eta = 1, and a greater eta favours weak correlations.",
 		Example: "logpdf(lkj(2), [[1, 0.3], [0.3, 1]])",
 		define:  func(c *call) (Value, error) { return lkj(c, Corr) },
 	}, {
 		Name: "lkj_cholesky", Params: eta,
-		Help:    "The distribution of the Cholesky factor of an LKJ matrix. Its density is over the elements below the diagonal.",
+		Help: "The distribution of the Cholesky factor of an LKJ matrix. " +
+			"Its density is over the elements below the diagonal.",
 		Example: "logpdf(lkj_cholesky(2), [[1, 0], [0.6, 0.8]])",
 		define:  func(c *call) (Value, error) { return lkj(c, CholeskyCorr) },
 	}, {
 		Name: "wishart", Params: dfAndScale,
-		Help:    "The Wishart distribution of a K by K covariance matrix, with mean df * scale. df must be above K - 1.",
+		Help: "The Wishart distribution of a K by K covariance matrix, with mean df * scale. " +
+			"df must be above K - 1.",
 		Example: "logpdf(wishart(5, [[2, 0.6], [0.6, 1]]), [[3, 1], [1, 2]])",
 		define:  func(c *call) (Value, error) { return wishart(c, false) },
 	}, {
 		Name: "inv_wishart", Params: dfAndScale,
-		Help:    "The inverse Wishart distribution of a K by K covariance matrix, with mean scale / (df - K - 1). df must be above K - 1.",
+		Help: "The inverse Wishart distribution of a K by K covariance matrix, with mean scale / (df - K - 1). " +
+			"df must be above K - 1.",
 		Example: "logpdf(inv_wishart(5, [[2, 0.6], [0.6, 1]]), [[3, 1], [1, 2]])",
 		define:  func(c *call) (Value, error) { return wishart(c, true) },
 	}}
@@ -43,12 +47,15 @@ func plusEach(x, offsets ad.Value) ad.Value {
 // of column j (from 0) are independent, and beta on (-1, 1) with both shapes eta + (k-2-j)/2.
 func lkj(c *call, formName Form) (Value, error) {
 	eta, support := c.array("eta"), Constraint{Form: formName}
-	d := &Dist{Name: c.entry.Name, Shape: append(leading(eta.Shape(), 0), anyLength, anyLength), Event: 2, Support: support}
+	d := &Dist{
+		Name: c.entry.Name, Shape: append(leading(eta.Shape(), 0), anyLength, anyLength), Event: 2, Support: support,
+	}
 	d.logPDF = func(x ad.Value) ad.Value {
 		k := lastLength(x)
 		columns := max(k-1, 0)
 		weighted := func(weights, x ad.Value) ad.Value { return weights.Broadcast(x.Shape()...).MulZ(x).SumLast() }
-		logVolume := weighted(countdown(k-1, columns), lbeta(plusEach(eta, countdown(k-2, columns).Scale(0.5)), num(0.5)))
+		logVolume := weighted(countdown(k-1, columns),
+			lbeta(plusEach(eta, countdown(k-2, columns).Scale(0.5)), num(0.5)))
 		jacobian := num(0)
 		if formName == Corr {
 			x = eachMatrix(x, ad.Value.Cholesky)
@@ -74,7 +81,9 @@ func lkj(c *call, formName Form) (Value, error) {
 func wishart(c *call, inverse bool) (Value, error) {
 	df, scale := c.array("df"), c.array("scale")
 	k := lastLength(scale)
-	enough := &domain{need: fmt.Sprintf("above %d, one less than the size of the scale", k-1), holds: num(float64(k - 1)).Less}
+	enough := &domain{
+		need: fmt.Sprintf("above %d, one less than the size of the scale", k-1), holds: num(float64(k - 1)).Less,
+	}
 	if err := enough.check(df, c.get("df").position, "the df of "+c.entry.Name); err != nil {
 		return Value{}, err
 	}
@@ -89,8 +98,10 @@ func wishart(c *call, inverse bool) (Value, error) {
 		}
 		b := newBatch(leading(widerOf(d.Shape, x.Shape()), 2), own, root)
 		trace := b.close(b.open(bottom, 2).SolveLower(b.open(top, 2)).Square().Sum())
-		kernel := df.Mul(halfLogDet(top).Sub(halfLogDet(bottom))).Sub(halfLogDet(own).Scale(float64(k + 1))).Sub(trace.Scale(0.5))
-		constant := lgamma(halves).SumLast().Add(df.Scale(float64(k) * math.Ln2 / 2)).Shift(float64(triangle(k).size()) * math.Log(math.Pi) / 2)
+		kernel := df.Mul(halfLogDet(top).Sub(halfLogDet(bottom))).Sub(halfLogDet(own).Scale(float64(k + 1))).Sub(
+			trace.Scale(0.5))
+		constant := lgamma(halves).SumLast().Add(df.Scale(float64(k) * math.Ln2 / 2)).Shift(
+			float64(triangle(k).size()) * math.Log(math.Pi) / 2)
 		return only(enough.holds(df).Mul(allows(Cov, scale)), kernel.Sub(constant))
 	}
 	// Bartlett's decomposition.

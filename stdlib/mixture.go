@@ -10,12 +10,14 @@ import (
 func mixtureEntries() []Entry {
 	return []Entry{{
 		Name: "mixture", Params: []Param{formParam("weights", Simplex), {Name: "components", kind: distributions}},
-		Help:    "An outcome of one of the listed distributions, chosen with the given weights. The weights are one simplex, or have a row for each outcome.",
+		Help: "An outcome of one of the listed distributions, chosen with the given weights. " +
+			"The weights are one simplex, or have a row for each outcome.",
 		Example: "logpdf(mixture([0.3, 0.7], [normal(0, 1), exponential(2)]), 0.5)",
 		define:  mixture,
 	}, {
 		Name: "zero_inflated", Params: []Param{{Name: "p", domain: probability}, {Name: "d", kind: distribution}},
-		Help:    "0 with probability p, and otherwise an outcome of d. If d is continuous, the density at 0 is the probability p.",
+		Help: "0 with probability p, and otherwise an outcome of d. " +
+			"If d is continuous, the density at 0 is the probability p.",
 		Example: "logpdf(zero_inflated(0.2, poisson(3)), 0)",
 		define:  zeroInflated,
 	}}
@@ -25,15 +27,18 @@ func mixtureEntries() []Entry {
 func (c *call) combined(k int, each string) (*Dist, []*Dist, error) {
 	list := c.get("components")
 	if len(list.Dists) != k {
-		return nil, nil, errorf(list.position, "%s needs a distribution for each %s: %d, not %d", c.entry.Name, each, k, len(list.Dists))
+		return nil, nil, errorf(list.position, "%s needs a distribution for each %s: %d, not %d",
+			c.entry.Name, each, k, len(list.Dists))
 	}
 	first := list.Dists[0]
 	d := &Dist{Name: c.entry.Name, Event: first.Event, Periodic: true}
 	d.Latent, d.Nominal = true, first.Support.Discrete
 	s, event := new(span), slices.Clone(first.Shape[len(first.Shape)-d.Event:])
 	for _, part := range list.Dists {
-		if part.Event != d.Event || part.Support.Form != first.Support.Form || part.Support.Discrete != first.Support.Discrete || part.Support.atoms != first.Support.atoms {
-			return nil, nil, errorf(list.position, "%s cannot combine %s with %s, whose outcomes are of another kind", d.Name, first.Name, part.Name)
+		if part.Event != d.Event || part.Support.Form != first.Support.Form ||
+			part.Support.Discrete != first.Support.Discrete || part.Support.atoms != first.Support.atoms {
+			return nil, nil, errorf(list.position, "%s cannot combine %s with %s, whose outcomes are of another kind",
+				d.Name, first.Name, part.Name)
 		}
 		lead := leading(part.Shape, d.Event)
 		fits := s.add(list.position, lead).err == nil
@@ -191,7 +196,10 @@ func zeroInflated(c *call) (Value, error) {
 		return Value{}, s.err
 	}
 	weights, valid := []ad.Value{p, complement(p)}, base.isValid().Mul(probability.holds(p))
-	d := &Dist{Name: c.entry.Name, Shape: s.lead, Support: base.Support.hull(Constraint{Lo: num(0), Hi: num(0), atoms: !base.Support.Discrete})}
+	d := &Dist{
+		Name: c.entry.Name, Shape: s.lead,
+		Support: base.Support.hull(Constraint{Lo: num(0), Hi: num(0), atoms: !base.Support.Discrete}),
+	}
 	d.logPDF = func(x ad.Value) ad.Value {
 		atZero := p.Log()
 		if base.Support.Discrete {

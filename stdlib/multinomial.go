@@ -6,7 +6,8 @@ func multinomialEntries() []Entry {
 	total := Param{Name: "n", Optional: true, domain: wholeCount}
 	return []Entry{{
 		Name: "multinomial", Params: []Param{chancesParam(), total},
-		Help:    "The counts of K categories that have the probabilities p, or softmax(logit). Their total n is the outcome's own unless it is given, as it must be for draws.",
+		Help: "The counts of K categories that have the probabilities p, or softmax(logit). " +
+			"Their total n is the outcome's own unless it is given, as it must be for draws.",
 		Example: "logpdf(multinomial([0.2, 0.5, 0.3]), [1, 4, 2])",
 		define:  multinomial,
 	}, {
@@ -37,7 +38,8 @@ func multinomialLogMass(x, total, logs ad.Value) ad.Value {
 	return unlessLarge(total, textbook, func() ad.Value {
 		// The Dirichlet has Γ(n + k) where the multinomial has Γ(n + 1).
 		more := num(float64(lastLength(x) - 1))
-		return dirichletSaddle(logs.Exp(), logs, x.Shift(1)).Sub(logRising(total.Shift(1), more)).Sub(more.Mul(total.Shift(2).Log()))
+		return dirichletSaddle(logs.Exp(), logs, x.Shift(1)).Sub(logRising(total.Shift(1), more)).Sub(
+			more.Mul(total.Shift(2).Log()))
 	})
 }
 
@@ -52,19 +54,24 @@ func dirichletMultinomial(c *call) (Value, error) {
 		shape := widerOf(alpha.Shape(), x.Shape())
 		each, x := alpha.Broadcast(shape...), x.Broadcast(shape...)
 		logs := alpha.Shift(1).Log().Sub(spreadLast(sum.Log1p(), k))
-		textbook := sumOfTerms(x.Mul(logs.Broadcast(shape...)).Add(logRising(each, x))).Sub(byCount(logRising, sum, total)).Add(logOrders(x, total))
+		textbook := sumOfTerms(x.Mul(logs.Broadcast(shape...)).Add(logRising(each, x))).Sub(byCount(logRising, sum,
+			total)).Add(logOrders(x, total))
 		return unlessLarge(total, textbook, func() ad.Value {
 			// Bayes' rule holds at any p, and the posterior mean keeps every term small.
 			after := each.Add(x)
 			logP := logSoftmax(after.Log()).Detach()
-			return multinomialLogMass(x, total, logP).Add(dirichletSaddle(logP.Exp(), logP, alpha)).Sub(dirichletSaddle(logP.Exp(), logP, after))
+			return multinomialLogMass(x, total, logP).Add(dirichletSaddle(logP.Exp(), logP, alpha)).Sub(
+				dirichletSaddle(logP.Exp(), logP, after))
 		})
 	})
 }
 
 // tallies returns a distribution of the counts of categories, with the total n if that is given.
 // For draws, logWeights gives the logs of the categories' probabilities up to a constant.
-func tallies(c *call, weights given, valid ad.Value, logWeights func(Noise, []int) ad.Value, logMass func(x, total ad.Value) ad.Value) (Value, error) {
+func tallies(
+	c *call, weights given, valid ad.Value, logWeights func(Noise, []int) ad.Value,
+	logMass func(x, total ad.Value) ad.Value,
+) (Value, error) {
 	n, k := c.array("n"), lastLength(weights.Array)
 	s := new(span).array(weights, 1).array(c.get("n"), 0)
 	d := &Dist{Name: c.entry.Name, Shape: append(s.lead, k), Event: 1, Support: Constraint{Lo: num(0), Discrete: true}}

@@ -27,14 +27,18 @@ func vectorDistEntries() []Entry {
 	}
 	return []Entry{{
 		Name: "mvnormal", Params: []Param{{Name: "mean", domain: finite}, matrix("cov")},
-		Help:    "The multivariate normal distribution. In place of the covariance, give its lower Cholesky factor or its inverse. A number as the mean stands for every element.",
+		Help: "The multivariate normal distribution. In place of the covariance, " +
+			"give its lower Cholesky factor or its inverse. A number as the mean stands for every element.",
 		Example: "logpdf(mvnormal([1, 0], [[2, 0.6], [0.6, 1]]), [0.5, 1])",
 		define: func(c *call) (Value, error) {
 			return elliptical(c, c.get("mean"), c.either("cov", "chol", "precision"), normalRadial)
 		},
 	}, {
-		Name: "mv_student_t", Params: []Param{{Name: "df", domain: positiveOrInfinite}, {Name: "loc", domain: finite}, matrix("scale")},
-		Help:    "The multivariate Student t distribution, whose covariance is scale * df / (df - 2). In place of the scale matrix, give its lower Cholesky factor or its inverse.",
+		Name: "mv_student_t", Params: []Param{
+			{Name: "df", domain: positiveOrInfinite}, {Name: "loc", domain: finite}, matrix("scale"),
+		},
+		Help: "The multivariate Student t distribution, whose covariance is scale * df / (df - 2). " +
+			"In place of the scale matrix, give its lower Cholesky factor or its inverse.",
 		Example: "logpdf(mv_student_t(4, [1, 0], [[2, 0.6], [0.6, 1]]), [0.5, 1])",
 		define: func(c *call) (Value, error) {
 			return elliptical(c, c.get("loc"), c.either("scale", "chol", "precision"), studentRadial(c.array("df")))
@@ -132,7 +136,8 @@ func dirichlet(c *call) (Value, error) {
 		shape := widerOf(d.Shape, x.Shape())
 		x = x.Broadcast(shape...)
 		if isModest(alpha) {
-			return alpha.Shift(-1).Broadcast(shape...).MulZ(x.Log()).SumLast().Add(lgamma(alpha.SumLast()).Sub(lgamma(alpha).SumLast()))
+			return alpha.Shift(-1).Broadcast(shape...).MulZ(x.Log()).SumLast().Add(
+				lgamma(alpha.SumLast()).Sub(lgamma(alpha).SumLast()))
 		}
 		return only(allLast(positive.holds(alpha)), dirichletSaddle(x, x.Log(), alpha))
 	}

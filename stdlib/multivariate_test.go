@@ -58,7 +58,8 @@ var (
 	someCov  = [][]float64{{4, 1, -0.5}, {1, 2, 0.3}, {-0.5, 0.3, 1}}
 )
 
-// The references are SciPy's, and for LKJ the beta density of one correlation and the volume 32π²/27 of 4 by 4 correlation matrices.
+// The references are SciPy's, and for LKJ the beta density of one correlation and the volume 32π²/27 of 4 by 4
+// correlation matrices.
 func TestMultivariateDensities(t *testing.T) {
 	x, cov := []float64{0.3, -1, 2}, argOf(someCov).Array
 	matrix := [][]float64{{3, 1, 0}, {1, 2, -1}, {0, -1, 5}}
@@ -77,8 +78,14 @@ func TestMultivariateDensities(t *testing.T) {
 		{distOf(t, "dirichlet", []float64{1, 3}), []float64{0, 1}, math.Log(3)},
 		{distOf(t, "dirichlet", []float64{1, 3}), []float64{0.5, 0.6}, -infinity},
 		// At these sizes the normal approximation at the mode is exact to rounding.
-		{distOf(t, "dirichlet", []float64{0x1p50, 0x1p50, 0x1p51}), []float64{0.25, 0.25, 0.5}, 54.5*math.Ln2 - math.Log(2*math.Pi)},
-		{distOf(t, "multinomial", []float64{0.25, 0.25, 0.5, 0}), []float64{0x1p50, 0x1p50, 0x1p51, 0}, -49.5*math.Ln2 - math.Log(2*math.Pi)},
+		{
+			distOf(t, "dirichlet", []float64{0x1p50, 0x1p50, 0x1p51}), []float64{0.25, 0.25, 0.5},
+			54.5*math.Ln2 - math.Log(2*math.Pi),
+		},
+		{
+			distOf(t, "multinomial", []float64{0.25, 0.25, 0.5, 0}), []float64{0x1p50, 0x1p50, 0x1p51, 0},
+			-49.5*math.Ln2 - math.Log(2*math.Pi),
+		},
 		{distOf(t, "wishart", 4.5, cov), matrix, -13.759379638664146},
 		{distOf(t, "inv_wishart", 4.5, cov), matrix, -16.954323188886367},
 		{distOf(t, "wishart", 4.5, cov), argOf(matrix).Array.Neg(), -infinity},
@@ -123,7 +130,8 @@ func TestMultivariateDraws(t *testing.T) {
 	} {
 		checkMeans(t, d.Name, products(drawMany(t, d, manyDraws)), 0, 0, 0, 4, 1, -0.5, 1)
 		x, s := wobble(3), d.Standard
-		checkNear(t, "standard form", s.LogPDF(s.Scale.SolveLower(x.Sub(s.Loc))).Sub(halfLogDet(s.Scale)).Floats(), d.LogPDF(x, true).Floats(), 1e-13)
+		checkNear(t, "standard form", s.LogPDF(s.Scale.SolveLower(x.Sub(s.Loc))).Sub(halfLogDet(s.Scale)).Floats(),
+			d.LogPDF(x, true).Floats(), 1e-13)
 	}
 	checkMeans(t, "dirichlet", drawMany(t, distOf(t, "dirichlet", []float64{1e-3, 3e-3}), manyDraws), 0.25, 0.75)
 	checkMeans(t, "wishart", drawMany(t, distOf(t, "wishart", 2.5, cov), manyDraws), cov.Scale(2.5).Floats()...)
@@ -153,8 +161,12 @@ func TestIsing(t *testing.T) {
 	d, states := distOf(t, "ising", h, upper), allOutcomes(5, -1, 1)
 	checkEnumerated(t, d, states)
 	j := upper.Floats()
-	matrix := [][]float64{{0, j[0], j[1], j[2], j[3]}, {j[0], 0, j[4], j[5], j[6]}, {j[1], j[4], 0, j[7], j[8]}, {j[2], j[5], j[7], 0, j[9]}, {j[3], j[6], j[8], j[9], 0}}
-	checkNear(t, "by a matrix", ask(t, "logpdf", distOf(t, "ising", h, matrix), states).Floats(), d.LogPDF(states, false).Floats(), 1e-14)
+	matrix := [][]float64{
+		{0, j[0], j[1], j[2], j[3]}, {j[0], 0, j[4], j[5], j[6]}, {j[1], j[4], 0, j[7], j[8]},
+		{j[2], j[5], j[7], 0, j[9]}, {j[3], j[6], j[8], j[9], 0},
+	}
+	checkNear(t, "by a matrix", ask(t, "logpdf", distOf(t, "ising", h, matrix), states).Floats(),
+		d.LogPDF(states, false).Floats(), 1e-14)
 	if err := d.CheckOutcome(ad.Vector(1, 0, 1, 1, 1)); err == nil || !strings.Contains(err.Error(), "-1 or 1") {
 		t.Errorf("a spin of 0 gave %v", err)
 	}
@@ -179,36 +191,72 @@ var arrayCases = []struct {
 	data  []float64
 	build func(t *testing.T, v []ad.Value) *Dist
 }{
-	{[]slotCase{{"real", []int{3}}, {"cov", []int{3, 3}}, {"real", []int{3}}}, nil, func(t *testing.T, v []ad.Value) *Dist { return distOf(t, "mvnormal", v[0], v[1]) }},
-	{[]slotCase{{"positive", nil}, {"cholesky_cov", []int{2, 2}}, {"real", []int{2}}}, nil, func(t *testing.T, v []ad.Value) *Dist {
-		return distOf(t, "mv_student_t", v[0], 1, byName("chol", v[1]))
+	{
+		[]slotCase{{"real", []int{3}}, {"cov", []int{3, 3}}, {"real", []int{3}}}, nil,
+		func(t *testing.T, v []ad.Value) *Dist { return distOf(t, "mvnormal", v[0], v[1]) },
+	},
+	{[]slotCase{{"positive", nil}, {"cholesky_cov", []int{2, 2}}, {"real", []int{2}}}, nil,
+		func(t *testing.T, v []ad.Value) *Dist {
+			return distOf(t, "mv_student_t", v[0], 1, byName("chol", v[1]))
+		}},
+	{[]slotCase{{"cov", []int{2, 2}}, {"real", []int{2}}}, nil, func(t *testing.T, v []ad.Value) *Dist {
+		return distOf(t, "mvnormal", 0, byName("precision", v[0]))
 	}},
-	{[]slotCase{{"cov", []int{2, 2}}, {"real", []int{2}}}, nil, func(t *testing.T, v []ad.Value) *Dist { return distOf(t, "mvnormal", 0, byName("precision", v[0])) }},
-	{[]slotCase{{"positive", []int{3}}, {"simplex", []int{3}}}, nil, func(t *testing.T, v []ad.Value) *Dist { return distOf(t, "dirichlet", v[0]) }},
-	{[]slotCase{{"positive", nil}, {"corr", []int{3, 3}}}, nil, func(t *testing.T, v []ad.Value) *Dist { return distOf(t, "lkj", v[0]) }},
-	{[]slotCase{{"positive", nil}, {"cholesky_corr", []int{1, 1}}}, nil, func(t *testing.T, v []ad.Value) *Dist { return distOf(t, "lkj_cholesky", v[0]) }},
-	{[]slotCase{{"positive", nil}, {"cov", []int{2, 2}}, {"cov", []int{2, 2}}}, nil, func(t *testing.T, v []ad.Value) *Dist { return distOf(t, "wishart", v[0].Shift(2), v[1]) }},
-	{[]slotCase{{"positive", nil}, {"cov", []int{2, 2}}, {"cov", []int{2, 2}}}, nil, func(t *testing.T, v []ad.Value) *Dist { return distOf(t, "inv_wishart", v[0].Shift(2), v[1]) }},
-	{[]slotCase{{"simplex", []int{3}}, {}}, []float64{3, 1, 2}, func(t *testing.T, v []ad.Value) *Dist { return distOf(t, "categorical", v[0]) }},
-	{[]slotCase{{"real", nil}, {"ordered", []int{2}}, {}}, []float64{3, 1, 2}, func(t *testing.T, v []ad.Value) *Dist { return distOf(t, "ordered_logistic", v[0], v[1]) }},
-	{[]slotCase{{"real", []int{2}}, {"", []int{2}}}, []float64{0, 3, 2, 1, 3, 0}, func(t *testing.T, v []ad.Value) *Dist { return distOf(t, "multinomial", byName("logit", v[0]), 3) }},
-	{[]slotCase{{"real", []int{2}}, {"", []int{2}}}, []float64{1, 1, -1, 1, 1, -1}, func(t *testing.T, v []ad.Value) *Dist { return distOf(t, "ising", v[0], []float64{0.4}) }},
+	{[]slotCase{{"positive", []int{3}}, {"simplex", []int{3}}}, nil, func(t *testing.T, v []ad.Value) *Dist {
+		return distOf(t, "dirichlet", v[0])
+	}},
+	{[]slotCase{{"positive", nil}, {"corr", []int{3, 3}}}, nil, func(t *testing.T, v []ad.Value) *Dist {
+		return distOf(t, "lkj", v[0])
+	}},
+	{[]slotCase{{"positive", nil}, {"cholesky_corr", []int{1, 1}}}, nil, func(t *testing.T, v []ad.Value) *Dist {
+		return distOf(t, "lkj_cholesky", v[0])
+	}},
+	{
+		[]slotCase{{"positive", nil}, {"cov", []int{2, 2}}, {"cov", []int{2, 2}}}, nil,
+		func(t *testing.T, v []ad.Value) *Dist { return distOf(t, "wishart", v[0].Shift(2), v[1]) },
+	},
+	{
+		[]slotCase{{"positive", nil}, {"cov", []int{2, 2}}, {"cov", []int{2, 2}}}, nil,
+		func(t *testing.T, v []ad.Value) *Dist { return distOf(t, "inv_wishart", v[0].Shift(2), v[1]) },
+	},
+	{[]slotCase{{"simplex", []int{3}}, {}}, []float64{3, 1, 2}, func(t *testing.T, v []ad.Value) *Dist {
+		return distOf(t, "categorical", v[0])
+	}},
+	{[]slotCase{{"real", nil}, {"ordered", []int{2}}, {}}, []float64{3, 1, 2}, func(t *testing.T, v []ad.Value) *Dist {
+		return distOf(t, "ordered_logistic", v[0], v[1])
+	}},
+	{
+		[]slotCase{{"real", []int{2}}, {"", []int{2}}}, []float64{0, 3, 2, 1, 3, 0},
+		func(t *testing.T, v []ad.Value) *Dist { return distOf(t, "multinomial", byName("logit", v[0]), 3) },
+	},
+	{
+		[]slotCase{{"real", []int{2}}, {"", []int{2}}}, []float64{1, 1, -1, 1, 1, -1},
+		func(t *testing.T, v []ad.Value) *Dist { return distOf(t, "ising", v[0], []float64{0.4}) },
+	},
 	{[]slotCase{{"simplex", []int{3}}, {"real", nil}, {"positive", nil}}, nil, func(t *testing.T, v []ad.Value) *Dist {
-		return distOf(t, "mixture", v[0], []*Dist{distOf(t, "normal", v[1], 1), distOf(t, "exponential", 2), distOf(t, "normal", 0, v[1].Exp())})
+		return distOf(t, "mixture", v[0], []*Dist{
+			distOf(t, "normal", v[1], 1), distOf(t, "exponential", 2), distOf(t, "normal", 0, v[1].Exp()),
+		})
 	}},
-	{[]slotCase{{"simplex", []int{2}}, {"real", []int{2}}, {"real", []int{2}}}, nil, func(t *testing.T, v []ad.Value) *Dist {
-		return distOf(t, "mixture", v[0], []*Dist{distOf(t, "mvnormal", v[1], member("cov", 2, 2)), distOf(t, "mvnormal", 0, member("corr", 2, 2))})
-	}},
+	{[]slotCase{{"simplex", []int{2}}, {"real", []int{2}}, {"real", []int{2}}}, nil,
+		func(t *testing.T, v []ad.Value) *Dist {
+			return distOf(t, "mixture", v[0], []*Dist{
+				distOf(t, "mvnormal", v[1], member("cov", 2, 2)), distOf(t, "mvnormal", 0, member("corr", 2, 2)),
+			})
+		}},
 	{[]slotCase{{"real", nil}, {"positive", nil}, {}}, []float64{0, 4, 0}, func(t *testing.T, v []ad.Value) *Dist {
 		return distOf(t, "zero_inflated", v[0].Sigmoid(), distOf(t, "poisson", v[1]))
 	}},
 	{[]slotCase{{"real", nil}, {"positive", nil}, {"positive", nil}}, nil, func(t *testing.T, v []ad.Value) *Dist {
 		return distOf(t, "truncated", distOf(t, "normal", v[0], 2), v[1].Neg(), v[1].Shift(3))
 	}},
-	{[]slotCase{{"positive", nil}, {}}, []float64{1, 3, 2}, func(t *testing.T, v []ad.Value) *Dist { return distOf(t, "censored", distOf(t, "poisson", v[0]), 1, 3) }},
-	{[]slotCase{{"simplex", []int{2}}, {"simplex", []int{2, 2}}, {"real", []int{4}}, {"real", []int{4}}}, nil, func(t *testing.T, v []ad.Value) *Dist {
-		return distOf(t, "hmm", v[0], v[1], []*Dist{distOf(t, "normal", v[2], 1), distOf(t, "normal", 1, 2)})
+	{[]slotCase{{"positive", nil}, {}}, []float64{1, 3, 2}, func(t *testing.T, v []ad.Value) *Dist {
+		return distOf(t, "censored", distOf(t, "poisson", v[0]), 1, 3)
 	}},
+	{[]slotCase{{"simplex", []int{2}}, {"simplex", []int{2, 2}}, {"real", []int{4}}, {"real", []int{4}}}, nil,
+		func(t *testing.T, v []ad.Value) *Dist {
+			return distOf(t, "hmm", v[0], v[1], []*Dist{distOf(t, "normal", v[2], 1), distOf(t, "normal", 1, 2)})
+		}},
 }
 
 // TestLeadingAxes gives each subset of the arguments a leading axis, or a loop, and compares with one row at a time.
@@ -238,7 +286,8 @@ func TestLeadingAxes(t *testing.T) {
 			logPDF := func(v []ad.Value) ad.Value { return ask(t, "logpdf", c.build(t, v), v[last]) }
 			var want []float64
 			for row := range rows {
-				want = append(want, logPDF(arrange(values, func(v ad.Value) ad.Value { return v.Row(row) })).Floats()...)
+				want = append(want,
+					logPDF(arrange(values, func(v ad.Value) ad.Value { return v.Row(row) })).Floats()...)
 			}
 			inputs, point := make([]ad.Value, len(values)), make([][]float64, len(values))
 			for i, v := range values {
@@ -252,9 +301,11 @@ func TestLeadingAxes(t *testing.T) {
 				d := c.build(t, args)
 				what := fmt.Sprint(d.Name, " with ", how, " ", subset)
 				checkNear(t, what, logPDF(args).Floats(), want, 1e-12)
-				checkNear(t, what+" as parameters", ad.Eval(inputs, point, logPDF(arrange(inputs, each)).Flat())[0], want, 1e-12)
+				checkNear(t, what+" as parameters", ad.Eval(inputs, point, logPDF(arrange(inputs, each)).Flat())[0],
+					want, 1e-12)
 				x, err := d.Draw(uniformNoise(args[last].Loop()), args[last].Shape())
-				if err != nil || !slices.Equal(x.Shape(), args[last].Shape()) || slices.Contains(finite.holds(d.LogPDF(x, false)).Floats(), 0) {
+				if err != nil || !slices.Equal(x.Shape(), args[last].Shape()) ||
+					slices.Contains(finite.holds(d.LogPDF(x, false)).Floats(), 0) {
 					t.Errorf("%s drew %v of shape %v: %v", what, x.Floats(), x.Shape(), err)
 				}
 			}
@@ -275,7 +326,9 @@ func TestNoRows(t *testing.T) {
 		}
 	}
 	empty := num(0).Broadcast(0, 0)
-	for _, d := range []*Dist{distOf(t, "mvnormal", 0, empty), distOf(t, "wishart", 1, empty), distOf(t, "ising", []float64{}, empty)} {
+	for _, d := range []*Dist{
+		distOf(t, "mvnormal", 0, empty), distOf(t, "wishart", 1, empty), distOf(t, "ising", []float64{}, empty),
+	} {
 		checkNear(t, "empty "+d.Name, d.LogPDF(drawMany(t, d, 2), false).Floats(), []float64{0, 0}, 0)
 	}
 }
@@ -351,7 +404,10 @@ func TestMultivariateErrors(t *testing.T) {
 		{"symmetric", "ising", []any{wobble(2), wobble(2, 2)}},
 		{"for each weight: 2, not 1", "mixture", []any{even, []*Dist{normal}}},
 		{"another kind", "mixture", []any{even, []*Dist{normal, poisson}}},
-		{"differ in shape", "mixture", []any{even, []*Dist{distOf(t, "normal", even, 1), distOf(t, "normal", someMean, 1)}}},
+		{
+			"differ in shape",
+			"mixture", []any{even, []*Dist{distOf(t, "normal", even, 1), distOf(t, "normal", someMean, 1)}},
+		},
 		{"shapes differ", "mixture", []any{member("simplex", 4, 2), []*Dist{normal, distOf(t, "normal", someMean, 1)}}},
 		{"shapes differ", "hmm", []any{even, member("simplex", 3, 3), []*Dist{normal, normal}}},
 		{"single numbers", "zero_inflated", []any{0.5, distOf(t, "dirichlet", even)}},
@@ -383,7 +439,8 @@ func TestManyRowsMatchOne(t *testing.T) {
 			return ask(t, "logpdf", distOf(t, "dirichlet_multinomial", logits.Exp()), row(counts))
 		},
 		"ordered_probit": func(logits ad.Value, row func(ad.Value) ad.Value) ad.Value {
-			return ask(t, "logpdf", distOf(t, "ordered_probit", logits.Last(0), runningSum(restOf(logits, 1).Exp())), row(counts.Last(0)))
+			return ask(t, "logpdf", distOf(t, "ordered_probit", logits.Last(0), runningSum(restOf(logits, 1).Exp())),
+				row(counts.Last(0)))
 		},
 		"dirichlet": func(logits ad.Value, row func(ad.Value) ad.Value) ad.Value {
 			return ask(t, "logpdf", distOf(t, "dirichlet", logits.Exp()), row(logSoftmax(counts).Exp()))

@@ -29,7 +29,8 @@ func reductionEntries() []Entry {
 			case !c.has("y"):
 				return over.define(c)
 			case c.has("axis"):
-				return ad.Value{}, errorf(c.get("axis").position, "%s takes a second argument or an axis, but not both", name)
+				return ad.Value{}, errorf(c.get("axis").position,
+					"%s takes a second argument or an axis, but not both", name)
 			}
 			c.rule = Elementwise
 			return ofTwo(op)(c)
@@ -48,7 +49,8 @@ func reductionEntries() []Entry {
 		extreme("max", "max([-1, 2], 0)", "greatest", ad.Value.Max),
 		entry("argmax", "argmax([3, 7, 7])", "The position of the first of the greatest elements, counted from 1.",
 			1, positionOfMax).jumping(),
-		entry("logsumexp", "logsumexp([1000, 1001, 1002])", "log(sum(exp(x))), without overflow or underflow.", 0, logSumExp),
+		entry("logsumexp", "logsumexp([1000, 1001, 1002])", "log(sum(exp(x))), without overflow or underflow.",
+			0, logSumExp),
 		entry("median", "median([5, 1, 2, 9])", "The middle value, or the mean of the two in the middle.",
 			1, quantilesAt([]float64{0.5}).of).with(Traits{Role: Quantile}),
 		arrayEntry("quantile", "quantile([1, 2, 3, 4], [0.25, 0.75])",
@@ -134,7 +136,8 @@ func axisToEnd(x ad.Value, axis int) ad.Value {
 	if len(after) == 0 {
 		return x
 	}
-	return x.Reshape(sizeOf(before...), n, sizeOf(after...)).Transpose().Reshape(slices.Concat(before, after, []int{n})...)
+	return x.Reshape(sizeOf(before...), n, sizeOf(after...)).Transpose().Reshape(slices.Concat(before, after,
+		[]int{n})...)
 }
 
 func (r reduction) ofRows(c *call, x ad.Value) (ad.Value, error) {
@@ -157,7 +160,8 @@ func (r reduction) ofRows(c *call, x ad.Value) (ad.Value, error) {
 		case len(row) >= r.least:
 			results = append(results, r.of(ad.Vector(row...)).Floats()...)
 		case len(data) == n:
-			return ad.Value{}, c.unfit("x", "have %d or more values that are not missing, but has %d", r.least, len(row))
+			return ad.Value{}, c.unfit("x", "have %d or more values that are not missing, but has %d",
+				r.least, len(row))
 		default:
 			results = append(results, num(math.NaN()).Broadcast(r.shape...).Floats()...)
 		}
@@ -199,7 +203,8 @@ func quantilesAt(levels []float64, shape ...int) reduction {
 			return sorted.Take(func(i int) int { return i/k*n + int(whole(rank(i))) }, result...)
 		}
 		below, above := take(math.Floor), take(math.Ceil)
-		weight := tabulate(k, func(i int) float64 { return rank(i) - math.Floor(rank(i)) }).Reshape(shape...).Broadcast(result...)
+		weight := tabulate(k, func(i int) float64 { return rank(i) - math.Floor(rank(i)) }).Reshape(shape...).Broadcast(
+			result...)
 		between := num(1).Sub(weight).MulZ(below).Add(weight.MulZ(above))
 		first := take(func(float64) float64 { return 0 }) // NaN if any is
 		return orNaN(first.Equal(first), ad.Where(below.Equal(above), below, between))

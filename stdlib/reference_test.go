@@ -36,7 +36,8 @@ func referencePage() string {
 			heading = e.Group
 			page += "\n## " + heading + "\n\n| call | meaning | example |\n|---|---|---|\n"
 		}
-		page += fmt.Sprintf("| `%s` | %s | `%s` |\n", code.Replace(e.Signature()), prose.Replace(e.Help), code.Replace(e.Example))
+		page += fmt.Sprintf("| `%s` | %s | `%s` |\n",
+			code.Replace(e.Signature()), prose.Replace(e.Help), code.Replace(e.Example))
 	}
 	return page
 }

@@ -17,16 +17,21 @@ func Restrict(d *Dist, declared Constraint) (set Constraint, restricted *Dist, w
 	case d.Improper:
 		return declared, d.flatOn(declared), true, nil
 	case support.atoms:
-		err = errorf(Whole, "%s is partly discrete and partly continuous, so it cannot be the prior of a parameter", d.Name)
+		err = errorf(Whole, "%s is partly discrete and partly continuous, so it cannot be the prior of a parameter",
+			d.Name)
 	case declared.Discrete && !support.Discrete:
-		err = errorf(Whole, "an int parameter needs a prior on whole numbers, and %s is continuous", d.Name).withHelp("declare it as real")
+		err = errorf(Whole, "an int parameter needs a prior on whole numbers, and %s is continuous",
+			d.Name).withHelp("declare it as real")
 	case declared.Form != Elements && support.Discrete:
-		err = errorf(Whole, "a parameter of type %s needs a continuous prior, and %s yields whole numbers", declared.Form, d.Name)
+		err = errorf(Whole, "a parameter of type %s needs a continuous prior, and %s yields whole numbers",
+			declared.Form, d.Name)
 	case support.Form != Elements:
-		if declared.Form == support.Form || declared.Form == Elements && declared.covers(formNamed(support.Form).bounds()) {
+		if declared.Form == support.Form ||
+			declared.Form == Elements && declared.covers(formNamed(support.Form).bounds()) {
 			return support, d, declared.Form != Elements, nil
 		}
-		err = errorf(Whole, "the outcomes of %s are of type %s, which does not go with the declared type", d.Name, support.Form).
+		err = errorf(Whole, "the outcomes of %s are of type %s, which does not go with the declared type",
+			d.Name, support.Form).
 			withHelp("declare it as %s", support.Form)
 	case declared.Form != Elements:
 		return restrictToForm(d, declared)
@@ -59,8 +64,10 @@ func restrictToBounds(d *Dist, declared Constraint) (set Constraint, restricted 
 	shape := widerOf(d.Shape, widerOf(declared.Lo.Shape(), declared.Hi.Shape()))
 	switch {
 	case d.Event > 0 || d.logCDF == nil:
-		err = errorf(Whole, "these bounds would truncate %s, and the probability within them cannot be computed", d.Name).
-			withHelp("to leave that term out, declare the parameter without ~ and write target += logpdf(%s(…), …)", d.Name)
+		err = errorf(Whole, "these bounds would truncate %s, and the probability within them cannot be computed",
+			d.Name).
+			withHelp("to leave that term out, declare the parameter without ~ and write target += logpdf(%s(…), …)",
+				d.Name)
 	case !d.Fits(shape):
 		err = errorf(Whole, "the bounds and the arguments of %s differ in shape", d.Name)
 	default:
@@ -81,7 +88,8 @@ func restrictToForm(d *Dist, declared Constraint) (set Constraint, restricted *D
 			return set, nil, false, errorf(Whole, "%s has no probability within the type %s", d.Name, declared.Form)
 		}
 	case !within:
-		return set, nil, false, errorf(Whole, "%s does not cover all the values that the elements of a %s can take", d.Name, declared.Form).
+		return set, nil, false, errorf(Whole, "%s does not cover all the values that the elements of a %s can take",
+			d.Name, declared.Form).
 			withHelp("choose a prior with a wider support")
 	}
 	restricted = &Dist{
@@ -109,7 +117,9 @@ func isAtMost(a, b ad.Value) bool {
 		return x.IsConst() && !slices.ContainsFunc(x.Floats(), func(y float64) bool { return !test(y) })
 	}
 	switch {
-	case all(a, func(x float64) bool { return math.IsInf(x, -1) }), all(b, func(x float64) bool { return math.IsInf(x, 1) }):
+	case all(a, func(x float64) bool { return math.IsInf(x, -1) }), all(b, func(x float64) bool {
+		return math.IsInf(x, 1)
+	}):
 		return true
 	case a.Rank() > 0 && b.Rank() > 0 && !slices.Equal(a.Shape(), b.Shape()):
 		return false

@@ -89,7 +89,8 @@ func lgamma(x ad.Value) ad.Value {
 	}
 	// By the reflection formula, |Γ(x) Γ(−x)| = π / |x sin πx|.
 	mirrored, fraction := lgammaAboveZero(x.Abs()), x.Sub(x.Shift(0.5).Floor())
-	reflected := sine(fraction.Scale(math.Pi)).Abs().Log().Add(x.Abs().Log()).Add(mirrored).Neg().Shift(math.Log(math.Pi))
+	reflected := sine(fraction.Scale(math.Pi)).Abs().Log().Add(x.Abs().Log()).Add(mirrored).Neg().Shift(
+		math.Log(math.Pi))
 	return ad.Where(x.Less(num(-lgammaIsLog)), reflected, mirrored)
 }
 

@@ -46,7 +46,8 @@ func logPeak(a jet) jet {
 
 // In the next two, x and bx = b x belong to the beta function. Gamma is the limit at x = 0.
 
-// smallShapeSeries returns the log of the sum in DLMF 8.17.7. It is of the order of a, so its complement is accurate too.
+// smallShapeSeries returns the log of the sum in DLMF 8.17.7.
+// It is of the order of a, so its complement is accurate too.
 func smallShapeSeries(a, x, bx jet) jet {
 	var sum jet
 	for m, power := 1.0, fixedJet(1); ; m++ {

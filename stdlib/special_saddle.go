@@ -50,7 +50,8 @@ func gammaSaddle(x, logX, a, rate ad.Value) ad.Value {
 func betaSaddle(x, a, b, n ad.Value) ad.Value {
 	y, next := complement(x), n.Shift(1)
 	excess := x.Mul(b).Sub(y.Mul(a.Shift(1)))
-	powers := saddlePower(a, x, x.Log(), next, excess).Add(saddlePower(b, y, logComplement(x), next, num(-1).Sub(excess)))
+	powers := saddlePower(a, x, x.Log(), next, excess).Add(saddlePower(b, y, logComplement(x), next,
+		num(-1).Sub(excess)))
 	return powers.Sub(lgammaRest(a)).Sub(lgammaRest(b)).Add(lgammaRest(n).Add(next.Log()).Shift(1))
 }
 
@@ -73,7 +74,8 @@ func binomialSaddle(k, n, p ad.Value) ad.Value {
 // A density can then be its value there plus products of arguments with data, which ad.Total sums ahead of time.
 func typical(x ad.Value, hi float64, args ...ad.Value) (median ad.Value, ok bool) {
 	rows := x.Floats()
-	if len(rows) < 2 || slices.ContainsFunc(args, func(arg ad.Value) bool { return arg.Rank() > 0 || arg.Loop() != nil }) {
+	if len(rows) < 2 || slices.ContainsFunc(args,
+		func(arg ad.Value) bool { return arg.Rank() > 0 || arg.Loop() != nil }) {
 		return median, false
 	}
 	middle := slices.Sorted(slices.Values(rows))[len(rows)/2]

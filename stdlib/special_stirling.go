@@ -9,7 +9,8 @@ import "github.com/mcl-lang/mcl/ad"
 // the cube on it is a Chebyshev interpolant, which is good to rounding.
 var stirlingFit = ad.Polynomial(
 	0, 1./12, 0, -0.0027777777777773095, -4.145097042182084e-13,
-	0.0007936508554879582, -3.713246602944593e-09, -0.000595118540453549, -2.3827685214209207e-06, 0.0008737372764337036,
+	0.0007936508554879582,
+	-3.713246602944593e-09, -0.000595118540453549, -2.3827685214209207e-06, 0.0008737372764337036,
 	-0.0003049816381855899, 0.0002173417356025333, -0.011163753796672823, 0.05008159029812198, -0.12517552035875307,
 	0.2173955459025519, -0.2820256474940081, 0.28034352763421133, -0.21411316273649877, 0.12396478744976669,
 	-0.05275828944143287, 0.015587675388035563, -0.0028581290033455166, 0.0002450441910923728,
@@ -61,7 +62,8 @@ func scaledLog1p(x, n, k ad.Value) ad.Value {
 	if isModest(n) || isPerRow(u) {
 		return n.Add(k).Mul(u.Log1p())
 	}
-	// Once n dwarfs x, the derivative by log n is below the rounding of x. A series keeps its digits, where that is cheap.
+	// Once n dwarfs x, the derivative by log n is below the rounding of x.
+	// A series keeps its digits, where that is cheap.
 	return ad.Where(u.Less(num(1e-4)), x.Mul(log1pOverX.Apply(u)), n.Mul(u.Log1p())).Add(k.MulZ(u.Log1p()))
 }
 

@@ -26,7 +26,9 @@ var (
 	// log mean, phi
 	negBinomialOdds = newFormula(func(x jets) jet {
 		next, logMean := x[0].shift(1), x[1]
-		return nearLimit(x[2], next.v+math.Exp(logMean.v), func(phi jet) jet { return incompleteBeta(phi.log().sub(logMean), phi, next) },
+		return nearLimit(x[2], next.v+math.Exp(logMean.v), func(phi jet) jet {
+			return incompleteBeta(phi.log().sub(logMean), phi, next)
+		},
 			func() jet { return incompleteGamma(logMean, next).neg() })
 	}, negBinomialBySeries)
 	// n, a, b
@@ -75,12 +77,16 @@ func skewNormalTail(z, shape jet) jet {
 	if z.v > 0 {
 		left = z.neg()
 	}
-	logDensity := func(z jet) jet { return z.mul(shape).logPhi().sub(z.mul(z).scale(0.5)).shift(math.Ln2 - logRootTwoPi) }
+	logDensity := func(z jet) jet {
+		return z.mul(shape).logPhi().sub(z.mul(z).scale(0.5)).shift(math.Ln2 - logRootTwoPi)
+	}
 	top, steepness := logDensity(left), math.Hypot(1, shape.v)
 	width := 1 / (steepness * (1 - left.v*steepness))
 	tail := top
 	if !math.IsInf(top.v, -1) {
-		tail = top.add(tailIntegral(width, func(u float64) jet { return logDensity(left.shift(-u)).sub(top).exp() }).log())
+		tail = top.add(tailIntegral(width, func(u float64) jet {
+			return logDensity(left.shift(-u)).sub(top).exp()
+		}).log())
 	}
 	if z.v <= 0 {
 		return tail.odds()

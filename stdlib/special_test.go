@@ -27,7 +27,10 @@ func TestSpecialValues(t *testing.T) {
 		{"lchoose(3, 4)", lchoose(num(3), num(4)), math.Inf(-1)},
 		{"invPhi(Phi(-100))", invPhi(logPhi(num(-100)).Sigmoid()), -100},
 		{"invPhi(2)", invPhi(num(2)), math.NaN()},
-		{"cauchy far out", familyCase("cauchy 0 1").dist(t).LogPDF(num(1e200), false), -400*math.Ln10 - math.Log(math.Pi)},
+		{
+			"cauchy far out",
+			familyCase("cauchy 0 1").dist(t).LogPDF(num(1e200), false), -400*math.Ln10 - math.Log(math.Pi),
+		},
 	} {
 		checkNear(t, c.what, c.got.Floats(), []float64{c.want}, 1e-14)
 	}
@@ -41,7 +44,8 @@ func TestSpecialDerivatives(t *testing.T) {
 	checkDerivatives(t, func(x ...ad.Value) ad.Value { return invPhi(x[0].Neg().Sigmoid()) }, x)
 	checkDerivatives(t, func(x ...ad.Value) ad.Value { return normalTailAt(x[0].Neg()).oddsSlope() }, x)
 	// These reach the third derivatives of a formula.
-	checkDerivatives(t, func(x ...ad.Value) ad.Value { return gammaOdds().slope[1](x[0], x[1]) }, ad.Vector(-1, 1), ad.Vector(0.5, 2))
+	checkDerivatives(t, func(x ...ad.Value) ad.Value { return gammaOdds().slope[1](x[0], x[1]) }, ad.Vector(-1, 1),
+		ad.Vector(0.5, 2))
 }
 
 // The vector formulas must agree with code that is written on other principles, for single numbers.
@@ -68,7 +72,8 @@ func TestFormulasMatchScalarCode(t *testing.T) {
 		for i, x := range c.at.Floats() {
 			want := c.want(x)
 			for order, want := range []float64{want.v, want.d1, want.d12} {
-				if tolerance := []float64{2e-13, 2e-12, 2e-11}[order]; !(math.Abs(got[order][i]-want) <= tolerance*(math.Abs(want)+c.floor)) {
+				if tolerance := []float64{2e-13, 2e-12, 2e-11}[order]; !(math.Abs(got[order][i]-
+					want) <= tolerance*(math.Abs(want)+c.floor)) {
 					t.Errorf("derivative %d of %s at %v = %v, want %v", order, name, x, got[order][i], want)
 				}
 			}
@@ -80,12 +85,14 @@ func TestFormulasMatchScalarCode(t *testing.T) {
 func TestShortcutsMatchFormulas(t *testing.T) {
 	const rows = 61
 	for _, f := range []familyCase{
-		"gamma 1e-5 1", "gamma 0.3 2", "gamma 7 1", "gamma 60 1", "half_normal 2", "beta 0.01 3", "beta 2 5", "beta 90 0.5", "beta 400 500",
+		"gamma 1e-5 1", "gamma 0.3 2", "gamma 7 1", "gamma 60 1", "half_normal 2", "beta 0.01 3", "beta 2 5",
+		"beta 90 0.5", "beta 400 500",
 		"student_t 0.5 0 1", "student_t 4 0 1", "student_t 900 0 1", "student_t 1e12 0 1", "poisson 0.1", "poisson 12",
 		"neg_binomial mean=4 phi=0.5", "neg_binomial mean=2 phi=300",
 	} {
 		_, free := f.free()
-		x := ask(t, "quantile", f.dist(t), tabulate(rows, func(i int) float64 { return float64(i-rows/2) / 2 }).Sigmoid())
+		x := ask(t, "quantile", f.dist(t),
+			tabulate(rows, func(i int) float64 { return float64(i-rows/2) / 2 }).Sigmoid())
 		for _, what := range []string{"logcdf", "logccdf"} {
 			var inputs []ad.Value
 			var point [][]float64
@@ -98,7 +105,8 @@ func TestShortcutsMatchFormulas(t *testing.T) {
 				want := f.withParameters(t, func(d *Dist) ad.Value { return ask(t, what, d, x) })
 				row, at := got[i*len(want):][:len(want)], fmt.Sprint(what, " of ", f, " at ", x)
 				checkNear(t, at, row[:1], want[:1], 1e-10)
-				checkNear(t, "gradient of "+at, ad.Vector(row...).Shift(1e-9).Floats(), ad.Vector(want...).Shift(1e-9).Floats(), 1e-6)
+				checkNear(t, "gradient of "+at, ad.Vector(row...).Shift(1e-9).Floats(),
+					ad.Vector(want...).Shift(1e-9).Floats(), 1e-6)
 			}
 		}
 	}

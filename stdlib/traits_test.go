@@ -13,7 +13,8 @@ import (
 func checkAxes(t *testing.T, e *Entry, args []Arg, result Result) {
 	t.Helper()
 	if len(result.Axes) != len(result.Shape()) {
-		t.Errorf("%s describes %d axes of the shape %v, for %s", e.Name, len(result.Axes), result.Shape(), describeArgs(args))
+		t.Errorf("%s describes %d axes of the shape %v, for %s",
+			e.Name, len(result.Axes), result.Shape(), describeArgs(args))
 		return
 	}
 	for i, axis := range result.Axes {
@@ -23,7 +24,8 @@ func checkAxes(t *testing.T, e *Entry, args []Arg, result Result) {
 				length = args[from.Arg].Shape()[from.Axis]
 			}
 			if axis.Kept && length != result.Shape()[i] {
-				t.Errorf("%s keeps an axis of %d as one of %d, for %s", e.Name, length, result.Shape()[i], describeArgs(args))
+				t.Errorf("%s keeps an axis of %d as one of %d, for %s",
+					e.Name, length, result.Shape()[i], describeArgs(args))
 			}
 		}
 	}
@@ -54,10 +56,15 @@ func TestRestrictedPriorsKeepTheirTotal(t *testing.T) {
 		d   Value
 		set Constraint
 	}{
-		"one scale":     {mustCall(t, "normal", 0, a), Constraint{Form: SumToZero}},
-		"two scales":    {mustCall(t, "normal", ad.Concat(a, num(0.2)), ad.Concat(num(0.7), a)), Constraint{Form: SumToZero}},
-		"laplace":       {mustCall(t, "laplace", 0, a), Constraint{Form: SumToZero}},
-		"covariance":    {mustCall(t, "mvnormal", ad.Concat(a, num(1)), ad.Concat(a, num(0.3), num(0.3), num(1)).Reshape(2, 2)), Constraint{Form: SumToZero}},
+		"one scale": {mustCall(t, "normal", 0, a), Constraint{Form: SumToZero}},
+		"two scales": {
+			mustCall(t, "normal", ad.Concat(a, num(0.2)), ad.Concat(num(0.7), a)), Constraint{Form: SumToZero},
+		},
+		"laplace": {mustCall(t, "laplace", 0, a), Constraint{Form: SumToZero}},
+		"covariance": {
+			mustCall(t, "mvnormal", ad.Concat(a, num(1)), ad.Concat(a, num(0.3), num(0.3), num(1)).Reshape(2, 2)),
+			Constraint{Form: SumToZero},
+		},
 		"ordered":       {mustCall(t, "normal", a, a), Constraint{Form: Ordered}},
 		"above a bound": {mustCall(t, "normal", a, 1), positiveOrdered},
 	} {

@@ -14,9 +14,13 @@ func trigonometryEntries() []Entry {
 		unaryEntry("tan", "tan(pi / 4)", "The tangent of an angle in radians.",
 			inGo(math.Tan, func(_, y ad.Value) ad.Value { return y.Square().Shift(1) })),
 		unaryEntry("asin", "asin(0.5)", "The angle from -pi/2 to pi/2 whose sine is x.",
-			inGo(func(x float64) float64 { return math.Atan2(x, otherLeg(x)) }, func(x, _ ad.Value) ad.Value { return arcSlope(x) })),
+			inGo(func(x float64) float64 { return math.Atan2(x, otherLeg(x)) }, func(x, _ ad.Value) ad.Value {
+				return arcSlope(x)
+			})),
 		unaryEntry("acos", "acos(0.5)", "The angle from 0 to pi whose cosine is x.",
-			inGo(func(x float64) float64 { return math.Atan2(otherLeg(x), x) }, func(x, _ ad.Value) ad.Value { return arcSlope(x).Neg() })),
+			inGo(func(x float64) float64 { return math.Atan2(otherLeg(x), x) }, func(x, _ ad.Value) ad.Value {
+				return arcSlope(x).Neg()
+			})),
 		unaryEntry("atan", "atan(1)", "The angle from -pi/2 to pi/2 whose tangent is x.",
 			inGo(math.Atan, func(x, _ ad.Value) ad.Value { return num(1).Div(x.Square().Shift(1)) })),
 		binaryEntry("atan2", "y", "x", "atan2(1, -1)", "The angle of the point (x, y), from -pi to pi.",

@@ -16,7 +16,8 @@ func truncationEntries() []Entry {
 	}
 	return []Entry{{
 		Name: "truncated", Params: limited,
-		Help:    "The distribution d, given that its outcome lies from lo to hi, both ends included. A limit may be infinite or left out.",
+		Help: "The distribution d, given that its outcome lies from lo to hi, both ends included. " +
+			"A limit may be infinite or left out.",
 		Example: "logpdf(truncated(normal(1, 2), 0, 5), 1.5)",
 		define:  truncated,
 	}, {
@@ -24,7 +25,8 @@ func truncationEntries() []Entry {
 			Param{Name: "right", kind: elementwise, domain: mark, Optional: true, NameOnly: true, Mark: true},
 			Param{Name: "left", kind: elementwise, domain: mark, Optional: true, NameOnly: true, Mark: true}),
 		Help: "The distribution d, with outcomes beyond lo or hi recorded at the limit that they pass. " +
-			"Or mark rows: where right is 1 the true value is at least the recorded one, and where left is 1 it is at most that.",
+			"Or mark rows: where right is 1 the true value is at least the recorded one, " +
+			"and where left is 1 it is at most that.",
 		Example: "logpdf(censored(weibull(1.5, 2), right=1), 3)",
 		define:  censored,
 	}}
@@ -37,7 +39,8 @@ func (c *call) needsNumbers(d *Dist, atoms bool) error {
 	case d.Event > 0:
 		return errorf(position, "%s needs a distribution of single numbers, which %s is not", c.entry.Name, d.Name)
 	case d.Support.atoms && !atoms:
-		return errorf(position, "%s cannot take %s, which is partly discrete and partly continuous", c.entry.Name, d.Name).
+		return errorf(position, "%s cannot take %s, which is partly discrete and partly continuous",
+			c.entry.Name, d.Name).
 			withHelp("apply %s to the distribution inside it", c.entry.Name)
 	}
 	return nil
@@ -192,14 +195,19 @@ func censored(c *call) (Value, error) {
 	d.Support.atoms = !base.Support.Discrete
 	switch marks := c.has("right") || c.has("left"); {
 	case marks && (c.has("lo") || c.has("hi")):
-		return Value{}, errorf(Whole, "censored takes either the limits lo and hi or the marks right= and left=, not both")
+		return Value{}, errorf(Whole,
+			"censored takes either the limits lo and hi or the marks right= and left=, not both")
 	case marks:
 		return Value{Dist: d}, c.censorMarked(d, base)
 	case !c.has("lo") && !c.has("hi"):
 		return Value{}, errorf(Whole, "censored needs the limits lo and hi, or a mark for each row in right= or left=")
 	}
 	if base.Support.Discrete {
-		whole := &domain{need: "a whole number, as the outcomes of " + base.Name + " are", holds: func(x ad.Value) ad.Value { return x.Floor().Equal(x) }}
+		whole := &domain{
+			need: "a whole number, as the outcomes of " + base.Name + " are", holds: func(x ad.Value) ad.Value {
+				return x.Floor().Equal(x)
+			},
+		}
 		for _, g := range append(c.all("lo"), c.all("hi")...) {
 			if err := whole.check(g.Array, g.position, "the "+g.param.Name+" of censored"); err != nil {
 				return Value{}, err

@@ -23,7 +23,8 @@ func continuousEntries() []Entry {
 func flatEntry() Entry {
 	return Entry{
 		Name: "flat", Example: "logpdf(flat(), 3)",
-		Help: "No prior: a density of 1 over all of a parameter's type. It lets a series start freely, as in h[1] ~ flat().",
+		Help: "No prior: a density of 1 over all of a parameter's type. " +
+			"It lets a series start freely, as in h[1] ~ flat().",
 		define: func(c *call) (Value, error) {
 			level := func(x ad.Value) ad.Value { return num(0).Broadcast(x.Shape()...) }
 			// It keeps its form under any shift and scale, so a series that starts with it can still be centred.
@@ -59,7 +60,9 @@ func (p Param) named() Param {
 
 func familyEntries(lists ...[]family) (entries []Entry) {
 	for _, f := range slices.Concat(lists...) {
-		entries = append(entries, Entry{Name: f.name, Params: f.params, Help: f.help, Example: f.example, define: f.define})
+		entries = append(entries, Entry{
+			Name: f.name, Params: f.params, Help: f.help, Example: f.example, define: f.define,
+		})
 	}
 	return entries
 }
@@ -129,7 +132,8 @@ func rising(gap *domain, need string) func(c *call) error {
 		width := hi.Array.Sub(lo)
 		if i := slices.Index(gap.holds(width).Floats(), 0); i >= 0 {
 			at := func(x ad.Value) float64 { return spanning(x, width.Shape(), width.Loop()).Floats()[i] }
-			return errorf(hi.position, "the hi of %s must be %s its lo, but lo is %v and hi is %v", c.entry.Name, need, at(lo), at(hi.Array))
+			return errorf(hi.position, "the hi of %s must be %s its lo, but lo is %v and hi is %v",
+				c.entry.Name, need, at(lo), at(hi.Array))
 		}
 		c.given = append(c.given, given{Value{Array: width}, &Param{domain: gap}, Whole})
 		return nil

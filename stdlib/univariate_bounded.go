@@ -22,12 +22,16 @@ func boundedFamilies() []family {
 			return d
 		},
 	}, {
-		name: "beta", params: []Param{slot("a", positive, slot("mean", proportion)), slot("b", positive, slot("concentration", positive))},
-		help:    "A proportion with mean a / (a + b). It may be given by that mean= and its concentration=, which is a + b.",
+		name: "beta", params: []Param{
+			slot("a", positive, slot("mean", proportion)), slot("b", positive, slot("concentration", positive)),
+		},
+		help: "A proportion with mean a / (a + b). It may be given by that mean= and its concentration=, " +
+			"which is a + b.",
 		example: "beta(mean=0.2, concentration=10)",
 		check: func(c *call) error {
 			if c.has("mean") != c.has("concentration") {
-				return errorf(Whole, "beta takes either a and b, or mean= and concentration=").withHelp("name both: beta(mean=0.2, concentration=10)")
+				return errorf(Whole, "beta takes either a and b, or mean= and concentration=").withHelp(
+					"name both: beta(mean=0.2, concentration=10)")
 			}
 			return nil
 		},

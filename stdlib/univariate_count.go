@@ -25,13 +25,15 @@ func countFamilies() []family {
 		example: "poisson(3.5)",
 		build:   func(c *call) Dist { return poissonDist(c.linked("rate", "log", ad.Value.Exp)) },
 	}, {
-		name: "neg_binomial", params: []Param{slot("mean", nonNegative, log).named(), slot("phi", positiveOrInfinite).named()},
+		name:    "neg_binomial",
+		params:  []Param{slot("mean", nonNegative, log).named(), slot("phi", positiveOrInfinite).named()},
 		help:    "A count with variance mean + mean^2 / phi. Its arguments must be named, since conventions differ.",
 		example: "neg_binomial(mean=4, phi=2.5)",
 		build:   func(c *call) Dist { return negBinomialDist(c.linked("mean", "log", ad.Value.Exp), c.array("phi")) },
 	}, {
 		name: "beta_binomial", params: []Param{n, slot("a", positive), slot("b", positive)},
-		help:    "The number of successes in n trials that share a chance drawn from beta(a, b). It has a cdf and quantiles for n up to a million.",
+		help: "The number of successes in n trials that share a chance drawn from beta(a, b). " +
+			"It has a cdf and quantiles for n up to a million.",
 		example: "beta_binomial(10, 2, 3)",
 		build:   func(c *call) Dist { return betaBinomialDist(c.array("n"), c.array("a"), c.array("b")) },
 	}, {
@@ -128,7 +130,8 @@ func negBinomialDist(mean, phi ad.Value) Dist {
 		textbook := k.MulZ(mean.Log()).Sub(fall).Add(byCount(logRisingRatio, phi, k)).Sub(lgamma(k.Shift(1)))
 		return unlessLarge(k, textbook, func() ad.Value {
 			p := odds.Sigmoid()
-			return betaSaddle(p, finitePhi, k.Shift(1), finitePhi.Add(k).Shift(1)).Add(p.Log()).Sub(finitePhi.Add(k).Log())
+			return betaSaddle(p, finitePhi, k.Shift(1), finitePhi.Add(k).Shift(1)).Add(p.Log()).Sub(
+				finitePhi.Add(k).Log())
 		})
 	}
 	d.draw = func(noise Noise, shape []int) ad.Value {
@@ -148,7 +151,8 @@ func betaBinomialDist(n, a, b ad.Value) Dist {
 	d.logPDF = func(k ad.Value) ad.Value {
 		rest := n.Sub(k)
 		binomial := lchoose(n, k).Sub(k.MulZ(b.Mul(overNext(a)).Log1p())).Sub(rest.MulZ(a.Mul(overNext(b)).Log1p()))
-		textbook := binomial.Add(byCount(logRising, a, k)).Add(byCount(logRising, b, rest)).Sub(byCount(logRising, a.Add(b), n))
+		textbook := binomial.Add(byCount(logRising, a, k)).Add(byCount(logRising, b, rest)).Sub(byCount(logRising,
+			a.Add(b), n))
 		return unlessLarge(n, textbook, func() ad.Value {
 			// Bayes' rule holds at any p, and the posterior mean keeps every term small.
 			a1, b1 := a.Add(k), b.Add(rest)

@@ -60,7 +60,9 @@ func (d Dist) scaled(loc ad.Value, scale unit) Dist {
 	if d.Support.Lo.Valid() {
 		result.Support.Lo = loc
 	} else {
-		result.Standard = &Standard{Loc: loc, Scale: scale.inverse().measure(num(1)), LogPDF: d.logPDF, Normal: d.normal}
+		result.Standard = &Standard{
+			Loc: loc, Scale: scale.inverse().measure(num(1)), LogPDF: d.logPDF, Normal: d.normal,
+		}
 	}
 	return result
 }

@@ -78,7 +78,11 @@ func TestFamiliesAtTheEdges(t *testing.T) {
 		{"student_t 1e15 0 1", "logpdf", 2.5, -4.04393853320467, []float64{-6.390625e-30, 2.5, 5.25}},
 		{"student_t 1e6 0 1", "logpdf", -40, -800.2804199924, []float64{-6.37838148e-07, -39.9361422, 1596.44569}},
 		{"student_t 1e15 0 1", "logcdf", -40, -804.608442013113, []float64{-6.40799751e-25, -40.0249688, 1600.99875}},
-		{"student_t 4 0 1", "logcdf", 0.0009, -0.692472408383811, []float64{1.02437426e-05, -0.749493712, -0.000674544341}},
+		{
+			"student_t 4 0 1", "logcdf", 0.0009, -0.692472408383811, []float64{
+				1.02437426e-05, -0.749493712, -0.000674544341,
+			},
+		},
 		{"student_t 0.3 0 1", "logccdf", 1e+40, -28.6822707634711, []float64{-92.7134015, 3e-41, 0.3}},
 		{"skew_normal 0 1 5", "logcdf", -30, -11712.8147889945, []float64{-780.066658, 23401.9997, -4500.58456}},
 		{"skew_normal 0 1 300", "logcdf", -0.01, -13.7993195054213, []float64{-1059.71145, 10.5971145, -0.0386566508}},
@@ -171,7 +175,8 @@ func TestQuantilesInFarTails(t *testing.T) {
 			}
 			tails := ask(t, what, d, near).Floats()
 			if target := -math.Abs(odds); !(slices.Min(tails) <= target && target <= slices.Max(tails)) {
-				t.Errorf("%s on [%v, %v]: the quantile at log odds %v is %v, where %s is %v", f, lo.Floats(), hi.Floats(), odds, x.Floats(), what, tails)
+				t.Errorf("%s on [%v, %v]: the quantile at log odds %v is %v, where %s is %v",
+					f, lo.Floats(), hi.Floats(), odds, x.Floats(), what, tails)
 			}
 		}
 	}
@@ -179,16 +184,22 @@ func TestQuantilesInFarTails(t *testing.T) {
 
 func TestDrawsAtTheEdges(t *testing.T) {
 	for _, f := range []familyCase{
-		"gamma 0.01 1", "gamma 1e12 1", "inv_gamma 0.01 1", "beta 0.01 3", "beta 1e9 3e9", "student_t 0.02 0 1", "student_t inf 0 1",
-		"skew_normal 0 1 1e6", "von_mises 0 1e12", "von_mises 0 0", "poisson 1e12", "poisson 0", "poisson 31", "binomial 1e12 0.3", "binomial 1e12 1e-11",
-		"binomial 5 1", "binomial 0 0.5", "neg_binomial mean=5 phi=1e16", "neg_binomial mean=5 phi=0.001", "neg_binomial mean=0 phi=1",
-		"beta_binomial 9 1e-4 1e-4", "geometric 1e-12", "geometric 1", "discrete_uniform 3 3", "bernoulli 0", "bernoulli 1",
-		"inv_gaussian 1 1e-9", "inv_gaussian 1 1e12", "exp_mod_normal 0 1 1e-9", "exp_mod_normal 0 1 1e9", "half_student_t 0.05 1", "frechet 0.05 1",
+		"gamma 0.01 1", "gamma 1e12 1", "inv_gamma 0.01 1", "beta 0.01 3", "beta 1e9 3e9", "student_t 0.02 0 1",
+		"student_t inf 0 1",
+		"skew_normal 0 1 1e6", "von_mises 0 1e12", "von_mises 0 0", "poisson 1e12", "poisson 0", "poisson 31",
+		"binomial 1e12 0.3", "binomial 1e12 1e-11",
+		"binomial 5 1", "binomial 0 0.5", "neg_binomial mean=5 phi=1e16", "neg_binomial mean=5 phi=0.001",
+		"neg_binomial mean=0 phi=1",
+		"beta_binomial 9 1e-4 1e-4", "geometric 1e-12", "geometric 1", "discrete_uniform 3 3",
+		"bernoulli 0", "bernoulli 1",
+		"inv_gaussian 1 1e-9", "inv_gaussian 1 1e12", "exp_mod_normal 0 1 1e-9", "exp_mod_normal 0 1 1e9",
+		"half_student_t 0.05 1", "frechet 0.05 1",
 	} {
 		t.Run(string(f), func(t *testing.T) {
 			d := f.dist(t)
 			checkDrawsFollow(t, d)
-			if total, _ := d.LogPDF(drawMany(t, d, 5000), false).Sum().Float(); math.IsInf(total, 0) || math.IsNaN(total) {
+			if total, _ := d.LogPDF(drawMany(t, d, 5000), false).Sum().Float(); math.IsInf(total, 0) ||
+				math.IsNaN(total) {
 				t.Errorf("the log density of its own draws is %v", total)
 			}
 		})
@@ -206,14 +217,18 @@ func TestWildParameters(t *testing.T) {
 			draw, _ := d.Draw(noise, nil)
 			outputs := []ad.Value{ask(t, "logpdf", d, x), draw, ask(t, "logcdf", d, x), ask(t, "quantile", d, 0.3)}
 			machine := ad.Compile(1, []ad.Value{input}, append(outputs, ad.Gradient(outputs[2], input)...)).NewMachine()
-			for _, value := range []float64{math.NaN(), math.Inf(-1), -1e300, -1, 0, 5e-324, 1e-300, 1e300, math.Inf(1)} {
+			for _, value := range []float64{
+				math.NaN(), math.Inf(-1), -1e300, -1, 0, 5e-324, 1e-300, 1e300, math.Inf(1),
+			} {
 				machine.Input(0)[0] = value
 				machine.Run()
 				args := f.args()
 				args[positions[i]].Array = num(value)
 				_, err := Lookup(f.name()).Call(Env{}, args)
-				if err != nil && math.Abs(value) <= 1 && (machine.Output(0)[0] != math.Inf(-1) || !math.IsNaN(machine.Output(1)[0])) {
-					t.Errorf("%s with argument %d at %v: log density %v, draw %v", f, i, value, machine.Output(0), machine.Output(1))
+				if err != nil && math.Abs(value) <= 1 &&
+					(machine.Output(0)[0] != math.Inf(-1) || !math.IsNaN(machine.Output(1)[0])) {
+					t.Errorf("%s with argument %d at %v: log density %v, draw %v",
+						f, i, value, machine.Output(0), machine.Output(1))
 				}
 			}
 		}

@@ -6,7 +6,8 @@ import (
 	"github.com/mcl-lang/mcl/ad"
 )
 
-// positiveFamilies are the distributions with a lower bound alone. Most are built on the log scale, where their tails do not underflow.
+// positiveFamilies are the distributions with a lower bound alone.
+// Most are built on the log scale, where their tails do not underflow.
 func positiveFamilies() []family {
 	shape, scale := slot("shape", positive), slot("scale", positive)
 	return []family{{
@@ -41,7 +42,8 @@ func positiveFamilies() []family {
 		build:   func(c *call) Dist { return standardExponential().scaled(num(0), c.unit("mean", "rate")) },
 	}, {
 		name: "gamma", params: []Param{shape, slot("rate", positive, scale)},
-		help:    "The gamma distribution, with mean shape / rate. Its second argument is a rate, unless it is named as scale=.",
+		help: "The gamma distribution, with mean shape / rate. Its second argument is a rate, " +
+			"unless it is named as scale=.",
 		example: "gamma(2, 0.1)",
 		build:   func(c *call) Dist { return gammaDist(c.array("shape"), c.unit("scale", "rate")) },
 	}, {
@@ -83,10 +85,12 @@ func positiveFamilies() []family {
 		build:   func(c *call) Dist { return weibullDist(num(2), c.array("scale").Log().Shift(math.Ln2/2)) },
 	}, {
 		name: "loglogistic", params: []Param{shape.named(), scale.named()},
-		help:    "A lifetime whose odds of being at most x are (x / scale)^shape. Its arguments must be named, since conventions differ.",
+		help: "A lifetime whose odds of being at most x are (x / scale)^shape. " +
+			"Its arguments must be named, since conventions differ.",
 		example: "loglogistic(shape=3, scale=10)",
 		build: func(c *call) Dist {
-			return lifetime(withOdds(identity, logOdds), c.array("shape"), c.array("scale").Log(), func(z ad.Value) ad.Value { return z.Softplus().Scale(2) })
+			return lifetime(withOdds(identity, logOdds), c.array("shape"), c.array("scale").Log(),
+				func(z ad.Value) ad.Value { return z.Softplus().Scale(2) })
 		},
 	}, {
 		name: "frechet", params: []Param{shape, scale},
@@ -111,7 +115,8 @@ func positiveFamilies() []family {
 	}}
 }
 
-// exponentOf returns the distribution of eˣ, for a shifted and scaled X whose lower tail falls faster than any exponential.
+// exponentOf returns the distribution of eˣ, for a shifted and scaled X whose lower tail falls faster than any
+// exponential.
 func exponentOf(log Dist) Dist {
 	d := log.exponentiated(func(x ad.Value) ad.Value { return log.logPDF(x.Log()).Sub(x.Log()) })
 	d.Standard = log.Standard
@@ -121,7 +126,9 @@ func exponentOf(log Dist) Dist {
 
 // folded returns the distribution of |X| for a symmetric X, given that of log X² − offset.
 func folded(whole, logSquare Dist, offset ad.Value) Dist {
-	d := logSquare.scaled(offset.Scale(0.5), unit{num(2), true}).exponentiated(func(z ad.Value) ad.Value { return whole.logPDF(z).Shift(math.Ln2) })
+	d := logSquare.scaled(offset.Scale(0.5), unit{num(2), true}).exponentiated(func(z ad.Value) ad.Value {
+		return whole.logPDF(z).Shift(math.Ln2)
+	})
 	d.draw = func(noise Noise, shape []int) ad.Value { return whole.sample(noise, shape).Abs() }
 	return d
 }
@@ -159,7 +166,9 @@ func standardExponential() Dist {
 func logOfGamma(a ad.Value, scale unit) Dist {
 	d := gammaOdds().continuous(a)
 	d.draw = func(noise Noise, shape []int) ad.Value { return drawLogGamma(noise, a, shape) }
-	return d.mapped(func(z ad.Value) ad.Value { return z.Add(scale.log()) }, func(x ad.Value) ad.Value { return x.Sub(scale.log()) })
+	return d.mapped(func(z ad.Value) ad.Value { return z.Add(scale.log()) }, func(x ad.Value) ad.Value {
+		return x.Sub(scale.log())
+	})
 }
 
 func gammaDist(a ad.Value, scale unit) Dist {

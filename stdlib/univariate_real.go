@@ -13,8 +13,11 @@ func realFamilies() []family {
 		return func(c *call) Dist { return standard(c).scaled(c.array("loc"), unit{size: c.array("scale")}) }
 	}
 	return []family{{
-		name: "normal", params: []Param{slot("mean", finite), slot("sd", positive, slot("var", positive), slot("precision", positive))},
-		help:    "The normal distribution. Its spread is a standard deviation, unless it is named as var= or precision=.",
+		name: "normal", params: []Param{
+			slot("mean", finite), slot("sd", positive, slot("var", positive), slot("precision", positive)),
+		},
+		help: "The normal distribution. Its spread is a standard deviation, " +
+			"unless it is named as var= or precision=.",
 		example: "normal(0, 2)",
 		build: func(c *call) Dist {
 			sd := unit{size: c.array("sd")}
@@ -63,7 +66,8 @@ func realFamilies() []family {
 		help:    "The sum of normal(loc, scale) and exponential(rate), also called the ex-Gaussian.",
 		example: "exp_mod_normal(0, 1, 0.5)",
 		build: func(c *call) Dist {
-			d := standardExGaussian(c.array("rate").Mul(c.array("scale"))).scaled(c.array("loc"), unit{size: c.array("scale")})
+			d := standardExGaussian(c.array("rate").Mul(c.array("scale"))).scaled(c.array("loc"),
+				unit{size: c.array("scale")})
 			d.Standard = nil // the scale changes its shape
 			return d
 		},

@@ -18,11 +18,16 @@ import (
 // familyCases has every family and every way to name its arguments.
 var familyCases = []familyCase{
 	"normal 1 2", "normal -1 var=3", "normal 0.5 precision=0.3",
-	"student_t 3.5 1 2", "student_t 0.7 0 1", "student_t 300 0 1", "cauchy 1 2", "laplace 1 2", "logistic 1 2", "gumbel 1 2",
-	"skew_normal 1 2 3", "skew_normal 0 1 -12", "skew_normal 0 1 0", "exp_mod_normal 1 2 0.7", "exp_mod_normal 0 1 0.015", "exp_mod_normal 0 1 40",
-	"half_normal 2", "half_cauchy 2", "half_student_t 3.5 2", "lognormal 0.5 0.8", "exponential 2", "exponential mean=3",
-	"gamma 2.5 2", "gamma 0.3 scale=2", "gamma 1 1", "gamma 400 3", "inv_gamma 3 2", "chi_square 5", "weibull 1.5 2", "weibull 0.6 1", "pareto 2 3",
-	"loglogistic shape=3 scale=2", "loglogistic shape=0.7 scale=1", "frechet 3 2", "rayleigh 2", "inv_gaussian 2 5", "inv_gaussian 3 0.1", "inv_gaussian 1 500",
+	"student_t 3.5 1 2", "student_t 0.7 0 1", "student_t 300 0 1",
+	"cauchy 1 2", "laplace 1 2", "logistic 1 2", "gumbel 1 2",
+	"skew_normal 1 2 3", "skew_normal 0 1 -12", "skew_normal 0 1 0", "exp_mod_normal 1 2 0.7",
+	"exp_mod_normal 0 1 0.015", "exp_mod_normal 0 1 40",
+	"half_normal 2", "half_cauchy 2", "half_student_t 3.5 2", "lognormal 0.5 0.8",
+	"exponential 2", "exponential mean=3",
+	"gamma 2.5 2", "gamma 0.3 scale=2", "gamma 1 1", "gamma 400 3", "inv_gamma 3 2", "chi_square 5", "weibull 1.5 2",
+	"weibull 0.6 1", "pareto 2 3",
+	"loglogistic shape=3 scale=2", "loglogistic shape=0.7 scale=1", "frechet 3 2", "rayleigh 2", "inv_gaussian 2 5",
+	"inv_gaussian 3 0.1", "inv_gaussian 1 500",
 	"uniform -1 3", "beta 2 5", "beta 0.6 0.8", "beta 1 1", "beta 200 90", "beta mean=0.2 concentration=10",
 	"von_mises 0.5 2", "von_mises -2 0.1", "von_mises 1 80",
 	"bernoulli 0.3", "bernoulli logit=0.4", "binomial 12 0.3", "binomial 12 logit=-1", "binomial 900 0.6",
@@ -140,7 +145,8 @@ func checkDensity(t *testing.T, d *Dist) {
 	middle := odds.Part(30, 25)
 	checkNear(t, "cdf", ask(t, "cdf", d, x[30:55]).Floats(), middle.Sigmoid().Floats(), 1e-10)
 	checkNear(t, "logccdf", ask(t, "logccdf", d, x[30:55]).Floats(), middle.Softplus().Neg().Floats(), 1e-10)
-	checkNear(t, "quantile of a plain p", ask(t, "quantile", d, p[30:55]).Shift(0.123).Floats(), ad.Vector(x[30:55]...).Shift(0.123).Floats(), 1e-10)
+	checkNear(t, "quantile of a plain p", ask(t, "quantile", d, p[30:55]).Shift(0.123).Floats(),
+		ad.Vector(x[30:55]...).Shift(0.123).Floats(), 1e-10)
 }
 
 func checkMasses(t *testing.T, d *Dist) {
@@ -204,10 +210,14 @@ func checkFamilyDerivatives(t *testing.T, f familyCase) {
 		}
 		t.Run(what, func(t *testing.T) {
 			if !d.Support.Discrete {
-				checkDerivatives(t, func(args ...ad.Value) ad.Value { return ask(t, what, f.dist(t, args[1:]...), args[0]) }, append([]ad.Value{x}, free...)...)
+				checkDerivatives(t, func(args ...ad.Value) ad.Value {
+					return ask(t, what, f.dist(t, args[1:]...), args[0])
+				}, append([]ad.Value{x}, free...)...)
 			} else if what != "quantile" && free != nil {
 				// The top of a finite support has no upper tail.
-				checkDerivatives(t, func(args ...ad.Value) ad.Value { return ask(t, what, f.dist(t, args...), x).Max(num(-1e3)) }, free...)
+				checkDerivatives(t, func(args ...ad.Value) ad.Value {
+					return ask(t, what, f.dist(t, args...), x).Max(num(-1e3))
+				}, free...)
 			}
 		})
 	}
@@ -229,7 +239,8 @@ func checkEveryForm(t *testing.T, f familyCase) {
 		var point [][]float64
 		for _, v := range free {
 			input := ad.Input(rows)
-			inputs, args, point = append(inputs, input), append(args, form(input)), append(point, v.Broadcast(rows).Floats())
+			inputs, args, point = append(inputs, input), append(args, form(input)),
+				append(point, v.Broadcast(rows).Floats())
 		}
 		outcome := x
 		if name == "loop" {
@@ -245,7 +256,8 @@ func checkEveryForm(t *testing.T, f familyCase) {
 		if s.Log {
 			y, jacobian = x.Log(), jacobian.Add(x.Log())
 		}
-		checkNear(t, "standard form", s.LogPDF(y.Sub(s.Loc).Div(s.Scale)).Sub(jacobian).Floats(), ask(t, "logpdf", d, x).Floats(), 1e-12)
+		checkNear(t, "standard form", s.LogPDF(y.Sub(s.Loc).Div(s.Scale)).Sub(jacobian).Floats(),
+			ask(t, "logpdf", d, x).Floats(), 1e-12)
 	}
 }
 

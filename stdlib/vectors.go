@@ -31,7 +31,8 @@ func vectorEntries() []Entry {
 			"Joins numbers and vectors into one vector, or matrices one below the other.",
 			defineConcat, Param{Name: "x", Variadic: true}).with(Traits{Axes: Joins, Moves: true}),
 		arrayEntry("len", "len([[1, 2], [3, 4], [5, 6]])", "The length of the first axis.",
-			func(c *call) (ad.Value, error) { return c.lengthOf(0), nil }, x).with(Traits{layout: noAxes, Reads: Lengths}),
+			func(c *call) (ad.Value, error) { return c.lengthOf(0), nil },
+			x).with(Traits{layout: noAxes, Reads: Lengths}),
 	}
 }
 

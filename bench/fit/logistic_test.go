@@ -18,7 +18,8 @@ import (
 
 const rows, columns = 1_000_000, 25
 
-// simulate returns standard normal predictors, the first of them all 1, and outcomes with coefficients from -0.5 to 0.5.
+// simulate returns standard normal predictors, the first of them all 1, and outcomes with coefficients from -0.5 to
+// 0.5.
 func simulate() mcl.Data {
 	rng, b := rand.New(rand.NewPCG(1, 2)), floats.Span(make([]float64, columns), -0.5, 0.5)
 	x, y := mat.NewDense(rows, columns, nil), make([]float64, rows)
@@ -45,7 +46,8 @@ func cpuTime(b *testing.B) time.Duration {
 
 // BenchmarkLogistic times Fit, with its standard errors. Binding, which copies and checks the data, is shown apart.
 func BenchmarkLogistic(b *testing.B) {
-	model, err := mcl.Compile("logistic.mcl", "data { X: real[N, P]; y: int[N] }\nprior { b: real[P] }\nlikelihood { y ~ bernoulli(logit=X @ b) }")
+	model, err := mcl.Compile("logistic.mcl",
+		"data { X: real[N, P]; y: int[N] }\nprior { b: real[P] }\nlikelihood { y ~ bernoulli(logit=X @ b) }")
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -62,10 +62,18 @@ func TestMethodsMatchClosedForms(t *testing.T) {
 		run                    func(infer.Options) (*Result, error)
 		acceptance, logWeights float64
 	}{
-		"forward":     {standard, func(o infer.Options) (*Result, error) { return Forward(t.Context(), standard.proposer, o) }, 0, math.NaN()},
-		"found bound": {narrow, func(o infer.Options) (*Result, error) { return Rejection(t.Context(), narrow.proposer, 0, o) }, 3 / narrow.bound(), math.Log(3)},
-		"given bound": {narrow, func(o infer.Options) (*Result, error) { return Rejection(t.Context(), narrow.proposer, 30, o) }, 0.1, math.Log(3)},
-		"importance":  {narrow, func(o infer.Options) (*Result, error) { return Importance(t.Context(), narrow.proposer, o) }, 0, math.Log(3)},
+		"forward": {standard, func(o infer.Options) (*Result, error) {
+			return Forward(t.Context(), standard.proposer, o)
+		}, 0, math.NaN()},
+		"found bound": {narrow, func(o infer.Options) (*Result, error) {
+			return Rejection(t.Context(), narrow.proposer, 0, o)
+		}, 3 / narrow.bound(), math.Log(3)},
+		"given bound": {narrow, func(o infer.Options) (*Result, error) {
+			return Rejection(t.Context(), narrow.proposer, 30, o)
+		}, 0.1, math.Log(3)},
+		"importance": {narrow, func(o infer.Options) (*Result, error) {
+			return Importance(t.Context(), narrow.proposer, o)
+		}, 0, math.Log(3)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			result, err := c.run(options(1))
@@ -109,7 +117,8 @@ func TestRejectionNeedsAnEnvelope(t *testing.T) {
 		t.Errorf("a bound that is too low: got %v, %+v", err, result)
 	}
 	for target, want := range map[normals]string{{0, 1.1, 1}: "no envelope", {0, 1, 0}: "density is zero"} {
-		if _, err := Rejection(t.Context(), target.proposer, 0, options(1)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Rejection(t.Context(), target.proposer, 0, options(1)); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%v: got %v, want %q", target, err, want)
 		}
 	}

@@ -50,7 +50,8 @@ func (s *search) approach() {
 		if len(s.Shares) == 0 || budget == 0 {
 			return
 		}
-		inner := newSearch(s.ctx, Problem{Objective: barrier{s.Objective, s.Shares, weight}, Blocks: s.Blocks}, s.X, Options{Iterations: budget, Tolerance: weight / 100})
+		inner := newSearch(s.ctx, Problem{Objective: barrier{s.Objective, s.Shares, weight}, Blocks: s.Blocks}, s.X,
+			Options{Iterations: budget, Tolerance: weight / 100})
 		inner.options.Trace = func(x []float64, _ float64) { s.move(x, s.lossAt(x)) }
 		inner.newton(span(len(s.X)))
 		s.Convex = s.Convex && inner.Convex

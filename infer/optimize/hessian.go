@@ -71,7 +71,9 @@ func (h *hessian) diagonal() (curves []float64) {
 func (h *hessian) diagonalise(scale []float64) (axes Directions, curves []float64, ok bool) {
 	axes.rows = h.border.rows
 	for _, block := range h.blocks {
-		vectors, values := scaledAxes(scale[:len(block)], func(k, l int) float64 { return h.products[h.border.Len()+l][block[k]] })
+		vectors, values := scaledAxes(scale[:len(block)], func(k, l int) float64 {
+			return h.products[h.border.Len()+l][block[k]]
+		})
 		if vectors == nil {
 			return axes, nil, false
 		}
@@ -88,7 +90,8 @@ func (h *hessian) diagonalise(scale []float64) (axes Directions, curves []float6
 	if vectors == nil {
 		return axes, nil, false
 	}
-	return Directions{axes.rows, append(axes.columns, border.Mixed(vectors).columns...)}, append(curves, values...), true
+	return Directions{axes.rows, append(axes.columns, border.Mixed(vectors).columns...)}, append(curves,
+		values...), true
 }
 
 // followed returns the border's directions, with the blocks moving along so as to stay at their
@@ -153,7 +156,8 @@ func conjugateAxes(m *mat.SymDense) (axes *mat.Dense, curves []float64) {
 		return nil, nil
 	case n == 1:
 		return mat.NewDense(1, 1, []float64{1}), []float64{m.At(0, 0)}
-	case n > mostForEigen && cholesky.Factorize(m) && cholesky.Cond() < 1e10 && inverse.InverseTri(cholesky.RawU()) == nil:
+	case n > mostForEigen && cholesky.Factorize(m) && cholesky.Cond() < 1e10 &&
+		inverse.InverseTri(cholesky.RawU()) == nil:
 		axes = mat.DenseCopyOf(&inverse)
 		for k := range n {
 			column := blas64.Vector{N: k + 1, Inc: n, Data: axes.RawMatrix().Data[k:]}

@@ -123,7 +123,8 @@ func Minimize(ctx context.Context, p Problem, start []float64, o Options) (*Resu
 	case o.Step > 0 && o.Method != "gd" && o.Method != "climb":
 		return nil, fmt.Errorf("%s chooses its own steps: a fixed step needs the method gd or climb", o.Method)
 	case o.Method == "newton" && p.Border(len(start)) > MostForHessian:
-		return nil, fmt.Errorf("newton takes at most %d parameters that interact, and there are %d: use lbfgs", MostForHessian, p.Border(len(start)))
+		return nil, fmt.Errorf("newton takes at most %d parameters that interact, and there are %d: use lbfgs",
+			MostForHessian, p.Border(len(start)))
 	}
 	if o.Method == "auto" {
 		return auto(ctx, p, start, o), ctx.Err()
@@ -186,7 +187,10 @@ type search struct {
 }
 
 func newSearch(ctx context.Context, p Problem, start []float64, o Options) *search {
-	s := &search{ctx: ctx, Problem: p, options: o, Result: Result{Method: o.Method, X: slices.Clone(start), Loss: p.Loss(start), Convex: true}}
+	s := &search{
+		ctx: ctx, Problem: p, options: o,
+		Result: Result{Method: o.Method, X: slices.Clone(start), Loss: p.Loss(start), Convex: true},
+	}
 	if o.Trace != nil {
 		o.Trace(s.X, s.Loss)
 	}

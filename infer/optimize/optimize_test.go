@@ -53,12 +53,13 @@ func minimize(t *testing.T, f Objective, start []float64, o Options) *Result {
 func TestEveryMethodDescendsTheValley(t *testing.T) {
 	for _, method := range []string{"auto", "gd", "lbfgs", "newton", "nelder-mead", "climb"} {
 		last := math.Inf(1)
-		result := minimize(t, valleys{25, 1, 1}, []float64{-2, 30}, Options{Method: method, Trace: func(_ []float64, loss float64) {
-			if !(loss <= last+1e-12) {
-				t.Errorf("%s went from %g to %g", method, last, loss)
-			}
-			last = loss
-		}})
+		result := minimize(t, valleys{25, 1, 1}, []float64{-2, 30},
+			Options{Method: method, Trace: func(_ []float64, loss float64) {
+				if !(loss <= last+1e-12) {
+					t.Errorf("%s went from %g to %g", method, last, loss)
+				}
+				last = loss
+			}})
 		if !result.Sound() || floats.Norm(result.X, 2) > 1e-4 || math.Abs(result.Root.rowLengths()[1]-0.2) > 1e-4 {
 			t.Errorf("%s: got %+v", method, result)
 		}
@@ -85,8 +86,10 @@ func TestLevelOfCurvedValleys(t *testing.T) {
 		minimum := minimize(t, f, make([]float64, int(n)), Options{})
 		survey := NewLevel(f, minimum, drop, nil, rand.New(rand.NewPCG(1, 1))).Survey(t.Context(), 100)
 		want := n/2*math.Log(2*drop*math.Pi/math.Sqrt(f.bend)) - math.Log(math.Gamma(n/2+1))
-		if !survey.Mixed || !(math.Abs(survey.LogVolume-want) < 4*survey.LogVolumeSE && survey.LogVolumeSE < 0.05) || len(survey.Points) != 100 {
-			t.Errorf("in %g dimensions the log volume is %g ± %g, want %g", n, survey.LogVolume, survey.LogVolumeSE, want)
+		if !survey.Mixed || !(math.Abs(survey.LogVolume-want) < 4*survey.LogVolumeSE && survey.LogVolumeSE < 0.05) ||
+			len(survey.Points) != 100 {
+			t.Errorf("in %g dimensions the log volume is %g ± %g, want %g",
+				n, survey.LogVolume, survey.LogVolumeSE, want)
 		}
 		for _, x := range survey.Points {
 			if math.Abs(f.Loss(x)-drop) > 1e-8 {

@@ -64,7 +64,9 @@ func (s *search) judge() {
 	case !arrived || s.Stop > Stalled:
 		left := direction{span(len(s.X)), shifted(exact.X, -1, s.X)}
 		exact.Root.rows = len(s.X)
-		s.Shape = Shape{Moving: left.leading(exact.Root.rowLengths()), Singular: s.Singular, Flat: s.Flat, Runaway: s.Runaway}
+		s.Shape = Shape{
+			Moving: left.leading(exact.Root.rowLengths()), Singular: s.Singular, Flat: s.Flat, Runaway: s.Runaway,
+		}
 		s.Stop = max(s.Stop, Stalled)
 	default:
 		s.Stop = min(exact.Stop, Stalled)
@@ -89,7 +91,8 @@ func (s *search) settle() {
 		if freed || len(s.Held) > 0 {
 			at = s.examine(without(span(len(s.X)), s.Held))
 		}
-		level := at.decrement <= 10*s.tolerance(noise(s.Loss)) && (len(at.singular) == 0 || round > 0 || s.Border(len(s.X)) > mostForNewton)
+		level := at.decrement <= 10*s.tolerance(noise(s.Loss)) &&
+			(len(at.singular) == 0 || round > 0 || s.Border(len(s.X)) > mostForNewton)
 		if level && !freed || round == 3 || s.Stop > Stalled {
 			break
 		}
@@ -198,7 +201,10 @@ func (s *search) tryBound(i int, sign float64) (held, moved bool) {
 // examine returns the local model over the free coordinates.
 func (s *search) examine(free []int) local {
 	n := len(s.X)
-	at, grad := local{root: Directions{rows: n}, flat: Directions{rows: n}, errors: make([]float64, n), step: make([]float64, n), weakest: 1}, make([]float64, n)
+	at, grad := local{
+		root: Directions{rows: n}, flat: Directions{rows: n}, errors: make([]float64, n), step: make([]float64, n),
+		weakest: 1,
+	}, make([]float64, n)
 	blocks, border := s.split(free)
 	basis, singular := s.whitened(border)
 	h := s.hessian(blocks, basis)
@@ -215,7 +221,8 @@ func (s *search) examine(free []int) local {
 	units, size := axes.rowLengths(), 1+floats.Norm(s.X, math.Inf(1))
 	for k, axis := range axes.columns {
 		if curves[k] > flatCurve {
-			at.root.columns, at.weakest = append(at.root.columns, axis.scaled(1/math.Sqrt(curves[k]))), min(at.weakest, curves[k])
+			at.root.columns, at.weakest = append(at.root.columns, axis.scaled(1/math.Sqrt(curves[k]))),
+				min(at.weakest, curves[k])
 			continue
 		}
 		axis = axis.scaled(1 / floats.Norm(axis.amounts, math.Inf(1)))
@@ -223,7 +230,8 @@ func (s *search) examine(free []int) local {
 		at.sloped = at.sloped || math.Abs(axis.dot(grad))*size > 0.1
 	}
 	slope := at.root.project(grad)
-	at.singular, at.errors, at.step, at.decrement = union(singular), at.root.rowLengths(), at.root.times(slope), floats.Dot(slope, slope)
+	at.singular, at.errors, at.step, at.decrement = union(singular), at.root.rowLengths(), at.root.times(slope),
+		floats.Dot(slope, slope)
 	floats.Scale(-1, at.step)
 	return at
 }

@@ -41,7 +41,8 @@ func (s *search) descend() {
 // lbfgs works in the given units of the coordinates, or in their own if that is nil.
 func (s *search) lbfgs(units []float64) { s.delegate(&gonum.LBFGS{}, units, 10_000, 5) }
 
-// units returns for each coordinate the distance over which the loss changes by about 1, or nil if that would cost too much.
+// units returns for each coordinate the distance over which the loss changes by about 1, or nil if that would cost too
+// much.
 func (s *search) units() []float64 {
 	if s.Border(len(s.X)) > MostForHessian {
 		return nil
@@ -102,7 +103,9 @@ func (s *search) delegate(method gonum.Method, units []float64, budget, patience
 		return idle > patience || !s.going(budget)
 	})
 	// A line search that fails is a stall, and whether that is at the minimum is judged later.
-	settings := &gonum.Settings{Converger: watch, FuncEvaluations: 100 * max(budget, min(s.options.Iterations, math.MaxInt/100))}
+	settings := &gonum.Settings{
+		Converger: watch, FuncEvaluations: 100 * max(budget, min(s.options.Iterations, math.MaxInt/100)),
+	}
 	if end, _ := gonum.Minimize(problem, make([]float64, len(origin)), settings, method); end != nil && end.F < s.Loss {
 		s.move(place(end.X), end.F)
 	}

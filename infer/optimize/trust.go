@@ -120,7 +120,8 @@ func (s *search) newton(free []int) {
 		loss := s.Gradient(s.X, grad)
 		for k, curve := range h.diagonal() {
 			// The slope stands in where the loss is straight, and the past where it has just levelled off.
-			scale[k] = max(scale[k]/2, math.Sqrt(math.Abs(curve)), math.Abs(grad[order[k]])/math.Sqrt(2+2*math.Abs(loss)))
+			scale[k] = max(scale[k]/2, math.Sqrt(math.Abs(curve)),
+				math.Abs(grad[order[k]])/math.Sqrt(2+2*math.Abs(loss)))
 		}
 		axes, curves, ok := h.diagonalise(scale)
 		if !ok || !allFinite(grad) {

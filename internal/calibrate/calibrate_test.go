@@ -69,7 +69,8 @@ func TestStoppingOnESSLeavesErrorsCalibrated(t *testing.T) {
 			t.Fatal(err)
 		}
 		if bias, size := e.Scores(); !e.Calibrated() {
-			t.Errorf("%s: the errors have a bias of %.2f and a size of %.2f, and the intervals hold %.4f", k.Name, bias, size, stat.Mean(e.Mass, nil))
+			t.Errorf("%s: the errors have a bias of %.2f and a size of %.2f, and the intervals hold %.4f",
+				k.Name, bias, size, stat.Mean(e.Mass, nil))
 		}
 	}
 }
@@ -81,7 +82,8 @@ func TestErrorsOutOfLineAreCaught(t *testing.T) {
 	}{{0, 1, true}, {0.4, 1, false}, {0, 1.4, false}, {0, 0.7, false}} {
 		e, rng := &Errors{}, seeded(0)
 		for range 300 {
-			e.OfMean, e.MCSE, e.Mass = append(e.OfMean, c.bias+c.size*rng.NormFloat64()), append(e.MCSE, 1), append(e.Mass, 0.9)
+			e.OfMean, e.MCSE, e.Mass = append(e.OfMean, c.bias+c.size*rng.NormFloat64()), append(e.MCSE, 1),
+				append(e.Mass, 0.9)
 		}
 		if e.Calibrated() != c.want {
 			t.Errorf("errors with mean %v and sd %v against an MCSE of 1: calibrated is %v", c.bias, c.size, !c.want)

@@ -25,11 +25,13 @@ const (
 )
 
 // Ranks says where true values fell among the draws, over many simulated data sets. If the sampler is right, that is
-// uniform (Talts et al. 2018), also for functions of the data, which show faults that parameters hide (Modrák et al. 2023).
+// uniform (Talts et al. 2018), also for functions of the data, which show faults that parameters hide (Modrák et al.
+// 2023).
 type Ranks struct {
 	// Of has each quantity's rank in each run, spread evenly over (0, 1).
 	Of map[string][]float64
-	// Untrusted counts the runs that failed their checks. They are ranked too, since leaving them out would select on the data.
+	// Untrusted counts the runs that failed their checks. They are ranked too, since leaving them out would select on
+	// the data.
 	Untrusted int
 
 	varies map[string]bool
@@ -79,7 +81,10 @@ func (c Case) split(s *mcl.Simulation) (data mcl.Source, truth map[string]float6
 	return s, truth
 }
 
-func (r *Ranks) add(ctx context.Context, m *mcl.Model, data mcl.Source, truth map[string]float64, options mcl.SampleOptions, rng *rand.Rand) error {
+func (r *Ranks) add(
+	ctx context.Context, m *mcl.Model, data mcl.Source, truth map[string]float64, options mcl.SampleOptions,
+	rng *rand.Rand,
+) error {
 	problem, err := m.Bind(ctx, data)
 	if err != nil {
 		return err
@@ -102,7 +107,9 @@ func (r *Ranks) add(ctx context.Context, m *mcl.Model, data mcl.Source, truth ma
 }
 
 // sample makes a run with a fresh seed, and counts it if it is untrusted.
-func sample(ctx context.Context, problem *mcl.Problem, options mcl.SampleOptions, rng *rand.Rand, untrusted *int) (*mcl.Posterior, error) {
+func sample(
+	ctx context.Context, problem *mcl.Problem, options mcl.SampleOptions, rng *rand.Rand, untrusted *int,
+) (*mcl.Posterior, error) {
 	options.Seed, options.Threads = rng.Uint64(), 1
 	post, err := problem.Sample(ctx, options)
 	if errors.Is(err, mcl.ErrUntrusted) {
@@ -139,7 +146,8 @@ func rank(x float64, draws []float64, rng *rand.Rand) float64 {
 	return (below + ties*rng.Float64()) / (rivals + 1)
 }
 
-// Worst returns the quantity whose ranks are least uniform, and its p-value times the number of quantities (Bonferroni).
+// Worst returns the quantity whose ranks are least uniform, and its p-value times the number of quantities
+// (Bonferroni).
 func (r *Ranks) Worst() (name string, p float64) {
 	p = math.Inf(1)
 	for quantity, ranks := range r.Of {

@@ -88,8 +88,10 @@ func (e *Errors) Covered() (share float64) {
 	return share
 }
 
-// Calibrated reports whether the errors average 0, their squares those of the MCSE, and the Mass 0.9, within four standard errors.
-// Quantiles that are interpolated among n draws enclose 1.8/n too little even if those are independent, which Mass is allowed.
+// Calibrated reports whether the errors average 0, their squares those of the MCSE, and the Mass 0.9, within four
+// standard errors.
+// Quantiles that are interpolated among n draws enclose 1.8/n too little even if those are independent, which Mass is
+// allowed.
 func (e *Errors) Calibrated() bool {
 	averages := func(x []float64, ideal, slack float64) bool {
 		mean, sd := stat.MeanStdDev(x, nil)

@@ -89,7 +89,10 @@ func TestPlacesAndNames(t *testing.T) {
 		place, keys string
 		exact       bool
 	}{
-		{"Title\n\n,Dose ,note\n0,1,\"a\nb\"\n\n1,2,c\n2,3,d\n", "dose", 2, `f, line 8, column "Dose"`, "Dose note", false},
+		{
+			"Title\n\n,Dose ,note\n0,1,\"a\nb\"\n\n1,2,c\n2,3,d\n", "dose", 2, `f, line 8, column "Dose"`,
+			"Dose note", false,
+		},
 		{"x\r\n1\r\n2\r\n", "x", 1, `f, line 3, column "x"`, "x", true},
 		{`{"N": 3, "X": [[1,2],[3,4],[5,6]]}`, "X", 5, `f, "X"[3,2]`, "N X", true},
 		{`{"N": 3}`, "N", 0, `f, "N"`, "N", true},
@@ -106,7 +109,8 @@ func TestPlacesAndNames(t *testing.T) {
 
 func TestLookalikeLabels(t *testing.T) {
 	_, a := mustGet(t, text("g\nmale\nfemale\nMale\n"), Want{Name: "g", Labels: true})
-	expect(t, a.Warning, `f, line 2, column "g": "male" and "Male" are taken as different labels; if they are one, write them alike`)
+	expect(t, a.Warning,
+		`f, line 2, column "g": "male" and "Male" are taken as different labels; if they are one, write them alike`)
 	_, a = mustGet(t, text("g\nmale\nfemale\n"), Want{Name: "g", Labels: true})
 	expect(t, a.Warning, "")
 }
@@ -174,7 +178,8 @@ func TestWindowEdges(t *testing.T) {
 			file := strings.Repeat(" ", shift) + c.start + strings.Repeat(c.record, count) + c.end
 			_, x := mustGet(t, text(file), Want{Name: "x"})
 			_, g := mustGet(t, text(file), Want{Name: "g", Labels: true})
-			if !slices.Equal(x.Numbers, slices.Repeat([]float64{-125}, count)) || !slices.Equal(g.Labels, []string{"a\"\r\nb"}) {
+			if !slices.Equal(x.Numbers, slices.Repeat([]float64{-125}, count)) ||
+				!slices.Equal(g.Labels, []string{"a\"\r\nb"}) {
 				t.Fatalf("%s shifted by %d: %d values, labels %q", c.record, shift, len(x.Numbers), g.Labels)
 			}
 			if x.lines != nil {
@@ -186,14 +191,27 @@ func TestWindowEdges(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	checkReadings(t, []reading{
-		{"nesting", `{"x":` + strings.Repeat("[", 1000), "x", "error: f, line 1: lists are nested deeper than the limit of 32"},
+		{
+			"nesting", `{"x":` + strings.Repeat("[", 1000), "x",
+			"error: f, line 1: lists are nested deeper than the limit of 32",
+		},
 		{"unused nesting", `{"z":` + strings.Repeat("[", 1e5) + strings.Repeat("]", 1e5) + `,"x":1}`, "x", "[][1]"},
-		{"long comments", strings.Repeat("# note\n", 10_000) + "x\n1\n", "x", "error: f: the header must be within the first 64 kB"},
-		{"long gap", strings.Repeat("\n", 2*windowSize) + "x\n1\n", "x", "error: f: the header must be within the first 64 kB"},
+		{
+			"long comments", strings.Repeat("# note\n", 10_000) + "x\n1\n", "x",
+			"error: f: the header must be within the first 64 kB",
+		},
+		{
+			"long gap", strings.Repeat("\n", 2*windowSize) + "x\n1\n", "x",
+			"error: f: the header must be within the first 64 kB",
+		},
 		{"long JSON comments", strings.Repeat("// note\n", 10_000) + `{"x":1}`, "x", "[][1]"},
-		{"many titles", strings.Repeat("title\n", 101) + "x,y\n1,2\n", "x", `error: f, line 102: expected 1 cells, as in the header on line 1, ` +
-			`but the row that starts with "x" has 2; if this is the header`},
+		{"many titles", strings.Repeat("title\n", 101) + "x,y\n1,2\n", "x",
+			`error: f, line 102: expected 1 cells, as in the header on line 1, ` +
+				`but the row that starts with "x" has 2; if this is the header`},
 		{"long row", "x,z\n1," + strings.Repeat("a", 3*windowSize) + "\n2,b\n", "x", "[2][1 2]"},
-		{"endless row", "x,z\n1,2\n3,4\n5,\"" + strings.Repeat("a", maxToken), "x", "error: f: a row or text is longer than the limit"},
+		{
+			"endless row", "x,z\n1,2\n3,4\n5,\"" + strings.Repeat("a", maxToken), "x",
+			"error: f: a row or text is longer than the limit",
+		},
 	})
 }

@@ -30,7 +30,8 @@ func FuzzJSON(f *testing.F) {
 		x := readAnything(t, file)
 		var object map[string]json.RawMessage
 		var want []float64
-		if x == nil || strings.Contains(file, "null") || json.Unmarshal([]byte(file), &object) != nil || json.Unmarshal(object["x"], &want) != nil {
+		if x == nil || strings.Contains(file, "null") || json.Unmarshal([]byte(file), &object) != nil ||
+			json.Unmarshal(object["x"], &want) != nil {
 			return
 		}
 		if !slices.Equal(x.Numbers, want) {

@@ -11,7 +11,9 @@ func TestSplitGivesEachGroupItsRowsAndLabels(t *testing.T) {
 	table := func(text string) Source {
 		return File("t.csv", func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil })
 	}
-	wants := []Want{{Name: "y"}, {Name: "tree", Labels: true}, {Name: "X"}, {Name: "N"}, {Name: "scale"}, {Name: "rain"}}
+	wants := []Want{
+		{Name: "y"}, {Name: "tree", Labels: true}, {Name: "X"}, {Name: "N"}, {Name: "scale"}, {Name: "rain"},
+	}
 	groups, err := Split(t.Context(), []Source{
 		table("site,tree,y\nb,oak,1\na,elm,2\nb,fir,3\n"),
 		Values("v", map[string]any{"site": []string{"a", "b"}, "X": [][]int{{1, 2}, {3, 4}}, "N": 2, "scale": 2}),
@@ -29,15 +31,19 @@ func TestSplitGivesEachGroupItsRowsAndLabels(t *testing.T) {
 			}
 		}
 	}
-	for name, want := range map[string][]float64{"y": {1, 3}, "tree": {1, 0}, "X": {3, 4}, "N": {1}, "scale": {2}, "rain": {7, 8, 9}} {
+	for name, want := range map[string][]float64{
+		"y": {1, 3}, "tree": {1, 0}, "X": {3, 4}, "N": {1}, "scale": {2}, "rain": {7, 8, 9},
+	} {
 		if !slices.Equal(got[name].Numbers, want) {
 			t.Errorf("%s is %v, want %v", name, got[name].Numbers, want)
 		}
 	}
-	if labels, place := got["tree"].Labels, got["y"].Place(1); !slices.Equal(labels, []string{"fir", "oak"}) || !strings.Contains(place, "line 4") {
+	if labels, place := got["tree"].Labels, got["y"].Place(1); !slices.Equal(labels, []string{"fir", "oak"}) ||
+		!strings.Contains(place, "line 4") {
 		t.Errorf("the labels are %v, and the second row is at %s", labels, place)
 	}
-	if _, err := Split(t.Context(), []Source{table("site,y\na,1\n,2\n")}, wants, nil, "site"); err == nil || !strings.Contains(err.Error(), "line 3") {
+	if _, err := Split(t.Context(), []Source{table("site,y\na,1\n,2\n")}, wants, nil, "site"); err == nil ||
+		!strings.Contains(err.Error(), "line 3") {
 		t.Errorf("for a row without a label the error is %v", err)
 	}
 }

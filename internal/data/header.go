@@ -98,7 +98,8 @@ func (l *layout) headerFault() string {
 	case slices.Contains(l.names, "<-"):
 		return "this is R's dump format; save the data as JSON or CSV"
 	case l.matches == 0 && len(l.names) == 1 && l.header.quoted && strings.ContainsAny(l.names[0], ",;\t"):
-		return "each whole line is in quotes, so the table has one column; split the text into columns, and save it again"
+		return "each whole line is in quotes, so the table has one column; " +
+			"split the text into columns, and save it again"
 	case l.matches == 0 && !l.positional && !slices.ContainsFunc(l.header.cells, isWord):
 		return "the table has no header; add a first line that names the columns, or read them by number: from 1"
 	}

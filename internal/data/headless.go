@@ -155,7 +155,8 @@ func (l *layout) hasWordAboveValues() bool {
 // startsWithHeader reports whether the first row cannot be data.
 func (l *layout) startsWithHeader() bool {
 	first := l.body[0]
-	return !first.hasNumber() && l.hasWordAboveValues() || len(l.body) == 1 && !slices.ContainsFunc(first.cells, isValue)
+	return !first.hasNumber() && l.hasWordAboveValues() ||
+		len(l.body) == 1 && !slices.ContainsFunc(first.cells, isValue)
 }
 
 // mayStartWithHeader reports whether the first row stands out from the others as a header would: by a word above

@@ -136,7 +136,8 @@ func (r *jsonReader) value(f *field) error {
 		word = nil
 	default:
 		if hasLeadingZero(word) {
-			f.fail("%s starts with a zero; write numbers without thousands commas, and codes in quotes", excerpt(string(word)))
+			f.fail("%s starts with a zero; write numbers without thousands commas, and codes in quotes",
+				excerpt(string(word)))
 		}
 	}
 	f.addText(word)

@@ -4,7 +4,10 @@ import "testing"
 
 func jsonReadings() []reading {
 	return []reading{
-		{"shapes", `{"N": 1e+06, "x": [[1, 2], [3, 4], [5, 6]], "y": [7]}`, "N|x|y", "[][1e+06] [3 2][1 2 3 4 5 6] [1][7]"},
+		{
+			"shapes", `{"N": 1e+06, "x": [[1, 2], [3, 4], [5, 6]], "y": [7]}`,
+			"N|x|y", "[][1e+06] [3 2][1 2 3 4 5 6] [1][7]",
+		},
 		{"case matters", `{"y": 1, "Y": 2, "N": 3}`, "Y|y|n", "[][2] [][1] absent"},
 		{"empty", `{"x": [], "y": [[], []]}`, "x|y", "[0][] [2 0][]"},
 		{"words", `{"x": ["inf", "-Inf", Infinity, -Infinity, NaN, "NaN", "NA", null, true, false, "2.5"]}`, "x",
@@ -19,7 +22,10 @@ func jsonReadings() []reading {
 		{"one record", `[{"x": 1}]`, "x", "[1][1]"},
 		{"json lines", "{\"x\": 1}\n{\"x\": 2}\n", "x", "[2][1 2]"},
 
-		{"ragged", `{"x": [[1, 2], [3]]}`, "x", `error: f, "x"[2]: this list has length 1, but those before it have length 2`},
+		{
+			"ragged", `{"x": [[1, 2], [3]]}`,
+			"x", `error: f, "x"[2]: this list has length 1, but those before it have length 2`,
+		},
 		{"list among values", `{"x": [1, [2]]}`, "x", `error: f, "x"[2]: this is a list`},
 		{"value among lists", `{"x": [[1], 2]}`, "x", `error: f, "x"[2]: this is a single value`},
 		{"typo", `{"x": [[1, 2], [3, 4o]]}`, "x", `error: f, "x"[2,2]: "4o" is not a number`},

@@ -17,7 +17,8 @@ func TestNumbersRoundAsStrconvDoes(t *testing.T) {
 	for range 200_000 {
 		digits := strconv.FormatUint(r.Uint64()>>r.IntN(20), 10)
 		point := r.IntN(len(digits) + 1)
-		texts = append(texts, digits[:point]+"."+digits[point:], strconv.FormatFloat(r.NormFloat64(), 'g', r.IntN(19)-1, 64))
+		texts = append(texts, digits[:point]+"."+digits[point:],
+			strconv.FormatFloat(r.NormFloat64(), 'g', r.IntN(19)-1, 64))
 	}
 	for _, text := range texts {
 		want, _ := strconv.ParseFloat(text, 64)
@@ -28,7 +29,9 @@ func TestNumbersRoundAsStrconvDoes(t *testing.T) {
 }
 
 func TestNotNumbers(t *testing.T) {
-	for _, text := range []string{"", "-", ".", "1e", "1e+", "--1", "0x10", "1_000", "1.2.3", "12,34,567", "1 2", "1,234,5", "2024-01-02"} {
+	for _, text := range []string{
+		"", "-", ".", "1e", "1e+", "--1", "0x10", "1_000", "1.2.3", "12,34,567", "1 2", "1,234,5", "2024-01-02",
+	} {
 		if s, ok := spell([]byte(text)); ok {
 			t.Errorf("%q read as %v", text, s.value)
 		}

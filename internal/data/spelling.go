@@ -96,7 +96,8 @@ func isMissing(text string) bool {
 
 // isMissingNumber adds the forms that would be fair labels, such as "None".
 func isMissingNumber(text string) bool {
-	return isMissing(text) || isAnyOf(text, "na", "n/a", "n.a.", "nan", "-nan", "null", "none", "missing", ".", "?", "-", "–", "—")
+	return isMissing(text) || isAnyOf(text, "na", "n/a", "n.a.", "nan", "-nan", "null", "none", "missing", ".", "?",
+		"-", "–", "—")
 }
 
 // isAnyOf reports whether text is one of the words, in any case.

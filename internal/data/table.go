@@ -18,7 +18,8 @@ type tableColumn struct {
 func readTable(in *window, wants []Want) (*Set, error) {
 	l := findLayout(in, wants)
 	if !in.ended && (l == nil || l.matches == 0 && len(l.body) == 0 && l.header.hashed()) {
-		return nil, fmt.Errorf("%s: the header must be within the first %d kB; delete some of the lines above it", in.name, windowSize>>10)
+		return nil, fmt.Errorf("%s: the header must be within the first %d kB; delete some of the lines above it",
+			in.name, windowSize>>10)
 	} else if l == nil {
 		return nil, fmt.Errorf("%s: the file is empty", in.name)
 	}
@@ -38,7 +39,8 @@ func (l *layout) read(in *window, wants []Want, readBody bodyReader) (*Set, erro
 			`start a header with "# ", or put a line of names above the data`)
 	}
 	if l.hasUnitsRow() {
-		return nil, in.errorAt(l.body[0].line, "this looks like a row of units; delete it, or write NA for each missing value")
+		return nil, in.errorAt(l.body[0].line,
+			"this looks like a row of units; delete it, or write NA for each missing value")
 	}
 	set := &Set{
 		names:   withoutUnnamed(l.names),
@@ -70,7 +72,8 @@ func (l *layout) read(in *window, wants []Want, readBody bodyReader) (*Set, erro
 		}
 	}
 	if row := body.footer.find(body.rows, numbers); row >= 0 {
-		return nil, in.errorAt(body.lines.of(row), "this looks like a row of totals or means; delete it, or if it is data, give its first cell another text")
+		return nil, in.errorAt(body.lines.of(row),
+			"this looks like a row of totals or means; delete it, or if it is data, give its first cell another text")
 	}
 	return set, nil
 }
@@ -99,7 +102,8 @@ func (l *layout) match(in *window, wants []Want, set *Set) (columns []tableColum
 		case len(cells) == 1:
 			columns = append(columns, tableColumn{newColumn(w, notation), w, cells[0], 0, exact})
 		case len(cells) > 1:
-			err = in.errorAt(l.header.line, "%q occurs twice in the header, as column %d (%q) and column %d (%q); rename one",
+			err = in.errorAt(l.header.line,
+				"%q occurs twice in the header, as column %d (%q) and column %d (%q); rename one",
 				w.Name, cells[0]+1, l.names[cells[0]], cells[1]+1, l.names[cells[1]])
 		}
 		set.results[w] = result{err: err}

@@ -64,7 +64,8 @@ func newNameIndex(names []string) nameIndex {
 	return x
 }
 
-// find returns the positions of a name or, failing that, of those that differ from it only in case, width and outer spaces.
+// find returns the positions of a name or, failing that, of those that differ from it only in case, width and outer
+// spaces.
 func (x nameIndex) find(name string) (positions []int, exact bool) {
 	similar := x.byFold[fold(name)]
 	if same := slices.DeleteFunc(slices.Clone(similar), func(i int) bool { return x.names[i] != name }); len(same) > 0 {

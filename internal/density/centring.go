@@ -21,7 +21,8 @@ import (
 type centring struct {
 	stdlib.Standard
 	shape []int
-	// rough is the parameter, if the form is only a rough one of its free coordinates. The prior then stays as it is written.
+	// rough is the parameter, if the form is only a rough one of its free coordinates.
+	// The prior then stays as it is written.
 	rough *model.Var
 	// own is the parameter, if loc or scale reads its earlier elements, as in a random walk. Then
 	// m and k come to stand for all that is known of an element through the later ones.
@@ -96,7 +97,8 @@ func (c *centring) isRecurrence(own ad.Value) bool {
 
 // standardOf returns the location-scale form of the whole of p, if its priors give it one.
 func standardOf(p *model.Var, priors []*model.Site) (stdlib.Standard, bool) {
-	if len(priors) == 0 || p.Type.Discrete || p.Type.FreeSize(p.Shape()) == 0 || slices.ContainsFunc(priors, func(t *model.Site) bool { return t.Standard() == nil }) {
+	if len(priors) == 0 || p.Type.Discrete || p.Type.FreeSize(p.Shape()) == 0 ||
+		slices.ContainsFunc(priors, func(t *model.Site) bool { return t.Standard() == nil }) {
 		return stdlib.Standard{}, false
 	}
 	whole := *priors[0].Standard()
@@ -112,8 +114,10 @@ func standardOf(p *model.Var, priors []*model.Site) (stdlib.Standard, bool) {
 	for i, t := range priors {
 		loop, piece := t.Loop(), t.Standard()
 		places[i] = t.Elements()
-		if piece.Log != whole.Log || piece.Triangular != whole.Triangular || (piece.LogPDF == nil) != (whole.LogPDF == nil) ||
-			piece.Triangular && (piece.Scale.Loop() != nil || !piece.Scale.Same(whole.Scale) || !areRows(places[i], piece.Scale.Shape()[0], p.Shape())) {
+		if piece.Log != whole.Log || piece.Triangular != whole.Triangular ||
+			(piece.LogPDF == nil) != (whole.LogPDF == nil) ||
+			piece.Triangular && (piece.Scale.Loop() != nil || !piece.Scale.Same(whole.Scale) ||
+				!areRows(places[i], piece.Scale.Shape()[0], p.Shape())) {
 			return whole, false
 		}
 		put := func(s *model.Store, v ad.Value) {

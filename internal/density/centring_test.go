@@ -78,15 +78,38 @@ func hierarchies() []hierarchy {
 		{"walk from a flat start", "x: real[10]; x[1] ~ flat(); for j in 2:10 { x[j] ~ normal(x[j - 1], tau) }", 10},
 		{"random walk", "x: real[10]; x[1] ~ normal(mu, 1); for j in 2:10 { x[j] ~ normal(x[j - 1], tau) }", 10},
 		{"short walk", "x: real[4]; x[1] ~ normal(mu, 1); for j in 2:4 { x[j] ~ student_t(4, sin(x[j - 1]), tau) }", 4},
-		{"walk by slices", "x: real[12]; x[1:2] ~ normal(mu, 1); x[3:12] ~ normal(1.5 * x[2:11] - 0.7 * x[1:10], tau)", 12},
+		{
+			"walk by slices",
+			"x: real[12]; x[1:2] ~ normal(mu, 1); x[3:12] ~ normal(1.5 * x[2:11] - 0.7 * x[1:10], tau)", 12,
+		},
 		{"walk of no steps", "x: real[1]; x[1] ~ normal(mu, 1); x[2:] ~ normal(x[:0], tau)", 1},
-		{"pieces that may be empty", "x: real[30]; for j in 1:10 { x[3 * j - 2:3 * j - j % 3] ~ normal(mu, tau); x[3 * j - j % 3 + 1:3 * j] ~ cauchy(j, tau) }", 30},
-		{"walk of its scale", "x: real[10]; x[1] ~ normal(0, 1); for j in 2:10 { x[j] ~ normal(mu, tau * sqrt(1 + x[j - 1]^2 / 2)) }", 10},
-		{"walk of logs", "x: positive[10]; x[1] ~ lognormal(0, 1); for j in 2:10 { x[j] ~ lognormal(log(x[j - 1]) / 2, tau) }", 10},
-		{"seasons", "x: real[14]; x[1:3] ~ normal(0, 1); for j in 4:14 { x[j] ~ normal(-sum(x[j - 3:j - 1]), tau) }", 14},
-		{"walks side by side", "x: real[10, 2]; x[1] ~ normal(v, 1); for j in 2:10 { x[j] ~ normal(x[j - 1], tau * [1, 2]) }", 20},
+		{
+			"pieces that may be empty",
+			"x: real[30]; for j in 1:10 { x[3 * j - 2:3 * j - j % 3] ~ normal(mu, tau); " +
+				"x[3 * j - j % 3 + 1:3 * j] ~ cauchy(j, tau) }", 30,
+		},
+		{
+			"walk of its scale",
+			"x: real[10]; x[1] ~ normal(0, 1); for j in 2:10 { x[j] ~ normal(mu, tau * sqrt(1 + x[j - 1]^2 / 2)) }", 10,
+		},
+		{
+			"walk of logs",
+			"x: positive[10]; x[1] ~ lognormal(0, 1); for j in 2:10 { x[j] ~ lognormal(log(x[j - 1]) / 2, tau) }", 10,
+		},
+		{
+			"seasons", "x: real[14]; x[1:3] ~ normal(0, 1); for j in 4:14 { x[j] ~ normal(-sum(x[j - " +
+				"3:j - 1]), tau) }", 14,
+		},
+		{
+			"walks side by side",
+			"x: real[10, 2]; x[1] ~ normal(v, 1); for j in 2:10 { x[j] ~ normal(x[j - 1], tau * [1, 2]) }", 20,
+		},
 		{"walks end to end", "x: real[2, 10]; x[:, 1] ~ normal(v, 1); x[:, 2:10] ~ normal(x[:, 1:9] / 2, tau)", 20},
-		{"a walk on a walk", "w: real[5]; x: real[5]; w[1] ~ normal(0, 1); x[1] ~ normal(0, 1); w[2:5] ~ normal(w[1:4], tau); x[2:5] ~ normal(x[1:4] + w[1:4], tau)", 10},
+		{
+			"a walk on a walk",
+			"w: real[5]; x: real[5]; w[1] ~ normal(0, 1); x[1] ~ normal(0, 1); w[2:5] ~ normal(w[1:4], tau); " +
+				"x[2:5] ~ normal(x[1:4] + w[1:4], tau)", 10,
+		},
 		{"walk backwards", "x: real[10]; x[10] ~ normal(mu, 1); for j in 1:9 { x[j] ~ normal(x[j + 1], tau) }", 0},
 		{"its own mean", "x: real[3]; x ~ normal(mean(x) / 2, tau)", 0},
 		{"each other's means", "w: real; x: real; w ~ normal(x / 2, tau); x ~ normal(w / 2, tau)", 1},
@@ -107,7 +130,8 @@ func hierarchies() []hierarchy {
 
 func (h hierarchy) bind(t *testing.T) (*model.Model, *Space) {
 	t.Helper()
-	p := traced(t, "prior { mu ~ normal(0, 1); tau ~ lognormal(0, 0.3); v: real[2] ~ normal(0, 1)\n"+h.prior+"}\nlikelihood { target += sin(x) }")
+	p := traced(t, "prior { mu ~ normal(0, 1); tau ~ lognormal(0, 0.3); v: real[2] ~ normal(0, 1)\n"+h.prior+
+		"}\nlikelihood { target += sin(x) }")
 	return p, spaceOf(t, p)
 }
 
@@ -139,7 +163,8 @@ func TestCentringIsAnExactChangeOfVariables(t *testing.T) {
 				target.SetCentring(k, modeltest.Normals(rng, len(k), 1))
 				z := modeltest.Normals(rng, n, 0.5)
 				jacobian := mat.NewDense(n, n, nil)
-				fd.Jacobian(jacobian, func(x, z []float64) { copy(x, natural(target, z)) }, z, &fd.JacobianSettings{Formula: fd.Central})
+				fd.Jacobian(jacobian, func(x, z []float64) { copy(x, natural(target, z)) },
+					z, &fd.JacobianSettings{Formula: fd.Central})
 				logJacobian, _ := mat.LogDet(jacobian)
 				at, err := At(p, modeltest.PointOf(p, natural(target, z)))
 				if err != nil {
@@ -162,7 +187,10 @@ func TestWalksWithLongStepsHaveADensity(t *testing.T) {
 	centred := map[bool]int{}
 	for length := 3976; length <= 4000; length += 8 {
 		step := strings.Repeat("m = exp(-m); ", length/2)
-		_, space := hierarchy{prior: "x: real[10]; x[1] ~ normal(0, 1); for j in 2:10 { m = x[j - 1]; " + step + "x[j] ~ normal(m, tau) }"}.bind(t)
+		_, space := hierarchy{
+			prior: "x: real[10]; x[1] ~ normal(0, 1); for j in 2:10 { m = x[j - 1]; " + step +
+				"x[j] ~ normal(m, tau) }",
+		}.bind(t)
 		if ad.AnyDependsOn(space.to, space.from[len(space.from)-1]) {
 			t.Fatalf("a step of %d operations was centred, but not solved", length)
 		}
@@ -213,7 +241,9 @@ func TestStartsHaveTheGivenValues(t *testing.T) {
 }
 
 func TestStartsFromThePrior(t *testing.T) {
-	p := traced(t, "prior { mu ~ normal(100, 3); tau ~ uniform(3, 5); x ~ uniform(mu - tau, mu + tau); r ~ gamma(8, 2); free: real }")
+	p := traced(t,
+		"prior { mu ~ normal(100, 3); tau ~ uniform(3, 5); x ~ uniform(mu - tau, mu + tau); "+
+			"r ~ gamma(8, 2); free: real }")
 	target, rng := startingAt(t, spaceOf(t, p), nil), rand.New(rand.NewPCG(5, 5))
 	const draws = 4000
 	means, variances := []float64{100, 4, 100, 4}, []float64{9, 1.0 / 3, 9 + (16+1.0/3)/3, 2}

@@ -21,7 +21,8 @@ func checkShown(m *model.Model) error {
 	if hidden < 0 || slices.ContainsFunc(m.Saved, hasElements) {
 		return nil
 	}
-	return lang.Errorf(m.Parameters[hidden].At, "there would be nothing to show, since names that start with _ are not saved").
+	return lang.Errorf(m.Parameters[hidden].At,
+		"there would be nothing to show, since names that start with _ are not saved").
 		WithHelp("rename %s, or compute a value from it", m.Parameters[hidden].Name)
 }
 
@@ -68,6 +69,7 @@ func CheckGradients(m *model.Model, sites []*model.Site) error {
 		return nil
 	}
 	first := sites[sort.Search(len(sites), func(i int) bool { return moves(i + 1) })]
-	return lang.Errorf(first.At, "there is no gradient for this: it reads an ode whose slope may jump at a time that depends on parameters").
+	return lang.Errorf(first.At,
+		"there is no gradient for this: it reads an ode whose slope may jump at a time that depends on parameters").
 		WithHelp("%s; or sample by the default method, which stays exact", stdlib.JumpHelp)
 }

@@ -18,7 +18,10 @@ type support struct {
 // supportOf narrows the type of a discrete parameter by the priors that it is given later.
 func supportOf(m *model.Model, param *model.Var) support {
 	whole := model.AllPositions(param.Shape())
-	s := support{slices.Clone(model.BoundAt(param.Type.Lo, -1, whole)), slices.Clone(model.BoundAt(param.Type.Hi, 1, whole)), param.Type.Spacing()}
+	s := support{
+		slices.Clone(model.BoundAt(param.Type.Lo, -1, whole)), slices.Clone(model.BoundAt(param.Type.Hi, 1, whole)),
+		param.Type.Spacing(),
+	}
 	for _, t := range m.Priors(param) {
 		if param.Prior != nil || t.Dist == nil || t.Mask.Valid() {
 			continue

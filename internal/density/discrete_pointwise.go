@@ -37,8 +37,10 @@ func SumOutLabels(m *model.Model, logDensities ad.Value) (scores ad.Value, warni
 		}
 		if k := l.most(); k > alwaysSummed && k*float64(len(groups)*l.factors.Size()) > mostSummedTerms {
 			if param.Size() > 1 {
-				warnings = append(warnings, fmt.Sprintf("%s has too many values to be summed out, so elpd may be too high if few rows read each element: "+
-					"give it a narrower range, as in int(0, 100)", param.Name))
+				warnings = append(warnings,
+					fmt.Sprintf("%s has too many values to be summed out, so elpd may be too high if few rows "+
+						"read each element: "+
+						"give it a narrower range, as in int(0, 100)", param.Name))
 			}
 			continue
 		}
@@ -60,9 +62,14 @@ type labelling struct {
 }
 
 func newLabelling(m *model.Model, param *model.Var, logDensities ad.Value) *labelling {
-	priors := model.LogDensities(slices.DeleteFunc(slices.Concat(m.Sites, boundTerms(param)), func(t *model.Site) bool { return t.InLikelihood() }))
+	priors := model.LogDensities(slices.DeleteFunc(slices.Concat(m.Sites, boundTerms(param)), func(t *model.Site) bool {
+		return t.InLikelihood()
+	}))
 	whole := logDensities.Abs() // which Summands cannot take apart
-	l := &labelling{support: supportOf(m, param), labels: param.Value, Dependence: ad.NewDependence(append(priors, whole), []ad.Value{param.Value})}
+	l := &labelling{
+		support: supportOf(m, param), labels: param.Value,
+		Dependence: ad.NewDependence(append(priors, whole), []ad.Value{param.Value}),
+	}
 	factors := []ad.Value{logDensities}
 	l.reads = slices.Clone(l.Summands(whole)[0].Reads)
 	for _, prior := range priors {
@@ -76,7 +83,8 @@ func newLabelling(m *model.Model, param *model.Var, logDensities ad.Value) *labe
 	return l
 }
 
-// independentGroups divides the labels into groups whose members share no factor, or returns nil if one factor reads many.
+// independentGroups divides the labels into groups whose members share no factor, or returns nil if one factor reads
+// many.
 func (l *labelling) independentGroups() [][]int {
 	if slices.Contains(l.reads, ad.Everything) {
 		return nil
@@ -117,7 +125,8 @@ func (l *labelling) sumOut(group []int, scores ad.Value) ad.Value {
 		// Factors of zero are counted apart, since -inf could not be taken out of a total again.
 		isZero := model.Not(ad.Scalar(math.Inf(-1)).Less(factors))
 		finite := ad.Where(isZero, ad.Scalar(0), factors)
-		total, zeros := ofOwner(finite), ofOwner(isZero).Add(ad.Concat(hi.Less(x), ad.Vector(0)).Pick(nil, owners[:n], n))
+		total, zeros := ofOwner(finite),
+			ofOwner(isZero).Add(ad.Concat(hi.Less(x), ad.Vector(0)).Pick(nil, owners[:n], n))
 		with = append(with, model.ZeroUnless(zeros.Equal(ad.Scalar(0)), total))
 		without = append(without, model.ZeroUnless(zeros.Equal(isZero.Part(0, n)), total.Sub(finite.Part(0, n))))
 	}

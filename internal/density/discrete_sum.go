@@ -129,7 +129,9 @@ func dealOut(summands []ad.Summand, d *ad.Dependence, sums []*sum, likelihood bo
 		elements, owners := make([][]int32, len(sums)+1), make([][]int32, len(sums))
 		for i, set := range summand.Reads {
 			element, ok := d.Only(set)
-			k := slices.IndexFunc(sums, func(s *sum) bool { return ok && s.first <= element && element < s.first+len(s.lo) })
+			k := slices.IndexFunc(sums, func(s *sum) bool {
+				return ok && s.first <= element && element < s.first+len(s.lo)
+			})
 			if k < 0 {
 				k = len(sums)
 			} else {
@@ -140,7 +142,8 @@ func dealOut(summands []ad.Summand, d *ad.Dependence, sums []*sum, likelihood bo
 		part := func(k int) ad.Value { return summand.Pick(nil, elements[k], len(elements[k])) }
 		for k, s := range sums {
 			if owners[k] != nil {
-				s.parts, s.owners, s.likelihood = append(s.parts, part(k)), append(s.owners, owners[k]), s.likelihood || likelihood
+				s.parts, s.owners, s.likelihood = append(s.parts, part(k)), append(s.owners, owners[k]),
+					s.likelihood || likelihood
 			}
 		}
 		rest = append(rest, part(len(sums)))

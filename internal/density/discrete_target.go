@@ -23,7 +23,8 @@ type discreteState struct {
 // addToState gives a discrete parameter its part of the state, and returns that.
 func (s *Space) addToState(param *model.Var) (ad.Value, error) {
 	if d := param.Prior; d != nil && d.Event > 0 && d.Spins == nil {
-		return ad.Value{}, lang.Errorf(param.At, "the counts in %s must keep their total, and mcl changes discrete values one at a time", param.Name).
+		return ad.Value{}, lang.Errorf(param.At,
+			"the counts in %s must keep their total, and mcl changes discrete values one at a time", param.Name).
 			WithHelp("give each item a categorical label, and count the labels")
 	}
 	own, first := supportOf(s.Model, param), len(s.state.lo)
@@ -84,7 +85,8 @@ func (s *Space) newConditionals() *conditionals {
 	return c
 }
 
-// colour puts each element in the first group with which it shares no factor (Gonzalez et al. 2011, "Parallel Gibbs sampling").
+// colour puts each element in the first group with which it shares no factor (Gonzalez et al.
+// 2011, "Parallel Gibbs sampling").
 func (c *conditionals) colour(factors int) {
 	used := make([][]int, factors) // by factor: the groups of its elements so far
 	var barred []int               // by group: one more than the last element that could not join it
@@ -113,7 +115,9 @@ func (s *Space) needsDiscreteTarget() bool {
 
 // Summed returns the parameters that are summed out.
 func (s *Space) Summed() []*model.Var {
-	return slices.DeleteFunc(s.Written.Discrete(), func(param *model.Var) bool { return slices.Contains(s.Model.Parameters, param) })
+	return slices.DeleteFunc(s.Written.Discrete(), func(param *model.Var) bool {
+		return slices.Contains(s.Model.Parameters, param)
+	})
 }
 
 // DescribeDiscrete says, in a clause for each, which discrete parameters are summed out and which a chain must visit.

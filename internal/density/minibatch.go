@@ -20,7 +20,8 @@ type Minibatches struct {
 func (s *Space) Minibatches(batch int) (b *Minibatches, err error) {
 	defer model.Limited(nil, &err)
 	if i := slices.IndexFunc(s.Written.Parameters, func(p *model.Var) bool { return p.Type.Discrete }); i >= 0 {
-		return nil, lang.Errorf(s.Written.Parameters[i].At, "sgld cannot sample the discrete parameter %s", s.Written.Parameters[i].Name)
+		return nil, lang.Errorf(s.Written.Parameters[i].At, "sgld cannot sample the discrete parameter %s",
+			s.Written.Parameters[i].Name)
 	}
 	pick, terms := ad.Input(), model.LogDensities(s.terms)
 	for i, t := range s.terms {
@@ -30,20 +31,25 @@ func (s *Space) Minibatches(batch int) (b *Minibatches, err error) {
 		var ok bool
 		terms[i], ok = ad.Minibatch(t.LogDensity, pick, batch, max(batch, 4*s.dim))
 		if !ok {
-			return nil, lang.Errorf(t.At, "sgld needs observations that can be computed one row at a time, and these cannot").
-				WithHelp("a row may read its own data, X @ b, and parameters by an index of groups; otherwise use the default method")
+			return nil, lang.Errorf(t.At,
+				"sgld needs observations that can be computed one row at a time, and these cannot").
+				WithHelp("a row may read its own data, X @ b, and parameters by an index of groups; " +
+					"otherwise use the default method")
 		}
 	}
 	x, total := s.inputs[0], ad.Total(s.Free(terms...)...)
 	estimates, inputs := []ad.Value{total, ad.Gradient(total, x)[0]}, append(slices.Clone(s.inputs), pick)
-	b = &Minibatches{space: s, plain: sync.OnceValue(func() *ad.Program { return ad.Compile(ad.Lanes, inputs, estimates) })}
+	b = &Minibatches{space: s, plain: sync.OnceValue(func() *ad.Program {
+		return ad.Compile(ad.Lanes, inputs, estimates)
+	})}
 	b.anchored = sync.OnceValue(func() *ad.Program {
 		// The same rows' error at the anchor, to first order, is taken off.
 		anchor, logp, grad := ad.Input(s.dim), ad.Input(), ad.Input(s.dim)
 		there := ad.Substitute(estimates, []ad.Value{x}, []ad.Value{anchor})
 		miss := grad.Sub(there[1])
 		corrected := total.Add(logp.Sub(there[0])).Add(x.Sub(anchor).Mul(miss).Sum())
-		return ad.Compile(ad.Lanes, slices.Concat(inputs, []ad.Value{anchor, logp, grad}), []ad.Value{corrected, estimates[1].Add(miss)})
+		return ad.Compile(ad.Lanes, slices.Concat(inputs, []ad.Value{anchor, logp, grad}),
+			[]ad.Value{corrected, estimates[1].Add(miss)})
 	})
 	return b, nil
 }

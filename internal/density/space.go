@@ -67,7 +67,9 @@ func newSpace(written *model.Model, recentre bool) (s *Space, err error) {
 	if recentre {
 		s.chooseCentred()
 	}
-	s.inputs = []ad.Value{ad.Input(s.dim), ad.Input(len(s.coordinates)), ad.Input(len(s.coordinates)), ad.Input(discrete)}
+	s.inputs = []ad.Value{
+		ad.Input(s.dim), ad.Input(len(s.coordinates)), ad.Input(len(s.coordinates)), ad.Input(discrete),
+	}
 	if err := s.placeParameters(); err != nil {
 		return nil, err
 	}

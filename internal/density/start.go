@@ -59,7 +59,8 @@ func (s *Space) startProgram(given []ad.Value) *startProgram {
 			to[i], free[i] = given[i], coordinates(p.Value)
 		case p.Prior != nil && s.centred[p] == nil:
 			// A prior that cannot be drawn from leaves it random.
-			if drawn, err := p.Prior.Draw(noise, p.Shape()); err == nil && !drawn.DependsOn(model.Values(s.Summed())...) {
+			if drawn, err := p.Prior.Draw(noise, p.Shape()); err == nil &&
+				!drawn.DependsOn(model.Values(s.Summed())...) {
 				free[i] = likelier(p, free[i], coordinates(drawn).Flat(), margin)
 				to[i], _ = p.Type.Constrain(free[i], p.Shape())
 			}

@@ -33,7 +33,9 @@ type Points struct {
 // WithAccurateODEs runs a method, and then solves any ode again at the points that it returns, with a tighter
 // tolerance. While that moves the log density by more than is harmless, it runs the method again at that tolerance
 // (Timonen, Siccha, Bales, Lähdesmäki and Vehtari 2023). It returns a fault if none is tight enough.
-func WithAccurateODEs(ctx context.Context, m *model.Model, harmless float64, method func(*model.Model) Points) diagnostic.List {
+func WithAccurateODEs(
+	ctx context.Context, m *model.Model, harmless float64, method func(*model.Model) Points,
+) diagnostic.List {
 	for tightenings := 0; ; tightenings++ {
 		points := method(m)
 		if len(points.Rows) == 0 || ctx.Err() != nil || !m.HasODE() {

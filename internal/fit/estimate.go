@@ -99,7 +99,8 @@ func (f *fitter) estimateSaved() {
 	}
 }
 
-// standardErrors takes a root of the covariance. It gives NaN for values that depend on a coordinate of which the Hessian tells nothing.
+// standardErrors takes a root of the covariance. It gives NaN for values that depend on a coordinate of which the
+// Hessian tells nothing.
 func (f *fitter) standardErrors(values *Mapping, root optimize.Directions) []float64 {
 	errs, x := root.Spread(values, f.best.X), slices.Clone(f.best.X)
 	// One direction shows them all, if no two of its steps can cancel.
@@ -152,7 +153,8 @@ func (f *fitter) profileBounds(ctx context.Context) {
 // extent returns the range of a quantity over the region where the log density is within drop of its maximum.
 func (f *fitter) extent(ctx context.Context, quantity optimize.Quantity, drop, se float64) (lo, hi float64) {
 	reach := math.Sqrt(2*drop) * se
-	return optimize.Extreme(ctx, f.problem, f.best.X, quantity, drop, -reach), optimize.Extreme(ctx, f.problem, f.best.X, quantity, drop, reach)
+	return optimize.Extreme(ctx, f.problem, f.best.X, quantity, drop, -reach), optimize.Extreme(ctx, f.problem,
+		f.best.X, quantity, drop, reach)
 }
 
 func (f *fitter) correlate() {

@@ -39,15 +39,17 @@ func flowOf(m *model.Model) (flow *model.Model, err error) {
 			continue
 		}
 		if s.Dist == nil || s.Dist.Spins == nil || s.Mask.Valid() {
-			return nil, lang.Errorf(s.At, "minimum probability flow needs a likelihood that is only spins ~ ising(h, J), "+
-				"under no condition on parameters")
+			return nil, lang.Errorf(s.At,
+				"minimum probability flow needs a likelihood that is only spins ~ ising(h, J), "+
+					"under no condition on parameters")
 		}
 		rates := s.Dist.Spins.Flips(s.Value).Scale(0.5).Exp()
 		flow.Sites[i] = model.NewPotential(s.At, ad.Settle(rates.SumLast().Neg())[0].In(s.Loop()))
 		flow.Sites[i].Block = lang.InLikelihood
 	}
 	if discrete := m.Discrete(); len(discrete) > 0 {
-		return nil, lang.Errorf(discrete[0].At, "minimum probability flow is no likelihood, so it cannot sum %s out", discrete[0].Name)
+		return nil, lang.Errorf(discrete[0].At, "minimum probability flow is no likelihood, so it cannot sum %s out",
+			discrete[0].Name)
 	}
 	return flow, nil
 }

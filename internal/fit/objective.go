@@ -79,7 +79,8 @@ func (o *Objective) build(threads int) {
 			at, sum, gradient, hessian := ad.Input(n), ad.Input(), ad.Input(n), ad.Input(n, n)
 			step := r.Coefficients.Sub(at)
 			term = sum.Add(step.MulZ(gradient.Add(hessian.MatMul(step).Scale(0.5))).Sum())
-			o.regressions, coefficients, inputs = append(o.regressions, r), append(coefficients, r.Coefficients), append(inputs, at, sum, gradient, hessian)
+			o.regressions, coefficients, inputs = append(o.regressions, r), append(coefficients, r.Coefficients),
+				append(inputs, at, sum, gradient, hessian)
 		}
 		terms = append(terms, term)
 	}
@@ -93,7 +94,9 @@ func (o *Objective) build(threads int) {
 	}
 	gradient, direction := ad.Gradient(loss, o.x)[0], ad.Input(s.Dim())
 	o.gradientProgram = sync.OnceValue(func() *ad.Program { return ad.Compile(1, inputs, []ad.Value{gradient, loss}) })
-	o.loss, o.gradient = lazily(1, inputs, loss), sync.OnceValue(func() *ad.Machine { return o.gradientProgram().NewMachine() })
+	o.loss, o.gradient = lazily(1, inputs, loss), sync.OnceValue(func() *ad.Machine {
+		return o.gradientProgram().NewMachine()
+	})
 	o.hessian = lazily(ad.Lanes, append(inputs, direction), ad.Gradient(gradient.MulZ(direction), o.x)...)
 	if slices.ContainsFunc(s.Model.Parameters, (*model.Var).IsBounded) {
 		o.logJacobian = lazily(1, inputs[:1], s.LogJacobian())

@@ -22,10 +22,14 @@ func checkFittable(s *density.Space, withPrior bool) error {
 	for _, param := range s.Model.Parameters {
 		switch {
 		case param.Fills != nil:
-			return lang.Errorf(param.At, "%s has missing values that are needed here, and a fit would treat its best guesses as data", param.Name).
+			return lang.Errorf(param.At,
+				"%s has missing values that are needed here, and a fit would treat its best guesses as data",
+				param.Name).
 				WithHelp(averageThem+", or drop their rows with keep not missing(%s)", param.Name)
 		case param.Type.Discrete:
-			return lang.Errorf(param.At, "%s takes whole values that cannot be summed out, and a fit needs continuous parameters", param.Name).WithHelp(averageThem)
+			return lang.Errorf(param.At,
+				"%s takes whole values that cannot be summed out, and a fit needs continuous parameters", param.Name).
+				WithHelp(averageThem)
 		}
 	}
 	for _, t := range written.Sites {
@@ -36,11 +40,14 @@ func checkFittable(s *density.Space, withPrior bool) error {
 			}
 		}
 		if len(others) > 0 && t.LogDensity.DependsOn(others...) {
-			return lang.Errorf(t.At, "the prior of %s depends on another parameter, and maximising over such group effects gives wrong estimates", t.Parameter().Name).WithHelp(averageThem)
+			return lang.Errorf(t.At,
+				"the prior of %s depends on another parameter, and maximising over such group effects gives "+
+					"wrong estimates", t.Parameter().Name).WithHelp(averageThem)
 		}
 	}
 	if !withPrior && !written.HasLikelihood() {
-		return lang.Errorf(nil, "the model has no likelihood to maximise").WithHelp("--map finds the mode of the prior, and mcl sample draws from it")
+		return lang.Errorf(nil, "the model has no likelihood to maximise").
+			WithHelp("--map finds the mode of the prior, and mcl sample draws from it")
 	}
 	return nil
 }
@@ -51,24 +58,30 @@ func (o *Objective) checkCentred(threads int) error {
 	s := o.space
 	likelihood := o
 	for i, z := range s.Model.Parameters {
-		hasPrior := slices.ContainsFunc(s.Model.Sites, func(t *model.Site) bool { return t.Parameter() == z && !t.IsFlat() })
+		hasPrior := slices.ContainsFunc(s.Model.Sites, func(t *model.Site) bool {
+			return t.Parameter() == z && !t.IsFlat()
+		})
 		linear := !z.IsBounded() || z.Type.Form == stdlib.SumToZero
 		scales := o.possibleScales(z)
 		if !hasPrior || !linear || z.Size() < 2 || len(scales) == 0 {
 			continue
 		}
-		if isPrior := func(t *model.Site) bool { return !t.InLikelihood() }; slices.ContainsFunc(likelihood.terms, isPrior) {
+		if isPrior := func(t *model.Site) bool { return !t.InLikelihood() }; slices.ContainsFunc(likelihood.terms,
+			isPrior) {
 			likelihood = &Objective{space: s, x: o.x, terms: slices.DeleteFunc(slices.Clone(o.terms), isPrior)}
 			likelihood.build(threads)
 		}
 		if first, end := s.Range(i); likelihood.undoesScaling(first, end, scales) {
-			return lang.Errorf(z.At, "the scale of %s is set by another parameter, and maximising over such group effects gives wrong estimates", z.Name).WithHelp(averageThem)
+			return lang.Errorf(z.At,
+				"the scale of %s is set by another parameter, and maximising over such group effects gives "+
+					"wrong estimates", z.Name).WithHelp(averageThem)
 		}
 	}
 	return nil
 }
 
-// possibleScales lists sets of coordinates that might scale z: each real number alone, and the short bounded parameters together.
+// possibleScales lists sets of coordinates that might scale z: each real number alone, and the short bounded
+// parameters together.
 func (o *Objective) possibleScales(z *model.Var) (sets [][]int) {
 	const longest = 32
 	var bounded []int
@@ -104,7 +117,9 @@ func (o *Objective) undoesScaling(first, end int, sets [][]int) bool {
 		gradients, scaling = append(gradients, grad), append(scaling, floats.Dot(x[first:end], grad[first:end]))
 	}
 	// A slope that overflows, or is swamped at one point, would seem a multiple of any other.
-	if size := floats.Norm(scaling, 2); !slices.ContainsFunc(scaling, func(slope float64) bool { return math.Abs(slope) > 1e-4*size && math.Abs(slope) < 0.9999*size }) {
+	if size := floats.Norm(scaling, 2); !slices.ContainsFunc(scaling, func(slope float64) bool {
+		return math.Abs(slope) > 1e-4*size && math.Abs(slope) < 0.9999*size
+	}) {
 		return false
 	}
 	return slices.ContainsFunc(sets, func(set []int) bool {

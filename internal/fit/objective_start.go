@@ -31,7 +31,8 @@ func (o *Objective) Start(given model.Point, random bool, rng *rand.Rand) ([]flo
 			x[i] = (2*rng.Float64() - 1) * float64(2+try/10)
 		}
 		from.Start(x, first+try, rng)
-		if !slices.ContainsFunc(x, model.NotFinite) && !model.NotFinite(o.Gradient(x, grad)) && !slices.ContainsFunc(grad, model.NotFinite) {
+		if !slices.ContainsFunc(x, model.NotFinite) && !model.NotFinite(o.Gradient(x, grad)) &&
+			!slices.ContainsFunc(grad, model.NotFinite) {
 			return x, nil
 		}
 	}
@@ -46,7 +47,8 @@ func (o *Objective) HasPriors() bool { return o.space.Written.HasPrior() }
 func (o *Objective) LikeData(rng *rand.Rand) model.Point {
 	guesses, observed := model.Point{}, o.observed()
 	for _, p := range o.space.Model.Parameters {
-		if len(observed) == 0 || p.Size() == 0 || p.Type.Hi.Valid() || p.Type.Form != stdlib.Elements && !p.Type.Form.IsOrdered() {
+		if len(observed) == 0 || p.Size() == 0 || p.Type.Hi.Valid() ||
+			p.Type.Form != stdlib.Elements && !p.Type.Form.IsOrdered() {
 			continue
 		}
 		y, width := observed[rng.IntN(len(observed))], 1
@@ -87,11 +89,14 @@ func guess(p *model.Var, values []float64, start model.Point) {
 }
 
 // Resplit returns the parameters at x with one component of a mixture dropped and another split in two (Ueda
-// et al. 2000), by about the spread of each element. Components are the rows of the parameters that are as long as a simplex is.
+// et al. 2000), by about the spread of each element. Components are the rows of the parameters that are as long as a
+// simplex is.
 func (o *Objective) Resplit(x, spreads []float64, rng *rand.Rand) model.Point {
 	parameters, guesses := o.space.Model.Parameters, model.Point{}
 	values, apart := o.byParameter(slices.Clone(o.Parameters.At(x))), o.byParameter(spreads)
-	weights := slices.IndexFunc(parameters, func(p *model.Var) bool { return p.Type.Form == stdlib.Simplex && p.Size() > 1 })
+	weights := slices.IndexFunc(parameters, func(p *model.Var) bool {
+		return p.Type.Form == stdlib.Simplex && p.Size() > 1
+	})
 	if weights < 0 {
 		return guesses
 	}

@@ -27,7 +27,8 @@ type Structure struct {
 	HasODE bool
 }
 
-// A marking has an input of its own for each parameter's coordinates. It shows which of them a value reads, through bounds too.
+// A marking has an input of its own for each parameter's coordinates.
+// It shows which of them a value reads, through bounds too.
 type marking struct{ inputs, from, to []ad.Value }
 
 func (m marking) of(values ...ad.Value) []ad.Value { return ad.Substitute(values, m.from, m.to) }
@@ -44,13 +45,16 @@ func (o *Objective) findStructure() {
 	o.findBlocks(marks)
 	o.HasODE = slices.ContainsFunc(model.LogDensities(o.terms), ad.Value.HasODE)
 	// A mixture that is written out by hand has weights, and adds to the target.
-	hasWeights := slices.ContainsFunc(s.Model.Parameters, func(p *model.Var) bool { return p.Type.Form == stdlib.Simplex })
+	hasWeights := slices.ContainsFunc(s.Model.Parameters, func(p *model.Var) bool {
+		return p.Type.Form == stdlib.Simplex
+	})
 	o.Mixes = len(s.Summed()) > 0 || slices.ContainsFunc(o.terms, func(t *model.Site) bool {
 		return t.Dist != nil && t.Dist.Latent || t.InLikelihood() && t.Kind == model.Potential && hasWeights
 	})
 }
 
-// mostQRWork bounds the rows of a Jacobian of residuals times the square of its columns. Past it, Newton's method is far cheaper.
+// mostQRWork bounds the rows of a Jacobian of residuals times the square of its columns.
+// Past it, Newton's method is far cheaper.
 const mostQRWork = 1 << 26
 
 // findResiduals looks for a least-squares problem: normal terms, whose means depend on
@@ -68,7 +72,8 @@ func (o *Objective) findResiduals(marks marking) {
 			rest = append(rest, y.Flat())
 		}
 		miss := y.Sub(parts[0])
-		errors, rest, residuals = append(errors, miss.In(t.Loop()).Flat()), append(rest, parts[1].Flat()), append(residuals, miss.Div(parts[1]).In(t.Loop()).Flat())
+		errors, rest, residuals = append(errors, miss.In(t.Loop()).Flat()), append(rest, parts[1].Flat()),
+			append(residuals, miss.Div(parts[1]).In(t.Loop()).Flat())
 	}
 	misses, others := marks.of(ad.Concat(errors...))[0], marks.of(ad.Concat(rest...))[0]
 	var fitted []int
@@ -105,7 +110,9 @@ func (o *Objective) findBlocks(marks marking) {
 			long = append(long, i)
 		}
 	}
-	slices.SortStableFunc(long, func(i, k int) int { return cmp.Compare(marks.inputs[i].Size(), marks.inputs[k].Size()) })
+	slices.SortStableFunc(long, func(i, k int) int {
+		return cmp.Compare(marks.inputs[i].Size(), marks.inputs[k].Size())
+	})
 	// Abs keeps a saved sum from being taken apart, as the terms are.
 	terms, saved := marks.of(model.LogDensities(o.terms)...), marks.of(o.Saved.values.Abs())[0]
 	for ; len(long) > 0; long = long[1:] {

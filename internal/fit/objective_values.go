@@ -30,7 +30,8 @@ func (o *Objective) newMapping(values ...ad.Value) *Mapping {
 		backward: sync.OnceValue(func() *ad.Machine { return lazily(1, []ad.Value{o.x, weights}, pulled())() }),
 		// Jᵀw is linear in w, so the gradient of its product with a direction v is J v.
 		forward: sync.OnceValue(func() *ad.Machine {
-			pushed := ad.Substitute(ad.Gradient(pulled().MulZ(direction), weights), []ad.Value{weights}, []ad.Value{ad.Scalar(1).Broadcast(y.Size())})
+			pushed := ad.Substitute(ad.Gradient(pulled().MulZ(direction), weights), []ad.Value{weights},
+				[]ad.Value{ad.Scalar(1).Broadcast(y.Size())})
 			return lazily(ad.Lanes, []ad.Value{o.x, direction}, pushed...)()
 		}),
 	}
@@ -94,7 +95,9 @@ func (o *Objective) Elements() (list []Element) {
 		lows, highs := boundOfEach(p.Type.Lo, lo, p.Shape()), boundOfEach(p.Type.Hi, hi, p.Shape())
 		alone := p.Type.Form == stdlib.Elements && !varies(p.Type.Lo) && !varies(p.Type.Hi)
 		for k := range p.Size() {
-			e := Element{Name: p.ElementName(k), Parameter: p.Name, Form: p.Type.Form, Coordinate: -1, Lo: lows[k], Hi: highs[k]}
+			e := Element{
+				Name: p.ElementName(k), Parameter: p.Name, Form: p.Type.Form, Coordinate: -1, Lo: lows[k], Hi: highs[k],
+			}
 			if alone {
 				e.Coordinate = first + k
 			}
@@ -112,7 +115,8 @@ func boundOfEach(bound ad.Value, otherwise float64, shape []int) []float64 {
 	return bound.Broadcast(shape...).Floats()
 }
 
-// Free returns the coordinate at which an element that has one takes a value. It is not finite outside the bounds or on them.
+// Free returns the coordinate at which an element that has one takes a value.
+// It is not finite outside the bounds or on them.
 func (e Element) Free(value float64) float64 {
 	return stdlib.Constraint{Lo: ad.Scalar(e.Lo), Hi: ad.Scalar(e.Hi)}.Unconstrain(ad.Scalar(value)).Floats()[0]
 }
@@ -155,7 +159,9 @@ func (o *Objective) Bounded(x []float64, i int, sign float64) bool {
 	x[i] = 60 * sign
 	near := slices.Clone(o.Parameters.At(x))
 	x[i] = 120 * sign
-	return slices.EqualFunc(near, o.Parameters.At(x), func(a, b float64) bool { return math.Abs(a-b) <= 1e-9*(1+math.Abs(a)) })
+	return slices.EqualFunc(near, o.Parameters.At(x), func(a, b float64) bool {
+		return math.Abs(a-b) <= 1e-9*(1+math.Abs(a))
+	})
 }
 
 // Freedom returns the number of parameters that information criteria count.

@@ -127,7 +127,8 @@ func (f *fitter) newGrid(axes []Axis) (*grid, error) {
 		switch {
 		case i < 0:
 			near := cmp.Or(lang.Nearest(axis.Name, f.fit.Parameters), table.Listed(f.fit.Parameters))
-			return nil, fmt.Errorf("cannot scan %s: that is no single element of a parameter, as %s would be", axis.Name, near)
+			return nil, fmt.Errorf("cannot scan %s: that is no single element of a parameter, as %s would be",
+				axis.Name, near)
 		case slices.Contains(g.columns, i):
 			return nil, fmt.Errorf("cannot scan %s twice", axis.Name)
 		case axis.Count < 1 || !(math.Abs(axis.Hi-axis.Lo) <= math.MaxFloat64):
@@ -168,7 +169,9 @@ func (g *grid) point(ctx context.Context, i int, start []float64) gridPoint {
 			x[e.Coordinate], fixed = e.Free(value), append(fixed, e.Coordinate)
 		default:
 			slack := cmp.Or(math.Abs(axis.Hi-axis.Lo), math.Abs(value), 1) * 1e-3
-			springs = append(springs, optimize.Spring{Quantity: g.Parameters.Element(g.columns[k]), Goal: value, Slack: slack})
+			springs = append(springs, optimize.Spring{
+				Quantity: g.Parameters.Element(g.columns[k]), Goal: value, Slack: slack,
+			})
 		}
 	}
 	x, settled := optimize.Profile(ctx, g.problem, x, fixed, springs)

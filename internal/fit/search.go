@@ -52,8 +52,10 @@ func newFitter(m *model.Model, options Options) (*fitter, error) {
 	}
 	f := &fitter{
 		Objective: o, options: options, elements: o.Elements(), rng: rand.New(rand.NewPCG(options.Seed, 0x666974)),
-		problem: optimize.Problem{Objective: o, Fitted: o.Fitted, Linear: o.Linear, Blocks: o.Blocks, Bounded: o.Bounded},
-		fit:     &Result{MAP: options.MAP, Schema: model.Schema(m.Saved)},
+		problem: optimize.Problem{
+			Objective: o, Fitted: o.Fitted, Linear: o.Linear, Blocks: o.Blocks, Bounded: o.Bounded,
+		},
+		fit: &Result{MAP: options.MAP, Schema: model.Schema(m.Saved)},
 	}
 	if o.Residuals != nil {
 		f.problem.Residuals = o.Residuals
@@ -186,7 +188,8 @@ func (e *end) isLevelWith(r *optimize.Result) bool { return max(e.Loss-r.Loss, r
 func (f *fitter) descend(ctx context.Context, x []float64, o Options) error {
 	f.searches++
 	result, err := optimize.Minimize(ctx, f.problem, x, optimize.Options{
-		Method: o.Method, Step: o.Step, Iterations: o.Iterations, Tolerance: o.Tolerance, Rand: f.rng, Trace: f.tracer(),
+		Method: o.Method, Step: o.Step, Iterations: o.Iterations, Tolerance: o.Tolerance, Rand: f.rng,
+		Trace: f.tracer(),
 	})
 	if result == nil {
 		return err
@@ -231,7 +234,8 @@ func (f *fitter) tracer() func(x []float64, loss float64) {
 	}
 	iteration := 0.0
 	return func(x []float64, loss float64) {
-		f.fit.Path.Rows = append(f.fit.Path.Rows, append([]float64{float64(f.searches), iteration, loss}, f.Parameters.At(x)...))
+		f.fit.Path.Rows = append(f.fit.Path.Rows,
+			append([]float64{float64(f.searches), iteration, loss}, f.Parameters.At(x)...))
 		iteration++
 	}
 }
@@ -252,7 +256,9 @@ func (f *fitter) listOptima() {
 		}
 	}
 	for _, e := range shown {
-		f.fit.Optima = append(f.fit.Optima, Optimum{LogDensity: -e.Loss, Starts: e.starts, Converged: e.sound(), Values: slices.Clone(f.Parameters.At(e.X))})
+		f.fit.Optima = append(f.fit.Optima, Optimum{
+			LogDensity: -e.Loss, Starts: e.starts, Converged: e.sound(), Values: slices.Clone(f.Parameters.At(e.X)),
+		})
 	}
 	f.fit.Diagnose(f.doubts()...)
 }

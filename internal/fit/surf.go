@@ -68,7 +68,8 @@ func surf(ctx context.Context, m *model.Model, at Level, options Options) (*Surf
 	case at.Points < 0 || at.Points > mostSurfacePoints:
 		return nil, fmt.Errorf("the number of points must be from 1 to %d", mostSurfacePoints)
 	case f.Dim() > mostSurfaceDimensions:
-		return nil, fmt.Errorf("a surface may have at most %d parameters, and the model has %d", mostSurfaceDimensions, f.Dim())
+		return nil, fmt.Errorf("a surface may have at most %d parameters, and the model has %d",
+			mostSurfaceDimensions, f.Dim())
 	case f.Freedom() != f.Dim():
 		return nil, errors.New("a surface cannot be mapped over a unit_vector: write it with angles")
 	}

@@ -34,14 +34,18 @@ func (f *fitter) judge(r *optimize.Result) (v verdict) {
 		onBound, atEdge[e.Parameter] = append(onBound, e.Name), true
 	}
 	for _, i := range slices.Concat(r.Runaway, r.Singular) {
-		if c := f.Coordinates[i]; (c.Form == stdlib.Corr || c.Form == stdlib.CholeskyCorr) && math.Abs(r.X[i]) > 6 && !atEdge[c.Name] {
+		if c := f.Coordinates[i]; (c.Form == stdlib.Corr || c.Form == stdlib.CholeskyCorr) && math.Abs(r.X[i]) > 6 &&
+			!atEdge[c.Name] {
 			onBound, atEdge[c.Name] = append(onBound, c.Name), true
 		}
 	}
 	isAtEdge := func(i int) bool { return atEdge[f.Coordinates[i].Name] }
-	runaway, singular := slices.DeleteFunc(slices.Clone(r.Runaway), isAtEdge), slices.DeleteFunc(slices.Clone(r.Singular), isAtEdge)
+	runaway, singular := slices.DeleteFunc(slices.Clone(r.Runaway), isAtEdge),
+		slices.DeleteFunc(slices.Clone(r.Singular), isAtEdge)
 	v.edges = values
-	v.unsure = slices.DeleteFunc(slices.Concat(r.Held, r.Singular, r.Runaway), func(i int) bool { return isAtEdge(i) && f.Coordinates[i].Form == stdlib.Simplex })
+	v.unsure = slices.DeleteFunc(slices.Concat(r.Held, r.Singular, r.Runaway), func(i int) bool {
+		return isAtEdge(i) && f.Coordinates[i].Form == stdlib.Simplex
+	})
 	v.diagnostics = f.fault(r, runaway, singular)
 	if len(onBound) > 0 {
 		message := "the estimate of " + table.Listed(onBound) + " is on a bound, and has no standard error"
@@ -60,7 +64,9 @@ func (f *fitter) fault(r *optimize.Result, runaway, singular []int) diagnostic.L
 	// The names of the coordinates go between the two parts of the message.
 	fault := func(code diagnostic.Code, before string, coordinates []int, after string) diagnostic.List {
 		names := f.namesOf(coordinates)
-		return diagnostic.List{diagnostic.Fault(code, before+cmp.Or(table.Listed(names), "the parameters")+after, names...)}
+		return diagnostic.List{
+			diagnostic.Fault(code, before+cmp.Or(table.Listed(names), "the parameters")+after, names...),
+		}
 	}
 	switch {
 	case r.Stop == optimize.Diverged:
@@ -98,7 +104,8 @@ func (f *fitter) simplexEdges(r *optimize.Result) (edges []Element, values map[s
 	const near = 1e-7
 	values = map[string]float64{}
 	for i, p := range f.Parameters.At(r.X) {
-		if e := f.elements[i]; e.Form == stdlib.Simplex && r.Stop == optimize.Converged && (p < near || p > 1-near && p < 1) {
+		if e := f.elements[i]; e.Form == stdlib.Simplex && r.Stop == optimize.Converged &&
+			(p < near || p > 1-near && p < 1) {
 			edges, values[e.Name] = append(edges, e), math.Round(p)
 		}
 	}

@@ -68,8 +68,9 @@ func newAncestry(parameters []*model.Var, draws, uniforms []ad.Value) (*ancestry
 			}
 		}
 		if i := slices.Index(drawn, false); len(waiting) == before && i >= 0 {
-			return nil, lang.Errorf(parameters[i].At, "%s cannot be drawn: its ~ needs a value that has not been drawn yet, "+
-				"or is under a condition on parameters", parameters[i].Name).
+			return nil, lang.Errorf(parameters[i].At,
+				"%s cannot be drawn: its ~ needs a value that has not been drawn yet, "+
+					"or is under a condition on parameters", parameters[i].Name).
 				WithHelp("let each ~ read only what has had its own ~ above it; write a recurrence as a loop")
 		}
 	}

@@ -76,9 +76,11 @@ func (c *carrier) valueOf(p, old *model.Var) (ad.Value, error) {
 func checkGrowth(p, old *model.Var) error {
 	for axis, n := range p.Shape() {
 		if d := p.Axes.At(axis); n != old.Shape()[axis] && (d == nil || d.Source == "") {
-			return lang.Errorf(p.At, "the new data changes %s from %s to %s, and nothing says which of its elements are new",
+			return lang.Errorf(p.At,
+				"the new data changes %s from %s to %s, and nothing says which of its elements are new",
 				p.Name, old.Describe(), p.Describe()).
-				WithHelp("leave out the rows with new labels; or give %s an element for each label, and sample again", p.Name)
+				WithHelp("leave out the rows with new labels; or give %s an element for each label, and sample again",
+					p.Name)
 		}
 	}
 	return nil
@@ -96,7 +98,8 @@ func (c *carrier) noteFresh(p *model.Var, fresh []string) {
 	case len(fresh) == 1:
 		c.notes = append(c.notes, fresh[0]+" is new, and is drawn from its prior")
 	default:
-		c.notes = append(c.notes, fmt.Sprintf("%s and %d more of %s are new, and are drawn from their prior", fresh[0], len(fresh)-1, p.Name))
+		c.notes = append(c.notes, fmt.Sprintf("%s and %d more of %s are new, and are drawn from their prior",
+			fresh[0], len(fresh)-1, p.Name))
 	}
 }
 
@@ -105,7 +108,8 @@ func (c *carrier) drawFresh(p *model.Var, isFresh []bool, elements *model.Store)
 	left := slices.Clone(isFresh)
 	for _, s := range c.Model.Priors(p) {
 		positions := s.Elements()
-		if s.Dist == nil || s.IsFlat() || s.Mask.Valid() || !slices.ContainsFunc(positions, func(at int32) bool { return isFresh[at] }) {
+		if s.Dist == nil || s.IsFlat() || s.Mask.Valid() ||
+			!slices.ContainsFunc(positions, func(at int32) bool { return isFresh[at] }) {
 			continue
 		}
 		if tiesToOld(s, positions, isFresh) {

@@ -24,7 +24,9 @@ type LOO struct {
 }
 
 // LeaveOneOut scores as many observations at a time as there is memory for the tails of.
-func (all *Observations) LeaveOneOut(ctx context.Context, from *posterior.Draws, maxBytes int64, threads int) (*LOO, error) {
+func (all *Observations) LeaveOneOut(
+	ctx context.Context, from *posterior.Draws, maxBytes int64, threads int,
+) (*LOO, error) {
 	q, err := all.LogLikelihoods()
 	if err != nil {
 		return nil, err
@@ -100,7 +102,8 @@ func newStream(q *model.Quantities, draws [][]float64, observations, threads int
 	return s
 }
 
-// feed gives all draws to the estimates of the observations from first on. It returns one whose log likelihood is not finite, or -1.
+// feed gives all draws to the estimates of the observations from first on.
+// It returns one whose log likelihood is not finite, or -1.
 func (s *stream) feed(ctx context.Context, estimates []posterior.LOO, first int) (faulty int) {
 	width, workers := len(estimates)*ad.Lanes, len(s.evaluators)
 	values := make([]float64, s.round*width)

@@ -72,7 +72,8 @@ func (all *Observations) noteBounds(tr *trace.Trace) {
 	moves := func(bound ad.Value) bool { return bound.Valid() && ad.Settle(bound)[0].DependsOn(continuous...) }
 	for _, s := range all.model.Likelihood() {
 		if s.Dist != nil && !s.Dist.Periodic && (moves(s.Dist.Support.Lo) || moves(s.Dist.Support.Hi)) {
-			message := fmt.Sprintf("the values of %s must lie within a bound that depends on parameters, %s", model.Quoted(s.Left), effect)
+			message := fmt.Sprintf("the values of %s must lie within a bound that depends on parameters, %s",
+				model.Quoted(s.Left), effect)
 			all.Caveats = diagnostic.List{diagnostic.Fault(diagnostic.OptimisticELPD, message)}
 			return
 		}
@@ -142,8 +143,10 @@ func (all *Observations) Align(other *Observations) error {
 		switch {
 		case len(ours.values()) == 0 || len(theirs.values()) == 0:
 		case !areClose(ours.values(), theirs.values()):
-			return lang.Errorf(ours.site.At, lead+"here %s, but at %s %s", ours.describe(), theirs.site.At, theirs.describe()).
-				WithHelp("observe the same values in the same rows, or a function of them that mcl can undo, such as log(y)")
+			return lang.Errorf(ours.site.At, lead+"here %s, but at %s %s", ours.describe(), theirs.site.At,
+				theirs.describe()).
+				WithHelp("observe the same values in the same rows, or a function of them that mcl can " +
+					"undo, such as log(y)")
 		case ours.measure() != "" && theirs.measure() != "" && ours.measure() != theirs.measure():
 			return lang.Errorf(ours.site.At, "the models cannot be compared: this gives %s %s, but %s gives it %s",
 				ours.element(ours.index), ours.measure(), theirs.site.At, theirs.measure()).
@@ -204,7 +207,8 @@ func (o observation) measure() string {
 func (o observation) describe() string {
 	x := o.values()
 	if len(x) > 1 {
-		return fmt.Sprintf("%s is %d numbers from %s for %s", o.title(), len(x), model.FormatNumber(x[0]), o.element(o.index))
+		return fmt.Sprintf("%s is %d numbers from %s for %s",
+			o.title(), len(x), model.FormatNumber(x[0]), o.element(o.index))
 	}
 	return fmt.Sprintf("%s is %s for %s", o.title(), model.FormatNumber(x[0]), o.element(o.index))
 }

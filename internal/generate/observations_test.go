@@ -10,7 +10,9 @@ import (
 )
 
 func TestObservationsAreDescribedByTheirLines(t *testing.T) {
-	file := data.File("d.csv", func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("y\n-1\n2\n3\n")), nil })
+	file := data.File("d.csv", func() (io.ReadCloser, error) {
+		return io.NopCloser(strings.NewReader("y\n-1\n2\n3\n")), nil
+	})
 	for likelihood, want := range map[string]string{
 		"y ~ normal(m, 1)":      `y[2] (d.csv, line 4, column "y")`,
 		"abs(y) ~ normal(m, 1)": "(d.csv, line 4)",

@@ -59,7 +59,9 @@ func Predict(ctx context.Context, tr *trace.Trace, columns []string) (result *Pr
 }
 
 // PredictNew is [Predict] for new rows. There the predict block reads the outcomes that are drawn.
-func PredictNew(ctx context.Context, tr *trace.Trace, columns []string, rows []data.Source) (result *Predictions, err error) {
+func PredictNew(
+	ctx context.Context, tr *trace.Trace, columns []string, rows []data.Source,
+) (result *Predictions, err error) {
 	defer model.Limited(nil, &err)
 	renewal, err := tr.Renew(ctx, rows)
 	if err != nil {
@@ -94,7 +96,9 @@ func PredictNew(ctx context.Context, tr *trace.Trace, columns []string, rows []d
 }
 
 // Evaluate prepares text that goes on where the predict block ends, and yields the value of its last statement.
-func Evaluate(ctx context.Context, tr *trace.Trace, columns []string, name, text string) (result *Predictions, err error) {
+func Evaluate(
+	ctx context.Context, tr *trace.Trace, columns []string, name, text string,
+) (result *Predictions, err error) {
 	defer model.Limited(nil, &err)
 	longer, err := tr.WithScript(name, text)
 	if err != nil {
@@ -158,7 +162,8 @@ func (p *predictor) finish(carried []ad.Value, drawn *ancestry) (*Predictions, e
 		message := fmt.Sprintf("the observations are not replicated: %s: %s", p.obstacle.Span, p.obstacle.Message)
 		p.Warnings = append(p.Warnings, diagnostic.Warning(diagnostic.NoReplicates, message))
 	case empty:
-		return nil, lang.Errorf(nil, "there is nothing to predict: there are no rows to replicate, and no predict block")
+		return nil, lang.Errorf(nil,
+			"there is nothing to predict: there are no rows to replicate, and no predict block")
 	}
 	return p.compile(carried, drawn)
 }

@@ -37,14 +37,18 @@ func (p *Predictions) Run(ctx context.Context, from *posterior.Draws, o RunOptio
 	all, width := from.Len()*chains, len(names)
 	wanted, room := cmp.Or(o.Draws, all), int(o.MaxBytes/8/int64(max(width, 1)))
 	if room < chains {
-		return nil, fmt.Errorf("%d predictions for each of %d chains do not fit in the limit of %d MB: predict fewer rows at a time",
+		return nil, fmt.Errorf(
+			"%d predictions for each of %d chains do not fit in the limit of %d MB: predict fewer rows at a time",
 			width, chains, o.MaxBytes>>20)
 	}
-	result = &Predicted{Draws: &posterior.Draws{Names: names}, Thin: 1 + (from.Len()-1)/max(1, min(wanted, room)/chains)}
+	result = &Predicted{
+		Draws: &posterior.Draws{Names: names}, Thin: 1 + (from.Len()-1)/max(1, min(wanted, room)/chains),
+	}
 	result.Draws.SetSchema(p.schema)
 	rows := everyNth(from, result.Thin)
 	if room < min(wanted, all) {
-		message := fmt.Sprintf("only %d of the %d draws are used, to keep the predictions within %d MB", len(rows), all, o.MaxBytes>>20)
+		message := fmt.Sprintf("only %d of the %d draws are used, to keep the predictions within %d MB",
+			len(rows), all, o.MaxBytes>>20)
 		result.Warnings = append(result.Warnings, diagnostic.Warning(diagnostic.FewerDraws, message))
 	}
 	values := p.evaluate(ctx, rows, width, o)

@@ -76,7 +76,8 @@ func (q *Proposal) compileClimb(ratio []ad.Value) *ad.Program {
 // Bytes returns the working memory of one proposer.
 func (q *Proposal) Bytes() int { return q.draw.Bytes() + q.weigh.Bytes() + q.report.Bytes() }
 
-// A Proposer makes [ad.Lanes] draws at once, for one goroutine. Its slices hold each element in every lane before the next.
+// A Proposer makes [ad.Lanes] draws at once, for one goroutine.
+// Its slices hold each element in every lane before the next.
 type Proposer struct {
 	proposal            *Proposal
 	draw, weigh, report *ad.Machine

@@ -62,7 +62,9 @@ func (s *simulator) variableOf(c trace.Column) data.Variable {
 		x = x.Last(c.Part)
 	}
 	array := model.ArrayOf(x)
-	return data.Variable{Name: c.Name, Shape: array.Shape, Values: array.Values, Labels: c.Var.Labels(), IsDate: c.IsDate}
+	return data.Variable{
+		Name: c.Name, Shape: array.Shape, Values: array.Values, Labels: c.Var.Labels(), IsDate: c.IsDate,
+	}
 }
 
 // drawParameters returns a constant for each parameter.
@@ -111,7 +113,8 @@ func (s *simulator) drawFree(ctx context.Context, fixed map[string]ad.Value) err
 	}
 	drawn, err := priorDraws(ctx, s.Trace, fixed)
 	if placed, ok := errors.AsType[*lang.Error](err); ok {
-		return placed.WithHelp("fix it with --set, or the parameters that its ~ reads; a prior is drawn in the order that it is written")
+		return placed.WithHelp(
+			"fix it with --set, or the parameters that its ~ reads; a prior is drawn in the order that it is written")
 	}
 	if err != nil {
 		return err
@@ -176,7 +179,8 @@ func (s *simulator) store(y *outcome, draws []float64) error {
 	if fault, ok := errors.AsType[*stdlib.DomainError](v.Type.Check(x)); ok {
 		element := model.WithPlace(v.ElementName(fault.Element), v.PlaceOf(fault.Element))
 		s.result.Warnings = append(s.result.Warnings, fmt.Sprintf(
-			"%s is drawn as %s, but by its type %s, so the model will refuse this data", element, model.FormatNumber(fault.Value), fault.Need))
+			"%s is drawn as %s, but by its type %s, so the model will refuse this data",
+			element, model.FormatNumber(fault.Value), fault.Need))
 	}
 	return nil
 }

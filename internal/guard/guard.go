@@ -45,7 +45,9 @@ func (s *Scope) Entries(funcs []stdlib.Func) (entries []*stdlib.Entry) {
 	for _, f := range funcs {
 		panicked := func(cause any) {
 			for _, cancel := range s.calls.Range {
-				cancel.(context.CancelCauseFunc)(funcPanic{fmt.Errorf("the Go function %s panicked: %v", f.Name, cause)})
+				cancel.(context.CancelCauseFunc)(funcPanic{
+					fmt.Errorf("the Go function %s panicked: %v", f.Name, cause),
+				})
 			}
 		}
 		entries = append(entries, stdlib.External(f, panicked))

@@ -61,7 +61,9 @@ func (r *Reading) tie(p *Var) {
 	if IsHidden(p.Name) {
 		help = "a name that starts with _ is not saved: rename it, and sample again"
 	}
-	r.lacking = append(r.lacking, lack{p.Value, lang.Errorf(p.At, "the draws have no column %s", absent).WithHelp("%s", help)})
+	r.lacking = append(r.lacking, lack{
+		p.Value, lang.Errorf(p.At, "the draws have no column %s", absent).WithHelp("%s", help),
+	})
 }
 
 // Lacking returns the parameters among some that the draws cannot supply.

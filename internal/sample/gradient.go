@@ -13,7 +13,9 @@ import (
 
 // CheckGradient compares the gradient that the sampler uses with finite differences, at a point where a chain
 // could start. It refuses a space that is too large to sample with the default options.
-func CheckGradient(ctx context.Context, space *density.Space, given model.Point, seed uint64) (result gradcheck.Result, err error) {
+func CheckGradient(
+	ctx context.Context, space *density.Space, given model.Point, seed uint64,
+) (result gradcheck.Result, err error) {
 	if err := new(infer.Options).CheckSize(space.Dim()); err != nil {
 		return result, err
 	}

@@ -51,10 +51,11 @@ func (j Job) Run(ctx context.Context) (result *Result, err error) {
 	if settings.IsIndependent(j.Options.Method) {
 		method = j.independent
 	}
-	faults := density.WithAccurateODEs(ctx, j.Trace.Model, density.HarmlessAtDraws, func(m *model.Model) density.Points {
-		result, err = method(ctx, m)
-		return result.points()
-	})
+	faults := density.WithAccurateODEs(ctx, j.Trace.Model, density.HarmlessAtDraws,
+		func(m *model.Model) density.Points {
+			result, err = method(ctx, m)
+			return result.points()
+		})
 	if result != nil {
 		result.Reason = cmp.Or(reason, result.Reason)
 		result.Diagnose(faults...)

@@ -224,7 +224,9 @@ func (b ignoringBlock) standIn(t *tracer, name *lang.Name) {
 
 // isPotential reports whether the first trace has taken any run of a target += for one.
 func (tr *Trace) isPotential(s *lang.Target) bool {
-	return slices.ContainsFunc(tr.Model.Sites, func(site *model.Site) bool { return site.At == s.Span && site.Kind == model.Potential })
+	return slices.ContainsFunc(tr.Model.Sites, func(site *model.Site) bool {
+		return site.At == s.Span && site.Kind == model.Potential
+	})
 }
 
 // HasProposal reports whether there is a proposal block to trace.

@@ -129,7 +129,8 @@ func drawInTurn(t *tracer, left lang.Expr, v *variable, part selection, draw fun
 	}
 	x, err := t.read(v, part)
 	if err == nil && !ad.Solve([]ad.Value{drawn}, []ad.Value{x.Flat()}) {
-		return lang.Errorf(left, "%s cannot be drawn: each element must read only those a fixed number of steps before it",
+		return lang.Errorf(left,
+			"%s cannot be drawn: each element must read only those a fixed number of steps before it",
 			model.Quoted(left)).WithHelp("write the recurrence as a loop")
 	}
 	return err

@@ -42,7 +42,8 @@ func (t *tracer) assign(s *lang.Assign, x value) error {
 		if v.owner != nil {
 			return errUnroll
 		}
-		return lang.Errorf(s, "%s is %s and the right side is %s, but only numbers and arrays can be assigned in this way",
+		return lang.Errorf(s,
+			"%s is %s and the right side is %s, but only numbers and arrays can be assigned in this way",
 			v.name, v.value.describe(), x.describe())
 	}
 	part, err := t.selection(v.value, s.Name, s.Indices)
@@ -53,7 +54,8 @@ func (t *tracer) assign(s *lang.Assign, x value) error {
 		return v.reshape(s, x, t.masks)
 	}
 	if x.Array.Rank() > 0 && !slices.Equal(part.shape, x.Array.Shape()) {
-		return lang.Errorf(s, "shapes differ: the left side is %s and %s is %s", part.axes.Describe(part.shape), model.Quoted(s.Value), x.describe())
+		return lang.Errorf(s, "shapes differ: the left side is %s and %s is %s",
+			part.axes.Describe(part.shape), model.Quoted(s.Value), x.describe())
 	}
 	if err := assignOrder(s, v, part, x); err != nil {
 		return err
@@ -74,7 +76,8 @@ func (v *variable) reshape(s *lang.Assign, x value, masks int) error {
 	case v.owner != nil:
 		return errUnroll
 	case v.masks < masks:
-		return lang.Errorf(s, "%s is %s, and a condition on parameters cannot make it %s", v.name, v.value.describe(), x.describe())
+		return lang.Errorf(s, "%s is %s, and a condition on parameters cannot make it %s",
+			v.name, v.value.describe(), x.describe())
 	}
 	r, lineage := furthest(v.value.rank(), x.rank()).computedAt(s), joined(v.value, x)
 	v.value = array(arithmetic(s.Op, v.whole().Array, x.Array)).shapedLike(x)
@@ -95,7 +98,8 @@ func (t *tracer) update(s *lang.Assign, v *variable, part selection, x ad.Value)
 	}
 	if s.Op != "" && part.repeats() {
 		if s.Op != lang.Add && s.Op != lang.Sub {
-			return lang.Errorf(s, "the index picks an element of %s more than once, which only += and -= allow", v.name).
+			return lang.Errorf(s, "the index picks an element of %s more than once, which only += and -= allow",
+				v.name).
 				WithHelp("write a loop over the index")
 		}
 		x = part.pooled(x)
@@ -137,7 +141,8 @@ func (t *tracer) write(v *variable, part selection, x ad.Value) error {
 	}
 	positions := part.positionsIn(v, t.region.loop)
 	if v.owner != nil {
-		t.log = append(t.log, &access{variable: v, region: t.region, part: part, positions: positions, value: x, write: true})
+		t.log = append(t.log,
+			&access{variable: v, region: t.region, part: part, positions: positions, value: x, write: true})
 		return nil
 	}
 	if v.patches == nil {

@@ -200,7 +200,8 @@ func (tr *Trace) traceBlocks(t *tracer, plans imputations) (imputations, error) 
 	if _, err := t.runBlock(drawingBlock{}, lang.InPredict, file.Predict.Statements()); err != nil {
 		return nil, err
 	}
-	m.Saved = slices.Concat(m.Saved, savedGaps(plans, t.completions, t.needs), tr.program.savedIn(t.scope, model.Predicted))
+	m.Saved = slices.Concat(m.Saved, savedGaps(plans, t.completions, t.needs),
+		tr.program.savedIn(t.scope, model.Predicted))
 	m.Sites, m.Uniforms, m.Steps = modelSites(t.sites), t.uniforms, t.steps
 	m.Notes, tr.observations = priorNotes(m, priors), m.Likelihood()
 	err = cmp.Or(checkSavedOrder(t.scope, true), checkSaved(m.Saved), tr.program.checkDistributionsRead(prior, t.scope))
@@ -219,7 +220,9 @@ func (p *Program) savedIn(block *scope, role model.Role) (saved []*model.Var) {
 			saved = append(saved, v.typed)
 		default:
 			x := v.whole()
-			saved = append(saved, &model.Var{Name: v.name, At: p.info.Lookup(v.name).At.Span, Role: role, Value: x.Array, Axes: x.axes})
+			saved = append(saved, &model.Var{
+				Name: v.name, At: p.info.Lookup(v.name).At.Span, Role: role, Value: x.Array, Axes: x.axes,
+			})
 		}
 	}
 	return saved

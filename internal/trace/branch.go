@@ -15,8 +15,11 @@ func (t *tracer) condition(e lang.Expr) (value, error) {
 		return v, err
 	}
 	numbers := v.Array.Floats()
-	if i := slices.IndexFunc(numbers, func(x float64) bool { return x != 0 && x != 1 && (x == x || t.gaps == nil) }); i >= 0 {
-		return v, lang.Errorf(e, "%s is %s, but a condition must be 0 or 1", v.subject(e, i), model.FormatNumber(numbers[i])).
+	if i := slices.IndexFunc(numbers, func(x float64) bool {
+		return x != 0 && x != 1 && (x == x || t.gaps == nil)
+	}); i >= 0 {
+		return v, lang.Errorf(e, "%s is %s, but a condition must be 0 or 1",
+			v.subject(e, i), model.FormatNumber(numbers[i])).
 			WithHelp("compare it with a value, as in %s == 1", model.Quoted(e))
 	}
 	return v, nil
@@ -76,7 +79,8 @@ func (t *tracer) branch(s *lang.If) (*value, error) {
 		claims := len(t.sites)
 		err = t.masked(cond, t.repeating, trace(0))
 		if err == nil {
-			repeating := t.repeating || slices.ContainsFunc(t.sites[claims:], func(s *site) bool { return s.Kind != model.Potential })
+			repeating := t.repeating ||
+				slices.ContainsFunc(t.sites[claims:], func(s *site) bool { return s.Kind != model.Potential })
 			err = t.masked(model.Not(cond), repeating, trace(1))
 		}
 	}
@@ -135,7 +139,9 @@ func joinBranches(t *tracer, s *lang.If, ends [2]branchEnd, merge func(a, b ad.V
 		if t.region.loop != nil {
 			return value{}, errUnroll
 		}
-		return value{}, lang.Errorf(s.Cond, "%s is %s in one branch and %s in the other, but a condition on parameters can choose only between arrays of one shape",
+		return value{}, lang.Errorf(s.Cond,
+			"%s is %s in one branch and %s in the other, but a condition on parameters can choose only between "+
+				"arrays of one shape",
 			name, a.describe(), b.describe())
 	}
 	switch a, b := ends[0].result, ends[1].result; {

@@ -34,7 +34,8 @@ func (t *tracer) call(e *lang.Call) (value, error) {
 	if v := t.scope.find(e.Func.Name); v != nil && v.value.function != nil {
 		for _, arg := range e.Args {
 			if arg.Name != nil {
-				return value{}, lang.Errorf(arg.Name, "a function that was passed as a value takes its arguments by position")
+				return value{}, lang.Errorf(arg.Name,
+					"a function that was passed as a value takes its arguments by position")
 			}
 		}
 		return t.callWith(v.value.function, e, e.Args)
@@ -86,7 +87,8 @@ func (f *function) apply(t *tracer, call invocation) (value, error) {
 // ofDefined traces the body of a function in place.
 func (c invocation) ofDefined(t *tracer, f *lang.Func) (result value, err error) {
 	if len(c.args) != len(f.Params) {
-		return result, lang.Errorf(c.at, "%s takes %d arguments, but is given %d here", f.Name.Name, len(f.Params), len(c.args))
+		return result, lang.Errorf(c.at, "%s takes %d arguments, but is given %d here",
+			f.Name.Name, len(f.Params), len(c.args))
 	}
 	t.depth++
 	defer func() { t.depth-- }()
@@ -121,7 +123,9 @@ func (c invocation) ofDefined(t *tracer, f *lang.Func) (result value, err error)
 // parameters returns the name that each argument has in f. Positional ones take those that named ones leave.
 func (c invocation) parameters(f *lang.Func) []string {
 	free := model.Where(f.Params, func(p *lang.Name) bool {
-		return !slices.ContainsFunc(c.written, func(arg lang.Arg) bool { return arg.Name != nil && arg.Name.Name == p.Name })
+		return !slices.ContainsFunc(c.written, func(arg lang.Arg) bool {
+			return arg.Name != nil && arg.Name.Name == p.Name
+		})
 	})
 	names := make([]string, len(c.args))
 	for i, arg := range c.written {

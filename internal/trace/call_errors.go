@@ -14,7 +14,8 @@ func (c invocation) locate(t *tracer, err error) error {
 		return err
 	}
 	if shapes, ok := errors.AsType[*stdlib.ShapeError](err); ok {
-		return shapeError(c.at, c.args[shapes.A], c.written[shapes.A].Value, c.args[shapes.B], c.written[shapes.B].Value)
+		return shapeError(c.at, c.args[shapes.A], c.written[shapes.A].Value, c.args[shapes.B],
+			c.written[shapes.B].Value)
 	}
 	if domain, ok := errors.AsType[*stdlib.DomainError](err); ok && domain.Arg != stdlib.Whole {
 		return domainError(domain, c.args[domain.Arg], c.written[domain.Arg].Value)

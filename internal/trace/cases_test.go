@@ -74,7 +74,9 @@ func (c smallCase) bind(ctx context.Context, unroll bool) (*Trace, error) {
 	var sources []data.Source
 	for _, f := range c.files {
 		if slices.Contains(m.DataFiles(), f.Name) {
-			sources = append(sources, data.File(f.Name, func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(f.Data)), nil }))
+			sources = append(sources, data.File(f.Name, func() (io.ReadCloser, error) {
+				return io.NopCloser(bytes.NewReader(f.Data)), nil
+			}))
 		}
 	}
 	set := map[string]string{}
@@ -172,7 +174,9 @@ func (c smallCase) checkModel(t *testing.T, p *model.Model) {
 		if want := evaluate(text).Values[0]; err != nil || !(math.Abs(d.LogLikelihood-want) < 1e-9) {
 			t.Fatalf("log likelihood %v, want %v; %v", d.LogLikelihood, want, err)
 		}
-		if slices.ContainsFunc(d.Gradient, func(a model.Array) bool { return slices.ContainsFunc(a.Values, model.NotFinite) }) {
+		if slices.ContainsFunc(d.Gradient, func(a model.Array) bool {
+			return slices.ContainsFunc(a.Values, model.NotFinite)
+		}) {
 			t.Errorf("gradient %v", d.Gradient)
 		}
 		if _, err := density.NewSpace(p); err != nil {
@@ -186,7 +190,9 @@ func FuzzBind(f *testing.F) {
 	var files []txtar.File
 	for _, c := range smallCases(f) {
 		f.Add(regexp.MustCompile(`###.*|#(saves|notes|at|likelihood).*`).ReplaceAllString(c.text, ""))
-		if !slices.ContainsFunc(files, func(file txtar.File) bool { return c.files != nil && file.Name == c.files[0].Name }) {
+		if !slices.ContainsFunc(files, func(file txtar.File) bool {
+			return c.files != nil && file.Name == c.files[0].Name
+		}) {
 			files = append(files, c.files...)
 		}
 	}

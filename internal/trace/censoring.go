@@ -42,8 +42,9 @@ func uncensored(t *tracer, dist lang.Expr) (value, error) {
 func (o *outline) censoringNotes() (notes []string) {
 	lang.Walk(o.file.Likelihood, func(n lang.Node) bool {
 		if s, ok := n.(*lang.Tilde); ok && o.marks(s.Dist) != nil {
-			notes = append(notes, fmt.Sprintf("%s is drawn as if no row were censored, since %s does not say when each would be",
-				model.Quoted(s.Left), model.Quoted(o.marks(s.Dist)[0])))
+			notes = append(notes,
+				fmt.Sprintf("%s is drawn as if no row were censored, since %s does not say when each would be",
+					model.Quoted(s.Left), model.Quoted(o.marks(s.Dist)[0])))
 		}
 		return true
 	})

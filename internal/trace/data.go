@@ -248,7 +248,8 @@ func (b *dataBlock) checkType(t *tracer, s *lang.Declare) (err error) {
 	v.typed.Type = d.set
 	err = d.set.Check(v.value.Array)
 	if fault, ok := errors.AsType[*stdlib.DomainError](err); ok {
-		return lang.Errorf(s.Type, "%s is %s, but %s", v.element(fault.Element), model.FormatNumber(fault.Value), fault.Need).
+		return lang.Errorf(s.Type, "%s is %s, but %s",
+			v.element(fault.Element), model.FormatNumber(fault.Value), fault.Need).
 			WithHelp("correct the data or the type, or drop such rows with keep")
 	}
 	return err

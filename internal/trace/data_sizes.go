@@ -16,7 +16,8 @@ func (b *dataBlock) bindSizes(t *tracer, s *lang.Declare, x *loaded) error {
 	told := len(sizes) // how many axes the value tells the length of
 	switch n := x.Array.Size(); {
 	case len(shape) == len(sizes):
-	case len(shape) == 0 && x.from.Array == nil && !slices.ContainsFunc(sizes, func(e lang.Expr) bool { return b.isUnbound(e) }):
+	case len(shape) == 0 && x.from.Array == nil &&
+		!slices.ContainsFunc(sizes, func(e lang.Expr) bool { return b.isUnbound(e) }):
 		d, err := t.declared(s.Type) // a default or a setting fills the array
 		if err == nil {
 			x.Array, x.axes = x.Array.Broadcast(d.shape...), d.axes
@@ -115,7 +116,8 @@ func sizeError(s *lang.Declare, e lang.Expr, x *loaded, n int, named *model.Dim)
 	if named.Source != "" {
 		expected += " (" + named.Source + ")"
 	}
-	return lang.Errorf(e, "sizes differ: %s is declared as %s%s, but %s", s.Name.Name, model.Quoted(s.Type), expected, x.holds())
+	return lang.Errorf(e, "sizes differ: %s is declared as %s%s, but %s",
+		s.Name.Name, model.Quoted(s.Type), expected, x.holds())
 }
 
 func (b *dataBlock) isUnbound(e lang.Expr) bool {
@@ -136,7 +138,8 @@ func (b *dataBlock) bindStatedSizes(t *tracer, s *lang.Declare) error {
 		switch {
 		case !stated || b.scope.byName[name] != nil:
 		case !isWhole(n) || n < 0 || n > ad.MaxSize:
-			return lang.Errorf(s.Type, "%s is a size, which is a whole number from 0 to %d, but %s gives it as %s", name, ad.MaxSize, source, model.FormatNumber(n))
+			return lang.Errorf(s.Type, "%s is a size, which is a whole number from 0 to %d, but %s gives it as %s",
+				name, ad.MaxSize, source, model.FormatNumber(n))
 		default:
 			b.defineSize(t, name, int(n), source+" says so")
 		}

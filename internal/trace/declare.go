@@ -88,7 +88,8 @@ func (t *tracer) distribution(e lang.Expr) (value, error) {
 		return v, err
 	}
 	if v.Dist == nil {
-		return v, lang.Errorf(e, "the right side of ~ must be a distribution, but %s is %s", model.Quoted(e), v.describe()).
+		return v, lang.Errorf(e, "the right side of ~ must be a distribution, but %s is %s",
+			model.Quoted(e), v.describe()).
 			WithHelp("to define a value, write = in place of ~; a regression is written y ~ normal(a + b * x, sigma)")
 	}
 	return v, refuseRank(v)

@@ -87,7 +87,8 @@ func needData(x ad.Value, e lang.Node, role string) error {
 	case !x.IsSettled():
 		return errUnroll
 	}
-	return lang.Errorf(e, "%s must be fixed by the data, but %s depends on a parameter or a random draw", role, model.Quoted(e))
+	return lang.Errorf(e, "%s must be fixed by the data, but %s depends on a parameter or a random draw",
+		role, model.Quoted(e))
 }
 
 // extent evaluates a size or the end of a range, which must be a whole number that the data fixes.
@@ -112,7 +113,8 @@ func needWhole(v value, e lang.Expr, role string, gaps *[]value) error {
 	case model.HasNaN(v.Array) && gaps != nil && len(*gaps) > 0:
 		return missingError(e, gaps)
 	}
-	err := lang.Errorf(e, "%s is %s, but %s must be a whole number", v.subject(e, i), model.FormatNumber(numbers[i]), role)
+	err := lang.Errorf(e, "%s is %s, but %s must be a whole number",
+		v.subject(e, i), model.FormatNumber(numbers[i]), role)
 	if quotient, ok := e.(*lang.Binary); ok && quotient.Op == lang.Div {
 		return err.WithHelp("/ does not round; write floor(%s)", model.Quoted(e))
 	}
@@ -141,7 +143,8 @@ func listOf(items []value, sources []lang.Expr) (value, error) {
 	for i, item := range items {
 		list.order.rank = furthest(list.order.rank, item.rank())
 		if first.Dist != nil && item.Dist != nil {
-			if len(item.Dist.Shape) > len(list.Shape()) || list.axes == nil && slices.Equal(item.Dist.Shape, list.Shape()) {
+			if len(item.Dist.Shape) > len(list.Shape()) ||
+				list.axes == nil && slices.Equal(item.Dist.Shape, list.Shape()) {
 				list.axes = item.axes
 			}
 			list.Dists = append(list.Dists, item.Dist)
@@ -153,7 +156,8 @@ func listOf(items []value, sources []lang.Expr) (value, error) {
 			}
 		}
 		if first.Dist != nil || !slices.Equal(item.Array.Shape(), first.Array.Shape()) {
-			return value{}, lang.Errorf(sources[i], "the items of a list must have one shape, but the first is %s and item %d is %s",
+			return value{}, lang.Errorf(sources[i],
+				"the items of a list must have one shape, but the first is %s and item %d is %s",
 				first.describe(), i+1, item.describe()).WithHelp("to join vectors end to end, write concat(a, b)")
 		}
 		arrays[i], first.axes = item.Array, first.axes.Merged(item.axes)

@@ -56,7 +56,8 @@ func indexed(t *tracer, base lang.Expr) (x value, read func(selection) (ad.Value
 		if v == nil {
 			x.function = t.functionNamed(base.Name)
 			if x.function == nil {
-				err = lang.Errorf(base, "%s has no value yet", base.Name).WithHelp("define it above the statement that uses it")
+				err = lang.Errorf(base, "%s has no value yet", base.Name).
+					WithHelp("define it above the statement that uses it")
 			}
 			return x, read, err
 		}

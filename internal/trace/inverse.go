@@ -194,7 +194,8 @@ func (s *solution) undo(t *tracer, e, operand lang.Expr) (func(ad.Value) ad.Valu
 		if err != nil || other.Array.Rank() > 0 && !slices.Equal(other.Array.Shape(), s.part.shape) {
 			return nil, err
 		}
-		s.readsOutcomes = s.readsOutcomes || t.outline.readsValues(side, t.outline.computedFrom(t.outline.outcomes)) != nil
+		s.readsOutcomes = s.readsOutcomes ||
+			t.outline.readsValues(side, t.outline.computedFrom(t.outline.outcomes)) != nil
 		if operand == e.Y && (e.Op == lang.Sub || e.Op == lang.Div) {
 			return func(x ad.Value) ad.Value { return arithmetic(e.Op, other.Array, x) }, nil
 		}

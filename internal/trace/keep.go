@@ -46,8 +46,11 @@ func (b *dataBlock) keep(t *tracer, s *lang.Keep) error {
 			WithHelp("index it by [%s] to drop the rows of those groups", named.Index)
 	}
 	for _, d := range b.declarations {
-		if args := d.Type.Args; d.Type.Name == "int" && len(args) == 2 && model.Quoted(args[0]) == "1" && b.sizeNamed(args[1]) == named && len(rows) < named.Length {
-			return lang.Errorf(s.Cond, "%s holds positions from 1 to %s, which would point to other rows once these are dropped", d.Name.Name, named.Name).
+		if args := d.Type.Args; d.Type.Name == "int" && len(args) == 2 && model.Quoted(args[0]) == "1" &&
+			b.sizeNamed(args[1]) == named && len(rows) < named.Length {
+			return lang.Errorf(s.Cond,
+				"%s holds positions from 1 to %s, which would point to other rows once these are dropped",
+				d.Name.Name, named.Name).
 				WithHelp("give the rows labels, and declare %s as an index", d.Name.Name)
 		}
 	}
@@ -65,7 +68,8 @@ func rowsOf(s *lang.Keep, cond value) (*model.Dim, error) {
 	if size := cond.axes.At(0).Root(); cond.Array.Rank() == 1 && isNamed(size) && size.Length == cond.Array.Size() {
 		return size, nil
 	}
-	return nil, lang.Errorf(s.Cond, "keep needs a 0 or 1 for each row of data with a named size, such as N, but this is %s",
+	return nil, lang.Errorf(s.Cond,
+		"keep needs a 0 or 1 for each row of data with a named size, such as N, but this is %s",
 		cond.describe())
 }
 
@@ -73,7 +77,8 @@ func rowsOf(s *lang.Keep, cond value) (*model.Dim, error) {
 func undecided(t *tracer, s *lang.Keep, row, rows int) error {
 	for _, gap := range *t.gaps {
 		if numbers := gap.Array.Floats(); len(numbers) == rows && math.IsNaN(numbers[row]) {
-			return lang.Errorf(s.Cond, "%s is missing, so this cannot say whether to keep the row", gap.subject(s.Cond, row)).
+			return lang.Errorf(s.Cond, "%s is missing, so this cannot say whether to keep the row",
+				gap.subject(s.Cond, row)).
 				WithHelp("to drop such rows, write keep not missing(%s) and ...", gap.origin.variable.name)
 		}
 	}

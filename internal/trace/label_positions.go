@@ -23,7 +23,8 @@ func amongLabels(v value, e lang.Expr, labels *model.Dim) (value, error) {
 		return array(position), err
 	}
 	if _, literal := e.(*lang.Number); literal && isConfusable(labels) {
-		return v, lang.Errorf(e, "the labels of %s are numbers other than 1 to %d, so %s could be a label or a position",
+		return v, lang.Errorf(e,
+			"the labels of %s are numbers other than 1 to %d, so %s could be a label or a position",
 			labels.Index, labels.Length, model.Quoted(e)).WithHelp("for the label, write %q", model.Quoted(e))
 	}
 	return v, nil

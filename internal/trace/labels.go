@@ -89,15 +89,20 @@ func (b *dataBlock) bindLabels(t *tracer, s *lang.Declare, x *loaded) error {
 	case named == nil:
 		return lang.Errorf(name, "%s is not a size", name.Name)
 	case !named.IsLabelled() && named.Length != len(labels):
-		return lang.Errorf(name, "%s has %d different labels, but %s is %d (%s)", s.Name.Name, len(labels), name.Name, named.Length, named.Source).
+		return lang.Errorf(name, "%s has %d different labels, but %s is %d (%s)",
+			s.Name.Name, len(labels), name.Name, named.Length, named.Source).
 			WithHelp("if its values are positions already, declare it as int(1, %s)", name.Name)
 	case !named.IsLabelled():
-		named.Labelling = &model.Labelling{Labels: slices.Clone(labels), Index: s.Name.Name, Listed: listed, Ordered: ordered}
+		named.Labelling = &model.Labelling{
+			Labels: slices.Clone(labels), Index: s.Name.Name, Listed: listed, Ordered: ordered,
+		}
 		if x.from.Array != nil && x.from.AllLabels != nil {
 			named.Elsewhere = len(x.from.AllLabels) - max(len(x.from.Labels), len(labels))
 		}
 		if b.isSized(named) && !named.Positional() {
-			return lang.Errorf(name, "%s gives %s its labels, but an array of that size is already in order without them", s.Name.Name, name.Name).
+			return lang.Errorf(name,
+				"%s gives %s its labels, but an array of that size is already in order without them",
+				s.Name.Name, name.Name).
 				WithHelp("declare %s above the arrays of size %s", s.Name.Name, name.Name)
 		}
 	case listed && !slices.Equal(labels, named.Labels):
@@ -206,7 +211,8 @@ func recode(s *lang.Declare, x *loaded, own []string, codes []float64, named *mo
 		at, known := positions[label]
 		if !known {
 			place := x.place(slices.Index(codes, float64(code)))
-			return model.Suggest(lang.Errorf(s.Type, "%q (%s) is not among the labels of %s", label, place, named.Name), label, named.Labels)
+			return model.Suggest(lang.Errorf(s.Type, "%q (%s) is not among the labels of %s",
+				label, place, named.Name), label, named.Labels)
 		}
 		translated[code] = float64(at + 1)
 	}
@@ -227,7 +233,9 @@ func translate(codes []float64, first int, table []float64) []float64 {
 
 // isSized reports whether some array already has one element for each label.
 func (b *dataBlock) isSized(named *model.Dim) bool {
-	return slices.ContainsFunc(b.scope.variables, func(v *variable) bool { return slices.Contains(v.value.axes, named) })
+	return slices.ContainsFunc(b.scope.variables, func(v *variable) bool {
+		return slices.Contains(v.value.axes, named)
+	})
 }
 
 // relabel gives a size new labels, which include all that are in use, and renumbers the variables that hold them.

@@ -68,7 +68,8 @@ func (b *dataBlock) itemsByLabel(s *lang.Declare, x *loaded, axis int) (map[stri
 		}
 	}
 	// Within one JSON object, labels that are positions or are listed give the order.
-	beside := columns == nil || slices.ContainsFunc(columns, func(c labelColumn) bool { return c.table == x.from.table })
+	beside := columns == nil ||
+		slices.ContainsFunc(columns, func(c labelColumn) bool { return c.table == x.from.table })
 	switch {
 	case fault != nil:
 		return nil, fault
@@ -79,7 +80,8 @@ func (b *dataBlock) itemsByLabel(s *lang.Declare, x *loaded, axis int) (map[stri
 	if columns != nil {
 		column = columns[0].name
 	}
-	return nil, lang.Errorf(s.Name, "%s has one value for each label of %s, but nothing in %s says which is whose", s.Name.Name, named.Index, x.from.table.name).
+	return nil, lang.Errorf(s.Name, "%s has one value for each label of %s, but nothing in %s says which is whose",
+		s.Name.Name, named.Index, x.from.table.name).
 		WithHelp("put it in a table that also has a column %q, with one row for each label", column)
 }
 
@@ -91,7 +93,8 @@ func rowsByLabel(s *lang.Declare, labels *data.Array) (map[string]int, error) {
 		}
 		label := labels.Labels[int(code)]
 		if _, twice := rowOf[label]; twice {
-			return nil, lang.Errorf(s.Name, "%s should have one value for each label, but %q comes a second time (%s)", s.Name.Name, label, labels.Place(row)).
+			return nil, lang.Errorf(s.Name, "%s should have one value for each label, but %q comes a second time (%s)",
+				s.Name.Name, label, labels.Place(row)).
 				WithHelp("if it has a value for each row, give it the size of the rows")
 		}
 		rowOf[label] = row

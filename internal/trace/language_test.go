@@ -22,7 +22,8 @@ func TestLanguagePage(t *testing.T) {
 		t.Fatal(err)
 	}
 	blocks := map[string][]txtar.File{}
-	for _, m := range regexp.MustCompile("(?s)```(\\w+) ?(\\S*)\n(.*?)```").FindAllStringSubmatch(strings.ReplaceAll(string(page), "\r", ""), -1) {
+	for _, m := range regexp.MustCompile("(?s)```(\\w+) ?(\\S*)\n(.*?)```").FindAllStringSubmatch(
+		strings.ReplaceAll(string(page), "\r", ""), -1) {
 		blocks[m[1]] = append(blocks[m[1]], txtar.File{Name: m[2], Data: []byte(m[3])})
 	}
 	for _, example := range blocks["mcl"] {
@@ -42,7 +43,8 @@ func TestLanguagePage(t *testing.T) {
 	for _, transcript := range blocks["eval"] {
 		for pair := range slices.Chunk(strings.Split(strings.TrimSpace(string(transcript.Data)), "\n"), 2) {
 			got, err := Eval(t.Context(), "example", strings.TrimPrefix(pair[0], "> "), nil)
-			if message, fails := strings.CutPrefix(pair[1], "error: "); fails != (err != nil) || fails && !strings.Contains(err.Error(), message) {
+			if message, fails := strings.CutPrefix(pair[1], "error: "); fails != (err != nil) ||
+				fails && !strings.Contains(err.Error(), message) {
 				t.Errorf("%s: error %v", pair[0], err)
 			} else if !fails {
 				wantPrinted(t, pair[0], got, pair[1])
@@ -58,7 +60,8 @@ func TestLanguagePage(t *testing.T) {
 
 func wantPrinted(t *testing.T, example string, got *model.Array, text string) {
 	want, err := Eval(t.Context(), "result", text, nil)
-	if err != nil || !slices.Equal(got.Shape, want.Shape) || !slices.EqualFunc(got.Values, want.Values, func(a, b float64) bool { return math.Abs(a-b) < 1e-5 }) {
+	if err != nil || !slices.Equal(got.Shape, want.Shape) ||
+		!slices.EqualFunc(got.Values, want.Values, func(a, b float64) bool { return math.Abs(a-b) < 1e-5 }) {
 		t.Errorf("%s gives %v, and the page says %s (%v)", example, got, text, err)
 	}
 }

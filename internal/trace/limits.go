@@ -24,7 +24,8 @@ func (s *scope) checkHeld(at lang.Node, x value) error {
 		}
 	}
 	if held > maxHeld {
-		return lang.Errorf(at, "the model is too large: its variables would hold %d numbers together, and the limit is %d", held, maxHeld)
+		return lang.Errorf(at,
+			"the model is too large: its variables would hold %d numbers together, and the limit is %d", held, maxHeld)
 	}
 	return nil
 }

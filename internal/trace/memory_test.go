@@ -20,7 +20,8 @@ func BenchmarkBindMillionRows(b *testing.B) {
 	}
 	source := data.File("table.csv", func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(table)), nil })
 	const declarations = `y: real[N]; g: index(J)[N]; X: real[N, K] from ["a", "b", "c", "d", "e"]`
-	const regression = `prior { a: real[J] ~ normal(0, 1); b: real[K] ~ normal(0, 1) } likelihood { y ~ normal(a[g] + X @ b, 1) }`
+	const regression = `prior { a: real[J] ~ normal(0, 1); b: real[K] ~ normal(0, ` +
+		`1) } likelihood { y ~ normal(a[g] + X @ b, 1) }`
 	live := func() float64 {
 		var stats runtime.MemStats
 		runtime.GC()
@@ -54,7 +55,8 @@ func TestVariablesThatHoldTooMuchTogetherAreRefused(t *testing.T) {
 	for i := range maxHeld >> 21 {
 		script += fmt.Sprintf("\na%d = a0", i+1)
 	}
-	if _, err := Eval(t.Context(), "script", script, nil); err == nil || !strings.Contains(err.Error(), "numbers together") {
+	if _, err := Eval(t.Context(), "script", script, nil); err == nil ||
+		!strings.Contains(err.Error(), "numbers together") {
 		t.Errorf("got %v", err)
 	}
 }

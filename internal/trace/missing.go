@@ -132,7 +132,8 @@ func (all imputations) check(needs []need, help string) error {
 	for _, n := range needs {
 		for _, at := range n.positions {
 			if !n.drawn && !all.has(n.variable, at) {
-				return lang.Errorf(n.at, "%s is missing, and is needed here", n.variable.element(int(at))).WithHelp("%s", help)
+				return lang.Errorf(n.at, "%s is missing, and is needed here", n.variable.element(int(at))).
+					WithHelp("%s", help)
 			}
 		}
 	}

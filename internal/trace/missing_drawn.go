@@ -132,7 +132,8 @@ func gapNotes(m *model.Model) (notes []string) {
 		if p := model.Find(m.Parameters, name); p != nil {
 			imputed = p.Size()
 		}
-		notes = append(notes, fmt.Sprintf("missing values of %s: %d left out of the likelihood, %d imputed", name, missing[name]-imputed, imputed))
+		notes = append(notes, fmt.Sprintf("missing values of %s: %d left out of the likelihood, %d imputed",
+			name, missing[name]-imputed, imputed))
 	}
 	return notes
 }

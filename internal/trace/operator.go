@@ -56,7 +56,8 @@ func operate(t *tracer, e *lang.Binary, a, b value) (value, error) {
 	case a.Array.Rank() > 0 && b.Array.Rank() > 0 && !slices.Equal(a.Array.Shape(), b.Array.Shape()):
 		return value{}, shapeError(e, a, e.X, b, e.Y)
 	case e.Op == lang.Mul && a.Array.Rank() == 2 && b.Array.Rank() == 2 && (a.factor || b.factor):
-		return value{}, lang.Errorf(e, "* multiplies element by element, which is rarely meant for a diagonal matrix or a Cholesky factor").
+		return value{}, lang.Errorf(e,
+			"* multiplies element by element, which is rarely meant for a diagonal matrix or a Cholesky factor").
 			WithHelp("for the matrix product, write %s @ %s", model.Quoted(e.X), model.Quoted(e.Y))
 	}
 	x := arithmetic(e.Op, a.Array, b.Array)
@@ -88,7 +89,8 @@ func evalOperands(t *tracer, e *lang.Binary) (a, b value, err error) {
 			b, err = amongLabels(b, e.Y, a.levels)
 		}
 		if err == nil && a.levels != nil && b.levels != nil && !slices.Equal(a.levels.Labels, b.levels.Labels) {
-			err = lang.Errorf(e, "%s and %s have different labels, so their positions cannot be compared", model.Quoted(e.X), model.Quoted(e.Y)).
+			err = lang.Errorf(e, "%s and %s have different labels, so their positions cannot be compared",
+				model.Quoted(e.X), model.Quoted(e.Y)).
 				WithHelp("declare both with one size, as index(%s)", a.levels.Name)
 		}
 	}
@@ -106,7 +108,9 @@ func evalOperands(t *tracer, e *lang.Binary) (a, b value, err error) {
 }
 
 func isComparison(op lang.Op) bool {
-	return slices.Contains([]lang.Op{lang.Equal, lang.NotEqual, lang.Less, lang.LessEqual, lang.Greater, lang.GreaterEqual}, op)
+	return slices.Contains([]lang.Op{
+		lang.Equal, lang.NotEqual, lang.Less, lang.LessEqual, lang.Greater, lang.GreaterEqual,
+	}, op)
 }
 
 // conditions evaluates both sides of and or or. A fault on the right does not
@@ -127,7 +131,8 @@ func conditions(t *tracer, e *lang.Binary) (a, b value, err error) {
 	return a, b, err
 }
 
-// rightSide evaluates the right side of and or or only in the iterations that the left leaves open, and is 0 in the others.
+// rightSide evaluates the right side of and or or only in the iterations that the left leaves open, and is 0 in the
+// others.
 func rightSide(t *tracer, e *lang.Binary, left ad.Value) (b value, err error) {
 	if model.HasNaN(left) {
 		return b, errUnroll
@@ -182,11 +187,13 @@ func arithmetic(op lang.Op, a, b ad.Value) ad.Value {
 func matrixProduct(e *lang.Binary, a, b value) (value, error) {
 	x, y := a.Array, b.Array
 	if x.Rank() < 1 || x.Rank() > 2 || y.Rank() < 1 || y.Rank() > 2 {
-		return value{}, lang.Errorf(e, "@ multiplies matrices and vectors, but %s is %s and %s is %s", model.Quoted(e.X), a.describe(), model.Quoted(e.Y), b.describe()).
+		return value{}, lang.Errorf(e, "@ multiplies matrices and vectors, but %s is %s and %s is %s",
+			model.Quoted(e.X), a.describe(), model.Quoted(e.Y), b.describe()).
 			WithHelp("to multiply by a number, write *")
 	}
 	if x.Shape()[x.Rank()-1] != y.Shape()[0] {
-		return value{}, lang.Errorf(e, "shapes do not fit a matrix product: %s is %s and %s is %s", model.Quoted(e.X), a.describe(), model.Quoted(e.Y), b.describe()).
+		return value{}, lang.Errorf(e, "shapes do not fit a matrix product: %s is %s and %s is %s",
+			model.Quoted(e.X), a.describe(), model.Quoted(e.Y), b.describe()).
 			WithHelp("the last size on the left must equal the first on the right")
 	}
 	product := array(x.MatMul(y))
@@ -201,14 +208,18 @@ func matrixProduct(e *lang.Binary, a, b value) (value, error) {
 
 // shapeError reports two values that had to have one shape.
 func shapeError(at lang.Node, a value, ea lang.Node, b value, eb lang.Node) error {
-	err := lang.Errorf(at, "shapes differ: %s is %s and %s is %s", model.Quoted(ea), a.describe(), model.Quoted(eb), b.describe())
+	err := lang.Errorf(at, "shapes differ: %s is %s and %s is %s",
+		model.Quoted(ea), a.describe(), model.Quoted(eb), b.describe())
 	for range 2 {
 		x, y := a.Array, b.Array
 		if x.Rank() == 1 && y.Rank() == 1 && a.axes.At(0).Indexes(y.Shape()) {
-			return err.WithHelp("to give each row its own group's value, write %s[%s]", model.Quoted(ea), a.axes[0].Index)
+			return err.WithHelp("to give each row its own group's value, write %s[%s]",
+				model.Quoted(ea), a.axes[0].Index)
 		}
 		if x.Rank() == 2 && y.Rank() == 1 && x.Shape()[1] == y.Size() {
-			return err.WithHelp("for the matrix product, write %s @ %s; to repeat the vector in every row, write rows(%[2]s, %d)", model.Quoted(ea), model.Quoted(eb), x.Shape()[0])
+			return err.WithHelp(
+				"for the matrix product, write %s @ %s; to repeat the vector in every row, write rows(%[2]s, %d)",
+				model.Quoted(ea), model.Quoted(eb), x.Shape()[0])
 		}
 		a, b, ea, eb = b, a, eb, ea
 	}

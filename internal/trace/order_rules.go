@@ -106,7 +106,8 @@ func callOrder(entry *stdlib.Entry, rule stdlib.AxisRule, c invocation, result v
 }
 
 func callRank(entry *stdlib.Entry, rule stdlib.AxisRule, c invocation) *rank {
-	if !slices.ContainsFunc(c.args, func(arg value) bool { return arg.rank() != nil }) || entry.Reads != stdlib.Numbers {
+	if !slices.ContainsFunc(c.args, func(arg value) bool { return arg.rank() != nil }) ||
+		entry.Reads != stdlib.Numbers {
 		return nil
 	}
 	ranks := make([]*rank, len(c.args))

@@ -78,7 +78,8 @@ func (o *outline) isOutcome(name string) bool { return slices.Contains(o.outcome
 
 // isDataValue reports whether the data block declares or computes an object.
 func isDataValue(object *lang.Object) bool {
-	return object != nil && object.Place == lang.InData && (object.Kind == lang.DeclaredData || object.Kind == lang.Computed)
+	return object != nil && object.Place == lang.InData &&
+		(object.Kind == lang.DeclaredData || object.Kind == lang.Computed)
 }
 
 func (o *outline) isDataReference(e lang.Expr) bool {
@@ -184,7 +185,8 @@ func (o *outline) computedFrom(names []string) []string {
 
 // mayObserve reports whether the likelihood may observe some declared data. A potential does not say which it does.
 func (o *outline) mayObserve(name string) bool {
-	return o.isOutcome(name) || o.potential != nil && o.readsValues(o.file.Likelihood, o.computedFrom([]string{name})) != nil
+	return o.isOutcome(name) ||
+		o.potential != nil && o.readsValues(o.file.Likelihood, o.computedFrom([]string{name})) != nil
 }
 
 // rowSize returns what the first axis of a declaration goes by: the size that it is computed from, or else its text.

@@ -12,7 +12,9 @@ import (
 // newParameter makes an unknown of the model. The trace sees it as an input on the
 // scale that the model is written in, and each use of the model substitutes for that.
 func newParameter(name string, at lang.Node, d declared) *model.Var {
-	p := &model.Var{Name: name, At: at.Where(), Role: model.Parameter, Axes: d.axes, Type: d.set, Value: ad.Input(d.shape...)}
+	p := &model.Var{
+		Name: name, At: at.Where(), Role: model.Parameter, Axes: d.axes, Type: d.set, Value: ad.Input(d.shape...),
+	}
 	isNegative := func(x float64) bool { return x < 0 }
 	if lo := d.set.Lo; lo.Valid() && lo.IsConst() && !d.set.Discrete && !slices.ContainsFunc(lo.Floats(), isNegative) {
 		p.Value = ad.PositiveInput(d.shape...)
@@ -65,7 +67,9 @@ func (priorBlock) define(t *tracer, name *lang.Name, d declared) *variable {
 	return v
 }
 
-func (b priorBlock) defineWithPrior(t *tracer, s lang.Stmt, name *lang.Name, d declared, e lang.Expr, prior value) error {
+func (b priorBlock) defineWithPrior(
+	t *tracer, s lang.Stmt, name *lang.Name, d declared, e lang.Expr, prior value,
+) error {
 	if err := needFit(name, d.shape, d.axes, e, prior); err != nil {
 		return err
 	}
@@ -125,9 +129,11 @@ func (b priorBlock) tilde(t *tracer, s *lang.Tilde) error {
 }
 
 func jacobianError(s *lang.Tilde) error {
-	return lang.Errorf(s.Left, "%s is computed from parameters, so a ~ on it would need a Jacobian", model.Quoted(s.Left)).
+	return lang.Errorf(s.Left, "%s is computed from parameters, so a ~ on it would need a Jacobian",
+		model.Quoted(s.Left)).
 		WithHelp("make it the parameter and compute the others from it; "+
-			"or write target += logpdf(%s, %s) and add the log Jacobian yourself", model.Quoted(s.Dist), model.Quoted(s.Left))
+			"or write target += logpdf(%s, %s) and add the log Jacobian yourself", model.Quoted(s.Dist),
+			model.Quoted(s.Left))
 }
 
 // laterPrior gives a prior to a parameter, or part of one, that was declared without.
@@ -175,7 +181,8 @@ func (priorBlock) target(t *tracer, s *lang.Target) error {
 	if prior.Dist == nil || p == nil || left.Array.Size() == 0 || !spansForm(p, left.Array.Shape()) {
 		return t.addPotential(s)
 	}
-	if _, restricted, within, err := stdlib.Restrict(prior.Dist, typeOf(left)); err != nil || restricted != prior.Dist || !within {
+	if _, restricted, within, err := stdlib.Restrict(prior.Dist, typeOf(left)); err != nil ||
+		restricted != prior.Dist || !within {
 		return t.addPotential(s)
 	}
 	site := newSite(s, x, left, prior.Dist.LogPDF(left.Array, !p.Type.Discrete))

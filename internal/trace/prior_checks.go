@@ -16,7 +16,8 @@ func checkPriors(block *scope, sites []*site, parameters []*model.Var) error {
 	}
 	for _, v := range block.variables {
 		if c := covers[v]; c != nil && c.lacksPrior() >= 0 {
-			return lang.Errorf(v.typed.At, "%s has no prior, though other elements of %s have", v.element(c.lacksPrior()), v.name).
+			return lang.Errorf(v.typed.At, "%s has no prior, though other elements of %s have",
+				v.element(c.lacksPrior()), v.name).
 				WithHelp("give every element a ~; to leave one without a prior, write ~ flat()")
 		}
 	}
@@ -50,7 +51,8 @@ func checkNormalised(s *site, all []*site, parameters []*model.Var) error {
 	}
 	for _, other := range all {
 		if other.Kind == model.Potential && other.LogDensity.Same(s.Dist.Rough.Scale.Log()) {
-			return lang.Errorf(other.At, "the prior of %s is normalised already, so this would count its scale twice", s.Var.Name).
+			return lang.Errorf(other.At, "the prior of %s is normalised already, so this would count its scale twice",
+				s.Var.Name).
 				WithHelp("remove this line")
 		}
 	}
@@ -60,7 +62,8 @@ func checkNormalised(s *site, all []*site, parameters []*model.Var) error {
 func advice(p *model.Var) string {
 	switch form := p.Type.Form; {
 	case form.IsOrdered():
-		return "give the whole of it one distribution, with numbers as its arguments, or build it from positive steps with cumsum"
+		return "give the whole of it one distribution, with numbers as its arguments, " +
+			"or build it from positive steps with cumsum"
 	case form == stdlib.SumToZero:
 		return "give the whole of it one normal prior, or scale a sum_to_zero vector that has a fixed prior"
 	case form == stdlib.Simplex:
@@ -75,10 +78,13 @@ func priorNotes(m *model.Model, sites []*site) (notes []string) {
 		switch {
 		case s.truncated && readsOthers(s, m.Parameters) && !m.IsRead(s.Var, &s.Site):
 			notes = append(notes, fmt.Sprintf("the bounds of %s renormalise its prior and nothing depends on it, "+
-				"so it says nothing of the other parameters; if it stands for censored data, use censored(…) in the likelihood",
+				"so it says nothing of the other parameters; if it stands for censored data, "+
+				"use censored(…) in the likelihood",
 				s.Var.Name))
-		case s.Kind == model.Tilde && s.Var.Type.Form == stdlib.SumToZero && sharesWithPotential(s, sites, m.Parameters):
-			notes = append(notes, fmt.Sprintf("the prior of %s is normalised for its sum of 0, so no target += need do that", s.Var.Name))
+		case s.Kind == model.Tilde && s.Var.Type.Form == stdlib.SumToZero &&
+			sharesWithPotential(s, sites, m.Parameters):
+			notes = append(notes,
+				fmt.Sprintf("the prior of %s is normalised for its sum of 0, so no target += need do that", s.Var.Name))
 		}
 	}
 	return notes
@@ -88,7 +94,8 @@ func priorNotes(m *model.Model, sites []*site) (notes []string) {
 func sharesWithPotential(s *site, all []*site, parameters []*model.Var) bool {
 	for _, other := range all {
 		for _, p := range parameters {
-			if other.Kind == model.Potential && p != s.Var && other.LogDensity.DependsOn(p.Value) && s.LogDensity.DependsOn(p.Value) {
+			if other.Kind == model.Potential && p != s.Var && other.LogDensity.DependsOn(p.Value) &&
+				s.LogDensity.DependsOn(p.Value) {
 				return true
 			}
 		}

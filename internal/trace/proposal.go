@@ -28,7 +28,8 @@ func (proposalBlock) tilde(t *tracer, s *lang.Tilde) error {
 	}
 	p := left.parameter()
 	if name, _ := referenceIn(s.Left); name == nil || p == nil {
-		return lang.Errorf(s.Left, "the left side of ~ in the proposal block must be a parameter, with one pair of brackets at most")
+		return lang.Errorf(s.Left,
+			"the left side of ~ in the proposal block must be a parameter, with one pair of brackets at most")
 	}
 	from, err := t.distribution(s.Dist)
 	if err != nil {
@@ -38,7 +39,8 @@ func (proposalBlock) tilde(t *tracer, s *lang.Tilde) error {
 		return err
 	}
 	if !from.Dist.Reaches(typeOf(left)) {
-		return lang.Errorf(s.Dist, "this proposal does not give the kind and the whole range of values that %s can take", p.Name).
+		return lang.Errorf(s.Dist,
+			"this proposal does not give the kind and the whole range of values that %s can take", p.Name).
 			WithHelp("choose one with a wider support, or narrow the type of %s", p.Name)
 	}
 	t.addSite(newSite(s, s.Left, left, from.Dist.LogPDF(left.Array, true)))

@@ -134,9 +134,10 @@ func (g *generator) branch(depth int) phrase {
 			g.symbols = append(g.symbols, last)
 		}
 	}
-	return phrase{fmt.Sprintf("if %s %s else %s", cond.text, sides[0].braced(), sides[1].braced()), func(m memory) numbers {
-		return sides[1-cond.int(m)].run(m)
-	}}
+	return phrase{fmt.Sprintf("if %s %s else %s", cond.text, sides[0].braced(), sides[1].braced()),
+		func(m memory) numbers {
+			return sides[1-cond.int(m)].run(m)
+		}}
 }
 
 func (g *generator) returning() phrase {
@@ -157,7 +158,10 @@ func (g *generator) assignment() phrase {
 	return phrase{fmt.Sprint(at.text, " ", op, " ", x.text), func(m memory) numbers {
 		values, changed := x.run(m), slices.Clone(m[s.name])
 		for k, i := range at.positions(m) {
-			changed[i] = map[string]complex128{"=": values[k], "+=": changed[i] + values[k], "-=": changed[i] - values[k], "*=": changed[i] * values[k]}[op]
+			changed[i] = map[string]complex128{
+				"=": values[k], "+=": changed[i] + values[k], "-=": changed[i] - values[k],
+				"*=": changed[i] * values[k],
+			}[op]
 		}
 		m[s.name] = changed
 		return nil
@@ -195,13 +199,18 @@ func newRandomModel(seed uint64) randomModel {
 
 	y := symbol{name: "y", shape: []int{n}}
 	for range g.IntN(3) {
-		g.inFunction, g.symbols = true, []symbol{y, {name: "k", lo: 1, hi: n}, {name: "x", writable: true}, {name: "z", shape: []int{small}, writable: true}}
+		g.inFunction, g.symbols = true, []symbol{
+			y, {name: "k", lo: 1, hi: n}, {name: "x", writable: true}, {name: "z", shape: []int{small}, writable: true},
+		}
 		name, body := g.fresh("f"), sequenceOf(g.branch(1), g.statement(g.IntN(2)), g.returning())
 		text += fmt.Sprintf("fn %s(x, z, k) %s\n", name, body.braced())
 		g.functions = []phrase{{name, body.run}}
 	}
 
-	parameters := []symbol{{name: "p"}, {name: "a", shape: []int{small}}, {name: "h", shape: []int{n}}, {name: "A", shape: []int{small, small}}}
+	parameters := []symbol{
+		{name: "p"}, {name: "a", shape: []int{small}}, {name: "h", shape: []int{n}},
+		{name: "A", shape: []int{small, small}},
+	}
 	text += "prior { p: real; a: real[3]; h: real[N]; A: real[3, 3] }\n"
 	g.inFunction, g.symbols = false, append([]symbol{y}, parameters...)
 	var first, last []phrase
@@ -212,11 +221,14 @@ func newRandomModel(seed uint64) randomModel {
 			s.shape, value = from.shape, mention(from.name)
 		} else {
 			s.shape = oneOf(g, []int{n}, []int{n, small})
-			value = phrase{"zeros(N" + strings.Repeat(", 3", len(s.shape)-1) + ")", func(memory) numbers { return make(numbers, model.Product(s.shape...)) }}
+			value = phrase{"zeros(N" + strings.Repeat(", 3", len(s.shape)-1) + ")", func(memory) numbers {
+				return make(numbers, model.Product(s.shape...))
+			}}
 		}
 		first, g.symbols = append(first, setting(s.name, value)), append(g.symbols, s)
 		// Each element has a weight of its own, so that a value in the wrong place shows.
-		last = append(last, addToTarget(wholly(fmt.Sprintf("reshape(%%s, %d) * cos(1:%[1]d)", model.Product(s.shape...)), func(x ...numbers) (out numbers) {
+		last = append(last, addToTarget(wholly(fmt.Sprintf("reshape(%%s, %d) * cos(1:%[1]d)",
+			model.Product(s.shape...)), func(x ...numbers) (out numbers) {
 			for i, item := range x[0] {
 				out = append(out, item*complex(math.Cos(float64(i+1)), 0))
 			}

@@ -138,7 +138,9 @@ func (g *generator) index(length int) phrase {
 	case choice <= 3 && length == small:
 		return element("g", g.index(g.n))
 	case c.hi > length:
-		return pairwise("(%s %% %s + 1)", func(a, b complex128) complex128 { return complex(math.Mod(real(a), real(b))+1, 0) },
+		return pairwise("(%s %% %s + 1)", func(a, b complex128) complex128 {
+			return complex(math.Mod(real(a), real(b))+1, 0)
+		},
 			mention(c.name), literal(float64(length)))
 	case choice == 4:
 		return pairwise("(%s - %s)", minus, literal(float64(length+1)), mention(c.name))
@@ -217,17 +219,20 @@ func (g *generator) value(vector bool, depth int) phrase {
 	other := func() phrase { return g.value(vector && g.IntN(2) == 0, depth-1-g.IntN(2)) }
 	switch g.IntN(12) {
 	case 0, 1:
-		return pairwise("(0.5 * %s + 0.4 * %s)", func(a, b complex128) complex128 { return 0.5*a + 0.4*b }, same(), other())
+		return pairwise("(0.5 * %s + 0.4 * %s)",
+			func(a, b complex128) complex128 { return 0.5*a + 0.4*b }, same(), other())
 	case 2:
 		return pairwise("((%s - %s) / 2)", func(a, b complex128) complex128 { return (a - b) / 2 }, other(), same())
 	case 3:
 		return pairwise("(%s * %s)", times, same(), g.bounded(other()))
 	case 4:
-		return pairwise("(-%s / (1 + %s^2))", func(a, b complex128) complex128 { return -a / (1 + b*b) }, same(), other())
+		return pairwise("(-%s / (1 + %s^2))",
+			func(a, b complex128) complex128 { return -a / (1 + b*b) }, same(), other())
 	case 5:
 		return g.bounded(same())
 	case 6:
-		return wholly("where(%s, %s, %s)", func(x ...numbers) numbers { return x[2-int(real(x[0][0]))] }, g.condition(), same(), same())
+		return wholly("where(%s, %s, %s)",
+			func(x ...numbers) numbers { return x[2-int(real(x[0][0]))] }, g.condition(), same(), same())
 	case 7:
 		return pairwise("max(%s, %s)", larger, same(), literal(0.0137))
 	}
@@ -266,29 +271,34 @@ func (g *generator) scalar(depth int) phrase {
 			filter = " if " + keep.text
 		}
 		list := comprehension(g.value(false, depth), counter, over, filter, keep)
-		return pairwise("(%s / %s)", func(a, b complex128) complex128 { return a / b }, wholly("sum(%s)", summing, list), literal(float64(g.n)))
+		return pairwise("(%s / %s)", func(a, b complex128) complex128 { return a / b },
+			wholly("sum(%s)", summing, list), literal(float64(g.n)))
 	case choice == 3:
-		return wholly("sum(%s)", summing, pairwise("%s * %s / 3", func(a, b complex128) complex128 { return a * b / 3 }, g.value(true, depth), g.bounded(g.value(true, depth))))
+		return wholly("sum(%s)", summing, pairwise("%s * %s / 3", func(a, b complex128) complex128 {
+			return a * b / 3
+		}, g.value(true, depth), g.bounded(g.value(true, depth))))
 	}
 	return g.read(false)
 }
 
 func comprehension(item phrase, counter string, over phrase, filter string, keep phrase) phrase {
-	return phrase{fmt.Sprintf("[%s for %s in %s%s]", item.text, counter, over.text, filter), func(m memory) (list numbers) {
-		for _, i := range over.run(m) {
-			m[counter] = (numbers{i})
-			if keep.int(m) == 1 {
-				list = append(list, item.run(m)...)
+	return phrase{fmt.Sprintf("[%s for %s in %s%s]", item.text, counter, over.text, filter),
+		func(m memory) (list numbers) {
+			for _, i := range over.run(m) {
+				m[counter] = (numbers{i})
+				if keep.int(m) == 1 {
+					list = append(list, item.run(m)...)
+				}
 			}
-		}
-		return list
-	}}
+			return list
+		}}
 }
 
 func (g *generator) vector(depth int) phrase {
 	switch g.IntN(5) {
 	case 0:
-		return wholly("[%s, %s, %s]", slices.Concat[numbers], g.value(false, depth), g.value(false, depth), g.value(false, depth))
+		return wholly("[%s, %s, %s]", slices.Concat[numbers], g.value(false, depth), g.value(false, depth),
+			g.value(false, depth))
 	case 1:
 		defer g.scoped()()
 		counter := g.fresh("i")
@@ -327,7 +337,8 @@ func (g *generator) condition() phrase {
 	c, inLoop := g.symbol(func(s symbol) bool { return s.hi > 0 })
 	switch choice := g.IntN(8); {
 	case choice == 0 && inLoop:
-		guard, back := pairwise("%s > %s", greater, mention(c.name), literal(1)), element("b", shifted(mention(c.name), -1))
+		guard, back := pairwise("%s > %s", greater, mention(c.name), literal(1)),
+			element("b", shifted(mention(c.name), -1))
 		return phrase{guard.text + " and " + back.text, func(m memory) numbers {
 			if guard.int(m) == 0 {
 				return numbers{0}

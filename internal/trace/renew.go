@@ -157,7 +157,8 @@ func (n *renewal) findRows(lengths map[string]int) {
 			continue
 		}
 		isLater := func(v *model.Var) bool { return slices.Index(v.Axes, old) > 0 }
-		countsOthers := old == nil || hasAxis(n.training.Model.Parameters, old) || slices.ContainsFunc(n.training.Model.Data, isLater)
+		countsOthers := old == nil || hasAxis(n.training.Model.Parameters, old) ||
+			slices.ContainsFunc(n.training.Model.Data, isLater)
 		if outcomeRows[name] || fitted[n.program.info.Defs[d.Name]] && !countsOthers {
 			n.rows[name] = true
 		}
@@ -196,7 +197,8 @@ func (n *renewal) prepare(t *tracer) (notes []string, err error) {
 		switch s := s.(type) {
 		case *lang.Keep:
 			open = false
-			notes = append(notes, fmt.Sprintf("keep %s does not apply to the new rows: all are predicted", model.Quoted(s.Cond)))
+			notes = append(notes, fmt.Sprintf("keep %s does not apply to the new rows: all are predicted",
+				model.Quoted(s.Cond)))
 		case *lang.Declare:
 			n.renewed[s.Name.Name] = n.found[s] != nil || n.isRenewed(s)
 			open, err = n.fillIn(t, s)

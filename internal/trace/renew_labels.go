@@ -37,7 +37,9 @@ func (n *renewal) findLabels() {
 		}
 		// Listing the labels keeps the old ones in their places, so the order holds only if the new ones follow them.
 		labels := slices.Concat(old.Labels, model.Where(all, isNew))
-		n.labels[count] = &model.Labelling{Labels: labels, Index: old.Index, Listed: true, Ordered: ordered && slices.Equal(labels, all)}
+		n.labels[count] = &model.Labelling{
+			Labels: labels, Index: old.Index, Listed: true, Ordered: ordered && slices.Equal(labels, all),
+		}
 	}
 }
 
@@ -53,7 +55,8 @@ func (n *renewal) checkNewLabels(m *model.Model) error {
 		size, known := n.scope.byName[count].size(), n.trainingSize(count).Labels
 		described := model.Where(m.Data, func(v *model.Var) bool {
 			other := n.program.info.Lookup(v.Name)
-			return used[other] && other.Kind == lang.DeclaredData && other != object && !n.program.isOutcome(v.Name) && v.Levels != size
+			return used[other] && other.Kind == lang.DeclaredData && other != object && !n.program.isOutcome(v.Name) &&
+				v.Levels != size
 		})
 		if hasAxis(m.Parameters, size) || hasAxis(described, size) || listsLabels(d) {
 			continue
@@ -62,7 +65,8 @@ func (n *renewal) checkNewLabels(m *model.Model) error {
 		for i, position := range v.value.Array.Floats() {
 			if position > float64(len(known)) {
 				label := size.Labels[int(position)-1]
-				return model.Suggest(lang.Errorf(d.Name, "%q (%s) is a new label of %s, and the model has no effect to draw for it",
+				return model.Suggest(lang.Errorf(d.Name,
+					"%q (%s) is a new label of %s, and the model has no effect to draw for it",
 					label, v.place(i), v.name), label, known)
 			}
 		}
@@ -125,7 +129,8 @@ func (n *renewal) readByLabel(numbers []float64, s *lang.Declare, x value) error
 	if columns == nil {
 		return nil
 	}
-	labels, rows, each := n.labelsBeside(columns[0], size.Name), columns[0].rows(), model.Product(x.Array.Shape()[1:]...)
+	labels, rows, each := n.labelsBeside(columns[0], size.Name), columns[0].rows(),
+		model.Product(x.Array.Shape()[1:]...)
 	if labels == nil || len(columns)*len(columns[0].Numbers) != rows*each {
 		return lang.Errorf(s.Name, "%s has one value for each label of %s, but nothing in %s says which is whose",
 			s.Name.Name, size.Index, columns[0].table.name).

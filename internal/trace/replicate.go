@@ -16,14 +16,16 @@ func (u Undrawable) Error() string { return u.Err.Error() }
 func (u Undrawable) Unwrap() error { return u.Err }
 
 func potentialError(at lang.Node) error {
-	return Undrawable{lang.Errorf(at, "a likelihood that uses target += cannot be simulated, since it does not say what is drawn").
+	return Undrawable{lang.Errorf(at,
+		"a likelihood that uses target += cannot be simulated, since it does not say what is drawn").
 		WithHelp("write it as outcome ~ distribution; mixture, truncated and censored cover the usual cases")}
 }
 
 // UnsolvableError refuses to simulate a left side from which the data cannot be recovered.
 func UnsolvableError(e lang.Node) error {
 	return lang.Errorf(e, "%s cannot be simulated, since it cannot be solved for the data", model.Quoted(e)).
-		WithHelp("an outcome must be declared with a type, as in y: real[N], and can be recovered from one use of it, " +
+		WithHelp("an outcome must be declared with a type, as in y: " +
+			"real[N], and can be recovered from one use of it, " +
 			"under + - * / log log2 log10 log1p exp sqrt and logit; " +
 			`several columns make one outcome as Y: real[N, 2] from ["a", "b"]`)
 }

@@ -17,7 +17,10 @@ func series(n int) map[string]any {
 		}
 		flag[i], subject[i] = float64(rng.IntN(2)), float64(len(first))
 	}
-	return map[string]any{"y": modeltest.Normals(rng, n, 1), "x": modeltest.Normals(rng, n, 1), "flag": flag, "subject": subject, "first": append(first, float64(n+1))}
+	return map[string]any{
+		"y": modeltest.Normals(rng, n, 1), "x": modeltest.Normals(rng, n, 1), "flag": flag, "subject": subject,
+		"first": append(first, float64(n+1)),
+	}
 }
 
 const seriesHeader = `
@@ -29,11 +32,14 @@ prior { a: real; b: real[3]; u: real[J] }
 // Tracing allocates for every statement and node, so a loop that is unrolled shows in the count.
 func TestUsualLoopsAreTracedOnce(t *testing.T) {
 	for name, likelihood := range map[string]string{
-		"rows":              `for i in 1:N { y[i] ~ normal(u[subject[i]] + hinge(x[i], a) + hinge(x[i], 0), exp(a)) }`,
-		"filled array":      `mu = zeros(N); for i in 1:N { for k in 1:3 { mu[i] += b[k] * x[i]^k } }; y ~ normal(mu, 1)`,
-		"sums by group":     `s = zeros(J); for i in 1:N { s[subject[i]] += a * y[i] }; target += -(s - u)^2`,
-		"if on data":        `for i in 1:N { if flag[i] { y[i] ~ normal(a, 1) } else { target += logccdf(normal(a, 1), y[i]) } }`,
-		"if on the step":    `for t in 1:N { if t == 1 { y[t] ~ normal(0, 1) } else { y[t] ~ normal(a * y[t - 1], 1) } }`,
+		"rows": `for i in 1:N { y[i] ~ normal(u[subject[i]] + hinge(x[i], a) + hinge(x[i], 0), exp(a)) }`,
+		"filled array": `mu = zeros(N); for i in 1:N { for k in 1:3 { mu[i] += b[k] * x[i]^k } }; ` +
+			`y ~ normal(mu, 1)`,
+		"sums by group": `s = zeros(J); for i in 1:N { s[subject[i]] += a * y[i] }; target += -(s - u)^2`,
+		"if on data": `for i in 1:N { if flag[i] { y[i] ~ normal(a, ` +
+			`1) } else { target += logccdf(normal(a, 1), y[i]) } }`,
+		"if on the step": `for t in 1:N { if t == 1 { y[t] ~ normal(0, ` +
+			`1) } else { y[t] ~ normal(a * y[t - 1], 1) } }`,
 		"if on a parameter": `for i in 1:N { if x[i] > a { m = b[1] } else { m = b[2] }; y[i] ~ normal(m, 1) }`,
 		"filter":            `target += sum([sin(a * y[i]) for i in 1:N if flag[i]])`,
 		"GARCH": `v = ones(N)
@@ -48,8 +54,10 @@ func TestUsualLoopsAreTracedOnce(t *testing.T) {
 		"MA(3)": `e = zeros(N)
 			for t in 1:N { e[t] = y[t] - a; for k in 1:min(t - 1, 3) { e[t] -= b[k] / 3 * e[t - k] } }
 			target += -e^2`,
-		"MA(2) by slice": `e = zeros(N); for t in 3:N { e[t] = y[t] - dot(b[1:2] / 3, e[t - 2:t - 1]) }; target += -e^2`,
-		"ARMA":           `e = y[1] - a; for t in 2:N { m = a + b[1] * y[t - 1] + tanh(b[2]) * e; y[t] ~ normal(m, 1); e = y[t] - m }`,
+		"MA(2) by slice": `e = zeros(N); for t in 3:N { e[t] = y[t] - dot(b[1:2] / 3, ` +
+			`e[t - 2:t - 1]) }; target += -e^2`,
+		"ARMA": `e = y[1] - a; for t in 2:N { m = a + b[1] * y[t - 1] + tanh(b[2]) * e; ` +
+			`y[t] ~ normal(m, 1); e = y[t] - m }`,
 		"seasonal smoothing": `level = a; s = zeros(N)
 			for t in 13:N { e = y[t] - level - s[t - 12]; level += 0.3 * e; s[t] = s[t - 12] + sigmoid(b[1]) * e; target += -e^2 }`,
 		"HMM in logs": `f = b; P = outer(b, b)
@@ -76,7 +84,8 @@ func TestUsualLoopsAreTracedOnce(t *testing.T) {
 				if flag[t] { v = P[1, 1] + exp(b[3]); y[t] ~ normal(m[1], sqrt(v)); K = P[:, 1] / v; m += K * (y[t] - m[1]); P -= outer(K, K) * v }
 				m = F @ m; P = F @ P @ transpose(F) + diag(exp(b[1:2]))
 			}`,
-		"an update at one step": `q = b; for t in 1:N { if t == 5 { q = q * sin(q[2]) + x[t] }; q = tanh(q + a); y[t] ~ normal(q[3], 1) }`,
+		"an update at one step": `q = b; for t in 1:N { if t == 5 { q = q * sin(q[2]) + x[t] }; q = tanh(q + a); ` +
+			`y[t] ~ normal(q[3], 1) }`,
 		"one of two updates": `q = 0
 			for t in 1:N { y[t] ~ normal(q, 1); if flag[t] { r = tanh(a * q + x[t]) } else { r = q * sigmoid(b[1]) }; q = r + b[2] }`,
 		"Kalman filter of two series": `m = [0, 0]; P = eye(2)
@@ -89,11 +98,14 @@ func TestUsualLoopsAreTracedOnce(t *testing.T) {
 				q = u[j]
 				for t in first[j]:first[j + 1] - 1 { y[t] ~ normal(q, 1); q += sigmoid(a) * (y[t] - q) }
 			}`,
-		"slices by subject":     `for j in 1:J { own = first[j]:first[j + 1] - 1; y[own] ~ normal(u[j] + a * x[own], 1) }`,
+		"slices by subject": `for j in 1:J { own = first[j]:first[j + 1] - 1; ` +
+			`y[own] ~ normal(u[j] + a * x[own], 1) }`,
 		"sums of ragged slices": `for i in 1:N { y[i] ~ normal(sum(b[1:flag[i] + 2]) + a * x[i], 1) }`,
-		"ragged in a condition": `for i in 1:N { if x[i] > 0 { m = logsumexp(exp(b[2 - flag[i]:3])) } else { m = a }; y[i] ~ normal(m, 1) }`,
-		"ragged lists":          `target += -([sum([sin(a * y[t]) for t in first[j]:first[j + 1] - 1]) for j in 1:J] - u)^2`,
-		"ragged writes":         `m = zeros(N); for j in 1:J { m[first[j]:first[j + 1] - 1] = u[j] }; y ~ normal(m, 1)`,
+		"ragged in a condition": `for i in 1:N { if x[i] > 0 { m = logsumexp(exp(b[2 - flag[i]:3])) } else { m = a ` +
+			`}; y[i] ~ normal(m, 1) }`,
+		"ragged lists": `target += -([sum([sin(a * y[t]) for t in first[j]:first[j + 1] - 1]) for ` +
+			`j in 1:J] - u)^2`,
+		"ragged writes": `m = zeros(N); for j in 1:J { m[first[j]:first[j + 1] - 1] = u[j] }; y ~ normal(m, 1)`,
 		"series that restart": `q = 0
 			for t in 1:N {
 				if t == first[subject[t]] { q = u[subject[t]] }

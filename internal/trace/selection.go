@@ -134,7 +134,8 @@ func (s *selection) spreadChoices(indices []lang.Expr, ends []int) error {
 	for i, c := range s.chosenBy {
 		combinations *= c.length
 		if combinations > maxChoices {
-			return lang.Errorf(c.at, "an index that depends on a parameter or a draw can choose among at most %d items", maxChoices)
+			return lang.Errorf(c.at,
+				"an index that depends on a parameter or a draw can choose among at most %d items", maxChoices)
 		}
 		inner, each := model.Product(s.shape[ends[slices.Index(indices, c.at)]:]...), c.index.Size()
 		s.chosenBy[i].index = c.index.Take(func(k int) int { return k / inner % each }, s.shape...)

@@ -46,7 +46,8 @@ func (t *tracer) rangeOf(r *lang.Range, whole *value) (sequence, error) {
 			return s, err
 		}
 		if end.Array.Rank() > 0 {
-			return s, lang.Errorf(e, "the end of a range must be a number, but %s is %s", model.Quoted(e), end.describe())
+			return s, lang.Errorf(e, "the end of a range must be a number, but %s is %s",
+				model.Quoted(e), end.describe())
 		}
 		s.ends[i] = end
 	}

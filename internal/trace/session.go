@@ -68,10 +68,13 @@ func (s *Session) Eval(ctx context.Context, name, text string) (*model.Array, er
 	return result, nil
 }
 
-// prepare returns a tracer for a script, with copies of the named variables. They share their numbers, which never change.
+// prepare returns a tracer for a script, with copies of the named variables.
+// They share their numbers, which never change.
 func (s *Session) prepare(ctx context.Context, script *lang.Script, names []string, rng *rand.Rand) *tracer {
-	t := newTracer(ctx, slices.Concat(slices.Collect(maps.Values(s.funcs)), script.Funcs), &scope{parent: s.scope, sealed: true})
-	t.block, t.place, t.gaps = drawingBlock{rng}, lang.InScript, new([]value) // missing data is read as in the data block
+	t := newTracer(ctx, slices.Concat(slices.Collect(maps.Values(s.funcs)), script.Funcs),
+		&scope{parent: s.scope, sealed: true})
+	// missing data is read as in the data block
+	t.block, t.place, t.gaps = drawingBlock{rng}, lang.InScript, new([]value)
 	for _, name := range names {
 		if v := s.scope.byName[name]; v != nil {
 			own := *v

@@ -130,7 +130,9 @@ func leaveOutcomesOpen(b *dataBlock) error {
 // isFixedSize reports whether a size is set, stated by the data, computed, or a count of labels.
 func isFixedSize(b *dataBlock, size *lang.Object) bool {
 	_, _, stated := b.tables.statedSize(size.Name)
-	countsLabels := slices.ContainsFunc(b.program.declarations, func(d *lang.Declare) bool { return countOf(d) == size.Name })
+	countsLabels := slices.ContainsFunc(b.program.declarations, func(d *lang.Declare) bool {
+		return countOf(d) == size.Name
+	})
 	return stated || b.set[size.Name].Valid() || size.Kind == lang.Computed || countsLabels
 }
 
@@ -170,7 +172,8 @@ func (d *Design) checkComputedReads() error {
 	o := d.program.outline
 	stale := model.Where(o.computedFrom(o.outcomes), func(name string) bool {
 		v := d.data.byName[name]
-		return !slices.Contains(o.observed, name) && v != nil && (v.value.Array.Rank() > 0 || model.HasNaN(v.value.Array))
+		return !slices.Contains(o.observed, name) && v != nil &&
+			(v.value.Array.Rank() > 0 || model.HasNaN(v.value.Array))
 	})
 	var err error
 	lang.Walk(o.file.Likelihood, func(n lang.Node) bool {
@@ -180,7 +183,9 @@ func (d *Design) checkComputedReads() error {
 		}
 		marks := o.marks(e)
 		unmarked := func(name *lang.Name) bool {
-			return !slices.ContainsFunc(marks, func(mark lang.Expr) bool { return o.readsValues(mark, []string{name.Name}) != nil })
+			return !slices.ContainsFunc(marks, func(mark lang.Expr) bool {
+				return o.readsValues(mark, []string{name.Name}) != nil
+			})
 		}
 		if name := o.readsValues(e, stale); name != nil && unmarked(name) {
 			err = EarlyReadError(name, "an outcome, by way of "+name.Name+",")
@@ -207,7 +212,8 @@ func (d *Design) listColumns(b *dataBlock) error {
 		}
 		if i := slices.IndexFunc(v.Axes, b.cannotBeMatched); i >= 0 && (i == 0 || len(s.From) < 2) {
 			if isOutcome {
-				return lang.Errorf(s.Name, "%s has one value for each label of %s, which one file cannot hold beside the rows",
+				return lang.Errorf(s.Name,
+					"%s has one value for each label of %s, which one file cannot hold beside the rows",
 					v.Name, v.Axes[i].Index).WithHelp("list the labels in index(%s, [...])", v.Axes[i].Name)
 			}
 			b.notes = append(b.notes, fmt.Sprintf(

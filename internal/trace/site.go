@@ -24,7 +24,8 @@ type site struct {
 // newSite returns the site of a statement whose left side, written at leftAt, has the given log density.
 func newSite(at, leftAt lang.Node, left value, logDensity ad.Value) *site {
 	s := &site{Site: model.Site{
-		At: at.Where(), Left: leftAt.Where(), LogDensity: logDensity, Value: left.Array, Axes: left.axes, Rows: left.rowMap(),
+		At: at.Where(), Left: leftAt.Where(), LogDensity: logDensity, Value: left.Array, Axes: left.axes,
+		Rows: left.rowMap(),
 	}}
 	if _, ok := at.(*lang.Target); ok {
 		s.Kind = model.LogPDF
@@ -158,7 +159,8 @@ func checkCoverage(sites []*site) (map[*variable]*coverage, error) {
 	all := coverageOf(sites)
 	for _, s := range sites {
 		if c := all[s.variable]; c != nil && c.twice == s {
-			return nil, lang.Errorf(s.Left, "%s already has a ~, and a second one would count it twice", c.variable.element(c.element)).
+			return nil, lang.Errorf(s.Left, "%s already has a ~, and a second one would count it twice",
+				c.variable.element(c.element)).
 				WithHelp("in a loop, index it by the loop's variable; " +
 					"to add a further term on purpose, write target += logpdf(distribution, x)")
 		}

@@ -17,7 +17,8 @@ func checkSaved(saved []*model.Var) error {
 	for _, v := range saved {
 		total += v.Size()
 		if strings.HasSuffix(v.Name, "__") {
-			return lang.Errorf(v.At, "%s cannot be saved, since names that end in __ are kept for the sampler's columns", v.Name).
+			return lang.Errorf(v.At,
+				"%s cannot be saved, since names that end in __ are kept for the sampler's columns", v.Name).
 				WithHelp("rename it")
 		}
 	}
@@ -66,7 +67,8 @@ func (b *dataBlock) checkRows() error {
 		if columns == nil || columns[0].Listed || columns[0].rows() > 0 || !b.program.mayObserve(d.Name.Name) {
 			continue
 		}
-		err := lang.Errorf(d.Name, "%s has a header but no rows, so there is no %s to observe", columns[0].table.name, d.Name.Name)
+		err := lang.Errorf(d.Name, "%s has a header but no rows, so there is no %s to observe",
+			columns[0].table.name, d.Name.Name)
 		if firstSize(d) == "" {
 			return err
 		}
@@ -82,7 +84,8 @@ func (b *dataBlock) checkSpelling() error {
 		wanted = append(wanted, strings.ToLower(want.Name))
 	}
 	for _, d := range b.program.declarations {
-		if columns, err := b.columns(d); d.Default == nil || columns != nil || err != nil || b.set[d.Name.Name].Valid() {
+		if columns, err := b.columns(d); d.Default == nil || columns != nil || err != nil ||
+			b.set[d.Name.Name].Valid() {
 			continue
 		}
 		name := columnsOf(d)[0]
@@ -92,7 +95,8 @@ func (b *dataBlock) checkSpelling() error {
 				return !slices.Contains(wanted, strings.ToLower(other)) && digitsOf(other) == digitsOf(name.Value)
 			})
 			if near := lang.Nearest(name.Value, unused); near != "" {
-				return lang.Errorf(name, "%s has %q, which nothing reads, but no %s, which would take its default", t.name, near, name.Value).
+				return lang.Errorf(name, "%s has %q, which nothing reads, but no %s, which would take its default",
+					t.name, near, name.Value).
 					WithHelp("correct the spelling; or, to keep the default, pass it with --set %s=...", d.Name.Name)
 			}
 		}

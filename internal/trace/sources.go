@@ -143,7 +143,8 @@ func (b *dataBlock) findAll() error {
 		}
 		if s, ok := s.(*lang.Declare); ok && !b.set[s.Name.Name].Valid() {
 			if _, err := b.columns(s); err != nil {
-				faults, needed, first = append(faults, err), append(needed, s.Name.Name), cmp.Or[lang.Node](first, s.Name)
+				faults, needed, first = append(faults, err), append(needed, s.Name.Name),
+					cmp.Or[lang.Node](first, s.Name)
 			}
 		}
 	}
@@ -172,8 +173,10 @@ func (b *dataBlock) findColumns(s *lang.Declare, optional bool) (columns []found
 			return nil, err
 		case f.Array == nil:
 			lacking = cmp.Or(lacking, name)
-		case len(s.From) > 1 && (len(f.Shape) != 1 || columns != nil && f.Shape[0] != columns[0].Shape[0] || s.Type.Name == "index"):
-			return nil, lang.Errorf(name, "the columns of a matrix must be equally long lists of numbers, but %s is not", name.Value)
+		case len(s.From) > 1 && (len(f.Shape) != 1 || columns != nil && f.Shape[0] != columns[0].Shape[0] ||
+			s.Type.Name == "index"):
+			return nil, lang.Errorf(name,
+				"the columns of a matrix must be equally long lists of numbers, but %s is not", name.Value)
 		default:
 			columns = append(columns, f)
 		}
@@ -207,7 +210,8 @@ func (all tables) find(s *lang.Declare, name *lang.String) (found, error) {
 	// A table with one row for each label describes the groups, and only index(J)[J] means that one.
 	narrow(func(f found) bool { return want.Labels && (len(f.Labels) == len(f.Numbers)) == listsLabels(s) })
 	if len(matches) > 1 {
-		return found{}, lang.Errorf(name, "%s is in both %s and %s", name.Value, matches[0].table.name, matches[1].table.name).
+		return found{}, lang.Errorf(name, "%s is in both %s and %s",
+			name.Value, matches[0].table.name, matches[1].table.name).
 			WithHelp("say which is meant: from %s in %q", afterFrom(name), baseName(matches[0].table.name))
 	}
 	if matches == nil {
@@ -242,7 +246,8 @@ func (all tables) absent(s *lang.Declare, name *lang.String) error {
 		files, names = append(files, t.name), append(names, t.Names()...)
 	}
 	if files == nil && s.In != nil {
-		return lang.Errorf(s.In, "%s is not among the data files", s.In.Value).WithHelp("--data replaces all the files that the model names, so pass this one too")
+		return lang.Errorf(s.In, "%s is not among the data files", s.In.Value).
+			WithHelp("--data replaces all the files that the model names, so pass this one too")
 	}
 	err := lang.Errorf(name, "there is no %s in %s", name.Value, strings.Join(files, " or "))
 	if name.Column > 0 {

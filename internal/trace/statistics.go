@@ -113,7 +113,8 @@ func (s *statistics) summed(at place, v value, from operands) (value, error) {
 		s.summedSymbolic = s.summedSymbolic || from.rows
 		return v, nil
 	case from.rows && from.perRow():
-		return v, lang.Errorf(at.node, "%s sums up all rows for each single one, so it is not clear what new rows should get",
+		return v, lang.Errorf(at.node,
+			"%s sums up all rows for each single one, so it is not clear what new rows should get",
 			at.describe()).WithHelp("sum them up once, outside the loop; or put the result in the data, as a column")
 	case from.rows, lostLabels && !from.perRow():
 		from.summed = union(from.summed, fingerprints(from.data))
@@ -198,7 +199,8 @@ func (s *statistics) statistic(at place, v value) (value, error) {
 }
 
 func unrecordedError(at place) error {
-	return lang.Errorf(at.node, "%s sums up the rows, but has no training value here: only the new rows lead to it", at.describe()).
+	return lang.Errorf(at.node, "%s sums up the rows, but has no training value here: only the new rows lead to it",
+		at.describe()).
 		WithHelp("compute it outside the loop or the condition")
 }
 
@@ -207,7 +209,8 @@ func (s *statistics) compound(at place, v value) (value, error) {
 	_, isName := at.node.(*lang.Name)
 	l := v.owes()
 	switch {
-	case s.replaying || isName || l.statistic == noStatistic || l.perRow() || !v.Array.IsConst() || v.Array.Loop() != nil:
+	case s.replaying || isName || l.statistic == noStatistic || l.perRow() || !v.Array.IsConst() ||
+		v.Array.Loop() != nil:
 	case s.t.place != lang.InPredict:
 		s.records.candidates = append(s.records.candidates, candidate{at, v})
 	case l.statistic == ofNewRows && s.records.hasEqual(at, v):

@@ -22,7 +22,9 @@ func (s *statistics) enterStatement(statement lang.Stmt) (leave func()) {
 // enterBranch starts statements that a condition decides on.
 func (s *statistics) enterBranch(cond value) (leave func()) {
 	outer, l := s.control, cond.owes()
-	s.control = outer.with(lineage{loops: l.loops, rowLoops: l.rowLoops, columns: l.columns, isNew: l.isNew, symbolic: l.symbolic})
+	s.control = outer.with(lineage{
+		loops: l.loops, rowLoops: l.rowLoops, columns: l.columns, isNew: l.isNew, symbolic: l.symbolic,
+	})
 	return func() { s.control = outer }
 }
 
@@ -131,7 +133,8 @@ func (s *statistics) leaveLoop(loop *lang.For, over sequence, carried []*variabl
 	}
 	own := loopAt(len(s.t.loops))
 	if returns(loop) && (over.dim.IsRows() || result != nil && result.owes().rowLoops&own != 0) {
-		return lang.Errorf(loop.Over, "this loop searches the rows and returns, so it is not clear what new rows should get").
+		return lang.Errorf(loop.Over,
+			"this loop searches the rows and returns, so it is not clear what new rows should get").
 			WithHelp("keep the result in a variable, and return that after the loop")
 	}
 	if result != nil {

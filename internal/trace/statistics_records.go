@@ -164,11 +164,13 @@ func (s *statistics) recallOver(r *record, own value) (v value, err error) {
 		if r.labels != nil && r.labels[axis] != nil {
 			sources[axis] = positionsAmong(v.axes[axis].Labels, r.labels[axis])
 		} else if shape[axis] != old[axis] && !s.isGrown(d) {
-			return v, lang.Errorf(r.at.node, "%s keeps its training value, but the new data has changed its size %s", r.at.describe(), d.Name)
+			return v, lang.Errorf(r.at.node, "%s keeps its training value, but the new data has changed its size %s",
+				r.at.describe(), d.Name)
 		}
 	}
 	if v.levels != nil && !slices.Equal(r.levels, v.levels.Labels[:min(len(r.levels), v.levels.Length)]) {
-		return v, lang.Errorf(r.at.node, "%s cannot keep its training value, since keep has dropped labels", r.at.describe()).
+		return v, lang.Errorf(r.at.node, "%s cannot keep its training value, since keep has dropped labels",
+			r.at.describe()).
 			WithHelp("compute it below the keep")
 	}
 	if !slices.Equal(shape, old) {

@@ -81,9 +81,11 @@ func checkRange(v value, e lang.Expr, length int, x value, base lang.Node) error
 	if subject := v.subject(e, i); subject != number {
 		what = "the index " + subject + " is"
 	}
-	err := lang.Errorf(e, "%s %s, but it must be from 1 to %d: %s is %s", what, number, length, model.Quoted(base), x.describe())
+	err := lang.Errorf(e, "%s %s, but it must be from 1 to %d: %s is %s",
+		what, number, length, model.Quoted(base), x.describe())
 	if v.origin != nil && v.origin.variable.column != nil && v.levels == nil {
-		return err.WithHelp("if its values are codes and not positions, declare %s: index(J)[N]", v.origin.variable.name)
+		return err.WithHelp("if its values are codes and not positions, declare %s: index(J)[N]",
+			v.origin.variable.name)
 	}
 	if numbers[i] < 1 {
 		return err.WithHelp("indices start at 1, and the last element of x is x[len(x)]")
@@ -105,8 +107,10 @@ func checkChoice(v value, e lang.Expr, length int, guarded bool) error {
 		limits := model.BoundAt(bound, 2*sign-1, model.AllPositions(p.Shape()))
 		for _, at := range model.Indices(v.origin.positions()) {
 			if x := limits[at]; !math.IsInf(x, 0) && (x <= 0 || x >= float64(length+1)) {
-				return lang.Errorf(e, "%s can be %s, but this index must be from 1 to %d", model.Quoted(e), model.FormatNumber(x), length).
-					WithHelp("for a parameter that is 0 or 1, index by %s + 1; to leave some values out, put the indexing under an if",
+				return lang.Errorf(e, "%s can be %s, but this index must be from 1 to %d",
+					model.Quoted(e), model.FormatNumber(x), length).
+					WithHelp("for a parameter that is 0 or 1, index by %s + 1; "+
+						"to leave some values out, put the indexing under an if",
 						model.Quoted(e))
 			}
 		}

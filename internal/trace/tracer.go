@@ -151,7 +151,8 @@ func returns(s lang.Node) (found bool) {
 func (t *tracer) tick(at lang.Node) error {
 	t.statements++
 	if t.statements > maxStatements || t.expressions > maxExpressions {
-		return lang.Errorf(at, "the model is too large: it unrolls to more than the limit of %d statements or %d expressions",
+		return lang.Errorf(at,
+			"the model is too large: it unrolls to more than the limit of %d statements or %d expressions",
 			maxStatements, maxExpressions).
 			WithHelp("a long loop is fast if its arrays keep their shapes and it looks back a fixed number of steps")
 	}

@@ -95,7 +95,9 @@ func runByLength(t *tracer, body []lang.Stmt) error {
 		}
 		t.effects, t.log = before, t.log[:accesses]
 		for _, class := range classes {
-			if err := t.inRegion(&region{loop: class, branch: true}, body[i:], func() error { return runByLength(t, body[i:]) }); err != nil {
+			if err := t.inRegion(&region{loop: class, branch: true}, body[i:], func() error {
+				return runByLength(t, body[i:])
+			}); err != nil {
 				return err
 			}
 		}

@@ -86,7 +86,8 @@ func TestUlps(t *testing.T) {
 		ranges []source
 	}{
 		{Exp, func(x float64) *big.Float { return exactExp(exact(x)) }, []source{
-			between(-1, 1), between(-40, 40), between(-750, 712), between(707, 710), between(-746, -707), magnitudes(-80, 0),
+			between(-1, 1), between(-40, 40), between(-750, 712), between(707, 710), between(-746, -707),
+			magnitudes(-80, 0),
 		}},
 		{ExpNegAbs, func(x float64) *big.Float { return exactExp(exact(-math.Abs(x))) }, []source{
 			between(-5, 5), between(-800, 800),
@@ -133,14 +134,19 @@ func TestUlps(t *testing.T) {
 func TestLimits(t *testing.T) {
 	inf, nan, huge := math.Inf(1), math.NaN(), math.MaxFloat64
 	cases := map[Op][][2]float64{
-		Exp:       {{0, 1}, {inf, inf}, {-inf, 0}, {nan, nan}, {huge, inf}, {-huge, 0}, {709.79, inf}, {-745.13, 0x1p-1074}, {-745.134, 0}},
+		Exp: {
+			{0, 1}, {inf, inf}, {-inf, 0}, {nan, nan}, {huge, inf}, {-huge, 0}, {709.79, inf}, {-745.13, 0x1p-1074},
+			{-745.134, 0},
+		},
 		ExpNegAbs: {{0, 1}, {inf, 0}, {-inf, 0}, {nan, nan}, {huge, 0}, {0x1p-1074, 1}},
 		Log: {
 			{1, 0}, {0, -inf}, {math.Copysign(0, -1), -inf}, {inf, inf}, {-inf, nan}, {nan, nan}, {-1, nan},
-			{-0x1p-1074, nan}, {-huge, nan}, {0x1p-1074, -1074 * math.Ln2}, {0x1p1021, 1021 * math.Ln2}, {huge, 1024 * math.Ln2},
+			{-0x1p-1074, nan}, {-huge, nan}, {0x1p-1074, -1074 * math.Ln2}, {0x1p1021, 1021 * math.Ln2},
+			{huge, 1024 * math.Ln2},
 		},
 		Log1p: {
-			{0, 0}, {-1, -inf}, {-1 - 0x1p-52, nan}, {-1 + 0x1p-53, -53 * math.Ln2}, {inf, inf}, {-inf, nan}, {nan, nan},
+			{0, 0}, {-1, -inf}, {-1 - 0x1p-52, nan}, {-1 + 0x1p-53, -53 * math.Ln2}, {inf, inf}, {-inf, nan},
+			{nan, nan},
 			{-huge, nan}, {0x1p-1074, 0x1p-1074}, {0x1p1021, 1021 * math.Ln2}, {huge, 1024 * math.Ln2},
 		},
 		Softplus: {{0, math.Ln2}, {inf, inf}, {-inf, 0}, {nan, nan}, {huge, huge}},
@@ -173,7 +179,8 @@ func TestSumsOfLogsAtAnyLengthAndScale(t *testing.T) {
 					for i, term := range apply(plainGo, summand, x) {
 						want[i%Lanes] += term
 					}
-					checkNear(t, opNames[sum], apply(s, sum, x), want, float64(n+4)*1e-15+1e-13*truth(sum == SumLog && n > 1))
+					checkNear(t, opNames[sum], apply(s, sum, x), want,
+						float64(n+4)*1e-15+1e-13*truth(sum == SumLog && n > 1))
 				}
 			}
 		}

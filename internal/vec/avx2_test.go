@@ -24,7 +24,8 @@ func TestAVX2NeedsNothingNewer(t *testing.T) {
 	// A shift of a value in memory is AVX-512 too.
 	newer := regexp.MustCompile(`\b([XY](1[6-9]|[23]\d)|[ZK]\d+)\b|VPS[LR]LQ.*\(`)
 	for line := range strings.Lines(string(text)) {
-		if newer.MatchString(line) || strings.HasPrefix(line, "\tV") && !slices.Contains(allowed, strings.Fields(line)[0]) {
+		if newer.MatchString(line) ||
+			strings.HasPrefix(line, "\tV") && !slices.Contains(allowed, strings.Fields(line)[0]) {
 			t.Errorf("not known to be AVX2: %s", line)
 		}
 	}

@@ -75,7 +75,9 @@ func BenchmarkDispatch(b *testing.B) {
 
 func BenchmarkProduct(b *testing.B) {
 	for op := MatVec; op < Horner; op++ {
-		for _, shape := range [][2]int{{64, 4}, {64, 25}, {64, 100}, {3, 3}, {11, 11}, {50, 50}, {200, 200}, {10, 800}, {800, 10}} {
+		for _, shape := range [][2]int{
+			{64, 4}, {64, 25}, {64, 100}, {3, 3}, {11, 11}, {50, 50}, {200, 200}, {10, 800}, {800, 10},
+		} {
 			n, inner, along := shape[0], shape[1], Stride{Step: 1, Inner: 1}
 			vector := func() Operand { return Blocks(fractions(max(n, inner)*Lanes), along) }
 			call := Call{Op: op, N: n, Inner: inner, Dst: vector(), B: vector()}

@@ -77,7 +77,8 @@ func (s *study) ranks(runs int) error {
 				return err
 			}
 			name, p := r.Worst()
-			fmt.Printf("%-11s %-11s %9d  %6.3f  %-9s %8.2g  %s\n", c.Name, method, r.Untrusted, r.Coverage(), name, p, s.verdict(r.Calibrated()))
+			fmt.Printf("%-11s %-11s %9d  %6.3f  %-9s %8.2g  %s\n",
+				c.Name, method, r.Untrusted, r.Coverage(), name, p, s.verdict(r.Calibrated()))
 		}
 	}
 	return nil
@@ -96,7 +97,8 @@ func (s *study) stopping(runs int) error {
 			}
 			bias, size := e.Scores()
 			fmt.Printf("%-11s %-9s %-11s %9d  %6.2f  %5.2f  %7.3f  %11.4f  %s\n",
-				k.Model, k.Name, method, e.Untrusted, bias, size, e.Covered(), stat.Mean(e.Mass, nil), s.verdict(e.Calibrated()))
+				k.Model, k.Name, method, e.Untrusted, bias, size, e.Covered(), stat.Mean(e.Mass, nil),
+				s.verdict(e.Calibrated()))
 		}
 	}
 	return nil

@@ -81,7 +81,8 @@ func (g *gen) dispatch() {
 	target := Mem{Base: table, Index: op, Scale: 8}
 	// The inputs keep avo from lending out the registers that the next kernel needs.
 	g.Instruction(&ir.Instruction{
-		Opcode: "JMP", Operands: []Op{target}, Inputs: []Op{target, callRegister, lastRegister, atRegister}, IsTerminal: true,
+		Opcode: "JMP", Operands: []Op{target}, Inputs: []Op{target, callRegister, lastRegister, atRegister},
+		IsTerminal: true,
 	})
 }
 

@@ -133,7 +133,9 @@ func (g *gen) sumOfSoftplus() fold {
 	p, zero, one := g.newProduct(), g.number(0), g.number(1)
 	return fold{
 		func(items [][]value) {
-			g.into(p.poison, g.VADDPD, p.poison, pairwise(items, func(x []value) value { return g.larger(zero, x[0]) }, g.add))
+			g.into(p.poison, g.VADDPD, p.poison, pairwise(items, func(x []value) value {
+				return g.larger(zero, x[0])
+			}, g.add))
 			g.multiply(p, pairwise(items, func(x []value) value { return g.add(one, x[1]) }, g.mul))
 		},
 		func() value { return g.logOf(p) },

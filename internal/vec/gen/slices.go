@@ -25,7 +25,9 @@ func (g *gen) sliceFunctions() {
 	g.sliceFunction("kick", "func(p, x, y *float64, alpha, beta float64, blocks int) (squares float64)", g.kick)
 	g.sliceFunction("project", "func(p, q, from, to *float64, blocks int) (onP, onQ float64)", g.project)
 	g.sliceFunction("interleave", "func(mixed *float64, rows *[8][]float64, blocks int)", func() { g.transpose(true) })
-	g.sliceFunction("deinterleave", "func(mixed *float64, rows *[8][]float64, blocks int)", func() { g.transpose(false) })
+	g.sliceFunction("deinterleave", "func(mixed *float64, rows *[8][]float64, blocks int)", func() {
+		g.transpose(false)
+	})
 }
 
 func (g *gen) sliceFunction(name, signature string, body func()) {

@@ -113,7 +113,8 @@ func (d desk) wantPosterior(r result, rows map[string]int) {
 }
 
 func awkwardLabels() (labels []string, rows map[string]int) {
-	labels, rows = []string{"=1+1", "@SUM(A1)", "-x", "a,b", `say "hi"`, "<b>&amp;</b>", "x]", "two\nlines"}, map[string]int{}
+	labels, rows = []string{"=1+1", "@SUM(A1)", "-x", "a,b", `say "hi"`, "<b>&amp;</b>", "x]", "two\nlines"},
+		map[string]int{}
 	for i, label := range labels {
 		rows[label] = i
 	}
@@ -123,13 +124,16 @@ func awkwardLabels() (labels []string, rows map[string]int) {
 func TestAwkwardLabelsSurviveEveryTable(t *testing.T) {
 	labels, rows := awkwardLabels()
 	d := newDesk(t, labels...)
-	for _, line := range []string{"sample m.mcl --seed 1 -o draws.csv", "summary draws.csv", "run m.mcl --seed 1", "fit m.mcl --map -o fit.csv"} {
+	for _, line := range []string{
+		"sample m.mcl --seed 1 -o draws.csv", "summary draws.csv", "run m.mcl --seed 1", "fit m.mcl --map -o fit.csv",
+	} {
 		d.wantPosterior(d.json("0", line), rows)
 	}
 	d.run("0", "sample m.mcl --seed 1 --chains 2 --format stan -o stan.csv")
 	d.wantPosterior(d.json("0", "summary stan_1.csv stan_2.csv"), rows)
 	for _, line := range []string{
-		"sample m.mcl --seed 1 --by site -o by.csv", "summary by.csv", "fit m.mcl --map --by site -o fits.csv", "summary fits.csv",
+		"sample m.mcl --seed 1 --by site -o by.csv", "summary by.csv", "fit m.mcl --map --by site -o fits.csv",
+		"summary fits.csv",
 	} {
 		groups := d.json("0", line).Groups
 		for _, g := range groups {
@@ -148,7 +152,9 @@ func TestAwkwardLabelsSurviveEveryTable(t *testing.T) {
 	d.wantPosterior(d.json("0", "summary some.csv"), map[string]int{"a,b": 3, "=1+1": 0})
 
 	formula := regexp.MustCompile(`^\s*([=+@]|-\D)`)
-	for _, name := range []string{"draws.csv", "fit.csv", "by.csv", "fits.csv", "scan.csv", "surf.csv", "refit.csv", "fake.csv"} {
+	for _, name := range []string{
+		"draws.csv", "fit.csv", "by.csv", "fits.csv", "scan.csv", "surf.csv", "refit.csv", "fake.csv",
+	} {
 		table, err := csv.NewReader(strings.NewReader(d.read(name))).ReadAll()
 		d.check(err)
 		cells := slices.Concat(table...)
@@ -213,20 +219,27 @@ func TestFewRowsAndOddNumbersOfChains(t *testing.T) {
 			}
 			sample := fmt.Sprint("sample m.mcl --seed 1 --chains ", c.chains)
 			post := d.json("0", sample+" -o draws.csv --report page.html")
-			if lines := strings.Count(d.read("draws.csv"), "\n"); post.Chains != c.chains || lines != 1+c.chains*post.Draws {
+			if lines := strings.Count(d.read("draws.csv"), "\n"); post.Chains != c.chains ||
+				lines != 1+c.chains*post.Draws {
 				t.Errorf("%d chains of %d draws make %d lines", post.Chains, post.Draws, lines)
 			}
 			var shards []string
 			for k := range c.chains {
 				shards = append(shards, fmt.Sprint(k, ".csv"))
-				d.run("03", fmt.Sprintf("%s --draws %d --shard %d/%d -o %s", sample, 3000/c.chains, k+1, c.chains, shards[k]))
+				d.run("03", fmt.Sprintf("%s --draws %d --shard %d/%d -o %s",
+					sample, 3000/c.chains, k+1, c.chains, shards[k]))
 			}
-			for _, r := range []result{post, d.json("0", "summary draws.csv"), d.json("03", "summary "+strings.Join(shards, " ")), d.json("0", "fit m.mcl --map")} {
+			for _, r := range []result{
+				post, d.json("0", "summary draws.csv"), d.json("03", "summary "+strings.Join(shards, " ")),
+				d.json("0", "fit m.mcl --map"),
+			} {
 				d.wantPosterior(r, rows)
 			}
 			for _, line := range []string{
-				"check m.mcl", "fmt m.mcl", "simulate m.mcl", "scan m.mcl --map --over b=2:4:3", "surf m.mcl --map --drop 1", "report draws.csv -o page.html",
-				"plot trace draws.csv -o p.svg", "plot rank draws.csv -o p.pdf", "plot density m.mcl --prior -o p.svg", "plot autocorr draws.csv -o p.svg",
+				"check m.mcl", "fmt m.mcl", "simulate m.mcl", "scan m.mcl --map --over b=2:4:3",
+				"surf m.mcl --map --drop 1", "report draws.csv -o page.html",
+				"plot trace draws.csv -o p.svg", "plot rank draws.csv -o p.pdf", "plot density m.mcl --prior -o p.svg",
+				"plot autocorr draws.csv -o p.svg",
 			} {
 				d.run("0", line)
 			}
@@ -235,7 +248,8 @@ func TestFewRowsAndOddNumbersOfChains(t *testing.T) {
 				statuses = "1" // these need a row
 			}
 			for _, line := range []string{
-				sample + " --by site", "predict m.mcl --draws-from draws.csv", "plot check m.mcl --draws-from draws.csv -o p.svg",
+				sample + " --by site", "predict m.mcl --draws-from draws.csv",
+				"plot check m.mcl --draws-from draws.csv -o p.svg",
 				"compare m.mcl m.mcl --draws-from draws.csv --draws-from draws.csv",
 			} {
 				d.run(statuses, line)

@@ -42,7 +42,9 @@ func (k *checkCommand) run(c *console) error {
 	}
 	result := &checkResult{Warnings: []string{}}
 	if len(m.dataFiles)+len(m.set)+len(m.values) == 0 && m.needsData() {
-		result.lines = []string{m.name + ": no errors in syntax or names; give --data to check shapes and the gradient too"}
+		result.lines = []string{
+			m.name + ": no errors in syntax or names; give --data to check shapes and the gradient too",
+		}
 	} else if err := k.checkWithData(c, m, result); err != nil {
 		return err
 	}

@@ -73,7 +73,8 @@ func (k *checkpointKeeper) choose(run infer.Stamp) (infer.Store, error) {
 	switch {
 	case len(k.earlier) > 0:
 		// Other rounding leads the chains elsewhere, so the journal would not fit their course.
-		k.console.note(fmt.Sprintf("%s was computed with %s, and this processor uses %s, so the run starts from the beginning",
+		k.console.note(fmt.Sprintf(
+			"%s was computed with %s, and this processor uses %s, so the run starts from the beginning",
 			k.earlier[0].path, k.earlier[0].stamp.Processor, run.Processor))
 	case k.resume:
 		k.note("there is nothing to resume from in " + k.own.path + ", so the run starts from the beginning")

@@ -34,7 +34,9 @@ func TestTranscripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus, "near": expectNear},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"status": expectStatus, "near": expectNear,
+		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("EXAMPLES", examples)
 			env.Setenv("GORACE", "atexit_sleep_ms=0") // or each command waits a second under -race

@@ -117,7 +117,8 @@ func readSource(name string) (string, error) {
 
 // decodeSource reads UTF-8, unless a byte order mark says otherwise. It stops once there is more than the parser takes.
 func decodeSource(name string, r io.Reader) (string, error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), lang.MaxSourceSize+1))
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)),
+		lang.MaxSourceSize+1))
 	if err != nil {
 		return "", readError(name, err)
 	}

@@ -62,7 +62,8 @@ func (p *plotCommand) rows(m *modelFile, over []plot.Predictor) (sources []mcl.S
 		}
 		column := m.originOf(x.Name).column
 		if column == "" {
-			return nil, fmt.Errorf("--over %s: a grid needs a name that the data block reads, not one that it computes", x.Name)
+			return nil, fmt.Errorf(
+				"--over %s: a grid needs a name that the data block reads, not one that it computes", x.Name)
 		}
 		grid[column], stride = values, stride*x.Count
 	}

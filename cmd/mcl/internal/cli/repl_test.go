@@ -41,18 +41,21 @@ func TestTheManualsSession(t *testing.T) {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	// Draws differ between machines, so a summary need only be close, and pictures are passed over.
-	varying := regexp.MustCompile(`(?m)^[ ▁-█─┬−0-9.]*[▁-█─][ ▁-█─┬]*\n(?: [ −0-9.]*\n)?|^(name|converged:) .*\n|(\d\.\d{9})\d+`)
+	varying := regexp.MustCompile(
+		`(?m)^[ ▁-█─┬−0-9.]*[▁-█─][ ▁-█─┬]*\n(?: [ −0-9.]*\n)?|^(name|converged:) .*\n|(\d\.\d{9})\d+`)
 	got, want := varying.ReplaceAllString(string(output), "$2"), varying.ReplaceAllString(shown, "$2")
 	gotLines, wantLines := strings.Split(got, "\n"), strings.Split(want, "\n")
 	if len(gotLines) != len(wantLines) {
 		t.Fatalf("got\n%s\nbut the manual shows\n%s", got, want)
 	}
-	row, probability := regexp.MustCompile(`^(.*?\S)((?: +-?[\d.]+){5}) .*[▁-█]$`), regexp.MustCompile(`^(P\(.*) = ([\d.]+) ±`)
+	row, probability := regexp.MustCompile(`^(.*?\S)((?: +-?[\d.]+){5}) .*[▁-█]$`),
+		regexp.MustCompile(`^(P\(.*) = ([\d.]+) ±`)
 	for i, line := range wantLines {
 		agree := gotLines[i] == line
 		if a, b := row.FindStringSubmatch(gotLines[i]), row.FindStringSubmatch(line); a != nil && b != nil {
 			agree = rowsAgree(append(a[1:2:2], strings.Fields(a[2])...), append(b[1:2:2], strings.Fields(b[2])...))
-		} else if a, b := probability.FindStringSubmatch(gotLines[i]), probability.FindStringSubmatch(line); a != nil && b != nil {
+		} else if a, b := probability.FindStringSubmatch(gotLines[i]),
+			probability.FindStringSubmatch(line); a != nil && b != nil {
 			x, errX := strconv.ParseFloat(a[2], 64)
 			y, errY := strconv.ParseFloat(b[2], 64)
 			agree = a[1] == b[1] && errX == nil && errY == nil && math.Abs(x-y) < 0.06

@@ -105,7 +105,8 @@ func TestAHangUpUnderNohupChangesNothing(t *testing.T) {
 	f.stop("trap '' HUP; "+short+" --seed 1", "checkpoint", 5).finish(statusOK, "converged", syscall.SIGHUP)
 }
 
-// killAtEachStep kills a run after each of its steps from the first temporary file on, and calls check with what is left.
+// killAtEachStep kills a run after each of its steps from the first temporary file on, and calls check with what is
+// left.
 // Whatever that is, the run must then resume to the files of an unbroken one.
 func killAtEachStep(f folder, flags string, check func(earlier, want, left map[string]string)) {
 	line := short + " --seed 2" + flags

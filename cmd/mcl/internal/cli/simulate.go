@@ -53,7 +53,8 @@ func (s *simulateCommand) run(c *console) error {
 		write = simulation.WriteCSV
 		scalars := simulation.Scalars()
 		for _, name := range slices.Sorted(maps.Keys(scalars)) {
-			simulation.Notes = append(simulation.Notes, "a table has no place for "+name+": read it back with --set "+name+"="+scalars[name])
+			simulation.Notes = append(simulation.Notes,
+				"a table has no place for "+name+": read it back with --set "+name+"="+scalars[name])
 		}
 	}
 	if err := out.withKinds(simulatedKinds(simulation)).write(write); err != nil {

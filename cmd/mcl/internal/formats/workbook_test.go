@@ -111,8 +111,10 @@ func TestSheets(t *testing.T) {
 	}{
 		"titles and gaps": {sheetOf("", ",Trial", ",By,Ann", "", ",x,y", ",1,2", " ", ",# wet", ",3,4,,note"),
 			"x|y", "[1 3] [2 4]"},
-		"place":           {sheetOf("Trial", "", "x,y", "1,2", "", "4o,3"), "x", `error: row 6, column "x": "4o"`},
-		"totals":          {sheetOf("g,y", "a,1", "b,2", "Total,3"), "y", "error: row 4: this looks like a row of totals"},
+		"place": {sheetOf("Trial", "", "x,y", "1,2", "", "4o,3"), "x", `error: row 6, column "x": "4o"`},
+		"totals": {
+			sheetOf("g,y", "a,1", "b,2", "Total,3"), "y", "error: row 4: this looks like a row of totals",
+		},
 		"units":           {sheetOf("x,y", "mg,s", "1,2", "3,4"), "y", "error: row 2: this looks like a row of units"},
 		"repeated header": {sheetOf("x,y", "1,2", "x,y", "3,4"), "@y", "error: row 3: the header is repeated"},
 		"no header":       {sheetOf("1,2", "3,4"), "y", "error: no header"},

@@ -26,7 +26,8 @@ func (s *Session) calculate(ctx context.Context, stmt lang.Stmt) error {
 	case value == nil:
 		return nil
 	case len(value.Values) > most:
-		return s.host.Print(typeOf(value) + ", starting " + s.host.Literal(mcl.Array{Shape: []int{few}, Values: value.Values[:few]}))
+		return s.host.Print(typeOf(value) + ", starting " +
+			s.host.Literal(mcl.Array{Shape: []int{few}, Values: value.Values[:few]}))
 	}
 	return s.host.Print(s.host.Literal(*value))
 }
@@ -90,7 +91,9 @@ func (s *Session) defineFunctions(ctx context.Context, funcs []*lang.Func) error
 	if _, err := mcl.NewSession(0).Eval(ctx, inputName, join(needed)+standIns.String()); err != nil {
 		return err
 	}
-	if used, _ := next.modelNeeds(); slices.ContainsFunc(used, func(f piece) bool { return slices.Contains(names, f.name) }) || s.sampled.has(names) {
+	if used, _ := next.modelNeeds(); slices.ContainsFunc(used, func(f piece) bool {
+		return slices.Contains(names, f.name)
+	}) || s.sampled.has(names) {
 		s.adopt(next, nil)
 	} else {
 		s.draft, s.earlier = next, nil
@@ -105,14 +108,17 @@ type constant struct {
 }
 
 // constants returns the values of those of the names that only the calculator has.
-func (s *Session) constants(ctx context.Context, names []string, homes map[string]block) (values []constant, err error) {
+func (s *Session) constants(
+	ctx context.Context, names []string, homes map[string]block,
+) (values []constant, err error) {
 	for _, name := range names {
 		if _, own := homes[name]; own || !s.calculator.Has(name) {
 			continue
 		}
 		value, err := s.calculator.Eval(ctx, inputName, name)
 		if err != nil {
-			return nil, lang.Errorf(nil, "the model can take only numbers and arrays from the calculator, and %s is neither", name).
+			return nil, lang.Errorf(nil,
+				"the model can take only numbers and arrays from the calculator, and %s is neither", name).
 				WithHelp("define it in the model, as in: data %s = ...", name)
 		}
 		values = append(values, constant{name, value})

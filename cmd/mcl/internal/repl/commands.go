@@ -37,7 +37,10 @@ func commands() []command {
 		{"drop", "NAME...", "remove variables or functions, or empty blocks", withWords((*Session).drop)},
 		{"undo", "", "take back the last change of the model", withNothing((*Session).undo)},
 		{"reset", "", "start a new model", withNothing((*Session).reset)},
-		{"save", "FILE.mcl", "write the model, so that mcl run repeats the last sample or fit", withWords((*Session).save)},
+		{
+			"save", "FILE.mcl", "write the model, so that mcl run repeats the last sample or fit",
+			withWords((*Session).save),
+		},
 		{"check", flags, "check the model against its data", own},
 		{"sample", flags, "draw from the posterior", own},
 		{"fit", flags, "find the maximum likelihood estimates, or the mode with --map", own},

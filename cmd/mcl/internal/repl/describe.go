@@ -32,7 +32,9 @@ func isCondition(e lang.Expr) bool {
 	case *lang.Unary:
 		return e.Op == lang.Not
 	case *lang.Binary:
-		return slices.Contains([]lang.Op{lang.Or, lang.And, lang.Equal, lang.NotEqual, lang.Less, lang.LessEqual, lang.Greater, lang.GreaterEqual}, e.Op)
+		return slices.Contains([]lang.Op{
+			lang.Or, lang.And, lang.Equal, lang.NotEqual, lang.Less, lang.LessEqual, lang.Greater, lang.GreaterEqual,
+		}, e.Op)
 	}
 	return false
 }
@@ -84,7 +86,8 @@ func (s *Session) sketch(ctx context.Context, kind, expression string) error {
 		return err
 	}
 	if len(post.Names) > most {
-		return fmt.Errorf("%s has %d elements, and %s draws at most %d: pick some by an index", p.code, len(post.Names), kind, most)
+		return fmt.Errorf("%s has %d elements, and %s draws at most %d: pick some by an index",
+			p.code, len(post.Names), kind, most)
 	}
 	var text strings.Builder
 	for _, name := range post.Names {

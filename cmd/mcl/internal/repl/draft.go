@@ -56,7 +56,9 @@ func readDraft(file *lang.File, dir string) (d draft, given []block) {
 	for _, name := range file.DataFiles {
 		d.addFile(dir, name.Value)
 	}
-	for i, section := range []*lang.Block{file.Data, file.Prior, file.Likelihood, file.Predict, file.Proposal, file.Infer} {
+	for i, section := range []*lang.Block{
+		file.Data, file.Prior, file.Likelihood, file.Predict, file.Proposal, file.Infer,
+	} {
 		if section == nil {
 			continue
 		}
@@ -67,7 +69,8 @@ func readDraft(file *lang.File, dir string) (d draft, given []block) {
 		if b == dataBlock && file.Decimal != nil {
 			head.End, d.decimal = file.Decimal.End, file.Decimal.Value
 		}
-		given, all, d.blocks[b] = append(given, b), append(all, placed{head, &d.heads[b]}), make([]piece, len(section.Body))
+		given, all, d.blocks[b] = append(given, b), append(all, placed{head, &d.heads[b]}),
+			make([]piece, len(section.Body))
 		for j, s := range section.Body {
 			d.blocks[b][j] = d.take(s, b, dir)
 			all = append(all, placed{s.Where(), &d.blocks[b][j]})
@@ -115,7 +118,8 @@ func put(list []piece, p piece) (_ []piece, replaced bool) {
 	if at < 0 {
 		return append(slices.Clip(list), p), false
 	}
-	if old := list[at]; old.typed != "" && p.name == "" && strings.HasPrefix(p.code, p.subject) { // a new prior keeps the type
+	// a new prior keeps the type
+	if old := list[at]; old.typed != "" && p.name == "" && strings.HasPrefix(p.code, p.subject) {
 		p.code, p.name, p.typed = old.typed+p.code[len(p.subject):], old.name, old.typed
 		p.reads = slices.Concat(p.reads, old.reads)
 	}

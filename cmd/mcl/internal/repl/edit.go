@@ -14,7 +14,8 @@ import (
 // mostInline is the length of the longest array that is written out in a model's text.
 const mostInline = 10_000
 
-// source returns a draft as a model file that needs nothing of the calculator, but for the long arrays that it returns apart.
+// source returns a draft as a model file that needs nothing of the calculator, but for the long arrays that it returns
+// apart.
 func (s *Session) source(ctx context.Context, d draft) (text string, apart mcl.Data, err error) {
 	_, reads := d.modelNeeds()
 	values, err := s.constants(ctx, reads, d.homes())
@@ -138,7 +139,8 @@ func (s *Session) withDefault(ctx context.Context, p piece) piece {
 
 // isDerived reports whether a piece only gives a new name a value that follows from the draws.
 func (s *Session) isDerived(p piece, b block) bool {
-	if len(p.defines) != 1 || b > predictBlock || deepestOf(s.homes(), p.defines) != noBlock || s.calculator.Has(p.defines[0]) {
+	if len(p.defines) != 1 || b > predictBlock || deepestOf(s.homes(), p.defines) != noBlock ||
+		s.calculator.Has(p.defines[0]) {
 		return false
 	}
 	computed := p.name != "" && p.typed == ""
@@ -196,7 +198,9 @@ func (s *Session) drop(ctx context.Context, names []string) error {
 	}
 	known := slices.Concat(s.names(), blockNames())
 	next := s.draft
-	next.funcs = slices.DeleteFunc(slices.Clone(next.funcs), func(f piece) bool { return slices.Contains(names, f.name) })
+	next.funcs = slices.DeleteFunc(slices.Clone(next.funcs), func(f piece) bool {
+		return slices.Contains(names, f.name)
+	})
 	for b, pieces := range next.blocks {
 		for _, p := range pieces {
 			known = append(known, p.name)

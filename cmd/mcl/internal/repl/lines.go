@@ -48,7 +48,8 @@ func (s *Session) loop(ctx context.Context, nextLine func(prompt string) (string
 		// A long entry is parsed again only by a line that could end it.
 		const long = 4096
 		err := lang.ErrIncomplete
-		if entry.Len()-len(line) < long || entry.Len() > lang.MaxSourceSize || readErr != nil || strings.Contains(line, closer) {
+		if entry.Len()-len(line) < long || entry.Len() > lang.MaxSourceSize || readErr != nil ||
+			strings.Contains(line, closer) {
 			err = s.enterInterruptibly(ctx, entry.String())
 			closer = awaited(err)
 		}

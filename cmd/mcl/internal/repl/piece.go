@@ -122,7 +122,9 @@ func sizesOf(t *lang.Type) (names []string) {
 // replaces reports whether p says anew what old said.
 func (p piece) replaces(old piece) bool {
 	switch {
-	case slices.ContainsFunc(old.affects, func(name string) bool { return name != p.name && !slices.Contains(p.affects, name) }):
+	case slices.ContainsFunc(old.affects, func(name string) bool {
+		return name != p.name && !slices.Contains(p.affects, name)
+	}):
 		return false // old is a loop that does more than p
 	case p.name != "":
 		return old.name == p.name || old.subject == p.name && !p.bare // a new type leaves a separate prior alone

@@ -65,7 +65,9 @@ type state struct {
 
 // New returns an empty session. The seed decides its draws, and the seeds of its commands.
 func New(host Host, seed uint64) *Session {
-	return &Session{host: host, calculator: mcl.NewSession(seed), seeds: rand.New(rand.NewPCG(seed, 0x7265706c)), width: 80}
+	return &Session{
+		host: host, calculator: mcl.NewSession(seed), seeds: rand.New(rand.NewPCG(seed, 0x7265706c)), width: 80,
+	}
 }
 
 // Enter runs one entry. If its error matches [lang.ErrIncomplete], it has done nothing and needs more lines.
@@ -82,7 +84,8 @@ func (s *Session) Enter(ctx context.Context, entry string) error {
 		}
 	}
 	// In a file such a line would go on from the one above, which here has been run.
-	if trimmed := strings.TrimLeft(entry, " \t"); trimmed != entry && (strings.HasPrefix(trimmed, "+ ") || strings.HasPrefix(trimmed, "- ")) {
+	if trimmed := strings.TrimLeft(entry, " \t"); trimmed != entry &&
+		(strings.HasPrefix(trimmed, "+ ") || strings.HasPrefix(trimmed, "- ")) {
 		return errors.New("the line above has been run already: to continue a line, end it with the operator")
 	}
 	return s.enterStatements(ctx, entry, noBlock)
@@ -101,7 +104,8 @@ func firstWord(text string) (word, rest string) {
 // continuesExpression reports whether what follows a word shows it to be a variable or a function, as in fit = 2.
 func continuesExpression(rest string) bool {
 	fields := strings.Fields(rest)
-	return len(fields) > 0 && (!unicode.IsSpace(rune(rest[0])) || fields[0][0] == '=' || strings.Trim(fields[0], "~:+-*/%@^<>!=") == "")
+	return len(fields) > 0 && (!unicode.IsSpace(rune(rest[0])) || fields[0][0] == '=' ||
+		strings.Trim(fields[0], "~:+-*/%@^<>!=") == "")
 }
 
 // enterStatements runs statements in the given block of the model, or else each where it belongs.

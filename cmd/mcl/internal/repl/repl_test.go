@@ -76,15 +76,27 @@ func typed(t *testing.T, lines ...string) (*Session, *host) {
 func TestStatementsFindTheirPlace(t *testing.T) {
 	const mu = "mu ~ normal(0, 1)"
 	for want, lines := range map[string][]string{
-		"data { y = [1, 2] } prior { mu ~ normal(0, 1) } likelihood { y ~ normal(mu, 1) }": {"y = [1, 2]", "unused = 3", mu, "y ~ normal(mu, 1)"},
-		"prior { mu ~ normal(0, 1) twice = 2 * mu }":                                       {mu, "twice = 2 * mu"},
-		"prior { mu ~ normal(0, 1) } predict { next = draw(normal(mu, 1)) }":               {mu, "next = draw(normal(mu, 1))"},
-		"prior { a: real[2] ~ cauchy(0, 1) }":                                              {"a: real[2] ~ normal(0, 1)", "a ~ cauchy(0, 1)"},
-		"prior { s ~ exponential(1) mu ~ normal(0, s) }":                                   {mu, "s ~ exponential(1)", "mu ~ normal(0, s)"},
-		"fn half(x) = x / 2 prior { mu ~ normal(half(1), 1) }":                             {"fn half(x) = x / 2", "fn other(x) = x", "mu ~ normal(half(1), 1)"},
-		"prior { mu ~ normal(0, 1) # why }":                                                {mu + " # why", "mu ~ normal(0, nowhere)"},
-		"prior { mu ~ normal(0, 1) }":                                                      {mu, "drop mu", "undo"},
-		"prior { b ~ normal(1, 2) }":                                                       {mu, "prior {", "b ~ normal(1,", "2)", "}"},
+		"data { y = [1, 2] } prior { mu ~ normal(0, 1) } likelihood { y ~ normal(mu, 1) }": {
+			"y = [1, 2]", "unused = 3", mu, "y ~ normal(mu, 1)",
+		},
+		"prior { mu ~ normal(0, 1) twice = 2 * mu }":                         {mu, "twice = 2 * mu"},
+		"prior { mu ~ normal(0, 1) } predict { next = draw(normal(mu, 1)) }": {mu, "next = draw(normal(mu, 1))"},
+		"prior { a: real[2] ~ cauchy(0, 1) }": {
+			"a: real[2] ~ normal(0, 1)", "a ~ cauchy(0, 1)",
+		},
+		"prior { s ~ exponential(1) mu ~ normal(0, s) }": {
+			mu, "s ~ exponential(1)", "mu ~ normal(0, s)",
+		},
+		"fn half(x) = x / 2 prior { mu ~ normal(half(1), 1) }": {
+			"fn half(x) = x / 2", "fn other(x) = x", "mu ~ normal(half(1), 1)",
+		},
+		"prior { mu ~ normal(0, 1) # why }": {
+			mu + " # why", "mu ~ normal(0, nowhere)",
+		},
+		"prior { mu ~ normal(0, 1) }": {mu, "drop mu", "undo"},
+		"prior { b ~ normal(1, 2) }": {
+			mu, "prior {", "b ~ normal(1,", "2)", "}",
+		},
 	} {
 		_, h := typed(t, append(lines, "save m.mcl")...)
 		if got := strings.Join(strings.Fields(h.files["m.mcl"]), " "); got != want {
@@ -95,8 +107,10 @@ func TestStatementsFindTheirPlace(t *testing.T) {
 
 func TestDrawsLastUntilTheModelChanges(t *testing.T) {
 	for line, kept := range map[string]bool{
-		"other = 2": true, "twice = 2 * mu": true, "fn g(x) = x": true, "infer chains = 8": true, "mu ~ nowhere(1)": true, "mu ~ cauchy(0, 1)\nundo": true,
-		"y = 2": false, "mu ~ cauchy(0, 1)": false, "fn f(x) = -x": false, "reset": false, "mu ~ cauchy(0, 1)\ny = 2\nundo": false,
+		"other = 2": true, "twice = 2 * mu": true, "fn g(x) = x": true, "infer chains = 8": true,
+		"mu ~ nowhere(1)": true, "mu ~ cauchy(0, 1)\nundo": true,
+		"y = 2": false, "mu ~ cauchy(0, 1)": false, "fn f(x) = -x": false, "reset": false,
+		"mu ~ cauchy(0, 1)\ny = 2\nundo": false,
 	} {
 		s, h := typed(t, "y = 1", "fn f(x) = x", "mu ~ normal(0, 1)", "y ~ normal(f(mu), 1)", "sample", line)
 		if h.last == nil || (s.sampled != nil) != kept {
