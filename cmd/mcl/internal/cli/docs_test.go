@@ -17,7 +17,7 @@ func TestReadmeExample(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, session, _ := strings.Cut(string(readme), "\n$ mcl ")
+	_, session, _ := strings.Cut(string(readme), "\n$ go run ./cmd/mcl ")
 	session, _, _ = strings.Cut(session, "```")
 	command, shown, _ := strings.Cut(session, "\n")
 	args := strings.Fields(command)
