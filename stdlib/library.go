@@ -83,6 +83,16 @@ func Lookup(name string) *Entry {
 	return nil
 }
 
+// WithRole returns the first entry that has a role, or nil.
+func WithRole(role Role) *Entry {
+	for _, e := range Entries() {
+		if e.Role == role {
+			return e
+		}
+	}
+	return nil
+}
+
 // Names is the library as one model sees it, with any entries that its program has added.
 type Names struct{ Extra []*Entry }
 

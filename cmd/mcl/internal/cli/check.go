@@ -61,10 +61,9 @@ func (k *checkCommand) run(c *console) error {
 
 // needsData reports whether the data block declares a name that has no default.
 func (m *modelFile) needsData() bool {
-	file, err := lang.Parse(m.name, m.source)
-	return err == nil && file.Data != nil && slices.ContainsFunc(file.Data.Body, func(s lang.Stmt) bool {
-		declared, ok := s.(*lang.Declare)
-		return ok && declared.Default == nil
+	info, err := m.info()
+	return err == nil && slices.ContainsFunc(info.Objects, func(o *lang.Object) bool {
+		return o.Kind == lang.DeclaredData && o.Declaration.Default == nil
 	})
 }
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/lang"
+	"github.com/mcl-lang/mcl/stdlib"
 )
 
 // modelFlags is for commands that take one model.
@@ -44,6 +46,15 @@ type modelFile struct {
 	// These are set by binding and sampling, and the REPL keeps them from one command to the next.
 	problem *mcl.Problem
 	post    *mcl.Posterior
+}
+
+// info says what the model's names refer to.
+func (m *modelFile) info() (*lang.Info, error) {
+	file, err := lang.Parse(m.name, m.source)
+	if err != nil {
+		return nil, err
+	}
+	return lang.Check(file, stdlib.Names{})
 }
 
 // compile reads and checks the model.

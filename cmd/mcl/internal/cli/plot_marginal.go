@@ -9,6 +9,7 @@ import (
 	"github.com/mcl-lang/mcl"
 	"github.com/mcl-lang/mcl/plot"
 	"github.com/mcl-lang/mcl/posterior"
+	"github.com/mcl-lang/mcl/stdlib"
 )
 
 func (p *plotCommand) marginals(c *console, m *modelFile, draws *posterior.Draws) (_ *plot.Figure, err error) {
@@ -47,7 +48,8 @@ func (p *plotCommand) priorDraws(c *console, m *modelFile) (*posterior.Draws, er
 // exactDensity evaluates a distribution, or an expression in x, at each x.
 func exactDensity(c *console, expression string, x []float64) ([]float64, error) {
 	given := "x = " + formatArray(mcl.Array{Shape: []int{len(x)}, Values: x}, 0) + "\n"
-	y, err := mcl.Eval(c.ctx, given+"pdf("+expression+", x)", 1)
+	density := fmt.Sprintf("%s(%s, x)", stdlib.WithRole(stdlib.Density).Name, expression)
+	y, err := mcl.Eval(c.ctx, given+density, 1)
 	if err != nil {
 		y, err = mcl.Eval(c.ctx, given+expression, 1)
 	}

@@ -79,26 +79,35 @@ type origin struct {
 
 // originOf takes a name of the data block, or a column of the table that a matrix is made of.
 func (m *modelFile) originOf(name string) origin {
-	file, err := lang.Parse(m.name, m.source)
-	if err != nil || file.Data == nil {
+	info, err := m.info()
+	if err != nil {
 		return origin{array: name}
 	}
-	_, isData := m.problem.Data(name)
-	for _, s := range file.Data.Body {
-		d, ok := s.(*lang.Declare)
-		if !ok {
+	if o := info.Lookup(name); o != nil && o.Place == lang.InData {
+		return origin{array: name, column: columnOf(o)}
+	}
+	for _, o := range info.Objects {
+		if o.Kind != lang.DeclaredData {
 			continue
 		}
-		switch i := slices.IndexFunc(d.From, func(column *lang.String) bool { return column.Value == name }); {
-		case d.Name.Name == name && d.From == nil:
-			return origin{array: name, column: name}
-		case d.Name.Name == name:
-			return origin{array: name, column: d.From[0].Value}
-		case i >= 0 && len(d.From) > 1 && !isData:
-			return origin{array: d.Name.Name, place: i + 1, column: name}
+		columns := o.Declaration.From
+		i := slices.IndexFunc(columns, func(column *lang.String) bool { return column.Value == name })
+		if i >= 0 && len(columns) > 1 {
+			return origin{array: o.Name, place: i + 1, column: name}
 		}
 	}
 	return origin{array: name}
+}
+
+// columnOf returns the column of the table that a variable is read from, or "" if it is computed.
+func columnOf(o *lang.Object) string {
+	switch {
+	case o.Kind != lang.DeclaredData:
+		return ""
+	case o.Declaration.From != nil:
+		return o.Declaration.From[0].Value
+	}
+	return o.Name
 }
 
 func (o origin) expression() string {

@@ -5,9 +5,13 @@ import (
 	"strings"
 
 	"github.com/mcl-lang/mcl/lang"
+	"github.com/mcl-lang/mcl/stdlib"
 )
 
 // A piece is a statement or a function, with the names that decide where it goes and what it replaces.
+//
+// The names come from its syntax and not from [lang.Info], which only a whole and sound text has. A piece is read
+// before its block is known, and stays in a draft while the names that it reads are missing.
 type piece struct {
 	code          string
 	above, beside string // its comments
@@ -117,6 +121,14 @@ func sizesOf(t *lang.Type) (names []string) {
 		}
 	}
 	return names
+}
+
+// draws reports whether p calls a built-in function whose result is random.
+func (p piece) draws() bool {
+	return slices.ContainsFunc(p.calls, func(name string) bool {
+		entry := stdlib.Lookup(name)
+		return entry != nil && entry.Random
+	})
 }
 
 // replaces reports whether p says anew what old said.

@@ -1,8 +1,6 @@
 package repl
 
 import (
-	"slices"
-
 	"github.com/mcl-lang/mcl/lang"
 )
 
@@ -37,9 +35,9 @@ func (s *Session) place(stmt lang.Stmt) (block, error) {
 		return noBlock, unclear.WithHelp("start the line with prior or likelihood")
 	case home != noBlock:
 		return home, nil
-	case deepest > dataBlock && slices.Contains(p.calls, "draw"):
+	case deepest > dataBlock && p.draws():
 		return predictBlock, nil
-	case deepest == dataBlock && (p.name == "" || s.calculator.Has(p.name) || slices.Contains(p.calls, "draw")):
+	case deepest == dataBlock && (p.name == "" || s.calculator.Has(p.name) || p.draws()):
 		return noBlock, nil
 	}
 	return deepest, nil
