@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mcl-lang/mcl"
+	. "github.com/mcl-lang/mcl/internal/mcltest"
 )
 
 // grouped returns a logistic regression with an effect for each group.
@@ -18,7 +19,7 @@ func grouped(rows, groups int) (*mcl.Model, mcl.Data) {
 	for i := range rows {
 		x[i], y[i], g[i] = rng.NormFloat64(), rng.IntN(2), i%groups+1
 	}
-	return must(mcl.Compile("grouped.mcl", `data { x: real[N]; y: int(0, 1)[N]; g: index(J)[N] }
+	return Must(mcl.Compile("grouped.mcl", `data { x: real[N]; y: int(0, 1)[N]; g: index(J)[N] }
 		prior { tau ~ half_normal(1); a: real[J] ~ normal(0, tau); b ~ normal(0, 1) }
 		likelihood { y ~ bernoulli(logit=a[g] + b * x) }`)), mcl.Data{"x": x, "y": y, "g": g}
 }
@@ -27,11 +28,11 @@ func grouped(rows, groups int) (*mcl.Model, mcl.Data) {
 func TestCancelledCallsDoNotWaitForASlowStep(t *testing.T) {
 	for name, call := range map[string]func(context.Context, *mcl.Problem) error{
 		"Sample": func(ctx context.Context, p *mcl.Problem) error {
-			return errorOf(p.Sample(ctx, mcl.SampleOptions{}))
+			return ErrorOf(p.Sample(ctx, mcl.SampleOptions{}))
 		},
-		"Fit": func(ctx context.Context, p *mcl.Problem) error { return errorOf(p.Fit(ctx, mcl.FitOptions{})) },
+		"Fit": func(ctx context.Context, p *mcl.Problem) error { return ErrorOf(p.Fit(ctx, mcl.FitOptions{})) },
 		"LogDensity": func(ctx context.Context, p *mcl.Problem) error {
-			return errorOf(p.LogDensity(ctx, mcl.Data{"a": 1, "k": 1}))
+			return ErrorOf(p.LogDensity(ctx, mcl.Data{"a": 1, "k": 1}))
 		},
 	} {
 		ctx, cancel := context.WithCancel(t.Context())
@@ -69,18 +70,18 @@ func TestALargeCancelledRunKeepsItsDrawsAndCanBeSummarised(t *testing.T) {
 // BenchmarkCancel cancels each call at times from 10 ms to 2.5 s, and reports the longest wait for it to return.
 func BenchmarkCancel(b *testing.B) {
 	type call func(context.Context) error
-	bound := func(model *mcl.Model, data mcl.Data) *mcl.Problem { return must(model.Bind(b.Context(), data)) }
+	bound := func(model *mcl.Model, data mcl.Data) *mcl.Problem { return Must(model.Bind(b.Context(), data)) }
 	sample := func(p *mcl.Problem, o mcl.SampleOptions) call {
-		return func(ctx context.Context) error { return errorOf(p.Sample(ctx, o)) }
+		return func(ctx context.Context) error { return ErrorOf(p.Sample(ctx, o)) }
 	}
-	small := func(prior string) *mcl.Problem { return bound(must(mcl.Compile("m", "prior { "+prior+" }")), nil) }
+	small := func(prior string) *mcl.Problem { return bound(Must(mcl.Compile("m", "prior { "+prior+" }")), nil) }
 	for _, c := range []struct {
 		name    string
 		prepare func() call
 	}{
 		{"Bind", func() call {
 			model, data := grouped(5_000_000, 1000)
-			return func(ctx context.Context) error { return errorOf(model.Bind(ctx, data)) }
+			return func(ctx context.Context) error { return ErrorOf(model.Bind(ctx, data)) }
 		}},
 		{"Sample/rows", func() call { return sample(bound(grouped(2_000_000, 1000)), mcl.SampleOptions{}) }},
 		{"Sample/parameters", func() call { return sample(bound(grouped(200_000, 100_000)), mcl.SampleOptions{}) }},
@@ -93,10 +94,10 @@ func BenchmarkCancel(b *testing.B) {
 		}},
 		{"Fit", func() call {
 			_, data := grouped(2_000_000, 1000)
-			p := bound(must(mcl.Compile("m", `data { x: real[N]; y: int(0, 1)[N]; g: index(J)[N] }
+			p := bound(Must(mcl.Compile("m", `data { x: real[N]; y: int(0, 1)[N]; g: index(J)[N] }
 				prior { a: real[J]; b: real }
 				likelihood { y ~ bernoulli(logit=a[g] + b * x) }`)), data)
-			return func(ctx context.Context) error { return errorOf(p.Fit(ctx, mcl.FitOptions{})) }
+			return func(ctx context.Context) error { return ErrorOf(p.Fit(ctx, mcl.FitOptions{})) }
 		}},
 	} {
 		b.Run(c.name, func(b *testing.B) {

@@ -9,13 +9,14 @@ import (
 	"testing"
 
 	"github.com/mcl-lang/mcl"
+	. "github.com/mcl-lang/mcl/internal/mcltest"
 )
 
 // The page's first Go block is a program, and the others are excerpts of the examples.
 func TestEmbeddingPage(t *testing.T) {
 	words := func(text string) string { return strings.Join(strings.Fields(text), " ") }
-	examples := words(string(must(os.ReadFile("example_api_test.go"))))
-	blocks := strings.Split(string(must(os.ReadFile("docs/embedding.md"))), "```go\n")[1:]
+	examples := words(string(Must(os.ReadFile("example_api_test.go"))))
+	blocks := strings.Split(string(Must(os.ReadFile("docs/embedding.md"))), "```go\n")[1:]
 	for _, block := range blocks[1:] {
 		block, _, _ = strings.Cut(block, "```")
 		if !strings.Contains(examples, words(block)) {
@@ -33,7 +34,7 @@ func TestEmbeddingPage(t *testing.T) {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	// With these priors the posterior mean of mu is 4.4, and its standard deviation 3.3.
-	if mu := must(strconv.ParseFloat(strings.Fields(row)[0], 64)); mu < 3.9 || mu > 4.9 {
+	if mu := Must(strconv.ParseFloat(strings.Fields(row)[0], 64)); mu < 3.9 || mu > 4.9 {
 		t.Errorf("got\n%s", output)
 	}
 }
@@ -41,17 +42,17 @@ func TestEmbeddingPage(t *testing.T) {
 // BenchmarkSmallRegression makes the same run from Go and with the command.
 func BenchmarkSmallRegression(b *testing.B) {
 	b.Run("library", func(b *testing.B) {
-		model := must(mcl.Compile("dose.mcl", string(must(os.ReadFile("examples/dose.mcl")))))
+		model := Must(mcl.Compile("dose.mcl", string(Must(os.ReadFile("examples/dose.mcl")))))
 		for b.Loop() {
-			problem := must(model.Bind(b.Context(), mcl.File(os.DirFS("examples"), "dose.csv")))
-			must(problem.Sample(b.Context(), mcl.SampleOptions{Seed: 1}))
+			problem := Must(model.Bind(b.Context(), mcl.File(os.DirFS("examples"), "dose.csv")))
+			Must(problem.Sample(b.Context(), mcl.SampleOptions{Seed: 1}))
 		}
 	})
 	b.Run("command", func(b *testing.B) {
 		command := filepath.Join(b.TempDir(), "mcl.exe")
-		must(exec.Command("go", "build", "-o", command, "./cmd/mcl").Output())
+		Must(exec.Command("go", "build", "-o", command, "./cmd/mcl").Output())
 		for b.Loop() {
-			must(exec.Command(command, "sample", "examples/dose.mcl", "--seed", "1").Output())
+			Must(exec.Command(command, "sample", "examples/dose.mcl", "--seed", "1").Output())
 		}
 	})
 }

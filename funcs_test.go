@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats/scalar"
 
 	"github.com/mcl-lang/mcl"
+	. "github.com/mcl-lang/mcl/internal/mcltest"
 )
 
 // decay is a exp(-k t), and squares is the sum of the squares of all its arguments' elements.
@@ -39,8 +40,8 @@ likelihood { %s }
 `
 
 func decayProblem(t *testing.T, likelihood, more string, funcs ...mcl.Func) *mcl.Problem {
-	model := must(mcl.Compile("decay.mcl", strings.Replace(decayModel, "%s", likelihood, 1)+more, funcs...))
-	return must(model.Bind(t.Context(), mcl.Data{
+	model := Must(mcl.Compile("decay.mcl", strings.Replace(decayModel, "%s", likelihood, 1)+more, funcs...))
+	return Must(model.Bind(t.Context(), mcl.Data{
 		"t": []float64{0, 1, 2, 3, 4, 5}, "y": []float64{5.2, 2.9, 1.9, 1.0, 0.8, 0.3},
 	}))
 }
@@ -60,13 +61,13 @@ func TestGoFunctionsAgreeWithTheSameWrittenInTheModel(t *testing.T) {
 	} {
 		got, want := decayProblem(t, likelihood, "", decay(), squares()), decayProblem(t, likelihood, written)
 		point := mcl.Data{"a": 4, "k": 0.7}
-		g, w := must(got.LogDensity(t.Context(), point)), must(want.LogDensity(t.Context(), point))
+		g, w := Must(got.LogDensity(t.Context(), point)), Must(want.LogDensity(t.Context(), point))
 		if !scalar.EqualWithinRel(g.LogLikelihood, w.LogLikelihood, 1e-12) ||
-			!must(got.CheckGradient(t.Context(), 1, nil)).Agrees() {
+			!Must(got.CheckGradient(t.Context(), 1, nil)).Agrees() {
 			t.Errorf("%s: got %+v, want %+v", likelihood, g, w)
 		}
-		fitted := must(want.Fit(t.Context(), mcl.FitOptions{MAP: true})).Estimates
-		for i, e := range must(got.Fit(t.Context(), mcl.FitOptions{MAP: true})).Estimates {
+		fitted := Must(want.Fit(t.Context(), mcl.FitOptions{MAP: true})).Estimates
+		for i, e := range Must(got.Fit(t.Context(), mcl.FitOptions{MAP: true})).Estimates {
 			if !floats.EqualApprox([]float64{e.Value, e.SE}, []float64{fitted[i].Value, fitted[i].SE}, 1e-4) {
 				t.Errorf("%s: got %+v, want %+v", likelihood, e, fitted[i])
 			}
@@ -79,7 +80,7 @@ func TestAGivenHessianIsUsed(t *testing.T) {
 	for curvature, f := range map[float64]func(h, x []float64){2: nil, 8: func(h, _ []float64) { h[0] = 8 }} {
 		bowl := squares()
 		bowl.Args, bowl.Hessian = []string{"u"}, f
-		problem := must(must(mcl.Compile("bowl.mcl", "prior { m: real }\nlikelihood { target += -squares(m - 3) }",
+		problem := Must(Must(mcl.Compile("bowl.mcl", "prior { m: real }\nlikelihood { target += -squares(m - 3) }",
 			bowl)).Bind(t.Context()))
 		fit, _ := problem.Fit(t.Context(), mcl.FitOptions{Init: mcl.Data{"m": 3}})
 		if e := fit.Estimates[0]; !scalar.EqualWithinRel(e.SE, 1/math.Sqrt(curvature), 1e-6) {
@@ -91,9 +92,9 @@ func TestAGivenHessianIsUsed(t *testing.T) {
 func TestGoFunctionsServeEveryCall(t *testing.T) {
 	ctx := t.Context()
 	problem := decayProblem(t, "y ~ normal(decay(t, a, k), 0.2)", "predict { at_zero = decay(0, a, k) }", decay())
-	post := must(problem.Sample(ctx, mcl.SampleOptions{Seed: 1}))
-	predicted := must(problem.Predict(ctx, post, mcl.PredictOptions{New: []mcl.Source{mcl.Data{"t": []int{0}}}}))
-	evaluated := must(problem.Evaluate(ctx, post, "decay(0, a, k)", 1))
+	post := Must(problem.Sample(ctx, mcl.SampleOptions{Seed: 1}))
+	predicted := Must(problem.Predict(ctx, post, mcl.PredictOptions{New: []mcl.Source{mcl.Data{"t": []int{0}}}}))
+	evaluated := Must(problem.Evaluate(ctx, post, "decay(0, a, k)", 1))
 	a := post.Mean("a").Values[0]
 	for _, mean := range []float64{
 		post.Mean("at_zero").Values[0], predicted.Mean("y").Values[0], evaluated.Summary()[0].Mean, 5.1,
@@ -113,33 +114,31 @@ func TestAPanicInAGoFunctionFailsOnlyItsProblem(t *testing.T) {
 		return decay().Value(x)
 	}
 	ctx := t.Context()
-	model := must(mcl.Compile("decay.mcl", strings.Replace(decayModel, "%s", "y ~ normal(decay(t, a, k), 0.2)", 1),
+	model := Must(mcl.Compile("decay.mcl", strings.Replace(decayModel, "%s", "y ~ normal(decay(t, a, k), 0.2)", 1),
 		fragile))
 	good, bad := mcl.Data{"t": []int{0, 1, 2}, "y": []int{4, 2, 1}}, mcl.Data{"t": []int{0, 1, -2}, "y": []int{4, 2, 1}}
-	sound, broken := must(model.Bind(ctx, good)), must(model.Bind(ctx, bad))
+	sound, broken := Must(model.Bind(ctx, good)), Must(model.Bind(ctx, bad))
 	var group sync.WaitGroup
 	defer group.Wait()
 	var post *mcl.Posterior
-	group.Go(func() { must(sound.Sample(ctx, mcl.SampleOptions{Seed: 1})) })
-	post = must(sound.Sample(ctx, mcl.SampleOptions{Seed: 1}))
+	group.Go(func() { Must(sound.Sample(ctx, mcl.SampleOptions{Seed: 1})) })
+	post = Must(sound.Sample(ctx, mcl.SampleOptions{Seed: 1}))
 	post.Origins = nil // or they would be refused for the other data
 	for name, err := range map[string]error{
-		"Bind":       errorOf(must(mcl.Compile("m", "data { x = decay(-1, 1, 1) }", fragile)).Bind(ctx)),
-		"Sample":     errorOf(broken.Sample(ctx, mcl.SampleOptions{})),
-		"Fit":        errorOf(broken.Fit(ctx, mcl.FitOptions{})),
-		"LogDensity": errorOf(broken.LogDensity(ctx, mcl.Data{"a": 1, "k": 1})),
-		"Predict":    errorOf(broken.Predict(ctx, post, mcl.PredictOptions{})),
-		"Compare": errorOf(mcl.Compare(ctx, []mcl.Candidate{{Problem: broken, Posterior: post}},
+		"Bind":       ErrorOf(Must(mcl.Compile("m", "data { x = decay(-1, 1, 1) }", fragile)).Bind(ctx)),
+		"Sample":     ErrorOf(broken.Sample(ctx, mcl.SampleOptions{})),
+		"Fit":        ErrorOf(broken.Fit(ctx, mcl.FitOptions{})),
+		"LogDensity": ErrorOf(broken.LogDensity(ctx, mcl.Data{"a": 1, "k": 1})),
+		"Predict":    ErrorOf(broken.Predict(ctx, post, mcl.PredictOptions{})),
+		"Compare": ErrorOf(mcl.Compare(ctx, []mcl.Candidate{{Problem: broken, Posterior: post}},
 			mcl.CompareOptions{})),
-		"Simulate": errorOf(model.Simulate(ctx, 1, bad)),
+		"Simulate": ErrorOf(model.Simulate(ctx, 1, bad)),
 	} {
 		if err == nil || err.Error() != "the Go function decay panicked: time runs backwards" {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
 }
-
-func errorOf[T any](_ T, err error) error { return err }
 
 func TestFaultyGoFunctionsAreRefused(t *testing.T) {
 	builtIn, twice := decay(), decay()

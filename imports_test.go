@@ -44,6 +44,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		},
 		"/internal/model":     {"/posterior", "/stdlib", "/lang", "/ad", "/internal/element", "/internal/vec"},
 		"/internal/modeltest": {"/internal/model", "/infer", "/ad"},
+		"/internal/mcltest":   {"", "/posterior"},
 		"/internal/guard":     {"/stdlib", "/ad", "/internal/await"},
 		"/internal/settings":  {"/infer", "/infer/optimize", "/lang"},
 		"/infer": {

@@ -16,6 +16,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/mcl-lang/mcl"
+	. "github.com/mcl-lang/mcl/internal/mcltest"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
@@ -25,20 +26,12 @@ prior { mu ~ normal(0, 1) }
 likelihood { y ~ normal(mu, 1) }
 `
 
-// must returns the result of a step that a test only prepares with.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func meanProblem(t *testing.T, moreSource string) *mcl.Problem {
-	return must(must(mcl.Compile("mean.mcl", meanModel+moreSource)).Bind(t.Context(), mcl.Data{"y": []int{1, 2, 3}}))
+	return Must(Must(mcl.Compile("mean.mcl", meanModel+moreSource)).Bind(t.Context(), mcl.Data{"y": []int{1, 2, 3}}))
 }
 
 func TestSampleFindsTheConjugatePosterior(t *testing.T) {
-	post := must(meanProblem(t, "").Sample(t.Context(), mcl.SampleOptions{Seed: 1, ESS: 4000}))
+	post := Must(meanProblem(t, "").Sample(t.Context(), mcl.SampleOptions{Seed: 1, ESS: 4000}))
 	mu := post.Summary()[0]
 	if mu.Name != "mu" || math.Abs(mu.Mean-1.5) > 4*mu.MCSEMean || math.Abs(mu.SD-0.5) > 0.04 || mu.ESSBulk < 4000 {
 		t.Errorf("got %+v", mu)
@@ -47,7 +40,7 @@ func TestSampleFindsTheConjugatePosterior(t *testing.T) {
 
 func TestEverySourceGivesTheSameDensity(t *testing.T) {
 	files := fstest.MapFS{"y.csv": {Data: []byte("y\n1\n2\n3\n")}, "y.json": {Data: []byte(`{"y": [1, 2, 3]}`)}}
-	model := must(mcl.Compile("mean.mcl", meanModel))
+	model := Must(mcl.Compile("mean.mcl", meanModel))
 	constant := math.Log(2*math.Pi) / 2
 	for name, source := range map[string]mcl.Source{
 		"slice":  mcl.Data{"y": []float64{1, 2, 3}},
@@ -56,7 +49,7 @@ func TestEverySourceGivesTheSameDensity(t *testing.T) {
 		"JSON":   mcl.File(files, "y.json"),
 		"set":    mcl.Set{"y": "1:3"},
 	} {
-		d := must(must(model.Bind(t.Context(), source)).LogDensity(t.Context(), mcl.Data{"mu": 1}))
+		d := Must(Must(model.Bind(t.Context(), source)).LogDensity(t.Context(), mcl.Data{"mu": 1}))
 		if math.Abs(d.LogPrior+constant+0.5)+math.Abs(d.LogLikelihood+3*constant+2.5)+
 			math.Abs(d.Gradient[0].Values[0]-2) > 1e-12 {
 			t.Errorf("%s: got %+v", name, d)
@@ -88,11 +81,11 @@ func TestErrorsCarryTheirPosition(t *testing.T) {
 
 func TestOptionsOverrideTheInferBlock(t *testing.T) {
 	const block = "infer { seed = 9e10; chains = 4; draws = 2000; max_time = 600 }"
-	defaults := must(mcl.Compile("m.mcl", meanModel+block)).Defaults()
+	defaults := Must(mcl.Compile("m.mcl", meanModel+block)).Defaults()
 	if defaults.Seed != 9e10 || defaults.Chains != 4 || defaults.Draws != 2000 || defaults.MaxTime != 10*time.Minute {
 		t.Errorf("the defaults are %+v", defaults)
 	}
-	post := must(meanProblem(t, block).Sample(t.Context(), mcl.SampleOptions{Chains: 8}))
+	post := Must(meanProblem(t, block).Sample(t.Context(), mcl.SampleOptions{Chains: 8}))
 	if post.Seed != 9e10 || len(post.Chains) != 8 || post.Len() != 2000 {
 		t.Errorf("got seed %d, and %d chains of %d draws", post.Seed, len(post.Chains), post.Len())
 	}
@@ -141,7 +134,7 @@ func TestConcurrentRunsOfOneSeedAgree(t *testing.T) {
 	var posts [3]*mcl.Posterior
 	var group sync.WaitGroup
 	for i := range posts {
-		group.Go(func() { posts[i] = must(problem.Sample(t.Context(), mcl.SampleOptions{Seed: 3, Threads: i + 1})) })
+		group.Go(func() { posts[i] = Must(problem.Sample(t.Context(), mcl.SampleOptions{Seed: 3, Threads: i + 1})) })
 	}
 	group.Wait()
 	for i, post := range posts {
@@ -152,12 +145,12 @@ func TestConcurrentRunsOfOneSeedAgree(t *testing.T) {
 }
 
 func TestSavedDrawsKeepTheirSummary(t *testing.T) {
-	post := must(meanProblem(t, "").Sample(t.Context(), mcl.SampleOptions{Seed: 1}))
+	post := Must(meanProblem(t, "").Sample(t.Context(), mcl.SampleOptions{Seed: 1}))
 	var file bytes.Buffer
 	if err := post.WriteCSV(&file, 1); err != nil {
 		t.Fatal(err)
 	}
-	read := must(mcl.Summarize(t.Context(), must(posterior.ReadCSV("draws.csv", &file))))
+	read := Must(mcl.Summarize(t.Context(), Must(posterior.ReadCSV("draws.csv", &file))))
 	if !reflect.DeepEqual(read.Summary(), post.Summary()) {
 		t.Errorf("got\n%v\nwant\n%v", read.Summary(), post.Summary())
 	}
@@ -168,8 +161,8 @@ func TestGradientCheckTellsSmoothFromJumping(t *testing.T) {
 		"prior { x ~ student_t(3, 1, 2) }":                         true,
 		"prior { x ~ normal(1, 1); target += where(x > 0, 5, 0) }": false,
 	} {
-		problem := must(must(mcl.Compile("m.mcl", source)).Bind(t.Context()))
-		if check := must(problem.CheckGradient(t.Context(), 1, mcl.Data{"x": 0})); check.Checked != 1 ||
+		problem := Must(Must(mcl.Compile("m.mcl", source)).Bind(t.Context()))
+		if check := Must(problem.CheckGradient(t.Context(), 1, mcl.Data{"x": 0})); check.Checked != 1 ||
 			check.Agrees() != want {
 			t.Errorf("%s: got %+v", source, check)
 		}
@@ -193,8 +186,8 @@ func TestAParameterThatNeverMovesIsAFault(t *testing.T) {
 }
 
 func TestSavedDrawsKeepTheirParetoK(t *testing.T) {
-	post := must(meanProblem(t, "").Sample(t.Context(), mcl.SampleOptions{Method: "importance", Seed: 1}))
-	if again := must(mcl.Summarize(t.Context(), post.Draws)); again.ParetoK == nil || *again.ParetoK != *post.ParetoK {
+	post := Must(meanProblem(t, "").Sample(t.Context(), mcl.SampleOptions{Method: "importance", Seed: 1}))
+	if again := Must(mcl.Summarize(t.Context(), post.Draws)); again.ParetoK == nil || *again.ParetoK != *post.ParetoK {
 		t.Errorf("k is %v, and was %v", again.ParetoK, *post.ParetoK)
 	}
 }

@@ -11,39 +11,40 @@ import (
 	"testing"
 
 	"github.com/mcl-lang/mcl"
+	. "github.com/mcl-lang/mcl/internal/mcltest"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
 func TestMisuseIsAnError(t *testing.T) {
-	ctx, model, p := t.Context(), must(mcl.Compile("mean.mcl", meanModel)), meanProblem(t, "")
-	post := must(p.Sample(ctx, mcl.SampleOptions{}))
+	ctx, model, p := t.Context(), Must(mcl.Compile("mean.mcl", meanModel)), meanProblem(t, "")
+	post := Must(p.Sample(ctx, mcl.SampleOptions{}))
 	ragged := &mcl.Posterior{Draws: &posterior.Draws{Names: []string{"mu"}, Chains: [][]float64{{1, 2}, {1}}}}
-	predict := func(post *mcl.Posterior, o mcl.PredictOptions) error { return errorOf(p.Predict(ctx, post, o)) }
+	predict := func(post *mcl.Posterior, o mcl.PredictOptions) error { return ErrorOf(p.Predict(ctx, post, o)) }
 	compare := func(post *mcl.Posterior, o mcl.CompareOptions) error {
-		return errorOf(mcl.Compare(ctx, []mcl.Candidate{{Problem: p, Posterior: post}}, o))
+		return ErrorOf(mcl.Compare(ctx, []mcl.Candidate{{Problem: p, Posterior: post}}, o))
 	}
 	for name, call := range map[string]func() error{
-		"no point":        func() error { return errorOf(p.LogDensity(ctx, nil)) },
-		"no grid":         func() error { return errorOf(p.Scan(ctx, mcl.ScanOptions{})) },
-		"no drop":         func() error { return errorOf(p.Surf(ctx, mcl.SurfOptions{})) },
-		"no column":       func() error { return errorOf(model.SampleBy(ctx, mcl.By{}, mcl.SampleOptions{})) },
-		"no draws":        func() error { return errorOf(mcl.Summarize(ctx)) },
-		"nil draws":       func() error { return errorOf(mcl.Summarize(ctx, nil)) },
-		"empty draws":     func() error { return errorOf(mcl.Summarize(ctx, &posterior.Draws{})) },
-		"ragged summary":  func() error { return errorOf(mcl.Summarize(ctx, ragged.Draws)) },
-		"nil group":       func() error { return errorOf(mcl.SummarizeGroups(ctx, posterior.Group{})) },
+		"no point":        func() error { return ErrorOf(p.LogDensity(ctx, nil)) },
+		"no grid":         func() error { return ErrorOf(p.Scan(ctx, mcl.ScanOptions{})) },
+		"no drop":         func() error { return ErrorOf(p.Surf(ctx, mcl.SurfOptions{})) },
+		"no column":       func() error { return ErrorOf(model.SampleBy(ctx, mcl.By{}, mcl.SampleOptions{})) },
+		"no draws":        func() error { return ErrorOf(mcl.Summarize(ctx)) },
+		"nil draws":       func() error { return ErrorOf(mcl.Summarize(ctx, nil)) },
+		"empty draws":     func() error { return ErrorOf(mcl.Summarize(ctx, &posterior.Draws{})) },
+		"ragged summary":  func() error { return ErrorOf(mcl.Summarize(ctx, ragged.Draws)) },
+		"nil group":       func() error { return ErrorOf(mcl.SummarizeGroups(ctx, posterior.Group{})) },
 		"no posterior":    func() error { return predict(nil, mcl.PredictOptions{}) },
 		"zero posterior":  func() error { return predict(&mcl.Posterior{}, mcl.PredictOptions{}) },
 		"ragged predict":  func() error { return predict(ragged, mcl.PredictOptions{}) },
-		"ragged evaluate": func() error { return errorOf(p.Evaluate(ctx, ragged, "mu", 1)) },
+		"ragged evaluate": func() error { return ErrorOf(p.Evaluate(ctx, ragged, "mu", 1)) },
 		"ragged compare":  func() error { return compare(ragged, mcl.CompareOptions{}) },
-		"nothing to say":  func() error { return errorOf(p.Evaluate(ctx, post, "", 1)) },
+		"nothing to say":  func() error { return ErrorOf(p.Evaluate(ctx, post, "", 1)) },
 		"negative memory": func() error { return predict(post, mcl.PredictOptions{MaxBytes: -1}) },
-		"no candidates":   func() error { return errorOf(mcl.Compare(ctx, nil, mcl.CompareOptions{})) },
+		"no candidates":   func() error { return ErrorOf(mcl.Compare(ctx, nil, mcl.CompareOptions{})) },
 		"a zero candidate": func() error {
-			return errorOf(mcl.Compare(ctx, []mcl.Candidate{{}}, mcl.CompareOptions{}))
+			return ErrorOf(mcl.Compare(ctx, []mcl.Candidate{{}}, mcl.CompareOptions{}))
 		},
-		"no store": func() error { return errorOf(mcl.OpenCheckpoint(nil, 0)) },
+		"no store": func() error { return ErrorOf(mcl.OpenCheckpoint(nil, 0)) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			defer failOnPanic(t)
@@ -102,7 +103,7 @@ func TestExtremeOptionsNeverPanic(t *testing.T) {
 				func(o mcl.SampleOptions) (*mcl.Posterior, error) { return p.Sample(ctx, o) })
 		})
 	}
-	post := must(p.Sample(ctx, mcl.SampleOptions{}))
+	post := Must(p.Sample(ctx, mcl.SampleOptions{}))
 	tryExtremes(t, mcl.FitOptions{}, func(o mcl.FitOptions) (*mcl.Fit, error) { return p.Fit(ctx, o) })
 	tryExtremes(t, mcl.SurfOptions{Drop: 1}, func(o mcl.SurfOptions) (*mcl.Surface, error) { return p.Surf(ctx, o) })
 	tryExtremes(t, mcl.PredictOptions{}, func(o mcl.PredictOptions) (*mcl.Posterior, error) {
@@ -125,7 +126,7 @@ func TestTheDrawsStayWithinTheMemoryCap(t *testing.T) {
 		}
 	}
 	model, data := grouped(100_000, 10)
-	if _, err := must(model.Bind(t.Context(), data)).Sample(t.Context(),
+	if _, err := Must(model.Bind(t.Context(), data)).Sample(t.Context(),
 		mcl.SampleOptions{MaxBytes: 1000}); err == nil || !strings.Contains(err.Error(), "too large") {
 		t.Errorf("got %v", err)
 	}
@@ -135,28 +136,28 @@ func TestTheDrawsStayWithinTheMemoryCap(t *testing.T) {
 func TestOneProblemServesConcurrentCalls(t *testing.T) {
 	ctx := t.Context()
 	model, data := grouped(60, 3)
-	post := must(must(model.Bind(ctx, data)).Sample(ctx, mcl.SampleOptions{Seed: 1}))
+	post := Must(Must(model.Bind(ctx, data)).Sample(ctx, mcl.SampleOptions{Seed: 1}))
 	calls := []func(*mcl.Problem) any{
-		func(p *mcl.Problem) any { return must(p.Sample(ctx, mcl.SampleOptions{Seed: 1})).Chains },
-		func(p *mcl.Problem) any { return errorOf(p.Fit(ctx, mcl.FitOptions{MAP: true})) },
+		func(p *mcl.Problem) any { return Must(p.Sample(ctx, mcl.SampleOptions{Seed: 1})).Chains },
+		func(p *mcl.Problem) any { return ErrorOf(p.Fit(ctx, mcl.FitOptions{MAP: true})) },
 		func(p *mcl.Problem) any {
-			return must(p.LogDensity(ctx, mcl.Data{"tau": 1, "a": []int{1, 2, 3}, "b": 0}))
+			return Must(p.LogDensity(ctx, mcl.Data{"tau": 1, "a": []int{1, 2, 3}, "b": 0}))
 		},
-		func(p *mcl.Problem) any { return must(p.CheckGradient(ctx, 1, nil)) },
-		func(p *mcl.Problem) any { return must(p.Predict(ctx, post, mcl.PredictOptions{Draws: 64})).Chains },
+		func(p *mcl.Problem) any { return Must(p.CheckGradient(ctx, 1, nil)) },
+		func(p *mcl.Problem) any { return Must(p.Predict(ctx, post, mcl.PredictOptions{Draws: 64})).Chains },
 		func(p *mcl.Problem) any {
-			return must(p.Predict(ctx, post, mcl.PredictOptions{New: []mcl.Source{mcl.Data{"x": 1, "g": 9}}})).Chains
+			return Must(p.Predict(ctx, post, mcl.PredictOptions{New: []mcl.Source{mcl.Data{"x": 1, "g": 9}}})).Chains
 		},
-		func(p *mcl.Problem) any { return must(p.Evaluate(ctx, post, "a[1] > b", 1)).Chains },
+		func(p *mcl.Problem) any { return Must(p.Evaluate(ctx, post, "a[1] > b", 1)).Chains },
 		func(p *mcl.Problem) any {
 			c, _ := mcl.Compare(ctx, []mcl.Candidate{{Problem: p, Posterior: post}}, mcl.CompareOptions{})
 			return c.String()
 		},
-		func(*mcl.Problem) any { return must(model.Simulate(ctx, 1, data)).String() },
-		func(*mcl.Problem) any { return must(model.Bind(ctx, data)).Sizes() },
+		func(*mcl.Problem) any { return Must(model.Simulate(ctx, 1, data)).String() },
+		func(*mcl.Problem) any { return Must(model.Bind(ctx, data)).Sizes() },
 		func(*mcl.Problem) any { return post.WriteCSV(io.Discard, 1) },
 	}
-	shared, alone := must(model.Bind(ctx, data)), must(model.Bind(ctx, data))
+	shared, alone := Must(model.Bind(ctx, data)), Must(model.Bind(ctx, data))
 	var group sync.WaitGroup
 	results := make([]any, 2*len(calls))
 	for i := range results {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/mcl-lang/mcl"
+	. "github.com/mcl-lang/mcl/internal/mcltest"
 )
 
 func TestAnErrorLeavesASessionAsItWas(t *testing.T) {
@@ -59,7 +60,7 @@ func (c *stuckContext) Err() error {
 
 func TestACancelledScriptLeavesASessionAsItWas(t *testing.T) {
 	session := mcl.NewSession(1)
-	must(session.Eval(t.Context(), "test", "x = [1, 2]; fn f(a) = a + x"))
+	Must(session.Eval(t.Context(), "test", "x = [1, 2]; fn f(a) = a + x"))
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	stuck := &stuckContext{Context: ctx, cancel: cancel, release: t.Context().Done()}
@@ -68,7 +69,7 @@ func TestACancelledScriptLeavesASessionAsItWas(t *testing.T) {
 	if !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
 	}
-	if got := must(session.Eval(t.Context(), "test", "x[2] += 1; f(10)")).Values; !slices.Equal(got,
+	if got := Must(session.Eval(t.Context(), "test", "x[2] += 1; f(10)")).Values; !slices.Equal(got,
 		[]float64{11, 13}) || session.Has("y") {
 		t.Errorf("10 + x is %v, and the names are %v", got, session.Names())
 	}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/mcl-lang/mcl"
+	. "github.com/mcl-lang/mcl/internal/mcltest"
 	"github.com/mcl-lang/mcl/internal/settings"
 )
 
@@ -27,14 +28,14 @@ func TestOverrideGivesZeroAndFalse(t *testing.T) {
 	// With y = 1, 2, 3 the estimate is 2, and the mode under the prior is 1.5.
 	problem := meanProblem(t, "infer { map = true; seed = 5 }")
 	for want, options := range map[float64]mcl.FitOptions{1.5: {}, 2: {Override: []string{"map"}}} {
-		if got := must(problem.Fit(t.Context(), options)).Estimates[0].Value; math.Abs(got-want) > 1e-6 {
+		if got := Must(problem.Fit(t.Context(), options)).Estimates[0].Value; math.Abs(got-want) > 1e-6 {
 			t.Errorf("%+v: got %g, want %g", options, got, want)
 		}
 	}
 	if !problem.Plan("", false).Fit || problem.Plan("", false, "map").Fit {
 		t.Error("the plan does not follow the block, or cannot override it")
 	}
-	if post := must(problem.Sample(t.Context(), mcl.SampleOptions{Override: []string{"seed"}})); post.Seed != 0 {
+	if post := Must(problem.Sample(t.Context(), mcl.SampleOptions{Override: []string{"seed"}})); post.Seed != 0 {
 		t.Errorf("the seed is %d", post.Seed)
 	}
 }
@@ -59,8 +60,8 @@ func TestResolvingAgainChangesNothing(t *testing.T) {
 		"friction = 2; ess = 5; draws = 9", "method = eqn; adjust = false; step = 1", "method = gd; step = 1; thin = 2",
 		"method = importance; temperature = 1",
 	} {
-		m := must(mcl.Compile("m.mcl", meanModel+"infer { "+block+" }"))
-		want := must(m.ResolveSample(mcl.SampleOptions{}))
+		m := Must(mcl.Compile("m.mcl", meanModel+"infer { "+block+" }"))
+		want := Must(m.ResolveSample(mcl.SampleOptions{}))
 		for _, given := range []mcl.SampleOptions{want, m.Defaults()} {
 			if got, err := m.ResolveSample(given); err != nil || !reflect.DeepEqual(got, want) {
 				t.Errorf("%s: got %+v (%v), want %+v", block, got, err, want)

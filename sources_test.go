@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/mcl-lang/mcl"
+	. "github.com/mcl-lang/mcl/internal/mcltest"
 )
 
 func TestStructsGiveTheSameDataAsAMap(t *testing.T) {
@@ -27,11 +28,11 @@ func TestStructsGiveTheSameDataAsAMap(t *testing.T) {
 		Values []any `mcl:"Y"`
 		X      *mat.Dense
 	}
-	model := must(mcl.Compile("m", `data { place: index(J)[N]; y: real[N]; X: real[N, 2] }
+	model := Must(mcl.Compile("m", `data { place: index(J)[N]; y: real[N]; X: real[N, 2] }
 		prior { a: real[J] ~ normal(0, 1) }
 		likelihood { y ~ normal(a[place] + X @ [1, 2], 1) }`))
 	density := func(source mcl.Source) mcl.Density {
-		return must(must(model.Bind(t.Context(), source)).LogDensity(t.Context(), mcl.Data{"a": []int{1, 2}}))
+		return Must(Must(model.Bind(t.Context(), source)).LogDensity(t.Context(), mcl.Data{"a": []int{1, 2}}))
 	}
 	want := density(mcl.Data{"place": []string{"b", "a"}, "y": []any{2.5, nil}, "X": [][]int{{1, 2}, {3, 4}}})
 	rows := []row{{site: &site{"b"}, Weight: new(2.5), X: [2]int{1, 2}, hidden: 1}, {site: &site{"a"}, X: [2]int{3, 4}}}
@@ -50,7 +51,7 @@ func TestOddSourcesAreErrors(t *testing.T) {
 		A []int `mcl:"y"`
 		B []int `mcl:"y"`
 	}
-	model := must(mcl.Compile("mean.mcl", meanModel))
+	model := Must(mcl.Compile("mean.mcl", meanModel))
 	for _, c := range []struct {
 		source mcl.Source
 		want   string
@@ -76,14 +77,14 @@ func TestOddSourcesAreErrors(t *testing.T) {
 }
 
 func TestResultsHaveTheShapesOfTheirVariables(t *testing.T) {
-	problem := must(must(mcl.Compile("m", `data { town: index(J)[N] }
+	problem := Must(Must(mcl.Compile("m", `data { town: index(J)[N] }
 		prior {
 			a: real[J] ~ normal([10, 20], 0.01)
 			M: real[2, 3] ~ normal([[1, 2, 3], [4, 5, 6]], 0.01)
 			s ~ normal(7, 0.01)
 		}`)).Bind(t.Context(), mcl.Data{"town": []string{"Duluth, MN", "Ely, MN"}}))
-	post := must(problem.Sample(t.Context(), mcl.SampleOptions{Seed: 1, Chains: 4, Draws: 500}))
-	fit := must(problem.Fit(t.Context(), mcl.FitOptions{MAP: true}))
+	post := Must(problem.Sample(t.Context(), mcl.SampleOptions{Seed: 1, Chains: 4, Draws: 500}))
+	fit := Must(problem.Fit(t.Context(), mcl.FitOptions{MAP: true}))
 	for name, want := range map[string]*mcl.Array{
 		"a":          {Shape: []int{2}, Values: []float64{10, 20}},
 		"M":          {Shape: []int{2, 3}, Values: []float64{1, 2, 3, 4, 5, 6}},
@@ -99,7 +100,7 @@ func TestResultsHaveTheShapesOfTheirVariables(t *testing.T) {
 			}
 		}
 	}
-	if got := must(mcl.Summarize(t.Context(), post.Draws)).Mean("M").Shape; !slices.Equal(got, []int{2, 3}) {
+	if got := Must(mcl.Summarize(t.Context(), post.Draws)).Mean("M").Shape; !slices.Equal(got, []int{2, 3}) {
 		t.Errorf("without its model, M has the shape %v", got)
 	}
 	if post.Array("b").Dense() != nil || post.Mean("") != nil || fit.Array("M[3,1]") != nil {

@@ -1,4 +1,4 @@
-package mcl_test
+package sample_test
 
 import (
 	"context"
@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/mcl-lang/mcl"
+	. "github.com/mcl-lang/mcl/internal/mcltest"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
@@ -213,5 +214,5 @@ func TestResampledDrawsAreWorthNoMoreThanTheirWeights(t *testing.T) {
 	if !errors.Is(err, mcl.ErrUntrusted) {
 		t.Errorf("the error is %v, want the draws to be untrusted", err)
 	}
-	wantNear(t, "the ESS", variableOf(t, read, "x[1]").ESSBulk, variableOf(t, weighed, "x[1]").ESSBulk, 1e-6)
+	WantNear(t, "the ESS", VariableOf(t, read, "x[1]").ESSBulk, VariableOf(t, weighed, "x[1]").ESSBulk, 1e-6)
 }

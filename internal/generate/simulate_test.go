@@ -1,4 +1,4 @@
-package mcl_test
+package generate_test
 
 import (
 	"math"
@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/mcl-lang/mcl"
+	. "github.com/mcl-lang/mcl/internal/mcltest"
 )
 
 func simulateText(t testing.TB, source string, seed uint64, from ...mcl.Source) (*mcl.Simulation, error) {
@@ -110,7 +111,7 @@ func TestSimulationsReadBack(t *testing.T) {
 			for _, back := range []mcl.Source{
 				s, mcl.File(fstest.MapFS{"t.csv": {Data: []byte(text.String())}}, "t.csv"),
 			} {
-				if y, _ := problemOf(t, source, back).Data("y"); !floats.EqualApprox(y.Values, c.want, 1e-8) {
+				if y, _ := ProblemOf(t, source, back).Data("y"); !floats.EqualApprox(y.Values, c.want, 1e-8) {
 					t.Errorf("y is %v, want %v, from\n%s", y.Values, c.want, text.String())
 				}
 			}

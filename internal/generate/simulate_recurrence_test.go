@@ -1,4 +1,4 @@
-package mcl_test
+package generate_test
 
 import (
 	"math"

@@ -1,4 +1,4 @@
-package mcl_test
+package sample_test
 
 import (
 	"errors"
@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/mcl-lang/mcl"
+	. "github.com/mcl-lang/mcl/internal/mcltest"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
@@ -18,7 +19,7 @@ const shifted = `prior { mu ~ normal(0, 1); nu ~ normal(0, 1) }
 likelihood { 1 ~ normal(mu, 1) }`
 
 func TestEveryMethodShardsSavesAndStreams(t *testing.T) {
-	problem := problemOf(t, shifted)
+	problem := ProblemOf(t, shifted)
 	for _, method := range []string{"nuts", "hmc", "baoab", "eqn", "metropolis", "sgld", "rejection", "importance"} {
 		var parts []*posterior.Draws
 		for k := 1; k <= 2; k++ {
@@ -103,14 +104,14 @@ func TestGroupsResume(t *testing.T) {
 }
 
 func TestOddNumbersOfChainsResume(t *testing.T) {
-	problem := problemOf(t, shifted)
+	problem := ProblemOf(t, shifted)
 	for _, chains := range []int{1, 3, 17} {
 		run := func(c *mcl.Checkpoint) (*mcl.Posterior, error) {
 			return problem.Sample(t.Context(), mcl.SampleOptions{Seed: 1, Chains: chains, ESS: 500, Checkpoint: c})
 		}
-		want, file := must(run(nil)), filepath.Join(t.TempDir(), "checkpoint")
+		want, file := Must(run(nil)), filepath.Join(t.TempDir(), "checkpoint")
 		for _, share := range []float64{0, 0.6} {
-			if got := must(resumed(t, file, share, run)); len(got.Chains) != chains ||
+			if got := Must(resumed(t, file, share, run)); len(got.Chains) != chains ||
 				!reflect.DeepEqual(got.Draws, want.Draws) {
 				t.Errorf("resuming %d chains from %v of the checkpoint changed the draws", chains, share)
 			}
@@ -119,11 +120,11 @@ func TestOddNumbersOfChainsResume(t *testing.T) {
 }
 
 func TestAwkwardLabelsKeepTheirShapeAndOrder(t *testing.T) {
-	model := must(mcl.Compile("m", `data { g: index(J)[N]; y: real[N] }
+	model := Must(mcl.Compile("m", `data { g: index(J)[N]; y: real[N] }
 		prior { a: real[J, 2] ~ normal(0, 100) }
 		likelihood { y ~ normal(a[g, 1], 0.01) }`))
-	problem := must(model.Bind(t.Context(), mcl.Data{"g": []string{"a,b", "=1", `a,"c"`}, "y": []int{2, 1, 3}}))
-	post := must(problem.Sample(t.Context(), mcl.SampleOptions{Seed: 1}))
+	problem := Must(model.Bind(t.Context(), mcl.Data{"g": []string{"a,b", "=1", `a,"c"`}, "y": []int{2, 1, 3}}))
+	post := Must(problem.Sample(t.Context(), mcl.SampleOptions{Seed: 1}))
 	if mean := post.Mean("a"); !slices.Equal(mean.Shape, []int{3, 2}) ||
 		math.Abs(mean.Values[2]-3)+math.Abs(post.Mean("a[a,b,1]").Values[0]-2) > 0.01 {
 		t.Errorf("the means of %q are %v", post.Names, mean)

@@ -1,4 +1,4 @@
-package mcl_test
+package generate_test
 
 import (
 	"bytes"
@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcl-lang/mcl"
 	"github.com/mcl-lang/mcl/diagnostic"
+	. "github.com/mcl-lang/mcl/internal/mcltest"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
@@ -32,7 +33,7 @@ func bindSaved(t *testing.T, source string, changes mcl.Data) *mcl.Problem {
 	for name, value := range changes {
 		data[name] = value
 	}
-	return must(must(mcl.Compile("m.mcl", source)).Bind(t.Context(), data))
+	return Must(Must(mcl.Compile("m.mcl", source)).Bind(t.Context(), data))
 }
 
 // throughFile returns draws as a file of them gives them back.
@@ -42,7 +43,7 @@ func throughFile(t *testing.T, post *mcl.Posterior) *mcl.Posterior {
 	if err := post.WriteCSV(&file, 1); err != nil {
 		t.Fatal(err)
 	}
-	return must(mcl.Summarize(t.Context(), must(posterior.ReadCSV("draws.csv", &file))))
+	return Must(mcl.Summarize(t.Context(), Must(posterior.ReadCSV("draws.csv", &file))))
 }
 
 func useDraws(t *testing.T, p *mcl.Problem, post *mcl.Posterior) map[string]error {
@@ -51,14 +52,14 @@ func useDraws(t *testing.T, p *mcl.Problem, post *mcl.Posterior) map[string]erro
 		scoring = nil
 	}
 	return map[string]error{
-		"Predict":  errorOf(p.Predict(t.Context(), post, mcl.PredictOptions{})),
-		"Evaluate": errorOf(p.Evaluate(t.Context(), post, "b", 1)),
+		"Predict":  ErrorOf(p.Predict(t.Context(), post, mcl.PredictOptions{})),
+		"Evaluate": ErrorOf(p.Evaluate(t.Context(), post, "b", 1)),
 		"Compare":  scoring,
 	}
 }
 
 func TestDrawsServeOnlyTheirModelAndData(t *testing.T) {
-	post := throughFile(t, must(bindSaved(t, savedModel, nil).Sample(t.Context(), mcl.SampleOptions{Seed: 1})))
+	post := throughFile(t, Must(bindSaved(t, savedModel, nil).Sample(t.Context(), mcl.SampleOptions{Seed: 1})))
 	predicting := strings.Replace(savedModel, "x: real[N]", "x: real[N]; w: real[N]", 1) + "predict { v = b * w }"
 	for name, c := range map[string]struct {
 		source  string
@@ -83,7 +84,7 @@ func TestDrawsServeOnlyTheirModelAndData(t *testing.T) {
 
 func TestOlderDrawsHaveNoOriginAndNoQuotes(t *testing.T) {
 	p := bindSaved(t, savedModel, nil)
-	post := throughFile(t, must(p.Sample(t.Context(), mcl.SampleOptions{Seed: 1})))
+	post := throughFile(t, Must(p.Sample(t.Context(), mcl.SampleOptions{Seed: 1})))
 	if post.Names[0] != `a["0,5"]` || !slices.Equal(post.Mean("a").Shape, []int{2}) {
 		t.Errorf("the columns are %q, and a has the shape %v", post.Names, post.Mean("a").Shape)
 	}
@@ -102,8 +103,8 @@ func TestDrawsOfThePriorServeForPredictions(t *testing.T) {
 		for column, values := range changes {
 			data[column] = values
 		}
-		prior := must(must(mcl.Compile("m.mcl", savedModel)).Prior().Bind(t.Context(), data))
-		post := throughFile(t, must(prior.Sample(t.Context(), mcl.SampleOptions{Seed: 1})))
+		prior := Must(Must(mcl.Compile("m.mcl", savedModel)).Prior().Bind(t.Context(), data))
+		post := throughFile(t, Must(prior.Sample(t.Context(), mcl.SampleOptions{Seed: 1})))
 		p := bindSaved(t, savedModel, changes)
 		predicted, err := p.Predict(t.Context(), post, mcl.PredictOptions{})
 		if err != nil || !predicted.Diagnostics.Has(diagnostic.PriorDraws) {
@@ -117,8 +118,8 @@ func TestDrawsOfThePriorServeForPredictions(t *testing.T) {
 
 func TestTemperedDrawsAreNoPosterior(t *testing.T) {
 	p := bindSaved(t, savedModel, nil)
-	post := throughFile(t, must(p.Sample(t.Context(), mcl.SampleOptions{Seed: 1, Temperature: 2})))
-	predicted := must(p.Predict(t.Context(), post, mcl.PredictOptions{}))
+	post := throughFile(t, Must(p.Sample(t.Context(), mcl.SampleOptions{Seed: 1, Temperature: 2})))
+	predicted := Must(p.Predict(t.Context(), post, mcl.PredictOptions{}))
 	if !predicted.Diagnostics.Warnings().Has(diagnostic.Tempered) {
 		t.Errorf("got %v", predicted.Diagnostics)
 	}
@@ -129,8 +130,8 @@ func TestTemperedDrawsAreNoPosterior(t *testing.T) {
 }
 
 func TestAGroupsDrawsServeOnlyItsRows(t *testing.T) {
-	m := must(mcl.Compile("m.mcl", savedModel))
-	groups := must(m.SampleBy(t.Context(), mcl.By{Column: "site"}, mcl.SampleOptions{Seed: 1}, savedData()))
+	m := Must(mcl.Compile("m.mcl", savedModel))
+	groups := Must(m.SampleBy(t.Context(), mcl.By{Column: "site"}, mcl.SampleOptions{Seed: 1}, savedData()))
 	north := mcl.Data{"g": []string{"0,5", "1,5", "0,5"}, "x": []int{0, 1, 2}, "y": []int{0, 2, 2}}
 	for name, c := range map[string]struct {
 		group int

@@ -1,4 +1,4 @@
-package mcl_test
+package fit_test
 
 import (
 	"fmt"
@@ -9,11 +9,12 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/mcl-lang/mcl"
+	. "github.com/mcl-lang/mcl/internal/mcltest"
 )
 
 func TestFlowOfOneSpinHasAClosedForm(t *testing.T) {
 	// With m the mean spin, h = atanh(m), whose variance by the delta method is 1 / (N (1 - m²)).
-	fit := must(must(bindSource(t, `prior { h: real[1] }
+	fit := Must(Must(BindSource(t, `prior { h: real[1] }
 		likelihood { columns(2 * ((1:40) <= 30) - 1) ~ ising(h, [[0]]) }`, nil)).Fit(t.Context(),
 		mcl.FitOptions{Method: "mpf"}))
 	h := fit.Estimates[0]
@@ -41,7 +42,7 @@ func simulateChain(spins, rows int) (states *mat.Dense, couplings []float64) {
 
 func TestFlowRecoversAChainOf100Spins(t *testing.T) {
 	states, couplings := simulateChain(100, 400)
-	fit := must(must(bindSource(t, `data { s: int[N, n] }
+	fit := Must(Must(BindSource(t, `data { s: int[N, n] }
 		prior {
 			bond: real[n - 1]
 			_J = zeros(n, n)
@@ -64,7 +65,7 @@ func BenchmarkFlow(b *testing.B) {
 	const n = 100
 	states, couplings := simulateChain(n, 10_000)
 	for b.Loop() {
-		fit := must(must(bindSource(b, `data { s: int[N, n] }
+		fit := Must(Must(BindSource(b, `data { s: int[N, n] }
 			prior { h: real[n]; J: real[n * (n - 1) / 2] }
 			likelihood { s ~ ising(h, J) }`, mcl.Data{"s": states})).Fit(b.Context(), mcl.FitOptions{}))
 		var bonds, others float64

@@ -1,4 +1,4 @@
-package mcl_test
+package trace_test
 
 import (
 	"bytes"
@@ -10,6 +10,7 @@ import (
 	"testing/fstest"
 
 	"github.com/mcl-lang/mcl"
+	. "github.com/mcl-lang/mcl/internal/mcltest"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
@@ -26,7 +27,7 @@ func identifiedData() mcl.Data {
 func identityOf(t *testing.T, source string, o mcl.SampleOptions, from ...mcl.Source) posterior.Identity {
 	t.Helper()
 	o.Draws, o.Chains = 4, 1
-	post, err := must(must(mcl.Compile("m", source)).Bind(t.Context(), from...)).Sample(t.Context(), o)
+	post, err := Must(Must(mcl.Compile("m", source)).Bind(t.Context(), from...)).Sample(t.Context(), o)
 	if post == nil {
 		t.Fatal(err)
 	}
@@ -101,7 +102,7 @@ func TestIdentityFollowsTheData(t *testing.T) {
 }
 
 func TestInterruptedGroupsAreAFragmentWhenRead(t *testing.T) {
-	model := must(mcl.Compile("m", "data { y: real[N] }\nprior { mu: real }\nlikelihood { y ~ normal(mu, 1) }"))
+	model := Must(mcl.Compile("m", "data { y: real[N] }\nprior { mu: real }\nlikelihood { y ~ normal(mu, 1) }"))
 	data := mcl.Data{"y": []float64{1, 2, 3}, "g": []string{"a", "b", "c"}}
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
@@ -118,7 +119,7 @@ func TestInterruptedGroupsAreAFragmentWhenRead(t *testing.T) {
 	if err := mcl.WriteFits(&file, groups[:2]); err != nil {
 		t.Fatal(err)
 	}
-	read, err := mcl.MergeFits(must(mcl.ReadFits("fits.csv", &file)))
+	read, err := mcl.MergeFits(Must(mcl.ReadFits("fits.csv", &file)))
 	warnings := mcl.JudgeGroups(read).Warnings().Messages()
 	if !errors.Is(err, mcl.ErrUntrusted) || !strings.Contains(err.Error(), "fits.csv is a fragment") ||
 		!strings.Contains(strings.Join(warnings, ""), "2 of the job's 3") {

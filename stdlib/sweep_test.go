@@ -1,4 +1,4 @@
-package mcl_test
+package stdlib_test
 
 import (
 	"context"
@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcl-lang/mcl"
 	"github.com/mcl-lang/mcl/internal/fault"
+	. "github.com/mcl-lang/mcl/internal/mcltest"
 	"github.com/mcl-lang/mcl/lang"
 	"github.com/mcl-lang/mcl/stdlib"
 )
@@ -42,7 +43,7 @@ func usesOf(entry *stdlib.Entry) []string {
 
 // argumentsOf returns where the arguments of all calls stand in the last statement of a script.
 func argumentsOf(script string) (spans []lang.Span) {
-	body := must(lang.ParseScript("example", script)).Body
+	body := Must(lang.ParseScript("example", script)).Body
 	lang.Walk(body[len(body)-1], func(n lang.Node) bool {
 		if call, ok := n.(*lang.Call); ok {
 			for _, arg := range call.Args {
@@ -133,12 +134,12 @@ func sweep(t *testing.T, use string) {
 		varying = nil // a search makes a long graph
 	}
 	for _, script := range constant {
-		check(script, errorOf(mcl.Eval(t.Context(), script, 1)))
+		check(script, ErrorOf(mcl.Eval(t.Context(), script, 1)))
 	}
 	for _, script := range varying {
 		functions, expression := lastStatement(script)
 		derivative := fmt.Sprintf("%s fn swept(q) = sum(%s); grad(swept, 1)", functions, expression)
-		check(derivative, errorOf(mcl.Eval(t.Context(), derivative, 1)))
+		check(derivative, ErrorOf(mcl.Eval(t.Context(), derivative, 1)))
 		if *exhaustive {
 			check(script, runAsModel(t.Context(), functions, expression))
 		}
@@ -160,7 +161,7 @@ func runAsModel(ctx context.Context, functions, expression string) error {
 		return err
 	}
 	if strings.HasPrefix(expression, "draw") {
-		return errorOf(problem.Sample(ctx, mcl.SampleOptions{Seed: 1, Chains: 1, Draws: 8}))
+		return ErrorOf(problem.Sample(ctx, mcl.SampleOptions{Seed: 1, Chains: 1, Draws: 8}))
 	}
-	return errorOf(problem.CheckGradient(ctx, 1, nil))
+	return ErrorOf(problem.CheckGradient(ctx, 1, nil))
 }

@@ -1,4 +1,4 @@
-package mcl_test
+package density_test
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/mcl-lang/mcl"
+	. "github.com/mcl-lang/mcl/internal/mcltest"
 )
 
 func TestGradientsThroughJumpsAreRightOrRefused(t *testing.T) {
@@ -31,38 +32,38 @@ func TestGradientsThroughJumpsAreRightOrRefused(t *testing.T) {
 		"pdf(normal(k, 1), t)":                     (math.Exp(-0.125) - math.Exp(-1.125)) / math.Sqrt(2*math.Pi),
 	} {
 		functions := fmt.Sprintf("fn f(t, y, k) = %s; fn end(k) = ode(f, 0, [1, 2], k)[2]\n", slope)
-		problem := problemOf(t, functions+"prior { k: real }; likelihood { target += end(k) }")
+		problem := ProblemOf(t, functions+"prior { k: real }; likelihood { target += end(k) }")
 		density, logpErr := problem.LogDensity(t.Context(), mcl.Data{"k": 0.5})
-		_, gradErr := bindSource(t, functions+"data { d = grad(end, 0.5) }", nil)
+		_, gradErr := BindSource(t, functions+"data { d = grad(end, 0.5) }", nil)
 		if !math.IsNaN(want) {
 			if logpErr != nil || gradErr != nil {
 				t.Fatalf("%s is refused: %v, %v", slope, logpErr, gradErr)
 			}
-			wantNear(t, slope, density.Gradient[0].Values[0], want, 1e-3)
+			WantNear(t, slope, density.Gradient[0].Values[0], want, 1e-3)
 			continue
 		}
 		for _, err := range []error{
-			logpErr, gradErr, errorOf(problem.Fit(t.Context(), mcl.FitOptions{})),
-			errorOf(problem.Sample(t.Context(), mcl.SampleOptions{Method: "sgld"})),
-			errorOf(problem.Sample(t.Context(), mcl.SampleOptions{Method: "baoab", Unadjusted: true})),
+			logpErr, gradErr, ErrorOf(problem.Fit(t.Context(), mcl.FitOptions{})),
+			ErrorOf(problem.Sample(t.Context(), mcl.SampleOptions{Method: "sgld"})),
+			ErrorOf(problem.Sample(t.Context(), mcl.SampleOptions{Method: "baoab", Unadjusted: true})),
 		} {
-			wantError(t, err, "may jump")
+			WantError(t, err, "may jump")
 		}
 	}
 }
 
 func TestCheckSeesThatTheGradientMissesAJump(t *testing.T) {
-	problem := problemOf(t,
+	problem := ProblemOf(t,
 		"fn f(t, y, k) = (t^2 > k) - y\nprior { k ~ uniform(0, 1) }; "+
 			"likelihood { 0.2 ~ normal(ode(f, 0, [2], k)[1], 0.1) }")
-	if check := must(problem.CheckGradient(t.Context(), 1, nil)); check.Agrees() {
+	if check := Must(problem.CheckGradient(t.Context(), 1, nil)); check.Agrees() {
 		t.Errorf("the check is %+v, but the gradient leaves out the likelihood", check)
 	}
 }
 
 // A step at the time k, through a filter of rate 1, gives 1 - exp(k - t) from then on.
 func TestALagTimeIsFitted(t *testing.T) {
-	fit := must(problemOf(t, `data { times = 1:6; seen = max(1 - exp(1.4 - times), 0) }
+	fit := Must(ProblemOf(t, `data { times = 1:6; seen = max(1 - exp(1.4 - times), 0) }
 		fn f(t, y, k) = (t > k) - y
 		prior { k: positive }; likelihood { seen ~ normal(ode(f, 0, times, k), 0.1) }`).Fit(t.Context(),
 		mcl.FitOptions{}))
@@ -70,17 +71,17 @@ func TestALagTimeIsFitted(t *testing.T) {
 	for time := 2.0; time <= 6; time++ {
 		information += math.Exp(2*(1.4-time)) / 0.01
 	}
-	wantNear(t, "k", fit.Estimates[0].Value, 1.4, 1e-5)
-	wantNear(t, "its se", fit.Estimates[0].SE, 1/math.Sqrt(information), 1e-5)
+	WantNear(t, "k", fit.Estimates[0].Value, 1.4, 1e-5)
+	WantNear(t, "its se", fit.Estimates[0].SE, 1/math.Sqrt(information), 1e-5)
 }
 
 // Growth is seen so precisely that the solver's default error would move the rate by many standard errors.
 func TestAnODEIsTightenedUntilItsErrorIsHarmless(t *testing.T) {
 	const se = 1e-7
-	problem := problemOf(t, `fn f(t, y, k) = k * y
+	problem := ProblemOf(t, `fn f(t, y, k) = k * y
 		prior { k ~ normal(1, 0.01) }; likelihood { 10 ~ normal(log(ode(f, 1, [10], k)[1]), 1e-6) }`)
-	wantNear(t, "the estimate's error", (must(problem.Fit(t.Context(), mcl.FitOptions{})).Estimates[0].Value-1)/se,
+	WantNear(t, "the estimate's error", (Must(problem.Fit(t.Context(), mcl.FitOptions{})).Estimates[0].Value-1)/se,
 		0, 0.05)
-	post := must(problem.Sample(t.Context(), mcl.SampleOptions{Seed: 1, Chains: 8}))
-	wantNear(t, "the mean's error", (post.Summary()[0].Mean-1)/se, 0, 0.15)
+	post := Must(problem.Sample(t.Context(), mcl.SampleOptions{Seed: 1, Chains: 8}))
+	WantNear(t, "the mean's error", (post.Summary()[0].Mean-1)/se, 0, 0.15)
 }

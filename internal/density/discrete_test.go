@@ -1,33 +1,15 @@
-package mcl_test
+package density_test
 
 import (
 	"errors"
 	"math"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/mcl-lang/mcl"
-	"github.com/mcl-lang/mcl/posterior"
+	. "github.com/mcl-lang/mcl/internal/mcltest"
 )
-
-func bindSource(t testing.TB, source string, data mcl.Data) (*mcl.Problem, error) {
-	model, err := mcl.Compile("discrete.mcl", source)
-	if err != nil {
-		return nil, err
-	}
-	return model.Bind(t.Context(), data)
-}
-
-func variableOf(t *testing.T, post *mcl.Posterior, name string) posterior.Variable {
-	t.Helper()
-	i := slices.IndexFunc(post.Summary(), func(v posterior.Variable) bool { return v.Name == name })
-	if i < 0 {
-		t.Fatalf("%s was not saved", name)
-	}
-	return post.Summary()[i]
-}
 
 // An enumeration gives exact means. Its weight has any continuous parameters integrated out.
 type enumeration struct {
@@ -167,12 +149,12 @@ func TestDiscretePosteriorsAreExact(t *testing.T) {
 			} else if strings.Contains(c.source, "x: int[4]") {
 				given["x"] = []float64{1, 1, 0, math.NaN()}
 			}
-			post, err := must(bindSource(t, c.source, given)).Sample(t.Context(), mcl.SampleOptions{Seed: 1, ESS: 6000})
+			post, err := Must(BindSource(t, c.source, given)).Sample(t.Context(), mcl.SampleOptions{Seed: 1, ESS: 6000})
 			if err != nil || !strings.HasSuffix(post.Reason, c.reason) {
 				t.Fatalf("got %v with %+v", err, post)
 			}
 			for name, want := range c.means {
-				if v := variableOf(t, post, name); !(math.Abs(v.Mean-want) < 4*v.MCSEMean) {
+				if v := VariableOf(t, post, name); !(math.Abs(v.Mean-want) < 4*v.MCSEMean) {
 					t.Errorf("the mean of %s is %.4f ± %.4f, and should be %.4f", name, v.Mean, v.MCSEMean, want)
 				}
 			}
@@ -189,13 +171,13 @@ const centredCountModel = `prior { n ~ poisson(4); a ~ normal(0, 100); m ~ norma
 likelihood { 3 ~ binomial(n, 0.5); 0 ~ normal(m - n, 1) }`
 
 func TestGibbsStepsGoWithEveryChain(t *testing.T) {
-	problem := must(bindSource(t, centredCountModel, nil))
+	problem := Must(BindSource(t, centredCountModel, nil))
 	for _, method := range []string{"auto", "nuts", "hmc", "baoab", "eqn", "metropolis"} {
-		post := must(problem.Sample(t.Context(), mcl.SampleOptions{Method: method, Seed: 2, Threads: 1, Chains: 19}))
-		if m := variableOf(t, post, "m"); math.Abs(m.Mean-5) > 4*m.MCSEMean || math.Abs(m.SD-math.Sqrt(3)) > 0.15 {
+		post := Must(problem.Sample(t.Context(), mcl.SampleOptions{Method: method, Seed: 2, Threads: 1, Chains: 19}))
+		if m := VariableOf(t, post, "m"); math.Abs(m.Mean-5) > 4*m.MCSEMean || math.Abs(m.SD-math.Sqrt(3)) > 0.15 {
 			t.Errorf("%s: got %+v", method, m)
 		}
-		again := must(problem.Sample(t.Context(), mcl.SampleOptions{Method: method, Seed: 2, Threads: 3, Chains: 19}))
+		again := Must(problem.Sample(t.Context(), mcl.SampleOptions{Method: method, Seed: 2, Threads: 3, Chains: 19}))
 		if !reflect.DeepEqual(post.Chains, again.Chains) {
 			t.Errorf("%s: the draws depend on the threads", method)
 		}
@@ -203,8 +185,8 @@ func TestGibbsStepsGoWithEveryChain(t *testing.T) {
 }
 
 func TestDiscretePoints(t *testing.T) {
-	problem := must(bindSource(t, countModel, nil))
-	d := must(problem.LogDensity(t.Context(), mcl.Data{"n": 4, "m": 3}))
+	problem := Must(BindSource(t, countModel, nil))
+	d := Must(problem.LogDensity(t.Context(), mcl.Data{"n": 4, "m": 3}))
 	prior := math.Log(256.0/24) - 4 - math.Log(2*math.Pi)/2 - 0.5
 	if math.Abs(d.LogPrior-prior)+math.Abs(d.LogLikelihood-math.Log(0.25)) > 1e-12 || d.Gradient[0].Values[0] != 0 ||
 		d.Gradient[1].Values[0] != 1 {
@@ -219,15 +201,15 @@ func TestDiscretePoints(t *testing.T) {
 		t.Errorf("got %+v, %v", check, err)
 	}
 	// The chains cannot cross the gap, and so show where they began.
-	split := must(bindSource(t, "prior { a: int(0, 3); b: int(0, 3); target += log((a < 2) == (b < 2)) }", nil))
-	post := must(split.Sample(t.Context(), mcl.SampleOptions{Seed: 1, Init: mcl.Data{"a": 2, "b": 3}}))
-	if a := variableOf(t, post, "a"); a.Q5 != 2 {
+	split := Must(BindSource(t, "prior { a: int(0, 3); b: int(0, 3); target += log((a < 2) == (b < 2)) }", nil))
+	post := Must(split.Sample(t.Context(), mcl.SampleOptions{Seed: 1, Init: mcl.Data{"a": 2, "b": 3}}))
+	if a := VariableOf(t, post, "a"); a.Q5 != 2 {
 		t.Errorf("got %+v", a)
 	}
 	if _, err := split.Sample(t.Context(), mcl.SampleOptions{Seed: 1}); !errors.Is(err, mcl.ErrUntrusted) {
 		t.Errorf("chains on both sides of a gap gave %v", err)
 	}
-	tied := must(bindSource(t, "prior { m ~ normal(0, 1); z: int(0, 1)[2]; target += log(sum(z) == 1) }", nil))
+	tied := Must(BindSource(t, "prior { m ~ normal(0, 1); z: int(0, 1)[2]; target += log(sum(z) == 1) }", nil))
 	if _, err := tied.Sample(t.Context(), mcl.SampleOptions{Seed: 1, Init: mcl.Data{"z": []int{0, 1}}}); err == nil ||
 		!strings.Contains(err.Error(), "cannot move") {
 		t.Errorf("chains that cannot move gave %v", err)
@@ -236,7 +218,7 @@ func TestDiscretePoints(t *testing.T) {
 
 func TestFitSumsLabelsOut(t *testing.T) {
 	// Each y is 1 with probability 0.1 + 0.8 p, and 7 of 10 are.
-	fit := must(must(bindSource(t, `prior { p: real(0, 1); z: int[10] ~ bernoulli(p) }
+	fit := Must(Must(BindSource(t, `prior { p: real(0, 1); z: int[10] ~ bernoulli(p) }
 		likelihood { (1:10) <= 7 ~ bernoulli(0.1 + 0.8 * z) }`, nil)).Fit(t.Context(),
 		mcl.FitOptions{Init: mcl.Data{"z": make([]int, 10)}}))
 	p, _ := fit.Estimate("p")
@@ -273,7 +255,7 @@ func TestDiscreteRefusals(t *testing.T) {
 		{large, fit("newton"), "at most 20 spins, not 21"},
 		{"prior { m: real }\nlikelihood { 1 ~ normal(m, 1) }", fit("mpf"), "only spins ~ ising"},
 	} {
-		problem, err := bindSource(t, c.source, nil)
+		problem, err := BindSource(t, c.source, nil)
 		if err == nil {
 			err = c.run(problem)
 		}

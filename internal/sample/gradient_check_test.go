@@ -1,15 +1,16 @@
-package mcl_test
+package sample_test
 
 import (
 	"math"
 	"testing"
 
 	"github.com/mcl-lang/mcl"
+	. "github.com/mcl-lang/mcl/internal/mcltest"
 )
 
 // Once the epidemic is over, its new cases are differences that the solver's error dominates.
 func TestCheckAllowsForTheErrorOfASolver(t *testing.T) {
-	problem := problemOf(t, `data { t = 1:100; y = round(1000 * exp(-((t - 40) / 15)^2)) }
+	problem := ProblemOf(t, `data { t = 1:100; y = round(1000 * exp(-((t - 40) / 15)^2)) }
 		fn sir(t, s, b, g) = [-b * s[1] * s[2], b * s[1] * s[2] - g * s[2], g * s[2]]
 		prior { b ~ lognormal(0, 1); g ~ lognormal(-1, 1); i0 ~ lognormal(-9, 1); phi ~ exponential(0.1) }
 		likelihood {
@@ -17,7 +18,7 @@ func TestCheckAllowsForTheErrorOfASolver(t *testing.T) {
 			y ~ neg_binomial(mean=max(-diff(S) * 1e5, 1e-9), phi=phi)
 		}`)
 	for seed := range uint64(30) {
-		if check := must(problem.CheckGradient(t.Context(), seed, nil)); !check.Agrees() {
+		if check := Must(problem.CheckGradient(t.Context(), seed, nil)); !check.Agrees() {
 			t.Errorf("seed %d: %+v", seed, check)
 		}
 	}
@@ -32,8 +33,8 @@ func TestCheckFindsOneWrongDerivativeAmongThousands(t *testing.T) {
 		}
 		source := "prior { a: real[7000] ~ normal(0, 1); w ~ normal(0, 1); b: real[3000] ~ logistic(0, 1)\n" +
 			"target += wave(w) }"
-		problem := must(must(mcl.Compile("m.mcl", source, wave)).Bind(t.Context()))
-		check := must(problem.CheckGradient(t.Context(), 1, nil))
+		problem := Must(Must(mcl.Compile("m.mcl", source, wave)).Bind(t.Context()))
+		check := Must(problem.CheckGradient(t.Context(), 1, nil))
 		if check.Checked != 10001 || check.Agrees() != (factor == 1) || factor != 1 && check.Parameter != "w" {
 			t.Errorf("the derivative times %v gives %+v", factor, check)
 		}

@@ -1,4 +1,4 @@
-package mcl_test
+package fit_test
 
 import (
 	"math"
@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/mcl-lang/mcl"
+	. "github.com/mcl-lang/mcl/internal/mcltest"
 )
 
 // Clusters this far apart are fitted each by its own mean, wherever they lie and whatever their units.
@@ -23,33 +24,33 @@ func TestMixturesFindTheirClusters(t *testing.T) {
 					top += y[i] / 30
 				}
 			}
-			fit := must(problemOf(t, "data { y: real[N] }; prior { w: simplex[3]; m: "+means+components,
+			fit := Must(ProblemOf(t, "data { y: real[N] }; prior { w: simplex[3]; m: "+means+components,
 				mcl.Data{"y": y}).Fit(t.Context(), mcl.FitOptions{}))
-			wantNear(t, "the top of "+means, fit.Array("top").Values[0], top, 1e-6*unit)
-			wantNear(t, "the least weight", fit.Array("least").Values[0], 0.2, 1e-6)
+			WantNear(t, "the top of "+means, fit.Array("top").Values[0], top, 1e-6*unit)
+			WantNear(t, "the least weight", fit.Array("least").Values[0], 0.2, 1e-6)
 		}
 	}
 }
 
 func TestOtherOptimaAreSoughtAndReported(t *testing.T) {
-	fit := must(problemOf(t,
+	fit := Must(ProblemOf(t,
 		"prior { x: real }; likelihood { target += logaddexp(-20 * (x + 0.4)^2, "+
 			"1 - 20 * (x - 1.5)^2) + log1p(x^2) / 1e9 - exp(-9 * x^2) * 9 }").Fit(t.Context(), mcl.FitOptions{}))
-	wantNear(t, "x", fit.Estimates[0].Value, 1.5, 1e-6)
+	WantNear(t, "x", fit.Estimates[0].Value, 1.5, 1e-6)
 	if !strings.Contains(strings.Join(fit.Warnings, ""), "2 distinct optima") {
 		t.Errorf("the warnings are %q", fit.Warnings)
 	}
 }
 
 func TestZerosOfASimplexLeaveTheOthersTheirErrors(t *testing.T) {
-	fit := must(problemOf(t,
+	fit := Must(ProblemOf(t,
 		"prior { p: simplex[2, 4] }; likelihood { [[0, 3, 5, 0], [1, 1, 0, 2]] ~ multinomial(p) }").Fit(t.Context(),
 		mcl.FitOptions{}))
 	for i, want := range []float64{0, 3.0 / 8, 5.0 / 8, 0, 0.25, 0.25, 0, 0.5} {
 		e, total := fit.Estimates[i], []float64{8, 4}[i/4]
-		wantNear(t, e.Name, e.Value, want, 1e-7)
+		WantNear(t, e.Name, e.Value, want, 1e-7)
 		if want > 0 {
-			wantNear(t, "the se of "+e.Name, e.SE, math.Sqrt(want*(1-want)/total), 1e-6)
+			WantNear(t, "the se of "+e.Name, e.SE, math.Sqrt(want*(1-want)/total), 1e-6)
 		} else if !math.IsNaN(e.SE) {
 			t.Errorf("%s is on a bound, and has the se %g", e.Name, e.SE)
 		}
@@ -57,11 +58,11 @@ func TestZerosOfASimplexLeaveTheOthersTheirErrors(t *testing.T) {
 }
 
 func TestAKinkIsReached(t *testing.T) {
-	fit, _ := problemOf(t,
+	fit, _ := ProblemOf(t,
 		"prior { a: real; b: real; s: positive }; likelihood { [1, 2, 9, 4, 5, -3, "+
 			"7] ~ laplace(a + b * (1:7), s) }").Fit(t.Context(), mcl.FitOptions{})
 	for i, want := range []float64{0, 1, 15.0 / 7} {
-		wantNear(t, fit.Estimates[i].Name, fit.Estimates[i].Value, want, 1e-4)
+		WantNear(t, fit.Estimates[i].Name, fit.Estimates[i].Value, want, 1e-4)
 	}
 }
 
@@ -83,9 +84,9 @@ func TestThousandsOfGroupsHaveStandardErrors(t *testing.T) {
 		{shared + "; predict { gap = a[2] - a[1] }", "gap", math.Sin(2) - math.Sin(1), 0.5},
 		{separate, "a[7]", math.Sin(7), 0.25 + 2.25/5},
 	} {
-		e, _ := must(problemOf(t, c.source).Fit(t.Context(), mcl.FitOptions{})).Estimate(c.name)
-		wantNear(t, c.name, e.Value, c.value, 1e-9)
-		wantNear(t, "the se of "+c.name, e.SE, math.Sqrt(c.variance), 1e-9)
+		e, _ := Must(ProblemOf(t, c.source).Fit(t.Context(), mcl.FitOptions{})).Estimate(c.name)
+		WantNear(t, c.name, e.Value, c.value, 1e-9)
+		WantNear(t, "the se of "+c.name, e.SE, math.Sqrt(c.variance), 1e-9)
 	}
 }
 
@@ -100,7 +101,7 @@ func TestGroupEffectsAreRefusedHoweverTheyAreWritten(t *testing.T) {
 		"b ~ normal(0, 1) }; likelihood { y ~ normal(m + z[g] + b * x, s) }":                                 false,
 		"k ~ exponential(1) }; likelihood { y ~ normal(m + z[g] * exp(-k * x), s) }":                         false,
 	} {
-		_, err := problemOf(t, design+rest).Fit(t.Context(), mcl.FitOptions{MAP: true})
+		_, err := ProblemOf(t, design+rest).Fit(t.Context(), mcl.FitOptions{MAP: true})
 		if refused != (err != nil && strings.Contains(err.Error(), "the scale of z is set by another parameter")) {
 			t.Errorf("%s: got %v", rest, err)
 		}

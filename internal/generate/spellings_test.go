@@ -1,4 +1,4 @@
-package mcl_test
+package generate_test
 
 import (
 	"fmt"
@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/mcl-lang/mcl"
+	. "github.com/mcl-lang/mcl/internal/mcltest"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
@@ -147,7 +148,7 @@ func TestSpellingsOfAModelAgree(t *testing.T) {
 			t.Run(fmt.Sprint(seed, "/", spelling), func(t *testing.T) {
 				text := r.spell()
 				t.Log("\n" + text)
-				problem := problemOf(t, text, mcl.Data{"x": r.x, "y": r.y, "g": labelsOf(r.g)})
+				problem := ProblemOf(t, text, mcl.Data{"x": r.x, "y": r.y, "g": labelsOf(r.g)})
 				r.checkDensity(t, problem, draw)
 				r.checkLabels(t, problem)
 				r.checkPointwise(t, problem, draw)
@@ -165,9 +166,9 @@ func (r *regression) terms(draw []float64) (terms []float64) {
 }
 
 func (r *regression) checkDensity(t *testing.T, problem *mcl.Problem, draw []float64) {
-	density := must(problem.LogDensity(t.Context(), mcl.Data{"b": draw[0], "u": draw[1:]}))
-	wantNear(t, "the log likelihood", density.LogLikelihood, floats.Sum(r.terms(draw)), 1e-9)
-	wantNear(t, "the log prior", density.LogPrior, -floats.Dot(draw, draw)/2-2*math.Log(2*math.Pi), 1e-9)
+	density := Must(problem.LogDensity(t.Context(), mcl.Data{"b": draw[0], "u": draw[1:]}))
+	WantNear(t, "the log likelihood", density.LogLikelihood, floats.Sum(r.terms(draw)), 1e-9)
+	WantNear(t, "the log prior", density.LogPrior, -floats.Dot(draw, draw)/2-2*math.Log(2*math.Pi), 1e-9)
 }
 
 func (r *regression) checkLabels(t *testing.T, problem *mcl.Problem) {
@@ -218,8 +219,8 @@ func (r *regression) checkPredictions(t *testing.T, problem *mcl.Problem, draw [
 	}
 	for i := range x {
 		want := r.eta(draw, x[i], g[i])
-		wantNear(t, "eta", eta.Values[i], want, 1e-9)
+		WantNear(t, "eta", eta.Values[i], want, 1e-9)
 		outcome := r.family.at(want, nil)
-		wantNear(t, "the mean of y", y.Values[i], outcome.Mean(), 5*outcome.StdDev()/math.Sqrt(draws))
+		WantNear(t, "the mean of y", y.Values[i], outcome.Mean(), 5*outcome.StdDev()/math.Sqrt(draws))
 	}
 }

@@ -1,4 +1,4 @@
-package mcl_test
+package generate_test
 
 import (
 	"math"
@@ -9,18 +9,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/mcl-lang/mcl"
-	"github.com/mcl-lang/mcl/posterior"
+	. "github.com/mcl-lang/mcl/internal/mcltest"
 )
-
-// pointMass returns n draws that all have the given values.
-func pointMass(n int, values map[string]float64) *mcl.Posterior {
-	draws, row := &posterior.Draws{}, []float64(nil)
-	for name, x := range values {
-		draws.Names, row = append(draws.Names, name), append(row, x)
-	}
-	draws.Chains = [][]float64{slices.Repeat(row, n)}
-	return &mcl.Posterior{Draws: draws}
-}
 
 type numbersByName = map[string]float64
 
@@ -254,8 +244,8 @@ func TestPredictions(t *testing.T) {
 			if c.fresh != nil {
 				options.New = []mcl.Source{c.fresh}
 			}
-			post, err := problemOf(t, strings.ReplaceAll(c.source, "SD", tiny), c.data).Predict(t.Context(),
-				pointMass(3, c.at), options)
+			post, err := ProblemOf(t, strings.ReplaceAll(c.source, "SD", tiny), c.data).Predict(t.Context(),
+				PointMass(3, c.at), options)
 			if (err == nil) != (c.fault == "") || err != nil && !strings.Contains(err.Error(), c.fault) {
 				t.Fatalf("got the error %v, want %q", err, c.fault)
 			}
@@ -272,12 +262,12 @@ func TestPredictions(t *testing.T) {
 }
 
 func TestANewGroupDrawsOneCorrelatedEffect(t *testing.T) {
-	problem := problemOf(t, `data { y: real[N]; k: int[N]; g: index(J)[N] }
+	problem := ProblemOf(t, `data { y: real[N]; k: int[N]; g: index(J)[N] }
 		prior { b: real[J, 2] ~ mvnormal([1, 2], [[4, 3], [3, 9]]) } likelihood { y ~ normal(b[g, k], 1e-9) }`,
 		mcl.Data{"y": []int{0}, "k": []int{1}, "g": []string{"old"}})
 	run := func(threads int) *mcl.Posterior {
 		fresh := mcl.Data{"g": []string{"new", "new", "new", "other"}, "k": []int{1, 2, 1, 1}}
-		post, err := problem.Predict(t.Context(), pointMass(20_003, numbersByName{"b[old,1]": 0, "b[old,2]": 0}),
+		post, err := problem.Predict(t.Context(), PointMass(20_003, numbersByName{"b[old,1]": 0, "b[old,2]": 0}),
 			mcl.PredictOptions{New: []mcl.Source{fresh}, Seed: 1, Threads: threads})
 		if err != nil {
 			t.Fatal(err)
@@ -296,7 +286,7 @@ func TestANewGroupDrawsOneCorrelatedEffect(t *testing.T) {
 }
 
 func TestObservedDataAndEvaluate(t *testing.T) {
-	problem := problemOf(t,
+	problem := ProblemOf(t,
 		`data { y: real[N]; g: index(J)[N] } prior { a: real[J] ~ normal(0, 1) } likelihood { log(y) ~ normal(a[g], `+
 			`1) } predict { w ~ normal(0, 1) }`,
 		mcl.Data{"y": []float64{2, math.NaN()}, "g": []string{"q", "p"}})
@@ -307,7 +297,7 @@ func TestObservedDataAndEvaluate(t *testing.T) {
 		!slices.Equal(g.Labels, []string{"p", "q"}) {
 		t.Errorf("g is %v", g)
 	}
-	draws := pointMass(2, numbersByName{"a[p]": 1, "a[q]": 2, "w": 7})
+	draws := PointMass(2, numbersByName{"a[p]": 1, "a[q]": 2, "w": 7})
 	for text, want := range (numbersByName{`a["q"] + w`: 9, "fn twice(x) = 2 * x\nd = twice(a)": 4}) {
 		post, err := problem.Evaluate(t.Context(), draws, text, 1)
 		if err != nil {

@@ -1,4 +1,4 @@
-package mcl_test
+package generate_test
 
 import (
 	"errors"
@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/mcl-lang/mcl"
+	. "github.com/mcl-lang/mcl/internal/mcltest"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
@@ -29,7 +30,7 @@ func normalMean(t testing.TB, likelihood string, y []float64, sd float64) (c mcl
 	for _, x := range present {
 		exact = append(exact, distuv.Normal{Mu: (total - x) / (n - 1), Sigma: sd * math.Sqrt(n/(n-1))}.LogProb(x))
 	}
-	c.Problem = problemOf(t, "data { y: real[N]; sd: real; z = log(y) } prior { m: real } likelihood {"+likelihood+"}",
+	c.Problem = ProblemOf(t, "data { y: real[N]; sd: real; z = log(y) } prior { m: real } likelihood {"+likelihood+"}",
 		mcl.Data{"y": y, "sd": sd})
 	c.Posterior = &mcl.Posterior{Draws: &posterior.Draws{Names: []string{"m"}, Chains: [][]float64{draws}}}
 	return c, exact
@@ -145,7 +146,7 @@ func TestCompareSumsOutLabels(t *testing.T) {
 				}
 				return total
 			}
-			problem := problemOf(t, "data { y: real[4] } prior {"+c.prior+"} likelihood {"+c.likelihood+"}",
+			problem := ProblemOf(t, "data { y: real[4] } prior {"+c.prior+"} likelihood {"+c.likelihood+"}",
 				mcl.Data{"y": y})
 			got, err := mcl.Compare(t.Context(), []mcl.Candidate{{Problem: problem}}, mcl.CompareOptions{
 				Sample: mcl.SampleOptions{Seed: 1, Draws: 1000},
@@ -174,7 +175,7 @@ func TestCompareSaysWhatItCannotSee(t *testing.T) {
 		{"prior { m: real } likelihood { y[1] ~ normal(m, 90) }", "", "only one observation"},
 	} {
 		candidate, _ := normalMean(t, "", someHeights(), 0.1)
-		candidate.Problem = problemOf(t, "data { y: real[N]; top = max(y) }"+c.blocks, mcl.Data{"y": []int{1, 2, 3}})
+		candidate.Problem = ProblemOf(t, "data { y: real[N]; top = max(y) }"+c.blocks, mcl.Data{"y": []int{1, 2, 3}})
 		got, err := mcl.Compare(t.Context(), []mcl.Candidate{candidate}, mcl.CompareOptions{})
 		if got == nil {
 			t.Fatal(err)
@@ -189,7 +190,7 @@ func TestCompareSaysWhatItCannotSee(t *testing.T) {
 }
 
 func TestCompareWarnsOfCountsThatItCannotSum(t *testing.T) {
-	problem := problemOf(t, "data { y: int[2] } prior { n: int[2] ~ poisson(9) } likelihood { y ~ binomial(n, 0.1) }",
+	problem := ProblemOf(t, "data { y: int[2] } prior { n: int[2] ~ poisson(9) } likelihood { y ~ binomial(n, 0.1) }",
 		mcl.Data{"y": []int{1, 0}})
 	got, err := mcl.Compare(t.Context(), []mcl.Candidate{{Problem: problem}},
 		mcl.CompareOptions{Sample: mcl.SampleOptions{Seed: 1}})
@@ -200,7 +201,7 @@ func TestCompareWarnsOfCountsThatItCannotSum(t *testing.T) {
 
 func TestAMultivariateObservationIsNamedAsARow(t *testing.T) {
 	c, _ := normalMean(t, "", someHeights(), 1)
-	c.Problem = problemOf(t,
+	c.Problem = ProblemOf(t,
 		"data { Y: real[2, 2] } prior { m: real } likelihood { Y ~ mvnormal([m, m], 99 * eye(2)) }",
 		mcl.Data{"Y": [][]int{{1, 2}, {3, 4}}})
 	if got, err := mcl.Compare(t.Context(), []mcl.Candidate{c}, mcl.CompareOptions{}); err != nil ||
