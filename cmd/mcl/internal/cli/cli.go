@@ -23,11 +23,11 @@ func mainOn(d *disk) int {
 	if err != nil {
 		return c.conclude(err)
 	}
-	signals := terminations()
-	if _, ownsInterrupts := chosen.(*replCommand); !ownsInterrupts {
-		signals = append(signals, os.Interrupt)
+	signals, cleanUp := append(terminations(), os.Interrupt), d.abandon
+	if _, isREPL := chosen.(*replCommand); isREPL { // which handles Ctrl-C itself, and changes the terminal's modes
+		signals, cleanUp = terminations(), thenRestoreTerminal(d.abandon)
 	}
-	c.ctx = stoppable(signals, d.abandon)
+	c.ctx = stoppable(signals, cleanUp)
 	return c.conclude(c.execute(c.ctx, chosen))
 }
 

@@ -35,6 +35,19 @@ func onTerminal() bool {
 	return term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stderr.Fd()))
 }
 
+// thenRestoreTerminal extends a clean-up, so that it gives any terminal the modes that it has now.
+func thenRestoreTerminal(cleanUp func()) func() {
+	in := int(os.Stdin.Fd())
+	modes, err := term.GetState(in)
+	if err != nil {
+		return cleanUp
+	}
+	return func() {
+		cleanUp()
+		_ = term.Restore(in, modes) // it may have hung up
+	}
+}
+
 func (r *replCommand) run(c *console) error {
 	session := repl.New(replHost{c}, *cmp.Or(r.Seed, new(randomSeed())))
 	var input io.Reader = os.Stdin
