@@ -18,7 +18,7 @@ const (
 type columns struct {
 	loop        *Loop
 	steps       int
-	rowings     map[*Loop]*rowing
+	rowIndexes  map[*Loop]*rowIndex
 	unknowns    []*node
 	definitions map[*node]*node
 	inside      map[*node]bool
@@ -29,18 +29,18 @@ type columns struct {
 	failed      bool
 }
 
-// A rowing says which steps have a row in a table. Work under a condition on data lacks
+// A rowIndex says which steps have a row in a table. Work under a condition on data lacks
 // some, and at those its columns hold numbers that nothing reads.
-type rowing struct {
+type rowIndex struct {
 	steps []int32 // of each row
 	rows  []int32 // of each step, or of one that stands in for it
 }
 
 // A cell is column k of a node, as it was lag steps ago.
 type cell struct {
-	node   *node
-	rowing *rowing
-	k, lag int
+	node     *node
+	rowIndex *rowIndex
+	k, lag   int
 }
 
 type carry struct {
@@ -52,7 +52,7 @@ type carry struct {
 func newColumns(loop *Loop, unknowns []*node, definitions map[*node]*node) *columns {
 	every := table(loop.Len(), func(t int) int { return t })
 	c := &columns{
-		loop: loop, steps: loop.Len(), rowings: map[*Loop]*rowing{loop: {every, every}}, unknowns: unknowns,
+		loop: loop, steps: loop.Len(), rowIndexes: map[*Loop]*rowIndex{loop: {every, every}}, unknowns: unknowns,
 		definitions: map[*node]*node{}, checked: map[cell]bool{}, built: map[cell]*node{}, carried: map[cell]*carry{},
 	}
 	roots := settle(lookUp(definitions, unknowns)...)
@@ -99,7 +99,7 @@ func (c *columns) reuse(after []*node) {
 	for i, carry := range c.carries {
 		if carry.lag == 1 {
 			if states[carry.node] == nil {
-				states[carry.node] = make([]*node, c.width(carry.node, carry.rowing))
+				states[carry.node] = make([]*node, c.width(carry.node, carry.rowIndex))
 			}
 			states[carry.node][carry.k] = after[i]
 		}
@@ -111,28 +111,28 @@ func (c *columns) reuse(after []*node) {
 	}
 }
 
-// rowingOf returns the steps at which a node on the cycle exists.
-func (c *columns) rowingOf(n *node) *rowing {
+// rowIndexOf returns the steps at which a node on the cycle exists.
+func (c *columns) rowIndexOf(n *node) *rowIndex {
 	for n.loop == nil && n.kind == elementwise {
 		n = n.args[max(0, slices.IndexFunc(n.args, func(arg *node) bool { return c.inside[arg] }))]
 	}
 	if around(n.loop, c.loop) != c.loop {
-		return c.rowings[c.loop]
+		return c.rowIndexes[c.loop]
 	}
-	if c.rowings[n.loop] == nil {
-		r := &rowing{slices.Compact(n.loop.Owners(c.loop)), make([]int32, c.steps)}
+	if c.rowIndexes[n.loop] == nil {
+		r := &rowIndex{slices.Compact(n.loop.Owners(c.loop)), make([]int32, c.steps)}
 		for row, t := range r.steps {
 			r.rows[t] = int32(row)
 		}
-		c.rowings[n.loop] = r
+		c.rowIndexes[n.loop] = r
 		if len(r.steps) == c.steps {
-			c.rowings[n.loop] = c.rowings[c.loop]
+			c.rowIndexes[n.loop] = c.rowIndexes[c.loop]
 		}
 	}
-	return c.rowings[n.loop]
+	return c.rowIndexes[n.loop]
 }
 
-func (c *columns) width(n *node, r *rowing) int {
+func (c *columns) width(n *node, r *rowIndex) int {
 	width := n.size / len(r.steps)
 	c.failed = c.failed || width*len(r.steps) != n.size || width > maxColumns
 	return width
@@ -140,7 +140,7 @@ func (c *columns) width(n *node, r *rowing) int {
 
 // interleaved puts a node together from its columns.
 func (c *columns) interleaved(n *node, column func(cell) *node) *node {
-	r := c.rowingOf(n)
+	r := c.rowIndexOf(n)
 	parts := make([]*node, min(c.width(n, r), maxColumns))
 	for k := range parts {
 		parts[k] = gathered(column(cell{n, r, k, 0}), r.steps)
@@ -159,7 +159,7 @@ func (c *columns) column(at cell) *node {
 	case n.size == 1 && !c.inside[n]:
 		return repeated(n, c.steps)
 	}
-	width := c.width(n, at.rowing)
+	width := c.width(n, at.rowIndex)
 	column, seen := c.built[at]
 	// A column that is seen but not built depends on itself within one step.
 	c.failed = c.failed || seen && column == nil || len(c.built) > maxColumns
@@ -172,11 +172,12 @@ func (c *columns) column(at cell) *node {
 	c.built[at] = nil
 	switch {
 	case !c.inside[n]:
-		column = asUniform(gathered(n, table(c.steps, func(t int) int { return int(at.rowing.rows[t])*width + at.k })))
+		index := table(c.steps, func(t int) int { return int(at.rowIndex.rows[t])*width + at.k })
+		column = asUniform(gathered(n, index))
 	case n.kind == elementwise:
 		args := make([]*node, len(n.args))
 		for i, arg := range n.args {
-			args[i] = c.column(cell{arg, at.rowing, min(at.k, arg.size-1), 0})
+			args[i] = c.column(cell{arg, at.rowIndex, min(at.k, arg.size-1), 0})
 		}
 		column = mapped(n.attrs, args...)
 	case n.kind == scatter:
@@ -190,8 +191,8 @@ func (c *columns) column(at cell) *node {
 
 func (c *columns) scatterColumn(at cell) *node {
 	n, total := at.node, zeros(c.steps)
-	width, from := c.width(n, at.rowing), c.width(n.args[0], at.rowing)
-	if whole := (cell{node: n, rowing: at.rowing}); !c.checked[whole] {
+	width, from := c.width(n, at.rowIndex), c.width(n.args[0], at.rowIndex)
+	if whole := (cell{node: n, rowIndex: at.rowIndex}); !c.checked[whole] {
 		// Every step must add up its own elements, in the same pattern.
 		for i := 0; i < len(n.index) && !c.failed; i++ {
 			c.failed = int(n.index[i]) != i/from*width+int(n.index[i%from]) || int(n.index[i%from]) >= width
@@ -200,7 +201,7 @@ func (c *columns) scatterColumn(at cell) *node {
 	}
 	for j := range from {
 		if int(n.index[j]) == at.k {
-			total = add(total, c.column(cell{n.args[0], at.rowing, j, 0}))
+			total = add(total, c.column(cell{n.args[0], at.rowIndex, j, 0}))
 		}
 	}
 	return total
@@ -240,14 +241,14 @@ type source struct {
 
 // sources returns where the steps of a moved column read: outside the cycle, in the same step, or at fixed lags.
 func (c *columns) sources(column cell) (sources []*source) {
-	width := c.width(column.node, column.rowing)
-	for row, t := range column.rowing.steps {
+	width := c.width(column.node, column.rowIndex)
+	for row, t := range column.rowIndex.steps {
 		base, at := c.trace(column.node, row*width+column.k)
 		from := cell{node: base}
 		if c.inside[base] {
-			from.rowing = c.rowingOf(base)
-			if w := c.width(base, from.rowing); !c.failed {
-				from.k, from.lag = at%w, int(t-from.rowing.steps[at/w])
+			from.rowIndex = c.rowIndexOf(base)
+			if w := c.width(base, from.rowIndex); !c.failed {
+				from.k, from.lag = at%w, int(t-from.rowIndex.steps[at/w])
 			}
 		}
 		i := slices.IndexFunc(sources, func(s *source) bool { return s.cell == from })

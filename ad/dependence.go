@@ -8,34 +8,34 @@ import (
 	"github.com/mcl-lang/mcl/internal/vec"
 )
 
-// A Set stands for some elements of the inputs of a [Dependence]. Equal sets are ==.
-type Set int32
+// An ElementSet stands for some elements of the inputs of a [Dependence]. Equal sets are ==.
+type ElementSet int32
 
 // Everything stands for any set of more than maxMembers, which keeps the analysis linear in the graph.
 const (
-	Nothing    Set = 0
-	Everything Set = -1
-	maxMembers     = 32
+	Nothing    ElementSet = 0
+	Everything ElementSet = -1
+	maxMembers            = 32
 )
 
 // A Dependence knows which elements of some inputs each element of a graph reads. It errs
 // on the side of more. The inputs' elements are numbered from 0, one input after another.
 type Dependence struct {
-	reads map[*node][]Set // for the nodes that depend on the inputs
-	// Set i+1 holds element i alone. The sets after those are listed.
+	reads map[*node][]ElementSet // for the nodes that depend on the inputs
+	// ElementSet i+1 holds element i alone. The sets after those are listed.
 	elements int
 	listed   [][]int32
-	numbered map[string]Set
+	numbered map[string]ElementSet
 }
 
 // NewDependence analyses the graph of values.
 func NewDependence(values, inputs []Value) *Dependence {
-	d := &Dependence{reads: map[*node][]Set{}, numbered: map[string]Set{}}
+	d := &Dependence{reads: map[*node][]ElementSet{}, numbered: map[string]ElementSet{}}
 	for _, x := range inputs {
-		sets := make([]Set, x.node.size)
+		sets := make([]ElementSet, x.node.size)
 		for i := range sets {
 			d.elements++
-			sets[i] = Set(d.elements)
+			sets[i] = ElementSet(d.elements)
 		}
 		d.reads[x.node] = sets
 	}
@@ -48,7 +48,7 @@ func NewDependence(values, inputs []Value) *Dependence {
 }
 
 // Members lists the elements of a set in order. The caller must not change the list.
-func (d *Dependence) Members(s Set) []int32 {
+func (d *Dependence) Members(s ElementSet) []int32 {
 	switch {
 	case s == Nothing:
 		return nil
@@ -61,11 +61,11 @@ func (d *Dependence) Members(s Set) []int32 {
 }
 
 // Only returns the element of a set that has just one.
-func (d *Dependence) Only(s Set) (element int, ok bool) {
+func (d *Dependence) Only(s ElementSet) (element int, ok bool) {
 	return int(s) - 1, s > Nothing && int(s) <= d.elements
 }
 
-func (d *Dependence) several(s Set) bool { return s == Everything || int(s) > d.elements }
+func (d *Dependence) several(s ElementSet) bool { return s == Everything || int(s) > d.elements }
 
 // Work estimates the cost, in operations on numbers, of the part of the graph of values that reads the inputs.
 func (d *Dependence) Work(values ...Value) (work int) {
@@ -78,7 +78,7 @@ func (d *Dependence) Work(values ...Value) (work int) {
 	return work
 }
 
-func (d *Dependence) union(a, b Set) Set {
+func (d *Dependence) union(a, b ElementSet) ElementSet {
 	switch {
 	case a == b, b == Nothing, a == Everything:
 		return a
@@ -94,20 +94,20 @@ func (d *Dependence) union(a, b Set) Set {
 	key, _ := binary.Append(nil, binary.LittleEndian, members) // it fails only for other types
 	if _, known := d.numbered[string(key)]; !known {
 		d.listed = append(d.listed, members)
-		d.numbered[string(key)] = Set(d.elements + len(d.listed))
+		d.numbered[string(key)] = ElementSet(d.elements + len(d.listed))
 	}
 	return d.numbered[string(key)]
 }
 
 // at returns what element i of n reads. A single number stands for every element.
-func (d *Dependence) at(n *node, i int) Set {
+func (d *Dependence) at(n *node, i int) ElementSet {
 	if sets := d.reads[n]; sets != nil {
 		return sets[min(i, len(sets)-1)]
 	}
 	return Nothing
 }
 
-func (d *Dependence) trace(n *node) []Set {
+func (d *Dependence) trace(n *node) []ElementSet {
 	if reads := n.operation().reads; reads != nil {
 		return reads(d, n)
 	}
@@ -117,11 +117,11 @@ func (d *Dependence) trace(n *node) []Set {
 			all = d.union(all, s)
 		}
 	}
-	return slices.Repeat([]Set{all}, n.size)
+	return slices.Repeat([]ElementSet{all}, n.size)
 }
 
-func (d *Dependence) traceElementwise(n *node) []Set {
-	sets := make([]Set, n.size)
+func (d *Dependence) traceElementwise(n *node) []ElementSet {
+	sets := make([]ElementSet, n.size)
 	for k, arg := range n.args {
 		for i := 0; i < n.size && d.reads[arg] != nil; i++ {
 			if !n.ignores(k, i) {
@@ -132,32 +132,32 @@ func (d *Dependence) traceElementwise(n *node) []Set {
 	return sets
 }
 
-func (d *Dependence) tracePiece(n *node) []Set {
-	sets := make([]Set, n.size)
+func (d *Dependence) tracePiece(n *node) []ElementSet {
+	sets := make([]ElementSet, n.size)
 	for i, from := range n.positions() {
 		sets[i] = d.at(n.args[0], int(from))
 	}
 	return sets
 }
 
-func (d *Dependence) traceScatter(n *node) []Set {
-	sets := make([]Set, n.size)
+func (d *Dependence) traceScatter(n *node) []ElementSet {
+	sets := make([]ElementSet, n.size)
 	for i, to := range n.index {
 		sets[to] = d.union(sets[to], d.at(n.args[0], i))
 	}
 	return sets
 }
 
-func (d *Dependence) traceConcat(n *node) []Set {
-	sets := make([]Set, n.size)
+func (d *Dependence) traceConcat(n *node) []ElementSet {
+	sets := make([]ElementSet, n.size)
 	for k, part := range n.args {
 		copy(sets[n.index[k]:], d.reads[part])
 	}
 	return sets
 }
 
-func (d *Dependence) traceMatMul(n *node) []Set {
-	sets := make([]Set, n.size)
+func (d *Dependence) traceMatMul(n *node) []ElementSet {
+	sets := make([]ElementSet, n.size)
 	for i := range sets {
 		sets[i] = d.traceProduct(n, i/n.cols, i%n.cols)
 	}
@@ -178,7 +178,7 @@ func (n *node) ignores(k, i int) bool {
 }
 
 // traceProduct takes a zero in a data matrix to cut the dependence, as it does for all finite numbers.
-func (d *Dependence) traceProduct(n *node, row, col int) (s Set) {
+func (d *Dependence) traceProduct(n *node, row, col int) (s ElementSet) {
 	a, b := n.args[0], n.args[1]
 	for k := 0; k < n.inner && s != Everything; k++ {
 		i, j := row*n.inner+k, k*n.cols+col
@@ -198,15 +198,15 @@ func (d *Dependence) traceProduct(n *node, row, col int) (s Set) {
 // A Summand is a vector, with what each of its elements reads.
 type Summand struct {
 	Value
-	Reads []Set
+	Reads []ElementSet
 }
 
 // Summands takes apart the sum of all elements of v, one of the analysed values. It
 // undoes sums in the graph for as long as an element reads several of the inputs' elements.
 func (d *Dependence) Summands(v Value) (summands []Summand) {
-	emit := func(n, factor *node, reads []Set) {
+	emit := func(n, factor *node, reads []ElementSet) {
 		if reads == nil {
-			reads = make([]Set, n.size)
+			reads = make([]ElementSet, n.size)
 		}
 		summands = append(summands, Summand{Value{node: mulZ(factor, n)}.Flat(), reads})
 	}

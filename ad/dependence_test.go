@@ -57,7 +57,7 @@ func TestSummandsOfRandomGraphs(t *testing.T) {
 		value := values[len(values)-1]
 		d := ad.NewDependence([]ad.Value{value}, []ad.Value{z})
 		var parts []ad.Value
-		var reads []ad.Set
+		var reads []ad.ElementSet
 		for _, summand := range d.Summands(value) {
 			parts, reads = append(parts, summand.Value), append(reads, summand.Reads...)
 		}

@@ -16,7 +16,7 @@ func Minibatch(v, pick Value, batch, limit int) (estimate Value, ok bool) {
 	if x.size <= batch {
 		return v.Flat().Sum(), !slices.ContainsFunc(order(x), isLarge(max(batch, limit)+1))
 	}
-	rows := newDeck(x.size, batch, pick)
+	rows := newShuffle(x.size, batch, pick)
 	selected := map[*node]*node{}
 	var shared []*node
 	for _, n := range orderBy(rowArgs, []*node{x}) {
@@ -41,46 +41,46 @@ func Minibatch(v, pick Value, batch, limit int) (estimate Value, ok bool) {
 	return Value{node: total}, !slices.ContainsFunc(order(shared...), isLarge(x.size))
 }
 
-// A deck is rows in a shuffled order, and a batch is a run of them from a random place. Rows
+// A shuffle is the rows in a random order, and a batch is a run of them from a random place. Rows
 // that were picked one by one would each wait for memory, once the data outgrows the caches.
-type deck struct {
+type shuffle struct {
 	order []int // with its first rows again at the end, so that all are equally likely
 	batch int
 	pick  Value
 }
 
-func newDeck(rows, batch int, pick Value) deck {
+func newShuffle(rows, batch int, pick Value) shuffle {
 	order := rand.New(rand.NewPCG(1, 1)).Perm(rows)
-	return deck{append(order, order[:batch]...), batch, pick}
+	return shuffle{append(order, order[:batch]...), batch, pick}
 }
 
-func (d deck) rows() int { return len(d.order) - d.batch }
+func (s shuffle) rows() int { return len(s.order) - s.batch }
 
 // first returns where a batch starts.
-func (d deck) first(pick []float64) int { return int(pick[0] * float64(d.rows())) }
+func (s shuffle) first(pick []float64) int { return int(pick[0] * float64(s.rows())) }
 
 // of returns the batch's rows of a matrix.
-func (d deck) of(matrix []float64) *node {
-	width := len(matrix) / d.rows()
-	shuffled := make([]float64, 0, len(d.order)*width)
-	for _, row := range d.order {
+func (s shuffle) of(matrix []float64) *node {
+	width := len(matrix) / s.rows()
+	shuffled := make([]float64, 0, len(s.order)*width)
+	for _, row := range s.order {
 		shuffled = append(shuffled, matrix[row*width:][:width]...)
 	}
-	lookUp := &Foreign{Eval: func(dst []float64, args [][]float64) { copy(dst, shuffled[d.first(args[0])*width:]) }}
-	return lookUp.Apply([]int{d.batch * width}, d.pick).node
+	lookUp := &Foreign{Eval: func(dst []float64, args [][]float64) { copy(dst, shuffled[s.first(args[0])*width:]) }}
+	return lookUp.Apply([]int{s.batch * width}, s.pick).node
 }
 
 // gather returns the element of x that the index gives each row of the batch.
-func (d deck) gather(x *node, index []int32) *node {
-	shuffled := table(len(d.order), func(i int) int { return int(index[d.order[i]]) })
+func (s shuffle) gather(x *node, index []int32) *node {
+	shuffled := table(len(s.order), func(i int) int { return int(index[s.order[i]]) })
 	scatter := &Foreign{Eval: func(dst []float64, args [][]float64) {
 		clear(dst)
-		for i, at := range shuffled[d.first(args[1]):][:d.batch] {
+		for i, at := range shuffled[s.first(args[1]):][:s.batch] {
 			dst[at] += args[0][i]
 		}
 	}}
 	gather := &Foreign{
-		Eval: func(dst []float64, args [][]float64) { gatherFlat(dst, args[0], shuffled[d.first(args[1]):][:d.batch]) },
+		Eval: func(dst []float64, args [][]float64) { gatherFlat(dst, args[0], shuffled[s.first(args[1]):][:s.batch]) },
 		Pull: func(i int, args []Value, _, bar Value) Value {
 			if i == 1 {
 				return Vector(0)
@@ -88,5 +88,5 @@ func (d deck) gather(x *node, index []int32) *node {
 			return scatter.Apply([]int{x.size}, bar, args[1])
 		},
 	}
-	return gather.Apply([]int{d.batch}, Value{node: x, shape: []int{x.size}}, d.pick).node
+	return gather.Apply([]int{s.batch}, Value{node: x, shape: []int{x.size}}, s.pick).node
 }

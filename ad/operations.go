@@ -25,7 +25,7 @@ type operation struct {
 	leaksNaN bool
 
 	// reads returns what each element depends on. By default that is all that its arguments do.
-	reads func(d *Dependence, n *node) []Set
+	reads func(d *Dependence, n *node) []ElementSet
 	// keepsPositive reports whether its result is known to be above 0. By default it is not.
 	keepsPositive func(n *node) bool
 }

@@ -178,7 +178,7 @@ func collapse(x, weights *node) (fewer, theirWeights *node) {
 	return x, weights
 }
 
-// computeOnce evaluates a dear function once for each distinct row, such as each distance in a covariance matrix.
+// computeOnce evaluates a costly function once for each distinct row, such as each distance in a covariance matrix.
 func computeOnce(old *node, args []*node) *node {
 	n := old.with(args)
 	if n.kind == elementwise && (n.fn != nil || n.op == vec.Exp || n.op == vec.Log) {

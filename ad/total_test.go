@@ -89,14 +89,14 @@ func TestTotalDoesNotGrowWithTheRows(t *testing.T) {
 	}
 }
 
-func TestTotalComputesADearFunctionOnceForEqualRows(t *testing.T) {
+func TestTotalComputesACostlyFunctionOnceForEqualRows(t *testing.T) {
 	const n, distances = 200, 5
 	calls := 0
-	dear := &Func{Eval: func(a, _, _ float64) float64 { calls++; return a }}
+	costly := &Func{Eval: func(a, _, _ float64) float64 { calls++; return a }}
 	s, z := Input(), Input(n)
 	distance := Vector(randoms(seeded(1), distances)...).Take(func(i int) int { return i % distances }, n)
 	inputs, point := []Value{s, z}, [][]float64{{0.5}, randoms(seeded(2), n)}
-	total := checkTotal(t, inputs, point, dear.Apply(distance.Mul(s)).Mul(z))
+	total := checkTotal(t, inputs, point, costly.Apply(distance.Mul(s)).Mul(z))
 	calls = 0
 	Eval(inputs, point, total)
 	if calls != distances {

@@ -23,8 +23,8 @@ func (set *chainSet) newCentring() *centring {
 	return &centring{target.Centred(), make([]float64, n), make([]float64, n)}
 }
 
-// A framedBatch is a batch with the prior of each centred coordinate.
-type framedBatch struct {
+// A priorBatch is a batch with the prior of each centred coordinate.
+type priorBatch struct {
 	batch
 	loc, scale, score []float64
 }
@@ -33,11 +33,11 @@ type framedBatch struct {
 // new coordinates. Only the history's gradients are brought up to date.
 func (c *centring) refit(set *chainSet, history, positions []batch) {
 	batches := slices.Concat(history, positions)
-	all := make([]framedBatch, len(batches))
+	all := make([]priorBatch, len(batches))
 	set.share(len(all), func(w *worker, i int) {
 		copy(w.sweeper.held(), batches[i].state)
 		loc, scale, score := w.target.(Centrable).PriorForms(batches[i].x)
-		all[i] = framedBatch{batches[i], slices.Clone(loc), slices.Clone(scale), slices.Clone(score)}
+		all[i] = priorBatch{batches[i], slices.Clone(loc), slices.Clone(scale), slices.Clone(score)}
 	})
 	const chunk = 32
 	set.share((len(c.coordinates)+chunk-1)/chunk, func(_ *worker, part int) {
@@ -76,21 +76,21 @@ type centredPoint struct {
 }
 
 // refitOne fits coordinate j to the first known points, and moves all of them.
-func (c *centring) refitOne(j int, all []framedBatch, points []centredPoint, known int) {
+func (c *centring) refitOne(j int, all []priorBatch, points []centredPoint, known int) {
 	i := c.coordinates[j]
 	for n := range points {
-		f, own, at := &all[n/Lanes], j*Lanes+n%Lanes, i*Lanes+n%Lanes
-		shift, rho := c.affine(j, f.loc[own], f.scale[own])
-		u, scale := shift+rho*f.x[at], f.scale[own]
+		b, own, at := &all[n/Lanes], j*Lanes+n%Lanes, i*Lanes+n%Lanes
+		shift, rho := c.affine(j, b.loc[own], b.scale[own])
+		u, scale := shift+rho*b.x[at], b.scale[own]
 		points[n] = centredPoint{
-			u, f.loc[own] + scale*u, scale, (f.grad[at]/rho - f.score[own]) / scale, rho * rho * scale * scale,
+			u, b.loc[own] + scale*u, scale, (b.grad[at]/rho - b.score[own]) / scale, rho * rho * scale * scale,
 		}
 	}
 	c.k[j], c.m[j] = fitObservation(points[:known])
 	for n, s := range points {
-		f := &all[n/Lanes]
-		shift, rho := c.affine(j, f.loc[j*Lanes+n%Lanes], s.scale)
-		f.x[i*Lanes+n%Lanes] = (s.u - shift) / rho
+		b := &all[n/Lanes]
+		shift, rho := c.affine(j, b.loc[j*Lanes+n%Lanes], s.scale)
+		b.x[i*Lanes+n%Lanes] = (s.u - shift) / rho
 	}
 }
 

@@ -15,7 +15,7 @@ type Store interface {
 
 const (
 	checkpointMark = "mcl checkpoint, format 2\n"
-	frameBytes     = 12 // a record's length and checksum
+	headerBytes    = 12 // a record's length and checksum
 )
 
 // A recordLog is the layout of a store: a mark, and then records with checksums, of which the first is a [Stamp].
@@ -56,24 +56,24 @@ func (l *recordLog) writeStamp(stamp Stamp) {
 
 // read returns the next record, or nil at the end of the store or at a record that is torn.
 func (l *recordLog) read() []byte {
-	var frame [frameBytes]byte
-	if !l.readAt(frame[:], l.end) {
+	var header [headerBytes]byte
+	if !l.readAt(header[:], l.end) {
 		return nil
 	}
 	// The last byte is tried first, so that a damaged length cannot claim more memory than the store holds.
-	length := binary.LittleEndian.Uint64(frame[:])
-	if length == 0 || length > 1<<40 || !l.readAt(make([]byte, 1), l.end+frameBytes+int64(length)-1) {
+	length := binary.LittleEndian.Uint64(header[:])
+	if length == 0 || length > 1<<40 || !l.readAt(make([]byte, 1), l.end+headerBytes+int64(length)-1) {
 		return nil
 	}
 	record := make([]byte, length)
-	if !l.readAt(record, l.end+frameBytes) {
+	if !l.readAt(record, l.end+headerBytes) {
 		return nil
 	}
 	sum := crc32.Update(l.sum, crc32.IEEETable, record)
-	if sum != binary.LittleEndian.Uint32(frame[8:]) {
+	if sum != binary.LittleEndian.Uint32(header[8:]) {
 		return nil
 	}
-	l.end, l.sum = l.end+frameBytes+int64(length), sum
+	l.end, l.sum = l.end+headerBytes+int64(length), sum
 	return record
 }
 
@@ -87,10 +87,10 @@ func (l *recordLog) readAt(p []byte, offset int64) bool {
 
 // append writes the record that fill makes, over any torn one.
 func (l *recordLog) append(fill func(*codec)) {
-	x := &codec{data: make([]byte, frameBytes)}
+	x := &codec{data: make([]byte, headerBytes)}
 	fill(x)
-	l.sum = crc32.Update(l.sum, crc32.IEEETable, x.data[frameBytes:])
-	binary.LittleEndian.PutUint64(x.data, uint64(len(x.data)-frameBytes))
+	l.sum = crc32.Update(l.sum, crc32.IEEETable, x.data[headerBytes:])
+	binary.LittleEndian.PutUint64(x.data, uint64(len(x.data)-headerBytes))
 	binary.LittleEndian.PutUint32(x.data[8:], l.sum)
 	l.write(x.data)
 }

@@ -24,10 +24,10 @@ func allowForWalkers(d *posterior.Draws, summary posterior.Summary) {
 			means[i] += x / float64(len(d.Chains))
 		}
 	}
-	ensemble := posterior.Draws{Names: d.Names, Chains: [][]float64{means}}
+	meanSeries := posterior.Draws{Names: d.Names, Chains: [][]float64{means}}
 	for i := range summary {
 		// One series gives a noisy time (Sokal 1997).
-		tau := ensemble.Variable(i).IAT
+		tau := meanSeries.Variable(i).IAT
 		lengthen(&summary[i], tau, math.Sqrt(20*max(tau, 1)/float64(d.Len())))
 	}
 }

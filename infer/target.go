@@ -28,7 +28,7 @@ type Plain interface {
 	LogDensity(x, logp []float64)
 }
 
-// A Costed is a target that knows how dear its gradient is.
+// A Costed is a target that knows what its gradient costs.
 type Costed interface {
 	// Cost returns the rough time for one point, in nanoseconds.
 	// It must not be a measurement, or the draws would depend on it.

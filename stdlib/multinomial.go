@@ -23,7 +23,7 @@ func multinomial(c *call) (Value, error) {
 	if err != nil {
 		return Value{}, err
 	}
-	return tallies(c, c.either("p", "logit"), valid, func(Noise, []int) ad.Value { return logs },
+	return categoryCounts(c, c.either("p", "logit"), valid, func(Noise, []int) ad.Value { return logs },
 		func(x, total ad.Value) ad.Value { return multinomialLogMass(x, total, logs) })
 }
 
@@ -50,7 +50,7 @@ func dirichletMultinomial(c *call) (Value, error) {
 	alpha := c.array("alpha")
 	sum, k := sumOfTerms(alpha), lastLength(alpha)
 	drawLogs := func(noise Noise, shape []int) ad.Value { return drawLogGamma(noise, alpha.Broadcast(shape...), shape) }
-	return tallies(c, c.get("alpha"), allLast(positive.holds(alpha)), drawLogs, func(x, total ad.Value) ad.Value {
+	logMass := func(x, total ad.Value) ad.Value {
 		shape := widerOf(alpha.Shape(), x.Shape())
 		each, x := alpha.Broadcast(shape...), x.Broadcast(shape...)
 		logs := alpha.Shift(1).Log().Sub(spreadLast(sum.Log1p(), k))
@@ -63,12 +63,13 @@ func dirichletMultinomial(c *call) (Value, error) {
 			return multinomialLogMass(x, total, logP).Add(dirichletSaddle(logP.Exp(), logP, alpha)).Sub(
 				dirichletSaddle(logP.Exp(), logP, after))
 		})
-	})
+	}
+	return categoryCounts(c, c.get("alpha"), allLast(positive.holds(alpha)), drawLogs, logMass)
 }
 
-// tallies returns a distribution of the counts of categories, with the total n if that is given.
+// categoryCounts returns a distribution of the counts of categories, with the total n if that is given.
 // For draws, logWeights gives the logs of the categories' probabilities up to a constant.
-func tallies(
+func categoryCounts(
 	c *call, weights given, valid ad.Value, logWeights func(Noise, []int) ad.Value,
 	logMass func(x, total ad.Value) ad.Value,
 ) (Value, error) {

@@ -15,7 +15,7 @@ import (
 type Level struct {
 	f      Objective
 	centre []float64
-	frame  *mat.Dense // x = centre + frame z
+	axes   *mat.Dense // x = centre + axes z
 	top    float64
 	weight func(x []float64) float64
 	rng    *rand.Rand
@@ -25,8 +25,8 @@ type Level struct {
 // NewLevel takes a minimum that has a square Root. Volume is measured with the density
 // exp(logWeight), or with 1 if that is nil.
 func NewLevel(f Objective, minimum *Result, drop float64, logWeight func(x []float64) float64, rng *rand.Rand) *Level {
-	l := &Level{f: f, centre: minimum.X, frame: &mat.Dense{}, top: minimum.Loss + drop, weight: logWeight, rng: rng}
-	l.frame.Scale(math.Sqrt(2*drop), minimum.Root.Dense())
+	l := &Level{f: f, centre: minimum.X, axes: &mat.Dense{}, top: minimum.Loss + drop, weight: logWeight, rng: rng}
+	l.axes.Scale(math.Sqrt(2*drop), minimum.Root.Dense())
 	l.x = make([]float64, len(l.centre))
 	return l
 }
@@ -34,7 +34,7 @@ func NewLevel(f Objective, minimum *Result, drop float64, logWeight func(x []flo
 // place returns the point at z, until the next call.
 func (l *Level) place(z []float64) []float64 {
 	for i := range l.x {
-		l.x[i] = l.centre[i] + floats.Dot(l.frame.RawRowView(i), z)
+		l.x[i] = l.centre[i] + floats.Dot(l.axes.RawRowView(i), z)
 	}
 	return l.x
 }
@@ -91,7 +91,7 @@ func (l *Level) project(z []float64) (on, tangent []float64) {
 	grad := make([]float64, 2)
 	for range 10 {
 		excess := l.f.Gradient(l.place(z), grad) - l.top
-		normal := NewDirections(l.frame).project(grad)
+		normal := NewDirections(l.axes).project(grad)
 		length := floats.Norm(normal, 2)
 		if math.Abs(excess) <= 10*noise(l.top) && length > 0 {
 			return z, []float64{-normal[1] / length, normal[0] / length}

@@ -135,10 +135,10 @@ func intoDomain(f Objective, x []float64, free []int) []float64 {
 func Extreme(ctx context.Context, p Problem, x []float64, quantity Quantity, drop, reach float64) float64 {
 	least, centre, all := p.Loss(x), quantity(x, nil), span(len(x))
 	inside, value, found := x, centre, true
-	travelled := math.Abs(reach) // the spring slackens with it, so as not to swamp a profile that levels off
+	distance := math.Abs(reach) // the spring slackens with it, so as not to swamp a profile that levels off
 	// The root of the rise is straight in the goal where the loss is quadratic.
 	excess := func(t float64) float64 {
-		spring := Spring{quantity, centre + t*reach, travelled / 30 / math.Sqrt(2*drop)}
+		spring := Spring{quantity, centre + t*reach, distance / 30 / math.Sqrt(2*drop)}
 		end, ok := relax(ctx, p, []Spring{spring}, inside, all)
 		rise := orInf(p.Loss(end)) - least
 		value, found = quantity(end, nil), ok
@@ -161,7 +161,7 @@ func Extreme(ctx context.Context, p Problem, x []float64, quantity Quantity, dro
 		if t > 4 && math.Abs(value-before) <= 1e-7*math.Abs(reach) {
 			return value // it has met a bound
 		}
-		lo, below, travelled = t, above, max(travelled, math.Abs(value-centre))
+		lo, below, distance = t, above, max(distance, math.Abs(value-centre))
 	}
 	return math.Copysign(math.Inf(1), reach)
 }

@@ -10,16 +10,16 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// leastSquares minimises a loss that has residuals. A bold first step is quickest, but can
-// land on a plateau, so a search that ends badly is made again with more cautious ones.
+// leastSquares minimises a loss that has residuals. A long first step is quickest, but can
+// land on a plateau, so a search that ends badly is made again with other bounds on it.
 func leastSquares(ctx context.Context, p Problem, start []float64, o Options) (best *Result) {
-	method, boldnesses := "levenberg-marquardt", []float64{1, 0.1, 0.01, 100}
+	method, stepBounds := "levenberg-marquardt", []float64{1, 0.1, 0.01, 100}
 	if p.Linear {
-		method, boldnesses = "qr", []float64{math.Inf(1)}
+		method, stepBounds = "qr", []float64{math.Inf(1)}
 	}
-	for _, boldness := range boldnesses {
+	for _, stepBound := range stepBounds {
 		s := newSearch(ctx, p, start, o)
-		s.alternate(boldness)
+		s.alternate(stepBound)
 		s.settle()
 		s.Method, s.Convex = method, p.Linear
 		if best == nil || s.better(best) {
@@ -33,11 +33,11 @@ func leastSquares(ctx context.Context, p Problem, start []float64, o Options) (b
 }
 
 // alternate takes turns between the fitted coordinates and the others, which are scales.
-func (s *search) alternate(boldness float64) {
+func (s *search) alternate(stepBound float64) {
 	others := without(span(len(s.X)), s.Fitted)
 	for range 3 {
 		before := s.Loss
-		s.marquardt(boldness)
+		s.marquardt(stepBound)
 		if s.Stop > Stalled || len(others) == 0 || before-s.Loss < 1e-3 && s.Iterations > 0 {
 			return
 		}
@@ -49,8 +49,8 @@ func (s *search) alternate(boldness float64) {
 }
 
 // marquardt is the Levenberg-Marquardt method as a trust region, with the scaling of
-// Moré 1978. Its first step may be boldness times as long as the start is.
-func (s *search) marquardt(boldness float64) {
+// Moré 1978. Its first step may be stepBound times as long as the start is.
+func (s *search) marquardt(stepBound float64) {
 	squares := func(x []float64) float64 {
 		r := s.Residuals.At(x)
 		return floats.Dot(r, r) / 2
@@ -79,7 +79,7 @@ func (s *search) marquardt(boldness float64) {
 		accept: func(x []float64, _ float64) { s.move(x, s.lossAt(x)) },
 		// The scale of the residuals may not be fitted yet, so only their relative change counts.
 		tolerance: func(value float64) float64 { return s.tolerance(1e-13 * value) },
-		radius:    boldness * cmp.Or(size, math.Sqrt(2*value), 1),
+		radius:    stepBound * cmp.Or(size, math.Sqrt(2*value), 1),
 	}, value)
 }
 

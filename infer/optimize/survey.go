@@ -23,15 +23,15 @@ type Survey struct {
 
 // Survey returns up to the given number of points, and the volume.
 func (l *Level) Survey(ctx context.Context, points int) Survey {
-	if survey, ok := l.radiate(ctx, points); ok {
+	if survey, ok := l.byRays(ctx, points); ok {
 		return survey
 	}
-	return l.wander(ctx, points)
+	return l.byWalkers(ctx, points)
 }
 
-// radiate measures a surface that is near to the unit sphere, by rays from its centre: the volume is
+// byRays measures a surface that is near to the unit sphere, by rays from its centre: the volume is
 // that of the unit ball, times the mean of their lengths to the power n. It gives up on any other.
-func (l *Level) radiate(ctx context.Context, points int) (survey Survey, ok bool) {
+func (l *Level) byRays(ctx context.Context, points int) (survey Survey, ok bool) {
 	const fewestRays, roundest, largestError = 1000, 3, 0.025
 	n, centre := float64(len(l.centre)), make([]float64, len(l.centre))
 	logSizes := make([]float64, max(points, fewestRays))
@@ -62,13 +62,13 @@ func (l *Level) radiate(ctx context.Context, points int) (survey Survey, ok bool
 // logBall returns the log volume of the unit ball of z, in the coordinates x.
 func (l *Level) logBall() float64 {
 	n := float64(len(l.centre))
-	logDet, _ := mat.LogDet(l.frame)
+	logDet, _ := mat.LogDet(l.axes)
 	logGamma, _ := math.Lgamma(n/2 + 1)
 	return logDet + n/2*math.Log(math.Pi) - logGamma
 }
 
-// wander suits any shape. Its error is taken from independent runs.
-func (l *Level) wander(ctx context.Context, points int) Survey {
+// byWalkers suits any shape. Its error is taken from independent runs.
+func (l *Level) byWalkers(ctx context.Context, points int) Survey {
 	const runs = 8
 	survey, estimates := Survey{Mixed: true}, make([]float64, runs)
 	for run := range estimates {

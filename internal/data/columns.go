@@ -21,7 +21,7 @@ type CellReader interface {
 	ReadCells(cells []Cell) error
 }
 
-func readColumns(ctx context.Context, source string, table Columns, wants []Want) (*Set, error) {
+func readColumns(ctx context.Context, source string, table Columns, wants []Want) (*Contents, error) {
 	if table.Len() > maxValues {
 		return nil, fmt.Errorf("%s: there are more than the limit of %d rows", source, maxValues)
 	}
@@ -30,7 +30,7 @@ func readColumns(ctx context.Context, source string, table Columns, wants []Want
 		names[i] = trimmed(name)
 	}
 	index := newNameIndex(names)
-	set := &Set{names: withoutUnnamed(names), results: make(map[Want]result, len(wants))}
+	contents := &Contents{names: withoutUnnamed(names), results: make(map[Want]result, len(wants))}
 	for _, w := range wants {
 		found, exact := index.find(decode(w.Name))
 		if w.Column > 0 && w.Column <= len(names) && !exact {
@@ -40,13 +40,13 @@ func readColumns(ctx context.Context, source string, table Columns, wants []Want
 		case w.Column == AllColumns: // that is for a table without names
 		case len(found) == 1:
 			a := Array{Name: names[found[0]], Shape: []int{table.Len()}, Exact: exact, source: source}
-			set.results[w] = readColumn(ctx, table, found[0], w, a)
+			contents.results[w] = readColumn(ctx, table, found[0], w, a)
 		case len(found) > 1:
-			set.results[w] = result{err: fmt.Errorf("%s: %q could be the column %q or %q; rename one",
+			contents.results[w] = result{err: fmt.Errorf("%s: %q could be the column %q or %q; rename one",
 				source, w.Name, names[found[0]], names[found[1]])}
 		}
 	}
-	return set, ctx.Err()
+	return contents, ctx.Err()
 }
 
 func withoutUnnamed(names []string) []string {

@@ -41,12 +41,12 @@ type Source interface {
 	// Name is what messages call the source.
 	Name() string
 	// Read reads the source once and keeps what is wanted. It fails only for
-	// faults of the whole source; see [Set.Get] for those of one column.
-	Read(ctx context.Context, wants []Want) (*Set, error)
+	// faults of the whole source; see [Contents.Get] for those of one column.
+	Read(ctx context.Context, wants []Want) (*Contents, error)
 }
 
-// Set is what was read from one source.
-type Set struct {
+// Contents holds what was read from one source.
+type Contents struct {
 	names   []string
 	results map[Want]result
 
@@ -61,18 +61,18 @@ type result struct {
 	err   error
 }
 
-func (s *Set) addNote(note string) {
-	if note != "" && !slices.Contains(s.Notes, note) {
-		s.Notes = append(s.Notes, note)
+func (c *Contents) addNote(note string) {
+	if note != "" && !slices.Contains(c.Notes, note) {
+		c.Notes = append(c.Notes, note)
 	}
 }
 
 // Names lists every column or key of the source, wanted or not.
-func (s *Set) Names() []string { return slices.Clone(s.names) }
+func (c *Contents) Names() []string { return slices.Clone(c.names) }
 
 // Get returns the array for one of the wants given to Read, or nil and no
 // error if the source lacks it. Repeated calls return the same Array.
-func (s *Set) Get(w Want) (*Array, error) {
-	r := s.results[w]
+func (c *Contents) Get(w Want) (*Array, error) {
+	r := c.results[w]
 	return r.array, r.err
 }

@@ -69,7 +69,7 @@ func checkReadings(t *testing.T, readings []reading) {
 	}
 }
 
-func mustGet(t *testing.T, source Source, w Want) (*Set, *Array) {
+func mustGet(t *testing.T, source Source, w Want) (*Contents, *Array) {
 	t.Helper()
 	set, err := source.Read(t.Context(), []Want{w})
 	if err != nil {

@@ -152,13 +152,13 @@ func (f *field) finish(w Want, a Array) result {
 	return f.columnFor(w).finish(a)
 }
 
-// set gathers the results for the wants.
-func (all fields) set(source string, names []string, wants []Want) *Set {
-	s := &Set{names: names, results: make(map[Want]result, len(wants))}
+// contents gathers the results for the wants.
+func (all fields) contents(source string, names []string, wants []Want) *Contents {
+	c := &Contents{names: names, results: make(map[Want]result, len(wants))}
 	for _, w := range wants {
-		if _, done := s.results[w]; !done {
-			s.results[w] = all[decode(w.Name)].finish(w, Array{Name: w.Name, Exact: true, source: source})
+		if _, done := c.results[w]; !done {
+			c.results[w] = all[decode(w.Name)].finish(w, Array{Name: w.Name, Exact: true, source: source})
 		}
 	}
-	return s
+	return c
 }

@@ -27,7 +27,7 @@ type file struct {
 
 func (f file) Name() string { return f.name }
 
-func (f file) Read(ctx context.Context, wants []Want) (*Set, error) {
+func (f file) Read(ctx context.Context, wants []Want) (*Contents, error) {
 	r, err := f.open()
 	if err != nil {
 		return nil, err
@@ -43,14 +43,14 @@ func (f file) Read(ctx context.Context, wants []Want) (*Set, error) {
 	in := &window{ctx: ctx, name: f.name, r: transform.NewReader(r, unicode.BOMOverride(transform.Nop))}
 	for len(in.buf) < windowSize && in.more() {
 	}
-	set, err := readText(in, wants)
+	contents, err := readText(in, wants)
 	if in.err != nil { // any other fault follows from the input's early end
 		return nil, fmt.Errorf("%s: %w", f.name, in.err)
 	}
-	return set, err
+	return contents, err
 }
 
-func readText(in *window, wants []Want) (*Set, error) {
+func readText(in *window, wants []Want) (*Contents, error) {
 	head := bytes.TrimSpace(in.buf)
 	if fault := foreignFormat(head); fault != "" {
 		return nil, fmt.Errorf("%s: %s", in.name, fault)

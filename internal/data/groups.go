@@ -29,15 +29,16 @@ func Split(ctx context.Context, sources []Source, wants []Want, sizes []string, 
 	var names []string
 	wholes := make([]*whole, len(sources))
 	for i, source := range sources {
-		set, err := source.Read(ctx, wants)
+		contents, err := source.Read(ctx, wants)
 		if err != nil {
 			return nil, err
 		}
-		key, err := set.Get(by)
+		key, err := contents.Get(by)
 		if err != nil {
 			return nil, err
 		}
-		wholes[i], names = &whole{name: source.Name(), set: set, sizes: sizes}, append(names, set.names...)
+		wholes[i] = &whole{name: source.Name(), contents: contents, sizes: sizes}
+		names = append(names, contents.names...)
 		if key == nil {
 			continue
 		}
@@ -63,11 +64,11 @@ func Split(ctx context.Context, sources []Source, wants []Want, sizes []string, 
 
 // A whole is a source that has been read.
 type whole struct {
-	name   string
-	set    *Set
-	sizes  []string
-	length int
-	rows   map[string][]int // by label; nil if the source lacks the column
+	name     string
+	contents *Contents
+	sizes    []string
+	length   int
+	rows     map[string][]int // by label; nil if the source lacks the column
 }
 
 func (w *whole) divide(key *Array) error {
@@ -92,13 +93,13 @@ type part struct {
 
 func (p part) Name() string { return p.name }
 
-func (p part) Read(context.Context, []Want) (*Set, error) {
+func (p part) Read(context.Context, []Want) (*Contents, error) {
 	if p.rows == nil {
-		return p.set, nil
+		return p.contents, nil
 	}
-	set, rows := new(*p.set), p.rows[p.label]
-	set.results = map[Want]result{}
-	for want, r := range p.set.results {
+	contents, rows := new(*p.contents), p.rows[p.label]
+	contents.results = map[Want]result{}
+	for want, r := range p.contents.results {
 		switch a := r.array; {
 		case a == nil:
 		case len(a.Shape) > 0 && a.Shape[0] == p.length:
@@ -108,9 +109,9 @@ func (p part) Read(context.Context, []Want) (*Set, error) {
 			r.array = new(*a)
 			r.array.Numbers = []float64{float64(len(rows))}
 		}
-		set.results[want] = r
+		contents.results[want] = r
 	}
-	return set, nil
+	return contents, nil
 }
 
 // take returns some rows of a, with only the labels that they use.

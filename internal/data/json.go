@@ -22,7 +22,7 @@ type jsonReader struct {
 	records int
 }
 
-func readJSON(in *window, wants []Want) (*Set, error) {
+func readJSON(in *window, wants []Want) (*Contents, error) {
 	r := jsonReader{jsonScanner: jsonScanner{in}, wanted: newFields(wants), keys: map[string]*field{}}
 	for _, f := range r.wanted {
 		f.open()
@@ -52,7 +52,7 @@ func readJSON(in *window, wants []Want) (*Set, error) {
 			f.shape, f.faultAt = f.shape[1:], f.faultAt[min(1, len(f.faultAt)):]
 		}
 	}
-	return r.wanted.set(in.name, r.names, wants), nil
+	return r.wanted.contents(in.name, r.names, wants), nil
 }
 
 // items reads the rest of a list or object, calling item for each member.

@@ -20,7 +20,7 @@ type leasedSource struct {
 	reading *sync.Mutex
 }
 
-func (l leasedSource) Read(ctx context.Context, wants []Want) (*Set, error) {
+func (l leasedSource) Read(ctx context.Context, wants []Want) (*Contents, error) {
 	if !l.reading.TryLock() {
 		return nil, context.Canceled
 	}

@@ -75,14 +75,14 @@ var numberInText = regexp.MustCompile(`(?:\B[-−+])?\d+(?:[.,]\d+)*`)
 // numberedKeys ranks labels that are one text around their numbers. Where several numbers vary, they must rise
 // together, as in "10-19" and "20-29", or run from the greater unit to the less, as in "2023 Q4" and "9:30".
 func numberedKeys(labels []string) []float64 {
-	var frame string
+	var template string
 	numbers := make([][]float64, len(labels))
 	for i, label := range labels {
 		own := fold(numberInText.ReplaceAllString(label, "0"))
-		if i > 0 && own != frame {
+		if i > 0 && own != template {
 			return nil
 		}
-		frame = own
+		template = own
 		for _, text := range numberInText.FindAllString(label, -1) {
 			s, ok := spellText(text)
 			if !ok || s.doubtful && s.mark == ',' {
@@ -92,7 +92,7 @@ func numberedKeys(labels []string) []float64 {
 		}
 	}
 	sorted := slices.SortedFunc(slices.Values(numbers), slices.Compare)
-	isClock := frame == "0:0" || frame == "0:0:0"
+	isClock := template == "0:0" || template == "0:0:0"
 	if areVersions(labels) || !riseTogether(sorted) && !isClock && !startWithYears(sorted) {
 		return nil
 	}

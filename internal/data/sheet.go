@@ -92,7 +92,7 @@ func tabSeparated(rows []row) (text []byte) {
 	return text
 }
 
-func (s sheetTable) read(source string, wants []Want) (*Set, error) {
+func (s sheetTable) read(source string, wants []Want) (*Contents, error) {
 	l, in := s.layout(wants), &window{name: source, inSheet: true}
 	if l == nil {
 		return nil, fmt.Errorf("%s: the sheet is empty", source)

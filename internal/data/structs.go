@@ -20,7 +20,7 @@ type goStruct struct {
 
 func (g goStruct) Name() string { return g.name }
 
-func (g goStruct) Read(ctx context.Context, wants []Want) (*Set, error) {
+func (g goStruct) Read(ctx context.Context, wants []Want) (*Contents, error) {
 	value := reflect.Indirect(g.value)
 	if !value.IsValid() {
 		return nil, fmt.Errorf("%s is nil, but must be a struct or a slice of structs", g.name)
@@ -36,11 +36,11 @@ func (g goStruct) Read(ctx context.Context, wants []Want) (*Set, error) {
 		return nil, fmt.Errorf("%s is a %s, but must be a struct or a slice of structs", g.name, value.Type())
 	}
 	names, paths := dataFields(record)
-	set, index := &Set{names: names, results: map[Want]result{}}, newNameIndex(names)
+	contents, index := &Contents{names: names, results: map[Want]result{}}, newNameIndex(names)
 	for _, w := range wants {
 		found, exact := index.find(w.Name)
 		if len(found) > 1 {
-			set.results[w] = result{err: fmt.Errorf("%s has more than one field that could be %s", g.name, w.Name)}
+			contents.results[w] = result{err: fmt.Errorf("%s has more than one field that could be %s", g.name, w.Name)}
 		}
 		if len(found) != 1 {
 			continue
@@ -52,12 +52,12 @@ func (g goStruct) Read(ctx context.Context, wants []Want) (*Set, error) {
 		} else {
 			c.value(fieldAt(value, path))
 		}
-		set.results[w] = c.finish(w, Array{Name: names[found[0]], Exact: exact, source: g.name})
+		contents.results[w] = c.finish(w, Array{Name: names[found[0]], Exact: exact, source: g.name})
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	return set, nil
+	return contents, nil
 }
 
 // dataFields lists the fields that hold data, with those of embedded structs.

@@ -15,7 +15,7 @@ type tableColumn struct {
 	exact bool
 }
 
-func readTable(in *window, wants []Want) (*Set, error) {
+func readTable(in *window, wants []Want) (*Contents, error) {
 	l := findLayout(in, wants)
 	if !in.ended && (l == nil || l.matches == 0 && len(l.body) == 0 && l.header.hashed()) {
 		return nil, fmt.Errorf("%s: the header must be within the first %d kB; delete some of the lines above it",
@@ -30,7 +30,7 @@ func readTable(in *window, wants []Want) (*Set, error) {
 type bodyReader func(in *window, columns []tableColumn) (*tableBody, error)
 
 // read reads a table whose layout is known, from a text file or from a sheet.
-func (l *layout) read(in *window, wants []Want, readBody bodyReader) (*Set, error) {
+func (l *layout) read(in *window, wants []Want, readBody bodyReader) (*Contents, error) {
 	if fault := l.headerFault(); fault != "" {
 		return nil, in.errorAt(l.header.line, "%s", fault)
 	}
@@ -42,31 +42,31 @@ func (l *layout) read(in *window, wants []Want, readBody bodyReader) (*Set, erro
 		return nil, in.errorAt(l.body[0].line,
 			"this looks like a row of units; delete it, or write NA for each missing value")
 	}
-	set := &Set{
+	contents := &Contents{
 		names:   withoutUnnamed(l.names),
 		results: make(map[Want]result, len(wants)),
 
 		Headless: l.headless && !l.commented,
 	}
-	columns := l.match(in, wants, set)
+	columns := l.match(in, wants, contents)
 	body, err := readBody(in, columns)
 	if err != nil {
 		return nil, err
 	}
-	set.addNote(body.hashed.note(in.name))
+	contents.addNote(body.hashed.note(in.name))
 	var numbers [][]float64
 	for _, c := range columns {
 		a := Array{Name: l.names[c.cell], Shape: []int{body.rows}, Exact: c.exact, source: in.name, lines: &body.lines}
 		a.inSheet = in.inSheet
 		if c.width > 0 {
 			a.Name, a.column, a.width = c.want.Name, c.cell+1, c.width
-			set.addNote(l.firstRowNote(in.name))
+			contents.addNote(l.firstRowNote(in.name))
 		}
 		if c.want.Column == AllColumns {
 			a.Shape = append(a.Shape, c.width)
 		}
 		r := c.finish(a)
-		set.results[c.want] = r
+		contents.results[c.want] = r
 		if r.array != nil && c.want.isNumbers() && c.width <= 1 {
 			numbers = append(numbers, r.array.Numbers)
 		}
@@ -75,17 +75,17 @@ func (l *layout) read(in *window, wants []Want, readBody bodyReader) (*Set, erro
 		return nil, in.errorAt(body.lines.of(row),
 			"this looks like a row of totals or means; delete it, or if it is data, give its first cell another text")
 	}
-	return set, nil
+	return contents, nil
 }
 
-// match finds each want's column. Where there are two, it puts the error in set.
-func (l *layout) match(in *window, wants []Want, set *Set) (columns []tableColumn) {
+// match finds each want's column. Where there are two, it puts the error in contents.
+func (l *layout) match(in *window, wants []Want, contents *Contents) (columns []tableColumn) {
 	if len(wants) == 0 {
 		return nil
 	}
 	index, notation := newNameIndex(l.names), l.notation(wants[0].Decimal)
 	for _, w := range wants {
-		if _, done := set.results[w]; done {
+		if _, done := contents.results[w]; done {
 			continue
 		}
 		cells, exact := index.find(decode(w.Name))
@@ -106,7 +106,7 @@ func (l *layout) match(in *window, wants []Want, set *Set) (columns []tableColum
 				"%q occurs twice in the header, as column %d (%q) and column %d (%q); rename one",
 				w.Name, cells[0]+1, l.names[cells[0]], cells[1]+1, l.names[cells[1]])
 		}
-		set.results[w] = result{err: err}
+		contents.results[w] = result{err: err}
 	}
 	return columns
 }

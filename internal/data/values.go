@@ -33,7 +33,7 @@ type goValues struct {
 
 func (g goValues) Name() string { return g.name }
 
-func (g goValues) Read(ctx context.Context, wants []Want) (*Set, error) {
+func (g goValues) Read(ctx context.Context, wants []Want) (*Contents, error) {
 	all := newFields(wants)
 	names := slices.Sorted(maps.Keys(g.values))
 	for _, name := range names {
@@ -44,7 +44,7 @@ func (g goValues) Read(ctx context.Context, wants []Want) (*Set, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	return all.set(g.name, names, wants), nil
+	return all.contents(g.name, names, wants), nil
 }
 
 // copier walks a Go value into a field.

@@ -24,7 +24,7 @@ type SheetRow struct {
 	Cells  []Cell
 }
 
-func readWorkbook(ctx context.Context, source string, book Workbook, wants []Want) (*Set, error) {
+func readWorkbook(ctx context.Context, source string, book Workbook, wants []Want) (*Contents, error) {
 	sheet, err := chooseSheet(ctx, source, book.Sheets(), wants)
 	if err != nil {
 		return nil, err

@@ -112,7 +112,7 @@ func (s Output) labelsReadBack(text []byte, all []Variable) bool {
 		wants[i] = Want{Name: v.Name, Labels: v.Labels != nil, Decimal: s.Decimal}
 	}
 	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(text)), nil }
-	set, err := File("", open).Read(context.Background(), wants)
+	contents, err := File("", open).Read(context.Background(), wants)
 	if err != nil {
 		return false
 	}
@@ -120,7 +120,7 @@ func (s Output) labelsReadBack(text []byte, all []Variable) bool {
 		if v.Labels == nil {
 			continue
 		}
-		read, _ := set.Get(wants[i])
+		read, _ := contents.Get(wants[i])
 		if read == nil || !slices.EqualFunc(v.Values, read.Numbers, func(position, code float64) bool {
 			if math.IsNaN(position) || math.IsNaN(code) {
 				return math.IsNaN(position) && math.IsNaN(code)

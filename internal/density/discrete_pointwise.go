@@ -57,7 +57,7 @@ type labelling struct {
 	labels ad.Value
 	// factors has the log density of each observation, and then the summands of the prior.
 	factors ad.Value
-	reads   []ad.Set
+	reads   []ad.ElementSet
 	*ad.Dependence
 }
 

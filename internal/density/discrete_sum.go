@@ -86,7 +86,7 @@ func chooseSums(m *model.Model, d *ad.Dependence, summands []ad.Summand) (sums [
 	for i, param := range discrete {
 		ends[i] = param.Size() + ends[max(i-1, 0)]
 	}
-	seen := map[ad.Set]bool{}
+	seen := map[ad.ElementSet]bool{}
 	for _, s := range summands {
 		readers := map[int]bool{}
 		for _, set := range s.Reads {

@@ -46,7 +46,7 @@ func (s *Space) newConditionals() *conditionals {
 	var parts []ad.Value
 	var members [][]int32
 	var owners [][]int32
-	factorOf := map[ad.Set]int32{}
+	factorOf := map[ad.ElementSet]int32{}
 	for _, term := range terms {
 		for _, summand := range d.Summands(term) {
 			var taken, own []int32

@@ -158,7 +158,7 @@ type watchedSource struct {
 	identity *splitIdentity
 }
 
-func (w watchedSource) Read(ctx context.Context, wants []data.Want) (*data.Set, error) {
+func (w watchedSource) Read(ctx context.Context, wants []data.Want) (*data.Contents, error) {
 	set, err := w.Source.Read(ctx, wants)
 	if err != nil {
 		return nil, err

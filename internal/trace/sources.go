@@ -15,7 +15,7 @@ import (
 // A table is a source that has been read.
 type table struct {
 	name string
-	*data.Set
+	*data.Contents
 	decimal byte // the mark that it was read with
 	anyName bool // it stands in for whichever file a declaration names, as new rows do
 }
@@ -23,7 +23,7 @@ type table struct {
 // Get returns the array for a want, which need not state the decimal mark.
 func (t table) Get(w data.Want) (*data.Array, error) {
 	w.Decimal = t.decimal
-	return t.Set.Get(w)
+	return t.Contents.Get(w)
 }
 
 // tables is all the data that a model is bound to.
@@ -97,7 +97,7 @@ func (o *outline) readTables(ctx context.Context, sources []data.Source) (all ta
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, table{name: source.Name(), Set: set, decimal: decimalMark(o.file)})
+		all = append(all, table{name: source.Name(), Contents: set, decimal: decimalMark(o.file)})
 	}
 	return all, nil
 }

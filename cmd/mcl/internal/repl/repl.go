@@ -15,7 +15,7 @@ import (
 	"github.com/mcl-lang/mcl/lang"
 )
 
-// A Host lends the REPL what the mcl command has: its output, its files and its commands.
+// A Host gives the REPL what the mcl command has: its output, its files and its commands.
 type Host interface {
 	Print(result string) error
 	Note(text string)

@@ -45,7 +45,7 @@ func (d direction) leading(units []float64) (coordinates []int) {
 	return coordinates
 }
 
-// A Directions is a sparse matrix, with a row for each coordinate and a direction in each column.
+// Directions is a sparse matrix, with a row for each coordinate and a direction in each column.
 type Directions struct {
 	rows    int
 	columns []direction
@@ -54,29 +54,29 @@ type Directions struct {
 // NewDirections returns the columns of a matrix as directions.
 func NewDirections(m *mat.Dense) Directions {
 	rows, count := m.Dims()
-	f, all := Directions{rows: rows}, span(rows)
+	ds, all := Directions{rows: rows}, span(rows)
 	for k := range count {
-		f.columns = append(f.columns, direction{all, mat.Col(nil, k, m)})
+		ds.columns = append(ds.columns, direction{all, mat.Col(nil, k, m)})
 	}
-	return f
+	return ds
 }
 
 // unitDirections returns the unit vectors of some coordinates.
 func unitDirections(rows int, coordinates []int) Directions {
-	f, one := Directions{rows: rows}, []float64{1}
+	ds, one := Directions{rows: rows}, []float64{1}
 	for k := range coordinates {
-		f.columns = append(f.columns, direction{coordinates[k : k+1], one})
+		ds.columns = append(ds.columns, direction{coordinates[k : k+1], one})
 	}
-	return f
+	return ds
 }
 
 // Len returns the number of columns.
-func (f Directions) Len() int { return len(f.columns) }
+func (ds Directions) Len() int { return len(ds.columns) }
 
-// Dense returns directions that has columns as an ordinary matrix.
-func (f Directions) Dense() *mat.Dense {
-	m := mat.NewDense(f.rows, f.Len(), nil)
-	for j, d := range f.columns {
+// Dense returns the directions, of which there must be some, as an ordinary matrix.
+func (ds Directions) Dense() *mat.Dense {
+	m := mat.NewDense(ds.rows, ds.Len(), nil)
+	for j, d := range ds.columns {
 		for k, i := range d.coordinates {
 			m.Set(i, j, d.amounts[k])
 		}
@@ -85,9 +85,9 @@ func (f Directions) Dense() *mat.Dense {
 }
 
 // times returns the sum of the columns with the given weights.
-func (f Directions) times(weights []float64) []float64 {
-	x := make([]float64, f.rows)
-	for j, d := range f.columns {
+func (ds Directions) times(weights []float64) []float64 {
+	x := make([]float64, ds.rows)
+	for j, d := range ds.columns {
 		for k, i := range d.coordinates {
 			x[i] += weights[j] * d.amounts[k]
 		}
@@ -96,27 +96,27 @@ func (f Directions) times(weights []float64) []float64 {
 }
 
 // project returns the product of each column with x.
-func (f Directions) project(x []float64) []float64 {
-	products := make([]float64, f.Len())
-	for j, d := range f.columns {
+func (ds Directions) project(x []float64) []float64 {
+	products := make([]float64, ds.Len())
+	for j, d := range ds.columns {
 		products[j] = d.dot(x)
 	}
 	return products
 }
 
-// Mixed returns the frame times a matrix.
-func (f Directions) Mixed(m mat.Matrix) Directions {
-	result, all := Directions{rows: f.rows}, span(f.rows)
+// Mixed returns the directions times a matrix.
+func (ds Directions) Mixed(m mat.Matrix) Directions {
+	result, all := Directions{rows: ds.rows}, span(ds.rows)
 	_, count := m.Dims()
 	for k := range count {
-		result.columns = append(result.columns, direction{all, f.times(mat.Col(nil, k, m))})
+		result.columns = append(result.columns, direction{all, ds.times(mat.Col(nil, k, m))})
 	}
 	return result
 }
 
-func (f Directions) rowLengths() []float64 {
-	lengths := make([]float64, f.rows)
-	for _, d := range f.columns {
+func (ds Directions) rowLengths() []float64 {
+	lengths := make([]float64, ds.rows)
+	for _, d := range ds.columns {
 		for k, i := range d.coordinates {
 			lengths[i] = math.Hypot(lengths[i], d.amounts[k])
 		}
@@ -126,9 +126,9 @@ func (f Directions) rowLengths() []float64 {
 
 // Packed adds up columns that have no coordinate in common. To a function that reads
 // one block of a [Problem] at most, the few columns that result are as good as all.
-func (f Directions) Packed() Directions {
-	packed, firstFree := Directions{rows: f.rows}, make([]int, f.rows)
-	for _, d := range f.columns {
+func (ds Directions) Packed() Directions {
+	packed, firstFree := Directions{rows: ds.rows}, make([]int, ds.rows)
+	for _, d := range ds.columns {
 		slot := 0
 		for _, i := range d.coordinates {
 			slot = max(slot, firstFree[i])
@@ -147,11 +147,11 @@ func (f Directions) Packed() Directions {
 
 // Spread returns, for each value of a mapping, the length of its slopes along the columns.
 // For the root of a covariance, that is its standard error by the delta method.
-func (f Directions) Spread(m Mapping, x []float64) []float64 {
+func (ds Directions) Spread(m Mapping, x []float64) []float64 {
 	const batch = 32 // there may be as many values as observations
 	lengths := make([]float64, len(m.At(x)))
-	for columns := range slices.Chunk(f.columns, batch) {
-		slopes := m.Along(x, Directions{f.rows, columns}.Dense())
+	for columns := range slices.Chunk(ds.columns, batch) {
+		slopes := m.Along(x, Directions{ds.rows, columns}.Dense())
 		for i := range lengths {
 			for _, slope := range slopes.RawRowView(i) {
 				lengths[i] = math.Hypot(lengths[i], slope)
