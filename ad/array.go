@@ -126,14 +126,14 @@ func (v Value) Sum() Value { return v.Reshape(v.Size()).SumLast() }
 func (v Value) SumLast() Value {
 	shape, length := v.shape[:v.Rank()-1], v.shape[v.Rank()-1]
 	rows := v.loop.Len() * count(shape)
+	fromList := v.node.kind == gather && v.node.args[0].kind == concat
 	var n *node
 	switch {
 	case rows == 1:
 		n = summed(v.node)
 	case length == 1:
 		n = v.node
-	case 0 < length && length <= 32 && v.node.kind == gather && v.node.args[0].kind == concat &&
-		len(v.node.args[0].args) >= length:
+	case 0 < length && length <= 32 && fromList && len(v.node.args[0].args) >= length:
 		// A short list in a loop: add its items, and never lay them side by side.
 		n = v.Last(0).node
 		for k := 1; k < length; k++ {

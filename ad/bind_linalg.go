@@ -115,8 +115,10 @@ func (b *binder) matmul(n *node) {
 	right, w := side(n.args[1], n.inner, n.cols, n.flipB)
 	// One call makes a column. Work on the transpose if that puts data on the left, or needs fewer calls.
 	if left.varies() && (p.cols > p.rows || !right.varies() && p.rows <= 16*p.cols) {
-		left, right, a, w, p.d, p.rows, p.cols = right, left, w.transposed(), a.transposed(), p.d.transposed(), p.cols,
-			p.rows
+		left, right = right, left
+		a, w = w.transposed(), a.transposed()
+		p.d = p.d.transposed()
+		p.rows, p.cols = p.cols, p.rows
 	}
 	w.data = b.memory(right)
 	if left.varies() {

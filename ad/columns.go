@@ -278,8 +278,9 @@ func (c *columns) movedColumn(at cell) *node {
 		return column
 	}
 	// The usual case needs no mask: a first value, and from then on the step before.
-	if start := sources[0]; len(sources) == 2 && start.index != nil && start.uses == 1 && start.used[0] == 1 &&
-		sources[1].lag == 1 {
+	start := sources[0]
+	onlyFirst := start.index != nil && start.uses == 1 && start.used[0] == 1
+	if len(sources) == 2 && onlyFirst && sources[1].lag == 1 {
 		carry, first := c.carry(sources[1].cell), sliced(start.node, int(start.index[0]), 1)
 		if carry.first == nil || carry.first.equals(first) {
 			carry.first = first

@@ -229,8 +229,8 @@ func (d *Dependence) Summands(v Value) (summands []Summand) {
 		switch a := n.args; {
 		case !slices.ContainsFunc(d.reads[n], d.several):
 			emit(n, factor, d.reads[n])
-		case n.kind == concat, n.kind == scatter, n.kind == sum && n.op == vec.Sum, n.kind == gather &&
-			inverted(n.index, a[0].size) != nil:
+		case n.kind == concat, n.kind == scatter, n.kind == sum && n.op == vec.Sum,
+			n.kind == gather && inverted(n.index, a[0].size) != nil:
 			for _, arg := range a {
 				push(arg, number(1))
 			}

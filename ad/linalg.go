@@ -70,9 +70,8 @@ func (v Value) MatMul(w Value) Value {
 	case w.loop == nil:
 		return Value{product(attrs{rows: loop.Len() * rows, inner: inner, cols: cols}, v.node, w.node), shape, loop}
 	case v.loop == nil && cols == 1:
-		return Value{
-			product(attrs{rows: loop.Len(), inner: inner, cols: rows, flipB: true}, w.node, v.node), shape, loop,
-		}
+		n := product(attrs{rows: loop.Len(), inner: inner, cols: rows, flipB: true}, w.node, v.node)
+		return Value{n, shape, loop}
 	}
 	left := v.Take(func(i int) int { return i/(cols*inner)*inner + i%inner }, rows*cols, inner)
 	right := w.Take(func(i int) int { return i%inner*cols + i/inner%cols }, rows*cols, inner)
@@ -196,6 +195,6 @@ func pullSolve(x, bar *node) (ofL, ofB *node) {
 	if x.flipA {
 		left, right = x, ofB
 	}
-	return neg(lowerPart(product(attrs{rows: x.rows, inner: x.cols, cols: x.rows, flipB: true}, left, right), x.rows,
-		1)), ofB
+	outer := product(attrs{rows: x.rows, inner: x.cols, cols: x.rows, flipB: true}, left, right)
+	return neg(lowerPart(outer, x.rows, 1)), ofB
 }

@@ -115,8 +115,8 @@ func pullODE(n, bar *node) []*node {
 	extended.y, extended.extends, extended.byStart = newInput(states*(1+thetas)), s, free
 	through := product(attrs{rows: states, inner: states, cols: thetas}, joined(byState...),
 		sliced(extended.y, states, direct.size))
-	extended.slope = substitute([]*node{joined(s.slope, add(through, direct))}, []*node{s.y},
-		[]*node{sliced(extended.y, 0, states)})[0]
+	slope := joined(s.slope, add(through, direct))
+	extended.slope = substitute([]*node{slope}, []*node{s.y}, []*node{sliced(extended.y, 0, states)})[0]
 	identity := make([]float64, direct.size)
 	for i := range free {
 		identity[i*thetas+i] = 1
@@ -175,9 +175,8 @@ func solveOnce(roots []*node) []*node {
 		for _, n := range bySystem[wider.system.extends] {
 			states, width := n.system.y.size, wider.system.y.size
 			if slices.Equal(n.args[1:], wider.args[1:]) && n.args[0].equals(sliced(wider.args[0], 0, states)) {
-				from, to = append(from, n), append(to, gathered(wider, table(n.size, func(i int) int {
-					return i/states*width + i%states
-				})))
+				index := table(n.size, func(i int) int { return i/states*width + i%states })
+				from, to = append(from, n), append(to, gathered(wider, index))
 			}
 		}
 	}

@@ -195,8 +195,8 @@ func (s *solver) advance(l int, h float64) {
 		} else {
 			lane.t, lane.h = lane.t+h, h*min(change, 5)
 		}
-		y, slope, newY, newSlope := s.machine.Input(inState), s.machine.Input(inSlope), m.Output(outState),
-			m.Output(outSlope)
+		y, slope := s.machine.Input(inState), s.machine.Input(inSlope)
+		newY, newSlope := m.Output(outState), m.Output(outSlope)
 		peak := s.machine.Input(inPeak)
 		for i := l; i < len(y); i += Lanes {
 			y[i], slope[i] = newY[i], newSlope[i]
@@ -227,8 +227,9 @@ func (s *solver) testStiffness(l int, h float64) {
 		}
 		return total
 	}
-	rate := math.Sqrt(squaredDistance(m.Output(outSlope), m.Output(outExtra+1)) / squaredDistance(m.Output(outState),
-		m.Output(outExtra)))
+	ofSlopes := squaredDistance(m.Output(outSlope), m.Output(outExtra+1))
+	ofStates := squaredDistance(m.Output(outState), m.Output(outExtra))
+	rate := math.Sqrt(ofSlopes / ofStates)
 	// With only a few steps to go, a change would not pay.
 	sign := h*rate > stiffStep && s.times[len(s.times)-1]-lane.t > 50*h
 	lane.signs++

@@ -46,8 +46,8 @@ func (s *system) mayJump() bool {
 	timed := dependents(list, []*node{s.t})
 	return slices.ContainsFunc(list, func(n *node) bool {
 		opaque := n.fn != nil || n.kind == foreign || n.kind == scan
-		return timed[n] && (opaque ||
-			slices.ContainsFunc([]vec.Op{vec.Less, vec.LessEqual, vec.Equal, vec.Floor}, n.isOp))
+		jumps := slices.ContainsFunc([]vec.Op{vec.Less, vec.LessEqual, vec.Equal, vec.Floor}, n.isOp)
+		return timed[n] && (opaque || jumps)
 	})
 }
 

@@ -52,13 +52,13 @@ func (s *system) implicitStep() *Program {
 	for i := range rows {
 		rows[i], identity[i*n+i] = original.slopeGradient(i, original.y)[0], 1
 	}
-	jacobian := step.at(substitute([]*node{joined(rows...)}, []*node{original.y}, []*node{sliced(s.y, 0, n)})[0], 0,
-		step.state)
+	jacobian := substitute([]*node{joined(rows...)}, []*node{original.y}, []*node{sliced(s.y, 0, n)})[0]
+	jacobian = step.at(jacobian, 0, step.state)
 	inverse := inverseOf(sub(newConstant(identity), mul(gammaH, jacobian)), n)
 	byState := s.byOriginalState()
 	solveBlocks := func(b *node) *node {
-		return scattered(product(attrs{rows: n, inner: n, cols: b.size / n}, inverse, gathered(b, byState)), byState,
-			b.size)
+		x := product(attrs{rows: n, inner: n, cols: b.size / n}, inverse, gathered(b, byState))
+		return scattered(x, byState, b.size)
 	}
 	solve := func(b *node) *node {
 		x := solveBlocks(b)
@@ -89,9 +89,9 @@ func (s *system) implicitStep() *Program {
 func (s odeStep) slopeAlong(by, direction *node) *node {
 	seed, along := newInput(s.y.size), newInput(by.size)
 	forward := pullBack(pullBack([]*node{s.slope}, []*node{seed}, []*node{by}), []*node{along}, []*node{seed})[0]
-	return substitute([]*node{s.at(forward, 0, s.state)}, []*node{seed, along}, []*node{
-		repeated(number(1), seed.size), direction,
-	})[0]
+	atStart := s.at(forward, 0, s.state)
+	ones := repeated(number(1), seed.size)
+	return substitute([]*node{atStart}, []*node{seed, along}, []*node{ones, direction})[0]
 }
 
 // byOriginalState lists the states as a matrix, in which row i has the original state i and all its derivatives.

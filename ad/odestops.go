@@ -54,9 +54,8 @@ func switchesIn(slope, t, y *node, handled []*node) (fixed, moving switchSet) {
 		// To follow the trend of every sum for each point would cost more than solving does.
 		if isSum := gap == n; !isSum || !moved[n] {
 			rate := rateOf(gap, t)
-			own.trends, own.curved = apply(vec.Less, number(0), rate), !rateOf(rate, t).all(func(x float64) bool {
-				return x == 0
-			})
+			own.trends = apply(vec.Less, number(0), rate)
+			own.curved = !rateOf(rate, t).all(func(x float64) bool { return x == 0 })
 		}
 		if moved[n] {
 			moving = moving.with(own)

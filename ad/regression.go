@@ -33,8 +33,8 @@ func NewRegression(term Value, threads int) *Regression {
 	}
 	r := &Regression{rows: root.size, threads: max(threads, 1)}
 	if predictor.dataProduct() && !predictor.flipA {
-		r.design, r.columns, r.Coefficients = predictor.args[0].floats(), predictor.inner,
-			Value{node: predictor.args[1]}.Flat()
+		r.design, r.columns = predictor.args[0].floats(), predictor.inner
+		r.Coefficients = Value{node: predictor.args[1]}.Flat()
 	} else if !r.tabulate(linearForm(predictor)) {
 		return nil
 	}
@@ -74,12 +74,12 @@ func (r *Regression) tabulate(form []column) bool {
 	for _, c := range form {
 		bases = append(bases, c.basis)
 	}
-	if len(form) == 0 || r.rows*len(form) > MaxSize ||
-		slices.ContainsFunc(bases, func(b *node) bool { return b.size > 1 }) {
+	hasVector := slices.ContainsFunc(bases, func(b *node) bool { return b.size > 1 })
+	if len(form) == 0 || r.rows*len(form) > MaxSize || hasVector {
 		return false
 	}
-	r.design, r.columns, r.Coefficients = make([]float64, r.rows*len(form)), len(form),
-		Value{node: joined(bases...)}.Flat()
+	r.design, r.columns = make([]float64, r.rows*len(form)), len(form)
+	r.Coefficients = Value{node: joined(bases...)}.Flat()
 	r.eachShard(func(_, first, end int) {
 		for i := first; i < end; i++ {
 			for k, c := range form {

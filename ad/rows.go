@@ -86,10 +86,17 @@ func (k rowKeys) hash(i, rows int) (h uint64) {
 }
 
 func (k rowKeys) equal(i, j, rows int) bool {
-	return !slices.ContainsFunc(k.indices, func(index []int32) bool { return index[i] != index[j] }) &&
-		!slices.ContainsFunc(k.matrices, func(m []float64) bool {
-			return !slices.Equal(rowOf(m, i, rows), rowOf(m, j, rows))
-		})
+	for _, index := range k.indices {
+		if index[i] != index[j] {
+			return false
+		}
+	}
+	for _, m := range k.matrices {
+		if !slices.Equal(rowOf(m, i, rows), rowOf(m, j, rows)) {
+			return false
+		}
+	}
+	return true
 }
 
 // selectRows returns x[rows] in a form that computes only those rows.
@@ -119,11 +126,14 @@ func asDataProduct(x *node) *node {
 		return x
 	}
 	m, column := x.args[0], int(x.index[0])
-	if m.kind != matmul || m.args[0].varies() || m.flipA ||
-		!slices.Equal(x.index, table(m.rows, func(i int) int { return i*m.cols + column })) {
+	if m.kind != matmul || m.args[0].varies() || m.flipA {
 		return x
 	}
-	weights := gathered(m.args[1], table(m.inner, func(i int) int { return i*m.cols + column }))
+	inColumn := func(row int) int { return row*m.cols + column }
+	if !slices.Equal(x.index, table(m.rows, inColumn)) {
+		return x
+	}
+	weights := gathered(m.args[1], table(m.inner, inColumn))
 	if m.flipB {
 		weights = sliced(m.args[1], column*m.inner, m.inner)
 	}

@@ -32,9 +32,8 @@ func reduceSolved(x, weights *node) *node {
 		for _, form := range forms {
 			bases, rows = append(bases, form[k].basis), append(rows, sliced(transpose, form[k].data*width, width))
 		}
-		sides = add(sides, mul(joined(rows...), gathered(joined(bases...), table(sides.size, func(i int) int {
-			return i / width
-		}))))
+		rowOfEach := table(sides.size, func(i int) int { return i / width })
+		sides = add(sides, mul(joined(rows...), gathered(joined(bases...), rowOfEach)))
 	}
 	reduced := solved(x.args[0], sides, x.rows, x.flipA)
 	return scaled(weight, summed(mul(reduced, reduced)))

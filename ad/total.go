@@ -153,16 +153,14 @@ func (t *totaller) distributeElementwise(n *node, w weight) bool {
 	case n.op == vec.Where && !a.varies():
 		t.push(n.args[1], w.times(choose(a, number(1), number(0))))
 		t.push(b, w.times(choose(a, number(0), number(1))))
-	case n.op == vec.Where && b.is(math.Inf(-1)) && w.factor.is(1) &&
-		w.each.all(func(x float64) bool { return x >= 0 }):
+	case n.op == vec.Where && b.is(math.Inf(-1)) && w.factor.is(1) && w.each.all(isNonNegative):
 		// A test of support becomes a term of its own, which has no gradient.
 		t.push(n.args[1], w)
 		if a.size == 1 {
 			w.each = number(1)
 		}
 		t.leaf(choose(a, number(0), b), w)
-	case n.op == vec.Softplus && a.isOp(vec.Mul) && a.args[0].all(func(x float64) bool { return x*x == 1 }) &&
-		linearForm(a.args[1]) != nil:
+	case n.op == vec.Softplus && a.isOp(vec.Mul) && a.args[0].all(isSign) && linearForm(a.args[1]) != nil:
 		// softplus(-x) = softplus(x) - x, so rows that differ only in that sign can collapse.
 		t.push(a.args[1], w.times(apply(vec.Min, a.args[0], number(0))))
 		t.leaf(repeated(softplus(a.args[1]), n.size), w)
@@ -221,3 +219,7 @@ func withoutScalars(x *node) (rest, factor *node) {
 		}
 	}
 }
+
+func isNonNegative(x float64) bool { return x >= 0 }
+
+func isSign(x float64) bool { return x*x == 1 }

@@ -99,8 +99,10 @@ func (c *centring) refitOne(j int, all []priorBatch, points []centredPoint, know
 func fitObservation(points []centredPoint) (k, m float64) {
 	var total, x, pull, scale float64
 	for _, s := range points {
-		total, x, pull, scale = total+s.weight, x+s.weight*(s.x-points[0].x), pull+s.weight*s.pull,
-			scale+s.weight*s.scale
+		total += s.weight
+		x += s.weight * (s.x - points[0].x)
+		pull += s.weight * s.pull
+		scale += s.weight * s.scale
 	}
 	x, pull, scale = points[0].x+x/total, pull/total, scale/total
 	var xx, xp, pp float64

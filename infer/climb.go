@@ -60,9 +60,10 @@ func (t *climb) try(c *chain, trial *point) *point {
 func (t *climb) advance(c *chain, trial *point) *point {
 	c.last.steps++
 	gain := trial.logp - c.at.logp
+	sufficient := gain > 1e-4*t.length*t.slope
 	// A leap far above the level is likelier to have found a fault of rounding than a better mode.
-	better := gain > 1e-4*t.length*t.slope && trial.logp < t.level+overshoot*float64(c.dim) &&
-		vec.Finite(gain+vec.Dot(trial.g, trial.g))
+	credible := trial.logp < t.level+overshoot*float64(c.dim)
+	better := sufficient && credible && vec.Finite(gain+vec.Dot(trial.g, trial.g))
 	if better {
 		t.remember(c.at, trial)
 		c.at, trial = trial, c.at

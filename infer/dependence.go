@@ -11,8 +11,10 @@ import (
 // lengthen raises a variable's autocorrelation time to tau, if that is longer by more than its relative error.
 func lengthen(v *posterior.Variable, tau, relativeError float64) {
 	if ratio := tau / (1 + relativeError) / v.IAT; ratio > 1 {
-		v.IAT, v.MCSEMean, v.ESSBulk, v.ESSTail = v.IAT*ratio, v.MCSEMean*math.Sqrt(ratio), v.ESSBulk/ratio,
-			v.ESSTail/ratio
+		v.IAT *= ratio
+		v.MCSEMean *= math.Sqrt(ratio)
+		v.ESSBulk /= ratio
+		v.ESSTail /= ratio
 	}
 }
 

@@ -94,8 +94,8 @@ func (m move) jump(sites []int) {
 			_, _, step := m.Support(site)
 			forth, back := m.reach(site, m.before[i]), m.reach(site, *value)
 			c.mobile = c.mobile || *value != m.before[i] && proposed[i] > impossible
-			if math.Abs(*value-m.before[i]) < back*step &&
-				c.rng.Float64()*math.Log(back) < math.Exp(proposed[i]-current[i])*math.Log(forth) {
+			reversible := math.Abs(*value-m.before[i]) < back*step
+			if reversible && c.rng.Float64()*math.Log(back) < math.Exp(proposed[i]-current[i])*math.Log(forth) {
 				current[i] = proposed[i]
 			} else {
 				*value = m.before[i]

@@ -58,8 +58,8 @@ func (set *chainSet) driveSaving(work savable) {
 	j.drives++
 	start, save := set.stateHash(), work.saver()
 	label := func() []byte {
-		return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, uint64(j.drives)),
-			start^j.fingerprint)
+		drives := binary.LittleEndian.AppendUint64(nil, uint64(j.drives))
+		return binary.LittleEndian.AppendUint64(drives, start^j.fingerprint)
 	}
 	j.replay(set, label, save)
 	for more := true; more && j.Err() == nil && !set.stop.Load(); more = set.wanted(work) {

@@ -57,9 +57,8 @@ func (m *metric) binder() func(x, y, gradX, gradY []float64) whitening {
 			}
 		}
 	}
-	stretch, shrink := m.stretcher(func(s float64) float64 { return s }), m.stretcher(func(s float64) float64 {
-		return 1 / s
-	})
+	stretch := m.stretcher(func(s float64) float64 { return s })
+	shrink := m.stretcher(func(s float64) float64 { return 1 / s })
 	return func(x, y, gradX, gradY []float64) whitening {
 		// Each conversion may overwrite what it converts.
 		return whitening{

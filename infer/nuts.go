@@ -107,8 +107,10 @@ func (t *nuts) weigh(c *chain, logWeight float64) float64 {
 // turns tests two neighbouring blocks for a U-turn. The tests across the join
 // matter on well whitened posteriors, where the first alone can miss whole periods.
 func (t *nuts) turns(a, b block) bool {
-	return t.approach(a.first, b.last) ||
-		a.first != a.last && (t.approach(a.first, b.first) || t.approach(a.last, b.last))
+	if t.approach(a.first, b.last) {
+		return true
+	}
+	return a.first != a.last && (t.approach(a.first, b.first) || t.approach(a.last, b.last))
 }
 
 // approach reports whether going on at either end would bring two points closer.

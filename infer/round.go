@@ -58,7 +58,7 @@ func (r *round) drew(_ *worker, chain int) {
 	if c.last.walled {
 		t.walled++
 	}
-	// Robbins–Monro on the log step. Acceptance says little once it is near 0 or 1, so a high gain pushes harder there.
+	// Robbins–Monro on the log step. Acceptance says little near 0 or 1, so a high gain pushes harder there.
 	miss := c.last.acceptance - r.target
 	if r.gain >= 1 && c.last.acceptance > 0.98 {
 		miss = 0.5

@@ -91,8 +91,8 @@ func (w *worker) findStarts(pack []*chain, valid []bool, set *chainSet) batch {
 		for l := range pack {
 			getLane(x, w.x, l)
 			getLane(grad, w.gradX, l)
-			usable := vec.Finite(w.logp[l]) &&
-				(set.gradientFree || !slices.ContainsFunc(grad, func(g float64) bool { return !vec.Finite(g) }))
+			badGradient := slices.ContainsFunc(grad, func(g float64) bool { return !vec.Finite(g) })
+			usable := vec.Finite(w.logp[l]) && (set.gradientFree || !badGradient)
 			if !valid[l] || looking[l] && usable && w.logp[l] > bestLogp[l] {
 				setLane(best.x, l, x)
 				setLane(best.grad, l, grad)

@@ -90,8 +90,8 @@ func (h *hessian) diagonalise(scale []float64) (axes Directions, curves []float6
 	if vectors == nil {
 		return axes, nil, false
 	}
-	return Directions{axes.rows, append(axes.columns, border.Mixed(vectors).columns...)}, append(curves,
-		values...), true
+	axes.columns = append(axes.columns, border.Mixed(vectors).columns...)
+	return axes, append(curves, values...), true
 }
 
 // followed returns the border's directions, with the blocks moving along so as to stay at their

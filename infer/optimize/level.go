@@ -71,8 +71,8 @@ func (l *Level) Curve(ctx context.Context) (points [][]float64) {
 	opening := heading
 	for step, try := turn, 0; z != nil && step > 1e-12 && try < 100_000 && ctx.Err() == nil; try++ {
 		next, onward := l.project(shifted(z, step, heading))
-		if next == nil || floats.Dot(heading, onward) < math.Cos(turn) && step > 1e-6 ||
-			floats.Distance(z, next, 2) > 2*step {
+		tooSharp := next != nil && floats.Dot(heading, onward) < math.Cos(turn) && step > 1e-6
+		if next == nil || tooSharp || floats.Distance(z, next, 2) > 2*step {
 			step /= 2
 			continue
 		}

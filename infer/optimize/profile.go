@@ -61,8 +61,8 @@ func (s sprung) Curvature(x []float64, directions *mat.Dense) *mat.Dense {
 
 // relax minimises the loss with its springs over the free coordinates, and reports whether it got there.
 func relax(ctx context.Context, p Problem, springs []Spring, x []float64, free []int) (end []float64, ok bool) {
-	tied, pull := Problem{Objective: sprung{p.Objective, springs}, Blocks: slices.Clone(p.Blocks)},
-		make([]float64, len(x))
+	tied := Problem{Objective: sprung{p.Objective, springs}, Blocks: slices.Clone(p.Blocks)}
+	pull := make([]float64, len(x))
 	for _, spring := range springs {
 		// A spring ties together the blocks that it pulls on.
 		spring.Quantity(x, pull)

@@ -91,8 +91,8 @@ func (s *search) settle() {
 		if freed || len(s.Held) > 0 {
 			at = s.examine(without(span(len(s.X)), s.Held))
 		}
-		level := at.decrement <= 10*s.tolerance(noise(s.Loss)) &&
-			(len(at.singular) == 0 || round > 0 || s.Border(len(s.X)) > mostForNewton)
+		needsNewton := len(at.singular) > 0 && round == 0 && s.Border(len(s.X)) <= mostForNewton
+		level := at.decrement <= 10*s.tolerance(noise(s.Loss)) && !needsNewton
 		if level && !freed || round == 3 || s.Stop > Stalled {
 			break
 		}
@@ -201,10 +201,11 @@ func (s *search) tryBound(i int, sign float64) (held, moved bool) {
 // examine returns the local model over the free coordinates.
 func (s *search) examine(free []int) local {
 	n := len(s.X)
-	at, grad := local{
+	at := local{
 		root: Directions{rows: n}, flat: Directions{rows: n}, errors: make([]float64, n), step: make([]float64, n),
 		weakest: 1,
-	}, make([]float64, n)
+	}
+	grad := make([]float64, n)
 	blocks, border := s.split(free)
 	basis, singular := s.whitened(border)
 	h := s.hessian(blocks, basis)
@@ -221,8 +222,8 @@ func (s *search) examine(free []int) local {
 	units, size := axes.rowLengths(), 1+floats.Norm(s.X, math.Inf(1))
 	for k, axis := range axes.columns {
 		if curves[k] > flatCurve {
-			at.root.columns, at.weakest = append(at.root.columns, axis.scaled(1/math.Sqrt(curves[k]))),
-				min(at.weakest, curves[k])
+			at.root.columns = append(at.root.columns, axis.scaled(1/math.Sqrt(curves[k])))
+			at.weakest = min(at.weakest, curves[k])
 			continue
 		}
 		axis = axis.scaled(1 / floats.Norm(axis.amounts, math.Inf(1)))
@@ -230,8 +231,10 @@ func (s *search) examine(free []int) local {
 		at.sloped = at.sloped || math.Abs(axis.dot(grad))*size > 0.1
 	}
 	slope := at.root.project(grad)
-	at.singular, at.errors, at.step, at.decrement = union(singular), at.root.rowLengths(), at.root.times(slope),
-		floats.Dot(slope, slope)
+	at.singular = union(singular)
+	at.errors = at.root.rowLengths()
+	at.step = at.root.times(slope)
+	at.decrement = floats.Dot(slope, slope)
 	floats.Scale(-1, at.step)
 	return at
 }

@@ -54,8 +54,9 @@ func (l *Level) byRays(ctx context.Context, points int) (survey Survey, ok bool)
 	for i, logSize := range logSizes {
 		shares[i] = math.Exp(logSize - logMean)
 	}
-	survey.LogVolume, survey.LogVolumeSE, survey.Mixed = l.logBall()+logMean,
-		stat.StdDev(shares, nil)/math.Sqrt(float64(len(shares))), true
+	survey.LogVolume = l.logBall() + logMean
+	survey.LogVolumeSE = stat.StdDev(shares, nil) / math.Sqrt(float64(len(shares)))
+	survey.Mixed = true
 	return survey, survey.LogVolumeSE < largestError
 }
 
@@ -162,8 +163,8 @@ func (l *Level) fill(ctx context.Context, count int) (walkers [][]float64, mixed
 		}
 		after := radii(walkers)
 		mean, sd := stat.MeanStdDev(after, nil)
-		if math.Abs(mean-stat.Mean(before, nil)) < 2*sd/math.Sqrt(float64(count)) &&
-			stat.Correlation(before, after, nil) < 0.2 {
+		steady := math.Abs(mean-stat.Mean(before, nil)) < 2*sd/math.Sqrt(float64(count))
+		if steady && stat.Correlation(before, after, nil) < 0.2 {
 			return walkers, true
 		}
 	}
@@ -189,8 +190,8 @@ func (l *Level) logVolume(ctx context.Context, walkers [][]float64) float64 {
 			return densities
 		}
 		if len(darts(count)) >= count/20 {
-			return total + n*math.Log(radius) + floats.LogSumExp(append(darts(20*count), math.Inf(-1))) -
-				math.Log(float64(20*count))
+			logSum := floats.LogSumExp(append(darts(20*count), math.Inf(-1)))
+			return total + n*math.Log(radius) + logSum - math.Log(float64(20*count))
 		}
 		walkers = slices.DeleteFunc(walkers, func(z []float64) bool { return floats.Norm(z, 2) > radius })
 		for survivors := len(walkers); len(walkers) < count; {

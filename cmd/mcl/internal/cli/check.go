@@ -17,7 +17,8 @@ type checkCommand struct {
 }
 
 func (*checkCommand) Help() string {
-	return `Without data it checks syntax and names. With data it also checks shapes and values, lists the sizes and the parameters, and compares the gradient with finite differences.
+	return `Without data it checks syntax and names. With data it also checks shapes and values, lists the sizes and
+the parameters, and compares the gradient with finite differences.
 
 Example:
 

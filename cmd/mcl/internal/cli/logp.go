@@ -13,7 +13,8 @@ type logpCommand struct {
 }
 
 func (*logpCommand) Help() string {
-	return `All is on the scale that the model is written in, with no Jacobian. The gradient is that of the log prior plus the log likelihood.
+	return `All is on the scale that the model is written in, with no Jacobian. The gradient is that of the log
+prior plus the log likelihood.
 
 Example:
 

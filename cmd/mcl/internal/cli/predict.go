@@ -22,7 +22,8 @@ type predictCommand struct {
 }
 
 func (*predictCommand) Help() string {
-	return `Give the data that the draws were made from, too: new rows keep its means, knots and labels. They need no outcomes, and a new label draws its effect from the prior.
+	return `Give the data that the draws were made from, too: new rows keep its means, knots and labels. They need
+no outcomes, and a new label draws its effect from the prior.
 
 Example:
 

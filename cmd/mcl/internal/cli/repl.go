@@ -23,7 +23,8 @@ type replCommand struct {
 }
 
 func (*replCommand) Help() string {
-	return `Type help at the prompt. Input that is not a terminal is run as a script, which fails if any of its lines does.
+	return `Type help at the prompt. Input that is not a terminal is run as a script, which fails if any of its
+lines does.
 
 Example:
 

@@ -21,7 +21,8 @@ type simulateCommand struct {
 }
 
 func (*simulateCommand) Help() string {
-	return `--set fixes parameters as well as sizes and other data. The other parameters are drawn from their priors, and predictors come from the data files.
+	return `--set fixes parameters as well as sizes and other data. The other parameters are drawn from their
+priors, and predictors come from the data files.
 
 Example:
 

@@ -19,7 +19,8 @@ type summaryCommand struct {
 }
 
 func (*summaryCommand) Help() string {
-	return `Several files are merged as further chains. They must come from the same model and data, and have the same columns and the same length. The parts of a run with --by are merged group by group.
+	return `Several files are merged as further chains. They must come from the same model and data, and have the
+same columns and the same length. The parts of a run with --by are merged group by group.
 
 Example:
 

@@ -69,8 +69,9 @@ func readDraft(file *lang.File, dir string) (d draft, given []block) {
 		if b == dataBlock && file.Decimal != nil {
 			head.End, d.decimal = file.Decimal.End, file.Decimal.Value
 		}
-		given, all, d.blocks[b] = append(given, b), append(all, placed{head, &d.heads[b]}),
-			make([]piece, len(section.Body))
+		given = append(given, b)
+		all = append(all, placed{head, &d.heads[b]})
+		d.blocks[b] = make([]piece, len(section.Body))
 		for j, s := range section.Body {
 			d.blocks[b][j] = d.take(s, b, dir)
 			all = append(all, placed{s.Where(), &d.blocks[b][j]})
