@@ -65,6 +65,13 @@ func centres() []statistic {
 			"NAME = x[1]; for i in 2:N { if x[i] < NAME { NAME = x[i] } }",
 		}},
 		{func(x []float64) float64 { return x[0] }, []string{"NAME = x[1]", "NAME = first(x)"}},
+		{func(x []float64) float64 { return x[len(x)-1] }, []string{
+			"NAME = x[N]", "NAME = x[len(x)]", "NAME = reverse(x)[1]",
+		}},
+		{median, []string{
+			"NAME = median(x)", "NAME = quantile(x, 0.5)",
+			"NAME = (sort(x)[floor((N + 1) / 2)] + sort(x)[ceil((N + 1) / 2)]) / 2",
+		}},
 	}
 }
 
@@ -75,7 +82,15 @@ func scales() []statistic {
 			"NAME = 0; for i in 1:N { NAME += (x[i] - average(x))^2 }; NAME = sqrt(NAME / (N - 1))",
 		}},
 		{func(x []float64) float64 { return floats.Norm(x, 2) }, []string{"NAME = norm(x)", "NAME = sqrt(x @ x)"}},
+		{func(x []float64) float64 { return floats.Max(x) - floats.Min(x) }, []string{
+			"NAME = max(x) - min(x)", "NAME = max(x - min(x))", "NAME = sum(diff(sort(x)))",
+		}},
 	}
+}
+
+func median(x []float64) float64 {
+	sorted := slices.Sorted(slices.Values(x))
+	return (sorted[(len(x)-1)/2] + sorted[len(x)/2]) / 2
 }
 
 // A regression is a random model with its data, which can be spelt in many ways.
