@@ -120,7 +120,7 @@ func (s *Session) overDraws(ctx context.Context, p piece) (*mcl.Posterior, error
 	for _, earlier := range slices.Backward(run.derived) {
 		// Every random value is drawn, so that each has the same numbers in any expression.
 		_, reads := s.needs(pieces...)
-		if slices.Contains(reads, earlier.name) || earlier.subject != "" || earlier.draws() {
+		if slices.Contains(reads, earlier.name) || earlier.subject != "" || s.draws(earlier) {
 			pieces = append(pieces, earlier)
 		}
 	}

@@ -66,17 +66,19 @@ func newPiece(node lang.Node, in block) piece {
 
 // scan notes what a node reads, calls and assigns. It returns the names that get their values inside it.
 func (p *piece) scan(node lang.Node) (local []string) {
-	var counters []string
+	counters := map[*lang.Name]bool{}
 	lang.Walk(node, func(n lang.Node) bool {
 		switch n := n.(type) {
 		case *lang.Name:
-			p.reads = append(p.reads, n.Name)
+			if !counters[n] {
+				p.reads = append(p.reads, n.Name)
+			}
 		case *lang.Call:
 			p.calls = append(p.calls, n.Func.Name)
 		case *lang.For:
-			counters = append(counters, n.Var.Name)
+			markCounter(counters, n, n.Var, n.Over)
 		case *lang.Comprehension:
-			counters = append(counters, n.Var.Name)
+			markCounter(counters, n, n.Var, n.Over)
 		case *lang.Assign:
 			p.assigns = append(p.assigns, n.Name.Name)
 			if n.Op == "" && n.Indices == nil {
@@ -95,8 +97,20 @@ func (p *piece) scan(node lang.Node) (local []string) {
 		}
 		return true
 	})
-	p.reads = slices.DeleteFunc(p.reads, func(name string) bool { return slices.Contains(counters, name) })
 	return local
+}
+
+// markCounter marks the mentions of a loop's variable. What the loop runs over is outside its scope.
+func markCounter(marks map[*lang.Name]bool, loop lang.Node, counter *lang.Name, over lang.Expr) {
+	lang.Walk(loop, func(n lang.Node) bool {
+		if n == over {
+			return false
+		}
+		if name, ok := n.(*lang.Name); ok && name.Name == counter.Name {
+			marks[name] = true
+		}
+		return true
+	})
 }
 
 func firstName(e lang.Expr) (name string) {
@@ -123,12 +137,17 @@ func sizesOf(t *lang.Type) (names []string) {
 	return names
 }
 
-// draws reports whether p calls a built-in function whose result is random.
-func (p piece) draws() bool {
-	return slices.ContainsFunc(p.calls, func(name string) bool {
-		entry := stdlib.Lookup(name)
-		return entry != nil && entry.Random
-	})
+// draws reports whether p calls a built-in function whose result is random, itself or through the draft's functions.
+func (d *draft) draws(p piece) bool {
+	funcs, _ := d.needs(p)
+	for _, caller := range append(funcs, p) {
+		for _, name := range caller.calls {
+			if entry := stdlib.Lookup(name); entry != nil && entry.Random {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // replaces reports whether p says anew what old said.

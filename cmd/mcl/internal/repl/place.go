@@ -35,9 +35,9 @@ func (s *Session) place(stmt lang.Stmt) (block, error) {
 		return noBlock, unclear.WithHelp("start the line with prior or likelihood")
 	case home != noBlock:
 		return home, nil
-	case deepest > dataBlock && p.draws():
+	case deepest > dataBlock && s.draws(p):
 		return predictBlock, nil
-	case deepest == dataBlock && (p.name == "" || s.calculator.Has(p.name) || p.draws()):
+	case deepest == dataBlock && (p.name == "" || s.calculator.Has(p.name) || s.draws(p)):
 		return noBlock, nil
 	}
 	return deepest, nil

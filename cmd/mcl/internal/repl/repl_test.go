@@ -81,6 +81,12 @@ func TestStatementsFindTheirPlace(t *testing.T) {
 		},
 		"prior { mu ~ normal(0, 1) twice = 2 * mu }":                         {mu, "twice = 2 * mu"},
 		"prior { mu ~ normal(0, 1) } predict { next = draw(normal(mu, 1)) }": {mu, "next = draw(normal(mu, 1))"},
+		"fn f(m) = draw(normal(m, 1)) prior { mu ~ normal(0, 1) } predict { z = f(mu) }": {
+			mu, "fn f(m) = draw(normal(m, 1))", "z = f(mu)",
+		},
+		"data { k = 2 } prior { mu ~ normal(sum([k for k in 1:3]) + k, 1) }": {
+			"k = 2", "mu ~ normal(sum([k for k in 1:3]) + k, 1)",
+		},
 		"prior { a: real[2] ~ cauchy(0, 1) }": {
 			"a: real[2] ~ normal(0, 1)", "a ~ cauchy(0, 1)",
 		},
