@@ -153,7 +153,7 @@ func dealOut(summands []ad.Summand, d *ad.Dependence, sums []*sum, likelihood bo
 
 // logDensityAt returns, for each element, the log density of its terms when it takes its value k.
 func (s *sum) logDensityAt(k int) ad.Value {
-	x, hi := s.support.value(ad.Scalar(float64(k))), compact(s.hi)
+	x, hi := s.value(ad.Scalar(float64(k))), compact(s.hi)
 	parts := ad.Substitute(s.parts, []ad.Value{s.parameter.Value}, []ad.Value{x.Min(hi)})
 	total := ad.Scalar(0).Broadcast(len(s.lo))
 	if len(s.lo) == 1 {
@@ -184,5 +184,5 @@ func (s *sum) build(uniform ad.Value) (logDensity, draw ad.Value) {
 	for _, below := range running[:len(logs)-1] {
 		passed = passed.Add(below.Less(level))
 	}
-	return high.Add(total.Log()), s.support.value(passed)
+	return high.Add(total.Log()), s.value(passed)
 }

@@ -46,7 +46,7 @@ func TestCriteriaAreOfTheDataWhateverTheLeftSide(t *testing.T) {
 }
 
 func TestALeftSideThatCannotBeUndoneHasNoCriteria(t *testing.T) {
-	for _, left := range []string{"abs(y - 3)", "y + log(y)", "round(y)"} {
+	for _, left := range []string{"abs(y - 3)", "y + log(y)", "round(y)", "min(y, 5)"} {
 		fit := fitOfLogs(t, left+" ~ normal(m, s)")
 		if !math.IsNaN(fit.AIC) || !math.IsNaN(fit.BIC) || !withholdsACriterion(fit) {
 			t.Errorf("%s: AIC is %v and BIC is %v, with the warnings %q", left, fit.AIC, fit.BIC, fit.Warnings)

@@ -54,3 +54,9 @@ func TestAMissingOutcomeThatOnlyPredictReadsIsDrawnWithinItsType(t *testing.T) {
 		})
 	}
 }
+
+func TestAMissingOutcomeIsNotDrawnBeyondItsType(t *testing.T) {
+	const source = `data { y: real(1, 3)[N] } prior { m ~ exponential(1) }
+		likelihood { log(y) ~ normal(m, 1) } predict { gap = y[2] }`
+	WantError(t, ErrorOf(BindSource(t, source, mcl.Data{"y": []float64{1, math.NaN(), 2}})), "missing")
+}

@@ -103,6 +103,7 @@ func (o *outline) repeats(e, reference lang.Expr) (found bool) {
 }
 
 // onlyMoves reports whether a left side holds nothing but numbers of the data as they are, and constants.
+// A choice by rank does not count, since min(y, 5) changes the numbers above 5.
 func (o *outline) onlyMoves(e lang.Expr, seen ...*lang.Object) bool {
 	all := func(list []lang.Expr) bool {
 		return !slices.ContainsFunc(list, func(e lang.Expr) bool { return !o.onlyMoves(e, seen...) })
@@ -127,7 +128,7 @@ func (o *outline) onlyMoves(e lang.Expr, seen ...*lang.Object) bool {
 	case *lang.Comprehension:
 		return o.onlyMoves(e.Item, seen...)
 	case *lang.Call:
-		if _, entry := o.entryOf(e); entry != nil && entry.Moves {
+		if _, entry := o.entryOf(e); entry != nil && entry.Moves && entry.Role != stdlib.Quantile {
 			var args []lang.Expr
 			for i, slot := range slotsOf(entry, e.Args) {
 				if !slot.IsSize() {

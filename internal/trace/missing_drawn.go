@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -68,20 +69,52 @@ func complete(t *tracer, v *variable) *completion {
 	return c
 }
 
-// drawOutcome draws the data of a site, within the bounds of its type where its distribution allows that.
+// drawOutcome draws the data of a site within the bounds of its type, or fails.
 func drawOutcome(s *site, noise stdlib.Noise) (ad.Value, error) {
-	if s.Inverse == nil && s.Var.Type.Form == stdlib.Elements {
-		set := setAt(s.Var.Type, s.Positions())
-		set.Discrete = s.Dist.Support.Discrete
+	set := setAt(s.Var.Type, s.Positions())
+	set.Discrete = s.Dist.Support.Discrete
+	inverse := s.Inverse
+	if inverse == nil {
 		if x, err := drawWithin(s.Dist, set, noise, s.Value.Shape()); err == nil {
 			return x, nil
 		}
+		inverse = func(x ad.Value) ad.Value { return x }
 	}
 	x, err := s.Dist.Draw(noise, s.Value.Shape())
-	if err == nil && s.Inverse != nil {
-		x = s.Inverse(x)
+	if err != nil {
+		return x, err
 	}
-	return x, err
+	if !staysWithin(s, inverse, set) {
+		return x, errors.New("a draw could break the bounds of the data")
+	}
+	return inverse(x), nil
+}
+
+// staysWithin reports whether an inverse takes all of a site's support into a set.
+// Each step of an inverse is monotone on either side of 0, so the ends of those parts decide.
+func staysWithin(s *site, inverse func(ad.Value) ad.Value, set stdlib.Constraint) bool {
+	lowest, highest := endsOf(s.Dist.Support)
+	lo, hi := endsOf(set)
+	for _, end := range []float64{math.Inf(-1), math.Copysign(0, -1), 0, math.Inf(1)} {
+		y := inverse(ad.Scalar(end).Max(lowest).Min(highest).Broadcast(s.Value.Shape()...))
+		outside := y.Less(lo).Max(hi.Less(y))
+		if (set.Lo.Valid() || set.Hi.Valid()) && (!outside.IsConst() || slices.Contains(outside.Floats(), 1)) {
+			return false
+		}
+	}
+	return true
+}
+
+// endsOf returns the bounds of a set, which are infinite where it has none.
+func endsOf(set stdlib.Constraint) (lo, hi ad.Value) {
+	lo, hi = ad.Scalar(math.Inf(-1)), ad.Scalar(math.Inf(1))
+	if set.Lo.Valid() {
+		lo = set.Lo
+	}
+	if set.Hi.Valid() {
+		hi = set.Hi
+	}
+	return lo, hi
 }
 
 // savedGaps returns the missing values that are imputed, or drawn and read, under the names of their data.

@@ -99,7 +99,7 @@ func (n *renewal) survey() error {
 			return err
 		}
 		// A new file without a header holds a predictor.
-		if columns != nil && !(columns[0].whole && n.program.isOutcome(d.Name.Name)) {
+		if columns != nil && (!columns[0].whole || !n.program.isOutcome(d.Name.Name)) {
 			n.found[d] = columns
 		}
 		name := firstSize(d)
