@@ -123,7 +123,7 @@ func TestWeightsAtTheEdge(t *testing.T) {
 
 func TestMixtureOfAngles(t *testing.T) {
 	d := distOf(t, "mixture", []float64{0.5, 0.5}, []*Dist{distOf(t, "von_mises", 0, 2), distOf(t, "von_mises", 3, 1)})
-	checkNear(t, "support", ad.Concat(d.Support.limits()).Floats(), []float64{-math.Pi, math.Pi}, 0)
+	checkNear(t, "support", ad.Concat(d.Support.Limits()).Floats(), []float64{-math.Pi, math.Pi}, 0)
 	angles := tabulate(100, func(i int) float64 { return float64(i) * math.Pi / 50 })
 	checkNear(t, "total", ask(t, "pdf", d, angles).Sum().Scale(math.Pi/50).Floats(), []float64{1}, 1e-13)
 	checkDrawsFollow(t, d)

@@ -119,12 +119,12 @@ func Type(name string) (c Constraint, ok bool) {
 
 // bounds returns Lo and Hi as numbers or in the given shape, and infinite where there are none.
 func (c Constraint) bounds(shape []int) (lo, hi ad.Value) {
-	lo, hi = c.limits()
+	lo, hi = c.Limits()
 	return stretch(lo, shape), stretch(hi, shape)
 }
 
-// limits returns Lo and Hi, infinite where there are none, and as a number where all elements agree.
-func (c Constraint) limits() (lo, hi ad.Value) {
+// Limits returns Lo and Hi, infinite where there are none, and as a number where all elements agree.
+func (c Constraint) Limits() (lo, hi ad.Value) {
 	limit := func(bound ad.Value, sign int) ad.Value {
 		if !bound.Valid() {
 			return num(math.Inf(sign))

@@ -184,7 +184,7 @@ func mustRestrict(t *testing.T, d *Dist, declared Constraint, wantWithin bool, w
 		t.Fatalf("restricting %s: within is %v, error %v", d.Name, within, err)
 	}
 	if wantBounds != nil {
-		checkNear(t, "bounds under "+d.Name, ad.Concat(set.limits()).Floats(), wantBounds, 0)
+		checkNear(t, "bounds under "+d.Name, ad.Concat(set.Limits()).Floats(), wantBounds, 0)
 	}
 	return restricted
 }

@@ -146,7 +146,7 @@ func (d *Dist) CheckOutcome(x ad.Value) error {
 	if err != nil {
 		return err
 	}
-	lo, hi := set.limits()
+	lo, hi := set.Limits()
 	for i, value := range x.Floats() {
 		switch {
 		case math.IsInf(value, 0):

@@ -25,7 +25,7 @@ func (d *Dist) logAtLeast(x ad.Value) ad.Value {
 
 // censoredAtoms returns those of a continuous distribution whose outcomes are recorded at the limits that they pass.
 func (d *Dist) censoredAtoms(limits Constraint) *atoms {
-	lo, hi := limits.limits()
+	lo, hi := limits.Limits()
 	a := &atoms{at: slices.DeleteFunc([]ad.Value{limits.Lo, limits.Hi}, func(x ad.Value) bool { return !x.Valid() })}
 	inner := func(ad.Value) ad.Value { return num(math.Inf(-1)) }
 	if d.atoms != nil {

@@ -84,7 +84,7 @@ func restrictToForm(d *Dist, declared Constraint) (set Constraint, restricted *D
 	switch {
 	case declared.Form.IsOrdered():
 		set = declared.intersect(d.Support)
-		if lo, hi := set.limits(); slices.Contains(hi.LessEqual(lo).Floats(), 1) {
+		if lo, hi := set.Limits(); slices.Contains(hi.LessEqual(lo).Floats(), 1) {
 			return set, nil, false, errorf(Whole, "%s has no probability within the type %s", d.Name, declared.Form)
 		}
 	case !within:
@@ -134,15 +134,15 @@ func isAtMost(a, b ad.Value) bool {
 
 // covers reports whether the bounds of c are certain to hold those of other.
 func (c Constraint) covers(other Constraint) bool {
-	lo, hi := c.limits()
-	otherLo, otherHi := other.limits()
+	lo, hi := c.Limits()
+	otherLo, otherHi := other.Limits()
 	return isAtMost(lo, otherLo) && isAtMost(otherHi, hi)
 }
 
 // intersect narrows the bounds of c to those of other.
 func (c Constraint) intersect(other Constraint) Constraint {
-	lo, hi := c.limits()
-	otherLo, otherHi := other.limits()
+	lo, hi := c.Limits()
+	otherLo, otherHi := other.Limits()
 	switch {
 	case isAtMost(otherLo, lo):
 	case isAtMost(lo, otherLo):

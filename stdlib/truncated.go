@@ -53,7 +53,7 @@ func (c *call) limited(atoms bool) (base *Dist, limits Constraint, shape []int, 
 	for _, g := range c.given {
 		s.array(g, 0)
 	}
-	lo, hi := limits.limits()
+	lo, hi := limits.Limits()
 	switch err = c.needsNumbers(base, atoms); {
 	case err != nil:
 	case base.logCDF == nil:
@@ -105,8 +105,8 @@ func truncate(base *Dist, limits Constraint, shape []int) (*Dist, error) {
 		base = base.turnedTo(limits)
 	}
 	var after, last ad.Value
-	lo, hi := limits.limits()
-	ownLo, ownHi := base.Support.limits()
+	lo, hi := limits.Limits()
+	ownLo, ownHi := base.Support.Limits()
 	if !isAtMost(lo, ownLo) {
 		after = base.justBelow(lo)
 	}
@@ -145,7 +145,7 @@ func truncate(base *Dist, limits Constraint, shape []int) (*Dist, error) {
 		lower := logAddExp(kept.below, p.Log().Add(kept.inside))
 		upper := logAddExp(kept.above, logComplement(p).Add(kept.inside))
 		x, odds := base.quantileAtOdds(lower.Sub(upper)).Max(lo).Min(hi), logOdds(p)
-		least, greatest := d.Support.limits()
+		least, greatest := d.Support.Limits()
 		return ad.Where(odds.Equal(num(math.Inf(-1))), least, ad.Where(odds.Equal(num(math.Inf(1))), greatest, x))
 	}
 	d.draw = func(noise Noise, shape []int) ad.Value { return d.quantile(noise(shape...)) }
@@ -155,7 +155,7 @@ func truncate(base *Dist, limits Constraint, shape []int) (*Dist, error) {
 // turnedTo returns a periodic distribution on the turn that starts at the lower limit, or else ends at the upper one.
 func (d *Dist) turnedTo(limits Constraint) *Dist {
 	const turn = 2 * math.Pi
-	lo, hi := limits.limits()
+	lo, hi := limits.Limits()
 	start := byBounds(lo, hi, lo, lo, hi.Shift(-turn), d.Support.Lo)
 	// share is the cdf, continued to grow by 1 with each turn.
 	share := func(x ad.Value) ad.Value {
@@ -214,8 +214,8 @@ func censored(c *call) (Value, error) {
 			}
 		}
 	}
-	lo, hi := limits.limits()
-	ownLo, ownHi := base.Support.limits()
+	lo, hi := limits.Limits()
+	ownLo, ownHi := base.Support.Limits()
 	clamp := func(x ad.Value) ad.Value { return x.Max(lo).Min(hi) }
 	d.Support.Lo, d.Support.Hi, d.Support.OpenLo = clamp(ownLo), clamp(ownHi), false
 	d.logPDF = func(x ad.Value) ad.Value { return base.logCensored(x, lo, hi, base.LogPDF(x, false)) }

@@ -87,7 +87,7 @@ func (f family) define(c *call) (Value, error) {
 		standard.LogPDF = func(u ad.Value) ad.Value { return c.guard(core.Standard.LogPDF(u)) }
 		d.Standard = &standard
 	}
-	lo, hi := d.Support.limits()
+	lo, hi := d.Support.Limits()
 	if core.logCDF != nil {
 		d.logCDF = c.wholeLine(d.Support, core.logCDF, math.Inf(-1), 0)
 		d.logCCDF = c.wholeLine(d.Support, core.logCCDF, 0, math.Inf(-1))
@@ -120,7 +120,7 @@ func (c *call) wholeLine(set Constraint, tail func(ad.Value) ad.Value, below, ab
 		if set.Discrete {
 			x = x.Floor()
 		}
-		lo, hi := set.limits()
+		lo, hi := set.Limits()
 		return c.guard(ad.Where(x.Less(finitePart(lo)), num(below), ad.Where(hi.LessEqual(x), num(above), tail(x))))
 	}
 }

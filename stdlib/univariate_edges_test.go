@@ -161,7 +161,7 @@ func TestFamiliesAtTheEdges(t *testing.T) {
 func TestQuantilesInFarTails(t *testing.T) {
 	for _, f := range familyCases {
 		d := f.dist(t)
-		lo, hi := d.Support.limits()
+		lo, hi := d.Support.Limits()
 		for _, odds := range []float64{-900, -60, 60, 900} {
 			what, x := "logcdf", ask(t, "quantile", d, num(odds).Sigmoid())
 			if odds > 0 {

@@ -175,7 +175,7 @@ func checkMasses(t *testing.T, d *Dist) {
 
 func checkEnds(t *testing.T, d *Dist) {
 	inf, nan := math.Inf(1), math.NaN()
-	lo, hi := d.Support.limits()
+	lo, hi := d.Support.Limits()
 	checkNear(t, "extreme quantiles", ask(t, "quantile", d, []float64{0, 1}).Floats(), ad.Concat(lo, hi).Floats(), 0)
 	outside := ad.Concat(num(-inf), lo.Shift(-1), hi.Shift(1), num(inf), num(nan))
 	checkNear(t, "logcdf outside", ask(t, "logcdf", d, outside).Floats(), []float64{-inf, -inf, 0, 0, nan}, 0)

@@ -93,8 +93,8 @@ func drawOutcome(s *site, noise stdlib.Noise) (ad.Value, error) {
 // staysWithin reports whether an inverse takes all of a site's support into a set.
 // Each step of an inverse is monotone on either side of 0, so the ends of those parts decide.
 func staysWithin(s *site, inverse func(ad.Value) ad.Value, set stdlib.Constraint) bool {
-	lowest, highest := endsOf(s.Dist.Support)
-	lo, hi := endsOf(set)
+	lowest, highest := s.Dist.Support.Limits()
+	lo, hi := set.Limits()
 	for _, end := range []float64{math.Inf(-1), math.Copysign(0, -1), 0, math.Inf(1)} {
 		y := inverse(ad.Scalar(end).Max(lowest).Min(highest).Broadcast(s.Value.Shape()...))
 		outside := y.Less(lo).Max(hi.Less(y))
@@ -103,18 +103,6 @@ func staysWithin(s *site, inverse func(ad.Value) ad.Value, set stdlib.Constraint
 		}
 	}
 	return true
-}
-
-// endsOf returns the bounds of a set, which are infinite where it has none.
-func endsOf(set stdlib.Constraint) (lo, hi ad.Value) {
-	lo, hi = ad.Scalar(math.Inf(-1)), ad.Scalar(math.Inf(1))
-	if set.Lo.Valid() {
-		lo = set.Lo
-	}
-	if set.Hi.Valid() {
-		hi = set.Hi
-	}
-	return lo, hi
 }
 
 // savedGaps returns the missing values that are imputed, or drawn and read, under the names of their data.
