@@ -28,6 +28,13 @@ func Nearest(name string, candidates []string) string {
 	return best
 }
 
+// IsSlip reports whether two names are so close that one is more likely a slip than another word.
+func IsSlip(a, b string) bool {
+	const lettersPerSlip = 12
+	x, y := []rune(strings.ToLower(a)), []rune(strings.ToLower(b))
+	return slips(x, y) <= 1+len(x)/lettersPerSlip
+}
+
 // slips is the edit distance, except that a letter out of place counts once and not twice.
 func slips(a, b []rune) int {
 	n := levenshtein.ComputeDistance(string(a), string(b))

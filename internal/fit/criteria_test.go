@@ -31,7 +31,7 @@ func TestCriteriaAreOfTheDataWhateverTheLeftSide(t *testing.T) {
 		"y ~ lognormal(m, s)", "log(y) ~ normal(m, s)", "for i in 1:4 { log(y[i]) ~ normal(m, s) }",
 		"z ~ normal(m, s)", "w = log(y); w ~ normal(m, s)", "1 - 3 * log(y) ~ normal(m, s)",
 		"sqrt(y) ~ lognormal(m, s)", "log(y[:2]) ~ normal(m, s); y[3:] ~ lognormal(m, s)",
-		"target += logpdf(lognormal(m, s), y)",
+		"target += logpdf(lognormal(m, s), y)", "log(y) ~ normal(m, s); target += -log(y)",
 	} {
 		t.Run(likelihood, func(t *testing.T) {
 			fit := fitOfLogs(t, likelihood)
@@ -59,5 +59,19 @@ func TestObservationsThatCannotBeCountedHaveNoBIC(t *testing.T) {
 	WantNear(t, "AIC", fit.AIC, leastDeviance()+4, 1e-8)
 	if !math.IsNaN(fit.BIC) || fit.Observations != 0 || !withholdsACriterion(fit) {
 		t.Errorf("BIC is %v of %d observations, with the warnings %q", fit.BIC, fit.Observations, fit.Warnings)
+	}
+}
+
+func TestTheJacobianIsNotOfAPredictor(t *testing.T) {
+	// The residuals of y are ±1, and the weights multiply to 1.
+	const data = "data { w = [2, 0.5, 4, 0.25]; x = [1, 1, 1, 1]; y = 3 * x + [1, -1, -1, 1] } prior { m: real }"
+	for _, likelihood := range []string{
+		"y ~ normal(m * x, 1)",
+		"w * y ~ normal(w * m * x, w)",
+		"y * w ~ normal(w * m * x, w)",
+		"mu = w * m * x; w * y ~ normal(mu, w)",
+	} {
+		fit := Must(ProblemOf(t, data+" likelihood {"+likelihood+"}").Fit(t.Context(), mcl.FitOptions{}))
+		WantNear(t, likelihood, fit.LogLikelihood, -2-2*math.Log(2*math.Pi), 1e-8)
 	}
 }

@@ -60,3 +60,16 @@ func TestAMissingOutcomeIsNotDrawnBeyondItsType(t *testing.T) {
 		likelihood { log(y) ~ normal(m, 1) } predict { gap = y[2] }`
 	WantError(t, ErrorOf(BindSource(t, source, mcl.Data{"y": []float64{1, math.NaN(), 2}})), "missing")
 }
+
+func TestPredictReadsAGapUnderAnyDistribution(t *testing.T) {
+	for _, likelihood := range []string{
+		"y ~ mvnormal(fill(m, 3), eye(3))", "y ~ censored(normal(m, 1), right=[0, 0, 1])",
+	} {
+		source := "data { y: real[3] } prior { m ~ normal(0, 1e-3) } likelihood { " + likelihood +
+			" } predict { gap = y[2] }"
+		problem := ProblemOf(t, source, mcl.Data{"y": []float64{1, math.NaN(), 2}})
+		gap := VariableOf(t, Must(problem.Sample(t.Context(), mcl.SampleOptions{Seed: 1})), "gap")
+		WantNear(t, "its mean", gap.Mean, 0, 0.15)
+		WantNear(t, "its sd", gap.SD, 1, 0.1)
+	}
+}

@@ -54,7 +54,7 @@ func Observe(ctx context.Context, tr *trace.Trace, columns []string) (all *Obser
 		}
 		sites = run.Sites
 	}
-	all.outcomes = outcomesOf(sites, scoredBatch)
+	all.outcomes = outcomesOf(model.WithoutJacobian(sites), scoredBatch)
 	all.makeList()
 	if all.list == nil {
 		return nil, lang.Errorf(nil, "%s has no observations to leave out", m.Name)

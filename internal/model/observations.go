@@ -2,6 +2,9 @@ package model
 
 import (
 	"cmp"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/mcl-lang/mcl/ad"
 )
@@ -9,8 +12,36 @@ import (
 // LogJacobian returns what turns the log likelihood into one of the data as it is declared.
 // If that is not known, it returns the first site whose left side is the cause.
 func (m *Model) LogJacobian() (total ad.Value, opaque *Site) {
+	sites := m.Likelihood()
+	if len(WithoutJacobian(sites)) < len(sites) {
+		return ad.Scalar(0), nil
+	}
+	return logJacobianOf(sites)
+}
+
+// WithoutJacobian drops from a likelihood the constant terms that add up to the Jacobian of its left sides.
+// A model that has those has written it out, and it must not count twice.
+func WithoutJacobian(sites []*Site) []*Site {
+	constants := Where(sites, isConstant)
+	if len(constants) == 0 {
+		return sites
+	}
+	written := 0.0
+	for _, s := range constants {
+		written += floats.Sum(s.LogDensity.Flat().Floats())
+	}
+	total, _ := logJacobianOf(sites)
+	if jacobian, fixed := total.Float(); !fixed || !(math.Abs(written-jacobian) < 1e-6*math.Abs(jacobian)) {
+		return sites
+	}
+	return Where(sites, func(s *Site) bool { return !isConstant(s) })
+}
+
+func isConstant(s *Site) bool { return s.Kind == Potential && s.LogDensity.IsConst() }
+
+func logJacobianOf(sites []*Site) (total ad.Value, opaque *Site) {
 	var sums []ad.Value
-	for _, s := range m.Likelihood() {
+	for _, s := range sites {
 		terms, ok := s.LogJacobian()
 		if !ok {
 			return ad.Scalar(0), s
@@ -29,7 +60,7 @@ func (m *Model) CountObservations() (n int, uncounted *Site) {
 		dim *Dim
 		at  float64
 	}
-	sites := Where(m.Likelihood(), func(s *Site) bool { return s.Kind != Potential || !s.LogDensity.IsConst() })
+	sites := Where(m.Likelihood(), func(s *Site) bool { return !isConstant(s) })
 	potentials := Where(sites, func(s *Site) bool { return s.Kind == Potential })
 	speaksOf := map[row]*Site{}
 	for _, s := range potentials {

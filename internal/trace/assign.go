@@ -30,6 +30,9 @@ func (t *tracer) assign(s *lang.Assign, x value) error {
 	if v == nil {
 		return lang.Errorf(s.Name, "%s cannot be changed here", s.Name.Name)
 	}
+	if s.Op != "" {
+		_, x = t.statistics.meet(s, s.Op, v.value, x)
+	}
 	if s.Indices == nil && s.Op == "" && v.owner == nil && v.masks == t.masks {
 		x.origin = nil
 		if v.loops < len(t.loops) {
@@ -61,6 +64,7 @@ func (t *tracer) assign(s *lang.Assign, x value) error {
 		return err
 	}
 	v.value.rows, v.value.length, v.value.count = nil, nil, nil
+	v.value.newTotal = ad.Value{}
 	if part.whole && x.Array.Rank() > 0 {
 		v.value.axes = v.value.axes.Merged(x.axes)
 	}

@@ -202,7 +202,11 @@ func (b *dataBlock) define(t *tracer, name string, x value, place func(int) stri
 
 func (b *dataBlock) load(t *tracer, s *lang.Declare) (x loaded, err error) {
 	if set, ok := b.set[s.Name.Name]; ok {
-		return loaded{value: array(set), place: func(int) string { return "--set" }}, nil
+		source := "--set"
+		if b.renewed[s.Name.Name] && model.HasNaN(set) {
+			source = "not among the new rows"
+		}
+		return loaded{value: array(set), place: func(int) string { return source }}, nil
 	}
 	columns, err := b.columns(s)
 	if err != nil {

@@ -38,6 +38,9 @@ func (t *tracer) reference(e lang.Expr) (value, error) {
 	if !part.whole {
 		v = value{axes: part.axes, levels: x.levels, factor: x.factor && len(part.shape) >= 2}
 		v.rows, v.order = part.rowsIn(x.rowMap()), orderFacts{rank: x.order.rank, window: part.window}
+		if x.newTotal.Valid() && part.chosenBy == nil {
+			v.newTotal = part.of(x.newTotal)
+		}
 		if x.origin != nil && part.chosenBy == nil {
 			v.origin = &origin{x.origin.variable, func() ad.Value { return x.origin.positionsOf(part) }}
 		}

@@ -10,7 +10,8 @@ import (
 	"github.com/mcl-lang/mcl/stdlib"
 )
 
-// A left side such as log(y[i]) - x[i] is solved for its first array of data. That gives draws of the data itself,
+// A left side such as log(y[i]) - x[i] is solved for its first array of data that is no predictor.
+// That gives draws of the data itself,
 // and the Jacobian that makes its log likelihood one of the data.
 
 // subject returns the reference to the data that an expression can be solved for, or nil.
@@ -47,6 +48,8 @@ func (o *outline) operand(e lang.Expr) lang.Expr {
 	case *lang.Binary:
 		switch {
 		case opposites()[e.Op] == "":
+		case o.isGiven(e.X) && !o.isGiven(e.Y):
+			return e.Y
 		case o.readsArray(e.X):
 			return e.X
 		case o.readsArray(e.Y), !slices.ContainsFunc(o.info.Reads(e.X), isDataValue):
@@ -89,11 +92,10 @@ func (o *outline) readsArray(e lang.Expr) bool {
 
 // repeats reports whether e reads the very elements of a reference, other than to sum them up.
 func (o *outline) repeats(e, reference lang.Expr) (found bool) {
-	words := lang.Words(reference)
 	lang.Walk(e, func(n lang.Node) bool {
 		switch n.(type) {
 		case *lang.Name, *lang.Index:
-			found = found || slices.Equal(lang.Words(n), words)
+			found = found || sameWords(n, reference)
 			return false
 		}
 		_, entry := o.entryOf(n)
@@ -241,6 +243,9 @@ func deriveOutcomes(t *tracer, set map[string]ad.Value) error {
 	for _, name := range t.outline.outcomes {
 		v, e := t.data.find(name), definitionOf(t.outline.info.Lookup(name))
 		if v == nil || v.typed == nil || e == nil || set[name].Valid() {
+			continue
+		}
+		if from, _ := referenceIn(t.outline.subject(e)); t.outline.predictors[from] {
 			continue
 		}
 		t.gaps = new([]value)

@@ -112,6 +112,13 @@ func (left leftSide) observe(t *tracer, at lang.Stmt, d *stdlib.Dist) error {
 	}
 	s := newSite(at, left.at, left.value, logDensity)
 	s.Dist, s.Known = d, known
+	if tilde, ok := at.(*lang.Tilde); ok && known.Valid() && t.outline.marks(tilde.Dist) != nil {
+		whole, err := uncensored(t, tilde.Dist)
+		if err != nil {
+			return err
+		}
+		s.uncensored = whole.Dist
+	}
 	if s.Var == nil {
 		if err := left.tie(t, s); err != nil {
 			return err

@@ -3,8 +3,6 @@ package trace
 import (
 	"math/bits"
 	"slices"
-
-	"github.com/mcl-lang/mcl/ad"
 )
 
 // A lineage is what a value owes to the data, beyond what its axes show. It is immutable.
@@ -17,6 +15,8 @@ type lineage struct {
 	statistic       statisticKind
 	// picked says that a statistic in it is an element of the rows, such as the greatest or the first.
 	picked bool
+	// filtered says that it comes from a list of those rows which meet a condition.
+	filtered bool
 	// ofOutcome says that it is computed, element by element, from outcomes or from an effect for each row.
 	ofOutcome bool
 	// isNew says that new rows may give it another value.
@@ -65,6 +65,7 @@ func (l lineage) with(other lineage) lineage {
 		summed:    union(l.summed, other.summed),
 		statistic: max(l.statistic, other.statistic),
 		picked:    l.picked || other.picked,
+		filtered:  l.filtered || other.filtered,
 		ofOutcome: l.ofOutcome || other.ofOutcome,
 		isNew:     l.isNew || other.isNew,
 		symbolic:  l.symbolic || other.symbolic,
@@ -98,40 +99,4 @@ func union(a, b []string) []string {
 		return a
 	}
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
-}
-
-// A count is a number that comes from a size which new rows change. As an extent, in 1:N or fill(c, N), that counts
-// the new rows. As a number, in s / N, it is a statistic.
-type count struct{ training, fresh ad.Value }
-
-// combineCounts returns the count that apply makes of some operands, or nil if none has one.
-func combineCounts(apply func(...ad.Value) ad.Value, operands []value) *count {
-	if !slices.ContainsFunc(operands, func(v value) bool { return v.count != nil }) {
-		return nil
-	}
-	training, fresh := make([]ad.Value, len(operands)), make([]ad.Value, len(operands))
-	for i, v := range operands {
-		training[i], fresh[i] = v.Array, v.Array
-		if v.count != nil {
-			training[i], fresh[i] = v.count.training, v.count.fresh
-		}
-	}
-	return &count{apply(training...), apply(fresh...)}
-}
-
-// meeting returns a count as it goes with the other operand of an operator. It is of the same rows as a statistic,
-// and of the new rows where a position among them is compared with it, as in i < N.
-func (v value) meeting(other value, compared bool) value {
-	if v.count == nil || v.owes().statistic != noStatistic {
-		return v
-	}
-	l := other.owes()
-	isPosition := l.columns == nil && (l.perRow() || other.axes.HasRows())
-	switch {
-	case l.statistic == ofNewRows, compared && isPosition && v.length.IsRows():
-		v.Array = v.count.fresh
-	case l.statistic == ofTraining:
-		v.Array = v.count.training
-	}
-	return v
 }

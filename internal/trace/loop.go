@@ -111,7 +111,7 @@ func (t *tracer) comprehension(c *lang.Comprehension) (list value, err error) {
 			list.axes[0] = model.Derive(list.Array.Shape()[0], over.dim)
 		}
 	}
-	t.statistics.leaveList(&list)
+	t.statistics.leaveList(c, over, &list)
 	return list, err
 }
 

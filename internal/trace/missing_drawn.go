@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -20,6 +21,8 @@ type completion struct {
 	variable *variable
 	value    ad.Value
 	drawn    []bool
+	// imputed marks the gaps that the likelihood has read, though their parameter may not be made yet.
+	imputed map[int32]bool
 }
 
 // drawMissing returns a reference with a value for each of its missing elements.
@@ -34,8 +37,10 @@ func drawMissing(t *tracer, v value, at lang.Node) (ad.Value, error) {
 	n.drawn = !slices.ContainsFunc(n.positions, func(at int32) bool { return !c.drawn[at] })
 	if !n.drawn {
 		n.positions = model.Where(n.positions, func(at int32) bool { return !c.drawn[at] })
-		if slices.ContainsFunc(t.sites, func(s *site) bool { return s.variable == n.variable }) {
-			return v.Array, missingElement(at, n.variable.element(int(n.positions[0])), n.variable.name)
+		unknown := model.Where(n.positions, func(at int32) bool { return !c.imputed[at] })
+		isObserved := slices.ContainsFunc(t.sites, func(s *site) bool { return s.variable == n.variable })
+		if isObserved && len(unknown) > 0 {
+			return v.Array, missingElement(at, n.variable.element(int(unknown[0])), n.variable.name)
 		}
 	}
 	t.needs = append(t.needs, n)
@@ -43,7 +48,12 @@ func drawMissing(t *tracer, v value, at lang.Node) (ad.Value, error) {
 }
 
 func complete(t *tracer, v *variable) *completion {
-	c := &completion{variable: v, drawn: make([]bool, v.value.Array.Size())}
+	c := &completion{variable: v, drawn: make([]bool, v.value.Array.Size()), imputed: map[int32]bool{}}
+	for _, n := range t.needs {
+		for _, at := range n.positions {
+			c.imputed[at] = c.imputed[at] || n.variable == v
+		}
+	}
 	elements, numbers := model.NewStore(t.imputations.completed(v).Flat()), v.value.Array.Floats()
 	for _, s := range t.sites {
 		if s.variable != v || !s.Known.Valid() || s.Dist.Event > 0 {
@@ -71,16 +81,17 @@ func complete(t *tracer, v *variable) *completion {
 
 // drawOutcome draws the data of a site within the bounds of its type, or fails.
 func drawOutcome(s *site, noise stdlib.Noise) (ad.Value, error) {
+	d := cmp.Or(s.uncensored, s.Dist)
 	set := setAt(s.Var.Type, s.Positions())
-	set.Discrete = s.Dist.Support.Discrete
+	set.Discrete = d.Support.Discrete
 	inverse := s.Inverse
 	if inverse == nil {
-		if x, err := drawWithin(s.Dist, set, noise, s.Value.Shape()); err == nil {
+		if x, err := drawWithin(d, set, noise, s.Value.Shape()); err == nil {
 			return x, nil
 		}
 		inverse = func(x ad.Value) ad.Value { return x }
 	}
-	x, err := s.Dist.Draw(noise, s.Value.Shape())
+	x, err := d.Draw(noise, s.Value.Shape())
 	if err != nil {
 		return x, err
 	}

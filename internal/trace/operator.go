@@ -35,7 +35,7 @@ func (t *tracer) binary(e *lang.Binary) (value, error) {
 	if err != nil {
 		return value{}, err
 	}
-	a, b = a.meeting(b, isComparison(e.Op)), b.meeting(a, isComparison(e.Op))
+	a, b = t.statistics.meet(e, e.Op, a, b)
 	v, err := operate(t, e, a, b)
 	if err != nil {
 		return v, err

@@ -21,10 +21,15 @@ type outline struct {
 	potential *lang.Target
 	// sequences has what each loop of the likelihood runs over, by its variable.
 	sequences map[*lang.Object]lang.Expr
+	// predictors has the mentions of data within left sides that their distributions take as given.
+	predictors map[*lang.Name]bool
+	// observedAt has the indices of the left sides.
+	observedAt []lang.Expr
 }
 
 func newOutline(file *lang.File, info *lang.Info, library stdlib.Names) *outline {
 	o := &outline{file: file, info: info, library: library, sequences: map[*lang.Object]lang.Expr{}}
+	o.predictors = map[*lang.Name]bool{}
 	for _, s := range file.Data.Statements() {
 		if d, ok := s.(*lang.Declare); ok {
 			o.declarations = append(o.declarations, d)
@@ -51,6 +56,9 @@ func newOutline(file *lang.File, info *lang.Info, library stdlib.Names) *outline
 }
 
 func (o *outline) addObservation(left, dist lang.Expr) {
+	o.markPredictors(left, dist)
+	_, indices := referenceIn(o.subject(left))
+	o.observedAt = append(o.observedAt, indices...)
 	if name, _ := referenceIn(o.subject(left)); name != nil && !slices.Contains(o.observed, name.Name) {
 		o.observed = append(o.observed, name.Name)
 	}
@@ -70,9 +78,18 @@ func (o *outline) addOutcome(e lang.Expr) {
 	}
 	o.outcomes = append(o.outcomes, read[i].Name)
 	for _, s := range read[i].Assignments {
-		o.addOutcome(s.Value)
+		if name, _ := referenceIn(o.subject(s.Value)); !o.predictors[name] {
+			o.addOutcome(s.Value)
+		}
 	}
 }
+
+// observesAt reports whether a left side has an index that is spelt like e.
+func (o *outline) observesAt(e lang.Expr) bool {
+	return slices.ContainsFunc(o.observedAt, func(index lang.Expr) bool { return sameWords(index, e) })
+}
+
+func sameWords(a, b lang.Node) bool { return slices.Equal(lang.Words(a), lang.Words(b)) }
 
 func (o *outline) isOutcome(name string) bool { return slices.Contains(o.outcomes, name) }
 

@@ -2,7 +2,9 @@ package trace
 
 import (
 	"fmt"
+	"math"
 
+	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/lang"
 	"github.com/mcl-lang/mcl/stdlib"
@@ -50,13 +52,35 @@ func checkNormalised(s *site, all []*site, parameters []*model.Var) error {
 		return nil
 	}
 	for _, other := range all {
-		if other.Kind == model.Potential && other.LogDensity.Same(s.Dist.Rough.Scale.Log()) {
+		if other.Kind == model.Potential && addsLogOf(s.Dist.Rough.Scale, other, parameters) {
 			return lang.Errorf(other.At, "the prior of %s is normalised already, so this would count its scale twice",
 				s.Var.Name).
-				WithHelp("remove this line")
+				WithHelp("remove this line; if it is meant as a prior of the scale, give the scale that with ~")
 		}
 	}
 	return nil
+}
+
+// addsLogOf reports whether a potential is a whole, positive multiple of the log of a scale, but for a constant.
+// That has many spellings, so the two are compared at three points.
+func addsLogOf(scale ad.Value, potential *site, parameters []*model.Var) bool {
+	both := []ad.Value{potential.LogDensity.Flat().Sum(), scale.Flat().Part(0).Log()}
+	var terms, logs []float64
+	for _, x := range []float64{0.3, 0.5, 0.9} {
+		var point []ad.Value
+		for _, p := range parameters {
+			point = append(point, ad.Scalar(x).Broadcast(p.Shape()...))
+		}
+		at := ad.Substitute(both, model.Values(parameters), point)
+		term, isFixed := at[0].Float()
+		log, isFixedToo := at[1].Float()
+		if !isFixed || !isFixedToo {
+			return false
+		}
+		terms, logs = append(terms, term), append(logs, log)
+	}
+	first, second := (terms[1]-terms[0])/(logs[1]-logs[0]), (terms[2]-terms[1])/(logs[2]-logs[1])
+	return first > 0.5 && math.Abs(first-math.Round(first))+math.Abs(first-second) < 1e-9
 }
 
 func advice(p *model.Var) string {

@@ -7,12 +7,15 @@ import (
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/lang"
+	"github.com/mcl-lang/mcl/stdlib"
 )
 
 // A site is one of the model's, with what the checks at the end of its block need.
 type site struct {
 	model.Site
-	variable *variable // that of Var
+	// uncensored is what a missing outcome is drawn from, if the distribution has marks of censoring.
+	uncensored *stdlib.Dist
+	variable   *variable // that of Var
 	// claims says that it gives elements of that variable, as they are, their one distribution.
 	claims bool
 	// whole says that those are all its elements, once.

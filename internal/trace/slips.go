@@ -94,7 +94,7 @@ func (b *dataBlock) checkSpelling() error {
 			unused := model.Where(t.Names(), func(other string) bool {
 				return !slices.Contains(wanted, strings.ToLower(other)) && digitsOf(other) == digitsOf(name.Value)
 			})
-			if near := lang.Nearest(name.Value, unused); near != "" {
+			if near := lang.Nearest(name.Value, unused); near != "" && lang.IsSlip(name.Value, near) {
 				return lang.Errorf(name, "%s has %q, which nothing reads, but no %s, which would take its default",
 					t.name, near, name.Value).
 					WithHelp("correct the spelling; or, to keep the default, pass it with --set %s=...", d.Name.Name)

@@ -41,6 +41,7 @@ type statistics struct {
 type operands struct {
 	lineage
 	rows, grown bool       // one of them has such an axis
+	pairs       bool       // one has been computed for each pair of rows
 	data        []ad.Value // those with an axis of rows
 	index       ad.Value   // the last index into an axis of rows
 }
@@ -60,6 +61,17 @@ func (s *statistics) read(v value) {
 	if v.axes.HasRows() {
 		o.rows, o.data = true, append(o.data, v.Array)
 	}
+	if rowAxes(v.axes) > 1 && v.Array.Valid() && !v.factor {
+		o.pairs = o.pairs || !slices.ContainsFunc(v.owes().columns, s.isGivenForPairs)
+	}
+}
+
+func rowAxes(axes model.Axes) int { return len(model.Where(axes, (*model.Dim).IsRows)) }
+
+// isGivenForPairs reports whether some declared data has two axes of rows, as that of a network does.
+func (s *statistics) isGivenForPairs(name string) bool {
+	v := s.t.data.find(name)
+	return v != nil && rowAxes(v.value.axes) > 1
 }
 
 func (s *statistics) eval(e lang.Expr) (value, error) {
@@ -69,6 +81,13 @@ func (s *statistics) eval(e lang.Expr) (value, error) {
 		return value{}, err
 	}
 	v, recalled := s.recallWhole(r)
+	if recalled && s.t.place == lang.InPredict && s.isTotal(at) {
+		outer := s.operands
+		if own, err := s.t.compute(e); err == nil { // the new rows may lack what it adds up
+			v = v.withNewTotal(own)
+		}
+		s.operands = outer
+	}
 	if !recalled {
 		outer := s.operands
 		s.operands = operands{}
@@ -90,11 +109,17 @@ func (s *statistics) judge(at place, v value, from operands) (value, error) {
 	v.lineage = &from.lineage
 	index, isIndex := at.node.(*lang.Index)
 	switch {
+	case from.pairs && !from.ofOutcome && !isIndex && v.Array.Valid() && rowAxes(v.axes) == 1 &&
+		s.t.place != lang.InPredict:
+		return v, summedForEachRowError(at)
 	case !v.Array.Valid() || v.axes.HasRows():
 		return v, nil
 	case isIndex && from.rows && !from.perRow():
 		return s.constantRow(at, index, v, from)
 	case isIndex:
+		return v, nil
+	case s.isFunctionOfCount(at, v):
+		v.length, v.count, v.lineage.statistic = nil, nil, ofTraining
 		return v, nil
 	case v.count == nil && s.renews(v.length) && !from.perRow():
 		return s.counted(at, v)
@@ -113,9 +138,7 @@ func (s *statistics) summed(at place, v value, from operands) (value, error) {
 		s.summedSymbolic = s.summedSymbolic || from.rows
 		return v, nil
 	case from.rows && from.perRow():
-		return v, lang.Errorf(at.node,
-			"%s sums up all rows for each single one, so it is not clear what new rows should get",
-			at.describe()).WithHelp("sum them up once, outside the loop; or put the result in the data, as a column")
+		return v, summedForEachRowError(at)
 	case from.rows, lostLabels && !from.perRow():
 		from.summed = union(from.summed, fingerprints(from.data))
 		return s.statistic(at, v)
@@ -123,62 +146,20 @@ func (s *statistics) summed(at place, v value, from operands) (value, error) {
 	return s.compound(at, v)
 }
 
-// constantRow is for x[1] and the like. That is a statistic, as in x - x[1], but for an outcome, such as the
-// start of a series, and in a statement that is about that row.
-func (s *statistics) constantRow(at place, e *lang.Index, v value, from operands) (value, error) {
-	switch {
-	case from.symbolic || s.isAboutRow(from.index):
-		return v, nil
-	case from.ofOutcome && s.t.place <= lang.InPrior && v.Array.IsConst() && !s.replaying:
-		_, err := s.record(at, v, absentOutcome)
-		return v, err
-	case from.ofOutcome:
-		return v, nil
-	}
-	v.lineage.picked = true
-	return s.statistic(at, v)
-}
-
-// isAboutRow reports whether the present statement names the given row of an outcome, or assigns to that row.
-func (s *statistics) isAboutRow(row ad.Value) (found bool) {
-	statement, operands := s.statement, s.operands
-	s.statement = nil // for the indices themselves
-	defer func() { s.statement, s.operands = statement, operands }()
-	check := func(v *variable, indices []lang.Expr) {
-		for axis, e := range indices {
-			if _, isRange := e.(*lang.Range); v != nil && v.value.axes.At(axis).IsRows() && !isRange {
-				index, err := s.t.array(e)
-				found = found || err == nil && slices.Equal(index.asExtent().Array.Floats(), row.Floats())
-			}
-		}
-	}
-	_ = s.t.within(s.scope, func() error { // the search itself cannot fail
-		lang.Walk(statement, func(n lang.Node) bool {
-			switch n := n.(type) {
-			case *lang.For, *lang.If, *lang.Comprehension:
-				return false
-			case *lang.Assign:
-				check(s.scope.find(n.Name.Name), n.Indices)
-			case *lang.Index:
-				if name, indices := referenceIn(n); name != nil {
-					if v := s.scope.find(name.Name); v != nil && v.value.owes().ofOutcome {
-						check(v, indices)
-					}
-				}
-			}
-			return true
-		})
-		return nil
-	})
-	return found && row.IsConst()
-}
-
 // statistic records or replays one. The predict block keeps only those that the other blocks compute too.
 func (s *statistics) statistic(at place, v value) (value, error) {
 	l := v.owes()
-	l.statistic, l.ofOutcome, l.isNew = ofTraining, false, false
+	ofOutcome := l.ofOutcome
+	l.statistic = ofTraining
+	l.ofOutcome, l.isNew, l.filtered = false, false, false
 	v.lineage, v.length, v.count, v.origin = &l, nil, nil, nil
 	inPredict := s.t.place == lang.InPredict
+	if !s.replaying && inPredict && ofOutcome {
+		if observed, ok := s.records.ofObserved(at, v); ok {
+			v.Array = observed
+			return s.record(at, v, wholeStatistic)
+		}
+	}
 	if !s.replaying && (!inPredict || s.records.hasEqual(at, v)) {
 		return s.record(at, v, wholeStatistic)
 	}
@@ -187,7 +168,11 @@ func (s *statistics) statistic(at place, v value) (value, error) {
 	case err != nil:
 		return v, err
 	case r != nil && s.replaying:
-		return s.recallOver(r, v)
+		kept, err := s.recallOver(r, v)
+		if err == nil && inPredict && s.isTotal(at) {
+			kept = kept.withNewTotal(v)
+		}
+		return kept, err
 	case inPredict:
 		l.statistic, l.isNew = ofNewRows, true
 		s.note(at, "is taken over the new rows")
@@ -196,6 +181,12 @@ func (s *statistics) statistic(at place, v value) (value, error) {
 		return v, nil
 	}
 	return v, unrecordedError(at)
+}
+
+func summedForEachRowError(at place) error {
+	return lang.Errorf(at.node,
+		"%s sums up all rows for each single one, so it is not clear what new rows should get", at.describe()).
+		WithHelp("sum them up once, for all rows or for each group; or put the result in the data, as a column")
 }
 
 func unrecordedError(at place) error {
@@ -219,46 +210,10 @@ func (s *statistics) compound(at place, v value) (value, error) {
 	return v, nil
 }
 
-// counted gives a size that new rows change both its numbers.
-func (s *statistics) counted(at place, v value) (value, error) {
-	v.count = &count{v.Array, v.Array}
-	if !s.replaying {
-		_, err := s.record(at, v, trainingCount)
-		return v, err
-	}
-	r, err := s.find(at)
-	length, isNamed := s.records.sizes[v.length.Name]
-	switch {
-	case err != nil:
-		return v, err
-	case r != nil:
-		v.count.training = r.value.Array
-	case isNamed:
-		v.count.training = ad.Scalar(float64(length))
-	case s.t.place != lang.InPredict && !s.isAtNewLabel(v.owes().loops):
-		return v, unrecordedError(at)
-	}
-	if s.t.place != lang.InPredict {
-		v.Array = v.count.training
-	}
-	return v, nil
-}
-
 func (s *statistics) note(at place, what string) {
 	text := fmt.Sprintf("%s: %s %s", at.node.Where(), at.describe(), what)
 	if s.replaying && !slices.Contains(s.notes, text) {
 		s.notes = append(s.notes, text)
-	}
-}
-
-// indexRows notes an index into an axis of rows. A loop whose variable picks a row is one over the rows.
-func (s *statistics) indexRows(index value) {
-	if s == nil {
-		return
-	}
-	s.operands.index = index.Array
-	if l := index.owes(); !l.perRow() {
-		s.operands.rowLoops |= l.loops.innermost()
 	}
 }
 
@@ -292,7 +247,10 @@ func (s *statistics) prepareCall(c invocation, entry *stdlib.Entry, args []stdli
 		}
 	}
 	return func(of stdlib.Source, compute func() (ad.Value, error)) (ad.Value, error) {
-		x, at := c.args[of.Arg], s.placeOf(c.at, "within")
+		x, at := c.args[of.Arg], s.placeOf(c.at, withinEntry)
+		if s.t.place == lang.InPredict && s.isTotal(at) {
+			return compute() // the call itself is judged
+		}
 		r, err := s.find(at)
 		if err != nil {
 			return ad.Value{}, err

@@ -3,6 +3,7 @@ package trace
 import (
 	"slices"
 
+	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/lang"
 )
@@ -69,7 +70,7 @@ func (s *statistics) adoptLoop(v *variable, indices []lang.Expr) {
 		d, index := v.value.axes.At(axis), s.t.scope.find(name.Name)
 		for depth, loop := range s.t.loops {
 			picksRow := loop.variable == index && v.value.owes().rowLoops&loopAt(depth) != 0
-			if picksRow && (d == nil || loop.over.dim.IsRows() && !d.IsLabelled()) {
+			if picksRow && (d == nil && !s.isFixed(loop.over) || loop.over.dim.IsRows() && !d.IsLabelled()) {
 				adoptRows(v, axis)
 			}
 		}
@@ -121,7 +122,7 @@ func (s *statistics) enterLoop(loop *lang.For, over sequence) (carried []*variab
 	carried = s.t.assignedIn(loop.Body)
 	for _, v := range carried {
 		v.value.lineage = new(v.value.owes().with(lineage{loops: item.loops, rowLoops: item.rowLoops}))
-		v.value.count = nil
+		v.value.count, v.value.newTotal = nil, ad.Value{}
 	}
 	return carried
 }
@@ -151,14 +152,15 @@ func (s *statistics) leaveLoop(loop *lang.For, over sequence, carried []*variabl
 }
 
 // leaveList ends the loop of a comprehension. If that has picked rows, so does a first axis that counts nothing else.
-func (s *statistics) leaveList(list *value) {
+func (s *statistics) leaveList(c *lang.Comprehension, over sequence, list *value) {
 	if s == nil {
 		return
 	}
 	own := loopAt(len(s.t.loops))
 	if s.operands.rowLoops&own != 0 && list.Array.Valid() {
 		s.operands.rows = true
-		if list.axes.At(0) == nil {
+		s.operands.filtered = s.operands.filtered || c.Cond != nil
+		if list.axes.At(0) == nil && !s.isFixed(over) {
 			list.axes = list.axes.Filled(list.Array.Rank())
 			list.axes[0] = &model.Dim{Length: list.Array.Shape()[0], Rows: true}
 		}

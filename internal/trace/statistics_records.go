@@ -19,6 +19,8 @@ type records struct {
 	byRun map[run]*record
 	// candidates are what the predict block may compute again.
 	candidates []candidate
+	// scaled has the words of each expression in which a count meets a row.
+	scaled map[string]bool
 	// sizes has the length of each named size.
 	sizes map[string]int
 }
@@ -28,6 +30,9 @@ type place struct {
 	node        lang.Node
 	calls, part string
 }
+
+// withinEntry is the part for what an entry of the library sums up on the way to its result.
+const withinEntry = "within"
 
 // A run is a place, in some iterations of the loops that its statistic depends on.
 type run struct {
@@ -57,10 +62,12 @@ type candidate struct {
 	value value
 }
 
-func newRecords() *records { return &records{loops: map[place]loopSet{}, byRun: map[run]*record{}} }
+func newRecords() *records {
+	return &records{loops: map[place]loopSet{}, byRun: map[run]*record{}, scaled: map[string]bool{}}
+}
 
 func (r *records) clone() *records {
-	return &records{maps.Clone(r.loops), maps.Clone(r.byRun), slices.Clip(r.candidates), r.sizes}
+	return &records{maps.Clone(r.loops), maps.Clone(r.byRun), slices.Clip(r.candidates), maps.Clone(r.scaled), r.sizes}
 }
 
 func (s *statistics) placeOf(node lang.Node, part string) place { return place{node, s.calls, part} }
@@ -123,7 +130,9 @@ func (s *statistics) record(at place, v value, kind recordKind) (value, error) {
 	}
 	s.records.loops[at], s.records.byRun[r] = loops, kept
 	if kind == wholeStatistic && s.t.place != lang.InPredict {
-		s.records.candidates = append(s.records.candidates, candidate{at, v})
+		for _, part := range append(partsOf(at, v), v) {
+			s.records.candidates = append(s.records.candidates, candidate{at, part})
+		}
 	}
 	return v, nil
 }
@@ -232,9 +241,43 @@ func overlay(old, own ad.Value, shape []int, sources [][]int) (ad.Value, error) 
 	}, shape...), nil
 }
 
-// hasEqual reports whether the blocks above predict have computed a statistic too.
+// hasEqual reports whether the blocks above predict have computed a statistic too, or each of its parts.
 func (r *records) hasEqual(at place, v value) bool {
-	return v.Array.IsSettled() && slices.ContainsFunc(r.candidates, func(c candidate) bool { return c.equals(at, v) })
+	lacks := func(v value) bool {
+		return !slices.ContainsFunc(r.candidates, func(c candidate) bool { return c.equals(at, v) })
+	}
+	if !v.Array.IsSettled() {
+		return false
+	}
+	parts := partsOf(at, v)
+	return !lacks(v) || parts != nil && !slices.ContainsFunc(parts, lacks)
+}
+
+// partsOf splits the few statistics that an entry takes at once, as standardize does the mean and the sd.
+func partsOf(at place, v value) (parts []value) {
+	const most = 4
+	shape := v.Array.Shape()
+	if at.part != withinEntry || len(shape) == 0 || shape[len(shape)-1] > most || v.axes.At(len(shape)-1) != nil {
+		return nil
+	}
+	for k := range shape[len(shape)-1] {
+		part := array(v.Array.Last(k))
+		part.lineage = v.lineage
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+// ofObserved is for a statistic of outcomes whose gaps the predict block has filled. If another block spells it
+// alike, it returns the value there, which is of those that were observed.
+func (r *records) ofObserved(at place, v value) (x ad.Value, ok bool) {
+	for _, c := range r.candidates {
+		alike := c.at.calls+at.calls == "" && c.at.part == at.part && sameWords(c.at.node, at.node)
+		if alike && !v.Array.IsConst() && c.value.Array.IsConst() && c.value.owes().loops|v.owes().loops == 0 {
+			x, ok = c.value.Array, true // the last, since parts come before their whole
+		}
+	}
+	return x, ok
 }
 
 // equals asks for more than equal values where that may well be chance: the least element can be
@@ -252,7 +295,7 @@ func (c candidate) equals(at place, v value) bool {
 	case !slices.EqualFunc(numbers, c.value.Array.Floats(), isSameSum):
 		return false
 	case theirs.picked || ours.picked:
-		return slices.Equal(lang.Words(c.at.node), lang.Words(at.node))
+		return sameWords(c.at.node, at.node)
 	case theirs.summed == nil || ours.summed == nil || slices.Equal(theirs.summed, ours.summed):
 		return true
 	}

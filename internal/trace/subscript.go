@@ -48,6 +48,9 @@ func evalSlice(t *tracer, x value, axis int, r *lang.Range) (value, error) {
 	if err == nil && s.ragged != nil {
 		err = s.ragged
 	}
+	if err == nil && whole.length.IsRows() {
+		s.items, err = t.statistics.sliceRows(r, s)
+	}
 	return s.items, err
 }
 
@@ -61,7 +64,10 @@ func evalPositions(t *tracer, e lang.Expr, d *model.Dim) (value, error) {
 		v = v.asExtent()
 	}
 	if d.IsRows() {
-		t.statistics.indexRows(v)
+		v, err = t.statistics.indexRows(e, v)
+		if err != nil {
+			return v, err
+		}
 	}
 	v, err = amongLabels(v, e, d)
 	if err != nil {

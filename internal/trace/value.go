@@ -28,6 +28,8 @@ type value struct {
 	// These are followed only in traces for new rows.
 	lineage *lineage
 	count   *count
+	// newTotal is set if the predict block has kept a total of the training rows, and is that of the new ones.
+	newTotal ad.Value
 }
 
 func array(x ad.Value) value { return value{Value: stdlib.Value{Array: x}} }
