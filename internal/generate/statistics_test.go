@@ -36,6 +36,8 @@ func TestStatisticsOfTheTrainingRows(t *testing.T) {
 		{"knots = [x[k] for k in 1:3]", "x - knots[3]", "", "y[1]", 9 - 3},
 		{"knots = zeros(2); for k in 1:2 { knots[k] = x[k] }", "x - knots[2]", "", "y[1]", 9 - 2},
 		{"m = [mean(x[[i for i in 1:N if g[i] == j]]) for j in 1:J]", "x - m[g]", "", "y[1]", 9 - 5},
+		{"m = 0; for i in 1:floor(N / 2) { m += x[i] }", "x - m", "", "y[1]", 9 - 6},
+		{"square = diag(outer(x, x))", "square", "", "y[1]", 81},
 		{"start = y[1]", "x + start", "", "y[1]", 9 + 2},
 		{"K = ceil(sqrt(N))", "x + sum(1:K)", "", "y[1]", 9 + 6},
 		{"", "x - average(x)", "mu = x - average(x)", "mu[1]", 9 - 4},
@@ -66,6 +68,7 @@ func TestWhatNewRowsCannotInheritIsRefused(t *testing.T) {
 	for _, c := range []struct{ computed, mean, says string }{
 		{"centred = (eye(N) - fill(1 / N, N, N)) @ x", "centred", "for each single one"},
 		{"S = [[g[i] == g[k] for k in 1:N] for i in 1:N]; n = sum(S, axis=2)", "x / n", "for each single one"},
+		{"r = [x[1]]; for i in 2:N { r = concat(r, x[i]) }", "r", "grows by an element"},
 		{"first = [min([i for i in 1:N if g[i] == j]) for j in 1:J]", "x - x[first[g]]", "which new row"},
 	} {
 		WantError(t, ErrorOf(predictTwoRows(t, c.computed, c.mean, "")), c.says)

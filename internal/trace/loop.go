@@ -65,11 +65,14 @@ func (l *openLoop) unroll(t *tracer, body func() (stop bool, err error)) (err er
 }
 
 func (t *tracer) forLoop(s *lang.For) (result *value, err error) {
+	if t.statistics.recallLoop(s) {
+		return nil, nil
+	}
 	over, err := t.sequence(s.Over)
 	if err != nil {
 		return nil, err
 	}
-	var carried []*variable
+	var carried []carriedVariable
 	err = t.inLoop(s.Var, over, func(loop *openLoop) error {
 		carried = t.statistics.enterLoop(s, over)
 		if over.worthTracingOnce() && !returns(s) && !t.unrollAll {

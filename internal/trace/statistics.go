@@ -280,6 +280,8 @@ func (s *statistics) finishCall(c invocation, entry *stdlib.Entry, result stdlib
 		}
 	case result.Rule == stdlib.Accumulates || result.Rule == stdlib.Reorders:
 		o.ofOutcome = false
+	case entry.Factor: // a diagonal has one number of each row
+		o.pairs = false
 	case result.Rule == stdlib.Reduces && entry.Role == stdlib.Quantile:
 		o.picked = true
 	}

@@ -113,14 +113,62 @@ func (s *statistics) itemLineage(over sequence) *lineage {
 	return new(over.items.owes().with(own))
 }
 
+// recallLoop stands in for a loop that leaves nothing but statistics, which the new rows may be too few to run.
+func (s *statistics) recallLoop(loop *lang.For) bool {
+	if s == nil || !s.replaying || s.t.place == lang.InPredict || !onlyAssigns(loop) {
+		return false
+	}
+	recalled := map[*variable]value{}
+	for _, v := range s.t.assignedIn(loop.Body) {
+		r, err := s.find(s.placeOf(loop, v.name))
+		if err != nil || v.owner != nil || v.masks != s.t.masks {
+			return false
+		}
+		x, ok := s.recallWhole(r)
+		if !ok {
+			return false
+		}
+		recalled[v] = x
+	}
+	for v, x := range recalled {
+		v.value, v.patches = x, nil
+	}
+	return len(recalled) > 0
+}
+
+func onlyAssigns(loop *lang.For) bool {
+	only := !returns(loop)
+	lang.Walk(loop, func(n lang.Node) bool {
+		switch n.(type) {
+		case *lang.Tilde, *lang.Target:
+			only = false
+		}
+		return only
+	})
+	return only
+}
+
+// A carriedVariable is one that a loop assigns to, with the number of elements that it had before.
+type carriedVariable struct {
+	*variable
+	elements int
+}
+
+func elementsOf(v *variable) int {
+	if !v.value.Array.Valid() {
+		return 0
+	}
+	return v.value.Array.Size()
+}
+
 // enterLoop marks the variables that the innermost loop carries from one iteration to the next, and returns them.
-func (s *statistics) enterLoop(loop *lang.For, over sequence) (carried []*variable) {
+func (s *statistics) enterLoop(loop *lang.For, over sequence) (carried []carriedVariable) {
 	if s == nil {
 		return nil
 	}
 	item := s.itemLineage(over)
-	carried = s.t.assignedIn(loop.Body)
-	for _, v := range carried {
+	for _, v := range s.t.assignedIn(loop.Body) {
+		carried = append(carried, carriedVariable{v, elementsOf(v)})
 		v.value.lineage = new(v.value.owes().with(lineage{loops: item.loops, rowLoops: item.rowLoops}))
 		v.value.count, v.value.newTotal = nil, ad.Value{}
 	}
@@ -128,7 +176,7 @@ func (s *statistics) enterLoop(loop *lang.For, over sequence) (carried []*variab
 }
 
 // leaveLoop applies the rule to the variables of a loop that has just ended, and to what it has returned.
-func (s *statistics) leaveLoop(loop *lang.For, over sequence, carried []*variable, result *value) error {
+func (s *statistics) leaveLoop(loop *lang.For, over sequence, carried []carriedVariable, result *value) error {
 	if s == nil {
 		return nil
 	}
@@ -144,7 +192,12 @@ func (s *statistics) leaveLoop(loop *lang.For, over sequence, carried []*variabl
 	for _, v := range carried {
 		l := v.value.owes()
 		from := operands{lineage: l.after(own), rows: l.rowLoops&own != 0, grown: s.isGrown(over.dim)}
-		if err := s.judgeVariable(s.placeOf(loop, v.name), v, from); err != nil {
+		n := elementsOf(v.variable)
+		if over.dim.IsRows() && !v.value.axes.HasRows() && n > v.elements && n == over.dim.Root().Length {
+			return lang.Errorf(loop.Over, "%s grows by an element for each row, which new rows cannot follow", v.name).
+				WithHelp("start it as zeros(N), and fill it in")
+		}
+		if err := s.judgeVariable(s.placeOf(loop, v.name), v.variable, from); err != nil {
 			return err
 		}
 	}
