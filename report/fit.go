@@ -13,8 +13,10 @@ import (
 func Fit(w io.Writer, fit *mcl.Fit, about About) error {
 	p := &page{
 		About: about, Faults: fit.Faults, Warnings: fit.Warnings, Table: fit.Rows(),
-		Run: fmt.Sprintf("Method: %s. Iterations: %d. Observations: %d.",
-			fit.Method, fit.Iterations, fit.Observations),
+		Run: fmt.Sprintf("Method: %s. Iterations: %d.", fit.Method, fit.Iterations),
+	}
+	if fit.Observations > 0 { // or else they could not be counted
+		p.Run += fmt.Sprintf(" Observations: %d.", fit.Observations)
 	}
 	if fit.MAP {
 		p.Run = "The posterior mode. " + p.Run

@@ -109,6 +109,19 @@ func TestFit(t *testing.T) {
 	}
 }
 
+func TestAFitShowsItsObservationsOnlyIfTheyAreCounted(t *testing.T) {
+	for _, count := range []int{0, 12} {
+		fit := &mcl.Fit{Converged: true, Observations: count, Estimates: []mcl.Estimate{{Name: "b", Value: 1}}}
+		var page strings.Builder
+		if err := Fit(&page, fit, About{}); err != nil {
+			t.Fatal(err)
+		}
+		if shown := strings.Contains(page.String(), "Observations: "); shown != (count > 0) {
+			t.Errorf("with a count of %d, shown is %v", count, shown)
+		}
+	}
+}
+
 func BenchmarkThousandParameters(b *testing.B) {
 	post := summarized(b, thousandNames(), -1)
 	for b.Loop() {
