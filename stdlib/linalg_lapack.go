@@ -13,8 +13,6 @@ import (
 
 // LAPACK gets only finite numbers of ordinary size. Others are scaled by a power of two, which is exact.
 
-func isNotFinite(x float64) bool { return !(math.Abs(x) <= math.MaxFloat64) }
-
 // toOrdinarySize divides n elements of a, a stride apart, by a power of two if they need that, and returns the power.
 func toOrdinarySize(a []float64, n, stride int) (power int) {
 	largest := 0.0
@@ -56,7 +54,7 @@ type lu struct {
 
 // factorLU reports false for a matrix that is singular or not finite.
 func factorLU(a []float64, n int) (f lu, ok bool) {
-	if slices.ContainsFunc(a, isNotFinite) {
+	if slices.ContainsFunc(a, func(x float64) bool { return !vec.Finite(x) }) {
 		return f, false
 	}
 	f = lu{n, slices.Clone(a), make([]int, n), make([]int, n), make([]int, n)}
