@@ -18,6 +18,7 @@ const maxErrors = 10
 
 // Check finds the mistakes in a model that need no data to be seen: unknown names, statements in
 // the wrong place, and faulty functions and types. Its error is an Errors in the order of the text.
+// A faulty text has an Info too, which holds what could be resolved.
 func Check(f *File, lib Library) (*Info, error) {
 	c := newChecker(f.Funcs, lib)
 	c.blocks = []*Block{f.Data, f.Prior, f.Likelihood, f.Predict, f.Proposal}
@@ -58,24 +59,50 @@ func CheckSequel(s *Script, lib Library, variables map[string]bool, funcs []*Fun
 	return c.result()
 }
 
+// Resolve returns the Info of a function, or of a statement or an expression at a place, apart from any text
+// around it. That text could define any name, even one that is built in, so all that the node takes from outside is
+// Unresolved. Its faults are left for the check of the whole.
+func Resolve(n Node, at Place) *Info {
+	c := newChecker(nil, noLibrary{})
+	c.place, c.constants = at, nil
+	switch n := n.(type) {
+	case *Func:
+		c.addFunction(n)
+		c.functions([]*Func{n})
+	case Stmt:
+		c.stmt(n)
+	case Expr:
+		c.expr(n)
+	}
+	info, _ := c.result()
+	return info
+}
+
+type noLibrary struct{}
+
+func (noLibrary) Has(string) bool              { return false }
+func (noLibrary) Names() []string              { return nil }
+func (noLibrary) FunctionArguments(string) int { return 0 }
+
 type checker struct {
-	lib    Library
-	funcs  map[string]*function
-	blocks []*Block
-	info   *Info
+	lib       Library
+	constants []string // the values that are built in
+	funcs     map[string]*function
+	blocks    []*Block
+	info      *Info
 
 	*scope
 	place  Place
 	nested int       // how many loops and branches are open
 	caller *function // the function being checked, if any
 
-	unknown map[string]bool // variables already reported
-	errs    Errors
+	errs Errors
 }
 
 func newChecker(funcs []*Func, lib Library) *checker {
-	c := &checker{lib: lib, funcs: map[string]*function{}, scope: newScope(nil), unknown: map[string]bool{}}
-	c.info = &Info{Defs: map[*Name]*Object{}, Uses: map[*Name]*Object{}, top: map[string]*Object{}}
+	c := &checker{lib: lib, funcs: map[string]*function{}, scope: newScope(nil), constants: []string{"pi", "inf"}}
+	c.info = &Info{Defs: map[*Name]*Object{}, Uses: map[*Name]*Object{}}
+	c.info.top, c.info.standIns = map[string]*Object{}, map[standIn]*Object{}
 	for _, f := range funcs {
 		if earlier := c.funcs[f.Name.Name]; earlier != nil {
 			c.redefined(f.Name, earlier.Name)
@@ -112,12 +139,12 @@ func (c *checker) redefined(name, earlier *Name) recorded {
 }
 
 func (c *checker) result() (*Info, error) {
+	for name, v := range c.vars {
+		c.info.top[name] = v.Object
+	}
 	if len(c.errs) == 0 {
-		for name, v := range c.vars {
-			c.info.top[name] = v.Object
-		}
 		return c.info, nil
 	}
 	slices.SortStableFunc(c.errs, func(a, b *Error) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
-	return nil, c.errs
+	return c.info, c.errs
 }

@@ -1,5 +1,7 @@
 package lang
 
+import "slices"
+
 func (c *checker) exprs(list []Expr) {
 	for _, e := range list {
 		c.expr(e)
@@ -32,23 +34,24 @@ func (c *checker) read(name *Name) {
 		c.info.use(name, v.Object)
 		return
 	}
-	if name.Name == "pi" || name.Name == "inf" {
+	if slices.Contains(c.constants, name.Name) {
 		return
 	}
 	if c.funcs[name.Name] != nil {
 		c.uses(name)
-	} else if err := c.unknownVariable(name); !err.hasHelp() && c.lib.Has(name.Name) {
+	} else if err := c.unknownVariable(name, c.info.use); !err.hasHelp() && c.lib.Has(name.Name) {
 		err.WithHelp("%s is a function, which needs its arguments in brackets; "+
 			"a variable of that name must be defined first", name.Name)
 	}
 }
 
-// unknownVariable reports a name once, however often it is used.
-func (c *checker) unknownVariable(name *Name) recorded {
-	if c.unknown[name.Name] || c.full() {
+// unknownVariable notes each mention of a missing variable, as a use or as a write, and reports the first.
+func (c *checker) unknownVariable(name *Name, note func(*Name, *Object)) recorded {
+	o := c.info.unresolved(name, UnknownVariable)
+	note(name, o)
+	if o.At != name || c.full() {
 		return dropped()
 	}
-	c.unknown[name.Name] = true
 	err := c.fail(name, "%s is not defined", name.Name)
 	if why := c.ended[name.Name]; why != "" {
 		return err.WithHelp("%s", why)
@@ -61,7 +64,7 @@ func (c *checker) unknownVariable(name *Name) recorded {
 	if help := foreignVariable(name.Name); help != "" {
 		return err.WithHelp("%s", help)
 	}
-	return err.suggest(name.Name, append(c.names(), "pi", "inf"))
+	return err.suggest(name.Name, append(c.names(), c.constants...))
 }
 
 // definitionOf returns the first top-level statement of any block that would define name, or nil.

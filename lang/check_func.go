@@ -92,6 +92,7 @@ func (c *checker) call(call *Call) {
 		c.uses(call.Func)
 		c.arguments(call, defined.Func)
 	case !c.lib.Has(name):
+		c.info.use(call.Func, c.info.unresolved(call.Func, UnknownFunction))
 		c.unknownFunction(call.Func)
 	default:
 		functionArgs = c.lib.FunctionArguments(name)

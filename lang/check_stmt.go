@@ -113,6 +113,7 @@ func (c *checker) assign(s *Assign) {
 	if v := c.vars[s.Name.Name]; isCall && c.place == InLikelihood && v != nil && v.Kind == DeclaredData {
 		c.fail(s.Name, "cannot assign to %s, which is %s", s.Name.Name, DeclaredData).
 			WithHelp("to give it a distribution, write ~ in place of =")
+		c.info.Defs[s.Name] = v.Object
 		return
 	}
 	_, isName := s.Value.(*Name)
@@ -139,7 +140,7 @@ func (c *checker) update(name *Name) {
 	if v := c.lookup(name.Name); v != nil {
 		c.writable(name, v)
 		c.info.Defs[name] = v.Object
-	} else if err := c.unknownVariable(name); !err.hasHelp() {
+	} else if err := c.unknownVariable(name, c.info.write); !err.hasHelp() {
 		err.WithHelp("give it a value first, such as %s = 0 or %[1]s = zeros(N)", name.Name)
 	}
 }
@@ -187,7 +188,7 @@ func (c *checker) tilde(s *Tilde) {
 		c.bind(name, Parameter).hasPrior = true
 	case name != nil && v == nil:
 		c.exprs(indices)
-		if err := c.unknownVariable(name); !err.hasHelp() {
+		if err := c.unknownVariable(name, c.info.use); !err.hasHelp() {
 			err.WithHelp("declare it first: data in the data block and a parameter in prior, as %s: real[N]", name.Name)
 		}
 	default:

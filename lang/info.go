@@ -10,8 +10,17 @@ type Info struct {
 	Uses map[*Name]*Object
 	// Objects lists all that the text defines. The functions come first, and the rest in the order of the blocks.
 	Objects []*Object
+	// Unresolved has a stand-in for each variable and function that the text needs and lacks, to which Defs and
+	// Uses map the mentions. It is empty if the text is sound.
+	Unresolved []*Object
 
-	top map[string]*Object
+	top      map[string]*Object
+	standIns map[standIn]*Object
+}
+
+type standIn struct {
+	name string
+	kind Kind
 }
 
 // An Object is a variable or a function.
@@ -20,6 +29,7 @@ type Object struct {
 	Kind  Kind
 	Place Place
 	// At is where it is first defined. It has no span if an earlier script defined it.
+	// An unresolved object has no Place, and At is where it is first missed.
 	At *Name
 	// Declaration is set if it has a type, and Func if it is a function.
 	Declaration *Declare
@@ -41,6 +51,9 @@ const (
 	Parameter    Kind = "a parameter"
 	LoopVariable Kind = "a loop variable"
 	Function     Kind = "a function"
+	// These are the kinds of unresolved objects. A name is taken for a function only where it is called.
+	UnknownVariable Kind = "an unknown variable"
+	UnknownFunction Kind = "an unknown function"
 )
 
 // A Place is where a statement stands.
@@ -133,6 +146,18 @@ func (s *objectSet) add(o *Object) bool {
 func (info *Info) use(name *Name, o *Object) {
 	info.Uses[name] = o
 	o.Uses = append(o.Uses, name)
+}
+
+func (info *Info) write(name *Name, o *Object) { info.Defs[name] = o }
+
+// unresolved returns the one object that stands in for a missing variable or function.
+func (info *Info) unresolved(name *Name, kind Kind) *Object {
+	key := standIn{name.Name, kind}
+	if info.standIns[key] == nil {
+		info.standIns[key] = &Object{Name: name.Name, Kind: kind, At: name}
+		info.Unresolved = append(info.Unresolved, info.standIns[key])
+	}
+	return info.standIns[key]
 }
 
 // merge makes one object of two, which the branches of an if have defined.
