@@ -29,6 +29,14 @@ func blockNames() []string {
 
 func (b block) String() string { return blockNames()[b] }
 
+// place returns the place by whose rules the names of a statement in b are resolved.
+func (b block) place() lang.Place {
+	if b == noBlock || b == inferBlock {
+		return lang.InLikelihood // where neither ~ nor a size defines a name
+	}
+	return lang.Place(b)
+}
+
 // A draft is the model so far. Edits copy its slices, so a copy of a draft is a snapshot.
 type draft struct {
 	files   []string // of data, relative to the working directory

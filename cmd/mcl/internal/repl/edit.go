@@ -144,7 +144,7 @@ func (s *Session) isDerived(p piece, b block) bool {
 		return false
 	}
 	computed := p.name != "" && p.typed == ""
-	return computed || b == predictBlock && p.subject == p.defines[0]
+	return computed || b == predictBlock && p.subject == p.defines[0] && !p.branches
 }
 
 // enterBlocks replaces whole blocks.

@@ -9,9 +9,6 @@ import (
 )
 
 // A piece is a statement or a function, with the names that decide where it goes and what it replaces.
-//
-// The names come from its syntax and not from [lang.Info], which only a whole and sound text has. A piece is read
-// before its block is known, and stays in a draft while the names that it reads are missing.
 type piece struct {
 	code          string
 	above, beside string // its comments
@@ -19,6 +16,7 @@ type piece struct {
 	name     string // what it declares, or gives a whole new value to
 	typed    string // the name and type of a declaration
 	bare     bool   // it is a declaration and nothing more
+	branches bool   // it is an if
 	subject  string // what is on the left of its first ~
 	part     string // that left side, if it is only some elements
 	defines  []string
@@ -31,110 +29,77 @@ type piece struct {
 
 func newPiece(node lang.Node, in block) piece {
 	p := piece{code: node.Where().Text()}
-	local := p.scan(node)
+	info := lang.Resolve(node, in.place())
+	for _, o := range info.Unresolved {
+		if o.Kind == lang.UnknownFunction {
+			p.calls = append(p.calls, o.Name)
+		} else {
+			p.reads = append(p.reads, o.Name)
+		}
+	}
+	for _, o := range info.Writes(node) {
+		p.noteWrite(o)
+	}
+	lang.Walk(node, func(n lang.Node) bool {
+		if s, ok := n.(*lang.Tilde); ok {
+			p.noteLeftSide(s.Left, info)
+		}
+		return true
+	})
 	switch s := node.(type) {
 	case *lang.Func:
-		p.name = s.Name.Name
-		for _, param := range s.Params {
-			local = append(local, param.Name)
-		}
+		p.name, p.defines = s.Name.Name, nil
+	case *lang.For:
+		p.defines = nil
+	case *lang.If:
+		p.branches = true
 	case *lang.Declare:
-		p.name, p.typed, p.defines = s.Name.Name, s.Name.Name+": "+s.Type.Text(), []string{s.Name.Name}
+		p.name, p.typed = s.Name.Name, s.Name.Name+": "+s.Type.Text()
 		p.bare = s.Dist == nil && s.From == nil && s.Default == nil
 		if s.Dist != nil {
 			p.subject = p.name
 		}
-		if in == dataBlock {
-			p.defines = append(p.defines, sizesOf(s.Type)...)
-		}
 	case *lang.Assign:
-		if local != nil && !slices.Contains(p.reads, s.Name.Name) {
-			p.name, p.defines = s.Name.Name, local
-		}
-		local = nil
-	case *lang.If:
-		p.defines = p.assigns
-	case *lang.Tilde:
-		if _, whole := s.Left.(*lang.Name); whole && (in == priorBlock || in == predictBlock) {
-			p.defines = []string{p.subject}
+		if p.defines != nil {
+			p.name = s.Name.Name
 		}
 	}
-	isLocal := func(name string) bool { return slices.Contains(local, name) }
-	p.reads, p.affects = slices.DeleteFunc(p.reads, isLocal), slices.DeleteFunc(p.affects, isLocal)
 	return p
 }
 
-// scan notes what a node reads, calls and assigns. It returns the names that get their values inside it.
-func (p *piece) scan(node lang.Node) (local []string) {
-	counters := map[*lang.Name]bool{}
-	lang.Walk(node, func(n lang.Node) bool {
-		switch n := n.(type) {
-		case *lang.Name:
-			if !counters[n] {
-				p.reads = append(p.reads, n.Name)
-			}
-		case *lang.Call:
-			p.calls = append(p.calls, n.Func.Name)
-		case *lang.For:
-			markCounter(counters, n, n.Var, n.Over)
-		case *lang.Comprehension:
-			markCounter(counters, n, n.Var, n.Over)
-		case *lang.Assign:
-			p.assigns = append(p.assigns, n.Name.Name)
-			if n.Op == "" && n.Indices == nil {
-				local = append(local, n.Name.Name)
-			} else {
-				p.reads, p.affects = append(p.reads, n.Name.Name), append(p.affects, n.Name.Name)
-			}
-		case *lang.Tilde:
-			p.affects = append(p.affects, firstName(n.Left))
-			if p.subject == "" {
-				p.subject = firstName(n.Left)
-				if _, indexed := n.Left.(*lang.Index); indexed {
-					p.part = strings.Join(strings.Fields(n.Left.Where().Text()), "")
-				}
-			}
-		}
-		return true
-	})
-	return local
-}
-
-// markCounter marks the mentions of a loop's variable. What the loop runs over is outside its scope.
-func markCounter(marks map[*lang.Name]bool, loop lang.Node, counter *lang.Name, over lang.Expr) {
-	lang.Walk(loop, func(n lang.Node) bool {
-		if n == over {
-			return false
-		}
-		if name, ok := n.(*lang.Name); ok && name.Name == counter.Name {
-			marks[name] = true
-		}
-		return true
-	})
-}
-
-func firstName(e lang.Expr) (name string) {
-	lang.Walk(e, func(n lang.Node) bool {
-		if found, ok := n.(*lang.Name); ok && name == "" {
-			name = found.Name
-		}
-		return name == ""
-	})
-	return name
-}
-
-// sizesOf returns the names that a type of data may bind.
-func sizesOf(t *lang.Type) (names []string) {
-	sizes := t.Sizes
-	if t.Name == "index" {
-		sizes = slices.Concat(sizes, t.Args)
+// noteWrite notes a variable that p gives a value to.
+func (p *piece) noteWrite(o *lang.Object) {
+	assigned := o.Assignments != nil
+	if assigned {
+		p.assigns = append(p.assigns, o.Name)
 	}
-	for _, size := range sizes {
-		if name, ok := size.(*lang.Name); ok {
-			names = append(names, name.Name)
+	switch {
+	case o.Kind == lang.UnknownVariable:
+		p.affects = append(p.affects, o.Name)
+	case o.Kind == lang.DataSize: // p binds it only if no other piece does
+		p.defines, p.reads = append(p.defines, o.Name), append(p.reads, o.Name)
+	case !assigned || !slices.Contains(p.reads, o.Name): // x = x + 1 is no definition
+		p.defines = append(p.defines, o.Name)
+	}
+}
+
+// noteLeftSide notes what a ~ is about, which is the first variable on its left.
+func (p *piece) noteLeftSide(left lang.Expr, info *lang.Info) {
+	objects := slices.Concat(info.Writes(left), info.Reads(left))
+	first := slices.IndexFunc(objects, func(o *lang.Object) bool { return o.Kind != lang.UnknownFunction })
+	if first < 0 {
+		return
+	}
+	o := objects[first]
+	if o.Assignments == nil { // or else p computes it
+		p.affects = append(p.affects, o.Name)
+	}
+	if p.subject == "" {
+		p.subject = o.Name
+		if _, indexed := left.(*lang.Index); indexed {
+			p.part = strings.Join(strings.Fields(left.Where().Text()), "")
 		}
 	}
-	return names
 }
 
 // draws reports whether p calls a built-in function whose result is random, itself or through the draft's functions.

@@ -96,6 +96,18 @@ func TestStatementsFindTheirPlace(t *testing.T) {
 		"fn half(x) = x / 2 prior { mu ~ normal(half(1), 1) }": {
 			"fn half(x) = x / 2", "fn other(x) = x", "mu ~ normal(half(1), 1)",
 		},
+		"fn apply(f, x) = f(x) prior { mu ~ normal(apply(exp, 1), 1) }": {
+			"fn f(x) = x", "fn apply(f, x) = f(x)", "mu ~ normal(apply(exp, 1), 1)",
+		},
+		"data { total = 1 for i in 1:3 { total = total + i } }": {
+			"total = 1", "data for i in 1:3 { total = total + i }",
+		},
+		"data { k = [1, 2] if 1 { k[1] = 3 } }": {"k = [1, 2]", "data if 1 { k[1] = 3 }"},
+		"predict { z ~ cauchy(0, 1) z += 1 }":   {"predict z ~ normal(0, 1)", "z += 1", "z ~ cauchy(0, 1)"},
+		"predict { if 1 { z ~ normal(0, 1) } else { z ~ cauchy(0, 1) } w = 2 * z }": {
+			"predict if 1 { z ~ normal(0, 1) } else { z ~ cauchy(0, 1) }", "w = 2 * z",
+		},
+		"prior { pi ~ beta(1, 1) odds = pi / (1 - pi) }": {"pi ~ beta(1, 1)", "odds = pi / (1 - pi)"},
 		"prior { mu ~ normal(0, 1) # why }": {
 			mu + " # why", "mu ~ normal(0, nowhere)",
 		},
@@ -117,6 +129,7 @@ func TestDrawsLastUntilTheModelChanges(t *testing.T) {
 		"mu ~ nowhere(1)": true, "mu ~ cauchy(0, 1)\nundo": true,
 		"y = 2": false, "mu ~ cauchy(0, 1)": false, "fn f(x) = -x": false, "reset": false,
 		"mu ~ cauchy(0, 1)\ny = 2\nundo": false,
+		"predict z ~ normal(mu, 1)":      true, "predict if 1 { z ~ normal(mu, 1) }": false,
 	} {
 		s, h := typed(t, "y = 1", "fn f(x) = x", "mu ~ normal(0, 1)", "y ~ normal(f(mu), 1)", "sample", line)
 		if h.last == nil || (s.sampled != nil) != kept {
