@@ -38,7 +38,8 @@ func TestImportsPointOneWay(t *testing.T) {
 			"/internal/density", "/internal/model", "/internal/settings", "/infer/optimize", "/posterior",
 			"/stdlib", "/lang", "/ad", "/internal/table",
 		},
-		"/internal/density": {"/internal/model", "/infer", "/stdlib", "/lang", "/ad"},
+		"/internal/quadrature": {"", "/posterior"},
+		"/internal/density":    {"/internal/model", "/infer", "/stdlib", "/lang", "/ad"},
 		"/internal/trace": {
 			"/internal/model", "/internal/data", "/internal/settings", "/stdlib", "/lang", "/ad", "/internal/await",
 		},
