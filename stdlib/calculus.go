@@ -18,7 +18,7 @@ func calculusEntries() []Entry {
 	return []Entry{
 		arrayEntry("grad", "fn f(x, k) = sum(x^k); grad(f, [1, 2], 3)",
 			"The exact derivative of the number f(x, args…) by each element of x. The function may itself use grad.",
-			defineGrad, f, Param{Name: "x"}, args).with(Traits{layout: axesOf("x")}),
+			defineGrad, f, Param{Name: "x"}, args).with(Traits{Role: Derivative, layout: axesOf("x")}),
 		arrayEntry("ode", "fn f(t, y, k) = -k * y; ode(f, [1, 2], [0.5, 1], 0.7)",
 			"Solves y' = f(t, y, args…) from y0 at time t0 (by default 0), and gives y for each of the times, "+
 				"along a new first axis. "+

@@ -44,6 +44,7 @@ const (
 	LogDensity      // it gives the log of that
 	Choice          // its first argument chooses among the others
 	Quantile        // it picks elements by their rank
+	Derivative      // it differentiates a function by x
 )
 
 // with returns the entry with the given traits. Its constructor's rule for axes stays unless they have one.

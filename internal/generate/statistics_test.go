@@ -68,6 +68,7 @@ func TestWhatNewRowsCannotInheritIsRefused(t *testing.T) {
 	for _, c := range []struct{ computed, mean, says string }{
 		{"centred = (eye(N) - fill(1 / N, N, N)) @ x", "centred", "for each single one"},
 		{"S = [[g[i] == g[k] for k in 1:N] for i in 1:N]; n = sum(S, axis=2)", "x / n", "for each single one"},
+		{"M = zeros(N, J); M[1:N, g] = 1", "M[:, 1]", "for each single one"},
 		{"r = [x[1]]; for i in 2:N { r = concat(r, x[i]) }", "r", "grows by an element"},
 		{"first = [min([i for i in 1:N if g[i] == j]) for j in 1:J]", "x - x[first[g]]", "which new row"},
 	} {

@@ -280,6 +280,8 @@ func (s *statistics) finishCall(c invocation, entry *stdlib.Entry, result stdlib
 		}
 	case result.Rule == stdlib.Accumulates || result.Rule == stdlib.Reorders:
 		o.ofOutcome = false
+	case entry.Role == stdlib.Derivative: // that by one row may read all the others
+		o.pairs = o.pairs || c.args[1].axes.HasRows()
 	case entry.Factor: // a diagonal has one number of each row
 		o.pairs = false
 	case result.Rule == stdlib.Reduces && entry.Role == stdlib.Quantile:

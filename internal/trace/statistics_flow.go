@@ -46,6 +46,9 @@ func (s *statistics) assignedPart(v *variable, a *lang.Assign, part selection, x
 	from.lineage = from.with(v.value.owes()).with(x.owes()).with(s.control)
 	v.value.lineage = &from.lineage
 	if v.value.axes.HasRows() {
+		if rowAxes(part.axes) > rowAxes(v.value.axes) && s.t.place != lang.InPredict {
+			return summedForEachRowError(s.placeOf(a, v.name))
+		}
 		return nil
 	}
 	if !part.axes.HasRows() && !x.axes.HasRows() {
