@@ -17,6 +17,8 @@ type builder struct {
 	integrand
 	data, priors, likelihood []string
 	simulated                point
+	// window is the range from which x was drawn.
+	window [2]float64
 }
 
 func newBuilder(rng *rand.Rand) *builder { return &builder{Rand: rng, simulated: point{}} }
@@ -118,6 +120,7 @@ func (b *builder) unit() float64 {
 
 // design writes n increasing values of x, which are evenly spaced or random.
 func (b *builder) design(n int, lo, hi float64) []float64 {
+	b.window = [2]float64{lo, hi}
 	x := evenly(lo, hi, n)[1:]
 	if b.chance(0.5) {
 		x = tabulate(n, func(int) float64 { return b.between(lo, hi) })

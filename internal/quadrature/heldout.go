@@ -33,7 +33,7 @@ func logisticGrowth(b *builder) {
 	x := b.design(n, 0, span)
 	midpoint := span * b.between(0.25, 0.8)
 	b.positive("rate", b.logBetween(4, 30)/span, 0.1/span, 30*float64(n)/span)
-	b.addAxis(b.position("midpoint", midpoint, x, x), midpoint)
+	b.addAxis(b.position("midpoint", midpoint, x), midpoint)
 	b.regress(regression{
 		rows: n, mean: "capacity / (1 + exp(-rate * (x - midpoint)))", signal: size / 3, errorBars: 0.5,
 		coefficients: []coefficient{b.height("capacity", size)},
@@ -71,7 +71,7 @@ func lorentzianLine(b *builder) {
 	x := b.design(n, start, start+span)
 	width, centre := span*b.logBetween(1/float64(n), 0.15), start+span*b.between(0.1, 0.9)
 	b.positive("width", width, span/float64(10*n), span*3)
-	b.addAxis(b.position("centre", centre, x, x), centre)
+	b.addAxis(b.position("centre", centre, x), centre)
 	b.regress(regression{
 		rows: n, mean: "continuum - depth * width^2 / (width^2 + (x - centre)^2)",
 		signal: size * math.Sqrt(width/span), errorBars: 0.7,
@@ -109,7 +109,7 @@ func lineOrNone(b *builder) {
 	x := b.design(n, start, start+span)
 	width, centre := b.constant("width", span/float64(n)*b.between(1, 3)), start+span*b.between(0.1, 0.9)
 	b.whole("present", b.oneOf(0, 1, 1, 1), bernoulliPrior(0.5))
-	b.addAxis(b.position("centre", centre, x, evenly(start-6*width, start+span+6*width, n)), centre)
+	b.addAxis(b.position("centre", centre, evenly(start-6*width, start+span+6*width, n)), centre)
 	b.regress(regression{
 		rows: n, mean: "base + present * height * exp(-(x - centre)^2 / (2 * width^2))",
 		signal: size * math.Sqrt(width/span), errorBars: 0.5,
@@ -170,7 +170,7 @@ func brokenStick(b *builder) {
 	n, span, size := b.count(10, 100), b.unit(), b.unit()
 	x := b.design(n, 0, span)
 	knee, slope := span*b.between(0.2, 0.8), size/span
-	b.addAxis(b.position("knee", knee, x, x), knee)
+	b.addAxis(b.position("knee", knee, x), knee)
 	b.regress(regression{
 		rows: n, mean: "a + slope * x + extra * max(x - knee, 0)", signal: size / 15, errorBars: 0.1,
 		coefficients: []coefficient{
@@ -229,7 +229,7 @@ func doseResponse(b *builder) {
 	slope, median := b.logBetween(2, 15)/span, span*b.between(0.3, 0.7)
 	y := b.counts("y", n, func(i int) float64 { return b.binomial(trials, sigmoid(slope*(x[i]-median))) })
 	b.positive("slope", slope, 0.03/span, 100*float64(n)/span)
-	b.addAxis(b.position("ld50", median, x, x), median)
+	b.addAxis(b.position("ld50", median, x), median)
 	b.observe("y ~ binomial(trials, logit=slope * (x - ld50))")
 	b.logLikelihood = func(at []float64) (sum float64) {
 		for i, y := range y {

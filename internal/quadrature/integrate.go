@@ -8,6 +8,9 @@ import (
 const (
 	// A local maximum that is this far above a neighbour, in log density, has not been resolved.
 	sharpDrop = 3
+	// A peak may rise above its highest node by this many times the drop. Where the density falls as a power of the
+	// distance, as it does with unknown noise, that allows for a peak 3²⁵ times narrower than the nodes' spacing.
+	reach = 25
 	// A share of the mass whose log is below this does not matter.
 	logNegligible = -14
 	// maxEvaluations bounds the work of one pass.
@@ -238,7 +241,7 @@ func hidesPeak(nodes []node, start int, top float64) bool {
 		}
 		// At an end of the panel, only the drop within it is lessened by halving it.
 		drop := here - min(nodes[max(i-1, start)].logDensity, nodes[min(i+1, start+4)].logDensity)
-		if drop > sharpDrop && here+8*(here-min(left, right)) > top+logNegligible {
+		if drop > sharpDrop && here+reach*(here-min(left, right)) > top+logNegligible {
 			return true
 		}
 	}

@@ -85,9 +85,9 @@ func (b *builder) real(name string, value, spread float64, knots []float64) {
 	b.addAxis(a, value)
 }
 
-// position returns the axis of a place along x. A uniform prior mostly spans the data.
-func (b *builder) position(name string, value float64, x, knots []float64) axis {
-	first, last := x[0], x[len(x)-1]
+// position returns the axis of a place along x. A uniform prior mostly spans the window.
+func (b *builder) position(name string, value float64, knots []float64) axis {
+	first, last := b.window[0], b.window[1]
 	s := b.style()
 	a := axis{name: name, prior: b.realPrior(s, value, (last-first)/10), knots: slices.Clone(knots)}
 	if s == wideUniform && b.chance(0.7) {

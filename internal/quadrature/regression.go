@@ -95,17 +95,22 @@ func (b *builder) regress(r regression) {
 		sigmaAt = func(at []float64) float64 { return sd(at[len(shape)]) }
 	}
 	b.observe("y ~ normal(%s, %s)", r.mean, argument)
+	b.integrateOut(d, sigmaAt)
+}
+
+// integrateOut makes the integrand of a regression.
+func (b *builder) integrateOut(d *design, sigmaAt func(at []float64) float64) {
 	b.logLikelihood = func(at []float64) float64 {
 		s, sigma := d.system(at), sigmaAt(at)
 		s.weigh(sigma)
-		return s.logVolume(s.lastPrior().hi) - s.residual/2 - float64(r.rows)*math.Log(sigma)
+		return s.logVolume(s.lastPrior().hi) - s.residual/2 - float64(d.rows)*math.Log(sigma)
 	}
 	b.given = func(at []float64) conditional {
 		s := d.system(at)
 		s.weigh(sigmaAt(at))
 		return &s
 	}
-	b.inner = (&system{coefficients: r.coefficients}).judged()
+	b.inner = (&system{coefficients: d.coefficients}).judged()
 }
 
 // A design gives the system of a regression at any values of its axes. It keeps the last one, which serves for every

@@ -88,7 +88,7 @@ func gaussianLine(b *builder) {
 	x := b.design(n, start, start+span)
 	width, centre := span*b.logBetween(1/float64(n), 0.15), start+span*b.between(0.1, 0.9)
 	b.positive("width", width, span/float64(10*n), span*3)
-	b.addAxis(b.position("centre", centre, x, x), centre)
+	b.addAxis(b.position("centre", centre, x), centre)
 	b.regress(regression{
 		rows: n, mean: "base + height * exp(-0.5 * ((x - centre) / width)^2)",
 		signal: size * math.Sqrt(width/span), errorBars: 0.7,
@@ -173,7 +173,7 @@ func step(b *builder) {
 	knots := slices.Concat(x, x)
 	floats.AddConst(-1e-9*span, knots[:n])
 	floats.AddConst(1e-9*span, knots[n:])
-	a := b.position("change", change, x, knots)
+	a := b.position("change", change, knots)
 	a.stepwise = true
 	b.addAxis(a, change)
 	b.regress(regression{
