@@ -246,7 +246,9 @@ func randomIntercepts(b *builder) {
 	mu, tau := sigma*b.logBetween(0.3, 100), sigma*b.logBetween(0.1, 10)
 	theta := tabulate(groups, func(int) float64 { return mu + tau*b.NormFloat64() })
 	b.column("group", "int", tabulate(groups*each, func(i int) float64 { return float64(1 + i/each) }))
-	y := b.column("y", "real", tabulate(groups*each, func(i int) float64 { return theta[i/each] + sigma*b.NormFloat64() }))
+	y := b.column("y", "real", tabulate(groups*each, func(i int) float64 {
+		return theta[i/each] + sigma*b.NormFloat64()
+	}))
 	means := tabulate(groups, func(j int) float64 { return floats.Sum(y[j*each:][:each]) / float64(each) })
 	grand := floats.Sum(means) / float64(groups)
 	within := floats.Sum(tabulate(len(y), func(i int) float64 { return square(y[i] - means[i/each]) }))

@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/mcl-lang/mcl"
@@ -29,7 +27,8 @@ const (
 	Right     Outcome = "right"     // status 0, and the draws match the truth
 	Untrusted Outcome = "status 3"  // mcl said that the draws cannot be trusted
 	Wrong     Outcome = "WRONG"     // status 0, but the draws do not match
-	Failed    Outcome = "failed"    // any other status, or the time ran out
+	Failed    Outcome = "error"     // any other status, or draws that cannot be read
+	TimedOut  Outcome = "time-out"  // the run was stopped at a time limit
 	Unsettled Outcome = "unsettled" // the truth is not known well enough to judge
 )
 
@@ -73,7 +72,7 @@ func (m *Model) bind(ctx context.Context) (*mcl.Problem, error) {
 // Judge compares the draws of a run that ended with status 0 with the truth. The share of draws below a quantile has
 // a known standard error, however heavy the tails are.
 func Judge(truth []Quantile, draws *posterior.Draws, warnings []string) Result {
-	worst, name, shares := 0.0, "", map[string][]string{}
+	worst, detail := 0.0, ""
 	for _, q := range truth {
 		column := draws.Column(q.Name)
 		if len(column) == 0 {
@@ -86,14 +85,14 @@ func Judge(truth []Quantile, draws *posterior.Draws, warnings []string) Result {
 			}
 		}
 		share := stat.Mean(below, nil)
-		shares[q.Name] = append(shares[q.Name], fmt.Sprintf("%.3f for %.3f", share, q.Below))
 		off := math.Abs(share-q.Below) / standardError(q.Below, max(ess(below, len(draws.Chains)), leastESS))
 		if off > worst {
-			worst, name = off, q.Name
+			worst = off
+			detail = fmt.Sprintf("P(%s < %.6g) is %.3f, but %.3f in the draws (%.1f standard errors)",
+				q.Name, q.Value, q.Below, share, off)
 		}
 	}
 	if worst > allowedErrors {
-		detail := fmt.Sprintf("%s has shares %s (%.1f standard errors)", name, strings.Join(shares[name], ", "), worst)
 		return Result{Outcome: Wrong, Detail: detail}
 	}
 	return Result{Outcome: Right, Warned: len(warnings) > 0, Detail: strings.Join(warnings, "; ")}
@@ -104,47 +103,4 @@ func Judge(truth []Quantile, draws *posterior.Draws, warnings []string) Result {
 func standardError(p, n float64) float64 {
 	p = clamp(p, 0.05, 0.95)
 	return math.Sqrt(p * (1 - p) / n)
-}
-
-// ess is the effective size of equally long chains, laid end to end (Vehtari, Gelman, Simpson, Carpenter and Bürkner
-// 2021). It is 0 for a constant.
-func ess(values []float64, chains int) float64 {
-	length := len(values) / chains
-	n := length / 2
-	var centred [][]float64
-	var means []float64
-	for chain := range slices.Chunk(values, length) {
-		for _, half := range [][]float64{slices.Clone(chain[:n]), slices.Clone(chain[length-n:])} {
-			mean := stat.Mean(half, nil)
-			floats.AddConst(-mean, half)
-			centred, means = append(centred, half), append(means, mean)
-		}
-	}
-	size := float64(n * len(centred))
-	covariance := func(lag int) (sum float64) {
-		for _, half := range centred {
-			sum += floats.Dot(half[lag:], half[:n-lag]) / size
-		}
-		return sum
-	}
-	within, variance := covariance(0)*float64(n)/float64(n-1), covariance(0)+stat.Variance(means, nil)
-	if variance == 0 {
-		return 0
-	}
-	correlation := func(lag int) float64 {
-		if lag == 0 {
-			return 1
-		}
-		return 1 - (within-covariance(lag))/variance
-	}
-	// Geyer's initial monotone sequence.
-	sum, least := 0.0, inf
-	for lag := 0; lag+1 < n; lag += 2 {
-		least = min(least, correlation(lag)+correlation(lag+1))
-		if least <= 0 {
-			break
-		}
-		sum += least
-	}
-	return size / max(2*sum-1, 1/math.Log10(size))
 }

@@ -1,8 +1,9 @@
-// Command cmd runs an mcl binary on generated models, and judges its draws by quadrature. It prints a line for each
-// run that is not right or gives a warning, and then a table by family. It fails if any run is wrong with status 0.
+// Command cmd runs mcl binaries on generated models, and judges their draws by quadrature. It prints a line for each
+// run that is not right or gives a warning, and then a table for each binary. It fails if any run is wrong with
+// status 0.
 //
 // The families take turns, and each model has the next seed, which is also that of its run. So
-// -families NAME -first SEED -models 1 repeats one.
+// -set all -families NAME -first SEED -models 1 repeats one.
 package main
 
 import (
@@ -14,7 +15,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"text/tabwriter"
 	"time"
 
 	"github.com/mcl-lang/mcl/internal/quadrature"
@@ -22,16 +22,18 @@ import (
 
 func main() {
 	var r runner
-	flag.StringVar(&r.binary, "mcl", "mcl", "the binary to judge")
+	binaries := flag.String("mcl", "mcl", "the binaries to judge, separated by commas")
 	flag.DurationVar(&r.limit, "limit", 20*time.Second, "time limit of a run")
-	flag.StringVar(&r.keep, "keep", "", "folder for the models whose runs are not right or give a warning")
+	flag.StringVar(&r.keep, "keep", "", "folder for the models, with their data, whose runs are listed")
 	set := flag.String("set", "tuning", "tuning, held-out or all")
 	names := flag.String("families", "", "only these families of the set, separated by commas")
 	models := flag.Int("models", 100, "number of models, over all families")
 	first := flag.Uint64("first", 1, "seed of the first model")
-	jobs := flag.Int("jobs", 1, "runs at a time")
+	jobs := flag.Int("jobs", 1, "runs at a time, each on one core")
+	totals := flag.Bool("totals", false, "print only the totals, which give away nothing of held-out models")
 	flag.Parse()
 	log.SetFlags(0)
+	r.binaries = strings.Split(*binaries, ",")
 	families, err := choose(*set, *names)
 	if err != nil {
 		log.Fatal(err)
@@ -40,32 +42,25 @@ func main() {
 		log.Fatal("-models, -jobs and -first must be at least 1")
 	}
 
-	runs, queue := make([]run, *models), make(chan int)
-	var workers sync.WaitGroup
-	for range *jobs {
-		workers.Go(func() {
-			for i := range queue {
-				done, err := r.run(families[i%len(families)].Model(*first + uint64(i)))
-				if err != nil {
-					log.Fatal(err)
-				}
-				if done.notable() {
-					fmt.Println(done)
-				}
-				runs[i] = done
-			}
-		})
-	}
-	for i := range runs {
-		queue <- i
-	}
-	close(queue)
-	workers.Wait()
+	trials := make([]trial, *models)
+	inParallel(*models, *jobs, func(i int) {
+		t, err := r.try(families[i%len(families)].Model(*first + uint64(i)))
+		if err != nil {
+			log.Fatal(err)
+		}
+		if !*totals {
+			fmt.Print(strings.Join(t.notes(), ""))
+		}
+		trials[i] = t
+	})
 
-	if err := printTable(families, runs); err != nil {
+	if *totals {
+		families = nil
+	}
+	if err := printTables(os.Stdout, families, trials); err != nil {
 		log.Fatal(err)
 	}
-	if slices.ContainsFunc(runs, func(r run) bool { return r.Outcome == quadrature.Wrong }) {
+	if slices.ContainsFunc(trials, trial.wrong) {
 		log.Fatal("some runs are wrong with status 0")
 	}
 }
@@ -92,33 +87,20 @@ func choose(set, names string) (chosen []quadrature.Family, err error) {
 	return chosen, nil
 }
 
-func printTable(families []quadrature.Family, runs []run) error {
-	var table strings.Builder
-	table.WriteString("\nfamily\tkind\tmodels\tright\t(warned)\tstatus 3\twrong\tfailed\tunsettled\tmedian s\tmax s\n")
-	for _, f := range families {
-		own := slices.DeleteFunc(slices.Clone(runs), func(r run) bool { return r.family != f.Name })
-		if len(own) > 0 {
-			table.WriteString(row(f.Name, f.Kind, own))
-		}
+// inParallel calls do with each number below n, on so many goroutines.
+func inParallel(n, jobs int, do func(i int)) {
+	queue := make(chan int)
+	var workers sync.WaitGroup
+	for range jobs {
+		workers.Go(func() {
+			for i := range queue {
+				do(i)
+			}
+		})
 	}
-	table.WriteString(row("all", "", runs))
-	w := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	_, err := fmt.Fprint(w, table.String())
-	return errors.Join(err, w.Flush())
-}
-
-func row(name, kind string, runs []run) string {
-	counts, warned := map[quadrature.Outcome]int{}, 0
-	var seconds []float64
-	for _, r := range runs {
-		counts[r.Outcome]++
-		if r.Warned {
-			warned++
-		}
-		seconds = append(seconds, r.seconds)
+	for i := range n {
+		queue <- i
 	}
-	slices.Sort(seconds)
-	return fmt.Sprintf("%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\t%d\t%.2f\t%.2f\n", name, kind, len(runs),
-		counts[quadrature.Right], warned, counts[quadrature.Untrusted], counts[quadrature.Wrong],
-		counts[quadrature.Failed], counts[quadrature.Unsettled], seconds[len(seconds)/2], seconds[len(seconds)-1])
+	close(queue)
+	workers.Wait()
 }

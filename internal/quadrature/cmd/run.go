@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,75 +17,83 @@ import (
 	"github.com/mcl-lang/mcl/posterior"
 )
 
-// A runner samples models with a binary.
+// A runner samples models with some binaries.
 type runner struct {
-	binary, keep string
-	limit        time.Duration
+	binaries []string
+	keep     string
+	limit    time.Duration
 }
 
-// A run is the result for one model.
+// A trial has a run of each binary on one model.
+type trial struct {
+	family       string
+	seed         uint64
+	truthSeconds float64
+	runs         []run
+}
+
 type run struct {
 	quadrature.Result
-	family  string
-	seed    uint64
+	binary  string
 	seconds float64
 }
 
-func (r run) notable() bool { return r.Outcome != quadrature.Right || r.Warned }
-
-func (r run) String() string {
-	outcome := r.Outcome
-	if r.Warned {
-		outcome = "warned"
-	}
-	detail := strings.Join(strings.Fields(r.Detail), " ")
-	return fmt.Sprintf("%-17s %6d  %-9s %6.2f s  %.160s", r.family, r.seed, outcome, r.seconds, detail)
+func (t trial) wrong() bool {
+	return slices.ContainsFunc(t.runs, func(r run) bool { return r.Outcome == quadrature.Wrong })
 }
 
-// run returns an error only if the model could not be tried or kept.
-func (r runner) run(m *quadrature.Model) (done run, err error) {
-	done = run{family: m.Family, seed: m.Seed}
+// try returns an error only if the model could not be tried or kept.
+func (r runner) try(m *quadrature.Model) (t trial, err error) {
+	start := time.Now()
 	truth, unsettled := m.Truth()
-	if unsettled != nil {
-		done.Result = quadrature.Result{Outcome: quadrature.Unsettled, Detail: unsettled.Error()}
-	} else {
-		start := time.Now()
-		done.Result, err = r.sample(m, truth)
-		done.seconds = time.Since(start).Seconds()
+	t = trial{family: m.Family, seed: m.Seed, truthSeconds: time.Since(start).Seconds()}
+	for _, binary := range r.binaries {
+		done := run{binary: binary}
+		if unsettled != nil {
+			done.Result = quadrature.Result{Outcome: quadrature.Unsettled, Detail: unsettled.Error()}
+		} else if done, err = r.sample(binary, m, truth); err != nil {
+			return t, err
+		}
+		t.runs = append(t.runs, done)
 	}
-	if err != nil || r.keep == "" || !done.notable() {
-		return done, err
+	if r.keep == "" || len(t.notes()) == 0 {
+		return t, nil
 	}
-	return done, r.save(m, truth, done)
+	return t, r.save(m, truth, t)
 }
 
-func (r runner) sample(m *quadrature.Model, truth []quadrature.Quantile) (result quadrature.Result, err error) {
+func (r runner) sample(binary string, m *quadrature.Model, truth []quadrature.Quantile) (done run, err error) {
 	dir, err := os.MkdirTemp("", "quadrature")
 	if err != nil {
-		return result, err
+		return done, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	model, out := filepath.Join(dir, "m.mcl"), filepath.Join(dir, "draws.csv")
 	if err := os.WriteFile(model, []byte(m.Source), 0o666); err != nil {
-		return result, err
+		return done, err
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), r.limit)
 	defer cancel()
+	seed := strconv.FormatUint(m.Seed, 10)
+	command := exec.CommandContext(ctx, binary, "sample", model, "--seed", seed, "--threads", "1", "--out", out)
 	var stderr strings.Builder
-	command := exec.CommandContext(ctx, r.binary, "sample", model, "--seed", strconv.FormatUint(m.Seed, 10), "--out", out)
 	command.Stderr = &stderr
+	start := time.Now()
 	err = command.Run()
+	done = run{binary: binary, seconds: time.Since(start).Seconds()}
 	switch {
-	case command.ProcessState == nil:
-		return result, err
 	case err == nil:
-		return judge(truth, out, stderr.String()), nil
+		done.Result = judge(truth, out, stderr.String())
 	case ctx.Err() != nil:
-		return quadrature.Result{Outcome: quadrature.Failed, Detail: "time limit"}, nil
+		done.Outcome = quadrature.TimedOut
+	case command.ProcessState == nil:
+		return done, err
 	case command.ProcessState.ExitCode() == 3:
-		return quadrature.Result{Outcome: quadrature.Untrusted, Detail: stderr.String()}, nil
+		done.Outcome, done.Detail = quadrature.Untrusted, stderr.String()
+	default:
+		done.Outcome, done.Detail = quadrature.Failed, err.Error()+": "+stderr.String()
 	}
-	return quadrature.Result{Outcome: quadrature.Failed, Detail: err.Error() + ": " + stderr.String()}, nil
+	return done, nil
 }
 
 func judge(truth []quadrature.Quantile, path, stderr string) quadrature.Result {
@@ -99,16 +108,19 @@ func judge(truth []quadrature.Quantile, path, stderr string) quadrature.Result {
 	var warnings []string
 	for line := range strings.Lines(stderr) {
 		if warning, ok := strings.CutPrefix(line, "warning: "); ok {
-			warnings = append(warnings, warning)
+			warnings = append(warnings, strings.TrimSpace(warning))
 		}
 	}
 	return quadrature.Judge(truth, draws, warnings)
 }
 
-// save writes a model with its outcome and its truth in comments.
-func (r runner) save(m *quadrature.Model, truth []quadrature.Quantile, done run) error {
+// save writes a model, which holds its data, with its outcomes and its truth in comments.
+func (r runner) save(m *quadrature.Model, truth []quadrature.Quantile, t trial) error {
 	name := fmt.Sprintf("%s_%d.mcl", m.Family, m.Seed)
-	text := fmt.Sprintf("# mcl sample %s --seed %d\n# %s\n", name, m.Seed, done)
+	text := fmt.Sprintf("# mcl sample %s --seed %d\n", name, m.Seed)
+	for _, note := range t.notes() {
+		text += "# " + note
+	}
 	for _, q := range truth {
 		text += fmt.Sprintf("# P(%s < %.12g) = %.4f\n", q.Name, q.Value, q.Below)
 	}
