@@ -13,8 +13,8 @@ const (
 	reach = 25
 	// A share of the mass whose log is below this does not matter.
 	logNegligible = -14
-	// maxEvaluations bounds the work of one pass.
-	maxEvaluations = 100_000_000
+	// maxEvaluations bounds the time and the memory of one pass.
+	maxEvaluations = 20_000_000
 )
 
 // A pass integrates a posterior once, by adaptive Simpson rules nested one within the other. It finds the whole

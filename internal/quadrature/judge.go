@@ -18,6 +18,8 @@ const (
 	allowedErrors = 4.8
 	// leastESS is what a trusted run promises, so poor mixing is no excuse below it.
 	leastESS = 400
+	// mostESS keeps the error of the quadrature, which settledESS bounds, from counting against a long run.
+	mostESS = 10_000
 )
 
 // An Outcome is how a run on a model ended.
@@ -85,7 +87,8 @@ func Judge(truth []Quantile, draws *posterior.Draws, warnings []string) Result {
 			}
 		}
 		share := stat.Mean(below, nil)
-		off := math.Abs(share-q.Below) / standardError(q.Below, max(ess(below, len(draws.Chains)), leastESS))
+		size := clamp(ess(below, len(draws.Chains)), leastESS, mostESS)
+		off := math.Abs(share-q.Below) / standardError(q.Below, size)
 		if off > worst {
 			worst = off
 			detail = fmt.Sprintf("P(%s < %.6g) is %.3f, but %.3f in the draws (%.1f standard errors)",

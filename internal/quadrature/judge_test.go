@@ -61,6 +61,17 @@ func TestJudge(t *testing.T) {
 	}
 }
 
+func TestALongRunIsNotBlamedForTheErrorOfTheTruth(t *testing.T) {
+	draws := &posterior.Draws{
+		Names:  []string{"x"},
+		Chains: [][]float64{autoregression(1_000_000, 0, rand.New(rand.NewPCG(5, 6)))},
+	}
+	truth := []Quantile{{"x", 0, 0.5 + 1.5*standardError(0.5, settledESS)}}
+	if got := Judge(truth, draws, nil); got.Outcome != Right {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestEffectiveSize(t *testing.T) {
 	const n = 40_000
 	for _, r := range []float64{-0.3, 0, 0.8} {

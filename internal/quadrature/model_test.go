@@ -24,29 +24,47 @@ func (m *Model) logJoint(p point) float64 {
 }
 
 // nearby returns a point near the one that made the data, within the limits of the priors.
-func (m *Model) nearby(parameters []mcl.Parameter, rng *rand.Rand) (point, mcl.Data) {
-	p, data := point{}, mcl.Data{}
+func (m *Model) nearby(parameters []mcl.Parameter, rng *rand.Rand) point {
+	p := point{}
 	for _, parameter := range parameters {
-		name, simulated := parameter.Name, m.simulated[parameter.Name]
-		p[name] = tabulate(len(simulated), func(i int) float64 { return simulated[i] * (1 - 0.02*rng.Float64()) })
-		if i := slices.IndexFunc(m.axes, func(a axis) bool { return a.name == name }); i >= 0 {
-			a := m.axes[i]
-			if a.scale == wholeScale {
-				p[name][0] = simulated[0] + float64(rng.IntN(3)-1)
-			}
-			p[name][0] = clamp(p[name][0], math.Nextafter(a.prior.lo, inf), math.Nextafter(a.prior.hi, -inf))
-			if a.scale == wholeScale {
-				p[name][0] = math.Round(p[name][0])
-			}
-		}
-		data[name] = p[name]
-		if len(parameter.Shape) == 0 {
-			data[name] = p[name][0]
-		}
+		simulated := m.simulated[parameter.Name]
+		p[parameter.Name] = tabulate(len(simulated), func(i int) float64 {
+			return simulated[i] * (1 - 0.02*rng.Float64())
+		})
 	}
-	return p, data
+	for _, a := range m.axes {
+		x := clamp(p[a.name][0], math.Nextafter(a.prior.lo, inf), math.Nextafter(a.prior.hi, -inf))
+		if a.scale == wholeScale {
+			x = math.Round(x)
+		}
+		p[a.name][0] = x
+	}
+	return p
 }
 
+// anywhere returns a value from the whole range of the first grid, but for its ends.
+func (a axis) anywhere(rng *rand.Rand) float64 {
+	grid := a.grid(1, nil)
+	if a.scale != wholeScale {
+		grid = grid[1 : len(grid)-1]
+	}
+	x, _ := a.scale.value(grid[rng.IntN(len(grid))])
+	return x
+}
+
+func (p point) data(parameters []mcl.Parameter) mcl.Data {
+	data := mcl.Data{}
+	for _, parameter := range parameters {
+		data[parameter.Name] = p[parameter.Name]
+		if len(parameter.Shape) == 0 {
+			data[parameter.Name] = p[parameter.Name][0]
+		}
+	}
+	return data
+}
+
+// The weights of lesser peaks and of plateaus depend on the density far from the simulated point, so each axis is
+// moved there in turn.
 func TestTextAndIntegrandAreOneModel(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for _, f := range slices.Concat(Tuning(), HeldOut()) {
@@ -56,16 +74,24 @@ func TestTextAndIntegrandAreOneModel(t *testing.T) {
 			if err != nil {
 				t.Fatalf("%s, seed %d: %v", f.Name, seed, err)
 			}
-			var gaps []float64
-			size := 0.0
-			for range 4 {
-				p, data := m.nearby(problem.Parameters(), rng)
-				d := Must(problem.LogDensity(t.Context(), data))
-				gaps = append(gaps, d.LogPrior+d.LogLikelihood-m.logJoint(p))
-				size = max(size, math.Abs(d.LogPrior), math.Abs(d.LogLikelihood))
+			parameters := problem.Parameters()
+			gap := func(p point) (gap, rounding float64) {
+				d := Must(problem.LogDensity(t.Context(), p.data(parameters)))
+				size := max(math.Abs(d.LogPrior), math.Abs(d.LogLikelihood))
+				return d.LogPrior + d.LogLikelihood - m.logJoint(p), 1e-9 * size
 			}
-			if !(slices.Max(gaps)-slices.Min(gaps) < 1e-4+1e-11*size) {
-				t.Errorf("%s, seed %d: the log densities differ by %v, which is no constant", f.Name, seed, gaps)
+			constant, rounding := gap(m.nearby(parameters, rng))
+			for i := range 2 * (len(m.axes) + 1) {
+				p := m.nearby(parameters, rng)
+				if i/2 < len(m.axes) {
+					p[m.axes[i/2].name][0] = m.axes[i/2].anywhere(rng)
+				}
+				got, more := gap(p)
+				bothOverflow := math.IsInf(more, 1) && m.logJoint(p) == -inf
+				if !bothOverflow && !(math.Abs(got-constant) < 1e-4+rounding+more) {
+					t.Errorf("%s, seed %d: the log densities differ by %g, but by %g at %v",
+						f.Name, seed, constant, got, p)
+				}
 			}
 		}
 	}

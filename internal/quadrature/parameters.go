@@ -108,8 +108,8 @@ func (b *builder) whole(name string, value float64, p prior) {
 	b.addAxis(axis{name: name, prior: p, scale: wholeScale}, value)
 }
 
-// period adds the period of n observations over a span, and returns its value. Its knots are even in frequency. A
-// prior that is not tight has a lower limit, without which it would hold countless peaks.
+// period adds the period of n observations over a span, and returns its value. Its knots are even in frequency. Every
+// prior has a lower limit, without which it would hold countless peaks.
 func (b *builder) period(span float64, n int) float64 {
 	shortest := round(span/float64(n)*b.oneOf(1, 2, 2), 2)
 	value := b.logBetween(2.5*span/float64(n), span/2)
@@ -118,7 +118,8 @@ func (b *builder) period(span float64, n int) float64 {
 	case tight:
 		sd := b.oneOf(0.05, 0.2)
 		a.prior = lognormalPrior(value*math.Exp(sd*b.NormFloat64()), sd)
-		shortest = a.prior.bulk[0] * math.Exp(-3*sd)
+		shortest = round(a.prior.bulk[0]*math.Exp(-3*sd), 2)
+		a.prior = a.prior.above(shortest)
 	case vague:
 		a.prior = b.oneOfPriors(halfCauchyPrior(span), exponentialPrior(1/span), lognormalPrior(span/4, 2)).
 			above(shortest)

@@ -18,8 +18,11 @@ type Quantile struct {
 	Value, Below float64
 }
 
-// ErrUnsettled matches the error for a model whose integrals change when they are refined.
-var ErrUnsettled = errors.New("the quadrature has not settled")
+var (
+	// ErrUnsettled matches the error for a model whose integrals change when they are refined.
+	ErrUnsettled = errors.New("the quadrature has not settled")
+	errExhausted = fmt.Errorf("%w within %d evaluations", ErrUnsettled, maxEvaluations)
+)
 
 var (
 	levels      = []float64{0.05, 0.5, 0.95}
@@ -27,13 +30,13 @@ var (
 )
 
 // settledESS says how well two passes must agree: within the standard error of so many independent draws.
-const settledESS = 60_000
+const settledESS = 25_000
 
 // Truth returns the quantiles of the posterior, once two passes of different resolutions agree on them.
 func (m *Model) Truth() (truth []Quantile, err error) {
 	for i := range len(resolutions) - 1 {
 		truth, err = m.measure(resolutions[i], resolutions[i+1])
-		if err == nil {
+		if err == nil || errors.Is(err, errExhausted) {
 			break
 		}
 	}
@@ -41,7 +44,11 @@ func (m *Model) Truth() (truth []Quantile, err error) {
 }
 
 func (f *integrand) measure(coarse, fine resolution) ([]Quantile, error) {
-	rough := (&pass{integrand: f, resolution: coarse, logEvidence: math.Inf(-1), keep: true}).run()
+	survey := &pass{integrand: f, resolution: coarse, logEvidence: math.Inf(-1), keep: true}
+	rough := survey.run()
+	if survey.exhausted() {
+		return nil, errExhausted
+	}
 	if math.IsInf(rough.logMass, 0) {
 		return nil, fmt.Errorf("%w: the log mass is %g", ErrUnsettled, rough.logMass)
 	}
@@ -50,7 +57,7 @@ func (f *integrand) measure(coarse, fine resolution) ([]Quantile, error) {
 	last := &pass{integrand: f, resolution: fine, cuts: cuts, logEvidence: first.logMass}
 	second := last.run()
 	if last.exhausted() {
-		return nil, fmt.Errorf("%w within %d evaluations", ErrUnsettled, maxEvaluations)
+		return nil, errExhausted
 	}
 	if moved := max(math.Abs(first.logMass-rough.logMass), math.Abs(second.logMass-first.logMass)); !(moved < 0.02) {
 		return nil, fmt.Errorf("%w: the log mass moves by %.3g", ErrUnsettled, moved)

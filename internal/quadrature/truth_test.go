@@ -181,3 +181,35 @@ func TestPassesThatDisagreeAreReported(t *testing.T) {
 		t.Errorf("the error is %v", err)
 	}
 }
+
+// The passes of Truth share many nodes. This grid has only the knots in common with them.
+func TestEachFamilyAgreesOnAnotherGrid(t *testing.T) {
+	for _, f := range slices.Concat(Tuning(), HeldOut()) {
+		m := f.Model(3)
+		truth := Must(m.Truth())
+		for k, below := range m.onAnotherGrid(truth) {
+			q := truth[k]
+			WantNear(t, fmt.Sprintf("%s: P(%s < %g)", f.Name, q.Name, q.Value), q.Below, below, 2e-3)
+		}
+	}
+}
+
+// onAnotherGrid finds the probabilities again, with each gap between knots cut at its golden section.
+func (f integrand) onAnotherGrid(truth []Quantile) []float64 {
+	var names []string
+	f.axes = slices.Clone(f.axes)
+	for i, a := range f.axes {
+		knots := slices.Sorted(slices.Values(a.knots))
+		for j := range len(knots) - 1 {
+			knots = append(knots, knots[j]+(knots[j+1]-knots[j])/math.Phi)
+		}
+		f.axes[i].knots, names = knots, append(names, a.name)
+	}
+	names = append(names, f.inner...)
+	var cuts []cut
+	for _, q := range truth {
+		cuts = append(cuts, cut{slices.Index(names, q.Name), q.Value})
+	}
+	rough := (&pass{integrand: &f, resolution: resolutions[0], logEvidence: -inf}).run()
+	return (&pass{integrand: &f, resolution: resolution{1, 1e-4}, cuts: cuts, logEvidence: rough.logMass}).run().shares
+}
