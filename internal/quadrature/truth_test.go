@@ -167,7 +167,8 @@ func TestGaussianIntegralFarInATail(t *testing.T) {
 		const n = 20_000
 		step := (c.hi - c.lo) / n
 		terms := tabulate(n, func(i int) float64 { return -square(c.r*(c.lo+step*(float64(i)+0.5))-c.c) / 2 })
-		WantNear(t, fmt.Sprint(c), logGaussianIntegral(c.r, c.c, c.lo, c.hi), floats.LogSumExp(terms)+math.Log(step), 1e-5)
+		want := floats.LogSumExp(terms) + math.Log(step)
+		WantNear(t, fmt.Sprint(c), logGaussianIntegral(c.r, c.c, c.lo, c.hi), want, 1e-5)
 	}
 }
 
