@@ -78,8 +78,9 @@ func (p *Problem) predict(
 		if err != nil {
 			return nil, err
 		}
-		result := &Posterior{Draws: r.Draws, Seed: o.Seed, Thin: r.Thin, Notes: predictions.Notes, summary: r.Summary}
+		result := &Posterior{Draws: r.Draws, Seed: o.Seed, Thin: r.Thin, Notes: predictions.Notes}
 		result.Diagnose(slices.Concat(predictions.Warnings, found, r.Warnings)...)
+		result.setSummary(r.Summary)
 		return result, nil
 	})
 }

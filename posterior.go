@@ -48,17 +48,26 @@ func newPosterior(r *sample.Result, keep posterior.Selection, threads int) *Post
 		Draws: keep.Draws(r.Draws), Method: r.Method, Reason: r.Reason, Warmup: r.Warmup, Thin: r.Thin,
 		Gradients: r.Gradients, Acceptance: r.Acceptance, TimedOut: r.TimedOut,
 		LogEvidence: r.LogEvidence, ParetoK: r.ParetoK, Verdict: r.Verdict,
-		divergences: r.Divergences, summary: keep.Summary(r.Summary),
+		divergences: r.Divergences,
 	}
+	post.setSummary(keep.Summary(r.Summary))
 	if post.summary == nil { // a cancelled run has had no time for it
 		post.lateSummary = sync.OnceValue(func() posterior.Summary {
-			return posterior.Glance(context.Background(), post.Draws, threads)
+			summary, _ := posterior.Glance(context.Background(), post.Draws, threads).Withhold()
+			return summary
 		})
 	}
 	return post
 }
 
-// Summary describes each saved element. It prints as a table.
+// setSummary keeps a summary without the moments that heavy tails rule out, and warns of those.
+func (p *Posterior) setSummary(all posterior.Summary) {
+	summary, heavy := all.Withhold()
+	p.summary = summary
+	p.Diagnose(heavy...)
+}
+
+// Summary describes each saved element. It prints as a table. A moment that a heavy tail rules out is NaN.
 // After a large run that was cancelled, the first call computes it.
 func (p *Posterior) Summary() posterior.Summary {
 	if p.lateSummary != nil {
@@ -82,6 +91,7 @@ func (p *Posterior) Array(name string) *Array {
 }
 
 // Mean returns the posterior mean of a variable in its own shape, or nil if there is no such name.
+// It is NaN for an element whose tails are too heavy to give one.
 func (p *Posterior) Mean(name string) *Array {
 	summary := p.Summary()
 	return arrayOf(summary.Schema(p.Draws), name, func(i int) float64 { return summary[i].Mean })
@@ -113,12 +123,13 @@ func summarizeWhole(ctx context.Context, draws *posterior.Draws) (*Posterior, er
 // summarizeDraws judges the draws by their numbers alone.
 func summarizeDraws(ctx context.Context, draws *posterior.Draws) (post *Posterior, err error) {
 	post = &Posterior{Draws: draws}
-	post.summary, err = guard.Cancellable(ctx, nil, func(ctx context.Context) (posterior.Summary, error) {
+	summary, err := guard.Cancellable(ctx, nil, func(ctx context.Context) (posterior.Summary, error) {
 		return posterior.Summarize(ctx, draws, runtime.GOMAXPROCS(0))
 	})
 	if err != nil {
 		return nil, err
 	}
+	post.setSummary(summary)
 	transitions := draws.Len() * len(draws.Chains)
 	post.Diagnose(posterior.Judge(post.summary, posterior.Trusted(), draws.Divergences(), transitions)...)
 	paretoK, dominated := montecarlo.Rejudge(draws)

@@ -11,6 +11,7 @@ const (
 	RHat           Code = "rhat"
 	BulkESS        Code = "ess_bulk"
 	TailESS        Code = "ess_tail"
+	HeavyTail      Code = "heavy_tail"
 	Divergences    Code = "divergences"
 	ZeroDensity    Code = "zero_density"
 	NeverMoved     Code = "never_moved"

@@ -22,24 +22,31 @@ func (n Number) MarshalJSON() ([]byte, error) {
 	}
 }
 
-// MarshalJSON implements [json.Marshaler].
+// MarshalJSON implements [json.Marshaler]. A moment that a heavy tail rules out is null.
 func (v Variable) MarshalJSON() ([]byte, error) {
+	unless := func(ruledOut bool, x float64) *Number {
+		if ruledOut {
+			return nil
+		}
+		return new(Number(x))
+	}
 	return json.Marshal(struct {
-		Name     string `json:"name"`
-		Mean     Number `json:"mean"`
-		SD       Number `json:"sd"`
-		Q5       Number `json:"q5"`
-		Q50      Number `json:"q50"`
-		Q95      Number `json:"q95"`
-		MCSEMean Number `json:"mcse_mean"`
-		ESSBulk  Number `json:"ess_bulk"`
-		ESSTail  Number `json:"ess_tail"`
-		RHat     Number `json:"rhat"`
-		IAT      Number `json:"iat"`
+		Name     string  `json:"name"`
+		Mean     *Number `json:"mean"`
+		SD       *Number `json:"sd"`
+		Q5       Number  `json:"q5"`
+		Q50      Number  `json:"q50"`
+		Q95      Number  `json:"q95"`
+		MCSEMean *Number `json:"mcse_mean"`
+		ESSBulk  Number  `json:"ess_bulk"`
+		ESSTail  Number  `json:"ess_tail"`
+		RHat     Number  `json:"rhat"`
+		IAT      Number  `json:"iat"`
 
 		Categories []Category `json:"categories,omitempty"`
 	}{
-		v.Name, Number(v.Mean), Number(v.SD), Number(v.Q5), Number(v.Q50), Number(v.Q95),
-		Number(v.MCSEMean), Number(v.ESSBulk), Number(v.ESSTail), Number(v.RHat), Number(v.IAT), v.Categories,
+		v.Name, unless(v.Tail.NoMean, v.Mean), unless(v.Tail.NoVariance, v.SD),
+		Number(v.Q5), Number(v.Q50), Number(v.Q95), unless(v.Tail.NoVariance, v.MCSEMean),
+		Number(v.ESSBulk), Number(v.ESSTail), Number(v.RHat), Number(v.IAT), v.Categories,
 	})
 }

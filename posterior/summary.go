@@ -25,6 +25,7 @@ type Variable struct {
 	RHat         float64 // the larger split R-hat of the ranks and the folded ranks; +Inf for stuck chains
 	IAT          float64 // integrated autocorrelation time of the values, in draws
 	Constant     bool    // there are several draws, and all are equal
+	Tail         Tail    // whether Mean, SD and MCSEMean estimate anything
 	// Categories has each value that occurs, in order, if the draws are whole numbers of at most 1000 kinds.
 	Categories []Category
 }
@@ -149,6 +150,7 @@ func (a *analyzer) describe(name string, x []float64) Variable {
 	// An event and its complement have the same autocorrelations, so take the rarer of the two.
 	lower, upper := a.order[:a.countUpTo(v.Q5)], a.order[a.countUpTo(v.Q95):]
 	v.ESSTail = a.size() / maxDefined(a.eventTime(lower, x), a.eventTime(upper, x))
+	v.Tail = a.tail(v, x)
 	return v
 }
 

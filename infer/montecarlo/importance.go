@@ -46,6 +46,10 @@ func (r *run) importance() *Result {
 		return result
 	}
 	result.Draws, result.Summary = r.resample(draws, weights), weights.Summarize(draws)
+	// Tails are judged on the resampled draws, as they are when those are read from a file.
+	for i, v := range posterior.Glance(r.caller, result.Draws, r.options.Threads) {
+		result.Summary[i].Tail = v.Tail
+	}
 	result.LogMeanWeight, result.ParetoK = weights.LogMean, weights.ParetoK
 	result.Diagnose(tailFaults(weights.ParetoK)...)
 	if weights.ESS < r.rule.Goal.BulkESS {

@@ -100,7 +100,7 @@ func (r *Ranks) add(
 	for _, v := range post.Summary() {
 		if x, known := truth[v.Name]; known {
 			r.Of[v.Name] = append(r.Of[v.Name], rank(x, post.Column(v.Name), rng))
-			r.varies[v.Name] = r.varies[v.Name] || v.SD > rounding
+			r.varies[v.Name] = r.varies[v.Name] || v.SD > rounding || v.Tail.NoVariance
 		}
 	}
 	return nil
