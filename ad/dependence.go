@@ -60,6 +60,9 @@ func (d *Dependence) Members(s ElementSet) []int32 {
 	return d.listed[int(s)-d.elements-1]
 }
 
+// Reads returns what element i of v, one of the analysed values, reads.
+func (d *Dependence) Reads(v Value, i int) ElementSet { return d.at(v.node, i) }
+
 // Only returns the element of a set that has just one.
 func (d *Dependence) Only(s ElementSet) (element int, ok bool) {
 	return int(s) - 1, s > Nothing && int(s) <= d.elements

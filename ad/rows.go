@@ -198,3 +198,18 @@ func computeOnce(old *node, args []*node) *node {
 	}
 	return n
 }
+
+// Select returns some elements of a vector, in a form that computes only those where it can. The rows must rise.
+func (v Value) Select(rows []int32) Value {
+	var parts []*node
+	for len(rows) > 0 {
+		part, start := v.node, 0
+		if part.kind == concat {
+			part, start = v.node.partAt(int(rows[0]))
+		}
+		count, _ := slices.BinarySearch(rows, int32(start+part.size))
+		parts = append(parts, selectRows(part, table(count, func(i int) int { return int(rows[i]) - start })))
+		rows = rows[count:]
+	}
+	return Value{node: joined(parts...)}.Flat()
+}

@@ -2,8 +2,10 @@ package optimize
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -114,7 +116,25 @@ func (ds Directions) Mixed(m mat.Matrix) Directions {
 	return result
 }
 
-func (ds Directions) rowLengths() []float64 {
+// Steepest returns the sum of the columns, with weights of length 1, that goes furthest along a gradient.
+func (ds Directions) Steepest(grad []float64) []float64 {
+	weights := ds.project(grad)
+	floats.Scale(1/floats.Norm(weights, 2), weights)
+	return ds.times(weights)
+}
+
+// Blend returns a sum of the columns with arbitrary weights near 1 or -1, which the seed decides.
+// What holds along it is all but sure to hold along each column.
+func (ds Directions) Blend(seed int) []float64 {
+	rng, weights := rand.New(rand.NewPCG(uint64(seed), 0x626c656e64)), make([]float64, ds.Len())
+	for k := range weights {
+		weights[k] = math.Copysign(0.75+rng.Float64()/2, rng.Float64()-0.5)
+	}
+	return ds.times(weights)
+}
+
+// RowLengths returns the length of each row. For the root of a covariance, those are the standard errors.
+func (ds Directions) RowLengths() []float64 {
 	lengths := make([]float64, ds.rows)
 	for _, d := range ds.columns {
 		for k, i := range d.coordinates {

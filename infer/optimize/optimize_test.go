@@ -60,7 +60,7 @@ func TestEveryMethodDescendsTheValley(t *testing.T) {
 				}
 				last = loss
 			}})
-		if !result.Sound() || floats.Norm(result.X, 2) > 1e-4 || math.Abs(result.Root.rowLengths()[1]-0.2) > 1e-4 {
+		if !result.Sound() || floats.Norm(result.X, 2) > 1e-4 || math.Abs(result.Root.RowLengths()[1]-0.2) > 1e-4 {
 			t.Errorf("%s: got %+v", method, result)
 		}
 		result = minimize(t, valleys{25, 1, 1}, []float64{-2, 30}, Options{Method: method, Iterations: 2})

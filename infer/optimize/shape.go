@@ -65,7 +65,7 @@ func (s *search) judge() {
 		left := direction{span(len(s.X)), shifted(exact.X, -1, s.X)}
 		exact.Root.rows = len(s.X)
 		s.Shape = Shape{
-			Moving: left.leading(exact.Root.rowLengths()), Singular: s.Singular, Flat: s.Flat, Runaway: s.Runaway,
+			Moving: left.leading(exact.Root.RowLengths()), Singular: s.Singular, Flat: s.Flat, Runaway: s.Runaway,
 		}
 		s.Stop = max(s.Stop, Stalled)
 	default:
@@ -219,7 +219,7 @@ func (s *search) examine(free []int) local {
 		at.singular, at.decrement = singular, math.Inf(1)
 		return at
 	}
-	units, size := axes.rowLengths(), 1+floats.Norm(s.X, math.Inf(1))
+	units, size := axes.RowLengths(), 1+floats.Norm(s.X, math.Inf(1))
 	for k, axis := range axes.columns {
 		if curves[k] > flatCurve {
 			at.root.columns = append(at.root.columns, axis.scaled(1/math.Sqrt(curves[k])))
@@ -232,7 +232,7 @@ func (s *search) examine(free []int) local {
 	}
 	slope := at.root.project(grad)
 	at.singular = union(singular)
-	at.errors = at.root.rowLengths()
+	at.errors = at.root.RowLengths()
 	at.step = at.root.times(slope)
 	at.decrement = floats.Dot(slope, slope)
 	floats.Scale(-1, at.step)

@@ -144,7 +144,7 @@ func (s *search) whitened(free []int) (basis Directions, singular []int) {
 		if q.sees(k) {
 			basis.columns = append(basis.columns, axis)
 		} else {
-			singular = union(singular, axis.leading(q.axes.rowLengths()))
+			singular = union(singular, axis.leading(q.axes.RowLengths()))
 		}
 	}
 	return basis, singular

@@ -24,10 +24,12 @@ func (f *fitter) estimate(ctx context.Context) {
 	fit, best := f.fit, f.best
 	fit.Method, fit.Iterations, fit.Converged = best.Method, best.Iterations, best.sound() && ctx.Err() == nil
 	if len(f.SavedNames) > 0 {
-		f.estimateSaved()
+		f.estimateSaved(ctx)
 	}
 	if f.options.Profile {
 		f.profile(ctx)
+	} else {
+		f.profileLoose(ctx)
 	}
 	f.correlate()
 }
@@ -62,11 +64,8 @@ func (f *fitter) score() {
 }
 
 // estimateSaved gives the saved values their errors by the delta method, and Wald's intervals.
-func (f *fitter) estimateSaved() {
-	best, own := f.best, map[string]Element{}
-	for _, e := range f.elements {
-		own[e.Name] = e
-	}
+func (f *fitter) estimateSaved(ctx context.Context) {
+	best := f.best
 	onBounds := slices.Clone(best.X)
 	for k, i := range best.Held {
 		if f.Coordinates[i].Form == stdlib.Elements {
@@ -87,12 +86,9 @@ func (f *fitter) estimateSaved() {
 		if math.IsNaN(value) || math.IsInf(value, 0) {
 			se, notFinite = math.NaN(), append(notFinite, name)
 		}
-		e := Estimate{name, value, se, value - z95*se, value + z95*se}
-		if element, ok := own[name]; ok && se > 0 {
-			e.Lo, e.Hi = max(e.Lo, element.Lo), min(e.Hi, element.Hi)
-		}
-		f.fit.Estimates = append(f.fit.Estimates, e)
+		f.fit.Estimates = append(f.fit.Estimates, Estimate{name, value, se, value - z95*se, value + z95*se})
 	}
+	f.bendIntervals(ctx, ellipsoid{onBounds, best.Root})
 	if len(notFinite) > 0 {
 		message := "there is no finite estimate of " + table.Listed(notFinite)
 		f.fit.Diagnose(diagnostic.Warning(diagnostic.NotFinite, message, notFinite...))
@@ -102,59 +98,27 @@ func (f *fitter) estimateSaved() {
 // standardErrors takes a root of the covariance. It gives NaN for values that depend on a coordinate of which the
 // Hessian tells nothing.
 func (f *fitter) standardErrors(values *Mapping, root optimize.Directions) []float64 {
-	errs, x := root.Spread(values, f.best.X), slices.Clone(f.best.X)
-	// One direction shows them all, if no two of its steps can cancel.
-	unsure := mat.NewDense(len(x), 1, nil)
-	for _, i := range f.best.unsure {
-		x[i] = max(-30, min(x[i], 30)) // far out, every slope would underflow
-		unsure.Set(i, 0, 2+math.Sin(float64(i)))
-	}
-	for i, slope := range optimize.NewDirections(unsure).Spread(values, x) {
-		if slope != 0 || root.Len() == 0 {
+	errs := root.Spread(values, f.best.X)
+	for i, unsure := range f.movedBy(values, f.best.unsure) {
+		if unsure || root.Len() == 0 {
 			errs[i] = math.NaN()
 		}
 	}
 	return errs
 }
 
-// profile replaces the intervals by those of the profile likelihood.
-func (f *fitter) profile(ctx context.Context) {
-	var lost []string
-	for i := range f.fit.Estimates {
-		if e := &f.fit.Estimates[i]; e.SE > 0 && ctx.Err() == nil {
-			e.Lo, e.Hi = f.extent(ctx, f.Saved.Element(i), z95*z95/2, e.SE)
-			if math.IsNaN(e.Lo) || math.IsNaN(e.Hi) {
-				lost = append(lost, e.Name)
-			}
-		}
+// movedBy reports of each value whether it has a slope along any of some coordinates.
+func (f *fitter) movedBy(values *Mapping, coordinates []int) (moved []bool) {
+	// One direction shows them all, if no two of its steps can cancel.
+	x, direction := slices.Clone(f.best.X), mat.NewDense(f.Dim(), 1, nil)
+	for _, i := range coordinates {
+		x[i] = max(-30, min(x[i], 30)) // far out, every slope would underflow
+		direction.Set(i, 0, 2+math.Sin(float64(i)))
 	}
-	f.profileBounds(ctx)
-	if len(lost) > 0 {
-		message := "the profile of " + table.Listed(lost) + " could not be followed to the end of its interval"
-		f.fit.Diagnose(diagnostic.Warning(diagnostic.ProfileLost, message, lost...))
+	for _, slope := range optimize.NewDirections(direction).Spread(values, x) {
+		moved = append(moved, slope != 0)
 	}
-}
-
-// profileBounds gives one-sided intervals to the parameters that are on a bound.
-func (f *fitter) profileBounds(ctx context.Context) {
-	for held, i := range f.best.Held {
-		name := f.Coordinates[i].Name
-		saved := slices.Index(f.SavedNames, name)
-		if saved < 0 || f.Coordinates[i].Form != stdlib.Elements || !f.best.sound() {
-			continue
-		}
-		if x := optimize.Inwards(ctx, f.problem, f.best.Result, held, z95*z95/2); x != nil {
-			e, limit := &f.fit.Estimates[saved], f.Saved.At(x)[saved]
-			e.Lo, e.Hi = min(e.Value, limit), max(e.Value, limit)
-		}
-	}
-}
-
-// extent returns the range of a quantity over the region where the log density is within drop of its maximum.
-func (f *fitter) extent(ctx context.Context, quantity optimize.Quantity, drop, se float64) (lo, hi float64) {
-	reach := math.Sqrt(2*drop) * se
-	return optimize.Extreme(ctx, f.problem, f.best.X, quantity, drop, -reach), optimize.Extreme(ctx, f.problem,
-		f.best.X, quantity, drop, reach)
+	return moved
 }
 
 func (f *fitter) correlate() {

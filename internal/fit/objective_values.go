@@ -14,28 +14,39 @@ import (
 
 // A Mapping is a vector function of an objective's coordinates, with its derivatives.
 type Mapping struct {
-	values                   ad.Value // in terms of the parameters
-	value, forward, backward func() *ad.Machine
+	values                         ad.Value // in terms of the parameters
+	x, y                           ad.Value // the coordinates, and the values in terms of them
+	value, wide, forward, backward func() *ad.Machine
 }
 
 // newMapping takes values in terms of the parameters.
 func (o *Objective) newMapping(values ...ad.Value) *Mapping {
 	all := ad.Concat(values...)
-	y := o.space.Free(all)[0]
-	weights, direction := ad.Input(y.Size()), ad.Input(o.Dim())
-	pulled := sync.OnceValue(func() ad.Value { return ad.Gradient(y.MulZ(weights), o.x)[0] })
+	m := mappingOf(o.x, o.space.Free(all)[0])
+	m.values = all
+	return m
+}
+
+func mappingOf(x, y ad.Value) *Mapping {
+	weights, direction := ad.Input(y.Size()), ad.Input(x.Size())
+	pulled := sync.OnceValue(func() ad.Value { return ad.Gradient(y.MulZ(weights), x)[0] })
 	return &Mapping{
-		values:   all,
-		value:    lazily(1, []ad.Value{o.x}, y),
-		backward: sync.OnceValue(func() *ad.Machine { return lazily(1, []ad.Value{o.x, weights}, pulled())() }),
+		x:        x,
+		y:        y,
+		wide:     lazily(ad.Lanes, []ad.Value{x}, y),
+		value:    lazily(1, []ad.Value{x}, y),
+		backward: sync.OnceValue(func() *ad.Machine { return lazily(1, []ad.Value{x, weights}, pulled())() }),
 		// Jᵀw is linear in w, so the gradient of its product with a direction v is J v.
 		forward: sync.OnceValue(func() *ad.Machine {
 			pushed := ad.Substitute(ad.Gradient(pulled().MulZ(direction), weights), []ad.Value{weights},
 				[]ad.Value{ad.Scalar(1).Broadcast(y.Size())})
-			return lazily(ad.Lanes, []ad.Value{o.x, direction}, pushed...)()
+			return lazily(ad.Lanes, []ad.Value{x, direction}, pushed...)()
 		}),
 	}
 }
+
+// only returns the mapping onto some of the values, which are listed in rising order.
+func (f *Mapping) only(rows []int32) *Mapping { return mappingOf(f.x, f.y.Select(rows)) }
 
 // At returns the values, which are good until the next call.
 func (f *Mapping) At(x []float64) []float64 {
@@ -43,6 +54,29 @@ func (f *Mapping) At(x []float64) []float64 {
 	copy(m.Input(0), x)
 	m.Run()
 	return m.Output(0)
+}
+
+// onLine returns each value at x + t direction, with one t in each lane. They are good until the next call.
+func (f *Mapping) onLine(x, direction, places []float64) []float64 {
+	m := f.wide()
+	input := m.Input(0)
+	for i := range x {
+		for lane, t := range places {
+			input[i*ad.Lanes+lane] = x[i] + t*direction[i]
+		}
+	}
+	m.Run()
+	return m.Output(0)
+}
+
+// pull fills the gradient of value i.
+func (f *Mapping) pull(x []float64, i int, grad []float64) {
+	m := f.backward()
+	copy(m.Input(0), x)
+	m.Input(1)[i] = 1
+	m.Run()
+	copy(grad, m.Output(0))
+	m.Input(1)[i] = 0
 }
 
 // Along returns the Jacobian times the directions, which are columns.
@@ -56,12 +90,7 @@ func (f *Mapping) Along(x []float64, directions *mat.Dense) *mat.Dense {
 func (f *Mapping) Element(i int) func(x, grad []float64) float64 {
 	return func(x, grad []float64) float64 {
 		if grad != nil {
-			m := f.backward()
-			copy(m.Input(0), x)
-			m.Input(1)[i] = 1
-			m.Run()
-			copy(grad, m.Output(0))
-			m.Input(1)[i] = 0
+			f.pull(x, i, grad)
 		}
 		return f.At(x)[i]
 	}
