@@ -45,6 +45,7 @@ const (
 	StepTooLarge     Code = "step_too_large"
 	NoFiniteOptimum  Code = "no_finite_optimum"
 	Singular         Code = "singular_hessian"
+	Kink             Code = "kink"
 	OnBound          Code = "on_bound"
 	NoStandardErrors Code = "no_standard_errors"
 	NoCriterion      Code = "no_criterion"

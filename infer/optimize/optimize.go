@@ -51,6 +51,8 @@ type Problem struct {
 	// Bounded reports whether taking coordinate i to infinity, with the given sign,
 	// stands for reaching a finite bound. It may be nil.
 	Bounded func(x []float64, i int, sign float64) bool
+	// KinkWidths is nil, or for the profiles of a minimum at a kink, the Widths of its Shape.
+	KinkWidths []float64
 }
 
 // Options adjusts a search. Zero values are the defaults.
@@ -127,7 +129,9 @@ func Minimize(ctx context.Context, p Problem, start []float64, o Options) (*Resu
 			MostForHessian, p.Border(len(start)))
 	}
 	if o.Method == "auto" {
-		return auto(ctx, p, start, o), ctx.Err()
+		s := auto(ctx, p, start, o)
+		s.finish()
+		return &s.Result, ctx.Err()
 	}
 	s := newSearch(ctx, p, start, o)
 	switch o.Method {
@@ -147,8 +151,8 @@ func Minimize(ctx context.Context, p Problem, start []float64, o Options) (*Resu
 	return &s.Result, ctx.Err()
 }
 
-// auto chooses by structure.
-func auto(ctx context.Context, p Problem, start []float64, o Options) *Result {
+// auto chooses by structure, and returns a search that has settled.
+func auto(ctx context.Context, p Problem, start []float64, o Options) *search {
 	if p.Residuals != nil && len(start) <= mostForNewton {
 		return leastSquares(ctx, p, start, o)
 	}
@@ -162,7 +166,7 @@ func auto(ctx context.Context, p Problem, start []float64, o Options) *Result {
 		s.lbfgs(s.units())
 	}
 	s.settle()
-	return &s.Result
+	return s
 }
 
 // Sound reports whether the search ended at an isolated, finite minimum.

@@ -77,8 +77,22 @@ func relax(ctx context.Context, p Problem, springs []Spring, x []float64, free [
 	if tied.Border(len(x)) > MostForHessian {
 		return s.X, false
 	}
+	if p.KinkWidths != nil {
+		ok = s.slide(free, p.KinkWidths)
+		return s.X, ok
+	}
 	s.newton(free)
-	return s.X, s.Stop <= Stalled
+	if s.Stop == Converged || s.Stop == Cancelled || len(x) > MostForKinks {
+		return s.X, s.Stop <= Stalled
+	}
+	// A profile can run into a kink that its minimum is clear of.
+	widths := s.widths()
+	axes := unitDirections(len(x), free)
+	if !s.hasKink(floats.MulTo(make([]float64, len(x)), axes.Blend(0), widths), 1e-2) {
+		return s.X, s.Stop == Stalled
+	}
+	ok = s.slide(free, widths)
+	return s.X, ok
 }
 
 // Profile minimises from x with the fixed coordinates left as they are, and with the

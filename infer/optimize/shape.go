@@ -23,6 +23,10 @@ type Shape struct {
 	Singular []int
 	// Runaway lower the loss all the way to infinity.
 	Runaway []int
+	// Kinked have a jump in their slope at the minimum, or so near it that the Hessian says nothing. Then Root has
+	// no columns, and Widths has for each coordinate the distance over which the loss changes by about 1.
+	Kinked []int
+	Widths []float64
 }
 
 // A local is the exact quadratic model at a point.
@@ -56,6 +60,9 @@ func (s *search) judge() {
 	}
 	exact := newSearch(s.ctx, s.Problem, s.X, Options{Iterations: budget})
 	exact.settle()
+	if s.Stop <= Stalled {
+		exact.finish()
+	}
 	s.Shape = exact.Shape
 	arrived := s.Loss-exact.Loss <= max(1e-3, 10*s.options.Tolerance)
 	switch {

@@ -12,7 +12,7 @@ import (
 
 // leastSquares minimises a loss that has residuals. A long first step is quickest, but can
 // land on a plateau, so a search that ends badly is made again with other bounds on it.
-func leastSquares(ctx context.Context, p Problem, start []float64, o Options) (best *Result) {
+func leastSquares(ctx context.Context, p Problem, start []float64, o Options) (best *search) {
 	method, stepBounds := "levenberg-marquardt", []float64{1, 0.1, 0.01, 100}
 	if p.Linear {
 		method, stepBounds = "qr", []float64{math.Inf(1)}
@@ -22,8 +22,8 @@ func leastSquares(ctx context.Context, p Problem, start []float64, o Options) (b
 		s.alternate(stepBound)
 		s.settle()
 		s.Method, s.Convex = method, p.Linear
-		if best == nil || s.better(best) {
-			best = &s.Result
+		if best == nil || s.better(&best.Result) {
+			best = s
 		}
 		if best.Sound() || o.Iterations > 0 || ctx.Err() != nil {
 			break

@@ -26,9 +26,16 @@ func (f *fitter) estimate(ctx context.Context) {
 	if len(f.SavedNames) > 0 {
 		f.estimateSaved(ctx)
 	}
-	if f.options.Profile {
-		f.profile(ctx)
-	} else {
+	switch {
+	case best.Kinked != nil:
+		f.profileKink(ctx)
+	case f.options.Profile:
+		var errs []float64
+		for _, e := range fit.Estimates {
+			errs = append(errs, e.SE)
+		}
+		f.profile(ctx, errs)
+	default:
 		f.profileLoose(ctx)
 	}
 	f.correlate()

@@ -11,12 +11,12 @@ import (
 	"github.com/mcl-lang/mcl/stdlib"
 )
 
-// profile replaces the intervals by those of the profile likelihood.
-func (f *fitter) profile(ctx context.Context) {
+// profile replaces the intervals by those of the profile likelihood, for the values that have a rough error.
+func (f *fitter) profile(ctx context.Context, errs []float64) {
 	var lost []string
 	for i := range f.fit.Estimates {
-		if e := &f.fit.Estimates[i]; e.SE > 0 && ctx.Err() == nil {
-			e.Lo, e.Hi = f.extent(ctx, f.Saved.Element(i), z95*z95/2, e.SE)
+		if e := &f.fit.Estimates[i]; errs[i] > 0 && ctx.Err() == nil {
+			e.Lo, e.Hi = f.extent(ctx, f.Saved.Element(i), z95*z95/2, errs[i])
 			if math.IsNaN(e.Lo) || math.IsNaN(e.Hi) {
 				lost = append(lost, e.Name)
 			}
@@ -37,7 +37,7 @@ func (f *fitter) profileBounds(ctx context.Context) {
 		if saved < 0 || f.Coordinates[i].Form != stdlib.Elements || !f.best.sound() {
 			continue
 		}
-		if x := optimize.Inwards(ctx, f.problem, f.best.Result, held, z95*z95/2); x != nil {
+		if x := optimize.Inwards(ctx, f.aroundBest(), f.best.Result, held, z95*z95/2); x != nil {
 			e, limit := &f.fit.Estimates[saved], f.Saved.At(x)[saved]
 			e.Lo, e.Hi = min(e.Value, limit), max(e.Value, limit)
 		}
@@ -46,9 +46,15 @@ func (f *fitter) profileBounds(ctx context.Context) {
 
 // extent returns the range of a quantity over the region where the log density is within drop of its maximum.
 func (f *fitter) extent(ctx context.Context, quantity optimize.Quantity, drop, se float64) (lo, hi float64) {
-	reach := math.Sqrt(2*drop) * se
-	return optimize.Extreme(ctx, f.problem, f.best.X, quantity, drop, -reach), optimize.Extreme(ctx, f.problem,
-		f.best.X, quantity, drop, reach)
+	p, x, reach := f.aroundBest(), f.best.X, math.Sqrt(2*drop)*se
+	return optimize.Extreme(ctx, p, x, quantity, drop, -reach), optimize.Extreme(ctx, p, x, quantity, drop, reach)
+}
+
+// aroundBest returns the problem with what the best end has shown of its kinks.
+func (f *fitter) aroundBest() optimize.Problem {
+	p := f.problem
+	p.KinkWidths = f.best.Widths
+	return p
 }
 
 // profileLoose gives profile intervals to the values that read a parameter which the data hardly keep from a bound.

@@ -174,7 +174,7 @@ func (g *grid) point(ctx context.Context, i int, start []float64) gridPoint {
 			})
 		}
 	}
-	x, settled := optimize.Profile(ctx, g.problem, x, fixed, springs)
+	x, settled := optimize.Profile(ctx, g.aroundBest(), x, fixed, springs)
 	if x == nil {
 		return nowhere
 	}

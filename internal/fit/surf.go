@@ -83,7 +83,7 @@ func surf(ctx context.Context, m *model.Model, at Level, options Options) (*Surf
 	}
 	if !f.best.Sound() || len(f.best.Held) > 0 || f.best.Root.Len() < f.Dim() {
 		s.Diagnose(diagnostic.Fault(diagnostic.NoSurface,
-			"a surface needs a maximum that is isolated, finite and off the bounds"))
+			"a surface needs a maximum that is isolated, finite, smooth and off the bounds"))
 		return s, nil
 	}
 	f.findExtents(ctx, s, at.Drop)

@@ -85,8 +85,7 @@ func (f *fitter) fault(r *optimize.Result, runaway, singular []int) diagnostic.L
 			". It may have a kink, a jump or no upper limit there: try another method, step or start")
 	case len(singular) > 0:
 		return fault(diagnostic.Singular, "the Hessian is singular in ", singular,
-			": other values fit as well as these, or the density has a kink. "+
-				"Remove or fix a parameter, or add a prior and use --map")
+			": other values fit as well as these. Remove or fix a parameter, or add a prior and use --map")
 	}
 	return nil
 }
