@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 
 	"github.com/mcl-lang/mcl"
 	"github.com/mcl-lang/mcl/cmd/mcl/internal/formats"
@@ -109,15 +110,15 @@ func (f *fitCommand) fit(c *console, m *modelFile, problem *mcl.Problem, out, pa
 }
 
 type fitJSON struct {
-	Method        string `json:"method"`
-	MAP           bool   `json:"map"`
-	Converged     bool   `json:"converged"`
-	Iterations    int    `json:"iterations"`
-	LogLikelihood number `json:"log_likelihood"`
-	LogDensity    number `json:"log_density"`
-	Observations  int    `json:"observations"`
-	AIC           number `json:"aic"`
-	BIC           number `json:"bic"`
+	Method        string  `json:"method"`
+	MAP           bool    `json:"map"`
+	Converged     bool    `json:"converged"`
+	Iterations    int     `json:"iterations"`
+	LogLikelihood number  `json:"log_likelihood"`
+	LogDensity    number  `json:"log_density"`
+	Observations  int     `json:"observations"`
+	AIC           *number `json:"aic"`
+	BIC           *number `json:"bic"`
 	verdictJSON
 	Variables   []estimateJSON `json:"variables"`
 	Parameters  []string       `json:"parameters"`
@@ -140,12 +141,20 @@ type optimumJSON struct {
 	Values     nested `json:"values"`
 }
 
+// criterion is null for one that is withheld.
+func criterion(x float64) *number {
+	if math.IsNaN(x) {
+		return nil
+	}
+	return new(number(x))
+}
+
 func newFitJSON(fit *mcl.Fit) fitJSON {
 	vector := func(values []float64) nested { return nested{Shape: []int{len(values)}, Values: values} }
 	result := fitJSON{
 		Method: fit.Method, MAP: fit.MAP, Converged: fit.Converged, Iterations: fit.Iterations,
 		Observations: fit.Observations, LogLikelihood: number(fit.LogLikelihood), LogDensity: number(fit.LogDensity),
-		AIC: number(fit.AIC), BIC: number(fit.BIC),
+		AIC: criterion(fit.AIC), BIC: criterion(fit.BIC),
 		verdictJSON: newVerdictJSON(fit.Verdict), Parameters: fit.Parameters, Variables: []estimateJSON{},
 	}
 	for _, e := range fit.Estimates {
