@@ -88,7 +88,7 @@ func relax(ctx context.Context, p Problem, springs []Spring, x []float64, free [
 	// A profile can run into a kink that its minimum is clear of.
 	widths := s.widths()
 	axes := unitDirections(len(x), free)
-	if !s.hasKink(floats.MulTo(make([]float64, len(x)), axes.Blend(0), widths), 1e-2) {
+	if !s.hasKink(floats.MulTo(make([]float64, len(x)), axes.Blend(0), widths), 1) {
 		return s.X, s.Stop == Stalled
 	}
 	ok = s.slide(free, widths)

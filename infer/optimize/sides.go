@@ -78,15 +78,18 @@ func (s *search) lookAround() *view {
 func (v *view) checkCurvature() {
 	d, count := v.Root.Blend(0), float64(v.Root.Len())
 	v.coordinates = without(span(len(v.X)), v.Held)
+	aside := v.newView()
 	near := 1e-2 / count // at which one kink outweighs all the curvature
-	if a, b := v.sides(d, near); vec.Finite(a+b) && math.Abs(a+b-count*near*near) > count*near*near*0.75+noise(v.Loss) {
-		v.kinked = v.hasKink(d, near)
+	a, b := aside.sides(d, near)
+	v.kinked = math.Abs((a+b)/(count*near*near)-1) > 0.75 && v.jumps(d, near)
+	// Any other lower point is the error of a solver, or belongs to another optimum.
+	if v.kinked || max(a, b) < 0 && aside.fallsBothWays(d, 3*near, max(a, b)) {
+		v.lower, v.loss = aside.lower, aside.loss
+		return
 	}
 	// The Hessian between two close kinks, as of a median under a vague prior, is no better than that at one.
-	// A lower point that far away is another optimum, and no concern of this search.
-	far := v.newView()
-	if a, b := far.sides(d, 1); !v.kinked && a+b > 3*count {
-		v.kinked = v.hasKink(d, far.reach(d, 1))
+	if a, b := aside.sides(d, 1); a+b > 3*count {
+		v.kinked = v.jumps(d, aside.reach(d, 1))
 	}
 }
 
@@ -125,6 +128,12 @@ func (v *view) sides(d []float64, t float64) (ahead, behind float64) {
 	return rise(t), rise(-t)
 }
 
+// fallsBothWays reports whether the loss has fallen by over twice as much as before, at t and at -t.
+func (v *view) fallsBothWays(d []float64, t, before float64) bool {
+	a, b := v.sides(d, t)
+	return max(a, b) < 2*before
+}
+
 // reach returns how far along a direction the loss changes by about 1 on one side or the other, from a guess t.
 // Where it never does, that is as far as it was followed.
 func (v *view) reach(d []float64, t float64) float64 {
@@ -158,9 +167,12 @@ func (s *search) widths() []float64 {
 	return widths
 }
 
-// hasKink reports whether the slope jumps within t of the point, along a direction. The part of a change in slope
-// that the curvature leaves unexplained falls eightfold when a smooth stretch is halved, but a jump stays as it is.
-func (s *search) hasKink(d []float64, t float64) bool {
+// hasKink reports whether there are strong kinks within the reach t along a direction, or a weak one close by.
+func (s *search) hasKink(d []float64, t float64) bool { return s.jumps(d, t) || s.jumps(d, t/300) }
+
+// jumps reports whether much of the change in slope, within t along a direction, comes in jumps. What the
+// curvature leaves unexplained falls eightfold when a smooth stretch is halved, but a jump stays as it is.
+func (s *search) jumps(d []float64, t float64) bool {
 	const halvings = 16
 	const leastShare = 1e-4 // of one jump, among the many that a long sum of absolute values has within t
 	for i, x := range s.X {
@@ -179,6 +191,9 @@ func (s *search) hasKink(d []float64, t float64) bool {
 	}
 	unexplained := func(a, b station) float64 { return math.Abs(b.slope - a.slope - (b.t-a.t)*(a.curve+b.curve)/2) }
 	a, b := at(-t), at(t*math.Pi/4) // so that no halving lands on the point itself
+	if unexplained(a, b) < math.Abs(b.slope-a.slope)/4 {
+		return false
+	}
 	least := max(leastShare*unexplained(a, b), 1e3*noise(s.Loss)/t)
 	for range halvings {
 		if !(unexplained(a, b) > least) {
