@@ -194,7 +194,7 @@ func (s *search) jumps(d []float64, t float64) bool {
 	if unexplained(a, b) < math.Abs(b.slope-a.slope)/4 {
 		return false
 	}
-	least := max(leastShare*unexplained(a, b), 1e3*noise(s.Loss)/t)
+	least := max(leastShare*unexplained(a, b), 1e3*noise(s.Loss)/max(t, 1))
 	for range halvings {
 		if !(unexplained(a, b) > least) {
 			return false

@@ -40,6 +40,9 @@ func (s *search) slide(free []int, widths []float64) (rested bool) {
 	for iteration := 0; iteration < 2000+200*n && !rested && s.ctx.Err() == nil; iteration++ {
 		step := times(slope)
 		floats.Scale(-1, step)
+		if iteration == 0 { // a steep start must not leap into another valley
+			floats.Scale(1/max(1, floats.Norm(step, 2)), step)
+		}
 		next, t, ok := s.weakWolfe(at, axes.times(step))
 		at = next
 		if idle++; mark-at.loss > noise(at.loss)/100 {

@@ -59,6 +59,16 @@ func TestLassoThresholds(t *testing.T) {
 	}
 }
 
+// One weak kink among hundreds of smooth parameters, in a log density of a million.
+func TestAKinkIsSeenInALargeModel(t *testing.T) {
+	fit, _ := ProblemOf(t, `prior { a: real[500]; b ~ laplace(0, 0.5) }
+		likelihood { sin(1:500) ~ normal(a, 1); 0 ~ normal(b, 1); target += -1e6 }`).Fit(t.Context(),
+		mcl.FitOptions{MAP: true})
+	if e, _ := fit.Estimate("b"); fit.Converged || !math.IsNaN(e.SE) {
+		t.Errorf("got %+v", e)
+	}
+}
+
 func TestKinksThatAreNotTrusted(t *testing.T) {
 	for _, source := range []string{
 		"prior { a: real; b: real }; likelihood { [1, 2, 4] ~ laplace(a + b, 1) }",
