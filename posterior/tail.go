@@ -36,8 +36,8 @@ const (
 func (a *analyzer) tail(v Variable, scratch []float64) Tail {
 	n := len(a.sorted)
 	least, greatest := a.sorted[0], a.sorted[n-1]
-	// Even a tail with k = 0.5 reaches further than this, and few light ones do.
-	const reach = 5
+	// A tail that can be shown to be heavy all but surely reaches further than this, and few light ones do.
+	const reach = 8
 	farthest := max(greatest-v.Q50, v.Q50-least)
 	isProbability := 0 <= least && greatest <= 1
 	if isProbability || math.IsInf(farthest, 0) || !(farthest > reach*max(v.Q95-v.Q50, v.Q50-v.Q5)) {
@@ -49,16 +49,17 @@ func (a *analyzer) tail(v Variable, scratch []float64) Tail {
 		if len(excess) < shortestTail {
 			break
 		}
-		k, sigma := fitPareto(excess)
-		// The fit alone takes the shoulder between a spike and its slab for a heavy tail, and Hill's estimate alone
-		// takes a shifted light tail for one. The standard error of the fit is (1 + k) / √count (Smith 1987).
-		lesser, count := min(k, hill(distances[:size+1])), float64(len(excess))
-		isHeavy := func() bool { return count >= shortestTail && lesser > 0.5+pastVariance*1.5/math.Sqrt(count) }
-		if !isHeavy() {
+		// The fit alone takes the shoulder between a spike and its slab for a heavy tail. The estimate of Hill (1975)
+		// alone takes a shifted light tail for one, but costs far less. The fit's standard error is (1 + k) / √count.
+		count := float64(len(excess))
+		isHeavy := func(k float64) bool { return count >= shortestTail && k > 0.5+pastVariance*1.5/math.Sqrt(count) }
+		hill := meanLog(-distances[0]/distances[size], excess)
+		if !isHeavy(hill) {
 			continue
 		}
+		k, sigma := fitPareto(excess)
 		count = min(count, float64(size)/a.eventTime(draws[:size], scratch))
-		if isHeavy() && followsPareto(excess, k, sigma, count) {
+		if isHeavy(min(k, hill)) && followsPareto(excess, k, sigma, count) {
 			return Tail{NoVariance: true, NoMean: k > 1-shortOfMean*2/math.Sqrt(count), K: k}
 		}
 	}
@@ -89,15 +90,6 @@ func excesses(distances []float64) []float64 {
 		excess[len(excess)-1-i] = (distance - threshold) / distances[0]
 	}
 	return slices.Compact(excess)[1:]
-}
-
-// hill estimates k from falling distances as Hill (1975) does.
-func hill(distances []float64) (k float64) {
-	last := len(distances) - 1
-	for _, distance := range distances[:last] {
-		k += math.Log(distance/distances[last]) / float64(last)
-	}
-	return k
 }
 
 // followsPareto reports whether a fit holds all along the rising excesses, which are worth count independent ones.
