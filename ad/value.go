@@ -128,6 +128,12 @@ func AnyDependsOn(values []Value, inputs ...Value) bool {
 	return slices.ContainsFunc(values, func(v Value) bool { return marked[v.node] })
 }
 
+// ReadsOnly reports whether v is computed from no other inputs than the given ones.
+func (v Value) ReadsOnly(inputs ...Value) bool {
+	known := nodesOf(inputs)
+	return !slices.ContainsFunc(order(v.node), func(n *node) bool { return n.kind == input && !slices.Contains(known, n) })
+}
+
 // Substitute returns values with to[i] in place of each input from[i]. A
 // replacement may itself use others of those inputs, though not in a circle.
 func Substitute(values, from, to []Value) []Value {

@@ -9,6 +9,8 @@ type Traits struct {
 	Role  Role
 	// Jumps says that the result is a step function of the arguments.
 	Jumps bool
+	// Periodic says that the result repeats with each whole turn of its argument.
+	Periodic bool
 	// Moves says that each number of the result is one of the arguments' numbers, unchanged.
 	Moves bool
 	// Factor says that a matrix which it returns is diagonal, or a Cholesky factor.
@@ -62,6 +64,12 @@ func (e Entry) with(t Traits) Entry {
 // jumping marks a step function.
 func (e Entry) jumping() Entry {
 	e.Jumps = true
+	return e
+}
+
+// periodic marks a function of an angle.
+func (e Entry) periodic() Entry {
+	e.Periodic = true
 	return e
 }
 

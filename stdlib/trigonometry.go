@@ -9,10 +9,10 @@ import (
 func trigonometryEntries() []Entry {
 	arcSlope := func(x ad.Value) ad.Value { return num(1).Div(num(1).Sub(x).Mul(x.Shift(1)).Sqrt()) }
 	return []Entry{
-		unaryEntry("sin", "sin(pi / 6)", "The sine of an angle in radians.", sine),
-		unaryEntry("cos", "cos(pi / 3)", "The cosine of an angle in radians.", cosine),
+		unaryEntry("sin", "sin(pi / 6)", "The sine of an angle in radians.", sine).periodic(),
+		unaryEntry("cos", "cos(pi / 3)", "The cosine of an angle in radians.", cosine).periodic(),
 		unaryEntry("tan", "tan(pi / 4)", "The tangent of an angle in radians.",
-			inGo(math.Tan, func(_, y ad.Value) ad.Value { return y.Square().Shift(1) })),
+			inGo(math.Tan, func(_, y ad.Value) ad.Value { return y.Square().Shift(1) })).periodic(),
 		unaryEntry("asin", "asin(0.5)", "The angle from -pi/2 to pi/2 whose sine is x.",
 			inGo(func(x float64) float64 { return math.Atan2(x, otherLeg(x)) }, func(x, _ ad.Value) ad.Value {
 				return arcSlope(x)

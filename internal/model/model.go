@@ -28,6 +28,8 @@ type Model struct {
 	Uniforms []ad.Value
 	// Steps has what comparisons and rounding have made of parameters, outside the predict block.
 	Steps []ad.Value
+	// Phases has the arguments of periodic functions there that depend on parameters, counted in periods.
+	Phases []ad.Value
 	// Notes tells the user what was done with the data: rows dropped, values missing.
 	Notes []string
 }

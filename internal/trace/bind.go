@@ -202,7 +202,7 @@ func (tr *Trace) traceBlocks(t *tracer, plans imputations) (imputations, error) 
 	}
 	m.Saved = slices.Concat(m.Saved, savedGaps(plans, t.completions, t.needs),
 		tr.program.savedIn(t.scope, model.Predicted))
-	m.Sites, m.Uniforms, m.Steps = modelSites(t.sites), t.uniforms, t.steps
+	m.Sites, m.Uniforms, m.Steps, m.Phases = modelSites(t.sites), t.uniforms, t.steps, t.phases
 	m.Notes, tr.observations = priorNotes(m, priors), m.Likelihood()
 	err = cmp.Or(checkSavedOrder(t.scope, true), checkSaved(m.Saved), tr.program.checkDistributionsRead(prior, t.scope))
 	if err != nil {

@@ -160,6 +160,9 @@ func (c invocation) ofEntry(t *tracer, entry *stdlib.Entry) (value, error) {
 	if entry.Jumps {
 		t.noteStep(result.Array)
 	}
+	if entry.Periodic {
+		t.notePhase(plain[0].Array, ad.Scalar(2*math.Pi))
+	}
 	v := c.describe(entry, result)
 	if t.statistics != nil {
 		t.statistics.finishCall(c, entry, result)

@@ -64,6 +64,9 @@ func operate(t *tracer, e *lang.Binary, a, b value) (value, error) {
 	if isComparison(e.Op) || e.Op == lang.Mod {
 		t.noteStep(x)
 	}
+	if e.Op == lang.Mod {
+		t.notePhase(a.Array, b.Array)
+	}
 	if t.gaps != nil && (model.HasNaN(a.Array) || model.HasNaN(b.Array)) && e.Op != lang.And {
 		// What is compared with a missing value is missing too.
 		x = ad.Where(model.IsNaN(a.Array).Max(model.IsNaN(b.Array)), ad.Scalar(math.NaN()), x)

@@ -71,6 +71,7 @@ type effects struct {
 	needs       []need
 	completions []*completion
 	steps       []ad.Value // what step functions have made of parameters, outside predict
+	phases      []ad.Value // the arguments of periodic functions, likewise
 }
 
 func newTracer(ctx context.Context, funcs []*lang.Func, data *scope) *tracer {
@@ -186,6 +187,13 @@ func (t *tracer) statement(s lang.Stmt) (result *value, err error) {
 		return &v, err
 	}
 	return nil, lang.Errorf(s, "this statement cannot stand here")
+}
+
+// notePhase records that a result repeats with each period of x.
+func (t *tracer) notePhase(x, period ad.Value) {
+	if x.Valid() && !(x.IsConst() && period.IsConst()) && t.block.noise(t) == nil {
+		t.phases = append(t.phases, x.Div(period).Flat())
+	}
 }
 
 // noteStep records that x is the result of a comparison or of rounding.
