@@ -1,0 +1,63 @@
+package search
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/mcl-lang/mcl/internal/lanes"
+)
+
+const (
+	mostPassed, mostShoulders = 512, 32
+	// A shoulder has a local mass within this log ratio of the best summit's.
+	shoulderShare = 7
+	// It lies this many standard deviations beyond the typical set of each peak.
+	shoulderDistance = 2
+)
+
+// pass keeps copies of the candidates that are high enough to be on a shoulder.
+func (sr *searcher) pass(field []*candidate) {
+	if len(field) == 0 || len(sr.surface.Axes) > MostDense {
+		return
+	}
+	top := field[0].height
+	if sr.summits != nil {
+		top = max(top, sr.summits[0].height)
+	}
+	// Each shape can make up for some height by its width.
+	floor := top - shoulderShare - 15*float64(min(len(sr.surface.moves[Shape]), 3))
+	sr.passed = slices.DeleteFunc(sr.passed, func(c *candidate) bool { return c.height < floor })
+	for _, c := range field {
+		if c.height >= floor && len(sr.passed) < mostPassed {
+			sr.passed = append(sr.passed, c.clone())
+		}
+	}
+}
+
+// shoulders returns the places that candidates have passed, which hold mass that the peaks tell nothing of.
+// A tail that is concave does not count, since a chain finds that by itself.
+func (sr *searcher) shoulders(peaks []Peak) (shoulders []Peak) {
+	s, best := sr.surface, sr.summits[0].candidate
+	reach := math.Sqrt(float64(len(s.Axes))) + shoulderDistance
+	isNear := func(peaks []Peak, x []float64, reach float64) bool {
+		return slices.ContainsFunc(peaks, func(p Peak) bool { return s.deviation(p, x) < reach })
+	}
+	suspects := slices.DeleteFunc(sr.passed, func(c *candidate) bool { return isNear(peaks, c.x, reach) })
+	found, floor := make([]Peak, len(suspects)), s.localMass(best)-shoulderShare
+	sr.pool.Each(len(suspects), func(i int, at lanes.At) {
+		c := s.climber(suspects[i], at)
+		c.measure()
+		if s.localMass(c.candidate) > floor && !s.oneHill(best, c.candidate, at) {
+			found[i] = c.approximate(0)
+		}
+	})
+	slices.SortStableFunc(found, func(a, b Peak) int { return cmp.Compare(b.LogMass, a.LogMass) })
+	for _, p := range found {
+		counts := p.Root != nil && p.LogMass > peaks[0].LogMass-shoulderShare
+		if counts && len(shoulders) < mostShoulders && !isNear(shoulders, p.X, 1) {
+			shoulders = append(shoulders, p)
+		}
+	}
+	return shoulders
+}
