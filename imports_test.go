@@ -28,18 +28,18 @@ func TestImportsPointOneWay(t *testing.T) {
 		},
 		"/internal/sample": {
 			"/internal/generate", "/internal/density", "/internal/trace", "/internal/model", "/internal/settings",
-			"/infer", "/infer/montecarlo", "/ad", "/internal/await", "/internal/gradcheck",
+			"/infer", "/infer/montecarlo", "/posterior", "/lang", "/ad", "/internal/await", "/internal/gradcheck",
 		},
 		"/internal/generate": {
 			"/internal/density", "/internal/trace", "/internal/model", "/internal/data", "/posterior",
 			"/stdlib", "/lang", "/ad", "/internal/table",
 		},
 		"/internal/fit": {
-			"/internal/density", "/internal/model", "/internal/settings", "/infer/optimize", "/posterior",
+			"/internal/density", "/internal/model", "/internal/settings", "/infer/optimize", "/infer/search", "/posterior",
 			"/stdlib", "/lang", "/ad", "/internal/table",
 		},
 		"/internal/quadrature": {"", "/posterior"},
-		"/internal/density":    {"/internal/model", "/infer", "/stdlib", "/lang", "/ad"},
+		"/internal/density":    {"/internal/model", "/infer", "/infer/search", "/stdlib", "/lang", "/ad"},
 		"/internal/trace": {
 			"/internal/model", "/internal/data", "/internal/settings", "/stdlib", "/lang", "/ad", "/internal/await",
 		},
@@ -50,7 +50,11 @@ func TestImportsPointOneWay(t *testing.T) {
 		"/internal/settings":  {"/infer", "/infer/optimize", "/lang"},
 		"/infer": {
 			"/internal/await", "/posterior", "/infer/optimize", "/internal/vec", "/internal/version",
+			"/infer/search", "/infer/temper", "/internal/lanes", "/internal/table",
 		},
+		"/infer/search":       {"/internal/lanes", "/internal/vec"},
+		"/infer/temper":       {"/internal/lanes", "/internal/vec"},
+		"/internal/lanes":     {"/internal/vec"},
 		"/posterior":          {"/internal/await", "/internal/element", "/internal/vec", "/internal/table"},
 		"/infer/montecarlo":   {"/infer", "/infer/optimize", "/posterior"},
 		"/infer/optimize":     {"/internal/vec"},

@@ -28,9 +28,10 @@ type Posterior struct {
 	Acceptance float64
 	// TimedOut is set if MaxTime ended the run.
 	TimedOut bool
-	// LogEvidence is the log marginal likelihood, from rejection or importance with a proper prior.
-	// ParetoK is the shape of the tail of importance weights. Both are nil where they do not apply.
-	LogEvidence, ParetoK *float64
+	// LogEvidence is the log marginal likelihood, with its standard error: where it was asked for, and from rejection
+	// or importance with a proper prior. ParetoK is the shape of the tail of importance weights. Each is nil where it
+	// does not apply.
+	LogEvidence, LogEvidenceSE, ParetoK *float64
 	// Verdict has the Diagnostics, and their messages: Faults says why the draws cannot be trusted, if so, and
 	// Warnings are less grave.
 	diagnostic.Verdict
@@ -47,8 +48,11 @@ func newPosterior(r *sample.Result, keep posterior.Selection, threads int) *Post
 	post := &Posterior{
 		Draws: keep.Draws(r.Draws), Method: r.Method, Reason: r.Reason, Warmup: r.Warmup, Thin: r.Thin,
 		Gradients: r.Gradients, Acceptance: r.Acceptance, TimedOut: r.TimedOut,
-		LogEvidence: r.LogEvidence, ParetoK: r.ParetoK, Verdict: r.Verdict,
+		ParetoK: r.ParetoK, Verdict: r.Verdict,
 		divergences: r.Divergences,
+	}
+	if e := r.Evidence; e != nil {
+		post.LogEvidence, post.LogEvidenceSE = &e.Log, &e.SE
 	}
 	post.setSummary(keep.Summary(r.Summary))
 	if post.summary == nil { // a cancelled run has had no time for it

@@ -36,6 +36,8 @@ type SampleOptions struct {
 	Step float64
 	// Temperature raises the density to the power 1/Temperature.
 	Temperature float64
+	// Evidence asks for the log marginal likelihood, which needs proper priors.
+	Evidence bool
 	// Friction is that of baoab and eqn, and Unadjusted leaves out their Metropolis test.
 	Friction   float64
 	Unadjusted bool

@@ -39,7 +39,7 @@ func (t tall) narrowGradient(tb testing.TB, rows int) gradient {
 // wideGradient takes it at ad.Lanes points, as the samplers do.
 func wideGradient(p *model.Model) gradient {
 	space := must(density.NewSpace(p))
-	target, size := must(space.NewStarts(nil)).NewTarget(), space.Dim()*ad.Lanes
+	target, size := must(space.Unsurveyed(nil)).NewTarget(), space.Dim()*ad.Lanes
 	x, logp, grad := newRandom().normals(size, 0, 0.1), make([]float64, ad.Lanes), make([]float64, size)
 	return func() []float64 {
 		target.Eval(x, logp, grad)

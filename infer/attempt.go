@@ -27,8 +27,8 @@ type attempt struct {
 	options *Options
 	rule    StoppingRule
 	tuning  tuning
-	// mayShorten reports whether a shorter step is worth a new attempt, at this rate of divergences.
-	mayShorten func(rate float64) bool
+	// remedies says which endings are worth a new attempt.
+	remedies *remedies
 
 	recording *recording
 	streamer  streamer
@@ -42,6 +42,7 @@ type attempt struct {
 	slowest  float64 // the greatest autocorrelation time at the last check
 	bestESS  float64
 	stalls   int
+	neck     *neck // at the last check
 }
 
 // An ending says why an attempt stopped.
@@ -52,6 +53,7 @@ const (
 	exhausted               // it reached the limit on draws
 	stalled                 // more draws did not help
 	diverged                // it needs a shorter step
+	pinched                 // it has met a neck
 	sluggish                // HMC has mixed far worse than its model of the posterior promised
 )
 
@@ -82,6 +84,10 @@ func (a *attempt) Extend(length int) (shortfall float64) {
 	if a.set.stop.Load() {
 		return 0
 	}
+	if a.neck != nil && a.remedies.mayWiden(a.tuning) {
+		a.end = pinched
+		return 0
+	}
 	return shortfall
 }
 
@@ -90,7 +96,7 @@ func (a *attempt) Plan(wanted int, shortfall float64) int {
 	r, t := a.recording, a.tuning
 	transitions := max(a.set.drawsFor(int(a.rule.MostTransitions())), leastTransitions)
 	limit := min(a.options.MostDraws(), transitions*t.thin/r.thin)
-	chosenHMC := t.method == hmcMethod && a.options.Method == autoMethod
+	chosenHMC := t.method == hmcMethod && a.options.Method == autoMethod && !a.remedies.hasRetried
 	switch {
 	case chosenHMC && shortfall*float64(r.length*r.thin) > hmcShortfall*float64(t.expectedDraws*t.thin):
 		a.end = sluggish
@@ -116,8 +122,8 @@ func (a *attempt) Plan(wanted int, shortfall float64) int {
 func (a *attempt) needsShorterStep(planned int) bool {
 	divergent, transitions := a.recording.divergences()
 	allowed := posterior.TolerableDivergences * float64(max(transitions, planned*a.recording.thin*a.options.Chains))
-	return float64(divergent) > allowed && !a.tuning.textbook && !a.set.stop.Load() &&
-		a.mayShorten(a.recording.divergenceRate())
+	return float64(divergent) > allowed && !a.set.stop.Load() &&
+		a.remedies.mayShorten(a.tuning, a.recording.divergenceRate())
 }
 
 // check returns by what factor the draws must grow. It judges all variables only once the worst have passed.
@@ -134,6 +140,7 @@ func (a *attempt) check() (shortfall float64) {
 		a.summarise()
 		judged, a.worst = a.summary, a.worstColumns()
 	}
+	a.neck = findNeck(draws, judged, a.rule.Goal)
 	a.noteProgress(judged, float64(draws.Len()*len(draws.Chains)))
 	return a.rule.Shortfall(judged...)
 }

@@ -1,6 +1,9 @@
 package infer
 
-import "math"
+import (
+	"fmt"
+	"math"
+)
 
 // A geometry is what warm-up has learnt of the whitened posterior.
 type geometry struct {
@@ -12,11 +15,27 @@ func (w *warmup) geometry(shared tuning) geometry {
 	return geometry{w.widest(), shared.step * w.last.trajectory()}
 }
 
-// tuneAuto takes HMC in place of NUTS where whitening has left one duration that suits the whole posterior.
+// tuneAuto has the chains jump if the map calls for it.
+func (w *warmup) tuneAuto(t tuning) tuning {
+	if w.set.needsJumps() {
+		if tempered, ok := w.temper(t, 0); ok {
+			tempered.reason = "the mass has no one compact peak"
+			if rivals := len(w.set.rivals(jumpShare)); rivals > 0 {
+				tempered.reason = fmt.Sprintf("the posterior has %d peaks, which the chains jump between", rivals+1)
+			}
+			return tempered
+		}
+	}
+	return w.tuneLocal(t)
+}
+
+// tuneLocal takes HMC in place of NUTS where whitening has left one duration that suits the whole posterior.
 // A wall, such as the likelihood of a uniform sets, ends trajectories at any step, but costs a random walk only a
 // rejection.
-func (w *warmup) tuneAuto(t tuning) tuning {
+func (w *warmup) tuneLocal(t tuning) tuning {
 	switch g := w.geometry(t); {
+	case w.set.gradientFree:
+		t.method, t.reason = metropolisMethod, "the density jumps or has no gradient"
 	case w.last.walled() > mostWalled && w.set.dim <= denseDim:
 		t.method, t.reason = metropolisMethod, "the density falls to zero at a wall that no declared bound marks"
 		w.allow(wallWarmup)
@@ -25,18 +44,20 @@ func (w *warmup) tuneAuto(t tuning) tuning {
 	case g.width < widestForHMC && g.nutsTime < longDuration:
 		t.method, t.reason = hmcMethod, "the whitened posterior is near enough to normal for one path length to suit it"
 	default:
+		if tempered, ok := w.temperIfSmall(t); ok {
+			return tempered
+		}
 		t.method, t.reason = nutsMethod, "the posterior needs paths of different lengths"
 	}
 	return methodNamed(t.method).tune(w, t)
 }
 
-// retuneForNUTS leaves HMC, and warms up for longer, since the posterior is harder than it seemed.
-func (w *warmup) retuneForNUTS(t tuning) tuning {
-	t.method, t.reason, t.expectedDraws = nutsMethod, "paths of one length were tried, and did not serve", 0
-	w.set.adopt(t, w.options)
-	w.allow(retuningRound)
-	w.adaptMetric(retuningRound)
-	return w.settleStep(w.present(t))
+func (w *warmup) temperIfSmall(t tuning) (_ tuning, ok bool) {
+	if w.set.dim > smallDim {
+		return t, false
+	}
+	t.reason = "the posterior is far from normal"
+	return w.temper(t, usefulEfficiency)
 }
 
 // widest returns the greatest standard deviation of the history along any of the

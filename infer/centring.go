@@ -61,6 +61,24 @@ func (c *centring) install(workers []*worker) {
 	}
 }
 
+// apply moves points to the present coordinates, from those in which every k is 0.
+func (c *centring) apply(w *worker, batches []batch) {
+	if c == nil {
+		return
+	}
+	target, zeros := w.target.(Centrable), make([]float64, len(c.k))
+	target.SetCentring(zeros, zeros)
+	defer target.SetCentring(c.k, c.m)
+	for _, b := range batches {
+		loc, scale, _ := target.PriorForms(b.x)
+		for own := range loc {
+			z := &b.x[c.coordinates[own/Lanes]*Lanes+own%Lanes]
+			shift, rho := c.affine(own/Lanes, loc[own], scale[own])
+			*z = (*z - shift) / rho
+		}
+	}
+}
+
 // affine returns the terms of u = shift + ρ z.
 func (c *centring) affine(j int, loc, scale float64) (shift, rho float64) {
 	t := c.k[j] * scale

@@ -34,6 +34,7 @@ type transition struct {
 	steps      int
 	divergent  bool
 	walled     bool // it ended at a density of zero
+	retried    bool // it needed shorter steps
 }
 
 // A chain is one Markov chain. It has its own random stream, so scheduling cannot change it.

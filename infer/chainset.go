@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/mcl-lang/mcl/infer/search"
 	"github.com/mcl-lang/mcl/internal/fault"
 	"github.com/mcl-lang/mcl/internal/vec"
 )
@@ -18,6 +19,7 @@ type chainSet struct {
 	chains  []*chain
 	workers []*worker
 	metric  *metric
+	survey  *search.Map
 	stop    atomic.Bool
 	// alone keeps the work on one thread, while it comes in pieces too small to wake another for.
 	alone bool
@@ -150,13 +152,22 @@ func (set *chainSet) place(m *metric, positions []batch) {
 			}
 		}
 		w.store(w.y, len(pack), func(l int) []float64 { return pack[l].at.y })
-		var points []*point
-		for _, c := range pack {
-			points = append(points, c.at)
-			c.gradients++
-		}
-		w.evaluate(points)
+		w.reevaluate(pack)
 	})
+}
+
+// reevaluate brings the chains' densities and gradients up to date.
+func (set *chainSet) reevaluate() {
+	set.eachPack(func(w *worker, pack []*chain, _ int) { w.reevaluate(pack) })
+}
+
+func (w *worker) reevaluate(pack []*chain) {
+	var points []*point
+	for _, c := range pack {
+		points = append(points, c.at)
+		c.gradients++
+	}
+	w.evaluate(points)
 }
 
 func (set *chainSet) gradients() (total int) {

@@ -56,8 +56,8 @@ func saving(
 	return result, evaluated, err
 }
 
-// neck is a funnel, in which the sampler diverges and starts again.
-func neck(x, grad []float64) float64 {
+// narrowing is a funnel, in which the sampler diverges and starts again.
+func narrowing(x, grad []float64) float64 {
 	precision := math.Exp(-2 * x[0])
 	grad[0], grad[1] = -x[0]+x[1]*x[1]*precision-1, -x[1]*precision
 	return -x[0]*x[0]/2 - x[1]*x[1]*precision/2 - x[0]
@@ -82,7 +82,7 @@ func TestResumingMakesTheDrawsOfAnUnbrokenRun(t *testing.T) {
 			density := skewed.density
 			o.Seed, o.Chains = 3, 10
 			if name == "retuning" {
-				density = neck
+				density = narrowing
 			}
 			want := sample(t, func() Target { return Pointwise(2, density) }, o)
 			whole, every := &disk{}, 100*time.Millisecond
@@ -171,7 +171,7 @@ func TestStreamedDrawsAddUpToTheResult(t *testing.T) {
 		Options
 		density func(x, grad []float64) float64
 	}{
-		"retuning": {Options{Method: "nuts", Draws: 500}, neck},
+		"retuning": {Options{Method: "nuts", Draws: 500}, narrowing},
 		"thinning": {Options{Method: "metropolis", Step: 0.3}, standardNormal},
 	} {
 		kept, starts := make([][]float64, DefaultChains), 0

@@ -71,12 +71,31 @@ const (
 	leastWarpGain = 0.02
 )
 
+// Regions.
+const (
+	// A region counts from this share of the heaviest peak's mass: for chains to jump, or else for one to start there.
+	jumpShare, outpostShare = 0.001, 0.005
+	// jumpsPerDraw is how many efficient jumps a transition should have, with no more than mostJumps in all.
+	jumpsPerDraw, mostJumps = 2, 24
+	// beforeJumping bounds the warm-up that fits the centring for a mixture, and jumpingRound lets chains
+	// that jump forget their starts.
+	beforeJumping, jumpingRound = 40, 12
+	// improperDraws is the length of warm-up and of sampling where there is no posterior.
+	improperDraws = 100
+)
+
 // The choice of a method.
 const (
+	// smallDim is the dimension up to which a mixture serves a bent posterior better than NUTS does.
+	smallDim = 12
+	// usefulEfficiency is what a mixture needs if local moves are another choice.
+	usefulEfficiency = 0.15
 	// widestForHMC is the whitened standard deviation beyond which no one path length suits the posterior.
 	widestForHMC = 3
 	// mostWalled is the share of trajectories that may end at a density of zero before Metropolis takes over.
 	mostWalled = 0.1
+	// heavyThinning is that which a user should hear of.
+	heavyThinning = 40
 	// hmcShortfall is how many times its expected draws HMC may need before NUTS takes over.
 	hmcShortfall = 12
 	// leastSharedWork is the time of a step of all chains, in nanoseconds, for which it pays to wake another thread.

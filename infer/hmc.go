@@ -66,28 +66,19 @@ func (t *hmc) advance(c *chain, p *point) *point {
 	case t.end != nil && retry:
 		return t.checkBack(c, p, t.level+1)
 	case t.end != nil:
+		c.last.acceptance = 0
 		c.release(t.end)
 	case retry:
-		t.tries++
+		t.tries, c.last.retried = t.tries+1, true
 		return t.setOut(c, p, t.tries)
 	case diverged:
 		c.last.divergent = true
-	case t.accepts(c, p):
+	case c.accepts(p.energy - c.at.energy):
 		t.end = p
 		return t.checkBack(c, c.newPoint(), 0)
 	}
 	c.release(p)
 	return nil
-}
-
-// accepts makes the Metropolis test. A transition that needed shorter steps records an acceptance of 0, for the sake
-// of tuning.
-func (t *hmc) accepts(c *chain, end *point) bool {
-	accepted := c.accepts(end.energy - c.at.energy)
-	if t.tries > 0 {
-		c.last.acceptance = 0
-	}
-	return accepted
 }
 
 // checkBack tries the way back at a level, or moves the chain if it has failed at all those before the end's own.

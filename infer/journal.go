@@ -6,6 +6,7 @@ import (
 	"hash/fnv"
 	"slices"
 	"sync/atomic"
+	"time"
 )
 
 // A journal is one run's use of a checkpoint.
@@ -44,6 +45,7 @@ func (o Options) fingerprint() uint64 {
 		o.Identify(hash)
 	}
 	o.Threads, o.MaxTime, o.Progress, o.Stream, o.Checkpoint, o.Identify = 0, 0, nil, nil, nil, nil
+	o.Began = time.Time{}
 	_, _ = fmt.Fprintln(hash, o) // a hash cannot fail
 	return hash.Sum64()
 }

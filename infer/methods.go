@@ -10,6 +10,8 @@ type method struct {
 	newKernel func(t tuning, o *Options) kernel
 	// splits says that its trajectories use the split integrator, once they are tuned.
 	splits bool
+	// weighs says that it can give the evidence.
+	weighs bool
 	// prepare, if set, readies the workers and the chains for their new kernels.
 	prepare func(set *chainSet, t tuning, o *Options)
 	// caveat, if set, says why the draws are approximate under these options, or returns "".
@@ -22,16 +24,22 @@ const (
 	nutsMethod       = "nuts"
 	hmcMethod        = "hmc"
 	metropolisMethod = "metropolis"
+	// TemperMethod also calls for a thorough search.
+	TemperMethod = "temper"
 )
 
 func methods() []method {
 	return []method{
-		{name: autoMethod, tune: (*warmup).tuneAuto},
-		{name: nutsMethod, tune: (*warmup).settleStep, newKernel: newNUTS, splits: true},
-		{name: hmcMethod, tune: (*warmup).tuneHMC, newKernel: newHMC, splits: true},
+		{name: autoMethod, tune: (*warmup).tuneAuto, weighs: true},
+		{name: nutsMethod, tune: (*warmup).settleStep, newKernel: newNUTS, splits: true, weighs: true},
+		{name: hmcMethod, tune: (*warmup).tuneHMC, newKernel: newHMC, splits: true, weighs: true},
+		{name: TemperMethod, tune: (*warmup).tuneTemper, newKernel: newJumper, weighs: true},
 		{name: "baoab", tune: (*warmup).tuneLangevin, newKernel: newLangevin, caveat: langevinCaveat},
 		{name: "eqn", tune: (*warmup).tuneLangevin, newKernel: newLangevin, prepare: takeTurns, caveat: langevinCaveat},
-		{name: metropolisMethod, tune: (*warmup).tuneMetropolis, newKernel: newRandomWalk, prepare: prepareRandomWalk},
+		{
+			name: metropolisMethod, tune: (*warmup).tuneMetropolis, newKernel: newRandomWalk, prepare: prepareRandomWalk,
+			weighs: true,
+		},
 		{name: "sgld", tune: (*warmup).tuneSGLD, newKernel: newSGLD, prepare: prepareSGLD, caveat: sgldCaveat},
 	}
 }
@@ -42,6 +50,11 @@ func Methods() (names []string) {
 		names = append(names, m.name)
 	}
 	return names
+}
+
+// WeighingMethods lists those that can give the evidence.
+func WeighingMethods() []string {
+	return slices.DeleteFunc(Methods(), func(name string) bool { return !methodNamed(name).weighs })
 }
 
 func methodNamed(name string) method { return methods()[slices.Index(Methods(), name)] }

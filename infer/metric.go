@@ -1,7 +1,11 @@
 package infer
 
 import (
+	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/mcl-lang/mcl/internal/vec"
 )
@@ -21,6 +25,31 @@ func unitMetric(dim int) *metric {
 }
 
 func (m *metric) rank() int { return len(m.stretches) }
+
+// logVolume returns the log of the constant part of the Jacobian, which the chains' densities leave out.
+func (m *metric) logVolume() (volume float64) {
+	for _, factor := range slices.Concat(m.scale, m.stretches) {
+		volume += math.Log(factor)
+	}
+	for _, w := range m.warps {
+		volume += math.Log(w.scale)
+	}
+	return volume
+}
+
+// covariance returns that of x if y is a standard normal, and nothing is warped.
+func (m *metric) covariance() *mat.SymDense {
+	dim := len(m.scale)
+	covariance := mat.NewSymDense(dim, nil)
+	for i, scale := range m.scale {
+		covariance.SetSym(i, i, scale*scale)
+	}
+	for j, s := range m.stretches {
+		direction := floats.MulTo(make([]float64, dim), m.directions.row(j)[:dim], m.scale)
+		covariance.SymRankOne(covariance, s*s-1, mat.NewVecDense(dim, direction))
+	}
+	return covariance
+}
 
 // A whitening is a metric as kernel calls on one worker's buffers.
 type whitening struct {

@@ -28,9 +28,9 @@ func (t *randomWalk) propose(c *chain) *point {
 func (t *randomWalk) advance(c *chain, p *point) *point {
 	if c.accepts(c.at.logp-p.logp) && vec.Finite(p.logp) {
 		c.replace(&c.at, p)
+		t.accepted++
 	}
 	c.release(p)
-	t.accepted += c.last.acceptance
 	c.last.steps++
 	if c.last.steps < t.proposals {
 		return t.propose(c)
@@ -43,6 +43,13 @@ func (set *chainSet) dropGradients() {
 	set.gradientFree = true
 	for _, w := range set.workers {
 		w.plain, _ = w.target.(Plain)
+	}
+}
+
+func (set *chainSet) takeGradients() {
+	set.gradientFree = false
+	for _, w := range set.workers {
+		w.plain = nil
 	}
 }
 
@@ -87,7 +94,7 @@ func (w *warmup) adaptWithoutGradients() {
 		behind, sound := w.splitByMass()
 		mixed := n > 1 && behind == nil && w.last.hasMixed(sound)
 		if n > 3 {
-			w.catchUp(behind, sound, true)
+			w.regroup(behind, sound)
 		}
 		w.history = w.last.batches(w.leaders())
 		set.place(fitCovariance(w.history, set.metric), set.positions())

@@ -48,11 +48,15 @@ type Options struct {
 	// Regularize weighs the walkers' covariance in eqn, whose groups make UpdateEvery transitions in their turn.
 	Regularize  float64
 	UpdateEvery int
+	// Evidence asks for the integral of the density too. The method must be exact, and the target have no sites.
+	Evidence bool
 	// MayJump asks for a test of whether the density is continuous, before a method is chosen.
 	MayJump bool
 	// MaxTime and MaxBytes, the memory for draws, end a run that has not converged by then.
 	MaxTime  time.Duration
 	MaxBytes int64
+	// Began, if set, is when MaxTime started to run.
+	Began time.Time
 	// Progress is called now and then, from one goroutine.
 	Progress func(Progress)
 	// Stream is called, from one goroutine, with each chain's draws from number first on, counted from 0. They are
@@ -91,6 +95,9 @@ func (o *Options) completeFor(target Target) error {
 	if _, discrete := target.(Discrete); dim == 0 && !discrete {
 		return errors.New("there are no parameters to sample")
 	}
+	if discrete, ok := target.(Discrete); o.Evidence && (ok && len(discrete.State()) > 0 || !methodNamed(o.Method).weighs) {
+		return fmt.Errorf("the evidence needs a target without sites, and one of %s", strings.Join(WeighingMethods(), ", "))
+	}
 	return o.CheckSize(dim)
 }
 
@@ -120,7 +127,7 @@ func (o *Options) Complete() error {
 // Limit returns a context that also ends at MaxTime.
 func (o *Options) Limit(ctx context.Context) (context.Context, context.CancelFunc) {
 	if o.MaxTime > 0 {
-		return context.WithTimeout(ctx, o.MaxTime)
+		return context.WithDeadline(ctx, cmp.Or(o.Began, time.Now()).Add(o.MaxTime))
 	}
 	return context.WithCancel(ctx)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mcl-lang/mcl/diagnostic"
+	"github.com/mcl-lang/mcl/internal/vec"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
@@ -19,6 +20,8 @@ type Result struct {
 	// One transition in Thin was kept as a draw. Divergences counts among them all.
 	Thin, Divergences int
 	Step, Acceptance  float64
+	// Evidence is nil unless it was asked for, and the draws have passed their checks.
+	Evidence *Evidence
 	// Verdict has the Diagnostics, and their messages as Faults and Warnings.
 	diagnostic.Verdict
 	// TimedOut is set if MaxTime ended the run.
@@ -38,13 +41,34 @@ func (a *attempt) result() *Result {
 		Gradients: a.set.gradients(), Thin: r.thin, Divergences: divergent,
 		Step: a.set.chains[0].step, Acceptance: r.acceptance(),
 	}
+	result.Diagnose(a.set.mapReport()...)
 	result.Diagnose(posterior.Judge(a.summary, a.rule.Goal, divergent, transitions)...)
 	if float64(divergent) > posterior.TolerableDivergences*float64(transitions) {
 		result.Diagnose(a.set.outsideReport()...)
 	}
+	if a.tuning.mixture == nil && !a.tuning.textbook {
+		result.Diagnose(a.set.rivalReport(!result.Diagnostics.Has(diagnostic.RHat))...)
+	}
+	if a.set.survey.Improper == nil {
+		result.Diagnose(a.neck.report()...)
+	}
+	if a.options.autoThin && r.thin >= heavyThinning {
+		result.Diagnose(diagnostic.Warning(diagnostic.Thinned, fmt.Sprintf(
+			"the chains mix so slowly that the run kept one transition in %d: the posterior has a hard shape", r.thin)))
+	}
 	result.Diagnose(a.advice()...)
 	result.Diagnose(a.set.frozenReport()...)
 	return result
+}
+
+// addEvidence goes on with the chains of an attempt that has converged.
+func (r *Result) addEvidence(w *warmup, a *attempt) {
+	evidence := w.weigh(a.tuning, r.Thin*max(int(a.slowest/2), 1))
+	r.Gradients = a.set.gradients()
+	if vec.Finite(evidence.Log) {
+		r.Evidence = &evidence
+	}
+	r.Diagnose(evidence.Faults()...)
 }
 
 // advice says why an attempt has fallen short of its goal, if that is not plain.
@@ -58,7 +82,7 @@ func (a *attempt) advice() diagnostic.List {
 	switch {
 	case a.unjudged:
 		return diagnostic.List{posterior.Unjudged()}
-	case short == nil || a.set.stop.Load():
+	case short == nil || a.set.stop.Load() || a.set.survey.Improper != nil:
 		return nil
 	case a.rule.Draws > 0:
 		return diagnostic.List{diagnostic.Fault(diagnostic.Advice,
@@ -77,13 +101,13 @@ func (a *attempt) advice() diagnostic.List {
 
 // outsideReport says where in the model the chains have met a density of zero, if they have.
 func (set *chainSet) outsideReport() diagnostic.List {
-	starter, ok := set.workers[0].target.(Starter)
+	explainer, ok := set.workers[0].target.(Explainer)
 	i := slices.IndexFunc(set.chains, func(c *chain) bool { return len(c.outside) > 0 })
 	if !ok || i < 0 {
 		return nil
 	}
 	set.workers[0].sweeper.holdChains(set.chains[i:])
-	fault := starter.Fault(set.chains[i].outside)
+	fault := explainer.Fault(set.chains[i].outside)
 	if fault == "" {
 		return nil
 	}

@@ -54,13 +54,17 @@ func (r *round) drew(_ *worker, chain int) {
 	copy(g, c.at.g)
 	slot := (t.draws - 1) % r.length
 	t.logps[slot], t.states[slot] = c.at.logp, append(t.states[slot][:0], c.state...)
-	t.acceptance, t.steps = t.acceptance+c.last.acceptance, t.steps+c.last.steps
+	acceptance := c.last.acceptance
+	if c.last.retried {
+		acceptance = 0
+	}
+	t.acceptance, t.steps = t.acceptance+acceptance, t.steps+c.last.steps
 	if c.last.walled {
 		t.walled++
 	}
 	// Robbins–Monro on the log step. Acceptance says little near 0 or 1, so a high gain pushes harder there.
-	miss := c.last.acceptance - r.target
-	if r.gain >= 1 && c.last.acceptance > 0.98 {
+	miss := acceptance - r.target
+	if r.gain >= 1 && acceptance > 0.98 {
 		miss = 0.5
 	}
 	c.step = min(c.step*math.Exp(r.gain*miss), c.longestStep())

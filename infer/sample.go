@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"sync"
 
 	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/internal/await"
+	"github.com/mcl-lang/mcl/posterior"
 )
 
 // Sample draws from the target that newTarget returns, once for each thread. If ctx
@@ -31,10 +33,15 @@ func Sample(ctx context.Context, newTarget func() Target, options Options) (*Res
 		return nil, err
 	}
 
-	w := newWarmup(set, o)
-	t, err := warmUp(ctx, w)
-	if err != nil {
-		return nil, cmp.Or(o.Checkpoint.Err(), ctx.Err(), err)
+	w := newWarmup(limited, set, o)
+	t, err := warmUp(w)
+	switch {
+	case o.Checkpoint.Err() != nil || ctx.Err() != nil:
+		return nil, cmp.Or(o.Checkpoint.Err(), ctx.Err())
+	case limited.Err() != nil:
+		return o.OutOfTime(fmt.Sprintf("in warm-up, after %d draws of each chain", w.reported.Load())), nil
+	case err != nil:
+		return nil, err
 	}
 	result := draw(ctx, w, t)
 	if err := o.Checkpoint.Err(); err != nil {
@@ -52,14 +59,27 @@ func Sample(ctx context.Context, newTarget func() Target, options Options) (*Res
 func (r *Result) NoteTimeLimit(caller, limited context.Context, o *Options) {
 	r.TimedOut = caller.Err() == nil && limited.Err() != nil
 	if r.TimedOut && r.Faults != nil {
-		message := fmt.Sprintf("sampling stopped at its time limit of %v", o.MaxTime)
-		r.Diagnose(diagnostic.Fault(diagnostic.TimeLimit, message))
+		r.Diagnose(o.timeFault(fmt.Sprintf("after %d draws of each chain", r.Draws.Len())))
 	}
 }
 
-// warmUp leaves the chains ready to draw. It does not wait for the linear algebra of a cancelled warm-up,
+// OutOfTime returns the result of a run that reached its time limit, at some stage before its first draw.
+func (o *Options) OutOfTime(stage string) *Result {
+	draws := &posterior.Draws{Names: slices.Concat(o.Names, statistics[:]), Chains: make([][]float64, cmp.Or(o.Chains, DefaultChains))}
+	r := &Result{Draws: draws, Method: o.Method, Thin: 1, TimedOut: true}
+	r.Diagnose(posterior.Judge(nil, posterior.Trusted(), 0, 0)...)
+	r.Diagnose(o.timeFault(stage))
+	return r
+}
+
+func (o *Options) timeFault(stage string) diagnostic.Diagnostic {
+	message := fmt.Sprintf("sampling stopped at its time limit of %v, %s", o.MaxTime, stage)
+	return diagnostic.Fault(diagnostic.TimeLimit, message)
+}
+
+// warmUp leaves the chains ready to draw. It does not wait for the linear algebra of a warm-up that has been stopped,
 // which has no draws to lose, unless that might write to a checkpoint after the call has returned.
-func warmUp(ctx context.Context, w *warmup) (tuning, error) {
+func warmUp(w *warmup) (tuning, error) {
 	run := func() (tuning, error) {
 		t, err := w.run()
 		if err != nil || w.set.dim == 0 {
@@ -82,8 +102,8 @@ func warmUp(ctx context.Context, w *warmup) (tuning, error) {
 			report(draws)
 		}
 	}
-	t, err := await.Result(ctx, run)
-	err = cmp.Or(ctx.Err(), err)
+	t, err := await.Result(w.ctx, run)
+	err = cmp.Or(w.ctx.Err(), err)
 	if err != nil {
 		reporting.Lock()
 	}
@@ -93,27 +113,24 @@ func warmUp(ctx context.Context, w *warmup) (tuning, error) {
 // draw makes attempts until one needs no change of tuning. The draws of the others are dropped.
 func draw(ctx context.Context, w *warmup, t tuning) *Result {
 	set, o := w.set, w.options
-	shortenings, lastRate := 0, 0.0
-	// The first two are always tried, and further ones only while they help.
-	mayShorten := func(rate float64) bool {
-		return shortenings < 2 || shortenings < mostShortenings && rate < 0.9*lastRate
+	remedies := &remedies{warmup: w}
+	rule := o.StoppingRule()
+	if set.survey.Improper != nil {
+		rule.Draws = cmp.Or(rule.Draws, improperDraws)
 	}
 	for {
 		a := &attempt{
-			ctx: ctx, set: set, options: o, rule: o.StoppingRule(), tuning: t, mayShorten: mayShorten,
+			ctx: ctx, set: set, options: o, rule: rule, tuning: t, remedies: remedies,
 			recording: set.newRecording(o.Names, t.thin), streamer: streamer{receive: o.Stream},
 		}
 		a.converge()
-		switch a.end {
-		case sluggish:
-			t = w.retuneForNUTS(t)
-		case diverged:
-			shortenings, lastRate = shortenings+1, a.recording.divergenceRate()
-			t.step *= stepShortening
-		default:
+		var again bool
+		if t, again = remedies.after(a); !again {
 			result := a.result()
 			result.Warmup = w.draws
-			result.Diagnose(w.restartReport()...)
+			if o.Evidence && result.Diagnostics.Trusted() {
+				result.addEvidence(w, a)
+			}
 			return result
 		}
 		set.adopt(t, o)

@@ -66,7 +66,7 @@ func checkMoments(t *testing.T, result *Result, mean, sd []float64) {
 	}
 }
 
-var exactMethods = []string{"auto", "nuts", "hmc", "baoab", "eqn", "metropolis"}
+var exactMethods = []string{"auto", "nuts", "hmc", "temper", "baoab", "eqn", "metropolis"}
 
 func TestEveryMethodMatchesClosedForms(t *testing.T) {
 	for _, method := range exactMethods {
@@ -142,51 +142,6 @@ func TestEQNLearnsAWideDirectionWithoutWarmup(t *testing.T) {
 	options.Method = "eqn"
 	if together := sample(t, wide, options).Summary[1].IAT; together > alone/20 {
 		t.Errorf("the autocorrelation time is %g with the ensemble and %g without", together, alone)
-	}
-}
-
-// twoModes has unit normal modes at ±20, the left one lower by the given amount.
-func twoModes(lower float64) func() Target {
-	return func() Target {
-		return Pointwise(1, func(x, grad []float64) float64 {
-			centre, level := math.Copysign(20, x[0]), min(0, math.Copysign(lower, x[0]))
-			grad[0] = centre - x[0]
-			return level - grad[0]*grad[0]/2
-		})
-	}
-}
-
-func TestOnlyNegligibleModesAreLeft(t *testing.T) {
-	result := sample(t, twoModes(100), Options{Seed: 6})
-	checkMoments(t, result, []float64{20}, []float64{1})
-	if !mentions(result.Warnings, "restarted") {
-		t.Errorf("warnings %q do not report the restart", result.Warnings)
-	}
-	result = sample(t, twoModes(2), Options{Seed: 6})
-	if !mentions(result.Faults, "R-hat") || mentions(result.Warnings, "restarted") {
-		t.Errorf("a real second mode gave faults %q and warnings %q", result.Faults, result.Warnings)
-	}
-}
-
-// A mode that is lower, but wider by as much, holds half of the mass.
-func TestAWideLowModeStays(t *testing.T) {
-	const dim, width = 12, 10.0
-	result := sample(t, func() Target {
-		return Pointwise(dim+1, func(x, grad []float64) float64 {
-			sd := 1.0
-			if x[dim] < 0 {
-				sd = width
-			}
-			grad[dim] = math.Copysign(20, x[dim]) - x[dim]
-			logp := -grad[dim] * grad[dim] / 2
-			for i := range dim {
-				grad[i], logp = -x[i]/(sd*sd), logp-x[i]*x[i]/(2*sd*sd)-math.Log(sd)
-			}
-			return logp
-		})
-	}, Options{Seed: 7, Warmup: 150, Draws: 100})
-	if result.Summary[dim].Q5 > 0 || result.Faults == nil {
-		t.Errorf("the wide mode was lost: %+v, faults %q", result.Summary[dim], result.Faults)
 	}
 }
 

@@ -1,28 +1,17 @@
 package infer
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
-	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/internal/vec"
 )
 
-// With many chains, some will start on a slope that leads to a mode of no account. They
-// must not hold up the rest, yet a chain that has found a real second mode must stay.
-// So a chain is restarted only when it has climbed as far as it can, and the mass
-// around it, density times volume, is still negligible.
-type straggler struct {
-	climbs  int  // the rounds in a row in which it has been behind, a peak counting for several
-	trapped bool // it seems to be on a lower peak, and not just slow
-	freed   bool // it has been restarted from such a peak
-}
+// patience is for how many rounds in a row a chain may stay behind.
+const patience = 3
 
-// patience is how many climbs a chain may need.
-const patience = 4
-
-// splitByMass tells the chains that were in regions of negligible mass in the last round from the others.
+// splitByMass tells the chains that were in regions of negligible mass, density times volume, in the last round
+// from the others.
 func (w *warmup) splitByMass() (behind, sound []int) {
 	logps := w.last.meanLogps()
 	best, gap := slices.Index(logps, slices.Max(logps)), 6+4*w.spread()
@@ -36,31 +25,16 @@ func (w *warmup) splitByMass() (behind, sound []int) {
 	return behind, sound
 }
 
-// catchUp sends the chains that are behind uphill, and restarts those that this has not helped.
-// If the others have arrived in the typical set, a chain that keeps falling back is on a lower peak.
-func (w *warmup) catchUp(behind, sound []int, arrived bool) {
+// regroup moves the chains that have long been behind to where others are, so that they do not hold up the rest.
+func (w *warmup) regroup(behind, sound []int) {
 	w.set.abandon()
-	logps, levels := w.set.logps(), make([]float64, len(sound))
-	for k, i := range sound {
-		levels[k], w.stragglers[i] = logps[i], straggler{freed: w.stragglers[i].freed}
+	for _, i := range sound {
+		w.roundsBehind[i] = 0
 	}
-	var climbers []int
 	for k, i := range behind {
-		if w.stragglers[i].climbs >= patience {
+		w.roundsBehind[i]++
+		if w.roundsBehind[i] >= patience {
 			w.restart(i, sound[k%len(sound)])
-		} else {
-			climbers = append(climbers, i)
-		}
-	}
-	level := median(levels) - w.spread()
-	for k, peaked := range w.set.climbTo(climbers, level) {
-		c, s := w.set.chains[climbers[k]], &w.stragglers[climbers[k]]
-		s.climbs++
-		switch {
-		case peaked && !w.set.hasSweeps(): // with other sites there may be a way further up
-			s.climbs, s.trapped = patience, true
-		case c.at.logp >= level:
-			s.trapped, c.step = arrived && s.climbs == patience, max(c.step, w.set.chains[sound[0]].step/2)
 		}
 	}
 }
@@ -84,17 +58,5 @@ func (w *warmup) restart(chain, donor int) {
 	copy(c.at.y, from.at.y)
 	copy(c.at.g, from.at.g)
 	copy(c.state, from.state)
-	c.at.logp, c.step = from.at.logp, from.step
-	w.stragglers[chain] = straggler{freed: w.stragglers[chain].freed || w.stragglers[chain].trapped}
-}
-
-// restartReport tells the user of the lower peaks that chains were taken from.
-func (w *warmup) restartReport() diagnostic.List {
-	freed := slices.DeleteFunc(slices.Clone(w.stragglers), func(s straggler) bool { return !s.freed })
-	if len(freed) == 0 {
-		return nil
-	}
-	message := fmt.Sprintf("%d of %d chains were stuck on lower peaks that seemed to hold almost no probability, "+
-		"and were restarted from the others during warm-up", len(freed), len(w.set.chains))
-	return diagnostic.List{diagnostic.Warning(diagnostic.Restarted, message)}
+	c.at.logp, c.step, w.roundsBehind[chain] = from.at.logp, from.step, 0
 }

@@ -9,6 +9,7 @@ package infer
 import (
 	"math/rand/v2"
 
+	"github.com/mcl-lang/mcl/infer/search"
 	"github.com/mcl-lang/mcl/internal/vec"
 )
 
@@ -41,10 +42,16 @@ type Reporter interface {
 	Report(x []float64, rng *rand.Rand) []float64
 }
 
-// A Starter is a target that knows more about where to start. Its methods take single points.
-type Starter interface {
-	// Start may change a random point, which is the chain's next after so many tries.
-	Start(x []float64, tries int, rng *rand.Rand)
+// A Mapped is a target whose mass has been searched for. For any other, [Sample] searches blindly.
+type Mapped interface {
+	Target
+	Map() *search.Map
+	// FromMap changes points of the map, laid out as in Eval, to the target's coordinates before any centring.
+	FromMap(x []float64)
+}
+
+// An Explainer is a target that can say what is wrong at a single point.
+type Explainer interface {
 	// Explain says why a chain cannot start at x.
 	Explain(x []float64) error
 	// Fault says what makes the density zero at x, if it can.

@@ -1,5 +1,7 @@
 package infer
 
+import "github.com/mcl-lang/mcl/infer/temper"
+
 // A tuning is what warm-up has settled: all that a method needs to build its kernels.
 type tuning struct {
 	// method names the sampler. reason says why, if it was chosen.
@@ -12,6 +14,7 @@ type tuning struct {
 	step     float64
 	path     path      // of hmc, baoab and eqn
 	anchor   []float64 // of sgld's control variates
+	mixture  *temper.Result
 
 	// One transition in thin is kept. Each chain is likely to need expectedDraws at least.
 	thin, expectedDraws int

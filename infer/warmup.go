@@ -2,14 +2,17 @@ package infer
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync/atomic"
 )
 
 // A warmup tunes a set of chains. They meet after each round and pool what they
 // have seen, so tens of draws each do what a thousand would do alone.
 type warmup struct {
+	ctx      context.Context // ends when the chains are told to stop
 	set      *chainSet
 	options  *Options
 	rng      *rand.Rand
@@ -19,31 +22,44 @@ type warmup struct {
 	// Each chain has made draws of its limit. A length that the user has given is used up.
 	draws, limit int
 	last         *round
+	// reported is draws, for a goroutine that has stopped waiting.
+	reported atomic.Int64
 
 	centring   *centring
 	history    []batch // the points that the metric is fitted to
 	wantedRank int
-	stragglers []straggler // by chain
+	// roundsBehind counts, for each chain, those in a row in which it was in a region of no account.
+	roundsBehind []int
+	// hasTempered says that a mixture has been tried, and local is the tuning that it replaced.
+	hasTempered, hadNoGradient bool
+	local                      tuning
 }
 
-func newWarmup(set *chainSet, o *Options) *warmup {
+func newWarmup(ctx context.Context, set *chainSet, o *Options) *warmup {
 	return &warmup{
-		set: set, options: o, rng: stream(o.Seed, 0),
-		progress:   func(draws int) { o.Progress(Progress{Warmup: true, Draws: draws}) },
-		acceptance: cmp.Or(o.TargetAccept, defaultAcceptance),
-		limit:      cmp.Or(o.Warmup, maxWarmup),
-		wantedRank: firstRank,
-		stragglers: make([]straggler, len(set.chains)),
+		ctx: ctx, set: set, options: o, rng: stream(o.Seed, 0),
+		progress:     func(draws int) { o.Progress(Progress{Warmup: true, Draws: draws}) },
+		acceptance:   cmp.Or(o.TargetAccept, defaultAcceptance),
+		limit:        cmp.Or(o.Warmup, maxWarmup),
+		wantedRank:   firstRank,
+		roundsBehind: make([]int, len(set.chains)),
 	}
 }
 
 // run starts the chains, brings them to the typical set, and returns the tuning to draw with.
 func (w *warmup) run() (tuning, error) {
 	set, o := w.set, w.options
+	set.surveyMass(w.ctx, o)
+	switch {
+	case set.survey.Improper != nil:
+		w.limit = cmp.Or(o.Warmup, improperDraws)
+	case w.willJump():
+		w.limit = cmp.Or(o.Warmup, beforeJumping)
+	}
 	set.alone = set.stepCost()*float64(o.Chains) < leastSharedWork && o.Step == 0
 	defer func() { set.alone = false }()
 	t := tuning{method: o.Method, thin: o.Thin}
-	starts, err := w.start(&t)
+	starts, err := w.start()
 	switch {
 	case err != nil:
 		return t, err
@@ -53,13 +69,13 @@ func (w *warmup) run() (tuning, error) {
 		return t, nil
 	case o.Step > 0:
 		set.place(unitMetric(set.dim), starts)
-		return textbookTuning(t, set.metric, o.Step), nil
+		return w.textbookTuning(t), nil
 	case set.gradientFree:
-		set.place(unitMetric(set.dim), starts)
+		w.scout(starts)
 		w.adaptWithoutGradients()
 	default:
 		w.centring = set.newCentring()
-		set.place(firstMetric(starts, set.dim), starts)
+		w.scout(starts)
 		if set.hasSweeps() {
 			w.settleSites()
 		}
@@ -68,43 +84,57 @@ func (w *warmup) run() (tuning, error) {
 	}
 	t = w.present(t)
 	if w.history == nil { // too short to tune any other method
-		t.method = nutsMethod
-		if set.gradientFree {
-			t.method = metropolisMethod
-		}
+		t.method = w.plainMethod()
 		return t, nil
 	}
 	return methodNamed(t.method).tune(w, t), nil
 }
 
-// start finds the chains' starts. Where there is no gradient to be had, it gives that up, and chooses the method.
-func (w *warmup) start(t *tuning) ([]batch, error) {
-	starts, err := w.set.findStarts()
-	mayWalk := w.set.dim > 0 && (t.method == autoMethod || t.method == metropolisMethod)
-	if !mayWalk || err == nil && (!w.options.MayJump || !w.set.workers[0].jumps(starts[0])) {
+// willJump reports whether the chains are bound to end up jumping, and so need not settle with local moves.
+func (w *warmup) willJump() bool {
+	o := w.options
+	return o.Step == 0 && (o.Method == autoMethod && w.set.needsJumps() || o.Method == TemperMethod && w.set.canTemper())
+}
+
+// start finds the chains' starts. Where there is no gradient to be had, it gives that up.
+func (w *warmup) start() ([]batch, error) {
+	set, method := w.set, w.options.Method
+	outposts := set.outposts()
+	if w.willJump() {
+		outposts = nil
+	}
+	starts, err := set.findStarts(set.chains, outposts)
+	mayWalk := set.dim > 0 && (method == autoMethod || method == metropolisMethod || method == TemperMethod)
+	if !mayWalk || err == nil && (!w.options.MayJump || !w.findsJump(starts[0])) {
 		return starts, err
 	}
-	w.set.dropGradients()
-	if t.method == autoMethod {
-		t.method, t.reason = metropolisMethod, "the density jumps or has no gradient"
-	}
+	set.dropGradients()
 	if err == nil {
 		return starts, nil
 	}
 	// A gradient that fails everywhere need not stop a method that does without.
-	starts, _ = w.set.findStarts()
+	starts, _ = set.findStarts(set.chains, outposts)
 	if starts == nil {
 		return nil, err
 	}
 	return starts, nil
 }
 
-func textbookTuning(t tuning, unit *metric, step float64) tuning {
-	t.textbook, t.metric, t.step = true, unit, step
-	if t.method == autoMethod {
-		t.method = nutsMethod
+// textbookTuning leaves all as the user has given it.
+func (w *warmup) textbookTuning(t tuning) tuning {
+	t.textbook, t.metric, t.step = true, w.set.metric, w.options.Step
+	if t.method == autoMethod || t.method == TemperMethod {
+		t.method = w.plainMethod()
 	}
 	return t
+}
+
+// plainMethod returns one that needs no tuning of its own.
+func (w *warmup) plainMethod() string {
+	if w.set.gradientFree {
+		return metropolisMethod
+	}
+	return nutsMethod
 }
 
 // present returns a tuning with the coordinates and the step that the chains have now.
@@ -132,6 +162,7 @@ func (w *warmup) round(length int, gain float64) bool {
 		return false
 	}
 	w.last, w.draws = r, w.draws+length
+	w.reported.Store(int64(w.draws))
 	w.progress(w.draws)
 	return true
 }

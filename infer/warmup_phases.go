@@ -14,7 +14,7 @@ func (w *warmup) reachTypicalSet() {
 		}
 		level, leaders := median(w.last.meanLogps()), w.leaders()
 		behind, sound := w.splitByMass()
-		w.catchUp(behind, sound, false)
+		w.regroup(behind, sound)
 		w.keepHistory(w.shortage(len(leaders) * length))
 		shift := w.refit(leaders)
 		if level-previous < 2+w.spread() && 2*len(behind) < len(w.set.chains) {
@@ -46,7 +46,7 @@ func (w *warmup) adaptMetric(length int) {
 			set.chains[i].step = step
 		}
 		w.limitDepth(sound)
-		w.catchUp(behind, sound, true)
+		w.regroup(behind, sound)
 		// Older rounds count for less, as they may still show the way in.
 		w.keepHistory(length * len(sound) / Lanes * 2 / 3)
 		w.refit(sound)
@@ -85,17 +85,22 @@ func (w *warmup) refit(chains []int) (shift float64) {
 	set := w.set
 	w.history = append(w.history, w.last.batches(chains)...)
 	w.keepHistory(w.historyLimit())
-	positions, before := set.positions(), set.logps()
-	if w.centring != nil {
-		w.centring.refit(set, w.history, positions)
-	}
-	set.place(fitMetric(w.history, set.metric, w.rank(), w.rng), positions)
-	w.rescue()
+	before := set.logps()
+	w.fit(set.positions())
 	shifts := set.logps()
 	for i := range shifts {
 		shifts[i] -= before[i]
 	}
 	return median(shifts)
+}
+
+// fit fits the centring and the metric to the history, and puts the chains at their positions in the new coordinates.
+func (w *warmup) fit(positions []batch) {
+	if w.centring != nil {
+		w.centring.refit(w.set, w.history, positions)
+	}
+	w.set.place(fitMetric(w.history, w.set.metric, w.rank(), w.rng), positions)
+	w.rescue()
 }
 
 // settleStep finds one step that meets the acceptance under the method's own kernel.

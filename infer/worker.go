@@ -15,6 +15,8 @@ type worker struct {
 	sweeper *sweeper // set for a Discrete target
 	dim     int
 	whitening
+	// cooling is how far the density is taken towards a standard normal, for the evidence.
+	cooling float64
 	// estimator is set once minibatches are in use, and rngs choose them.
 	estimator Estimator
 	rngs      [Lanes]*rand.Rand
@@ -86,6 +88,9 @@ func (w *worker) evaluate(points []*point) {
 	}
 	for l, p := range points {
 		p.logp = w.logp[l]
+		if w.cooling > 0 {
+			p.temperTowardsNormal(1-w.cooling, w.dim)
+		}
 		if !vec.Finite(p.logp) {
 			p.owner.outside = slices.Grow(p.owner.outside[:0], w.dim)[:w.dim]
 			getLane(p.owner.outside, w.x, l)
@@ -102,6 +107,13 @@ type job interface {
 	wants(chain int) bool
 	allows(chain int) bool
 }
+
+// A single is the job of giving the marked chains one transition each.
+type single []bool
+
+func (j single) wants(chain int) bool      { return j[chain] }
+func (j single) allows(chain int) bool     { return j[chain] }
+func (j single) drew(_ *worker, chain int) { j[chain] = false }
 
 // drive advances a pack, whose first chain has the given number, until the job wants no more.
 func (w *worker) drive(pack []*chain, first int, j job, stop *atomic.Bool) {

@@ -51,6 +51,7 @@ func (r *run) importance() *Result {
 		result.Summary[i].Tail = v.Tail
 	}
 	result.LogMeanWeight, result.ParetoK = weights.LogMean, weights.ParetoK
+	result.LogMeanWeightSE = math.Sqrt(max(1/weights.ESS-1/float64(len(weights.Shares)), 0))
 	result.Diagnose(tailFaults(weights.ParetoK)...)
 	if weights.ESS < r.rule.Goal.BulkESS {
 		message := fmt.Sprintf("the weights of %d proposals are worth %.0f draws, fewer than %g",

@@ -39,8 +39,9 @@ type Proposer interface {
 // A Result is the draws of a run. Acceptance is set only by [Rejection].
 type Result struct {
 	infer.Result
-	// LogMeanWeight estimates the log of the target's integral. It and ParetoK are NaN where they do not apply.
-	LogMeanWeight, ParetoK float64
+	// LogMeanWeight estimates the log of the target's integral, with a standard error.
+	// It and ParetoK are NaN where they do not apply.
+	LogMeanWeight, LogMeanWeightSE, ParetoK float64
 }
 
 // A run is one call of a sampler.

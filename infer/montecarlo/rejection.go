@@ -66,6 +66,7 @@ func (r *run) rejection(given float64) (*Result, error) {
 		result.Acceptance = kept / max(proposed, 1)
 		if violation == nil {
 			result.LogMeanWeight = r.logBound + math.Log(result.Acceptance)
+			result.LogMeanWeightSE = math.Sqrt((1 - result.Acceptance) / kept)
 			return result, nil
 		}
 		advice := "there may be no envelope: propose from a distribution with heavier tails, or use importance"

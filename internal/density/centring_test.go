@@ -3,7 +3,6 @@ package density
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
@@ -203,11 +202,19 @@ func TestWalksWithLongStepsHaveADensity(t *testing.T) {
 
 func startingAt(t *testing.T, space *Space, given model.Point) *Target {
 	t.Helper()
-	starts, err := space.NewStarts(given)
+	starts, err := space.Unsurveyed(given)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return starts.newTarget()
+}
+
+// startFrom puts the given values into a point of the map, and returns it in the target's coordinates.
+func startFrom(target *Target, x []float64) []float64 {
+	target.Map().Given(x)
+	wide := modeltest.InLane(x)
+	target.FromMap(wide)
+	return modeltest.FromLane(wide)
 }
 
 func TestStartsHaveTheGivenValues(t *testing.T) {
@@ -226,53 +233,13 @@ func TestStartsHaveTheGivenValues(t *testing.T) {
 				given[param.Name], rest = model.Array{Shape: param.Shape(), Values: rest[:n]}, rest[n:]
 			}
 			start := modeltest.Normals(rng, len(z), 1)
-			startingAt(t, space, given).Start(start, 0, rng)
+			start = startFrom(startingAt(t, space, given), start)
 			modeltest.WantNear(t, "coordinates of a whole point", 1e-9, start, z)
 
 			// A value that is given alone must hold wherever its parents start.
 			target, x := startingAt(t, space, model.Point{"x": given["x"]}), given["x"].Values
-			for _, tries := range []int{0, 1, 11} {
-				start = modeltest.Normals(rng, len(z), 1)
-				target.Start(start, tries, rng)
-				modeltest.WantNear(t, "x", 1e-9, natural(target, start)[xAt:][:len(x)], x)
-			}
+			start = startFrom(target, modeltest.Normals(rng, len(z), 1))
+			modeltest.WantNear(t, "x", 1e-9, natural(target, start)[xAt:][:len(x)], x)
 		})
-	}
-}
-
-func TestStartsFromThePrior(t *testing.T) {
-	p := traced(t,
-		"prior { mu ~ normal(100, 3); tau ~ uniform(3, 5); x ~ uniform(mu - tau, mu + tau); "+
-			"r ~ gamma(8, 2); free: real }")
-	target, rng := startingAt(t, spaceOf(t, p), nil), rand.New(rand.NewPCG(5, 5))
-	const draws = 4000
-	means, variances := []float64{100, 4, 100, 4}, []float64{9, 1.0 / 3, 9 + (16+1.0/3)/3, 2}
-	first, second := make([]float64, 4), make([]float64, 4)
-	for range draws {
-		z := []float64{0, 0, 0, 0, 0.25}
-		target.Start(z, 11, rng)
-		x := natural(target, z)
-		modeltest.WantNear(t, "a parameter with no prior", 0, x[4:], []float64{0.25})
-		for i, mean := range means {
-			u := (x[i] - mean) / math.Sqrt(variances[i])
-			first[i], second[i] = first[i]+u/draws, second[i]+u*u/draws
-		}
-	}
-	modeltest.WantNear(t, "standardised moments", 0.06, slices.Concat(first, second), []float64{0, 0, 0, 0, 1, 1, 1, 1})
-}
-
-func TestPlausibleStartsFollowOnlyPriorsThatObject(t *testing.T) {
-	p := traced(t, "prior { far ~ normal(178, 20); wide ~ normal(0, 1000); vague ~ gamma(0.001, 0.001) }")
-	target, rng := startingAt(t, spaceOf(t, p), nil), rand.New(rand.NewPCG(6, 6))
-	for range 100 {
-		z := []float64{1, 1, 1}
-		target.Start(z, 1, rng)
-		if math.Abs(z[0]-178) > 100 || z[1] != 1 || z[2] != 1 {
-			t.Fatalf("the start is %v", z)
-		}
-		target.Start(z, 3, rng)
-		if z[1] == 1 || math.Abs(z[2]) > 12 {
-			t.Fatalf("the start from the prior is %v", z)
-		}
 	}
 }

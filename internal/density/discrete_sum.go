@@ -169,10 +169,19 @@ func (s *sum) logDensityAt(k int) ad.Value {
 
 // build returns the log of the sum for each element, and a draw from its conditional distribution.
 func (s *sum) build(uniform ad.Value) (logDensity, draw ad.Value) {
-	logs, high := make([]ad.Value, max(int(s.most()), 1)), ad.Scalar(-math.MaxFloat64)
+	logs := make([]ad.Value, max(int(s.most()), 1))
 	for k := range logs {
 		logs[k] = s.logDensityAt(k)
-		high = high.Max(logs[k])
+	}
+	logDensity, drawn := sumOver(logs, uniform)
+	return logDensity, s.value(drawn)
+}
+
+// sumOver returns, for each element, the log of the sum of some terms, and the number of one that is drawn by its share.
+func sumOver(logs []ad.Value, uniform ad.Value) (logSum, drawn ad.Value) {
+	high := ad.Scalar(-math.MaxFloat64)
+	for _, log := range logs {
+		high = high.Max(log)
 	}
 	high = high.Detach()
 	running, total := make([]ad.Value, len(logs)), ad.Scalar(0)
@@ -180,9 +189,9 @@ func (s *sum) build(uniform ad.Value) (logDensity, draw ad.Value) {
 		total = total.Add(logs[k].Sub(high).Exp())
 		running[k] = total
 	}
-	level, passed := uniform.Mul(total), ad.Scalar(0).Broadcast(len(s.lo))
+	level, passed := uniform.Mul(total), ad.Scalar(0).Broadcast(uniform.Size())
 	for _, below := range running[:len(logs)-1] {
 		passed = passed.Add(below.Less(level))
 	}
-	return high.Add(total.Log()), s.value(passed)
+	return high.Add(total.Log()), passed
 }

@@ -1,7 +1,6 @@
 package density
 
 import (
-	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -157,7 +156,7 @@ func (t *DiscreteTarget) Support(element int) (lo, hi, step float64) {
 }
 
 // Initial returns the value that a element was given to start from, or NaN.
-func (t *DiscreteTarget) Initial(element int) float64 { return t.starts.state[element] }
+func (t *DiscreteTarget) Initial(element int) float64 { return t.survey.given.state[element] }
 
 // Groups divides the elements into groups whose members are independent, given all else.
 func (t *DiscreteTarget) Groups() [][]int { return t.space.state.conditionals().groups }
@@ -177,24 +176,4 @@ func (t *DiscreteTarget) Conditionals(x []float64, group []int, logp []float64) 
 		}
 		copy(logp[i*ad.Lanes:], total[:])
 	}
-}
-
-// givenValues checks a point against the model as it is written. It returns the values
-// for the space's own parameters, and those of its discrete state, which are NaN if not given.
-func (s *Space) givenValues(point model.Point) (values []ad.Value, state []float64, err error) {
-	all, err := s.Written.ValuesAt(point)
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, p := range s.Model.Parameters {
-		value := all[slices.Index(s.Written.Parameters, p)]
-		values = append(values, value)
-		if !value.Valid() {
-			value = ad.Scalar(math.NaN()).Broadcast(p.Shape()...)
-		}
-		if p.Type.Discrete {
-			state = append(state, value.Floats()...)
-		}
-	}
-	return values, state, nil
 }

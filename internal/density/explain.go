@@ -31,6 +31,9 @@ func (t *Target) Explain(x []float64) error {
 	return lang.Errorf(nil, lead+"the log density overflows")
 }
 
+// Explain says why a plain space with no discrete state has no density at the point x.
+func (s *Space) Explain(x []float64) error { return (&Target{space: s}).Explain(x) }
+
 // Fault says which part of the model has no finite density at the point x, if any.
 func (t *Target) Fault(x []float64) string {
 	at, fault := t.firstFault(x)
@@ -53,7 +56,7 @@ func (t *Target) firstFault(x []float64) (at lang.Node, fault string) {
 
 // inputsAt returns the numbers for the inputs of the space at one point.
 func (t *Target) inputsAt(x []float64) [][]float64 {
-	return [][]float64{x, firstLane(t.k), firstLane(t.m), firstLane(t.state)}
+	return [][]float64{x, lane(t.k, 0), lane(t.m, 0), lane(t.state, 0)}
 }
 
 // describeFault says what is wrong with term k of a site, whose value is x.

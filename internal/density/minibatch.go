@@ -62,8 +62,8 @@ type BatchTarget struct {
 }
 
 // NewTarget returns a target of its own for one worker.
-func (b *Minibatches) NewTarget(starts *Starts) *BatchTarget {
-	return &BatchTarget{Target: starts.newTarget(), batches: b}
+func (b *Minibatches) NewTarget(sv *Survey) *BatchTarget {
+	return &BatchTarget{Target: sv.newTarget(), batches: b}
 }
 
 // Anchor makes later estimates exact at the points x, and close near them.

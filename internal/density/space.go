@@ -25,13 +25,14 @@ type Space struct {
 	from, to []ad.Value
 	offsets  []int // where each parameter's coordinates start
 	centred  map[*model.Var]*centring
+	charts   charts
 	// coordinates lists the centred coordinates, in the order of their k and m.
 	coordinates []int
 	// terms starts with one for each parameter's coordinates: a Jacobian, and for a centred one its prior.
 	terms []*model.Site
 
 	density, plain, report, priorForms func() *ad.Program
-	randomStarts                       func() *startProgram
+	terrain                            func() terrain
 }
 
 // NewSpace returns the form that samples best.
@@ -53,7 +54,19 @@ func newSpace(written *model.Model, recentre bool) (s *Space, err error) {
 	if err := CheckNormalised(written, false); err != nil {
 		return nil, err
 	}
-	s = &Space{Model: marginal(written), Written: written, centred: map[*model.Var]*centring{}}
+	s = &Space{Model: withoutTied(marginal(written)), Written: written}
+	return s, s.build(recentre)
+}
+
+// recharted returns the same model in other coordinates.
+func (s *Space) recharted(charts charts, recentre bool) *Space {
+	other := &Space{Model: s.Model, Written: s.Written, charts: charts}
+	_ = other.build(recentre) // what could fail does not depend on the coordinates
+	return other
+}
+
+func (s *Space) build(recentre bool) error {
+	s.centred = map[*model.Var]*centring{}
 	discrete := 0
 	for _, p := range s.Model.Parameters {
 		s.offsets = append(s.offsets, s.dim)
@@ -71,7 +84,7 @@ func newSpace(written *model.Model, recentre bool) (s *Space, err error) {
 		ad.Input(s.dim), ad.Input(len(s.coordinates)), ad.Input(len(s.coordinates)), ad.Input(discrete),
 	}
 	if err := s.placeParameters(); err != nil {
-		return nil, err
+		return err
 	}
 	for _, site := range s.Model.Sites {
 		if c := s.centred[site.Parameter()]; c == nil || c.rough != nil {
@@ -79,7 +92,7 @@ func newSpace(written *model.Model, recentre bool) (s *Space, err error) {
 		}
 	}
 	s.preparePrograms()
-	return s, nil
+	return nil
 }
 
 // placeParameters writes each parameter in terms of the inputs.
@@ -98,7 +111,7 @@ func (s *Space) placeParameters() (err error) {
 				return err
 			}
 		default:
-			value, logDensity = p.Type.Constrain(free, p.Shape())
+			value, logDensity = s.charts.of(p).Constrain(free, p.Shape())
 		}
 		s.from, s.to = append(s.from, p.Value), append(s.to, value)
 		s.terms = append(s.terms, model.NewPotential(p.At, logDensity))
@@ -113,7 +126,7 @@ func (s *Space) preparePrograms() {
 		return ad.Compile(ad.Lanes, s.inputs, []ad.Value{total(), ad.Gradient(total(), s.Coordinates())[0]})
 	})
 	s.plain = sync.OnceValue(func() *ad.Program { return ad.Compile(ad.Lanes, s.inputs, []ad.Value{total()}) })
-	s.randomStarts = sync.OnceValue(func() *startProgram { return s.startProgram(make([]ad.Value, len(s.from))) })
+	s.terrain = sync.OnceValue(func() terrain { return s.newTerrain(false) })
 	s.state.conditionals = sync.OnceValue(s.newConditionals)
 	s.priorForms = sync.OnceValue(func() *ad.Program {
 		var locs, scales, scores []ad.Value
@@ -170,13 +183,16 @@ func (s *Space) Compile() (bytes int, err error) {
 	// A failure is met again where they are used.
 	go func() {
 		_ = fault.Catch(func() {
-			s.randomStarts()
+			s.terrain().density()
 			s.report()
 			s.priorForms()
 		})
 	}()
 	return s.density().Bytes() + s.report().Bytes(), nil
 }
+
+// cost returns the rough time of a gradient at one point, in nanoseconds.
+func (s *Space) cost() float64 { return s.density().Work() / ad.Lanes }
 
 // CoordinateName returns the name of the parameter that coordinate i belongs to.
 func (s *Space) CoordinateName(i int) string {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/infer"
+	"github.com/mcl-lang/mcl/infer/search"
 	"github.com/mcl-lang/mcl/internal/model"
 )
 
@@ -16,44 +17,71 @@ type Target struct {
 	plain, priorForms *ad.Machine
 	k, m              []float64 // of the centred coordinates
 	state             []float64 // of the discrete parameters
-	*starter
+	// survey is set for the target of a sampler, and fromMap once that has needed it.
+	survey  *Survey
+	fromMap *ad.Machine
 }
 
 // NewTarget returns a target of its own for one worker.
-func (starts *Starts) NewTarget() infer.Target {
-	if starts.space.needsDiscreteTarget() {
-		return starts.newTarget().discrete()
+func (sv *Survey) NewTarget() infer.Mapped {
+	if sv.Space.needsDiscreteTarget() {
+		return sv.newTarget().discrete()
 	}
-	return starts.newTarget()
+	return sv.newTarget()
+}
+
+func (sv *Survey) newTarget() *Target {
+	t := sv.Space.newTarget(sv.held)
+	t.survey = sv
+	return t
 }
 
 // A sampler finds these abilities by type assertion, so one that was lost would only make it slower.
 var (
 	_ interface {
-		infer.Target
 		infer.Plain
 		infer.Costed
 		infer.Reporter
-		infer.Starter
+		infer.Mapped
+		infer.Explainer
 		infer.Centrable
 	} = (*Target)(nil)
 	_ infer.Discrete  = (*DiscreteTarget)(nil)
 	_ infer.Estimator = (*BatchTarget)(nil)
 )
 
-func (starts *Starts) newTarget() *Target {
-	s := starts.space
+// newTarget returns one that holds the given discrete state in all lanes.
+func (s *Space) newTarget(state []float64) *Target {
 	t := &Target{space: s, density: s.density().NewUnboundedMachine()}
 	t.k, t.m, t.state = t.density.Input(1), t.density.Input(2), t.density.Input(stateInput)
-	t.starter = &starter{starts: starts, target: t}
+	for i := range t.state {
+		t.state[i] = state[i/ad.Lanes]
+	}
 	return t
+}
+
+// Map returns what the search has found.
+func (t *Target) Map() *search.Map { return t.survey.found }
+
+// FromMap changes points of the map to the target's coordinates.
+func (t *Target) FromMap(x []float64) {
+	if t.survey.fromMap == nil {
+		return
+	}
+	if t.fromMap == nil {
+		t.fromMap = t.survey.fromMap().NewUnboundedMachine()
+	}
+	copy(t.fromMap.Input(0), x)
+	copy(t.fromMap.Input(stateInput), t.state)
+	t.fromMap.Run()
+	copy(x, t.fromMap.Output(0))
 }
 
 // Dim returns the number of coordinates.
 func (t *Target) Dim() int { return t.space.dim }
 
 // Cost returns the rough time of a gradient at one point, in nanoseconds.
-func (t *Target) Cost() float64 { return t.space.density().Work() / ad.Lanes }
+func (t *Target) Cost() float64 { return t.space.cost() }
 
 // Eval computes the log density and its gradient.
 func (t *Target) Eval(x, logp, grad []float64) {
@@ -94,10 +122,10 @@ func (t *Target) Report(x []float64, rng *rand.Rand) []float64 {
 	return t.report.Output(0)
 }
 
-func firstLane(wide []float64) []float64 {
+func lane(wide []float64, l int) []float64 {
 	x := make([]float64, len(wide)/ad.Lanes)
 	for i := range x {
-		x[i] = wide[i*ad.Lanes]
+		x[i] = wide[i*ad.Lanes+l]
 	}
 	return x
 }

@@ -21,10 +21,8 @@ type Structure struct {
 	// SavedApart says that no saved value reads two of them either.
 	Blocks     [][]int
 	SavedApart bool
-	// Mixes says that the model has hidden classes, which nearly always make for several optima.
+	// Mixes says that the model has hidden classes, whose density seldom has an upper limit.
 	Mixes bool
-	// HasODE says that it solves a differential equation, which at wild values can take a thousand times as long.
-	HasODE bool
 }
 
 // A marking has an input of its own for each parameter's coordinates.
@@ -43,7 +41,6 @@ func (o *Objective) findStructure() {
 	}
 	o.findResiduals(marks)
 	o.findBlocks(marks)
-	o.HasODE = slices.ContainsFunc(model.LogDensities(o.terms), ad.Value.HasODE)
 	// A mixture that is written out by hand has weights, and adds to the target.
 	hasWeights := slices.ContainsFunc(s.Model.Parameters, func(p *model.Var) bool {
 		return p.Type.Form == stdlib.Simplex

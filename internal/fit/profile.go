@@ -90,7 +90,7 @@ func (f *fitter) profileLoose(ctx context.Context) {
 // gradientCost is Work with what that leaves out: the cost of a call, and the steps of a solver.
 func (f *fitter) gradientCost() float64 {
 	cost := float64(f.Work() + 200)
-	if f.HasODE {
+	if f.space.Model.HasODE() {
 		cost *= 30
 	}
 	return cost

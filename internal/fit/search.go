@@ -4,14 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
-	"math"
 	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/infer/optimize"
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/internal/settings"
@@ -75,117 +72,10 @@ func newFitter(m *model.Model, options Options) (*fitter, error) {
 	return f, nil
 }
 
-// search runs from each start, keeps the best end, and gives the fit its verdict.
-func (f *fitter) search(ctx context.Context) error {
-	x, err := f.Start(f.options.Init, false, f.rng)
-	if err != nil {
-		return err
-	}
-	if err = f.descend(ctx, x, f.options); f.best == nil {
-		return err
-	}
-	if err == nil {
-		err = f.restart(ctx)
-	}
-	// At a kink Newton's steps stop short, where a simplex can go on.
-	const mostForSimplex = 30
-	if err == nil && f.chooses() && !f.Mixes && f.best.Stop == optimize.Stalled && f.Dim() <= mostForSimplex {
-		err = f.descend(ctx, f.best.X, Options{Method: "nelder-mead", Iterations: 1000 * f.Dim()})
-	}
-	f.fit.Verdict = diagnostic.NewVerdict(f.best.diagnostics...)
-	f.listOptima()
-	return err
-}
-
-// chooses reports whether the caller has left the method and its effort open.
-func (f *fitter) chooses() bool {
-	return f.options.Method == settings.Auto && f.options.Iterations == 0
-}
-
-// restart makes the searches after the first. Those that nobody asked for keep the given values, and give up sooner.
-func (f *fitter) restart(ctx context.Context) error {
-	o, keep := f.options, model.Point(nil)
-	if o.Starts == 0 {
-		o.Starts, o.Iterations, keep = 1+f.spareStarts(), 100+2*f.best.Iterations, f.options.Init
-	}
-	for start := 1; start < o.Starts && (f.options.Starts > 0 || !f.confirmed()); start++ {
-		guess := f.guess(start)
-		random := len(guess) == 0
-		maps.Copy(guess, keep)
-		x, err := f.Start(guess, random, f.rng)
-		if err != nil {
-			continue
-		}
-		if err := f.descend(ctx, x, o); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// guess returns values for some parameters, by each of three ways in turn. The last is to leave all to chance.
-func (f *fitter) guess(start int) model.Point {
-	switch {
-	case f.HasODE:
-	case start%3 == 1:
-		return f.LikeData(f.rng)
-	case start%3 == 2:
-		// What one observation leaves unsure is about the width of a component.
-		spreads := f.standardErrors(f.Parameters, f.best.Root.Packed())
-		floats.Scale(math.Sqrt(float64(f.observations))/2, spreads)
-		return f.Resplit(f.best.X, spreads, f.rng)
-	}
-	return model.Point{}
-}
-
-// spareStarts returns how many more searches auto may make after its first. Where there
-// is only a suspicion of other optima, it is as many as take about a tenth of a second.
-func (f *fitter) spareStarts() int {
-	const most, budget = 24, 1e7
-	given := 0
-	for _, value := range f.options.Init {
-		given += len(value.Values)
-	}
-	first, least := f.best, 0
-	switch {
-	case !f.chooses() || given == len(f.elements) || first.Method == "qr":
-		return 0
-	case first.Convex && first.sound() && !f.Mixes:
-		return 0
-	case f.Mixes:
-		least = 12
-	case f.HasODE && f.HasPriors():
-		least = 6
-	case !first.sound() && !first.Convex:
-		least = 3
-	}
-	if f.HasODE {
-		return least
-	}
-	cost := float64(first.Iterations+5) * float64(f.Work()+200) * float64(f.problem.Border(f.Dim())+8)
-	return max(least, min(int(budget/cost), most))
-}
-
-// confirmed reports whether the best end is sound, and has been reached often enough for the number of its rivals.
-func (f *fitter) confirmed() bool {
-	level, rivals := 0, 0
-	for _, e := range f.ends {
-		if f.best.isLevelWith(e.Result) {
-			level += e.starts
-		} else if e.Stop == optimize.Converged {
-			rivals++
-		}
-	}
-	if f.Mixes {
-		rivals += 2
-	}
-	return f.best.sound() && level >= 3+min(rivals, 4)
-}
-
 func (e *end) isLevelWith(r *optimize.Result) bool { return max(e.Loss-r.Loss, r.Loss-e.Loss) < 2e-3 }
 
-// descend makes one search, and records where it ends.
-func (f *fitter) descend(ctx context.Context, x []float64, o Options) error {
+// descend makes one search, from a point that stands for so many starts, and records where it ends.
+func (f *fitter) descend(ctx context.Context, x []float64, o Options, starts int) error {
 	f.searches++
 	result, err := optimize.Minimize(ctx, f.problem, x, optimize.Options{
 		Method: o.Method, Step: o.Step, Iterations: o.Iterations, Tolerance: o.Tolerance, Rand: f.rng,
@@ -194,7 +84,7 @@ func (f *fitter) descend(ctx context.Context, x []float64, o Options) error {
 	if result == nil {
 		return err
 	}
-	found := &end{Result: result, verdict: f.judge(result), starts: 1}
+	found := &end{Result: result, verdict: f.judge(result), starts: starts}
 	// Two ends are one if they are level with each other and with the point halfway.
 	i := slices.IndexFunc(f.ends, func(e *end) bool {
 		halfway := floats.AddTo(make([]float64, len(x)), e.X, found.X)
@@ -203,7 +93,7 @@ func (f *fitter) descend(ctx context.Context, x []float64, o Options) error {
 	})
 	if i < 0 {
 		f.ends = append(f.ends, found)
-	} else if f.ends[i].starts++; found.beats(f.ends[i]) {
+	} else if f.ends[i].starts += starts; found.beats(f.ends[i]) {
 		f.ends[i].Result, f.ends[i].verdict = found.Result, found.verdict
 	}
 	for _, e := range f.ends {

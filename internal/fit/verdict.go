@@ -129,11 +129,27 @@ func (f *fitter) doubts() (warnings diagnostic.List) {
 		warnings = append(warnings, diagnostic.Warning(diagnostic.NoFiniteOptimum,
 			"a search went higher than this optimum without finding another: the density may have no upper limit"))
 	}
-	sound := slices.DeleteFunc(slices.Clone(f.fit.Optima), func(o Optimum) bool { return !o.Converged })
-	if len(sound) > 1 {
-		message := fmt.Sprintf("the starts led to %d distinct optima. This is the best of them, and %d reached it: "+
-			"more --starts, or a good --init, may find a better", len(sound), f.best.starts)
-		warnings = append(warnings, diagnostic.Warning(diagnostic.SeveralOptima, message))
+	equals, rivals := 0, 0
+	for _, e := range f.ends {
+		switch {
+		case e == f.best || !e.sound():
+		case e.isLevelWith(f.best.Result):
+			equals++
+		case e.Loss < f.best.Loss+rivalGap || f.options.Starts > 0:
+			rivals++
+		}
 	}
-	return warnings
+	message := ""
+	switch {
+	case rivals > 0 && f.options.Starts > 0:
+		message = fmt.Sprintf("the starts led to %d distinct optima. This is the best of them, and %d reached it",
+			1+equals+rivals, f.best.starts)
+	case rivals > 0:
+		message = "another optimum fits nearly as well as this one, and the intervals leave it out"
+	case equals > 0:
+		message = "other values fit exactly as well as these, as when two parts of a model can swap their labels or signs"
+	default:
+		return warnings
+	}
+	return append(warnings, diagnostic.Warning(diagnostic.SeveralOptima, message))
 }

@@ -36,6 +36,12 @@ func forwardDraws(ctx context.Context, tr *trace.Trace) (*ancestry, error) {
 
 func isNoPrior(s *model.Site) bool { return s.Parameter() == nil }
 
+// CanDrawPriors reports whether each parameter can be drawn from its ~, given others that have been.
+func CanDrawPriors(ctx context.Context, tr *trace.Trace) bool {
+	_, err := priorDraws(ctx, tr, nil)
+	return err == nil
+}
+
 // priorDraws draws each parameter that is not fixed from its ~, given those that this reads.
 func priorDraws(ctx context.Context, tr *trace.Trace, fixed map[string]ad.Value) (*ancestry, error) {
 	for _, p := range tr.Model.Parameters {

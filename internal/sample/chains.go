@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -15,28 +16,31 @@ import (
 )
 
 func (j Job) chains(ctx context.Context, m *model.Model) (*Result, error) {
-	// Only the result may be used, since the preparation goes on if the context ends.
-	ready, err := await.Result(ctx, func() (*preparation, error) { return j.prepare(m) })
-	if err != nil {
-		return nil, err
-	}
 	given, err := j.Init()
 	if err != nil {
 		return nil, err
 	}
-	o, space := ready.options, ready.space
-	o.Identify = func(hash io.Writer) {
-		_, _ = fmt.Fprint(hash, j.Identity(), given) // a hash cannot fail
+	o := j.optionsFor(m, given)
+	limited, cancel := o.Limit(ctx)
+	defer cancel()
+	// Only the result may be used, since the preparation goes on if the context ends.
+	ready, err := await.Result(limited, func() (*preparation, error) { return j.prepare(limited, m, given) })
+	if limited.Err() != nil && ctx.Err() == nil {
+		return &Result{Result: *o.OutOfTime("in the search for the mass, before warm-up")}, nil
 	}
-	newTarget, err := j.targets(space, given)
-	if err != nil {
+	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
-	result, err := infer.Sample(ctx, newTarget, o)
+	o.Threads = ready.threads
+	result, err := infer.Sample(ctx, ready.newTarget, o)
 	if result == nil {
 		return nil, err
 	}
-	clauses := append([]string{result.Reason}, space.DescribeDiscrete()...)
+	if result.Evidence != nil {
+		result.Evidence.Log += math.Log(ready.survey.Copies())
+	}
+	space := ready.survey.Space
+	clauses := append([]string{result.Reason}, ready.survey.Describe()...)
 	result.Reason = strings.Join(model.Where(clauses, func(clause string) bool { return clause != "" }), "; ")
 	for i, v := range result.Summary {
 		if v.Constant && result.Faults == nil && space.MustMove(i) {
@@ -48,13 +52,8 @@ func (j Job) chains(ctx context.Context, m *model.Model) (*Result, error) {
 	return &Result{Result: *result}, err
 }
 
-// A preparation is a compiled space, with the options for sampling it.
-type preparation struct {
-	space   *density.Space
-	options infer.Options
-}
-
-func (j Job) prepare(m *model.Model) (*preparation, error) {
+// optionsFor returns the options in the units that chains take.
+func (j Job) optionsFor(m *model.Model, given model.Point) infer.Options {
 	o := j.Options
 	// Dividing the force by the temperature, in place of heating the noise, changes the unit of time.
 	unit := math.Sqrt(j.Temperature)
@@ -63,9 +62,31 @@ func (j Job) prepare(m *model.Model) (*preparation, error) {
 	}
 	o.Step *= unit
 	o.Friction /= unit
+	o.Names, o.MayJump = model.Schema(m.Saved).Names(), m.MayJump()
+	o.Identify = func(hash io.Writer) {
+		_, _ = fmt.Fprint(hash, j.Identity(), given) // a hash cannot fail
+	}
+	return o
+}
+
+// A preparation is a space that has been compiled and searched.
+type preparation struct {
+	survey    *density.Survey
+	newTarget func() infer.Target
+	// threads is how many of those targets fit in memory.
+	threads int
+}
+
+func (j Job) prepare(ctx context.Context, m *model.Model, given model.Point) (*preparation, error) {
+	o := j.Options
 	space, err := j.spaceOf(m)
 	if err != nil {
 		return nil, err
+	}
+	if o.Evidence {
+		if err := checkSummed(space); err != nil {
+			return nil, err
+		}
 	}
 	if err := o.CheckSize(space.Dim()); err != nil { // before the work of compiling it
 		return nil, err
@@ -74,9 +95,24 @@ func (j Job) prepare(m *model.Model) (*preparation, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.Names, o.MayJump = model.Schema(m.Saved).Names(), m.MayJump()
-	o.Threads, err = threadsWithin(o.MaxBytes, bytes, o.Threads)
-	return &preparation{space, o}, err
+	ready := &preparation{}
+	ready.threads, err = threadsWithin(o.MaxBytes, bytes, o.Threads)
+	if err != nil {
+		return nil, err
+	}
+	how := density.SurveyOptions{Given: given, Literal: o.Step > 0, Seed: o.Seed, Threads: ready.threads}
+	switch {
+	case o.Step > 0 && len(given) > 0:
+		how.Effort = density.NoSearch
+	case o.Method == infer.TemperMethod:
+		how.Effort = density.Thorough
+	}
+	ready.survey, err = space.Survey(ctx, how)
+	if err != nil {
+		return nil, err
+	}
+	ready.newTarget, err = j.targets(ready.survey)
+	return ready, err
 }
 
 // spaceOf returns the coordinates that the chains move in.
@@ -96,14 +132,10 @@ func (j Job) spaceOf(m *model.Model) (*density.Space, error) {
 }
 
 // targets returns the maker of each worker's target, which for sgld can also read minibatches.
-func (j Job) targets(space *density.Space, given model.Point) (func() infer.Target, error) {
-	starts, err := space.NewStarts(given)
-	if err != nil {
-		return nil, err
-	}
+func (j Job) targets(survey *density.Survey) (func() infer.Target, error) {
 	if j.Options.Method != "sgld" {
-		return starts.NewTarget, nil
+		return func() infer.Target { return survey.NewTarget() }, nil
 	}
-	batches, err := space.Minibatches(j.Batch)
-	return func() infer.Target { return batches.NewTarget(starts) }, err
+	batches, err := survey.Space.Minibatches(j.Batch)
+	return func() infer.Target { return batches.NewTarget(survey) }, err
 }

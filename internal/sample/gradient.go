@@ -26,11 +26,11 @@ func CheckGradient(
 	if err := ad.CheckMemory(int64(bytes), ad.MaxBytes); err != nil {
 		return result, err
 	}
-	starts, err := space.NewStarts(given)
+	survey, err := space.Unsurveyed(given)
 	if err != nil {
 		return result, err
 	}
-	target, m := starts.NewTarget(), space.Written
+	target, m := survey.NewTarget(), space.Written
 	x, err := infer.FindStart(target, seed)
 	if err != nil {
 		return result, err

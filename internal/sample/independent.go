@@ -2,9 +2,10 @@ package sample
 
 import (
 	"context"
+	"fmt"
 	"math"
 
-	"github.com/mcl-lang/mcl/diagnostic"
+	"github.com/mcl-lang/mcl/infer"
 	"github.com/mcl-lang/mcl/infer/montecarlo"
 	"github.com/mcl-lang/mcl/internal/await"
 	"github.com/mcl-lang/mcl/internal/generate"
@@ -22,6 +23,10 @@ func (j Job) independent(ctx context.Context, m *model.Model) (*Result, error) {
 	})
 	if err != nil {
 		return nil, err
+	}
+	if o.Evidence && !proposal.Proper {
+		return nil, fmt.Errorf("%s gives no evidence unless the prior is known to integrate to 1: use the default method",
+			o.Method)
 	}
 	o.Names = model.Schema(m.Saved).Names()
 	o.Threads, err = threadsWithin(o.MaxBytes, proposal.Bytes(), o.Threads)
@@ -43,21 +48,10 @@ func (j Job) independent(ctx context.Context, m *model.Model) (*Result, error) {
 	}
 	result := &Result{Result: drawn.Result}
 	if proposal.Proper && !math.IsNaN(drawn.LogMeanWeight) {
-		result.setEvidence(m, drawn.LogMeanWeight)
+		result.Evidence = &infer.Evidence{Log: drawn.LogMeanWeight, SE: drawn.LogMeanWeightSE}
 	}
 	if !math.IsNaN(drawn.ParetoK) {
 		result.ParetoK = &drawn.ParetoK
 	}
 	return result, err
-}
-
-// setEvidence turns the evidence of the left sides into that of the data, if their Jacobian is a known number.
-func (r *Result) setEvidence(m *model.Model, ofLeftSides float64) {
-	total, opaque := m.LogJacobian()
-	if jacobian, fixed := total.Float(); fixed && opaque == nil {
-		r.LogEvidence = new(ofLeftSides + jacobian)
-		return
-	}
-	r.Diagnose(diagnostic.Warning(diagnostic.NoCriterion,
-		"there is no evidence, since the Jacobian of a left side in the likelihood is not known"))
 }

@@ -5,6 +5,7 @@ package sample
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/infer"
@@ -34,20 +35,27 @@ type Job struct {
 	Identity func() string
 }
 
-// A Result is a set of draws. The evidence and the Pareto k are nil where they do not apply.
+// A Result is a set of draws. The Pareto k is nil where it does not apply.
 type Result struct {
 	infer.Result
-	LogEvidence, ParetoK *float64
+	ParetoK *float64
 }
 
 // Run draws. Draws that fail their checks say so in their verdict. If ctx ends, those so far come with its error.
 func (j Job) Run(ctx context.Context) (result *Result, err error) {
+	j.Options.Began = time.Now()
+	if j.Options.Evidence {
+		if err := j.checkEvidence(j.Trace.Model); err != nil {
+			return nil, err
+		}
+	}
 	reason := ""
 	// The choice among chains is left to their warm-up.
-	if j.Options.Method == settings.Auto && !j.NeedsChains && generate.IsDrawablePrior(ctx, j.Trace) {
+	if j.Options.Method == settings.Auto && !j.NeedsChains && !j.Options.Evidence &&
+		generate.IsDrawablePrior(ctx, j.Trace) {
 		j.Options.Method, reason = "forward", "the model is only a prior, which can be drawn from exactly"
 	}
-	method := j.chains
+	method := j.weighedChains
 	if settings.IsIndependent(j.Options.Method) {
 		method = j.independent
 	}
@@ -59,6 +67,9 @@ func (j Job) Run(ctx context.Context) (result *Result, err error) {
 	if result != nil {
 		result.Reason = cmp.Or(reason, result.Reason)
 		result.Diagnose(faults...)
+	}
+	if result != nil && result.Evidence != nil {
+		result.addJacobian(j.Trace.Model, j.Options.Evidence)
 	}
 	return result, err
 }

@@ -109,6 +109,11 @@ var table = []Setting{
 		Placeholder: "T", Help: "samples the density to the power 1/T",
 	},
 	{
+		Name: "evidence", Field: "Evidence", Type: truth,
+		Samplers: append(infer.WeighingMethods(), "rejection", "importance"), Default: "false", OffByDefault: true,
+		Help: "also gives the log of the marginal likelihood, with its standard error",
+	},
+	{
 		Name: "friction", Field: "Friction", Type: amount, Samplers: []string{"baoab", "eqn"}, Tunes: true,
 		Placeholder: "RATE", Help: "the friction of the Langevin dynamics", Otherwise: "chosen by the method",
 	},

@@ -112,7 +112,7 @@ func explainStart(p *model.Model) error {
 	if err != nil {
 		return err
 	}
-	starts, err := space.NewStarts(nil)
+	starts, err := space.Unsurveyed(nil)
 	if err != nil {
 		return err
 	}

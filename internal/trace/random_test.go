@@ -96,7 +96,7 @@ func TestRandomModelsAgreeWithPlainGo(t *testing.T) {
 
 func targetOf(t *testing.T, space *density.Space) infer.Target {
 	t.Helper()
-	starts, err := space.NewStarts(nil)
+	starts, err := space.Unsurveyed(nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -19,6 +19,7 @@ type posteriorJSON struct {
 	Divergences int     `json:"divergences"`
 	Acceptance  number  `json:"acceptance,omitempty"`
 	LogEvidence *number `json:"log_evidence,omitempty"`
+	EvidenceSE  *number `json:"log_evidence_se,omitempty"`
 	ParetoK     *number `json:"pareto_k,omitempty"`
 	verdictJSON
 	Variables posterior.Summary `json:"variables"`
@@ -36,7 +37,8 @@ func newPosteriorJSON(post *mcl.Posterior) posteriorJSON {
 	result := posteriorJSON{
 		Chains: len(post.Chains), Draws: post.Len(), Divergences: post.Divergences(),
 		Acceptance:  number(post.Acceptance),
-		LogEvidence: (*number)(post.LogEvidence), ParetoK: (*number)(post.ParetoK),
+		LogEvidence: (*number)(post.LogEvidence), EvidenceSE: (*number)(post.LogEvidenceSE),
+		ParetoK:     (*number)(post.ParetoK),
 		verdictJSON: newVerdictJSON(post.Verdict), Variables: list(post.Summary()),
 	}
 	if post.Method != "" {
@@ -46,7 +48,7 @@ func newPosteriorJSON(post *mcl.Posterior) posteriorJSON {
 	return result
 }
 
-// formatWeighing returns the lines on what rejection and importance sampling find besides draws.
+// formatWeighing returns the lines on what a run has found besides draws.
 func formatWeighing(post *mcl.Posterior) (text string) {
 	if post.Method == "rejection" {
 		text += fmt.Sprintf("\nacceptance: %.3g", post.Acceptance)
@@ -55,7 +57,7 @@ func formatWeighing(post *mcl.Posterior) (text string) {
 		text += fmt.Sprintf("\nPareto k: %.2f", *post.ParetoK)
 	}
 	if post.LogEvidence != nil {
-		text += fmt.Sprintf("\nlog evidence: %.2f", *post.LogEvidence)
+		text += fmt.Sprintf("\nlog evidence: %.2f ± %.2f", *post.LogEvidence, *post.LogEvidenceSE)
 	}
 	return text
 }

@@ -32,13 +32,13 @@ func TestEveryCommandRefusesDrawsThatBelongElsewhere(t *testing.T) {
 
 func TestEveryResultHasDiagnosticsBesideItsWarnings(t *testing.T) {
 	d := newDesk(t, "p", "q")
-	d.run("3", "sample m.mcl --seed 1 --draws 20 -o short.csv")
+	d.run("3", "sample m.mcl --seed 1 --draws 20 --chains 2 -o short.csv")
 	for line, want := range map[string]diagnostic.Code{
 		"sample m.mcl --seed 1 --draws 20 --chains 2":           diagnostic.BulkESS,
 		"sample m.mcl --seed 1 --draws 20 --chains 2 --by site": diagnostic.BulkESS,
-		"summary short.csv":                    diagnostic.RHat,
-		"predict m.mcl --draws-from short.csv": diagnostic.RHat,
-		"compare m.mcl --draws-from short.csv": diagnostic.RHat,
+		"summary short.csv":                    diagnostic.BulkESS,
+		"predict m.mcl --draws-from short.csv": diagnostic.BulkESS,
+		"compare m.mcl --draws-from short.csv": diagnostic.BulkESS,
 		"fit m.mcl":                            diagnostic.Singular,
 		"scan m.mcl --map --over b=5:6:3":      diagnostic.EndOfRange,
 		"surf m.mcl --drop 1 --seed 1":         diagnostic.NoSurface,

@@ -7,7 +7,27 @@ import (
 	"github.com/mcl-lang/mcl/internal/vec"
 )
 
-// jumps looks for a step in the density between each of eight valid points and the next. It
+// findsJump looks for a step in the density among some starts, then around the heaviest peak, and then far from it.
+func (w *warmup) findsJump(starts batch) bool {
+	const widening = 3
+	worker, survey := w.set.workers[0], w.set.survey
+	points := make([][]float64, 2*Lanes)
+	for i := range points {
+		points[i] = make([]float64, w.set.dim)
+		if i < Lanes && survey.Peaks != nil {
+			survey.Peaks[0].Draw(points[i], widening, w.rng)
+		} else {
+			survey.Scatter(points[i], 0, w.rng)
+		}
+	}
+	batches := batchesOf(points)
+	for _, b := range batches {
+		worker.fromMap(b.x)
+	}
+	return worker.jumps(starts) || slices.ContainsFunc(batches, worker.jumps)
+}
+
+// jumps looks for a step in the density between each of eight points and the next. It
 // halves each segment again and again, keeping the half where the slopes explain the least.
 func (w *worker) jumps(starts batch) bool {
 	type end struct{ x, grad, logp []float64 }

@@ -1,0 +1,92 @@
+package infer
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/mcl-lang/mcl/diagnostic"
+	"github.com/mcl-lang/mcl/posterior"
+)
+
+// A neck is an end of a variable's range at which transitions fail. What a chain can hardly leave it can hardly enter,
+// so the mass beyond is missing, though R-hat and ESS may pass and divergences be few.
+type neck struct {
+	variable string
+	isUpper  bool
+}
+
+const (
+	// An end is this share of the draws at the default ESS, and at least so many of them.
+	endShare, leastEnd = 0.01, 12
+	// failingRatio is that of the acceptance there to the acceptance everywhere.
+	failingRatio = 0.35
+)
+
+// findNeck returns the worst among some variables, or nil.
+func findNeck(draws *posterior.Draws, variables posterior.Summary, goal posterior.Goal) (worst *neck) {
+	acceptances := draws.Column("accept_stat__")
+	total := float64(len(acceptances))
+	size := max(int(endShare*total*math.Sqrt(DefaultESS/max(goal.BulkESS, DefaultESS))), leastEnd)
+	limit := failingRatio * floats.Sum(acceptances) / total
+	var failures [][]float64
+	for i, acceptance := range acceptances {
+		if acceptance < 2*limit {
+			failures = append(failures, draws.Row(i/draws.Len(), i%draws.Len()))
+		}
+	}
+	if float64(size) > total/20 || len(failures) < size/2 {
+		return nil
+	}
+	columns := make(map[string]int, len(draws.Names))
+	for column, name := range draws.Names {
+		columns[name] = column
+	}
+	for _, v := range variables {
+		for k, edge := range []float64{v.Q5, v.Q95} {
+			side, beyond := float64(2*k-1), 0
+			for _, row := range failures {
+				if side*(row[columns[v.Name]]-edge) >= 0 {
+					beyond++
+				}
+			}
+			if beyond < size/2 || v.Constant { // which spares the sorting
+				continue
+			}
+			if mean := meanAtEnd(acceptances, draws.Column(v.Name), side, size); mean < limit {
+				worst, limit = &neck{v.Name, side > 0}, mean
+			}
+		}
+	}
+	return worst
+}
+
+// meanAtEnd returns the mean acceptance of so many draws that lie furthest to a side, and of any that tie with them.
+func meanAtEnd(acceptances, values []float64, side float64, size int) float64 {
+	floats.Scale(side, values)
+	edge := slices.SortedFunc(slices.Values(values), func(a, b float64) int { return cmp.Compare(b, a) })[size-1]
+	sum, count := 0.0, 0.0
+	for i, value := range values {
+		if value >= edge {
+			sum, count = sum+acceptances[i], count+1
+		}
+	}
+	return sum / count
+}
+
+func (n *neck) report() diagnostic.List {
+	if n == nil {
+		return nil
+	}
+	end := "lowest"
+	if n.isUpper {
+		end = "highest"
+	}
+	return diagnostic.List{diagnostic.Fault(diagnostic.Funnel, fmt.Sprintf(
+		"the chains get stuck at the %s values of %s, so the draws miss what lies beyond, as in a funnel: "+
+			"try a prior that rules such values out, or write effects as their scale times standard normals",
+		end, n.variable), n.variable)}
+}

@@ -1,0 +1,204 @@
+package density
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/infer/search"
+	"github.com/mcl-lang/mcl/internal/model"
+	"github.com/mcl-lang/mcl/stdlib"
+)
+
+const (
+	mostComponents = 20
+	// mostLabelAxes bounds the axes of one length, of which every subset is tried.
+	mostLabelAxes = 6
+)
+
+// A symmetry is some axes of parameters that count components which the whole density treats alike.
+// Each peak then has a copy for each order of the components.
+type symmetry struct {
+	components int
+	axes       []labelAxis
+}
+
+type labelAxis struct {
+	parameter *model.Var
+	// stride is the distance between the elements of neighbouring components.
+	stride int
+}
+
+// findSymmetry returns the largest that a plain space has among its shapes, or nil.
+func (s *Space) findSymmetry(problem *search.Problem) *symmetry {
+	hasMovingBounds := slices.ContainsFunc(s.Model.Parameters, func(p *model.Var) bool { return len(p.MovingBounds()) > 0 })
+	if len(s.state.lo) > 0 || hasMovingBounds || !s.Model.HasLikelihood() {
+		return nil
+	}
+	var points [][]float64
+	for k := mostComponents; k > 1; k-- {
+		axes := s.axesOfLength(k)
+		if len(axes) > mostLabelAxes {
+			continue
+		}
+		var best *symmetry
+		for subset := 1; subset < 1<<len(axes); subset++ {
+			trial := &symmetry{components: k}
+			for i, axis := range axes {
+				if subset>>i&1 == 1 {
+					trial.axes = append(trial.axes, axis)
+				}
+			}
+			if len(s.keysOf(trial, problem)) == 0 || best != nil && len(trial.axes) <= len(best.axes) {
+				continue
+			}
+			if points == nil {
+				points = s.genericPoints(2)
+			}
+			if s.holdsAt(trial, points...) {
+				best = trial
+			}
+		}
+		if best != nil {
+			return best
+		}
+	}
+	return nil
+}
+
+// axesOfLength lists those along which a parameter can be permuted, and stay in its set.
+func (s *Space) axesOfLength(length int) (axes []labelAxis) {
+	for _, p := range s.Model.Parameters {
+		shape, free := p.Shape(), len(p.Shape())-p.Type.Axes()
+		if p.Type.Form == stdlib.Simplex || p.Type.Form == stdlib.SumToZero {
+			free = len(shape)
+		}
+		for axis, n := range shape[:free] {
+			if n == length && p.Size() > 0 {
+				axes = append(axes, labelAxis{p, model.Product(shape[axis+1:]...)})
+			}
+		}
+	}
+	return axes
+}
+
+// A key is one element of a parameter for each component, by which the components could be put in order.
+type key struct {
+	parameter *model.Var
+	positions []int32
+	first     int // the parameter's first coordinate
+}
+
+func (s *Space) keysOf(sym *symmetry, problem *search.Problem) (keys []key) {
+	for _, axis := range sym.axes {
+		p := axis.parameter
+		first, _ := s.Range(slices.Index(s.Model.Parameters, p))
+		lo, hi := p.Type.Limits()
+		own := model.Where(sym.axes, func(other labelAxis) bool { return other.parameter == p })
+		if p.Type.Form != stdlib.Elements || lo.Rank()+hi.Rank() > 0 || len(own) > 1 || s.charts[p] != nil {
+			continue
+		}
+		for start := range p.Size() {
+			if start/axis.stride%sym.components > 0 || problem.Axes[first+start].Kind != search.Shape {
+				continue
+			}
+			k := key{parameter: p, first: first}
+			for component := range sym.components {
+				k.positions = append(k.positions, int32(start+component*axis.stride))
+			}
+			keys = append(keys, k)
+		}
+	}
+	return keys
+}
+
+// relabelled returns a point at which each component has the values of another, and the log Jacobian there.
+func (s *Space) relabelled(sym *symmetry, x []float64, from func(component int) int) (_ []float64, logJacobian float64) {
+	x = slices.Clone(x)
+	for i, p := range s.Model.Parameters {
+		own, chart := x[s.offsets[i]:s.offsets[i+1]], s.charts.of(p)
+		axes := model.Where(sym.axes, func(axis labelAxis) bool { return axis.parameter == p })
+		if len(axes) == 0 {
+			continue
+		}
+		value, _ := chart.Constrain(ad.Vector(slices.Clone(own)...), p.Shape())
+		for _, axis := range axes {
+			value = value.Take(func(at int) int {
+				component := at / axis.stride % sym.components
+				return at + (from(component)-component)*axis.stride
+			}, p.Shape()...)
+		}
+		free := chart.Unconstrain(value)
+		_, terms := chart.Constrain(free, p.Shape())
+		copy(own, free.Floats())
+		logJacobian += floats.Sum(terms.Floats())
+	}
+	return x, logJacobian
+}
+
+// generators returns the identity, and a swap and a rotation from which all permutations follow.
+func (sym *symmetry) generators() []func(int) int {
+	swap := func(k int) int { return []int{1, 0, k}[min(k, 2)] }
+	return []func(int) int{func(k int) int { return k }, swap, func(k int) int { return (k + 1) % sym.components }}
+}
+
+// holdsAt reports whether relabelling leaves the density as it is at each of some points.
+func (s *Space) holdsAt(sym *symmetry, points ...[]float64) bool {
+	for _, x := range points {
+		var images [][]float64
+		var logJacobians []float64
+		for _, permutation := range sym.generators() {
+			image, logJacobian := s.relabelled(sym, x, permutation)
+			images, logJacobians = append(images, image), append(logJacobians, logJacobian)
+		}
+		logps, _ := s.evaluate(images)
+		floats.Sub(logps, logJacobians)
+		if !(slices.Max(logps)-slices.Min(logps) < 1e-6+1e-11*math.Abs(logps[0])) {
+			return false
+		}
+	}
+	return true
+}
+
+// hasCopies reports whether a summit's copies are peaks of their own. Those of exchangeable parameters
+// that share one peak are not, and must keep their equal marginals.
+func (s *Space) hasCopies(sym *symmetry, summit search.Summit) bool {
+	points := [][]float64{summit.X}
+	for _, permutation := range sym.generators()[1:] {
+		midpoint, _ := s.relabelled(sym, summit.X, permutation)
+		floats.Add(midpoint, summit.X)
+		floats.Scale(0.5, midpoint)
+		points = append(points, midpoint)
+	}
+	logps, _ := s.evaluate(points)
+	return s.holdsAt(sym, summit.X) && !(slices.Min(logps[1:]) > logps[0]-0.5)
+}
+
+// chooseKey returns the first key that tells the components at a summit apart about as well as any.
+func chooseKey(keys []key, summit search.Summit) key {
+	separations := make([]float64, len(keys))
+	for i, k := range keys {
+		separations[i] = math.Inf(1)
+		for j, a := range k.positions {
+			for _, b := range k.positions[:j] {
+				one, other := k.first+int(a), k.first+int(b)
+				gap := math.Abs(summit.X[one]-summit.X[other]) / math.Hypot(summit.Spreads[one], summit.Spreads[other])
+				separations[i] = min(separations[i], gap)
+			}
+		}
+	}
+	best := slices.Max(separations)
+	return keys[slices.IndexFunc(separations, func(own float64) bool { return !(own < best/2) })]
+}
+
+// ordering returns the chart that keeps the key rising, or in the order of any values that are given for it.
+func (k key) ordering(given model.Point) ordering {
+	rising := slices.Clone(k.positions)
+	if values, ok := given[k.parameter.Name]; ok {
+		slices.SortStableFunc(rising, func(a, b int32) int { return cmp.Compare(values.Values[a], values.Values[b]) })
+	}
+	return newOrdering(k.parameter, rising)
+}

@@ -1,0 +1,193 @@
+package density
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/infer/search"
+	"github.com/mcl-lang/mcl/internal/model"
+)
+
+// A Survey is a space to sample in, with a map of where its mass lies.
+type Survey struct {
+	// Space may have other charts than the one that was surveyed.
+	Space *Space
+	found *search.Map
+	// fromMap takes the coordinates of the map to those of Space. It is nil if they are the same.
+	fromMap func() *ad.Program
+	given   givenValues
+	// held is the discrete state of the map.
+	held []float64
+	// key is set if only one order of some components is sampled.
+	key *key
+}
+
+// SurveyOptions says how to search.
+type SurveyOptions struct {
+	// Given has values to start from, for some parameters or none.
+	Given  model.Point
+	Effort Effort
+	// Literal keeps the coordinates as they are, though there may be angles or copies.
+	Literal bool
+	Seed    uint64
+	Threads int
+}
+
+// An Effort is that of a search.
+type Effort int
+
+// The efforts. With NoSearch, chains start at the given values, and otherwise at random.
+const (
+	Usual Effort = iota
+	Thorough
+	NoSearch
+)
+
+// Unsurveyed returns the space as it is, with no search.
+func (s *Space) Unsurveyed(given model.Point) (*Survey, error) {
+	return s.Survey(context.Background(), SurveyOptions{Given: given, Effort: NoSearch, Literal: true})
+}
+
+// A terrain is a plain space, with all that a search of it can know before it begins.
+type terrain struct {
+	*Space
+	problem  search.Problem
+	symmetry *symmetry
+}
+
+// newTerrain searches a hierarchy as it is written, since that is concave in its effects.
+func (s *Space) newTerrain(literal bool) terrain {
+	plain := s
+	if len(s.centred) > 0 {
+		plain = s.recharted(nil, false)
+	}
+	if !literal {
+		plain = plain.withAngles()
+	}
+	t := terrain{Space: plain, problem: plain.describe(plain.Model.Sites)}
+	if !literal {
+		t.symmetry = plain.findSymmetry(&t.problem)
+	}
+	return t
+}
+
+// Survey searches for the mass. If ctx ends, it returns what has been found.
+func (s *Space) Survey(ctx context.Context, o SurveyOptions) (sv *Survey, err error) {
+	defer model.Limited(nil, &err)
+	given, err := s.readGiven(o.Given)
+	if err != nil {
+		return nil, err
+	}
+	sv = &Survey{Space: s, given: given, held: s.someState(given)}
+	t := s.terrain
+	if o.Literal {
+		t = func() terrain { return s.newTerrain(true) }
+	}
+	searched := sv.fold(ctx, t(), o)
+	problem := sv.problemOf(searched, o)
+	sv.found = &search.Map{Problem: problem}
+	if s.dim > 0 && o.Effort != NoSearch {
+		sv.found = search.Find(ctx, problem)
+	}
+	if len(searched.charts) > 0 {
+		sv.Space = searched.Space
+		if problem.Has(search.Angle) || len(s.centred) > 0 {
+			sv.Space = s.recharted(searched.windows(sv.found), len(s.centred) > 0)
+		}
+	}
+	if sv.Space != searched.Space {
+		sv.fromMap = sync.OnceValue(func() *ad.Program { return sv.Space.conversionFrom(searched.Space) })
+	}
+	return sv, nil
+}
+
+func (sv *Survey) problemOf(t terrain, o SurveyOptions) *search.Problem {
+	p := t.problem
+	p.NewDensity = func() search.Density { return t.newTarget(sv.held) }
+	p.Cost, p.Given = t.cost(), t.overlay(sv.given, sv.held)
+	p.Thorough, p.Seed, p.Threads = o.Effort == Thorough, o.Seed, o.Threads
+	return &p
+}
+
+// fold returns the terrain with one copy of each peak, if it has several.
+func (sv *Survey) fold(ctx context.Context, t terrain, o SurveyOptions) terrain {
+	if t.symmetry == nil {
+		return t
+	}
+	summits := search.Glance(ctx, sv.problemOf(t, o))
+	if summits == nil || !t.hasCopies(t.symmetry, summits[0]) {
+		return t
+	}
+	key := chooseKey(t.keysOf(t.symmetry, &t.problem), summits[0])
+	ordered := charts{key.parameter: key.ordering(o.Given)}
+	maps.Copy(ordered, t.charts)
+	folded := t.recharted(ordered, false)
+	if overlay := folded.overlay(sv.given, sv.held); overlay != nil {
+		x := make([]float64, folded.dim)
+		if overlay(x); slices.ContainsFunc(x, model.NotFinite) { // values that tie are in no order
+			sv.given.values[slices.Index(t.Model.Parameters, key.parameter)] = ad.Value{}
+		}
+	}
+	sv.key = &key
+	return terrain{Space: folded, problem: folded.describe(folded.Model.Sites)}
+}
+
+// conversionFrom returns the program that takes the coordinates of a plain space to those of s, while every k is 0.
+func (s *Space) conversionFrom(plain *Space) *ad.Program {
+	free := make([]ad.Value, len(s.to))
+	for i, p := range s.Model.Parameters {
+		free[i] = plain.freeOf(i)
+		if c := s.centred[p]; c != nil {
+			free[i] = c.uncentre(p.Value)
+		} else if w, ok := s.charts[p].(window); ok {
+			free[i] = w.Unconstrain(p.Value)
+		}
+	}
+	return ad.Compile(ad.Lanes, plain.inputs, plain.Free(ad.Concat(free...)))
+}
+
+// Copies returns how many copies of the posterior each draw stands for.
+func (sv *Survey) Copies() float64 {
+	copies := 1.0
+	for k := 0; sv.key != nil && k < len(sv.key.positions); k++ {
+		copies *= float64(k + 1)
+	}
+	return copies
+}
+
+// Describe says, in a clause for each, what is done with components that can swap and with discrete parameters.
+func (sv *Survey) Describe() (clauses []string) {
+	if k := sv.key; k != nil {
+		name := k.parameter.Name
+		if len(k.positions) < k.parameter.Size() {
+			name = k.parameter.ElementName(int(k.positions[0])) + " and its like"
+		}
+		clauses = append(clauses, fmt.Sprintf("%d components can swap their labels, and are kept in the order of %s",
+			len(k.positions), name))
+	}
+	return append(clauses, sv.Space.DescribeDiscrete()...)
+}
+
+// Search returns the problem of finding the maxima of the sum of some sites of a plain space, with no Jacobian.
+func (s *Space) Search(sites []*model.Site, point model.Point) (problem *search.Problem, err error) {
+	defer model.Limited(nil, &err)
+	given, err := s.readGiven(point)
+	if err != nil {
+		return nil, err
+	}
+	p := s.describe(sites)
+	p.Given = s.overlay(given, nil)
+	return &p, nil
+}
+
+// Climbing gives such a problem its density.
+func (s *Space) Climbing(sites []*model.Site, problem *search.Problem) {
+	bare := *s
+	bare.terms = sites
+	bare.preparePrograms()
+	problem.NewDensity, problem.Cost = func() search.Density { return bare.newTarget(nil) }, bare.cost()
+}

@@ -1,0 +1,128 @@
+package fit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/mcl-lang/mcl/diagnostic"
+	"github.com/mcl-lang/mcl/infer/search"
+	"github.com/mcl-lang/mcl/internal/model"
+	"github.com/mcl-lang/mcl/internal/settings"
+	"github.com/mcl-lang/mcl/internal/table"
+)
+
+const (
+	startTries = 200
+	// A rival optimum is this close in log density, and so inside the usual intervals, or nearly.
+	rivalGap = 3
+	// mostPolished bounds the summits that are followed to their optima, of the highest and again of the widest.
+	mostPolished = 4
+)
+
+// search runs from each start, keeps the best end, and gives the fit its verdict.
+func (f *fitter) search(ctx context.Context) error {
+	terrain, err := f.space.Search(f.terms, f.options.Init)
+	if err != nil {
+		return err
+	}
+	x := terrain.Centre()
+	if err := f.enter(terrain, x, terrain.Given); err != nil {
+		return err
+	}
+	if err = f.descend(ctx, x, f.options, 1); f.best == nil {
+		return err
+	}
+	var summits []search.Summit
+	var doubts []int
+	if err == nil && f.mayHaveOthers(terrain) {
+		f.space.Climbing(f.terms, terrain)
+		terrain.Seed, terrain.Threads = f.options.Seed, f.options.Threads
+		summits, doubts = search.Summits(ctx, terrain)
+		err = ctx.Err()
+	}
+	switch {
+	case err != nil:
+	case f.options.Starts > 0:
+		err = f.restart(ctx, terrain, summits)
+	default:
+		err = f.polish(ctx, summits)
+	}
+	f.fit.Verdict = diagnostic.NewVerdict(f.best.diagnostics...)
+	if names := terrain.Names(doubts); names != nil {
+		f.fit.Diagnose(diagnostic.Fault(diagnostic.SearchLimit, fmt.Sprintf(
+			"the density has too many peaks in %s to be sure of the highest: give it narrower bounds",
+			table.Listed(names)), names...))
+	}
+	f.listOptima()
+	return err
+}
+
+// enter moves a start, if need be, to where the loss and its gradient are finite.
+func (f *fitter) enter(terrain *search.Problem, x []float64, given func(x []float64)) error {
+	grad := make([]float64, len(x))
+	for try := range startTries {
+		if try > 0 {
+			terrain.Scatter(x, try, f.rng)
+		}
+		if given != nil {
+			given(x)
+		}
+		if !slices.ContainsFunc(x, model.NotFinite) && !model.NotFinite(f.Gradient(x, grad)) &&
+			!slices.ContainsFunc(grad, model.NotFinite) {
+			return nil
+		}
+	}
+	return f.space.Explain(x)
+}
+
+// mayHaveOthers reports whether there may be higher optima than the first, and the caller has left it open
+// how to look for them.
+func (f *fitter) mayHaveOthers(terrain *search.Problem) bool {
+	o := f.options
+	isOpen := o.Method == settings.Auto && o.Iterations == 0 && o.Step == 0 && o.Starts != 1
+	return isOpen && (terrain.Has(search.Shape) || terrain.Has(search.Scale) && o.MAP)
+}
+
+// polish follows to their optima the summits that could rival the best end. The widest get their turn as
+// well as the highest, since those may be the spikes of a density that has no upper limit.
+func (f *fitter) polish(ctx context.Context, widest []search.Summit) error {
+	o := f.options
+	o.Iterations = 200 + 2*f.best.Iterations
+	order := model.Indices(model.AllPositions([]int{len(widest)}))
+	highest := slices.SortedStableFunc(slices.Values(order), func(i, j int32) int {
+		return cmp.Compare(widest[j].Height, widest[i].Height)
+	})
+	n, done := min(len(widest), mostPolished), map[int32]bool{}
+	for _, i := range slices.Concat(highest[:n], order[:n]) {
+		summit := widest[i]
+		if done[i] || f.best.sound() && !(f.Loss(summit.X) < f.best.Loss+2*rivalGap) {
+			continue
+		}
+		done[i] = true
+		if err := f.descend(ctx, summit.X, o, summit.Arrivals); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// restart makes the further searches that the caller has asked for: from summits, and then from random points.
+func (f *fitter) restart(ctx context.Context, terrain *search.Problem, summits []search.Summit) error {
+	for start := range f.options.Starts - 1 {
+		x := make([]float64, f.Dim())
+		if start < len(summits) {
+			copy(x, summits[start].X)
+		} else {
+			terrain.Scatter(x, 3*(start%2), f.rng)
+		}
+		if f.enter(terrain, x, nil) != nil {
+			continue
+		}
+		if err := f.descend(ctx, x, f.options, 1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
