@@ -5,16 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/internal/generate"
 	"github.com/mcl-lang/mcl/internal/guard"
-	"github.com/mcl-lang/mcl/internal/table"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
@@ -23,21 +18,36 @@ type Candidate struct {
 	// Name is what the result calls it. By default it is the name that the model was compiled under.
 	Name    string
 	Problem *Problem
-	// Posterior has its draws. If it is nil, the problem is sampled.
+	// Posterior has its draws, and for [ByEvidence] its LogEvidence. If it is nil, the problem is sampled.
 	Posterior *Posterior
 }
 
+// A Criterion is what a comparison ranks models by.
+type Criterion string
+
+const (
+	// ByLOO scores each observation given the others, by PSIS-LOO.
+	ByLOO Criterion = "loo"
+	// ByEvidence scores all the observations given the prior, which must be proper.
+	ByEvidence Criterion = "evidence"
+)
+
 // CompareOptions adjusts a comparison.
 type CompareOptions struct {
-	// Sample is for the candidates that have no draws. Its Threads applies to the comparison too.
+	// Score is what the models are ranked by: [ByLOO], which is the default, or [ByEvidence].
+	Score Criterion
+	// Sample is for the candidates that have no draws. Its Threads applies to the comparison too, and Score decides
+	// its Evidence.
 	Sample SampleOptions
 	// MaxBytes bounds the memory for the largest weights, 256 MiB by default.
 	// Past it, the observations are scored in blocks.
 	MaxBytes int64
 }
 
-// A Comparison ranks models by leave-one-out cross-validation. It prints as a table.
+// A Comparison ranks models. It prints as a table.
 type Comparison struct {
+	// Score says which fields of the Models are filled in.
+	Score Criterion
 	// Models is in the order of the candidates.
 	Models []Score
 	// Verdict has the Diagnostics, and their messages: Faults says why the ranking cannot be trusted, if so, and
@@ -45,9 +55,11 @@ type Comparison struct {
 	diagnostic.Verdict
 }
 
-// A Score says how well a model predicts observations that it has not seen.
+// A Score says how well a model predicts observations that it has not seen. [ByLOO] fills in the fields from ELPD to
+// ParetoK, and [ByEvidence] those from LogEvidence on.
 type Score struct {
 	Name string
+
 	// ELPD is the expected log predictive density, summed over the observations, and SE is its standard error, or NaN
 	// if there is one observation.
 	ELPD, SE float64
@@ -59,51 +71,91 @@ type Score struct {
 	// Pointwise and ParetoK have a number for each observation, in an order that all the models share.
 	Pointwise, ParetoK []float64
 
+	// LogEvidence is the log marginal likelihood, and LogEvidenceSE its Monte Carlo error. Both are NaN if the run
+	// found none.
+	LogEvidence, LogEvidenceSE float64
+	// LogBayesFactor is LogEvidence less that of the best model, and Probability is the model's posterior probability
+	// under equal prior odds. They are NaN for all models if the comparison has a fault.
+	LogBayesFactor, LogBayesFactorSE, Probability float64
+
 	observations *generate.Observations
 }
 
 // Observation names observation i of Pointwise and ParetoK.
 func (s Score) Observation(i int) string { return s.observations.Name(i) }
 
-// Compare scores the candidates by PSIS-LOO, and refuses them if their observations differ. If a Pareto k
-// is too high or draws have failed their checks, the result comes with an error that matches [ErrUntrusted].
+// A scorer is the part of a comparison that depends on its criterion.
+type scorer interface {
+	// check refuses a candidate before any is sampled.
+	check(ctx context.Context, c Candidate) error
+	// score scores a candidate that has its draws. The order is that of the observations, or nil for a lone candidate.
+	score(ctx context.Context, c Candidate, order *generate.Observations) (Score, diagnostic.List, error)
+	// rank sets the scores against each other.
+	rank(*Comparison)
+}
+
+func (o CompareOptions) scorer() (scorer, error) {
+	switch {
+	case o.Score == ByEvidence:
+		return evidenceScorer{o.Sample}, nil
+	case o.Score != ByLOO && o.Score != "":
+		return nil, fmt.Errorf("there is no score called %q: use %q or %q", o.Score, ByLOO, ByEvidence)
+	case o.Sample.Evidence:
+		return nil, errors.New("leave-one-out does not use the evidence: to rank by that, set Score to ByEvidence")
+	}
+	return looScorer{cmp.Or(o.MaxBytes, 256<<20), threadsOrAll(o.Sample.Threads)}, nil
+}
+
+// Compare scores the candidates, and refuses them if their observations differ. If a Pareto k is too high, an evidence
+// is unsure or draws have failed their checks, the result comes with an error that matches [ErrUntrusted].
 func Compare(ctx context.Context, candidates []Candidate, options CompareOptions) (*Comparison, error) {
 	if len(candidates) == 0 || slices.ContainsFunc(candidates, func(c Candidate) bool { return c.Problem == nil }) {
 		return nil, errors.New("there must be a candidate to compare, and each needs a problem")
 	}
+	if options.Score == ByEvidence {
+		options.Sample.Evidence = true
+	}
+	// An infer block that asks for the evidence would only cost leave-one-out time.
+	options.Sample.Override = append(slices.Clip(options.Sample.Override), "evidence")
+	scorer, err := options.scorer()
+	if err != nil {
+		return nil, err
+	}
 	for _, c := range candidates { // before any is sampled
-		if c.Posterior == nil {
-			continue
+		if c.Posterior != nil {
+			if _, err := c.Problem.accept(c.Posterior, posterior.ForScoring); err != nil {
+				return nil, err
+			}
 		}
-		if _, err := c.Problem.accept(c.Posterior, posterior.ForScoring); err != nil {
+		if err := scorer.check(ctx, c); err != nil {
 			return nil, err
 		}
 	}
-	result := &Comparison{}
+	result := &Comparison{Score: cmp.Or(options.Score, ByLOO)}
 	order, err := result.matchObservations(ctx, candidates)
 	if err != nil {
 		return nil, err
 	}
 	for _, c := range candidates {
-		if err := result.add(ctx, c, order, options); err != nil {
+		if c.Posterior == nil {
+			c.Posterior, err = c.Problem.Sample(ctx, options.Sample)
+			if err != nil && !errors.Is(err, ErrUntrusted) {
+				return nil, err
+			}
+		}
+		score, found, err := scorer.score(ctx, c, order)
+		if err != nil {
 			return nil, err
 		}
+		score.Name = c.name()
+		result.Models = append(result.Models, score)
+		result.Diagnose(slices.Concat(c.Posterior.Diagnostics, found).OfPart(score.Name, score.Name)...)
 	}
-	best := slices.MaxFunc(result.Models, byELPD)
-	for i := range result.Models {
-		s := &result.Models[i]
-		s.Diff = s.ELPD - best.ELPD
-		if s.observations != best.observations {
-			s.SEDiff = errorOfSum(floats.SubTo(make([]float64, len(s.Pointwise)), s.Pointwise, best.Pointwise))
-		}
-	}
-	if len(best.Pointwise) == 1 {
-		result.Diagnose(diagnostic.Warning(diagnostic.OneObservation,
-			"there is only one observation, so there are no standard errors: "+
-				"a row of a multivariate distribution, or one target +=, counts once"))
-	}
+	scorer.rank(result)
 	return result, untrusted(result.Faults)
 }
+
+func (c Candidate) name() string { return cmp.Or(c.Name, c.Problem.trace.Model.Name) }
 
 // matchObservations refuses the candidates, if it must, before any is sampled.
 // It returns the observations of the first, if there are others.
@@ -139,70 +191,4 @@ func (c Candidate) observations(
 		}
 		return all, err
 	})
-}
-
-// add scores a candidate, which it samples first if need be.
-func (c *Comparison) add(
-	ctx context.Context, candidate Candidate, order *generate.Observations, options CompareOptions,
-) (err error) {
-	problem, post := candidate.Problem, candidate.Posterior
-	if post == nil {
-		post, err = problem.Sample(ctx, options.Sample)
-		if err != nil && !errors.Is(err, ErrUntrusted) {
-			return err
-		}
-	}
-	found, err := problem.accept(post, posterior.ForScoring)
-	if err != nil {
-		return err
-	}
-	observations, err := candidate.observations(ctx, post.Names, order)
-	if err != nil {
-		return err
-	}
-	loo, err := guard.Cancellable(ctx, problem.scope, func(ctx context.Context) (*generate.LOO, error) {
-		return observations.LeaveOneOut(ctx, post.Draws, cmp.Or(options.MaxBytes, 256<<20),
-			threadsOrAll(options.Sample.Threads))
-	})
-	if err != nil {
-		return err
-	}
-	elpd := floats.Sum(loo.Pointwise)
-	score := Score{
-		Name: cmp.Or(candidate.Name, problem.trace.Model.Name),
-		ELPD: elpd, SE: errorOfSum(loo.Pointwise), PLOO: loo.LeftIn - elpd,
-		MaxParetoK: floats.Max(loo.ParetoK), Pointwise: loo.Pointwise, ParetoK: loo.ParetoK, observations: observations,
-	}
-	c.Models = append(c.Models, score)
-	found = slices.Concat(post.Diagnostics, found, observations.Caveats, score.faults())
-	c.Diagnose(found.OfPart(score.Name, score.Name)...)
-	return nil
-}
-
-func byELPD(a, b Score) int { return cmp.Compare(a.ELPD, b.ELPD) }
-
-func errorOfSum(x []float64) float64 { return math.Sqrt(float64(len(x)) * stat.Variance(x, nil)) }
-
-// faults names the observations whose weights cannot be trusted, the worst first.
-func (s Score) faults() diagnostic.List {
-	var high []int
-	for i, k := range s.ParetoK {
-		if k > posterior.TolerableParetoK {
-			high = append(high, i)
-		}
-	}
-	if high == nil {
-		return nil
-	}
-	slices.SortStableFunc(high, func(a, b int) int { return cmp.Compare(s.ParetoK[b], s.ParetoK[a]) })
-	names, described := make([]string, len(high)), make([]string, len(high))
-	for j, i := range high {
-		names[j] = s.observations.Name(i)
-		described[j] = fmt.Sprintf("%s at %s", s.observations.Describe(i), table.Figure(s.ParetoK[i], 3))
-	}
-	message := fmt.Sprintf("Pareto k is above %g for %d of %d observations: %s. "+
-		"Leaving one of these out moves the posterior too far, so elpd is likely too high: "+
-		"check those rows, or try heavier tails or more draws",
-		posterior.TolerableParetoK, len(high), len(s.ParetoK), table.Listed(described))
-	return diagnostic.List{diagnostic.Fault(diagnostic.ParetoK, message, names...)}
 }

@@ -101,6 +101,8 @@ func (p *Posterior) Mean(name string) *Array {
 	return arrayOf(summary.Schema(p.Draws), name, func(i int) float64 { return summary[i].Mean })
 }
 
+func (p *Posterior) hasEvidence() bool { return p.LogEvidence != nil && p.LogEvidenceSE != nil }
+
 func (p *Posterior) verdict() error { return untrusted(p.Faults) }
 
 // Summarize judges saved draws, such as those that [posterior.ReadCSV] returns. Several

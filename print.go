@@ -1,6 +1,7 @@
 package mcl
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -11,6 +12,21 @@ import (
 	"github.com/mcl-lang/mcl/internal/settings"
 	"github.com/mcl-lang/mcl/internal/table"
 )
+
+// Table lays the summary out for a terminal, and adds what the run has found besides draws.
+func (p *Posterior) Table() string {
+	text := p.Summary().Table(p.Draws)
+	if p.Method == "rejection" {
+		text += fmt.Sprintf("\nacceptance: %.3g", p.Acceptance)
+	}
+	if p.ParetoK != nil {
+		text += fmt.Sprintf("\nPareto k: %.2f", *p.ParetoK)
+	}
+	if p.hasEvidence() {
+		text += fmt.Sprintf("\nlog evidence: %.3f ± %.3f", *p.LogEvidence, *p.LogEvidenceSE)
+	}
+	return text
+}
 
 // Rows returns the cells of the table of estimates, headings first. Long arrays are abridged:
 // a row of one cell is a remark on the elements that are left out.
@@ -110,8 +126,11 @@ func (s *Surface) String() string {
 	return text + fmt.Sprintf("\n%d points, within %s of the level", len(s.Points.Rows), table.Figure(s.MaxError, 2))
 }
 
-// String lays the models out for a terminal, the best first.
+// String lays the models out for a terminal, the best first. Evidences that cannot be ranked keep their order.
 func (c *Comparison) String() string {
+	if c.Score == ByEvidence {
+		return c.evidenceTable()
+	}
 	rows := [][]string{{"model", "elpd", "se", "p_loo", "elpd_diff", "se_diff", "max_pareto_k"}}
 	for _, s := range slices.SortedStableFunc(slices.Values(c.Models), func(a, b Score) int { return byELPD(b, a) }) {
 		row := []string{table.Printable(s.Name)}
@@ -119,6 +138,19 @@ func (c *Comparison) String() string {
 			row = append(row, table.ToPlaces(x, 1))
 		}
 		rows = append(rows, append(row, table.ToPlaces(s.MaxParetoK, 2)))
+	}
+	return table.Align(rows)
+}
+
+func (c *Comparison) evidenceTable() string {
+	rows := [][]string{{"model", "log_evidence", "se", "log_bayes_factor", "se_factor", "probability"}}
+	bestFirst := func(a, b Score) int { return cmp.Compare(b.LogBayesFactor, a.LogBayesFactor) }
+	for _, s := range slices.SortedStableFunc(slices.Values(c.Models), bestFirst) {
+		row := []string{table.Printable(s.Name)}
+		for _, x := range []float64{s.LogEvidence, s.LogEvidenceSE, s.LogBayesFactor, s.LogBayesFactorSE} {
+			row = append(row, table.ToPlaces(x, 3))
+		}
+		rows = append(rows, append(row, table.ToPlaces(s.Probability, 3)))
 	}
 	return table.Align(rows)
 }

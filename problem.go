@@ -89,11 +89,15 @@ type Plan struct {
 }
 
 // Plan chooses between fitting and sampling. A method decides, be it the one given
-// or that of the model's infer block, and so does asking for the posterior mode.
+// or that of the model's infer block, and so does asking for the posterior mode, or the block for the evidence.
 // Otherwise a likelihood with no priors is maximised, and anything else is sampled.
-// The names in override are as in [FitOptions]: with "map", a mode of false overrides the block too.
+// The names in override are as in [FitOptions]: with "map", a mode of false overrides the block too,
+// and with "evidence" the block's line of that name does not count.
 func (p *Problem) Plan(method string, mode bool, override ...string) Plan {
 	given := FitOptions{Method: method, MAP: mode, Override: override}.values()
+	if slices.Contains(override, "evidence") {
+		given["evidence"] = "false"
+	}
 	has := settings.Model{HasPrior: p.trace.Model.HasPrior(), HasLikelihood: p.trace.Model.HasLikelihood()}
 	task, reason := p.model.block.Plan(given, has)
 	return Plan{Fit: task == settings.Fitting, Reason: reason}

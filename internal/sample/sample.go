@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/infer"
 	"github.com/mcl-lang/mcl/internal/density"
 	"github.com/mcl-lang/mcl/internal/generate"
@@ -71,7 +72,34 @@ func (j Job) Run(ctx context.Context) (result *Result, err error) {
 	if result != nil && result.Evidence != nil {
 		result.addJacobian(j.Trace.Model, j.Options.Evidence)
 	}
+	if result != nil && j.Options.Evidence {
+		result.judgeEvidence()
+	}
 	return result, err
+}
+
+// CheckEvidence refuses, without drawing, a model whose evidence the job could not give.
+func (j Job) CheckEvidence() error {
+	if err := j.checkEvidence(j.Trace.Model); err != nil || settings.IsIndependent(j.Options.Method) {
+		return err
+	}
+	space, err := j.spaceOf(j.Trace.Model)
+	if err != nil {
+		return err
+	}
+	return checkSummed(space)
+}
+
+// judgeEvidence holds an evidence that was asked for to one standard, whichever method and how many runs made it.
+func (r *Result) judgeEvidence() {
+	switch {
+	case r.Diagnostics.Has(diagnostic.UnsureEvidence), r.Diagnostics.Has(diagnostic.NoCriterion):
+	case r.Evidence != nil:
+		r.Diagnose(r.Evidence.Faults()...)
+	default:
+		r.Diagnose(diagnostic.Fault(diagnostic.UnsureEvidence,
+			"there is no evidence, since that needs draws which have passed their checks"))
+	}
 }
 
 // points returns a few of the draws, to check the solver of an ode at.

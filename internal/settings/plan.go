@@ -6,7 +6,7 @@ import "cmp"
 type Model struct{ HasPrior, HasLikelihood bool }
 
 // Plan chooses between the tasks, and says why in one line. A method decides, and so does asking for
-// the posterior mode. Otherwise a likelihood with no priors is maximised, and anything else is sampled.
+// the posterior mode or the evidence. Otherwise a likelihood with no priors is maximised, and anything else is sampled.
 func (b Block) Plan(given Values, model Model) (Task, string) {
 	method, why := given["method"], "the method is "
 	if !given.Has("method") {
@@ -24,6 +24,8 @@ func (b Block) Plan(given Values, model Model) (Task, string) {
 		return Sampling, "sampling, as " + why + method
 	case mode:
 		return Fitting, fitting + "map is set"
+	case cmp.Or(given["evidence"], b.values["evidence"]) == "true":
+		return Sampling, "sampling, as evidence is set"
 	case !model.HasLikelihood:
 		return Sampling, "sampling, as there is no likelihood"
 	case model.HasPrior:

@@ -32,6 +32,29 @@ func TestResumingMakesTheFileOfAnUnbrokenRun(t *testing.T) {
 	}
 }
 
+func TestResumingGivesTheEvidenceOfAnUnbrokenRun(t *testing.T) {
+	const weighing = short + " --seed 5 --evidence"
+	f := newFolder(t)
+	f.write("m.mcl", "data { k = 7 } prior { p ~ beta(2, 3) } likelihood { k ~ binomial(10, p) }")
+	said, err := f.command(weighing).Output()
+	must(t, err)
+	_, want, found := strings.Cut(string(said), "log evidence")
+	if !found {
+		t.Fatalf("there is no evidence in\n%s", said)
+	}
+	// The later stops fall after the last draw, while the evidence is being found.
+	for step := drawing; ; step += 30 {
+		f.run("rm -f draws.csv", "", statusOK)
+		stopped := f.tryStop(weighing, "checkpoint", step)
+		if stopped == nil {
+			return
+		}
+		stopped.kill()
+		f.run(short+" --seed 5 --resume", "another run", statusError)
+		f.run(weighing+" --resume", "log evidence"+want, statusOK)
+	}
+}
+
 func TestOtherCheckpointsAreLeftAlone(t *testing.T) {
 	f := newFolder(t)
 	f.stop(short+" --seed 5", "checkpoint", 50).kill()

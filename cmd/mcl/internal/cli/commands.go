@@ -22,7 +22,7 @@ func commands() []command {
 		{"fit", "Find the maximum likelihood estimates, or the posterior mode.", new(fitCommand)},
 		{"simulate", "Draw a data set from a model.", new(simulateCommand)},
 		{"predict", "Predict from saved draws, for the data's rows or for new ones.", new(predictCommand)},
-		{"compare", "Rank models by leave-one-out cross-validation.", new(compareCommand)},
+		{"compare", "Rank models by cross-validation or by their evidence.", new(compareCommand)},
 		{"scan", "Tabulate the profile likelihood on a grid.", new(scanCommand)},
 		{"surf", "Map a level surface of the likelihood.", new(surfCommand)},
 		{"check", "Find a model's errors without running it.", new(checkCommand)},

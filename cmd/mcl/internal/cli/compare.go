@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"strconv"
 
 	"github.com/mcl-lang/mcl"
 )
@@ -10,6 +11,7 @@ import (
 type compareCommand struct {
 	Models []string `arg:"" name:"model" help:"The model files."`
 	dataFlags
+	Score     string   `enum:"loo,evidence" default:"loo" placeholder:"NAME" help:"What to rank by: loo or evidence (default: loo)."`
 	DrawsFrom []string `sep:"none" placeholder:"FILE" help:"Read a model's draws, in place of sampling. Give it once for each model, in their order."`
 	jsonFlag
 	samplingFlags
@@ -18,6 +20,9 @@ type compareCommand struct {
 func (*compareCommand) Help() string {
 	return `elpd estimates how well a model predicts observations that it has not seen: higher is better, and a
 difference matters if it is several times se_diff.
+
+--score evidence ranks by the marginal likelihood, and gives Bayes factors. It needs proper priors, and
+depends on how wide they are.
 
 Example:
 
@@ -29,11 +34,12 @@ func (k *compareCommand) run(c *console) (err error) {
 		return usagef("give --draws-from once for each model: there are %s and %s",
 			counted(len(k.Models), "model"), counted(len(k.DrawsFrom), "file"))
 	}
-	if err := k.checkSampled(); err != nil {
+	if err := cmp.Or(k.checkScore(), k.checkSampled()); err != nil {
 		return err
 	}
+	k.given["evidence"] = strconv.FormatBool(k.byEvidence()) // whatever an infer block says
 	candidates := make([]mcl.Candidate, len(k.Models))
-	options := mcl.CompareOptions{Sample: k.sampleOptions()}
+	options := mcl.CompareOptions{Score: mcl.Criterion(k.Score), Sample: k.sampleOptions()}
 	var first *modelFile
 	for i, name := range k.Models {
 		m, err := k.compileFile(name)
@@ -75,6 +81,22 @@ func (k *compareCommand) run(c *console) (err error) {
 	return c.verdict(comparison.Verdict, outcome)
 }
 
+func (k *compareCommand) byEvidence() bool { return mcl.Criterion(k.Score) == mcl.ByEvidence }
+
+// checkScore refuses the flags that are at odds with the score.
+func (k *compareCommand) checkScore() error {
+	switch {
+	case !k.byEvidence() && k.given["evidence"] == "true":
+		return usagef("leave-one-out does not use --evidence: to rank by the evidence, give --score evidence")
+	case k.byEvidence() && k.given["evidence"] == "false":
+		return usagef("--score evidence cannot be used together with --evidence=false")
+	case k.byEvidence() && k.DrawsFrom != nil:
+		return usagef("--score evidence must sample the models, since a file of draws does not record the evidence: " +
+			"leave out --draws-from")
+	}
+	return nil
+}
+
 // checkSampled refuses the flags of a sampler where none runs.
 func (k *compareCommand) checkSampled() error {
 	for _, s := range k.offer().settings {
@@ -98,7 +120,7 @@ func judgeDraws(c *console, name string) (*mcl.Posterior, error) {
 	return post, err
 }
 
-type scoreJSON struct {
+type looJSON struct {
 	Name       string `json:"name"`
 	ELPD       number `json:"elpd"`
 	SE         number `json:"se"`
@@ -108,16 +130,35 @@ type scoreJSON struct {
 	MaxParetoK number `json:"max_pareto_k"`
 }
 
+type evidenceJSON struct {
+	Name             string `json:"name"`
+	LogEvidence      number `json:"log_evidence"`
+	LogEvidenceSE    number `json:"log_evidence_se"`
+	LogBayesFactor   number `json:"log_bayes_factor"`
+	LogBayesFactorSE number `json:"log_bayes_factor_se"`
+	Probability      number `json:"probability"`
+}
+
+func scoreJSON(s mcl.Score, by mcl.Criterion) any {
+	if by == mcl.ByEvidence {
+		return evidenceJSON{
+			s.Name, number(s.LogEvidence), number(s.LogEvidenceSE),
+			number(s.LogBayesFactor), number(s.LogBayesFactorSE), number(s.Probability),
+		}
+	}
+	return looJSON{
+		s.Name, number(s.ELPD), number(s.SE), number(s.PLOO), number(s.Diff), number(s.SEDiff), number(s.MaxParetoK),
+	}
+}
+
 func comparisonJSON(c *mcl.Comparison) any {
-	var models []scoreJSON
+	var models []any
 	for _, s := range c.Models {
-		models = append(models, scoreJSON{
-			s.Name, number(s.ELPD), number(s.SE), number(s.PLOO), number(s.Diff), number(s.SEDiff),
-			number(s.MaxParetoK),
-		})
+		models = append(models, scoreJSON(s, c.Score))
 	}
 	return struct {
-		Models []scoreJSON `json:"models"`
+		Score  mcl.Criterion `json:"score"`
+		Models []any         `json:"models"`
 		verdictJSON
-	}{models, newVerdictJSON(c.Verdict)}
+	}{c.Score, models, newVerdictJSON(c.Verdict)}
 }

@@ -33,7 +33,7 @@ func posteriorGroups() groupKind[mcl.Posterior] {
 			return posterior.WriteGroups(w, all)
 		},
 		empty: func(post *mcl.Posterior) bool { return post.Len() == 0 },
-		text:  func(post *mcl.Posterior) string { return post.Summary().Table(post.Draws) },
+		text:  (*mcl.Posterior).Table,
 		json: func(label string, post *mcl.Posterior) any {
 			return struct {
 				Name string `json:"name"`

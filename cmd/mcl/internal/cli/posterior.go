@@ -28,7 +28,7 @@ type posteriorJSON struct {
 // formatPosterior returns the summary as a table or as JSON.
 func formatPosterior(post *mcl.Posterior, asJSON bool) (string, error) {
 	if !asJSON {
-		return post.Summary().Table(post.Draws) + formatWeighing(post), nil
+		return post.Table(), nil
 	}
 	return encodeJSON(newPosteriorJSON(post))
 }
@@ -46,20 +46,6 @@ func newPosteriorJSON(post *mcl.Posterior) posteriorJSON {
 		result.Warmup, result.Thin = &post.Warmup, &post.Thin
 	}
 	return result
-}
-
-// formatWeighing returns the lines on what a run has found besides draws.
-func formatWeighing(post *mcl.Posterior) (text string) {
-	if post.Method == "rejection" {
-		text += fmt.Sprintf("\nacceptance: %.3g", post.Acceptance)
-	}
-	if post.ParetoK != nil {
-		text += fmt.Sprintf("\nPareto k: %.2f", *post.ParetoK)
-	}
-	if post.LogEvidence != nil {
-		text += fmt.Sprintf("\nlog evidence: %.2f ± %.2f", *post.LogEvidence, *post.LogEvidenceSE)
-	}
-	return text
 }
 
 // showPosterior prints the text from [formatPosterior], then the warnings and the verdict.

@@ -87,5 +87,8 @@ func (r *runCommand) asFit() *fitCommand {
 // plan chooses between fitting and sampling under the flags.
 func (f *settingFlags) plan(problem *mcl.Problem) mcl.Plan {
 	o := f.fitOptions()
+	if f.given["evidence"] == "true" && o.Method == "" && !o.MAP {
+		return mcl.Plan{Reason: "sampling, as evidence is set"}
+	}
 	return problem.Plan(o.Method, o.MAP, o.Override...)
 }

@@ -77,6 +77,10 @@ func (s *sampleCommand) draw(c *console, m *modelFile, problem *mcl.Problem, o m
 	if err != nil {
 		return err
 	}
+	if o.Evidence && o.Shard.N > 1 {
+		c.note("each shard estimates the whole evidence from its own chains, and only prints it: " +
+			"a file of draws does not record it")
+	}
 	post, outcome := c.sample(problem, o, s.Quiet)
 	m.post = post
 	if post == nil {

@@ -154,7 +154,7 @@ func (s *Session) summary(ctx context.Context) error {
 	for _, fault := range post.Faults {
 		s.host.Note(fault)
 	}
-	return s.host.Print(post.Summary().Table(post.Draws))
+	return s.host.Print(post.Table())
 }
 
 // names lists the variables and functions that the user has defined.

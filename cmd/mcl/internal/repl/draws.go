@@ -90,6 +90,7 @@ func (s *Session) completeDraws(ctx context.Context) (*mcl.Posterior, error) {
 	if post == nil {
 		return nil, err
 	}
+	post.LogEvidence, post.LogEvidenceSE = s.sampled.Posterior.LogEvidence, s.sampled.Posterior.LogEvidenceSE
 	return post, nil // it carries its faults
 }
 
