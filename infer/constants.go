@@ -89,7 +89,7 @@ const (
 	// smallDim is the dimension up to which a mixture serves a bent posterior better than NUTS does.
 	smallDim = 12
 	// usefulEfficiency is what a mixture needs if local moves are another choice.
-	usefulEfficiency = 0.15
+	usefulEfficiency = 0.2
 	// widestForHMC is the whitened standard deviation beyond which no one path length suits the posterior.
 	widestForHMC = 3
 	// mostWalled is the share of trajectories that may end at a density of zero before Metropolis takes over.

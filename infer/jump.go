@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/infer/search"
 	"github.com/mcl-lang/mcl/infer/temper"
 	"github.com/mcl-lang/mcl/internal/lanes"
@@ -75,6 +76,9 @@ func (w *warmup) temper(t tuning, leastEfficiency float64) (_ tuning, ok bool) {
 	}
 	w.hasTempered = true
 	fitted := w.fitMixture(func(pool *lanes.Pool) *temper.Result { return temper.Fit(pool, w.regions(), w.rng) })
+	if fitted != nil && fitted.Beyond != nil {
+		fitted = w.refined(fitted)
+	}
 	if fitted == nil || fitted.Efficiency < leastEfficiency {
 		return t, false
 	}
@@ -82,10 +86,10 @@ func (w *warmup) temper(t tuning, leastEfficiency float64) (_ tuning, ok bool) {
 	return w.startJumping(t, fitted), true
 }
 
-// refineMixture fits the tuning's mixture more closely.
-func (w *warmup) refineMixture(t tuning) tuning {
-	fitted := w.fitMixture(func(pool *lanes.Pool) *temper.Result { return t.mixture.Refine(pool, w.rng) })
-	return w.startJumping(t, cmp.Or(fitted, t.mixture))
+// refined returns a mixture that fits more closely.
+func (w *warmup) refined(r *temper.Result) *temper.Result {
+	w.refinements++
+	return cmp.Or(w.fitMixture(func(pool *lanes.Pool) *temper.Result { return r.Refine(pool, w.rng) }), r)
 }
 
 func (w *warmup) fitMixture(fit func(*lanes.Pool) *temper.Result) *temper.Result {
@@ -111,6 +115,25 @@ func (w *warmup) startJumping(t tuning, fitted *temper.Result) tuning {
 	w.allow(jumpingRound)
 	w.round(jumpingRound, 0)
 	return t
+}
+
+// ridgeReport says if the mixture has not reached the end of the mass.
+func (set *chainSet) ridgeReport(fitted *temper.Result) diagnostic.List {
+	if fitted == nil || fitted.Beyond == nil {
+		return nil
+	}
+	offsets, series := make([]float64, set.dim), make([]float64, len(fitted.Typical))
+	for i := range offsets {
+		for k, x := range fitted.Typical {
+			series[k] = x[i]
+		}
+		mean, sd := centre(series)
+		offsets[i] = math.Abs(fitted.Beyond[i]-mean) / sd
+	}
+	name := set.survey.Axes[floats.MaxIdx(offsets)].Name
+	return diagnostic.List{diagnostic.Fault(diagnostic.Funnel, fmt.Sprintf(
+		"the posterior has a thin ridge towards extreme values of %s, which the chains cannot follow to its end: "+
+			"try a prior that rules such values out", name), name)}
 }
 
 // batchesOf puts points in lanes. The last batch is filled with the first points.

@@ -5,8 +5,8 @@ import "github.com/mcl-lang/mcl/posterior"
 // remedies chooses the tuning of another attempt, when one has failed. Each remedy is tried a few times at most.
 type remedies struct {
 	*warmup
-	shortenings, refinements int
-	lastRate                 float64 // of divergences, before the last shortening
+	shortenings int
+	lastRate    float64 // of divergences, before the last shortening
 	// hasRetried says that HMC has been taken for the sake of its shorter retries.
 	hasRetried bool
 }
@@ -25,8 +25,7 @@ func (r *remedies) after(a *attempt) (_ tuning, again bool) {
 		t.reason = "paths of one length were tried, and did not serve"
 		return r.settleStep(r.rewarm(t)), true
 	case a.end == pinched && r.mayRefine(t):
-		r.refinements++
-		return r.refineMixture(t), true
+		return r.startJumping(t, r.refined(t.mixture)), true
 	case a.end == pinched && r.mayRetry(t):
 		if t.mixture != nil {
 			t = r.local
@@ -51,7 +50,8 @@ func (r *remedies) mayChoose(t tuning) bool {
 
 // mayRetry reports whether HMC is yet to be tried on a neck. Only jumps can join several peaks.
 func (r *remedies) mayRetry(t tuning) bool {
-	isFit := t.method == nutsMethod || t.method == TemperMethod && len(r.set.rivals(jumpShare)) == 0 && !r.hadNoGradient
+	isFit := t.method == nutsMethod ||
+		t.mixture != nil && t.mixture.Beyond == nil && len(r.set.rivals(jumpShare)) == 0 && !r.hadNoGradient
 	return isFit && r.mayChoose(t) && !r.hasRetried
 }
 
@@ -83,7 +83,7 @@ func (r *remedies) jump(t tuning) (_ tuning, ok bool) {
 
 // rewarm fits the metric again by NUTS, and for longer, since the posterior is harder than it seemed.
 func (w *warmup) rewarm(t tuning) tuning {
-	t.method, t.expectedDraws = nutsMethod, 0
+	t.method, t.mixture, t.expectedDraws = nutsMethod, nil, 0
 	w.set.adopt(t, w.options)
 	w.allow(retuningRound)
 	w.adaptMetric(retuningRound)

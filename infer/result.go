@@ -51,6 +51,7 @@ func (a *attempt) result() *Result {
 	}
 	if a.set.survey.Improper == nil {
 		result.Diagnose(a.neck.report()...)
+		result.Diagnose(a.set.ridgeReport(a.tuning.mixture)...)
 	}
 	if a.options.autoThin && r.thin >= heavyThinning {
 		result.Diagnose(diagnostic.Warning(diagnostic.Thinned, fmt.Sprintf(

@@ -33,6 +33,7 @@ type warmup struct {
 	// hasTempered says that a mixture has been tried, and local is the tuning that it replaced.
 	hasTempered, hadNoGradient bool
 	local                      tuning
+	refinements                int // of the mixture
 }
 
 func newWarmup(ctx context.Context, set *chainSet, o *Options) *warmup {

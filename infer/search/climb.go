@@ -89,16 +89,6 @@ func (c *climber) sweep(kinds ...Kind) {
 	}
 }
 
-// measure learns the scales of the shapes, and leaves them where they are.
-func (c *climber) measure() {
-	copy(c.origin, c.x)
-	for _, move := range c.surface.moves[Shape] {
-		step := c.aim(move) / 4
-		curvature, _ := parabola(sounding{0, c.height, vec.Dot(c.grad, c.direction)}, c.sound(step))
-		c.setScale(move, math.Abs(curvature))
-	}
-}
-
 // aim sets the direction for a move, and returns a first step.
 func (c *climber) aim(move []int) (step float64) {
 	clear(c.direction)

@@ -42,8 +42,9 @@ func (c *climber) follow(l line) (curvature float64) {
 	copy(c.origin, c.x)
 	start := sounding{0, c.height, vec.Dot(c.grad, c.direction)}
 	before, rising, past, best := start, start, sounding{}, start
-	for distance, n := l.first, 0; n < mostLinePoints; n++ {
-		s := c.sound(distance)
+	limit := c.room()
+	for distance, n := l.first, 0; n < mostLinePoints && rising.distance < limit; n++ {
+		s := c.sound(min(distance, limit))
 		if s.height >= best.height-rounding(best.height) {
 			best = s
 			c.takeTrial(s.height)
@@ -82,6 +83,22 @@ func (c *climber) follow(l line) (curvature float64) {
 		}
 	}
 	return curvature
+}
+
+// room returns how far the climber may go along its direction. A log leaves its cover only by short steps,
+// since a leap could land where the density is all rounding error.
+func (c *climber) room() float64 {
+	const step = 8
+	room := math.Inf(1)
+	for _, i := range c.surface.logarithmic {
+		switch cover, x := c.surface.axes[i].Cover, c.x[i]; {
+		case c.direction[i] > 0:
+			room = min(room, (max(cover.knots[len(cover.knots)-1]-x, 0)+step)/c.direction[i])
+		case c.direction[i] < 0:
+			room = min(room, (min(cover.knots[0]-x, 0)-step)/c.direction[i])
+		}
+	}
+	return room
 }
 
 // between halves a bracket, in the log while its ends differ much in size.

@@ -70,6 +70,7 @@ func (sr *searcher) weigh() []Peak {
 	sr.pool.Each(len(summits), func(i int, at lanes.At) {
 		c := sr.surface.climber(summits[i].candidate, at)
 		isRising[i] = len(summits) > 1 && !c.polish()
+		c.trim()
 		peaks[i] = c.approximate(mostNewtonSteps)
 	})
 	highest := slices.MaxFunc(summits, func(a, b *summit) int { return cmp.Compare(a.height, b.height) })
@@ -85,9 +86,10 @@ func (sr *searcher) weigh() []Peak {
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(peaks[j].LogMass, peaks[i].LogMass) })
 	var kept []Peak
 	for _, i := range order {
-		// Newton's steps may have brought two ends of one ridge together.
+		// No valley that a chain would notice lies between two peaks that are this close.
+		const close = 3
 		isKnown := slices.ContainsFunc(kept, func(p Peak) bool {
-			return sr.surface.deviation(p, summits[i].x) < 1 && sr.surface.deviation(peaks[i], p.X) < 1
+			return sr.surface.deviation(p, summits[i].x) < close && sr.surface.deviation(peaks[i], p.X) < close
 		})
 		if !isKnown && peaks[i].LogMass > peaks[order[0]].LogMass-margin && len(kept) < mostPeaks {
 			kept = append(kept, peaks[i])
@@ -121,28 +123,7 @@ func (c *climber) approximate(steps int) Peak {
 			break
 		}
 	}
-	c.trim(&p)
 	return p
-}
-
-// trim narrows a peak along each direction in which the height falls far sooner than its curvature says, as it does
-// at the edge of a plateau.
-func (c *climber) trim(p *Peak) {
-	const reach, drop, mostHalvings = 1.5, 4, 60
-	isHigh := func(row []float64, distance float64) bool {
-		copy(c.trial, c.x)
-		floats.AddScaled(c.trial[:len(row)], distance, row)
-		return c.at(c.trial, c.trialGrad) > c.height-drop
-	}
-	for k, row := range p.Root {
-		factor := 1.0
-		for n := 0; n < mostHalvings && !isHigh(row, reach*factor) && !isHigh(row, -reach*factor); n++ {
-			factor /= 2
-		}
-		floats.Scale(factor, row)
-		floats.Scale(1/factor, p.whitening.RawRowView(k))
-		p.LogMass += math.Log(factor)
-	}
 }
 
 // root returns that of the inverse Hessian, which it takes from differences of the gradient, with its own inverse
@@ -167,6 +148,9 @@ func (c *climber) root(onSlope bool) (root [][]float64, whitening *mat.Dense, lo
 			hessian.SetSym(i, j, hessian.At(i, j)+entry/2)
 		}
 		hessian.SetSym(i, i, 2*hessian.At(i, i))
+		if math.Abs(hessian.At(i, i)) < 0.25 && c.fallsWithin(i, 2*trimReach*c.scale[i]) { // as trim has found
+			hessian.SetSym(i, i, 1)
+		}
 	}
 	var eigen mat.EigenSym
 	if !eigen.Factorize(hessian, true) {

@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/mcl-lang/mcl/internal/lanes"
 	"github.com/mcl-lang/mcl/internal/vec"
 )
@@ -28,6 +30,8 @@ var (
 const (
 	// negligible is the log ratio of masses at which a summit no longer counts.
 	negligible = 10
+	// newsworthy is the log ratio to all the mass so far at which a new summit is a reason to go on.
+	newsworthy = 5
 	// A search goes on until it has spent patience times what it had at its last news.
 	patience = 2.5
 	// The first round tries hard to find any point with a density, and later ones do not.
@@ -157,9 +161,17 @@ func (sr *searcher) race(field []*candidate, tries int, adjust func(x []float64)
 		sr.pass(field)
 		field = sr.stage(sr.retire(field), size/8, func(_ int, c *climber) { c.climb(1, 15) })
 	}
-	field = sr.stage(sr.retireLinked(sr.retire(field)), size/24, func(_ int, c *climber) { c.climb(8, 40) })
+	field = sr.stage(sr.retireLinked(sr.retire(field)), size/24, func(_ int, c *climber) {
+		c.climb(8, 40)
+		c.trim()
+		if c.isNoise() {
+			c.height = math.Inf(-1)
+		}
+	})
+	// The longer it has gone on, the more it takes. Otherwise the ends on a long ridge would never let it stop.
+	bar := max(newsworthy-math.Log(1+float64(sr.pool.Evaluations())/float64(sr.allowed(usual))), 1)
 	for _, found := range sr.record(field) {
-		if found.mass > sr.summits[0].mass-negligible/2 && len(sr.summits) < 4*mostPeaks {
+		if found.mass > sr.totalMass()-bar {
 			sr.lastNews = sr.pool.Evaluations()
 		}
 		if found == sr.summits[0] {
@@ -180,6 +192,14 @@ func (sr *searcher) stage(field []*candidate, least int, move func(i int, c *cli
 	field = slices.DeleteFunc(field, func(c *candidate) bool { return math.IsInf(c.height, -1) })
 	slices.SortStableFunc(field, byFallingHeight)
 	return field
+}
+
+func (sr *searcher) totalMass() float64 {
+	masses := make([]float64, len(sr.summits))
+	for i, s := range sr.summits {
+		masses[i] = s.mass
+	}
+	return floats.LogSumExp(masses)
 }
 
 func byFallingHeight(a, b *candidate) int { return cmp.Compare(b.height, a.height) }

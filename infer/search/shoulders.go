@@ -48,6 +48,7 @@ func (sr *searcher) shoulders(peaks []Peak) (shoulders []Peak) {
 	sr.pool.Each(len(suspects), func(i int, at lanes.At) {
 		c := s.climber(suspects[i], at)
 		c.measure()
+		c.trim()
 		if s.localMass(c.candidate) > floor && !s.oneHill(best, c.candidate, at) {
 			found[i] = c.approximate(0)
 		}

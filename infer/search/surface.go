@@ -25,6 +25,8 @@ type surface struct {
 	signs   []float64 // of each effect's offset
 	// moves has, by kind, the sets of coordinates that a sweep moves together.
 	moves [Concave + 1][][]int
+	// logarithmic lists the axes that are so, and not concave.
+	logarithmic []int
 }
 
 // firstLogSpread is too small to matter in any units.
@@ -55,6 +57,9 @@ func newSurface(p *Problem, rng *rand.Rand) *surface {
 // addMoves has the coordinates move alone while they are few, and otherwise by blocks or even by kinds.
 func (s *surface) addMoves(b Block) {
 	for i := b.First; i < b.End; i++ {
+		if s.axes[i].Logarithmic && s.axes[i].Kind != Concave {
+			s.logarithmic = append(s.logarithmic, i)
+		}
 		moves := &s.moves[s.axes[i].Kind]
 		alone := len(s.Axes) <= MostDense && !b.Effects || b.size() <= 4
 		if (alone || i == b.First) && len(*moves) < MostDense {

@@ -26,7 +26,9 @@ type Result struct {
 	// Typical has points that are roughly draws from the density. Hardest has those at which the
 	// mixture falls furthest short of it, the worst first, and each from a component of its own.
 	Typical, Hardest [][]float64
-	Stages           int
+	// Beyond is nil, unless the fit was still finding more mass when it ended. It is then a point on that way.
+	Beyond []float64
+	Stages int
 
 	cohorts []*cohort
 	effort  int
@@ -34,7 +36,7 @@ type Result struct {
 
 const (
 	// A fit ends when it is this efficient, or after so many stages without a gain, or so many in all.
-	goodEfficiency          = 0.55
+	goodEfficiency          = 0.6
 	idleStages, mostStages  = 4, 40
 	leastStages, leastGain  = 3, 1.15
 	leastParticles, typical = 600, 256
@@ -61,7 +63,11 @@ func (r *Result) Refine(pool *lanes.Pool, rng *rand.Rand) *Result {
 
 // follow makes stages until they gain nothing. The effort multiplies the particles.
 func follow(pool *lanes.Pool, cohorts []*cohort, effort int, rng *rand.Rand) *Result {
-	best, lastGain := 0.0, 0
+	best, lastGain, most := 0.0, 0, len(cohorts)+newComponents*effort
+	if len(cohorts) > 0 && len(cohorts[0].centre) > mostTiled {
+		most = len(cohorts) + fewComponents
+	}
+	var edge frontier
 	for number := 1; len(cohorts) > 0; number++ {
 		s := newStage(cohorts, effort, pool, rng)
 		if !s.draw() {
@@ -69,15 +75,23 @@ func follow(pool *lanes.Pool, cohorts []*cohort, effort int, rng *rand.Rand) *Re
 		}
 		s.move()
 		efficiency := s.efficiency()
-		isExploring := s.isExploring()
+		s.room = most - len(cohorts)
+		scouts := s.scout()
+		edge.advance(cohorts, scouts)
+		isExploring := !s.isSettled() || s.room > 0 && (edge.isOpen() || s.hasPoorCohort())
 		if efficiency > leastGain*best || isExploring {
 			best, lastGain = max(best, efficiency), number
 		}
 		isGood := efficiency > goodEfficiency && number >= leastStages && !isExploring
 		if isGood || number-lastGain >= idleStages || number == mostStages {
-			return s.result(efficiency, number)
+			r := s.result(efficiency, number)
+			r.Beyond = edge.beyond()
+			return r
 		}
 		cohorts = s.successors(number)
+		if s.room > 0 || edge.beyond() != nil {
+			cohorts = append(cohorts, scouts...)
+		}
 	}
 	return nil
 }

@@ -14,8 +14,8 @@ const (
 	negligibleShare = 2e-5
 	// One is split if it has this share, and is less efficient than this.
 	splittingShare, splittingEfficiency = 0.001, 0.45
-	// No more are split once there are so many.
-	mostComponents = 48
+	// A fit adds so many components at most. Past mostTiled dimensions, a few show that more would not help.
+	newComponents, mostTiled, fewComponents = 56, 12, 5
 	// mostCuts bounds the coordinates that are tried for a split.
 	mostCuts = 12
 	// aimedAcceptance is what the steps of local moves are steered for.
@@ -25,7 +25,7 @@ const (
 // successors returns the cohorts of the next stage: each fitted to its particles, by
 // a step of stochastic EM (Celeux and Diebolt 1985), and those that fit badly cut in two.
 func (s *stage) successors(number int) (next []*cohort) {
-	room := mostComponents - len(s.cohorts)
+	room := s.room
 	byLoss := slices.Clone(s.cohorts)
 	slices.SortStableFunc(byLoss, func(a, b *cohort) int {
 		return cmp.Compare(b.share/b.efficiency, a.share/a.efficiency)

@@ -17,6 +17,10 @@ type stage struct {
 	cohorts []*cohort
 	mixture *Mixture
 	effort  int
+	// room is how many more cohorts there may be.
+	room int
+	// logMass is that of the density, as the draws put it.
+	logMass float64
 	pool    *lanes.Pool
 	rng     *rand.Rand
 }
@@ -35,6 +39,8 @@ type cohort struct {
 	refits     int
 	// isWanting says that its parent fitted badly, so that it may have to be cut.
 	isWanting bool
+	// isScout says that it has just been founded, beyond the others.
+	isScout bool
 }
 
 // A particle's weight is the ratio of the density to the mixture's.
@@ -43,8 +49,12 @@ type particle struct {
 	logWeight, acceptance float64
 }
 
-// keptShare of the particles stay effective when their weights are tempered.
-const keptShare = 0.3
+const (
+	// keptShare of the particles stay effective when their weights are tempered.
+	keptShare = 0.3
+	// streamGap spreads the seeds of neighbouring jobs.
+	streamGap = 0x9e3779b97f4a7c15
+)
 
 func newStage(cohorts []*cohort, effort int, pool *lanes.Pool, rng *rand.Rand) *stage {
 	s := &stage{cohorts: cohorts, mixture: proposal(cohorts), effort: effort, pool: pool, rng: rng}
@@ -54,7 +64,7 @@ func newStage(cohorts []*cohort, effort int, pool *lanes.Pool, rng *rand.Rand) *
 		if c.isWanting {
 			least = 3 * fewestToCut(dim) / 2
 		}
-		c.particles = make([]particle, effort*max(int(s.mixture.weights[k]*float64(leastParticles+30*dim)), least))
+		c.particles = make([]particle, max(int(s.mixture.weights[k]*float64(effort*(leastParticles+30*dim))), least))
 	}
 	return s
 }
@@ -75,7 +85,7 @@ func (s *stage) each(f func(home int, p *particle, w *Walker, at lanes.At)) {
 	seed := s.rng.Uint64()
 	s.pool.Each(len(runs), func(i int, at lanes.At) {
 		w := s.mixture.NewWalker()
-		w.rng = rand.New(rand.NewPCG(seed, uint64(i)*0x9e3779b97f4a7c15))
+		w.rng = rand.New(rand.NewPCG(seed, uint64(i)*streamGap))
 		for n := range runs[i].particles {
 			f(runs[i].home, &runs[i].particles[n], w, at)
 		}
@@ -104,11 +114,11 @@ func (s *stage) draw() bool {
 		shares[k] = s.mixture.logWeights[k] + c.logMeanWeight
 		c.resample(s.rng)
 	}
-	logMass := normalise(shares)
+	s.logMass = normalise(shares)
 	for k, c := range s.cohorts {
 		c.share = shares[k]
 	}
-	return vec.Finite(logMass)
+	return vec.Finite(s.logMass)
 }
 
 // weights returns those of the particles, raised to a power and normalised, and the log of their sum.
@@ -164,11 +174,8 @@ func (c *cohort) resample(rng *rand.Rand) {
 func (s *stage) move() {
 	s.each(func(home int, p *particle, w *Walker, at lanes.At) {
 		w.place(p.Point, w.rng)
-		w.setOut(home)
-		for more := true; more; more = w.Advance() {
-			w.Trial.LogP = at(w.Trial.X, w.Trial.Grad)
-		}
-		*p = particle{Point{X: slices.Clone(w.At.X), LogP: w.At.LogP}, w.At.LogP - w.logQ, w.localAcceptance}
+		w.roam(home, at)
+		*p = w.particle()
 	})
 	for _, c := range s.cohorts {
 		if len(c.particles) == 0 {
@@ -184,24 +191,36 @@ func (s *stage) move() {
 	}
 }
 
-// efficiency returns that of the whole mixture, if it were weighted by the shares.
-func (s *stage) efficiency() float64 {
-	loss := 0.0
-	for _, c := range s.cohorts {
-		if c.share > 0 {
-			loss += c.share / c.efficiency
-		}
+// roam makes a trajectory in a component.
+func (w *Walker) roam(home int, at lanes.At) {
+	w.setOut(home)
+	for more := true; more; more = w.Advance() {
+		w.Trial.LogP = at(w.Trial.X, w.Trial.Grad)
 	}
-	return 1 / loss
 }
 
-// isExploring reports whether some cohort has yet to show its share, or is at the edge of mass that none describes.
-func (s *stage) isExploring() bool {
-	const edgeShare, edgeEfficiency = 0.003, 0.08
-	return slices.ContainsFunc(s.cohorts, func(c *cohort) bool {
-		isAtEdge := c.share > edgeShare/float64(s.effort) && c.efficiency < edgeEfficiency
-		return !c.isSettled() || isAtEdge && len(s.cohorts) < mostComponents
+func (w *Walker) particle() particle {
+	return particle{Point{slices.Clone(w.At.X), slices.Clone(w.At.Grad), w.At.LogP}, w.At.LogP - w.logQ, w.localAcceptance}
+}
+
+// efficiency returns the mean of the cohorts', by their shares.
+func (s *stage) efficiency() (mean float64) {
+	for _, c := range s.cohorts {
+		mean += c.share * c.efficiency
+	}
+	return mean
+}
+
+// hasPoorCohort reports whether one that counts fits so badly that cutting it is worth another stage.
+func (s *stage) hasPoorCohort() bool {
+	const share, efficiency = 0.003, 0.08
+	return s.mixture.dim() <= mostTiled && slices.ContainsFunc(s.cohorts, func(c *cohort) bool {
+		return c.share > share/float64(s.effort) && c.efficiency < efficiency
 	})
+}
+
+func (s *stage) isSettled() bool {
+	return !slices.ContainsFunc(s.cohorts, func(c *cohort) bool { return !c.isSettled() })
 }
 
 // isSettled reports whether the cohort is far enough along its path for its share to be believed.

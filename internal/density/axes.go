@@ -59,8 +59,7 @@ func (o *outline) isEffects(p *model.Var, sites []*model.Site) bool {
 			site.LogDensity.DependsOn(others...)
 	})
 	isLong := p.Size() > mostCovered || p.Size() > 4 && !o.hasShape(p)
-	return isHierarchical && (p.Size() > 4 || !o.hasShape(p)) ||
-		isLong && slices.ContainsFunc(o.Model.Continuous(), o.hasShape)
+	return isHierarchical || isLong && slices.ContainsFunc(o.Model.Continuous(), o.hasShape)
 }
 
 // byElement reports whether the elements of a parameter have ranges of their own, and are few enough to cover.
