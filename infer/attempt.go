@@ -140,7 +140,7 @@ func (a *attempt) check() (shortfall float64) {
 		a.summarise()
 		judged, a.worst = a.summary, a.worstColumns()
 	}
-	a.neck = findNeck(draws, judged, a.rule.Goal)
+	a.neck = findNeck(draws, judged, a.rule.Goal, a.tuning.failingRatio())
 	a.noteProgress(judged, float64(draws.Len()*len(draws.Chains)))
 	return a.rule.Shortfall(judged...)
 }

@@ -53,7 +53,7 @@ func (w *warmup) tuneLocal(t tuning) tuning {
 }
 
 func (w *warmup) temperIfSmall(t tuning) (_ tuning, ok bool) {
-	if w.set.dim > smallDim {
+	if !w.set.isSmall() {
 		return t, false
 	}
 	t.reason = "the posterior is far from normal"

@@ -22,16 +22,25 @@ type neck struct {
 const (
 	// An end is this share of the draws at the default ESS, and at least so many of them.
 	endShare, leastEnd = 0.01, 12
-	// failingRatio is that of the acceptance there to the acceptance everywhere.
-	failingRatio = 0.35
+	// Moves fail at this ratio of the acceptance there to the acceptance everywhere.
+	// Jumps fail often at the ends of a sound run, so theirs is lower.
+	failingMoves, failingJumps = 0.35, 0.1
 )
 
+// failingRatio returns that of the tuning's method.
+func (t tuning) failingRatio() float64 {
+	if t.mixture != nil {
+		return failingJumps
+	}
+	return failingMoves
+}
+
 // findNeck returns the worst among some variables, or nil.
-func findNeck(draws *posterior.Draws, variables posterior.Summary, goal posterior.Goal) (worst *neck) {
+func findNeck(draws *posterior.Draws, variables posterior.Summary, goal posterior.Goal, ratio float64) (worst *neck) {
 	acceptances := draws.Column("accept_stat__")
 	total := float64(len(acceptances))
 	size := max(int(endShare*total*math.Sqrt(DefaultESS/max(goal.BulkESS, DefaultESS))), leastEnd)
-	limit := failingRatio * floats.Sum(acceptances) / total
+	limit := ratio * floats.Sum(acceptances) / total
 	var failures [][]float64
 	for i, acceptance := range acceptances {
 		if acceptance < 2*limit {

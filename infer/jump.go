@@ -53,9 +53,21 @@ func (t *jumper) advance(c *chain, p *point) *point {
 // canTemper reports whether a mixture could describe the target.
 func (set *chainSet) canTemper() bool { return set.dim <= search.MostDense && !set.hasSweeps() }
 
+// isSmall reports whether a mixture could follow any bend of the target. The funnel of some effects would take ever more
+// components, where HMC only takes shorter steps.
+func (set *chainSet) isSmall() bool {
+	effects := 0
+	for _, b := range set.survey.Blocks {
+		if b.Effects {
+			effects += b.End - b.First
+		}
+	}
+	return set.dim <= smallDim && effects <= fewEffects
+}
+
 // needsJumps reports whether the map has regions that local moves may not join.
 func (set *chainSet) needsJumps() bool {
-	return set.canTemper() && (len(set.rivals(jumpShare)) > 0 || set.dim <= smallDim && set.survey.Shoulders != nil)
+	return set.canTemper() && (len(set.rivals(jumpShare)) > 0 || set.isSmall() && set.survey.Shoulders != nil)
 }
 
 // tuneTemper falls back on the default where the target rules tempering out.

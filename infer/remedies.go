@@ -15,7 +15,7 @@ type remedies struct {
 func (r *remedies) after(a *attempt) (_ tuning, again bool) {
 	t, rate := a.tuning, a.recording.divergenceRate()
 	hasFailed := a.end == stalled || a.end == exhausted || a.end == finished && rate > posterior.TolerableDivergences
-	if (a.end == diverged || a.end == sluggish) && r.set.dim <= smallDim || hasFailed {
+	if (a.end == diverged || a.end == sluggish) && r.set.isSmall() || hasFailed {
 		if tempered, ok := r.jump(t); ok {
 			return tempered, true
 		}

@@ -157,8 +157,9 @@ func (c *climber) lbfgs(steps int, kinds ...Kind) {
 
 func scaleBy(dst, x, factors []float64) {
 	for i, factor := range factors {
-		dst[i] = 0
-		if factor != 0 { // a gradient that is held may be infinite
+		if factor == 0 { // a gradient that is held may be infinite
+			dst[i] = 0
+		} else {
 			dst[i] = x[i] * factor
 		}
 	}

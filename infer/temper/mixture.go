@@ -9,6 +9,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -18,7 +19,10 @@ import (
 type Mixture struct {
 	components []*component
 	// weights add up to 1.
-	weights, logWeights []float64
+	weights []float64
+	packing *packing
+	// walkers has those that are not in use.
+	walkers sync.Pool
 }
 
 // A component is a multivariate t distribution.
@@ -55,17 +59,21 @@ func newComponent(centre []float64, scale *mat.SymDense, freedom int, step float
 	return c
 }
 
-// whiten sets z to x in the component's own units, and returns its squared length.
-func (c *component) whiten(z, x []float64) (squares float64) {
+// solve sets z to an offset in the component's own units. They may share their memory.
+func (c *component) solve(z, offset []float64) {
 	for i, row := range c.root {
-		rest := x[i] - c.centre[i]
+		rest := offset[i]
 		for j, entry := range row[:i] {
 			rest -= entry * z[j]
 		}
 		z[i] = rest / row[i]
-		squares += z[i] * z[i]
 	}
-	return squares
+}
+
+// whiten sets z to a point in those units, and returns its squared length.
+func (c *component) whiten(z, x []float64) float64 {
+	c.solve(z, floats.SubTo(z, x, c.centre))
+	return floats.Dot(z, z)
 }
 
 // stretch adds to x a multiple of z, which is in the component's units.
@@ -80,11 +88,6 @@ func (c *component) pull(z []float64, factor float64, grad []float64) {
 	for i, row := range c.root {
 		floats.AddScaled(z[:i+1], factor*grad[i], row)
 	}
-}
-
-func (c *component) logDensity(x, work []float64) float64 {
-	dim, nu := float64(len(c.centre)), float64(c.freedom)
-	return c.logPeak - (nu+dim)/2*math.Log(1+c.whiten(work, x)/nu)
 }
 
 func (c *component) draw(x, work []float64, rng *rand.Rand) {
@@ -114,9 +117,8 @@ func (c *component) scale() *mat.SymDense {
 func newMixture(components []*component, weights []float64) *Mixture {
 	m := &Mixture{components: components, weights: slices.Clone(weights)}
 	floats.Scale(1/floats.Sum(weights), m.weights)
-	for _, weight := range m.weights {
-		m.logWeights = append(m.logWeights, math.Log(weight))
-	}
+	m.packing = pack(components, m.weights)
+	m.walkers.New = func() any { return m.NewWalker() }
 	return m
 }
 
@@ -125,22 +127,22 @@ func (m *Mixture) Size() int { return len(m.components) }
 
 func (m *Mixture) dim() int { return len(m.components[0].centre) }
 
+// borrow lends a walker for the time of a call.
+func (m *Mixture) borrow(use func(w *Walker)) {
+	w := m.walkers.Get().(*Walker)
+	use(w)
+	m.walkers.Put(w)
+}
+
 // Draw fills x with a draw.
 func (m *Mixture) Draw(x []float64, rng *rand.Rand) {
-	m.components[pick(m.weights, rng)].draw(x, make([]float64, m.dim()), rng)
+	m.borrow(func(w *Walker) { m.components[pick(m.weights, rng)].draw(x, w.work, rng) })
 }
 
 // LogDensity returns that at a point.
-func (m *Mixture) LogDensity(x []float64) float64 {
-	return m.apportion(make([]float64, m.Size()), x, make([]float64, m.dim()))
-}
-
-// apportion fills in each component's share of the density at a point, and returns the log of that density.
-func (m *Mixture) apportion(shares, x, work []float64) float64 {
-	for k, c := range m.components {
-		shares[k] = m.logWeights[k] + c.logDensity(x, work)
-	}
-	return normalise(shares)
+func (m *Mixture) LogDensity(x []float64) (logQ float64) {
+	m.borrow(func(w *Walker) { logQ = w.gauge.apportion(w.shares, x) })
+	return logQ
 }
 
 // normalise turns logs of weights into shares, and returns the log of their sum.

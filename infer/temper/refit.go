@@ -13,7 +13,7 @@ const (
 	// A cohort is dropped once it is known to have less than this share of the mass.
 	negligibleShare = 2e-5
 	// One is split if it has this share, and is less efficient than this.
-	splittingShare, splittingEfficiency = 0.001, 0.45
+	splittingShare, splittingEfficiency = 0.005, 0.4
 	// A fit adds so many components at most. Past mostTiled dimensions, a few show that more would not help.
 	newComponents, mostTiled, fewComponents = 56, 12, 5
 	// mostCuts bounds the coordinates that are tried for a split.

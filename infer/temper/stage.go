@@ -84,11 +84,12 @@ func (s *stage) each(f func(home int, p *particle, w *Walker, at lanes.At)) {
 	}
 	seed := s.rng.Uint64()
 	s.pool.Each(len(runs), func(i int, at lanes.At) {
-		w := s.mixture.NewWalker()
-		w.rng = rand.New(rand.NewPCG(seed, uint64(i)*streamGap))
-		for n := range runs[i].particles {
-			f(runs[i].home, &runs[i].particles[n], w, at)
-		}
+		s.mixture.borrow(func(w *Walker) {
+			w.rng = rand.New(rand.NewPCG(seed, uint64(i)*streamGap))
+			for n := range runs[i].particles {
+				f(runs[i].home, &runs[i].particles[n], w, at)
+			}
+		})
 	})
 }
 
@@ -99,7 +100,7 @@ func (s *stage) draw() bool {
 		p.Point = newPoint(s.mixture.dim())
 		s.cohorts[home].draw(p.X, w.work, w.rng)
 		p.LogP = at(p.X, p.Grad)
-		p.logWeight = p.LogP - s.mixture.apportion(w.shares, p.X, w.work)
+		p.logWeight = p.LogP - w.gauge.apportion(w.shares, p.X)
 		if !vec.Finite(p.logWeight) {
 			p.logWeight = math.Inf(-1)
 		}
@@ -111,7 +112,7 @@ func (s *stage) draw() bool {
 	for k, c := range s.cohorts {
 		weights, logSum := c.weights(1)
 		c.logMeanWeight, c.efficiency = logSum-math.Log(float64(len(weights))), effectiveShare(weights)
-		shares[k] = s.mixture.logWeights[k] + c.logMeanWeight
+		shares[k] = math.Log(s.mixture.weights[k]) + c.logMeanWeight
 		c.resample(s.rng)
 	}
 	s.logMass = normalise(shares)
@@ -200,7 +201,9 @@ func (w *Walker) roam(home int, at lanes.At) {
 }
 
 func (w *Walker) particle() particle {
-	return particle{Point{slices.Clone(w.At.X), slices.Clone(w.At.Grad), w.At.LogP}, w.At.LogP - w.logQ, w.localAcceptance}
+	p := particle{newPoint(len(w.work)), w.At.LogP - w.logQ, w.localAcceptance}
+	p.set(w.At)
+	return p
 }
 
 // efficiency returns the mean of the cohorts', by their shares.
@@ -213,7 +216,7 @@ func (s *stage) efficiency() (mean float64) {
 
 // hasPoorCohort reports whether one that counts fits so badly that cutting it is worth another stage.
 func (s *stage) hasPoorCohort() bool {
-	const share, efficiency = 0.003, 0.08
+	const share, efficiency = 0.007, 0.08
 	return s.mixture.dim() <= mostTiled && slices.ContainsFunc(s.cohorts, func(c *cohort) bool {
 		return c.share > share/float64(s.effort) && c.efficiency < efficiency
 	})

@@ -15,7 +15,10 @@ type Point struct {
 	LogP    float64
 }
 
-func newPoint(dim int) Point { return Point{X: make([]float64, dim), Grad: make([]float64, dim)} }
+func newPoint(dim int) Point {
+	memory := make([]float64, 2*dim)
+	return Point{X: memory[:dim:dim], Grad: memory[dim:]}
+}
 
 func (p *Point) set(to Point) {
 	copy(p.X, to.X)
@@ -33,6 +36,7 @@ type Walker struct {
 	Acceptance, localAcceptance float64
 
 	mixture *Mixture
+	gauge   *gauge
 	rng     *rand.Rand
 	logQ    float64 // the log density of the mixture
 	// shares and trialShares are those of the components.
@@ -51,7 +55,7 @@ const leapfrogSteps = 4
 func (m *Mixture) NewWalker() *Walker {
 	dim := m.dim()
 	return &Walker{
-		At: newPoint(dim), Trial: newPoint(dim), mixture: m,
+		At: newPoint(dim), Trial: newPoint(dim), mixture: m, gauge: m.packing.newGauge(),
 		shares: make([]float64, m.Size()), trialShares: make([]float64, m.Size()),
 		momentum: make([]float64, dim), work: make([]float64, dim),
 	}
@@ -67,7 +71,7 @@ func (w *Walker) Begin(from Point, jumps int, rng *rand.Rand) {
 func (w *Walker) place(at Point, rng *rand.Rand) {
 	w.At.set(at)
 	w.rng, w.Acceptance = rng, 0
-	w.logQ = w.mixture.apportion(w.shares, w.At.X, w.work)
+	w.logQ = w.gauge.apportion(w.shares, w.At.X)
 }
 
 func (w *Walker) propose() {
@@ -82,7 +86,7 @@ func (w *Walker) propose() {
 func (w *Walker) Advance() (more bool) {
 	if w.jumpsLeft > 0 {
 		w.jumpsLeft--
-		logQ := w.mixture.apportion(w.trialShares, w.Trial.X, w.work)
+		logQ := w.gauge.apportion(w.trialShares, w.Trial.X)
 		w.Acceptance += w.test(w.Trial.LogP-logQ-(w.At.LogP-w.logQ), logQ) / float64(w.jumps)
 		w.propose()
 		return true
@@ -93,7 +97,7 @@ func (w *Walker) Advance() (more bool) {
 		w.drift(w.Trial.Grad)
 		return true
 	}
-	logQ := w.mixture.apportion(w.trialShares, w.Trial.X, w.work)
+	logQ := w.gauge.apportion(w.trialShares, w.Trial.X)
 	energy := floats.Dot(w.momentum, w.momentum)/2 - w.Trial.LogP
 	logShares := math.Log(w.trialShares[w.home] / w.shares[w.home])
 	w.localAcceptance = w.test(w.energy-energy+logShares, logQ)

@@ -19,7 +19,8 @@ func TestRanksAreUniform(t *testing.T) {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 			all, rng := &Ranks{Of: map[string][]float64{}}, seeded(i)
-			for _, method := range Samplers() {
+			samplers := c.Suiting(Samplers())
+			for _, method := range samplers {
 				r, err := c.Rank(t.Context(), mcl.SampleOptions{Method: method, Draws: 100}, sets, rng)
 				if err != nil {
 					t.Fatal(err)
@@ -28,7 +29,7 @@ func TestRanksAreUniform(t *testing.T) {
 					all.Of[name] = append(all.Of[name], ranks...)
 				}
 			}
-			if name, p := all.Worst(); !all.Calibrated() || len(all.Of["fit"]) != sets*len(Samplers()) {
+			if name, p := all.Worst(); !all.Calibrated() || len(all.Of["fit"]) != sets*len(samplers) {
 				t.Errorf("%s has p = %.2g, and fit has %d ranks", name, p, len(all.Of["fit"]))
 			}
 		})

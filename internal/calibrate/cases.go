@@ -2,6 +2,7 @@ package calibrate
 
 import (
 	"embed"
+	"slices"
 
 	"github.com/mcl-lang/mcl"
 )
@@ -10,7 +11,9 @@ import (
 var models embed.FS
 
 // Samplers lists the exact methods that run Markov chains.
-func Samplers() []string { return []string{"auto", "nuts", "hmc", "baoab", "eqn", "metropolis"} }
+func Samplers() []string {
+	return []string{"auto", "nuts", "hmc", "temper", "baoab", "eqn", "metropolis"}
+}
 
 // A Case is a model to calibrate on. Its predict block defines fit, a log likelihood.
 type Case struct {
@@ -18,9 +21,18 @@ type Case struct {
 	Name, Fitted string
 	// Hidden lists the elements of data vectors, counted from 1, that the sampler does not get.
 	Hidden map[string][]int
+	// NeedsJumps says that the posterior often has several peaks.
+	NeedsJumps bool
 }
 
-// Cases returns the models on which every sampler should be calibrated.
+// Suiting returns those of some samplers that can be right on the case.
+func (c Case) Suiting(samplers []string) []string {
+	return slices.DeleteFunc(slices.Clone(samplers), func(s string) bool {
+		return c.NeedsJumps && s != "auto" && s != "temper"
+	})
+}
+
+// Cases returns the models on which the samplers should be calibrated.
 func Cases() []Case {
 	return []Case{
 		{Name: "groups"},
@@ -32,6 +44,9 @@ func Cases() []Case {
 		{Name: "missing", Hidden: map[string][]int{"x": {2, 5}, "y": {3}}},
 		{Name: "mixture"},
 		{Name: "gibbs"},
+		{Name: "wave", NeedsJumps: true},
+		{Name: "roots", NeedsJumps: true},
+		{Name: "switches", NeedsJumps: true},
 	}
 }
 

@@ -93,13 +93,15 @@ func (e *Errors) Covered() (share float64) {
 // Quantiles that are interpolated among n draws enclose 1.8/n too little even if those are independent, which Mass is
 // allowed.
 func (e *Errors) Calibrated() bool {
-	averages := func(x []float64, ideal, slack float64) bool {
+	averages := func(x []float64, ideal, slack, leastSD float64) bool {
 		mean, sd := stat.MeanStdDev(x, nil)
-		return math.Abs(mean-ideal) < 4*stat.StdErr(sd, float64(len(x)))+slack
+		return math.Abs(mean-ideal) < 4*stat.StdErr(max(sd, leastSD), float64(len(x)))+slack
 	}
 	excess := make([]float64, len(e.MCSE))
 	for i, miss := range e.OfMean {
 		excess[i] = miss*miss - e.MCSE[i]*e.MCSE[i]
 	}
-	return averages(e.OfMean, 0, 0) && averages(excess, 0, 0) && averages(e.Mass, 0.9, 0.001)
+	// Squares that are small by chance also vary little, so they get at least the sd that normal errors would give.
+	ofSquares := math.Sqrt2 * floats.Dot(e.MCSE, e.MCSE) / float64(len(e.MCSE))
+	return averages(e.OfMean, 0, 0, 0) && averages(excess, 0, 0, ofSquares) && averages(e.Mass, 0.9, 0.001, 0)
 }

@@ -112,8 +112,8 @@ func (e *end) beats(other *end) bool {
 		return true
 	case other.sound() && e.Stop != optimize.Converged:
 		return false
-	case e.isLevelWith(other.Result) && (e.sound() || other.sound()):
-		return !other.sound()
+	case e.isLevelWith(other.Result) && other.Stop == optimize.Converged:
+		return false
 	}
 	return e.Loss < other.Loss
 }

@@ -37,7 +37,7 @@ func TestOtherOptimaAreSoughtAndReported(t *testing.T) {
 		"prior { x: real }; likelihood { target += logaddexp(-20 * (x + 0.4)^2, "+
 			"1 - 20 * (x - 1.5)^2) + log1p(x^2) / 1e9 - exp(-9 * x^2) * 9 }").Fit(t.Context(), mcl.FitOptions{}))
 	WantNear(t, "x", fit.Estimates[0].Value, 1.5, 1e-6)
-	if !strings.Contains(strings.Join(fit.Warnings, ""), "2 distinct optima") {
+	if !strings.Contains(strings.Join(fit.Warnings, ""), "another optimum") {
 		t.Errorf("the warnings are %q", fit.Warnings)
 	}
 }

@@ -71,7 +71,7 @@ func (s *study) ranks(runs int) error {
 		if s.skips(c.Name, runs) {
 			continue
 		}
-		for _, method := range s.methods {
+		for _, method := range c.Suiting(s.methods) {
 			r, err := c.Rank(context.Background(), s.options(method), runs, s.rng(c.Name+method))
 			if err != nil {
 				return err

@@ -1,0 +1,84 @@
+package sample_test
+
+import (
+	"errors"
+	"math"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/diagnostic"
+	. "github.com/mcl-lang/mcl/internal/mcltest"
+)
+
+// In each of these, chains that start near 0 and move locally agree on a wrong answer, or never agree.
+func TestEachRegionGetsItsShare(t *testing.T) {
+	// One observation of 3 with an error of 1, under a slope that is off, or on with an sd of 30.
+	off, on := math.Exp(-4.5), math.Exp(-4.5/901)/math.Sqrt(901)
+	for name, c := range map[string]struct {
+		source string
+		want   float64 // the mean of q
+	}{
+		"a period": {`data { x = sqrt(1:60) * 30; y = 3 * sin(2 * pi * x / 7.3) }
+			prior { q ~ uniform(2, 500); a ~ normal(0, 5) }
+			likelihood { y ~ normal(a * sin(2 * pi * x / q), 1) }`, 7.3},
+		"a line far from 0": {`data { x = 5000:5200; y = exp(-((x - 5130) / 2)^2) }
+			prior { q ~ uniform(0, 10000); h ~ normal(0, 1) }
+			likelihood { y ~ normal(h * exp(-((x - q) / 2)^2), 0.05) }`, 5130},
+		"two signs": {`prior { a ~ normal(0, 10) } likelihood { 25 ~ normal(a^2, 0.1) } predict { q = a > 0 }`, 0.5},
+		"a spike": {`prior { q ~ bernoulli(0.5); b ~ normal(0, where(q, 30, 1e-6)) }
+			likelihood { 3 ~ normal(b, 1) }`, on / (on + off)},
+		"two switches": {`prior { z: int[2] ~ bernoulli(0.5); b: real[2] ~ normal(0, 30) }
+			likelihood { [3, 3] ~ normal([[1, 1], [1, -1]] @ (z * b) / sqrt(2), 1); 0 ~ normal(0 * z[1] * z[2], 1) }
+			predict { q = z[2] }`, 1 / (1 + math.Sqrt(901))},
+		"an angle": {`prior { a ~ uniform(-3.14, 3.14) } likelihood { [-1, 0] ~ normal([cos(a), sin(a)], 0.05) }
+			predict { q = a > 0 }`, 0.5},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			for seed := range uint64(3) {
+				post := Must(ProblemOf(t, c.source).Sample(t.Context(), mcl.SampleOptions{Seed: seed + 1}))
+				q := VariableOf(t, post, "q")
+				if math.Abs(q.Mean-c.want) > 4.5*q.MCSEMean+1e-5*c.want || post.Warnings != nil {
+					t.Errorf("seed %d: %g ± %g, want %g; warnings %q", seed, q.Mean, q.MCSEMean, c.want, post.Warnings)
+				}
+			}
+		})
+	}
+}
+
+func TestComponentsThatCanSwapAreKeptInOrder(t *testing.T) {
+	post := Must(ProblemOf(t, `data { y = concat(fill(-10, 30), fill(0, 10), fill(10, 20)) }
+		prior { w: simplex[3] ~ dirichlet([1, 1, 1]); mu: real[3] ~ normal(0, 10) }
+		likelihood { y ~ mixture(w, [normal(mu[1], 1), normal(mu[2], 1), normal(mu[3], 1)]) }`).
+		Sample(t.Context(), mcl.SampleOptions{Seed: 1}))
+	for name, want := range map[string]float64{"mu[1]": -10, "mu[3]": 10, "w[1]": 31.0 / 63, "w[3]": 21.0 / 63} {
+		WantNear(t, name, VariableOf(t, post, name).Mean, want, 0.03)
+	}
+	if !strings.Contains(post.Reason, "order of mu") {
+		t.Errorf("the reason is %q", post.Reason)
+	}
+}
+
+func TestAnImproperPosteriorIsNamed(t *testing.T) {
+	for source, want := range map[string]string{
+		`prior { m ~ normal(0, 1); nu: positive } likelihood { [0.1, -1, 2] ~ student_t(nu, m, 1) }`: "nu",
+		`prior { b: real } likelihood { [1, 1, 0] ~ bernoulli(logit=b * [1, 2, -1]) }`:               "b",
+	} {
+		post, err := ProblemOf(t, source).Sample(t.Context(), mcl.SampleOptions{Seed: 1})
+		if first := post.Diagnostics[0]; !errors.Is(err, mcl.ErrUntrusted) || first.Code != diagnostic.Improper ||
+			first.Variables[0] != want {
+			t.Errorf("%s: got %v", source, post.Diagnostics)
+		}
+	}
+}
+
+func TestARunWithNoTimeSaysHowFarItCame(t *testing.T) {
+	post, err := ProblemOf(t, `prior { m ~ normal(0, 1) } likelihood { 1 ~ normal(m, 1) }`).
+		Sample(t.Context(), mcl.SampleOptions{MaxTime: time.Nanosecond})
+	WantError(t, err, "before warm-up")
+	if !post.TimedOut || post.Len() != 0 {
+		t.Errorf("got %d draws, and TimedOut is %v", post.Len(), post.TimedOut)
+	}
+}
