@@ -29,6 +29,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		"/internal/sample": {
 			"/internal/generate", "/internal/density", "/internal/trace", "/internal/model", "/internal/settings",
 			"/infer", "/infer/montecarlo", "/posterior", "/lang", "/ad", "/internal/await", "/internal/gradcheck",
+"/internal/table",
 		},
 		"/internal/generate": {
 			"/internal/density", "/internal/trace", "/internal/model", "/internal/data", "/posterior",
@@ -39,7 +40,7 @@ func TestImportsPointOneWay(t *testing.T) {
 			"/stdlib", "/lang", "/ad", "/internal/table",
 		},
 		"/internal/quadrature": {"", "/posterior"},
-		"/internal/density":    {"/internal/model", "/infer", "/infer/search", "/stdlib", "/lang", "/ad"},
+		"/internal/density":    {"/internal/model", "/infer", "/infer/search", "/posterior", "/stdlib", "/lang", "/ad"},
 		"/internal/trace": {
 			"/internal/model", "/internal/data", "/internal/settings", "/stdlib", "/lang", "/ad", "/internal/await",
 		},

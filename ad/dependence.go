@@ -60,6 +60,10 @@ func (d *Dependence) Members(s ElementSet) []int32 {
 	return d.listed[int(s)-d.elements-1]
 }
 
+// Meetings lists, each in order, the sets of two or more elements that meet anywhere in the graph, but for the largest.
+// The caller must not change them.
+func (d *Dependence) Meetings() [][]int32 { return d.listed }
+
 // Reads returns what element i of v, one of the analysed values, reads.
 func (d *Dependence) Reads(v Value, i int) ElementSet { return d.at(v.node, i) }
 

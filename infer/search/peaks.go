@@ -59,6 +59,15 @@ func Find(ctx context.Context, p *Problem) *Map {
 	return m
 }
 
+// RoughLogMass returns that of the heaviest peak that a first round finds.
+func RoughLogMass(ctx context.Context, p *Problem) float64 {
+	sr := newSearcher(ctx, p)
+	if sr.begin(); sr.summits == nil {
+		return math.Inf(-1)
+	}
+	return sr.weigh()[0].LogMass
+}
+
 // weigh returns the peaks that count, and leaves the summit of the heaviest first.
 func (sr *searcher) weigh() []Peak {
 	// The approximations grow rougher with the dimension, and a local mass knows nothing of correlations.
@@ -208,4 +217,15 @@ func (p Peak) Axes() [][]float64 {
 		axes[i][i] = p.Spreads[i]
 	}
 	return axes
+}
+
+// SD returns the standard deviation of a coordinate.
+func (p Peak) SD(i int) (sd float64) {
+	if p.Root == nil {
+		return p.Spreads[i]
+	}
+	for _, row := range p.Root {
+		sd = math.Hypot(sd, row[i])
+	}
+	return sd
 }

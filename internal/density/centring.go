@@ -51,7 +51,8 @@ func (s *Space) chooseCentred() {
 	discrete := slices.Clip(model.Values(s.Model.Discrete()))
 	for i, p := range s.Model.Parameters {
 		standard, ok := standardOf(p, priors[p])
-		if !ok || s.charts[p] != nil || standard.Scale.IsConst() && (standard.Loc.IsConst() || standard.LogPDF == nil) {
+		if !ok || s.charts[p] != nil || s.isToggled(i) ||
+			standard.Scale.IsConst() && (standard.Loc.IsConst() || standard.LogPDF == nil) {
 			continue
 		}
 		c, form := newCentring(p, standard), ad.Concat(append(p.MovingBounds(), standard.Loc, standard.Scale)...)

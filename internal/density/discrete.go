@@ -57,6 +57,16 @@ func compact(numbers []float64) ad.Value {
 	return ad.Vector(numbers...)
 }
 
+// withBounds returns a copy of a model, with terms for the moving bounds of its discrete parameters.
+func withBounds(written *model.Model) *model.Model {
+	m := *written
+	m.Sites = slices.Clone(written.Sites)
+	for _, p := range written.Discrete() {
+		m.Sites = append(m.Sites, boundTerms(p)...)
+	}
+	return &m
+}
+
 // boundTerms enforces the moving bounds of a discrete parameter, which no transform can.
 func boundTerms(p *model.Var) (terms []*model.Site) {
 	if lo := p.Type.Lo; lo.Valid() && !lo.IsConst() {

@@ -36,11 +36,8 @@ func marginal(written *model.Model) *model.Model {
 	if len(discrete) == 0 {
 		return written
 	}
-	m := *written
-	m.Sites, m.Uniforms = slices.Clone(written.Sites), slices.Clone(written.Uniforms)
-	for _, p := range discrete {
-		m.Sites = append(m.Sites, boundTerms(p)...)
-	}
+	m := *withBounds(written)
+	m.Uniforms = slices.Clone(written.Uniforms)
 	d := ad.NewDependence(model.LogDensities(m.Sites), model.Values(discrete))
 	summands := make([][]ad.Summand, len(m.Sites))
 	for i, site := range m.Sites {

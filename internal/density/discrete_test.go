@@ -75,10 +75,11 @@ func TestDiscretePosteriorsAreExact(t *testing.T) {
 	gap := enumeration{1, 2, func(z []float64) float64 { return (2 + z[0]) * bell(0.9-z[0], 0.25) }}
 
 	const data = "data { y: real[N] }\n"
-	for _, c := range []struct {
+	type example struct {
 		name, source, reason string
 		means                map[string]float64
-	}{
+	}
+	examples := []example{
 		{"labels", data + `prior { m ~ normal(0, 1); z: int[N] ~ categorical([0.5, 0.2, 0.3]) }
 			likelihood { y ~ normal(m + [0, 1, 2][z], 1) }
 			predict { first = z[1] == 1 }`, "summing out z", map[string]float64{
@@ -105,13 +106,13 @@ func TestDiscretePosteriorsAreExact(t *testing.T) {
 				m ~ normal(0, 1); z: int[N]; z[1] ~ categorical([0.5, 0.5])
 				for t in 2:N { z[t] ~ categorical([[0.8, 0.2], [0.2, 0.8]][z[t - 1]]) }
 			}
-			likelihood { y ~ normal(m + 2 * (z - 1), 1) }`, "Gibbs steps for z",
+			likelihood { y ~ normal(m + 2 * (z - 1), 1) }`, "tied z",
 			map[string]float64{"z[1]": markov.site(0) + 1, "z[4]": markov.site(3) + 1}},
 		{"variable selection", `prior { b: real[3] ~ normal(0, 1); use: int[3] ~ bernoulli(0.5) }
-			likelihood { 2.5 ~ normal(dot([1, 2, 0.5], use * b), 1) }`, "Gibbs steps for use",
+			likelihood { 2.5 ~ normal(dot([1, 2, 0.5], use * b), 1) }`, "tied use",
 			map[string]float64{"use[1]": selection.site(0), "use[2]": selection.site(1)}},
 		{"a bound that moves", `prior { m ~ normal(0, 1); n ~ discrete_uniform(1, 5); k ~ discrete_uniform(1, n) }
-			likelihood { 3 ~ normal(m + k, 1) }`, "Gibbs steps for n, k",
+			likelihood { 3 ~ normal(m + k, 1) }`, "tied n, k",
 			map[string]float64{"n": nested.site(0) + 1, "k": nested.site(1) + 1}},
 		{"a discrete bound on a real", `prior { k ~ discrete_uniform(1, 2); x ~ uniform(0, k) }
 			likelihood { target += log(x) }`, "Gibbs steps for k", map[string]float64{"k": 5.0 / 3, "x": 10.0 / 9}},
@@ -130,7 +131,7 @@ func TestDiscretePosteriorsAreExact(t *testing.T) {
 			predict { deep = v < -3 }`, "Gibbs steps for n",
 			map[string]float64{"n": 5, "v": 0, "deep": math.Erfc(1/math.Sqrt2) / 2}},
 		{"spins", `prior { m ~ normal(0, 1); s: int[3] ~ ising([0.1, -0.2, 0.3], [0.5, 0, 0.2]) }
-			likelihood { 1 ~ normal(m + s[1] + s[3], 1) }`, "Gibbs steps for s",
+			likelihood { 1 ~ normal(m + s[1] + s[3], 1) }`, "tied s",
 			map[string]float64{"s[1]": 2*spins.site(0) - 1, "s[2]": 2*spins.site(1) - 1}},
 		// On an open chain with no field, each bond is independent.
 		{"a long chain of spins", `data { J = [[0.6 * (abs(i - j) == 1) for j in 1:60] for i in 1:60] }
@@ -141,7 +142,16 @@ func TestDiscretePosteriorsAreExact(t *testing.T) {
 			prior { p ~ beta(1, 1) }
 			likelihood { x ~ bernoulli(p); [1, 1, 0, 0.9] ~ normal(x, 0.5) }`,
 			"summing out x", map[string]float64{"x[4]": gap.site(0)}},
-	} {
+	}
+	// A few tied values are summed out together, unless there is a count without a bound beside them.
+	for i, c := range examples {
+		if names, isTied := strings.CutPrefix(c.reason, "tied "); isTied {
+			examples[i].reason = "summing out " + names
+			source := strings.Replace(c.source, "prior {", "prior { count ~ poisson(1);", 1)
+			examples = append(examples, example{c.name + ", visited", source, "Gibbs steps for count, " + names, c.means})
+		}
+	}
+	for _, c := range examples {
 		t.Run(c.name, func(t *testing.T) {
 			given := mcl.Data{}
 			if strings.HasPrefix(c.source, data) {

@@ -26,6 +26,9 @@ type Space struct {
 	offsets  []int // where each parameter's coordinates start
 	centred  map[*model.Var]*centring
 	charts   charts
+	toggles  []toggle
+	// free is what the coordinates stand for, which only toggles change.
+	free ad.Value
 	// coordinates lists the centred coordinates, in the order of their k and m.
 	coordinates []int
 	// terms starts with one for each parameter's coordinates: a Jacobian, and for a centred one its prior.
@@ -59,8 +62,8 @@ func newSpace(written *model.Model, recentre bool) (s *Space, err error) {
 }
 
 // recharted returns the same model in other coordinates.
-func (s *Space) recharted(charts charts, recentre bool) *Space {
-	other := &Space{Model: s.Model, Written: s.Written, charts: charts}
+func (s *Space) recharted(charts charts, recentre bool, toggles ...toggle) *Space {
+	other := &Space{Model: s.Model, Written: s.Written, charts: charts, toggles: toggles}
 	_ = other.build(recentre) // what could fail does not depend on the coordinates
 	return other
 }
@@ -97,6 +100,19 @@ func (s *Space) build(recentre bool) error {
 
 // placeParameters writes each parameter in terms of the inputs.
 func (s *Space) placeParameters() (err error) {
+	values := map[*model.Var]ad.Value{}
+	for _, p := range s.Model.Discrete() {
+		if values[p], err = s.addToState(p); err != nil {
+			return err
+		}
+	}
+	var ofToggles []*model.Site
+	s.free = s.inputs[0]
+	if len(s.toggles) > 0 {
+		var logJacobian ad.Value
+		s.free, logJacobian = s.toggled()
+		ofToggles = append(ofToggles, model.NewPotential(s.Model.Discrete()[0].At, logJacobian))
+	}
 	k, m, used := s.inputs[1], s.inputs[2], 0
 	for i, p := range s.Model.Parameters {
 		free, logDensity := s.freeOf(i), ad.Scalar(0)
@@ -106,16 +122,14 @@ func (s *Space) placeParameters() (err error) {
 			value, logDensity = c.build(free, k.Part(used, n), m.Part(used, n))
 			used += n
 		case p.Type.Discrete:
-			value, err = s.addToState(p)
-			if err != nil {
-				return err
-			}
+			value = values[p]
 		default:
 			value, logDensity = s.charts.of(p).Constrain(free, p.Shape())
 		}
 		s.from, s.to = append(s.from, p.Value), append(s.to, value)
 		s.terms = append(s.terms, model.NewPotential(p.At, logDensity))
 	}
+	s.terms = append(s.terms, ofToggles...)
 	return nil
 }
 
@@ -156,7 +170,7 @@ func (s *Space) Coordinates() ad.Value { return s.inputs[0] }
 func (s *Space) Range(i int) (first, end int) { return s.offsets[i], s.offsets[i+1] }
 
 func (s *Space) freeOf(i int) ad.Value {
-	return s.inputs[0].Part(s.offsets[i], s.offsets[i+1]-s.offsets[i])
+	return s.free.Part(s.offsets[i], s.offsets[i+1]-s.offsets[i])
 }
 
 // LogJacobian returns that of all parameters of a plain space, in terms of the coordinates.

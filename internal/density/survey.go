@@ -15,8 +15,10 @@ import (
 // A Survey is a space to sample in, with a map of where its mass lies.
 type Survey struct {
 	// Space may have other charts than the one that was surveyed.
-	Space *Space
-	found *search.Map
+	Space    *Space
+	searched terrain
+	options  SurveyOptions
+	found    *search.Map
 	// fromMap takes the coordinates of the map to those of Space. It is nil if they are the same.
 	fromMap func() *ad.Program
 	given   givenValues
@@ -33,8 +35,10 @@ type SurveyOptions struct {
 	Effort Effort
 	// Literal keeps the coordinates as they are, though there may be angles or copies.
 	Literal bool
-	Seed    uint64
-	Threads int
+	// KeepSums rules out Gibbs steps for the discrete parameters that can be summed out.
+	KeepSums bool
+	Seed     uint64
+	Threads  int
 }
 
 // An Effort is that of a search.
@@ -82,35 +86,65 @@ func (s *Space) Survey(ctx context.Context, o SurveyOptions) (sv *Survey, err er
 	if err != nil {
 		return nil, err
 	}
-	sv = &Survey{Space: s, given: given, held: s.someState(given)}
-	t := s.terrain
+	sv = &Survey{Space: s, options: o, given: given, held: s.someState(given)}
 	if o.Literal {
-		t = func() terrain { return s.newTerrain(true) }
+		sv.searched = s.newTerrain(true)
+		sv.find(ctx)
+		return sv.sampledIn(s), nil
 	}
-	searched := sv.fold(ctx, t(), o)
-	problem := sv.problemOf(searched, o)
-	sv.found = &search.Map{Problem: problem}
-	if s.dim > 0 && o.Effort != NoSearch {
-		sv.found = search.Find(ctx, problem)
-	}
-	if len(searched.charts) > 0 {
-		sv.Space = searched.Space
-		if problem.Has(search.Angle) || len(s.centred) > 0 {
-			sv.Space = s.recharted(searched.windows(sv.found), len(s.centred) > 0)
+	sv.searched = sv.fold(ctx, s.terrain(), o)
+	toggles := sv.placeToggles(ctx, sv.searched, o)
+	sv.find(ctx)
+	if sv.hasTooManyPeaks() && !o.KeepSums {
+		if visited := s.unsummed(); visited != nil {
+			return visited.Survey(ctx, o)
 		}
 	}
-	if sv.Space != searched.Space {
-		sv.fromMap = sync.OnceValue(func() *ad.Program { return sv.Space.conversionFrom(searched.Space) })
+	switch charts := sv.searched.charts; {
+	case len(toggles) > 0 || sv.found.Has(search.Angle) || len(charts) > 0 && len(s.centred) > 0:
+		return sv.sampledIn(s.recharted(sv.searched.windows(sv.found), len(s.centred) > 0, toggles...)), nil
+	case len(charts) > 0:
+		return sv.sampledIn(sv.searched.Space), nil
 	}
-	return sv, nil
+	return sv.sampledIn(s), nil
 }
 
-func (sv *Survey) problemOf(t terrain, o SurveyOptions) *search.Problem {
+// find makes the map.
+func (sv *Survey) find(ctx context.Context) {
+	sv.found = &search.Map{Problem: sv.problemOf(sv.searched)}
+	if sv.searched.dim > 0 && sv.options.Effort != NoSearch {
+		sv.found = search.Find(ctx, sv.found.Problem)
+	}
+}
+
+// hasTooManyPeaks reports whether chains could not jump between them all, or some may well have been missed.
+func (sv *Survey) hasTooManyPeaks() bool {
+	const most = 16
+	peaks := len(sv.found.Peaks)
+	return peaks > most || peaks > 1 && sv.searched.dim > search.MostDense
+}
+
+func (sv *Survey) sampledIn(s *Space) *Survey {
+	sv.Space = s
+	if s != sv.searched.Space {
+		sv.fromMap = sync.OnceValue(func() *ad.Program { return s.conversionFrom(sv.searched.Space) })
+	}
+	return sv
+}
+
+// problemAt returns that of searching with some discrete values held.
+func (t terrain) problemAt(held []float64, o SurveyOptions) *search.Problem {
 	p := t.problem
-	p.NewDensity = func() search.Density { return t.newTarget(sv.held) }
-	p.Cost, p.Given = t.cost(), t.overlay(sv.given, sv.held)
+	p.NewDensity, p.Cost = func() search.Density { return t.newTarget(held) }, t.cost()
 	p.Thorough, p.Seed, p.Threads = o.Effort == Thorough, o.Seed, o.Threads
 	return &p
+}
+
+// problemOf returns the survey's own, with any given values.
+func (sv *Survey) problemOf(t terrain) *search.Problem {
+	p := t.problemAt(sv.held, sv.options)
+	p.Given = t.overlay(sv.given, sv.held)
+	return p
 }
 
 // fold returns the terrain with one copy of each peak, if it has several.
@@ -118,7 +152,7 @@ func (sv *Survey) fold(ctx context.Context, t terrain, o SurveyOptions) terrain 
 	if t.symmetry == nil {
 		return t
 	}
-	summits := search.Glance(ctx, sv.problemOf(t, o))
+	summits := search.Glance(ctx, sv.problemOf(t))
 	if summits == nil || !t.hasCopies(t.symmetry, summits[0]) {
 		return t
 	}
@@ -147,7 +181,11 @@ func (s *Space) conversionFrom(plain *Space) *ad.Program {
 			free[i] = w.Unconstrain(p.Value)
 		}
 	}
-	return ad.Compile(ad.Lanes, plain.inputs, plain.Free(ad.Concat(free...)))
+	x := plain.Free(ad.Concat(free...))[0]
+	if len(s.toggles) > 0 {
+		x = s.untoggled(x)
+	}
+	return ad.Compile(ad.Lanes, plain.inputs, []ad.Value{x})
 }
 
 // Copies returns how many copies of the posterior each draw stands for.

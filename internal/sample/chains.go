@@ -13,6 +13,7 @@ import (
 	"github.com/mcl-lang/mcl/internal/await"
 	"github.com/mcl-lang/mcl/internal/density"
 	"github.com/mcl-lang/mcl/internal/model"
+	"github.com/mcl-lang/mcl/internal/table"
 )
 
 func (j Job) chains(ctx context.Context, m *model.Model) (*Result, error) {
@@ -39,6 +40,9 @@ func (j Job) chains(ctx context.Context, m *model.Model) (*Result, error) {
 	if result.Evidence != nil {
 		result.Evidence.Log += math.Log(ready.survey.Copies())
 	}
+	if result.Faults == nil && o.Step == 0 {
+		result.Diagnose(frozenFaults(ready.survey.Frozen(limited, result.Draws, result.Summary))...)
+	}
 	space := ready.survey.Space
 	clauses := append([]string{result.Reason}, ready.survey.Describe()...)
 	result.Reason = strings.Join(model.Where(clauses, func(clause string) bool { return clause != "" }), "; ")
@@ -50,6 +54,15 @@ func (j Job) chains(ctx context.Context, m *model.Model) (*Result, error) {
 		}
 	}
 	return &Result{Result: *result}, err
+}
+
+func frozenFaults(names []string) diagnostic.List {
+	if names == nil {
+		return nil
+	}
+	message := table.Listed(names) + " never moved, though another value fits too once the other parameters follow it: " +
+		"centre the predictors, or narrow the priors of what it switches"
+	return diagnostic.List{diagnostic.Fault(diagnostic.FrozenDiscrete, message, names...)}
 }
 
 // optionsFor returns the options in the units that chains take.
@@ -100,7 +113,10 @@ func (j Job) prepare(ctx context.Context, m *model.Model, given model.Point) (*p
 	if err != nil {
 		return nil, err
 	}
-	how := density.SurveyOptions{Given: given, Literal: o.Step > 0, Seed: o.Seed, Threads: ready.threads}
+	how := density.SurveyOptions{
+		Given: given, Literal: o.Step > 0, KeepSums: o.Evidence || o.Method == infer.TemperMethod,
+		Seed: o.Seed, Threads: ready.threads,
+	}
 	switch {
 	case o.Step > 0 && len(given) > 0:
 		how.Effort = density.NoSearch

@@ -2,6 +2,7 @@ package sample_test
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"strings"
 	"testing"
@@ -45,6 +46,40 @@ func TestEachRegionGetsItsShare(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// The columns are orthogonal but for a large common shift, which the flat intercept takes up. So each indicator has
+// the posterior that it would have alone.
+func TestManyIndicatorsMoveWithWhatTheySwitch(t *testing.T) {
+	const design = `data {
+			H = [[1, 1], [1, -1]]
+			W = [[H[1 + i % 2, 1 + j % 2] * H[1 + floor(i / 2) % 2, 1 + floor(j / 2) % 2] *
+				H[1 + floor(i / 4), 1 + floor(j / 4)] for j in 1:7] for i in 0:7] / sqrt(8)
+			X = W + 50
+			y = W @ [0, 1, 2, 2.5, 3, 3.5, 6]
+		}`
+	for name, rest := range map[string]string{
+		"a product": `prior { z: int[7] ~ bernoulli(0.5); a: real; b: real[7] ~ normal(0, 30) }
+			likelihood { y ~ normal(a + X @ (z * b), 1) }`,
+		"a spike": `prior { z: int[7] ~ bernoulli(0.5); a: real; b: real[7] ~ normal(0, where(z, 30, 1e-4)) }
+			likelihood { y ~ normal(a + X @ b, 1) }`,
+	} {
+		post := Must(ProblemOf(t, design+rest).Sample(t.Context(), mcl.SampleOptions{Seed: 1}))
+		for k, effect := range []float64{0, 1, 2, 2.5, 3, 3.5} {
+			odds := math.Exp(effect*effect/2*(1-1.0/901)) / math.Sqrt(901)
+			z := VariableOf(t, post, fmt.Sprintf("z[%d]", k+1))
+			WantNear(t, name+", "+z.Name, z.Mean, odds/(1+odds), 4.5*z.MCSEMean)
+		}
+	}
+}
+
+// The count has no bound, so it cannot be summed out, and its next value needs another b.
+func TestAValueThatCannotMoveIsNamed(t *testing.T) {
+	post, _ := ProblemOf(t, `prior { n ~ poisson(0.5); b ~ normal(0, 10) } likelihood { 1 ~ normal((n + 1) * b, 1e-4) }`).
+		Sample(t.Context(), mcl.SampleOptions{Seed: 1, Init: mcl.Data{"n": 0}})
+	if !post.Diagnostics.Faults().Has(diagnostic.FrozenDiscrete) {
+		t.Errorf("got %v", post.Diagnostics)
 	}
 }
 
