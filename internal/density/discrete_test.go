@@ -112,7 +112,7 @@ func TestDiscretePosteriorsAreExact(t *testing.T) {
 			likelihood { 2.5 ~ normal(dot([1, 2, 0.5], use * b), 1) }`, "tied use",
 			map[string]float64{"use[1]": selection.site(0), "use[2]": selection.site(1)}},
 		{"a bound that moves", `prior { m ~ normal(0, 1); n ~ discrete_uniform(1, 5); k ~ discrete_uniform(1, n) }
-			likelihood { 3 ~ normal(m + k, 1) }`, "tied n, k",
+			likelihood { 3 ~ normal(m + k, 1) }`, "Gibbs steps for n, k",
 			map[string]float64{"n": nested.site(0) + 1, "k": nested.site(1) + 1}},
 		{"a discrete bound on a real", `prior { k ~ discrete_uniform(1, 2); x ~ uniform(0, k) }
 			likelihood { target += log(x) }`, "Gibbs steps for k", map[string]float64{"k": 5.0 / 3, "x": 10.0 / 9}},
@@ -219,8 +219,9 @@ func TestDiscretePoints(t *testing.T) {
 	if _, err := split.Sample(t.Context(), mcl.SampleOptions{Seed: 1}); !errors.Is(err, mcl.ErrUntrusted) {
 		t.Errorf("chains on both sides of a gap gave %v", err)
 	}
-	tied := Must(BindSource(t, "prior { m ~ normal(0, 1); z: int(0, 1)[2]; target += log(sum(z) == 1) }", nil))
-	if _, err := tied.Sample(t.Context(), mcl.SampleOptions{Seed: 1, Init: mcl.Data{"z": []int{0, 1}}}); err == nil ||
+	tied := Must(BindSource(t, "prior { m ~ normal(0, 1); z: int(0, 1)[7]; target += log(sum(z) == 1) }", nil))
+	first := mcl.Data{"z": []int{1, 0, 0, 0, 0, 0, 0}}
+	if _, err := tied.Sample(t.Context(), mcl.SampleOptions{Seed: 1, Init: first}); err == nil ||
 		!strings.Contains(err.Error(), "cannot move") {
 		t.Errorf("chains that cannot move gave %v", err)
 	}
