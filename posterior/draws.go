@@ -109,8 +109,10 @@ func Merge(parts ...*Draws) (*Draws, error) {
 	if len(parts) == 0 || slices.Contains(parts, nil) {
 		return nil, errors.New("there are no draws to merge")
 	}
+	angles := anglesIn(parts...)
 	parts = speltAlike(parts)
 	merged := &Draws{Names: parts[0].Names, Origins: joinOrigins(parts), schema: parts[0].schema}
+	merged.SetAngles(angles)
 	if err := CheckOrigins(merged.Origins); err != nil {
 		return nil, err
 	}

@@ -58,12 +58,13 @@ func MergeGroups(parts ...Group) (merged []Group, err error) {
 func WriteGroups(w io.Writer, groups []Group) error {
 	var saved, own []string
 	var origins []Origin
+	var all []*Draws
 	seen := map[string]bool{}
 	for _, g := range groups {
 		if err := g.checkShape(); err != nil {
 			return err
 		}
-		origins = append(origins, g.Origins...)
+		origins, all = append(origins, g.Origins...), append(all, g.Draws)
 		for _, name := range g.Names {
 			switch {
 			case seen[name]:
@@ -76,14 +77,15 @@ func WriteGroups(w io.Writer, groups []Group) error {
 		}
 	}
 	names, out := append(saved, own...), bufio.NewWriterSize(w, 1<<16)
-	originNames := OriginColumns(origins)
-	header := slices.Concat([]string{GroupColumn, chainColumn, iterationColumn, drawColumn}, names, originNames)
+	angleNames, originNames := angleColumns(all...), OriginColumns(origins)
+	places := []string{GroupColumn, chainColumn, iterationColumn, drawColumn}
+	header := slices.Concat(places, names, angleNames, originNames)
 	_, err := out.Write(csvLine(header))
 	var text []byte
 	for _, g := range groups {
 		label := bytes.TrimSuffix(csvLine([]string{table.Guard(g.Label)}), []byte("\n"))
 		columns, length := positions(g.Names, names), g.Len()
-		endings := g.rowEndings(originNames)
+		endings := g.rowEndings(angleNames, originNames)
 		for i := 0; i < len(g.Chains)*length && err == nil; i++ {
 			text = append(text[:0], label...)
 			for _, n := range []int{i / length, i % length, i} {

@@ -43,10 +43,11 @@ func (v Variable) MarshalJSON() ([]byte, error) {
 		RHat     Number  `json:"rhat"`
 		IAT      Number  `json:"iat"`
 
+		Period     float64    `json:"period,omitempty"`
 		Categories []Category `json:"categories,omitempty"`
 	}{
 		v.Name, unless(v.Tail.NoMean, v.Mean), unless(v.Tail.NoVariance, v.SD),
 		Number(v.Q5), Number(v.Q50), Number(v.Q95), unless(v.Tail.NoVariance, v.MCSEMean),
-		Number(v.ESSBulk), Number(v.ESSTail), Number(v.RHat), Number(v.IAT), v.Categories,
+		Number(v.ESSBulk), Number(v.ESSTail), Number(v.RHat), Number(v.IAT), v.Turn.Period, v.Categories,
 	})
 }

@@ -49,7 +49,8 @@ type tableReader struct {
 	fields                                 []int // where each of draws.Names is found
 	groups                                 []Group
 	origins                                OriginReader
-	originCells                            []string // as long as the header
+	originCells                            []string          // as long as the header
+	angles                                 map[string]Circle // of the last group
 
 	// The group that is being read, and the columns in which it has had a cell that is not empty.
 	label    string
@@ -284,6 +285,12 @@ func (t *tableReader) finishGroup() error {
 		}
 		draws = draws.take(columns)
 	}
+	draws, angles, err := draws.splitAngles()
+	if err != nil {
+		return fmt.Errorf("%s: %w", t.name, err)
+	}
+	draws.SetAngles(angles)
+	t.angles = angles
 	t.groups, t.draws.Chains, t.progress = append(t.groups, Group{t.label, draws}), nil, nil
 	t.draws.Origins = nil
 	clear(t.chains)

@@ -41,7 +41,8 @@ func ReadGroups(name string, r io.Reader) ([]Group, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	rows.csv.Comment = '#'
-	groups, err := (&tableReader{name: name, rows: rows, oneChain: true}).read()
+	reader := &tableReader{name: name, rows: rows, oneChain: true}
+	groups, err := reader.read()
 	if err != nil {
 		return nil, err
 	}
@@ -52,6 +53,7 @@ func ReadGroups(name string, r io.Reader) ([]Group, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
+	groups[0].SetAngles(reader.angles) // only now do the columns have the names of their variables
 	return groups, nil
 }
 

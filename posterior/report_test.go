@@ -104,7 +104,8 @@ func TestTableAbridgesLongArrays(t *testing.T) {
 
 func TestJSON(t *testing.T) {
 	v := Variable{
-		`a["b"]`, 0.1, 1e-200, math.Inf(-1), -3, math.Inf(1), 1e21, 400, math.NaN(), 1.005, 0, false, Tail{}, nil,
+		`a["b"]`, 0.1, 1e-200, math.Inf(-1), -3, math.Inf(1), 1e21, 400, math.NaN(), 1.005, 0, false,
+		Tail{}, Circle{}, nil,
 	}
 	want := `[{"name":"a[\"b\"]","mean":0.1,"sd":1e-200,"q5":"-inf","q50":-3,"q95":"inf",` +
 		`"mcse_mean":1e+21,"ess_bulk":400,"ess_tail":"nan","rhat":1.005,"iat":0}]`

@@ -14,6 +14,8 @@ type Var struct {
 	Shape []int
 	// Labels has those of each axis. Where it has none, the positions are numbered from 1.
 	Labels [][]string
+	// Circle is the range of its elements, if they are angles.
+	Circle Circle
 	// Present lists the row-major positions, from 0, of the elements that have a column. It is nil if all do.
 	Present []int
 	// Columns has the column of each element that is present. A schema fills it in.
@@ -156,7 +158,7 @@ func (s *Schema) For(names []string) *Schema {
 	}
 	vars := readVars(names, others)
 	for _, v := range s.vars {
-		part := Var{Name: v.Name, Shape: v.Shape, Labels: v.Labels}
+		part := Var{Name: v.Name, Shape: v.Shape, Labels: v.Labels, Circle: v.Circle}
 		for k, old := range v.Columns {
 			if moved[old] >= 0 {
 				part.Present = append(part.Present, v.position(k))

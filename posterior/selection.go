@@ -41,6 +41,7 @@ func NewSelection(schema *Schema, names []string) (Selection, error) {
 func (s Selection) Draws(all *Draws) *Draws {
 	described := *all
 	described.SetSchema(s.schema)
+	described.SetAngles(all.Angles())
 	if s.kept == nil {
 		return &described
 	}

@@ -20,7 +20,7 @@ func (d *Draws) sparkline(v Variable) string {
 	least, greatest := math.Inf(1), math.Inf(-1)
 	for _, chain := range d.Chains {
 		for i := 0; i < length; i += stride {
-			x := chain[i*len(d.Names)+column]
+			x := v.Turn.Wrap(chain[i*len(d.Names)+column])
 			values, least, greatest = append(values, x), min(least, x), max(greatest, x)
 		}
 	}

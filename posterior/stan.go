@@ -78,11 +78,12 @@ func (d *Draws) WriteStan(w io.Writer, chain int, run StanRun) error {
 	for _, column := range columns {
 		header = append(header, column.name)
 	}
-	originNames := OriginColumns(d.Origins)
-	ending := d.rowEndings(originNames)[chain]
+	angleNames, originNames := angleColumns(d), OriginColumns(d.Origins)
+	header = slices.Concat(header, angleNames, originNames)
+	ending := d.rowEndings(angleNames, originNames)[chain]
 
 	out := bufio.NewWriterSize(w, 1<<16)
-	start := d.stanComments(chain, run, names) + string(csvLine(append(header, originNames...))) + beforeStanDraws
+	start := d.stanComments(chain, run, names) + string(csvLine(header)) + beforeStanDraws
 	_, err := out.WriteString(start)
 	var text []byte
 	for i := 0; i < d.Len() && err == nil; i++ {

@@ -26,6 +26,9 @@ type Variable struct {
 	IAT          float64 // integrated autocorrelation time of the values, in draws
 	Constant     bool    // there are several draws, and all are equal
 	Tail         Tail    // whether Mean, SD and MCSEMean estimate anything
+	// Turn is a line, unless the draws are of an angle and straddle the ends of its range. All figures are then those of
+	// the draws wrapped into Turn, which has their circular mean in its middle. Mean is within the declared range.
+	Turn Circle
 	// Categories has each value that occurs, in order, if the draws are whole numbers of at most 1000 kinds.
 	Categories []Category
 }
@@ -56,7 +59,7 @@ func Summarize(ctx context.Context, d *Draws, threads int) (Summary, error) {
 	}
 	summary := make(Summary, len(columns))
 	total := len(d.Chains) * d.Len()
-	scores := newScoreTable(total)
+	scores, circles := newScoreTable(total), d.circles()
 	// Eight columns share a cache line, so wide tables are read eight at a time. Narrow ones are
 	// not worth the larger buffer.
 	batch := min(max(len(columns)/16, 1), 8)
@@ -72,7 +75,7 @@ func Summarize(ctx context.Context, d *Draws, threads int) (Summary, error) {
 			mine := columns[first:min(first+batch, len(columns))]
 			d.gather(values, mine)
 			for k, column := range mine {
-				summary[first+k] = a.describe(d.Names[column], values[k*total:][:total])
+				summary[first+k] = a.describe(d.Names[column], circles[column], values[k*total:][:total])
 			}
 		}
 	})
@@ -101,7 +104,7 @@ func (s Summary) limitESS(most float64) {
 func (d *Draws) Variable(column int) Variable {
 	values := make([]float64, len(d.Chains)*d.Len())
 	d.gather(values, []int{column})
-	return newAnalyzer(d, newScoreTable(len(values))).describe(d.Names[column], values)
+	return newAnalyzer(d, newScoreTable(len(values))).describe(d.Names[column], d.circles()[column], values)
 }
 
 // An analyzer describes one column after another, in buffers that it reuses.
@@ -115,8 +118,9 @@ func newAnalyzer(d *Draws, scores scoreTable) *analyzer {
 }
 
 // describe summarises x, which holds chain after chain, and overwrites it.
-func (a *analyzer) describe(name string, x []float64) Variable {
+func (a *analyzer) describe(name string, circle Circle, x []float64) Variable {
 	v := undescribed(name)
+	v.Turn = circle.unwrap(x)
 	if len(x) == 0 || !a.sort(x) {
 		return v
 	}

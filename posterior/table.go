@@ -19,7 +19,15 @@ const (
 )
 
 // String lays the summary out with all its columns, but no histograms.
-func (s Summary) String() string { return table.Align(s.Rows(nil)) + s.categoryText(nil) }
+func (s Summary) String() string { return table.Align(s.Rows(nil)) + s.footer(nil) }
+
+// footer returns the lines that follow the rows.
+func (s Summary) footer(d *Draws) string {
+	if remark := s.AngleRemark(); remark != "" {
+		return "\n" + remark + s.categoryText(d)
+	}
+	return s.categoryText(d)
+}
 
 // Table lays the summary out for a terminal, with a small histogram of the draws in each row.
 // To fit the screen's width it gives up the mcse, then the median, and then the middles of long names.
@@ -50,7 +58,7 @@ func (s Summary) Table(d *Draws) string {
 	for i, line := range lines {
 		lines[i] = strings.TrimRight(line, " ")
 	}
-	return strings.Join(lines, "\n") + s.categoryText(d)
+	return strings.Join(lines, "\n") + s.footer(d)
 }
 
 // shortenNames makes the first column so much narrower, or as near to that as keeps the names apart.

@@ -16,16 +16,16 @@ const (
 	drawColumn      = ".draw"
 )
 
-// WriteCSV writes one table: .chain, .iteration and .draw, then the columns of d and of any origins,
+// WriteCSV writes one table: .chain, .iteration and .draw, then the columns of d and of any angles and origins,
 // chain after chain. Numbers read back exactly. Up to the given number of threads format the rows,
 // each in a buffer of about a megabyte at most, and the bytes do not depend on that number.
 func (d *Draws) WriteCSV(w io.Writer, threads int) error {
 	if err := d.checkShape(); err != nil {
 		return err
 	}
-	originNames := OriginColumns(d.Origins)
-	header := slices.Concat([]string{chainColumn, iterationColumn, drawColumn}, d.Names, originNames)
-	endings := d.rowEndings(originNames)
+	angleNames, originNames := angleColumns(d), OriginColumns(d.Origins)
+	header := slices.Concat([]string{chainColumn, iterationColumn, drawColumn}, d.Names, angleNames, originNames)
+	endings := d.rowEndings(angleNames, originNames)
 	err := csv.NewWriter(w).WriteAll([][]string{header})
 	if err != nil {
 		return err
@@ -72,11 +72,11 @@ func (d *Draws) appendRows(text []byte, first, end int, endings [][]byte) []byte
 	return text
 }
 
-// rowEndings returns for each chain the cells of its origin in the named columns, and a line break.
-func (d *Draws) rowEndings(originNames []string) [][]byte {
-	endings := make([][]byte, len(d.Chains))
+// rowEndings returns for each chain the cells of the angles and of its origin in the named columns, and a line break.
+func (d *Draws) rowEndings(angleNames, originNames []string) [][]byte {
+	endings, angles := make([][]byte, len(d.Chains)), d.angleCells(angleNames)
 	for chain := range endings {
-		for _, x := range d.Origin(chain).Cells(originNames) {
+		for _, x := range slices.Concat(angles, d.Origin(chain).Cells(originNames)) {
 			endings[chain] = appendNumber(append(endings[chain], ','), x)
 		}
 		endings[chain] = append(endings[chain], '\n')

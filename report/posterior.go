@@ -32,6 +32,9 @@ func Posterior(w io.Writer, post *mcl.Posterior, about About) error {
 	if post.LogEvidence != nil && post.LogEvidenceSE != nil {
 		p.Run += fmt.Sprintf(" Log evidence: %.3f ± %.3f.", *post.LogEvidence, *post.LogEvidenceSE)
 	}
+	if remark := summary.AngleRemark(); remark != "" {
+		p.Notes = append(slices.Clip(p.Notes), remark)
+	}
 	abridged := slices.ContainsFunc(p.Table, func(row []string) bool { return len(row) == 1 })
 	if abridged && len(summary) <= maxRows {
 		p.FullTable = posterior.Summary{}.Rows(nil)

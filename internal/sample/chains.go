@@ -53,6 +53,11 @@ func (j Job) chains(ctx context.Context, m *model.Model) (*Result, error) {
 			result.Diagnose(diagnostic.Fault(diagnostic.NeverMoved, message, v.Name))
 		}
 	}
+	angles := ready.survey.Angles()
+	if o.Step > 0 {
+		angles = j.findAngles(ctx, m)
+	}
+	describeAngles(ctx, result, angles, o.Threads)
 	return &Result{Result: *result}, err
 }
 

@@ -101,6 +101,7 @@ func sideBySide(left, right *posterior.Draws) *posterior.Draws {
 			both.Chains[chain] = append(append(both.Chains[chain], left.Row(chain, i)...), right.Row(chain, i)...)
 		}
 	}
+	both.SetAngles(right.Angles())
 	return both
 }
 
