@@ -88,6 +88,8 @@ func (s Score) Observation(i int) string { return s.observations.Name(i) }
 type scorer interface {
 	// check refuses a candidate before any is sampled.
 	check(ctx context.Context, c Candidate) error
+	// sample runs a candidate that has no draws. Its errors are those of [Problem.Sample].
+	sample(ctx context.Context, p *Problem) (*Posterior, error)
 	// score scores a candidate that has its draws. The order is that of the observations, or nil for a lone candidate.
 	score(ctx context.Context, c Candidate, order *generate.Observations) (Score, diagnostic.List, error)
 	// rank sets the scores against each other.
@@ -103,7 +105,7 @@ func (o CompareOptions) scorer() (scorer, error) {
 	case o.Sample.Evidence:
 		return nil, errors.New("leave-one-out does not use the evidence: to rank by that, set Score to ByEvidence")
 	}
-	return looScorer{cmp.Or(o.MaxBytes, 256<<20), threadsOrAll(o.Sample.Threads)}, nil
+	return looScorer{o.Sample, cmp.Or(o.MaxBytes, 256<<20)}, nil
 }
 
 // Compare scores the candidates, and refuses them if their observations differ. If a Pareto k is too high, an evidence
@@ -138,7 +140,7 @@ func Compare(ctx context.Context, candidates []Candidate, options CompareOptions
 	}
 	for _, c := range candidates {
 		if c.Posterior == nil {
-			c.Posterior, err = c.Problem.Sample(ctx, options.Sample)
+			c.Posterior, err = scorer.sample(ctx, c.Problem)
 			if err != nil && !errors.Is(err, ErrUntrusted) {
 				return nil, err
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/internal/generate"
 	"github.com/mcl-lang/mcl/internal/guard"
+	"github.com/mcl-lang/mcl/internal/sample"
 )
 
 // An evidenceScorer is the scorer of [ByEvidence].
@@ -32,6 +33,25 @@ func (e evidenceScorer) check(ctx context.Context, c Candidate) error {
 		return struct{}{}, c.Problem.job(ctx, o).CheckEvidence()
 	})
 	return err
+}
+
+func (e evidenceScorer) sample(ctx context.Context, p *Problem) (*Posterior, error) {
+	if len(p.trace.Model.Parameters) > 0 {
+		return p.Sample(ctx, e.options)
+	}
+	// A point hypothesis has nothing to draw, and its evidence is its likelihood.
+	at, err := p.LogDensity(ctx, Data{})
+	if err != nil {
+		return nil, err
+	}
+	if math.IsNaN(at.LogLikelihood) || math.IsInf(at.LogLikelihood, 0) {
+		return nil, fmt.Errorf("%s has no parameters, and the log density of its observations is %g",
+			p.trace.Model.Name, at.LogLikelihood)
+	}
+	result := sample.Exact(p.trace.Model, at.LogLikelihood)
+	post := &Posterior{Verdict: result.Verdict}
+	post.setEvidence(result.Evidence)
+	return post, post.verdict()
 }
 
 func (evidenceScorer) score(_ context.Context, c Candidate, _ *generate.Observations) (Score, diagnostic.List, error) {

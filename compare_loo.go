@@ -19,12 +19,16 @@ import (
 
 // A looScorer is the scorer of [ByLOO].
 type looScorer struct {
+	options  SampleOptions
 	maxBytes int64
-	threads  int
 }
 
 // Any draws of the posterior will do.
 func (looScorer) check(context.Context, Candidate) error { return nil }
+
+func (l looScorer) sample(ctx context.Context, p *Problem) (*Posterior, error) {
+	return p.Sample(ctx, l.options)
+}
 
 func (l looScorer) score(
 	ctx context.Context, c Candidate, order *generate.Observations,
@@ -38,7 +42,7 @@ func (l looScorer) score(
 		return Score{}, nil, err
 	}
 	loo, err := guard.Cancellable(ctx, c.Problem.scope, func(ctx context.Context) (*generate.LOO, error) {
-		return observations.LeaveOneOut(ctx, c.Posterior.Draws, l.maxBytes, l.threads)
+		return observations.LeaveOneOut(ctx, c.Posterior.Draws, l.maxBytes, threadsOrAll(l.options.Threads))
 	})
 	if err != nil {
 		return Score{}, nil, err

@@ -148,6 +148,20 @@ func TestBayesFactors(t *testing.T) {
 	}
 }
 
+func TestAPointHypothesisHasItsLikelihood(t *testing.T) {
+	const data = "data { y = exp([1.2, 0.4, 2.0]) } "
+	c := Must(mcl.Compare(t.Context(), []mcl.Candidate{
+		{Problem: ProblemOf(t, data+"likelihood { log(y) ~ normal(0, 1) }")},
+		{Problem: ProblemOf(t, data+"prior { m ~ normal(0, 2) } likelihood { y ~ lognormal(m, 1) }")},
+	}, byEvidence(mcl.SampleOptions{Seed: 1})))
+	null := sharedMeanEvidence(0, 1.2, 0.4, 2)
+	WantNear(t, "the log evidence", c.Models[0].LogEvidence, null-3.6, 1e-12)
+	WantNear(t, "the log Bayes factor", c.Models[0].LogBayesFactor, null-sharedMeanEvidence(2, 1.2, 0.4, 2), 0.05)
+
+	impossible := []mcl.Candidate{{Problem: ProblemOf(t, "data { k = 7 } likelihood { k ~ binomial(10, 0) }")}}
+	WantError(t, ErrorOf(mcl.Compare(t.Context(), impossible, byEvidence(mcl.SampleOptions{}))), "is -Inf")
+}
+
 func TestEvidenceIsRefusedBeforeAnyModelIsSampled(t *testing.T) {
 	sound := ProblemOf(t, meanUnder("m ~ normal(0, 2)"))
 	unweighed := Must(sound.Sample(t.Context(), mcl.SampleOptions{Seed: 1}))

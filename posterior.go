@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/mcl-lang/mcl/diagnostic"
+	"github.com/mcl-lang/mcl/infer"
 	"github.com/mcl-lang/mcl/infer/montecarlo"
 	"github.com/mcl-lang/mcl/internal/guard"
 	"github.com/mcl-lang/mcl/internal/sample"
@@ -51,9 +52,7 @@ func newPosterior(r *sample.Result, keep posterior.Selection, threads int) *Post
 		ParetoK: r.ParetoK, Verdict: r.Verdict,
 		divergences: r.Divergences,
 	}
-	if e := r.Evidence; e != nil {
-		post.LogEvidence, post.LogEvidenceSE = &e.Log, &e.SE
-	}
+	post.setEvidence(r.Evidence)
 	post.setSummary(keep.Summary(r.Summary))
 	if post.summary == nil { // a cancelled run has had no time for it
 		post.lateSummary = sync.OnceValue(func() posterior.Summary {
@@ -99,6 +98,12 @@ func (p *Posterior) Array(name string) *Array {
 func (p *Posterior) Mean(name string) *Array {
 	summary := p.Summary()
 	return arrayOf(summary.Schema(p.Draws), name, func(i int) float64 { return summary[i].Mean })
+}
+
+func (p *Posterior) setEvidence(e *infer.Evidence) {
+	if e != nil {
+		p.LogEvidence, p.LogEvidenceSE = &e.Log, &e.SE
+	}
 }
 
 func (p *Posterior) hasEvidence() bool { return p.LogEvidence != nil && p.LogEvidenceSE != nil }

@@ -90,6 +90,13 @@ func (j Job) CheckEvidence() error {
 	return checkSummed(space)
 }
 
+// Exact returns the evidence of a model that has no parameters, from the log density of its left sides.
+func Exact(m *model.Model, logLikelihood float64) *Result {
+	r := &Result{Result: infer.Result{Evidence: &infer.Evidence{Log: logLikelihood}}}
+	r.addJacobian(m, true)
+	return r
+}
+
 // judgeEvidence holds an evidence that was asked for to one standard, whichever method and how many runs made it.
 func (r *Result) judgeEvidence() {
 	switch {
