@@ -106,7 +106,8 @@ func TestTheEvidenceMatchesClosedForms(t *testing.T) {
 			if !(se < 0.04) {
 				t.Errorf("the standard error is %g", se)
 			}
-			WantNear(t, "the log evidence", *post.LogEvidence, c.want, 4*se+1e-9) // a normal posterior leaves only rounding
+			// A normal posterior leaves only rounding.
+			WantNear(t, "the log evidence", *post.LogEvidence, c.want, 4*se+1e-9)
 		})
 	}
 }

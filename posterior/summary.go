@@ -26,8 +26,8 @@ type Variable struct {
 	IAT          float64 // integrated autocorrelation time of the values, in draws
 	Constant     bool    // there are several draws, and all are equal
 	Tail         Tail    // whether Mean, SD and MCSEMean estimate anything
-	// Turn is a line, unless the draws are of an angle and straddle the ends of its range. All figures are then those of
-	// the draws wrapped into Turn, which has their circular mean in its middle. Mean is within the declared range.
+	// Turn is a line, unless the draws are of an angle and straddle the ends of its range. All figures are then those
+	// of the draws wrapped into Turn, which has their circular mean in its middle. Mean is within the declared range.
 	Turn Circle
 	// Categories has each value that occurs, in order, if the draws are whole numbers of at most 1000 kinds.
 	Categories []Category

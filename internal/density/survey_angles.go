@@ -1,13 +1,18 @@
 package density
 
-import "github.com/mcl-lang/mcl/posterior"
+import "github.com/mcl-lang/mcl/internal/model"
 
-// Angles returns the ranges of the parameters that were found to be angles, by the names that their draws have.
-func (sv *Survey) Angles() map[string]posterior.Circle {
-	angles := map[string]posterior.Circle{}
-	for p, c := range sv.Space.charts {
-		if w, ok := c.(window); ok {
-			angles[p.Layout().Name] = posterior.Circle{Lo: w.lo, Period: w.period}
+// An Angle is a parameter whose density is periodic over its range.
+type Angle struct {
+	*model.Var
+	Lo, Period float64
+}
+
+// Angles returns those that were found, in the order of the parameters.
+func (sv *Survey) Angles() (angles []Angle) {
+	for _, p := range sv.Space.Model.Parameters {
+		if w, ok := sv.Space.charts[p].(window); ok {
+			angles = append(angles, Angle{p, w.lo, w.period})
 		}
 	}
 	return angles

@@ -13,6 +13,15 @@ import (
 	"github.com/mcl-lang/mcl/posterior"
 )
 
+// anglesOf returns the circles of a survey, by the names that their draws have.
+func anglesOf(survey *density.Survey) map[string]posterior.Circle {
+	angles := map[string]posterior.Circle{}
+	for _, a := range survey.Angles() {
+		angles[a.Layout().Name] = posterior.Circle{Lo: a.Lo, Period: a.Period}
+	}
+	return angles
+}
+
 // findAngles is for the methods that make no survey of their own, or one that looks for no angles.
 // A model that cannot be surveyed has none.
 func (j Job) findAngles(ctx context.Context, m *model.Model) map[string]posterior.Circle {
@@ -29,7 +38,7 @@ func (j Job) findAngles(ctx context.Context, m *model.Model) map[string]posterio
 		if err != nil {
 			return nil, err
 		}
-		return survey.Angles(), nil
+		return anglesOf(survey), nil
 	})
 	return angles
 }

@@ -53,7 +53,7 @@ func (j Job) chains(ctx context.Context, m *model.Model) (*Result, error) {
 			result.Diagnose(diagnostic.Fault(diagnostic.NeverMoved, message, v.Name))
 		}
 	}
-	angles := ready.survey.Angles()
+	angles := anglesOf(ready.survey)
 	if o.Step > 0 {
 		angles = j.findAngles(ctx, m)
 	}

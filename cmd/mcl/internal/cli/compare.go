@@ -11,7 +11,7 @@ import (
 type compareCommand struct {
 	Models []string `arg:"" name:"model" help:"The model files."`
 	dataFlags
-	Score     string   `enum:"loo,evidence" default:"loo" placeholder:"NAME" help:"What to rank by: loo or evidence (default: loo)."`
+	Score     string   `enum:"loo,evidence" default:"loo" placeholder:"NAME" help:"Rank by loo (default) or evidence."`
 	DrawsFrom []string `sep:"none" placeholder:"FILE" help:"Read a model's draws, in place of sampling. Give it once for each model, in their order."`
 	jsonFlag
 	samplingFlags
