@@ -36,14 +36,18 @@ func TestReadmeExample(t *testing.T) {
 		t.Fatalf("got\n%s\nbut the README shows\n%s", output, shown)
 	}
 	for i := range want {
-		if !rowsAgree(strings.Fields(got[i]), strings.Fields(want[i])) {
+		if !rowsAgree(strings.Fields(got[i]), strings.Fields(want[i]), summaryTolerance) {
 			t.Errorf("got %q, but the README shows %q", got[i], want[i])
 		}
 	}
 }
 
+// summaryTolerance is in standard deviations.
+const summaryTolerance = 0.4
+
 // rowsAgree compares the first word of two lines and, if they are rows of a summary, their means, sds and quantiles.
-func rowsAgree(got, want []string) bool {
+// The tolerance is in units of the third column.
+func rowsAgree(got, want []string, tolerance float64) bool {
 	if len(got) != len(want) || len(want) > 0 && got[0] != want[0] {
 		return false
 	}
@@ -54,7 +58,7 @@ func rowsAgree(got, want []string) bool {
 	for i := 1; i < 6 && err == nil; i++ {
 		x, errX := strconv.ParseFloat(got[i], 64)
 		y, errY := strconv.ParseFloat(want[i], 64)
-		if errX != nil || errY != nil || math.Abs(x-y) > 0.4*sd {
+		if errX != nil || errY != nil || math.Abs(x-y) > tolerance*sd {
 			return false
 		}
 	}

@@ -9,9 +9,11 @@ import (
 )
 
 func TestManualPages(t *testing.T) {
-	for _, name := range []string{"workflow.md", "tutorial.md", "from-stan-or-pymc.md", "evidence.md"} {
-		t.Run(name, func(t *testing.T) { runPage(t, name) })
+	for _, name := range []string{"workflow.md", "tutorial.md", "from-stan-or-pymc.md"} {
+		t.Run(name, func(t *testing.T) { runPage(t, name, summaryTolerance) })
 	}
+	// The third column there is the Monte Carlo error itself.
+	t.Run("evidence.md", func(t *testing.T) { runPage(t, "evidence.md", 6) })
 }
 
 // cells splits a row at its spaces, but for those in the label of its name.
@@ -21,7 +23,7 @@ func cells(row string) []string {
 }
 
 // runPage runs a page's sessions. A cat shows a file, and an mcl must succeed and print the rows shown, if any.
-func runPage(t *testing.T, name string) {
+func runPage(t *testing.T, name string, tolerance float64) {
 	page, err := os.ReadFile("../../../../docs/" + name)
 	if err != nil {
 		t.Fatal(err)
@@ -47,7 +49,8 @@ func runPage(t *testing.T, name string) {
 		}
 		got := strings.Split(string(output), "\n")
 		for want := range strings.Lines(shown) {
-			if !slices.ContainsFunc(got, func(line string) bool { return rowsAgree(cells(line), cells(want)) }) {
+			agrees := func(line string) bool { return rowsAgree(cells(line), cells(want), tolerance) }
+			if !slices.ContainsFunc(got, agrees) {
 				t.Errorf("%s printed\n%swhich lacks %q", command, output, want)
 			}
 		}
