@@ -53,7 +53,8 @@ func TestTheManualsSession(t *testing.T) {
 	for i, line := range wantLines {
 		agree := gotLines[i] == line
 		if a, b := row.FindStringSubmatch(gotLines[i]), row.FindStringSubmatch(line); a != nil && b != nil {
-			agree = rowsAgree(append(a[1:2:2], strings.Fields(a[2])...), append(b[1:2:2], strings.Fields(b[2])...), summaryTolerance)
+			agree = rowsAgree(append(a[1:2:2], strings.Fields(a[2])...), append(b[1:2:2], strings.Fields(b[2])...),
+				summaryTolerance)
 		} else if a, b := probability.FindStringSubmatch(gotLines[i]),
 			probability.FindStringSubmatch(line); a != nil && b != nil {
 			x, errX := strconv.ParseFloat(a[2], 64)
