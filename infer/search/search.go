@@ -31,7 +31,9 @@ const (
 	// negligible is the log ratio of masses at which a summit no longer counts.
 	negligible = 10
 	// newsworthy is the log ratio to all the mass so far at which a new summit is a reason to go on.
-	newsworthy = 5
+	newsworthy = 4
+	// Past mostForRivals times the usual budget, it must also be higher than any before.
+	mostForRivals = 4
 	// A search goes on until it has spent patience times what it had at its last news.
 	patience = 2.5
 	// The first round tries hard to find any point with a density, and later ones do not.
@@ -52,14 +54,18 @@ type searcher struct {
 	// passed has candidates as they were on their way up.
 	passed []*candidate
 	rounds int
-	// The evaluations that had been spent when a summit that counts last appeared, and when the best did.
+	// The evaluations that had been spent when a summit that counts last appeared, and when the highest did.
 	lastNews, lastBest int
+	highest            float64
 }
 
 func newSearcher(ctx context.Context, p *Problem) *searcher {
 	rng := rand.New(rand.NewPCG(p.Seed, 0x736561726368))
 	s := newSurface(p, rng)
-	return &searcher{surface: s, pool: lanes.NewPool(ctx, p.NewDensity, p.Threads), spreader: newSpreader(s, rng), rng: rng}
+	return &searcher{
+		surface: s, pool: lanes.NewPool(ctx, p.NewDensity, p.Threads), spreader: newSpreader(s, rng), rng: rng,
+		highest: math.Inf(-1),
+	}
 }
 
 // allowed returns the evaluations in a budget.
@@ -168,14 +174,13 @@ func (sr *searcher) race(field []*candidate, tries int, adjust func(x []float64)
 			c.height = math.Inf(-1)
 		}
 	})
-	// The longer it has gone on, the more it takes. Otherwise the ends on a long ridge would never let it stop.
-	bar := max(newsworthy-math.Log(1+float64(sr.pool.Evaluations())/float64(sr.allowed(usual))), 1)
 	for _, found := range sr.record(field) {
-		if found.mass > sr.totalMass()-bar {
+		// Masses are rough, so the ends on a long ridge would be news for ever.
+		if found.mass > sr.totalMass()-newsworthy && sr.pool.Evaluations() < mostForRivals*sr.allowed(usual) {
 			sr.lastNews = sr.pool.Evaluations()
 		}
-		if found == sr.summits[0] {
-			sr.lastNews, sr.lastBest = sr.pool.Evaluations(), sr.pool.Evaluations()
+		if found.height > sr.highest+1 && found.mass > sr.totalMass()-newsworthy {
+			sr.highest, sr.lastNews, sr.lastBest = found.height, sr.pool.Evaluations(), sr.pool.Evaluations()
 		}
 	}
 }

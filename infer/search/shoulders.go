@@ -10,6 +10,8 @@ import (
 
 const (
 	mostPassed, mostShoulders = 512, 32
+	// mostWeighed bounds the places that get a Hessian.
+	mostWeighed = 96
 	// A shoulder has a local mass within this log ratio of the best summit's.
 	shoulderShare = 7
 	// It lies this many standard deviations beyond the typical set of each peak.
@@ -44,13 +46,16 @@ func (sr *searcher) shoulders(peaks []Peak) (shoulders []Peak) {
 		return slices.ContainsFunc(peaks, func(p Peak) bool { return s.deviation(p, x) < reach })
 	}
 	suspects := slices.DeleteFunc(sr.passed, func(c *candidate) bool { return isNear(peaks, c.x, reach) })
-	found, floor := make([]Peak, len(suspects)), s.localMass(best)-shoulderShare
 	sr.pool.Each(len(suspects), func(i int, at lanes.At) {
 		c := s.climber(suspects[i], at)
 		c.measure()
 		c.trim()
-		if s.localMass(c.candidate) > floor && !s.oneHill(best, c.candidate, at) {
-			found[i] = c.approximate(0)
+	})
+	suspects = s.distinct(suspects, s.localMass(best)-shoulderShare)
+	found := make([]Peak, len(suspects))
+	sr.pool.Each(len(suspects), func(i int, at lanes.At) {
+		if !s.oneHill(best, suspects[i], at) {
+			found[i] = s.climber(suspects[i], at).approximate(0)
 		}
 	})
 	slices.SortStableFunc(found, func(a, b Peak) int { return cmp.Compare(b.LogMass, a.LogMass) })
@@ -61,4 +66,36 @@ func (sr *searcher) shoulders(peaks []Peak) (shoulders []Peak) {
 		}
 	}
 	return shoulders
+}
+
+// distinct returns the suspects to weigh, no two of which have the same shapes. After those whose local mass reaches
+// the floor come the widest of the rest: where two coefficients can stand in for each other, there is far more mass than
+// shows along the axes.
+func (s *surface) distinct(suspects []*candidate, floor float64) (chosen []*candidate) {
+	shapes := slices.Concat(s.moves[Shape]...)
+	logWidth := func(c *candidate) (sum float64) {
+		for _, i := range shapes {
+			sum += math.Log(c.scale[i])
+		}
+		return sum
+	}
+	masses, widths := map[*candidate]float64{}, map[*candidate]float64{}
+	for _, c := range suspects {
+		masses[c], widths[c] = max(s.localMass(c), floor), logWidth(c)
+	}
+	slices.SortStableFunc(suspects, func(a, b *candidate) int {
+		return cmp.Or(cmp.Compare(masses[b], masses[a]), cmp.Compare(widths[b], widths[a]))
+	})
+	for _, c := range suspects {
+		isLike := func(other *candidate) bool {
+			return !slices.ContainsFunc(shapes, func(i int) bool {
+				return math.Abs(c.x[i]-other.x[i]) > min(c.scale[i], other.scale[i])/2
+			})
+		}
+		mayCount := masses[c] > floor || len(s.moves[Concave]) > 1
+		if mayCount && len(chosen) < mostWeighed && !slices.ContainsFunc(chosen, isLike) {
+			chosen = append(chosen, c)
+		}
+	}
+	return chosen
 }
