@@ -35,6 +35,9 @@ func (w *warmup) tuneAuto(t tuning) tuning {
 func (w *warmup) tuneLocal(t tuning) tuning {
 	switch g := w.geometry(t); {
 	case w.set.gradientFree:
+		if tempered, ok := w.temperIfSmall(t); ok {
+			return tempered
+		}
 		t.method, t.reason = metropolisMethod, "the density jumps or has no gradient"
 	case w.last.walled() > mostWalled && w.set.dim <= denseDim:
 		t.method, t.reason = metropolisMethod, "the density falls to zero at a wall that no declared bound marks"

@@ -75,6 +75,8 @@ const (
 const (
 	// A region counts from this share of the heaviest peak's mass: for chains to jump, or else for one to start there.
 	jumpShare, outpostShare = 0.001, 0.005
+	// heavyShare is what a shoulder needs among group effects, whose masses are rougher.
+	heavyShare = 0.02
 	// jumpsPerDraw is how many efficient jumps a transition should have, with no more than mostJumps in all.
 	jumpsPerDraw, mostJumps = 2, 24
 	// beforeJumping bounds the warm-up that fits the centring for a mixture, and jumpingRound lets chains

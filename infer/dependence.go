@@ -23,7 +23,7 @@ func allowForWalkers(d *posterior.Draws, summary posterior.Summary) {
 	means := make([]float64, len(d.Chains[0]))
 	for _, rows := range d.Chains {
 		for i, x := range rows {
-			means[i] += x / float64(len(d.Chains))
+			means[i] += turnOf(summary, i%len(d.Names)).Wrap(x) / float64(len(d.Chains))
 		}
 	}
 	meanSeries := posterior.Draws{Names: d.Names, Chains: [][]float64{means}}
@@ -32,6 +32,14 @@ func allowForWalkers(d *posterior.Draws, summary posterior.Summary) {
 		tau := meanSeries.Variable(i).IAT
 		lengthen(&summary[i], tau, math.Sqrt(20*max(tau, 1)/float64(d.Len())))
 	}
+}
+
+// turnOf returns that of a column. The sampler's own have none.
+func turnOf(summary posterior.Summary, column int) posterior.Circle {
+	if column < len(summary) {
+		return summary[column].Turn
+	}
+	return posterior.Circle{}
 }
 
 // allowForMomentum goes by the means of long batches. A momentum that lives on makes
@@ -48,7 +56,7 @@ func allowForMomentum(d *posterior.Draws, summary posterior.Summary) {
 			for first := 0; first+length <= d.Len(); first += length {
 				var sum float64
 				for k := range length {
-					sum += (d.Row(chain, first+k)[i] - v.Mean) / v.SD
+					sum += (v.Turn.Wrap(d.Row(chain, first+k)[i]) - v.Mean) / v.SD
 				}
 				squares, batches = squares+sum*sum/float64(length), batches+1
 			}

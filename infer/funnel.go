@@ -58,14 +58,18 @@ func findNeck(draws *posterior.Draws, variables posterior.Summary, goal posterio
 		for k, edge := range []float64{v.Q5, v.Q95} {
 			side, beyond := float64(2*k-1), 0
 			for _, row := range failures {
-				if side*(row[columns[v.Name]]-edge) >= 0 {
+				if side*(v.Turn.Wrap(row[columns[v.Name]])-edge) >= 0 {
 					beyond++
 				}
 			}
 			if beyond < size/2 || v.Constant { // which spares the sorting
 				continue
 			}
-			if mean := meanAtEnd(acceptances, draws.Column(v.Name), side, size); mean < limit {
+			values := draws.Column(v.Name)
+			for i, x := range values {
+				values[i] = side * v.Turn.Wrap(x)
+			}
+			if mean := meanAtTop(acceptances, values, size); mean < limit {
 				worst, limit = &neck{v.Name, side > 0}, mean
 			}
 		}
@@ -73,9 +77,8 @@ func findNeck(draws *posterior.Draws, variables posterior.Summary, goal posterio
 	return worst
 }
 
-// meanAtEnd returns the mean acceptance of so many draws that lie furthest to a side, and of any that tie with them.
-func meanAtEnd(acceptances, values []float64, side float64, size int) float64 {
-	floats.Scale(side, values)
+// meanAtTop returns the mean acceptance at so many of the highest values, and at any that tie with them.
+func meanAtTop(acceptances, values []float64, size int) float64 {
 	edge := slices.SortedFunc(slices.Values(values), func(a, b float64) int { return cmp.Compare(b, a) })[size-1]
 	sum, count := 0.0, 0.0
 	for i, value := range values {

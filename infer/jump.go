@@ -67,7 +67,11 @@ func (set *chainSet) isSmall() bool {
 
 // needsJumps reports whether the map has regions that local moves may not join.
 func (set *chainSet) needsJumps() bool {
-	return set.canTemper() && (len(set.rivals(jumpShare)) > 0 || set.isSmall() && set.survey.Shoulders != nil)
+	shoulders := set.survey.Shoulders
+	if !set.isSmall() {
+		shoulders = set.within(shoulders, heavyShare)
+	}
+	return set.canTemper() && (len(set.rivals(jumpShare)) > 0 || set.dim <= smallDim && len(shoulders) > 0)
 }
 
 // tuneTemper falls back on the default where the target rules tempering out.

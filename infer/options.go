@@ -27,6 +27,8 @@ const (
 type Options struct {
 	// Names names what a Reporter saves, or else the coordinates.
 	Names []string
+	// Angles has the circles of those that are angles, by the names of their variables.
+	Angles map[string]posterior.Circle
 	// Method is one of [Methods]. By default it is chosen during warm-up.
 	Method string
 	Seed   uint64

@@ -14,8 +14,10 @@ var statistics = [...]string{"lp__", "accept_stat__", "n_leapfrog__", "divergent
 // A recording keeps the draws of every chain. Chains stop on counts of draws, never of
 // gradients or seconds, which would favour the regions where trajectories are short.
 type recording struct {
-	set     *chainSet
-	names   []string
+	set   *chainSet
+	names []string
+	// blank has no draws, and knows which variables are angles.
+	blank   posterior.Draws
 	thin    int
 	length  int // the draws that each chain must have
 	records []record
@@ -35,12 +37,14 @@ type record struct {
 	source           *rand.PCG // of rng
 }
 
-func (set *chainSet) newRecording(names []string, thin int) *recording {
+func (set *chainSet) newRecording(o *Options, thin int) *recording {
 	// a checkpoint can retrace a transition only if nothing else has drawn from its chain's stream meanwhile
 	set.abandon()
 	r := &recording{
-		set: set, names: slices.Concat(names, statistics[:]), thin: thin, records: make([]record, len(set.chains)),
+		set: set, names: slices.Concat(o.Names, statistics[:]), thin: thin, records: make([]record, len(set.chains)),
 	}
+	r.blank.Names = r.names
+	r.blank.SetAngles(o.Angles)
 	for i, c := range set.chains {
 		c.outside = c.outside[:0]
 		r.records[i].source = rand.NewPCG(c.rng.Uint64(), c.rng.Uint64())
@@ -119,7 +123,7 @@ func (r *recording) draws() *posterior.Draws {
 	for i := range r.records {
 		n = min(n, r.records[i].converted)
 	}
-	d := &posterior.Draws{Names: r.names}
+	d := new(r.blank)
 	for i := range r.records {
 		d.Chains = append(d.Chains, r.records[i].rows[:n*len(r.names)])
 	}

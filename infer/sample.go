@@ -121,7 +121,7 @@ func draw(ctx context.Context, w *warmup, t tuning) *Result {
 	for {
 		a := &attempt{
 			ctx: ctx, set: set, options: o, rule: rule, tuning: t, remedies: remedies,
-			recording: set.newRecording(o.Names, t.thin), streamer: streamer{receive: o.Stream},
+			recording: set.newRecording(o, t.thin), streamer: streamer{receive: o.Stream},
 		}
 		a.converge()
 		var again bool

@@ -77,10 +77,15 @@ func (sr *searcher) weigh() []Peak {
 	})
 	peaks, isRising := make([]Peak, len(summits)), make([]bool, len(summits))
 	sr.pool.Each(len(summits), func(i int, at lanes.At) {
-		c := sr.surface.climber(summits[i].candidate, at)
+		c, before := sr.surface.climber(summits[i].candidate, at), summits[i].clone()
 		isRising[i] = len(summits) > 1 && !c.polish()
 		c.trim()
 		peaks[i] = c.approximate(mostNewtonSteps)
+		if peaks[i].LogMass < summits[i].mass-1 { // it may have left a wide plateau for a higher step
+			if stayed := sr.surface.climber(before, at).approximate(0); stayed.LogMass > peaks[i].LogMass+1 {
+				peaks[i], summits[i].candidate = stayed, before
+			}
+		}
 	})
 	highest := slices.MaxFunc(summits, func(a, b *summit) int { return cmp.Compare(a.height, b.height) })
 	for i, s := range summits {
@@ -98,7 +103,8 @@ func (sr *searcher) weigh() []Peak {
 		// No valley that a chain would notice lies between two peaks that are this close.
 		const close = 3
 		isKnown := slices.ContainsFunc(kept, func(p Peak) bool {
-			return sr.surface.deviation(p, summits[i].x) < close && sr.surface.deviation(peaks[i], p.X) < close
+			return sr.surface.deviation(p, summits[i].x) < close && sr.surface.deviation(peaks[i], p.X) < close &&
+				sr.surface.areAlike(p.Spreads, peaks[i].Spreads)
 		})
 		if !isKnown && peaks[i].LogMass > peaks[order[0]].LogMass-margin && len(kept) < mostPeaks {
 			kept = append(kept, peaks[i])

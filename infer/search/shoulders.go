@@ -18,7 +18,7 @@ const (
 	shoulderDistance = 2
 )
 
-// pass keeps copies of the candidates that are high enough to be on a shoulder.
+// pass keeps copies of the candidates that are high or wide enough to be on a shoulder.
 func (sr *searcher) pass(field []*candidate) {
 	if len(field) == 0 || len(sr.surface.Axes) > MostDense {
 		return
@@ -29,9 +29,14 @@ func (sr *searcher) pass(field []*candidate) {
 	}
 	// Each shape can make up for some height by its width.
 	floor := top - shoulderShare - 15*float64(min(len(sr.surface.moves[Shape]), 3))
-	sr.passed = slices.DeleteFunc(sr.passed, func(c *candidate) bool { return c.height < floor })
+	massFloor := sr.surface.localMass(field[0]) - shoulderShare
+	if sr.summits != nil {
+		massFloor = sr.summits[0].mass - shoulderShare
+	}
+	isLow := func(c *candidate) bool { return c.height < floor && sr.surface.localMass(c) < massFloor }
+	sr.passed = slices.DeleteFunc(sr.passed, isLow)
 	for _, c := range field {
-		if c.height >= floor && len(sr.passed) < mostPassed {
+		if len(sr.passed) < mostPassed && !isLow(c) {
 			sr.passed = append(sr.passed, c.clone())
 		}
 	}
@@ -42,10 +47,12 @@ func (sr *searcher) pass(field []*candidate) {
 func (sr *searcher) shoulders(peaks []Peak) (shoulders []Peak) {
 	s, best := sr.surface, sr.summits[0].candidate
 	reach := math.Sqrt(float64(len(s.Axes))) + shoulderDistance
-	isNear := func(peaks []Peak, x []float64, reach float64) bool {
-		return slices.ContainsFunc(peaks, func(p Peak) bool { return s.deviation(p, x) < reach })
+	isNear := func(peaks []Peak, x, spreads []float64, reach float64) bool {
+		return slices.ContainsFunc(peaks, func(p Peak) bool {
+			return s.deviation(p, x) < reach && s.areAlike(p.Spreads, spreads)
+		})
 	}
-	suspects := slices.DeleteFunc(sr.passed, func(c *candidate) bool { return isNear(peaks, c.x, reach) })
+	suspects := slices.DeleteFunc(sr.passed, func(c *candidate) bool { return isNear(peaks, c.x, s.spreads(c), reach) })
 	sr.pool.Each(len(suspects), func(i int, at lanes.At) {
 		c := s.climber(suspects[i], at)
 		c.measure()
@@ -61,7 +68,7 @@ func (sr *searcher) shoulders(peaks []Peak) (shoulders []Peak) {
 	slices.SortStableFunc(found, func(a, b Peak) int { return cmp.Compare(b.LogMass, a.LogMass) })
 	for _, p := range found {
 		counts := p.Root != nil && p.LogMass > peaks[0].LogMass-shoulderShare
-		if counts && len(shoulders) < mostShoulders && !isNear(shoulders, p.X, 1) {
+		if counts && len(shoulders) < mostShoulders && !isNear(shoulders, p.X, p.Spreads, 1) {
 			shoulders = append(shoulders, p)
 		}
 	}

@@ -27,6 +27,9 @@ func (s *surface) distance(from *candidate, x []float64) (squares float64) {
 // oneHill reports whether the surface could be concave between two ends (after Ursem 1999).
 // That needs neither to have converged.
 func (s *surface) oneHill(a, b *candidate, density lanes.At) bool {
+	if !s.areAlike(a.scale, b.scale) {
+		return false
+	}
 	at, way, x, grad := s.height(density), s.difference(b.x, a.x), s.vector(), s.vector()
 	for _, share := range []float64{0.43, 0.81, 0.12} {
 		vec.Combine(x, 1, a.x, share, way)
@@ -99,7 +102,7 @@ func (sr *searcher) retire(candidates []*candidate) []*candidate {
 		for _, known := range sr.summits[:min(len(sr.summits), mostCompared)] {
 			gap := known.height - c.height
 			if gap > -0.1 && gap < close && sr.surface.distance(known.candidate, c.x) < close &&
-				sr.surface.distance(c, known.x) < close {
+				sr.surface.distance(c, known.x) < close && sr.surface.areAlike(c.scale, known.scale) {
 				known.arrivals++
 				return true
 			}

@@ -55,3 +55,15 @@ func (c *climber) isNoise() bool {
 	}
 	return !isSteady(1) && !isSteady(-1)
 }
+
+// areAlike reports whether the concave coordinates have about the same room at two places. Where they do not, as when
+// a coefficient drops out of the model, the places are different regions however close they lie.
+func (s *surface) areAlike(a, b []float64) bool {
+	const mostRatio = 5
+	for _, move := range s.moves[Concave] {
+		if i := move[0]; len(move) == 1 && max(a[i]/b[i], b[i]/a[i]) > mostRatio {
+			return false
+		}
+	}
+	return true
+}

@@ -14,12 +14,11 @@ func (m *Model) priorSites() []*Site {
 
 // ImproperParameter returns one that has endless values and that the prior says nothing of, or nil.
 func (m *Model) ImproperParameter() *Var {
-	sites := m.priorSites()
+	potentials := LogDensities(Where(m.priorSites(), func(s *Site) bool { return s.Parameter() == nil }))
 	for _, p := range m.Parameters {
-		// What is drawn given it does not hold it in.
-		own := Where(sites, func(s *Site) bool { return s.Parameter() == nil || s.Parameter() == p })
-		hasPrior := slices.ContainsFunc(own, func(s *Site) bool { return s.Var == p || s.LogDensity.DependsOn(p.Value) })
-		if !hasPrior && !p.isCompact() && p.Fills == nil && p.Size() > 0 {
+		priors := m.Priors(p)
+		isFlat := len(priors) == 0 || slices.ContainsFunc(priors, (*Site).IsFlat)
+		if isFlat && !ad.AnyDependsOn(potentials, p.Value) && !p.isCompact() && p.Fills == nil && p.Size() > 0 {
 			return p
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/mcl-lang/mcl/internal/await"
 	"github.com/mcl-lang/mcl/internal/density"
 	"github.com/mcl-lang/mcl/internal/model"
-	"github.com/mcl-lang/mcl/internal/settings"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
@@ -43,52 +42,26 @@ func (j Job) findAngles(ctx context.Context, m *model.Model) map[string]posterio
 	return angles
 }
 
-// describeAngles tells the draws which variables are angles, and describes anew those that straddle the ends of their
-// range. The run has judged the draws as they are declared.
-func describeAngles(ctx context.Context, r *infer.Result, angles map[string]posterior.Circle, threads int) {
+// describeAngles tells independent draws which variables are angles, and describes anew those that straddle the ends of
+// their range. What the draws are worth stays as their method has put it.
+func describeAngles(ctx context.Context, r *infer.Result, angles map[string]posterior.Circle) {
 	if len(angles) == 0 {
 		return
 	}
-	schema, columns := r.Draws.Schema(), map[string]int{}
+	r.Draws.SetAngles(angles)
+	schema := r.Draws.Schema()
 	for name := range angles {
 		v, _ := schema.Var(name) // one that is not saved has no columns
 		for _, column := range v.Columns {
-			columns[r.Draws.Names[column]] = column
+			if r.Summary == nil || ctx.Err() != nil { // it is left to the caller, as after any run that was stopped
+				r.Summary = nil
+				return
+			}
+			if turned, old := r.Draws.Variable(column), r.Summary[column]; !turned.Turn.IsLine() {
+				turned.ESSBulk, turned.ESSTail, turned.RHat, turned.IAT = old.ESSBulk, old.ESSTail, old.RHat, old.IAT
+				turned.MCSEMean = max(turned.MCSEMean, turned.SD/math.Sqrt(old.ESSBulk))
+				r.Summary[column] = turned
+			}
 		}
 	}
-	only := r.Draws.Select(func(name string) bool { _, ok := columns[name]; return ok })
-	r.Draws.SetAngles(angles)
-	if r.Summary == nil {
-		return
-	}
-	round := *only
-	round.SetAngles(angles)
-	plain, turned := posterior.Glance(ctx, only, threads), posterior.Glance(ctx, &round, threads)
-	if plain == nil || turned == nil { // it is left to the caller, as after any large run that was stopped
-		r.Summary = nil
-		return
-	}
-	for k, v := range turned {
-		if reported := &r.Summary[columns[v.Name]]; !isPlain(v) {
-			*reported = inPlaceOf(*reported, plain[k], v)
-		}
-	}
-	if r.Diagnostics.Trusted() && !settings.IsIndependent(r.Method) {
-		short := posterior.Trusted().Faults(slices.DeleteFunc(slices.Clone(r.Summary), isPlain))
-		r.Diagnose(short.AsWarnings("the draws passed within their declared range, but not round the circle. ")...)
-	}
-}
-
-func isPlain(v posterior.Variable) bool { return v.Turn.IsLine() }
-
-// inPlaceOf returns v with what a method knows beyond its draws, which is where its report differs from the plain one:
-// that they were resampled by weights, or that its chains are not independent and reversible.
-func inPlaceOf(reported, plain, v posterior.Variable) posterior.Variable {
-	if math.IsNaN(reported.IAT) && !math.IsNaN(plain.IAT) {
-		v.ESSBulk, v.ESSTail, v.RHat, v.IAT = reported.ESSBulk, reported.ESSTail, reported.RHat, reported.IAT
-	} else if factor := reported.IAT / plain.IAT; factor > 1 {
-		v.IAT, v.MCSEMean = v.IAT*factor, v.MCSEMean*math.Sqrt(factor)
-		v.ESSBulk, v.ESSTail = v.ESSBulk/factor, v.ESSTail/factor
-	}
-	return v
 }

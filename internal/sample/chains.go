@@ -32,7 +32,10 @@ func (j Job) chains(ctx context.Context, m *model.Model) (*Result, error) {
 	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
-	o.Threads = ready.threads
+	o.Threads, o.Angles = ready.threads, anglesOf(ready.survey)
+	if o.Step > 0 {
+		o.Angles = j.findAngles(ctx, m)
+	}
 	result, err := infer.Sample(ctx, ready.newTarget, o)
 	if result == nil {
 		return nil, err
@@ -53,11 +56,6 @@ func (j Job) chains(ctx context.Context, m *model.Model) (*Result, error) {
 			result.Diagnose(diagnostic.Fault(diagnostic.NeverMoved, message, v.Name))
 		}
 	}
-	angles := anglesOf(ready.survey)
-	if o.Step > 0 {
-		angles = j.findAngles(ctx, m)
-	}
-	describeAngles(ctx, result, angles, o.Threads)
 	return &Result{Result: *result}, err
 }
 

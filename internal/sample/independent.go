@@ -46,7 +46,7 @@ func (j Job) independent(ctx context.Context, m *model.Model) (*Result, error) {
 	if drawn == nil {
 		return nil, err
 	}
-	describeAngles(ctx, &drawn.Result, j.findAngles(ctx, m), o.Threads)
+	describeAngles(ctx, &drawn.Result, j.findAngles(ctx, m))
 	result := &Result{Result: drawn.Result}
 	if proposal.Proper && !math.IsNaN(drawn.LogMeanWeight) {
 		result.Evidence = &infer.Evidence{Log: drawn.LogMeanWeight, SE: drawn.LogMeanWeightSE}
