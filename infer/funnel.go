@@ -1,7 +1,6 @@
 package infer
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -22,9 +21,10 @@ type neck struct {
 const (
 	// An end is this share of the draws at the default ESS, and at least so many of them.
 	endShare, leastEnd = 0.01, 12
-	// Moves fail at this ratio of the acceptance there to the acceptance everywhere.
-	// Jumps fail often at the ends of a sound run, so theirs is lower.
+	// A move fails if its acceptance is under this ratio to the mean. Jumps do so often in a sound run, so theirs is lower.
 	failingMoves, failingJumps = 0.35, 0.1
+	// neckShare of the moves at a neck fail.
+	neckShare = 2.0 / 3
 )
 
 // failingRatio returns that of the tuning's method.
@@ -40,14 +40,15 @@ func findNeck(draws *posterior.Draws, variables posterior.Summary, goal posterio
 	acceptances := draws.Column("accept_stat__")
 	total := float64(len(acceptances))
 	size := max(int(endShare*total*math.Sqrt(DefaultESS/max(goal.BulkESS, DefaultESS))), leastEnd)
-	limit := ratio * floats.Sum(acceptances) / total
+	limit, length := ratio*floats.Sum(acceptances)/total, draws.Len()
 	var failures [][]float64
 	for i, acceptance := range acceptances {
-		if acceptance < 2*limit {
-			failures = append(failures, draws.Row(i/draws.Len(), i%draws.Len()))
+		if acceptance < limit {
+			failures = append(failures, draws.Row(i/length, i%length))
 		}
 	}
-	if float64(size) > total/20 || len(failures) < size/2 {
+	worstShare := neckShare
+	if float64(size) > total/20 || float64(len(failures)) < neckShare*float64(size) {
 		return nil
 	}
 	columns := make(map[string]int, len(draws.Names))
@@ -55,38 +56,40 @@ func findNeck(draws *posterior.Draws, variables posterior.Summary, goal posterio
 		columns[name] = column
 	}
 	for _, v := range variables {
-		for k, edge := range []float64{v.Q5, v.Q95} {
-			side, beyond := float64(2*k-1), 0
-			for _, row := range failures {
-				if side*(v.Turn.Wrap(row[columns[v.Name]])-edge) >= 0 {
-					beyond++
+		column := columns[v.Name]
+		for k, outer := range []float64{v.Q5, v.Q95} {
+			side := float64(2*k - 1)
+			failuresPast := func(edge float64) (count float64) {
+				for _, row := range failures {
+					if side*(v.Turn.Wrap(row[column])-edge) >= 0 {
+						count++
+					}
 				}
+				return count
 			}
-			if beyond < size/2 || v.Constant { // which spares the sorting
+			if v.Constant || failuresPast(outer) < neckShare*float64(size) { // which spares the sorting
 				continue
 			}
-			values := draws.Column(v.Name)
-			for i, x := range values {
-				values[i] = side * v.Turn.Wrap(x)
-			}
-			if mean := meanAtTop(acceptances, values, size); mean < limit {
-				worst, limit = &neck{v.Name, side > 0}, mean
+			edge, count := endOf(draws, v, side, size)
+			if share := failuresPast(edge) / count; share > worstShare {
+				worst, worstShare = &neck{v.Name, side > 0}, share
 			}
 		}
 	}
 	return worst
 }
 
-// meanAtTop returns the mean acceptance at so many of the highest values, and at any that tie with them.
-func meanAtTop(acceptances, values []float64, size int) float64 {
-	edge := slices.SortedFunc(slices.Values(values), func(a, b float64) int { return cmp.Compare(b, a) })[size-1]
-	sum, count := 0.0, 0.0
-	for i, value := range values {
-		if value >= edge {
-			sum, count = sum+acceptances[i], count+1
-		}
+// endOf returns where so many draws begin that lie furthest to a side, and their number with any that tie.
+func endOf(draws *posterior.Draws, v posterior.Variable, side float64, size int) (edge, count float64) {
+	values := draws.Column(v.Name)
+	for i, x := range values {
+		values[i] = -side * v.Turn.Wrap(x)
 	}
-	return sum / count
+	slices.Sort(values)
+	for size < len(values) && values[size] == values[size-1] {
+		size++
+	}
+	return -side * values[size-1], float64(size)
 }
 
 func (n *neck) report() diagnostic.List {

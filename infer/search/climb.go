@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/mcl-lang/mcl/internal/lanes"
 	"github.com/mcl-lang/mcl/internal/vec"
 )
@@ -92,14 +94,12 @@ func (c *climber) sweep(kinds ...Kind) {
 // aim sets the direction for a move, and returns a first step.
 func (c *climber) aim(move []int) (step float64) {
 	clear(c.direction)
-	slope := 0.0
 	for _, i := range move {
-		slope = math.Hypot(slope, c.grad[i])
+		c.direction[i] = c.grad[i]
 	}
-	for _, i := range move {
-		c.direction[i] = c.grad[i] / slope
-	}
-	if slope == 0 || !vec.Finite(slope) {
+	slope := floats.Norm(c.direction, 2)
+	floats.Scale(1/slope, c.direction)
+	if !vec.Finite(slope + 1/slope) {
 		clear(c.direction)
 		c.direction[move[0]] = 1
 	}
