@@ -69,6 +69,15 @@ func (c *climber) climb(cycles, steps int) (hasArrived bool) {
 	return false
 }
 
+// finish climbs to a summit, and drops out if that is only rounding error.
+func (c *climber) finish() {
+	c.climb(8, 40)
+	c.trim()
+	if c.isNoise() {
+		c.height = math.Inf(-1)
+	}
+}
+
 // polish follows a bent ridge to its very top, so that two ends of it are not taken for two peaks.
 func (c *climber) polish() (hasArrived bool) {
 	c.slack = tolerance

@@ -53,7 +53,11 @@ func Find(ctx context.Context, p *Problem) *Map {
 	if sr.summits == nil {
 		return &Map{Problem: p}
 	}
-	m := &Map{Problem: p, Peaks: sr.weigh(), Doubts: sr.doubts()}
+	m := &Map{Problem: p, Doubts: sr.doubts()}
+	if m.Doubts == nil {
+		m.Doubts = sr.followExchanges()
+	}
+	m.Peaks = sr.weigh()
 	m.Shoulders, m.Improper = sr.shoulders(m.Peaks), sr.improper()
 	m.Evaluations = sr.pool.Evaluations()
 	return m

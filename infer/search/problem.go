@@ -50,7 +50,20 @@ type Axis struct {
 	Tails []float64
 	// Logarithmic says that the coordinate is the log of a distance from a bound.
 	Logarithmic bool
+	// Chart is nil unless the coordinate alone sets one value of the model.
+	Chart Chart
 }
+
+// A Chart converts between a coordinate and the value that it stands for. An impossible value has no finite coordinate.
+type Chart interface {
+	Value(coordinate float64) float64
+	Coordinate(value float64) float64
+}
+
+type identity struct{}
+
+func (identity) Value(x float64) float64      { return x }
+func (identity) Coordinate(x float64) float64 { return x }
 
 // near returns a random value that is close to the centre.
 func (a Axis) near(rng *rand.Rand) float64 { return a.Centre + min(a.Width, 1)*(4*rng.Float64()-2) }
@@ -88,7 +101,7 @@ func Unknown(newDensity func() Density, dim int) *Problem {
 		size := math.Pow(10, 6*share-3)
 		points = append(points, 2*share, -2*share, size, -size)
 	}
-	axis := Axis{Cover: NewCover(points), Width: 1}
+	axis := Axis{Cover: NewCover(points), Width: 1, Chart: identity{}}
 	if dim > MostDense {
 		axis.Cover = NewCover([]float64{-2, 2})
 	}

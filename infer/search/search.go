@@ -167,13 +167,7 @@ func (sr *searcher) race(field []*candidate, tries int, adjust func(x []float64)
 		sr.pass(field)
 		field = sr.stage(sr.retire(field), size/8, func(_ int, c *climber) { c.climb(1, 15) })
 	}
-	field = sr.stage(sr.retireLinked(sr.retire(field)), size/24, func(_ int, c *climber) {
-		c.climb(8, 40)
-		c.trim()
-		if c.isNoise() {
-			c.height = math.Inf(-1)
-		}
-	})
+	field = sr.stage(sr.retireLinked(sr.retire(field)), size/24, func(_ int, c *climber) { c.finish() })
 	for _, found := range sr.record(field) {
 		// Masses are rough, so the ends on a long ridge would be news for ever.
 		if found.mass > sr.totalMass()-newsworthy && sr.pool.Evaluations() < mostForRivals*sr.allowed(usual) {

@@ -62,9 +62,20 @@ func (s *stage) scout() (scouts []*cohort) {
 	return scouts
 }
 
+// shareNeglected returns the part of a scout's mass that would have called for one. The rest is only overlap.
+func (c *cohort) shareNeglected(logMass float64) (share float64) {
+	weights, _ := c.weights(1)
+	for i, p := range c.particles {
+		if p.logWeight > logMass+math.Log(scoutWeight*max(p.othersShare, 0)) {
+			share += weights[i]
+		}
+	}
+	return share
+}
+
 // A frontier follows what the scouts have found.
 type frontier struct {
-	// found has the share that they had, in each stage that had any.
+	// found has the neglected share that they met, in each stage that had any.
 	found []float64
 	// ahead is where the heaviest of the next stage's starts, if there are any.
 	ahead []float64
@@ -75,7 +86,7 @@ func (f *frontier) advance(cohorts, scouts []*cohort) {
 	share, hadScouts := 0.0, false
 	for _, c := range cohorts {
 		if c.isScout {
-			share, hadScouts = share+c.share, true
+			share, hadScouts = share+c.neglected, true
 		}
 	}
 	if hadScouts {

@@ -41,12 +41,16 @@ type cohort struct {
 	isWanting bool
 	// isScout says that it has just been founded, beyond the others.
 	isScout bool
+	// neglected is the part of the mass, among its draws, at which the other components fall far short.
+	neglected float64
 }
 
 // A particle's weight is the ratio of the density to the mixture's.
 type particle struct {
 	Point
 	logWeight, acceptance float64
+	// othersShare is that of the other components in the mixture, where it was drawn.
+	othersShare float64
 }
 
 const (
@@ -101,6 +105,7 @@ func (s *stage) draw() bool {
 		s.cohorts[home].draw(p.X, w.work, w.rng)
 		p.LogP = at(p.X, p.Grad)
 		p.logWeight = p.LogP - w.gauge.apportion(w.shares, p.X)
+		p.othersShare = 1 - w.shares[home]
 		if !vec.Finite(p.logWeight) {
 			p.logWeight = math.Inf(-1)
 		}
@@ -113,11 +118,14 @@ func (s *stage) draw() bool {
 		weights, logSum := c.weights(1)
 		c.logMeanWeight, c.efficiency = logSum-math.Log(float64(len(weights))), effectiveShare(weights)
 		shares[k] = math.Log(s.mixture.weights[k]) + c.logMeanWeight
-		c.resample(s.rng)
 	}
 	s.logMass = normalise(shares)
 	for k, c := range s.cohorts {
 		c.share = shares[k]
+		if c.isScout {
+			c.neglected = c.share * c.shareNeglected(s.logMass)
+		}
+		c.resample(s.rng)
 	}
 	return vec.Finite(s.logMass)
 }
@@ -201,7 +209,7 @@ func (w *Walker) roam(home int, at lanes.At) {
 }
 
 func (w *Walker) particle() particle {
-	p := particle{newPoint(len(w.work)), w.At.LogP - w.logQ, w.localAcceptance}
+	p := particle{Point: newPoint(len(w.work)), logWeight: w.At.LogP - w.logQ, acceptance: w.localAcceptance}
 	p.set(w.At)
 	return p
 }

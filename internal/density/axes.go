@@ -116,11 +116,32 @@ func (o *outline) axesOf(p *model.Var) []search.Axis {
 		case a.Kind == search.Concave:
 			a.Cover, a.Width = linear, o.scales.largest()
 		}
+		if o.standsAlone(p, i) {
+			a.Chart = interval{lo[i], hi[i]}
+		}
 		if !hasPrior && (p.Type.Form == stdlib.Elements || p.Type.Form.IsOrdered()) {
 			a.Tails = []float64{-1, 1}
 		}
 	}
 	return axes
+}
+
+// standsAlone reports whether coordinate i sets element i, and nothing else does.
+func (o *outline) standsAlone(p *model.Var, i int) bool {
+	order, isOrdered := o.charts[p].(ordering)
+	isFree := o.charts[p] == nil || isOrdered && !slices.Contains(order.rising, int32(i))
+	return isFree && p.Type.Form == stdlib.Elements && len(p.MovingBounds()) == 0
+}
+
+// An interval is the [search.Chart] of an element with fixed bounds.
+type interval struct{ lo, hi float64 }
+
+func (in interval) Value(coordinate float64) float64 {
+	return valuesOf([]float64{coordinate}, in.lo, in.hi)[0]
+}
+
+func (in interval) Coordinate(value float64) float64 {
+	return freeOf([]float64{value}, in.lo, in.hi)[0]
 }
 
 // restOf returns the coordinate of about the smallest value between two bounds.
@@ -205,9 +226,7 @@ func (o *outline) coverElements(p *model.Var, lo, hi []float64) (c covers) {
 
 // evenly returns values that stand in for the draws of a prior that is not known.
 func evenly(lo, hi float64) []float64 {
-	free := ad.Vector(search.NewCover([]float64{-3, 3}).Quantiles(priorDraws - 1)...)
-	x, _ := stdlib.Constraint{Lo: ad.Scalar(lo), Hi: ad.Scalar(hi)}.Constrain(free, free.Shape())
-	return x.Floats()
+	return valuesOf(search.NewCover([]float64{-3, 3}).Quantiles(priorDraws-1), lo, hi)
 }
 
 // coverOf leaves out the wild points of a coordinate that is a log. If most are, the rest tell nothing either.
@@ -220,6 +239,11 @@ func coverOf(points []float64, isLog bool) search.Cover {
 		return search.NewCover(nil)
 	}
 	return search.NewCover(tame)
+}
+
+func valuesOf(free []float64, lo, hi float64) []float64 {
+	x, _ := stdlib.Constraint{Lo: ad.Scalar(lo), Hi: ad.Scalar(hi)}.Constrain(ad.Vector(free...), []int{len(free)})
+	return x.Floats()
 }
 
 func freeOf(x []float64, lo, hi float64) []float64 {

@@ -193,8 +193,12 @@ func (s *Space) MustMove(i int) bool {
 // Compile prepares the programs that sampling needs, and returns the working memory of one target.
 func (s *Space) Compile() (bytes int, err error) {
 	defer model.Limited(nil, &err)
-	// On a small model these would be a fifth of the run, if it had to wait for them.
-	// A failure is met again where they are used.
+	return s.density().Bytes() + s.report().Bytes(), nil
+}
+
+// Anticipate begins to prepare, beside the caller, what a survey and its chains will need. On a small model that would
+// be a fifth of the run. A failure is met again where its result is used.
+func (s *Space) Anticipate() {
 	go func() {
 		_ = fault.Catch(func() {
 			s.terrain().density()
@@ -202,7 +206,6 @@ func (s *Space) Compile() (bytes int, err error) {
 			s.priorForms()
 		})
 	}()
-	return s.density().Bytes() + s.report().Bytes(), nil
 }
 
 // cost returns the rough time of a gradient at one point, in nanoseconds.

@@ -107,6 +107,7 @@ func (j Job) prepare(ctx context.Context, m *model.Model, given model.Point) (*p
 	if err := o.CheckSize(space.Dim()); err != nil { // before the work of compiling it
 		return nil, err
 	}
+	space.Anticipate()
 	bytes, err := space.Compile()
 	if err != nil {
 		return nil, err
