@@ -92,9 +92,11 @@ func endOf(draws *posterior.Draws, v posterior.Variable, side float64, size int)
 	return -side * values[size-1], float64(size)
 }
 
-func (n *neck) report() diagnostic.List {
+// funnelReport says where mass is missing, by what the draws show or else the mixture.
+func (a *attempt) funnelReport() diagnostic.List {
+	n := a.neck
 	if n == nil {
-		return nil
+		return a.set.ridgeReport(a.tuning.mixture)
 	}
 	end := "lowest"
 	if n.isUpper {

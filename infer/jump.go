@@ -87,7 +87,7 @@ func (w *warmup) tuneTemper(t tuning) tuning {
 // temper fits a mixture to the target. If that has some efficiency, the chains turn to jumping.
 func (w *warmup) temper(t tuning, leastEfficiency float64) (_ tuning, ok bool) {
 	set := w.set
-	if !set.canTemper() || w.hasTempered {
+	if !set.canTemper() || w.hasTempered || set.survey.Improper != nil {
 		return t, false
 	}
 	w.hasTempered = true

@@ -73,8 +73,8 @@ func (set *chainSet) mapReport() (found diagnostic.List) {
 	}
 	if names := set.survey.Names(set.survey.Doubts); names != nil {
 		found = append(found, diagnostic.Fault(diagnostic.SearchLimit, fmt.Sprintf(
-			"the density has too many peaks in %s to be sure of the highest: narrow the prior, or search for longer "+
-				"with --method temper", table.Listed(names)), names...))
+			"the density has too many peaks in %s to be sure of them all: narrow the priors, write like parts as one "+
+				"array, or search for longer with --method temper", table.Listed(names)), names...))
 	}
 	return found
 }

@@ -50,8 +50,7 @@ func (a *attempt) result() *Result {
 		result.Diagnose(a.set.rivalReport(!result.Diagnostics.Has(diagnostic.RHat))...)
 	}
 	if a.set.survey.Improper == nil {
-		result.Diagnose(a.neck.report()...)
-		result.Diagnose(a.set.ridgeReport(a.tuning.mixture)...)
+		result.Diagnose(a.funnelReport()...)
 	}
 	if a.options.autoThin && r.thin >= heavyThinning {
 		result.Diagnose(diagnostic.Warning(diagnostic.Thinned, fmt.Sprintf(

@@ -215,19 +215,24 @@ func TestCentringFindsTheLikelihood(t *testing.T) {
 	}
 }
 
-func TestADensityThatJumpsGetsMetropolis(t *testing.T) {
-	// A standard normal, three times as dense above 0.
-	stepped := func() Target {
-		return Pointwise(1, func(x, grad []float64) float64 {
-			return standardNormal(x, grad) + math.Log(2+math.Copysign(1, x[0]))
-		})
+func TestADensityThatJumpsGetsAMethodThatCanCross(t *testing.T) {
+	for dim, want := range map[int]string{1: "temper", smallDim + 1: "metropolis"} {
+		// A standard normal, three times as dense where the first coordinate is above 0.
+		stepped := func() Target {
+			return Pointwise(dim, func(x, grad []float64) float64 {
+				return standardNormal(x, grad) + math.Log(2+math.Copysign(1, x[0]))
+			})
+		}
+		result := sample(t, stepped, Options{Seed: 9, MayJump: true, ESS: 5000})
+		means, sds := make([]float64, dim), slices.Repeat([]float64{1}, dim)
+		means[0], sds[0] = 1/math.Sqrt(2*math.Pi), math.Sqrt(1-1/(2*math.Pi))
+		checkMoments(t, result, means, sds)
+		if result.Method != want {
+			t.Errorf("chose %s for a step in %d dimensions, want %s", result.Method, dim, want)
+		}
 	}
-	result := sample(t, stepped, Options{Seed: 9, MayJump: true, ESS: 5000})
-	mean := 1 / math.Sqrt(2*math.Pi)
-	checkMoments(t, result, []float64{mean}, []float64{math.Sqrt(1 - mean*mean)})
-	if smooth := sample(t, skewed.target, Options{Seed: 9, MayJump: true}); result.Method != "metropolis" ||
-		smooth.Method == "metropolis" {
-		t.Errorf("chose %s for the step and %s for a smooth density", result.Method, smooth.Method)
+	if smooth := sample(t, skewed.target, Options{Seed: 9, MayJump: true}); smooth.Method == "metropolis" {
+		t.Error("chose metropolis for a smooth density")
 	}
 }
 

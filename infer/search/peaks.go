@@ -58,7 +58,7 @@ func Find(ctx context.Context, p *Problem) *Map {
 		m.Doubts = sr.followExchanges()
 	}
 	m.Peaks = sr.weigh()
-	m.Shoulders, m.Improper = sr.shoulders(m.Peaks), sr.improper()
+	m.Shoulders, m.Improper = sr.shoulders(m.Peaks), sr.improper(m.Peaks[0])
 	m.Evaluations = sr.pool.Evaluations()
 	return m
 }

@@ -102,11 +102,40 @@ func (s *Space) Survey(ctx context.Context, o SurveyOptions) (sv *Survey, err er
 	}
 	switch charts := sv.searched.charts; {
 	case len(toggles) > 0 || sv.found.Has(search.Angle) || len(charts) > 0 && len(s.centred) > 0:
-		return sv.sampledIn(s.recharted(sv.searched.windows(sv.found), len(s.centred) > 0, toggles...)), nil
+		sv.sampledIn(s.recharted(sv.searched.windows(sv.found), len(s.centred) > 0, toggles...))
 	case len(charts) > 0:
-		return sv.sampledIn(sv.searched.Space), nil
+		sv.sampledIn(sv.searched.Space)
+	default:
+		sv.sampledIn(s)
 	}
-	return sv.sampledIn(s), nil
+	sv.followFunnels(ctx)
+	return sv, nil
+}
+
+// followFunnels finds the scales that have infinite mass near 0, as under a prior of 1/tau. Their effects must shrink
+// with them, which they do in the coordinates that are sampled.
+func (sv *Survey) followFunnels(ctx context.Context) {
+	if len(sv.Space.centred) == 0 || sv.found.Peaks == nil || sv.found.Improper != nil {
+		return
+	}
+	p, hasTails := *sv.found.Problem, false
+	p.Axes = slices.Clone(p.Axes)
+	for i, axis := range p.Axes {
+		p.Axes[i].Tails = nil
+		if axis.Logarithmic && axis.Tails != nil {
+			p.Axes[i].Tails, hasTails = []float64{-1}, true
+		}
+	}
+	if !hasTails {
+		return
+	}
+	t, peak := sv.newTarget(), make([]float64, sv.Space.dim*ad.Lanes)
+	for i := range peak {
+		peak[i] = sv.found.Peaks[0].X[i/ad.Lanes]
+	}
+	t.FromMap(peak)
+	p.NewDensity, p.Threads = func() search.Density { return t }, 1
+	sv.found.Improper = search.Endless(ctx, &p, lane(peak, 0))
 }
 
 // find makes the map.

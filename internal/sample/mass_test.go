@@ -27,6 +27,15 @@ func TestEachRegionGetsItsShare(t *testing.T) {
 		"a line far from 0": {`data { x = 5000:5200; y = exp(-((x - 5130) / 2)^2) }
 			prior { q ~ uniform(0, 10000); h ~ normal(0, 1) }
 			likelihood { y ~ normal(h * exp(-((x - q) / 2)^2), 0.05) }`, 5130},
+		// Both ranges hold both periods, so the two ways to assign them have equal mass.
+		"two waves": {`data { x = sqrt(1:80) * 30; y = 3 * sin(2 * pi * x / 7.3) + 2 * sin(2 * pi * x / 19) }
+			prior { P ~ uniform(2, 50); Q ~ uniform(4, 200); a ~ normal(0, 5); b ~ normal(0, 5) }
+			likelihood { y ~ normal(a * sin(2 * pi * x / P) + b * sin(2 * pi * x / Q), 0.5) }
+			predict { q = P > Q }`, 0.5},
+		"three lines": {`data { x = 1:200; y = exp(-((x - 30) / 2)^2) + exp(-((x - 90) / 2)^2) + exp(-((x - 170) / 2)^2) }
+			prior { a ~ uniform(0, 200); b ~ uniform(0, 200); c ~ uniform(0, 200) }
+			likelihood { y ~ normal(exp(-((x - a) / 2)^2) + exp(-((x - b) / 2)^2) + exp(-((x - c) / 2)^2), 0.05) }
+			predict { q = a < b and b < c }`, 1.0 / 6},
 		"two signs": {`prior { a ~ normal(0, 10) } likelihood { 25 ~ normal(a^2, 0.1) } predict { q = a > 0 }`, 0.5},
 		"a spike": {`prior { q ~ bernoulli(0.5); b ~ normal(0, where(q, 30, 1e-6)) }
 			likelihood { 3 ~ normal(b, 1) }`, on / (on + off)},
@@ -97,16 +106,30 @@ func TestComponentsThatCanSwapAreKeptInOrder(t *testing.T) {
 }
 
 func TestAnImproperPosteriorIsNamed(t *testing.T) {
-	for source, want := range map[string]string{
-		`prior { m ~ normal(0, 1); nu: positive } likelihood { [0.1, -1, 2] ~ student_t(nu, m, 1) }`: "nu",
-		`prior { b: real } likelihood { [1, 1, 0] ~ bernoulli(logit=b * [1, 2, -1]) }`:               "b",
+	for _, c := range []struct{ source, want string }{
+		{`prior { m ~ normal(0, 1); nu: positive } likelihood { [0.1, -1, 2] ~ student_t(nu, m, 1) }`, "nu"},
+		{`prior { b: real } likelihood { [1, 1, 0] ~ bernoulli(logit=b * [1, 2, -1]) }`, "b"},
+		{`prior { a: real; b: real } likelihood { [0, 0, 1, 1] ~ bernoulli(logit=a + b * [1, 2, 3, 4]) }`, "a b"},
+		{`prior { a: real; b: real; c: real; d: real }
+			likelihood { [3, 1, 4, 1] ~ poisson(log=a + b * [1, 1, 0, 0] + c * [0, 0, 1, 1] + d * [1, 2, 5, 3]) }`, "a b c"},
+		{`prior { tau: positive; target += -log(tau); u: real[4] ~ normal(0, tau) }
+			likelihood { [-9, 4, 12, -3] ~ normal(u, 0.5) }`, "tau"},
 	} {
-		post, err := ProblemOf(t, source).Sample(t.Context(), mcl.SampleOptions{Seed: 1})
-		if first := post.Diagnostics[0]; !errors.Is(err, mcl.ErrUntrusted) || first.Code != diagnostic.Improper ||
-			first.Variables[0] != want {
-			t.Errorf("%s: got %v", source, post.Diagnostics)
+		post, err := ProblemOf(t, c.source).Sample(t.Context(), mcl.SampleOptions{Seed: 1})
+		if !errors.Is(err, mcl.ErrUntrusted) || post.Diagnostics[0].Code != diagnostic.Improper ||
+			strings.Join(post.Diagnostics[0].Variables, " ") != c.want {
+			t.Errorf("%s: got %v", c.source, post.Diagnostics)
 		}
 	}
+}
+
+// The intercept and the slope have a correlation of -1 + 5e-14, but the ridge has an end.
+func TestALongRidgeIsProper(t *testing.T) {
+	post := Must(ProblemOf(t, `data { x = 1e7 + (-5:5); y = 2 * (-5:5) }
+		prior { a: real; b: real } likelihood { y ~ normal(a + b * x, 1) }`).Sample(t.Context(), mcl.SampleOptions{Seed: 1}))
+	b := VariableOf(t, post, "b")
+	WantNear(t, "b", b.Mean, 2, 4.5*b.MCSEMean)
+	WantNear(t, "its sd", b.SD, 1/math.Sqrt(110), 0.01)
 }
 
 func TestARunWithNoTimeSaysHowFarItCame(t *testing.T) {
