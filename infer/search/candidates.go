@@ -46,7 +46,7 @@ func (sp *spreader) cover(c *candidate, i int) {
 // fresh returns a candidate that owes nothing to earlier ones.
 func (sp *spreader) fresh() *candidate {
 	s := sp.surface
-	c := &candidate{x: s.vector(), grad: s.vector(), scale: s.vector()}
+	c := &candidate{x: s.vector(), grad: s.vector(), scale: s.vector(), isFresh: true}
 	// In the log of an amplitude, the way down from a value that is far too large is a long and bent ridge.
 	atRest := s.has(Shape) && sp.rng.IntN(3) > 0
 	for i, axis := range s.axes {

@@ -16,10 +16,12 @@ type candidate struct {
 	height  float64
 	// scale has the distance along each axis over which the height changes by about 1.
 	scale []float64
+	// isFresh says that it owes none of its shapes to a summit.
+	isFresh bool
 }
 
 func (c *candidate) clone() *candidate {
-	return &candidate{slices.Clone(c.x), slices.Clone(c.grad), c.height, slices.Clone(c.scale)}
+	return &candidate{x: slices.Clone(c.x), grad: slices.Clone(c.grad), height: c.height, scale: slices.Clone(c.scale)}
 }
 
 // A climber moves one candidate.

@@ -46,6 +46,10 @@ type Axis struct {
 	Rest float64
 	// Cycles counts the turns by which some phase can differ over the cover, each of which may have a peak.
 	Cycles float64
+	// Overtone, if there are cycles, returns the coordinate with ratio times the frequency of x, or NaN if none has.
+	Overtone func(x, ratio float64) float64
+	// IsOffset says that it moves some phase, but has no cycles.
+	IsOffset bool
 	// Tails lists the directions, -1 or 1, in which no prior is known to make the density fall.
 	Tails []float64
 	// Logarithmic says that the coordinate is the log of a distance from a bound.

@@ -23,6 +23,8 @@ var (
 	least = budget{0, 5e6}
 	// usual is spent once there are several: about the rest of a quick run.
 	usual = budget{6000, 15e6}
+	// patient is spent while a summit that counts has seldom been discovered.
+	patient = budget{0, 2e8}
 	// utmost ends a search that keeps finding more.
 	utmost = budget{40000, 4e9}
 )
@@ -36,6 +38,8 @@ const (
 	mostForRivals = 4
 	// A search goes on until it has spent patience times what it had at its last news.
 	patience = 2.5
+	// After n discoveries of a summit, another that is as easy to find has been missed about once in 2^n searches.
+	enoughDiscoveries = 6
 	// The first round tries hard to find any point with a density, and later ones do not.
 	firstTries, laterTries = 100, 2
 	largestRound           = 1024
@@ -106,9 +110,13 @@ func (sr *searcher) begin() (size int) {
 // run searches until what it has seen gives no reason to go on.
 func (sr *searcher) run() {
 	size := sr.begin()
-	for sr.summits != nil && sr.isUnfinished() && sr.pool.Evaluations() < sr.allowed(utmost) && !sr.pool.Stopped() {
-		size = min(size*3/2, largestRound)
-		sr.race(sr.breed(size), laterTries, nil)
+	for sr.summits != nil && !sr.pool.Stopped() {
+		if sr.isUnfinished() && sr.pool.Evaluations() < sr.allowed(utmost) {
+			size = min(size*3/2, largestRound)
+			sr.race(sr.breed(size), laterTries, nil)
+		} else if !sr.tryOvertones() {
+			return
+		}
 	}
 }
 
@@ -121,8 +129,17 @@ func (sr *searcher) isUnfinished() bool {
 	case len(sr.summits) == 1:
 		return spent < sr.allowed(least)
 	default:
-		return spent < sr.allowed(usual) || float64(spent) < patience*float64(sr.lastNews)
+		return spent < sr.allowed(usual) || float64(spent) < patience*float64(sr.lastNews) ||
+			spent < sr.allowed(patient) && sr.hasRareSummit()
 	}
+}
+
+// hasRareSummit reports whether one that counts was found by luck, so that others may not have been (Good 1953).
+func (sr *searcher) hasRareSummit() bool {
+	total := sr.totalMass()
+	return slices.ContainsFunc(sr.summits, func(s *summit) bool {
+		return s.mass > total-newsworthy/2 && s.discoveries < enoughDiscoveries
+	})
 }
 
 // breed returns new candidates. Once there are summits, some are made from the better of those.

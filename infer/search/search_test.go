@@ -122,3 +122,15 @@ func TestRoundingErrorIsNoPeak(t *testing.T) {
 		t.Errorf("the peak is at %g", m.Peaks[0].X[0])
 	}
 }
+
+func TestANeedleAtAnOvertoneIsFound(t *testing.T) {
+	p := problemOf(2, Shape, func(x []float64) float64 {
+		ridge := math.Exp(-math.Pow((x[0]-3*math.E)/1e-3, 2) - math.Pow((x[1]+4)/0.3, 2))
+		return 50*ridge + 20*math.Exp(-math.Pow(x[0]-math.E, 2)) - x[1]*x[1]/100
+	})
+	p.Axes[0].Overtone = func(x, ratio float64) float64 { return ratio * x }
+	p.Axes[1].IsOffset = true
+	if best := Find(t.Context(), p).Peaks[0].X; math.Abs(best[0]-3*math.E) > 1e-3 {
+		t.Errorf("the best peak is at %v", best)
+	}
+}

@@ -12,8 +12,17 @@ import (
 // A summit is where some candidates have ended.
 type summit struct {
 	*candidate
-	mass     float64 // local
-	arrivals int
+	mass float64 // local
+	// arrivals counts the candidates that have reached it, and discoveries the fresh ones among them.
+	arrivals, discoveries int
+	hasTriedOvertones     bool
+}
+
+func (s *summit) receive(c *candidate) {
+	s.arrivals++
+	if c.isFresh {
+		s.discoveries++
+	}
 }
 
 // distance returns that from a summit to a point, in units of the summit's scales.
@@ -88,7 +97,7 @@ func (sr *searcher) record(ends []*candidate) (news []*summit) {
 		if end.height > owner.height {
 			owner.candidate, owner.mass = end, sr.surface.localMass(end)
 		}
-		owner.arrivals++
+		owner.receive(end)
 		owners = append(owners, owner)
 	}
 	slices.SortStableFunc(sr.summits, func(a, b *summit) int { return cmp.Compare(b.mass, a.mass) })
@@ -103,7 +112,7 @@ func (sr *searcher) retire(candidates []*candidate) []*candidate {
 			gap := known.height - c.height
 			if gap > -0.1 && gap < close && sr.surface.distance(known.candidate, c.x) < close &&
 				sr.surface.distance(c, known.x) < close && sr.surface.areAlike(c.scale, known.scale) {
-				known.arrivals++
+				known.receive(c)
 				return true
 			}
 		}
@@ -134,7 +143,7 @@ func (sr *searcher) retireLinked(candidates []*candidate) []*candidate {
 		if hill < 0 {
 			others = append(others, candidates[k])
 		} else {
-			sr.summits[hill].arrivals++
+			sr.summits[hill].receive(candidates[k])
 		}
 	}
 	return others

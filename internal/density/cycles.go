@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/infer/search"
 	"github.com/mcl-lang/mcl/internal/model"
@@ -39,14 +41,15 @@ func (o *outline) countCycles(problem *search.Problem) {
 	}
 	for k, p := range o.Model.Parameters {
 		for i := o.offsets[k]; i < o.offsets[k+1] && ad.AnyDependsOn(phases, p.Value); i++ {
-			if problem.Axes[i].Kind != search.Shape {
-				continue
+			axis := &problem.Axes[i]
+			if axis.Kind == search.Shape {
+				var prior []float64
+				if covers := o.coversOf(p); covers.prior != nil {
+					prior = covers.prior[i-o.offsets[k]].Quantiles(1)
+				}
+				meter.cover(axis, i, meter.fastest(i, prior))
 			}
-			var prior []float64
-			if covers := o.coversOf(p); covers.prior != nil {
-				prior = covers.prior[i-o.offsets[k]].Quantiles(1)
-			}
-			meter.cover(&problem.Axes[i], i, meter.fastest(i, prior))
+			axis.IsOffset = axis.Cycles == 0
 		}
 	}
 }
@@ -90,7 +93,36 @@ func (m phaseMeter) cover(axis *search.Axis, i int, fastest float64) {
 		}
 		points = even
 	}
-	axis.Cover, axis.Cycles = search.NewCover(slices.Concat(points, old.Quantiles(parts/4))), cycles
+	cover := search.NewCover(slices.Concat(points, old.Quantiles(parts/4)))
+	axis.Cover, axis.Cycles = cover, cycles
+	axis.Overtone = func(x, ratio float64) float64 {
+		turns, _ := m.along(i, []float64{x, x})
+		return m.solve(i, cover, ratio*turns[0])
+	}
+}
+
+// solve returns where in its cover axis i has the rows span so many turns, or NaN.
+// Each round keeps one of the gaps between its lanes.
+func (m phaseMeter) solve(i int, cover search.Cover, goal float64) (x float64) {
+	const rounds = 4
+	shares, points := make([]float64, ad.Lanes), make([]float64, ad.Lanes)
+	lo, hi := 0.0, 1.0
+	for range rounds {
+		for l, share := range floats.Span(shares, lo, hi) {
+			points[l] = cover.At(share)
+		}
+		turns, _ := m.along(i, points)
+		l := 1
+		for l < ad.Lanes && (turns[l-1] < goal) == (turns[l] < goal) {
+			l++
+		}
+		if l == ad.Lanes {
+			return math.NaN()
+		}
+		lo, hi = shares[l-1], shares[l]
+		x = points[l-1] + (points[l]-points[l-1])*(goal-turns[l-1])/(turns[l]-turns[l-1])
+	}
+	return x
 }
 
 // along sets axis i to each of some points. It returns the turns that the rows then span, and how many one row has
