@@ -5,9 +5,9 @@ Run it from the root of the repository, in a Python that has NumPy, SciPy and dy
     python bench/evidence/race.py ./mcl
 
 The data is simulated, unless --spectrum, --orbit or --long-orbit names a CSV file. mcl is timed as a
-whole process with default settings. dynesty's static sampler is timed in its sampling alone, with its
-default 500 live points, on one core. Each figure is the median of three seeds, and the range is that
-of the estimates.
+whole process with default settings. dynesty's static sampler is timed in its sampling alone, on one core,
+with random walks: its default of uniform proposals takes many times as long once there are several peaks.
+Each figure is the median of three seeds, and the range is that of the estimates.
 """
 
 import argparse
@@ -17,7 +17,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import dynesty
@@ -40,6 +40,7 @@ class Case:
     prior: Callable[[np.ndarray], np.ndarray]
     log_likelihood: Callable[[np.ndarray], float]
     angles: list[int] | None = None
+    live_points: int = 500
 
 
 @dataclass
@@ -142,7 +143,13 @@ def run_dynesty(case: Case, seed: int) -> Run:
     """Run nested sampling until it stops by itself."""
     start = time.perf_counter()
     sampler = dynesty.NestedSampler(
-        case.log_likelihood, case.prior, case.dimension, periodic=case.angles, rstate=np.random.default_rng(seed)
+        case.log_likelihood,
+        case.prior,
+        case.dimension,
+        nlive=case.live_points,
+        sample="rwalk",
+        periodic=case.angles,
+        rstate=np.random.default_rng(seed),
     )
     sampler.run_nested(print_progress=False)
     return Run(time.perf_counter() - start, sampler.results.logz[-1], sampler.results.logzerr[-1])
@@ -170,7 +177,8 @@ def main() -> None:
     lines = read(args.spectrum, simulated_spectrum(rng))
     cases = [spectrum(lines, k) for k in (1, 2, 3)]
     cases.append(orbit("orbit", read(args.orbit, simulated_orbit(rng, 23.7, 300)), 2, 200))
-    cases.append(orbit("long orbit", read(args.long_orbit, simulated_orbit(rng, 5.13, 2000)), 1, 1000))
+    long_orbit = orbit("long orbit", read(args.long_orbit, simulated_orbit(rng, 5.13, 2000)), 1, 1000)
+    cases.append(replace(long_orbit, live_points=2000))  # 500 miss its peak
     print("| model | mcl, s | log evidence | error | dynesty, s | log evidence | error | ratio |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
     for case in cases:
