@@ -24,6 +24,9 @@ func kernelWork(n *node) float64 { return callWork + 1.2*float64(max(n.size, n.e
 // goWork is that of Go code that takes one number at a time.
 func goWork(n *node) float64 { return 200 * float64(n.size) }
 
+// odeWork allows a few steps for each time that is asked for.
+func odeWork(n *node) float64 { return 800 * float64(n.size) }
+
 func triangularWork(n *node) float64 { return float64(n.size) * float64(n.rows) / 4 }
 
 func elementwiseWork(n *node) float64 {

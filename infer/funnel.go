@@ -70,7 +70,7 @@ func findNeck(draws *posterior.Draws, variables posterior.Summary, goal posterio
 			if v.Constant || failuresPast(outer) < neckShare*float64(size) { // which spares the sorting
 				continue
 			}
-			edge, count := endOf(draws, v, side, size)
+			edge, count := endOf(draws, v, outer, side, size)
 			if share := failuresPast(edge) / count; share > worstShare {
 				worst, worstShare = &neck{v.Name, side > 0}, share
 			}
@@ -80,11 +80,15 @@ func findNeck(draws *posterior.Draws, variables posterior.Summary, goal posterio
 }
 
 // endOf returns where so many draws begin that lie furthest to a side, and their number with any that tie.
-func endOf(draws *posterior.Draws, v posterior.Variable, side float64, size int) (edge, count float64) {
-	values := draws.Column(v.Name)
-	for i, x := range values {
-		values[i] = -side * v.Turn.Wrap(x)
+// It looks only at those from outer on, of which there must be some.
+func endOf(draws *posterior.Draws, v posterior.Variable, outer, side float64, size int) (edge, count float64) {
+	var values []float64
+	for _, x := range draws.Column(v.Name) {
+		if x = v.Turn.Wrap(x); side*(x-outer) >= 0 {
+			values = append(values, -side*x)
+		}
 	}
+	size = min(size, len(values))
 	slices.Sort(values)
 	for size < len(values) && values[size] == values[size-1] {
 		size++

@@ -37,3 +37,9 @@ func (c Cover) Quantiles(parts int) []float64 {
 }
 
 func (c Cover) span() float64 { return c.knots[len(c.knots)-1] - c.knots[0] }
+
+// reaches reports whether x lies within the cover, or not far past its ends.
+func (c Cover) reaches(x float64) bool {
+	margin := c.span() / 8
+	return x >= c.At(0)-margin && x <= c.At(1)+margin
+}

@@ -68,14 +68,14 @@ func (sr *searcher) exchangesOf(parents []*summit) (field []exchange) {
 	return field
 }
 
-// exchanged swaps the values of two axes, if each is possible for the other and that makes a difference.
+// exchanged swaps the values of two axes, if each is plausible for the other and that makes a difference.
 func (s *surface) exchanged(parent *candidate, i, j int) (_ exchange, ok bool) {
 	e, differs := exchange{parent.clone(), i, j}, false
 	for _, pair := range [][2]int{{i, j}, {j, i}} {
 		to, from := pair[0], pair[1]
 		convert := func(x float64) float64 { return s.Axes[to].Chart.Coordinate(s.Axes[from].Chart.Value(x)) }
 		e.x[to] = convert(parent.x[from])
-		if !vec.Finite(e.x[to]) {
+		if !s.Axes[to].Cover.reaches(e.x[to]) {
 			return e, false
 		}
 		differs = differs || math.Abs(e.x[to]-parent.x[to]) > leastExchange*parent.scale[to]
