@@ -206,7 +206,7 @@ func (b *binder) solveLower(n *node) {
 	}
 }
 
-// solveSymmetric finds the columns from the last to the first, as solveSymmetricFlat does.
+// solveSymmetric finds the columns from the last to the first.
 func (b *binder) solveSymmetric(n *node) {
 	size := n.rows
 	h, l, sides := b.grid(n, size), b.grid(n.args[0], size), b.grid(n.args[1], size)

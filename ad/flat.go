@@ -2,10 +2,6 @@ package ad
 
 import (
 	"math"
-	"slices"
-
-	"gonum.org/v1/gonum/blas"
-	lapackgo "gonum.org/v1/gonum/lapack/gonum"
 
 	"github.com/mcl-lang/mcl/internal/vec"
 )
@@ -59,22 +55,6 @@ func flatConcat(*node) flatFunc {
 			dst = dst[copy(dst, part):]
 		}
 	}
-}
-
-func flatProduct(n *node) flatFunc {
-	return func(dst []float64, args [][]float64) { multiplyFlat(n.attrs, dst, args[0], args[1]) }
-}
-
-func flatCholesky(n *node) flatFunc {
-	return func(dst []float64, args [][]float64) { choleskyFlat(dst, args[0], n.rows) }
-}
-
-func flatSolveLower(n *node) flatFunc {
-	return func(dst []float64, args [][]float64) { solveLowerFlat(n.attrs, dst, args[0], args[1]) }
-}
-
-func flatSolveSymmetric(n *node) flatFunc {
-	return func(dst []float64, args [][]float64) { solveSymmetricFlat(dst, args[0], args[1], n.rows) }
 }
 
 func (n *node) scalar() vec.Scalar {
@@ -140,16 +120,4 @@ func (n *node) sumFlat(args [][]float64) float64 {
 		return total
 	}
 	return total + lost
-}
-
-func choleskyFlat(dst, a []float64, n int) {
-	copy(dst, a)
-	if !(lapackgo.Implementation{}).Dpotrf(blas.Lower, n, dst, n) || slices.ContainsFunc(dst, math.IsNaN) {
-		for i := range dst {
-			dst[i] = math.NaN()
-		}
-	}
-	for i := range n {
-		clear(dst[i*n+i+1 : (i+1)*n])
-	}
 }

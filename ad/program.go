@@ -52,7 +52,7 @@ func (p *Program) tile() int { return 64 * Lanes / p.width }
 func (p *Program) Bytes() int { return 8 * p.arenaSize }
 
 // A Machine is a program with memory to run in. It serves one goroutine, and
-// running it allocates nothing, except in gonum's large matrix products at width 1.
+// running it allocates nothing after the first time.
 type Machine struct {
 	inputs, outputs [][]float64
 	loops           []loop

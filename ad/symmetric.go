@@ -1,7 +1,5 @@
 package ad
 
-import "gonum.org/v1/gonum/floats"
-
 // symmetricSolution returns the symmetric H for which H L and B have the same lower triangle,
 // where L is a Cholesky factor. From the last column to the first, each follows from those after
 // it, as in the inverse of Takahashi, Fagan and Chin (1973). This takes n³/3 products.
@@ -22,23 +20,4 @@ func pullSymmetric(h, bar *node) (ofL, ofB *node) {
 	half := solved(l, add(bar, transposed(bar, n, n)), n, false)
 	ofB = product(square, l, lowerPart(solved(l, transposed(half, n, n), n, false), n, 0.5))
 	return neg(lowerPart(product(square, h, ofB), n, 1)), ofB
-}
-
-func solveSymmetricFlat(h, l, b []float64, n int) {
-	for j := n - 1; j >= 0; j-- {
-		// Row j is free until its column is known, and holds the column of L meanwhile.
-		after := h[j*n+j+1 : (j+1)*n]
-		for i := range after {
-			after[i] = l[(j+1+i)*n+j]
-		}
-		pivot, rest := l[j*n+j], b[j*n+j]
-		for i := j + 1; i < n; i++ {
-			h[i*n+j] = (b[i*n+j] - floats.Dot(h[i*n+j+1:(i+1)*n], after)) / pivot
-		}
-		for i := j + 1; i < n; i++ {
-			rest -= h[i*n+j] * l[i*n+j]
-			h[j*n+i] = h[i*n+j]
-		}
-		h[j*n+j] = rest / pivot
-	}
 }

@@ -6,11 +6,9 @@ import (
 	"gonum.org/v1/gonum/blas"
 	blasgo "gonum.org/v1/gonum/blas/gonum"
 
+	"github.com/mcl-lang/mcl/internal/dense"
 	"github.com/mcl-lang/mcl/internal/vec"
 )
-
-// BLAS passes over the zeros of one operand, which hides NaN and infinity in the other.
-// So where those occur, the work is done again term by term, as the wide kernels do it.
 
 // seemsFinite is a quick test that no number is NaN or infinite. It is false for very large ones too.
 func seemsFinite(x []float64) bool { return vec.Dot(x, x) <= math.MaxFloat64 }
@@ -31,33 +29,24 @@ func multiplyVector(p attrs, dst, a, b []float64, keep float64) {
 	blasgo.Implementation{}.Dgemv(flip(p.flipA), rows, cols, 1, a, cols, b, 1, keep, dst, 1)
 }
 
-// multiplyFlat sets dst = a b.
-func multiplyFlat(p attrs, dst, a, b []float64) {
-	if p.cols == 1 {
-		multiplyVector(p, dst, a, b, 0)
-	} else {
-		multiplyMatrices(p, dst, a, b)
+func flatProduct(n *node) flatFunc {
+	w := new(dense.Workspace)
+	side := func(data []float64, rows, cols int, flipped bool) dense.Matrix {
+		if flipped {
+			return dense.New(data, cols, rows).T()
+		}
+		return dense.New(data, rows, cols)
 	}
-	if p.zeroWins {
-		p.letZeroWin(dst, factor{a, 1}, factor{b, 1})
-	}
-}
-
-func multiplyMatrices(p attrs, dst, a, b []float64) {
-	aCols, bCols := p.inner, p.cols
-	if p.flipA {
-		aCols = p.rows
-	}
-	if p.flipB {
-		bCols = p.inner
-	}
-	blasgo.Implementation{}.Dgemm(flip(p.flipA), flip(p.flipB), p.rows, p.cols, p.inner, 1,
-		a, aCols, b, bCols, 0, dst, p.cols)
-	if p.zeroWins || seemsFinite(b) {
-		return
-	}
-	for at := range dst {
-		dst[at] = p.element(at, 0, factor{a, 1}, factor{b, 1})
+	return func(dst []float64, args [][]float64) {
+		a, b := args[0], args[1]
+		if n.cols == 1 {
+			multiplyVector(n.attrs, dst, a, b, 0)
+		} else {
+			w.Multiply(dense.New(dst, n.rows, n.cols), side(a, n.rows, n.inner, n.flipA), side(b, n.inner, n.cols, n.flipB))
+		}
+		if n.zeroWins {
+			n.letZeroWin(dst, factor{a, 1}, factor{b, 1})
+		}
 	}
 }
 
@@ -102,26 +91,36 @@ func (p attrs) letZeroWin(dst []float64, a, b factor) {
 	}
 }
 
-// solveLowerFlat sets x = L⁻¹ b, or L⁻ᵀ b.
-func solveLowerFlat(p attrs, x, l, b []float64) {
-	n, cols := p.rows, p.cols
-	copy(x, b)
-	blasgo.Implementation{}.Dtrsm(blas.Left, blas.Lower, flip(p.flipA), blas.NonUnit, n, cols, 1, l, n, x, cols)
-	if seemsFinite(x) {
-		return
-	}
-	// This also divides, where BLAS takes a reciprocal that may overflow.
-	row, entry := func(i int) int { return i }, func(i, j int) float64 { return l[i*n+j] }
-	if p.flipA {
-		row, entry = func(i int) int { return n - 1 - i }, func(i, j int) float64 { return l[j*n+i] }
-	}
-	for i := range n {
-		for col := range cols {
-			rest := b[row(i)*cols+col]
-			for j := 0; j < i && !math.IsNaN(rest); j++ {
-				rest -= entry(row(i), row(j)) * x[row(j)*cols+col]
+func flatCholesky(n *node) flatFunc {
+	w, size := new(dense.Workspace), n.rows
+	return func(dst []float64, args [][]float64) {
+		copy(dst, args[0])
+		if !w.Cholesky(dense.New(dst, size, size)) {
+			for i := range dst {
+				dst[i] = math.NaN()
 			}
-			x[row(i)*cols+col] = rest / entry(row(i), row(i))
 		}
+		for i := range size {
+			clear(dst[i*size+i+1 : (i+1)*size])
+		}
+	}
+}
+
+func flatSolveLower(n *node) flatFunc {
+	solve := new(dense.Workspace).SolveLower
+	if n.flipA {
+		solve = new(dense.Workspace).SolveLowerT
+	}
+	return func(dst []float64, args [][]float64) {
+		copy(dst, args[1])
+		solve(dense.New(args[0], n.rows, n.rows), dense.New(dst, n.rows, n.cols))
+	}
+}
+
+func flatSolveSymmetric(n *node) flatFunc {
+	w := new(dense.Workspace)
+	return func(dst []float64, args [][]float64) {
+		copy(dst, args[1])
+		w.SolveSymmetric(dense.New(args[0], n.rows, n.rows), dense.New(dst, n.rows, n.rows))
 	}
 }

@@ -1,0 +1,62 @@
+// Package dense multiplies, factorises and solves with one large matrix at a time, on the kernels of package vec.
+// It takes the place of gonum's BLAS, which has no kernels for AVX2 or AVX-512.
+//
+// No term is passed over for being 0, so NaN and infinity spread as they do in a sum that is written out.
+package dense
+
+// A Matrix is a view of numbers. Element (i, j) is Data[i*Down+j*Across], and one of those strides is 1.
+type Matrix struct {
+	Data         []float64
+	Rows, Cols   int
+	Down, Across int
+}
+
+// New views data as a matrix in row-major order.
+func New(data []float64, rows, cols int) Matrix {
+	return Matrix{Data: data[:rows*cols], Rows: rows, Cols: cols, Down: cols, Across: 1}
+}
+
+// T returns the transpose.
+func (m Matrix) T() Matrix {
+	return Matrix{Data: m.Data, Rows: m.Cols, Cols: m.Rows, Down: m.Across, Across: m.Down}
+}
+
+// Part returns so many rows and columns, from element (i, j).
+func (m Matrix) Part(i, j, rows, cols int) Matrix {
+	if rows == 0 || cols == 0 {
+		return Matrix{Rows: rows, Cols: cols, Down: m.Down, Across: m.Across}
+	}
+	first, last := i*m.Down+j*m.Across, (i+rows-1)*m.Down+(j+cols-1)*m.Across
+	return Matrix{Data: m.Data[first : last+1], Rows: rows, Cols: cols, Down: m.Down, Across: m.Across}
+}
+
+// At returns the address of an element.
+func (m Matrix) At(i, j int) *float64 { return &m.Data[i*m.Down+j*m.Across] }
+
+// row needs an Across of 1.
+func (m Matrix) row(i int) []float64 { return m.Data[i*m.Down:][:m.Cols] }
+
+// splitRows returns the first n rows, and the rest.
+func (m Matrix) splitRows(n int) (top, bottom Matrix) {
+	return m.Part(0, 0, n, m.Cols), m.Part(n, 0, m.Rows-n, m.Cols)
+}
+
+// splitLower returns the blocks of a lower triangle that is cut after n rows and columns.
+func (m Matrix) splitLower(n int) (first, below, last Matrix) {
+	rest := m.Rows - n
+	return m.Part(0, 0, n, n), m.Part(n, 0, rest, n), m.Part(n, n, rest, rest)
+}
+
+// copyFrom works in square tiles, so that a transposed matrix is read from the cache.
+func (m Matrix) copyFrom(from Matrix) {
+	const tile = 16
+	for top := 0; top < m.Rows; top += tile {
+		for left := 0; left < m.Cols; left += tile {
+			for i := top; i < min(top+tile, m.Rows); i++ {
+				for j := left; j < min(left+tile, m.Cols); j++ {
+					*m.At(i, j) = *from.At(i, j)
+				}
+			}
+		}
+	}
+}
