@@ -1,0 +1,108 @@
+package sparse
+
+import "github.com/mcl-lang/mcl/internal/dense"
+
+// The right-hand sides here are in row-major order, with their rows in the order of elimination.
+
+// sides is such a matrix.
+type sides struct {
+	data []float64
+	cols int
+}
+
+func (p *Pattern) sidesOf(data []float64) sides { return sides{data, len(data) / len(p.place)} }
+
+func (x sides) row(i int32) []float64 { return x.data[int(i)*x.cols:][:x.cols] }
+
+// own returns the rows that match the columns of a supernode.
+func (p *Pattern) own(x sides, s int32) dense.Matrix {
+	return dense.New(x.data[int(p.supernodes[s].first)*x.cols:], int(p.width(s)), x.cols)
+}
+
+// gatherBelow returns a copy of the rows that match those below a supernode.
+func (v *Solver) gatherBelow(x sides, s int32) dense.Matrix {
+	rows := v.rowsBelow(s)
+	copies := v.temporary(len(rows), x.cols)
+	for k, i := range rows {
+		copy(copies.Data[k*x.cols:], x.row(i))
+	}
+	return copies
+}
+
+func subtractScaled(dst []float64, factor float64, x []float64) {
+	for j := range dst {
+		dst[j] -= factor * x[j]
+	}
+}
+
+func divide(x []float64, pivot float64) {
+	inverse := 1 / pivot
+	for j := range x {
+		x[j] *= inverse
+	}
+}
+
+// Solve sets x = L⁻¹ x.
+func (v *Solver) Solve(l, data []float64) {
+	x := v.sidesOf(data)
+	for s := range v.count() {
+		if v.width(s) == 1 {
+			column, own := v.numbers(l, s), x.row(v.supernodes[s].first)
+			divide(own, column[0])
+			for k, i := range v.rowsBelow(s) {
+				subtractScaled(x.row(i), column[1+k], own)
+			}
+			continue
+		}
+		square, below := split(v.panel(l, s))
+		v.dense.SolveLower(square, v.own(x, s))
+		later := v.gatherBelow(x, s)
+		v.dense.Subtract(later, below, v.own(x, s))
+		for k, i := range v.rowsBelow(s) {
+			copy(x.row(i), later.Data[k*x.cols:])
+		}
+	}
+}
+
+// SolveT sets x = L⁻ᵀ x.
+func (v *Solver) SolveT(l, data []float64) {
+	x := v.sidesOf(data)
+	for s := v.count() - 1; s >= 0; s-- {
+		if v.width(s) == 1 {
+			column, own := v.numbers(l, s), x.row(v.supernodes[s].first)
+			for k, i := range v.rowsBelow(s) {
+				subtractScaled(own, column[1+k], x.row(i))
+			}
+			divide(own, column[0])
+			continue
+		}
+		square, below := split(v.panel(l, s))
+		v.dense.Subtract(v.own(x, s), below.T(), v.gatherBelow(x, s))
+		v.dense.SolveLowerT(square, v.own(x, s))
+	}
+}
+
+// SubtractOuter subtracts a bᵀ from the entries of a matrix in the layout of a factor.
+func (v *Solver) SubtractOuter(l, left, right []float64) {
+	a, b := v.sidesOf(left), v.sidesOf(right)
+	for s := range v.count() {
+		if v.width(s) == 1 {
+			column, own := v.numbers(l, s), b.row(v.supernodes[s].first)
+			column[0] -= dot(a.row(v.supernodes[s].first), own)
+			for k, i := range v.rowsBelow(s) {
+				column[1+k] -= dot(a.row(i), own)
+			}
+			continue
+		}
+		square, below := split(v.panel(l, s))
+		v.dense.SubtractLower(square, v.own(a, s), v.own(b, s).T())
+		v.dense.Subtract(below, v.gatherBelow(a, s), v.own(b, s).T())
+	}
+}
+
+func dot(a, b []float64) (sum float64) {
+	for j, x := range a {
+		sum += x * b[j]
+	}
+	return sum
+}
