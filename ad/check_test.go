@@ -133,6 +133,11 @@ func checkDerivatives(t *testing.T, f function, shapes ...[]int) (value []float6
 			}
 		}
 		wantNear(t, "first and second derivatives", 2e-5, got, want)
+		if gradient := Gradient(levels[0], inputs[i])[0].Flat(); gradient.Size() <= 150 {
+			dense := Gradient(gradient.Mul(Vector(direction...)), inputs[i])[0]
+			both := Eval(inputs, point, timesSparse(Jacobian(gradient, inputs[i]), direction, len(direction)), dense)
+			wantNear(t, "the sparse Hessian", 1e-7, both[0], both[1])
+		}
 	}
 	return results[len(results)-1], point
 }

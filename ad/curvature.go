@@ -178,6 +178,8 @@ func (c *Concavity) curvatureOf(n *node, curves map[*node]curvature) (result cur
 		return of(0).times(signOf(1))
 	case (n.isProduct() || n.kind == matmul) && of(0) == 0:
 		return of(1).times(signOf(0))
+	case n.isOp(vec.MulZAdd) && of(0) == 0:
+		return of(1).times(signOf(0)) | of(2)
 	case n.kind == solveLower && of(0) == 0:
 		return of(1).times(anySign)
 	case n.isOp(vec.Exp), n.isOp(vec.Softplus):

@@ -39,12 +39,30 @@ func NewDependence(values, inputs []Value) *Dependence {
 		}
 		d.reads[x.node] = sets
 	}
+	d.follow(values)
+	return d
+}
+
+// NewGroupDependence is [NewDependence] for one input whose elements count only by their groups, numbered from 0.
+func NewGroupDependence(values []Value, input Value, groups []int32) *Dependence {
+	sets := make([]ElementSet, len(groups))
+	for i, group := range groups {
+		sets[i] = ElementSet(group + 1)
+	}
+	d := &Dependence{
+		reads: map[*node][]ElementSet{input.node: sets}, elements: int(slices.Max(sets)),
+		numbered: map[string]ElementSet{},
+	}
+	d.follow(values)
+	return d
+}
+
+func (d *Dependence) follow(values []Value) {
 	for _, n := range order(nodesOf(values)...) {
 		if slices.ContainsFunc(n.args, func(arg *node) bool { return d.reads[arg] != nil }) {
 			d.reads[n] = d.trace(n)
 		}
 	}
-	return d
 }
 
 // Members lists the elements of a set in order. The caller must not change the list.

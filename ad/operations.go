@@ -23,6 +23,8 @@ type operation struct {
 	pull func(t tape, n, bar *node)
 	// leaksNaN says that its pull multiplies in ways in which zero does not win.
 	leaksNaN bool
+	// push returns its sparse Jacobian, from those of its arguments. By default it follows from pull, column by column.
+	push func(j *jacobian, n *node) []*layer
 
 	// reads returns what each element depends on. By default that is all that its arguments do.
 	reads func(d *Dependence, n *node) []ElementSet
@@ -46,7 +48,7 @@ func init() {
 			name:    "elementwise",
 			rebuild: func(n *node, args []*node) *node { return mapped(n.attrs, args...) },
 			flat:    flatElementwise, narrow: (*binder).bindElementwise, wide: (*binder).bindElementwise,
-			work: elementwiseWork, pull: byArgument(pullMapped),
+			work: elementwiseWork, pull: byArgument(pullMapped), push: (*jacobian).pushElementwise,
 			reads: (*Dependence).traceElementwise, keepsPositive: elementwiseKeepsPositive,
 		},
 		repeat: {
@@ -54,29 +56,32 @@ func init() {
 			rebuild: func(n *node, args []*node) *node { return repeated(args[0], n.size) },
 			narrow:  (*binder).bindRepeat, wide: (*binder).bindRepeat,
 			pull:  byArgument(func(_ *node, _ int, bar *node) *node { return summed(bar) }),
+			push:  (*jacobian).pushRepeat,
 			reads: (*Dependence).traceElementwise, keepsPositive: argumentsArePositive,
 		},
 		slice: {
 			name:    "slice",
 			rebuild: func(n *node, args []*node) *node { return sliced(args[0], n.offset, n.size) },
-			narrow:  bindNothing, wide: bindNothing, work: free, pull: tape.pullPiece,
+			narrow:  bindNothing, wide: bindNothing, work: free, pull: tape.pullPiece, push: (*jacobian).pushPiece,
 			reads: (*Dependence).tracePiece, keepsPositive: argumentsArePositive,
 		},
 		gather: {
 			name:    "gather",
 			rebuild: func(n *node, args []*node) *node { return gathered(args[0], n.index) },
 			flat:    flatGather, narrow: inTiles((*binder).narrowGather), wide: (*binder).wideGather,
-			pull: tape.pullPiece, reads: (*Dependence).tracePiece, keepsPositive: argumentsArePositive,
+			pull: tape.pullPiece, push: (*jacobian).pushPiece,
+			reads: (*Dependence).tracePiece, keepsPositive: argumentsArePositive,
 		},
 		scatter: {
 			name: "scatter",
 			flat: flatScatter, narrow: inTiles((*binder).narrowScatter), wide: (*binder).wideScatter,
-			pull:  byArgument(func(n *node, _ int, bar *node) *node { return gathered(bar, n.index) }),
-			reads: (*Dependence).traceScatter,
+			pull: byArgument(func(n *node, _ int, bar *node) *node { return gathered(bar, n.index) }),
+			push: (*jacobian).pushScatter, reads: (*Dependence).traceScatter,
 		},
 		sum: {
 			name: "sum", rebuild: rebuildSum,
 			flat: flatSum, narrow: (*binder).narrowSum, wide: (*binder).wideSum, pull: byArgument(pullSum),
+			push:          (*jacobian).pushSum,
 			keepsPositive: func(n *node) bool { return n.op == vec.Sum && argumentsArePositive(n) },
 		},
 		concat: {
@@ -86,13 +91,13 @@ func init() {
 			pull: byArgument(func(n *node, i int, bar *node) *node {
 				return sliced(bar, int(n.index[i]), n.args[i].size)
 			}),
-			reads: (*Dependence).traceConcat, keepsPositive: argumentsArePositive,
+			push: (*jacobian).pushConcat, reads: (*Dependence).traceConcat, keepsPositive: argumentsArePositive,
 		},
 		matmul: {
 			name: "matmul",
 			flat: flatProduct, narrow: inTiles((*binder).narrowProduct), wide: (*binder).wideProduct,
 			work: func(n *node) float64 { return callWork + float64(n.size)*float64(n.inner)/2 },
-			pull: tape.pullMatMul, leaksNaN: true, reads: (*Dependence).traceMatMul,
+			pull: tape.pullMatMul, leaksNaN: true, push: (*jacobian).pushMatMul, reads: (*Dependence).traceMatMul,
 		},
 		cholesky: {
 			name: "cholesky", flat: flatCholesky, wide: (*binder).cholesky, work: triangularWork,
@@ -101,7 +106,7 @@ func init() {
 		},
 		solveLower: {
 			name: "solve_lower", flat: flatSolveLower, wide: (*binder).solveLower, work: triangularWork,
-			pull: ofBoth(pullSolve), leaksNaN: true,
+			pull: ofBoth(pullSolve), leaksNaN: true, push: (*jacobian).pushSolve,
 		},
 		solveSymmetric: {
 			name: "solve_symmetric", flat: flatSolveSymmetric, wide: (*binder).solveSymmetric,

@@ -134,8 +134,8 @@ func (v Value) ReadsOnly(inputs ...Value) bool {
 	return !slices.ContainsFunc(order(v.node), func(n *node) bool { return n.kind == input && !slices.Contains(known, n) })
 }
 
-// Substitute returns values with to[i] in place of each input from[i]. A
-// replacement may itself use others of those inputs, though not in a circle.
+// Substitute returns values with to[i] in place of each from[i], which is an input or a step in their graph.
+// A replacement may itself use others of those, though not in a circle.
 func Substitute(values, from, to []Value) []Value {
 	return withNodes(values, replace(nodesOf(values), nodesOf(from), nodesOf(to), true))
 }
