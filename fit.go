@@ -19,6 +19,8 @@ type FitOptions struct {
 	Method string
 	// MAP includes the priors, and so finds the posterior mode.
 	MAP bool
+	// REML integrates out, under a flat prior, the unbounded coefficients that the mean is linear in.
+	REML bool
 	// Step fixes the step of gd or climb.
 	Step       float64
 	Iterations int
@@ -44,18 +46,21 @@ type FitOptions struct {
 type Fit struct {
 	// Method names the optimiser that ran: auto resolves to qr, levenberg-marquardt, newton or lbfgs.
 	Method     string
-	MAP        bool
+	MAP, REML  bool
 	Converged  bool
 	Iterations int
-	// Estimates has each parameter and each saved value that is not random.
+	// Estimates has each parameter and each saved value that is not random. Those that read an effect are at its
+	// conditional mode.
 	Estimates []Estimate
+	// Integral is nil unless there are effects.
+	Integral *Integral
 	// LogDensity is what was maximised, which for a MAP fit includes the log prior.
 	LogDensity, LogLikelihood float64
 	// Observations is 0 if they cannot be counted.
 	Observations int
 	// AIC and BIC are NaN for a MAP fit. Otherwise a warning says why one is NaN.
 	AIC, BIC float64
-	// Parameters names the elements of the parameters. Correlation is that of their
+	// Parameters names the elements of the parameters, but for effects. Correlation is that of their
 	// estimates. It is NaN for those that lack a standard error, and nil if all do or there are over 500.
 	Parameters  []string
 	Correlation [][]float64
@@ -68,6 +73,17 @@ type Fit struct {
 	diagnostic.Verdict
 
 	schema *posterior.Schema
+}
+
+// An Integral says which parameters a fit has integrated out, and how.
+type Integral struct {
+	Effects []string
+	// Method is "exact", "laplace", "quadrature" or "sampling".
+	Method string
+	// Points counts those of the quadrature for one group of effects, or the draws.
+	Points int
+	// Error estimates that of the log likelihood.
+	Error float64
 }
 
 // An Estimate has a standard error and a 95% interval, which are NaN where there are none.
@@ -109,7 +125,8 @@ func (p *Problem) Fit(ctx context.Context, options FitOptions) (*Fit, error) {
 			return nil, err
 		}
 		return &Fit{
-			Method: r.Method, MAP: r.MAP, Converged: r.Converged, Iterations: r.Iterations,
+			Method: r.Method, MAP: r.MAP, REML: r.REML, Converged: r.Converged, Iterations: r.Iterations,
+			Integral:   (*Integral)(r.Integral),
 			Estimates:  convert(r.Estimates, func(e fit.Estimate) Estimate { return Estimate(e) }),
 			LogDensity: r.LogDensity, LogLikelihood: r.LogLikelihood, Observations: r.Observations, AIC: r.AIC,
 			BIC:        r.BIC,
@@ -130,7 +147,7 @@ func search[T any](
 	}
 	return fromPoint(ctx, p, o.Init, func(ctx context.Context, start model.Point) (*T, error) {
 		return call(ctx, fit.Options{
-			Method: o.Method, MAP: o.MAP, Step: o.Step, Tolerance: o.Tolerance, Iterations: o.Iterations,
+			Method: o.Method, MAP: o.MAP, REML: o.REML, Step: o.Step, Tolerance: o.Tolerance, Iterations: o.Iterations,
 			Starts: o.Starts, Profile: o.Profile, Path: o.Path, Init: start, Seed: o.Seed, Threads: o.Threads,
 		})
 	})

@@ -37,7 +37,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		},
 		"/internal/fit": {
 			"/internal/density", "/internal/model", "/internal/settings", "/infer/optimize", "/infer/search", "/posterior",
-			"/stdlib", "/lang", "/ad", "/internal/table",
+			"/stdlib", "/lang", "/ad", "/internal/table", "/internal/latent",
 		},
 		"/internal/quadrature": {"", "/posterior"},
 		"/internal/density":    {"/internal/model", "/infer", "/infer/search", "/posterior", "/stdlib", "/lang", "/ad"},
@@ -70,7 +70,10 @@ func TestImportsPointOneWay(t *testing.T) {
 		"/internal/data":      {"/internal/table"},
 		"/stdlib":             {"/ad", "/internal/vec"},
 		"/lang":               {},
-		"/ad":                 {"/internal/vec"},
+		"/internal/latent":    {"/ad", "/internal/sparse", "/internal/vec"},
+		"/internal/sparse":    {"/internal/dense"},
+		"/internal/dense":     {"/internal/vec"},
+		"/ad":                 {"/internal/dense", "/internal/vec"},
 		"/internal/vec":       {},
 	}
 	// The rest is the command, which has no statistics of its own.

@@ -54,7 +54,11 @@ func (f *Fit) Rows() [][]string {
 func (f *Fit) String() string {
 	const mostCorrelated, mostOptima = 8, 10
 	rows := f.Rows()
-	text := table.Align(rows) + fmt.Sprintf("\n\nlog likelihood %.10g", f.LogLikelihood)
+	likelihood := "log likelihood"
+	if f.REML {
+		likelihood = "restricted log likelihood"
+	}
+	text := table.Align(rows) + fmt.Sprintf("\n\n%s %.10g", likelihood, f.LogLikelihood)
 	if f.Method == settings.Flow {
 		text = table.Align(rows) +
 			"\n\nminimum probability flow: there is no log likelihood, and standard errors are sandwich estimates"
@@ -62,6 +66,9 @@ func (f *Fit) String() string {
 		text += fmt.Sprintf(", with the log prior %.10g", f.LogDensity)
 	} else {
 		text += fmt.Sprintf(", AIC %s, BIC %s", table.Figure(f.AIC, 8), table.Figure(f.BIC, 8))
+	}
+	if f.Integral != nil {
+		text += "\n" + f.Integral.String()
 	}
 	if n := len(f.Correlation); n > 1 && n <= mostCorrelated {
 		rows = [][]string{{"correlation"}}
@@ -93,6 +100,20 @@ func (f *Fit) String() string {
 		text += "\n\n" + table.Align(rows)
 	}
 	return text
+}
+
+// String says it in a line.
+func (in *Integral) String() string {
+	how, within := "exactly", table.Figure(in.Error, 1)
+	switch in.Method {
+	case "laplace":
+		how = "by Laplace's approximation, which more points do not change"
+	case "quadrature":
+		how = fmt.Sprintf("by quadrature on %d points, to within %s", in.Points, within)
+	case "sampling":
+		how = fmt.Sprintf("by %d draws, with a standard error of %s", in.Points, within)
+	}
+	return fmt.Sprintf("integrated out %s, %s", table.Listed(in.Effects), how)
 }
 
 // WriteCSV writes the estimates, one on each row.

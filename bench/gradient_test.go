@@ -23,11 +23,11 @@ func (t tall) bind(tb testing.TB, rows int) *model.Model {
 // A gradient is taken anew by each call.
 type gradient func() []float64
 
-// narrowGradient takes the gradient at one point, as a fit does. A fit refuses group
-// effects, so their prior is fixed here.
+// narrowGradient takes the gradient at one point, as a fit does. A fit would integrate group
+// effects out, so their prior is fixed here.
 func (t tall) narrowGradient(tb testing.TB, rows int) gradient {
 	t.model = strings.Replace(t.model, "normal(mu, tau)", "normal(1, 1)", 1)
-	objective := must(fit.NewObjective(t.bind(tb, rows), true, 1))
+	objective := must(fit.NewObjective(t.bind(tb, rows), fit.Options{MAP: true, Threads: 1}))
 	x, grad := newRandom().normals(objective.Dim(), 0, 0.1), make([]float64, objective.Dim())
 	return func() []float64 {
 		x[0] = -x[0] // an objective remembers its last point

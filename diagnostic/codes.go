@@ -54,6 +54,7 @@ const (
 	OnBound          Code = "on_bound"
 	NoStandardErrors Code = "no_standard_errors"
 	NoCriterion      Code = "no_criterion"
+	InexactIntegral  Code = "inexact_integral"
 	NotFinite        Code = "not_finite"
 	SeveralOptima    Code = "several_optima"
 	ProfileLost      Code = "profile_lost"

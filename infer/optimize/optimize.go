@@ -17,11 +17,9 @@ import (
 	"github.com/mcl-lang/mcl/internal/vec"
 )
 
-// An Objective is a function to minimise. Outside its domain it is NaN or +Inf.
+// An Objective is a function to minimise.
 type Objective interface {
-	Loss(x []float64) float64
-	// Gradient fills grad, and returns the loss.
-	Gradient(x, grad []float64) float64
+	Smooth
 	// Curvature returns the Hessian times the directions, which are columns.
 	Curvature(x []float64, directions *mat.Dense) *mat.Dense
 }
@@ -51,6 +49,8 @@ type Problem struct {
 	// Bounded reports whether taking coordinate i to infinity, with the given sign,
 	// stands for reaching a finite bound. It may be nil.
 	Bounded func(x []float64, i int, sign float64) bool
+	// IsInexact says that the loss may fail, or rise for no good reason, very near to such a bound.
+	IsInexact bool
 	// KinkWidths is nil, or for the profiles of a minimum at a kink, the Widths of its Shape.
 	KinkWidths []float64
 }
@@ -157,16 +157,31 @@ func auto(ctx context.Context, p Problem, start []float64, o Options) *search {
 		return leastSquares(ctx, p, start, o)
 	}
 	s := newSearch(ctx, p, start, o)
-	if p.Border(len(start)) <= mostForNewton {
-		s.Method = "newton"
-		s.approach()
-		s.newton(span(len(start)))
-	} else {
-		s.Method = "lbfgs"
-		s.lbfgs(s.units())
-	}
+	s.near()
 	s.settle()
 	return s
+}
+
+// near takes the search close to a minimum.
+func (s *search) near() {
+	if s.Border(len(s.X)) > mostForNewton {
+		s.Method = "lbfgs"
+		s.lbfgs(s.units())
+		return
+	}
+	s.Method = "newton"
+	whole := s.Objective
+	s.Objective = s.steering()
+	s.approach()
+	s.newton(span(len(s.X)))
+	s.Objective = whole
+}
+
+// Near returns a point whose loss is within about the tolerance of a minimum, and does not judge it.
+func Near(ctx context.Context, p Problem, start []float64, tolerance float64) []float64 {
+	s := newSearch(ctx, p, start, Options{Tolerance: tolerance, Iterations: 200})
+	s.near()
+	return s.X
 }
 
 // Sound reports whether the search ended at an isolated, finite minimum.

@@ -61,7 +61,7 @@ func (s sprung) Curvature(x []float64, directions *mat.Dense) *mat.Dense {
 
 // relax minimises the loss with its springs over the free coordinates, and reports whether it got there.
 func relax(ctx context.Context, p Problem, springs []Spring, x []float64, free []int) (end []float64, ok bool) {
-	tied := Problem{Objective: sprung{p.Objective, springs}, Blocks: slices.Clone(p.Blocks)}
+	tied := Problem{Objective: sprung{p.steering(), springs}, Blocks: slices.Clone(p.Blocks)}
 	pull := make([]float64, len(x))
 	for _, spring := range springs {
 		// A spring ties together the blocks that it pulls on.
@@ -192,7 +192,8 @@ func Inwards(ctx context.Context, p Problem, minimum *Result, held int, drop flo
 		}
 		return orInf(p.Loss(x)) - minimum.Loss - drop
 	}
-	for depth, below := 1.0, -drop; depth < 2*far && ctx.Err() == nil; depth++ {
+	first := max(1, math.Floor(far-sign*x[i])) // the loss can be spoilt by rounding beyond the minimum
+	for depth, below := first, -drop; depth < 2*far && ctx.Err() == nil; depth++ {
 		above := excess(depth)
 		if above > 0 {
 			excess(solve(excess, depth-1, below, depth, above, 1e-7))

@@ -184,14 +184,21 @@ func (s *search) hold(at local) (freed bool) {
 
 // tryBound compares the loss at one bound of a coordinate with that further in.
 func (s *search) tryBound(i int, sign float64) (held, moved bool) {
-	const far = 30
+	const far, nearlyLevel = 30, 2e-3
 	x, level := slices.Clone(s.X), 100*noise(s.Loss)
 	rise := func(to float64) float64 {
 		x[i] = to
 		return s.lossAt(x) - s.Loss
 	}
-	if !s.Bounded(s.X, i, sign) || math.Abs(rise(s.X[i]+sign*far)) > level {
+	if !s.Bounded(s.X, i, sign) {
 		return false, false
+	}
+	if beyond := rise(s.X[i] + sign*far); math.Abs(beyond) > level {
+		// An integral may be out of floating point's reach on the bound itself, once it has all but levelled off.
+		if !s.IsInexact || beyond < 1 || math.Abs(rise(s.X[i]+sign/2)) > nearlyLevel {
+			return false, false
+		}
+		level = nearlyLevel
 	}
 	for to := sign * min(sign*s.X[i], 2*far); sign*to > -2*far; to -= sign {
 		switch change := rise(to); {

@@ -24,7 +24,7 @@ func (s *Space) withAngles() *Space {
 	if len(candidates) == 0 {
 		return s
 	}
-	trial := s.recharted(candidates, false)
+	trial := s.recharted(candidates, asWritten)
 	angles := maps.Clone(candidates)
 	maps.DeleteFunc(angles, func(p *model.Var, _ chart) bool { return !trial.isPeriodic(p) })
 	switch len(angles) {
@@ -33,7 +33,7 @@ func (s *Space) withAngles() *Space {
 	case len(candidates):
 		return trial
 	}
-	return s.recharted(angles, false)
+	return s.recharted(angles, asWritten)
 }
 
 // circleOf returns the range of a parameter, if that is fixed and something periodic reads it.

@@ -9,6 +9,17 @@ import (
 	"github.com/mcl-lang/mcl/stdlib"
 )
 
+// A hierarchyForm says what coordinates a parameter gets if its prior has a location or a scale that others set.
+type hierarchyForm int
+
+const (
+	asWritten hierarchyForm = iota
+	// partlyCentred lets warm-up choose for each element.
+	partlyCentred
+	// nonCentred measures it in units of its prior, unless it is a recurrence, whose Hessian would then be dense.
+	nonCentred
+)
+
 // A centring writes a parameter x with a location-scale prior in coordinates z in
 // which it would be a standard normal, whatever loc and scale are, if the prior were
 // normal and the rest of the model were one observation m of x with error 1/k:
@@ -61,7 +72,7 @@ func (s *Space) chooseCentred() {
 			continue
 		}
 		if form.DependsOn(p.Value) {
-			if !c.isRecurrence(p.Value) {
+			if s.form == nonCentred || !c.isRecurrence(p.Value) {
 				continue
 			}
 			c.own = p.Value
@@ -168,7 +179,24 @@ func (c *centring) build(z, k, m ad.Value) (x, logDensity ad.Value) {
 	}
 	at := ad.Input(u.Size())
 	c.score = ad.Substitute(ad.Gradient(c.LogPDF(c.shaped(at)), at), []ad.Value{at}, []ad.Value{u})[0]
-	x = c.shaped(c.loc.Add(c.scale.Mul(u)))
+	return c.finish(c.shaped(c.loc.Add(c.scale.Mul(u))), c.shaped(u), logJacobian)
+}
+
+// buildNonCentred is build with k = 0, for coordinates that are laid out as the parameter is.
+func (c *centring) buildNonCentred(z ad.Value) (x, logDensity ad.Value) {
+	u, guard := z.Reshape(c.shape...), ad.Scalar(0)
+	if c.Triangular {
+		n := c.shape[len(c.shape)-1]
+		x = u.Reshape(u.Size()/n, n).MatMul(c.Scale.Transpose()).Reshape(c.shape...)
+	} else {
+		c.scale = c.Scale.Broadcast(c.shape...)
+		x, guard = c.scale.Mul(u), ad.Where(ad.Scalar(0).LessEqual(c.Scale), guard, ad.Scalar(math.Inf(-1)))
+	}
+	return c.finish(c.Loc.Broadcast(c.shape...).Add(x), u, guard)
+}
+
+// finish takes x = loc + scale u to the parameter's own scale.
+func (c *centring) finish(x, u, logJacobian ad.Value) (_, logDensity ad.Value) {
 	if c.Log {
 		x = x.Exp()
 	}
@@ -179,7 +207,7 @@ func (c *centring) build(z, k, m ad.Value) (x, logDensity ad.Value) {
 	case c.own.Valid():
 		x, _ = ad.Recur(c.own, x)
 	}
-	return x, ad.Concat(c.LogPDF(c.shaped(u)), logJacobian)
+	return x, ad.Concat(c.LogPDF(u), logJacobian)
 }
 
 // flat lays v out as the coordinates are: a multivariate parameter component by component.

@@ -34,6 +34,9 @@ func (t *Target) Explain(x []float64) error {
 // Explain says why a plain space with no discrete state has no density at the point x.
 func (s *Space) Explain(x []float64) error { return (&Target{space: s}).Explain(x) }
 
+// HasDensity reports whether each term of such a space is finite at x.
+func (s *Space) HasDensity(x []float64) bool { return (&Target{space: s}).Fault(x) == "" }
+
 // Fault says which part of the model has no finite density at the point x, if any.
 func (t *Target) Fault(x []float64) string {
 	at, fault := t.firstFault(x)

@@ -24,6 +24,7 @@ type Space struct {
 	// from and to replace each parameter by its expression in the inputs.
 	from, to []ad.Value
 	offsets  []int // where each parameter's coordinates start
+	form     hierarchyForm
 	centred  map[*model.Var]*centring
 	charts   charts
 	toggles  []toggle
@@ -39,7 +40,7 @@ type Space struct {
 }
 
 // NewSpace returns the form that samples best.
-func NewSpace(m *model.Model) (*Space, error) { return newSpace(m, true) }
+func NewSpace(m *model.Model) (*Space, error) { return newSpace(m, partlyCentred) }
 
 // PlainSpace returns the form with every prior centred as it is written,
 // and the density, on the model's own scale, raised to the power 1/temperature.
@@ -49,27 +50,27 @@ func PlainSpace(m *model.Model, temperature float64) (*Space, error) {
 	for _, s := range m.Sites {
 		tempered.Sites = append(tempered.Sites, s.With(s.LogDensity.Scale(1/temperature)))
 	}
-	return newSpace(&tempered, false)
+	return newSpace(&tempered, asWritten)
 }
 
-func newSpace(written *model.Model, recentre bool) (s *Space, err error) {
+func newSpace(written *model.Model, form hierarchyForm) (s *Space, err error) {
 	defer model.Limited(nil, &err)
 	if err := CheckNormalised(written, false); err != nil {
 		return nil, err
 	}
 	s = &Space{Model: withoutTied(marginal(written)), Written: written}
-	return s, s.build(recentre)
+	return s, s.build(form)
 }
 
 // recharted returns the same model in other coordinates.
-func (s *Space) recharted(charts charts, recentre bool, toggles ...toggle) *Space {
+func (s *Space) recharted(charts charts, form hierarchyForm, toggles ...toggle) *Space {
 	other := &Space{Model: s.Model, Written: s.Written, charts: charts, toggles: toggles}
-	_ = other.build(recentre) // what could fail does not depend on the coordinates
+	_ = other.build(form) // what could fail does not depend on the coordinates
 	return other
 }
 
-func (s *Space) build(recentre bool) error {
-	s.centred = map[*model.Var]*centring{}
+func (s *Space) build(form hierarchyForm) error {
+	s.form, s.centred = form, map[*model.Var]*centring{}
 	discrete := 0
 	for _, p := range s.Model.Parameters {
 		s.offsets = append(s.offsets, s.dim)
@@ -80,7 +81,7 @@ func (s *Space) build(recentre bool) error {
 		}
 	}
 	s.offsets = append(s.offsets, s.dim)
-	if recentre {
+	if form != asWritten {
 		s.chooseCentred()
 	}
 	s.inputs = []ad.Value{
@@ -118,6 +119,8 @@ func (s *Space) placeParameters() (err error) {
 		free, logDensity := s.freeOf(i), ad.Scalar(0)
 		var value ad.Value
 		switch c, n := s.centred[p], free.Size(); {
+		case c != nil && s.form == nonCentred:
+			value, logDensity = c.buildNonCentred(free)
 		case c != nil:
 			value, logDensity = c.build(free, k.Part(used, n), m.Part(used, n))
 			used += n

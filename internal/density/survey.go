@@ -67,7 +67,7 @@ type terrain struct {
 func (s *Space) newTerrain(literal bool) terrain {
 	plain := s
 	if len(s.centred) > 0 {
-		plain = s.recharted(nil, false)
+		plain = s.recharted(nil, asWritten)
 	}
 	if !literal {
 		plain = plain.withAngles()
@@ -102,7 +102,7 @@ func (s *Space) Survey(ctx context.Context, o SurveyOptions) (sv *Survey, err er
 	}
 	switch charts := sv.searched.charts; {
 	case len(toggles) > 0 || sv.found.Has(search.Angle) || len(charts) > 0 && len(s.centred) > 0:
-		sv.sampledIn(s.recharted(sv.searched.windows(sv.found), len(s.centred) > 0, toggles...))
+		sv.sampledIn(s.recharted(sv.searched.windows(sv.found), s.form, toggles...))
 	case len(charts) > 0:
 		sv.sampledIn(sv.searched.Space)
 	default:
@@ -188,7 +188,7 @@ func (sv *Survey) fold(ctx context.Context, t terrain, o SurveyOptions) terrain 
 	key := chooseKey(t.keysOf(t.symmetry, &t.problem), summits[0])
 	ordered := charts{key.parameter: key.ordering(o.Given)}
 	maps.Copy(ordered, t.charts)
-	folded := t.recharted(ordered, false)
+	folded := t.recharted(ordered, asWritten)
 	if overlay := folded.overlay(sv.given, sv.held); overlay != nil {
 		x := make([]float64, folded.dim)
 		if overlay(x); slices.ContainsFunc(x, model.NotFinite) { // values that tie are in no order

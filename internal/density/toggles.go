@@ -207,7 +207,7 @@ func (s *Space) unsummed() *Space {
 		return nil
 	}
 	visited := &Space{Model: withBounds(s.Written), Written: s.Written}
-	if visited.build(true) != nil || visited.findToggles() == nil {
+	if visited.build(partlyCentred) != nil || visited.findToggles() == nil {
 		return nil
 	}
 	return visited

@@ -22,7 +22,7 @@ const z95 = 1.959963984540054
 // estimate fills in the fit from the best end.
 func (f *fitter) estimate(ctx context.Context) {
 	fit, best := f.fit, f.best
-	fit.Method, fit.Iterations, fit.Converged = best.Method, best.Iterations, best.sound() && ctx.Err() == nil
+	fit.Method, fit.Iterations, fit.Converged = best.Method, best.Iterations, fit.Diagnostics.Trusted() && best.sound() && ctx.Err() == nil
 	if len(f.SavedNames) > 0 {
 		f.estimateSaved(ctx)
 	}
@@ -39,6 +39,9 @@ func (f *fitter) estimate(ctx context.Context) {
 		f.profileLoose(ctx)
 	}
 	f.correlate()
+	if f.integral != nil {
+		f.estimateEffects()
+	}
 }
 
 // score gives the fit its log likelihood, which is of the data as it is declared, and the information criteria.
@@ -70,15 +73,21 @@ func (f *fitter) score() {
 	}
 }
 
+// onBounds returns the best point, with the elements that are held exactly on their bounds.
+func (f *fitter) onBounds() []float64 {
+	x := slices.Clone(f.best.X)
+	for k, i := range f.best.Held {
+		if f.Coordinates[i].Form == stdlib.Elements {
+			x[i] = 800 * f.best.Signs[k] // far enough for exp to underflow
+		}
+	}
+	return x
+}
+
 // estimateSaved gives the saved values their errors by the delta method, and Wald's intervals.
 func (f *fitter) estimateSaved(ctx context.Context) {
 	best := f.best
-	onBounds := slices.Clone(best.X)
-	for k, i := range best.Held {
-		if f.Coordinates[i].Form == stdlib.Elements {
-			onBounds[i] = 800 * best.Signs[k] // far enough for exp to underflow
-		}
-	}
+	onBounds := f.onBounds()
 	root := best.Root
 	if f.SavedApart {
 		root = root.Packed()

@@ -17,7 +17,7 @@ import (
 // Options are those of the API, resolved: the method is named, and Threads is at least 1.
 type Options struct {
 	Method          string
-	MAP             bool
+	MAP, REML       bool
 	Step, Tolerance float64
 	Iterations      int
 	Starts          int
@@ -30,7 +30,7 @@ type Options struct {
 // A Result is a maximum. The API's Fit describes its fields.
 type Result struct {
 	Method                    string
-	MAP, Converged            bool
+	MAP, REML, Converged      bool
 	Iterations, Observations  int
 	Estimates                 []Estimate
 	LogDensity, LogLikelihood float64
@@ -39,8 +39,17 @@ type Result struct {
 	Correlation               [][]float64
 	Optima                    []Optimum
 	Path                      *Table
+	Integral                  *Integral
 	Schema                    *posterior.Schema
 	diagnostic.Verdict
+}
+
+// An Integral says what has been integrated out, and how.
+type Integral struct {
+	Effects []string
+	Method  string
+	Points  int
+	Error   float64
 }
 
 // An Estimate has a standard error and a 95% interval, which are NaN where there are none.

@@ -142,8 +142,7 @@ func TestAnEstimateOnABoundHasNoError(t *testing.T) {
 
 func TestFitRefusals(t *testing.T) {
 	for source, want := range map[string]string{
-		"prior { s: positive; a: real[2] ~ normal(0, s) }; likelihood { [1, 2] ~ normal(a, 1) }":         "group effects",
-		"data { y: real[2] }; prior { m: real }; likelihood { y ~ normal(m, 1); 1 ~ normal(sum(y), 1) }": "missing values",
+		"data { y: real[2] }; prior { s: positive; u: real[2] ~ laplace(0, s) }; likelihood { y[1] ~ normal(sum(u), 9) }": "no smooth, single peak",
 		"prior { m ~ normal(0, 1) }":                                   "no likelihood",
 		"likelihood { 1 ~ normal(0, 1) }":                              "no parameters",
 		"prior { m: real }; likelihood { target += sqrt(-1 - m * m) }": "no point to start from",

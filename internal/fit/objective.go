@@ -2,185 +2,140 @@ package fit
 
 import (
 	"slices"
-	"sync"
-
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/infer/optimize"
 	"github.com/mcl-lang/mcl/internal/density"
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/lang"
 	"github.com/mcl-lang/mcl/stdlib"
 )
 
-// An Objective is what a fit minimises: minus the log likelihood, or minus the log
-// posterior density, as a function of unconstrained coordinates and with no Jacobian.
+// An Objective is what a fit minimises: minus the log likelihood, or minus the log posterior density, with any effects
+// integrated out. It is a function of the unconstrained coordinates of the other parameters, with no Jacobian.
 // It serves one goroutine.
 type Objective struct {
-	// Parameters maps the coordinates to the elements of all parameters. Saved maps them to
-	// the saved elements that are not random, which SavedNames names.
+	optimize.Objective
+	// Parameters maps the coordinates to the elements of those parameters. Saved maps them to
+	// the saved elements that read no effect and are not random, which SavedNames names.
 	Parameters, Saved *Mapping
 	SavedNames        []string
 	Coordinates       []Coordinate
 	Structure
 
-	space *density.Space
-	x     ad.Value
-	terms []*model.Site
-	// Each regression stands in the graph as its quadratic expansion, whose numbers are inputs.
-	regressions             []*ad.Regression
-	coefficients            *ad.Machine
-	loss, gradient, hessian func() *ad.Machine
-	logJacobian             func() *ad.Machine
-	gradientProgram         func() *ad.Program
+	// whole has all parameters, and space those that are maximised over.
+	whole, space *density.Space
+	x            ad.Value
+	// terms has all that count, and priors those of them that only a posterior mode does.
+	terms, priors []*model.Site
+	// integral is nil if there are no effects.
+	integral *integral
+	// work estimates the nanoseconds that a gradient takes.
+	work func() float64
 }
 
-// fewestRegressionRows is the length from which a term is worth a pass of its own.
-const fewestRegressionRows = 10_000
-
-// NewObjective returns the objective, with the priors if withPrior is set.
-func NewObjective(m *model.Model, withPrior bool, threads int) (o *Objective, err error) {
+// NewObjective returns the objective that the options MAP and REML call for.
+func NewObjective(m *model.Model, options Options) (o *Objective, err error) {
 	defer model.Limited(nil, &err)
 	s, err := density.PlainSpace(m, 1)
 	if err == nil {
-		err = checkFittable(s, withPrior)
+		err = checkFittable(s, options.MAP)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if s.Dim() == 0 {
-		return nil, lang.Errorf(nil, "the model has no parameters to fit")
+	r, err := assignRoles(s, options)
+	if err != nil {
+		return nil, err
 	}
-	o = &Objective{space: s, x: s.Coordinates()}
-	o.terms = model.Where(s.Model.Sites, func(t *model.Site) bool { return t.InLikelihood() || withPrior })
+	o = &Objective{whole: s, space: s}
+	o.terms, o.priors = r.terms(s.Model, options.MAP)
 	if err := density.CheckGradients(s.Model, o.terms); err != nil {
 		return nil, err
 	}
-	o.build(threads)
-	if err := o.checkCentred(threads); err != nil {
+	if len(r.integrated()) > 0 {
+		err = o.integrate(r)
+	} else {
+		err = o.maximiseAll(options.Threads)
+	}
+	if err != nil {
 		return nil, err
 	}
-	o.mapValues()
-	o.findStructure()
 	return o, nil
 }
 
-// build makes the programs of the loss and its derivatives, each when it is first needed.
-func (o *Objective) build(threads int) {
-	s, inputs := o.space, []ad.Value{o.x}
-	var terms, coefficients []ad.Value
-	for _, term := range s.Free(model.LogDensities(o.terms)...) {
-		var r *ad.Regression
-		if term.Size()*term.Loop().Len() >= fewestRegressionRows {
-			r = ad.NewRegression(term, threads)
+// checkFittable refuses a model that has no maximum to find.
+func checkFittable(s *density.Space, withPrior bool) error {
+	if discrete := s.Model.Discrete(); len(discrete) > 0 {
+		p := discrete[0]
+		if p.Fills != nil {
+			return lang.Errorf(p.At, "%s has missing whole values that are needed here, and cannot be summed out", p.Name).
+				WithHelp(averageThem+", or drop their rows with keep not missing(%s)", p.Name)
 		}
-		if r != nil {
-			n := r.Coefficients.Size()
-			at, sum, gradient, hessian := ad.Input(n), ad.Input(), ad.Input(n), ad.Input(n, n)
-			step := r.Coefficients.Sub(at)
-			term = sum.Add(step.MulZ(gradient.Add(hessian.MatMul(step).Scale(0.5))).Sum())
-			o.regressions, coefficients, inputs = append(o.regressions, r), append(coefficients, r.Coefficients),
-				append(inputs, at, sum, gradient, hessian)
-		}
-		terms = append(terms, term)
+		return lang.Errorf(p.At,
+			"%s takes whole values that cannot be summed out, and a fit needs continuous parameters", p.Name).
+			WithHelp(averageThem)
 	}
-	o.coefficients = ad.Compile(1, []ad.Value{o.x}, coefficients).NewMachine()
-	loss := ad.Total(terms...).Neg()
-	for i, param := range s.Model.Parameters {
-		if param.Type.Form == stdlib.UnitVector { // its coordinates have a length, which nothing else would fix
-			first, _ := s.Range(i)
-			loss = loss.Add(o.x.Part(first, param.Shape()...).Square().SumLast().Shift(-1).Square().Sum())
-		}
+	if !withPrior && !s.Written.HasLikelihood() {
+		return lang.Errorf(nil, "the model has no likelihood to maximise").
+			WithHelp("--map finds the mode of the prior, and mcl sample draws from it")
 	}
-	gradient, direction := ad.Gradient(loss, o.x)[0], ad.Input(s.Dim())
-	o.gradientProgram = sync.OnceValue(func() *ad.Program { return ad.Compile(1, inputs, []ad.Value{gradient, loss}) })
-	o.loss, o.gradient = lazily(1, inputs, loss), sync.OnceValue(func() *ad.Machine {
-		return o.gradientProgram().NewMachine()
-	})
-	o.hessian = lazily(ad.Lanes, append(inputs, direction), ad.Gradient(gradient.MulZ(direction), o.x)...)
-	if slices.ContainsFunc(s.Model.Parameters, (*model.Var).IsBounded) {
-		o.logJacobian = lazily(1, inputs[:1], s.LogJacobian())
-	}
+	return nil
 }
 
-func lazily(width int, inputs []ad.Value, outputs ...ad.Value) func() *ad.Machine {
-	return sync.OnceValue(func() *ad.Machine { return ad.Compile(width, inputs, outputs).NewMachine() })
+const averageThem = "use mcl sample, which averages over them"
+
+// mostForExactHessian is the working memory of a gradient past which its Hessian, at eight directions at once, costs
+// far more than a few differences do. Large Cholesky factors are the usual cause.
+const mostForExactHessian, mostDifferenced = 1 << 22, 32
+
+func (o *Objective) maximiseAll(threads int) error {
+	if o.Dim() == 0 {
+		return lang.Errorf(nil, "the model has no parameters to fit")
+	}
+	o.x = o.space.Coordinates()
+	loss := newGraphLoss(o.x, append(o.space.Free(model.LogDensities(o.terms)...), o.lengthTerms()...), threads)
+	o.Objective, o.work = loss, loss.work
+	o.mapValues()
+	o.findStructure()
+	if o.Residuals == nil && loss.regressions == nil && o.Dim() <= mostDifferenced &&
+		loss.gradientProgram().Bytes() > mostForExactHessian {
+		o.Objective = optimize.NewDifferenced(loss)
+	}
+	return nil
 }
 
-// spread copies numbers to every lane of an input.
-func spread(input, numbers []float64) {
-	for i := range input {
-		input[i] = numbers[i/(len(input)/len(numbers))]
-	}
-}
-
-// load gives a machine the point, and the regressions' expansions up to some order.
-func (o *Objective) load(m *ad.Machine, x []float64, order int) *ad.Machine {
-	spread(m.Input(0), x)
-	copy(o.coefficients.Input(0), x)
-	o.coefficients.Run()
-	for i, r := range o.regressions {
-		b, first := o.coefficients.Output(i), 1+4*i
-		if order > 1 {
-			spread(m.Input(first+3), r.Hessian(b))
+// lengthTerms hold the coordinates of each unit vector at a length of 1, which nothing else would fix.
+func (o *Objective) lengthTerms() (terms []ad.Value) {
+	for i, p := range o.space.Model.Parameters {
+		if p.Type.Form == stdlib.UnitVector {
+			first, _ := o.space.Range(i)
+			terms = append(terms, o.x.Part(first, p.Shape()...).Square().SumLast().Shift(-1).Square().Neg())
 		}
-		if order > 0 {
-			spread(m.Input(first+2), r.Gradient(b))
-		}
-		spread(m.Input(first), b)
-		spread(m.Input(first+1), []float64{r.Sum(b)})
 	}
-	return m
+	return terms
 }
 
 // Dim returns the number of coordinates.
 func (o *Objective) Dim() int { return o.space.Dim() }
 
-// Loss returns the objective's value.
-func (o *Objective) Loss(x []float64) float64 {
-	m := o.load(o.loss(), x, 0)
-	m.Run()
-	return m.Output(0)[0]
-}
-
-// Gradient fills grad, and returns the loss.
-func (o *Objective) Gradient(x, grad []float64) float64 {
-	m := o.load(o.gradient(), x, 1)
-	m.Run()
-	copy(grad, m.Output(0))
-	return m.Output(1)[0]
-}
-
-// Curvature returns the exact Hessian times the directions, by reverse mode over reverse mode.
-func (o *Objective) Curvature(x []float64, directions *mat.Dense) *mat.Dense {
-	m := o.load(o.hessian(), x, 2)
-	return byLanes(m, m.Input(1+4*len(o.regressions)), directions)
-}
-
-// byLanes runs a wide machine on the columns of a matrix, and returns its results as columns.
-func byLanes(m *ad.Machine, input []float64, columns *mat.Dense) *mat.Dense {
-	n, count := columns.Dims()
-	output := m.Output(0)
-	results := mat.NewDense(len(output)/ad.Lanes, count, nil)
-	for first := 0; first < count; first += ad.Lanes {
-		for i := range n {
-			copy(input[i*ad.Lanes:][:ad.Lanes], columns.RawRowView(i)[first:])
-		}
-		m.Run()
-		for i := range len(output) / ad.Lanes {
-			copy(results.RawRowView(i)[first:], output[i*ad.Lanes:][:ad.Lanes])
+// project returns the objective's own coordinates among those of the whole space.
+func (o *Objective) project(whole []float64) (x []float64) {
+	for i, p := range o.whole.Model.Parameters {
+		if first, end := o.whole.Range(i); slices.Contains(o.space.Model.Parameters, p) {
+			x = append(x, whole[first:end]...)
 		}
 	}
-	return results
+	return x
 }
 
 // LogJacobian returns the function that measures volume on the scale that the model is
 // written in, or nil if that is the scale of the coordinates.
 func (o *Objective) LogJacobian() func(x []float64) float64 {
-	if o.logJacobian == nil {
+	if !slices.ContainsFunc(o.space.Model.Parameters, (*model.Var).IsBounded) {
 		return nil
 	}
-	m := o.logJacobian()
+	m := lazily(1, []ad.Value{o.x}, o.space.LogJacobian())()
 	return func(x []float64) float64 {
 		copy(m.Input(0), x)
 		m.Run()
@@ -190,35 +145,37 @@ func (o *Objective) LogJacobian() func(x []float64) float64 {
 
 // LogLikelihood returns that part alone of minus the loss.
 func (o *Objective) LogLikelihood(x []float64) float64 {
-	total := -o.Loss(x)
-	for _, t := range o.terms {
-		if !t.InLikelihood() {
-			total -= ad.Eval([]ad.Value{o.x}, [][]float64{x}, o.space.Free(t.LogDensity.Flat().Sum())...)[0][0]
-		}
-	}
-	return total
+	return -o.Loss(x) - o.evaluate(x, ad.Concat(flattened(o.priors)...).Sum())[0]
 }
 
-// Work is a rough measure of what one gradient costs.
-func (o *Objective) Work() int { return o.rows() + o.gradientProgram().Bytes()/8 }
-
-// rows counts the elements of the terms.
-func (o *Objective) rows() (n int) {
-	for _, t := range o.terms {
-		n += t.LogDensity.Flat().Size()
+func flattened(sites []*model.Site) (logDensities []ad.Value) {
+	for _, s := range sites {
+		logDensities = append(logDensities, s.LogDensity.Flat())
 	}
-	return n
+	return logDensities
+}
+
+// evaluate returns a value at x, with any effects at their mode.
+func (o *Objective) evaluate(x []float64, v ad.Value) []float64 {
+	if o.integral != nil {
+		return o.integral.evaluate(x, x, v)
+	}
+	return ad.Eval([]ad.Value{o.x}, [][]float64{x}, o.space.Free(v)...)[0]
 }
 
 // LeftJacobian returns what turns the log likelihood at x into one of the data as it is declared.
 // If that is not known, it returns the site that is the cause.
 func (o *Objective) LeftJacobian(x []float64) (float64, *model.Site) {
-	total, opaque := o.space.Written.LogJacobian()
-	if total.DependsOn(model.Values(o.space.Summed())...) {
-		opaque = o.space.Written.Likelihood()[0]
+	total, opaque := o.whole.Written.LogJacobian()
+	averaged := o.whole.Summed()
+	if o.integral != nil {
+		averaged = slices.Concat(averaged, o.integral.integrated())
+	}
+	if total.DependsOn(model.Values(averaged)...) {
+		opaque = o.whole.Written.Likelihood()[0]
 	}
 	if opaque != nil {
 		return 0, opaque
 	}
-	return ad.Eval([]ad.Value{o.x}, [][]float64{x}, o.space.Free(total)...)[0][0], nil
+	return o.evaluate(x, total)[0], nil
 }

@@ -35,17 +35,21 @@ func (o *Objective) findStructure() {
 	s := o.space
 	marks := marking{from: model.Values(s.Model.Parameters)}
 	for i, p := range s.Model.Parameters {
-		input := ad.Input(len(o.coordinatesOf(i)))
+		input := ad.Input(len(coordinatesOf(o.space, i)))
 		value, _ := p.Type.Constrain(input, p.Shape())
 		marks.inputs, marks.to = append(marks.inputs, input), append(marks.to, value)
 	}
 	o.findResiduals(marks)
 	o.findBlocks(marks)
+	o.Mixes = o.mixes()
+}
+
+func (o *Objective) mixes() bool {
 	// A mixture that is written out by hand has weights, and adds to the target.
-	hasWeights := slices.ContainsFunc(s.Model.Parameters, func(p *model.Var) bool {
+	hasWeights := slices.ContainsFunc(o.space.Model.Parameters, func(p *model.Var) bool {
 		return p.Type.Form == stdlib.Simplex
 	})
-	o.Mixes = len(s.Summed()) > 0 || slices.ContainsFunc(o.terms, func(t *model.Site) bool {
+	return len(o.whole.Summed()) > 0 || slices.ContainsFunc(o.terms, func(t *model.Site) bool {
 		return t.Dist != nil && t.Dist.Latent || t.InLikelihood() && t.Kind == model.Potential && hasWeights
 	})
 }
@@ -82,7 +86,7 @@ func (o *Objective) findResiduals(marks marking) {
 		if others.DependsOn(input) || o.space.Model.Parameters[i].Type.Form == stdlib.UnitVector {
 			return
 		}
-		fitted, inputs = append(fitted, o.coordinatesOf(i)...), append(inputs, input)
+		fitted, inputs = append(fitted, coordinatesOf(o.space, i)...), append(inputs, input)
 	}
 	if work := misses.Size() * len(fitted) * len(fitted); work > 0 && work <= mostQRWork {
 		o.Residuals, o.Fitted = o.newMapping(residuals...), fitted
@@ -98,7 +102,7 @@ const (
 // findBlocks looks for blocks among the long parameters. While some observations tie too many
 // of their elements together, as two crossed factors do, it leaves the shortest one to the border.
 func (o *Objective) findBlocks(marks marking) {
-	if o.Dim() <= 200 && o.rows() > 20_000 { // the search could cost more than a dense Hessian does
+	if o.Dim() <= 200 && ad.Concat(flattened(o.terms)...).Size() > 20_000 { // the search could cost more than a dense Hessian does
 		return
 	}
 	var long []int
@@ -116,7 +120,7 @@ func (o *Objective) findBlocks(marks marking) {
 		var inputs []ad.Value
 		var coordinates []int
 		for _, i := range long {
-			inputs, coordinates = append(inputs, marks.inputs[i]), append(coordinates, o.coordinatesOf(i)...)
+			inputs, coordinates = append(inputs, marks.inputs[i]), append(coordinates, coordinatesOf(o.space, i)...)
 		}
 		if (o.Dim()-len(coordinates))*o.Dim() > mostBorderEntries {
 			return

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/internal/density"
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/stdlib"
 )
@@ -159,8 +160,8 @@ type Coordinate struct {
 }
 
 // coordinatesOf lists the coordinates of parameter i.
-func (o *Objective) coordinatesOf(i int) (list []int) {
-	for k, end := o.space.Range(i); k < end; k++ {
+func coordinatesOf(s *density.Space, i int) (list []int) {
+	for k, end := s.Range(i); k < end; k++ {
 		list = append(list, k)
 	}
 	return list
@@ -168,7 +169,7 @@ func (o *Objective) coordinatesOf(i int) (list []int) {
 
 func (o *Objective) describeCoordinates() (list []Coordinate) {
 	for i, p := range o.space.Model.Parameters {
-		for k := range o.coordinatesOf(i) {
+		for k := range coordinatesOf(o.space, i) {
 			c := Coordinate{p.Name, p.Type.Form, p.IsBounded()}
 			if c.Form == stdlib.Elements {
 				c.Name = p.ElementName(k)
@@ -196,6 +197,9 @@ func (o *Objective) Bounded(x []float64, i int, sign float64) bool {
 // Freedom returns the number of parameters that information criteria count.
 func (o *Objective) Freedom() int {
 	n := o.Dim()
+	if o.integral != nil {
+		n += ad.Concat(model.Values(o.integral.coefficients)...).Size()
+	}
 	for _, p := range o.space.Model.Parameters {
 		if p.Type.Form == stdlib.UnitVector {
 			n -= model.Product(p.Shape()[:len(p.Shape())-1]...)

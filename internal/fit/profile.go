@@ -87,10 +87,10 @@ func (f *fitter) profileLoose(ctx context.Context) {
 	}
 }
 
-// gradientCost is Work with what that leaves out: the cost of a call, and the steps of a solver.
+// gradientCost is the work with what that leaves out: the cost of a call, and the steps of a solver.
 func (f *fitter) gradientCost() float64 {
-	cost := float64(f.Work() + 200)
-	if f.space.Model.HasODE() {
+	cost := f.work() + 200
+	if f.whole.Model.HasODE() {
 		cost *= 30
 	}
 	return cost

@@ -43,16 +43,17 @@ func newFitter(m *model.Model, options Options) (*fitter, error) {
 	if options.Method == settings.Flow {
 		return nil, errors.New("minimum probability flow gives a fit, but no likelihood to map")
 	}
-	o, err := NewObjective(m, options.MAP, options.Threads)
+	o, err := NewObjective(m, options)
 	if err != nil {
 		return nil, err
 	}
 	f := &fitter{
 		Objective: o, options: options, elements: o.Elements(), rng: rand.New(rand.NewPCG(options.Seed, 0x666974)),
 		problem: optimize.Problem{
-			Objective: o, Fitted: o.Fitted, Linear: o.Linear, Blocks: o.Blocks, Bounded: o.Bounded,
+			Objective: o.Objective, Fitted: o.Fitted, Linear: o.Linear, Blocks: o.Blocks, Bounded: o.Bounded,
+			IsInexact: o.integral != nil,
 		},
-		fit: &Result{MAP: options.MAP, Schema: model.Schema(m.Saved)},
+		fit: &Result{MAP: options.MAP, REML: options.REML, Schema: model.Schema(m.Saved)},
 	}
 	if o.Residuals != nil {
 		f.problem.Residuals = o.Residuals

@@ -89,21 +89,3 @@ func TestThousandsOfGroupsHaveStandardErrors(t *testing.T) {
 		WantNear(t, "the se of "+c.name, e.SE, math.Sqrt(c.variance), 1e-9)
 	}
 }
-
-func TestGroupEffectsAreRefusedHoweverTheyAreWritten(t *testing.T) {
-	const design = "data { g = 1 + (1:12) % 3; x = cos(1:12); y = sin(1:12) }\nprior { m ~ normal(0, 5); " +
-		"s ~ exponential(1); z: real[3] ~ normal(0, 1); "
-	for rest, refused := range map[string]bool{
-		"t ~ exponential(1) }; likelihood { y ~ normal(m + t * z[g], s) }":                                   true,
-		"v ~ exponential(1); a = m + sqrt(v) * z }; likelihood { y ~ student_t(4, a[g], s) }":                true,
-		"l ~ normal(0, 1) }; likelihood { y ~ normal(exp(l) * cumsum(z)[g], s) }":                            true,
-		"t: real[3] ~ exponential(1); L: cholesky_corr[3] }; likelihood { y ~ normal((t * (L @ z))[g], s) }": true,
-		"b ~ normal(0, 1) }; likelihood { y ~ normal(m + z[g] + b * x, s) }":                                 false,
-		"k ~ exponential(1) }; likelihood { y ~ normal(m + z[g] * exp(-k * x), s) }":                         false,
-	} {
-		_, err := ProblemOf(t, design+rest).Fit(t.Context(), mcl.FitOptions{MAP: true})
-		if refused != (err != nil && strings.Contains(err.Error(), "the scale of z is set by another parameter")) {
-			t.Errorf("%s: got %v", rest, err)
-		}
-	}
-}

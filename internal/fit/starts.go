@@ -23,7 +23,7 @@ const (
 
 // search runs from each start, keeps the best end, and gives the fit its verdict.
 func (f *fitter) search(ctx context.Context) error {
-	terrain, err := f.space.Search(f.terms, f.options.Init)
+	terrain, err := f.whole.Search(f.terms, f.options.Init)
 	if err != nil {
 		return err
 	}
@@ -31,13 +31,13 @@ func (f *fitter) search(ctx context.Context) error {
 	if err := f.enter(terrain, x, terrain.Given); err != nil {
 		return err
 	}
-	if err = f.descend(ctx, x, f.options, 1); f.best == nil {
+	if err = f.descend(ctx, f.project(x), f.options, 1); f.best == nil {
 		return err
 	}
 	var summits []search.Summit
 	var doubts []int
 	if err == nil && f.mayHaveOthers(terrain) {
-		f.space.Climbing(f.terms, terrain)
+		f.whole.Climbing(f.climbed(), terrain)
 		terrain.Seed, terrain.Threads = f.options.Seed, f.options.Threads
 		summits, doubts = search.Summits(ctx, terrain)
 		err = ctx.Err()
@@ -49,7 +49,11 @@ func (f *fitter) search(ctx context.Context) error {
 	default:
 		err = f.polish(ctx, summits)
 	}
-	f.fit.Verdict = diagnostic.NewVerdict(f.best.diagnostics...)
+	var inexact diagnostic.List
+	if err == nil && f.integral != nil {
+		inexact, err = f.refine(ctx)
+	}
+	f.fit.Verdict = diagnostic.NewVerdict(slices.Concat(f.best.diagnostics, inexact)...)
 	if names := terrain.Names(doubts); names != nil {
 		f.fit.Diagnose(diagnostic.Fault(diagnostic.SearchLimit, fmt.Sprintf(
 			"the density has too many peaks in %s to be sure of the highest: give it narrower bounds",
@@ -59,22 +63,36 @@ func (f *fitter) search(ctx context.Context) error {
 	return err
 }
 
-// enter moves a start, if need be, to where the loss and its gradient are finite.
+// climbed returns the terms of the whole space that a search climbs.
+func (f *fitter) climbed() []*model.Site {
+	if f.integral == nil {
+		return f.terms
+	}
+	return slices.Concat(f.terms, f.whole.Jacobians(f.integral.effects))
+}
+
+// enter moves a start in the whole space, if need be, to where the loss and its gradient are finite.
 func (f *fitter) enter(terrain *search.Problem, x []float64, given func(x []float64)) error {
-	grad := make([]float64, len(x))
-	for try := range startTries {
+	grad, tries := make([]float64, f.Dim()), startTries
+	if f.integral != nil { // each is a search of its own
+		tries /= 10
+	}
+	for try := range tries {
 		if try > 0 {
 			terrain.Scatter(x, try, f.rng)
 		}
 		if given != nil {
 			given(x)
 		}
-		if !slices.ContainsFunc(x, model.NotFinite) && !model.NotFinite(f.Gradient(x, grad)) &&
+		if !slices.ContainsFunc(x, model.NotFinite) && !model.NotFinite(f.Gradient(f.project(x), grad)) &&
 			!slices.ContainsFunc(grad, model.NotFinite) {
 			return nil
 		}
 	}
-	return f.space.Explain(x)
+	if f.integral != nil && !slices.ContainsFunc(x, model.NotFinite) && f.whole.HasDensity(x) {
+		return f.integral.noMode()
+	}
+	return f.whole.Explain(x)
 }
 
 // mayHaveOthers reports whether there may be higher optima than the first, and the caller has left it open
@@ -82,6 +100,9 @@ func (f *fitter) enter(terrain *search.Problem, x []float64, given func(x []floa
 func (f *fitter) mayHaveOthers(terrain *search.Problem) bool {
 	o := f.options
 	isOpen := o.Method == settings.Auto && o.Iterations == 0 && o.Step == 0 && o.Starts != 1
+	if f.integral != nil {
+		return isOpen && f.integral.mayHaveSeveralOptima(terrain)
+	}
 	return isOpen && (terrain.Has(search.Shape) || terrain.Has(search.Scale) && o.MAP)
 }
 
@@ -96,12 +117,12 @@ func (f *fitter) polish(ctx context.Context, widest []search.Summit) error {
 	})
 	n, done := min(len(widest), mostPolished), map[int32]bool{}
 	for _, i := range slices.Concat(highest[:n], order[:n]) {
-		summit := widest[i]
-		if done[i] || f.best.sound() && !(f.Loss(summit.X) < f.best.Loss+2*rivalGap) {
+		x := f.project(widest[i].X)
+		if done[i] || f.best.sound() && !(f.Loss(x) < f.best.Loss+2*rivalGap) {
 			continue
 		}
 		done[i] = true
-		if err := f.descend(ctx, summit.X, o, summit.Arrivals); err != nil {
+		if err := f.descend(ctx, x, o, widest[i].Arrivals); err != nil {
 			return err
 		}
 	}
@@ -111,7 +132,7 @@ func (f *fitter) polish(ctx context.Context, widest []search.Summit) error {
 // restart makes the further searches that the caller has asked for: from summits, and then from random points.
 func (f *fitter) restart(ctx context.Context, terrain *search.Problem, summits []search.Summit) error {
 	for start := range f.options.Starts - 1 {
-		x := make([]float64, f.Dim())
+		x := make([]float64, f.whole.Dim())
 		if start < len(summits) {
 			copy(x, summits[start].X)
 		} else {
@@ -120,7 +141,7 @@ func (f *fitter) restart(ctx context.Context, terrain *search.Problem, summits [
 		if f.enter(terrain, x, nil) != nil {
 			continue
 		}
-		if err := f.descend(ctx, x, f.options, 1); err != nil {
+		if err := f.descend(ctx, f.project(x), f.options, 1); err != nil {
 			return err
 		}
 	}

@@ -70,7 +70,7 @@ func surf(ctx context.Context, m *model.Model, at Level, options Options) (*Surf
 	case f.Dim() > mostSurfaceDimensions:
 		return nil, fmt.Errorf("a surface may have at most %d parameters, and the model has %d",
 			mostSurfaceDimensions, f.Dim())
-	case f.Freedom() != f.Dim():
+	case len(f.lengthTerms()) > 0:
 		return nil, errors.New("a surface cannot be mapped over a unit_vector: write it with angles")
 	}
 	if err := f.search(ctx); err != nil {
@@ -122,7 +122,7 @@ func (f *fitter) findExtents(ctx context.Context, s *Surface, drop float64) {
 }
 
 func (f *fitter) survey(ctx context.Context, s *Surface, at Level) {
-	level := optimize.NewLevel(f.Objective, f.best.Result, at.Drop, f.LogJacobian(), f.rng)
+	level := optimize.NewLevel(f.problem.Objective, f.best.Result, at.Drop, f.LogJacobian(), f.rng)
 	survey := level.Survey(ctx, cmp.Or(at.Points, 1000))
 	s.LogVolume, s.LogVolumeSE = survey.LogVolume, survey.LogVolumeSE
 	if !survey.Mixed || !(s.LogVolumeSE < 1) {

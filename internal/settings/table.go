@@ -145,6 +145,11 @@ var table = []Setting{
 		Help: "includes the priors, and so finds the posterior mode",
 	},
 	{
+		Name: "reml", Field: "REML", Type: truth, Optimisers: without(optimisers, Flow), Changes: Target,
+		Default: "false", OffByDefault: true,
+		Help: "integrates out the coefficients of the mean too, for the restricted likelihood",
+	},
+	{
 		Name: "profile", Field: "Profile", Type: truth, Optimisers: without(optimisers, Flow),
 		Default: "false", OffByDefault: true,
 		Help: "gives profile likelihood intervals",

@@ -110,20 +110,29 @@ func (f *fitCommand) fit(c *console, m *modelFile, problem *mcl.Problem, out, pa
 }
 
 type fitJSON struct {
-	Method        string  `json:"method"`
-	MAP           bool    `json:"map"`
-	Converged     bool    `json:"converged"`
-	Iterations    int     `json:"iterations"`
-	LogLikelihood number  `json:"log_likelihood"`
-	LogDensity    number  `json:"log_density"`
-	Observations  int     `json:"observations"`
-	AIC           *number `json:"aic"`
-	BIC           *number `json:"bic"`
+	Method        string        `json:"method"`
+	MAP           bool          `json:"map"`
+	REML          bool          `json:"reml"`
+	Converged     bool          `json:"converged"`
+	Iterations    int           `json:"iterations"`
+	LogLikelihood number        `json:"log_likelihood"`
+	LogDensity    number        `json:"log_density"`
+	Observations  int           `json:"observations"`
+	AIC           *number       `json:"aic"`
+	BIC           *number       `json:"bic"`
+	Integral      *integralJSON `json:"integral"`
 	verdictJSON
 	Variables   []estimateJSON `json:"variables"`
 	Parameters  []string       `json:"parameters"`
 	Correlation []nested       `json:"correlation"`
 	Optima      []optimumJSON  `json:"optima"`
+}
+
+type integralJSON struct {
+	Effects []string `json:"effects"`
+	Method  string   `json:"method"`
+	Points  int      `json:"points"`
+	Error   number   `json:"error"`
 }
 
 type estimateJSON struct {
@@ -152,10 +161,13 @@ func criterion(x float64) *number {
 func newFitJSON(fit *mcl.Fit) fitJSON {
 	vector := func(values []float64) nested { return nested{Shape: []int{len(values)}, Values: values} }
 	result := fitJSON{
-		Method: fit.Method, MAP: fit.MAP, Converged: fit.Converged, Iterations: fit.Iterations,
+		Method: fit.Method, MAP: fit.MAP, REML: fit.REML, Converged: fit.Converged, Iterations: fit.Iterations,
 		Observations: fit.Observations, LogLikelihood: number(fit.LogLikelihood), LogDensity: number(fit.LogDensity),
 		AIC: criterion(fit.AIC), BIC: criterion(fit.BIC),
 		verdictJSON: newVerdictJSON(fit.Verdict), Parameters: fit.Parameters, Variables: []estimateJSON{},
+	}
+	if in := fit.Integral; in != nil {
+		result.Integral = &integralJSON{in.Effects, in.Method, in.Points, number(in.Error)}
 	}
 	for _, e := range fit.Estimates {
 		estimate := estimateJSON{e.Name, number(e.Value), number(e.SE), number(e.Lo), number(e.Hi)}

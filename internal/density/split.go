@@ -1,0 +1,38 @@
+package density
+
+import (
+	"slices"
+
+	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/internal/model"
+)
+
+// Split divides a plain space, so that some of its parameters can be integrated out of the sum of some sites.
+//
+// The outer space has the other parameters, and the saved values that read only those. The inner one has the effects,
+// in units of their priors: that keeps them finite as a variance or a covariance becomes singular. Its values still
+// read the outer parameters.
+func (s *Space) Split(effects []*model.Var, sites []*model.Site) (outer, inner *Space) {
+	isEffect := func(p *model.Var) bool { return slices.Contains(effects, p) }
+	rest := *s.Model
+	rest.Parameters = slices.DeleteFunc(slices.Clone(rest.Parameters), isEffect)
+	rest.Saved = model.Where(rest.Saved, func(v *model.Var) bool { return !v.Value.DependsOn(model.Values(effects)...) })
+	rest.Sites = nil
+	outer = &Space{Model: &rest, Written: s.Written}
+	inner = &Space{Model: &model.Model{Parameters: model.Where(s.Model.Parameters, isEffect), Sites: sites}}
+	// What could fail has passed in the whole space.
+	_ = outer.build(asWritten)
+	_ = inner.build(nonCentred)
+	return outer, inner
+}
+
+// LogDensities returns the terms of the log density of the coordinates.
+func (s *Space) LogDensities() []ad.Value { return s.Free(model.LogDensities(s.terms)...) }
+
+// Jacobians returns the terms that turn a density of some parameters of a plain space into one of their coordinates.
+func (s *Space) Jacobians(parameters []*model.Var) (terms []*model.Site) {
+	for _, p := range parameters {
+		terms = append(terms, s.terms[slices.Index(s.Model.Parameters, p)])
+	}
+	return terms
+}

@@ -1,0 +1,80 @@
+package latent
+
+import (
+	"math"
+	"sync"
+
+	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/internal/sparse"
+)
+
+// factorNodes are the sparse operations on one pattern, as nodes of a graph. They have first derivatives.
+type factorNodes struct {
+	*sparse.Pattern
+	// diagonal has where each row's own entry lies, and rows has the row at each place in the order of elimination.
+	diagonal, rows []int32
+
+	cholesky, pull, solve, solveT, negatedOuter ad.Foreign
+}
+
+func newFactorNodes(p *sparse.Pattern) *factorNodes {
+	f := &factorNodes{Pattern: p, rows: make([]int32, len(p.Places()))}
+	for i, place := range p.Places() {
+		f.diagonal, f.rows[place] = append(f.diagonal, p.Index(int32(i), int32(i))), int32(i)
+	}
+	solvers := sync.Pool{New: func() any { return p.NewSolver() }}
+	with := func(work func(s *sparse.Solver, dst []float64, args [][]float64)) func([]float64, [][]float64) {
+		return func(dst []float64, args [][]float64) {
+			s := solvers.Get().(*sparse.Solver)
+			work(s, dst, args)
+			solvers.Put(s)
+		}
+	}
+	f.cholesky.Eval = with(func(s *sparse.Solver, l []float64, args [][]float64) {
+		copy(l, args[0])
+		if !s.Factorise(l) {
+			l[f.diagonal[f.rows[0]]] = math.NaN()
+		}
+	})
+	f.cholesky.Pull = func(_ int, _ []ad.Value, l, bar ad.Value) ad.Value { return f.pull.Apply(l.Shape(), l, bar) }
+	f.pull.Eval = with(func(s *sparse.Solver, z []float64, args [][]float64) {
+		copy(z, args[1])
+		s.Pull(args[0], z)
+	})
+	f.solve.Eval = with(func(s *sparse.Solver, x []float64, args [][]float64) {
+		copy(x, args[1])
+		s.Solve(args[0], x)
+	})
+	f.solveT.Eval = with(func(s *sparse.Solver, x []float64, args [][]float64) {
+		copy(x, args[1])
+		s.SolveT(args[0], x)
+	})
+	f.negatedOuter.Eval = with(func(s *sparse.Solver, l []float64, args [][]float64) {
+		clear(l)
+		s.SubtractOuter(l, args[0], args[1])
+	})
+	f.solve.Pull, f.solveT.Pull = f.pullSolve(false), f.pullSolve(true)
+	return f
+}
+
+func (f *factorNodes) pullSolve(transposed bool) func(i int, args []ad.Value, x, bar ad.Value) ad.Value {
+	return func(i int, args []ad.Value, x, bar ad.Value) ad.Value {
+		l := args[0]
+		ofSides := f.solved(l, bar, !transposed)
+		switch {
+		case i == 1:
+			return ofSides
+		case transposed:
+			return f.negatedOuter.Apply(l.Shape(), x, ofSides)
+		}
+		return f.negatedOuter.Apply(l.Shape(), ofSides, x)
+	}
+}
+
+// solved returns L⁻¹ sides, or L⁻ᵀ sides.
+func (f *factorNodes) solved(l, sides ad.Value, transposed bool) ad.Value {
+	if transposed {
+		return f.solveT.Apply(sides.Shape(), l, sides)
+	}
+	return f.solve.Apply(sides.Shape(), l, sides)
+}
