@@ -14,7 +14,7 @@ import (
 
 // Plain importance sampling from Laplace's normal fails once there are many effects, since the small errors of each
 // add up in its weights. So draws are carried from that normal to the true density along a ladder of densities, and
-// each pair of rungs is bridged (Neal 2001; Meng and Wong 1996).
+// each pair of rungs is bridged (Del Moral, Doucet and Jasra 2006; Meng and Wong 1996).
 
 const (
 	fewestRungs, mostRungs = 4, 64
@@ -88,6 +88,7 @@ func anneal(ctx context.Context, w *weigher, theta []float64, effort int, rng *r
 	for beta := 0.0; beta < 1; widest, _ = a.spreads() {
 		rise := min(max(1/widest, 1.0/mostRungs), 1.0/fewestRungs, 1-beta)
 		a.addLogMeans(logRatios, rise/2, 1)
+		a.resample(rise)
 		beta += rise
 		for a.moveAll(beta) < leastAcceptance && a.steps < mostSteps && ctx.Err() == nil {
 			a.steps *= 2
@@ -213,16 +214,70 @@ func (a *annealer) spreads() (widest, total float64) {
 	return widest, total
 }
 
+// weights appends exp(power excess) for each particle of a group, divided by the greatest, whose log it returns.
+func (a *annealer) weights(to []float64, group int, power float64) (weights []float64, logGreatest float64) {
+	weights = a.excesses(to, group)
+	floats.Scale(power, weights)
+	logGreatest = slices.Max(weights)
+	for k, x := range weights {
+		weights[k] = math.Exp(x - logGreatest)
+	}
+	return weights, logGreatest
+}
+
+// resample takes each group up by a rise, by systematic resampling. One move alone would leave it lagging.
+func (a *annealer) resample(rise float64) {
+	count := len(a.all) * ad.Lanes
+	// sources has for each group, and each particle, the one that it becomes a copy of.
+	sources := make([][]int32, len(a.sizes))
+	var weights []float64
+	for group := range sources {
+		weights, _ = a.weights(weights[:0], group, rise)
+		sources[group] = survivors(weights, a.rng.Float64())
+	}
+	copyBlock := func(of func(particles) []float64, block int, sources []int32) {
+		for k := range count {
+			from := int(sources[k])
+			of(a.all[k/ad.Lanes])[block*ad.Lanes+k%ad.Lanes] = of(a.all[from/ad.Lanes])[block*ad.Lanes+from%ad.Lanes]
+		}
+	}
+	for i, group := range a.groupOf {
+		copyBlock(func(p particles) []float64 { return p.z }, i, sources[group])
+		copyBlock(func(p particles) []float64 { return p.slope }, i, sources[group])
+	}
+	for group := range sources {
+		copyBlock(func(p particles) []float64 { return p.logDensity }, group, sources[group])
+		copyBlock(func(p particles) []float64 { return p.excess }, group, sources[group])
+	}
+}
+
+// survivors returns for each particle itself, if it is chosen at all, and otherwise one that is chosen more than once.
+func survivors(weights []float64, offset float64) []int32 {
+	sources, unit := make([]int32, len(weights)), float64(len(weights))/floats.Sum(weights)
+	var spare, dropped []int32
+	for k, weight := range weights {
+		copies := math.Floor(offset + weight*unit)
+		offset += weight*unit - copies
+		sources[k] = int32(k)
+		if copies == 0 {
+			dropped = append(dropped, int32(k))
+		}
+		for ; copies > 1; copies-- {
+			spare = append(spare, int32(k))
+		}
+	}
+	for i := range min(len(spare), len(dropped)) {
+		sources[dropped[i]] = spare[i]
+	}
+	return sources
+}
+
 // addLogMeans adds, with a sign, the log mean of exp(power excess) for each group.
 func (a *annealer) addLogMeans(sums []float64, power, sign float64) {
 	var terms []float64
 	for group := range a.sizes {
-		terms = a.excesses(terms[:0], group)
-		floats.Scale(power, terms)
-		top := slices.Max(terms)
-		for k, x := range terms {
-			terms[k] = math.Exp(x - top)
-		}
+		var top float64
+		terms, top = a.weights(terms[:0], group, power)
 		mean := stat.Mean(terms, nil)
 		sums[group] += sign * (top + math.Log(mean))
 		for k, term := range terms {
