@@ -7,7 +7,11 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-const maxCoefficients = 4
+const (
+	maxCoefficients = 4
+	// A square below leastSquare counts as 0.
+	leastSquare = 1e-280
+)
 
 // A coefficient is a parameter in which the mean is linear.
 type coefficient struct {
@@ -32,7 +36,7 @@ func triangulate(coefficients []coefficient, columns [][]float64) system {
 	s, p := system{coefficients: coefficients}, len(coefficients)
 	for j, column := range columns[:p] {
 		squares := floats.Dot(column, column)
-		if squares < 1e-280 {
+		if squares < leastSquare {
 			continue
 		}
 		s.r[j][j] = math.Sqrt(squares)
@@ -60,7 +64,8 @@ func (s *system) weigh(sigma float64) {
 		row[i] = math.Sqrt(s.coefficients[i].prior.precision)
 		row[p] = row[i] * s.coefficients[i].prior.mean
 		for j := i; j < p; j++ {
-			if square(row[j]) == 0 {
+			// A square that is near underflow has too few digits to give a true rotation.
+			if square(row[j]) < leastSquare {
 				continue
 			}
 			inverse := 1 / math.Sqrt(square(s.r[j][j])+square(row[j]))

@@ -87,7 +87,8 @@ func TestTextAndIntegrandAreOneModel(t *testing.T) {
 					p[m.axes[i/2].name][0] = m.axes[i/2].anywhere(rng)
 				}
 				got, more := gap(p)
-				bothOverflow := math.IsInf(more, 1) && m.logJoint(p) == -inf
+				// The quadrature takes NaN for a density of 0.
+				bothOverflow := math.IsInf(more, 1) && !(m.logJoint(p) > -inf)
 				if !bothOverflow && !(math.Abs(got-constant) < 1e-4+rounding+more) {
 					t.Errorf("%s, seed %d: the log densities differ by %g, but by %g at %v",
 						f.Name, seed, constant, got, p)

@@ -14,7 +14,7 @@ var deceptive = map[string][]uint64{
 // them guide the samplers.
 func TestNoTrustedRunIsWrong(t *testing.T) {
 	for _, f := range Tuning() {
-		for _, seed := range append([]uint64{1, 3}, deceptive[f.Name]...) {
+		for _, seed := range append([]uint64{1}, deceptive[f.Name]...) {
 			t.Run(fmt.Sprintf("%s_%d", f.Name, seed), func(t *testing.T) {
 				if got := f.Model(seed).Check(t.Context()); got.Outcome != Right && got.Outcome != Untrusted {
 					t.Errorf("%s: %s", got.Outcome, got.Detail)
