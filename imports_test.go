@@ -40,7 +40,9 @@ func TestImportsPointOneWay(t *testing.T) {
 			"/stdlib", "/lang", "/ad", "/internal/table", "/internal/latent",
 		},
 		"/internal/quadrature": {"", "/posterior"},
-		"/internal/density":    {"/internal/model", "/infer", "/infer/search", "/posterior", "/stdlib", "/lang", "/ad"},
+		"/internal/density": {
+			"/internal/model", "/internal/latent", "/infer", "/infer/search", "/posterior", "/stdlib", "/lang", "/ad",
+		},
 		"/internal/trace": {
 			"/internal/model", "/internal/data", "/internal/settings", "/stdlib", "/lang", "/ad", "/internal/await",
 		},
@@ -71,7 +73,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		"/stdlib":             {"/ad", "/internal/vec"},
 		"/lang":               {},
 		"/internal/latent":    {"/ad", "/internal/sparse", "/internal/vec"},
-		"/internal/sparse":    {"/internal/dense"},
+		"/internal/sparse":    {"/internal/dense", "/internal/vec"},
 		"/internal/dense":     {"/internal/vec"},
 		"/ad":                 {"/internal/dense", "/internal/vec"},
 		"/internal/vec":       {},

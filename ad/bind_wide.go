@@ -89,3 +89,17 @@ func laneByLane(n *node) flatFunc {
 		}
 	}
 }
+
+func (b *binder) wideForeign(n *node) {
+	if n.foreign.Wide != nil {
+		args := make([][]float64, len(n.args))
+		for i, arg := range n.args {
+			args[i] = b.memory(arg)
+		}
+		if run := n.foreign.Wide(b.memory(n), args); run != nil {
+			b.code(func(_, _ int) { run() })
+			return
+		}
+	}
+	b.whole(n, laneByLane(n))
+}

@@ -129,6 +129,11 @@ type Foreign struct {
 	// Pull returns the gradient by x[i] of the dot product of y = Eval(x...) with a
 	// fixed vector, bar. All are flat. If it is nil, the gradients are 0.
 	Pull func(i int, x []Value, y, bar Value) Value
+	// Wide may return a function that does what Eval does at all lanes of the given memory, which stays in place.
+	// If it is nil or returns nil, Eval takes one lane at a time.
+	Wide func(dst []float64, args [][]float64) func()
+	// Work may estimate the nanoseconds that all lanes take.
+	Work float64
 }
 
 // Apply returns f of its arguments, as an array of the given shape.

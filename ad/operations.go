@@ -125,8 +125,8 @@ func init() {
 			work: odeWork, pull: together(pullODE), leaksNaN: true,
 		},
 		foreign: {
-			name: "foreign", flat: func(n *node) flatFunc { return n.foreign.Eval },
-			work: goWork, pull: byArgument(pullForeign), leaksNaN: true,
+			name: "foreign", flat: func(n *node) flatFunc { return n.foreign.Eval }, wide: (*binder).wideForeign,
+			work: foreignWork, pull: byArgument(pullForeign), leaksNaN: true,
 		},
 	}
 }

@@ -36,8 +36,3 @@ func (n *node) isLinearIn(i int, active map[*node]bool) bool {
 	}
 	return n.onlyAdds() || n.isOp(vec.Sub) || n.isOp(vec.Neg) || n.isOp(vec.Where) || n.isComparison()
 }
-
-// IsAffine reports whether the graph shows that v is a linear function of the inputs, plus what they do not change.
-func (v Value) IsAffine(inputs ...Value) bool {
-	return NewConcavity(v).In(inputs...) && NewConcavity(v.Neg()).In(inputs...)
-}

@@ -1,6 +1,10 @@
 package ad
 
-import "github.com/mcl-lang/mcl/internal/vec"
+import (
+	"cmp"
+
+	"github.com/mcl-lang/mcl/internal/vec"
+)
 
 // Work estimates the time of one run at full width, in nanoseconds. It is good to a factor of 2 or 3.
 func (p *Program) Work() (total float64) {
@@ -23,6 +27,8 @@ func kernelWork(n *node) float64 { return callWork + 1.2*float64(max(n.size, n.e
 
 // goWork is that of Go code that takes one number at a time.
 func goWork(n *node) float64 { return 200 * float64(n.size) }
+
+func foreignWork(n *node) float64 { return cmp.Or(n.foreign.Work, goWork(n)) }
 
 // odeWork allows a few steps for each time that is asked for.
 func odeWork(n *node) float64 { return 800 * float64(n.size) }

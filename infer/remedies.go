@@ -1,6 +1,11 @@
 package infer
 
-import "github.com/mcl-lang/mcl/posterior"
+import (
+	"slices"
+
+	"github.com/mcl-lang/mcl/infer/search"
+	"github.com/mcl-lang/mcl/posterior"
+)
 
 // remedies chooses the tuning of another attempt, when one has failed. Each remedy is tried a few times at most.
 type remedies struct {
@@ -48,10 +53,13 @@ func (r *remedies) mayChoose(t tuning) bool {
 		!r.set.stop.Load()
 }
 
-// mayRetry reports whether HMC is yet to be tried on a neck. Only jumps can join several peaks.
+// mayRetry reports whether HMC is yet to be tried on a neck. Only jumps can join several peaks, or reach a
+// shoulder that is not the funnel of some effects.
 func (r *remedies) mayRetry(t tuning) bool {
-	isFit := t.method == nutsMethod ||
-		t.mixture != nil && t.mixture.Beyond == nil && len(r.set.rivals(jumpShare)) == 0 && !r.hadNoGradient
+	set := r.set
+	hasEffects := slices.ContainsFunc(set.survey.Blocks, func(b search.Block) bool { return b.Effects })
+	isJoined := len(set.rivals(jumpShare)) == 0 && (hasEffects || len(set.within(set.survey.Shoulders, outpostShare)) == 0)
+	isFit := t.method == nutsMethod || t.mixture != nil && t.mixture.Beyond == nil && isJoined && !r.hadNoGradient
 	return isFit && r.mayChoose(t) && !r.hasRetried
 }
 

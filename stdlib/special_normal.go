@@ -127,3 +127,6 @@ func invPhi(p ad.Value) ad.Value {
 	}
 	return invPhiFunc.Apply(p)
 }
+
+// StandardNormal returns the draws that some uniform ones stand for.
+func StandardNormal(uniforms ad.Value) ad.Value { return invPhi(uniforms) }

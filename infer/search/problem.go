@@ -26,6 +26,8 @@ type Problem struct {
 	Blocks []Block
 	// Given, if set, puts into a point the values that the user wants to start from.
 	Given func(x []float64)
+	// Leads are further points to climb from.
+	Leads [][]float64
 	// Cost is the rough time of one evaluation, in nanoseconds. It must not be a measurement.
 	Cost float64
 	// Thorough asks for a longer search than the density seems to need.

@@ -104,6 +104,14 @@ func (sr *searcher) begin() (size int) {
 		}
 	}
 	sr.race(sr.breed(size), firstTries, nil)
+	for leads := range slices.Chunk(s.Leads, vec.Lanes) { // a field no larger is followed to its end
+		field := make([]*candidate, len(leads))
+		for i, lead := range leads {
+			field[i] = sr.spreader.fresh()
+			copy(field[i].x, lead)
+		}
+		sr.race(field, 1, nil)
+	}
 	return size
 }
 

@@ -31,7 +31,12 @@ type outline struct {
 
 // describe returns the problem of searching the sum of some sites, but for its density.
 func (s *Space) describe(sites []*model.Site) search.Problem {
-	o := &outline{Space: s, kinds: kindsOf(s.Model, sites), scales: scalesOf(s.Written), tame: s.Model.HasODE()}
+	o := &outline{Space: s, scales: scalesOf(s.Written), tame: s.Model.HasODE()}
+	if s.collapse != nil {
+		o.kinds = s.collapse.kinds
+	} else {
+		o.kinds = kindsOf(s.Model, sites)
+	}
 	o.drawShapes()
 	var problem search.Problem
 	for _, p := range s.Model.Continuous() {

@@ -55,15 +55,17 @@ func (o *outline) countCycles(problem *search.Problem) {
 }
 
 // fastest returns the most turns over the rows that are worth trying: all that the ends of a prior allow, unless those
-// are endless. Beyond half a turn for each row, evenly spaced data give only aliases.
+// are endless, and some more, since the data can overrule it. Beyond half a turn for each row, evenly spaced data give
+// only aliases.
 func (m phaseMeter) fastest(i int, prior []float64) float64 {
+	const overruling, mostOverruled = 4, 400
 	rows := float64(m.rows)
 	if prior == nil {
 		return rows
 	}
 	turns, _ := m.along(i, prior)
 	if most := slices.Max(turns); most < 50*max(rows, 100) {
-		return 1.05 * most
+		return 1.05 * max(most, min(overruling*most, rows, mostOverruled))
 	}
 	return 4 * rows
 }

@@ -131,6 +131,7 @@ func (s *Space) DescribeDiscrete() (clauses []string) {
 		}
 	}
 	describe("summing out ", s.Summed())
+	describe("integrating out ", s.Integrated())
 	describe("Gibbs steps for ", s.Model.Discrete())
 	return clauses
 }

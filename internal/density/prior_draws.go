@@ -40,7 +40,7 @@ func (s *Space) drawPriors(values []ad.Value) (draws [][][]float64, drawn map[*m
 			continue
 		}
 		// A prior that is given after the declaration may read later parameters, and so form a circle.
-		unknown := slices.Concat(s.from[i:], model.Values(s.Summed()))
+		unknown := slices.Concat(s.from[i:], model.Values(s.Summed()), model.Values(s.Integrated()))
 		if x, err := prior.Draw(noise, p.Shape()); err == nil && !ad.Settle(x)[0].DependsOn(unknown...) {
 			to[i], drawn[p] = ad.Settle(x)[0], true
 		}

@@ -3,6 +3,7 @@
 package density
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -16,6 +17,9 @@ import (
 type Space struct {
 	// Model is what is left of the Written one when discrete parameters have been summed out.
 	Model, Written *model.Model
+
+	// collapse is nil unless normal parameters have been integrated out too.
+	collapse *collapse
 
 	dim   int
 	state discreteState
@@ -37,6 +41,7 @@ type Space struct {
 
 	density, plain, report, priorForms func() *ad.Program
 	terrain                            func() terrain
+	collapsed                          func() *Space
 }
 
 // NewSpace returns the form that samples best.
@@ -64,7 +69,7 @@ func newSpace(written *model.Model, form hierarchyForm) (s *Space, err error) {
 
 // recharted returns the same model in other coordinates.
 func (s *Space) recharted(charts charts, form hierarchyForm, toggles ...toggle) *Space {
-	other := &Space{Model: s.Model, Written: s.Written, charts: charts, toggles: toggles}
+	other := &Space{Model: s.Model, Written: s.Written, collapse: s.collapse, charts: charts, toggles: toggles}
 	_ = other.build(form) // what could fail does not depend on the coordinates
 	return other
 }
@@ -144,6 +149,7 @@ func (s *Space) preparePrograms() {
 	})
 	s.plain = sync.OnceValue(func() *ad.Program { return ad.Compile(ad.Lanes, s.inputs, []ad.Value{total()}) })
 	s.terrain = sync.OnceValue(func() terrain { return s.newTerrain(false) })
+	s.collapsed = sync.OnceValue(s.newCollapsed)
 	s.state.conditionals = sync.OnceValue(s.newConditionals)
 	s.priorForms = sync.OnceValue(func() *ad.Program {
 		var locs, scales, scores []ad.Value
@@ -204,6 +210,7 @@ func (s *Space) Compile() (bytes int, err error) {
 func (s *Space) Anticipate() {
 	go func() {
 		_ = fault.Catch(func() {
+			s := cmp.Or(s.collapsed(), s)
 			s.terrain().density()
 			s.report()
 			s.priorForms()

@@ -19,11 +19,15 @@ func (s *Space) Split(effects []*model.Var, sites []*model.Site) (outer, inner *
 	rest.Saved = model.Where(rest.Saved, func(v *model.Var) bool { return !v.Value.DependsOn(model.Values(effects)...) })
 	rest.Sites = nil
 	outer = &Space{Model: &rest, Written: s.Written}
-	inner = &Space{Model: &model.Model{Parameters: model.Where(s.Model.Parameters, isEffect), Sites: sites}}
-	// What could fail has passed in the whole space.
-	_ = outer.build(asWritten)
+	_ = outer.build(asWritten) // what could fail has passed in the whole space
+	return outer, s.innerSpace(effects, sites)
+}
+
+func (s *Space) innerSpace(effects []*model.Var, sites []*model.Site) *Space {
+	inOrder := model.Where(s.Model.Parameters, func(p *model.Var) bool { return slices.Contains(effects, p) })
+	inner := &Space{Model: &model.Model{Parameters: inOrder, Sites: sites}}
 	_ = inner.build(nonCentred)
-	return outer, inner
+	return inner
 }
 
 // LogDensities returns the terms of the log density of the coordinates.

@@ -15,7 +15,10 @@ import (
 // A Survey is a space to sample in, with a map of where its mass lies.
 type Survey struct {
 	// Space may have other charts than the one that was surveyed.
-	Space    *Space
+	Space *Space
+	// IsRounded says that in a part of the mass, its integral over normal parameters is mostly rounding error.
+	IsRounded bool
+
 	searched terrain
 	options  SurveyOptions
 	found    *search.Map
@@ -37,8 +40,10 @@ type SurveyOptions struct {
 	Literal bool
 	// KeepSums rules out Gibbs steps for the discrete parameters that can be summed out.
 	KeepSums bool
-	Seed     uint64
-	Threads  int
+	// KeepNormals rules out integrating the normal parameters out.
+	KeepNormals bool
+	Seed        uint64
+	Threads     int
 }
 
 // An Effort is that of a search.
@@ -82,22 +87,43 @@ func (s *Space) newTerrain(literal bool) terrain {
 // Survey searches for the mass. If ctx ends, it returns what has been found.
 func (s *Space) Survey(ctx context.Context, o SurveyOptions) (sv *Survey, err error) {
 	defer model.Limited(nil, &err)
+	if o.Literal || o.KeepNormals || s.collapsed() == nil {
+		return s.survey(ctx, o)
+	}
+	if sv, err = s.collapsed().survey(ctx, o); err != nil || o.Effort == NoSearch || ctx.Err() != nil {
+		return sv, err
+	}
+	// If the integral is nowhere exact, the ridge is a straight one. If there is no density, the sites can say why.
+	regions, rounded := sv.roundedRegions()
+	if rounded == regions {
+		return s.survey(ctx, o)
+	}
+	sv.IsRounded = rounded > 0
+	return sv, nil
+}
+
+func (s *Space) survey(ctx context.Context, o SurveyOptions) (*Survey, error) {
 	given, err := s.readGiven(o.Given)
 	if err != nil {
 		return nil, err
 	}
-	sv = &Survey{Space: s, options: o, given: given, held: s.someState(given)}
+	sv := &Survey{Space: s, options: o, given: given, held: s.someState(given)}
 	if o.Literal {
 		sv.searched = s.newTerrain(true)
 		sv.find(ctx)
 		return sv.sampledIn(s), nil
+	}
+	if visited := s.unsummed(); visited != nil && !o.KeepSums && visited.allStates(mostJointStates) == nil {
+		if other, err := visited.survey(ctx, o); err != nil || other.Space.toggles != nil {
+			return other, err
+		}
 	}
 	sv.searched = sv.fold(ctx, s.terrain(), o)
 	toggles := sv.placeToggles(ctx, sv.searched, o)
 	sv.find(ctx)
 	if sv.hasTooManyPeaks() && !o.KeepSums {
 		if visited := s.unsummed(); visited != nil {
-			return visited.Survey(ctx, o)
+			return visited.survey(ctx, o)
 		}
 	}
 	switch charts := sv.searched.charts; {
@@ -141,8 +167,14 @@ func (sv *Survey) followFunnels(ctx context.Context) {
 // find makes the map.
 func (sv *Survey) find(ctx context.Context) {
 	sv.found = &search.Map{Problem: sv.problemOf(sv.searched)}
-	if sv.searched.dim > 0 && sv.options.Effort != NoSearch {
-		sv.found = search.Find(ctx, sv.found.Problem)
+	if sv.searched.dim == 0 || sv.options.Effort == NoSearch {
+		return
+	}
+	var untried []int
+	sv.found.Leads, untried = sv.searched.leads(ctx, sv.options)
+	sv.found = search.Find(ctx, sv.found.Problem)
+	if len(sv.found.Peaks) > 1 && sv.found.Doubts == nil {
+		sv.found.Doubts = untried
 	}
 }
 
@@ -150,7 +182,7 @@ func (sv *Survey) find(ctx context.Context) {
 func (sv *Survey) hasTooManyPeaks() bool {
 	const most = 16
 	peaks := len(sv.found.Peaks)
-	return peaks > most || peaks > 1 && sv.searched.dim > search.MostDense
+	return peaks > most || peaks > 1 && (sv.searched.dim > search.MostDense || sv.found.Doubts != nil)
 }
 
 func (sv *Survey) sampledIn(s *Space) *Survey {

@@ -112,7 +112,7 @@ func (f *fitter) conditionalVariances(vars []*model.Var, linked []ad.Value) (var
 			}
 		}
 		values := ad.Substitute([]ad.Value{ad.Concat(kept...)}, []ad.Value{f.x}, []ad.Value{ad.Vector(f.onBounds()...)})
-		if withinLimits(func() { variances = f.integral.marginal.Variances(values[0], f.best.X) }) {
+		if model.WithinLimits(func() { variances = f.integral.marginal.Variances(values[0], f.best.X) }) {
 			floats.Add(variances, ad.Concat(marks...).Floats())
 			break
 		}

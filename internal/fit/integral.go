@@ -2,7 +2,6 @@ package fit
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/mcl-lang/mcl/infer/search"
 	"github.com/mcl-lang/mcl/internal/density"
 	"github.com/mcl-lang/mcl/internal/latent"
+	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/internal/table"
 	"github.com/mcl-lang/mcl/lang"
 )
@@ -41,7 +41,7 @@ func (o *Objective) integrate(r *roles) error {
 			mostBesideEffects, o.Dim()).WithHelp("make the long ones effects too, by a prior with a fitted spread")
 	}
 	terms := append(in.outer.Free(in.inner.LogDensities()...), o.lengthTerms()...)
-	if !withinLimits(func() {
+	if !model.WithinLimits(func() {
 		in.marginal = latent.NewMarginal(latent.Integrand{Terms: terms, Theta: o.x, Effects: in.inner.Coordinates()})
 	}) {
 		return lang.Errorf(r.integrated()[0].At, "too many of the elements of %s interact to be integrated out",
@@ -52,20 +52,6 @@ func (o *Objective) integrate(r *roles) error {
 	o.Objective, o.work, o.Mixes = in.differenced, in.marginal.Work, o.mixes()
 	o.mapValues()
 	return nil
-}
-
-// withinLimits reports whether some work on graphs ends without one that is too large.
-func withinLimits(work func()) (ok bool) {
-	defer func() {
-		if r := recover(); r != nil {
-			var memory *ad.MemoryError
-			if err, _ := r.(error); !errors.Is(err, ad.ErrTooLarge) && !errors.As(err, &memory) {
-				panic(r)
-			}
-		}
-	}()
-	work()
-	return true
 }
 
 func (in *integral) names() (names []string) {

@@ -145,14 +145,7 @@ func (o *Objective) LogJacobian() func(x []float64) float64 {
 
 // LogLikelihood returns that part alone of minus the loss.
 func (o *Objective) LogLikelihood(x []float64) float64 {
-	return -o.Loss(x) - o.evaluate(x, ad.Concat(flattened(o.priors)...).Sum())[0]
-}
-
-func flattened(sites []*model.Site) (logDensities []ad.Value) {
-	for _, s := range sites {
-		logDensities = append(logDensities, s.LogDensity.Flat())
-	}
-	return logDensities
+	return -o.Loss(x) - o.evaluate(x, model.Joined(o.priors).Sum())[0]
 }
 
 // evaluate returns a value at x, with any effects at their mode.

@@ -102,7 +102,7 @@ const (
 // findBlocks looks for blocks among the long parameters. While some observations tie too many
 // of their elements together, as two crossed factors do, it leaves the shortest one to the border.
 func (o *Objective) findBlocks(marks marking) {
-	if o.Dim() <= 200 && ad.Concat(flattened(o.terms)...).Size() > 20_000 { // the search could cost more than a dense Hessian does
+	if o.Dim() <= 200 && model.Joined(o.terms).Size() > 20_000 { // the search could cost more than a dense Hessian does
 		return
 	}
 	var long []int

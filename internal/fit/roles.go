@@ -21,8 +21,6 @@ func (r *roles) integrated() []*model.Var { return slices.Concat(r.effects, r.co
 
 func (r *roles) isEffect(p *model.Var) bool { return slices.Contains(r.effects, p) }
 
-func isPriorPotential(t *model.Site) bool { return !t.InLikelihood() && t.Kind == model.Potential }
-
 func readBy(v ad.Value, parameters []*model.Var) []*model.Var {
 	return model.Where(parameters, func(p *model.Var) bool { return v.DependsOn(p.Value) })
 }
@@ -34,7 +32,7 @@ func assignRoles(s *density.Space, options Options) (*roles, error) {
 			r.effects = append(r.effects, p)
 		}
 	}
-	for _, t := range model.Where(s.Written.Sites, isPriorPotential) {
+	for _, t := range model.Where(s.Written.Sites, (*model.Site).IsPriorPotential) {
 		if p := subjectOf(t, m.Parameters); p != nil && !r.isEffect(p) {
 			r.effects = append(r.effects, p)
 		}
@@ -56,7 +54,7 @@ func assignRoles(s *density.Space, options Options) (*roles, error) {
 func parentsOf(m *model.Model, p *model.Var) []*model.Var {
 	priors := m.Priors(p)
 	others := model.Where(m.Parameters, func(other *model.Var) bool { return other != p })
-	if prior := ad.Concat(flattened(priors)...); prior.DependsOn(model.Values(others)...) {
+	if prior := model.Joined(priors); prior.DependsOn(model.Values(others)...) {
 		return readBy(prior, others)
 	}
 	return nil
@@ -77,7 +75,7 @@ func subjectOf(t *model.Site, parameters []*model.Var) *model.Var {
 func (r *roles) addLink(s *density.Space) (added bool) {
 	m := s.Model
 	terms, _ := r.terms(m, false)
-	likelihood := ad.Concat(flattened(terms)...)
+	likelihood := model.Joined(terms)
 	isLoose := func(p *model.Var) bool { return !p.Type.Discrete && !likelihood.DependsOn(p.Value) }
 	for _, p := range m.Parameters {
 		if r.isEffect(p) {
@@ -96,7 +94,7 @@ func (r *roles) addLink(s *density.Space) (added bool) {
 func (r *roles) addCoefficients(m *model.Model) {
 	terms, _ := r.terms(m, false)
 	for _, p := range m.Parameters {
-		if r.isEffect(p) || p.IsBounded() || !ad.AnyDependsOn(flattened(terms), p.Value) {
+		if r.isEffect(p) || p.IsBounded() || !model.Joined(terms).DependsOn(p.Value) {
 			continue
 		}
 		inputs := append(model.Values(r.integrated()), p.Value)
@@ -127,12 +125,12 @@ func (r *roles) terms(m *model.Model, withPriors bool) (terms, priors []*model.S
 		return len(effects) > 0 && !isOfOther && t.LogDensity.DependsOn(effects...)
 	}
 	// A density that is written out may have its normalising term in a statement of its own.
-	writtenOut := model.Where(m.Sites, func(t *model.Site) bool { return isPriorPotential(t) && isOfEffects(t) })
-	theirParents := model.Values(readBy(ad.Concat(flattened(writtenOut)...), m.Parameters))
+	writtenOut := model.Where(m.Sites, func(t *model.Site) bool { return t.IsPriorPotential() && isOfEffects(t) })
+	theirParents := model.Values(readBy(model.Joined(writtenOut), m.Parameters))
 	for _, t := range m.Sites {
 		switch {
 		case slices.Contains(r.coefficients, t.Parameter()):
-		case t.InLikelihood(), isOfEffects(t), isPriorPotential(t) && t.LogDensity.DependsOn(theirParents...):
+		case t.InLikelihood(), isOfEffects(t), t.IsPriorPotential() && t.LogDensity.DependsOn(theirParents...):
 			terms = append(terms, t)
 		case withPriors:
 			terms, priors = append(terms, t), append(priors, t)

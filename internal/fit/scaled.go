@@ -19,7 +19,7 @@ func (r *roles) addScaled(s *density.Space) {
 	var gradient *ad.Machine
 	for i, z := range s.Model.Parameters {
 		isLinear := !z.IsBounded() || z.Type.Form == stdlib.SumToZero
-		if r.isEffect(z) || !isLinear || z.Size() < 2 || !hasPrior(s.Model, z) {
+		if r.isEffect(z) || !isLinear || z.Size() < 2 || !s.Model.HasDensityFor(z) {
 			continue
 		}
 		scales := possibleScales(s, z)
@@ -31,7 +31,7 @@ func (r *roles) addScaled(s *density.Space) {
 			terms := model.Where(s.Model.Sites, func(t *model.Site) bool {
 				return t.InLikelihood() || r.isEffect(t.Parameter())
 			})
-			total := ad.Concat(s.Free(flattened(terms)...)...)
+			total := s.Free(model.Joined(terms))[0]
 			gradient = lazily(1, []ad.Value{s.Coordinates()}, ad.Gradient(total, s.Coordinates())...)()
 		}
 		first, end := s.Range(i)
@@ -39,12 +39,6 @@ func (r *roles) addScaled(s *density.Space) {
 			r.effects, r.scales = append(r.effects, z), append(r.scales, set...)
 		}
 	}
-}
-
-func hasPrior(m *model.Model, p *model.Var) bool {
-	return slices.ContainsFunc(m.Sites, func(t *model.Site) bool {
-		return t.Parameter() == p && !t.IsFlat() || isPriorPotential(t) && t.LogDensity.DependsOn(p.Value)
-	})
 }
 
 // possibleScales lists sets of coordinates that might scale z: each real number alone, and the short bounded

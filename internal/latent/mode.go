@@ -46,7 +46,7 @@ func newModeFinder(loss, theta, u ad.Value, h *Hessian) *modeFinder {
 		newton: machine(1, append([]ad.Value{theta, u}, given.parts()...),
 			loss, given.Colour(whitened), whitened.Square().Sum()),
 		parts:    len(root.parts()),
-		isNormal: gradient.IsAffine(u),
+		isNormal: loss.IsQuadratic(u),
 	}
 }
 

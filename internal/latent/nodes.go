@@ -9,6 +9,7 @@ import (
 )
 
 // factorNodes are the sparse operations on one pattern, as nodes of a graph. They have first derivatives.
+// At full width their right-hand sides must be vectors.
 type factorNodes struct {
 	*sparse.Pattern
 	// diagonal has where each row's own entry lies, and rows has the row at each place in the order of elimination.
@@ -53,8 +54,42 @@ func newFactorNodes(p *sparse.Pattern) *factorNodes {
 		clear(l)
 		s.SubtractOuter(l, args[0], args[1])
 	})
+	f.bindWide()
 	f.solve.Pull, f.solveT.Pull = f.pullSolve(false), f.pullSolve(true)
 	return f
+}
+
+// bindWide gives the nodes their forms for eight points, unless the factor is so dense that panels do better.
+func (f *factorNodes) bindWide() {
+	const call = 30 // nanoseconds
+	columns := float64(len(f.rows))
+	work, pass := ad.Lanes*f.Work(), ad.Lanes*(2*float64(f.Size())+6*columns)
+	if products := f.Products(); products < min(work, sparse.MostWideProducts) {
+		work, pass = products+12*columns, float64(f.Size())+8*columns
+		wide := f.NewWide()
+		inPlace := func(copied int, bind func(dst, l []float64) func()) func([]float64, [][]float64) func() {
+			return func(dst []float64, args [][]float64) func() {
+				run := bind(dst, args[0])
+				return func() {
+					copy(dst, args[copied])
+					run()
+				}
+			}
+		}
+		f.cholesky.Wide = inPlace(0, func(dst, _ []float64) func() { return wide.Factorise(dst) })
+		f.pull.Wide = inPlace(1, func(z, l []float64) func() { return wide.Pull(l, z) })
+		f.solve.Wide = inPlace(1, func(x, l []float64) func() { return wide.Solve(l, x) })
+		f.solveT.Wide = inPlace(1, func(x, l []float64) func() { return wide.SolveT(l, x) })
+		f.negatedOuter.Wide = func(l []float64, args [][]float64) func() {
+			run := wide.SubtractOuter(l, args[0], args[1])
+			return func() {
+				clear(l)
+				run()
+			}
+		}
+	}
+	f.cholesky.Work, f.pull.Work = call+work, call+2*work
+	f.solve.Work, f.solveT.Work, f.negatedOuter.Work = call+pass, call+pass, call+pass
 }
 
 func (f *factorNodes) pullSolve(transposed bool) func(i int, args []ad.Value, x, bar ad.Value) ad.Value {

@@ -89,9 +89,12 @@ func (r Root) Colour(z ad.Value) ad.Value {
 	return rowsOf(r.nodes.solved(r.lower, z, true), r.nodes.Places())
 }
 
+// pivots returns the diagonal of L, in the order of the effects.
+func (r Root) pivots() ad.Value { return r.lower.Pick(nil, r.nodes.diagonal, len(r.nodes.diagonal)) }
+
 // HalfLogDet returns half the log determinant of the Hessian.
 func (r Root) HalfLogDet() ad.Value {
-	total := r.lower.Pick(nil, r.nodes.diagonal, len(r.nodes.diagonal)).Log().Sum()
+	total := r.pivots().Log().Sum()
 	for _, u := range r.updates {
 		total = total.Add(u.stretch().Log())
 	}

@@ -97,6 +97,21 @@ func (m *Model) Priors(p *Var) []*Site {
 	return Where(m.Sites, func(s *Site) bool { return s.Parameter() == p })
 }
 
+// HasDensityFor reports whether the prior block gives p a density that is not flat, by a ~ or written out.
+func (m *Model) HasDensityFor(p *Var) bool {
+	return slices.ContainsFunc(m.Sites, func(s *Site) bool {
+		return s.Parameter() == p && !s.IsFlat() || s.IsPriorPotential() && s.LogDensity.DependsOn(p.Value)
+	})
+}
+
+// HasHyperparameters reports whether that density reads another parameter.
+func (m *Model) HasHyperparameters(p *Var) bool {
+	own := Where(m.Sites, func(s *Site) bool {
+		return s.Parameter() == p || s.IsPriorPotential() && s.LogDensity.DependsOn(p.Value)
+	})
+	return Joined(own).DependsOn(Values(Where(m.Parameters, func(other *Var) bool { return other != p }))...)
+}
+
 // MayJump reports whether the model compares or rounds anything that depends on continuous parameters.
 func (m *Model) MayJump() bool {
 	if len(m.Discrete()) == 0 {
@@ -107,11 +122,7 @@ func (m *Model) MayJump() bool {
 
 // HasODE reports whether the density reads the solution of a differential equation that depends on parameters.
 func (m *Model) HasODE() bool {
-	var terms []ad.Value
-	for _, s := range m.Sites {
-		terms = append(terms, s.LogDensity.Flat())
-	}
-	return ad.Concat(terms...).Sum().HasODE()
+	return Joined(m.Sites).Sum().HasODE()
 }
 
 // Transformed returns the model with other log densities and saved values, which one call of f makes of them all.

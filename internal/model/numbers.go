@@ -34,6 +34,20 @@ func Limited(at lang.Node, err *error) {
 	}
 }
 
+// WithinLimits reports whether some work on graphs ends without one that is too large.
+func WithinLimits(work func()) (ok bool) {
+	defer func() {
+		if r := recover(); r != nil {
+			var memory *ad.MemoryError
+			if err, _ := r.(error); !errors.Is(err, ad.ErrTooLarge) && !errors.As(err, &memory) {
+				panic(r)
+			}
+		}
+	}()
+	work()
+	return true
+}
+
 // Counting returns the n whole numbers from first.
 func Counting(first float64, n int) ad.Value {
 	x := make([]float64, Product(n))

@@ -69,6 +69,18 @@ func LogDensities(sites []*Site) []ad.Value {
 	return values
 }
 
+// Joined returns the terms of all the sites as one vector.
+func Joined(sites []*Site) ad.Value {
+	values := make([]ad.Value, len(sites))
+	for i, s := range sites {
+		values[i] = s.LogDensity.Flat()
+	}
+	return ad.Concat(values...)
+}
+
+// IsPriorPotential reports whether it is a term of the prior that speaks of no variable.
+func (s *Site) IsPriorPotential() bool { return !s.InLikelihood() && s.Kind == Potential }
+
 // With returns a copy that has another log density.
 func (s *Site) With(logDensity ad.Value) *Site {
 	other := *s

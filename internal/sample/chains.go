@@ -47,6 +47,9 @@ func (j Job) chains(ctx context.Context, m *model.Model) (*Result, error) {
 		result.Diagnose(frozenFaults(ready.survey.Frozen(limited, result.Draws, result.Summary))...)
 	}
 	space := ready.survey.Space
+	if ready.survey.IsRounded {
+		result.Diagnose(roundingFault(space.Integrated()))
+	}
 	clauses := append([]string{result.Reason}, ready.survey.Describe()...)
 	result.Reason = strings.Join(model.Where(clauses, func(clause string) bool { return clause != "" }), "; ")
 	for i, v := range result.Summary {
@@ -57,6 +60,16 @@ func (j Job) chains(ctx context.Context, m *model.Model) (*Result, error) {
 		}
 	}
 	return &Result{Result: *result}, err
+}
+
+func roundingFault(integrated []*model.Var) diagnostic.Diagnostic {
+	var names []string
+	for _, p := range integrated {
+		names = append(names, p.Name)
+	}
+	message := "in a part of the posterior, " + table.Listed(names) + " can stand in for each other over a range " +
+		"that float64 cannot resolve: give them priors on the scale of the data"
+	return diagnostic.Fault(diagnostic.InexactIntegral, message, names...)
 }
 
 func frozenFaults(names []string) diagnostic.List {
@@ -119,7 +132,7 @@ func (j Job) prepare(ctx context.Context, m *model.Model, given model.Point) (*p
 	}
 	how := density.SurveyOptions{
 		Given: given, Literal: o.Step > 0, KeepSums: o.Evidence || o.Method == infer.TemperMethod,
-		Seed: o.Seed, Threads: ready.threads,
+		KeepNormals: o.Method == "sgld", Seed: o.Seed, Threads: ready.threads,
 	}
 	switch {
 	case o.Step > 0 && len(given) > 0:

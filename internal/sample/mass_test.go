@@ -42,6 +42,13 @@ func TestEachRegionGetsItsShare(t *testing.T) {
 		"two switches": {`prior { z: int[2] ~ bernoulli(0.5); b: real[2] ~ normal(0, 30) }
 			likelihood { [3, 3] ~ normal([[1, 1], [1, -1]] @ (z * b) / sqrt(2), 1); 0 ~ normal(0 * z[1] * z[2], 1) }
 			predict { q = z[2] }`, 1 / (1 + math.Sqrt(901))},
+		"a line that may be off": {`data { x = 5000:5200; y = 20 * exp(-((x - 5130) / 6)^2) + sin(x^2) / 5 }
+			prior { q ~ bernoulli(0.5); at ~ normal(0, 1e5); h ~ half_normal(1000); s ~ half_normal(1) }
+			likelihood { y ~ normal(q * h * exp(-((x - at) / 6)^2), s) }`, 1},
+		// The data are a straight line, which a knee on either side of them fits alike.
+		"a thin sheet": {`data { x = 1:30; y = 2 + x / 10 }
+			prior { knee ~ normal(15, 1e5); a ~ normal(0, 1e6); b ~ normal(0, 100); c ~ normal(0, 1) }
+			likelihood { y ~ normal(a + b * x + c * max(x - knee, 0), 0.1) } predict { q = knee < 15 }`, 0.5},
 		"an angle": {`prior { a ~ uniform(-3.14, 3.14) } likelihood { [-1, 0] ~ normal([cos(a), sin(a)], 0.05) }
 			predict { q = a > 0 }`, 0.5},
 	} {

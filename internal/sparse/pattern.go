@@ -7,6 +7,7 @@ package sparse
 
 import (
 	"errors"
+	"math"
 	"slices"
 )
 
@@ -23,7 +24,8 @@ type Pattern struct {
 	below      []int32
 	updates    []update
 	relative   []int32
-	work       float64
+	// work is that of a factorisation in panels, and products counts those of one by single entries.
+	work, products float64
 }
 
 // A supernode is stored in row-major order: a square whose lower triangle counts, and then the rows below that.
@@ -138,6 +140,7 @@ func (p *Pattern) layOut(starts []int32, later [][]int32, most int) (fits bool) 
 			return false
 		}
 		p.work += factorWork(float64(width), float64(height))
+		p.products += (math.Pow(float64(width+height), 3) - math.Pow(float64(height), 3)) / 6
 		p.supernodes[s+1] = supernode{first: starts[s+1], offset: int32(size), below: int32(len(p.below))}
 	}
 	return true
@@ -198,12 +201,18 @@ func (p *Pattern) Size() int { return int(p.supernodes[p.count()].offset) }
 // Work estimates the time of a factorisation, in nanoseconds.
 func (p *Pattern) Work() float64 { return p.work }
 
+// Products returns about how many a factorisation has.
+func (p *Pattern) Products() float64 { return p.products }
+
 // Places returns the position of each row in the order of elimination. The caller must not change the list.
 func (p *Pattern) Places() []int32 { return p.place }
 
 // Index returns where in a slice the entry (i, j) or (j, i) lies, which must be one of the pattern's.
-func (p *Pattern) Index(i, j int32) int32 {
-	row, col := max(p.place[i], p.place[j]), min(p.place[i], p.place[j])
+func (p *Pattern) Index(i, j int32) int32 { return p.at(p.place[i], p.place[j]) }
+
+// at is Index for positions.
+func (p *Pattern) at(i, j int32) int32 {
+	row, col := max(i, j), min(i, j)
 	s := p.owner[col]
 	return p.supernodes[s].offset + p.rowIn(s, row)*p.width(s) + col - p.supernodes[s].first
 }

@@ -161,6 +161,41 @@ func TestPullAgreesWithDifferences(t *testing.T) {
 	}
 }
 
+func TestEightAtOnceAgreeWithOne(t *testing.T) {
+	const lanes, own = 8, 5
+	rng := rand.New(rand.NewPCG(5, 5))
+	for number, g := range someGraphs(rng) {
+		p := g.pattern(t)
+		l, _ := fill(rng, g, p)
+		narrow := [][]float64{l, normals(rng, g.n), normals(rng, g.n), make([]float64, len(l))}
+		wide := make([][]float64, len(narrow))
+		for k, numbers := range narrow {
+			wide[k] = slices.Repeat([]float64{math.NaN()}, lanes*len(numbers))
+			for i, x := range numbers {
+				wide[k][i*lanes+own] = x
+			}
+		}
+		v, w := p.NewSolver(), p.NewWide()
+		v.Factorise(l)
+		v.Solve(l, narrow[1])
+		v.SolveT(l, narrow[2])
+		v.SubtractOuter(narrow[3], narrow[1], narrow[2])
+		v.Pull(l, narrow[3])
+		w.Factorise(wide[0])()
+		w.Solve(wide[0], wide[1])()
+		w.SolveT(wide[0], wide[2])()
+		w.SubtractOuter(wide[3], wide[1], wide[2])()
+		w.Pull(wide[0], wide[3])()
+		for k := 1; k < len(narrow); k++ {
+			for i, want := range narrow[k] {
+				if got := wide[k][i*lanes+own]; !(math.Abs(got-want) < 1e-11) {
+					t.Fatalf("graph %d has %v at %d of result %d, want %v", number, got, i, k, want)
+				}
+			}
+		}
+	}
+}
+
 func TestOrderMakesLittleFill(t *testing.T) {
 	// A tree has no fill, though a panel may store some zeros.
 	for _, children := range []int{1, 3, 50, 1000, 99_999} {

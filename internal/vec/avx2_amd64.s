@@ -4130,6 +4130,89 @@ done4:
 	VZEROUPPER
 	RET
 
+// func SubIndexedAVX2<>()
+// Requires: AVX, CMOV, FMA3
+TEXT ·SubIndexedAVX2<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ         Call_Dst+Operand_jump+0(R14), AX
+	IMULQ        R13, AX
+	ADDQ         Call_Dst+Operand_base+0(R14), AX
+	MOVQ         Call_A+Operand_jump+0(R14), CX
+	IMULQ        R13, CX
+	ADDQ         Call_A+Operand_base+0(R14), CX
+	MOVQ         Call_B+Operand_jump+0(R14), DX
+	IMULQ        R13, DX
+	ADDQ         Call_B+Operand_base+0(R14), DX
+	MOVQ         Call_C+Operand_inner+0(R14), BX
+	MOVQ         Call_C+Operand_jump+0(R14), SI
+	IMULQ        R13, SI
+	ADDQ         Call_C+Operand_base+0(R14), SI
+	MOVLQSX      (SI), DI
+	SHLQ         $0x06, DI
+	MOVLQSX      (SI)(BX*1), R8
+	SHLQ         $0x06, R8
+	MOVLQSX      (SI)(BX*2), R9
+	SHLQ         $0x06, R9
+	VMOVUPD      (AX)(DI*1), Y0
+	VMOVUPD      32(AX)(DI*1), Y1
+	VMOVUPD      (CX)(R8*1), Y2
+	VMOVUPD      32(CX)(R8*1), Y3
+	VFNMADD231PD (DX)(R9*1), Y2, Y0
+	VFNMADD231PD 32(DX)(R9*1), Y3, Y1
+	VMOVUPD      Y0, (AX)(DI*1)
+	VMOVUPD      Y1, 32(AX)(DI*1)
+	CMPQ         Call_N+0(R14), $0x01
+	JNE          more1
+
+done2:
+	CMPQ    R14, R12
+	JEQ     done3
+	LEAQ    Call__size+0(R14), R14
+	MOVBQZX Call_Op+0(R14), AX
+	LEAQ    kernels<>+0(SB), CX
+	JMP     (CX)(AX*8)
+
+done3:
+	VZEROUPPER
+	RET
+
+more1:
+	MOVQ    Call_N+0(R14), DI
+	CMPQ    DI, 32(SP)
+	CMOVQGT 32(SP), DI
+	DECQ    DI
+	JEQ     done2
+	MOVQ    Call_C+Operand_step+0(R14), R8
+	PCALIGN $0x40
+
+loop4:
+	ADDQ         R8, SI
+	MOVLQSX      (SI), R9
+	SHLQ         $0x06, R9
+	MOVLQSX      (SI)(BX*1), R10
+	SHLQ         $0x06, R10
+	MOVLQSX      (SI)(BX*2), R11
+	SHLQ         $0x06, R11
+	VMOVUPD      (AX)(R9*1), Y0
+	VMOVUPD      32(AX)(R9*1), Y1
+	VMOVUPD      (CX)(R10*1), Y2
+	VMOVUPD      32(CX)(R10*1), Y3
+	VFNMADD231PD (DX)(R11*1), Y2, Y0
+	VFNMADD231PD 32(DX)(R11*1), Y3, Y1
+	VMOVUPD      Y0, (AX)(R9*1)
+	VMOVUPD      Y1, 32(AX)(R9*1)
+	DECQ         DI
+	JNE          loop4
+	CMPQ         R14, R12
+	JEQ          done5
+	LEAQ         Call__size+0(R14), R14
+	MOVBQZX      Call_Op+0(R14), AX
+	LEAQ         kernels<>+0(SB), CX
+	JMP          (CX)(AX*8)
+
+done5:
+	VZEROUPPER
+	RET
+
 // func RecurAVX2<>()
 // Requires: AVX, CMOV, FMA3
 TEXT ·RecurAVX2<>(SB), NOSPLIT|NOFRAME, $0
@@ -6709,6 +6792,7 @@ DATA kernels<>+(8*const_Splat)(SB)/8, $·SplatAVX2<>(SB)
 DATA kernels<>+(8*const_Gather)(SB)/8, $·GatherAVX2<>(SB)
 DATA kernels<>+(8*const_Scatter)(SB)/8, $·ScatterAVX2<>(SB)
 DATA kernels<>+(8*const_ScatterRuns)(SB)/8, $·ScatterRunsAVX2<>(SB)
+DATA kernels<>+(8*const_SubIndexed)(SB)/8, $·SubIndexedAVX2<>(SB)
 DATA kernels<>+(8*const_Recur)(SB)/8, $·RecurAVX2<>(SB)
 DATA kernels<>+(8*const_MatVec)(SB)/8, $·MatVecAVX2<>(SB)
 DATA kernels<>+(8*const_VecMat)(SB)/8, $·VecMatAVX2<>(SB)

@@ -28,6 +28,9 @@ func benchmarkCall(op Op, n int) Call {
 	memory, step := fractions(4*(n+3)*Lanes), Stride{Step: 1}
 	operand := func(j int) Operand { return Blocks(memory[j*(n+3)*Lanes:], step) }
 	call := Call{Op: op, N: n, Dst: operand(0), A: operand(1), B: operand(2), C: operand(3)}
+	if op == SubIndexed {
+		call.C = Indices(make([]int32, 3), Stride{Inner: 1})
+	}
 	if operandKinds(op)[2] == 'i' {
 		indices := make([]int32, n)
 		for i := range indices {

@@ -64,6 +64,9 @@ const (
 	Gather      // d = block b of A, for an index b
 	Scatter     // block b of Dst += a, for an index b
 	ScatterRuns // Scatter, faster where equal indices come in runs
+	// SubIndexed is block c[0] of Dst -= block c[1] of A × block c[2] of B, for three indices along C's inner stride.
+	// Items are done in order, and the three may be one table.
+	SubIndexed
 
 	// Recur solves d = MulZ(a, the previous d) + b, starting from the first
 	// block of C, or from 0 if C is left out.

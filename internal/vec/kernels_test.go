@@ -12,7 +12,7 @@ var opNames = [opCount]string{
 	"Copy", "Neg", "Abs", "Floor", "Sqrt", "Exp", "ExpNegAbs", "Log", "Log1p", "Add", "Sub", "Mul", "Div",
 	"MulZ", "DivZ", "Max", "Min", "Less", "LessEqual", "Equal", "Sigmoid", "Softplus", "Where", "MulAdd",
 	"MulSub", "NegMulAdd", "MulZAdd", "Sum", "SumMul", "SumMulZ", "SumLog", "SumSoftplus", "Splat", "Gather",
-	"Scatter", "ScatterRuns", "Recur", "MatVec", "VecMat", "LaneMatVec", "LaneMatSub", "Horner",
+	"Scatter", "ScatterRuns", "SubIndexed", "Recur", "MatVec", "VecMat", "LaneMatVec", "LaneMatSub", "Horner",
 }
 
 // eachSet runs a test under every instruction set that this processor has.
@@ -87,6 +87,8 @@ func operandKinds(op Op) string {
 		return "bti-"
 	case op == Scatter, op == ScatterRuns:
 		return "tbi-"
+	case op == SubIndexed:
+		return "ttti"
 	case op == MatVec:
 		return "bnbb"
 	case op == VecMat:
@@ -130,6 +132,8 @@ func newTrial(r *rand.Rand, op Op, n int, from source) trial {
 	c := trial{op: op, n: n, at: r.IntN(3)}
 	if op >= MatVec {
 		c.inner = r.IntN(21)
+	} else if op == SubIndexed {
+		c.inner = 3
 	}
 	stride := func() int { return []int{1, 1, 1, 0, -1, 2}[r.IntN(6)] }
 	for j, kind := range operandKinds(op) {
@@ -231,6 +235,10 @@ func (c trial) defineItem(i, lane int) {
 		*ref(dst, i, 0) = *ref(a, index(), 0)
 	case op == Scatter, op == ScatterRuns:
 		*ref(dst, index(), 0) += *ref(a, i, 0)
+	case op == SubIndexed:
+		list := c.arrays[third]
+		indices := func(k int) int { return int(c.indices[list.origin+c.at*list.Jump+i*list.Step+k*list.Inner]) }
+		*ref(dst, indices(0), 0) -= *ref(a, indices(1), 0) * *ref(b, indices(2), 0)
 	case op == Recur && i == 0:
 		*ref(dst, i, 0) = MulZAdd.Scalar()(*ref(a, i, 0), *ref(third, 0, 0), *ref(b, i, 0))
 	case op == Recur:

@@ -141,6 +141,13 @@ func (c *Call) move(at, n int) {
 			d, x := table.halves(b.index(i)), a.halves(i)
 			d.low, d.high = d.low.plus(x.low), d.high.plus(x.high)
 		}
+	case SubIndexed:
+		table, left, right := c.Dst.table(at), c.A.table(at), c.B.table(at)
+		for i := range n {
+			indices := c.C.parts(at, i)
+			d, x, y := table.halves(indices.index(0)), left.halves(indices.index(1)), right.halves(indices.index(2))
+			d.low, d.high = d.low.minusProduct(x.low, y.low), d.high.minusProduct(x.high, y.high)
+		}
 	case Recur:
 		first := c.C.initial(at, 0)
 		previous := (*block)(unsafe.Pointer(&first))

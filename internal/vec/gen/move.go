@@ -23,6 +23,7 @@ func (g *gen) moveKernels() {
 		})
 	})
 	g.kernel("ScatterRuns", g.scatterRuns)
+	g.kernel("SubIndexed", g.subIndexed)
 	g.kernel("Recur", g.recur)
 }
 
@@ -61,6 +62,15 @@ func (g *gen) scatterRuns() {
 	g.store(d, sum)
 	g.TESTQ(n, n)
 	g.JNE(LabelRef(run))
+}
+
+func (g *gen) subIndexed() {
+	dst, a, b, inner := g.start("Dst"), g.start("A"), g.start("B"), g.fetch(field("C", "inner"))
+	g.eachItem([]string{"C"}, func(x []Mem) {
+		d := g.indexed(dst, g.index(x[0]))
+		left, right := g.indexed(a, g.index(x[0].Idx(inner, 1))), g.indexed(b, g.index(x[0].Idx(inner, 2)))
+		g.store(d, g.minusProduct(d, left, right))
+	})
 }
 
 func (g *gen) recur() {

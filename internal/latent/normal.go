@@ -1,0 +1,38 @@
+package latent
+
+import (
+	"math"
+
+	"github.com/mcl-lang/mcl/ad"
+)
+
+// A Normal is a density that is exactly normal in its effects, taken apart as graphs of its other inputs.
+type Normal struct {
+	// LogIntegral is that over the effects.
+	LogIntegral ad.Value
+	// Rounding is about the least error that floating point makes in it.
+	Rounding ad.Value
+
+	mean ad.Value
+	root Root
+}
+
+// NewNormal takes a log density that is quadratic in the input u. It panics with [ad.ErrTooLarge] if too many effects
+// interact.
+func NewNormal(logDensity, u ad.Value) Normal {
+	loss, origin := logDensity.Neg(), []ad.Value{ad.Scalar(0).Broadcast(u.Size())}
+	h := NewHessian(loss, u)
+	root := h.Root(ad.Scalar(ridge))
+	slope := ad.Substitute(ad.Gradient(loss, u), []ad.Value{u}, origin)[0]
+	// The loss is level at the mean, so its derivative need not follow that.
+	mean := root.Colour(root.Whiten(slope)).Neg().Detach()
+	atMean := ad.Substitute([]ad.Value{logDensity}, []ad.Value{u}, []ad.Value{mean})[0]
+	return Normal{
+		LogIntegral: atMean.Sub(root.HalfLogDet()).Shift(float64(u.Size()) * math.Log(2*math.Pi) / 2),
+		Rounding:    h.diagonal().Div(root.pivots().Square()).Sum().Scale(ridge),
+		mean:        mean, root: root,
+	}
+}
+
+// Draw returns the effects that some standard normals stand for.
+func (n Normal) Draw(z ad.Value) ad.Value { return n.mean.Add(n.root.Colour(z)) }
