@@ -102,6 +102,9 @@ func formNamed(name Form) form {
 	return form{}
 }
 
+// IsCorrelation reports whether it is that of a correlation matrix, or of its factor.
+func (f Form) IsCorrelation() bool { return f == Corr || f == CholeskyCorr }
+
 // Axes returns how many trailing axes the constraint binds together: 0, 1 for a vector form, 2 for a matrix form.
 func (c Constraint) Axes() int { return formNamed(c.Form).axes }
 

@@ -21,6 +21,7 @@ type Smooth interface {
 // coordinate, so searches steer by a rougher estimate, and ask for this one only where they end.
 type Differenced struct {
 	Smooth
+	logs []int
 	// widths has for each coordinate about how far it can move alone before the slope changes much.
 	widths []float64
 	// hessian is the last, which was taken at x.
@@ -32,9 +33,9 @@ type Differenced struct {
 // share is the step of a difference, as a share of a width.
 const share = 1e-3
 
-// NewDifferenced returns f as an objective.
-func NewDifferenced(f Smooth) *Differenced {
-	d := &Differenced{Smooth: f}
+// NewDifferenced returns f as an objective. The coordinates in logs are logarithms of a distance from a bound.
+func NewDifferenced(f Smooth, logs []int) *Differenced {
+	d := &Differenced{Smooth: f, logs: logs}
 	d.secant = &secant{Differenced: d}
 	return d
 }
@@ -186,9 +187,10 @@ func fromAxes(scale []float64, axes *mat.Dense, inner mat.Symmetric) *mat.SymDen
 // BFGS. It is measured afresh when that costs no more than the steps since the last time.
 type secant struct {
 	*Differenced
-	estimate *mat.SymDense
-	x, grad  []float64
-	age      int
+	estimate       *mat.SymDense
+	x, grad        []float64
+	loss, lastFall float64
+	age            int
 }
 
 func (s *secant) restart(hessian *mat.SymDense) {
@@ -209,19 +211,25 @@ func (s *secant) restart(hessian *mat.SymDense) {
 
 func (s *secant) Curvature(x []float64, directions *mat.Dense) *mat.Dense {
 	grad := make([]float64, len(x))
-	s.Gradient(x, grad)
+	loss := s.Gradient(x, grad)
+	s.lastFall = 0
 	if s.estimate != nil && s.x != nil && !slices.Equal(x, s.x) {
+		s.lastFall = min(math.Abs(s.loss-loss), 10)
 		s.update(shifted(x, -1, s.x), shifted(grad, -1, s.grad))
 	}
 	if s.estimate == nil {
 		s.restart(s.alongAxes(x, grad))
 	}
-	s.x, s.grad = slices.Clone(x), grad
+	s.x, s.grad, s.loss = slices.Clone(x), grad, loss
 	var product mat.Dense
 	if s.estimate == nil {
 		product.Scale(math.NaN(), directions)
 	} else {
 		product.Mul(s.estimate, directions)
+	}
+	// A long step would throw a logarithm onto its bound, where no slope leads back.
+	for _, i := range s.logs {
+		floats.AddScaled(product.RawRowView(i), min(math.Abs(grad[i])/2, 1)+s.lastFall/10, directions.RawRowView(i))
 	}
 	return &product
 }

@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -48,9 +49,9 @@ func (o *Objective) integrate(r *roles) error {
 			table.Listed(in.names())).
 			WithHelp("give a series its prior step by step, and not as a running sum; or " + averageThem)
 	}
-	in.differenced = optimize.NewDifferenced(in.marginal)
-	o.Objective, o.work, o.Mixes = in.differenced, in.marginal.Work, o.mixes()
 	o.mapValues()
+	in.differenced = optimize.NewDifferenced(in.marginal, o.logs())
+	o.Objective, o.work, o.Mixes = in.differenced, in.marginal.Work, o.mixes()
 	return nil
 }
 
@@ -126,11 +127,13 @@ func (f *fitter) refine(ctx context.Context) (diagnostic.List, error) {
 		}
 	}
 	if isChanged && ctx.Err() == nil {
-		starts := f.best.starts
+		rough := f.best
 		f.ends, f.best = nil, nil
-		if err := f.descend(ctx, x, f.options, starts); err != nil {
+		if err := f.descend(ctx, x, f.options, rough.starts); err != nil {
+			f.best = cmp.Or(f.best, rough)
 			return nil, err
 		}
+		f.best.Iterations += rough.Iterations
 	}
 	return f.judgeIntegral(gain), ctx.Err()
 }

@@ -100,7 +100,7 @@ func (o *Objective) maximiseAll(threads int) error {
 	o.findStructure()
 	if o.Residuals == nil && loss.regressions == nil && o.Dim() <= mostDifferenced &&
 		loss.gradientProgram().Bytes() > mostForExactHessian {
-		o.Objective = optimize.NewDifferenced(loss)
+		o.Objective = optimize.NewDifferenced(loss, o.logs())
 	}
 	return nil
 }

@@ -180,6 +180,16 @@ func (o *Objective) describeCoordinates() (list []Coordinate) {
 	return list
 }
 
+// logs lists the coordinates of bounded parameters.
+func (o *Objective) logs() (list []int) {
+	for i, c := range o.Coordinates {
+		if c.bounded && c.Form != stdlib.SumToZero {
+			list = append(list, i)
+		}
+	}
+	return list
+}
+
 // Bounded reports whether the parameters come to rest as coordinate i goes to infinity, with the given sign.
 func (o *Objective) Bounded(x []float64, i int, sign float64) bool {
 	if c := o.Coordinates[i]; !c.bounded || c.Form == stdlib.Simplex { // whose coordinates each move all its elements

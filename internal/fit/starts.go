@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/mcl-lang/mcl/diagnostic"
@@ -11,6 +12,7 @@ import (
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/internal/settings"
 	"github.com/mcl-lang/mcl/internal/table"
+	"github.com/mcl-lang/mcl/stdlib"
 )
 
 const (
@@ -36,7 +38,7 @@ func (f *fitter) search(ctx context.Context) error {
 	}
 	var summits []search.Summit
 	var doubts []int
-	if err == nil && f.mayHaveOthers(terrain) {
+	if err == nil && f.isOpen() && f.mayHaveOthers(terrain) {
 		f.whole.Climbing(f.climbed(), terrain)
 		terrain.Seed, terrain.Threads = f.options.Seed, f.options.Threads
 		summits, doubts = search.Summits(ctx, terrain)
@@ -48,6 +50,9 @@ func (f *fitter) search(ctx context.Context) error {
 		err = f.restart(ctx, terrain, summits)
 	default:
 		err = f.polish(ctx, summits)
+	}
+	if err == nil && f.integral != nil && f.isOpen() {
+		err = f.reopen(ctx)
 	}
 	var inexact diagnostic.List
 	if err == nil && f.integral != nil {
@@ -95,15 +100,68 @@ func (f *fitter) enter(terrain *search.Problem, x []float64, given func(x []floa
 	return f.whole.Explain(x)
 }
 
-// mayHaveOthers reports whether there may be higher optima than the first, and the caller has left it open
-// how to look for them.
-func (f *fitter) mayHaveOthers(terrain *search.Problem) bool {
+// isOpen reports whether the caller has left it open how to look for other optima.
+func (f *fitter) isOpen() bool {
 	o := f.options
-	isOpen := o.Method == settings.Auto && o.Iterations == 0 && o.Step == 0 && o.Starts != 1
+	return o.Method == settings.Auto && o.Iterations == 0 && o.Step == 0 && o.Starts != 1
+}
+
+// mayHaveOthers reports whether there may be higher optima than the first.
+func (f *fitter) mayHaveOthers(terrain *search.Problem) bool {
 	if f.integral != nil {
-		return isOpen && f.integral.mayHaveSeveralOptima(terrain)
+		return f.integral.mayHaveSeveralOptima(terrain)
 	}
-	return isOpen && (terrain.Has(search.Shape) || terrain.Has(search.Scale) && o.MAP)
+	return terrain.Has(search.Shape) || terrain.Has(search.Scale) && f.options.MAP
+}
+
+// reopen starts again from inside an optimum at which a covariance is singular. Where an sd is 0 its correlations have
+// no slope, and with the wrong signs they hold it there.
+func (f *fitter) reopen(ctx context.Context) error {
+	const patience, mostTries = 4, 16
+	for try, idle := 0, 0; try < mostTries && idle < patience; try, idle = try+1, idle+1 {
+		best, x := f.best.Result, slices.Clone(f.best.X)
+		isMatrix := func(i int) bool { return stdlib.Constraint{Form: f.Coordinates[i].Form}.Axes() == 2 }
+		unsure := f.best.unsure
+		if len(unsure) < 2 && !slices.ContainsFunc(unsure, isMatrix) {
+			return nil
+		}
+		for _, i := range f.logs() {
+			if f.Coordinates[i].Form.IsCorrelation() {
+				x[i] = f.rng.NormFloat64()
+			}
+		}
+		for _, i := range unsure {
+			if c := f.Coordinates[i]; c.bounded && !c.Form.IsCorrelation() {
+				x[i] = f.inside(x, i)
+			}
+		}
+		if model.NotFinite(f.Loss(x)) {
+			continue
+		}
+		if err := f.descend(ctx, x, f.options, 1); err != nil {
+			return err
+		}
+		if f.best.Loss < best.Loss-1e-4 {
+			idle = -1
+		}
+	}
+	return nil
+}
+
+// inside returns where coordinate i begins to matter, on the way from its bound. If it never does, that is anywhere.
+func (f *fitter) inside(x []float64, i int) float64 {
+	const far = 40
+	x, way := slices.Clone(x), -math.Copysign(1, x[i])
+	if k := slices.Index(f.best.Held, i); k >= 0 {
+		way = -f.best.Signs[k]
+	}
+	x[i] = min(max(x[i], -far), far)
+	for loss, steps := f.Loss(x), 0; steps < 2*far && way*x[i] < far; steps++ {
+		if x[i] += way; math.Abs(f.Loss(x)-loss) > 0.5 {
+			return x[i]
+		}
+	}
+	return f.rng.NormFloat64()
 }
 
 // polish follows to their optima the summits that could rival the best end. The widest get their turn as

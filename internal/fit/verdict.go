@@ -33,10 +33,13 @@ func (f *fitter) judge(r *optimize.Result) (v verdict) {
 	for _, e := range edges {
 		onBound, atEdge[e.Parameter] = append(onBound, e.Name), true
 	}
-	for _, i := range slices.Concat(r.Runaway, r.Singular) {
-		if c := f.Coordinates[i]; (c.Form == stdlib.Corr || c.Form == stdlib.CholeskyCorr) && math.Abs(r.X[i]) > 6 &&
-			!atEdge[c.Name] {
-			onBound, atEdge[c.Name] = append(onBound, c.Name), true
+	for _, i := range slices.Concat(r.Held, r.Runaway, r.Singular) {
+		c := f.Coordinates[i]
+		if !c.Form.IsCorrelation() || math.Abs(r.X[i]) < 6 {
+			continue
+		}
+		if atEdge[c.Name] = true; !slices.Contains(onBound, c.Name) {
+			onBound = append(onBound, c.Name)
 		}
 	}
 	isAtEdge := func(i int) bool { return atEdge[f.Coordinates[i].Name] }
