@@ -156,3 +156,16 @@ func TestFaultyGoFunctionsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestGoFunctionsOfEffectsCanBeIntegrated(t *testing.T) {
+	const source = `data { g = 1 + floor((0:29) / 5); t = (0:29) % 5; y = 5 * exp(-t * g / 6) + sin(g + t^2) / 4 }
+		prior { a: real; m: real; tau: positive; s: positive; k: real[6] ~ lognormal(m, tau) }
+		likelihood { y ~ normal(decay(t, a, k[g]), s) }
+	`
+	got := Must(Must(Must(mcl.Compile("go.mcl", source, decay())).Bind(t.Context())).Fit(t.Context(), mcl.FitOptions{}))
+	want := Must(ProblemOf(t, source+"fn decay(t, a, k) = a * exp(-k * t)").Fit(t.Context(), mcl.FitOptions{}))
+	for i, e := range want.Estimates {
+		WantNear(t, e.Name, got.Estimates[i].Value, e.Value, 1e-3*e.SE)
+		WantNear(t, "the se of "+e.Name, got.Estimates[i].SE, e.SE, 1e-2*e.SE)
+	}
+}

@@ -85,7 +85,8 @@ func (w *warmup) weigh(t tuning, stride int) Evidence {
 		if e.SE <= evidenceGoal || float64(length*stride*len(set.chains)*(len(l.rungs)-1)) > most {
 			return e
 		}
-		more := int(float64(length) * min(max(1.2*math.Pow(e.SE/evidenceGoal, 2)-1, 0.5), 3))
+		excess := e.SE / evidenceGoal
+		more := int(float64(length) * min(max(1.2*excess*excess-1, 0.5), 3))
 		for _, r := range l.rungs {
 			l.visit(r, more, true)
 		}

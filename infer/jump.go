@@ -71,7 +71,8 @@ func (set *chainSet) needsJumps() bool {
 	if !set.isSmall() {
 		shoulders = set.within(shoulders, heavyShare)
 	}
-	return set.canTemper() && (len(set.rivals(jumpShare)) > 0 || set.dim <= smallDim && len(shoulders) > 0)
+	isUneven := len(shoulders) > 0 || set.survey.HasCliff
+	return set.canTemper() && (len(set.rivals(jumpShare)) > 0 || set.dim <= smallDim && isUneven)
 }
 
 // tuneTemper falls back on the default where the target rules tempering out.

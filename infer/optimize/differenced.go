@@ -93,7 +93,8 @@ func (d *Differenced) alongAxes(x, grad []float64) *mat.SymDense {
 			used := d.widths[i]
 			columns[i] = d.difference(x, axis, share*used, grad)
 			d.widths[i] = widthOf(x[i], columns[i][i], used)
-			if d.widths[i] > used/10 && (d.widths[i] < 100*used || grad != nil) {
+			isRough := grad != nil
+			if ratio := d.widths[i] / used; ratio > 0.1 && ratio < 100 || ratio > 0.01 && isRough {
 				break
 			}
 		}

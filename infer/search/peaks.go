@@ -21,6 +21,8 @@ type Map struct {
 	Peaks []Peak
 	// Shoulders are places with a share of the mass but no peak of their own, as on a bent ridge or a plateau.
 	Shoulders []Peak
+	// HasCliff says that the density drops steeply within the bulk of the heaviest peak's approximation.
+	HasCliff bool
 	// Doubts lists the axes along which the search may have missed a peak.
 	Doubts []int
 	// Improper lists the axes along which the density does not fall, so that its mass is infinite.
@@ -59,8 +61,26 @@ func Find(ctx context.Context, p *Problem) *Map {
 	}
 	m.Peaks = sr.weigh()
 	m.Shoulders, m.Improper = sr.shoulders(m.Peaks), sr.improper(m.Peaks[0])
+	m.HasCliff = sr.hasCliff(m.Peaks[0])
 	m.Evaluations = sr.pool.Evaluations()
 	return m
+}
+
+// hasCliff looks a standard deviation to each side of a peak, where a normal has dropped by a half.
+func (sr *searcher) hasCliff(p Peak) bool {
+	const steep = 8
+	if sr.surface.effects != nil || !sr.surface.has(Shape) {
+		return false
+	}
+	heights := make([]float64, 2*len(p.Root)+1)
+	sr.pool.Each(len(heights), func(k int, at lanes.At) {
+		x := slices.Clone(p.X)
+		if k > 0 {
+			floats.AddScaled(x, float64(2*(k%2)-1), p.Root[(k-1)/2])
+		}
+		heights[k] = at(x, nil)
+	})
+	return slices.ContainsFunc(heights, func(height float64) bool { return vec.Finite(height) && height < heights[0]-steep })
 }
 
 // RoughLogMass returns that of the heaviest peak that a first round finds.

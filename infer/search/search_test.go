@@ -125,8 +125,9 @@ func TestRoundingErrorIsNoPeak(t *testing.T) {
 
 func TestANeedleAtAnOvertoneIsFound(t *testing.T) {
 	p := problemOf(2, Shape, func(x []float64) float64 {
-		ridge := math.Exp(-math.Pow((x[0]-3*math.E)/1e-3, 2) - math.Pow((x[1]+4)/0.3, 2))
-		return 50*ridge + 20*math.Exp(-math.Pow(x[0]-math.E, 2)) - x[1]*x[1]/100
+		across, along, off := (x[0]-3*math.E)/1e-3, (x[1]+4)/0.3, x[0]-math.E
+		ridge := math.Exp(-across*across - along*along)
+		return 50*ridge + 20*math.Exp(-off*off) - x[1]*x[1]/100
 	})
 	p.Axes[0].Overtone = func(x, ratio float64) float64 { return ratio * x }
 	p.Axes[1].IsOffset = true

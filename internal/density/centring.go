@@ -62,8 +62,11 @@ func (s *Space) chooseCentred() {
 	discrete := slices.Clip(model.Values(s.Model.Discrete()))
 	for i, p := range s.Model.Parameters {
 		standard, ok := standardOf(p, priors[p])
-		if !ok || s.charts[p] != nil || s.isToggled(i) ||
-			standard.Scale.IsConst() && (standard.Loc.IsConst() || standard.LogPDF == nil) {
+		if !ok || s.charts[p] != nil || s.isToggled(i) {
+			continue
+		}
+		isFixed := standard.Scale.IsConst() && (standard.Loc.IsConst() || standard.LogPDF == nil)
+		if isFixed && (s.form != nonCentred || standard.LogPDF == nil) {
 			continue
 		}
 		c, form := newCentring(p, standard), ad.Concat(append(p.MovingBounds(), standard.Loc, standard.Scale)...)

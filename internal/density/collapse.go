@@ -18,8 +18,8 @@ type collapse struct {
 	parameters []*model.Var
 	// kinds are those of the others, as they were in the whole density.
 	kinds map[*model.Var][]search.Kind
-	// rounding is the error of the integral, in terms of the others.
-	rounding ad.Value
+	// shortfall is that of the integral, in terms of the others.
+	shortfall ad.Value
 }
 
 const (
@@ -29,8 +29,6 @@ const (
 	mostCandidates = 64
 	// A gradient may cost so many times as much, or else take so many nanoseconds.
 	mostCostRatio, smallCost = 12, 3e4
-	// Past mostRounding, an integral is not to be trusted.
-	mostRounding = 1e-3
 )
 
 // newCollapsed returns the space without its normal parameters, or nil if that is not worth it.
@@ -103,7 +101,7 @@ func normalParameters(m *model.Model) (chosen []*model.Var) {
 	return chosen
 }
 
-// without returns the model that a collapse leaves, and gives that its rounding.
+// without returns the model that a collapse leaves, and gives that its shortfall.
 func (s *Space) without(c *collapse) *model.Model {
 	inputs := model.Values(c.parameters)
 	reads := func(t *model.Site) bool {
@@ -111,7 +109,7 @@ func (s *Space) without(c *collapse) *model.Model {
 	}
 	inner := s.innerSpace(c.parameters, model.Where(s.Model.Sites, reads))
 	normal := latent.NewNormal(ad.Total(inner.LogDensities()...), inner.Coordinates())
-	c.rounding = normal.Rounding
+	c.shortfall = normal.Shortfall
 
 	m, uniforms := *s.Model, ad.Input(inner.dim)
 	m.Parameters = model.Where(m.Parameters, func(p *model.Var) bool { return !slices.Contains(c.parameters, p) })
@@ -135,20 +133,40 @@ func (s *Space) Integrated() []*model.Var {
 	return s.collapse.parameters
 }
 
-// roundedRegions counts the regions of a collapsed survey that may hold some mass, and those of them in which the
-// normal parameters are too nearly collinear for their integral to be exact.
+// roundedRegions counts the regions of a collapsed survey that may hold some mass, and those of them in which rounding
+// decides the integral. That makes a region look light, so it also looks along each shape from the heaviest peak.
 func (sv *Survey) roundedRegions() (regions, rounded int) {
-	t := sv.searched
-	machine := ad.Compile(1, t.inputs, t.Free(t.collapse.rounding)).NewUnboundedMachine()
+	const probes, leastShare = 32, 0.001
+	if sv.found.Peaks == nil {
+		return 0, 0
+	}
+	t, best := sv.searched, sv.found.Peaks[0]
+	machine := ad.Compile(1, t.inputs, t.Free(t.collapse.shortfall)).NewUnboundedMachine()
+	shortfall := func(x []float64) float64 {
+		copy(machine.Input(0), x)
+		machine.Run()
+		return machine.Output(0)[0]
+	}
 	for _, region := range slices.Concat(sv.found.Peaks, sv.found.Shoulders) {
-		if region.LogMass < sv.found.Peaks[0].LogMass+math.Log(0.001) {
+		if by := shortfall(region.X); region.LogMass+by > best.LogMass+math.Log(leastShare) {
+			regions++
+			rounded += int(min(by, 1))
+		}
+	}
+	for i, axis := range sv.found.Axes {
+		if axis.Kind != search.Shape {
 			continue
 		}
-		copy(machine.Input(0), region.X)
-		machine.Run()
-		regions++
-		if !(machine.Output(0)[0] < mostRounding) {
-			rounded++
+		edges := axis.Cover.Quantiles(probes)
+		for k := range probes {
+			x := slices.Clone(best.X)
+			x[i] = (edges[k] + edges[k+1]) / 2
+			if by := shortfall(x); by > 0 {
+				heights, _ := t.evaluate([][]float64{x, best.X})
+				if heights[0]+by+math.Log((edges[k+1]-edges[k])/best.SD(i)) > heights[1]+math.Log(leastShare) {
+					return regions + 1, rounded + 1
+				}
+			}
 		}
 	}
 	return regions, rounded

@@ -126,7 +126,7 @@ func (f *fitter) conditionalVariances(vars []*model.Var, linked []ad.Value) (var
 
 // variancesThroughMode follows the mode a short way along each column of the root of the covariance.
 func (f *fitter) variancesThroughMode(values ad.Value) []float64 {
-	const step = 1e-4
+	const step = 1e-5
 	in, root := f.integral, f.best.Root
 	if root.Len() == 0 && len(f.best.Held) < f.Dim() {
 		return slices.Repeat([]float64{math.NaN()}, values.Size())
@@ -134,9 +134,7 @@ func (f *fitter) variancesThroughMode(values ad.Value) []float64 {
 	m := lazily(1, []ad.Value{f.x, in.inner.Coordinates()}, values)()
 	at := func(move []float64) []float64 {
 		floats.AddTo(m.Input(0), f.onBounds(), move)
-		if copy(m.Input(1), in.marginal.Mode(floats.AddTo(make([]float64, len(move)), f.best.X, move))) == 0 {
-			spread(m.Input(1), []float64{math.NaN()})
-		}
+		copy(m.Input(1), in.marginal.ModeNear(f.best.X, floats.AddTo(make([]float64, len(move)), f.best.X, move)))
 		m.Run()
 		return m.Output(0)
 	}

@@ -249,3 +249,31 @@ func TestVariancesThatCannotBeToldApartAreSingular(t *testing.T) {
 	WantNear(t, "c", estimateOf(t, far, "c").Value, estimateOf(t, near, "c").Value, 1e-5)
 	WantNear(t, "the se of c", estimateOf(t, far, "c").SE, estimateOf(t, near, "c").SE, 1e-4)
 }
+
+// With few groups a covariance is often singular at its optimum. A factor with free entries has no bound to stick at.
+func TestSingularCovariancesReachTheOptimumOfAFreeFactor(t *testing.T) {
+	const lead = "data { y: real[N]; X: real[N, 3]; g: int[N] }; prior { b: real[3]; s: positive\n"
+	const rows = " }; likelihood { for i in 1:N { y[i] ~ normal(dot(X[i], u[g[i]]), s) } }"
+	for seed := range uint64(12) {
+		rng := rand.New(rand.NewPCG(seed, 7))
+		var x [][]float64
+		var y, g []float64
+		for group := range 5 {
+			slope := rng.NormFloat64()
+			for range 7 {
+				row := []float64{1, rng.NormFloat64(), rng.NormFloat64()}
+				x, g, y = append(x, row), append(g, float64(group+1)), append(y, slope*row[2]+rng.NormFloat64())
+			}
+		}
+		data := mcl.Data{"y": y, "X": x, "g": g}
+		got := fitOf(t, lead+"tau: positive[3]; L: cholesky_corr[3]; u: real[5, 3] ~ mvnormal(b, chol=diag(tau) @ L)"+rows,
+			data, mcl.FitOptions{})
+		free, _ := ProblemOf(t, "data { y: real[N]; X: real[N, 3]; g: int[N] }; prior { b: real[3]; s: positive; f: real[6] }\n"+
+			"likelihood { Z = X @ [[f[1], 0, 0], [f[2], f[3], 0], [f[4], f[5], f[6]]]\n"+
+			"y ~ mvnormal(X @ b, s^2 * eye(N) + Z @ transpose(Z) * [g == g[i] for i in 1:N]) }", data).
+			Fit(t.Context(), mcl.FitOptions{Starts: 1, Init: mcl.Data{"f": []float64{1, 0, 1, 0, 0, 1}}})
+		if got.LogLikelihood < free.LogLikelihood-1e-4 {
+			t.Errorf("seed %d: the log likelihood is %v, want %v", seed, got.LogLikelihood, free.LogLikelihood)
+		}
+	}
+}

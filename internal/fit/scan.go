@@ -125,6 +125,9 @@ func (f *fitter) newGrid(axes []Axis) (*grid, error) {
 			i = columns[0]
 		}
 		switch {
+		case i < 0 && f.integral != nil:
+			return nil, fmt.Errorf("cannot scan %s: with %s integrated out, the parameters are %s", axis.Name,
+				table.Listed(f.integral.names()), table.Listed(f.fit.Parameters))
 		case i < 0:
 			near := cmp.Or(lang.Nearest(axis.Name, f.fit.Parameters), table.Listed(f.fit.Parameters))
 			return nil, fmt.Errorf("cannot scan %s: that is no single element of a parameter, as %s would be",

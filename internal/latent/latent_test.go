@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/mcl-lang/mcl/ad"
 )
@@ -141,7 +142,7 @@ func filtered(chains, length, outcomes int) (loss float64) {
 	grid, sd := floats.Span(make([]float64, points), -reach, reach), math.Exp(someTheta[1])
 	transition := mat.NewDense(points, points, nil)
 	transition.Apply(func(i, j int, _ float64) float64 {
-		return math.Exp(-math.Pow((grid[i]-grid[j])/sd, 2)/2) / (sd * math.Sqrt(2*math.Pi)) * (grid[1] - grid[0])
+		return distuv.Normal{Mu: grid[j], Sigma: sd}.Prob(grid[i]) * (grid[1] - grid[0])
 	}, transition)
 	signs := wave(chains*length*outcomes, 1).Floats()
 	for range chains {

@@ -36,14 +36,18 @@ type Marginal struct {
 	rule     rule
 	accuracy Accuracy
 
-	last evaluation
+	last *evaluation
 	// best is where the loss has been least. Each search for a mode starts from that one's.
-	best evaluation
+	best *evaluation
 }
 
 type evaluation struct {
 	theta, mode, gradient []float64
 	loss                  float64
+}
+
+func (e *evaluation) isAt(theta []float64) bool {
+	return e.theta != nil && slices.Equal(theta, e.theta)
 }
 
 // NewMarginal starts with Laplace's approximation. It panics with [ad.ErrTooLarge] if too many effects interact.
@@ -53,21 +57,19 @@ func NewMarginal(in Integrand) *Marginal {
 	m.finder = newModeFinder(m.loss, in.Theta, in.Effects, m.hessian)
 	m.pull = m.newPull()
 	m.weigher = sync.OnceValue(func() *weigher { return newWeigher(in, m.hessian, m.finder) })
-	m.Restart()
-	return m
-}
-
-// Restart forgets the modes so far, and goes back to Laplace's approximation.
-func (m *Marginal) Restart() {
-	m.best = evaluation{mode: make([]float64, m.Effects.Size())}
+	m.best = &evaluation{mode: make([]float64, in.Effects.Size())}
 	m.use(nil)
 	m.accuracy = Accuracy{Method: Laplace}
 	if m.finder.isNormal {
 		m.accuracy.Method = Exact
 	}
+	return m
 }
 
-func (m *Marginal) use(r rule) { m.rule, m.last, m.best.loss = r, evaluation{}, math.Inf(1) }
+// use changes the rule, and so forgets all losses.
+func (m *Marginal) use(r rule) {
+	m.rule, m.last, m.best = r, new(evaluation), &evaluation{mode: m.best.mode, loss: math.Inf(1)}
+}
 
 // The first inputs of the pull. The parts of the root follow, and then an adjoint for each.
 const (
@@ -99,16 +101,24 @@ func (m *Marginal) newPull() *ad.Machine {
 
 // Loss returns the value at θ.
 func (m *Marginal) Loss(theta []float64) float64 {
-	if m.last.theta != nil && slices.Equal(theta, m.last.theta) {
-		return m.last.loss
+	if m.best.isAt(theta) {
+		return m.best.loss
 	}
-	m.last = evaluation{theta: slices.Clone(theta), loss: math.NaN()}
+	return m.visit(theta).loss
+}
+
+// visit evaluates at θ, and leaves the factor there.
+func (m *Marginal) visit(theta []float64) *evaluation {
+	if m.last.isAt(theta) {
+		return m.last
+	}
+	m.last = &evaluation{theta: slices.Clone(theta), loss: math.NaN()}
 	mode, ok := m.finder.find(theta, m.best.mode)
-	if !ok && m.best.theta != nil {
+	if !ok && floats.Norm(m.best.mode, 1) > 0 {
 		mode, ok = m.finder.find(theta, make([]float64, len(mode.u)))
 	}
 	if !ok {
-		return m.last.loss
+		return m.last
 	}
 	m.last.mode = mode.u
 	if m.rule != nil {
@@ -118,17 +128,20 @@ func (m *Marginal) Loss(theta []float64) float64 {
 	if m.last.loss < m.best.loss {
 		m.best = m.last
 	}
-	return m.last.loss
+	return m.last
 }
 
 // Gradient fills grad, and returns the loss.
 func (m *Marginal) Gradient(theta, grad []float64) float64 {
-	loss := m.Loss(theta)
-	if m.last.gradient == nil {
-		m.last.gradient = m.differentiate()
+	at := m.best
+	if !at.isAt(theta) || at.gradient == nil {
+		at = m.visit(theta)
 	}
-	copy(grad, m.last.gradient)
-	return loss
+	if at.gradient == nil {
+		at.gradient = m.differentiate()
+	}
+	copy(grad, at.gradient)
+	return at.loss
 }
 
 func (m *Marginal) differentiate() []float64 {
@@ -157,8 +170,15 @@ func (m *Marginal) differentiate() []float64 {
 
 // Mode returns that of the effects at θ, or nil if they have none. The caller must not change it.
 func (m *Marginal) Mode(theta []float64) []float64 {
-	m.Loss(theta)
-	return m.last.mode
+	return m.visit(theta).mode
+}
+
+// ModeNear returns the mode at a point very near θ, to first order.
+func (m *Marginal) ModeNear(theta, near []float64) []float64 {
+	mode := m.Mode(theta)
+	copy(m.finder.newton.Input(0), near)
+	at := m.finder.examine(mode)
+	return floats.SubTo(at.step, mode, at.step)
 }
 
 // Work estimates the time of a gradient, in nanoseconds.

@@ -10,8 +10,9 @@ import (
 type Normal struct {
 	// LogIntegral is that over the effects.
 	LogIntegral ad.Value
-	// Rounding is about the least error that floating point makes in it.
-	Rounding ad.Value
+	// Shortfall is 0, unless some effects are so nearly collinear that rounding decides the integral. It is then about
+	// the most by which that is too low, for effects in units of their priors.
+	Shortfall ad.Value
 
 	mean ad.Value
 	root Root
@@ -27,9 +28,12 @@ func NewNormal(logDensity, u ad.Value) Normal {
 	// The loss is level at the mean, so its derivative need not follow that.
 	mean := root.Colour(root.Whiten(slope)).Neg().Detach()
 	atMean := ad.Substitute([]ad.Value{logDensity}, []ad.Value{u}, []ad.Value{mean})[0]
+	const mostRounding = 1e-3
+	pivots := root.pivots()
+	isRounded := pivots.Square().Scale(mostRounding).Less(h.diagonal().Scale(ridge))
 	return Normal{
 		LogIntegral: atMean.Sub(root.HalfLogDet()).Shift(float64(u.Size()) * math.Log(2*math.Pi) / 2),
-		Rounding:    h.diagonal().Div(root.pivots().Square()).Sum().Scale(ridge),
+		Shortfall:   ad.Where(isRounded, pivots.Log().Max(ad.Scalar(1)), ad.Scalar(0)).Sum(),
 		mean:        mean, root: root,
 	}
 }

@@ -86,6 +86,6 @@ func (m *Marginal) Rounding(theta []float64) float64 {
 	}
 	before := m.finder.halfLogDet()
 	m.finder.factorise(mode, 2*ridge)
-	m.last = evaluation{}
+	m.last = new(evaluation)
 	return m.finder.halfLogDet() - before
 }

@@ -129,6 +129,13 @@ func (b *builder) period(span float64, n int) float64 {
 	for _, frequency := range evenly(0.25/span, 1/shortest, int(math.Ceil(span/shortest))) {
 		a.knots = append(a.knots, -math.Log(frequency))
 	}
+	// A strong signal makes a peak that those could miss, and in even data its aliases are as sharp.
+	rate := float64(n) / span
+	for _, frequency := range []float64{1 / value, rate - 1/value, rate + 1/value} {
+		if frequency < 1/shortest {
+			a.knots = append(a.knots, -math.Log(frequency))
+		}
+	}
 	a.coverPrior()
 	b.addAxis(a, value)
 	return value

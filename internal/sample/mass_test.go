@@ -47,8 +47,13 @@ func TestEachRegionGetsItsShare(t *testing.T) {
 			likelihood { y ~ normal(q * h * exp(-((x - at) / 6)^2), s) }`, 1},
 		// The data are a straight line, which a knee on either side of them fits alike.
 		"a thin sheet": {`data { x = 1:30; y = 2 + x / 10 }
-			prior { knee ~ normal(15, 1e5); a ~ normal(0, 1e6); b ~ normal(0, 100); c ~ normal(0, 1) }
-			likelihood { y ~ normal(a + b * x + c * max(x - knee, 0), 0.1) } predict { q = knee < 15 }`, 0.5},
+			prior { knee ~ normal(15.5, 1e3); a ~ normal(0, 1e5); b ~ normal(0, 100); c ~ normal(0, 1) }
+			likelihood { y ~ normal(a + b * x + c * max(x - knee, 0), 0.1) } predict { q = knee < 15.5 }`, 0.5},
+		// A knee within the data costs the vague c a factor of a billion, so it keeps to the prior's tail past them.
+		"a cliff": {`data { x = (1:30) * 1e7; y = 2 + x / 1e8 }
+			prior { knee ~ normal(3e8, 2e7); a ~ normal(0, 10); b ~ normal(0, 1e-7); c ~ normal(0, 100) }
+			likelihood { y ~ normal(a + b * x + c * max(x - knee, 0), 0.1) } predict { q = (knee - 3e8) / 2e7 }`,
+			math.Sqrt(2 / math.Pi)},
 		"an angle": {`prior { a ~ uniform(-3.14, 3.14) } likelihood { [-1, 0] ~ normal([cos(a), sin(a)], 0.05) }
 			predict { q = a > 0 }`, 0.5},
 	} {

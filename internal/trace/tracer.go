@@ -191,7 +191,7 @@ func (t *tracer) statement(s lang.Stmt) (result *value, err error) {
 
 // notePhase records that a result repeats with each period of x.
 func (t *tracer) notePhase(x, period ad.Value) {
-	if x.Valid() && !(x.IsConst() && period.IsConst()) && t.block.noise(t) == nil {
+	if x.Valid() && (!x.IsConst() || !period.IsConst()) && t.block.noise(t) == nil {
 		t.phases = append(t.phases, x.Div(period).Flat())
 	}
 }
