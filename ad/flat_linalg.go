@@ -42,7 +42,8 @@ func flatProduct(n *node) flatFunc {
 		if n.cols == 1 {
 			multiplyVector(n.attrs, dst, a, b, 0)
 		} else {
-			w.Multiply(dense.New(dst, n.rows, n.cols), side(a, n.rows, n.inner, n.flipA), side(b, n.inner, n.cols, n.flipB))
+			left, right := side(a, n.rows, n.inner, n.flipA), side(b, n.inner, n.cols, n.flipB)
+			w.Multiply(dense.New(dst, n.rows, n.cols), left, right)
 		}
 		if n.zeroWins {
 			n.letZeroWin(dst, factor{a, 1}, factor{b, 1})

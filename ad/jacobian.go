@@ -95,7 +95,9 @@ func (j *jacobian) pushElementwise(n *node) (layers []*layer) {
 			continue
 		}
 		if slope := pullElementwise(n, n.op, i, number(1)); !slope.is(0) {
-			layers = append(layers, eachLayer(j.stretched(arg, n.size), func(l *layer) *layer { return l.times(slope) })...)
+			for _, l := range j.stretched(arg, n.size) {
+				layers = append(layers, l.times(slope))
+			}
 		}
 	}
 	return layers
@@ -110,7 +112,7 @@ func (j *jacobian) pushPiece(n *node) []*layer {
 
 func (j *jacobian) pushScatter(n *node) []*layer {
 	return eachLayer(j.of[n.args[0]], func(l *layer) *layer {
-		return j.tidy(&layer{rows: lookUpIndex(n.index, l.rows), cols: l.cols, scale: l.scale, each: l.each})
+		return j.tidy(l.inRows(lookUpIndex(n.index, l.rows)))
 	})
 }
 
@@ -118,7 +120,7 @@ func (j *jacobian) pushSum(n *node) (layers []*layer) {
 	for i, arg := range n.args {
 		for _, l := range j.of[arg] {
 			l = l.times(pullSum(n, i, number(1)))
-			layers = append(layers, j.tidy(&layer{rows: make([]int32, len(l.rows)), cols: l.cols, scale: l.scale, each: l.each}))
+			layers = append(layers, j.tidy(l.inRows(make([]int32, len(l.rows)))))
 		}
 	}
 	return layers
@@ -128,7 +130,7 @@ func (j *jacobian) pushConcat(n *node) (layers []*layer) {
 	for k, part := range n.args {
 		for _, l := range j.of[part] {
 			rows := table(len(l.rows), func(i int) int { return int(n.index[k] + l.rows[i]) })
-			layers = append(layers, &layer{rows: rows, cols: l.cols, scale: l.scale, each: l.each})
+			layers = append(layers, l.inRows(rows))
 		}
 	}
 	return layers
@@ -167,10 +169,11 @@ func (j *jacobian) pushByColumns(n *node) []*layer {
 		given := slices.Clone(to)
 		for k, l := range byColumn {
 			first, end := l.row(col)
-			given = append(given, scattered(sliced(l.each, int(first), int(end-first)), l.cols[first:end], active[k].size))
+			own := sliced(l.each, int(first), int(end-first))
+			given = append(given, scattered(own, l.cols[first:end], active[k].size))
 		}
-		cols := slices.Repeat([]int32{col}, n.size)
-		layers = append(layers, &layer{rows: rows, cols: cols, scale: number(1), each: substitute(pushed, from, given)[0]})
+		cols, each := slices.Repeat([]int32{col}, n.size), substitute(pushed, from, given)[0]
+		layers = append(layers, &layer{rows: rows, cols: cols, scale: number(1), each: each})
 	}
 	return layers
 }

@@ -54,7 +54,8 @@ func (n *node) actingOn(side int) (m linearMap, matrix *node, flipped bool) {
 		return element % lines, element / lines
 	}
 	m.apply = func(x *node, cols int) *node {
-		return product(attrs{rows: m.outputs, inner: n.inner, cols: cols, flipA: flipped, zeroWins: n.zeroWins}, matrix, x)
+		shape := attrs{rows: m.outputs, inner: n.inner, cols: cols, flipA: flipped, zeroWins: n.zeroWins}
+		return product(shape, matrix, x)
 	}
 	return m, matrix, flipped
 }

@@ -53,6 +53,11 @@ func lookUpIndex(table, index []int32) []int32 {
 	return out
 }
 
+// inRows returns the same entries in other rows.
+func (l *layer) inRows(rows []int32) *layer {
+	return &layer{rows: rows, cols: l.cols, scale: l.scale, each: l.each}
+}
+
 // picked returns some entries, in new rows.
 func (l *layer) picked(entries, rows []int32) *layer {
 	return &layer{rows: rows, cols: lookUpIndex(l.cols, entries), scale: l.scale, each: gathered(l.each, entries)}

@@ -131,7 +131,9 @@ func AnyDependsOn(values []Value, inputs ...Value) bool {
 // ReadsOnly reports whether v is computed from no other inputs than the given ones.
 func (v Value) ReadsOnly(inputs ...Value) bool {
 	known := nodesOf(inputs)
-	return !slices.ContainsFunc(order(v.node), func(n *node) bool { return n.kind == input && !slices.Contains(known, n) })
+	return !slices.ContainsFunc(order(v.node), func(n *node) bool {
+		return n.kind == input && !slices.Contains(known, n)
+	})
 }
 
 // Substitute returns values with to[i] in place of each from[i], which is an input or a step in their graph.

@@ -88,7 +88,8 @@ const (
 
 // The choice of a method.
 const (
-	// smallDim is the dimension up to which a mixture serves a bent posterior better than NUTS does, if few are effects.
+	// smallDim is the dimension up to which a mixture serves a bent posterior better than NUTS does, if few are
+	// effects.
 	smallDim, fewEffects = 12, 2
 	// usefulEfficiency is what a mixture needs if local moves are another choice.
 	usefulEfficiency = 0.2

@@ -21,7 +21,8 @@ type neck struct {
 const (
 	// An end is this share of the draws at the default ESS, and at least so many of them.
 	endShare, leastEnd = 0.01, 12
-	// A move fails if its acceptance is under this ratio to the mean. Jumps do so often in a sound run, so theirs is lower.
+	// A move fails if its acceptance is under this ratio to the mean. Jumps do so often in a sound run, so theirs is
+	// lower.
 	failingMoves, failingJumps = 0.35, 0.1
 	// neckShare of the moves at a neck fail.
 	neckShare = 2.0 / 3

@@ -53,8 +53,8 @@ func (t *jumper) advance(c *chain, p *point) *point {
 // canTemper reports whether a mixture could describe the target.
 func (set *chainSet) canTemper() bool { return set.dim <= search.MostDense && !set.hasSweeps() }
 
-// isSmall reports whether a mixture could follow any bend of the target. The funnel of some effects would take ever more
-// components, where HMC only takes shorter steps.
+// isSmall reports whether a mixture could follow any bend of the target. The funnel of some effects would take ever
+// more components, where HMC only takes shorter steps.
 func (set *chainSet) isSmall() bool {
 	effects := 0
 	for _, b := range set.survey.Blocks {

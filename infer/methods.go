@@ -37,8 +37,9 @@ func methods() []method {
 		{name: "baoab", tune: (*warmup).tuneLangevin, newKernel: newLangevin, caveat: langevinCaveat},
 		{name: "eqn", tune: (*warmup).tuneLangevin, newKernel: newLangevin, prepare: takeTurns, caveat: langevinCaveat},
 		{
-			name: metropolisMethod, tune: (*warmup).tuneMetropolis, newKernel: newRandomWalk, prepare: prepareRandomWalk,
-			weighs: true,
+			name: metropolisMethod, tune: (*warmup).tuneMetropolis, newKernel: newRandomWalk,
+			prepare: prepareRandomWalk,
+			weighs:  true,
 		},
 		{name: "sgld", tune: (*warmup).tuneSGLD, newKernel: newSGLD, prepare: prepareSGLD, caveat: sgldCaveat},
 	}

@@ -97,8 +97,10 @@ func (o *Options) completeFor(target Target) error {
 	if _, discrete := target.(Discrete); dim == 0 && !discrete {
 		return errors.New("there are no parameters to sample")
 	}
-	if discrete, ok := target.(Discrete); o.Evidence && (ok && len(discrete.State()) > 0 || !methodNamed(o.Method).weighs) {
-		return fmt.Errorf("the evidence needs a target without sites, and one of %s", strings.Join(WeighingMethods(), ", "))
+	discrete, isDiscrete := target.(Discrete)
+	if o.Evidence && (isDiscrete && len(discrete.State()) > 0 || !methodNamed(o.Method).weighs) {
+		return fmt.Errorf("the evidence needs a target without sites, and one of %s",
+			strings.Join(WeighingMethods(), ", "))
 	}
 	return o.CheckSize(dim)
 }

@@ -68,7 +68,8 @@ func (set *chainSet) outposts() []search.Peak {
 func (set *chainSet) mapReport() (found diagnostic.List) {
 	if names := set.survey.Names(set.survey.Improper); names != nil {
 		found = append(found, diagnostic.Fault(diagnostic.Improper, fmt.Sprintf(
-			"there is no posterior: the density does not fall off in %s, so its total is infinite. Give it a proper prior",
+			"there is no posterior: the density does not fall off in %s, so its total is infinite. "+
+				"Give it a proper prior",
 			table.Listed(names)), names...))
 	}
 	if names := set.survey.Names(set.survey.Doubts); names != nil {

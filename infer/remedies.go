@@ -58,7 +58,8 @@ func (r *remedies) mayChoose(t tuning) bool {
 func (r *remedies) mayRetry(t tuning) bool {
 	set := r.set
 	hasEffects := slices.ContainsFunc(set.survey.Blocks, func(b search.Block) bool { return b.Effects })
-	isJoined := len(set.rivals(jumpShare)) == 0 && (hasEffects || len(set.within(set.survey.Shoulders, outpostShare)) == 0)
+	hasShoulders := len(set.within(set.survey.Shoulders, outpostShare)) > 0
+	isJoined := len(set.rivals(jumpShare)) == 0 && (hasEffects || !hasShoulders)
 	isFit := t.method == nutsMethod || t.mixture != nil && t.mixture.Beyond == nil && isJoined && !r.hadNoGradient
 	return isFit && r.mayChoose(t) && !r.hasRetried
 }

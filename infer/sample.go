@@ -65,7 +65,9 @@ func (r *Result) NoteTimeLimit(caller, limited context.Context, o *Options) {
 
 // OutOfTime returns the result of a run that reached its time limit, at some stage before its first draw.
 func (o *Options) OutOfTime(stage string) *Result {
-	draws := &posterior.Draws{Names: slices.Concat(o.Names, statistics[:]), Chains: make([][]float64, cmp.Or(o.Chains, DefaultChains))}
+	draws := &posterior.Draws{
+		Names: slices.Concat(o.Names, statistics[:]), Chains: make([][]float64, cmp.Or(o.Chains, DefaultChains)),
+	}
 	r := &Result{Draws: draws, Method: o.Method, Thin: 1, TimedOut: true}
 	r.Diagnose(posterior.Judge(nil, posterior.Trusted(), 0, 0)...)
 	r.Diagnose(o.timeFault(stage))

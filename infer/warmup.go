@@ -94,7 +94,8 @@ func (w *warmup) run() (tuning, error) {
 // willJump reports whether the chains are bound to end up jumping, and so need not settle with local moves.
 func (w *warmup) willJump() bool {
 	o := w.options
-	return o.Step == 0 && (o.Method == autoMethod && w.set.needsJumps() || o.Method == TemperMethod && w.set.canTemper())
+	return o.Step == 0 &&
+		(o.Method == autoMethod && w.set.needsJumps() || o.Method == TemperMethod && w.set.canTemper())
 }
 
 // start finds the chains' starts. Where there is no gradient to be had, it gives that up.

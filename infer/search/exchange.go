@@ -26,7 +26,8 @@ type exchange struct {
 }
 
 // followExchanges finds the summits at which parts of a model, such as two waves, have taken each other's places.
-// They have about the same mass, but chance alone seldom finds them all. It returns the axes in which they are too many.
+// They have about the same mass, but chance alone seldom finds them all. It returns the axes in which they are too
+// many.
 func (sr *searcher) followExchanges() (doubts []int) {
 	if len(sr.summits) == 1 { // with basins that wide, a twin would have shown
 		return nil

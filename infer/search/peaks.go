@@ -80,7 +80,9 @@ func (sr *searcher) hasCliff(p Peak) bool {
 		}
 		heights[k] = at(x, nil)
 	})
-	return slices.ContainsFunc(heights, func(height float64) bool { return vec.Finite(height) && height < heights[0]-steep })
+	return slices.ContainsFunc(heights, func(height float64) bool {
+		return vec.Finite(height) && height < heights[0]-steep
+	})
 }
 
 // RoughLogMass returns that of the heaviest peak that a first round finds.

@@ -270,7 +270,8 @@ func Glance(ctx context.Context, p *Problem) []Summit {
 
 func (sr *searcher) export() (summits []Summit) {
 	for _, s := range sr.summits {
-		summits = append(summits, Summit{s.x[:len(sr.surface.Axes)], s.height, sr.surface.spreads(s.candidate), s.arrivals})
+		x := s.x[:len(sr.surface.Axes)]
+		summits = append(summits, Summit{x, s.height, sr.surface.spreads(s.candidate), s.arrivals})
 	}
 	return summits
 }

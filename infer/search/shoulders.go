@@ -76,8 +76,8 @@ func (sr *searcher) shoulders(peaks []Peak) (shoulders []Peak) {
 }
 
 // distinct returns the suspects to weigh, no two of which have the same shapes. After those whose local mass reaches
-// the floor come the widest of the rest: where two coefficients can stand in for each other, there is far more mass than
-// shows along the axes.
+// the floor come the widest of the rest: where two coefficients can stand in for each other, there is far more mass
+// than shows along the axes.
 func (s *surface) distinct(suspects []*candidate, floor float64) (chosen []*candidate) {
 	shapes := slices.Concat(s.moves[Shape]...)
 	logWidth := func(c *candidate) (sum float64) {

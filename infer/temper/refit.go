@@ -41,7 +41,9 @@ func (s *stage) successors(number int) (next []*cohort) {
 		}
 		for _, part := range parts {
 			share := c.share * float64(len(part)+1) / float64(len(c.particles)+len(parts))
-			next = append(next, &cohort{component: c.refitted(part), share: share, refits: c.refits + 1, isWanting: isWanting})
+			next = append(next, &cohort{
+				component: c.refitted(part), share: share, refits: c.refits + 1, isWanting: isWanting,
+			})
 		}
 	}
 	return next

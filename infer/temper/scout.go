@@ -52,7 +52,9 @@ func (s *stage) scout() (scouts []*cohort) {
 	slices.SortStableFunc(all, heaviestFirst)
 	work := make([]float64, s.mixture.dim())
 	for _, e := range all {
-		isKnown := slices.ContainsFunc(scouts, func(c *cohort) bool { return c.whiten(work, e.X) < 4*float64(len(work)) })
+		isKnown := slices.ContainsFunc(scouts, func(c *cohort) bool {
+			return c.whiten(work, e.X) < 4*float64(len(work))
+		})
 		if e.logWeight > s.logMass+math.Log(scoutWeight) && !isKnown && len(scouts) < scoutsPerStage {
 			moved := *e.home
 			moved.centre = e.X

@@ -98,7 +98,8 @@ func (o *outline) axesOf(p *model.Var) []search.Axis {
 	axes := make([]search.Axis, p.Type.FreeSize(p.Shape()))
 	lo, hi := rangesOf(p)
 	covers, hasPrior := o.coversOf(p), o.hasProperPrior(p)
-	linear := search.NewCover([]float64{-o.scales.largest() * o.scales.largest(), o.scales.largest() * o.scales.largest()})
+	reach := o.scales.largest() * o.scales.largest()
+	linear := search.NewCover([]float64{-reach, reach})
 	for i := range axes {
 		a := &axes[i]
 		a.Name, a.Kind, a.Cover, a.Width = p.Name, o.kinds[p][i%len(o.kinds[p])], covers.wide[i%len(covers.wide)], 1
@@ -111,7 +112,8 @@ func (o *outline) axesOf(p *model.Var) []search.Axis {
 		_, isAngle := o.charts[p].(circle)
 		switch {
 		case isAngle:
-			*a = search.Axis{Name: p.Name, Kind: search.Angle, Cover: search.NewCover([]float64{0, 2 * math.Pi}), Width: 1}
+			turn := search.NewCover([]float64{0, 2 * math.Pi})
+			*a = search.Axis{Name: p.Name, Kind: search.Angle, Cover: turn, Width: 1}
 			continue
 		case a.Logarithmic:
 			a.Width = min(a.Width, 1)

@@ -72,7 +72,8 @@ func (s *Space) isBent(c *collapse) bool {
 }
 
 // normalParameters returns as many as the density is jointly normal in, the longest first. They have proper priors,
-// so that their integral is always finite. None is read by the prior of one that is left, which could then not be centred.
+// so that their integral is always finite. None is read by the prior of one that is left, which could then not be
+// centred.
 func normalParameters(m *model.Model) (chosen []*model.Var) {
 	candidates := model.Where(m.Parameters, func(p *model.Var) bool {
 		isLinear := !p.IsBounded() || p.Type.Form == stdlib.SumToZero

@@ -34,7 +34,9 @@ type labelAxis struct {
 
 // findSymmetry returns the largest that a plain space has among its shapes, or nil.
 func (s *Space) findSymmetry(problem *search.Problem) *symmetry {
-	hasMovingBounds := slices.ContainsFunc(s.Model.Parameters, func(p *model.Var) bool { return len(p.MovingBounds()) > 0 })
+	hasMovingBounds := slices.ContainsFunc(s.Model.Parameters, func(p *model.Var) bool {
+		return len(p.MovingBounds()) > 0
+	})
 	if len(s.state.lo) > 0 || hasMovingBounds || !s.Model.HasLikelihood() {
 		return nil
 	}
@@ -116,7 +118,9 @@ func (s *Space) keysOf(sym *symmetry, problem *search.Problem) (keys []key) {
 }
 
 // relabelled returns a point at which each component has the values of another, and the log Jacobian there.
-func (s *Space) relabelled(sym *symmetry, x []float64, from func(component int) int) (_ []float64, logJacobian float64) {
+func (s *Space) relabelled(
+	sym *symmetry, x []float64, from func(component int) int,
+) (_ []float64, logJacobian float64) {
 	x = slices.Clone(x)
 	for i, p := range s.Model.Parameters {
 		own, chart := x[s.offsets[i]:s.offsets[i+1]], s.charts.of(p)

@@ -174,7 +174,8 @@ func (s *sum) build(uniform ad.Value) (logDensity, draw ad.Value) {
 	return logDensity, s.value(drawn)
 }
 
-// sumOver returns, for each element, the log of the sum of some terms, and the number of one that is drawn by its share.
+// sumOver returns, for each element, the log of the sum of some terms, and the number of one that is drawn by its
+// share.
 func sumOver(logs []ad.Value, uniform ad.Value) (logSum, drawn ad.Value) {
 	high := ad.Scalar(-math.MaxFloat64)
 	for _, log := range logs {

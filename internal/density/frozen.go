@@ -16,8 +16,8 @@ const (
 	missedShare = 0.05
 )
 
-// Frozen lists the discrete elements that never moved, though a neighbouring value has a real share of the mass once the
-// continuous parameters are free to follow. A Gibbs step holds those, and so may never get there.
+// Frozen lists the discrete elements that never moved, though a neighbouring value has a real share of the mass once
+// the continuous parameters are free to follow. A Gibbs step holds those, and so may never get there.
 func (sv *Survey) Frozen(ctx context.Context, draws *posterior.Draws, summary posterior.Summary) (names []string) {
 	s := sv.searched
 	if len(s.state.lo) > mostThawed || s.dim == 0 || len(summary) == 0 {

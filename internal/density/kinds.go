@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	// mostSplit is the size up to which the elements of an array can differ in kind, as the b[1] and b[2] of a curve do.
+	// mostSplit is the size up to which the elements of an array can differ in kind, as the b[1] and b[2] of a curve
+	// do.
 	mostSplit = 12
 	// mostProofWork bounds the nodes that all proofs of concavity visit.
 	mostProofWork = 1 << 21

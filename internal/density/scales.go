@@ -100,7 +100,8 @@ func (d dataScales) points(lo, hi float64, draws []float64) []float64 {
 	return points
 }
 
-// isWithin reports whether x lies among the draws, or in a gap between them and a bound that is small beside their span.
+// isWithin reports whether x lies among the draws, or in a gap between them and a bound that is small beside their
+// span.
 func isWithin(x float64, draws []float64, lo, hi float64) bool {
 	first, last := draws[0], draws[len(draws)-1]
 	near := (last - first) / 100

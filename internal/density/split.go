@@ -16,7 +16,8 @@ func (s *Space) Split(effects []*model.Var, sites []*model.Site) (outer, inner *
 	isEffect := func(p *model.Var) bool { return slices.Contains(effects, p) }
 	rest := *s.Model
 	rest.Parameters = slices.DeleteFunc(slices.Clone(rest.Parameters), isEffect)
-	rest.Saved = model.Where(rest.Saved, func(v *model.Var) bool { return !v.Value.DependsOn(model.Values(effects)...) })
+	inputs := model.Values(effects)
+	rest.Saved = model.Where(rest.Saved, func(v *model.Var) bool { return !v.Value.DependsOn(inputs...) })
 	rest.Sites = nil
 	outer = &Space{Model: &rest, Written: s.Written}
 	_ = outer.build(asWritten) // what could fail has passed in the whole space

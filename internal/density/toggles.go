@@ -21,7 +21,8 @@ type toggle struct {
 	element, coordinate int
 	// These are for the lower value, and for the higher.
 	loc, scale [2]float64
-	// drags has, by coordinate, how far others follow this one while the value is high, as an intercept follows a slope.
+	// drags has, by coordinate, how far others follow this one while the value is high, as an intercept follows a
+	// slope.
 	drags map[int]float64
 }
 

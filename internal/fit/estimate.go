@@ -22,7 +22,8 @@ const z95 = 1.959963984540054
 // estimate fills in the fit from the best end.
 func (f *fitter) estimate(ctx context.Context) {
 	fit, best := f.fit, f.best
-	fit.Method, fit.Iterations, fit.Converged = best.Method, best.Iterations, fit.Diagnostics.Trusted() && best.sound() && ctx.Err() == nil
+	fit.Method, fit.Iterations = best.Method, best.Iterations
+	fit.Converged = fit.Diagnostics.Trusted() && best.sound() && ctx.Err() == nil
 	if len(f.SavedNames) > 0 {
 		f.estimateSaved(ctx)
 	}

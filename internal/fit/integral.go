@@ -99,7 +99,8 @@ func (in *integral) mayHaveSeveralOptima(terrain *search.Problem) bool {
 
 const (
 	mostRefinements = 10
-	// A Monte Carlo error of a twentieth of a standard error, in each of two rounds, gains this much for each parameter.
+	// A Monte Carlo error of a twentieth of a standard error, in each of two rounds, gains this much for each
+	// parameter.
 	settledGain = 0.0025
 	// Errors in the log likelihood from which it is rough, and from which the estimates cannot be trusted.
 	roughError, graveError = 0.25, 0.5

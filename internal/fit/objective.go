@@ -69,7 +69,8 @@ func checkFittable(s *density.Space, withPrior bool) error {
 	if discrete := s.Model.Discrete(); len(discrete) > 0 {
 		p := discrete[0]
 		if p.Fills != nil {
-			return lang.Errorf(p.At, "%s has missing whole values that are needed here, and cannot be summed out", p.Name).
+			return lang.Errorf(p.At,
+				"%s has missing whole values that are needed here, and cannot be summed out", p.Name).
 				WithHelp(averageThem+", or drop their rows with keep not missing(%s)", p.Name)
 		}
 		return lang.Errorf(p.At,

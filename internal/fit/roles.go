@@ -60,7 +60,8 @@ func parentsOf(m *model.Model, p *model.Var) []*model.Var {
 	return nil
 }
 
-// subjectOf returns the array that a potential gives a prior to, if that reads other parameters: the one that is longest.
+// subjectOf returns the array that a potential gives a prior to, if that reads other parameters: the one that is
+// longest.
 func subjectOf(t *model.Site, parameters []*model.Var) *model.Var {
 	read := readBy(t.LogDensity, parameters)
 	slices.SortStableFunc(read, func(a, b *model.Var) int { return b.Size() - a.Size() })
@@ -98,7 +99,9 @@ func (r *roles) addCoefficients(m *model.Model) {
 			continue
 		}
 		inputs := append(model.Values(r.integrated()), p.Value)
-		isOtherwise := func(t *model.Site) bool { return t.LogDensity.DependsOn(p.Value) && !isLinearMean(t, p, inputs) }
+		isOtherwise := func(t *model.Site) bool {
+			return t.LogDensity.DependsOn(p.Value) && !isLinearMean(t, p, inputs)
+		}
 		if !slices.ContainsFunc(terms, isOtherwise) {
 			r.coefficients = append(r.coefficients, p)
 		}

@@ -150,7 +150,8 @@ func (f *fitter) doubts() (warnings diagnostic.List) {
 	case rivals > 0:
 		message = "another optimum fits nearly as well as this one, and the intervals leave it out"
 	case equals > 0:
-		message = "other values fit exactly as well as these, as when two parts of a model can swap their labels or signs"
+		message = "other values fit exactly as well as these, " +
+			"as when two parts of a model can swap their labels or signs"
 	default:
 		return warnings
 	}

@@ -95,7 +95,8 @@ func judge(ladder []rung, unit, share float64) comparison {
 	// Truncation could cancel a true miss at one of the longest steps, but not at both.
 	long, next := ladder[0], ladder[1]
 	miss := max(math.Abs(long.miss), math.Abs(next.miss))
-	if next.step > 0 && !next.isFlat && precise.excess() > 0 && miss < min(math.Abs(precise.miss)/20, share*unit/safety) {
+	if next.step > 0 && !next.isFlat && precise.excess() > 0 &&
+		miss < min(math.Abs(precise.miss)/20, share*unit/safety) {
 		return comparison{next.miss, safety * miss, unit}
 	}
 	return precise

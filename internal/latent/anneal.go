@@ -154,7 +154,8 @@ func (a *annealer) moveAll(beta float64) (acceptance float64) {
 }
 
 // move makes a Hamiltonian move, which each group accepts by itself. The normal part is followed exactly, through a
-// quarter of a turn, after which a normal density would have forgotten its start (Shahbaba, Lan, Johnson and Neal 2014).
+// quarter of a turn, after which a normal density would have forgotten its start (Shahbaba, Lan, Johnson and Neal
+// 2014).
 func (a *annealer) move(p particles, beta float64) (acceptance float64) {
 	angle := math.Pi / 2 / float64(a.steps)
 	sin, cos := math.Sincos(angle)

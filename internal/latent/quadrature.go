@@ -29,7 +29,8 @@ func ordersFor(effects int) (orders []int) {
 type grid struct {
 	nodes, logWeights []float64
 	groupOf           []int32
-	// strides has for each z the points that pass before it moves to its next node, and counts the points of each group.
+	// strides has for each z the points that pass before it moves to its next node, and counts the points of each
+	// group.
 	strides, counts []int
 	points          int
 }

@@ -51,7 +51,9 @@ func (m *Model) UnnormalisedPrior(isAncestral bool) *Model {
 		for _, p := range kept {
 			read = append(read, p.MovingBounds()...)
 		}
-		more := Where(candidates, func(p *Var) bool { return slices.Contains(kept, p) || ad.AnyDependsOn(read, p.Value) })
+		more := Where(candidates, func(p *Var) bool {
+			return slices.Contains(kept, p) || ad.AnyDependsOn(read, p.Value)
+		})
 		kept, grown = more, len(more) > len(kept)
 	}
 	prior.Parameters, prior.Saved, prior.Uniforms, prior.Phases = kept, kept, nil, nil
@@ -63,6 +65,7 @@ func (m *Model) UnnormalisedPrior(isAncestral bool) *Model {
 // vector type does not, and nothing does so for target +=.
 func (m *Model) hasNormalisedPrior(p *Var) bool {
 	return !slices.ContainsFunc(m.Priors(p), func(s *Site) bool {
-		return s.Dist == nil || s.Dist.Support.Form != p.Type.Form || s.Inverse != nil || s.Kind != Tilde && p.IsBounded()
+		return s.Dist == nil || s.Dist.Support.Form != p.Type.Form || s.Inverse != nil ||
+			s.Kind != Tilde && p.IsBounded()
 	})
 }

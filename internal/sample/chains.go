@@ -76,8 +76,8 @@ func frozenFaults(names []string) diagnostic.List {
 	if names == nil {
 		return nil
 	}
-	message := table.Listed(names) + " never moved, though another value fits too once the other parameters follow it: " +
-		"centre the predictors, or narrow the priors of what it switches"
+	message := table.Listed(names) + " never moved, though another value fits too once the other parameters " +
+		"follow it: centre the predictors, or narrow the priors of what it switches"
 	return diagnostic.List{diagnostic.Fault(diagnostic.FrozenDiscrete, message, names...)}
 }
 

@@ -71,7 +71,9 @@ func (j Job) normalise(ctx context.Context, m *model.Model, r *Result) error {
 				total.Faults[0], slices.Clone(total.Diagnostics.Faults()[0].Variables)...))
 		return nil
 	}
-	r.Evidence = &infer.Evidence{Log: r.Evidence.Log - total.Evidence.Log, SE: math.Hypot(r.Evidence.SE, total.Evidence.SE)}
+	r.Evidence = &infer.Evidence{
+		Log: r.Evidence.Log - total.Evidence.Log, SE: math.Hypot(r.Evidence.SE, total.Evidence.SE),
+	}
 	return nil
 }
 

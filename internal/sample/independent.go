@@ -25,7 +25,8 @@ func (j Job) independent(ctx context.Context, m *model.Model) (*Result, error) {
 		return nil, err
 	}
 	if o.Evidence && !proposal.Proper {
-		return nil, fmt.Errorf("%s gives no evidence unless the prior is known to integrate to 1: use the default method",
+		return nil, fmt.Errorf(
+			"%s gives no evidence unless the prior is known to integrate to 1: use the default method",
 			o.Method)
 	}
 	o.Names = model.Schema(m.Saved).Names()
