@@ -212,6 +212,9 @@ func (o *outline) coverElements(p *model.Var, lo, hi []float64) (c covers) {
 		if o.draws[p] != nil {
 			draws[i] = sampleOf(o.draws[p][i])
 		}
+		if o.isLogarithmic(p, i, lo[i], hi[i]) && isVague(freeOf(draws[i], lo[i], hi[i])) {
+			draws[i] = nil
+		}
 		points[i] = o.scales.points(lo[i], hi[i], draws[i])
 		if len(draws[i]) == 0 && (o.tame || !math.IsInf(hi[i]-lo[i], 1)) {
 			draws[i] = evenly(lo[i], hi[i])
@@ -236,16 +239,25 @@ func evenly(lo, hi float64) []float64 {
 	return valuesOf(search.NewCover([]float64{-3, 3}).Quantiles(priorDraws-1), lo, hi)
 }
 
-// coverOf leaves out the wild points of a coordinate that is a log. If most are, the rest tell nothing either.
+func withoutWild(logs []float64) []float64 {
+	return slices.DeleteFunc(slices.Clone(logs), func(x float64) bool { return !(math.Abs(x) < wild) })
+}
+
+// isVague reports whether some logs are mostly wild, and far apart. The rest of them then tell nothing either.
+func isVague(logs []float64) bool {
+	all := search.NewCover(logs)
+	return len(logs) > 0 && 2*len(withoutWild(logs)) <= len(logs) && all.At(0.75)-all.At(0.25) >= wild/4
+}
+
+// coverOf leaves out the wild points of a coordinate that is a log, unless they are what it is about.
 func coverOf(points []float64, isLog bool) search.Cover {
-	tame := slices.DeleteFunc(slices.Clone(points), func(x float64) bool { return isLog && !(math.Abs(x) < wild) })
-	if 2*len(tame) < len(points) {
-		if own := search.NewCover(points); own.At(0.75)-own.At(0.25) < wild/4 {
-			return own
-		}
+	switch tame := withoutWild(points); {
+	case isLog && isVague(points):
 		return search.NewCover(nil)
+	case isLog && 2*len(tame) >= len(points):
+		return search.NewCover(tame)
 	}
-	return search.NewCover(tame)
+	return search.NewCover(points)
 }
 
 func valuesOf(free []float64, lo, hi float64) []float64 {

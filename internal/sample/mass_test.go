@@ -54,6 +54,8 @@ func TestEachRegionGetsItsShare(t *testing.T) {
 			prior { knee ~ normal(3e8, 2e7); a ~ normal(0, 10); b ~ normal(0, 1e-7); c ~ normal(0, 100) }
 			likelihood { y ~ normal(a + b * x + c * max(x - knee, 0), 0.1) } predict { q = (knee - 3e8) / 2e7 }`,
 			math.Sqrt(2 / math.Pi)},
+		"a rate under a prior that is all but improper": {`data { x = (1:9) * 1e6; y = exp(-x / 4e6) }
+			prior { k ~ gamma(0.001, 10) } likelihood { y ~ normal(exp(-k * x), 1e-4) } predict { q = k * 1e6 }`, 0.25},
 		"an angle": {`prior { a ~ uniform(-3.14, 3.14) } likelihood { [-1, 0] ~ normal([cos(a), sin(a)], 0.05) }
 			predict { q = a > 0 }`, 0.5},
 	} {
