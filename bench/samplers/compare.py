@@ -18,7 +18,7 @@ import emcee
 import numpy as np
 
 ESS = 10_000
-METHODS = ["auto", "hmc", "nuts", "baoab", "eqn", "metropolis"]
+METHODS = ["auto", "hmc", "nuts", "temper", "baoab", "eqn", "metropolis"]
 
 table = np.loadtxt("examples/langevin/classes.csv", delimiter=",", skiprows=1)
 signed = table[:, :2] * (1 - 2 * table[:, 2:])

@@ -9,7 +9,7 @@ import (
 )
 
 func TestManualPages(t *testing.T) {
-	for _, name := range []string{"workflow.md", "tutorial.md", "from-stan-or-pymc.md"} {
+	for _, name := range []string{"workflow.md", "tutorial.md", "from-stan-or-pymc.md", "mixed-models.md"} {
 		t.Run(name, func(t *testing.T) { runPage(t, name, summaryTolerance) })
 	}
 	// The third column there is the Monte Carlo error itself.
