@@ -173,8 +173,8 @@ func (w *worker) driveSweeping(pack []*chain, first int, j job, set *chainSet) {
 	}
 }
 
-// settleSites runs ever longer rounds until the log density has stopped rising, so that no chain is
-// taken for a straggler while its sites are on their way. Without coordinates it is the whole warm-up.
+// settleSites runs ever longer rounds until the log density has stopped rising, so that no metric is
+// fitted while the sites are on their way. Without coordinates it is the whole warm-up.
 func (w *warmup) settleSites() {
 	limit, previous := w.limit/4, math.Inf(-1)
 	if w.set.dim == 0 {

@@ -75,8 +75,7 @@ func (w *warmup) tuneMetropolis(t tuning) tuning {
 	length := w.lengthOf(metropolisRound)
 	w.allow(length)
 	if w.round(length, metricGain) {
-		_, sound := w.splitByMass()
-		t.step = w.last.pooledStep(sound)
+		t.step = w.last.pooledStep(w.leaders())
 	}
 	return t
 }
@@ -91,12 +90,9 @@ func (w *warmup) adaptWithoutGradients() {
 	w.aimForRandomWalk()
 	length := w.lengthOf(roundSize{metropolisRound.length, 10 * min(set.dim, denseDim)})
 	for n := 0; w.roundWithin(length, randomWalkGain); n++ {
-		behind, sound := w.splitByMass()
-		mixed := n > 1 && behind == nil && w.last.hasMixed(sound)
-		if n > 3 {
-			w.regroup(behind, sound)
-		}
-		w.history = w.last.batches(w.leaders())
+		leaders := w.leaders()
+		mixed := n > 1 && w.last.hasMixed(leaders)
+		w.history = w.last.batches(leaders)
 		set.place(fitCovariance(w.history, set.metric), set.positions())
 		w.rescue()
 		if mixed && w.mayEndEarly() {

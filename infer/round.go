@@ -185,25 +185,3 @@ func (r *round) slowest(chains []int) float64 {
 	}
 	return worst
 }
-
-// logVolume estimates how wide the region is that a chain has been in, from
-// the size of its gradients, or if there are none from how far it has moved.
-func (r *round) logVolume(chain int) (volume float64) {
-	series := make([]float64, r.length)
-	for i := range r.set.dim {
-		for k := range series {
-			y, g := r.point(chain, k)
-			series[k] = g[i]
-			if r.set.gradientFree {
-				series[k] = y[i]
-			}
-		}
-		if r.set.gradientFree {
-			_, sd := centre(series)
-			volume += math.Log(sd + 1e-150)
-		} else {
-			volume -= math.Log(vec.Dot(series, series)+1e-300) / 2
-		}
-	}
-	return volume
-}

@@ -28,8 +28,6 @@ type warmup struct {
 	centring   *centring
 	history    []batch // the points that the metric is fitted to
 	wantedRank int
-	// roundsBehind counts, for each chain, those in a row in which it was in a region of no account.
-	roundsBehind []int
 	// hasTempered says that a mixture has been tried, and local is the tuning that it replaced.
 	hasTempered, hadNoGradient bool
 	local                      tuning
@@ -39,11 +37,10 @@ type warmup struct {
 func newWarmup(ctx context.Context, set *chainSet, o *Options) *warmup {
 	return &warmup{
 		ctx: ctx, set: set, options: o, rng: stream(o.Seed, 0),
-		progress:     func(draws int) { o.Progress(Progress{Warmup: true, Draws: draws}) },
-		acceptance:   cmp.Or(o.TargetAccept, defaultAcceptance),
-		limit:        cmp.Or(o.Warmup, maxWarmup),
-		wantedRank:   firstRank,
-		roundsBehind: make([]int, len(set.chains)),
+		progress:   func(draws int) { o.Progress(Progress{Warmup: true, Draws: draws}) },
+		acceptance: cmp.Or(o.TargetAccept, defaultAcceptance),
+		limit:      cmp.Or(o.Warmup, maxWarmup),
+		wantedRank: firstRank,
 	}
 }
 

@@ -1,6 +1,11 @@
 package infer
 
-import "math"
+import (
+	"math"
+	"slices"
+
+	"github.com/mcl-lang/mcl/internal/vec"
+)
 
 // reachTypicalSet brings the chains down from their starts. Each keeps a step of its own, since
 // the curvature differs along the way, and trajectories are short until the metric is good.
@@ -13,11 +18,9 @@ func (w *warmup) reachTypicalSet() {
 			return
 		}
 		level, leaders := median(w.last.meanLogps()), w.leaders()
-		behind, sound := w.splitByMass()
-		w.regroup(behind, sound)
 		w.keepHistory(w.shortage(len(leaders) * length))
 		shift := w.refit(leaders)
-		if level-previous < 2+w.spread() && 2*len(behind) < len(w.set.chains) {
+		if level-previous < 2+w.spread() {
 			return
 		}
 		previous = level + shift
@@ -37,19 +40,18 @@ func (w *warmup) adaptMetric(length int) {
 	w.history = nil
 	length = max(length, w.lengthOf(metricRound), set.drawsFor(w.shortage(0)*Lanes))
 	for n := 0; w.roundWithin(length, metricGain); n++ {
-		behind, sound := w.splitByMass()
-		step := w.last.pooledStep(sound)
+		leaders := w.leaders()
+		step := w.last.pooledStep(leaders)
 		// While trajectories are long, a better metric would save more than another round costs.
 		whitened := length >= roundForLongPaths || step*w.last.trajectory() < longDuration
-		mixed := n > 0 && behind == nil && whitened && w.last.hasMixed(sound)
-		for _, i := range sound {
+		mixed := n > 0 && whitened && w.last.hasMixed(leaders)
+		for _, i := range leaders {
 			set.chains[i].step = step
 		}
-		w.limitDepth(sound)
-		w.regroup(behind, sound)
+		w.limitDepth(leaders)
 		// Older rounds count for less, as they may still show the way in.
-		w.keepHistory(length * len(sound) / Lanes * 2 / 3)
-		w.refit(sound)
+		w.keepHistory(length * len(leaders) / Lanes * 2 / 3)
+		w.refit(leaders)
 		length = min(length*3/2, max(length, longestRound))
 		if w.last.trajectory() > longTrajectory && w.saturated() {
 			w.wantedRank *= rankGrowth
@@ -60,14 +62,12 @@ func (w *warmup) adaptMetric(length int) {
 		}
 	}
 	if w.last != nil {
-		_, sound := w.splitByMass()
-		set.setStep(w.last.pooledStep(sound))
+		set.setStep(w.last.pooledStep(w.leaders()))
 	}
 	set.setMaxDepth(maxDepth)
 }
 
-// limitDepth allows trajectories a few times as long as those of the given chains, so that no straggler holds up a
-// round.
+// limitDepth allows trajectories a few times as long as those of the given chains, so that no other holds up a round.
 func (w *warmup) limitDepth(chains []int) {
 	lengths := make([]float64, len(chains))
 	for i, c := range chains {
@@ -101,6 +101,26 @@ func (w *warmup) fit(positions []batch) {
 	}
 	w.set.place(fitMetric(w.history, w.set.metric, w.rank(), w.rng), positions)
 	w.rescue()
+}
+
+// rescue moves any chain that a change of coordinates has rounded off the support to where another is.
+func (w *warmup) rescue() {
+	valid := func(c *chain) bool {
+		return vec.Finite(c.at.logp) && (w.set.gradientFree || !slices.ContainsFunc(c.at.g, math.IsNaN))
+	}
+	first := slices.IndexFunc(w.set.chains, valid)
+	if first < 0 {
+		return
+	}
+	donor := w.set.chains[first]
+	for _, c := range w.set.chains {
+		if !valid(c) {
+			copy(c.at.y, donor.at.y)
+			copy(c.at.g, donor.at.g)
+			copy(c.state, donor.state)
+			c.at.logp, c.step = donor.at.logp, donor.step
+		}
+	}
 }
 
 // settleStep finds one step that meets the acceptance under the method's own kernel.
