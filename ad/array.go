@@ -175,6 +175,6 @@ func (v Value) CumSum() Value {
 		}
 		carried = mulZ(newConstant(keep), previous)
 	}
-	states := scanned([]*node{previous}, []*node{add(carried, v.node)}, []*node{number(0)}, false)
+	states := scanned([]*node{previous}, nil, []*node{add(carried, v.node)}, []*node{number(0)}, false)
 	return v.like(sliced(states, 1, steps))
 }

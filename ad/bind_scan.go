@@ -19,7 +19,7 @@ func (b *binder) scan(n *node) {
 		streams[holder] = b.stream(n.args[len(r.carries)+i])
 	}
 	first, direction := before*(r.steps-1), after-before
-	if body := r.next[0]; len(r.next) == 1 && body.isOp(vec.MulZAdd) {
+	if body := r.next[0]; len(r.next) == 1 && len(r.taps) == 0 && body.isOp(vec.MulZAdd) {
 		along := func(s stream) vec.Operand { return blocks(s.data[first*s.jump*Lanes:], direction*s.jump, 0) }
 		b.call(vec.Call{Op: vec.Recur, N: r.steps, Dst: along(stream{data: state(0, after), jump: 1}),
 			A: along(streams[body.args[0]]), B: along(streams[body.args[2]]),
@@ -29,6 +29,11 @@ func (b *binder) scan(n *node) {
 
 	b.flush(b.body)
 	b.body = nil
+	for _, t := range r.taps {
+		read, sum := r.tapReader(t), vec.Aligned(Lanes)
+		streams[t.standIn] = stream{data: sum}
+		b.code(func(at, _ int) { read(sum, states, at) })
+	}
 	next := fuse(r.next)
 	list := order(next...)
 	temporaries := vec.Aligned(len(list) * Lanes)

@@ -7,10 +7,12 @@ import (
 
 // Limits past which unrolling a loop is as good as a scan.
 const (
-	maxLag     = 400
 	maxSources = 16
 	maxColumns = 50_000
 )
+
+// nearLag is the greatest for which a chain of carries, which only pass a state on, costs less than a tap.
+const nearLag = 4
 
 // columns turns a cycle of unknowns into a scan. It reads each node on the cycle
 // as a table with a row for each step, and builds its columns: vectors over the
@@ -26,6 +28,7 @@ type columns struct {
 	built       map[cell]*node
 	carries     []*carry
 	carried     map[cell]*carry
+	taps        []tap
 	failed      bool
 }
 
@@ -45,6 +48,7 @@ type cell struct {
 
 type carry struct {
 	cell
+	number   int32
 	previous *node // stands for the states before each step
 	first    *node
 }
@@ -82,9 +86,9 @@ func (c *columns) solve() bool {
 		for _, carry := range c.carries {
 			first = append(first, cmp.Or(carry.first, number(0)))
 		}
-		states := scanned(previous, next, first, false)
-		r := recurrence{steps: c.steps, carries: previous}
-		reads = substitute(reads, previous, r.views(states, 0, c.steps))
+		states := scanned(previous, c.taps, next, first, false)
+		r := recurrence{steps: c.steps, carries: previous, taps: c.taps}
+		reads = substitute(reads, r.states(), r.statesIn(states))
 		c.reuse(r.views(states, 1, c.steps))
 	}
 	for i, u := range c.unknowns {
@@ -237,24 +241,48 @@ type source struct {
 	used  []float64 // 1 at those steps
 	index []int32   // for a node outside the cycle, the element at each step
 	uses  int
+	isTap bool
 }
 
-// sources returns where the steps of a moved column read: outside the cycle, in the same step, or at fixed lags.
+// origin returns where a row of a moved column reads: a cell on the cycle, or an element of a node outside it.
+func (c *columns) origin(column cell, row int) (from cell, at int) {
+	from.node, at = c.trace(column.node, row*c.width(column.node, column.rowIndex)+column.k)
+	if c.inside[from.node] {
+		from.rowIndex = c.rowIndexOf(from.node)
+		if w := c.width(from.node, from.rowIndex); !c.failed {
+			from.k, from.lag = at%w, int(column.rowIndex.steps[row]-from.rowIndex.steps[at/w])
+		}
+	}
+	c.failed = c.failed || from.lag < 0
+	return from, at
+}
+
+// sources returns where the steps of a moved column read: outside the cycle, in the same step, or at short lags.
+// If any lag is long, one tap serves them all, and its source comes first.
 func (c *columns) sources(column cell) (sources []*source) {
-	width := c.width(column.node, column.rowIndex)
+	var far *tap
+	for row := range column.rowIndex.steps {
+		if from, _ := c.origin(column, row); from.lag > nearLag {
+			far = &tap{standIn: newCarry(c.steps)}
+			sources = []*source{{cell: cell{node: far.standIn}, isTap: true}}
+			break
+		}
+	}
 	for row, t := range column.rowIndex.steps {
-		base, at := c.trace(column.node, row*width+column.k)
-		from := cell{node: base}
-		if c.inside[base] {
-			from.rowIndex = c.rowIndexOf(base)
-			if w := c.width(base, from.rowIndex); !c.failed {
-				from.k, from.lag = at%w, int(t-from.rowIndex.steps[at/w])
-			}
+		from, at := c.origin(column, row)
+		if c.failed {
+			break
+		}
+		if far != nil && from.lag > 0 {
+			states := cell{from.node, from.rowIndex, from.k, 1}
+			far.reads = append(far.reads, stateRead{t, c.carry(states).number, t - int32(from.lag)})
+			c.failed = len(c.carries) > maxColumns
+			continue
 		}
 		i := slices.IndexFunc(sources, func(s *source) bool { return s.cell == from })
 		if i < 0 {
 			i, sources = len(sources), append(sources, &source{cell: from, used: make([]float64, c.steps)})
-			if !c.inside[base] {
+			if !c.inside[from.node] {
 				sources[i].index = slices.Repeat([]int32{int32(at)}, c.steps)
 			}
 		}
@@ -263,10 +291,10 @@ func (c *columns) sources(column cell) (sources []*source) {
 		if s.index != nil {
 			s.index[t] = int32(at)
 		}
-		c.failed = c.failed || from.lag < 0 || from.lag > maxLag || i >= maxSources
-		if c.failed {
-			break
-		}
+		c.failed = i >= maxSources
+	}
+	if far != nil {
+		c.taps = append(c.taps, *far)
 	}
 	return sources
 }
@@ -289,9 +317,12 @@ func (c *columns) movedColumn(at cell) *node {
 	}
 	for i, s := range sources {
 		var value *node
-		if s.index != nil {
+		switch {
+		case s.index != nil:
 			value = gathered(s.node, s.index)
-		} else {
+		case s.isTap:
+			value = s.node
+		default:
 			value = c.column(s.cell)
 		}
 		if i > 0 {
@@ -304,7 +335,7 @@ func (c *columns) movedColumn(at cell) *node {
 
 func (c *columns) carry(at cell) *carry {
 	if c.carried[at] == nil {
-		c.carried[at] = &carry{cell: at, previous: newCarry(c.steps)}
+		c.carried[at] = &carry{cell: at, number: int32(len(c.carries)), previous: newCarry(c.steps)}
 		c.carries = append(c.carries, c.carried[at])
 	}
 	return c.carried[at]

@@ -194,6 +194,8 @@ func (c *Concavity) curvatureOf(n *node, curves map[*node]curvature) (result cur
 		return of(1) | of(2)
 	case n.isOp(vec.Where) && n.args[2].is(math.Inf(-1)) && marksConvexSet(n.args[0], curves):
 		return concave | of(1)
+	case n.kind == swept && n.sweep.op == vec.Add:
+		return c.curvatureOfSweep(n, curves)
 	case n.kind == scan && c.isAffineScan(n, curves):
 		return affine
 	}
@@ -222,9 +224,23 @@ func (c *Concavity) isAffineScan(n *node, outer map[*node]curvature) bool {
 			return false
 		}
 	}
-	for _, carry := range r.carries {
+	for _, carry := range r.states() {
 		curves[carry] = affine
 	}
 	c.follow(order(r.next...), curves)
 	return !slices.ContainsFunc(r.next, func(next *node) bool { return !curves[next].isAffine() })
+}
+
+// curvatureOfSweep is that of its body.
+func (c *Concavity) curvatureOfSweep(n *node, outer map[*node]curvature) curvature {
+	s, curves := n.sweep, map[*node]curvature{}
+	inner := &Concavity{nodes: order(s.body), signs: map[*node]sign{}}
+	for _, own := range inner.nodes {
+		inner.signs[own] = inner.signOf(own)
+		if i := slices.Index(s.inputs, own); i >= 0 {
+			inner.signs[own], curves[own] = c.signs[n.args[i]], outer[n.args[i]]
+		}
+	}
+	inner.follow(inner.nodes, curves)
+	return curves[s.body]
 }

@@ -55,12 +55,19 @@ func (known degrees) of(n *node) int {
 		return first
 	case first == 0 && (n.isOp(vec.Where) || n.kind == solveLower):
 		return known.greatest(n.args)
+	case n.kind == swept && n.sweep.op == vec.Add:
+		inner := degrees{}
+		for i, input := range n.sweep.inputs {
+			inner[input] = known[n.args[i]]
+		}
+		inner.follow(n.sweep.body)
+		return inner[n.sweep.body]
 	case n.kind == scan:
 		r, degree, inner := n.recurrence, known.greatest(n.args), degrees{}
 		for i, holder := range r.inputs {
 			inner[holder] = known[n.args[len(r.carries)+i]]
 		}
-		for _, carry := range r.carries {
+		for _, carry := range r.states() {
 			inner[carry] = degree
 		}
 		if inner.follow(r.next...); inner.greatest(r.next) <= degree {

@@ -31,6 +31,7 @@ const (
 	solveLower
 	solveSymmetric
 	scan
+	swept
 	ode
 	foreign
 
@@ -51,6 +52,7 @@ type attrs struct {
 
 	fn         *Func
 	recurrence *recurrence
+	sweep      *sweep
 	system     *system
 	foreign    *Foreign
 }
@@ -66,7 +68,7 @@ type node struct {
 	origin   *node // the exp or sigmoid that a constant was folded from
 	positive bool  // known to be above 0, underflow aside
 	pending  bool  // depends on an unknown
-	carried  bool  // depends on a carry of a scan that is being built
+	carried  bool  // depends on a carry of a scan that is being built, or on an element of a Ragged
 	solution *node // what Solve found a pending node to be
 	loop     *Loop // whose iterations the numbers of a pending node belong to, if that is known
 }

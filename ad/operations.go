@@ -119,6 +119,11 @@ func init() {
 			},
 			pull: together(pullScan),
 		},
+		swept: {
+			name: "sweep", flat: func(n *node) flatFunc { return n.sweep.runner(1) },
+			wide: func(b *binder, n *node) { b.whole(n, n.sweep.runner(Lanes)) },
+			work: sweepWork, pull: byArgument(pullSweep),
+		},
 		ode: {
 			name: "ode", flat: func(n *node) flatFunc { return n.system.newSolver(1).solve },
 			wide: func(b *binder, n *node) { b.whole(n, n.system.newSolver(Lanes).solve) },

@@ -3,7 +3,7 @@ package ad
 import "slices"
 
 // Recur returns the value of the input x that makes it equal to next. It reports false unless
-// each element of next reads only elements of x that come before it, at a few fixed lags.
+// each element of next reads only elements of x that come before it.
 func Recur(x, next Value) (Value, bool) {
 	steps := x.Size()
 	loop := (*Loop)(nil).Nest(steps)
@@ -48,7 +48,7 @@ type alignment struct {
 const unused = -1
 
 // maxAligned bounds the nodes of a step, which a sum over many earlier steps multiplies.
-const maxAligned = 4000
+const maxAligned, maxAddends = 4000, 400
 
 // align returns element index[t] of n for each step t.
 func (a *aligner) align(n *node, index []int32) *node {
@@ -145,7 +145,7 @@ func (a *aligner) addends(n *node, index []int32) *node {
 		if !slices.EqualFunc(addend, index, func(i, j int32) bool { return (i == unused) == (j == unused) }) {
 			value = choose(usedIn(addend), value, number(0))
 		}
-		total, a.failed = add(total, value), a.failed || k > maxLag
+		total, a.failed = add(total, value), a.failed || k > maxAddends
 	}
 	return total
 }

@@ -14,8 +14,28 @@ type recurrence struct {
 	steps    int
 	backward bool // the first values are the last states
 	carries  []*node
+	taps     []tap
 	inputs   []*node
 	next     []*node
+}
+
+// states lists the inputs through which the body reads states.
+func (r *recurrence) states() []*node {
+	list := slices.Clone(r.carries)
+	for _, t := range r.taps {
+		list = append(list, t.standIn)
+	}
+	return list
+}
+
+// statesIn returns their numbers at each step, given the node's result.
+func (r *recurrence) statesIn(result *node) []*node {
+	before, _ := r.offsets()
+	list := r.views(result, before, r.steps)
+	for _, t := range r.taps {
+		list = append(list, r.tapped(t, result))
+	}
+	return list
 }
 
 // newCarry returns an input that stands for the states of a scan before each of its steps.
@@ -36,18 +56,18 @@ func carriedArgs(n *node) []*node {
 // scanned solves a recurrence that is written with vectors over the steps:
 // carries are inputs that stand for the states before each step, and next gives
 // the states after it. Whatever does not depend on a carry stays outside the scan.
-func scanned(carries, next, first []*node, backward bool) *node {
+func scanned(carries []*node, taps []tap, next, first []*node, backward bool) *node {
 	steps := carries[0].size
 	// Data keeps its order of operations, so that whole numbers stay whole.
 	fromInputs := func(n *node) bool { return n.varies() && !n.carried }
-	if len(carries) == 1 && slices.ContainsFunc(append(orderBy(carriedArgs, next), first...), fromInputs) {
+	if len(carries) == 1 && len(taps) == 0 && slices.ContainsFunc(append(orderBy(carriedArgs, next), first...), fromInputs) {
 		if slope, intercept, ok := affineIn(carries[0], next[0]); ok {
 			next = []*node{apply(vec.MulZAdd, slope, carries[0], intercept)}
 		}
 	}
-	r := &recurrence{steps: steps, backward: backward, carries: carries}
+	r := &recurrence{steps: steps, backward: backward, carries: carries, taps: taps}
 	var captured []*node
-	r.next, captured, r.inputs = extract(shareBy(carriedArgs, next), carries, func(*node) bool { return true })
+	r.next, captured, r.inputs = extract(shareBy(carriedArgs, next), r.states(), func(*node) bool { return true })
 	return newNode(attrs{kind: scan, size: len(carries) * (steps + 1), recurrence: r}, nil,
 		slices.Concat(first, captured)...)
 }
@@ -116,10 +136,20 @@ func pullScan(n, bar *node) []*node {
 	for c, next := range r.next {
 		body[c] = repeated(unfused(next), r.steps)
 	}
-	pulled := pullBack(body, later, slices.Concat(r.carries, r.inputs))
+	seeds, states := slices.Clone(later), r.states()
+	// The adjoint of each tap is a further carry, which the steps that it has read then tap in turn.
+	taps := r.transposedTaps()
+	for c, t := range taps {
+		seeds[c] = add(seeds[c], t.standIn)
+	}
+	taps = slices.DeleteFunc(taps, func(t tap) bool { return t.reads == nil })
+	for range r.taps {
+		later = append(later, newCarry(r.steps))
+	}
+	pulled := pullBack(body, seeds, slices.Concat(states, r.inputs))
 
 	// The states are known by now, so the body's results need not be computed again.
-	from, to := slices.Concat(r.carries, r.inputs), slices.Concat(r.views(n, before, r.steps), n.args[carries:])
+	from, to := slices.Concat(states, r.inputs), slices.Concat(r.statesIn(n), n.args[carries:])
 	for c, state := range r.views(n, after, r.steps) {
 		if body[c].kind == elementwise {
 			from, to = append(from, body[c]), append(to, state)
@@ -130,8 +160,10 @@ func pullScan(n, bar *node) []*node {
 	for c, direct := range r.views(bar, before, r.steps) {
 		pulled[c] = add(pulled[c], direct)
 	}
-	adjoints := scanned(later, pulled[:carries], r.views(bar, after*r.steps, 1), !r.backward)
-	ofInputs := substitute(pulled[carries:], later, r.views(adjoints, after, r.steps))
+	last := append(r.views(bar, after*r.steps, 1), slices.Repeat([]*node{number(0)}, len(r.taps))...)
+	reverse := &recurrence{steps: r.steps, backward: !r.backward, carries: later, taps: taps}
+	adjoints := scanned(later, taps, pulled[:len(states)], last, reverse.backward)
+	ofInputs := substitute(pulled[len(states):], reverse.states(), reverse.statesIn(adjoints))
 	return append(r.views(adjoints, before*r.steps, 1), ofInputs...)
 }
 
@@ -153,7 +185,7 @@ type scalarStep struct {
 // flat interprets the body one number at a time.
 func (r *recurrence) flat() flatFunc {
 	register := map[*node]int{}
-	for i, n := range slices.Concat(r.carries, r.inputs) {
+	for i, n := range slices.Concat(r.carries, r.inputs, r.states()[len(r.carries):]) {
 		register[n] = i
 	}
 	var code []scalarStep
@@ -174,6 +206,10 @@ func (r *recurrence) flat() flatFunc {
 	}
 	x := make([]float64, len(register))
 	before, after := r.offsets()
+	readers := make([]func(dst, result []float64, step int), len(r.taps))
+	for k, t := range r.taps {
+		readers[k] = r.tapReader(t)
+	}
 	return func(states []float64, args [][]float64) {
 		for c := range results {
 			states[c*(r.steps+1)+before*r.steps] = args[c][0]
@@ -186,6 +222,9 @@ func (r *recurrence) flat() flatFunc {
 				} else {
 					x[j] = arg[min(t, len(arg)-1)]
 				}
+			}
+			for k, read := range readers {
+				read(x[len(args)+k:][:1], states, t)
 			}
 			for _, s := range code {
 				x[s.dst] = s.f(x[s.args[0]], x[s.args[1]], x[s.args[2]])

@@ -20,7 +20,7 @@ func (n *node) note(loop *Loop) {
 
 // Solve sets each unknown equal to its definition, which may depend on unknowns
 // in earlier iterations. Only the work on such a cycle is done step by step.
-// It reports false if the equations are no recurrence with a few fixed lags.
+// It reports false if the equations are no recurrence in which each step reads a fixed number of earlier ones.
 func Solve(unknowns, definitions []Value) bool {
 	open := map[*node]*node{}
 	for i, u := range unknowns {

@@ -142,6 +142,16 @@ func Substitute(values, from, to []Value) []Value {
 	return withNodes(values, replace(nodesOf(values), nodesOf(from), nodesOf(to), true))
 }
 
+// WithInputsAt returns the numbers of v where every element of every input is x.
+func (v Value) WithInputsAt(x float64) []float64 {
+	return rewrite([]*node{v.node}, func(old *node, args []*node) *node {
+		if old.kind == input {
+			return repeated(number(x), old.size)
+		}
+		return old.with(args)
+	})[0].floats()
+}
+
 // PositiveInput returns an input that the caller promises to keep above 0, which saves tests of that.
 func PositiveInput(shape ...int) Value {
 	v := Input(shape...)

@@ -79,7 +79,7 @@ func defineGrad(c *call) (ad.Value, error) {
 func defineODE(c *call) (ad.Value, error) {
 	varies := func(x ad.Value) bool { return x.Valid() && (x.Loop() != nil || !x.IsSettled()) }
 	if slices.ContainsFunc(c.given, func(g given) bool { return varies(g.Array) }) {
-		return ad.Value{}, ErrVaries
+		return c.linearODE()
 	}
 	times, options, err := c.schedule()
 	if err != nil {

@@ -74,25 +74,6 @@ func kronecker(a, b ad.Value) ad.Value {
 	return factors.Mul(b.Take(func(i int) int { return i/width%rows*cols + i%cols }, height, width))
 }
 
-// matrixExp halves A until Taylor's series is short, and squares the result as often (Moler and Van Loan 2003).
-func matrixExp(a ad.Value) ad.Value {
-	const terms, mostHalvings = 13, 32
-	size, one := a.Abs().Sum(), diagonalMatrix(num(1).Broadcast(lastLength(a)))
-	needs := func(halvings int) ad.Value { return num(math.Ldexp(0.25, halvings)).Less(size) }
-	rounds, scale := 0, num(1)
-	for ; rounds < mostHalvings && !isAtMost(needs(rounds), num(0)); rounds++ {
-		scale = ad.Where(needs(rounds), scale.Scale(0.5), scale)
-	}
-	exp := one
-	for k := terms; k > 0; k-- {
-		exp = one.Add(a.MatMul(exp).Mul(scale.Scale(1 / float64(k))))
-	}
-	for k := range rounds {
-		exp = ad.Where(needs(k), exp.MatMul(exp), exp)
-	}
-	return orNaN(size.LessEqual(num(1e9)), exp)
-}
-
 func defineEigenvalues(c *call) (ad.Value, error) {
 	a, n := c.array("A"), lastLength(c.array("A"))
 	data, err := c.data("A")

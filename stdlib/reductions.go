@@ -35,14 +35,14 @@ func reductionEntries() []Entry {
 			c.rule = Elementwise
 			return ofTwo(op)(c)
 		}, Param{Name: "x", kind: elementwise}, Param{Name: "y", Optional: true, kind: elementwise}, axisParam).
-			with(Traits{Role: Quantile, Moves: true})
+			with(Traits{Role: Quantile, Moves: true, OverRagged: raggedFold(math.NaN(), op)})
 	}
 	return []Entry{
 		entry("sum", "sum([[1, 2], [3, 4]], axis=1)", "The sum of the elements, which is 0 if there are none.",
-			0, ad.Value.SumLast).with(Traits{Role: Summation}),
+			0, ad.Value.SumLast).with(Traits{Role: Summation, OverRagged: raggedSum}),
 		entry("prod", "prod(1:5)", "The product of the elements, which is 1 if there are none.", 0,
-			func(x ad.Value) ad.Value { return foldLast(x, 1, ad.Value.Mul) }),
-		entry("mean", "mean([1, 2, 6])", "The arithmetic mean.", 1, meanLast),
+			func(x ad.Value) ad.Value { return foldLast(x, 1, ad.Value.Mul) }).overRagged(raggedFold(1, ad.Value.Mul)),
+		entry("mean", "mean([1, 2, 6])", "The arithmetic mean.", 1, meanLast).overRagged(raggedMean),
 		entry("var", "var([1, 2, 6])", "The sample variance, which divides by n - 1.", 2, varianceLast),
 		entry("sd", "sd([1, 2, 6])", "The sample standard deviation, which divides by n - 1.", 2, deviationLast),
 		extreme("min", "min([3, 1, 2])", "least", ad.Value.Min),
@@ -50,7 +50,7 @@ func reductionEntries() []Entry {
 		entry("argmax", "argmax([3, 7, 7])", "The position of the first of the greatest elements, counted from 1.",
 			1, positionOfMax).jumping(),
 		entry("logsumexp", "logsumexp([1000, 1001, 1002])", "log(sum(exp(x))), without overflow or underflow.",
-			0, logSumExp),
+			0, logSumExp).overRagged(raggedLogSumExp),
 		entry("median", "median([5, 1, 2, 9])", "The middle value, or the mean of the two in the middle.",
 			1, quantilesAt([]float64{0.5}).of).with(Traits{Role: Quantile}),
 		arrayEntry("quantile", "quantile([1, 2, 3, 4], [0.25, 0.75])",

@@ -19,6 +19,8 @@ type Traits struct {
 	Random, Foreign bool
 	// Inverse undoes a function of one argument, if an outcome can be recovered from under it.
 	Inverse func(y ad.Value) ad.Value
+	// OverRagged is set for a reduction that can take ragged vectors as they are.
+	OverRagged RaggedReduction
 
 	// layout lists the axes of the result, for the rule Builds.
 	layout func(c *call) []Axis
@@ -47,6 +49,7 @@ const (
 	Choice          // its first argument chooses among the others
 	Quantile        // it picks elements by their rank
 	Derivative      // it differentiates a function by x
+	Reversal        // it gives x from last to first
 )
 
 // with returns the entry with the given traits. Its constructor's rule for axes stays unless they have one.

@@ -15,7 +15,8 @@ func vectorEntries() []Entry {
 	}
 	return []Entry{
 		arrayEntry("dot", "dot([1, 2], [3, 4])", "The inner product of two vectors.",
-			defineDot, Param{Name: "a", kind: vector}, Param{Name: "b", kind: vector}).with(Traits{Axes: Reduces}),
+			defineDot, Param{Name: "a", kind: vector}, Param{Name: "b", kind: vector}).
+			with(Traits{Axes: Reduces, OverRagged: raggedDot}),
 		arrayEntry("norm", "norm([3, 4])", "The Euclidean length of a vector.",
 			ofOne(euclideanLength), Param{Name: "x", kind: vector}).with(Traits{Axes: Reduces}),
 		entry("cumsum", "cumsum([1, 2, 3])", "The running sums.", Accumulates, ofOne(runningSum)),
@@ -26,7 +27,8 @@ func vectorEntries() []Entry {
 			Normalises, defineSoftmax),
 		entry("log_softmax", "log_softmax([1, 2, 3])", "x - logsumexp(x).", Normalises, defineLogSoftmax),
 		entry("sort", "sort([3, 1, 2])", "The elements from least to greatest.", Reorders, ofOne(sortLast)),
-		entry("reverse", "reverse([1, 2, 3])", "The elements from last to first.", Reorders, ofOne(reversed)),
+		entry("reverse", "reverse([1, 2, 3])", "The elements from last to first.", Reorders, ofOne(reversed)).
+			with(Traits{Role: Reversal}),
 		arrayEntry("concat", "concat(0, [1, 2], [3])",
 			"Joins numbers and vectors into one vector, or matrices one below the other.",
 			defineConcat, Param{Name: "x", Variadic: true}).with(Traits{Axes: Joins, Moves: true}),
@@ -84,10 +86,13 @@ func euclideanLength(x ad.Value) ad.Value {
 	return x.Mul(scale).Square().Sum().Sqrt().Div(scale)
 }
 
-// runningProduct doubles the reach of every product in each round (Hillis and Steele 1986).
-func runningProduct(x ad.Value) ad.Value {
+func runningProduct(x ad.Value) ad.Value { return running(x, ad.Value.Mul) }
+
+// running returns the results of an associative operation on each beginning of the last axis. It doubles the reach of
+// every one in each round (Hillis and Steele 1986).
+func running(x ad.Value, op func(a, b ad.Value) ad.Value) ad.Value {
 	for reach, n := 1, lastLength(x); reach < n; reach *= 2 {
-		x = joinLast(firstOf(x, reach), restOf(x, reach).Mul(firstOf(x, n-reach)))
+		x = joinLast(firstOf(x, reach), op(restOf(x, reach), firstOf(x, n-reach)))
 	}
 	return x
 }

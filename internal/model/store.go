@@ -1,12 +1,23 @@
 package model
 
-import "github.com/mcl-lang/mcl/ad"
+import (
+	"slices"
+
+	"github.com/mcl-lang/mcl/ad"
+)
 
 // A Store knows which write last set each element of an array. Indices are data,
 // so element assignment never reaches the graph: a read is a gather from the writes.
 type Store struct {
 	writes []ad.Value // vectors; the first is the array as it was
 	latest []Source
+	// reads has the last long one that began at each position.
+	reads map[int32]read
+}
+
+type read struct {
+	sources []Source
+	value   ad.Value
 }
 
 // A Source is one element of one write.
@@ -14,7 +25,7 @@ type Source struct{ write, at int32 }
 
 // NewStore returns a store of a vector that nothing has been written to.
 func NewStore(flat ad.Value) *Store {
-	s := &Store{writes: []ad.Value{flat}, latest: make([]Source, flat.Size())}
+	s := &Store{writes: []ad.Value{flat}, latest: make([]Source, flat.Size()), reads: map[int32]read{}}
 	for i := range s.latest {
 		s.latest[i].at = int32(i)
 	}
@@ -40,7 +51,19 @@ func (s *Store) Read(positions []int32) ad.Value {
 	for i, at := range positions {
 		sources[i] = s.latest[at]
 	}
-	return s.Assemble(sources)
+	const short = 4
+	if len(sources) <= short {
+		return s.Assemble(sources)
+	}
+	// A history that grows by a step builds on the last, or the graph would grow as the square of the steps.
+	last := s.reads[positions[0]]
+	known := len(last.sources)
+	if known == 0 || known > len(sources) || !slices.Equal(last.sources, sources[:known]) {
+		last.value, known = ad.Vector(), 0
+	}
+	value := ad.Concat(last.value, s.Assemble(sources[known:]))
+	s.reads[positions[0]] = read{sources, value}
+	return value
 }
 
 // Write sets the elements at the positions to those of a vector.

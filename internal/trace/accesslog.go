@@ -60,7 +60,7 @@ func (log accessLog) lastWrite(v *variable) *access {
 }
 
 // close solves for the reads of the variables that f owns, and gives them their final values.
-func (log accessLog) close(f *region, logged []*variable) error {
+func (log accessLog) close(f *region, logged []*variable, indices []carriedIndex) error {
 	var unknowns, definitions, finals []ad.Value
 	var changed []*variable
 	for _, v := range logged {
@@ -89,7 +89,7 @@ func (log accessLog) close(f *region, logged []*variable) error {
 		}
 		finals = append(finals, s.Whole())
 	}
-	if !ad.Solve(unknowns, definitions) {
+	if !ad.Solve(unknowns, definitions) || slices.ContainsFunc(indices, carriedIndex.needsChecks) {
 		return errUnroll
 	}
 	for i, final := range ad.Settle(finals...) {

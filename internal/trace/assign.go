@@ -9,7 +9,7 @@ import (
 )
 
 func (t *tracer) assignment(s *lang.Assign) error {
-	x, err := t.eval(s.Value)
+	x, err := t.evalRagged(s.Value)
 	if err == nil {
 		err = t.scope.checkHeld(s, x)
 	}
@@ -29,6 +29,9 @@ func (t *tracer) assign(s *lang.Assign, x value) error {
 	}
 	if v == nil {
 		return lang.Errorf(s.Name, "%s cannot be changed here", s.Name.Name)
+	}
+	if isRagged(x) || isRagged(v.value) {
+		return errUnroll
 	}
 	if s.Op != "" {
 		_, x = t.statistics.meet(s, s.Op, v.value, x)

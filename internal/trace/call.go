@@ -49,7 +49,7 @@ func (t *tracer) call(e *lang.Call) (value, error) {
 
 // callWith evaluates the arguments, and applies f to them.
 func (t *tracer) callWith(f *function, at lang.Node, written []lang.Arg) (value, error) {
-	evaluate := t.eval
+	evaluate := t.evalRagged
 	if f.entry != nil && (f.entry.Reads == stdlib.Gaps || f.entry.Reads == stdlib.Lengths) {
 		evaluate = t.forGaps
 	}
@@ -81,7 +81,14 @@ func (f *function) apply(t *tracer, call invocation) (value, error) {
 	if f.defined != nil {
 		return call.ofDefined(t, f.defined)
 	}
-	return call.ofEntry(t, f.entry)
+	if f.entry.Random && t.raggedLoop > 0 {
+		return value{}, errUnroll
+	}
+	if slices.ContainsFunc(call.args, isRagged) {
+		return call.ofRagged(t, f.entry)
+	}
+	v, _, err := call.ofEntry(t, f.entry)
+	return v, err
 }
 
 // ofDefined traces the body of a function in place.
@@ -138,7 +145,8 @@ func (c invocation) parameters(f *lang.Func) []string {
 	return names
 }
 
-func (c invocation) ofEntry(t *tracer, entry *stdlib.Entry) (value, error) {
+// ofEntry also returns what the call has done to axes.
+func (c invocation) ofEntry(t *tracer, entry *stdlib.Entry) (value, stdlib.AxisRule, error) {
 	plain := make([]stdlib.Arg, len(c.args))
 	for i, arg := range c.args {
 		plain[i].Value = arg.Value
@@ -155,7 +163,7 @@ func (c invocation) ofEntry(t *tracer, entry *stdlib.Entry) (value, error) {
 	}
 	result, err := entry.Call(env, plain)
 	if err != nil {
-		return value{}, c.locate(t, err)
+		return value{}, result.Rule, c.locate(t, err)
 	}
 	if entry.Jumps {
 		t.noteStep(result.Array)
@@ -168,7 +176,7 @@ func (c invocation) ofEntry(t *tracer, entry *stdlib.Entry) (value, error) {
 		t.statistics.finishCall(c, entry, result)
 	}
 	v.order, err = callOrder(entry, result.Rule, c, v)
-	return v, err
+	return v, result.Rule, err
 }
 
 // callback returns a function as the library calls it. The arguments that it passes on are still what they were.
@@ -189,7 +197,7 @@ func (c invocation) callback(t *tracer, entry *stdlib.Entry, position int) func(
 		if t.statistics != nil {
 			defer t.statistics.enterCallback(inner.args[:len(plain)-len(passed)])()
 		}
-		result, err := f.apply(t, inner)
+		result, err := unlessRagged(f.apply(t, inner))
 		return result.Value, err
 	}
 }

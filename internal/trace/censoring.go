@@ -35,7 +35,7 @@ func uncensored(t *tracer, dist lang.Expr) (value, error) {
 	if len(rest) == 1 {
 		return t.distribution(rest[0].Value)
 	}
-	return t.callWith(&function{entry: entry}, call, rest)
+	return unlessRagged(t.callWith(&function{entry: entry}, call, rest))
 }
 
 // censoringNotes has a note for each ~ that is drawn without its marks.

@@ -12,10 +12,10 @@ func (t *tracer) eval(e lang.Expr) (value, error) {
 	if t.statistics != nil {
 		return t.statistics.eval(e)
 	}
-	return t.compute(e)
+	return unlessRagged(t.compute(e))
 }
 
-// compute is eval on the rows at hand, with no regard to statistics.
+// compute is eval on the rows at hand, with no regard to statistics. Its result may be ragged.
 func (t *tracer) compute(e lang.Expr) (v value, err error) {
 	t.expressions++
 	switch e := e.(type) {
@@ -35,10 +35,10 @@ func (t *tracer) compute(e lang.Expr) (v value, err error) {
 	case *lang.Range:
 		var s sequence
 		s, err = t.rangeOf(e, nil)
-		if s.ragged != nil {
-			err = s.ragged
-		}
 		v = s.items
+		if s.ragged != nil {
+			v, err = s.raggedItems(t)
+		}
 	case *lang.Call:
 		v, err = t.call(e)
 		if err != nil {
@@ -49,7 +49,8 @@ func (t *tracer) compute(e lang.Expr) (v value, err error) {
 	case *lang.Comprehension:
 		v, err = t.comprehension(e)
 	}
-	if err == nil && v.Array.Loop() != nil && t.region.outgrownBy(v.Array.Size()) {
+	isStray := v.ragged == nil && v.Array.IsElement()
+	if err == nil && (isStray || v.Array.Loop() != nil && t.region.outgrownBy(v.Array.Size())) {
 		err = errUnroll
 	}
 	return v, err

@@ -13,6 +13,9 @@ import (
 // maxChoices bounds the length of an axis that a parameter or a draw can index, since every choice is computed.
 const maxChoices = 10_000
 
+// maxCarriedChoices bounds it for the state of a chain that a loop draws, past which unrolling is as good.
+const maxCarriedChoices = 100
+
 // reference evaluates a name or an indexed expression, without regard to missing values.
 func (t *tracer) reference(e lang.Expr) (value, error) {
 	base, indices := e, []lang.Expr(nil)
@@ -23,6 +26,11 @@ func (t *tracer) reference(e lang.Expr) (value, error) {
 	switch {
 	case err != nil:
 		return x, err
+	case x.ragged != nil && indices == nil:
+		x.origin = nil
+		return x, nil
+	case x.ragged != nil:
+		return x, errUnroll
 	case x.Dists != nil && len(indices) == 1:
 		return distributionAt(t, x, base, indices)
 	case !x.Array.Valid() && indices == nil:
@@ -33,6 +41,9 @@ func (t *tracer) reference(e lang.Expr) (value, error) {
 	part, err := t.selectionOrChoice(x, base, indices)
 	if err != nil {
 		return x, err
+	}
+	if part.ragged != nil {
+		return t.raggedPart(x, part, read)
 	}
 	v := x
 	if !part.whole {
@@ -64,7 +75,7 @@ func indexed(t *tracer, base lang.Expr) (x value, read func(selection) (ad.Value
 			}
 			return x, read, err
 		}
-		if !v.value.Array.Valid() && v.owner != nil {
+		if !v.value.Array.Valid() && v.owner != nil || isRagged(v.value) && v.loops < t.raggedLoop {
 			return x, read, errUnroll
 		}
 		x = v.value
@@ -133,6 +144,9 @@ func distributionAt(t *tracer, x value, base lang.Expr, indices []lang.Expr) (v 
 // selection evaluates indices that the data fixes.
 func (t *tracer) selection(x value, base lang.Node, indices []lang.Expr) (selection, error) {
 	s, err := t.selectionOrChoice(x, base, indices)
+	if err == nil && s.ragged != nil {
+		err = errUnroll
+	}
 	if err == nil && s.chosenBy != nil {
 		err = needData(s.chosenBy[0].index, s.chosenBy[0].at, "this index")
 	}
@@ -175,7 +189,13 @@ func (t *tracer) selectionOrChoice(x value, base lang.Node, indices []lang.Expr)
 			ends[axis] = len(s.shape)
 		}
 		subscripts[axis] = subscript{positions: v.Array, stride: model.Product(shape[axis+1:]...)}
-		if !v.Array.IsConst() {
+		switch {
+		case v.ragged != nil && s.ragged != nil:
+			return s, errUnroll
+		case v.ragged != nil:
+			s.ragged = &raggedIndex{*v.ragged, shape[axis], subscripts[axis].stride}
+			subscripts[axis].positions = ad.Scalar(1)
+		case !v.Array.IsConst():
 			s.chosenBy = append(s.chosenBy, choice{e, v.Array, shape[axis], subscripts[axis].stride})
 			subscripts[axis].positions = ad.Scalar(1)
 		}

@@ -75,6 +75,11 @@ func (t *tracer) forLoop(s *lang.For) (result *value, err error) {
 	var carried []carriedVariable
 	err = t.inLoop(s.Var, over, func(loop *openLoop) error {
 		carried = t.statistics.enterLoop(s, over)
+		if over.ragged != nil {
+			if done, err := loop.raggedSums(t, s); done {
+				return err
+			}
+		}
 		if over.worthTracingOnce() && !returns(s) && !t.unrollAll {
 			err := loop.atOnce(t, s.Body, func() error { return runByLength(t, s.Body) })
 			if !errors.Is(err, errUnroll) {
@@ -98,8 +103,12 @@ func (t *tracer) comprehension(c *lang.Comprehension) (list value, err error) {
 		return list, err
 	}
 	err = t.inLoop(c.Var, over, func(loop *openLoop) (err error) {
+		if over.ragged != nil {
+			list, err = loop.raggedList(t, c)
+			return err
+		}
 		err = errUnroll
-		if over.ragged == nil && over.worthTracingOnce() && !t.unrollAll {
+		if over.worthTracingOnce() && !t.unrollAll {
 			list, err = loop.listAtOnce(t, c)
 		}
 		if errors.Is(err, errUnroll) {
@@ -107,7 +116,7 @@ func (t *tracer) comprehension(c *lang.Comprehension) (list value, err error) {
 		}
 		return err
 	})
-	if err == nil && list.Array.Valid() {
+	if err == nil && list.Array.Valid() && list.ragged == nil {
 		list.axes = list.axes.Filled(list.Array.Rank())
 		list.axes[0] = over.dim
 		if c.Cond != nil {

@@ -20,14 +20,19 @@ func (t *tracer) unary(e *lang.Unary) (value, error) {
 		v.order = x.order
 		return v, nil
 	}
-	x, err := t.array(e.X)
+	x, err := t.evalRagged(e.X)
+	if err == nil {
+		err = needArray(x, e.X)
+	}
 	if err != nil {
 		return x, err
 	}
-	v := array(x.Array.Neg()).shapedLike(x)
-	v.order = x.order
-	v.order.rank = x.rank().computedAt(e)
-	return v.fromSizes(func(x ...ad.Value) ad.Value { return x[0].Neg() }, x), nil
+	return t.elementwise([]value{x}, func() (value, error) {
+		v := array(x.Array.Neg()).shapedLike(x)
+		v.order = x.order
+		v.order.rank = x.rank().computedAt(e)
+		return v.fromSizes(func(x ...ad.Value) ad.Value { return x[0].Neg() }, x), nil
+	})
 }
 
 func (t *tracer) binary(e *lang.Binary) (value, error) {
@@ -36,7 +41,7 @@ func (t *tracer) binary(e *lang.Binary) (value, error) {
 		return value{}, err
 	}
 	a, b = t.statistics.meet(e, e.Op, a, b)
-	v, err := operate(t, e, a, b)
+	v, err := t.elementwise([]value{a, b}, func() (value, error) { return operate(t, e, a, b) })
 	if err != nil {
 		return v, err
 	}
@@ -78,11 +83,11 @@ func evalOperands(t *tracer, e *lang.Binary) (a, b value, err error) {
 	if e.Op == lang.And || e.Op == lang.Or {
 		return conditions(t, e)
 	}
-	a, err = t.eval(e.X)
+	a, err = t.evalRagged(e.X)
 	if err != nil {
 		return a, b, err
 	}
-	b, err = t.eval(e.Y)
+	b, err = t.evalRagged(e.Y)
 	if err != nil {
 		return a, b, err
 	}

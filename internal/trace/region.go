@@ -59,7 +59,7 @@ func (t *tracer) inRegion(f *region, body []lang.Stmt, trace func() error) error
 	err := t.within(t.scope.nested(), trace)
 	t.region = f.parent
 	if err == nil {
-		err = t.log[accesses:].close(f, logged)
+		err = t.log[accesses:].close(f, logged, t.carriedIndices[len(before.carriedIndices):])
 	}
 	for _, v := range logged {
 		v.owner = nil
@@ -108,8 +108,8 @@ func (t *tracer) assignedIn(body []lang.Stmt) (assigned []*variable) {
 	return assigned
 }
 
-// own makes f the owner of those variables that no outer region owns, and returns them.
-func (f *region) own(assigned []*variable, body []lang.Stmt) (logged []*variable) {
+// otherUses says which names a body does more with than add to them.
+func otherUses(body []lang.Stmt) map[string]bool {
 	otherUse := map[string]bool{}
 	for _, s := range body {
 		lang.Walk(s, func(n lang.Node) bool {
@@ -122,6 +122,12 @@ func (f *region) own(assigned []*variable, body []lang.Stmt) (logged []*variable
 			return true
 		})
 	}
+	return otherUse
+}
+
+// own makes f the owner of those variables that no outer region owns, and returns them.
+func (f *region) own(assigned []*variable, body []lang.Stmt) (logged []*variable) {
+	otherUse := otherUses(body)
 	for _, v := range assigned {
 		if v.owner == nil {
 			v.whole()

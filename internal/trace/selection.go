@@ -20,6 +20,7 @@ type selection struct {
 
 	// chosenBy lists the indices that depend on parameters. The selection takes the first item of their axes.
 	chosenBy []choice
+	ragged   *raggedIndex
 }
 
 // A choice is an index that is not known until the model runs.

@@ -24,8 +24,13 @@ func evalSubscript(t *tracer, x value, base lang.Node, axis int, e lang.Expr) (v
 	switch {
 	case err != nil:
 		return v, err
-	case !v.Array.IsSettled():
+	case v.ragged != nil && !d.IsLabelled():
+		return v, nil
+	case v.ragged != nil, !v.Array.IsSettled() && (length > maxCarriedChoices || t.block.noise(t) == nil):
 		return v, errUnroll
+	case !v.Array.IsSettled():
+		t.carriedIndices = append(t.carriedIndices, carriedIndex{v.Array, length})
+		return v, nil
 	case !v.Array.IsConst():
 		return v, checkChoice(v, e, length, t.masks > 0)
 	case v.levels != nil && d.IsLabelled() && v.levels != d && !slices.Equal(v.levels.Labels, d.Labels):
@@ -38,6 +43,19 @@ func evalSubscript(t *tracer, x value, base lang.Node, axis int, e lang.Expr) (v
 	return v, checkRange(v, e, length, x, base)
 }
 
+// A carriedIndex reads an earlier iteration of a loop that draws, and has been taken for a random choice.
+type carriedIndex struct {
+	positions ad.Value
+	length    int
+}
+
+// needsChecks reports whether it has turned out to be data, or can leave its axis. Unrolling then finds any error.
+func (c carriedIndex) needsChecks() bool {
+	positions := ad.Settle(c.positions)[0]
+	isOutside := func(k float64) bool { return !(k >= 1 && k <= float64(c.length) && isWhole(k)) }
+	return positions.IsSettled() && (positions.IsConst() || slices.ContainsFunc(positions.WithInputsAt(0.5), isOutside))
+}
+
 func evalSlice(t *tracer, x value, axis int, r *lang.Range) (value, error) {
 	whole := array(ad.Scalar(float64(x.Array.Shape()[axis])))
 	whole.length = x.axes.At(axis)
@@ -46,7 +64,7 @@ func evalSlice(t *tracer, x value, axis int, r *lang.Range) (value, error) {
 		err = checkRunningSlice(x, r, s.ends[1])
 	}
 	if err == nil && s.ragged != nil {
-		err = s.ragged
+		return s.raggedItems(t)
 	}
 	if err == nil && whole.length.IsRows() {
 		s.items, err = t.statistics.sliceRows(r, s)
@@ -56,7 +74,7 @@ func evalSlice(t *tracer, x value, axis int, r *lang.Range) (value, error) {
 
 // evalPositions evaluates an index that is no range, into an axis of the given Dim.
 func evalPositions(t *tracer, e lang.Expr, d *model.Dim) (value, error) {
-	v, err := t.eval(e)
+	v, err := t.evalRagged(e)
 	if err != nil {
 		return v, err
 	}

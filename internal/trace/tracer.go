@@ -34,6 +34,8 @@ type tracer struct {
 	region *region
 	log    accessLog
 	loops  []*openLoop
+	// raggedLoop is the number, from 1, of the open loop whose variable is ragged, or else 0.
+	raggedLoop int
 
 	// mask is 1 where the open conditions on parameters all hold.
 	mask  ad.Value
@@ -65,13 +67,14 @@ type block interface {
 
 // effects is what tracing has found so far. Each list only grows, so that an attempt can be undone.
 type effects struct {
-	parameters  []*model.Var
-	sites       []*site
-	uniforms    []ad.Value // inputs that stand for random numbers
-	needs       []need
-	completions []*completion
-	steps       []ad.Value // what step functions have made of parameters, outside predict
-	phases      []ad.Value // the arguments of periodic functions, likewise
+	parameters     []*model.Var
+	sites          []*site
+	uniforms       []ad.Value // inputs that stand for random numbers
+	needs          []need
+	completions    []*completion
+	steps          []ad.Value // what step functions have made of parameters, outside predict
+	phases         []ad.Value // the arguments of periodic functions, likewise
+	carriedIndices []carriedIndex
 }
 
 func newTracer(ctx context.Context, funcs []*lang.Func, data *scope) *tracer {
@@ -180,9 +183,13 @@ func (t *tracer) statement(s lang.Stmt) (result *value, err error) {
 	case *lang.For:
 		return t.forLoop(s)
 	case *lang.If:
-		return t.branch(s)
+		result, err = t.branch(s)
+		if err == nil && result != nil && (result.ragged != nil || result.Array.IsElement()) {
+			return nil, errUnroll
+		}
+		return result, err
 	case *lang.Return:
-		v, err := t.eval(s.Value)
+		v, err := t.evalRagged(s.Value)
 		v.lineage = t.statistics.underControl(v.lineage)
 		return &v, err
 	}

@@ -29,18 +29,23 @@ const (
 	iterationsPerLength = 2
 )
 
+// distinctLengths returns nil if there are too many.
+func (r *raggedError) distinctLengths() []int {
+	distinct := slices.Compact(slices.Sorted(slices.Values(r.lengths)))
+	if len(distinct) > min(maxLengths, r.loop.Len()/iterationsPerLength) {
+		return nil
+	}
+	return distinct
+}
+
 // lengthsIn divides the iterations of the present loop by the length of the range that err speaks of, if any.
 func lengthsIn(t *tracer, err error) (classes []*ad.Loop) {
 	var ragged *raggedError
 	if !errors.As(err, &ragged) || ragged.loop != t.region.loop {
 		return nil
 	}
-	distinct := slices.Compact(slices.Sorted(slices.Values(ragged.lengths)))
-	if len(distinct) > min(maxLengths, ragged.loop.Len()/iterationsPerLength) {
-		return nil
-	}
 	member := make([]int, len(ragged.lengths))
-	for _, length := range distinct {
+	for _, length := range ragged.distinctLengths() {
 		for i, own := range ragged.lengths {
 			member[i] = 0
 			if own == length {
@@ -62,7 +67,7 @@ func evalByLength(t *tracer, e lang.Expr, err error) (value, error) {
 	var joined value
 	for i, class := range classes {
 		failure := t.inRegion(&region{loop: class, branch: true}, nil, func() error {
-			v, failure := t.compute(e)
+			v, failure := unlessRagged(t.compute(e))
 			if failure != nil {
 				return failure
 			}

@@ -24,6 +24,7 @@ type value struct {
 	rows   *model.RowMap // set if its elements belong to rows of the data, though no axis need say so
 	factor bool          // it is diag(v) or a Cholesky factor, for which * is likely a slip
 	order  orderFacts
+	ragged *ad.Ragged // set if it is one element of a vector whose length differs between iterations
 
 	// These are followed only in traces for new rows.
 	lineage *lineage
