@@ -41,6 +41,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		},
 		"/internal/quadrature": {"", "/posterior"},
 		"/internal/density": {
+			"/infer/optimize",
 			"/internal/model", "/internal/latent", "/infer", "/infer/search", "/posterior", "/stdlib", "/lang", "/ad",
 		},
 		"/internal/trace": {

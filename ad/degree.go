@@ -17,15 +17,20 @@ func (v Value) IsAffine(inputs ...Value) bool { return v.degree(inputs) <= 1 }
 func (v Value) IsQuadratic(inputs ...Value) bool { return v.degree(inputs) <= 2 }
 
 func (v Value) degree(inputs []Value) int {
-	known := degrees{}
-	for _, x := range inputs {
-		known[x.node] = 1
-	}
+	known := degreesIn(inputs)
 	known.follow(v.node)
 	return known[v.node]
 }
 
 type degrees map[*node]int
+
+func degreesIn(inputs []Value) degrees {
+	known := degrees{}
+	for _, x := range inputs {
+		known[x.node] = 1
+	}
+	return known
+}
 
 func (known degrees) follow(roots ...*node) {
 	for _, n := range order(roots...) {

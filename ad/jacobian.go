@@ -16,12 +16,19 @@ type Entries struct {
 // out what the graph shows to be 0, so that of a [Gradient] is a sparse Hessian. The numbers are graphs, and have
 // derivatives in turn. It panics with [ErrTooLarge] if some 30 million entries are not enough.
 func Jacobian(y, x Value) (parts []Entries) {
-	all := table(x.node.size, func(i int) int { return i })
+	for _, l := range jacobianLayers(y.node, x.node) {
+		parts = append(parts, Entries{l.rows, l.cols, Value{node: l.numbers()}.Flat()})
+	}
+	return parts
+}
+
+func jacobianLayers(y, x *node) []*layer {
+	all := table(x.size, func(i int) int { return i })
 	j := &jacobian{
-		of:     map[*node][]*layer{x.node: {{rows: all, cols: all, scale: number(1), each: ones(len(all))}}},
+		of:     map[*node][]*layer{x: {{rows: all, cols: all, scale: number(1), each: ones(len(all))}}},
 		tidier: tidier{make([]int32, len(all))},
 	}
-	root := share([]*node{y.node})[0]
+	root := share([]*node{y})[0]
 	for _, n := range order(root) {
 		if !slices.ContainsFunc(n.args, j.isActive) {
 			continue
@@ -32,10 +39,7 @@ func Jacobian(y, x Value) (parts []Entries) {
 		}
 		j.of[n] = j.merged(push(j, n))
 	}
-	for _, l := range j.of[root] {
-		parts = append(parts, Entries{l.rows, l.cols, Value{node: l.numbers()}.Flat()})
-	}
-	return parts
+	return j.of[root]
 }
 
 func ones(size int) *node { return repeated(number(1), size) }

@@ -99,6 +99,13 @@ func (m *Machine) Run() {
 	}
 }
 
+// Spread gives each lane of some memory the same numbers.
+func Spread(memory, numbers []float64) {
+	for i := range memory {
+		memory[i] = numbers[i/(len(memory)/len(numbers))]
+	}
+}
+
 // Eval runs a graph once, with the given numbers for its inputs.
 func Eval(inputs []Value, numbers [][]float64, outputs ...Value) [][]float64 {
 	m := Compile(1, inputs, outputs).NewMachine()

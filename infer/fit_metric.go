@@ -1,10 +1,12 @@
 package infer
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/mcl-lang/mcl/internal/vec"
@@ -119,7 +121,8 @@ func worstDirections(x, g matrix, rank int, rng *rand.Rand) matrix {
 	residuals := newMatrix(x.rows, x.cols)
 	vec.Combine(residuals.data, 1, x.data, 1, g.data)
 	byPoint := residuals.transposed()
-	weights := newMatrix(rank, x.cols)
+	axes := worstAxes(residuals, rank/3)
+	weights := newMatrix(rank-len(axes), x.cols)
 	for i := range weights.data {
 		weights.data[i] = rng.Float64() - 0.5
 	}
@@ -127,7 +130,30 @@ func worstDirections(x, g matrix, rank int, rng *rand.Rand) matrix {
 	for range 2 {
 		basis = basis.mul(residuals).mul(byPoint).orthonormalise()
 	}
-	return basis
+	all := newMatrix(len(axes)+basis.rows, x.rows)
+	for j, i := range axes {
+		all.row(j)[i] = 1
+	}
+	copy(all.data[len(axes)*all.stride:], basis.data)
+	return all.orthonormalise()
+}
+
+// worstAxes returns a few coordinates whose residuals stand out. A ridge among hyperparameters lies along those alone,
+// and principal components would blur it with the noise of thousands of effects.
+func worstAxes(residuals matrix, most int) (axes []int) {
+	const outstanding = 8
+	squares := make([]float64, residuals.rows)
+	for i := range squares {
+		squares[i] = vec.Dot(residuals.row(i), residuals.row(i))
+	}
+	least := outstanding * floats.Sum(squares) / float64(len(squares))
+	for i, square := range squares {
+		if square > least {
+			axes = append(axes, i)
+		}
+	}
+	slices.SortStableFunc(axes, func(i, j int) int { return cmp.Compare(squares[j], squares[i]) })
+	return axes[:min(len(axes), most)]
 }
 
 // geometricMean solves S cg S = cx, and returns the eigenvalues and eigenvectors of S.

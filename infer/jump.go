@@ -190,7 +190,6 @@ func (w *warmup) convert(peak search.Peak) temper.Region {
 	for _, b := range batches {
 		w.set.workers[0].fromMap(b.x)
 	}
-	w.centring.apply(w.set.workers[0], batches)
 	dim := w.set.dim
 	at := func(n int) *mat.VecDense {
 		x := make([]float64, dim)

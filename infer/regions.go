@@ -35,7 +35,7 @@ func (set *chainSet) densities() func() search.Density {
 	}
 }
 
-// fromMap changes points of the map to the target's coordinates, as they are before any centring.
+// fromMap changes points of the map to the target's coordinates.
 func (w *worker) fromMap(x []float64) {
 	if target, ok := w.target.(Mapped); ok {
 		target.FromMap(x)

@@ -148,9 +148,8 @@ func TestEQNLearnsAWideDirectionWithoutWarmup(t *testing.T) {
 // funnel is v ~ normal(0, 3) and x ~ normal(0, exp(v / 2)), with one observation 2 of x, of error sd.
 type funnel struct {
 	Target
-	k, m              float64
-	loc, scale, score [Lanes]float64
-	values            [2 * Lanes]float64
+	k, m   float64
+	values [2 * Lanes]float64
 }
 
 func newFunnel(sd float64) *funnel {
@@ -175,15 +174,28 @@ func (f *funnel) place(v, z float64) (x, u, rho float64) {
 	return scale * u, u, rho
 }
 
-func (f *funnel) Centred() []int             { return []int{1} }
+func (f *funnel) Centring() (k, m []float64) { return []float64{0}, []float64{0} }
 func (f *funnel) SetCentring(k, m []float64) { f.k, f.m = k[0], m[0] }
 
-func (f *funnel) PriorForms(x []float64) (loc, scale, score []float64) {
+func (f *funnel) Uncentre(x, grad []float64) Pulls {
+	var pulls Pulls
 	for l := range Lanes {
-		_, u, _ := f.place(x[l], x[Lanes+l])
-		f.scale[l], f.score[l] = math.Exp(x[l]/2), -u
+		value, u, rho := f.place(x[l], x[Lanes+l])
+		scale := math.Exp(x[l] / 2)
+		pulls.Value, pulls.Scale = append(pulls.Value, value), append(pulls.Scale, scale)
+		if grad != nil {
+			pulls.Pull = append(pulls.Pull, (grad[Lanes+l]/rho+u)/scale)
+		}
+		x[Lanes+l] = u
 	}
-	return f.loc[:], f.scale[:], f.score[:]
+	return pulls
+}
+
+func (f *funnel) Centre(x []float64) {
+	for l := range Lanes {
+		_, mean, rho := f.place(x[l], 0)
+		x[Lanes+l] = (x[Lanes+l] - mean) / rho
+	}
 }
 
 func (f *funnel) Report(x []float64, _ *rand.Rand) []float64 {

@@ -46,7 +46,7 @@ type Reporter interface {
 type Mapped interface {
 	Target
 	Map() *search.Map
-	// FromMap changes points of the map, laid out as in Eval, to the target's coordinates before any centring.
+	// FromMap changes points of the map, laid out as in Eval, to the target's coordinates.
 	FromMap(x []float64)
 }
 
@@ -58,21 +58,23 @@ type Explainer interface {
 	Fault(x []float64) string
 }
 
-// A Centrable is a target in which some coordinates z stand for values x whose
-// priors have a location and a scale that depend on other coordinates:
-//
-//	x = loc + scale u,   u = ρ (ρ scale k² (m - loc) + z),   ρ = 1 / √(1 + (scale k)²)
-//
-// This makes z a standard normal if the prior is normal, and all else that is known
-// of x is like one observation m with error 1/k. Warm-up finds the k and m that fit.
+// A Centrable is a target whose coordinates make its effects standard normals, whatever its other parameters are, if
+// all that is known of some values beyond their prior is like one observation m of each, with an error of 1/k.
+// Warm-up finds the k and m that fit.
 type Centrable interface {
-	// Centred lists those coordinates.
-	Centred() []int
-	// SetCentring gives each of them its k and its m, which start as 0.
+	// Centring returns the k and the m of each such value that it starts with.
+	Centring() (k, m []float64)
 	SetCentring(k, m []float64)
-	// PriorForms returns for each of them loc, scale, and the derivative of the log density
-	// of u. They are laid out like x, and valid until its next call.
-	PriorForms(x []float64) (loc, scale, score []float64)
+	// Uncentre changes points to coordinates that do not depend on the centring, and Centre changes them back.
+	// It takes their gradients, and returns what they show of the values, which is valid until its next call.
+	Uncentre(x, grad []float64) Pulls
+	Centre(x []float64)
+}
+
+// Pulls say what some points show of the values of a [Centrable]. They are laid out like the points.
+type Pulls struct {
+	// Pull is the derivative by each value of all but its prior. Scale is that of the prior, or 0 if it has none alone.
+	Value, Pull, Scale []float64
 }
 
 // Pointwise returns a target that calls f for each point. The function fills in

@@ -224,3 +224,12 @@ func (d *Dist) quantileOf(p ad.Value, position int) (ad.Value, error) {
 	}
 	return ad.Where(probability.holds(p), x, num(math.NaN())), nil
 }
+
+// Quantiles returns those of a distribution of one number that the data fixes.
+func (d *Dist) Quantiles(p ...float64) (_ []float64, ok bool) {
+	if !d.Fixed || len(d.Shape) > 0 || d.quantile == nil {
+		return nil, false
+	}
+	x := d.quantile(ad.Vector(p...))
+	return x.Floats(), x.IsConst() && x.Loop() == nil
+}

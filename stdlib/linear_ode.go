@@ -13,7 +13,7 @@ import (
 func (c *call) linearODE() (ad.Value, error) {
 	y0 := c.array("y0")
 	elapsed, ok := c.elapsed()
-	if !ok || y0.Size() == 0 || y0.Size() >= mostByEntries {
+	if !ok || c.Loop == nil || y0.Size() == 0 || y0.Size() >= mostByEntries {
 		return ad.Value{}, ErrVaries
 	}
 	rates, ok := c.rates()

@@ -92,4 +92,6 @@ type Family struct {
 	Latent bool
 	// Sequential says that an outcome is a series, whose steps count as observations.
 	Sequential bool
+	// Field says that it ties the elements of an outcome to their neighbours.
+	Field bool
 }

@@ -3,13 +3,11 @@ package density
 import (
 	"math"
 	"math/rand/v2"
-	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/diff/fd"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/internal/modeltest"
 	"github.com/mcl-lang/mcl/internal/trace"
@@ -37,93 +35,105 @@ func spaceOf(t *testing.T, m *model.Model) *Space {
 	return space
 }
 
-// A hierarchy is a prior for x, below mu, tau and v, of which centred coordinates can be recentred.
+// A hierarchy is a prior for x, below mu, tau and v, which warm-up may be able to centre.
 type hierarchy struct {
 	name, prior string
-	centred     int
+	isCentred   bool
 }
 
 func hierarchies() []hierarchy {
 	const factor = "L = [[tau, 0], [mu, 2]]; "
 	return []hierarchy{
-		{"a number", "x ~ normal(mu, tau)", 1},
-		{"elementwise", "x ~ normal(v, tau * [1, 2])", 2},
-		{"heavy tails", "x: real[3] ~ student_t(2 + tau, mu, tau)", 3},
-		{"cauchy", "x: real[3] ~ cauchy(mu, tau)", 3},
-		{"laplace", "x: real[3] ~ laplace(mu, tau)", 3},
-		{"by variance", "x: real[2, 2] ~ normal(mu, var=tau)", 4},
-		{"lognormal", "x: positive[3] ~ lognormal(mu, tau)", 3},
-		{"two levels", "w ~ normal(v, tau); x ~ normal(w[[1, 2, 2]], exp(w[1]))", 5},
-		{"multivariate", factor + "x ~ mvnormal(v, chol=L)", 2},
-		{"multivariate rows", factor + "x: real[3, 2] ~ mvnormal(v, L @ transpose(L))", 6},
-		{"multivariate means", factor + "x ~ mvnormal([v, 2 * v, -v], chol=L)", 6},
-		{"by precision", factor + "x: real[3, 2] ~ mvnormal(v, precision=L @ transpose(L))", 6},
-		{"multivariate t", factor + "x: real[3, 2] ~ mv_student_t(4, v, L @ transpose(L))", 6},
-		{"given later", "x: real[3]; s ~ exponential(1); x ~ normal(mu, s)", 3},
-		{"short loop", "x: real[3]; for j in 1:3 { x[j] ~ normal(mu * j, tau) }", 3},
-		{"long loop", "x: real[10]; for j in 1:10 { x[11 - j] ~ normal(mu * j, tau / j) }", 10},
-		{"loop of lognormals", "x: positive[10]; for j in 1:10 { x[j] ~ lognormal(mu, tau / j) }", 10},
-		{"nested loops", "x: real[9, 2]; for j in 1:9 { for k in 1:2 { x[j, k] ~ normal(v[k], tau / j) } }", 18},
-		{"loop of rows", factor + "x: real[9, 2]; for j in 1:9 { x[j] ~ mvnormal(v * j, chol=L) }", 18},
-		{"loop of columns", factor + "x: real[2, 3]; for j in 1:3 { x[:, j] ~ mvnormal(v * j, chol=L) }", 0},
-		{"loop of square columns", factor + "x: real[2, 2]; for j in 1:2 { x[:, j] ~ mvnormal(v * j, chol=L) }", 0},
-		{"loop of parts", factor + "x: real[4]; for j in 1:2 { x[2 * j - 1:2 * j] ~ mvnormal(v * j, chol=L) }", 0},
-		{"reordered", factor + "x: real[2]; x[[2, 1]] ~ mvnormal(v, chol=L)", 0},
-		{"tails of their own", "x: real[2]; x ~ student_t([3, 9], mu, tau)", 2},
-		{"reordered tails", "x: real[2]; x[[2, 1]] ~ student_t([3, 9], mu, tau)", 2},
-		{"tails by row", "x: real[2, 2]; for j in 1:2 { x[j] ~ student_t([3, 9], mu, tau) }", 4},
-		{"tails by column", "x: real[2, 2]; for j in 1:2 { x[:, j] ~ student_t([3, 9], mu, tau) }", 4},
-		{"tails by iteration", "x: real[10]; for j in 1:10 { x[j] ~ student_t(j, mu, tau) }", 10},
-		{"walk from a flat start", "x: real[10]; x[1] ~ flat(); for j in 2:10 { x[j] ~ normal(x[j - 1], tau) }", 10},
-		{"random walk", "x: real[10]; x[1] ~ normal(mu, 1); for j in 2:10 { x[j] ~ normal(x[j - 1], tau) }", 10},
-		{"short walk", "x: real[4]; x[1] ~ normal(mu, 1); for j in 2:4 { x[j] ~ student_t(4, sin(x[j - 1]), tau) }", 4},
+		{"a number", "x ~ normal(mu, tau)", true},
+		{"elementwise", "x ~ normal(v, tau * [1, 2])", true},
+		{"heavy tails", "x: real[3] ~ student_t(2 + tau, mu, tau)", true},
+		{"cauchy", "x: real[3] ~ cauchy(mu, tau)", true},
+		{"laplace", "x: real[3] ~ laplace(mu, tau)", true},
+		{"by variance", "x: real[2, 2] ~ normal(mu, var=tau)", true},
+		{"lognormal", "x: positive[3] ~ lognormal(mu, tau)", true},
+		{"two levels", "w ~ normal(v, tau); x ~ normal(w[[1, 2, 2]], exp(w[1]))", true},
+		{"multivariate", factor + "x ~ mvnormal(v, chol=L)", true},
+		{"multivariate rows", factor + "x: real[3, 2] ~ mvnormal(v, L @ transpose(L))", true},
+		{"multivariate means", factor + "x ~ mvnormal([v, 2 * v, -v], chol=L)", true},
+		{"by precision", factor + "x: real[3, 2] ~ mvnormal(v, precision=L @ transpose(L))", true},
+		{"multivariate t", factor + "x: real[3, 2] ~ mv_student_t(4, v, L @ transpose(L))", true},
+		{"given later", "x: real[3]; s ~ exponential(1); x ~ normal(mu, s)", true},
+		{"short loop", "x: real[3]; for j in 1:3 { x[j] ~ normal(mu * j, tau) }", true},
+		{"long loop", "x: real[10]; for j in 1:10 { x[11 - j] ~ normal(mu * j, tau / j) }", true},
+		{"loop of lognormals", "x: positive[10]; for j in 1:10 { x[j] ~ lognormal(mu, tau / j) }", true},
+		{"nested loops", "x: real[9, 2]; for j in 1:9 { for k in 1:2 { x[j, k] ~ normal(v[k], tau / j) } }", true},
+		{"loop of rows", factor + "x: real[9, 2]; for j in 1:9 { x[j] ~ mvnormal(v * j, chol=L) }", true},
+		{"loop of columns", factor + "x: real[2, 3]; for j in 1:3 { x[:, j] ~ mvnormal(v * j, chol=L) }", true},
+		{"loop of square columns", factor + "x: real[2, 2]; for j in 1:2 { x[:, j] ~ mvnormal(v * j, chol=L) }", true},
+		{"loop of parts", factor + "x: real[4]; for j in 1:2 { x[2 * j - 1:2 * j] ~ mvnormal(v * j, chol=L) }", true},
+		{"reordered", factor + "x: real[2]; x[[2, 1]] ~ mvnormal(v, chol=L)", true},
+		{"tails of their own", "x: real[2]; x ~ student_t([3, 9], mu, tau)", true},
+		{"reordered tails", "x: real[2]; x[[2, 1]] ~ student_t([3, 9], mu, tau)", true},
+		{"tails by row", "x: real[2, 2]; for j in 1:2 { x[j] ~ student_t([3, 9], mu, tau) }", true},
+		{"tails by column", "x: real[2, 2]; for j in 1:2 { x[:, j] ~ student_t([3, 9], mu, tau) }", true},
+		{"tails by iteration", "x: real[10]; for j in 1:10 { x[j] ~ student_t(j, mu, tau) }", true},
+		{"walk from a flat start", "x: real[10]; x[1] ~ flat(); for j in 2:10 { x[j] ~ normal(x[j - 1], tau) }", true},
+		{"random walk", "x: real[10]; x[1] ~ normal(mu, 1); for j in 2:10 { x[j] ~ normal(x[j - 1], tau) }", true},
+		{"short walk", "x: real[4]; x[1] ~ normal(mu, 1); for j in 2:4 { x[j] ~ student_t(4, sin(x[j - 1]), tau) }", true},
 		{
 			"walk by slices",
-			"x: real[12]; x[1:2] ~ normal(mu, 1); x[3:12] ~ normal(1.5 * x[2:11] - 0.7 * x[1:10], tau)", 12,
+			"x: real[12]; x[1:2] ~ normal(mu, 1); x[3:12] ~ normal(1.5 * x[2:11] - 0.7 * x[1:10], tau)", true,
 		},
-		{"walk of no steps", "x: real[1]; x[1] ~ normal(mu, 1); x[2:] ~ normal(x[:0], tau)", 1},
+		{"walk of no steps", "x: real[1]; x[1] ~ normal(mu, 1); x[2:] ~ normal(x[:0], tau)", true},
 		{
 			"pieces that may be empty",
 			"x: real[30]; for j in 1:10 { x[3 * j - 2:3 * j - j % 3] ~ normal(mu, tau); " +
-				"x[3 * j - j % 3 + 1:3 * j] ~ cauchy(j, tau) }", 30,
+				"x[3 * j - j % 3 + 1:3 * j] ~ cauchy(j, tau) }", true,
 		},
 		{
 			"walk of its scale",
-			"x: real[10]; x[1] ~ normal(0, 1); for j in 2:10 { x[j] ~ normal(mu, tau * sqrt(1 + x[j - 1]^2 / 2)) }", 10,
+			"x: real[10]; x[1] ~ normal(0, 1); for j in 2:10 { x[j] ~ normal(mu, tau * sqrt(1 + x[j - 1]^2 / 2)) }", true,
 		},
 		{
 			"walk of logs",
-			"x: positive[10]; x[1] ~ lognormal(0, 1); for j in 2:10 { x[j] ~ lognormal(log(x[j - 1]) / 2, tau) }", 10,
+			"x: positive[10]; x[1] ~ lognormal(0, 1); for j in 2:10 { x[j] ~ lognormal(log(x[j - 1]) / 2, tau) }", true,
 		},
 		{
 			"seasons", "x: real[14]; x[1:3] ~ normal(0, 1); for j in 4:14 { x[j] ~ normal(-sum(x[j - " +
-				"3:j - 1]), tau) }", 14,
+				"3:j - 1]), tau) }", true,
 		},
 		{
 			"walks side by side",
-			"x: real[10, 2]; x[1] ~ normal(v, 1); for j in 2:10 { x[j] ~ normal(x[j - 1], tau * [1, 2]) }", 20,
+			"x: real[10, 2]; x[1] ~ normal(v, 1); for j in 2:10 { x[j] ~ normal(x[j - 1], tau * [1, 2]) }", true,
 		},
-		{"walks end to end", "x: real[2, 10]; x[:, 1] ~ normal(v, 1); x[:, 2:10] ~ normal(x[:, 1:9] / 2, tau)", 20},
+		{"walks end to end", "x: real[2, 10]; x[:, 1] ~ normal(v, 1); x[:, 2:10] ~ normal(x[:, 1:9] / 2, tau)", true},
 		{
 			"a walk on a walk",
 			"w: real[5]; x: real[5]; w[1] ~ normal(0, 1); x[1] ~ normal(0, 1); w[2:5] ~ normal(w[1:4], tau); " +
-				"x[2:5] ~ normal(x[1:4] + w[1:4], tau)", 10,
+				"x[2:5] ~ normal(x[1:4] + w[1:4], tau)", true,
 		},
-		{"walk backwards", "x: real[10]; x[10] ~ normal(mu, 1); for j in 1:9 { x[j] ~ normal(x[j + 1], tau) }", 0},
-		{"its own mean", "x: real[3]; x ~ normal(mean(x) / 2, tau)", 0},
-		{"each other's means", "w: real; x: real; w ~ normal(x / 2, tau); x ~ normal(w / 2, tau)", 1},
-		{"a bound on its parent", "x: real; w: real(x, inf); x ~ normal(w, tau)", 0},
-		{"truncated", "x: positive[3] ~ normal(mu, tau)", 3},
-		{"above a parameter", "x: real(mu, inf)[3] ~ student_t(4, v[1], tau)", 3},
-		{"above a bound in part", "x: real([0, -inf], inf)[2] ~ normal(mu, tau)", 0},
-		{"between bounds", "x: real(0, 1)[3] ~ normal(mu, tau)", 0},
-		{"gamma", "x: real[3] ~ gamma(1 + tau, exp(mu))", 3},
-		{"gamma of a fixed shape", "x: real[3] ~ gamma(2, tau)", 0},
-		{"inverse gamma", "x ~ inv_gamma(tau * [3, 4], exp(v))", 2},
-		{"loop of betas", "x: real(0, 1)[10]; for j in 1:10 { x[j] ~ beta(j * tau, exp(mu)) }", 10},
-		{"ordered", "x: ordered[3] ~ normal(mu, tau)", 0},
-		{"ordered later", "x: ordered[3]; x ~ normal(mu, tau)", 0},
-		{"under a condition", "x: real[3]; if mu > 0 { x ~ normal(mu, tau) } else { x ~ normal(0, 1) }", 0},
+		{"a running sum", "z: real[50] ~ normal(0, 1); x = mu + tau * cumsum(z)", true},
+		{
+			"a scaled autoregression",
+			"z: real[50] ~ normal(0, 1); x = tau * z; for j in 2:50 { x[j] += tanh(mu) * x[j - 1] }", true,
+		},
+		{"a scaled group", "z: real[3] ~ normal(0, 1); x = mu + tau * z", true},
+		{"squared differences", "x: real[6]; target += -((x[2:] - x[:5]) / tau)^2; target += -(sum(x) - mu)^2", true},
+		{
+			"a field with noise",
+			"w: real[6]; target += -(w[2:] - w[:5])^2 - sum(w)^2; z: real[6] ~ normal(0, 1); x = tau * (w + mu * z)", true,
+		},
+		{"piled up at 0", "x: real[3] ~ gamma(0.2, 1)", false},
+		{"walk backwards", "x: real[10]; x[10] ~ normal(mu, 1); for j in 1:9 { x[j] ~ normal(x[j + 1], tau) }", true},
+		{"its own mean", "x: real[3]; x ~ normal(mean(x) / 2, tau)", true},
+		{"each other's means", "w: real; x: real; w ~ normal(x / 2, tau); x ~ normal(w / 2, tau)", true},
+		{"a bound on its parent", "x: real; w: real(x, inf); x ~ normal(w, tau)", false},
+		{"truncated", "x: positive[3] ~ normal(mu, tau)", true},
+		{"above a parameter", "x: real(mu, inf)[3] ~ student_t(4, v[1], tau)", true},
+		{"above a bound in part", "x: real([0, -inf], inf)[2] ~ normal(mu, tau)", false},
+		{"between bounds", "x: real(0, 1)[3] ~ normal(mu, tau)", false},
+		{"gamma", "x: real[3] ~ gamma(1 + tau, exp(mu))", true},
+		{"gamma of a fixed shape", "x: real[3] ~ gamma(2, tau)", false},
+		{"inverse gamma", "x ~ inv_gamma(tau * [3, 4], exp(v))", true},
+		{"loop of betas", "x: real(0, 1)[10]; for j in 1:10 { x[j] ~ beta(j * tau, exp(mu)) }", true},
+		{"ordered", "x: ordered[3] ~ normal(mu, tau)", false},
+		{"ordered later", "x: ordered[3]; x ~ normal(mu, tau)", false},
+		{"under a condition", "x: real[3]; if mu > 0 { x ~ normal(mu, tau) } else { x ~ normal(0, 1) }", true},
 	}
 }
 
@@ -151,15 +161,18 @@ func TestCentringIsAnExactChangeOfVariables(t *testing.T) {
 		t.Run(h.name, func(t *testing.T) {
 			p, space := h.bind(t)
 			target, n, rng := startingAt(t, space, nil), space.Dim(), rand.New(rand.NewPCG(3, 3))
-			if got := len(target.Centred()); got != h.centred {
-				t.Errorf("%d coordinates are centred, want %d", got, h.centred)
+			first, _ := target.Centring()
+			if got := len(first) > 0; got != h.isCentred {
+				t.Errorf("it is centred: %v, want %v", got, h.isCentred)
 			}
-			for _, weight := range []float64{0, 0.5, 5} {
-				k := modeltest.Normals(rng, len(target.Centred()), weight)
+			for _, weight := range []float64{0.1, 0.5, 5} {
+				k := modeltest.Normals(rng, len(first), weight)
 				for i := range k {
 					k[i] = math.Abs(k[i])
 				}
-				target.SetCentring(k, modeltest.Normals(rng, len(k), 1))
+				if h.isCentred {
+					target.SetCentring(k, modeltest.Normals(rng, len(k), 1))
+				}
 				z := modeltest.Normals(rng, n, 0.5)
 				jacobian := mat.NewDense(n, n, nil)
 				fd.Jacobian(jacobian, func(x, z []float64) { copy(x, natural(target, z)) },
@@ -178,25 +191,6 @@ func TestCentringIsAnExactChangeOfVariables(t *testing.T) {
 				}, z, &fd.Settings{Formula: fd.Central}))
 			}
 		})
-	}
-}
-
-// A step that is too long to centre must be left as it is written, however near the limit it comes.
-func TestWalksWithLongStepsHaveADensity(t *testing.T) {
-	centred := map[bool]int{}
-	for length := 3976; length <= 4000; length += 8 {
-		step := strings.Repeat("m = exp(-m); ", length/2)
-		_, space := hierarchy{
-			prior: "x: real[10]; x[1] ~ normal(0, 1); for j in 2:10 { m = x[j - 1]; " + step +
-				"x[j] ~ normal(m, tau) }",
-		}.bind(t)
-		if ad.AnyDependsOn(space.to, space.from[len(space.from)-1]) {
-			t.Fatalf("a step of %d operations was centred, but not solved", length)
-		}
-		centred[len(space.coordinates) > 0]++
-	}
-	if len(centred) < 2 {
-		t.Error("the lengths do not span the limit")
 	}
 }
 
@@ -236,6 +230,9 @@ func TestStartsHaveTheGivenValues(t *testing.T) {
 			start = startFrom(startingAt(t, space, given), start)
 			modeltest.WantNear(t, "coordinates of a whole point", 1e-9, start, z)
 
+			if given["x"].Values == nil {
+				return
+			}
 			// A value that is given alone must hold wherever its parents start.
 			target, x := startingAt(t, space, model.Point{"x": given["x"]}), given["x"].Values
 			start = startFrom(target, modeltest.Normals(rng, len(z), 1))

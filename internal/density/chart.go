@@ -24,6 +24,15 @@ func (c charts) of(p *model.Var) chart {
 	return p.Type
 }
 
+// isForSampling reports whether a chart is one that no search has.
+func isForSampling(c chart) bool {
+	switch c.(type) {
+	case window, knee:
+		return true
+	}
+	return false
+}
+
 // A circle is the chart of an angle in a search: its coordinates are in radians, and have no end.
 type circle struct{ lo, period float64 }
 

@@ -64,7 +64,7 @@ func (s *Space) newCollapsed() (collapsed *Space) {
 func (s *Space) isBent(c *collapse) bool {
 	return slices.ContainsFunc(s.Model.Parameters, func(p *model.Var) bool {
 		if slices.Contains(c.parameters, p) {
-			return p.Size() > 1 && s.Model.HasHyperparameters(p)
+			return p.Size() > 1 && len(s.Model.Parents(p, s.Model.DensityOf(p))) > 0
 		}
 		inputs := append(model.Values(c.parameters), p.Value)
 		return slices.Contains(c.kinds[p], search.Shape) && !model.Joined(s.Model.Likelihood()).IsQuadratic(inputs...)
@@ -76,8 +76,7 @@ func (s *Space) isBent(c *collapse) bool {
 // centred.
 func normalParameters(m *model.Model) (chosen []*model.Var) {
 	candidates := model.Where(m.Parameters, func(p *model.Var) bool {
-		isLinear := !p.IsBounded() || p.Type.Form == stdlib.SumToZero
-		return isLinear && p.Size() > 0 && hasConvexSet(m, p) && (p.Fills != nil || m.HasDensityFor(p))
+		return p.IsLinear() && p.Size() > 0 && hasConvexSet(m, p) && (p.Fills != nil || m.HasDensityFor(p))
 	})
 	slices.SortStableFunc(candidates, func(a, b *model.Var) int { return b.Size() - a.Size() })
 	total := model.Joined(m.Sites)

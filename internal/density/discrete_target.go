@@ -10,9 +10,6 @@ import (
 	"github.com/mcl-lang/mcl/lang"
 )
 
-// stateInput is the position, among a space's inputs, of the discrete values that are not summed out.
-const stateInput = 3
-
 // A discreteState describes the elements of that state.
 type discreteState struct {
 	lo, hi, step []float64

@@ -59,7 +59,7 @@ func (t *Target) firstFault(x []float64) (at lang.Node, fault string) {
 
 // inputsAt returns the numbers for the inputs of the space at one point.
 func (t *Target) inputsAt(x []float64) [][]float64 {
-	return [][]float64{x, lane(t.k, 0), lane(t.m, 0), lane(t.state, 0)}
+	return [][]float64{x, lane(t.tuning, 0), lane(t.state, 0)}
 }
 
 // describeFault says what is wrong with term k of a site, whose value is x.

@@ -39,7 +39,7 @@ func (s *Space) readGiven(point model.Point) (given givenValues, err error) {
 // overlay returns a function that puts the given values into a point of a plain space, or nil if there are none.
 // It is safe for concurrent use.
 func (s *Space) overlay(given givenValues, state []float64) func(x []float64) {
-	to, free, anyGiven := slices.Clone(s.to), make([]ad.Value, len(s.to)), false
+	to, free, anyGiven := slices.Clone(s.to), make([]ad.Value, len(s.Model.Parameters)), false
 	for i, p := range s.Model.Parameters {
 		free[i] = s.freeOf(i)
 		if given.values[i].Valid() && free[i].Size() > 0 {

@@ -21,28 +21,37 @@ type Space struct {
 	// collapse is nil unless normal parameters have been integrated out too.
 	collapse *collapse
 
-	dim   int
-	state discreteState
-	// inputs are the coordinates, k and m of those that are centred, and the discrete state.
+	dim    int
+	state  discreteState
 	inputs []ad.Value
-	// from and to replace each parameter by its expression in the inputs.
+	// from and to replace each parameter, and then each stand-in, by its expression in the inputs.
 	from, to []ad.Value
 	offsets  []int // where each parameter's coordinates start
 	form     hierarchyForm
-	centred  map[*model.Var]*centring
-	charts   charts
-	toggles  []toggle
+	// These are the parameters whose coordinates are not those of a chart.
+	standardised map[*model.Var]*standardised
+	series       map[*model.Var]ad.Series
+	// centred is nil if warm-up has nothing to tune.
+	centred *centred
+	charts  charts
+	toggles []toggle
 	// free is what the coordinates stand for, which only toggles change.
 	free ad.Value
-	// coordinates lists the centred coordinates, in the order of their k and m.
-	coordinates []int
-	// terms starts with one for each parameter's coordinates: a Jacobian, and for a centred one its prior.
+	// terms starts with one for each parameter's coordinates: a Jacobian, and for a standardised one its prior.
 	terms []*model.Site
 
-	density, plain, report, priorForms func() *ad.Program
-	terrain                            func() terrain
-	collapsed                          func() *Space
+	density, plain, report func() *ad.Program
+	terrain                func() terrain
+	collapsed              func() *Space
 }
+
+// The inputs of a space: its coordinates, what its centring has made of k and m, and the discrete values that are not
+// summed out.
+const (
+	coordinatesInput = iota
+	tuningInput
+	stateInput
+)
 
 // NewSpace returns the form that samples best.
 func NewSpace(m *model.Model) (*Space, error) { return newSpace(m, partlyCentred) }
@@ -75,7 +84,7 @@ func (s *Space) recharted(charts charts, form hierarchyForm, toggles ...toggle) 
 }
 
 func (s *Space) build(form hierarchyForm) error {
-	s.form, s.centred = form, map[*model.Var]*centring{}
+	s.form, s.standardised, s.series = form, map[*model.Var]*standardised{}, map[*model.Var]ad.Series{}
 	discrete := 0
 	for _, p := range s.Model.Parameters {
 		s.offsets = append(s.offsets, s.dim)
@@ -86,26 +95,31 @@ func (s *Space) build(form hierarchyForm) error {
 		}
 	}
 	s.offsets = append(s.offsets, s.dim)
+	if form == partlyCentred {
+		s.charts = withKnees(s.Model, s.charts)
+	}
 	if form != asWritten {
-		s.chooseCentred()
+		s.chooseForms()
 	}
-	s.inputs = []ad.Value{
-		ad.Input(s.dim), ad.Input(len(s.coordinates)), ad.Input(len(s.coordinates)), ad.Input(discrete),
-	}
-	if err := s.placeParameters(); err != nil {
+	s.inputs = []ad.Value{ad.Input(s.dim), ad.Input(0), ad.Input(discrete)}
+	u := uncentred{Space: s, standIns: map[*model.Var]ad.Value{}, gradient: ad.Input(s.dim)}
+	if err := u.placeParameters(); err != nil {
 		return err
 	}
 	for _, site := range s.Model.Sites {
-		if c := s.centred[site.Parameter()]; c == nil || c.rough != nil {
+		if c := s.standardised[site.Parameter()]; c == nil || c.rough != nil {
 			s.terms = append(s.terms, site)
 		}
+	}
+	if form == partlyCentred {
+		u.centre()
 	}
 	s.preparePrograms()
 	return nil
 }
 
-// placeParameters writes each parameter in terms of the inputs.
-func (s *Space) placeParameters() (err error) {
+// placeParameters writes each parameter in terms of the inputs, or if they are to be centred, of stand-ins.
+func (s uncentred) placeParameters() (err error) {
 	values := map[*model.Var]ad.Value{}
 	for _, p := range s.Model.Discrete() {
 		if values[p], err = s.addToState(p); err != nil {
@@ -119,24 +133,30 @@ func (s *Space) placeParameters() (err error) {
 		s.free, logJacobian = s.toggled()
 		ofToggles = append(ofToggles, model.NewPotential(s.Model.Discrete()[0].At, logJacobian))
 	}
-	k, m, used := s.inputs[1], s.inputs[2], 0
+	var scans, states []ad.Value
 	for i, p := range s.Model.Parameters {
 		free, logDensity := s.freeOf(i), ad.Scalar(0)
+		if s.form == partlyCentred {
+			free = ad.Input(free.Size())
+			s.standIns[p] = free
+		}
 		var value ad.Value
-		switch c, n := s.centred[p], free.Size(); {
-		case c != nil && s.form == nonCentred:
-			value, logDensity = c.buildNonCentred(free)
-		case c != nil:
-			value, logDensity = c.build(free, k.Part(used, n), m.Part(used, n))
-			used += n
+		switch series, isSeries := s.series[p]; {
+		case isSeries:
+			var own ad.Value
+			value, own, logDensity = series.From(free)
+			scans, states = append(scans, series.Scan), append(states, own)
+		case s.standardised[p] != nil:
+			value, logDensity = s.standardised[p].build(free)
 		case p.Type.Discrete:
 			value = values[p]
 		default:
 			value, logDensity = s.charts.of(p).Constrain(free, p.Shape())
 		}
-		s.from, s.to = append(s.from, p.Value), append(s.to, value)
+		s.from, s.to = append(s.from, p.Value), append(s.to, value.Reshape(p.Shape()...))
 		s.terms = append(s.terms, model.NewPotential(p.At, logDensity))
 	}
+	s.from, s.to = append(s.from, scans...), append(s.to, states...)
 	s.terms = append(s.terms, ofToggles...)
 	return nil
 }
@@ -151,15 +171,6 @@ func (s *Space) preparePrograms() {
 	s.terrain = sync.OnceValue(func() terrain { return s.newTerrain(false) })
 	s.collapsed = sync.OnceValue(s.newCollapsed)
 	s.state.conditionals = sync.OnceValue(s.newConditionals)
-	s.priorForms = sync.OnceValue(func() *ad.Program {
-		var locs, scales, scores []ad.Value
-		for _, p := range s.Model.Parameters {
-			if c := s.centred[p]; c != nil {
-				locs, scales, scores = append(locs, c.loc), append(scales, c.scale), append(scores, c.score)
-			}
-		}
-		return ad.Compile(ad.Lanes, s.inputs, s.Free(ad.Concat(locs...), ad.Concat(scales...), ad.Concat(scores...)))
-	})
 	s.report = sync.OnceValue(func() *ad.Program {
 		saved := s.Free(ad.Concat(model.Values(s.Model.Saved)...))
 		return ad.Compile(ad.Lanes, slices.Concat(s.inputs, s.Model.Uniforms), saved)
@@ -169,11 +180,16 @@ func (s *Space) preparePrograms() {
 // Free rewrites values in terms of the coordinates.
 func (s *Space) Free(values ...ad.Value) []ad.Value { return ad.Substitute(values, s.from, s.to) }
 
+// isPlain reports whether each parameter has the coordinates of its type.
+func (s *Space) isPlain() bool {
+	return s.centred == nil && len(s.standardised)+len(s.series)+len(s.charts) == 0
+}
+
 // Dim returns the number of coordinates.
 func (s *Space) Dim() int { return s.dim }
 
 // Coordinates returns the input that stands for them.
-func (s *Space) Coordinates() ad.Value { return s.inputs[0] }
+func (s *Space) Coordinates() ad.Value { return s.inputs[coordinatesInput] }
 
 // Range returns which coordinates parameter i has.
 func (s *Space) Range(i int) (first, end int) { return s.offsets[i], s.offsets[i+1] }
@@ -184,7 +200,7 @@ func (s *Space) freeOf(i int) ad.Value {
 
 // LogJacobian returns that of all parameters of a plain space, in terms of the coordinates.
 func (s *Space) LogJacobian() ad.Value {
-	return ad.Concat(s.Free(model.LogDensities(s.terms[:len(s.to)])...)...).Sum()
+	return ad.Concat(s.Free(model.LogDensities(s.terms[:len(s.Model.Parameters)])...)...).Sum()
 }
 
 // MustMove reports whether saved element i belongs to a continuous parameter.
@@ -213,7 +229,10 @@ func (s *Space) Anticipate() {
 			s := cmp.Or(s.collapsed(), s)
 			s.terrain().density()
 			s.report()
-			s.priorForms()
+			if s.centred != nil {
+				s.centred.centre()
+				s.centred.uncentre()
+			}
 		})
 	}()
 }

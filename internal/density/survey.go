@@ -71,7 +71,7 @@ type terrain struct {
 // newTerrain searches a hierarchy as it is written, since that is concave in its effects.
 func (s *Space) newTerrain(literal bool) terrain {
 	plain := s
-	if len(s.centred) > 0 {
+	if !s.isPlain() {
 		plain = s.recharted(nil, asWritten)
 	}
 	if !literal {
@@ -127,7 +127,7 @@ func (s *Space) survey(ctx context.Context, o SurveyOptions) (*Survey, error) {
 		}
 	}
 	switch charts := sv.searched.charts; {
-	case len(toggles) > 0 || sv.found.Has(search.Angle) || len(charts) > 0 && len(s.centred) > 0:
+	case len(toggles) > 0 || sv.found.Has(search.Angle) || len(charts) > 0 && !s.isPlain():
 		sv.sampledIn(s.recharted(sv.searched.windows(sv.found), s.form, toggles...))
 	case len(charts) > 0:
 		sv.sampledIn(sv.searched.Space)
@@ -135,13 +135,14 @@ func (s *Space) survey(ctx context.Context, o SurveyOptions) (*Survey, error) {
 		sv.sampledIn(s)
 	}
 	sv.followFunnels(ctx)
+	sv.moveToMarginalPeaks(ctx)
 	return sv, nil
 }
 
 // followFunnels finds the scales that have infinite mass near 0, as under a prior of 1/tau. Their effects must shrink
 // with them, which they do in the coordinates that are sampled.
 func (sv *Survey) followFunnels(ctx context.Context) {
-	if len(sv.Space.centred) == 0 || sv.found.Peaks == nil || sv.found.Improper != nil {
+	if sv.Space.centred == nil || sv.found.Peaks == nil || sv.found.Improper != nil {
 		return
 	}
 	p, hasTails := *sv.found.Problem, false
@@ -155,10 +156,7 @@ func (sv *Survey) followFunnels(ctx context.Context) {
 	if !hasTails {
 		return
 	}
-	t, peak := sv.newTarget(), make([]float64, sv.Space.dim*ad.Lanes)
-	for i := range peak {
-		peak[i] = sv.found.Peaks[0].X[i/ad.Lanes]
-	}
+	t, peak := sv.newTarget(), inAllLanes(sv.found.Peaks[0].X)
 	t.FromMap(peak)
 	p.NewDensity, p.Threads = func() search.Density { return t }, 1
 	sv.found.Improper = search.Endless(ctx, &p, lane(peak, 0))
@@ -231,15 +229,18 @@ func (sv *Survey) fold(ctx context.Context, t terrain, o SurveyOptions) terrain 
 	return terrain{Space: folded, problem: folded.describe(folded.Model.Sites)}
 }
 
-// conversionFrom returns the program that takes the coordinates of a plain space to those of s, while every k is 0.
+// conversionFrom returns the program that takes the coordinates of a plain space to the uncentred ones of s.
 func (s *Space) conversionFrom(plain *Space) *ad.Program {
-	free := make([]ad.Value, len(s.to))
+	free := make([]ad.Value, len(s.Model.Parameters))
 	for i, p := range s.Model.Parameters {
 		free[i] = plain.freeOf(i)
-		if c := s.centred[p]; c != nil {
-			free[i] = c.uncentre(p.Value)
-		} else if w, ok := s.charts[p].(window); ok {
-			free[i] = w.Unconstrain(p.Value)
+		switch series, isSeries := s.series[p]; {
+		case isSeries:
+			free[i] = series.Placed()
+		case s.standardised[p] != nil:
+			free[i] = s.standardised[p].coordinatesOf(p.Value)
+		case isForSampling(s.charts[p]):
+			free[i] = s.charts[p].Unconstrain(p.Value)
 		}
 	}
 	x := plain.Free(ad.Concat(free...))[0]

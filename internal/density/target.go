@@ -12,14 +12,15 @@ import (
 // A Target evaluates a space at [ad.Lanes] points at once, for one goroutine. All
 // its slices hold each element at every point before the next element.
 type Target struct {
-	space             *Space
-	density, report   *ad.Machine
-	plain, priorForms *ad.Machine
-	k, m              []float64 // of the centred coordinates
-	state             []float64 // of the discrete parameters
+	space           *Space
+	density, report *ad.Machine
+	plain           *ad.Machine
+	tuning          []float64
+	state           []float64 // of the discrete parameters
 	// survey is set for the target of a sampler, and fromMap once that has needed it.
 	survey  *Survey
 	fromMap *ad.Machine
+	centrer
 }
 
 // NewTarget returns a target of its own for one worker.
@@ -33,6 +34,7 @@ func (sv *Survey) NewTarget() infer.Mapped {
 func (sv *Survey) newTarget() *Target {
 	t := sv.Space.newTarget(sv.held)
 	t.survey = sv
+	t.startCentring()
 	return t
 }
 
@@ -53,7 +55,7 @@ var (
 // newTarget returns one that holds the given discrete state in all lanes.
 func (s *Space) newTarget(state []float64) *Target {
 	t := &Target{space: s, density: s.density().NewUnboundedMachine()}
-	t.k, t.m, t.state = t.density.Input(1), t.density.Input(2), t.density.Input(stateInput)
+	t.tuning, t.state = t.density.Input(tuningInput), t.density.Input(stateInput)
 	for i := range t.state {
 		t.state[i] = state[i/ad.Lanes]
 	}
@@ -65,6 +67,11 @@ func (t *Target) Map() *search.Map { return t.survey.found }
 
 // FromMap changes points of the map to the target's coordinates.
 func (t *Target) FromMap(x []float64) {
+	t.uncentredFromMap(x)
+	t.Centre(x)
+}
+
+func (t *Target) uncentredFromMap(x []float64) {
 	if t.survey.fromMap == nil {
 		return
 	}
@@ -104,8 +111,7 @@ func (t *Target) LogDensity(x, logp []float64) {
 // load gives a machine the points, with the present centring.
 func (t *Target) load(m *ad.Machine, x []float64) {
 	copy(m.Input(0), x)
-	copy(m.Input(1), t.k)
-	copy(m.Input(2), t.m)
+	copy(m.Input(tuningInput), t.tuning)
 	copy(m.Input(stateInput), t.state)
 }
 
@@ -130,22 +136,8 @@ func lane(wide []float64, l int) []float64 {
 	return x
 }
 
-// Centred lists the coordinates that have a location-scale prior.
-func (t *Target) Centred() []int { return t.space.coordinates }
-
-// SetCentring gives each of those coordinates its k and its m. They start as 0.
-func (t *Target) SetCentring(k, m []float64) {
-	for i := range t.k {
-		t.k[i], t.m[i] = k[i/ad.Lanes], m[i/ad.Lanes]
-	}
-}
-
-// PriorForms returns the location, the scale and the score of each such coordinate's prior, until its next call.
-func (t *Target) PriorForms(x []float64) (loc, scale, score []float64) {
-	if t.priorForms == nil {
-		t.priorForms = t.space.priorForms().NewUnboundedMachine()
-	}
-	t.load(t.priorForms, x)
-	t.priorForms.Run()
-	return t.priorForms.Output(0), t.priorForms.Output(1), t.priorForms.Output(2)
+func inAllLanes(x []float64) []float64 {
+	wide := make([]float64, len(x)*ad.Lanes)
+	ad.Spread(wide, x)
+	return wide
 }

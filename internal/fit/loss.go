@@ -57,28 +57,21 @@ func lazily(width int, inputs []ad.Value, outputs ...ad.Value) func() *ad.Machin
 	return sync.OnceValue(func() *ad.Machine { return ad.Compile(width, inputs, outputs).NewMachine() })
 }
 
-// spread copies numbers to every lane of an input.
-func spread(input, numbers []float64) {
-	for i := range input {
-		input[i] = numbers[i/(len(input)/len(numbers))]
-	}
-}
-
 // load gives a machine the point, and the regressions' expansions up to some order.
 func (g *graphLoss) load(m *ad.Machine, x []float64, order int) *ad.Machine {
-	spread(m.Input(0), x)
+	ad.Spread(m.Input(0), x)
 	copy(g.coefficients.Input(0), x)
 	g.coefficients.Run()
 	for i, r := range g.regressions {
 		b, first := g.coefficients.Output(i), 1+4*i
 		if order > 1 {
-			spread(m.Input(first+3), r.Hessian(b))
+			ad.Spread(m.Input(first+3), r.Hessian(b))
 		}
 		if order > 0 {
-			spread(m.Input(first+2), r.Gradient(b))
+			ad.Spread(m.Input(first+2), r.Gradient(b))
 		}
-		spread(m.Input(first), b)
-		spread(m.Input(first+1), []float64{r.Sum(b)})
+		ad.Spread(m.Input(first), b)
+		ad.Spread(m.Input(first+1), []float64{r.Sum(b)})
 	}
 	return m
 }

@@ -83,7 +83,7 @@ func (f *Mapping) pull(x []float64, i int, grad []float64) {
 // Along returns the Jacobian times the directions, which are columns.
 func (f *Mapping) Along(x []float64, directions *mat.Dense) *mat.Dense {
 	m := f.forward()
-	spread(m.Input(0), x)
+	ad.Spread(m.Input(0), x)
 	return byLanes(m, m.Input(1), directions)
 }
 

@@ -28,7 +28,7 @@ func readBy(v ad.Value, parameters []*model.Var) []*model.Var {
 func assignRoles(s *density.Space, options Options) (*roles, error) {
 	r, m := new(roles), s.Model
 	for _, p := range m.Parameters {
-		if p.Fills != nil || p.Size() > 1 && len(parentsOf(s.Written, p)) > 0 {
+		if p.Fills != nil || p.Size() > 1 && len(s.Written.Parents(p, s.Written.Priors(p))) > 0 {
 			r.effects = append(r.effects, p)
 		}
 	}
@@ -48,16 +48,6 @@ func assignRoles(s *density.Space, options Options) (*roles, error) {
 		}
 	}
 	return r, nil
-}
-
-// parentsOf returns the other parameters that the prior of p reads.
-func parentsOf(m *model.Model, p *model.Var) []*model.Var {
-	priors := m.Priors(p)
-	others := model.Where(m.Parameters, func(other *model.Var) bool { return other != p })
-	if prior := model.Joined(priors); prior.DependsOn(model.Values(others)...) {
-		return readBy(prior, others)
-	}
-	return nil
 }
 
 // subjectOf returns the array that a potential gives a prior to, if that reads other parameters: the one that is
@@ -83,7 +73,7 @@ func (r *roles) addLink(s *density.Space) (added bool) {
 			continue
 		}
 		if ad.AnyDependsOn(p.MovingBounds(), model.Values(r.effects)...) ||
-			slices.ContainsFunc(parentsOf(s.Written, p), isLoose) && !isLoose(p) {
+			slices.ContainsFunc(s.Written.Parents(p, s.Written.Priors(p)), isLoose) && !isLoose(p) {
 			r.effects = append(r.effects, p)
 			return true
 		}

@@ -10,7 +10,6 @@ import (
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/internal/density"
 	"github.com/mcl-lang/mcl/internal/model"
-	"github.com/mcl-lang/mcl/stdlib"
 )
 
 // addScaled finds the effects that are written as tau * z, with a fixed prior on z. Whether that product is of
@@ -18,8 +17,7 @@ import (
 func (r *roles) addScaled(s *density.Space) {
 	var gradient *ad.Machine
 	for i, z := range s.Model.Parameters {
-		isLinear := !z.IsBounded() || z.Type.Form == stdlib.SumToZero
-		if r.isEffect(z) || !isLinear || z.Size() < 2 || !s.Model.HasDensityFor(z) {
+		if r.isEffect(z) || !z.IsLinear() || z.Size() < 2 || !s.Model.HasDensityFor(z) {
 			continue
 		}
 		scales := possibleScales(s, z)
@@ -65,7 +63,7 @@ func possibleScales(s *density.Space, z *model.Var) (sets [][]int) {
 // Then whatever z is, the slope along that scaling is one and the same blend of its slopes along the set.
 func undoesScaling(gradient *ad.Machine, first, end int, sets [][]int) []int {
 	rng, x := rand.New(rand.NewPCG(1, 1)), gradient.Input(0)
-	spread(x, []float64{1e-4})
+	ad.Spread(x, []float64{1e-4})
 	var (
 		gradients [][]float64
 		scaling   []float64

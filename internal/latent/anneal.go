@@ -104,7 +104,7 @@ func anneal(ctx context.Context, w *weigher, theta []float64, effort int, rng *r
 func newAnnealer(w *weigher, theta []float64, rng *rand.Rand) *annealer {
 	a := &annealer{weigher: w, rng: rng, steps: 2, momentum: make([]float64, len(w.groupOf)*ad.Lanes)}
 	a.forces, a.trial = w.forces(), a.newParticles()
-	spread(a.gradient.Input(0), theta)
+	ad.Spread(a.gradient.Input(0), theta)
 	w.finder.lendRoot(a.whiten, 1)
 	return a
 }

@@ -61,11 +61,11 @@ func newFactorNodes(p *sparse.Pattern) *factorNodes {
 
 // bindWide gives the nodes their forms for eight points, unless the factor is so dense that panels do better.
 func (f *factorNodes) bindWide() {
-	const call = 30 // nanoseconds
+	const call, product = 30, 2 // nanoseconds
 	columns := float64(len(f.rows))
 	work, pass := ad.Lanes*f.Work(), ad.Lanes*(2*float64(f.Size())+6*columns)
-	if products := f.Products(); products < min(work, sparse.MostWideProducts) {
-		work, pass = products+12*columns, float64(f.Size())+8*columns
+	if products := f.Products(); product*products < work && products < sparse.MostWideProducts {
+		work, pass = product*products+12*columns, product*float64(f.Size())+8*columns
 		wide := f.NewWide()
 		inPlace := func(copied int, bind func(dst, l []float64) func()) func([]float64, [][]float64) func() {
 			return func(dst []float64, args [][]float64) func() {

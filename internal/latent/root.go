@@ -110,11 +110,20 @@ func (r Root) parts() []ad.Value {
 	return parts
 }
 
-// given returns a like root whose parts are inputs, so that one program can use what another has computed.
-func (r Root) given() Root {
-	other := Root{nodes: r.nodes, lower: ad.Input(r.lower.Size())}
-	for _, u := range r.updates {
-		other.updates = append(other.updates, update{u.sign, ad.Input(u.w.Size())})
+// madeOf returns a like root with other parts.
+func (r Root) madeOf(parts []ad.Value) Root {
+	other := Root{nodes: r.nodes, lower: parts[0]}
+	for i, u := range r.updates {
+		other.updates = append(other.updates, update{u.sign, parts[1+i]})
 	}
 	return other
+}
+
+// given returns a like root whose parts are inputs, so that one program can use what another has computed.
+func (r Root) given() Root {
+	parts := r.parts()
+	for i, part := range parts {
+		parts[i] = ad.Input(part.Size())
+	}
+	return r.madeOf(parts)
 }

@@ -98,17 +98,11 @@ func sumByGroup(in Integrand, groups []int32) (sums ad.Value) {
 	return total.Add(ad.Concat(short...).Scatter(ofShort, count+1))
 }
 
-func spread(blocks, numbers []float64) {
-	for i := range blocks {
-		blocks[i] = numbers[i/ad.Lanes]
-	}
-}
-
 // centre readies the weigher for points around a mode, which the finder has just found.
 func (w *weigher) centre(theta, mode []float64) {
 	w.mode = mode
 	w.finder.lendRoot(w.colour, 1)
-	spread(w.density.Input(0), theta)
+	ad.Spread(w.density.Input(0), theta)
 }
 
 // place sets u to the points that z stands for.

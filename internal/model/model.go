@@ -97,19 +97,34 @@ func (m *Model) Priors(p *Var) []*Site {
 	return Where(m.Sites, func(s *Site) bool { return s.Parameter() == p })
 }
 
-// HasDensityFor reports whether the prior block gives p a density that is not flat, by a ~ or written out.
+// IsDensityOf reports whether a site is part of the prior of p: a ~, or a potential that reads no longer parameter.
+func (m *Model) IsDensityOf(s *Site, p *Var) bool {
+	if !s.IsPriorPotential() {
+		return s.Parameter() == p && !s.IsFlat()
+	}
+	longer := Where(m.Parameters, func(other *Var) bool { return other.Size() > p.Size() })
+	return s.LogDensity.DependsOn(p.Value) && !s.LogDensity.DependsOn(Values(longer)...)
+}
+
+// DensityOf returns all such sites.
+func (m *Model) DensityOf(p *Var) []*Site {
+	return Where(m.Sites, func(s *Site) bool { return m.IsDensityOf(s, p) })
+}
+
+// HasDensityFor reports whether the prior block gives p a density that is not flat, or reads it in a potential.
 func (m *Model) HasDensityFor(p *Var) bool {
 	return slices.ContainsFunc(m.Sites, func(s *Site) bool {
 		return s.Parameter() == p && !s.IsFlat() || s.IsPriorPotential() && s.LogDensity.DependsOn(p.Value)
 	})
 }
 
-// HasHyperparameters reports whether that density reads another parameter.
-func (m *Model) HasHyperparameters(p *Var) bool {
-	own := Where(m.Sites, func(s *Site) bool {
-		return s.Parameter() == p || s.IsPriorPotential() && s.LogDensity.DependsOn(p.Value)
-	})
-	return Joined(own).DependsOn(Values(Where(m.Parameters, func(other *Var) bool { return other != p }))...)
+// Parents returns the other parameters that some sites of p read.
+func (m *Model) Parents(p *Var, sites []*Site) []*Var {
+	prior, others := Joined(sites), Where(m.Parameters, func(other *Var) bool { return other != p })
+	if !prior.DependsOn(Values(others)...) {
+		return nil
+	}
+	return Where(others, func(other *Var) bool { return prior.DependsOn(other.Value) })
 }
 
 // MayJump reports whether the model compares or rounds anything that depends on continuous parameters.

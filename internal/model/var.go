@@ -130,6 +130,9 @@ func (v *Var) IsBounded() bool {
 	return v.Type.Form != stdlib.Elements || v.Type.Lo.Valid() || v.Type.Hi.Valid()
 }
 
+// IsLinear reports whether the set of a parameter is a vector space.
+func (v *Var) IsLinear() bool { return !v.IsBounded() || v.Type.Form == stdlib.SumToZero }
+
 // MovingBounds returns the bounds of a parameter that depend on others.
 func (v *Var) MovingBounds() []ad.Value {
 	return Where([]ad.Value{v.Type.Lo, v.Type.Hi}, func(b ad.Value) bool { return b.Valid() && !b.IsConst() })
