@@ -71,7 +71,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		"/internal/fault":     {},
 		"/internal/gradcheck": {"/internal/vec"},
 		"/internal/data":      {"/internal/table"},
-		"/stdlib":             {"/ad", "/internal/vec"},
+		"/stdlib":             {"/ad", "/internal/vec", "/internal/sparse"},
 		"/lang":               {},
 		"/internal/latent":    {"/ad", "/internal/sparse", "/internal/vec"},
 		"/internal/sparse":    {"/internal/dense", "/internal/vec"},

@@ -17,6 +17,8 @@ type Constraint struct {
 	OpenLo   bool // data may not sit on Lo
 	Discrete bool
 
+	// parts, if set, are those of a sum to zero that each have a sum of their own.
+	parts  *partition
 	noZero bool // for spins
 	atoms  bool // of a continuous support: some points in it have a probability of their own
 }
@@ -102,6 +104,13 @@ func formNamed(name Form) form {
 	return form{}
 }
 
+func (c Constraint) form() form {
+	if c.parts != nil {
+		return c.parts.form()
+	}
+	return formNamed(c.Form)
+}
+
 // IsCorrelation reports whether it is that of a correlation matrix, or of its factor.
 func (f Form) IsCorrelation() bool { return f == Corr || f == CholeskyCorr }
 
@@ -150,7 +159,7 @@ func stretch(x ad.Value, shape []int) ad.Value {
 
 // FreeSize returns how many unconstrained numbers describe an array of the given shape.
 func (c Constraint) FreeSize(shape []int) int {
-	f, size := formNamed(c.Form), 1
+	f, size := c.form(), 1
 	if f.axes > 0 {
 		size = f.free(shape[len(shape)-1])
 	}
@@ -166,7 +175,7 @@ func (c Constraint) FreeSize(shape []int) int {
 // The Jacobian is by the elements that fix the rest: all but the last of a simplex, and the
 // lower triangle of a matrix. For sum_to_zero and unit_vector it is by surface area.
 func (c Constraint) Constrain(free ad.Value, shape []int) (x, logJacobian ad.Value) {
-	f := formNamed(c.Form)
+	f := c.form()
 	lo, hi := c.bounds(shape)
 	switch {
 	case c.Discrete || slices.Contains(shape, 0):
@@ -183,7 +192,7 @@ func (c Constraint) Constrain(free ad.Value, shape []int) (x, logJacobian ad.Val
 
 // Unconstrain undoes Constrain, as a graph too. Outside the set the result is not finite.
 func (c Constraint) Unconstrain(x ad.Value) ad.Value {
-	f := formNamed(c.Form)
+	f := c.form()
 	lo, hi := c.bounds(x.Shape())
 	var free ad.Value
 	switch {
@@ -247,7 +256,7 @@ func (c Constraint) Check(x ad.Value) error {
 			return fault(i, c.describe(spread(lo)[i], spread(hi)[i]))
 		}
 	}
-	if f := formNamed(c.Form); f.axes > 0 {
+	if f := c.form(); f.axes > 0 {
 		holds := f.holds(x).In(loop).Floats()
 		for i := range holds {
 			size := len(values) / len(holds)

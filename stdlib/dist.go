@@ -16,6 +16,8 @@ type Dist struct {
 	// An Event axis is -1 (anyLength) if it takes its length from the outcome.
 	Shape []int
 	Event int
+	// LeastLength, if set, is the least that such an axis may have, and what it has where nothing else says.
+	LeastLength int
 	// Support is where the density is not zero. Its bounds are numbers, or have the shape Shape.
 	Support Constraint
 	Family
@@ -74,12 +76,23 @@ type Standard struct {
 	LogPDF func(u ad.Value) ad.Value
 }
 
+// OwnShape returns that of a draw, if the arguments alone tell it.
+func (d *Dist) OwnShape() (shape []int, ok bool) {
+	shape = slices.Clone(d.Shape)
+	if i := slices.Index(shape, anyLength); i >= 0 && d.LeastLength > 0 {
+		shape[i] = d.LeastLength
+	}
+	return shape, !slices.Contains(shape, anyLength)
+}
+
 // Fits reports whether an outcome of the given shape goes with the distribution.
 func (d *Dist) Fits(shape []int) bool {
 	if len(d.Shape) == d.Event && len(shape) > d.Event {
 		shape = shape[len(shape)-d.Event:]
 	}
-	fits := slices.EqualFunc(d.Shape, shape, func(own, n int) bool { return own == n || own == anyLength })
+	fits := slices.EqualFunc(d.Shape, shape, func(own, n int) bool {
+		return own == n || own == anyLength && n >= d.LeastLength
+	})
 	return fits && (d.Support.Axes() < 2 || shape[len(shape)-1] == shape[len(shape)-2])
 }
 
@@ -104,7 +117,7 @@ func (d *Dist) LogPDF(x ad.Value, inside bool) ad.Value {
 	for range d.Event {
 		holds = allLast(holds)
 	}
-	if f := formNamed(set.Form); f.axes > 0 && f.axes == d.Event {
+	if f := set.form(); f.axes > 0 && f.axes == d.Event {
 		holds = holds.Mul(f.holds(x))
 	}
 	y = only(holds, y)

@@ -54,15 +54,15 @@ func distEntries() []Entry {
 
 func drawEntry(c *call) (Value, error) {
 	d := c.get("d").Dist
-	switch {
+	switch shape, isKnown := d.OwnShape(); {
 	case c.Noise == nil:
 		return Value{}, errorf(Whole, "a random draw is not allowed here").withHelp(
 			"in a model, draw belongs in the predict block")
-	case slices.Contains(d.Shape, anyLength):
+	case !isKnown:
 		return Value{}, errorf(c.get("d").position, "the arguments of %s do not say how large an outcome is", d.Name).
 			withHelp("in the predict block, declare a value with its shape and give it the distribution with ~")
 	case !c.has("n") || !canDraw(d):
-		x, err := d.Draw(c.Noise, d.Shape)
+		x, err := d.Draw(c.Noise, shape)
 		return Value{Array: x}, err
 	}
 	return Value{Array: d.drawSeveral(c.Loop, c.get("n").int(), c.Noise)}, nil
@@ -72,7 +72,8 @@ func drawEntry(c *call) (Value, error) {
 func (d *Dist) drawSeveral(outer *ad.Loop, n int, noise Noise) ad.Value {
 	several := func(shape []int) []int { return slices.Concat([]int{n}, shape) }
 	if len(d.Shape) == d.Event {
-		return d.draw(noise, several(d.Shape))
+		shape, _ := d.OwnShape()
+		return d.draw(noise, several(shape))
 	}
 	// The iterations of a loop share arguments that are arrays.
 	loop := outer.Nest(n)

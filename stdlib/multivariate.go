@@ -9,7 +9,7 @@ import (
 
 func multivariateGroups() []group {
 	categories := func() []Entry { return append(categoryEntries(), multinomialEntries()...) }
-	vectors := func() []Entry { return append(vectorDistEntries(), isingEntry()) }
+	vectors := func() []Entry { return append(vectorDistEntries(), isingEntry(), icarEntry()) }
 	combined := func() []Entry { return slices.Concat(mixtureEntries(), truncationEntries(), hmmEntries()) }
 	return []group{
 		{"Distributions of categories", categories, Distributes},

@@ -28,7 +28,7 @@ func Restrict(d *Dist, declared Constraint) (set Constraint, restricted *Dist, w
 	case support.Form != Elements:
 		if declared.Form == support.Form ||
 			declared.Form == Elements && declared.covers(formNamed(support.Form).bounds()) {
-			return support, d, declared.Form != Elements, nil
+			return support, d, declared.Form != Elements && declared.parts == support.parts, nil
 		}
 		err = errorf(Whole, "the outcomes of %s are of type %s, which does not go with the declared type",
 			d.Name, support.Form).
@@ -180,7 +180,7 @@ func (d *Dist) Reaches(set Constraint) bool {
 	case support.atoms, support.Discrete != set.Discrete, support.noZero && !set.noZero:
 		return false
 	case support.Form != Elements || set.Form != Elements && !set.Form.IsOrdered():
-		return support.Form == set.Form
+		return support.Form == set.Form && support.parts == set.parts
 	}
 	return d.Support.covers(set)
 }

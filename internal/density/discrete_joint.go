@@ -32,11 +32,10 @@ func withoutTied(tied *model.Model) *model.Model {
 	logs := make([]ad.Value, int(states))
 	for k := range logs {
 		values := combination(tied, ad.Scalar(float64(k)))
-		total := ad.Total(ad.Substitute(model.LogDensities(readers), from, values)...)
-		logs[k] = model.ZeroUnless(total.Equal(total), total).Reshape(1)
+		logs[k] = ad.Total(ad.Substitute(model.LogDensities(readers), from, values)...)
 	}
 	uniform := ad.Input(1)
-	logDensity, drawn := sumOver(logs, uniform)
+	logDensity, drawn := sumOfVector(ad.Concat(logs...), uniform)
 	m := *tied
 	m.Sites = append(slices.DeleteFunc(slices.Clone(tied.Sites), reads),
 		potentialIn(slices.ContainsFunc(readers, (*model.Site).InLikelihood), discrete[0].At, logDensity))

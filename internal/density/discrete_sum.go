@@ -10,7 +10,7 @@ import (
 )
 
 // Summing over K values makes K copies of the terms. Copies fold and simplify, where a batch over the
-// values could not: each of a change point's comes down to a few sufficient statistics.
+// values could not: each may come down to a few sufficient statistics.
 const (
 	// alwaysSummed is the K up to which a sum costs no more than a Gibbs step.
 	alwaysSummed = 16
@@ -111,7 +111,7 @@ func chooseSums(m *model.Model, d *ad.Dependence, summands []ad.Summand) (sums [
 		for element := s.first; element < ends[i]; element++ {
 			free = free && !entangled[int32(element)]
 		}
-		if k := s.most(); free && (k <= alwaysSummed || k*float64(d.Work(alone[i]...)+1<<12) <= mostSumWork) {
+		if k := s.most(); free && (k <= alwaysSummed || k*float64(d.Work(s.copied(alone[i])...)+1<<12) <= mostSumWork) {
 			sums = append(sums, s)
 		}
 	}
@@ -148,17 +148,18 @@ func dealOut(summands []ad.Summand, d *ad.Dependence, sums []*sum, likelihood bo
 	return ad.Concat(rest...)
 }
 
+// at returns some terms where each element takes its value k, or else its last.
+func (s *sum) at(k int, terms ...ad.Value) []ad.Value {
+	x := s.value(ad.Scalar(float64(k))).Min(compact(s.hi))
+	return ad.Substitute(terms, []ad.Value{s.parameter.Value}, []ad.Value{x})
+}
+
 // logDensityAt returns, for each element, the log density of its terms when it takes its value k.
 func (s *sum) logDensityAt(k int) ad.Value {
 	x, hi := s.value(ad.Scalar(float64(k))), compact(s.hi)
-	parts := ad.Substitute(s.parts, []ad.Value{s.parameter.Value}, []ad.Value{x.Min(hi)})
 	total := ad.Scalar(0).Broadcast(len(s.lo))
-	if len(s.lo) == 1 {
-		total = total.Add(ad.Total(parts...))
-	} else {
-		for i, part := range parts {
-			total = total.Add(part.Scatter(s.owners[i], len(s.lo)))
-		}
+	for i, part := range s.at(k, s.parts...) {
+		total = total.Add(part.Scatter(s.owners[i], len(s.lo)))
 	}
 	// As elsewhere, NaN is a density of zero. It must not spoil the other values.
 	return model.ZeroUnless(x.LessEqual(hi), model.ZeroUnless(total.Equal(total), total))
@@ -166,6 +167,10 @@ func (s *sum) logDensityAt(k int) ad.Value {
 
 // build returns the log of the sum for each element, and a draw from its conditional distribution.
 func (s *sum) build(uniform ad.Value) (logDensity, draw ad.Value) {
+	if len(s.lo) == 1 {
+		logDensity, drawn := sumOfVector(s.logDensities(), uniform)
+		return logDensity, s.value(drawn)
+	}
 	logs := make([]ad.Value, max(int(s.most()), 1))
 	for k := range logs {
 		logs[k] = s.logDensityAt(k)

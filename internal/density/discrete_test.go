@@ -7,6 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"github.com/mcl-lang/mcl"
 	. "github.com/mcl-lang/mcl/internal/mcltest"
 )
@@ -62,6 +65,11 @@ func TestDiscretePosteriorsAreExact(t *testing.T) {
 	step := enumeration{1, 4, func(z []float64) float64 {
 		return shared(y, func(i int) float64 { return 2 * max(0, min(float64(i)-z[0], 1)) })
 	}}
+	ramp := floats.Span(make([]float64, 40), 0.05, 2)
+	late := enumeration{1, 40, func(z []float64) float64 {
+		return distuv.Binomial{N: 39, P: 0.4}.Prob(z[0]) *
+			shared(ramp, func(i int) float64 { return max(0, min(float64(i+1)-z[0], 1)) })
+	}}
 	selection := enumeration{3, 2, func(z []float64) float64 { return bell(2.5, 1+z[0]+4*z[1]+0.25*z[2]) }}
 	nested := enumeration{2, 5, func(z []float64) float64 { // n is z[0] + 1, and k is z[1] + 1
 		return min(max(z[0]-z[1]+1, 0), 1) / (z[0] + 1) * bell(3-z[1]-1, 2)
@@ -94,6 +102,9 @@ func TestDiscretePosteriorsAreExact(t *testing.T) {
 		{"change point", data + `prior { m ~ normal(0, 1); last ~ discrete_uniform(1, 4) }
 			likelihood { y ~ normal(m + 2 * ((1:N) > last), 1) }`, "summing out last",
 			map[string]float64{"last": step.site(0) + 1}},
+		{"a change point among many", `prior { m ~ normal(0, 1); last ~ binomial(39, 0.4) }
+			likelihood { (1:40) / 20 ~ normal(where((1:40) <= last, m, m + 1), 1) }`, "summing out last",
+			map[string]float64{"last": late.site(0)}},
 		{"a change of slope", `prior { a ~ normal(0, 1); b ~ normal(0, 1); k ~ discrete_uniform(10, 11) }
 			likelihood { 3 * max((1:40) - 10, 0) ~ normal(a + b * max((1:40) - k, 0), 0.01) }`,
 			"summing out k", map[string]float64{"a": 0, "b": 3}},

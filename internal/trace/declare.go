@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/mcl-lang/mcl/ad"
@@ -101,7 +102,9 @@ func needFit(left lang.Node, shape []int, axes model.Axes, e lang.Expr, d value)
 		return nil
 	}
 	outcome := d.axes.Describe(d.Dist.Shape)
-	if slices.Contains(d.Dist.Shape, -1) {
+	if least := d.Dist.LeastLength; least > 0 {
+		outcome = fmt.Sprintf("vectors of at least %d", least)
+	} else if slices.Contains(d.Dist.Shape, -1) {
 		outcome = "square matrices"
 	}
 	err := lang.Errorf(e, "shapes differ: %s is %s, but %s gives %s",
@@ -125,11 +128,12 @@ func checkSides(leftAt lang.Node, left value, distAt lang.Expr, d value) error {
 
 // undeclared returns the type that a name takes from its distribution alone.
 func undeclared(name *lang.Name, d value) (declared, error) {
-	if slices.Contains(d.Dist.Shape, -1) {
+	shape, isKnown := d.Dist.OwnShape()
+	if !isKnown {
 		return declared{}, lang.Errorf(name, "%s does not say how large %s is", d.Dist.Name, name.Name).
 			WithHelp("give it a type, as in %s: %s[K] ~ ...", name.Name, d.Dist.Support.Form)
 	}
-	return declared{set: stdlib.Constraint{Discrete: d.Dist.Support.Discrete}, shape: d.Dist.Shape, axes: d.axes}, nil
+	return declared{set: stdlib.Constraint{Discrete: d.Dist.Support.Discrete}, shape: shape, axes: d.axes}, nil
 }
 
 // setAt returns the set that the elements at some positions lie in, given that of their whole array.

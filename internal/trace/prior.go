@@ -148,6 +148,10 @@ func laterPrior(t *tracer, s *lang.Tilde, left value, prior *stdlib.Dist) error 
 	if err != nil {
 		return model.Locate(err, s)
 	}
+	if !within && prior.Field && p.Prior == nil {
+		return lang.Errorf(s.Dist, "%s decides what values %s can take", prior.Name, p.Name).
+			WithHelp("give %s this prior where it is declared", p.Name)
+	}
 	if !within && !p.Type.Discrete && p.Prior == nil {
 		return lang.Errorf(s.Dist, "%s does not cover all the values that the type of %s allows", prior.Name, p.Name).
 			WithHelp("declare %s with a type that fits, such as positive or real(0, 1)", p.Name)

@@ -26,6 +26,7 @@ func series(n int) map[string]any {
 const seriesHeader = `
 data { y: real[N]; x: real[N]; flag: int[N]; subject: int[N]; first: int[S]; J = S - 1 }
 fn hinge(v, k) { if v < k { return 0 }; return v - k }
+fn flow(t, y, ka, ke) = [-ka * y[1], ka * y[1] - ke * y[2] + 0.1]
 prior { a: real; b: real[3]; u: real[J] }
 `
 
@@ -118,6 +119,22 @@ func TestUsualLoopsAreTracedOnce(t *testing.T) {
 			}`,
 		"learning two values": `q = [0, 0]
 			for t in 1:N { flag[t] ~ bernoulli(logit=a * (q[2] - q[1])); c = flag[t] + 1; q[c] += sigmoid(b[1]) * (y[t] - q[c]) }`,
+		"ratings": `r = u
+			for t in 1:N {
+				i = subject[t]; j = subject[(7 * t) % N + 1]; d = r[i] - r[j]
+				flag[t] ~ bernoulli(logit=d); r[i] += sigmoid(a) * (flag[t] - sigmoid(d)); r[j] -= y[t] / 9
+			}`,
+		"risk sets":   `e = a * x; for i in 1:N { if flag[i] { target += e[i] - logsumexp(e[i:N]) } }`,
+		"running max": `for i in 1:N { y[i] ~ normal(max(a * x[1:i]) + mean(tanh(b[1] * x[1:i])), 1) }`,
+		"delays":      `w = exp(-exp(a) * (1:N)); for i in 2:N { y[i] ~ normal(dot(x[1:i - 1], reverse(w[1:i - 1])), 1) }`,
+		"self-excitement": `s = cumsum(abs(x))
+			for i in 2:N { target += log(exp(a) + sum(exp(-exp(b[1]) * (s[i] - s[1:i - 1])))) }`,
+		"self-excitement in a list": `s = cumsum(abs(x))
+			for i in 2:N { target += log(exp(a) + sum([(1 + s[i] - s[j])^(-exp(b[1])) for j in 1:i - 1])) }`,
+		"logs of pairs": `for i in 1:N { target += logsumexp(-(a * x[1:i] - y[i])^2) }`,
+		"a linear ode for each row": `for i in 1:N {
+				y[i] ~ normal(ode(flow, [1, 0], [abs(x[i])], exp(a), exp(u[subject[i]]), rtol=1e-12, atol=1e-12)[1, 2], 1)
+			}`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			text := seriesHeader + "likelihood {\n" + likelihood + "\n}"
