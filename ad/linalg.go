@@ -68,7 +68,10 @@ func (v Value) MatMul(w Value) Value {
 	case loop != nil && (v.node.pending || w.node.pending):
 		// Solve reads only elementwise work and sums.
 	case w.loop == nil:
-		return Value{product(attrs{rows: loop.Len() * rows, inner: inner, cols: cols}, v.node, w.node), shape, loop}
+		return v.ByDistinctRows(func(left Value) Value {
+			sizes := attrs{rows: left.loop.Len() * count(left.shape[:left.Rank()-1]), inner: inner, cols: cols}
+			return Value{product(sizes, left.node, w.node), slices.Concat(left.shape[:left.Rank()-1], w.shape[1:]), left.loop}
+		})
 	case v.loop == nil && cols == 1:
 		n := product(attrs{rows: loop.Len(), inner: inner, cols: rows, flipB: true}, w.node, v.node)
 		return Value{n, shape, loop}

@@ -128,6 +128,24 @@ func AnyDependsOn(values []Value, inputs ...Value) bool {
 	return slices.ContainsFunc(values, func(v Value) bool { return marked[v.node] })
 }
 
+// InputsOf returns for each value which of the inputs it reads, as rising positions in their list.
+func InputsOf(values, inputs []Value) [][]int {
+	positions := make(map[*node]int, len(inputs))
+	for i, x := range inputs {
+		positions[x.node] = i
+	}
+	read := make([][]int, len(values))
+	for k, v := range values {
+		for _, n := range order(v.node) {
+			if i, ok := positions[n]; ok {
+				read[k] = append(read[k], i)
+			}
+		}
+		slices.Sort(read[k])
+	}
+	return read
+}
+
 // ReadsOnly reports whether v is computed from no other inputs than the given ones.
 func (v Value) ReadsOnly(inputs ...Value) bool {
 	known := nodesOf(inputs)

@@ -56,7 +56,7 @@ func maxLast(x ad.Value) ad.Value {
 // isNarrow reports whether x is many short vectors of parameters, which are quickest to work through column by column.
 func isNarrow(x ad.Value) bool {
 	n := lastLength(x)
-	return 1 < n && n <= 16 && !x.IsConst() && x.IsSettled() && x.Size()*x.Loop().Len() >= 32*n
+	return 1 < n && n <= 400 && !x.IsConst() && x.IsSettled() && x.Size()*x.Loop().Len() >= 32*n
 }
 
 // columnsOf returns the items along the last axis.

@@ -53,7 +53,7 @@ func chancesParam() Param {
 func (c *call) chances() (logs, valid ad.Value, err error) {
 	g := c.either("p", "logit")
 	if c.has("logit") {
-		return logSoftmax(g.Array), num(1), c.needsElements(g)
+		return g.Array.ByDistinctRows(logSoftmax), num(1), c.needsElements(g)
 	}
 	return g.Array.Log(), allows(Simplex, g.Array), c.needsElements(g)
 }
@@ -71,7 +71,7 @@ func categorical(c *call) (Value, error) {
 	d.logPDF = func(x ad.Value) ad.Value {
 		switch p := c.array("p"); {
 		case !x.IsConst():
-		case isNarrow(logs) && slices.Equal(x.Shape(), leading(logs.Shape(), 1)):
+		case isNarrow(logs) && !logs.IsPicked() && slices.Equal(x.Shape(), leading(logs.Shape(), 1)):
 			return only(valid, sumOfTerms(ad.Where(oneHot(x.Shift(-1), k), logs, num(0))))
 		case p.Valid():
 			return only(valid, itemAt(p, x.Shift(-1)).Log())

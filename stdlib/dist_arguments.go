@@ -57,7 +57,11 @@ func allows(formName Form, x ad.Value) ad.Value {
 	if x.IsConst() {
 		return num(1)
 	}
-	return formNamed(formName).holds(x)
+	f := formNamed(formName)
+	if f.axes == 1 {
+		return x.ByDistinctRows(f.holds)
+	}
+	return f.holds(x)
 }
 
 // needsElements refuses an argument that lists no alternatives.

@@ -21,8 +21,10 @@ const (
 // An outline is what the graph and the data tell of the coordinates of a plain space.
 type outline struct {
 	*Space
-	kinds  map[*model.Var][]search.Kind
-	scales dataScales
+	kinds    map[*model.Var][]search.Kind
+	anyShape bool
+	links    model.Links
+	scales   dataScales
 	// draws has some from the prior, for each element or else each coordinate of the parameters that need them.
 	draws map[*model.Var][][]float64
 	// tame keeps to the priors, since at wild values an ode can take a thousand times as long.
@@ -31,23 +33,25 @@ type outline struct {
 
 // describe returns the problem of searching the sum of some sites, but for its density.
 func (s *Space) describe(sites []*model.Site) search.Problem {
-	o := &outline{Space: s, scales: scalesOf(s.Written), tame: s.Model.HasODE()}
+	o := &outline{Space: s, scales: scalesOf(s.Written), tame: s.Model.HasODE(), links: s.Model.Links(sites)}
 	if s.collapse != nil {
 		o.kinds = s.collapse.kinds
 	} else {
 		o.kinds = kindsOf(s.Model, sites)
 	}
+	o.anyShape = slices.ContainsFunc(s.Model.Continuous(), o.hasShape)
 	o.drawShapes()
 	var problem search.Problem
+	var previous *model.Var
 	for _, p := range s.Model.Continuous() {
 		first, axes := len(problem.Axes), o.axesOf(p)
 		for i, axis := range axes {
-			if i == 0 || axis.Kind != axes[i-1].Kind {
-				problem.Blocks = append(problem.Blocks, search.Block{First: first + i, Effects: o.isEffects(p, sites)})
+			if i == 0 && !o.areSiblings(previous, p) || i > 0 && axis.Kind != axes[i-1].Kind {
+				problem.Blocks = append(problem.Blocks, search.Block{First: first + i, Effects: o.isEffects(p)})
 			}
 			problem.Blocks[len(problem.Blocks)-1].End = first + i + 1
 		}
-		problem.Axes = append(problem.Axes, axes...)
+		problem.Axes, previous = append(problem.Axes, axes...), p
 	}
 	o.countCycles(&problem)
 	return problem
@@ -55,16 +59,26 @@ func (s *Space) describe(sites []*model.Site) search.Problem {
 
 func (o *outline) hasShape(p *model.Var) bool { return slices.Contains(o.kinds[p], search.Shape) }
 
+// parentsOf returns the other continuous parameters that the prior of p reads.
+func (o *outline) parentsOf(p *model.Var) (parents []*model.Var) {
+	for _, site := range o.links.Readers[p] {
+		if site.Parameter() == p || site.Kind == model.Potential && p.Size() > 4 && !o.hasProperPrior(p) {
+			parents = append(parents, o.links.Reads[site]...)
+		}
+	}
+	return model.Where(parents, func(other *model.Var) bool { return other != p && !other.Type.Discrete })
+}
+
 // isEffects reports whether the spread of a parameter may depend on others: by its prior, or as the z of tau * z.
-func (o *outline) isEffects(p *model.Var, sites []*model.Site) bool {
-	others := model.Values(model.Where(o.Model.Continuous(), func(other *model.Var) bool { return other != p }))
-	isHierarchical := slices.ContainsFunc(sites, func(site *model.Site) bool {
-		isWrittenOut := site.Kind == model.Potential && p.Size() > 4 && !o.hasProperPrior(p)
-		return (site.Parameter() == p || isWrittenOut && site.LogDensity.DependsOn(p.Value)) &&
-			site.LogDensity.DependsOn(others...)
-	})
+func (o *outline) isEffects(p *model.Var) bool {
 	isLong := p.Size() > mostCovered || p.Size() > 4 && !o.hasShape(p)
-	return isHierarchical || isLong && slices.ContainsFunc(o.Model.Continuous(), o.hasShape)
+	return len(o.parentsOf(p)) > 0 || isLong && o.anyShape
+}
+
+// areSiblings reports whether two numbers of a large model might as well be elements of one array of effects.
+func (o *outline) areSiblings(a, b *model.Var) bool {
+	return a != nil && o.dim > search.MostDense && a.Size() == 1 && b.Size() == 1 && len(o.parentsOf(a)) > 0 &&
+		slices.Equal(o.kinds[a], o.kinds[b]) && slices.Equal(o.parentsOf(a), o.parentsOf(b))
 }
 
 // byElement reports whether the elements of a parameter have ranges of their own, and are few enough to cover.

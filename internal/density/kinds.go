@@ -27,16 +27,26 @@ func kindsOf(m *model.Model, sites []*model.Site) map[*model.Var][]search.Kind {
 	terms := model.LogDensities(sites)
 	proof := &concaveSet{Concavity: ad.NewConcavity(terms...)}
 	kinds := map[*model.Var][]search.Kind{}
+	links := m.Links(sites)
+	convex := model.Where(parameters, func(p *model.Var) bool { return hasConvexSet(links, p) })
+	// Thousands of parameters could not each have a proof, so all that are no scales are first tried together.
+	together := model.Where(convex, func(p *model.Var) bool { return !onlyScales(p, links.Readers[p]) })
+	if len(parameters) > mostCandidates && proof.admits(model.Values(together)...) {
+		for _, p := range together {
+			kinds[p] = []search.Kind{search.Concave}
+		}
+	}
 	var mixed []*model.Var
 	for _, p := range parameters {
 		switch {
-		case hasConvexSet(m, p) && proof.admits(p.Value):
+		case kinds[p] != nil:
+		case hasConvexSet(links, p) && proof.admits(p.Value):
 			kinds[p] = []search.Kind{search.Concave}
-		case onlyScales(p, sites):
+		case onlyScales(p, links.Readers[p]):
 			kinds[p] = []search.Kind{search.Scale}
 		default:
 			kinds[p] = []search.Kind{search.Shape}
-			if p.Type.Form == stdlib.Elements && hasConvexSet(m, p) && p.Size() > 1 && p.Size() <= mostSplit {
+			if p.Type.Form == stdlib.Elements && hasConvexSet(links, p) && p.Size() > 1 && p.Size() <= mostSplit {
 				mixed = append(mixed, p)
 			}
 		}
@@ -70,9 +80,9 @@ type concaveSet struct {
 	work    int
 }
 
-func (c *concaveSet) admits(input ad.Value) bool {
+func (c *concaveSet) admits(inputs ...ad.Value) bool {
 	c.work += c.Size()
-	more := append(slices.Clip(c.members), input)
+	more := append(slices.Clip(c.members), inputs...)
 	if c.work > mostProofWork || !c.In(more...) {
 		return false
 	}
@@ -81,18 +91,18 @@ func (c *concaveSet) admits(input ad.Value) bool {
 }
 
 // hasConvexSet reports whether concavity in a parameter leaves one peak in its coordinates.
-func hasConvexSet(m *model.Model, p *model.Var) bool {
-	isBound := slices.ContainsFunc(m.Parameters, func(other *model.Var) bool {
-		return ad.AnyDependsOn(other.MovingBounds(), p.Value)
-	})
-	return !isBound && p.Type.Form != stdlib.UnitVector
+func hasConvexSet(links model.Links, p *model.Var) bool {
+	return !links.IsBound[p] && p.Type.Form != stdlib.UnitVector
 }
 
 // onlyScales reports whether a parameter does nothing but set the spread of some distributions.
-func onlyScales(p *model.Var, sites []*model.Site) bool {
+func onlyScales(p *model.Var, readers []*model.Site) bool {
+	if !p.IsBounded() {
+		return false
+	}
 	scales := false
-	for _, site := range sites {
-		if site.Parameter() == p || !site.LogDensity.DependsOn(p.Value) {
+	for _, site := range readers {
+		if site.Parameter() == p {
 			continue
 		}
 		// The covariance of observations is that of a Gaussian process, whose lengths are shapes.
@@ -106,5 +116,5 @@ func onlyScales(p *model.Var, sites []*model.Site) bool {
 		}
 		scales = true
 	}
-	return scales && p.IsBounded()
+	return scales
 }
