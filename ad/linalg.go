@@ -107,6 +107,14 @@ func (v Value) Cholesky() Value {
 	return StackLast(columns...)
 }
 
+// Factorised returns the matrix whose Cholesky factor v is, if it was made so.
+func (v Value) Factorised() (_ Value, ok bool) {
+	if v.node.kind != cholesky {
+		return Value{}, false
+	}
+	return v.like(v.node.args[0]), true
+}
+
 // asScaledData writes x as data times one varying number, if it was made so. Work on the data is then done once.
 func asScaledData(x *node) (data, factor *node) {
 	if (x.isOp(vec.Mul) || x.isOp(vec.Div)) && !x.args[0].varies() && x.args[0].size > 1 && x.args[1].size == 1 {

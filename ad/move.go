@@ -130,6 +130,8 @@ func scattered(x *node, index []int32, size int) *node {
 		return summed(x)
 	case x.isOp(vec.Neg):
 		return neg(scattered(x.args[0], index, size))
+	case x.isOp(vec.MulZ) && x.args[0].size == 1 && size < x.size:
+		return mulZ(x.args[0], scattered(x.args[1], index, size))
 	case isRun(index):
 		return joined(zeros(int(index[0])), x, zeros(size-int(index[0])-x.size))
 	}

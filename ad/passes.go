@@ -18,6 +18,7 @@ const (
 	ruleCollapseRows   = "collapse-rows"   // equal rows become one weighted row
 	ruleMultiplyLogs   = "multiply-logs"   // a sum of logs takes the log of a product
 	passDistinctValues = "distinct-values" // a costly function is computed once for each distinct value of the data
+	passPoolAddends    = "pool-addends"    // terms of a predictor that depend on few facts of a row share one gather
 	passSolveOnce      = "solve-once"      // an ode is read from the solution that has its sensitivities
 	passFuse           = "fuse"            // neighbouring operations become one kernel
 )
@@ -29,6 +30,7 @@ func totalPasses() []pass {
 		{passAvoidDivision, byNode(avoidDivision)},
 		{passSumTerms, sumTerms},
 		{passDistinctValues, byNode(computeOnce)},
+		{passPoolAddends, always(poolAddends)},
 	}
 }
 

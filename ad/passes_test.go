@@ -41,6 +41,7 @@ func TestEachPassSavesWorkAndKeepsTheResult(t *testing.T) {
 		x.MatMul(b).Square().Shift(1).Log(),
 		costly.Apply(Vector(few...).Add(scale)).Mul(x.MatMul(b)).Abs(),
 		decay,
+		b.Pick(nil, randomIndex(rng, n, 3), n).Add(x.MatMul(b)).Sub(Vector(few...).Mul(scale)).Add(scale).Softplus(),
 	}
 	run := func(p *Program) []float64 {
 		m := p.NewMachine()

@@ -53,48 +53,6 @@ func SlopesBy(terms, steps []Value) []Value {
 // Shared returns the values with equal computations as one step.
 func Shared(values ...Value) []Value { return withNodes(values, share(nodesOf(values))) }
 
-// Scaling returns the a and b for which the terms read the input x only as a + b x, element by element, as they read
-// the z of mu + tau z. No b reads the barred inputs, and a leaves out whatever does.
-func Scaling(terms []Value, x Value, barred ...Value) (offset, slope Value) {
-	list := order(share(nodesOf(terms))...)
-	users, isBarred := map[*node][]*node{}, dependents(list, append(nodesOf(barred), x.node))
-	for _, n := range list {
-		for _, arg := range n.args {
-			users[arg] = append(users[arg], n)
-		}
-	}
-	top, start := x.node, zeros(x.node.size)
-	for len(users[top]) == 1 {
-		next := users[top][0]
-		if next.kind != elementwise || next.size != top.size || (degrees{top: 1}).of(next) != 1 {
-			break
-		}
-		args, isAdded := slices.Clone(next.args), true
-		for i, arg := range args {
-			if arg == top {
-				args[i] = start
-			} else if isBarred[arg] {
-				args[i], isAdded = zeros(arg.size), isAdded && (degrees{top: 1, arg: 1}).of(next) == 1
-			}
-		}
-		if !isAdded {
-			break
-		}
-		top, start = next, next.with(args)
-	}
-	return x.like(withoutZeroProducts(start)), x.like(pullBack([]*node{top}, []*node{ones(top.size)}, []*node{x.node})[0])
-}
-
-// withoutZeroProducts takes every factor for finite.
-func withoutZeroProducts(root *node) *node {
-	return rewrite([]*node{root}, func(old *node, args []*node) *node {
-		if old.isProduct() && (args[0].is(0) || args[1].is(0)) || old.isQuotient() && args[0].is(0) {
-			return zeros(old.size)
-		}
-		return old.with(args)
-	})[0]
-}
-
 // Linearised returns the tangent of v as a function of the input x, at the given value of that.
 func (v Value) Linearised(x, at Value) Value {
 	if v.IsAffine(x) {

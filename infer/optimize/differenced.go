@@ -28,6 +28,14 @@ type Differenced struct {
 	x       []float64
 	hessian *mat.SymDense
 	secant  *secant
+	// last is where the loss was last asked for, since searches come back to it.
+	last sounding
+}
+
+// A sounding is the loss at a point, and perhaps its gradient.
+type sounding struct {
+	x, grad []float64
+	loss    float64
 }
 
 // share is the step of a difference, as a share of a width.
@@ -41,7 +49,25 @@ func NewDifferenced(f Smooth, logs []int) *Differenced {
 }
 
 // Changed tells the objective that its function has been replaced by a similar one.
-func (d *Differenced) Changed() { d.x, d.secant.x = nil, nil }
+func (d *Differenced) Changed() { d.x, d.secant.x, d.last = nil, nil, sounding{} }
+
+// Loss returns its value.
+func (d *Differenced) Loss(x []float64) float64 {
+	if d.last.x == nil || !slices.Equal(x, d.last.x) {
+		d.last = sounding{x: slices.Clone(x), loss: d.Smooth.Loss(x)}
+	}
+	return d.last.loss
+}
+
+// Gradient fills grad, and returns the loss.
+func (d *Differenced) Gradient(x, grad []float64) float64 {
+	if d.last.grad == nil || !slices.Equal(x, d.last.x) {
+		d.last = sounding{x: slices.Clone(x), grad: make([]float64, len(x))}
+		d.last.loss = d.Smooth.Gradient(x, d.last.grad)
+	}
+	copy(grad, d.last.grad)
+	return d.last.loss
+}
 
 // Curvature returns the Hessian times the directions.
 func (d *Differenced) Curvature(x []float64, directions *mat.Dense) *mat.Dense {
@@ -69,10 +95,10 @@ func (d *Differenced) length(move []float64) float64 {
 // at x is given, and otherwise central.
 func (d *Differenced) difference(x, direction []float64, step float64, grad []float64) []float64 {
 	ahead, distance := make([]float64, len(x)), step
-	d.Gradient(shifted(x, step, direction), ahead)
+	d.Smooth.Gradient(shifted(x, step, direction), ahead)
 	if grad == nil {
 		grad, distance = make([]float64, len(x)), 2*step
-		d.Gradient(shifted(x, -step, direction), grad)
+		d.Smooth.Gradient(shifted(x, -step, direction), grad)
 	}
 	floats.Sub(ahead, grad)
 	floats.Scale(1/distance, ahead)

@@ -28,6 +28,8 @@ type Problem struct {
 	Given func(x []float64)
 	// Leads are further points to climb from.
 	Leads [][]float64
+	// IsSketch says that the density only stands in for a costly one. Summits of no mass are then no reason to go on.
+	IsSketch bool
 	// Cost is the rough time of one evaluation, in nanoseconds. It must not be a measurement.
 	Cost float64
 	// Thorough asks for a longer search than the density seems to need.

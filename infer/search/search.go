@@ -134,7 +134,7 @@ func (sr *searcher) isUnfinished() bool {
 		return true
 	case !sr.surface.has(Shape) && !sr.surface.has(Angle):
 		return false
-	case len(sr.summits) == 1:
+	case len(sr.summits) == 1 || sr.surface.IsSketch && sr.summits[1].mass < sr.summits[0].mass-10*negligible:
 		return spent < sr.allowed(least)
 	default:
 		return spent < sr.allowed(usual) || float64(spent) < patience*float64(sr.lastNews) ||

@@ -113,6 +113,10 @@ func hierarchies() []hierarchy {
 			"z: real[50] ~ normal(0, 1); x = tau * z; for j in 2:50 { x[j] += tanh(mu) * x[j - 1] }", true,
 		},
 		{"a scaled group", "z: real[3] ~ normal(0, 1); x = mu + tau * z", true},
+		{
+			"nested groups",
+			"w: real[2] ~ normal(0, tau); z: real[3] ~ normal(0, tau); x = mu - w[[1, 1, 2, 2, 2]] + z[[1, 1, 2, 3, 3]]", true,
+		},
 		{"squared differences", "x: real[6]; target += -((x[2:] - x[:5]) / tau)^2; target += -(sum(x) - mu)^2", true},
 		{
 			"a field with noise",

@@ -66,6 +66,7 @@ func (s *Space) chooseForms() {
 		parents.add(p, reads...)
 		return true
 	}
+	arrays := len(model.Where(s.Model.Parameters, func(p *model.Var) bool { return p.Size() > 1 }))
 	for i, p := range s.Model.Parameters {
 		if s.charts[p] != nil || s.isToggled(i) || p.Type.Discrete {
 			continue
@@ -79,14 +80,16 @@ func (s *Space) chooseForms() {
 			continue
 		}
 		c := newStandardised(p, standard)
-		reads := []ad.Value{c.Loc, c.Scale}
-		if c.isFixed() && (c.rough != nil || s.form == partlyCentred && !c.findScaling(s.Model, p)) {
+		if s.form == partlyCentred && c.rough == nil && arrays <= mostCandidates {
+			c.findScaling(s.Model, p)
+		}
+		if c.isFixed() && (c.rough != nil || s.form == partlyCentred && (!c.slope.Valid() || c.slope.IsConst())) {
 			continue
 		}
-		if c.slope.Valid() {
-			reads = append(reads, c.offset, c.slope)
+		if c.slope.Valid() && !admit(p, c.Loc, c.Scale, c.offset, c.slope) {
+			c.offset, c.slope = ad.Value{}, ad.Value{}
 		}
-		if admit(p, reads...) {
+		if c.slope.Valid() || admit(p, c.Loc, c.Scale) {
 			s.standardised[p] = c
 		}
 	}
@@ -119,17 +122,14 @@ func (c *standardised) isFixed() bool {
 	return c.Scale.IsConst() && (c.Loc.IsConst() || c.rough != nil)
 }
 
-// findScaling reports whether p is the z of some mu + tau z, and so effects in another spelling.
-func (c *standardised) findScaling(m *model.Model, p *model.Var) bool {
+// findScaling looks for an offset and a slope. With a fixed prior, those make p the z of effects in another spelling.
+func (c *standardised) findScaling(m *model.Model, p *model.Var) {
 	if p.Size() < 2 || c.Log || c.Triangular {
-		return false
+		return
 	}
-	offset, slope := scalingOf(m, p, m.Priors(p))
-	if slope.IsConst() {
-		return false
+	if offset, slope := scalingOf(m, p, m.Priors(p)); !offset.IsConst() || !slope.IsConst() {
+		c.offset, c.slope = offset, slope
 	}
-	c.offset, c.slope = offset, slope
-	return true
 }
 
 // scalingOf returns how all but the given sites read p. Of two arrays in a product, only the unbounded one is scaled.

@@ -29,27 +29,12 @@ func (f *fitter) search(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	x := terrain.Centre()
-	if err := f.enter(terrain, x, terrain.Given); err != nil {
+	doubts, err := f.descendFromSketch(ctx, terrain)
+	if err == nil && (f.best == nil || !f.best.sound()) {
+		doubts, err = f.descendFromAll(ctx, terrain)
+	}
+	if f.best == nil {
 		return err
-	}
-	if err = f.descend(ctx, f.project(x), f.options, 1); f.best == nil {
-		return err
-	}
-	var summits []search.Summit
-	var doubts []int
-	if err == nil && f.isOpen() && f.mayHaveOthers(terrain) {
-		f.whole.Climbing(f.climbed(), terrain)
-		terrain.Seed, terrain.Threads = f.options.Seed, f.options.Threads
-		summits, doubts = search.Summits(ctx, terrain)
-		err = ctx.Err()
-	}
-	switch {
-	case err != nil:
-	case f.options.Starts > 0:
-		err = f.restart(ctx, terrain, summits)
-	default:
-		err = f.polish(ctx, summits)
 	}
 	if err == nil && f.integral != nil && f.isOpen() {
 		err = f.reopen(ctx)
@@ -66,6 +51,57 @@ func (f *fitter) search(ctx context.Context) error {
 	}
 	f.listOptima()
 	return err
+}
+
+// descendFromAll starts from the centre, and then from any summits that a search finds. It returns that one's doubts.
+func (f *fitter) descendFromAll(ctx context.Context, terrain *search.Problem) (doubts []int, err error) {
+	x := terrain.Centre()
+	if err := f.enter(terrain, x, terrain.Given); err != nil {
+		return nil, err
+	}
+	if err := f.descend(ctx, f.project(x), f.options, 1); err != nil {
+		return nil, err
+	}
+	var summits []search.Summit
+	if f.isOpen() && f.mayHaveOthers(terrain) {
+		summits, doubts = f.summits(ctx, terrain, f.climbed())
+	}
+	switch {
+	case ctx.Err() != nil:
+		return doubts, ctx.Err()
+	case f.options.Starts > 0:
+		return doubts, f.restart(ctx, terrain, summits)
+	}
+	return doubts, f.polish(ctx, summits)
+}
+
+func (f *fitter) summits(ctx context.Context, terrain *search.Problem, sites []*model.Site) ([]search.Summit, []int) {
+	f.whole.Climbing(sites, terrain)
+	terrain.Seed, terrain.Threads = f.options.Seed, f.options.Threads
+	return search.Summits(ctx, terrain)
+}
+
+// descendFromSketch starts from the highest summits of a cheap sketch of the likelihood, if there is one.
+func (f *fitter) descendFromSketch(ctx context.Context, terrain *search.Problem) (doubts []int, err error) {
+	// A sketch may rank its summits otherwise than the likelihood does, by this much.
+	const roughness = 30
+	if !f.isOpen() || f.integral != nil || f.options.Starts > 0 || !f.mayHaveOthers(terrain) {
+		return nil, nil
+	}
+	sketch := f.whole.Sketch(f.terms, terrain.Centre())
+	if sketch == nil {
+		return nil, nil
+	}
+	rough := *terrain
+	rough.IsSketch = true
+	summits, doubts := f.summits(ctx, &rough, sketch)
+	slices.SortStableFunc(summits, func(a, b search.Summit) int { return cmp.Compare(b.Height, a.Height) })
+	for _, summit := range summits[:min(len(summits), mostPolished)] {
+		if err == nil && summit.Height > summits[0].Height-roughness && !model.NotFinite(f.Loss(summit.X)) {
+			err = f.descend(ctx, summit.X, f.options, summit.Arrivals)
+		}
+	}
+	return doubts, cmp.Or(err, ctx.Err())
 }
 
 // climbed returns the terms of the whole space that a search climbs.

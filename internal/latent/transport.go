@@ -27,7 +27,8 @@ func NewTransport(logDensity, u ad.Value) Transport {
 }
 
 func (t Transport) slopeAt(u ad.Value) ad.Value {
-	return ad.Substitute([]ad.Value{t.slope}, []ad.Value{t.u}, []ad.Value{u})[0]
+	standIn := []ad.Value{ad.Input(u.Size())} // since u may read the input that it replaces
+	return ad.Substitute(ad.Substitute([]ad.Value{t.slope}, []ad.Value{t.u}, standIn), standIn, []ad.Value{u})[0]
 }
 
 // Frozen returns one whose factor is that at a typical θ, so that a gradient needs only solves (as Monnahan,
