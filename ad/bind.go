@@ -50,7 +50,7 @@ func (p *Program) NewUnboundedMachine() *Machine {
 		}
 	}
 	b.flush(b.body)
-	m := &Machine{loops: b.loops}
+	m := &Machine{program: p, loops: b.loops}
 	for _, n := range p.inputs {
 		m.inputs = append(m.inputs, b.memory(n))
 	}

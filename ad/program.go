@@ -54,6 +54,7 @@ func (p *Program) Bytes() int { return 8 * p.arenaSize }
 // A Machine is a program with memory to run in. It serves one goroutine, and
 // running it allocates nothing after the first time.
 type Machine struct {
+	program         *Program
 	inputs, outputs [][]float64
 	loops           []loop
 }
@@ -70,6 +71,12 @@ type step struct {
 	calls []vec.Call
 	code  func(at, count int)
 }
+
+// Twin returns another machine for the same program.
+func (m *Machine) Twin() *Machine { return m.program.NewUnboundedMachine() }
+
+// Bytes returns its working memory.
+func (m *Machine) Bytes() int { return m.program.Bytes() }
 
 // Input returns the memory of input i. Running leaves it as it is.
 func (m *Machine) Input(i int) []float64 { return m.inputs[i] }

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/mcl-lang/mcl/internal/fault"
 	"github.com/mcl-lang/mcl/internal/vec"
 )
 
@@ -21,6 +22,9 @@ type Smooth interface {
 // coordinate, so searches steer by a rougher estimate, and ask for this one only where they end.
 type Differenced struct {
 	Smooth
+	// Branches, if set, may return up to so many copies of the function, which can be evaluated side by side.
+	Branches func(most int) []Smooth
+
 	logs []int
 	// widths has for each coordinate about how far it can move alone before the slope changes much.
 	widths []float64
@@ -74,7 +78,7 @@ func (d *Differenced) Curvature(x []float64, directions *mat.Dense) *mat.Dense {
 	n, count := directions.Dims()
 	if count == 1 && n > 1 && d.widths != nil {
 		direction := mat.Col(nil, 0, directions)
-		return mat.NewDense(n, 1, d.difference(x, direction, share/d.length(direction), nil))
+		return mat.NewDense(n, 1, difference(d.Smooth, x, direction, share/d.length(direction), nil))
 	}
 	if d.x == nil || !(d.length(shifted(x, -1, d.x)) <= share) {
 		d.x, d.hessian = slices.Clone(x), d.alongAxes(x, nil)
@@ -93,12 +97,12 @@ func (d *Differenced) length(move []float64) float64 {
 
 // difference returns the change in the gradient along a direction, for a step of 1. It is one-sided if the gradient
 // at x is given, and otherwise central.
-func (d *Differenced) difference(x, direction []float64, step float64, grad []float64) []float64 {
+func difference(f Smooth, x, direction []float64, step float64, grad []float64) []float64 {
 	ahead, distance := make([]float64, len(x)), step
-	d.Smooth.Gradient(shifted(x, step, direction), ahead)
+	f.Gradient(shifted(x, step, direction), ahead)
 	if grad == nil {
 		grad, distance = make([]float64, len(x)), 2*step
-		d.Smooth.Gradient(shifted(x, -step, direction), grad)
+		f.Gradient(shifted(x, -step, direction), grad)
 	}
 	floats.Sub(ahead, grad)
 	floats.Scale(1/distance, ahead)
@@ -107,24 +111,22 @@ func (d *Differenced) difference(x, direction []float64, step float64, grad []fl
 
 // alongAxes returns the Hessian, and learns the widths on the way.
 func (d *Differenced) alongAxes(x, grad []float64) *mat.SymDense {
-	const tries = 4
 	n := len(x)
 	if d.widths == nil {
 		d.widths = slices.Repeat([]float64{0.1}, n)
 	}
 	columns := make([][]float64, n)
-	for i := range columns {
-		axis := unitDirections(n, []int{i}).times([]float64{1})
-		for range tries {
-			used := d.widths[i]
-			columns[i] = d.difference(x, axis, share*used, grad)
-			d.widths[i] = widthOf(x[i], columns[i][i], used)
-			isRough := grad != nil
-			if ratio := d.widths[i] / used; ratio > 0.1 && ratio < 100 || ratio > 0.01 && isRough {
-				break
-			}
+	workers := []Smooth{d.Smooth}
+	if d.Branches != nil {
+		if branches := d.Branches(n); branches != nil {
+			workers = branches
 		}
 	}
+	fault.Parallel(len(workers), func(w int) {
+		for i := w; i < n; i += len(workers) {
+			columns[i] = d.alongAxis(workers[w], x, grad, i)
+		}
+	})
 	hessian := mat.NewSymDense(n, nil)
 	for i := range n {
 		for j := range i + 1 {
@@ -132,6 +134,21 @@ func (d *Differenced) alongAxes(x, grad []float64) *mat.SymDense {
 		}
 	}
 	return hessian
+}
+
+func (d *Differenced) alongAxis(f Smooth, x, grad []float64, i int) (column []float64) {
+	const tries = 4
+	axis := unitDirections(len(x), []int{i}).times([]float64{1})
+	for range tries {
+		used := d.widths[i]
+		column = difference(f, x, axis, share*used, grad)
+		d.widths[i] = widthOf(x[i], column[i], used)
+		isRough := grad != nil
+		if ratio := d.widths[i] / used; ratio > 0.1 && ratio < 100 || ratio > 0.01 && isRough {
+			break
+		}
+	}
+	return column
 }
 
 // widthOf allows that a coordinate may be a logarithm, whose slope changes within a few units however small it is.
@@ -164,7 +181,7 @@ func (d *Differenced) resolveWeakAxes() {
 		}
 		axis := mat.Col(nil, k, axes)
 		step := 10 * share / math.Sqrt(max(math.Abs(curve), 1e-8))
-		near, far := d.difference(d.x, axis, step/2, nil), d.difference(d.x, axis, step, nil)
+		near, far := difference(d.Smooth, d.x, axis, step/2, nil), difference(d.Smooth, d.x, axis, step, nil)
 		flat[k] = !(math.Abs(floats.Dot(axis, far)/floats.Dot(axis, near)-1) < 0.25)
 		for l := range k + 1 {
 			if math.Abs(curves[l]) >= weak {

@@ -47,15 +47,20 @@ func (m Matrix) splitLower(n int) (first, below, last Matrix) {
 	return m.Part(0, 0, n, n), m.Part(n, 0, rest, n), m.Part(n, n, rest, rest)
 }
 
-// copyFrom works in square tiles, so that a transposed matrix is read from the cache.
+// copyFrom goes through small panels, so that a transposed matrix is read from the cache, and turned by a kernel.
 func (m Matrix) copyFrom(from Matrix) {
-	const tile = 16
-	for top := 0; top < m.Rows; top += tile {
-		for left := 0; left < m.Cols; left += tile {
-			for i := top; i < min(top+tile, m.Rows); i++ {
-				for j := left; j < min(left+tile, m.Cols); j++ {
-					*m.At(i, j) = *from.At(i, j)
-				}
+	const height = 64
+	var panel [height * lanes]float64
+	whole := m.Cols / lanes * lanes
+	for top := 0; top < m.Rows; top += height {
+		rows := min(height, m.Rows-top)
+		for left := 0; left < whole; left += lanes {
+			pack(panel[:rows*lanes], from.Part(top, left, rows, lanes))
+			unpack(m.Part(top, left, rows, lanes), panel[:rows*lanes])
+		}
+		for i := top; i < top+rows; i++ {
+			for j := whole; j < m.Cols; j++ {
+				*m.At(i, j) = *from.At(i, j)
 			}
 		}
 	}

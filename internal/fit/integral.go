@@ -29,7 +29,7 @@ type integral struct {
 const mostBesideEffects = 1000
 
 // integrate makes the objective a function of the parameters that are left.
-func (o *Objective) integrate(r *roles) error {
+func (o *Objective) integrate(r *roles, threads int) error {
 	in := &integral{roles: r}
 	in.outer, in.inner = o.whole.Split(r.integrated(), o.terms)
 	o.integral, o.space, o.x = in, in.outer, in.outer.Coordinates()
@@ -51,6 +51,12 @@ func (o *Objective) integrate(r *roles) error {
 	}
 	o.mapValues()
 	in.differenced = optimize.NewDifferenced(in.marginal, o.logs())
+	in.differenced.Branches = func(most int) (branches []optimize.Smooth) {
+		for _, branch := range in.marginal.Branches(min(most, max(threads, 1))) {
+			branches = append(branches, branch)
+		}
+		return branches
+	}
 	o.Objective, o.work, o.Mixes = in.differenced, in.marginal.Work, o.mixes()
 	return nil
 }

@@ -54,7 +54,7 @@ func NewObjective(m *model.Model, options Options) (o *Objective, err error) {
 		return nil, err
 	}
 	if len(r.integrated()) > 0 {
-		err = o.integrate(r)
+		err = o.integrate(r, options.Threads)
 	} else {
 		err = o.maximiseAll(options.Threads)
 	}

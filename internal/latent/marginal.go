@@ -39,6 +39,9 @@ type Marginal struct {
 	last *evaluation
 	// best is where the loss has been least. Each search for a mode starts from that one's.
 	best *evaluation
+
+	branches []*Marginal
+	isBranch bool
 }
 
 type evaluation struct {
@@ -125,7 +128,7 @@ func (m *Marginal) visit(theta []float64) *evaluation {
 		mode.loss = -m.weigher().logSum(m.rule, theta, mode.u)
 	}
 	m.last.loss = mode.loss + m.finder.halfLogDet() - float64(len(mode.u))*math.Log(2*math.Pi)/2
-	if m.last.loss < m.best.loss {
+	if m.last.loss < m.best.loss && !m.isBranch {
 		m.best = m.last
 	}
 	return m.last

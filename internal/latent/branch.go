@@ -1,0 +1,30 @@
+package latent
+
+// Branches returns up to so many copies, which may be evaluated side by side until the marginal itself is used again.
+// They start every search for a mode from its best one, so no result depends on which of them gives it.
+// There are none if that would not pay, or the integral is not Laplace's.
+func (m *Marginal) Branches(most int) []*Marginal {
+	const leastWork, mostBytes = 1e6, 1 << 29
+	if m.rule != nil || m.Work() < leastWork {
+		return nil
+	}
+	if m.branches == nil {
+		m.branches = []*Marginal{m.branch(m.finder)}
+	}
+	bytes := m.pull.Bytes() + m.finder.factor.Bytes() + m.finder.newton.Bytes()
+	for len(m.branches) < min(most, 1+mostBytes/bytes) {
+		finder := *m.finder
+		finder.factor, finder.newton = finder.factor.Twin(), finder.newton.Twin()
+		twin := m.branch(&finder)
+		twin.pull, m.branches = m.pull.Twin(), append(m.branches, twin)
+	}
+	m.last = new(evaluation) // the first branch works in its memory
+	for _, b := range m.branches {
+		b.last, b.best = new(evaluation), &evaluation{mode: m.best.mode}
+	}
+	return m.branches[:min(most, len(m.branches))]
+}
+
+func (m *Marginal) branch(finder *modeFinder) *Marginal {
+	return &Marginal{Integrand: m.Integrand, finder: finder, pull: m.pull, isBranch: true}
+}
