@@ -61,7 +61,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		"/internal/lanes":     {"/internal/vec"},
 		"/posterior":          {"/internal/await", "/internal/element", "/internal/vec", "/internal/table"},
 		"/infer/montecarlo":   {"/infer", "/infer/optimize", "/posterior"},
-		"/infer/optimize":     {"/internal/vec"},
+		"/infer/optimize":     {"/internal/dense", "/internal/vec"},
 		"/internal/element":   {"/lang"},
 		"/diagnostic":         {},
 		"/internal/estimates": {"/posterior", "/internal/table"},

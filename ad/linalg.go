@@ -107,6 +107,20 @@ func (v Value) Cholesky() Value {
 	return StackLast(columns...)
 }
 
+// WidestProduct returns the most terms that an element of any matrix product or factor in the graph of v has.
+func (v Value) WidestProduct() (terms int) {
+	for _, n := range order(v.node) {
+		switch n.kind {
+		case matmul:
+			terms = max(terms, n.inner)
+		case cholesky:
+			terms = max(terms, n.rows)
+		default:
+		}
+	}
+	return terms
+}
+
 // Factorised returns the matrix whose Cholesky factor v is, if it was made so.
 func (v Value) Factorised() (_ Value, ok bool) {
 	if v.node.kind != cholesky {

@@ -36,10 +36,20 @@ func (b barrier) Gradient(x, grad []float64) float64 {
 // Curvature takes that of the parabola that lies above the barrier, so that no step overshoots where it is straight.
 func (b barrier) Curvature(x []float64, directions *mat.Dense) *mat.Dense {
 	columns := b.Objective.Curvature(x, directions)
+	diagonal, _ := b.terms(x)
 	for _, i := range b.coordinates {
-		floats.AddScaled(columns.RawRowView(i), b.weight/math.Hypot(1, x[i]), directions.RawRowView(i))
+		floats.AddScaled(columns.RawRowView(i), diagonal[i], directions.RawRowView(i))
 	}
 	return columns
+}
+
+// terms returns what it adds to the Hessian.
+func (b barrier) terms(x []float64) (diagonal []float64, vectors [][]float64) {
+	diagonal = make([]float64, len(x))
+	for _, i := range b.coordinates {
+		diagonal[i] = b.weight / math.Hypot(1, x[i])
+	}
+	return diagonal, nil
 }
 
 // approach nears the minimum from inside (Fiacco and McCormick 1968). A probability
@@ -50,7 +60,8 @@ func (s *search) approach() {
 		if len(s.Shares) == 0 || budget == 0 {
 			return
 		}
-		inner := newSearch(s.ctx, Problem{Objective: barrier{s.Objective, s.Shares, weight}, Blocks: s.Blocks}, s.X,
+		b := barrier{s.Objective, s.Shares, weight}
+		inner := newSearch(s.ctx, Problem{Objective: b, Sparse: stiffen(s.Sparse, b.terms)}, s.X,
 			Options{Iterations: budget, Tolerance: weight / 100})
 		inner.options.Trace = func(x []float64, _ float64) { s.move(x, s.lossAt(x)) }
 		inner.newton(span(len(s.X)))

@@ -3,7 +3,6 @@ package optimize
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -47,10 +46,14 @@ func (d direction) leading(units []float64) (coordinates []int) {
 	return coordinates
 }
 
-// Directions is a sparse matrix, with a row for each coordinate and a direction in each column.
+// Directions is a matrix, with a row for each coordinate and a direction in each column.
 type Directions struct {
 	rows    int
 	columns []direction
+	// factor, if set, stands for a square one whose columns are never written out. Only rank of them count.
+	factor    Factor
+	rank      int
+	variances func() []float64
 }
 
 // NewDirections returns the columns of a matrix as directions.
@@ -73,12 +76,32 @@ func unitDirections(rows int, coordinates []int) Directions {
 }
 
 // Len returns the number of columns.
-func (ds Directions) Len() int { return len(ds.columns) }
+func (ds Directions) Len() int {
+	if ds.factor != nil {
+		return ds.rows
+	}
+	return len(ds.columns)
+}
+
+// Rank returns how many of them are not 0.
+func (ds Directions) Rank() int { return len(ds.columns) + ds.rank }
+
+// part returns the columns from first up to end.
+func (ds Directions) part(first, end int) Directions {
+	if ds.factor == nil {
+		return Directions{rows: ds.rows, columns: ds.columns[first:end]}
+	}
+	part, all := Directions{rows: ds.rows}, span(ds.rows)
+	for k := first; k < end; k++ {
+		part.columns = append(part.columns, direction{all, ds.factor.Times(marked(ds.rows, []int{k}))})
+	}
+	return part
+}
 
 // Dense returns the directions, of which there must be some, as an ordinary matrix.
 func (ds Directions) Dense() *mat.Dense {
 	m := mat.NewDense(ds.rows, ds.Len(), nil)
-	for j, d := range ds.columns {
+	for j, d := range ds.part(0, ds.Len()).columns {
 		for k, i := range d.coordinates {
 			m.Set(i, j, d.amounts[k])
 		}
@@ -88,6 +111,9 @@ func (ds Directions) Dense() *mat.Dense {
 
 // times returns the sum of the columns with the given weights.
 func (ds Directions) times(weights []float64) []float64 {
+	if ds.factor != nil {
+		return ds.factor.Times(weights)
+	}
 	x := make([]float64, ds.rows)
 	for j, d := range ds.columns {
 		for k, i := range d.coordinates {
@@ -99,6 +125,9 @@ func (ds Directions) times(weights []float64) []float64 {
 
 // project returns the product of each column with x.
 func (ds Directions) project(x []float64) []float64 {
+	if ds.factor != nil {
+		return ds.factor.Project(x)
+	}
 	products := make([]float64, ds.Len())
 	for j, d := range ds.columns {
 		products[j] = d.dot(x)
@@ -136,6 +165,11 @@ func (ds Directions) Blend(seed int) []float64 {
 // RowLengths returns the length of each row. For the root of a covariance, those are the standard errors.
 func (ds Directions) RowLengths() []float64 {
 	lengths := make([]float64, ds.rows)
+	if ds.factor != nil {
+		for i, variance := range ds.variances() {
+			lengths[i] = math.Sqrt(max(variance, 0))
+		}
+	}
 	for _, d := range ds.columns {
 		for k, i := range d.coordinates {
 			lengths[i] = math.Hypot(lengths[i], d.amounts[k])
@@ -144,34 +178,18 @@ func (ds Directions) RowLengths() []float64 {
 	return lengths
 }
 
-// Packed adds up columns that have no coordinate in common. To a function that reads
-// one block of a [Problem] at most, the few columns that result are as good as all.
-func (ds Directions) Packed() Directions {
-	packed, firstFree := Directions{rows: ds.rows}, make([]int, ds.rows)
-	for _, d := range ds.columns {
-		slot := 0
-		for _, i := range d.coordinates {
-			slot = max(slot, firstFree[i])
-		}
-		for _, i := range d.coordinates {
-			firstFree[i] = slot + 1
-		}
-		if slot == packed.Len() {
-			packed.columns = append(packed.columns, direction{})
-		}
-		sum := &packed.columns[slot]
-		sum.coordinates, sum.amounts = append(sum.coordinates, d.coordinates...), append(sum.amounts, d.amounts...)
-	}
-	return packed
-}
-
 // Spread returns, for each value of a mapping, the length of its slopes along the columns.
 // For the root of a covariance, that is its standard error by the delta method.
 func (ds Directions) Spread(m Mapping, x []float64) []float64 {
 	const batch = 32 // there may be as many values as observations
+	if spreader, ok := ds.factor.(Spreader); ok {
+		if lengths, ok := spreader.Spread(m, x); ok {
+			return lengths
+		}
+	}
 	lengths := make([]float64, len(m.At(x)))
-	for columns := range slices.Chunk(ds.columns, batch) {
-		slopes := m.Along(x, Directions{ds.rows, columns}.Dense())
+	for first := 0; first < ds.Len(); first += batch {
+		slopes := m.Along(x, ds.part(first, min(first+batch, ds.Len())).Dense())
 		for i := range lengths {
 			for _, slope := range slopes.RawRowView(i) {
 				lengths[i] = math.Hypot(lengths[i], slope)

@@ -2,7 +2,6 @@ package optimize
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
@@ -12,110 +11,42 @@ import (
 // flatCurve is the curvature that counts as none, where each coordinate alone has 1.
 const flatCurve = 1e-12
 
-// A hessian has the shape of an arrowhead: small blocks on its diagonal, and full rows and
-// columns for the border. With no blocks it is a dense matrix.
+// A hessian is that of a small problem, between some directions.
 type hessian struct {
-	blocks [][]int
-	border Directions
-	// products has the Hessian times each direction of the border, and then for each k, times
-	// the sum of the kth unit vectors of all blocks (Curtis, Powell and Reid 1974).
-	products [][]float64
+	basis Directions
+	// products has it times each of them.
+	products []direction
 }
 
-// split divides some coordinates into blocks and the border.
-func (p Problem) split(free []int) (blocks [][]int, border []int) {
-	for _, block := range p.Blocks {
-		block = among(block, free)
-		if len(block) > 0 {
-			blocks = append(blocks, block)
-		}
+func (s *search) hessian(basis Directions) hessian {
+	if basis.Len() == 0 {
+		return hessian{basis: basis}
 	}
-	return blocks, without(free, union(blocks...))
+	return hessian{basis, NewDirections(s.Curvature(s.X, basis.Dense())).columns}
 }
 
-func (s *search) hessian(blocks [][]int, border Directions) *hessian {
-	directions := Directions{len(s.X), slices.Clone(border.columns)}
-	for _, block := range blocks {
-		for k, i := range block {
-			if border.Len()+k == directions.Len() {
-				directions.columns = append(directions.columns, direction{})
-			}
-			sum := &directions.columns[border.Len()+k]
-			sum.coordinates, sum.amounts = append(sum.coordinates, i), append(sum.amounts, 1)
-		}
-	}
-	h := &hessian{blocks: blocks, border: border}
-	if directions.Len() > 0 {
-		for _, column := range NewDirections(s.Curvature(s.X, directions.Dense())).columns {
-			h.products = append(h.products, column.amounts)
-		}
-	}
-	return h
-}
+func (h hessian) entry(k, l int) float64 { return h.basis.columns[k].dot(h.products[l].amounts) }
 
-// diagonal returns the curvature along each coordinate of the blocks, and then each direction of the border.
-func (h *hessian) diagonal() (curves []float64) {
-	for _, block := range h.blocks {
-		for k, i := range block {
-			curves = append(curves, h.products[h.border.Len()+k][i])
-		}
-	}
-	for k, d := range h.border.columns {
-		curves = append(curves, d.dot(h.products[k]))
+// diagonal returns the curvature along each direction.
+func (h hessian) diagonal() []float64 {
+	curves := make([]float64, h.basis.Len())
+	for k := range curves {
+		curves[k] = h.entry(k, k)
 	}
 	return curves
 }
 
 // diagonalise returns axes between which the Hessian has no cross terms, with its curvature along
 // each. Their lengths are about 1 in the given scale, which follows diagonal. It fails if a number is not finite.
-func (h *hessian) diagonalise(scale []float64) (axes Directions, curves []float64, ok bool) {
-	axes.rows = h.border.rows
-	for _, block := range h.blocks {
-		vectors, values := scaledAxes(scale[:len(block)], func(k, l int) float64 {
-			return h.products[h.border.Len()+l][block[k]]
-		})
-		if vectors == nil {
-			return axes, nil, false
-		}
-		for k := range block {
-			axes.columns = append(axes.columns, direction{block, mat.Col(nil, k, vectors)})
-		}
-		curves, scale = append(curves, values...), scale[len(block):]
+func (h hessian) diagonalise(scale []float64) (axes Directions, curves []float64, ok bool) {
+	if h.basis.Len() == 0 {
+		return h.basis, nil, true
 	}
-	if h.border.Len() == 0 {
-		return axes, curves, true
-	}
-	border := h.followed(axes, curves)
-	vectors, values := scaledAxes(scale, func(k, l int) float64 { return border.columns[k].dot(h.products[l]) })
+	vectors, curves := scaledAxes(scale, h.entry)
 	if vectors == nil {
 		return axes, nil, false
 	}
-	axes.columns = append(axes.columns, border.Mixed(vectors).columns...)
-	return axes, append(curves, values...), true
-}
-
-// followed returns the border's directions, with the blocks moving along so as to stay at their
-// minimum. The Hessian between these is the Schur complement.
-func (h *hessian) followed(blockAxes Directions, curves []float64) Directions {
-	if blockAxes.Len() == 0 {
-		return h.border
-	}
-	border, all := Directions{rows: h.border.rows}, span(h.border.rows)
-	for k, d := range h.border.columns {
-		moves := blockAxes.project(h.products[k])
-		for j, curve := range curves {
-			moves[j] /= -curve
-			if !(curve > flatCurve) {
-				moves[j] = 0
-			}
-		}
-		amounts := blockAxes.times(moves)
-		for j, i := range d.coordinates {
-			amounts[i] += d.amounts[j]
-		}
-		border.columns = append(border.columns, direction{all, amounts})
-	}
-	return border
+	return h.basis.Mixed(vectors), curves, true
 }
 
 // scaledAxes diagonalises a symmetric matrix after dividing each row and column by its scale, unless that is 0.

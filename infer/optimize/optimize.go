@@ -41,9 +41,10 @@ type Problem struct {
 	Fitted    []int
 	// Linear says that the residuals are linear in those coordinates.
 	Linear bool
-	// Blocks are small sets of coordinates, each with no second derivative with any other, as the
-	// effects of groups are. The coordinates that are in none make up the border.
-	Blocks [][]int
+	// Sparse may be nil. Otherwise it gives the Hessian of a large problem far more cheaply than Curvature does.
+	Sparse Factorer
+	// FillsIn says that its factor still costs hundreds of gradients.
+	FillsIn bool
 	// Shares are the coordinates of probabilities that add up to 1.
 	Shares []int
 	// Bounded reports whether taking coordinate i to infinity, with the given sign,
@@ -96,20 +97,19 @@ type Result struct {
 	Shape
 }
 
-// Sizes of the border past which Newton's steps, and then even one Hessian, cost too much.
 const (
-	mostForNewton = 200
-	// MostForHessian is the size of the border up to which a result has a Shape.
-	MostForHessian = 3000
+	// MostSmall is the size up to which a Hessian is diagonalised. A larger one is only factorised, and unless it is
+	// sparse, that costs too much for every step.
+	MostSmall = 200
+	// MostDense is the size of a dense Hessian that takes 800 MB.
+	MostDense = 10_000
 )
 
-// Border returns how many of n coordinates are in no block.
-func (p Problem) Border(n int) int {
-	for _, block := range p.Blocks {
-		n -= len(block)
-	}
-	return n
-}
+// HasHessian reports whether a result in n coordinates can have a Shape.
+func (p Problem) HasHessian(n int) bool { return p.Sparse != nil || n <= MostDense }
+
+// hasCheapHessian reports whether Newton's method is the one to use.
+func (p Problem) hasCheapHessian(n int) bool { return p.Sparse != nil && !p.FillsIn || n <= MostSmall }
 
 // Minimize searches from a start at which the loss is finite. If ctx ends, it returns
 // the point so far with the context's error.
@@ -124,9 +124,9 @@ func Minimize(ctx context.Context, p Problem, start []float64, o Options) (*Resu
 		return nil, errors.New("the step, the iterations and the tolerance must be finite, and not below 0")
 	case o.Step > 0 && o.Method != "gd" && o.Method != "climb":
 		return nil, fmt.Errorf("%s chooses its own steps: a fixed step needs the method gd or climb", o.Method)
-	case o.Method == "newton" && p.Border(len(start)) > MostForHessian:
+	case o.Method == "newton" && !p.HasHessian(len(start)):
 		return nil, fmt.Errorf("newton takes at most %d parameters that interact, and there are %d: use lbfgs",
-			MostForHessian, p.Border(len(start)))
+			MostDense, len(start))
 	}
 	if o.Method == "auto" {
 		s := auto(ctx, p, start, o)
@@ -153,7 +153,7 @@ func Minimize(ctx context.Context, p Problem, start []float64, o Options) (*Resu
 
 // auto chooses by structure, and returns a search that has settled.
 func auto(ctx context.Context, p Problem, start []float64, o Options) *search {
-	if p.Residuals != nil && len(start) <= mostForNewton {
+	if p.Residuals != nil && len(start) <= MostSmall {
 		return leastSquares(ctx, p, start, o)
 	}
 	s := newSearch(ctx, p, start, o)
@@ -164,7 +164,7 @@ func auto(ctx context.Context, p Problem, start []float64, o Options) *search {
 
 // near takes the search close to a minimum.
 func (s *search) near() {
-	if s.Border(len(s.X)) > mostForNewton {
+	if !s.hasCheapHessian(len(s.X)) {
 		s.Method = "lbfgs"
 		s.lbfgs(s.units())
 		return

@@ -48,10 +48,9 @@ func (s sprung) Gradient(x, grad []float64) float64 {
 
 // Curvature leaves out that of the quantities, which changes only how fast a search ends.
 func (s sprung) Curvature(x []float64, directions *mat.Dense) *mat.Dense {
-	columns, pull := s.Objective.Curvature(x, directions), make([]float64, len(x))
-	for _, spring := range s.springs {
-		spring.Quantity(x, pull)
-		floats.Scale(1/spring.Slack, pull)
+	columns := s.Objective.Curvature(x, directions)
+	_, pulls := s.terms(x)
+	for _, pull := range pulls {
 		var along mat.VecDense
 		along.MulVec(directions.T(), mat.NewVecDense(len(x), pull))
 		columns.RankOne(columns, 1, mat.NewVecDense(len(x), pull), &along)
@@ -59,22 +58,26 @@ func (s sprung) Curvature(x []float64, directions *mat.Dense) *mat.Dense {
 	return columns
 }
 
+// terms returns what the springs add to the Hessian.
+func (s sprung) terms(x []float64) (diagonal []float64, vectors [][]float64) {
+	for _, spring := range s.springs {
+		pull := make([]float64, len(x))
+		spring.Quantity(x, pull)
+		floats.Scale(1/spring.Slack, pull)
+		vectors = append(vectors, pull)
+	}
+	return nil, vectors
+}
+
 // relax minimises the loss with its springs over the free coordinates, and reports whether it got there.
 func relax(ctx context.Context, p Problem, springs []Spring, x []float64, free []int) (end []float64, ok bool) {
-	tied := Problem{Objective: sprung{p.steering(), springs}, Blocks: slices.Clone(p.Blocks)}
-	pull := make([]float64, len(x))
-	for _, spring := range springs {
-		// A spring ties together the blocks that it pulls on.
-		spring.Quantity(x, pull)
-		tied.Blocks = slices.DeleteFunc(tied.Blocks, func(block []int) bool {
-			return slices.ContainsFunc(block, func(i int) bool { return pull[i] != 0 })
-		})
-	}
+	objective := sprung{p.steering(), springs}
+	tied := Problem{Objective: objective, Sparse: stiffen(p.Sparse, objective.terms)}
 	s := newSearch(ctx, tied, x, Options{Iterations: 500})
 	if !vec.Finite(s.Loss) {
 		return s.X, true
 	}
-	if tied.Border(len(x)) > MostForHessian {
+	if !tied.HasHessian(len(x)) {
 		return s.X, false
 	}
 	if p.KinkWidths != nil {
@@ -131,7 +134,7 @@ func intoDomain(f Objective, x []float64, free []int) []float64 {
 	}
 	moved := slices.Clone(x)
 	for _, share := range []float64{0.25, -0.25, 1, -1, 4, -4} {
-		for _, i := range free[:min(len(free), mostForNewton)] {
+		for _, i := range free[:min(len(free), MostSmall)] {
 			moved[i] += share * (1 + math.Abs(x[i]))
 			if vec.Finite(f.Loss(moved)) {
 				return moved

@@ -50,12 +50,12 @@ func (s *search) judge() {
 	if s.Stop == Cancelled {
 		return
 	}
-	if s.Border(len(s.X)) > MostForHessian {
+	if !s.HasHessian(len(s.X)) {
 		s.settle()
 		return
 	}
 	budget := 50 // enough to see a coordinate run away
-	if s.Stop > Stalled && s.Border(len(s.X)) > mostForNewton {
+	if s.Stop > Stalled && !s.hasCheapHessian(len(s.X)) {
 		budget = 1
 	}
 	exact := newSearch(s.ctx, s.Problem, s.X, Options{Iterations: budget})
@@ -85,7 +85,7 @@ func (s *search) settle() {
 	if s.Stop == Cancelled {
 		return
 	}
-	if s.Border(len(s.X)) > MostForHessian {
+	if !s.HasHessian(len(s.X)) {
 		if s.Stop == Stalled {
 			s.Stop = Converged
 		}
@@ -98,7 +98,7 @@ func (s *search) settle() {
 		if freed || len(s.Held) > 0 {
 			at = s.examine(without(span(len(s.X)), s.Held))
 		}
-		needsNewton := len(at.singular) > 0 && round == 0 && s.Border(len(s.X)) <= mostForNewton
+		needsNewton := len(at.singular) > 0 && round == 0 && s.hasCheapHessian(len(s.X))
 		level := at.decrement <= 10*s.tolerance(noise(s.Loss)) && !needsNewton
 		if level && !freed || round == 3 || s.Stop > Stalled {
 			break
@@ -134,7 +134,7 @@ func (s *search) settle() {
 // polish takes Newton's steps for as long as they shrink. The loss is by now too level to guide them.
 func (s *search) polish(at local) {
 	free, short := without(span(len(s.X)), s.Held), 1e-6
-	if s.Border(len(s.X)) > mostForNewton {
+	if !s.hasCheapHessian(len(s.X)) {
 		short = 1e-3
 	}
 	for shrinking := true; shrinking && at.decrement > 0 && s.ctx.Err() == nil; {
@@ -219,10 +219,19 @@ func (s *search) examine(free []int) local {
 		root: Directions{rows: n}, flat: Directions{rows: n}, errors: make([]float64, n), step: make([]float64, n),
 		weakest: 1,
 	}
-	grad := make([]float64, n)
-	blocks, border := s.split(free)
-	basis, singular := s.whitened(border)
-	h := s.hessian(blocks, basis)
+	if h := s.factorer(); h != nil {
+		s.examineFactored(h, free, &at)
+	} else {
+		s.examineSmall(free, &at)
+	}
+	at.singular = union(at.singular)
+	return at
+}
+
+func (s *search) examineSmall(free []int, at *local) {
+	var basis Directions
+	basis, at.singular = s.whitened(free)
+	h, grad := s.hessian(basis), make([]float64, len(s.X))
 	scale := h.diagonal()
 	for k, curve := range scale {
 		scale[k] = math.Sqrt(math.Abs(curve))
@@ -230,25 +239,33 @@ func (s *search) examine(free []int) local {
 	axes, curves, ok := h.diagonalise(scale)
 	s.Gradient(s.X, grad)
 	if !ok || !allFinite(grad) {
-		at.singular, at.decrement = singular, math.Inf(1)
-		return at
+		at.decrement = math.Inf(1)
+		return
 	}
-	units, size := axes.RowLengths(), 1+floats.Norm(s.X, math.Inf(1))
+	units := axes.RowLengths()
 	for k, axis := range axes.columns {
 		if curves[k] > flatCurve {
 			at.root.columns = append(at.root.columns, axis.scaled(1/math.Sqrt(curves[k])))
 			at.weakest = min(at.weakest, curves[k])
-			continue
+		} else {
+			s.addFlat(at, axis, grad, units)
 		}
-		axis = axis.scaled(1 / floats.Norm(axis.amounts, math.Inf(1)))
-		at.flat.columns, singular = append(at.flat.columns, axis), append(singular, axis.leading(units)...)
-		at.sloped = at.sloped || math.Abs(axis.dot(grad))*size > 0.1
 	}
-	slope := at.root.project(grad)
-	at.singular = union(singular)
-	at.errors = at.root.RowLengths()
-	at.step = at.root.times(slope)
-	at.decrement = floats.Dot(slope, slope)
+	at.aim(at.root, grad)
+}
+
+// addFlat records a direction that has no curvature.
+func (s *search) addFlat(at *local, axis direction, grad, units []float64) {
+	axis = axis.scaled(1 / floats.Norm(axis.amounts, math.Inf(1)))
+	at.flat.columns, at.singular = append(at.flat.columns, axis), append(at.singular, axis.leading(units)...)
+	if slope := math.Abs(axis.dot(grad)); slope > 0 && !at.sloped {
+		at.sloped = slope*(1+floats.Norm(s.X, math.Inf(1))) > 0.1
+	}
+}
+
+// aim finds Newton's step, with a root of the inverse of the Hessian.
+func (at *local) aim(root Directions, grad []float64) {
+	slope := root.project(grad)
+	at.errors, at.step, at.decrement = root.RowLengths(), root.times(slope), floats.Dot(slope, slope)
 	floats.Scale(-1, at.step)
-	return at
 }

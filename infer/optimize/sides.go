@@ -18,7 +18,7 @@ func (s *search) finish() {
 	const rounds = 8
 	least := math.Inf(1) // at the last kink
 	for range rounds {
-		if s.Stop > Spent || s.Stop == Spent && s.options.Iterations > 0 || s.Border(len(s.X)) > MostForHessian {
+		if s.Stop > Spent || s.Stop == Spent && s.options.Iterations > 0 || !s.HasHessian(len(s.X)) {
 			return
 		}
 		v := s.lookAround()
@@ -76,7 +76,7 @@ func (s *search) lookAround() *view {
 // checkCurvature compares the loss with what the Hessian says of it, close by and a standard error away.
 // Where they agree, as they mostly do, it costs four evaluations.
 func (v *view) checkCurvature() {
-	d, count := v.Root.Blend(0), float64(v.Root.Len())
+	d, count := v.Root.Blend(0), float64(v.Root.Rank())
 	v.coordinates = without(span(len(v.X)), v.Held)
 	aside := v.newView()
 	near := 1e-2 / count // at which one kink outweighs all the curvature

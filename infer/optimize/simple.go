@@ -1,6 +1,7 @@
 package optimize
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -44,13 +45,11 @@ func (s *search) lbfgs(units []float64) { s.delegate(&gonum.LBFGS{}, units, 10_0
 // units returns for each coordinate the distance over which the loss changes by about 1, or nil if that would cost too
 // much.
 func (s *search) units() []float64 {
-	if s.Border(len(s.X)) > MostForHessian {
+	if !s.HasHessian(len(s.X)) {
 		return nil
 	}
-	blocks, border := s.split(span(len(s.X)))
-	order, units := append(slices.Concat(blocks...), border...), make([]float64, len(s.X))
-	for k, curve := range s.hessian(blocks, unitDirections(len(s.X), border)).diagonal() {
-		i := order[k]
+	units := cmp.Or[Factorer](s.Sparse, &denseFactorer{Objective: s.Objective}).At(s.X)
+	for i, curve := range units {
 		units[i] = 1 / math.Sqrt(math.Abs(curve))
 		if !vec.Finite(units[i]) || units[i] == 0 {
 			units[i] = 1

@@ -133,7 +133,7 @@ func (s *search) linearise(free []int, scale []float64) *quadratic {
 func (s *search) whitened(free []int) (basis Directions, singular []int) {
 	fitted := among(free, s.Fitted)
 	var q *quadratic
-	if len(fitted) > 0 && len(s.X) <= mostForNewton {
+	if len(fitted) > 0 && len(s.X) <= MostSmall {
 		q = s.linearise(fitted, make([]float64, len(fitted)))
 	}
 	if q == nil {

@@ -112,16 +112,26 @@ func (s *search) newton(free []int) {
 	if len(free) == 0 {
 		return
 	}
-	blocks, border := s.split(free)
-	order := append(slices.Concat(blocks...), border...)
+	model := s.smallModel(free)
+	if h := s.factorer(); h != nil {
+		model = s.factoredModel(h, free)
+	}
+	s.trust(region{
+		value: s.Objective.Loss, model: model, accept: s.move,
+		tolerance: func(loss float64) float64 { return s.tolerance(noise(loss)) },
+		radius:    math.Sqrt(2 + 2*math.Abs(s.Loss)),
+	}, s.Loss)
+}
+
+func (s *search) smallModel(free []int) func() *quadratic {
 	grad, scale := make([]float64, len(s.X)), make([]float64, len(free))
-	model := func() *quadratic {
-		h := s.hessian(blocks, unitDirections(len(s.X), border))
+	return func() *quadratic {
+		h := s.hessian(unitDirections(len(s.X), free))
 		loss := s.Gradient(s.X, grad)
 		for k, curve := range h.diagonal() {
 			// The slope stands in where the loss is straight, and the past where it has just levelled off.
 			scale[k] = max(scale[k]/2, math.Sqrt(math.Abs(curve)),
-				math.Abs(grad[order[k]])/math.Sqrt(2+2*math.Abs(loss)))
+				math.Abs(grad[free[k]])/math.Sqrt(2+2*math.Abs(loss)))
 		}
 		axes, curves, ok := h.diagonalise(scale)
 		if !ok || !allFinite(grad) {
@@ -137,9 +147,4 @@ func (s *search) newton(free []int) {
 		}
 		return &quadratic{axes, axes.project(grad), curves}
 	}
-	s.trust(region{
-		value: s.Objective.Loss, model: model, accept: s.move,
-		tolerance: func(loss float64) float64 { return s.tolerance(noise(loss)) },
-		radius:    math.Sqrt(2 + 2*math.Abs(s.Loss)),
-	}, s.Loss)
 }

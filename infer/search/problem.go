@@ -28,8 +28,10 @@ type Problem struct {
 	Given func(x []float64)
 	// Leads are further points to climb from.
 	Leads [][]float64
-	// IsSketch says that the density only stands in for a costly one. Summits of no mass are then no reason to go on.
-	IsSketch bool
+	// IsCostly says that thousands of evaluations are not to be had. Summits of no mass are then no reason to go on.
+	IsCostly bool
+	// StandsForMany says that it is an integral over thousands of coordinates, and gets no more candidates than they would.
+	StandsForMany bool
 	// Cost is the rough time of one evaluation, in nanoseconds. It must not be a measurement.
 	Cost float64
 	// Thorough asks for a longer search than the density seems to need.

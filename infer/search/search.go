@@ -94,7 +94,7 @@ func (sr *searcher) begin() (size int) {
 	default:
 		size = 1
 	}
-	if len(s.Axes) > MostDense {
+	if len(s.Axes) > MostDense || s.StandsForMany {
 		size = min(size, vec.Lanes)
 	}
 	if s.Given != nil {
@@ -134,7 +134,7 @@ func (sr *searcher) isUnfinished() bool {
 		return true
 	case !sr.surface.has(Shape) && !sr.surface.has(Angle):
 		return false
-	case len(sr.summits) == 1 || sr.surface.IsSketch && sr.summits[1].mass < sr.summits[0].mass-10*negligible:
+	case len(sr.summits) == 1 || sr.surface.IsCostly && sr.summits[1].mass < sr.summits[0].mass-10*negligible:
 		return spent < sr.allowed(least)
 	default:
 		return spent < sr.allowed(usual) || float64(spent) < patience*float64(sr.lastNews) ||

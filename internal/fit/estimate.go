@@ -89,11 +89,7 @@ func (f *fitter) onBounds() []float64 {
 func (f *fitter) estimateSaved(ctx context.Context) {
 	best := f.best
 	onBounds := f.onBounds()
-	root := best.Root
-	if f.SavedApart {
-		root = root.Packed()
-	}
-	errs := f.standardErrors(f.Saved, root)
+	errs := f.standardErrors(f.Saved, best.Root)
 	var notFinite []string
 	for i, value := range f.Saved.At(onBounds) {
 		name, se := f.SavedNames[i], errs[i]

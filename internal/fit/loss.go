@@ -15,7 +15,9 @@ type graphLoss struct {
 	coefficients            *ad.Machine
 	loss, gradient, hessian func() *ad.Machine
 	gradientProgram         func() *ad.Program
-	rows                    int
+	// total is the loss, as a graph.
+	total ad.Value
+	rows  int
 }
 
 // fewestRegressionRows is the length from which a term is worth a pass of its own.
@@ -43,6 +45,7 @@ func newGraphLoss(x ad.Value, logDensities []ad.Value, threads int) *graphLoss {
 	}
 	g.coefficients = ad.Compile(1, []ad.Value{x}, coefficients).NewMachine()
 	loss := ad.Total(terms...).Neg()
+	g.total = loss
 	gradient, direction := ad.Gradient(loss, x)[0], ad.Input(x.Size())
 	g.gradientProgram = sync.OnceValue(func() *ad.Program { return ad.Compile(1, inputs, []ad.Value{gradient, loss}) })
 	g.loss = lazily(1, inputs, loss)

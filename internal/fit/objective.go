@@ -99,6 +99,7 @@ func (o *Objective) maximiseAll(threads int) error {
 	o.Objective, o.work = loss, loss.work
 	o.mapValues()
 	o.findStructure()
+	o.findSparsity(loss)
 	if o.Residuals == nil && loss.regressions == nil && o.Dim() <= mostDifferenced &&
 		loss.gradientProgram().Bytes() > mostForExactHessian {
 		o.Objective = optimize.NewDifferenced(loss, o.logs())
@@ -122,12 +123,20 @@ func (o *Objective) Dim() int { return o.space.Dim() }
 
 // project returns the objective's own coordinates among those of the whole space.
 func (o *Objective) project(whole []float64) (x []float64) {
-	for i, p := range o.whole.Model.Parameters {
-		if first, end := o.whole.Range(i); slices.Contains(o.space.Model.Parameters, p) {
-			x = append(x, whole[first:end]...)
-		}
+	for _, i := range o.placesInWhole() {
+		x = append(x, whole[i])
 	}
 	return x
+}
+
+// placesInWhole returns which coordinate of the whole space each of its own is.
+func (o *Objective) placesInWhole() (places []int) {
+	for i, p := range o.whole.Model.Parameters {
+		if slices.Contains(o.space.Model.Parameters, p) {
+			places = append(places, coordinatesOf(o.whole, i)...)
+		}
+	}
+	return places
 }
 
 // LogJacobian returns the function that measures volume on the scale that the model is

@@ -1,11 +1,10 @@
 package fit
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/infer/optimize"
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/stdlib"
 )
@@ -17,10 +16,9 @@ type Structure struct {
 	Residuals *Mapping
 	Fitted    []int
 	Linear    bool
-	// Blocks are small sets of coordinates, no two of which meet in one observation.
-	// SavedApart says that no saved value reads two of them either.
-	Blocks     [][]int
-	SavedApart bool
+	// Sparse is nil unless there are many coordinates, of which few meet.
+	Sparse  optimize.Factorer
+	FillsIn bool
 	// Mixes says that the model has hidden classes, whose density seldom has an upper limit.
 	Mixes bool
 }
@@ -40,7 +38,6 @@ func (o *Objective) findStructure() {
 		marks.inputs, marks.to = append(marks.inputs, input), append(marks.to, value)
 	}
 	o.findResiduals(marks)
-	o.findBlocks(marks)
 	o.Mixes = o.mixes()
 }
 
@@ -92,90 +89,4 @@ func (o *Objective) findResiduals(marks marking) {
 		o.Residuals, o.Fitted = o.newMapping(residuals...), fitted
 		o.Linear = !ad.Concat(ad.Gradient(misses.Mul(ad.Input(misses.Size())), inputs...)...).DependsOn(inputs...)
 	}
-}
-
-const (
-	largestBlock      = 32
-	mostBorderEntries = 1 << 26
-)
-
-// findBlocks looks for blocks among the long parameters. While some observations tie too many
-// of their elements together, as two crossed factors do, it leaves the shortest one to the border.
-func (o *Objective) findBlocks(marks marking) {
-	if o.Dim() <= 200 && model.Joined(o.terms).Size() > 20_000 { // the search could cost more than a dense Hessian does
-		return
-	}
-	var long []int
-	for i, input := range marks.inputs {
-		if input.Size() > largestBlock {
-			long = append(long, i)
-		}
-	}
-	slices.SortStableFunc(long, func(i, k int) int {
-		return cmp.Compare(marks.inputs[i].Size(), marks.inputs[k].Size())
-	})
-	// Abs keeps a saved sum from being taken apart, as the terms are.
-	terms, saved := marks.of(model.LogDensities(o.terms)...), marks.of(o.Saved.values.Abs())[0]
-	for ; len(long) > 0; long = long[1:] {
-		var inputs []ad.Value
-		var coordinates []int
-		for _, i := range long {
-			inputs, coordinates = append(inputs, marks.inputs[i]), append(coordinates, coordinatesOf(o.space, i)...)
-		}
-		if (o.Dim()-len(coordinates))*o.Dim() > mostBorderEntries {
-			return
-		}
-		groups := newGrouping(ad.NewDependence(append(terms, saved), inputs), len(coordinates))
-		if slices.ContainsFunc(terms, func(term ad.Value) bool { return !groups.join(term) }) {
-			continue
-		}
-		for _, first := range slices.Sorted(maps.Keys(groups.members)) {
-			var block []int
-			for _, element := range groups.members[first] {
-				block = append(block, coordinates[element])
-			}
-			o.Blocks = append(o.Blocks, slices.Sorted(slices.Values(block)))
-		}
-		o.SavedApart = groups.join(saved) && len(groups.members) == len(o.Blocks)
-		return
-	}
-}
-
-// A grouping divides the elements of some inputs into those that are read together.
-type grouping struct {
-	dependence *ad.Dependence
-	first      []int32           // of each element's group
-	members    map[int32][]int32 // of the group of each first
-}
-
-func newGrouping(d *ad.Dependence, elements int) grouping {
-	g := grouping{dependence: d, members: map[int32][]int32{}}
-	for i := range int32(elements) {
-		g.first, g.members[i] = append(g.first, i), []int32{i}
-	}
-	return g
-}
-
-// join merges the groups that each summand of v reads. It fails if one grows past largestBlock.
-func (g grouping) join(v ad.Value) bool {
-	for _, summand := range g.dependence.Summands(v) {
-		for _, set := range summand.Reads {
-			elements := g.dependence.Members(set)
-			for _, element := range elements {
-				to, from := g.first[elements[0]], g.first[element]
-				if from == to {
-					continue
-				}
-				for _, member := range g.members[from] {
-					g.first[member] = to
-				}
-				g.members[to] = append(g.members[to], g.members[from]...)
-				delete(g.members, from)
-				if len(g.members[to]) > largestBlock {
-					return false
-				}
-			}
-		}
-	}
-	return true
 }

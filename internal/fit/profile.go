@@ -76,7 +76,11 @@ func (f *fitter) profileLoose(ctx context.Context) {
 			rows = append(rows, i)
 		}
 	}
-	if float64(len(rows))*f.gradientCost()*float64(f.problem.Border(f.Dim())+8) > budget {
+	perHessian := 8 + f.Dim()
+	if f.Sparse != nil && !f.FillsIn {
+		perHessian = 16
+	}
+	if float64(len(rows))*f.gradientCost()*float64(perHessian) > budget {
 		return
 	}
 	for _, i := range rows {

@@ -76,6 +76,9 @@ func (f *fitter) descendFromAll(ctx context.Context, terrain *search.Problem) (d
 }
 
 func (f *fitter) summits(ctx context.Context, terrain *search.Problem, sites []*model.Site) ([]search.Summit, []int) {
+	if summits, doubts, ok := f.integralSummits(ctx, terrain); ok {
+		return summits, doubts
+	}
 	f.whole.Climbing(sites, terrain)
 	terrain.Seed, terrain.Threads = f.options.Seed, f.options.Threads
 	return search.Summits(ctx, terrain)
@@ -93,7 +96,7 @@ func (f *fitter) descendFromSketch(ctx context.Context, terrain *search.Problem)
 		return nil, nil
 	}
 	rough := *terrain
-	rough.IsSketch = true
+	rough.IsCostly = true
 	summits, doubts := f.summits(ctx, &rough, sketch)
 	slices.SortStableFunc(summits, func(a, b search.Summit) int { return cmp.Compare(b.Height, a.Height) })
 	for _, summit := range summits[:min(len(summits), mostPolished)] {

@@ -54,9 +54,9 @@ func (f *fitter) judge(r *optimize.Result) (v verdict) {
 		message := "the estimate of " + table.Listed(onBound) + " is on a bound, and has no standard error"
 		v.diagnostics = append(v.diagnostics, diagnostic.Warning(diagnostic.OnBound, message, onBound...))
 	}
-	if f.problem.Border(f.Dim()) > optimize.MostForHessian {
+	if !f.problem.HasHessian(f.Dim()) {
 		message := fmt.Sprintf("more than %d parameters interact, which is too many for a Hessian: "+
-			"there are no standard errors, and the optimum is not checked", optimize.MostForHessian)
+			"there are no standard errors, and the optimum is not checked", optimize.MostDense)
 		v.diagnostics = append(v.diagnostics, diagnostic.Warning(diagnostic.NoStandardErrors, message))
 	}
 	return v

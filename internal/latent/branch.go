@@ -4,7 +4,7 @@ package latent
 // They start every search for a mode from its best one, so no result depends on which of them gives it.
 // There are none if that would not pay, or the integral is not Laplace's.
 func (m *Marginal) Branches(most int) []*Marginal {
-	const leastWork, mostBytes = 1e6, 1 << 29
+	const leastWork, mostBytes = 1e6, 1 << 30
 	if m.rule != nil || m.Work() < leastWork {
 		return nil
 	}

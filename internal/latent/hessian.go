@@ -29,7 +29,7 @@ type Hessian struct {
 type borderTerm struct {
 	// slope is the gradient of a sum.
 	slope, bend ad.Value
-	// pin is an element that the sum reads.
+	// pin is an element that the sum reads, if it reads any but through other sums.
 	pin int32
 }
 
@@ -58,15 +58,17 @@ func NewHessian(f, u ad.Value) *Hessian {
 	for j, sum := range sums {
 		slopes[j] = ad.Gradient(sum, u)[0]
 	}
-	for j, sum := range sums {
+	for j := range sums {
 		second := restore(ad.Gradient(gradients[1+j], append([]ad.Value{u}, l.sums...)...)...)
 		bend := second[0]
 		for k, slope := range slopes {
 			bend = bend.Add(slope.MulZ(second[1+k].Scale(0.5)))
 		}
-		if reads := ad.Jacobian(sum, u); len(reads) > 0 {
-			h.border = append(h.border, borderTerm{slopes[j], bend, reads[0].Cols[0]})
+		term := borderTerm{slope: slopes[j], bend: bend}
+		if reads := ad.Jacobian(l.bodies[j], u); len(reads) > 0 {
+			term.pin = reads[0].Cols[0]
 		}
+		h.border = append(h.border, term)
 	}
 	h.analyse()
 	return h
@@ -75,8 +77,9 @@ func NewHessian(f, u ad.Value) *Hessian {
 // A lifting has an input in place of each of some sums. If the multipliers are the derivatives of the function by
 // those, the Hessian of its Lagrangian gives that of the function by the chain rule.
 type lifting struct {
-	sums, multipliers []ad.Value
-	lagrangian        ad.Value
+	// bodies are the sums, in terms of the inputs for those before.
+	sums, bodies, multipliers []ad.Value
+	lagrangian                ad.Value
 }
 
 func lift(f ad.Value, sums []ad.Value) (l lifting) {
@@ -86,7 +89,7 @@ func lift(f ad.Value, sums []ad.Value) (l lifting) {
 	l.lagrangian = ad.Substitute([]ad.Value{f}, sums, l.sums)[0]
 	for j := range sums {
 		body := ad.Substitute(sums[j:j+1], sums[:j], l.sums[:j])[0]
-		l.lagrangian = l.lagrangian.Add(l.multipliers[j].MulZ(body))
+		l.bodies, l.lagrangian = append(l.bodies, body), l.lagrangian.Add(l.multipliers[j].MulZ(body))
 	}
 	return l
 }

@@ -202,12 +202,6 @@ func (m *Marginal) Work() float64 {
 
 // Variances returns that of each of some values, given θ, by the delta method at the mode. The values read the effects
 // alone. It panics with [ad.ErrTooLarge] if they tie too many of those together.
-//
-// With j the gradient of a value, its variance jᵀH⁻¹j is the derivative of log det(H + t j jᵀ) at t = 0. So this needs
-// only the entries of the inverse that the values touch.
 func (m *Marginal) Variances(values ad.Value, theta []float64) []float64 {
-	t := ad.Input(values.Size())
-	springs := values.Sub(values.Detach()).Square().MulZ(t).Sum().Scale(0.5)
-	logDet := NewHessian(m.loss.Add(springs), m.Effects).Root(ad.Scalar(ridge)).HalfLogDet().Scale(2)
-	return ad.Eval([]ad.Value{m.Theta, m.Effects, t}, [][]float64{theta, m.Mode(theta)}, ad.Gradient(logDet, t)...)[0]
+	return variancesOf(values, m.loss, []ad.Value{m.Effects, m.Theta}, [][]float64{m.Mode(theta), theta})
 }

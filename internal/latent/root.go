@@ -33,10 +33,19 @@ func (u update) apply(x ad.Value) ad.Value {
 
 // Root returns that of the Hessian, with each entry of its diagonal raised by the share damping of its size.
 // Its log determinant is NaN unless that is positive definite.
-func (h *Hessian) Root(damping ad.Value) Root {
-	const least = 1e-100 // for a row that has no curvature
-	size := h.diagonal().Abs().Shift(least)
-	more := size.Mul(damping)
+func (h *Hessian) Root(damping ad.Value) Root { return h.rootWith(h.sizes().Mul(damping)) }
+
+// least is the size of a row that has no curvature.
+const least = 1e-100
+
+func (h *Hessian) sizes() ad.Value { return h.diagonal().Abs().Shift(least) }
+
+// rootParts returns how many [Root.parts] has.
+func (h *Hessian) rootParts() int { return 1 + 3*len(h.border) }
+
+// rootWith adds a vector to the diagonal.
+func (h *Hessian) rootWith(more ad.Value) Root {
+	size := h.sizes()
 	// The sparse part can be singular where only a sum holds it, so an element of each is held too, and freed after.
 	var pins []ad.Value
 	for _, term := range h.border {

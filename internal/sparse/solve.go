@@ -1,6 +1,10 @@
 package sparse
 
-import "github.com/mcl-lang/mcl/internal/dense"
+import (
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/mcl-lang/mcl/internal/dense"
+)
 
 // The right-hand sides here are in row-major order, with their rows in the order of elimination.
 
@@ -29,16 +33,27 @@ func (v *Solver) gatherBelow(x sides, s int32) dense.Matrix {
 	return copies
 }
 
-func subtractScaled(dst []float64, factor float64, x []float64) {
-	for j := range dst {
-		dst[j] -= factor * x[j]
+func (p *Pattern) solveColumn(l []float64, x sides, s int32) {
+	column, rows, first := p.numbers(l, s), p.rowsBelow(s), int(p.supernodes[s].first)
+	inverse := 1 / column[0]
+	for j := range x.cols {
+		own := x.data[first*x.cols+j] * inverse
+		x.data[first*x.cols+j] = own
+		for k, i := range rows {
+			x.data[int(i)*x.cols+j] -= column[1+k] * own
+		}
 	}
 }
 
-func divide(x []float64, pivot float64) {
-	inverse := 1 / pivot
-	for j := range x {
-		x[j] *= inverse
+func (p *Pattern) solveColumnT(l []float64, x sides, s int32) {
+	column, rows, first := p.numbers(l, s), p.rowsBelow(s), int(p.supernodes[s].first)
+	inverse := 1 / column[0]
+	for j := range x.cols {
+		own := x.data[first*x.cols+j]
+		for k, i := range rows {
+			own -= column[1+k] * x.data[int(i)*x.cols+j]
+		}
+		x.data[first*x.cols+j] = own * inverse
 	}
 }
 
@@ -47,11 +62,7 @@ func (v *Solver) Solve(l, data []float64) {
 	x := v.sidesOf(data)
 	for s := range v.count() {
 		if v.width(s) == 1 {
-			column, own := v.numbers(l, s), x.row(v.supernodes[s].first)
-			divide(own, column[0])
-			for k, i := range v.rowsBelow(s) {
-				subtractScaled(x.row(i), column[1+k], own)
-			}
+			v.solveColumn(l, x, s)
 			continue
 		}
 		square, below := split(v.panel(l, s))
@@ -69,11 +80,7 @@ func (v *Solver) SolveT(l, data []float64) {
 	x := v.sidesOf(data)
 	for s := v.count() - 1; s >= 0; s-- {
 		if v.width(s) == 1 {
-			column, own := v.numbers(l, s), x.row(v.supernodes[s].first)
-			for k, i := range v.rowsBelow(s) {
-				subtractScaled(own, column[1+k], x.row(i))
-			}
-			divide(own, column[0])
+			v.solveColumnT(l, x, s)
 			continue
 		}
 		square, below := split(v.panel(l, s))
@@ -88,9 +95,9 @@ func (v *Solver) SubtractOuter(l, left, right []float64) {
 	for s := range v.count() {
 		if v.width(s) == 1 {
 			column, own := v.numbers(l, s), b.row(v.supernodes[s].first)
-			column[0] -= dot(a.row(v.supernodes[s].first), own)
+			column[0] -= floats.Dot(a.row(v.supernodes[s].first), own)
 			for k, i := range v.rowsBelow(s) {
-				column[1+k] -= dot(a.row(i), own)
+				column[1+k] -= floats.Dot(a.row(i), own)
 			}
 			continue
 		}
@@ -98,11 +105,4 @@ func (v *Solver) SubtractOuter(l, left, right []float64) {
 		v.dense.SubtractLower(square, v.own(a, s), v.own(b, s).T())
 		v.dense.Subtract(below, v.gatherBelow(a, s), v.own(b, s).T())
 	}
-}
-
-func dot(a, b []float64) (sum float64) {
-	for j, x := range a {
-		sum += x * b[j]
-	}
-	return sum
 }
