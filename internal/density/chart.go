@@ -27,7 +27,7 @@ func (c charts) of(p *model.Var) chart {
 // isForSampling reports whether a chart is one that no search has.
 func isForSampling(c chart) bool {
 	switch c.(type) {
-	case window, knee:
+	case window, knee, ramp:
 		return true
 	}
 	return false

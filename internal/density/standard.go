@@ -134,10 +134,12 @@ func (c *standardised) findScaling(m *model.Model, p *model.Var) {
 
 // scalingOf returns how all but the given sites read p. Of two arrays in a product, only the unbounded one is scaled.
 // Of two in a sum, independent elements may be measured from a field, but not the other way round.
-func scalingOf(m *model.Model, p *model.Var, own []*model.Site) (offset, slope ad.Value) {
+// None is measured from its fellows in one centring.
+func scalingOf(m *model.Model, p *model.Var, own []*model.Site, fellows ...*model.Var) (offset, slope ad.Value) {
 	others := model.Where(m.Sites, func(t *model.Site) bool { return !slices.Contains(own, t) })
 	barred := model.Where(m.Parameters, func(q *model.Var) bool {
-		return q.Type.Discrete || q.Size() >= p.Size() && q.IsLinear() && (mayBeField(m, p) || !mayBeField(m, q))
+		return q.Type.Discrete || slices.Contains(fellows, q) ||
+			q.Size() >= p.Size() && q.IsLinear() && (mayBeField(m, p) || !mayBeField(m, q))
 	})
 	return ad.Scaling(model.LogDensities(others), p.Value, model.Values(barred)...)
 }

@@ -66,11 +66,12 @@ func (b *surrogateBuilder) inU(values ...ad.Value) []ad.Value {
 
 // sortTerms returns the normal forms of the terms that have one, and the other terms that read the effects.
 func (b *surrogateBuilder) sortTerms(r reach) (normal, others []ad.Value) {
-	terms := b.inU(b.terms...)
+	terms, straight := b.inU(b.terms...), b.inU(b.straight...)
+	straight = ad.Substitute(straight, b.touching, b.deal(b.typical, b.members)[:len(b.tied)])
 	// A prior that is all quadratic must be concave, though no rule may show it.
 	isProper := true
-	for i, term := range terms {
-		isProper = isProper && (!b.isPriorOf(i, b.tied...) || term.IsQuadratic(b.u))
+	for i, term := range straight {
+		isProper = isProper && (!b.isPriorOf(i, b.tied...) || term.IsQuadratic(b.u) || i < len(b.Model.Parameters))
 	}
 	for i, term := range terms {
 		isPrior, before := b.isPriorOf(i, b.members...), len(normal)
@@ -80,8 +81,9 @@ func (b *surrogateBuilder) sortTerms(r reach) (normal, others []ad.Value) {
 			normal = append(normal, b.inU(b.standIns[b.Model.Parameters[i]])[0].Square().Scale(-0.5))
 		case !isPrior && r != joint:
 			others = append(others, term.Flat())
-		case term.IsQuadratic(b.u) && (isProper && b.isPriorOf(i, b.tied...) || ad.NewConcavity(term).In(b.u)):
-			normal = append(normal, term)
+		case straight[i].IsQuadratic(b.u) &&
+			(isProper && b.isPriorOf(i, b.tied...) || ad.NewConcavity(straight[i]).In(b.u)):
+			normal = append(normal, straight[i])
 		default:
 			if form, ok := b.gaussNewton(b.Space.terms[i], isPrior); ok {
 				normal = append(normal, form)
@@ -139,7 +141,7 @@ func (b *surrogateBuilder) scaledElements() (values, slopes ad.Value) {
 		n := b.standIns[p].Size()
 		offset, slope := ad.Scalar(0).Broadcast(n), ad.Scalar(1).Broadcast(n)
 		if _, isSeries := b.series[p]; p.IsLinear() && !isSeries {
-			ownOffset, ownSlope := scalingOf(b.Model, p, b.Model.DensityOf(p))
+			ownOffset, ownSlope := scalingOf(b.Model, p, b.Model.DensityOf(p), b.members...)
 			slope = ownSlope.Part(0, n) // the coordinates of a sum to zero are nearly its elements
 			if n == p.Size() {
 				offset = ownOffset

@@ -26,7 +26,7 @@ const (
 	// and with a frozen one.
 	mostForLive, mostForFrozen = 2, 8
 	// A live factor is the surer way, so it may always take so many nanoseconds.
-	affordable = 4e5
+	affordable = 1e6
 	// A joint one may observe this many predictors, or else so many for each coordinate.
 	fewPredictors, predictorsPerCoordinate = 20_000, 4
 )
@@ -39,7 +39,11 @@ func (s uncentred) withTransport(singles []*centring) []*centring {
 	}
 	t := &transporter{uncentred: s, singles: singles, terms: ad.Shared(s.LogDensities()...)}
 	t.tied = model.Where(candidates, t.isTied)
-	for r := joint; r <= ofPriors && len(t.tied) > 0; r++ {
+	if len(t.tied) == 0 {
+		return singles
+	}
+	t.straighten()
+	for r := joint; r <= ofPriors; r++ {
 		var c *centring
 		if model.WithinLimits(func() { c = t.centring(r) }) && c != nil {
 			return append(t.outside(c.parameters), c)
@@ -55,13 +59,16 @@ type transporter struct {
 	// terms are those of the space, in terms of the stand-ins.
 	terms []ad.Value
 	tied  []*model.Var
+	// straight has the terms with a tangent in place of the chart of each tied array, at the inputs in touching.
+	straight, touching []ad.Value
 }
 
 // mayJoin reports whether the coordinates of p are open to such a change.
 func (s uncentred) mayJoin(p *model.Var) bool {
 	form := p.Type.Form
+	_, isRamp := s.charts[p].(ramp)
 	return (form == stdlib.Elements || form == stdlib.SumToZero) && !p.Type.Discrete && len(p.MovingBounds()) == 0 &&
-		s.charts[p] == nil && !s.isToggled(slices.Index(s.Model.Parameters, p))
+		(s.charts[p] == nil || isRamp) && !s.isToggled(slices.Index(s.Model.Parameters, p))
 }
 
 func (s uncentred) mayBeTied(p *model.Var) bool {
@@ -105,6 +112,18 @@ func (t *transporter) isTied(p *model.Var) (tied bool) {
 		}
 	}
 	return false
+}
+
+// straighten serves bounds that are idle: a prior that is normal in an array is then nearly so in its coordinates.
+func (t *transporter) straighten() {
+	to := slices.Clone(t.to)
+	for _, p := range t.tied {
+		i, at := slices.Index(t.Model.Parameters, p), ad.Input(t.standIns[p].Size())
+		if t.touching = append(t.touching, at); !p.IsLinear() {
+			to[i] = to[i].Linearised(t.standIns[p], at)
+		}
+	}
+	t.straight = ad.Shared(ad.Substitute(model.LogDensities(t.Space.terms), t.from, to)...)
 }
 
 // outside returns the single centrings of the parameters that are not among some.
@@ -167,7 +186,7 @@ func (t *transporter) jointMembers() []*model.Var {
 	})
 	strangers := t.outside(slices.Concat(members, candidates))
 	var quadratic, others []ad.Value
-	for _, term := range t.terms {
+	for _, term := range t.straight {
 		switch inputs := t.standInsOf(members); {
 		case !term.DependsOn(inputs...):
 		case term.IsQuadratic(inputs...):

@@ -149,8 +149,8 @@ func (p *Pattern) layOut(starts []int32, later [][]int32, most int) (fits bool) 
 // factorWork estimates the nanoseconds that one supernode takes.
 func factorWork(width, height float64) float64 {
 	const flopsPerNanosecond = 30
-	scattering := 8 + height*height/2
-	return scattering + width*(width*width/3+width*height+height*height)/flopsPerNanosecond
+	scattering, triangles := 8+height*height/2, 3*(width-1)*(width+height)
+	return scattering + triangles + width*(width*width/3+width*height+height*height)/flopsPerNanosecond
 }
 
 func (p *Pattern) planUpdates(most int) (fits bool) {

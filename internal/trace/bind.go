@@ -203,7 +203,7 @@ func (tr *Trace) traceBlocks(t *tracer, plans imputations) (imputations, error) 
 	m.Saved = slices.Concat(m.Saved, savedGaps(plans, t.completions, t.needs),
 		tr.program.savedIn(t.scope, model.Predicted))
 	m.Sites, m.Uniforms, m.Steps, m.Phases = modelSites(t.sites), t.uniforms, t.steps, t.phases
-	m.Notes, tr.observations = priorNotes(m, priors), m.Likelihood()
+	m.Notes, tr.observations = append(priorNotes(m, priors), t.unrolledNotes()...), m.Likelihood()
 	err = cmp.Or(checkSavedOrder(t.scope, true), checkSaved(m.Saved), tr.program.checkDistributionsRead(prior, t.scope))
 	if err != nil {
 		return nil, err

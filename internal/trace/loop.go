@@ -86,6 +86,7 @@ func (t *tracer) forLoop(s *lang.For) (result *value, err error) {
 				return err
 			}
 		}
+		t.countUnrolled(s.Var, over)
 		return loop.unroll(t, func() (stop bool, err error) {
 			result, err = t.run(s.Body)
 			return result != nil, err
@@ -112,6 +113,7 @@ func (t *tracer) comprehension(c *lang.Comprehension) (list value, err error) {
 			list, err = loop.listAtOnce(t, c)
 		}
 		if errors.Is(err, errUnroll) {
+			t.countUnrolled(c.Var, over)
 			list, err = loop.listInTurn(t, c)
 		}
 		return err

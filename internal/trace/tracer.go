@@ -51,6 +51,8 @@ type tracer struct {
 	// statistics is nil unless the trace is for new rows.
 	statistics *statistics
 
+	// unrolled counts the iterations of the loops, by their variables, that could not be traced at once.
+	unrolled                       map[*lang.Name]int
 	unrollAll                      bool
 	statements, expressions, depth int
 	effects
@@ -78,7 +80,7 @@ type effects struct {
 }
 
 func newTracer(ctx context.Context, funcs []*lang.Func, data *scope) *tracer {
-	t := &tracer{ctx: ctx, funcs: map[string]*lang.Func{}, data: data, scope: data, region: &region{}}
+	t := &tracer{ctx: ctx, funcs: map[string]*lang.Func{}, data: data, scope: data, region: &region{}, unrolled: map[*lang.Name]int{}}
 	for _, f := range funcs {
 		t.funcs[f.Name.Name] = f
 	}
@@ -158,7 +160,7 @@ func (t *tracer) tick(at lang.Node) error {
 		return lang.Errorf(at,
 			"the model is too large: it unrolls to more than the limit of %d statements or %d expressions",
 			maxStatements, maxExpressions).
-			WithHelp("a long loop is fast if its arrays keep their shapes and it looks back a fixed number of steps")
+			WithHelp(fastLoops)
 	}
 	return t.ctx.Err()
 }

@@ -1,7 +1,10 @@
 package trace
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/mcl-lang/mcl/ad"
@@ -110,3 +113,27 @@ func runByLength(t *tracer, body []lang.Stmt) error {
 	}
 	return nil
 }
+
+func (t *tracer) countUnrolled(variable *lang.Name, over sequence) {
+	if over.ragged == nil && over.worthTracingOnce() {
+		t.unrolled[variable] += over.items.Array.Size()
+	}
+}
+
+// unrolledNotes points out the loop that has been unrolled most, if that will be slow.
+func (t *tracer) unrolledNotes() []string {
+	const fewestSlow = 2000
+	if len(t.unrolled) == 0 {
+		return nil
+	}
+	worst := slices.MaxFunc(slices.Collect(maps.Keys(t.unrolled)), func(a, b *lang.Name) int {
+		return cmp.Or(t.unrolled[a]-t.unrolled[b], cmp.Compare(b.Where().String(), a.Where().String()))
+	})
+	if t.unrolled[worst] < fewestSlow {
+		return nil
+	}
+	return []string{fmt.Sprintf("the loop over %s (%s) is slow, since its %d iterations must be worked out one by one: %s",
+		worst.Name, worst.Where(), t.unrolled[worst], fastLoops)}
+}
+
+const fastLoops = "a long loop is fast if its arrays keep their shapes, and each step reads single earlier elements"
