@@ -95,6 +95,9 @@ func (w *warmup) rewarm(t tuning) tuning {
 	t.method, t.mixture, t.expectedDraws = nutsMethod, nil, 0
 	w.set.adopt(t, w.options)
 	w.allow(retuningRound)
-	w.adaptMetric(retuningRound)
+	earlier := w.history
+	if w.adaptMetric(retuningRound); w.history == nil { // the run was stopped
+		w.history = earlier
+	}
 	return w.present(t)
 }

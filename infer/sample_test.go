@@ -376,3 +376,24 @@ func TestAWallGetsMetropolis(t *testing.T) {
 		t.Errorf("chose %s", result.Method)
 	}
 }
+
+func TestAStopDuringASecondWarmUpIsNoPanic(t *testing.T) {
+	newTarget := func() Target { return newFunnel(1) }
+	o, first := &Options{Seed: 1, Threads: 1, Method: nutsMethod}, newTarget()
+	if err := o.completeFor(first); err != nil {
+		t.Fatal(err)
+	}
+	set, err := newChainSet(t.Context(), first, newTarget, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	w := newWarmup(t.Context(), set, o)
+	tuned, err := warmUp(w)
+	if err != nil {
+		t.Fatal(err)
+	}
+	set.stop.Store(true)
+	if again := w.tuneHMC(w.rewarm(tuned)); !(again.step > 0) {
+		t.Errorf("the step is %v", again.step)
+	}
+}
