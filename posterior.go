@@ -36,7 +36,7 @@ type Posterior struct {
 	// Verdict has the Diagnostics, and their messages: Faults says why the draws cannot be trusted, if so, and
 	// Warnings are less grave.
 	diagnostic.Verdict
-	// Notes says what a prediction did with new rows and labels.
+	// Notes says what a run did about several peaks, or what a prediction did with new rows and labels.
 	Notes []string
 
 	divergences int
@@ -49,7 +49,7 @@ func newPosterior(r *sample.Result, keep posterior.Selection, threads int) *Post
 	post := &Posterior{
 		Draws: keep.Draws(r.Draws), Method: r.Method, Reason: r.Reason, Warmup: r.Warmup, Thin: r.Thin,
 		Gradients: r.Gradients, Acceptance: r.Acceptance, TimedOut: r.TimedOut,
-		ParetoK: r.ParetoK, Verdict: r.Verdict,
+		ParetoK: r.ParetoK, Verdict: r.Verdict, Notes: r.Notes,
 		divergences: r.Divergences,
 	}
 	post.setEvidence(r.Evidence)

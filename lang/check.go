@@ -96,7 +96,8 @@ type checker struct {
 	nested int       // how many loops and branches are open
 	caller *function // the function being checked, if any
 
-	errs Errors
+	errs     Errors
+	inBounds bool // of a type
 }
 
 func newChecker(funcs []*Func, lib Library) *checker {

@@ -89,7 +89,9 @@ func (c *checker) typ(t *Type) {
 			c.fail(t, "%s takes two bounds or none", t.Name).
 				WithHelp("write %s(0, inf) for one bound, and %[1]s[N] for a size", t.Name)
 		} else {
+			c.inBounds = true
 			c.exprs(t.Args)
+			c.inBounds = false
 		}
 	case len(t.Args) > 0:
 		c.fail(t, "%s takes no arguments", t.Name).WithHelp("a size goes in square brackets: %s[K]", t.Name)

@@ -64,6 +64,9 @@ func (c *checker) unknownVariable(name *Name, note func(*Name, *Object)) recorde
 	if help := foreignVariable(name.Name); help != "" {
 		return err.WithHelp("%s", help)
 	}
+	if c.inBounds && c.place == InData {
+		err.WithHelp("if the data has it, declare it first, as in %s: int", name.Name)
+	}
 	return err.suggest(name.Name, append(c.names(), c.constants...))
 }
 

@@ -116,8 +116,9 @@ func (s *Space) Summed() []*model.Var {
 	})
 }
 
-// DescribeDiscrete says, in a clause for each, which discrete parameters are summed out and which a chain must visit.
-func (s *Space) DescribeDiscrete() (clauses []string) {
+// DescribeElimination says, in a clause for each, which parameters are summed or integrated out, and which discrete
+// ones are left for a chain to visit.
+func (s *Space) DescribeElimination() (clauses []string) {
 	describe := func(how string, parameters []*model.Var) {
 		var names []string
 		for _, p := range parameters {

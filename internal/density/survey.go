@@ -259,8 +259,8 @@ func (sv *Survey) Copies() float64 {
 	return copies
 }
 
-// Describe says, in a clause for each, what is done with components that can swap and with discrete parameters.
-func (sv *Survey) Describe() (clauses []string) {
+// DescribeOrder says what is done with components that can swap, if there are any.
+func (sv *Survey) DescribeOrder() (clauses []string) {
 	if k := sv.key; k != nil {
 		name := k.parameter.Name
 		if len(k.positions) < k.parameter.Size() {
@@ -269,7 +269,7 @@ func (sv *Survey) Describe() (clauses []string) {
 		clauses = append(clauses, fmt.Sprintf("%d components can swap their labels, and are kept in the order of %s",
 			len(k.positions), name))
 	}
-	return append(clauses, sv.Space.DescribeDiscrete()...)
+	return clauses
 }
 
 // Search returns the problem of finding the maxima of the sum of some sites of a plain space, with no Jacobian.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/mcl-lang/mcl/diagnostic"
@@ -50,7 +51,11 @@ func (j Job) chains(ctx context.Context, m *model.Model) (*Result, error) {
 	if ready.survey.IsRounded {
 		result.Diagnose(roundingFault(space.Integrated()))
 	}
-	clauses := append([]string{result.Reason}, ready.survey.Describe()...)
+	notes := ready.survey.DescribeOrder()
+	clauses := slices.Concat([]string{result.Reason}, notes, space.DescribeElimination())
+	if result.Method == infer.TemperMethod && result.Reason != "" {
+		notes = append(notes, "temper was chosen: "+result.Reason)
+	}
 	result.Reason = strings.Join(model.Where(clauses, func(clause string) bool { return clause != "" }), "; ")
 	for i, v := range result.Summary {
 		if v.Constant && result.Faults == nil && space.MustMove(i) {
@@ -59,7 +64,7 @@ func (j Job) chains(ctx context.Context, m *model.Model) (*Result, error) {
 			result.Diagnose(diagnostic.Fault(diagnostic.NeverMoved, message, v.Name))
 		}
 	}
-	return &Result{Result: *result}, err
+	return &Result{Result: *result, Notes: notes}, err
 }
 
 func roundingFault(integrated []*model.Var) diagnostic.Diagnostic {

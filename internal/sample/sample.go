@@ -40,6 +40,8 @@ type Job struct {
 type Result struct {
 	infer.Result
 	ParetoK *float64
+	// Notes says what was done about the regions of the posterior.
+	Notes []string
 }
 
 // Run draws. Draws that fail their checks say so in their verdict. If ctx ends, those so far come with its error.

@@ -102,10 +102,16 @@ func needFit(left lang.Node, shape []int, axes model.Axes, e lang.Expr, d value)
 		return nil
 	}
 	outcome := d.axes.Describe(d.Dist.Shape)
-	if least := d.Dist.LeastLength; least > 0 {
-		outcome = fmt.Sprintf("vectors of at least %d", least)
-	} else if slices.Contains(d.Dist.Shape, -1) {
+	switch _, isKnown := d.Dist.OwnShape(); {
+	case d.Dist.LeastLength > 0:
+		outcome = fmt.Sprintf("vectors of at least %d", d.Dist.LeastLength)
+	case isKnown:
+	case !d.Dist.Sequential:
 		outcome = "square matrices"
+	case len(d.Dist.Shape) > d.Dist.Event:
+		outcome = fmt.Sprintf("%d series, one for each set of its arguments", d.Dist.Shape[0])
+	default:
+		outcome = "a series"
 	}
 	err := lang.Errorf(e, "shapes differ: %s is %s, but %s gives %s",
 		model.Quoted(left), axes.Describe(shape), model.Quoted(e), outcome)

@@ -66,7 +66,7 @@ func (s *study) skips(model string, runs int) bool {
 }
 
 func (s *study) ranks(runs int) error {
-	fmt.Println("model       method      untrusted  in 90%  worst            p")
+	fmt.Println("model           method      untrusted  in 90%  worst            p")
 	for _, c := range calibrate.Cases() {
 		if s.skips(c.Name, runs) {
 			continue
@@ -77,7 +77,7 @@ func (s *study) ranks(runs int) error {
 				return err
 			}
 			name, p := r.Worst()
-			fmt.Printf("%-11s %-11s %9d  %6.3f  %-9s %8.2g  %s\n",
+			fmt.Printf("%-15s %-11s %9d  %6.3f  %-9s %8.2g  %s\n",
 				c.Name, method, r.Untrusted, r.Coverage(), name, p, s.verdict(r.Calibrated()))
 		}
 	}

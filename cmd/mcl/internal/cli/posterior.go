@@ -21,6 +21,7 @@ type posteriorJSON struct {
 	LogEvidence *number `json:"log_evidence,omitempty"`
 	EvidenceSE  *number `json:"log_evidence_se,omitempty"`
 	ParetoK     *number `json:"pareto_k,omitempty"`
+	Reason      string  `json:"reason,omitempty"`
 	verdictJSON
 	Variables posterior.Summary `json:"variables"`
 }
@@ -38,7 +39,7 @@ func newPosteriorJSON(post *mcl.Posterior) posteriorJSON {
 		Chains: len(post.Chains), Draws: post.Len(), Divergences: post.Divergences(),
 		Acceptance:  number(post.Acceptance),
 		LogEvidence: (*number)(post.LogEvidence), EvidenceSE: (*number)(post.LogEvidenceSE),
-		ParetoK:     (*number)(post.ParetoK),
+		ParetoK: (*number)(post.ParetoK), Reason: post.Reason,
 		verdictJSON: newVerdictJSON(post.Verdict), Variables: list(post.Summary()),
 	}
 	if post.Method != "" {
@@ -53,6 +54,9 @@ func newPosteriorJSON(post *mcl.Posterior) posteriorJSON {
 func (c *console) showPosterior(text string, post *mcl.Posterior, outcome error, quiet bool) error {
 	if err := c.print(text); err != nil {
 		return err
+	}
+	if !quiet {
+		c.note(post.Notes...)
 	}
 	outcome = c.verdict(post.Verdict, outcome)
 	if !quiet {
