@@ -57,12 +57,42 @@ func (p *Pattern) solveColumnT(l []float64, x sides, s int32) {
 	}
 }
 
+// solveVector serves one right-hand side, for which packing a panel would cost more than its products.
+func (p *Pattern) solveVector(l, x []float64, s int32) {
+	panel, width := p.numbers(l, s), int(p.width(s))
+	own := x[p.supernodes[s].first:][:width]
+	for i := range own {
+		row := panel[i*width:]
+		own[i] = (own[i] - floats.Dot(row[:i], own[:i])) / row[i]
+	}
+	for k, i := range p.rowsBelow(s) {
+		x[i] -= floats.Dot(panel[(width+k)*width:][:width], own)
+	}
+}
+
+func (p *Pattern) solveVectorT(l, x []float64, s int32) {
+	panel, width := p.numbers(l, s), int(p.width(s))
+	own := x[p.supernodes[s].first:][:width]
+	for k, i := range p.rowsBelow(s) {
+		floats.AddScaled(own, -x[i], panel[(width+k)*width:][:width])
+	}
+	for i := width - 1; i >= 0; i-- {
+		row := panel[i*width:]
+		own[i] /= row[i]
+		floats.AddScaled(own[:i], -own[i], row[:i])
+	}
+}
+
 // Solve sets x = L⁻¹ x.
 func (v *Solver) Solve(l, data []float64) {
 	x := v.sidesOf(data)
 	for s := range v.count() {
 		if v.width(s) == 1 {
 			v.solveColumn(l, x, s)
+			continue
+		}
+		if x.cols == 1 {
+			v.solveVector(l, data, s)
 			continue
 		}
 		square, below := split(v.panel(l, s))
@@ -81,6 +111,10 @@ func (v *Solver) SolveT(l, data []float64) {
 	for s := v.count() - 1; s >= 0; s-- {
 		if v.width(s) == 1 {
 			v.solveColumnT(l, x, s)
+			continue
+		}
+		if x.cols == 1 {
+			v.solveVectorT(l, data, s)
 			continue
 		}
 		square, below := split(v.panel(l, s))
