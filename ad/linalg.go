@@ -2,6 +2,7 @@ package ad
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/mcl-lang/mcl/internal/vec"
@@ -121,12 +122,19 @@ func (v Value) WidestProduct() (terms int) {
 	return terms
 }
 
-// Factorised returns the matrix whose Cholesky factor v is, if it was made so.
+// Factorised returns the matrix whose Cholesky factor v is, if it was made so. A test that makes it NaN is left out.
 func (v Value) Factorised() (_ Value, ok bool) {
-	if v.node.kind != cholesky {
+	n := v.node
+	isGuard := func(n *node) bool { return n.isOp(vec.Where) && n.args[1].is(0) && n.args[2].all(math.IsNaN) }
+	if n.isOp(vec.Add) {
+		if i := slices.IndexFunc(n.args, isGuard); i >= 0 {
+			n = n.args[1-i]
+		}
+	}
+	if n.kind != cholesky {
 		return Value{}, false
 	}
-	return v.like(v.node.args[0]), true
+	return v.like(n.args[0]), true
 }
 
 // asScaledData writes x as data times one varying number, if it was made so. Work on the data is then done once.

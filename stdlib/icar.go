@@ -25,7 +25,7 @@ func icarEntry() Entry {
 			"A pair may be listed in either order, or in both. In each connected part the field adds up to 0, " +
 			"and the geometric mean of its variances is 1. An area with no neighbour is a standard normal.",
 		Example: "logpdf(icar([1, 2], [2, 3]), [-0.5, 0.2, 0.3])",
-		Traits:  Traits{Axes: Builds, layout: func(*call) []Axis { return make([]Axis, 1) }},
+		Traits:  Traits{Reads: Positions, Axes: Builds, layout: func(*call) []Axis { return make([]Axis, 1) }},
 		define:  icar,
 	}
 }

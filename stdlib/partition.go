@@ -53,6 +53,9 @@ func (p *partition) islands(n int) (list []int32) {
 	return list
 }
 
+// HasIslands reports whether a sum to zero in parts leaves some elements of a vector of length n free.
+func (c Constraint) HasIslands(n int) bool { return c.parts != nil && c.parts.islands(n) != nil }
+
 // listedIn returns some elements of a vector.
 func listedIn(x ad.Value, list []int32) ad.Value {
 	return x.Take(func(i int) int { return int(list[i]) }, len(list))

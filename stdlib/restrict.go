@@ -30,9 +30,13 @@ func Restrict(d *Dist, declared Constraint) (set Constraint, restricted *Dist, w
 			declared.Form == Elements && declared.covers(formNamed(support.Form).bounds()) {
 			return support, d, declared.Form != Elements && declared.parts == support.parts, nil
 		}
+		fitting := support.Form
+		if support.parts != nil {
+			fitting = "real"
+		}
 		err = errorf(Whole, "the outcomes of %s are of type %s, which does not go with the declared type",
 			d.Name, support.Form).
-			withHelp("declare it as %s", support.Form)
+			withHelp("declare it as %s", fitting)
 	case declared.Form != Elements:
 		return restrictToForm(d, declared)
 	default:

@@ -31,10 +31,11 @@ type Reading uint8
 
 // The readings.
 const (
-	Numbers  Reading = iota
-	Gaps             // only which values are missing
-	Lengths          // only the shape
-	DateText         // text in quotes, which no Value holds, so that the interpreter must read it
+	Numbers   Reading = iota
+	Gaps              // only which values are missing
+	Lengths           // only the shape
+	Positions         // only which positions are equal, as labels are
+	DateText          // text in quotes, which no Value holds, so that the interpreter must read it
 )
 
 // A Role marks the few entries that a model's structure can be recognised by.

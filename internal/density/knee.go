@@ -58,7 +58,8 @@ func rampOf(m *model.Model, p *model.Var) (_ ramp, ok bool) {
 	lo, isFixed := least.Float()
 	hi, isFixedToo := most.Float()
 	isInterval := p.Type.Form == stdlib.Elements && !p.Type.Discrete && isFixed && isFixedToo && !math.IsInf(hi-lo, 0)
-	return ramp{knee{(hi - lo) / kneesInRamp}, lo}, isInterval && p.Size() >= ad.FewestSteps && mayBeField(m, p)
+	return ramp{knee{(hi - lo) / kneesInRamp}, lo},
+		isInterval && p.Size() >= ad.FewestSteps && mayBeField(m, p) && model.Joined(m.DensityOf(p)).IsQuadratic(p.Value)
 }
 
 func (r ramp) Constrain(free ad.Value, shape []int) (x, logJacobian ad.Value) {

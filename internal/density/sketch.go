@@ -10,36 +10,36 @@ import (
 	"github.com/mcl-lang/mcl/internal/model"
 )
 
-// A search cannot afford a large multivariate normal at hundreds of points. So it climbs a sketch, which takes small
-// blocks of the observations as independent (a composite likelihood; Varin, Reid and Firth 2011). Each observation is
-// in one block with its nearest neighbours, which shows the short scales, and in one at random, which shows the long.
+// A search cannot afford a large multivariate normal at hundreds of points. So it climbs sketches, which take small
+// blocks of the observations as independent (composite likelihoods; Varin, Reid and Firth 2011). Blocks of nearest
+// neighbours show the short scales, and blocks at random the long.
 
-const fewestSketched, sketchBlock = 300, 32
+const fewestSketched, sketchBlock = 160, 32
 
-// Sketch returns some sites of a plain space with such a form for each that has one, or nil if none has.
+// Sketches returns both for some sites of a plain space, or nil if no site has one.
 // Neighbours are those that are most correlated at the given point.
-func (s *Space) Sketch(sites []*model.Site, at []float64) (sketched []*model.Site) {
+func (s *Space) Sketches(sites []*model.Site, at []float64) (sketches [][]*model.Site) {
 	for i, site := range sites {
 		form := site.Standard()
-		if form == nil || !form.Triangular || !form.Normal || !site.InLikelihood() || site.Mask.Valid() ||
-			site.Loop() != nil || site.Inverse != nil || form.Scale.Shape()[0] < fewestSketched {
+		if form == nil || !form.Triangular || !form.Normal || !site.InLikelihood() ||
+			site.Loop() != nil || !site.Value.IsConst() || form.Scale.Shape()[0] < fewestSketched {
 			continue
 		}
 		covariance, ok := form.Scale.Factorised()
 		if !ok {
 			continue
 		}
-		if sketched == nil {
-			sketched = slices.Clone(sites)
+		if sketches == nil {
+			sketches = [][]*model.Site{slices.Clone(sites), slices.Clone(sites)}
 		}
-		n := covariance.Shape()[0]
-		order := neighbourOrder(ad.Eval(s.inputs[:1], [][]float64{at}, s.Free(covariance)...)[0], n)
-		blocks := slices.Collect(slices.Chunk(order, sketchBlock))
-		blocks = slices.AppendSeq(blocks, slices.Chunk(rand.New(rand.NewPCG(1, 1)).Perm(n), sketchBlock))
-		residuals := site.Value.Sub(form.Loc.Broadcast(site.Value.Shape()...))
-		sketched[i] = potentialIn(true, site.At, inBlocks(covariance, residuals, blocks).Scale(0.5))
+		n, residuals := covariance.Shape()[0], site.Value.Sub(form.Loc.Broadcast(site.Value.Shape()...))
+		near := neighbourOrder(ad.Eval(s.inputs[:1], [][]float64{at}, s.Free(covariance)...)[0], n)
+		for k, order := range [][]int{near, rand.New(rand.NewPCG(1, 1)).Perm(n)} {
+			blocks := slices.Collect(slices.Chunk(order, sketchBlock))
+			sketches[k][i] = potentialIn(true, site.At, inBlocks(covariance, residuals, blocks))
+		}
 	}
-	return sketched
+	return sketches
 }
 
 // neighbourOrder lists the observations so that each block has the first that is left, and those nearest to it.

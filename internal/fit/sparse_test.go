@@ -25,7 +25,8 @@ func table(rows, cols int) (data mcl.Data, rowMeans []float64, mean, variance fl
 		mean += value / float64(rows*cols)
 	}
 	for cell, value := range y {
-		variance += math.Pow(value-rowMeans[cell/cols]-colMeans[cell%cols]+mean, 2) / float64(len(y))
+		miss := value - rowMeans[cell/cols] - colMeans[cell%cols] + mean
+		variance += miss * miss / float64(len(y))
 	}
 	return mcl.Data{"y": y, "g": g, "h": h}, rowMeans, mean, variance
 }

@@ -29,7 +29,7 @@ func (f *fitter) search(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	doubts, err := f.descendFromSketch(ctx, terrain)
+	doubts, err := f.descendFromSketches(ctx, terrain)
 	if err == nil && (f.best == nil || !f.best.sound()) {
 		doubts, err = f.descendFromAll(ctx, terrain)
 	}
@@ -55,11 +55,7 @@ func (f *fitter) search(ctx context.Context) error {
 
 // descendFromAll starts from the centre, and then from any summits that a search finds. It returns that one's doubts.
 func (f *fitter) descendFromAll(ctx context.Context, terrain *search.Problem) (doubts []int, err error) {
-	x := terrain.Centre()
-	if err := f.enter(terrain, x, terrain.Given); err != nil {
-		return nil, err
-	}
-	if err := f.descend(ctx, f.project(x), f.options, 1); err != nil {
+	if err := f.descendFromCentre(ctx, terrain); err != nil {
 		return nil, err
 	}
 	var summits []search.Summit
@@ -75,6 +71,15 @@ func (f *fitter) descendFromAll(ctx context.Context, terrain *search.Problem) (d
 	return doubts, f.polish(ctx, summits)
 }
 
+// descendFromCentre starts there, but for any values that the user has given.
+func (f *fitter) descendFromCentre(ctx context.Context, terrain *search.Problem) error {
+	x := terrain.Centre()
+	if err := f.enter(terrain, x, terrain.Given); err != nil {
+		return err
+	}
+	return f.descend(ctx, f.project(x), f.options, 1)
+}
+
 func (f *fitter) summits(ctx context.Context, terrain *search.Problem, sites []*model.Site) ([]search.Summit, []int) {
 	if summits, doubts, ok := f.integralSummits(ctx, terrain); ok {
 		return summits, doubts
@@ -82,29 +87,6 @@ func (f *fitter) summits(ctx context.Context, terrain *search.Problem, sites []*
 	f.whole.Climbing(sites, terrain)
 	terrain.Seed, terrain.Threads = f.options.Seed, f.options.Threads
 	return search.Summits(ctx, terrain)
-}
-
-// descendFromSketch starts from the highest summits of a cheap sketch of the likelihood, if there is one.
-func (f *fitter) descendFromSketch(ctx context.Context, terrain *search.Problem) (doubts []int, err error) {
-	// A sketch may rank its summits otherwise than the likelihood does, by this much.
-	const roughness = 30
-	if !f.isOpen() || f.integral != nil || f.options.Starts > 0 || !f.mayHaveOthers(terrain) {
-		return nil, nil
-	}
-	sketch := f.whole.Sketch(f.terms, terrain.Centre())
-	if sketch == nil {
-		return nil, nil
-	}
-	rough := *terrain
-	rough.IsCostly = true
-	summits, doubts := f.summits(ctx, &rough, sketch)
-	slices.SortStableFunc(summits, func(a, b search.Summit) int { return cmp.Compare(b.Height, a.Height) })
-	for _, summit := range summits[:min(len(summits), mostPolished)] {
-		if err == nil && summit.Height > summits[0].Height-roughness && !model.NotFinite(f.Loss(summit.X)) {
-			err = f.descend(ctx, summit.X, f.options, summit.Arrivals)
-		}
-	}
-	return doubts, cmp.Or(err, ctx.Err())
 }
 
 // climbed returns the terms of the whole space that a search climbs.

@@ -77,6 +77,10 @@ func (b priorBlock) defineWithPrior(
 	if err != nil {
 		return model.Locate(err, s)
 	}
+	if d.set.Form == stdlib.SumToZero && set.HasIslands(d.shape[len(d.shape)-1]) {
+		return lang.Errorf(s, "%s leaves an area with no neighbour free, so %s need not add up to 0", dist.Name, name.Name).
+			WithHelp("declare it as real")
+	}
 	if t.masks > 0 {
 		return lang.Errorf(s, "a condition on parameters cannot decide whether %s exists", name.Name)
 	}
