@@ -71,7 +71,8 @@ func (v Value) MatMul(w Value) Value {
 	case w.loop == nil:
 		return v.ByDistinctRows(func(left Value) Value {
 			sizes := attrs{rows: left.loop.Len() * count(left.shape[:left.Rank()-1]), inner: inner, cols: cols}
-			return Value{product(sizes, left.node, w.node), slices.Concat(left.shape[:left.Rank()-1], w.shape[1:]), left.loop}
+			own := slices.Concat(left.shape[:left.Rank()-1], w.shape[1:])
+			return Value{product(sizes, left.node, w.node), own, left.loop}
 		})
 	case v.loop == nil && cols == 1:
 		n := product(attrs{rows: loop.Len(), inner: inner, cols: rows, flipB: true}, w.node, v.node)

@@ -60,7 +60,8 @@ func scanned(carries []*node, taps []tap, next, first []*node, backward bool) *n
 	steps := carries[0].size
 	// Data keeps its order of operations, so that whole numbers stay whole.
 	fromInputs := func(n *node) bool { return n.varies() && !n.carried }
-	if len(carries) == 1 && len(taps) == 0 && slices.ContainsFunc(append(orderBy(carriedArgs, next), first...), fromInputs) {
+	if len(carries) == 1 && len(taps) == 0 &&
+		slices.ContainsFunc(append(orderBy(carriedArgs, next), first...), fromInputs) {
 		if slope, intercept, ok := affineIn(carries[0], next[0]); ok {
 			next = []*node{apply(vec.MulZAdd, slope, carries[0], intercept)}
 		}

@@ -44,7 +44,9 @@ func FindSeries(terms []Value, x Value) (_ Series, ok bool) {
 		return Series{}, false
 	}
 	all := (&tidier{make([]int32, x.node.size)}).tidy(joinLayers(layers))
-	s := Series{Scan: Value{node: n}.Flat(), x: x.node, rows: all.rows, cols: all.cols, slopes: all.numbers(), gains: gains}
+	s := Series{
+		Scan: Value{node: n}.Flat(), x: x.node, rows: all.rows, cols: all.cols, slopes: all.numbers(), gains: gains,
+	}
 	s.offsets = withoutZeroProducts(substitute([]*node{added.node}, []*node{x.node}, []*node{zeros(x.node.size)})[0])
 	distinct := slices.Compact(slices.Sorted(slices.Values(s.cols)))
 	eachHasOne := isRun(s.rows) && s.rows[0] <= 1 && int(s.rows[len(s.rows)-1]) == r.steps

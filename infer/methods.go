@@ -26,6 +26,8 @@ const (
 	metropolisMethod = "metropolis"
 	// TemperMethod also calls for a thorough search.
 	TemperMethod = "temper"
+	// SGLDMethod needs a target that has minibatches.
+	SGLDMethod = "sgld"
 )
 
 func methods() []method {
@@ -41,7 +43,7 @@ func methods() []method {
 			prepare: prepareRandomWalk,
 			weighs:  true,
 		},
-		{name: "sgld", tune: (*warmup).tuneSGLD, newKernel: newSGLD, prepare: prepareSGLD, caveat: sgldCaveat},
+		{name: SGLDMethod, tune: (*warmup).tuneSGLD, newKernel: newSGLD, prepare: prepareSGLD, caveat: sgldCaveat},
 	}
 }
 

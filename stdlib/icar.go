@@ -20,7 +20,8 @@ func icarEntry() Entry {
 		return hasNoFraction(x).Mul(isAboveZero(x)).Mul(x.LessEqual(num(mostAreas)))
 	}}
 	return Entry{
-		Name: "icar", Params: []Param{{Name: "from", kind: vector, domain: area}, {Name: "to", kind: vector, domain: area}},
+		Name:   "icar",
+		Params: []Param{{Name: "from", kind: vector, domain: area}, {Name: "to", kind: vector, domain: area}},
 		Help: "The intrinsic autoregressive prior of a field over a map, in which area from[i] borders on area to[i]. " +
 			"A pair may be listed in either order, or in both. In each connected part the field adds up to 0, " +
 			"and the geometric mean of its variances is 1. An area with no neighbour is a standard normal.",

@@ -55,7 +55,8 @@ func (a wholeMatrix) plus(b wholeMatrix) wholeMatrix  { return wholeMatrix{a.Add
 func (a wholeMatrix) times(b wholeMatrix) wholeMatrix { return wholeMatrix{a.MatMul(b.Value)} }
 func (a wholeMatrix) scaled(c float64) wholeMatrix    { return wholeMatrix{a.Scale(c)} }
 
-// byEntries is a matrix with a value for each entry. In a loop each is a vector over the iterations, and zeros cost nothing.
+// byEntries is a matrix with a value for each entry. In a loop each is a vector over the iterations, and zeros cost
+// nothing.
 type byEntries struct {
 	n   int
 	all []ad.Value

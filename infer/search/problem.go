@@ -30,7 +30,7 @@ type Problem struct {
 	Leads [][]float64
 	// IsCostly says that thousands of evaluations are not to be had. Summits of no mass are then no reason to go on.
 	IsCostly bool
-	// StandsForMany says that it is an integral over thousands of coordinates, and gets no more candidates than they would.
+	// StandsForMany marks an integral over thousands of coordinates, which gets no more candidates than they would.
 	StandsForMany bool
 	// Cost is the rough time of one evaluation, in nanoseconds. It must not be a measurement.
 	Cost float64

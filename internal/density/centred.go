@@ -85,7 +85,8 @@ func (s uncentred) centre() {
 	all := s.centrings()
 	parameters, standIns := s.Model.Parameters, s.standInsOf(s.Model.Parameters)
 	// Of each parameter: u as a function of z, and of the coordinates where those are u; and z as a function of u.
-	us, plain, zs := make([]ad.Value, len(parameters)), make([]ad.Value, len(parameters)), s.deal(s.Coordinates(), parameters)
+	us, plain := make([]ad.Value, len(parameters)), make([]ad.Value, len(parameters))
+	zs := s.deal(s.Coordinates(), parameters)
 	for i := range parameters {
 		us[i], plain[i] = s.freeOf(i), s.freeOf(i)
 	}

@@ -40,7 +40,8 @@ func (s *sum) logDensities() ad.Value {
 		}
 	}
 	for k := range logs {
-		logs[k] = model.ZeroUnless(s.value(ad.Scalar(float64(k))).LessEqual(compact(s.hi)), ad.Total(s.at(k, copied...)...).Reshape(1))
+		isPossible := s.value(ad.Scalar(float64(k))).LessEqual(compact(s.hi))
+		logs[k] = model.ZeroUnless(isPossible, ad.Total(s.at(k, copied...)...).Reshape(1))
 	}
 	return total.Add(ad.Concat(logs...))
 }

@@ -120,11 +120,7 @@ func (s *Space) Summed() []*model.Var {
 // ones are left for a chain to visit.
 func (s *Space) DescribeElimination() (clauses []string) {
 	describe := func(how string, parameters []*model.Var) {
-		var names []string
-		for _, p := range parameters {
-			names = append(names, p.Name)
-		}
-		if names != nil {
+		if names := model.Names(parameters); names != nil {
 			clauses = append(clauses, how+strings.Join(names, ", "))
 		}
 	}

@@ -61,12 +61,7 @@ func (o *Objective) integrate(r *roles, threads int) error {
 	return nil
 }
 
-func (in *integral) names() (names []string) {
-	for _, p := range in.inner.Model.Parameters {
-		names = append(names, p.Name)
-	}
-	return names
-}
+func (in *integral) names() []string { return model.Names(in.integrated()) }
 
 func (in *integral) subject() string {
 	if names := in.names(); len(names) > 1 {

@@ -50,8 +50,8 @@ func newFitter(m *model.Model, options Options) (*fitter, error) {
 	f := &fitter{
 		Objective: o, options: options, elements: o.Elements(), rng: rand.New(rand.NewPCG(options.Seed, 0x666974)),
 		problem: optimize.Problem{
-			Objective: o.Objective, Fitted: o.Fitted, Linear: o.Linear, Sparse: o.Sparse, FillsIn: o.FillsIn, Bounded: o.Bounded,
-			IsInexact: o.integral != nil,
+			Objective: o.Objective, Fitted: o.Fitted, Linear: o.Linear, Sparse: o.Sparse, FillsIn: o.FillsIn,
+			Bounded: o.Bounded, IsInexact: o.integral != nil,
 		},
 		fit: &Result{MAP: options.MAP, REML: options.REML, Schema: model.Schema(m.Saved)},
 	}

@@ -51,6 +51,14 @@ func Values(vars []*Var) []ad.Value {
 	return values
 }
 
+// Names returns the name of each variable.
+func Names(vars []*Var) (names []string) {
+	for _, v := range vars {
+		names = append(names, v.Name)
+	}
+	return names
+}
+
 // Where returns the items for which a condition holds.
 func Where[T any](items []T, holds func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !holds(item) })

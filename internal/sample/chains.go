@@ -68,10 +68,7 @@ func (j Job) chains(ctx context.Context, m *model.Model) (*Result, error) {
 }
 
 func roundingFault(integrated []*model.Var) diagnostic.Diagnostic {
-	var names []string
-	for _, p := range integrated {
-		names = append(names, p.Name)
-	}
+	names := model.Names(integrated)
 	message := "in a part of the posterior, " + table.Listed(names) + " can stand in for each other over a range " +
 		"that float64 cannot resolve: give them priors on the scale of the data"
 	return diagnostic.Fault(diagnostic.InexactIntegral, message, names...)
@@ -91,7 +88,7 @@ func (j Job) optionsFor(m *model.Model, given model.Point) infer.Options {
 	o := j.Options
 	// Dividing the force by the temperature, in place of heating the noise, changes the unit of time.
 	unit := math.Sqrt(j.Temperature)
-	if o.Method == "sgld" { // of first order in time
+	if o.Method == infer.SGLDMethod { // of first order in time
 		unit = j.Temperature
 	}
 	o.Step *= unit
@@ -137,7 +134,7 @@ func (j Job) prepare(ctx context.Context, m *model.Model, given model.Point) (*p
 	}
 	how := density.SurveyOptions{
 		Given: given, Literal: o.Step > 0, KeepSums: o.Evidence || o.Method == infer.TemperMethod,
-		KeepNormals: o.Method == "sgld", Seed: o.Seed, Threads: ready.threads,
+		KeepNormals: o.Method == infer.SGLDMethod, Seed: o.Seed, Threads: ready.threads,
 	}
 	switch {
 	case o.Step > 0 && len(given) > 0:
@@ -155,7 +152,7 @@ func (j Job) prepare(ctx context.Context, m *model.Model, given model.Point) (*p
 
 // spaceOf returns the coordinates that the chains move in.
 func (j Job) spaceOf(m *model.Model) (*density.Space, error) {
-	if j.Options.Method == "sgld" || j.Options.Unadjusted {
+	if j.Options.Method == infer.SGLDMethod || j.Options.Unadjusted {
 		if err := density.CheckGradients(m, m.Sites); err != nil {
 			return nil, err
 		}
@@ -171,7 +168,7 @@ func (j Job) spaceOf(m *model.Model) (*density.Space, error) {
 
 // targets returns the maker of each worker's target, which for sgld can also read minibatches.
 func (j Job) targets(survey *density.Survey) (func() infer.Target, error) {
-	if j.Options.Method != "sgld" {
+	if j.Options.Method != infer.SGLDMethod {
 		return func() infer.Target { return survey.NewTarget() }, nil
 	}
 	batches, err := survey.Space.Minibatches(j.Batch)

@@ -78,7 +78,8 @@ func (b priorBlock) defineWithPrior(
 		return model.Locate(err, s)
 	}
 	if d.set.Form == stdlib.SumToZero && set.HasIslands(d.shape[len(d.shape)-1]) {
-		return lang.Errorf(s, "%s leaves an area with no neighbour free, so %s need not add up to 0", dist.Name, name.Name).
+		return lang.Errorf(s, "%s leaves an area with no neighbour free, so %s need not add up to 0",
+			dist.Name, name.Name).
 			WithHelp("declare it as real")
 	}
 	if t.masks > 0 {

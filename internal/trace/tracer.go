@@ -80,7 +80,10 @@ type effects struct {
 }
 
 func newTracer(ctx context.Context, funcs []*lang.Func, data *scope) *tracer {
-	t := &tracer{ctx: ctx, funcs: map[string]*lang.Func{}, data: data, scope: data, region: &region{}, unrolled: map[*lang.Name]int{}}
+	t := &tracer{
+		ctx: ctx, funcs: map[string]*lang.Func{}, data: data, scope: data, region: &region{},
+		unrolled: map[*lang.Name]int{},
+	}
 	for _, f := range funcs {
 		t.funcs[f.Name.Name] = f
 	}
