@@ -47,21 +47,27 @@ func (m Matrix) splitLower(n int) (first, below, last Matrix) {
 	return m.Part(0, 0, n, n), m.Part(n, 0, rest, n), m.Part(n, n, rest, rest)
 }
 
-// copyFrom goes through small panels, so that a transposed matrix is read from the cache, and turned by a kernel.
 func (m Matrix) copyFrom(from Matrix) {
+	whole := m.Cols / lanes * lanes
+	if whole > 0 {
+		m.Part(0, 0, m.Rows, whole).copyPanels(from)
+	}
+	for i := range m.Rows {
+		for j := whole; j < m.Cols; j++ {
+			*m.At(i, j) = *from.At(i, j)
+		}
+	}
+}
+
+// copyPanels goes through small ones, so that a transposed matrix is read from the cache, and turned by a kernel.
+func (m Matrix) copyPanels(from Matrix) {
 	const height = 64
 	var panel [height * lanes]float64
-	whole := m.Cols / lanes * lanes
 	for top := 0; top < m.Rows; top += height {
 		rows := min(height, m.Rows-top)
-		for left := 0; left < whole; left += lanes {
+		for left := 0; left < m.Cols; left += lanes {
 			pack(panel[:rows*lanes], from.Part(top, left, rows, lanes))
 			unpack(m.Part(top, left, rows, lanes), panel[:rows*lanes])
-		}
-		for i := top; i < top+rows; i++ {
-			for j := whole; j < m.Cols; j++ {
-				*m.At(i, j) = *from.At(i, j)
-			}
 		}
 	}
 }
