@@ -81,13 +81,37 @@ func (d *Differenced) Curvature(x []float64, directions *mat.Dense) *mat.Dense {
 		return mat.NewDense(n, 1, difference(d.Smooth, x, direction, share/d.length(direction), nil))
 	}
 	if d.x == nil || !(d.length(shifted(x, -1, d.x)) <= share) {
-		d.x, d.hessian = slices.Clone(x), d.alongAxes(x, nil)
-		d.resolveWeakAxes()
+		d.x = slices.Clone(x)
+		d.measure()
 		d.secant.restart(d.hessian)
 	}
 	var product mat.Dense
 	product.Mul(d.hessian, directions)
 	return &product
+}
+
+// measure takes the Hessian at d.x. Where gradients are costly, short steps to one side serve if no direction is weak.
+func (d *Differenced) measure() {
+	const firm = 0.02
+	if d.widths != nil && d.Branches != nil && d.Branches(1) != nil {
+		grad := make([]float64, len(d.x))
+		d.Gradient(d.x, grad)
+		d.hessian = d.alongAxes(d.x, grad, share/10)
+		if _, curves := scaledEigenvectors(scaleOf(d.hessian), d.hessian); curves != nil && curves[0] > firm {
+			return
+		}
+	}
+	d.hessian = d.alongAxes(d.x, nil, share)
+	d.resolveWeakAxes()
+}
+
+// scaleOf returns the root of the size of each element on the diagonal.
+func scaleOf(hessian *mat.SymDense) []float64 {
+	scale := make([]float64, hessian.SymmetricDim())
+	for i := range scale {
+		scale[i] = math.Sqrt(math.Abs(hessian.At(i, i)))
+	}
+	return scale
 }
 
 // length returns that of a move, in widths.
@@ -110,7 +134,7 @@ func difference(f Smooth, x, direction []float64, step float64, grad []float64) 
 }
 
 // alongAxes returns the Hessian, and learns the widths on the way.
-func (d *Differenced) alongAxes(x, grad []float64) *mat.SymDense {
+func (d *Differenced) alongAxes(x, grad []float64, share float64) *mat.SymDense {
 	n := len(x)
 	if d.widths == nil {
 		d.widths = slices.Repeat([]float64{0.1}, n)
@@ -124,7 +148,7 @@ func (d *Differenced) alongAxes(x, grad []float64) *mat.SymDense {
 	}
 	fault.Parallel(len(workers), func(w int) {
 		for i := w; i < n; i += len(workers) {
-			columns[i] = d.alongAxis(workers[w], x, grad, i)
+			columns[i] = d.alongAxis(workers[w], x, grad, i, share)
 		}
 	})
 	hessian := mat.NewSymDense(n, nil)
@@ -136,7 +160,7 @@ func (d *Differenced) alongAxes(x, grad []float64) *mat.SymDense {
 	return hessian
 }
 
-func (d *Differenced) alongAxis(f Smooth, x, grad []float64, i int) (column []float64) {
+func (d *Differenced) alongAxis(f Smooth, x, grad []float64, i int, share float64) (column []float64) {
 	const tries = 4
 	axis := unitDirections(len(x), []int{i}).times([]float64{1})
 	for range tries {
@@ -164,11 +188,7 @@ func widthOf(x, curve, used float64) float64 {
 // along the axes could be all that there is of their curvature. It takes that as none if two steps disagree on it.
 func (d *Differenced) resolveWeakAxes() {
 	const weak = 1e-4
-	n := len(d.x)
-	scale := make([]float64, n)
-	for i := range scale {
-		scale[i] = math.Sqrt(math.Abs(d.hessian.At(i, i)))
-	}
+	n, scale := len(d.x), scaleOf(d.hessian)
 	axes, curves := scaledEigenvectors(scale, d.hessian)
 	if axes == nil || !slices.ContainsFunc(curves, func(curve float64) bool { return math.Abs(curve) < weak }) {
 		return
@@ -262,7 +282,7 @@ func (s *secant) Curvature(x []float64, directions *mat.Dense) *mat.Dense {
 		s.update(shifted(x, -1, s.x), shifted(grad, -1, s.grad))
 	}
 	if s.estimate == nil {
-		s.restart(s.alongAxes(x, grad))
+		s.restart(s.alongAxes(x, grad, share))
 	}
 	s.x, s.grad, s.loss = slices.Clone(x), grad, loss
 	var product mat.Dense

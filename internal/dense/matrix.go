@@ -71,3 +71,19 @@ func (m Matrix) copyPanels(from Matrix) {
 		}
 	}
 }
+
+// Symmetrise copies the lower triangle of a square matrix to its upper one.
+func (m Matrix) Symmetrise() {
+	if m.Rows <= base {
+		for i := range m.Rows {
+			for j := range i {
+				*m.At(j, i) = *m.At(i, j)
+			}
+		}
+		return
+	}
+	first, below, last := m.splitLower(half(m.Rows))
+	m.Part(0, first.Cols, first.Rows, last.Cols).copyFrom(below.T())
+	first.Symmetrise()
+	last.Symmetrise()
+}

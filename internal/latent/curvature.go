@@ -86,16 +86,16 @@ func (f *Factor) Variances() []float64 { return run(f.of.variances(), f.x, f.mor
 func (f *Factor) VariancesOf(values ad.Value) []float64 {
 	x := f.of.x
 	stiffness := x.Sub(x.Detach()).Square().Mul(ad.Vector(f.more...)).Sum().Scale(0.5)
-	return variancesOf(values, f.of.loss.Add(stiffness), []ad.Value{x}, [][]float64{f.x})
+	return f.of.hessian.variancesOf(values, f.of.loss.Add(stiffness), []ad.Value{x}, [][]float64{f.x})
 }
 
-// variancesOf differentiates a loss by the first of its inputs.
+// variancesOf takes the loss of which h is the Hessian, by the first of its inputs.
 //
 // With j the gradient of a value, its variance jᵀH⁻¹j is the derivative of log det(H + t j jᵀ) at t = 0. So this needs
 // only the entries of the inverse that the values touch.
-func variancesOf(values, loss ad.Value, inputs []ad.Value, numbers [][]float64) []float64 {
+func (h *Hessian) variancesOf(values, loss ad.Value, inputs []ad.Value, numbers [][]float64) []float64 {
 	t := ad.Input(values.Size())
 	springs := values.Sub(values.Detach()).Square().MulZ(t).Sum().Scale(0.5)
-	logDet := NewHessian(loss.Add(springs), inputs[0]).Root(ad.Scalar(ridge)).HalfLogDet().Scale(2)
+	logDet := newHessian(loss.Add(springs), inputs[0], h.nodes).Root(ad.Scalar(ridge)).HalfLogDet().Scale(2)
 	return ad.Eval(append(inputs, t), numbers, ad.Gradient(logDet, t)...)[0]
 }

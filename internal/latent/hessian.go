@@ -34,8 +34,11 @@ type borderTerm struct {
 }
 
 // NewHessian returns that of a number f by the input u. It panics with [ad.ErrTooLarge] if it is both large and dense.
-func NewHessian(f, u ad.Value) *Hessian {
-	h := &Hessian{n: u.Size()}
+func NewHessian(f, u ad.Value) *Hessian { return newHessian(f, u, nil) }
+
+// newHessian keeps the layout of a known factor, if there is one and it has room.
+func newHessian(f, u ad.Value, known *factorNodes) *Hessian {
+	h := &Hessian{n: u.Size(), nodes: known}
 	sums := ad.CurvedSums(f, u, fewestSummed)
 	if len(sums) > mostSums {
 		sums = nil
@@ -109,6 +112,13 @@ func (h *Hessian) analyse() {
 	var rows, cols []int32
 	for _, part := range h.lower {
 		rows, cols = append(rows, part.Rows...), append(cols, part.Cols...)
+	}
+	fits := h.nodes != nil
+	for k := 0; k < len(rows) && fits; k++ {
+		fits = h.nodes.Has(rows[k], cols[k])
+	}
+	if fits {
+		return
 	}
 	pattern, err := sparse.NewPattern(h.n, rows, cols, mostInFactor)
 	if err != nil {

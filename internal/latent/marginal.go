@@ -203,5 +203,5 @@ func (m *Marginal) Work() float64 {
 // Variances returns that of each of some values, given θ, by the delta method at the mode. The values read the effects
 // alone. It panics with [ad.ErrTooLarge] if they tie too many of those together.
 func (m *Marginal) Variances(values ad.Value, theta []float64) []float64 {
-	return variancesOf(values, m.loss, []ad.Value{m.Effects, m.Theta}, [][]float64{m.Mode(theta), theta})
+	return m.hessian.variancesOf(values, m.loss, []ad.Value{m.Effects, m.Theta}, [][]float64{m.Mode(theta), theta})
 }

@@ -158,9 +158,10 @@ func (v *Solver) gatherSquare(z []float64, s int32) dense.Matrix {
 		for i, place := range places {
 			row := target[int(place)*down:]
 			for j, col := range places[:min(i+1, int(u.end-u.first))] {
-				own[i*height+j], own[j*height+i] = row[col], row[col]
+				own[i*height+j] = row[col]
 			}
 		}
 	}
+	square.Symmetrise()
 	return square
 }

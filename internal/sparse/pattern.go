@@ -210,6 +210,13 @@ func (p *Pattern) Places() []int32 { return p.place }
 // Index returns where in a slice the entry (i, j) or (j, i) lies, which must be one of the pattern's.
 func (p *Pattern) Index(i, j int32) int32 { return p.at(p.place[i], p.place[j]) }
 
+// Has reports whether the entry (i, j) is one of the pattern's.
+func (p *Pattern) Has(i, j int32) bool {
+	row, s := max(p.place[i], p.place[j]), p.owner[min(p.place[i], p.place[j])]
+	_, isBelow := slices.BinarySearch(p.rowsBelow(s), row)
+	return isBelow || p.owner[row] == s
+}
+
 // at is Index for positions.
 func (p *Pattern) at(i, j int32) int32 {
 	row, col := max(i, j), min(i, j)
