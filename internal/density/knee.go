@@ -9,14 +9,15 @@ import (
 	"github.com/mcl-lang/mcl/stdlib"
 )
 
-// A knee is the chart of a positive parameter whose prior piles up at 0, as gamma(0.2, 1) does. It is a log below
-// some size, and a straight line above. The log alone would bend each ridge among such parameters into an L.
+// A knee is the chart of a positive array whose prior piles up at 0, as gamma(0.2, 1) does. It is a log below
+// some size, and a straight line above. The log alone would bend each ridge among its elements into an L.
 type knee struct{ size float64 }
 
 // kneeOf returns that of p, if it should have one.
 func kneeOf(m *model.Model, p *model.Var) (_ knee, ok bool) {
 	priors := m.Priors(p)
-	if len(priors) != 1 || priors[0].Dist == nil || priors[0].Opaque || priors[0].Inverse != nil || !isPositive(p) {
+	if p.Size() < 2 || !isPositive(p) || len(priors) != 1 || priors[0].Dist == nil || priors[0].Opaque ||
+		priors[0].Inverse != nil {
 		return knee{}, false
 	}
 	q, ok := priors[0].Dist.Quantiles(0.001, 0.01, 0.99, 0.9999)
