@@ -19,7 +19,9 @@ func (set *chainSet) surveyMass(ctx context.Context, o *Options) {
 	}
 	problem := search.Unknown(set.densities(), set.dim)
 	problem.Cost, problem.Seed, problem.Threads = set.stepCost(), o.Seed, len(set.workers)
-	problem.Thorough = o.Method == TemperMethod
+	if o.Method == TemperMethod {
+		problem.Effort = search.Thorough
+	}
 	set.survey = &search.Map{Problem: problem}
 	if !set.hasSweeps() && o.Step == 0 {
 		set.survey = search.Find(ctx, problem)

@@ -43,6 +43,27 @@ func (sp *spreader) cover(c *candidate, i int) {
 	}
 }
 
+// longArray is the length from which no independent values of the covers are sensible in all elements.
+const longArray = 17
+
+// coverMove gives new values to the coordinates of a move. Those of a long array all come from one part of their
+// covers, which is mostly a narrow one.
+func (sp *spreader) coverMove(c *candidate, move []int) {
+	for _, i := range move {
+		sp.cover(c, i)
+	}
+	if len(move) < longArray {
+		return
+	}
+	width := math.Pow(sp.rng.Float64(), 3)
+	from := sp.positions[move[0]] * (1 - width)
+	for _, i := range move {
+		if axis := sp.surface.Axes[i]; axis.Cycles <= 1 {
+			c.x[i] = axis.Cover.At(from + width*sp.positions[i])
+		}
+	}
+}
+
 // fresh returns a candidate that owes nothing to earlier ones.
 func (sp *spreader) fresh() *candidate {
 	s := sp.surface
@@ -52,11 +73,14 @@ func (sp *spreader) fresh() *candidate {
 	for i, axis := range s.axes {
 		c.x[i], c.scale[i] = axis.Centre, axis.Width
 		switch {
-		case i < len(s.Axes) && axis.Kind != Concave:
+		case i < len(s.Axes) && (axis.Kind == Scale || axis.Kind == Angle):
 			sp.cover(c, i)
 		case axis.Kind == Concave && atRest:
 			c.x[i] = axis.Rest
 		}
+	}
+	for _, move := range s.moves[Shape] {
+		sp.coverMove(c, move)
 	}
 	return c
 }
@@ -87,9 +111,7 @@ func (sp *spreader) rescaled(parent *candidate) *candidate {
 func (sp *spreader) varied(parent *candidate) *candidate {
 	c, shapes := parent.clone(), sp.surface.moves[Shape]
 	for range 1 + sp.rng.IntN(2) {
-		for _, i := range shapes[sp.rng.IntN(len(shapes))] {
-			sp.cover(c, i)
-		}
+		sp.coverMove(c, shapes[sp.rng.IntN(len(shapes))])
 	}
 	return c
 }

@@ -71,10 +71,20 @@ func (c *climber) climb(cycles, steps int) (hasArrived bool) {
 	return false
 }
 
-// finish climbs to a summit, and drops out if that is only rounding error.
-func (c *climber) finish() {
-	c.climb(8, 40)
+// finish climbs to a summit, unless at twice its pace it would still end below a floor.
+func (c *climber) finish(floor float64) {
+	for left := 7; left >= 0; left-- {
+		before := c.height
+		if c.climb(1, 40) || c.height+2*float64(left)*(c.height-before) < floor {
+			break
+		}
+	}
 	c.trim()
+	c.dropIfNoise()
+}
+
+// dropIfNoise takes the height of a candidate away if that is only rounding error.
+func (c *climber) dropIfNoise() {
 	if c.isNoise() {
 		c.height = math.Inf(-1)
 	}

@@ -112,5 +112,5 @@ func (sr *searcher) settle(exchanges []exchange) []*candidate {
 	})
 	field = sr.stage(lasting(field), size, func(_ int, c *climber) { c.climb(1, 4) })
 	field = sr.stage(lasting(field), size/2, func(_ int, c *climber) { c.climb(1, 15) })
-	return lasting(sr.stage(sr.retireLinked(lasting(field)), size/4, func(_ int, c *climber) { c.finish() }))
+	return lasting(sr.finish(sr.retireLinked(lasting(field)), size/4))
 }

@@ -28,18 +28,27 @@ type Problem struct {
 	Given func(x []float64)
 	// Leads are further points to climb from.
 	Leads [][]float64
-	// IsCostly says that thousands of evaluations are not to be had. Summits of no mass are then no reason to go on.
-	IsCostly bool
-	// StandsForMany marks an integral over thousands of coordinates, which gets no more candidates than they would.
-	StandsForMany bool
 	// Cost is the rough time of one evaluation, in nanoseconds. It must not be a measurement.
-	Cost float64
-	// Thorough asks for a longer search than the density seems to need.
-	Thorough bool
+	Cost   float64
+	Effort Effort
 
 	Seed    uint64
 	Threads int
 }
+
+// An Effort says how long a search is, beside what the density seems to need.
+type Effort int
+
+// The efforts, in rising order.
+const (
+	// Scant is Frugal, with a first round of eight candidates.
+	Scant Effort = iota - 2
+	// Frugal is for a density that cannot be had thousands of times. Summits of no mass are no reason to go on.
+	Frugal
+	Usual
+	// Thorough has four times the budgets.
+	Thorough
+)
 
 // An Axis describes one coordinate.
 type Axis struct {

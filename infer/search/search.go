@@ -32,6 +32,8 @@ var (
 const (
 	// negligible is the log ratio of masses at which a summit no longer counts.
 	negligible = 10
+	// outOfReach is a gap in log mass or in height that no roughness of an estimate explains.
+	outOfReach = 10 * negligible
 	// newsworthy is the log ratio to all the mass so far at which a new summit is a reason to go on.
 	newsworthy = 4
 	// Past mostForRivals times the usual budget, it must also be higher than any before.
@@ -76,7 +78,7 @@ func newSearcher(ctx context.Context, p *Problem) *searcher {
 func (sr *searcher) allowed(b budget) int {
 	overhead := 150 + 10*float64(len(sr.surface.Axes))
 	evaluations := int(max(b.evaluations, b.time/(sr.surface.Cost+overhead)))
-	if sr.surface.Thorough {
+	if sr.surface.Effort == Thorough {
 		return thoroughness * evaluations
 	}
 	return evaluations
@@ -94,7 +96,7 @@ func (sr *searcher) begin() (size int) {
 	default:
 		size = 1
 	}
-	if len(s.Axes) > MostDense || s.StandsForMany {
+	if len(s.Axes) > MostDense || s.Effort == Scant {
 		size = min(size, vec.Lanes)
 	}
 	if s.Given != nil {
@@ -118,7 +120,11 @@ func (sr *searcher) begin() (size int) {
 // run searches until what it has seen gives no reason to go on.
 func (sr *searcher) run() {
 	size := sr.begin()
+	firstNews := sr.lastNews
 	for sr.summits != nil && !sr.pool.Stopped() {
+		if sr.lastNews == firstNews && sr.isConfirmed() { // a first round is always news, and in a large model a long one
+			sr.lastNews = 0
+		}
 		if sr.isUnfinished() && sr.pool.Evaluations() < sr.allowed(utmost) {
 			size = min(size*3/2, largestRound)
 			sr.race(sr.breed(size), laterTries, nil)
@@ -134,12 +140,22 @@ func (sr *searcher) isUnfinished() bool {
 		return true
 	case !sr.surface.has(Shape) && !sr.surface.has(Angle):
 		return false
-	case len(sr.summits) == 1 || sr.surface.IsCostly && sr.summits[1].mass < sr.summits[0].mass-10*negligible:
+	case len(sr.summits) == 1 || sr.surface.Effort <= Frugal && !sr.hasRival():
 		return spent < sr.allowed(least)
 	default:
 		return spent < sr.allowed(usual) || float64(spent) < patience*float64(sr.lastNews) ||
 			spent < sr.allowed(patient) && sr.hasRareSummit()
 	}
+}
+
+// isConfirmed reports whether the summits that count have been reached too often for luck.
+func (sr *searcher) isConfirmed() bool {
+	return !sr.hasRareSummit() || !sr.hasRival() && sr.summits[0].discoveries > 1
+}
+
+// hasRival reports whether a second summit is anywhere near the best in mass.
+func (sr *searcher) hasRival() bool {
+	return len(sr.summits) > 1 && sr.summits[1].mass > sr.summits[0].mass-outOfReach
 }
 
 // hasRareSummit reports whether one that counts was found by luck, so that others may not have been (Good 1953).
@@ -192,7 +208,7 @@ func (sr *searcher) race(field []*candidate, tries int, adjust func(x []float64)
 		sr.pass(field)
 		field = sr.stage(sr.retire(field), size/8, func(_ int, c *climber) { c.climb(1, 15) })
 	}
-	field = sr.stage(sr.retireLinked(sr.retire(field)), size/24, func(_ int, c *climber) { c.finish() })
+	field = sr.finish(sr.retireLinked(sr.retire(field)), size/24)
 	for _, found := range sr.record(field) {
 		// Masses are rough, so the ends on a long ridge would be news for ever.
 		if found.mass > sr.totalMass()-newsworthy && sr.pool.Evaluations() < mostForRivals*sr.allowed(usual) {
@@ -202,6 +218,17 @@ func (sr *searcher) race(field []*candidate, tries int, adjust func(x []float64)
 			sr.highest, sr.lastNews, sr.lastBest = found.height, sr.pool.Evaluations(), sr.pool.Evaluations()
 		}
 	}
+}
+
+// finish takes the first of the field to their summits. The lanes wait for the slowest, so one that cannot come near the
+// best is left where it is.
+func (sr *searcher) finish(field []*candidate, least int) []*candidate {
+	bar := sr.highest
+	field = sr.stage(field, len(field), func(_ int, c *climber) { c.dropIfNoise() })
+	if len(field) > 0 {
+		bar = max(bar, field[0].height)
+	}
+	return sr.stage(field, least, func(_ int, c *climber) { c.finish(bar - outOfReach) })
 }
 
 // stage moves the first of the field, which is in falling order, and returns those in their new order.

@@ -35,7 +35,9 @@ type Survey struct {
 type SurveyOptions struct {
 	// Given has values to start from, for some parameters or none.
 	Given  model.Point
-	Effort Effort
+	Effort search.Effort
+	// NoSearch has chains start at the given values, and otherwise at random.
+	NoSearch bool
 	// Literal keeps the coordinates as they are, though there may be angles or copies.
 	Literal bool
 	// KeepSums rules out Gibbs steps for the discrete parameters that can be summed out.
@@ -46,19 +48,9 @@ type SurveyOptions struct {
 	Threads     int
 }
 
-// An Effort is that of a search.
-type Effort int
-
-// The efforts. With NoSearch, chains start at the given values, and otherwise at random.
-const (
-	Usual Effort = iota
-	Thorough
-	NoSearch
-)
-
 // Unsurveyed returns the space as it is, with no search.
 func (s *Space) Unsurveyed(given model.Point) (*Survey, error) {
-	return s.Survey(context.Background(), SurveyOptions{Given: given, Effort: NoSearch, Literal: true})
+	return s.Survey(context.Background(), SurveyOptions{Given: given, NoSearch: true, Literal: true})
 }
 
 // A terrain is a plain space, with all that a search of it can know before it begins.
@@ -90,7 +82,7 @@ func (s *Space) Survey(ctx context.Context, o SurveyOptions) (sv *Survey, err er
 	if o.Literal || o.KeepNormals || s.collapsed() == nil {
 		return s.survey(ctx, o)
 	}
-	if sv, err = s.collapsed().survey(ctx, o); err != nil || o.Effort == NoSearch || ctx.Err() != nil {
+	if sv, err = s.collapsed().survey(ctx, o); err != nil || o.NoSearch || ctx.Err() != nil {
 		return sv, err
 	}
 	// If the integral is nowhere exact, the ridge is a straight one. If there is no density, the sites can say why.
@@ -165,7 +157,7 @@ func (sv *Survey) followFunnels(ctx context.Context) {
 // find makes the map.
 func (sv *Survey) find(ctx context.Context) {
 	sv.found = &search.Map{Problem: sv.problemOf(sv.searched)}
-	if sv.searched.dim == 0 || sv.options.Effort == NoSearch {
+	if sv.searched.dim == 0 || sv.options.NoSearch {
 		return
 	}
 	var untried []int
@@ -195,7 +187,7 @@ func (sv *Survey) sampledIn(s *Space) *Survey {
 func (t terrain) problemAt(held []float64, o SurveyOptions) *search.Problem {
 	p := t.problem
 	p.NewDensity, p.Cost = func() search.Density { return t.newTarget(held) }, t.cost()
-	p.Thorough, p.Seed, p.Threads = o.Effort == Thorough, o.Seed, o.Threads
+	p.Effort, p.Seed, p.Threads = o.Effort, o.Seed, o.Threads
 	return &p
 }
 

@@ -30,7 +30,7 @@ func (f *fitter) integralSummits(ctx context.Context, whole *search.Problem) (_ 
 		}
 		return all
 	}
-	p := &search.Problem{Cost: f.work(), IsCostly: true, StandsForMany: true, Seed: f.options.Seed, Threads: 1}
+	p := &search.Problem{Cost: f.work(), Effort: search.Scant, Seed: f.options.Seed, Threads: 1}
 	for k, i := range places {
 		p.Axes, p.Blocks = append(p.Axes, whole.Axes[i]), append(p.Blocks, search.Block{First: k, End: k + 1})
 	}

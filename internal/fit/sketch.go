@@ -31,7 +31,7 @@ func (f *fitter) descendFromSketches(ctx context.Context, terrain *search.Proble
 	var leads []lead
 	for _, sketch := range sketches {
 		rough := *terrain
-		rough.IsCostly = true
+		rough.Effort = search.Frugal
 		summits, own := f.summits(ctx, &rough, sketch)
 		doubts = append(doubts, own...)
 		slices.SortStableFunc(summits, func(a, b search.Summit) int { return cmp.Compare(b.Height, a.Height) })

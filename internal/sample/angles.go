@@ -33,7 +33,7 @@ func (j Job) findAngles(ctx context.Context, m *model.Model) map[string]posterio
 		if err != nil {
 			return nil, err
 		}
-		survey, err := space.Survey(ctx, density.SurveyOptions{Effort: density.NoSearch, Threads: 1})
+		survey, err := space.Survey(ctx, density.SurveyOptions{NoSearch: true, Threads: 1})
 		if err != nil {
 			return nil, err
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/infer"
+	"github.com/mcl-lang/mcl/infer/search"
 	"github.com/mcl-lang/mcl/internal/await"
 	"github.com/mcl-lang/mcl/internal/density"
 	"github.com/mcl-lang/mcl/internal/model"
@@ -136,11 +137,9 @@ func (j Job) prepare(ctx context.Context, m *model.Model, given model.Point) (*p
 		Given: given, Literal: o.Step > 0, KeepSums: o.Evidence || o.Method == infer.TemperMethod,
 		KeepNormals: o.Method == infer.SGLDMethod, Seed: o.Seed, Threads: ready.threads,
 	}
-	switch {
-	case o.Step > 0 && len(given) > 0:
-		how.Effort = density.NoSearch
-	case o.Method == infer.TemperMethod:
-		how.Effort = density.Thorough
+	how.NoSearch = o.Step > 0 && len(given) > 0
+	if o.Method == infer.TemperMethod {
+		how.Effort = search.Thorough
 	}
 	ready.survey, err = space.Survey(ctx, how)
 	if err != nil {
