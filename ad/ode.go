@@ -26,12 +26,13 @@ type system struct {
 	// movingStops finds the turns that the parameters move. It is nil if there are none.
 	movingStops func() stopFinder
 	// extends is the system that this one adds sensitivities to. Its states come first.
-	// The first byStart sensitivities of each are to the first state, and the rest to params.
 	extends *system
-	byStart int
+	// by lists the arguments that those are sensitivities to.
+	by []int
 
 	// The steps are compiled when first needed, which for the implicit one is seldom.
 	explicit, implicit func() *Program
+	extensions         *extensions
 }
 
 // ODE solves y' = f(t, y) from the vector y0, and returns a row for each of the
@@ -67,72 +68,20 @@ func ODE(f func(t, y Value) (Value, error), y0 Value, times []float64, options O
 			return Value{}, err
 		}
 	}
+	s.prepare()
 	states := y0.Size()
 	outputs := table(len(times)*states, func(i int) int { return ((i/states+1)*stride-1)*states + i%states })
 	return shaped(gathered(s.solved(y0.node, captured), outputs), []int{len(times), states}, nil), nil
 }
 
 func (s *system) solved(y0 *node, params []*node) *node {
-	s.prepare()
 	return newNode(attrs{kind: ode, size: len(s.times) * s.y.size, system: s}, nil, append([]*node{y0}, params...)...)
 }
 
 func (s *system) prepare() {
 	s.jumps = s.mayJump()
 	s.explicit, s.implicit = sync.OnceValue(s.explicitStep), sync.OnceValue(s.implicitStep)
-}
-
-// slopeGradient returns the derivatives of element i of the slope.
-func (s *system) slopeGradient(i int, by ...*node) []*node {
-	return pullBack([]*node{sliced(s.slope, i, 1)}, []*node{number(1)}, by)
-}
-
-// original returns the system without any sensitivities.
-func (s *system) original() *system {
-	for s.extends != nil {
-		s = s.extends
-	}
-	return s
-}
-
-// pullODE differentiates by forward sensitivities: with S = ∂y/∂θ, where θ is the
-// first state if that varies and then the parameters, S' = (∂f/∂y) S + ∂f/∂θ.
-func pullODE(n, bar *node) []*node {
-	s, y0 := n.system, n.args[0]
-	states, free := s.y.size, 0
-	if y0.varies() {
-		free = states
-	}
-	var byState, byTheta []*node
-	for i := range states {
-		row := s.slopeGradient(i, append([]*node{s.y}, s.params...)...)
-		byState, byTheta = append(byState, row[0]), append(byTheta, zeros(free), joined(row[1:]...))
-	}
-	direct := joined(byTheta...)
-	thetas := direct.size / states
-
-	extended := new(*s)
-	extended.y, extended.extends, extended.byStart = newInput(states*(1+thetas)), s, free
-	through := product(attrs{rows: states, inner: states, cols: thetas}, joined(byState...),
-		sliced(extended.y, states, direct.size))
-	slope := joined(s.slope, add(through, direct))
-	extended.slope = substitute([]*node{slope}, []*node{s.y}, []*node{sliced(extended.y, 0, states)})[0]
-	identity := make([]float64, direct.size)
-	for i := range free {
-		identity[i*thetas+i] = 1
-	}
-	solution := extended.solved(joined(y0, newConstant(identity)), n.args[1:])
-
-	sensitivities := gathered(solution, table(n.size*thetas, func(i int) int { return i + (i/direct.size+1)*states }))
-	total := product(attrs{rows: thetas, inner: n.size, cols: 1, flipA: true}, sensitivities, bar)
-	adjoints, offset := []*node{zeros(states)}, free
-	if free > 0 {
-		adjoints[0] = sliced(total, 0, free)
-	}
-	for _, p := range s.params {
-		adjoints, offset = append(adjoints, sliced(total, offset, p.size)), offset+p.size
-	}
-	return adjoints
+	s.extensions = new(extensions)
 }
 
 // MovesJump reports whether the inputs can move the time at which the slope of an ODE
@@ -160,30 +109,6 @@ func (v Value) MovesJump(inputs ...Value) bool {
 			return timed[n] && moving[n] && isStep(n)
 		})
 	})
-}
-
-// solveOnce reads each solution from the one with its sensitivities, where a graph has both.
-func solveOnce(roots []*node) []*node {
-	bySystem := map[*system][]*node{}
-	var solutions, from, to []*node
-	for _, n := range order(roots...) {
-		if n.kind == ode {
-			solutions, bySystem[n.system] = append(solutions, n), append(bySystem[n.system], n)
-		}
-	}
-	for _, wider := range solutions {
-		for _, n := range bySystem[wider.system.extends] {
-			states, width := n.system.y.size, wider.system.y.size
-			if slices.Equal(n.args[1:], wider.args[1:]) && n.args[0].equals(sliced(wider.args[0], 0, states)) {
-				index := table(n.size, func(i int) int { return i/states*width + i%states })
-				from, to = append(from, n), append(to, gathered(wider, index))
-			}
-		}
-	}
-	if from == nil {
-		return roots
-	}
-	return replace(roots, from, to, true)
 }
 
 // tightest is the relative tolerance below which rounding would rule the steps.

@@ -111,7 +111,7 @@ func (s odeStep) naturalSizes(level *system, sizes *node) *node {
 	states := level.extends.y.size
 	thetas := level.y.size/states - 1
 	narrow := s.naturalSizes(level.extends, sliced(sizes, 0, states))
-	theta := apply(vec.Abs, joined(append([]*node{sliced(s.peak, 0, level.byStart)}, s.params...)...))
+	theta := apply(vec.Abs, joined(nodesAt(append([]*node{sliced(s.peak, 0, states)}, s.params...), level.by)...))
 	perTheta := choose(theta, div(number(1), theta), number(0))
 	natural := mulZ(
 		gathered(narrow, table(states*thetas, func(i int) int { return i / thetas })),

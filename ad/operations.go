@@ -127,7 +127,7 @@ func init() {
 		ode: {
 			name: "ode", flat: func(n *node) flatFunc { return n.system.newSolver(1).solve },
 			wide: func(b *binder, n *node) { b.whole(n, n.system.newSolver(Lanes).solve) },
-			work: odeWork, pull: together(pullODE), leaksNaN: true,
+			work: odeWork, pull: tape.pullODE, leaksNaN: true,
 		},
 		foreign: {
 			name: "foreign", flat: func(n *node) flatFunc { return n.foreign.Eval }, wide: (*binder).wideForeign,
