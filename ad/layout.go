@@ -1,6 +1,7 @@
 package ad
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/mcl-lang/mcl/internal/vec"
@@ -100,7 +101,17 @@ func (a *allocator) length(n *node, tileOnly bool) int {
 	if tileOnly {
 		return a.tile() * a.width
 	}
-	return vec.Padded(n.size * a.width)
+	return sizeClass(vec.Padded(n.size * a.width))
+}
+
+// sizeClass rounds a length up by at most a sixteenth, so that arrays of every length can reuse each other's memory.
+// One more block keeps neighbours out of the same sets of the cache.
+func sizeClass(length int) int {
+	step := 1 << max(bits.Len(uint(length))-5, 0)
+	if step <= Lanes {
+		return length
+	}
+	return (length+step-1)/step*step + Lanes
 }
 
 func (a *allocator) allocate(n *node, tileOnly bool) {
