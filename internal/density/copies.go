@@ -22,6 +22,7 @@ const (
 // A symmetry is some axes of parameters that count components which the whole density treats alike.
 // Each peak then has a copy for each order of the components.
 type symmetry struct {
+	space      *Space
 	components int
 	axes       []labelAxis
 }
@@ -33,7 +34,7 @@ type labelAxis struct {
 }
 
 // findSymmetry returns the largest that a plain space has among its shapes, or nil.
-func (s *Space) findSymmetry(problem *search.Problem) *symmetry {
+func findSymmetry(s *Space, problem *search.Problem) *symmetry {
 	hasMovingBounds := slices.ContainsFunc(s.Model.Parameters, func(p *model.Var) bool {
 		return len(p.MovingBounds()) > 0
 	})
@@ -42,25 +43,25 @@ func (s *Space) findSymmetry(problem *search.Problem) *symmetry {
 	}
 	var points [][]float64
 	for k := mostComponents; k > 1; k-- {
-		axes := s.axesOfLength(k)
+		axes := axesOfLength(s.Model, k)
 		if len(axes) > mostLabelAxes {
 			continue
 		}
 		var best *symmetry
 		for subset := 1; subset < 1<<len(axes); subset++ {
-			trial := &symmetry{components: k}
+			trial := &symmetry{space: s, components: k}
 			for i, axis := range axes {
 				if subset>>i&1 == 1 {
 					trial.axes = append(trial.axes, axis)
 				}
 			}
-			if len(s.keysOf(trial, problem)) == 0 || best != nil && len(trial.axes) <= len(best.axes) {
+			if len(trial.keys(problem)) == 0 || best != nil && len(trial.axes) <= len(best.axes) {
 				continue
 			}
 			if points == nil {
 				points = s.genericPoints(2)
 			}
-			if s.holdsAt(trial, points...) {
+			if trial.holdsAt(points...) {
 				best = trial
 			}
 		}
@@ -72,8 +73,8 @@ func (s *Space) findSymmetry(problem *search.Problem) *symmetry {
 }
 
 // axesOfLength lists those along which a parameter can be permuted, and stay in its set.
-func (s *Space) axesOfLength(length int) (axes []labelAxis) {
-	for _, p := range s.Model.Parameters {
+func axesOfLength(m *model.Model, length int) (axes []labelAxis) {
+	for _, p := range m.Parameters {
 		shape, free := p.Shape(), len(p.Shape())-p.Type.Axes()
 		if p.Type.Form == stdlib.Simplex || p.Type.Form == stdlib.SumToZero {
 			free = len(shape)
@@ -94,7 +95,8 @@ type key struct {
 	first     int // the parameter's first coordinate
 }
 
-func (s *Space) keysOf(sym *symmetry, problem *search.Problem) (keys []key) {
+func (sym *symmetry) keys(problem *search.Problem) (keys []key) {
+	s := sym.space
 	for _, axis := range sym.axes {
 		p := axis.parameter
 		first, _ := s.Range(slices.Index(s.Model.Parameters, p))
@@ -118,9 +120,8 @@ func (s *Space) keysOf(sym *symmetry, problem *search.Problem) (keys []key) {
 }
 
 // relabelled returns a point at which each component has the values of another, and the log Jacobian there.
-func (s *Space) relabelled(
-	sym *symmetry, x []float64, from func(component int) int,
-) (_ []float64, logJacobian float64) {
+func (sym *symmetry) relabelled(x []float64, from func(component int) int) (_ []float64, logJacobian float64) {
+	s := sym.space
 	x = slices.Clone(x)
 	for i, p := range s.Model.Parameters {
 		own, chart := x[s.offsets[i]:s.offsets[i+1]], s.charts.of(p)
@@ -150,15 +151,15 @@ func (sym *symmetry) generators() []func(int) int {
 }
 
 // holdsAt reports whether relabelling leaves the density as it is at each of some points.
-func (s *Space) holdsAt(sym *symmetry, points ...[]float64) bool {
+func (sym *symmetry) holdsAt(points ...[]float64) bool {
 	for _, x := range points {
 		var images [][]float64
 		var logJacobians []float64
 		for _, permutation := range sym.generators() {
-			image, logJacobian := s.relabelled(sym, x, permutation)
+			image, logJacobian := sym.relabelled(x, permutation)
 			images, logJacobians = append(images, image), append(logJacobians, logJacobian)
 		}
-		logps, _ := s.evaluate(images)
+		logps, _ := sym.space.evaluate(images)
 		floats.Sub(logps, logJacobians)
 		if !(slices.Max(logps)-slices.Min(logps) < 1e-6+1e-11*math.Abs(logps[0])) {
 			return false
@@ -169,16 +170,16 @@ func (s *Space) holdsAt(sym *symmetry, points ...[]float64) bool {
 
 // hasCopies reports whether a summit's copies are peaks of their own. Those of exchangeable parameters
 // that share one peak are not, and must keep their equal marginals.
-func (s *Space) hasCopies(sym *symmetry, summit search.Summit) bool {
+func (sym *symmetry) hasCopies(summit search.Summit) bool {
 	points := [][]float64{summit.X}
 	for _, permutation := range sym.generators()[1:] {
-		midpoint, _ := s.relabelled(sym, summit.X, permutation)
+		midpoint, _ := sym.relabelled(summit.X, permutation)
 		floats.Add(midpoint, summit.X)
 		floats.Scale(0.5, midpoint)
 		points = append(points, midpoint)
 	}
-	logps, _ := s.evaluate(points)
-	return s.holdsAt(sym, summit.X) && !(slices.Min(logps[1:]) > logps[0]-0.5)
+	logps, _ := sym.space.evaluate(points)
+	return sym.holdsAt(summit.X) && !(slices.Min(logps[1:]) > logps[0]-0.5)
 }
 
 // chooseKey returns the first key that tells the components at a summit apart about as well as any.

@@ -34,7 +34,7 @@ type Space struct {
 	// centred is nil if warm-up has nothing to tune.
 	centred *centred
 	charts  charts
-	toggles []toggle
+	toggles toggling
 	// free is what the coordinates stand for, which only toggles change.
 	free ad.Value
 	// terms starts with one for each parameter's coordinates: a Jacobian, and for a standardised one its prior.
@@ -130,7 +130,7 @@ func (s uncentred) placeParameters() (err error) {
 	s.free = s.inputs[0]
 	if len(s.toggles) > 0 {
 		var logJacobian ad.Value
-		s.free, logJacobian = s.toggled()
+		s.free, logJacobian = s.toggles.apply(s.Coordinates(), s.inputs[stateInput])
 		ofToggles = append(ofToggles, model.NewPotential(s.Model.Discrete()[0].At, logJacobian))
 	}
 	var scans, states []ad.Value

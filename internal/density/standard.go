@@ -68,7 +68,7 @@ func (s *Space) chooseForms() {
 	}
 	arrays := len(model.Where(s.Model.Parameters, func(p *model.Var) bool { return p.Size() > 1 }))
 	for i, p := range s.Model.Parameters {
-		if s.charts[p] != nil || s.isToggled(i) || p.Type.Discrete {
+		if s.charts[p] != nil || s.toggles.moves(s.Range(i)) || p.Type.Discrete {
 			continue
 		}
 		if series, ok := s.seriesOf(p); ok && admit(p, series.Reads()) {

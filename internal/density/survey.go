@@ -71,7 +71,7 @@ func (s *Space) newTerrain(literal bool) terrain {
 	}
 	t := terrain{Space: plain, problem: plain.describe(plain.Model.Sites)}
 	if !literal {
-		t.symmetry = plain.findSymmetry(&t.problem)
+		t.symmetry = findSymmetry(plain, &t.problem)
 	}
 	return t
 }
@@ -204,10 +204,10 @@ func (sv *Survey) fold(ctx context.Context, t terrain, o SurveyOptions) terrain 
 		return t
 	}
 	summits := search.Glance(ctx, sv.problemOf(t))
-	if summits == nil || !t.hasCopies(t.symmetry, summits[0]) {
+	if summits == nil || !t.symmetry.hasCopies(summits[0]) {
 		return t
 	}
-	key := chooseKey(t.keysOf(t.symmetry, &t.problem), summits[0])
+	key := chooseKey(t.symmetry.keys(&t.problem), summits[0])
 	ordered := charts{key.parameter: key.ordering(o.Given)}
 	maps.Copy(ordered, t.charts)
 	folded := t.recharted(ordered, asWritten)
@@ -237,7 +237,7 @@ func (s *Space) conversionFrom(plain *Space) *ad.Program {
 	}
 	x := plain.Free(ad.Concat(free...))[0]
 	if len(s.toggles) > 0 {
-		x = s.untoggled(x)
+		x = s.toggles.undo(x)
 	}
 	return ad.Compile(ad.Lanes, plain.inputs, []ad.Value{x})
 }

@@ -1,17 +1,12 @@
 package density
 
 import (
-	"context"
 	"maps"
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/mcl-lang/mcl/ad"
-	"github.com/mcl-lang/mcl/infer/search"
 	"github.com/mcl-lang/mcl/internal/model"
-	"github.com/mcl-lang/mcl/stdlib"
 )
 
 // A toggle is a discrete element with two values, which moves a coordinate from one place to another: from a
@@ -19,6 +14,7 @@ import (
 // with those of the present value. So a Gibbs step that holds u moves both together (Green 1995).
 type toggle struct {
 	element, coordinate int
+	high                float64 // the element's higher value
 	// These are for the lower value, and for the higher.
 	loc, scale [2]float64
 	// drags has, by coordinate, how far others follow this one while the value is high, as an intercept follows a
@@ -26,117 +22,45 @@ type toggle struct {
 	drags map[int]float64
 }
 
-const (
-	// mostToggled bounds the coordinates that one element may move.
-	mostToggled = 8
-	// mostMeetings bounds the elements, of both kinds, among which toggles are looked for.
-	mostMeetings = 4000
-)
+// A toggling is the change of coordinates that some toggles make together.
+type toggling []toggle
 
-// findToggles pairs each two-valued element with the coordinates that the graph combines with it, and
-// with no other discrete element, before it combines them with several.
-func (s *Space) findToggles() (toggles []toggle) {
-	states := len(s.state.lo)
-	if states == 0 || s.dim == 0 || states+s.dim > mostMeetings {
-		return nil
-	}
-	inputs, coordinates := model.Values(s.Model.Discrete()), []int(nil)
-	for k, p := range s.Model.Parameters {
-		if !p.Type.Discrete && p.Type.Form == stdlib.Elements && s.charts[p] == nil {
-			inputs = append(inputs, p.Value)
-			for i := s.offsets[k]; i < s.offsets[k+1]; i++ {
-				coordinates = append(coordinates, i)
-			}
-		}
-	}
-	const none, several = -1, -2
-	partners := slices.Repeat([]int{none}, len(coordinates))
-	for _, members := range ad.NewDependence(model.LogDensities(s.Model.Sites), inputs).Meetings() {
-		element := int(members[0])
-		if element >= states || int(members[1]) < states {
-			continue
-		}
-		for _, member := range members[1:] {
-			if partner := &partners[int(member)-states]; *partner == none || *partner == element {
-				*partner = element
-			} else {
-				*partner = several
-			}
-		}
-	}
-	counts := map[int]int{}
-	for k, element := range partners {
-		if counts[element]++; element >= 0 && s.state.hi[element] == s.state.lo[element]+s.state.step[element] {
-			toggles = append(toggles, toggle{element: element, coordinate: coordinates[k]})
-		}
-	}
-	return slices.DeleteFunc(toggles, func(t toggle) bool { return counts[t.element] > mostToggled })
-}
-
-// placeToggles finds where each coordinate lies with all toggles low, and with all high. It leaves the survey
-// holding them high, and returns those that make a difference.
-func (sv *Survey) placeToggles(ctx context.Context, t terrain, o SurveyOptions) []toggle {
-	toggles := t.findToggles()
-	if toggles == nil {
-		return nil
-	}
-	held := slices.Clone(sv.held)
-	var high search.Peak
-	for side, values := range [][]float64{t.state.lo, t.state.hi} {
-		for _, own := range toggles {
-			held[own.element] = values[own.element]
-		}
-		peaks := search.Find(ctx, t.problemAt(slices.Clone(held), o)).Peaks
-		if peaks == nil {
-			return nil
-		}
-		high = peaks[0]
-		for k := range toggles {
-			i := toggles[k].coordinate
-			toggles[k].loc[side], toggles[k].scale[side] = peaks[0].X[i], peaks[0].SD(i)
-		}
-	}
-	toggles = slices.DeleteFunc(toggles, func(t toggle) bool {
-		narrow, wide := min(t.scale[0], t.scale[1]), max(t.scale[0], t.scale[1])
-		return !(narrow > 0) || wide < 2*narrow && math.Abs(t.loc[0]-t.loc[1]) < wide
+// moves reports whether any coordinate from first up to end is toggled or dragged.
+func (ts toggling) moves(first, end int) bool {
+	isWithin := func(i int) bool { return first <= i && i < end }
+	return slices.ContainsFunc(ts, func(t toggle) bool {
+		return isWithin(t.coordinate) || slices.ContainsFunc(slices.Collect(maps.Keys(t.drags)), isWithin)
 	})
-	if len(toggles) > 0 {
-		sv.held = held
-		t.fitDrags(toggles, high)
-	}
-	return toggles
 }
 
-// fitDrags regresses the other concave coordinates on the toggled ones, under the peak at which all are high.
-func (t terrain) fitDrags(toggles []toggle, high search.Peak) {
-	if high.Root == nil {
-		return
+// apply returns what the sampler's coordinates u stand for in a discrete state, and the log Jacobian of that.
+func (ts toggling) apply(u, state ad.Value) (x, logJacobian ad.Value) {
+	values := state.Take(func(k int) int { return ts[k].element }, len(ts))
+	isHigh := values.Equal(ts.vector(func(t toggle) float64 { return t.high }))
+	present := func(number func(t toggle, side int) float64) ad.Value {
+		return ad.Where(isHigh, ts.vector(func(t toggle) float64 { return number(t, 1) }),
+			ts.vector(func(t toggle) float64 { return number(t, 0) }))
 	}
-	root := mat.NewDense(t.dim, t.dim, slices.Concat(high.Root...))
-	toggled := mat.NewDense(t.dim, len(toggles), nil)
-	for k, own := range toggles {
-		toggled.SetCol(k, mat.Col(nil, own.coordinate, root))
-		toggles[k].drags = map[int]float64{}
-	}
-	for i, axis := range t.problem.Axes {
-		var slopes mat.VecDense
-		isToggled := slices.ContainsFunc(toggles, func(own toggle) bool { return own.coordinate == i })
-		if axis.Kind != search.Concave || isToggled || slopes.SolveVec(toggled, root.ColView(i)) != nil {
-			continue
-		}
-		for k, own := range toggles {
-			if slope := slopes.AtVec(k); math.Abs(slope*own.loc[1])+math.Abs(slope*own.scale[1]) > high.Spreads[i] {
-				own.drags[i] = slope
-			}
-		}
-	}
+	loc := present(func(t toggle, side int) float64 { return t.loc[side] })
+	scale := present(func(t toggle, side int) float64 { return t.scale[side] })
+	own := loc.Add(scale.Mul(ts.pick(u)))
+	x = ts.replace(u, own).Add(ts.dragged(ad.Where(isHigh, own, ad.Scalar(0)), u.Size()))
+	return x, present(func(t toggle, side int) float64 { return math.Log(t.scale[side]) })
 }
 
-// dragged returns how far all coordinates follow the given values of the toggled ones.
-func (s *Space) dragged(toggled ad.Value) ad.Value {
+// undo returns the sampler's coordinates for a point at which all toggles are high.
+func (ts toggling) undo(x ad.Value) ad.Value {
+	loc := ts.vector(func(t toggle) float64 { return t.loc[1] })
+	scale := ts.vector(func(t toggle) float64 { return t.scale[1] })
+	own := ts.pick(x)
+	return ts.replace(x, own.Sub(loc).Div(scale)).Sub(ts.dragged(own, x.Size()))
+}
+
+// dragged returns how far each of so many coordinates follows the given values of the toggled ones.
+func (ts toggling) dragged(toggled ad.Value, dim int) ad.Value {
 	var sources, targets []int32
 	var slopes []float64
-	for k, t := range s.toggles {
+	for k, t := range ts {
 		for _, i := range slices.Sorted(maps.Keys(t.drags)) {
 			sources, targets, slopes = append(sources, int32(k)), append(targets, int32(i)), append(slopes, t.drags[i])
 		}
@@ -144,72 +68,28 @@ func (s *Space) dragged(toggled ad.Value) ad.Value {
 	if slopes == nil {
 		return ad.Scalar(0)
 	}
-	return toggled.Pick(nil, sources, len(sources)).Mul(ad.Vector(slopes...)).Scatter(targets, s.dim)
+	return toggled.Pick(nil, sources, len(sources)).Mul(ad.Vector(slopes...)).Scatter(targets, dim)
 }
 
-// isToggled reports whether any coordinate of parameter k is, or is dragged.
-func (s *Space) isToggled(k int) bool {
-	isOwn := func(i int) bool { return s.offsets[k] <= i && i < s.offsets[k+1] }
-	return slices.ContainsFunc(s.toggles, func(t toggle) bool {
-		return isOwn(t.coordinate) || slices.ContainsFunc(slices.Collect(maps.Keys(t.drags)), isOwn)
-	})
-}
-
-// ofToggles returns a vector with a number for each.
-func (s *Space) ofToggles(number func(t toggle) float64) ad.Value {
-	numbers := make([]float64, len(s.toggles))
-	for k, t := range s.toggles {
+// vector has a number for each toggle.
+func (ts toggling) vector(number func(t toggle) float64) ad.Value {
+	numbers := make([]float64, len(ts))
+	for k, t := range ts {
 		numbers[k] = number(t)
 	}
 	return ad.Vector(numbers...)
 }
 
-// toggledOf picks the toggled coordinates from among all.
-func (s *Space) toggledOf(x ad.Value) ad.Value {
-	return x.Take(func(k int) int { return s.toggles[k].coordinate }, len(s.toggles))
+// pick returns the toggled coordinates from among all.
+func (ts toggling) pick(x ad.Value) ad.Value {
+	return x.Take(func(k int) int { return ts[k].coordinate }, len(ts))
 }
 
-// withToggled returns all coordinates, with other values for the toggled ones.
-func (s *Space) withToggled(x, toggled ad.Value) ad.Value {
-	sources := model.Indices(model.AllPositions([]int{s.dim}))
-	for k, t := range s.toggles {
-		sources[t.coordinate] = int32(s.dim + k)
+// replace returns all coordinates, with other values for the toggled ones.
+func (ts toggling) replace(x, toggled ad.Value) ad.Value {
+	sources := model.Indices(model.AllPositions([]int{x.Size()}))
+	for k, t := range ts {
+		sources[t.coordinate] = int32(x.Size() + k)
 	}
-	return ad.Concat(x, toggled).Pick(nil, sources, s.dim)
-}
-
-// toggled returns what the sampler's coordinates stand for, and the log Jacobian of that.
-func (s *Space) toggled() (x, logJacobian ad.Value) {
-	state := s.inputs[stateInput].Take(func(k int) int { return s.toggles[k].element }, len(s.toggles))
-	isHigh := state.Equal(s.ofToggles(func(t toggle) float64 { return s.state.hi[t.element] }))
-	present := func(number func(t toggle, side int) float64) ad.Value {
-		return ad.Where(isHigh, s.ofToggles(func(t toggle) float64 { return number(t, 1) }),
-			s.ofToggles(func(t toggle) float64 { return number(t, 0) }))
-	}
-	loc := present(func(t toggle, side int) float64 { return t.loc[side] })
-	scale := present(func(t toggle, side int) float64 { return t.scale[side] })
-	own := loc.Add(scale.Mul(s.toggledOf(s.inputs[0])))
-	x = s.withToggled(s.inputs[0], own).Add(s.dragged(ad.Where(isHigh, own, ad.Scalar(0))))
-	return x, present(func(t toggle, side int) float64 { return math.Log(t.scale[side]) })
-}
-
-// untoggled returns the sampler's coordinates for a point at which all toggles are high.
-func (s *Space) untoggled(x ad.Value) ad.Value {
-	loc := s.ofToggles(func(t toggle) float64 { return t.loc[1] })
-	scale := s.ofToggles(func(t toggle) float64 { return t.scale[1] })
-	own := s.toggledOf(x)
-	return s.withToggled(x, own.Sub(loc).Div(scale)).Sub(s.dragged(own))
-}
-
-// unsummed returns the space in which chains visit all discrete values, if some that are summed out here are toggles.
-// Each of those doubles the peaks of the sum, which soon are too many for a mixture.
-func (s *Space) unsummed() *Space {
-	if len(s.Summed()) == 0 {
-		return nil
-	}
-	visited := &Space{Model: withBounds(s.Written), Written: s.Written}
-	if visited.build(partlyCentred) != nil || visited.findToggles() == nil {
-		return nil
-	}
-	return visited
+	return ad.Concat(x, toggled).Pick(nil, sources, x.Size())
 }

@@ -68,7 +68,7 @@ func (s uncentred) mayJoin(p *model.Var) bool {
 	form := p.Type.Form
 	_, isRamp := s.charts[p].(ramp)
 	return (form == stdlib.Elements || form == stdlib.SumToZero) && !p.Type.Discrete && len(p.MovingBounds()) == 0 &&
-		(s.charts[p] == nil || isRamp) && !s.isToggled(slices.Index(s.Model.Parameters, p))
+		(s.charts[p] == nil || isRamp) && !s.toggles.moves(s.Range(slices.Index(s.Model.Parameters, p)))
 }
 
 func (s uncentred) mayBeTied(p *model.Var) bool {
