@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mcl-lang/mcl/diagnostic"
+	"github.com/mcl-lang/mcl/internal/estimates"
 	"github.com/mcl-lang/mcl/internal/fit"
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/posterior"
@@ -31,6 +32,8 @@ type FitOptions struct {
 	Starts int
 	// Profile asks for profile likelihood intervals.
 	Profile bool
+	// Level is the coverage of the intervals, 0.95 by default.
+	Level float64
 	// Path asks for the iterates.
 	Path bool
 	// Init gives the first start for some or all parameters.
@@ -52,6 +55,10 @@ type Fit struct {
 	// Estimates has each parameter and each saved value that is not random. Those that read an effect are at its
 	// conditional mode.
 	Estimates []Estimate
+	// Level is the coverage of their intervals.
+	Level float64
+	// ChiSquare is nil unless all observations are normal, with errors that the data gives.
+	ChiSquare *ChiSquare
 	// Integral is nil unless there are effects.
 	Integral *Integral
 	// LogDensity is what was maximised, which for a MAP fit includes the log prior.
@@ -71,6 +78,8 @@ type Fit struct {
 	// Verdict has the Diagnostics, and their messages: Faults says why the fit cannot be trusted, if so, and
 	// Warnings are less grave.
 	diagnostic.Verdict
+	// Notes says which priors were left out.
+	Notes []string
 
 	schema *posterior.Schema
 }
@@ -86,7 +95,16 @@ type Integral struct {
 	Error float64
 }
 
-// An Estimate has a standard error and a 95% interval, which are NaN where there are none.
+// A ChiSquare is the sum of the squared residuals, each in units of its error.
+type ChiSquare struct {
+	Value float64
+	// Freedom is the number of observations less that of the parameters.
+	Freedom int
+	// P is the chance of a greater value, if the model is right.
+	P float64
+}
+
+// An Estimate has a standard error and an interval, which are NaN where there are none.
 type Estimate struct {
 	Name              string
 	Value, SE, Lo, Hi float64
@@ -126,7 +144,7 @@ func (p *Problem) Fit(ctx context.Context, options FitOptions) (*Fit, error) {
 		}
 		return &Fit{
 			Method: r.Method, MAP: r.MAP, REML: r.REML, Converged: r.Converged, Iterations: r.Iterations,
-			Integral:   (*Integral)(r.Integral),
+			Integral: (*Integral)(r.Integral), ChiSquare: (*ChiSquare)(r.ChiSquare), Level: o.Level, Notes: r.Notes,
 			Estimates:  convert(r.Estimates, func(e fit.Estimate) Estimate { return Estimate(e) }),
 			LogDensity: r.LogDensity, LogLikelihood: r.LogLikelihood, Observations: r.Observations, AIC: r.AIC,
 			BIC:        r.BIC,
@@ -149,6 +167,7 @@ func search[T any](
 		return call(ctx, fit.Options{
 			Method: o.Method, MAP: o.MAP, REML: o.REML, Step: o.Step, Tolerance: o.Tolerance, Iterations: o.Iterations,
 			Starts: o.Starts, Profile: o.Profile, Path: o.Path, Init: start, Seed: o.Seed, Threads: o.Threads,
+			Level: cmp.Or(o.Level, estimates.DefaultLevel),
 		})
 	})
 }

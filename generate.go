@@ -22,6 +22,8 @@ type PredictOptions struct {
 	New []Source
 	// Draws is the most draws to use, over all chains. By default all are used that fit in MaxBytes.
 	Draws int
+	// Level is the mass of the intervals in the summary. By default it is that of the draws.
+	Level float64
 	// MaxBytes bounds the memory for the predictions. It is 1 GiB by default.
 	MaxBytes int64
 	// Seed decides the predictions, whatever Threads is.
@@ -81,7 +83,10 @@ func (p *Problem) predict(
 		result := &Posterior{Draws: r.Draws, Seed: o.Seed, Thin: r.Thin, Notes: predictions.Notes}
 		result.Diagnose(slices.Concat(predictions.Warnings, found, r.Warnings)...)
 		result.setSummary(r.Summary)
-		return result, nil
+		if level := cmp.Or(o.Level, post.level); level != 0 {
+			err = result.SetLevel(level)
+		}
+		return result, err
 	})
 }
 

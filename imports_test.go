@@ -29,7 +29,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		"/internal/sample": {
 			"/internal/generate", "/internal/density", "/internal/trace", "/internal/model", "/internal/settings",
 			"/infer", "/infer/montecarlo", "/posterior", "/lang", "/ad", "/internal/await", "/internal/gradcheck",
-			"/internal/table",
+			"/internal/table", "/infer/search",
 		},
 		"/internal/generate": {
 			"/internal/density", "/internal/trace", "/internal/model", "/internal/data", "/posterior",

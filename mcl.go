@@ -41,10 +41,12 @@ import (
 	"strings"
 
 	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/infer"
 	"github.com/mcl-lang/mcl/internal/guard"
 	"github.com/mcl-lang/mcl/internal/settings"
 	"github.com/mcl-lang/mcl/internal/trace"
 	"github.com/mcl-lang/mcl/lang"
+	"github.com/mcl-lang/mcl/posterior"
 	"github.com/mcl-lang/mcl/stdlib"
 )
 
@@ -150,6 +152,9 @@ func (m *Model) ResolveSample(o SampleOptions) (SampleOptions, error) {
 		return o, err
 	}
 	settings.Store(&o, values)
+	if needed := posterior.ESSForLevel(o.Level); o.Draws == 0 && o.ESS == 0 && needed > infer.DefaultESS {
+		o.ESS = needed
+	}
 	o.Threads = threadsOrAll(o.Threads)
 	o.MaxBytes = cmp.Or(o.MaxBytes, ad.MaxBytes)
 	return o, o.Shard.check()

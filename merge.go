@@ -91,6 +91,7 @@ func WriteFits(w io.Writer, groups []Group[Fit]) error {
 			continue
 		}
 		saved := estimates.Group{Label: g.Label, Converged: g.Result.Converged}
+		saved.Level = cmp.Or(g.Result.Level, estimates.DefaultLevel)
 		if len(g.Origins) > 0 {
 			saved.Origin = g.Origins[0]
 		}
@@ -102,12 +103,12 @@ func WriteFits(w io.Writer, groups []Group[Fit]) error {
 	return estimates.Write(w, table)
 }
 
-// ReadFits reads what [WriteFits] wrote. The fits have only Estimates, Converged and their verdict.
+// ReadFits reads what [WriteFits] wrote. The fits have only Estimates, Level, Converged and their verdict.
 // The name is for error messages.
 func ReadFits(name string, r io.Reader) (groups []Group[Fit], err error) {
 	table, err := estimates.Read(name, r)
 	for _, saved := range table {
-		fit := &Fit{Converged: saved.Converged}
+		fit := &Fit{Converged: saved.Converged, Level: saved.Level}
 		for _, row := range saved.Rows {
 			fit.Estimates = append(fit.Estimates, Estimate(row))
 		}

@@ -3,6 +3,7 @@ package mcl
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"runtime"
 	"sync"
 
@@ -40,6 +41,7 @@ type Posterior struct {
 	Notes []string
 
 	divergences int
+	level       float64 // of the summary's intervals, or 0 for the default
 	summary     posterior.Summary
 	lateSummary func() posterior.Summary
 }
@@ -68,6 +70,29 @@ func (p *Posterior) setSummary(all posterior.Summary) {
 	summary, heavy := all.Withhold()
 	p.summary = summary
 	p.Diagnose(heavy...)
+}
+
+// SetLevel gives the summary central intervals of another mass, and warns if the draws are too few for that.
+func (p *Posterior) SetLevel(level float64) error {
+	if !(level > 0 && level < 1) {
+		return fmt.Errorf("a level must be between 0 and 1, not %g", level)
+	}
+	p.setLevel(level, runtime.GOMAXPROCS(0))
+	return nil
+}
+
+// setLevel leaves the summary as it is for a level of 0.
+func (p *Posterior) setLevel(level float64, threads int) {
+	if level == 0 {
+		return
+	}
+	p.level = level
+	if late := p.lateSummary; late != nil {
+		p.lateSummary = sync.OnceValue(func() posterior.Summary { return late().AtLevel(p.Draws, level, threads) })
+		return
+	}
+	p.summary = p.summary.AtLevel(p.Draws, level, threads)
+	p.Diagnose(p.summary.JudgeIntervals()...)
 }
 
 // Summary describes each saved element. It prints as a table. A moment that a heavy tail rules out is NaN.

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mcl-lang/mcl/internal/estimates"
 	"github.com/mcl-lang/mcl/internal/settings"
 	"github.com/mcl-lang/mcl/internal/table"
 )
@@ -32,7 +33,8 @@ func (p *Posterior) Table() string {
 // a row of one cell is a remark on the elements that are left out.
 func (f *Fit) Rows() [][]string {
 	const mostRows = 40
-	rows := [][]string{{"name", "estimate", "se", "2.5%", "97.5%"}}
+	lo, hi := table.Ends(cmp.Or(f.Level, estimates.DefaultLevel))
+	rows := [][]string{{"name", "estimate", "se", lo, hi}}
 	for _, v := range f.Schema().Vars() {
 		for _, j := range v.Columns[:min(v.Len(), mostRows)] {
 			e := f.Estimates[j]
@@ -66,6 +68,10 @@ func (f *Fit) String() string {
 		text += fmt.Sprintf(", with the log prior %.10g", f.LogDensity)
 	} else {
 		text += fmt.Sprintf(", AIC %s, BIC %s", table.Figure(f.AIC, 8), table.Figure(f.BIC, 8))
+	}
+	if c := f.ChiSquare; c != nil {
+		text += fmt.Sprintf("\nchi-square %s, degrees of freedom %d, ratio %s, p %s", table.Figure(c.Value, 6), c.Freedom,
+			table.Figure(c.Value/float64(c.Freedom), 3), table.Figure(c.P, 2))
 	}
 	if f.Integral != nil {
 		text += "\n" + f.Integral.String()

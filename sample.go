@@ -30,8 +30,10 @@ type SampleOptions struct {
 	// a tail ESS of 400, and a bulk ESS of ESS.
 	Warmup, Draws int
 	ESS           float64 // 1000 by default
-	Thin          int     // keep one transition in Thin; by default a run that mixes slowly thins itself
-	TargetAccept  float64
+	// Level is the mass of the intervals in the summary, 0.9 by default. Above 0.95 it raises the default of ESS.
+	Level        float64
+	Thin         int // keep one transition in Thin; by default a run that mixes slowly thins itself
+	TargetAccept float64
 	// Step fixes the step size and turns all tuning off.
 	Step float64
 	// Temperature raises the density to the power 1/Temperature.
@@ -133,6 +135,7 @@ func (p *Problem) sample(ctx context.Context, options SampleOptions) (*Posterior
 	}
 	post := newPosterior(result, keep, o.Threads)
 	post.Seed = seed
+	post.setLevel(o.Level, o.Threads)
 	if o.Method == settings.Auto {
 		post.Diagnose(p.model.block.Idle()...)
 	}

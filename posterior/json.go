@@ -37,6 +37,8 @@ func (v Variable) MarshalJSON() ([]byte, error) {
 		Q5       Number  `json:"q5"`
 		Q50      Number  `json:"q50"`
 		Q95      Number  `json:"q95"`
+		Lo       Number  `json:"lo"`
+		Hi       Number  `json:"hi"`
 		MCSEMean *Number `json:"mcse_mean"`
 		ESSBulk  Number  `json:"ess_bulk"`
 		ESSTail  Number  `json:"ess_tail"`
@@ -47,7 +49,8 @@ func (v Variable) MarshalJSON() ([]byte, error) {
 		Categories []Category `json:"categories,omitempty"`
 	}{
 		v.Name, unless(v.Tail.NoMean, v.Mean), unless(v.Tail.NoVariance, v.SD),
-		Number(v.Q5), Number(v.Q50), Number(v.Q95), unless(v.Tail.NoVariance, v.MCSEMean),
+		Number(v.Q5), Number(v.Q50), Number(v.Q95), Number(v.Lo), Number(v.Hi),
+		unless(v.Tail.NoVariance, v.MCSEMean),
 		Number(v.ESSBulk), Number(v.ESSTail), Number(v.RHat), Number(v.IAT), v.Turn.Period, v.Categories,
 	})
 }

@@ -65,9 +65,10 @@ func TestTable(t *testing.T) {
 		v := healthy(name)
 		v.Mean, v.Q5, v.Q50, v.Q95 = shift+scale*v.Mean, shift+scale*v.Q5, shift+scale*v.Q50, shift+scale*v.Q95
 		v.SD, v.MCSEMean = scale*v.SD, scale*v.MCSEMean
+		v.Lo, v.Hi, v.Level = v.Q5, v.Q95, DefaultLevel
 		return v
 	}
-	s := Summary{healthy("é[\x1b]"), moved("big", 1e9, 1), moved("small", 1e-9, 1e-12), series{{0.25, 0.25}}.variable()}
+	s := Summary{moved("é[\x1b]", 0, 1), moved("big", 1e9, 1), moved("small", 1e-9, 1e-12), series{{0.25, 0.25}}.variable()}
 	want := `
 name              mean        sd            5%            50%            95%     mcse  ess_bulk  ess_tail   rhat
 é[\x1b]           0.51      1.00         -1.13           0.00           2.16    0.021      2200      1800  1.002
@@ -104,10 +105,10 @@ func TestTableAbridgesLongArrays(t *testing.T) {
 
 func TestJSON(t *testing.T) {
 	v := Variable{
-		`a["b"]`, 0.1, 1e-200, math.Inf(-1), -3, math.Inf(1), 1e21, 400, math.NaN(), 1.005, 0, false,
+		`a["b"]`, 0.1, 1e-200, math.Inf(-1), -3, math.Inf(1), -4, 2, 0.5, 1e21, 400, math.NaN(), 1.005, 0, false,
 		Tail{}, Circle{}, nil,
 	}
-	want := `[{"name":"a[\"b\"]","mean":0.1,"sd":1e-200,"q5":"-inf","q50":-3,"q95":"inf",` +
+	want := `[{"name":"a[\"b\"]","mean":0.1,"sd":1e-200,"q5":"-inf","q50":-3,"q95":"inf","lo":-4,"hi":2,` +
 		`"mcse_mean":1e+21,"ess_bulk":400,"ess_tail":"nan","rhat":1.005,"iat":0}]`
 	if got, err := json.Marshal(Summary{v}); err != nil || string(got) != want {
 		t.Errorf("got %s (error %v)", got, err)

@@ -19,13 +19,15 @@ type Variable struct {
 	Name         string
 	Mean, SD     float64
 	Q5, Q50, Q95 float64 // quantiles, interpolated as by R and NumPy
-	MCSEMean     float64 // Monte Carlo standard error of Mean
-	ESSBulk      float64 // effective sample size of the ranks
-	ESSTail      float64 // the smaller effective sample size of Q5 and Q95
-	RHat         float64 // the larger split R-hat of the ranks and the folded ranks; +Inf for stuck chains
-	IAT          float64 // integrated autocorrelation time of the values, in draws
-	Constant     bool    // there are several draws, and all are equal
-	Tail         Tail    // whether Mean, SD and MCSEMean estimate anything
+	// Lo and Hi bound the central interval that has a mass of Level.
+	Lo, Hi, Level float64
+	MCSEMean      float64 // Monte Carlo standard error of Mean
+	ESSBulk       float64 // effective sample size of the ranks
+	ESSTail       float64 // the smaller effective sample size of Q5 and Q95
+	RHat          float64 // the larger split R-hat of the ranks and the folded ranks; +Inf for stuck chains
+	IAT           float64 // integrated autocorrelation time of the values, in draws
+	Constant      bool    // there are several draws, and all are equal
+	Tail          Tail    // whether Mean, SD and MCSEMean estimate anything
 	// Turn is a line, unless the draws are of an angle and straddle the ends of its range. All figures are then those
 	// of the draws wrapped into Turn, which has their circular mean in its middle. Mean is within the declared range.
 	Turn Circle
@@ -37,7 +39,7 @@ type Variable struct {
 func undescribed(name string) Variable {
 	nan := math.NaN()
 	return Variable{
-		Name: name, Mean: nan, SD: nan, Q5: nan, Q50: nan, Q95: nan,
+		Name: name, Mean: nan, SD: nan, Q5: nan, Q50: nan, Q95: nan, Lo: nan, Hi: nan, Level: DefaultLevel,
 		MCSEMean: nan, ESSBulk: nan, ESSTail: nan, RHat: nan, IAT: nan,
 	}
 }
@@ -125,6 +127,7 @@ func (a *analyzer) describe(name string, circle Circle, x []float64) Variable {
 		return v
 	}
 	v.Q5, v.Q50, v.Q95 = a.quantile(0.05), a.quantile(0.5), a.quantile(0.95)
+	v.Lo, v.Hi = v.Q5, v.Q95
 	v.Categories = a.categories()
 	least, greatest := a.sorted[0], a.sorted[len(x)-1]
 	if least == greatest {

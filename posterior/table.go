@@ -87,7 +87,8 @@ func flushLeft(cell string) string { return fmt.Sprintf("%-*s", bins, cell) }
 // Rows returns the cells of the table, headings first, with histograms unless d is nil. Long arrays
 // are abridged: a row of one cell is a remark on the elements that are left out.
 func (s Summary) Rows(d *Draws) [][]string {
-	rows := [][]string{{"name", "mean", "sd", "5%", "50%", "95%", "mcse", "ess_bulk", "ess_tail", "rhat"}}
+	lo, hi := table.Ends(s.level())
+	rows := [][]string{{"name", "mean", "sd", lo, "50%", hi, "mcse", "ess_bulk", "ess_tail", "rhat"}}
 	if d != nil {
 		rows[0] = append(rows[0], flushLeft("histogram"))
 	}
@@ -179,7 +180,7 @@ func (v Variable) Cells() []string {
 	return []string{
 		table.Printable(v.Name),
 		formatTo(v.Mean, within(v.SD)), formatTo(v.SD, within(v.SD)),
-		formatTo(v.Q5, within(below)), formatTo(v.Q50, within(min(below, above))), formatTo(v.Q95, within(above)),
+		formatTo(v.Lo, within(below)), formatTo(v.Q50, within(min(below, above))), formatTo(v.Hi, within(above)),
 		formatTo(v.MCSEMean, v.MCSEMean/10),
 		formatESS(v.ESSBulk), formatESS(v.ESSTail), formatRHat(v.RHat),
 	}

@@ -69,6 +69,7 @@ func (w Weights) describe(name string, draws []weighted) Variable {
 		return greatest
 	}
 	v.Q5, v.Q50, v.Q95 = quantile(0.05), quantile(0.5), quantile(0.95)
+	v.Lo, v.Hi = v.Q5, v.Q95
 	if least == greatest && len(draws) > 1 {
 		v.Mean, v.SD, v.Constant = least, 0, true
 		return v

@@ -17,10 +17,17 @@ import (
 // Header starts the table's first line. The columns of the origins follow.
 const Header = posterior.GroupColumn + ",name,estimate,se,lo,hi,converged"
 
+// DefaultLevel is the coverage of the intervals, unless a column named levelColumn gives another.
+const (
+	DefaultLevel = 0.95
+	levelColumn  = "level__"
+)
+
 // A Group is all that the table records of one fit.
 type Group struct {
 	Label     string
 	Converged bool
+	Level     float64
 	Origin    posterior.Origin
 	Rows      []Row
 }
@@ -39,10 +46,17 @@ func Write(w io.Writer, groups []Group) error {
 	}
 	originNames := posterior.OriginColumns(origins)
 	records := [][]string{append(strings.Split(Header, ","), originNames...)}
+	hasLevel := slices.ContainsFunc(groups, func(g Group) bool { return g.Level != DefaultLevel })
+	if hasLevel {
+		records[0] = append(records[0], levelColumn)
+	}
 	for _, g := range groups {
 		ending := []string{strconv.FormatBool(g.Converged)}
 		for _, x := range g.Origin.Cells(originNames) {
 			ending = append(ending, strconv.FormatFloat(x, 'f', -1, 64))
+		}
+		if hasLevel {
+			ending = append(ending, table.Exactly(g.Level)...)
 		}
 		for _, row := range g.Rows {
 			record := []string{table.Guard(g.Label), row.Name}
@@ -71,12 +85,16 @@ func Read(name string, r io.Reader) (groups []Group, err error) {
 			return nil, fmt.Errorf("%s: in row %d, %w", name, i+1, err)
 		}
 		row, converged, err := parseRow(record)
+		level := DefaultLevel
+		if j := slices.Index(records[0], levelColumn); j >= 0 && err == nil {
+			level, err = strconv.ParseFloat(record[j], 64)
+		}
 		if bad, ok := errors.AsType[*strconv.NumError](err); ok {
 			return nil, fmt.Errorf("%s: cannot read %.40q in row %d", name, bad.Num, i+1)
 		}
 		label := table.Unguard(record[0])
 		if groups == nil || groups[len(groups)-1].Label != label {
-			groups = append(groups, Group{Label: label, Converged: converged, Origin: origin})
+			groups = append(groups, Group{Label: label, Converged: converged, Level: level, Origin: origin})
 		}
 		last := &groups[len(groups)-1]
 		last.Rows = append(last.Rows, row)

@@ -54,7 +54,8 @@ func (f *fitter) conditionalEstimates(vars []*model.Var) (estimates []Estimate) 
 	for i, v := range vars {
 		l, spread := links[i], spreads.Part(0, v.Shape()...)
 		spreads = spreads.Part(v.Size(), spreads.Size()-v.Size())
-		a, b := l.inverse(l.value.Sub(spread.Scale(z95))), l.inverse(l.value.Add(spread.Scale(z95)))
+		reach := spread.Scale(f.options.reach())
+		a, b := l.inverse(l.value.Sub(reach)), l.inverse(l.value.Add(reach))
 		values, errs = append(values, l.inverse(l.value)), append(errs, l.slope().Abs().Mul(spread))
 		los, his = append(los, a.Min(b)), append(his, a.Max(b))
 	}

@@ -16,9 +16,6 @@ import (
 	"github.com/mcl-lang/mcl/stdlib"
 )
 
-// z95 is the 97.5% quantile of the standard normal.
-const z95 = 1.959963984540054
-
 // estimate fills in the fit from the best end.
 func (f *fitter) estimate(ctx context.Context) {
 	fit, best := f.fit, f.best
@@ -74,6 +71,28 @@ func (f *fitter) score() {
 	}
 }
 
+// leftOut names the priors that the model has and the fit has not used.
+func (f *fitter) leftOut() []string {
+	var names []string
+	for _, site := range f.whole.Model.Sites {
+		switch {
+		case site.IsFlat() || slices.Contains(f.terms, site) || site.LogDensity.IsConst():
+		case site.Var != nil:
+			names = append(names, site.Var.Name)
+		default:
+			names = append(names, model.Quoted(site.Left))
+		}
+	}
+	switch {
+	case names == nil:
+		return nil
+	case f.options.MAP:
+		return []string{"--reml has a flat prior in place of that of " + table.Listed(slices.Compact(names))}
+	}
+	return []string{"the likelihood is maximised without the prior of " + table.Listed(slices.Compact(names)) +
+		": --map includes it"}
+}
+
 // onBounds returns the best point, with the elements that are held exactly on their bounds.
 func (f *fitter) onBounds() []float64 {
 	x := slices.Clone(f.best.X)
@@ -90,6 +109,7 @@ func (f *fitter) estimateSaved(ctx context.Context) {
 	best := f.best
 	onBounds := f.onBounds()
 	errs := f.standardErrors(f.Saved, best.Root)
+	reach := f.options.reach()
 	var notFinite []string
 	for i, value := range f.Saved.At(onBounds) {
 		name, se := f.SavedNames[i], errs[i]
@@ -99,9 +119,9 @@ func (f *fitter) estimateSaved(ctx context.Context) {
 		if math.IsNaN(value) || math.IsInf(value, 0) {
 			se, notFinite = math.NaN(), append(notFinite, name)
 		}
-		f.fit.Estimates = append(f.fit.Estimates, Estimate{name, value, se, value - z95*se, value + z95*se})
+		f.fit.Estimates = append(f.fit.Estimates, Estimate{name, value, se, value - reach*se, value + reach*se})
 	}
-	f.bendIntervals(ctx, ellipsoid{onBounds, best.Root})
+	f.bendIntervals(ctx, ellipsoid{onBounds, best.Root, reach})
 	if len(notFinite) > 0 {
 		message := "there is no finite estimate of " + table.Listed(notFinite)
 		f.fit.Diagnose(diagnostic.Warning(diagnostic.NotFinite, message, notFinite...))

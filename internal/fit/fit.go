@@ -8,6 +8,8 @@ package fit
 import (
 	"context"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/internal/density"
 	"github.com/mcl-lang/mcl/internal/model"
@@ -19,6 +21,7 @@ type Options struct {
 	Method          string
 	MAP, REML       bool
 	Step, Tolerance float64
+	Level           float64
 	Iterations      int
 	Starts          int
 	Profile, Path   bool
@@ -26,6 +29,12 @@ type Options struct {
 	Seed            uint64
 	Threads         int
 }
+
+// reach returns how many standard errors an interval extends to either side.
+func (o Options) reach() float64 { return distuv.UnitNormal.Quantile((1 + o.Level) / 2) }
+
+// drop returns how far the log density falls at the ends of an interval.
+func (o Options) drop() float64 { return o.reach() * o.reach() / 2 }
 
 // A Result is a maximum. The API's Fit describes its fields.
 type Result struct {
@@ -40,6 +49,8 @@ type Result struct {
 	Optima                    []Optimum
 	Path                      *Table
 	Integral                  *Integral
+	ChiSquare                 *ChiSquare
+	Notes                     []string
 	Schema                    *posterior.Schema
 	diagnostic.Verdict
 }
@@ -52,7 +63,7 @@ type Integral struct {
 	Error   float64
 }
 
-// An Estimate has a standard error and a 95% interval, which are NaN where there are none.
+// An Estimate has a standard error and an interval, which are NaN where there are none.
 type Estimate struct {
 	Name              string
 	Value, SE, Lo, Hi float64
@@ -106,5 +117,6 @@ func maximize(ctx context.Context, m *model.Model, options Options) (*Result, er
 	}
 	f.estimate(ctx)
 	f.score()
+	f.fit.ChiSquare, f.fit.Notes = f.chiSquare(), f.leftOut()
 	return f.fit, nil
 }

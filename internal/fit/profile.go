@@ -16,7 +16,7 @@ func (f *fitter) profile(ctx context.Context, errs []float64) {
 	var lost []string
 	for i := range f.fit.Estimates {
 		if e := &f.fit.Estimates[i]; errs[i] > 0 && ctx.Err() == nil {
-			e.Lo, e.Hi = f.extent(ctx, f.Saved.Element(i), z95*z95/2, errs[i])
+			e.Lo, e.Hi = f.extent(ctx, f.Saved.Element(i), f.options.drop(), errs[i])
 			if math.IsNaN(e.Lo) || math.IsNaN(e.Hi) {
 				lost = append(lost, e.Name)
 			}
@@ -37,7 +37,7 @@ func (f *fitter) profileBounds(ctx context.Context) {
 		if saved < 0 || f.Coordinates[i].Form != stdlib.Elements || !f.best.sound() {
 			continue
 		}
-		if x := optimize.Inwards(ctx, f.aroundBest(), f.best.Result, held, z95*z95/2); x != nil {
+		if x := optimize.Inwards(ctx, f.aroundBest(), f.best.Result, held, f.options.drop()); x != nil {
 			e, limit := &f.fit.Estimates[saved], f.Saved.At(x)[saved]
 			e.Lo, e.Hi = min(e.Value, limit), max(e.Value, limit)
 		}
@@ -85,7 +85,7 @@ func (f *fitter) profileLoose(ctx context.Context) {
 	}
 	for _, i := range rows {
 		e := &f.fit.Estimates[i]
-		if lo, hi := f.extent(ctx, f.Saved.Element(i), z95*z95/2, e.SE); lo <= hi && ctx.Err() == nil {
+		if lo, hi := f.extent(ctx, f.Saved.Element(i), f.options.drop(), e.SE); lo <= hi && ctx.Err() == nil {
 			e.Lo, e.Hi = lo, hi
 		}
 	}

@@ -19,10 +19,11 @@ import (
 // stations are the places on a diameter that are tried first. Those beside the ends show a value that turns there.
 var stations = [ad.Lanes]float64{-1, -0.999, -2.0 / 3, -1.0 / 3, 1.0 / 3, 2.0 / 3, 0.999, 1}
 
-// An ellipsoid is the points centre + z95 root u, for the u of length up to 1.
+// An ellipsoid is the points centre + root u, for the u of length up to reach.
 type ellipsoid struct {
 	centre []float64
 	root   optimize.Directions
+	reach  float64
 }
 
 // bendIntervals replaces the symmetric intervals of the saved values that are not linear.
@@ -73,7 +74,7 @@ func (f *fitter) curved(region ellipsoid) (rows []int32) {
 // radius returns the step from the centre to where a linear function with the given gradient is greatest.
 func (r ellipsoid) radius(grad []float64) []float64 {
 	step := r.root.Steepest(grad)
-	floats.Scale(z95, step)
+	floats.Scale(r.reach, step)
 	return step
 }
 
@@ -84,7 +85,7 @@ func (r ellipsoid) alongAxes(all *Mapping, rows []int32, estimates []Estimate) (
 		return nil
 	}
 	some, radii := all.only(rows), r.root.RowLengths()
-	floats.Scale(z95, radii)
+	floats.Scale(r.reach, radii)
 	values := some.onLine(r.centre, radii, stations[:])
 	dependence := ad.NewDependence([]ad.Value{some.y}, []ad.Value{some.x})
 	for k, i := range rows {

@@ -46,7 +46,7 @@ const (
 	Result Effect = iota
 	// Target is what they estimate, so results under two values must not be merged.
 	Target
-	// Pace is only how fast or how far a run goes along the same course.
+	// Pace is only how fast or how far a run goes along the same course, or how it is shown.
 	Pace
 )
 
@@ -67,6 +67,10 @@ var table = []Setting{
 		Name: "init", Field: "Init", Type: file, Samplers: chains, Optimisers: optimisers,
 		Placeholder: "FILE", Help: "starting values for some or all parameters, as JSON",
 		Otherwise: "chosen by the method",
+	},
+	{
+		Name: "level", Field: "Level", Type: fraction, Samplers: samplers, Optimisers: optimisers, Changes: Pace,
+		Placeholder: "P", Help: "the mass of the intervals", Otherwise: "0.9 for draws, 0.95 for a fit",
 	},
 	{
 		Name: "step", Field: "Step", Type: amount, Samplers: chains, Optimisers: []string{"gd", "climb"},

@@ -66,3 +66,9 @@ func WriteCSV(w io.Writer, header []string, rows int, row func(i int) []string) 
 	out.Flush()
 	return out.Error()
 }
+
+// Percent writes a share as 5% or 97.5%.
+func Percent(share float64) string { return strconv.FormatFloat(100*share, 'g', 9, 64) + "%" }
+
+// Ends returns the headings of a central interval of some mass.
+func Ends(level float64) (lo, hi string) { return Percent((1 - level) / 2), Percent((1 + level) / 2) }

@@ -102,6 +102,9 @@ func (f *fitCommand) fit(c *console, m *modelFile, problem *mcl.Problem, out, pa
 		reportFit(f.page, fit, m.about(problem), outcome),
 		outcome,
 	)
+	if !f.Quiet {
+		c.note(fit.Notes...)
+	}
 	err = f.show(c, fit, newFitJSON(fit), fit.Verdict, outcome)
 	if err == nil && !f.Quiet {
 		c.say(green, "converged:", counted(fit.Iterations, "iteration")+" by "+fit.Method)
@@ -110,22 +113,30 @@ func (f *fitCommand) fit(c *console, m *modelFile, problem *mcl.Problem, out, pa
 }
 
 type fitJSON struct {
-	Method        string        `json:"method"`
-	MAP           bool          `json:"map"`
-	REML          bool          `json:"reml"`
-	Converged     bool          `json:"converged"`
-	Iterations    int           `json:"iterations"`
-	LogLikelihood number        `json:"log_likelihood"`
-	LogDensity    number        `json:"log_density"`
-	Observations  int           `json:"observations"`
-	AIC           *number       `json:"aic"`
-	BIC           *number       `json:"bic"`
-	Integral      *integralJSON `json:"integral"`
+	Method        string         `json:"method"`
+	MAP           bool           `json:"map"`
+	REML          bool           `json:"reml"`
+	Converged     bool           `json:"converged"`
+	Iterations    int            `json:"iterations"`
+	LogLikelihood number         `json:"log_likelihood"`
+	LogDensity    number         `json:"log_density"`
+	Observations  int            `json:"observations"`
+	AIC           *number        `json:"aic"`
+	BIC           *number        `json:"bic"`
+	ChiSquare     *chiSquareJSON `json:"chi_square"`
+	Level         float64        `json:"level"`
+	Integral      *integralJSON  `json:"integral"`
 	verdictJSON
 	Variables   []estimateJSON `json:"variables"`
 	Parameters  []string       `json:"parameters"`
 	Correlation []nested       `json:"correlation"`
 	Optima      []optimumJSON  `json:"optima"`
+}
+
+type chiSquareJSON struct {
+	Value   number `json:"value"`
+	Freedom int    `json:"degrees_of_freedom"`
+	P       number `json:"p"`
 }
 
 type integralJSON struct {
@@ -163,8 +174,11 @@ func newFitJSON(fit *mcl.Fit) fitJSON {
 	result := fitJSON{
 		Method: fit.Method, MAP: fit.MAP, REML: fit.REML, Converged: fit.Converged, Iterations: fit.Iterations,
 		Observations: fit.Observations, LogLikelihood: number(fit.LogLikelihood), LogDensity: number(fit.LogDensity),
-		AIC: criterion(fit.AIC), BIC: criterion(fit.BIC),
+		AIC: criterion(fit.AIC), BIC: criterion(fit.BIC), Level: fit.Level,
 		verdictJSON: newVerdictJSON(fit.Verdict), Parameters: fit.Parameters, Variables: []estimateJSON{},
+	}
+	if c := fit.ChiSquare; c != nil {
+		result.ChiSquare = &chiSquareJSON{number(c.Value), c.Freedom, number(c.P)}
 	}
 	if in := fit.Integral; in != nil {
 		result.Integral = &integralJSON{in.Effects, in.Method, in.Points, number(in.Error)}

@@ -17,9 +17,11 @@ type predictCommand struct {
 	Out       string   `short:"o" placeholder:"FILE" help:"Write the predictions for each draw to this file: CSV, unless it ends in .gz or .parquet."`
 	Threads   count    `placeholder:"N" help:"Cores to use (default: all). The predictions do not depend on it."`
 	Quiet     bool     `short:"q" help:"Show no notes on new rows and labels."`
-	seedFlag
+	settingFlags
 	jsonFlag
 }
+
+func (*predictCommand) offer() offer { return offerOf("seed", "level") }
 
 func (*predictCommand) Help() string {
 	return `Give the data that the draws were made from, too: new rows keep its means, knots and labels. They need
@@ -49,6 +51,7 @@ func (p *predictCommand) run(c *console) error {
 	}
 	options := mcl.PredictOptions{
 		Draws:   int(p.Draws),
+		Level:   cmp.Or(p.level(), m.Defaults().Level),
 		Threads: cmp.Or(int(p.Threads), m.Defaults().Threads, runtime.GOMAXPROCS(0)),
 	}
 	for _, name := range p.New {

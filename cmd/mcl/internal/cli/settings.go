@@ -30,8 +30,17 @@ type offer struct {
 
 func offerFor(tasks ...settings.Task) offer { return offer{settings.Of(tasks...), tasks} }
 
-func (o offer) without(name string) offer {
-	o.settings = slices.DeleteFunc(o.settings, func(s settings.Setting) bool { return s.Name == name })
+// offerOf returns that of a command which runs no method.
+func offerOf(names ...string) (o offer) {
+	for _, name := range names {
+		s, _ := settings.Named(name)
+		o.settings = append(o.settings, s)
+	}
+	return o
+}
+
+func (o offer) without(names ...string) offer {
+	o.settings = slices.DeleteFunc(o.settings, func(s settings.Setting) bool { return slices.Contains(names, s.Name) })
 	return o
 }
 
@@ -121,6 +130,9 @@ func (m settingMapper) Decode(ctx *kong.DecodeContext, _ reflect.Value) error {
 	return nil
 }
 
+// level returns the mass of intervals that was asked for, or 0.
+func (f *settingFlags) level() float64 { return f.sampleOptions().Level }
+
 // init returns the name of the file of starting values, or "".
 func (f *settingFlags) init() string { return f.given["init"] }
 
@@ -165,10 +177,7 @@ func randomSeed() uint64 { return 1 + rand.Uint64N(999_999_999) }
 // seedFlag is for commands that draw random numbers, and have no other setting.
 type seedFlag struct{ settingFlags }
 
-func (*seedFlag) offer() offer {
-	seed, _ := settings.Named("seed")
-	return offer{settings: []settings.Setting{seed}}
-}
+func (*seedFlag) offer() offer { return offerOf("seed") }
 
 // samplingFlags is for commands that sample a posterior.
 type samplingFlags struct {
@@ -184,8 +193,8 @@ type fittingFlags struct {
 	Quiet bool `short:"q" help:"Show no verdict unless it is bad."`
 }
 
-// Only fit has estimates to profile.
-func (*fittingFlags) offer() offer { return offerFor(settings.Fitting).without("profile") }
+// Only fit has estimates, with intervals.
+func (*fittingFlags) offer() offer { return offerFor(settings.Fitting).without("profile", "level") }
 
 // options returns the options of the search. It chooses a seed only for work that is random by design.
 func (f *fittingFlags) options(c *console, m *modelFile, random bool) (mcl.FitOptions, error) {

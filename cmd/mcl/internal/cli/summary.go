@@ -14,9 +14,12 @@ type summaryCommand struct {
 	Files []string `arg:"" name:"file" help:"Files of draws, as sample --out writes them, or the estimates of fit --by."`
 	Out   string   `short:"o" placeholder:"FILE" help:"Write the merged files to this one."`
 	formatFlag
+	settingFlags
 	jsonFlag
 	Quiet bool `short:"q" help:"Show no verdict unless it is bad."`
 }
+
+func (*summaryCommand) offer() offer { return offerOf("level") }
 
 func (*summaryCommand) Help() string {
 	return `Several files are merged as further chains. They must come from the same model and data, and have the
@@ -43,11 +46,18 @@ func (s *summaryCommand) run(c *console) error {
 		return errors.New("estimates cannot be merged with draws")
 	case s.Format != "csv" && (saved.fits != nil || saved.draws[0].Label != ""):
 		return usagef("--format stan is for the draws of one fit, and these files hold groups")
+	case saved.fits != nil && s.level() > 0:
+		return usagef("--level is for draws: these files hold estimates, whose level was set when they were fitted")
 	case saved.fits != nil:
 		result := fitGroups().ofFiles(mcl.MergeFits(saved.fits...))
 		return result.show(c, result.save(out), s.JSON, s.Quiet)
 	}
 	groups, outcome := mcl.SummarizeGroups(c.ctx, saved.draws...)
+	for _, g := range groups {
+		if g.Result != nil && s.level() > 0 {
+			outcome = cmp.Or(g.Result.SetLevel(s.level()), outcome)
+		}
+	}
 	if groups == nil || groups[0].Label != "" {
 		result := posteriorGroups().ofFiles(groups, outcome)
 		return result.show(c, result.save(out), s.JSON, s.Quiet)
