@@ -41,11 +41,14 @@ type Dist struct {
 	logCDF, logCCDF func(x ad.Value) ad.Value // for any x; logCCDF is log P(X > x)
 	quantile        func(p ad.Value) ad.Value // exact in both tails if p was made as a Sigmoid
 	draw            drawer
+	mean            func() ad.Value // where it has a closed form
 
 	// isMass, if set, says where the log density is that of a probability, in place of atoms.
 	isMass func(x ad.Value) ad.Value
 	// drawTotal, if set, draws counts that have the given totals.
 	drawTotal func(total ad.Value) drawer
+	// shares is set with it, and returns their means for a total of 1.
+	shares func() ad.Value
 
 	atoms *atoms // nil unless it is continuous, and has a cdf that jumps
 	// anyOutcome says that logPDF is right outside the support too, which then serves only to check data.

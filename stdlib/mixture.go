@@ -177,6 +177,16 @@ func mixture(c *call) (Value, error) {
 			return drawFrom(parts, chooseBy(table, noise(leading(shape, d.Event)...)), noise, shape)
 		}
 	}
+	d.mean = meanOfParts(parts, d.Shape, func(means []ad.Value) ad.Value {
+		total := num(0)
+		for k, weight := range weights {
+			for _, n := range d.Shape[len(s.lead):] {
+				weight = spreadLast(weight, n)
+			}
+			total = total.Add(weight.MulZ(means[k]))
+		}
+		return total
+	})
 	d.setMixedTails(valid, weights, parts)
 	if d.logCDF != nil && !slices.ContainsFunc(parts, func(part *Dist) bool { return part.quantile == nil }) {
 		d.quantile = func(p ad.Value) ad.Value {
@@ -216,6 +226,7 @@ func zeroInflated(c *call) (Value, error) {
 			return ad.Where(noise(shape...).Less(p), num(0), base.draw(noise, shape))
 		}
 	}
+	d.mean = meanOfParts([]*Dist{base}, d.Shape, func(means []ad.Value) ad.Value { return complement(p).MulZ(means[0]) })
 	d.setMixedTails(valid, weights, []*Dist{{
 		logCDF:  func(x ad.Value) ad.Value { return only(num(0).LessEqual(x), num(0)) },
 		logCCDF: func(x ad.Value) ad.Value { return only(x.Less(num(0)), num(0)) },

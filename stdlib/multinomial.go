@@ -23,7 +23,7 @@ func multinomial(c *call) (Value, error) {
 	if err != nil {
 		return Value{}, err
 	}
-	return categoryCounts(c, c.either("p", "logit"), valid, func(Noise, []int) ad.Value { return logs },
+	return categoryCounts(c, c.either("p", "logit"), valid, logs.Exp, func(Noise, []int) ad.Value { return logs },
 		func(x, total ad.Value) ad.Value { return multinomialLogMass(x, total, logs) })
 }
 
@@ -64,13 +64,14 @@ func dirichletMultinomial(c *call) (Value, error) {
 				dirichletSaddle(logP.Exp(), logP, after))
 		})
 	}
-	return categoryCounts(c, c.get("alpha"), allLast(positive.holds(alpha)), drawLogs, logMass)
+	shares := func() ad.Value { return sharesOf(alpha) }
+	return categoryCounts(c, c.get("alpha"), allLast(positive.holds(alpha)), shares, drawLogs, logMass)
 }
 
 // categoryCounts returns a distribution of the counts of categories, with the total n if that is given.
 // For draws, logWeights gives the logs of the categories' probabilities up to a constant.
 func categoryCounts(
-	c *call, weights given, valid ad.Value, logWeights func(Noise, []int) ad.Value,
+	c *call, weights given, valid ad.Value, shares func() ad.Value, logWeights func(Noise, []int) ad.Value,
 	logMass func(x, total ad.Value) ad.Value,
 ) (Value, error) {
 	n, k := c.array("n"), lastLength(weights.Array)
@@ -98,8 +99,9 @@ func categoryCounts(
 	}
 	if n.Valid() {
 		d.draw = drawTotal(n)
+		d.mean = func() ad.Value { return shares().Broadcast(d.Shape...).Mul(spreadLast(stretch(n, s.lead), k)) }
 	} else {
-		d.Name, d.drawTotal = d.Name+" with no total n", drawTotal
+		d.Name, d.drawTotal, d.shares = d.Name+" with no total n", drawTotal, shares
 	}
 	return Value{Dist: d}, s.err
 }

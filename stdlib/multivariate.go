@@ -114,6 +114,12 @@ func elliptical(c *call, loc, matrix given, standard radial) (Value, error) {
 	d.draw = func(noise Noise, shape []int) ad.Value {
 		return stretch(loc.Array, shape).Add(eachRow(color, standard.draw(noise, shape)))
 	}
+	d.mean = func() ad.Value {
+		if df := c.array("df"); df.Valid() {
+			return meanIf(stretch(spreadLast(num(1).Less(df), k), d.Shape), stretch(loc.Array, d.Shape))
+		}
+		return loc.Array
+	}
 	if root.Rank() == 2 {
 		scale := root
 		if c.has("precision") {
@@ -144,5 +150,9 @@ func dirichlet(c *call) (Value, error) {
 	d.draw = func(noise Noise, shape []int) ad.Value {
 		return logSoftmax(drawLogGamma(noise, alpha.Broadcast(shape...), shape)).Exp()
 	}
+	d.mean = func() ad.Value { return sharesOf(alpha) }
 	return Value{Dist: d}, c.needsElements(c.get("alpha"))
 }
+
+// sharesOf scales each vector to a sum of 1.
+func sharesOf(x ad.Value) ad.Value { return x.Div(spreadLast(x.SumLast(), lastLength(x))) }

@@ -137,6 +137,9 @@ func truncate(base *Dist, limits Constraint, shape []int) (*Dist, error) {
 		}
 		return base.between(after, x).inside.Sub(base.between(x, last).inside)
 	})
+	if rest := base.raisedMean(lo, func(ad.Value) ad.Value { return num(0) }); rest != nil && !last.Valid() {
+		d.mean = func() ad.Value { return rest().Div(kept.inside.Exp()) }
+	}
 	if base.quantile == nil {
 		return d, nil
 	}
@@ -225,6 +228,9 @@ func censored(c *call) (Value, error) {
 	d.setOdds(base.isValid(), func(x ad.Value) ad.Value {
 		return ad.Where(hi.LessEqual(x), num(math.Inf(1)), only(lo.LessEqual(x), base.logCDF(x).Sub(base.logCCDF(x))))
 	})
+	if !c.has("hi") {
+		d.mean = base.raisedMean(lo, clamp)
+	}
 	if base.quantile != nil {
 		d.quantile = func(p ad.Value) ad.Value { return clamp(base.quantile(p)) }
 	}

@@ -42,6 +42,7 @@ type family struct {
 	nominal             bool // as in Family
 	// check, if set, tests what concerns several arguments at once.
 	check func(c *call) error
+	mean  func(c *call) ad.Value
 	// build may take it that the arguments are in their domains and that x is in the
 	// support. If it gives no way to draw, draws are quantiles.
 	build func(c *call) Dist
@@ -79,6 +80,7 @@ func (f family) define(c *call) (Value, error) {
 	d.Nominal = f.nominal
 	d.Name, d.Shape = cmp.Or(core.Name, f.name), c.shape
 	d.logPDF = func(x ad.Value) ad.Value { return c.guard(core.logPDF(x)) }
+	d.mean = func() ad.Value { return c.orElse(f.mean(c), math.NaN()) }
 	if core.Standard != nil {
 		standard := *core.Standard
 		standard.FixedShape = !slices.ContainsFunc(c.given, func(g given) bool {

@@ -12,6 +12,7 @@ func boundedFamilies() []family {
 		name: "uniform", params: []Param{slot("lo", finite), slot("hi", finite)},
 		help:    "Equal density from lo to hi, both included.",
 		example: "uniform(0, 10)",
+		mean:    func(c *call) ad.Value { return c.array("lo").Add(c.array("hi")).Scale(0.5) },
 		check:   rising(positive, "above"),
 		build: func(c *call) Dist {
 			lo, hi := c.array("lo"), c.array("hi")
@@ -28,6 +29,12 @@ func boundedFamilies() []family {
 		help: "A proportion with mean a / (a + b). It may be given by that mean= and its concentration=, " +
 			"which is a + b.",
 		example: "beta(mean=0.2, concentration=10)",
+		mean: func(c *call) ad.Value {
+			if c.has("mean") {
+				return c.array("mean")
+			}
+			return c.array("a").Div(c.array("a").Add(c.array("b")))
+		},
 		check: func(c *call) error {
 			if c.has("mean") != c.has("concentration") {
 				return errorf(Whole, "beta takes either a and b, or mean= and concentration=").withHelp(
@@ -46,6 +53,7 @@ func boundedFamilies() []family {
 		help: "An angle in radians, with density proportional to exp(kappa cos(x - loc)). " +
 			"Data may lie in any turn; draws and the cdf run from loc - pi to loc + pi.",
 		example: "von_mises(0, 2)",
+		mean:    func(c *call) ad.Value { return c.array("loc") },
 		build:   func(c *call) Dist { return vonMisesDist(c.array("loc"), c.array("kappa")) },
 	}}
 }

@@ -13,38 +13,45 @@ func countFamilies() []family {
 		name: "bernoulli", params: []Param{p},
 		help:    "1 with chance p, and otherwise 0.",
 		example: "bernoulli(logit=0.4)",
+		mean:    func(c *call) ad.Value { return c.linked("p", "logit", ad.Value.Sigmoid) },
 		build:   func(c *call) Dist { return bernoulliDist(c.linked("p", "logit", ad.Value.Sigmoid)) },
 	}, {
 		name: "binomial", params: []Param{n, p},
 		help:    "The number of successes in n trials, each with chance p.",
 		example: "binomial(10, 0.3)",
+		mean:    func(c *call) ad.Value { return c.array("n").Mul(c.linked("p", "logit", ad.Value.Sigmoid)) },
 		build:   func(c *call) Dist { return binomialDist(c.array("n"), c.linked("p", "logit", ad.Value.Sigmoid)) },
 	}, {
 		name: "poisson", params: []Param{slot("rate", nonNegative, log)},
 		help:    "A count whose mean and variance are both the rate.",
 		example: "poisson(3.5)",
+		mean:    func(c *call) ad.Value { return c.linked("rate", "log", ad.Value.Exp) },
 		build:   func(c *call) Dist { return poissonDist(c.linked("rate", "log", ad.Value.Exp)) },
 	}, {
 		name:    "neg_binomial",
 		params:  []Param{slot("mean", nonNegative, log).named(), slot("phi", positiveOrInfinite).named()},
 		help:    "A count with variance mean + mean^2 / phi. Its arguments must be named, since conventions differ.",
 		example: "neg_binomial(mean=4, phi=2.5)",
+		mean:    func(c *call) ad.Value { return c.linked("mean", "log", ad.Value.Exp) },
 		build:   func(c *call) Dist { return negBinomialDist(c.linked("mean", "log", ad.Value.Exp), c.array("phi")) },
 	}, {
 		name: "beta_binomial", params: []Param{n, slot("a", positive), slot("b", positive)},
 		help: "The number of successes in n trials that share a chance drawn from beta(a, b). " +
 			"It has a cdf and quantiles for n up to a million.",
 		example: "beta_binomial(10, 2, 3)",
+		mean:    func(c *call) ad.Value { return c.array("n").Mul(c.array("a")).Div(c.array("a").Add(c.array("b"))) },
 		build:   func(c *call) Dist { return betaBinomialDist(c.array("n"), c.array("a"), c.array("b")) },
 	}, {
 		name: "geometric", params: []Param{slot("p", positiveProbability)},
 		help:    "The number of failures before the first success, in trials with chance p.",
 		example: "geometric(0.3)",
+		mean:    func(c *call) ad.Value { return complement(c.array("p")).Div(c.array("p")) },
 		build:   func(c *call) Dist { return geometricDist(c.array("p")) },
 	}, {
 		name: "discrete_uniform", nominal: true, params: []Param{slot("lo", wholeNumber), slot("hi", wholeNumber)},
 		help:    "Each whole number from lo to hi, both included, with equal chance.",
 		example: "discrete_uniform(1, 6)",
+		mean:    func(c *call) ad.Value { return c.array("lo").Add(c.array("hi")).Scale(0.5) },
 		check:   rising(nonNegative, "at least"),
 		build: func(c *call) Dist {
 			lo, hi := c.array("lo"), c.array("hi")

@@ -14,6 +14,7 @@ func positiveFamilies() []family {
 		name: "half_normal", params: []Param{slot("sd", positive)},
 		help:    "The absolute value of normal(0, sd).",
 		example: "half_normal(2)",
+		mean:    func(c *call) ad.Value { return c.array("sd").Scale(math.Sqrt(2 / math.Pi)) },
 		build: func(c *call) Dist {
 			halfSquare := gammaOdds().continuous(num(0.5))
 			return folded(standardNormal(), halfSquare, num(math.Ln2)).scaled(num(0), unit{size: c.array("sd")})
@@ -22,16 +23,23 @@ func positiveFamilies() []family {
 		name: "half_cauchy", params: []Param{scale},
 		help:    "The absolute value of cauchy(0, scale). Its median is scale.",
 		example: "half_cauchy(5)",
+		mean:    func(*call) ad.Value { return num(math.NaN()) },
 		build:   func(c *call) Dist { return halfStudentDist(num(1), c.array("scale")) },
 	}, {
 		name: "half_student_t", params: []Param{slot("df", positive), scale},
 		help:    "The absolute value of student_t(df, 0, scale).",
 		example: "half_student_t(3, 2.5)",
-		build:   func(c *call) Dist { return halfStudentDist(c.array("df"), c.array("scale")) },
+		mean: func(c *call) ad.Value {
+			df := c.array("df")
+			ratio := lgamma(df.Shift(-1).Scale(0.5)).Sub(lgamma(df.Scale(0.5))).Exp()
+			return meanIf(num(1).Less(df), c.array("scale").Mul(df.Scale(1/math.Pi).Sqrt()).Mul(ratio))
+		},
+		build: func(c *call) Dist { return halfStudentDist(c.array("df"), c.array("scale")) },
 	}, {
 		name: "lognormal", params: []Param{slot("meanlog", finite), slot("sdlog", positive)},
 		help:    "The distribution of a value whose log is normal(meanlog, sdlog).",
 		example: "lognormal(0, 0.5)",
+		mean:    func(c *call) ad.Value { return c.array("meanlog").Add(c.array("sdlog").Square().Scale(0.5)).Exp() },
 		build: func(c *call) Dist {
 			return exponentOf(standardNormal().scaled(c.array("meanlog"), unit{size: c.array("sdlog")}))
 		},
@@ -39,17 +47,23 @@ func positiveFamilies() []family {
 		name: "exponential", params: []Param{slot("rate", positive, slot("mean", positive))},
 		help:    "The waiting time for an event that comes at a constant rate. Its mean is 1 / rate.",
 		example: "exponential(mean=30)",
+		mean:    func(c *call) ad.Value { return c.unit("mean", "rate").inverse().measure(num(1)) },
 		build:   func(c *call) Dist { return standardExponential().scaled(num(0), c.unit("mean", "rate")) },
 	}, {
 		name: "gamma", params: []Param{shape, slot("rate", positive, scale)},
 		help: "The gamma distribution, with mean shape / rate. Its second argument is a rate, " +
 			"unless it is named as scale=.",
 		example: "gamma(2, 0.1)",
+		mean:    func(c *call) ad.Value { return c.unit("scale", "rate").inverse().measure(c.array("shape")) },
 		build:   func(c *call) Dist { return gammaDist(c.array("shape"), c.unit("scale", "rate")) },
 	}, {
 		name: "inv_gamma", params: []Param{shape, scale},
 		help:    "The distribution of a value whose reciprocal is gamma(shape, rate=scale).",
 		example: "inv_gamma(3, 2)",
+		mean: func(c *call) ad.Value {
+			a := c.array("shape")
+			return meanIf(num(1).Less(a), c.array("scale").Div(a.Shift(-1)))
+		},
 		build: func(c *call) Dist {
 			a, rate := c.array("shape"), unit{c.array("scale"), true}
 			d := logOfGamma(a, rate).negated().exponentiated(func(x ad.Value) ad.Value {
@@ -62,6 +76,7 @@ func positiveFamilies() []family {
 		name: "inv_gaussian", params: []Param{slot("mean", positive), shape},
 		help:    "The inverse Gaussian or Wald distribution, with variance mean^3 / shape.",
 		example: "inv_gaussian(2, 5)",
+		mean:    func(c *call) ad.Value { return c.array("mean") },
 		build: func(c *call) Dist {
 			mean := c.array("mean")
 			d := standardInvGaussian(c.array("shape").Div(mean)).scaled(num(0), unit{size: mean})
@@ -72,22 +87,29 @@ func positiveFamilies() []family {
 		name: "chi_square", params: []Param{slot("df", positive)},
 		help:    "The sum of the squares of df standard normal values, which is gamma(df / 2, 1 / 2).",
 		example: "chi_square(4)",
+		mean:    func(c *call) ad.Value { return c.array("df") },
 		build:   func(c *call) Dist { return gammaDist(c.array("df").Scale(0.5), unit{num(0.5), true}) },
 	}, {
 		name: "weibull", params: []Param{shape, scale},
 		help:    "A lifetime whose chance of exceeding x is exp(-(x / scale)^shape).",
 		example: "weibull(1.5, 10)",
+		mean:    func(c *call) ad.Value { return c.array("scale").Mul(factorial(num(1).Div(c.array("shape")))) },
 		build:   func(c *call) Dist { return weibullDist(c.array("shape"), c.array("scale").Log()) },
 	}, {
 		name: "rayleigh", params: []Param{scale},
 		help:    "The length of a vector of two normal(0, scale) values.",
 		example: "rayleigh(2)",
+		mean:    func(c *call) ad.Value { return c.array("scale").Scale(math.Sqrt(math.Pi / 2)) },
 		build:   func(c *call) Dist { return weibullDist(num(2), c.array("scale").Log().Shift(math.Ln2/2)) },
 	}, {
 		name: "loglogistic", params: []Param{shape.named(), scale.named()},
 		help: "A lifetime whose odds of being at most x are (x / scale)^shape. " +
 			"Its arguments must be named, since conventions differ.",
 		example: "loglogistic(shape=3, scale=10)",
+		mean: func(c *call) ad.Value {
+			power := num(1).Div(c.array("shape"))
+			return meanIf(power.Less(num(1)), c.array("scale").Mul(factorial(power)).Mul(factorial(power.Neg())))
+		},
 		build: func(c *call) Dist {
 			return lifetime(withOdds(identity, logOdds), c.array("shape"), c.array("scale").Log(),
 				func(z ad.Value) ad.Value { return z.Softplus().Scale(2) })
@@ -96,6 +118,10 @@ func positiveFamilies() []family {
 		name: "frechet", params: []Param{shape, scale},
 		help:    "The Fréchet distribution of maxima, whose cdf is exp(-(x / scale)^-shape).",
 		example: "frechet(3, 10)",
+		mean: func(c *call) ad.Value {
+			power := num(1).Div(c.array("shape"))
+			return meanIf(power.Less(num(1)), c.array("scale").Mul(factorial(power.Neg())))
+		},
 		build: func(c *call) Dist {
 			return exponentOf(standardGumbel().scaled(c.array("scale").Log(), unit{c.array("shape"), true}))
 		},
@@ -103,6 +129,10 @@ func positiveFamilies() []family {
 		name: "pareto", params: []Param{slot("min", positive), shape},
 		help:    "A power law from min upwards, whose chance of exceeding x is (min / x)^shape.",
 		example: "pareto(1, 3)",
+		mean: func(c *call) ad.Value {
+			k := c.array("shape")
+			return meanIf(num(1).Less(k), c.array("min").Mul(k).Div(k.Shift(-1)))
+		},
 		build: func(c *call) Dist {
 			least, k := c.array("min"), c.array("shape")
 			d := standardExponential().mapped(
@@ -114,6 +144,9 @@ func positiveFamilies() []family {
 		},
 	}}
 }
+
+// factorial returns Γ(1 + x), for x above -1.
+func factorial(x ad.Value) ad.Value { return lgamma(x.Shift(1)).Exp() }
 
 // exponentOf returns the distribution of eˣ, for a shifted and scaled X whose lower tail falls faster than any
 // exponential.

@@ -19,6 +19,7 @@ func realFamilies() []family {
 		help: "The normal distribution. Its spread is a standard deviation, " +
 			"unless it is named as var= or precision=.",
 		example: "normal(0, 2)",
+		mean:    func(c *call) ad.Value { return c.array("mean") },
 		build: func(c *call) Dist {
 			sd := unit{size: c.array("sd")}
 			if !c.has("sd") {
@@ -31,21 +32,25 @@ func realFamilies() []family {
 		name: "student_t", params: []Param{slot("df", positiveOrInfinite), loc, scale},
 		help:    "Student's t with df degrees of freedom. At df = 1 it is the Cauchy, and at df = inf the normal.",
 		example: "student_t(3, 0, 2.5)",
+		mean:    func(c *call) ad.Value { return meanIf(num(1).Less(c.array("df")), c.array("loc")) },
 		build:   located(func(c *call) Dist { return standardStudent(c.array("df")) }),
 	}, {
 		name: "cauchy", params: []Param{loc, scale},
 		help:    "The Cauchy distribution, with quartiles at loc ± scale and no mean.",
 		example: "cauchy(0, 2.5)",
+		mean:    func(*call) ad.Value { return num(math.NaN()) },
 		build:   located(func(*call) Dist { return standardStudent(num(1)) }),
 	}, {
 		name: "laplace", params: []Param{loc, scale},
 		help:    "The double exponential distribution, with density exp(-|x - loc| / scale) / (2 scale).",
 		example: "laplace(0, 1)",
+		mean:    func(c *call) ad.Value { return c.array("loc") },
 		build:   located(func(*call) Dist { return standardLaplace() }),
 	}, {
 		name: "logistic", params: []Param{loc, scale},
 		help:    "The logistic distribution, whose cdf is sigmoid((x - loc) / scale).",
 		example: "logistic(0, 1)",
+		mean:    func(c *call) ad.Value { return c.array("loc") },
 		build: located(func(*call) Dist {
 			d := withOdds(identity, logOdds)
 			d.logPDF = func(z ad.Value) ad.Value { return z.Sub(z.Softplus().Scale(2)) }
@@ -55,16 +60,22 @@ func realFamilies() []family {
 		name: "gumbel", params: []Param{loc, scale},
 		help:    "The Gumbel distribution of maxima, whose cdf is exp(-exp(-(x - loc) / scale)).",
 		example: "gumbel(0, 1)",
+		mean:    func(c *call) ad.Value { return c.array("loc").Add(c.array("scale").Scale(eulerGamma)) },
 		build:   located(func(*call) Dist { return standardGumbel() }),
 	}, {
 		name: "skew_normal", params: []Param{loc, scale, slot("shape", finite)},
 		help:    "A normal density times 2 Phi(shape (x - loc) / scale). A positive shape skews it to the right.",
 		example: "skew_normal(0, 1, 3)",
-		build:   located(func(c *call) Dist { return standardSkewNormal(c.array("shape")) }),
+		mean: func(c *call) ad.Value {
+			slant := c.array("shape")
+			return c.array("loc").Add(c.array("scale").Mul(slant).Div(slant.Square().Shift(1).Scale(math.Pi / 2).Sqrt()))
+		},
+		build: located(func(c *call) Dist { return standardSkewNormal(c.array("shape")) }),
 	}, {
 		name: "exp_mod_normal", params: []Param{loc, scale, slot("rate", positive)},
 		help:    "The sum of normal(loc, scale) and exponential(rate), also called the ex-Gaussian.",
 		example: "exp_mod_normal(0, 1, 0.5)",
+		mean:    func(c *call) ad.Value { return c.array("loc").Add(num(1).Div(c.array("rate"))) },
 		build: func(c *call) Dist {
 			d := standardExGaussian(c.array("rate").Mul(c.array("scale"))).scaled(c.array("loc"),
 				unit{size: c.array("scale")})
@@ -73,6 +84,8 @@ func realFamilies() []family {
 		},
 	}}
 }
+
+const eulerGamma = 0.5772156649015329
 
 func normalLogPDF(z ad.Value) ad.Value { return z.Square().Scale(-0.5).Shift(-logRootTwoPi) }
 

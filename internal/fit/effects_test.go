@@ -277,3 +277,15 @@ func TestSingularCovariancesReachTheOptimumOfAFreeFactor(t *testing.T) {
 		}
 	}
 }
+
+func TestREMLIntegratesTheCoefficientsOfAnyLinearPredictor(t *testing.T) {
+	for _, dist := range []string{
+		"neg_binomial(mean=exp(a + b * x), phi=exp(c))", "gamma(exp(c), exp(a + b * x))", "weibull(exp(c), exp(a + b * x))",
+	} {
+		fit := fitOf(t, "data { x = (1:12) / 12; y = [1, 5, 2, 9, 1, 3, 14, 2, 6, 21, 4, 11] }\n"+
+			"prior { c: real; a: real; b: real }; likelihood { y ~ "+dist+" }", nil, mcl.FitOptions{REML: true})
+		if !slices.Equal(fit.Integral.Effects, []string{"a", "b"}) {
+			t.Errorf("%s integrates out %v", dist, fit.Integral.Effects)
+		}
+	}
+}

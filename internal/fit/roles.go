@@ -50,6 +50,20 @@ func assignRoles(s *density.Space, options Options) (*roles, error) {
 	return r, nil
 }
 
+// TopPriors returns the priors of all but the effects: those that only a posterior mode counts.
+func TopPriors(m *model.Model) ([]*model.Site, error) {
+	s, err := density.PlainSpace(m, 1)
+	if err != nil {
+		return nil, err
+	}
+	r, err := assignRoles(s, Options{})
+	if err != nil {
+		return nil, err
+	}
+	_, priors := r.terms(m, true)
+	return priors, nil
+}
+
 // subjectOf returns the array that a potential gives a prior to, if that reads other parameters: the one that is
 // longest.
 func subjectOf(t *model.Site, parameters []*model.Var) *model.Var {
@@ -99,14 +113,30 @@ func (r *roles) addCoefficients(m *model.Model) {
 }
 
 // isLinearMean reports whether a site reads p through a location that is linear in some inputs. Of a distribution
-// with no location, it asks for a log density that is concave in them, as that of a linear predictor is.
+// with no location, it asks for a mean that is a function of one linear predictor, or else for a concave log density.
 func isLinearMean(t *model.Site, p *model.Var, inputs []ad.Value) bool {
 	form := t.Standard()
 	if form == nil || form.LogPDF == nil {
-		return ad.NewConcavity(t.LogDensity).In(inputs...)
+		return hasLinearPredictor(t, p, inputs) || ad.NewConcavity(t.LogDensity).In(inputs...)
 	}
 	parts := ad.Settle(form.Loc, form.Scale)
 	return parts[0].DependsOn(p.Value) && parts[0].IsAffine(inputs...) && !parts[1].DependsOn(p.Value)
+}
+
+func hasLinearPredictor(t *model.Site, p *model.Var, inputs []ad.Value) bool {
+	if t.Dist == nil {
+		return false
+	}
+	mean, err := t.Dist.Mean(t.Value)
+	if err != nil {
+		return false
+	}
+	settled := ad.Settle(mean)
+	predictors := ad.Predictors(settled, inputs...)
+	if len(predictors) == 0 {
+		predictors = settled
+	}
+	return len(predictors) == 1 && predictors[0].Size() > 1 && predictors[0].DependsOn(p.Value)
 }
 
 // terms returns the sites whose sum a fit takes, and those of them that count only if withPriors is set.
