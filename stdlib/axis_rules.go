@@ -25,6 +25,11 @@ type Axis struct {
 	From []Source
 	// Kept says that it is each of those itself, item for item, so that labels follow it.
 	Kept bool
+	// Starts is set if it has those end to end, and says where the items of each begin.
+	Starts []int
+	// Labels and Bases have the name and the spline of each item, if the call has made any.
+	Labels []string
+	Bases  []*Basis
 }
 
 // A Source is an axis of the argument at a position, or with AsSize the argument itself.
@@ -33,7 +38,7 @@ type Source struct{ Arg, Axis int }
 // AsSize stands for the axis of a Source that is a number, and gives a length.
 const AsSize = -1
 
-func (g given) keptAxis(axis int) Axis { return Axis{[]Source{{g.position, axis}}, true} }
+func (g given) keptAxis(axis int) Axis { return Axis{From: []Source{{g.position, axis}}, Kept: true} }
 
 func (g given) derivedAxis(axis int) Axis { return Axis{From: []Source{{g.position, axis}}} }
 
@@ -109,15 +114,18 @@ func (c *call) reducedAxes() (axes []Axis) {
 
 // joinedAxes is for arrays that are joined along one axis, and share the others.
 func (c *call) joinedAxes(along, rank int) []Axis {
-	axes := make([]Axis, rank)
+	axes, start := make([]Axis, rank), 0
 	for _, part := range c.all("x") {
+		length := 1
 		for i := range part.Array.Rank() {
 			if i == along {
 				axes[i].From = append(axes[i].From, Source{part.position, i})
+				axes[i].Starts, length = append(axes[i].Starts, start), part.Array.Shape()[i]
 			} else {
 				axes[i].keep(part, i)
 			}
 		}
+		start += length
 	}
 	return axes
 }

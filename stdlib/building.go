@@ -44,14 +44,6 @@ func buildingEntries() []Entry {
 		arrayEntry("standardize", "standardize([1, 2, 6])",
 			"(x - mean(x)) / sd(x). A matrix is taken column by column.",
 			defineStandardize, Param{Name: "x", kind: vectors}).with(Traits{Axes: Normalises}),
-		arrayEntry("bspline", "bspline(1:6, 5)",
-			"A cubic B-spline basis for the data x, with a row for each value and df columns, 4 or more. "+
-				"Every row sums to 1, so the basis includes an intercept. The knots lie at evenly spaced quantiles "+
-				"of the distinct values, and past the outer ones the cubics go on.",
-			defineSpline, Param{Name: "x", kind: vector}, Param{Name: "df", kind: natural}).
-			with(Traits{layout: func(c *call) []Axis {
-				return append(c.get("x").keptAxes(), c.get("df").keptAxis(AsSize))
-			}}),
 	}
 }
 
@@ -71,7 +63,7 @@ func defineColumns(c *call) (ad.Value, error) {
 	if first.Array.Rank() == 0 {
 		return ad.Value{}, errorf(Whole, "columns needs a vector or a matrix among its arguments")
 	}
-	rows, width, isData := first.Array.Shape()[0], 0, true
+	rows := first.Array.Shape()[0]
 	blocks := make([]ad.Value, len(parts))
 	for i, part := range parts {
 		switch x := part.Array; {
@@ -84,13 +76,21 @@ func defineColumns(c *call) (ad.Value, error) {
 		default:
 			blocks[i] = x.Reshape(rows, sizeOf(x.Shape()[1:]...))
 		}
-		width, isData = width+lastLength(blocks[i]), isData && isPlainData(part.Array)
+	}
+	return sideBySide(blocks, rows), nil
+}
+
+// sideBySide joins matrices of so many rows.
+func sideBySide(blocks []ad.Value, rows int) ad.Value {
+	width, isData := 0, true
+	for _, block := range blocks {
+		width, isData = width+lastLength(block), isData && isPlainData(block)
 	}
 	if !isData {
 		for i, block := range blocks {
 			blocks[i] = block.Transpose()
 		}
-		return ad.Concat(blocks...).Reshape(width, rows).Transpose(), nil
+		return ad.Concat(blocks...).Reshape(width, rows).Transpose()
 	}
 	table, column := make([]float64, sizeOf(rows, width)), 0
 	for _, block := range blocks {
@@ -100,7 +100,7 @@ func defineColumns(c *call) (ad.Value, error) {
 		}
 		column += k
 	}
-	return ad.Const(table, rows, width), nil
+	return ad.Const(table, rows, width)
 }
 
 // isPlainData reports whether x is one constant array. Such arrays can be long, and are worth a loop that needs no

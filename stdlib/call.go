@@ -23,6 +23,8 @@ type Env struct {
 	// SkipMissing makes reductions of data use only the values that are not NaN.
 	SkipMissing bool
 	Statistic   StatisticFunc // may be nil
+	// Terms describes each argument of a design or an interaction. Without it they are plain numbers.
+	Terms []Term
 }
 
 // A StatisticFunc is called where a function measures an array against a summary of one of its axes, as
@@ -59,6 +61,11 @@ type call struct {
 	rule AxisRule
 	// measured is the axis whose length the call returns, if it returns one.
 	measured *Source
+	// ownAxes are the last of the result, if the definition has described them on its way.
+	ownAxes []Axis
+	// summarised and levels are as in the Result.
+	summarised *Source
+	levels     []string
 }
 
 type given struct {
@@ -74,6 +81,10 @@ type Result struct {
 	Axes []Axis // of the array, or of the distribution's outcomes
 	// Measures is set if the value is the length of an argument's axis.
 	Measures *Source
+	// Summarised is set if the value owes nothing to an argument but a statistic of one axis.
+	Summarised *Source
+	// Levels is set if the numbers are positions among these labels.
+	Levels []string
 }
 
 // Call applies the entry.
@@ -96,7 +107,7 @@ func (e *Entry) Call(env Env, args []Arg) (Result, error) {
 	if v.Dist != nil {
 		v.Dist.Fixed = !slices.ContainsFunc(c.given, func(g given) bool { return !g.isFixed() })
 	}
-	return Result{v, c.rule, c.resultAxes(v), c.measured}, nil
+	return Result{v, c.rule, c.resultAxes(v), c.measured, c.summarised, c.levels}, nil
 }
 
 // Slots returns the slot that each argument fills. Only the names of the arguments count.

@@ -15,6 +15,7 @@ func functionGroups() []group {
 		{"Reductions", reductionEntries, Reduces},
 		{"Vectors", vectorEntries, noRule},
 		{"Building arrays", buildingEntries, noRule},
+		{"Regression", regressionEntries, noRule},
 		{"Linear algebra", linearAlgebraEntries, noRule},
 		{"Gaussian processes", covarianceEntries, noRule},
 		{"Calculus", calculusEntries, noRule},

@@ -135,7 +135,8 @@ func smoothUses() (uses []use) {
 		useOf("quantile", table, argOf(fs{0.1, 1}), byName("axis", 2)), useOf("missing", argOf(signed)),
 		useOf("zeros", 2, 3), useOf("ones", 2), useOf("eye", 2), useOf("fill", 0.3, 2, 1), useOf("rows", signed, 2),
 		useOf("linspace", 0.5, 2.0, 4), useOf("reshape", table, 2, 6), useOf("size", table, 2),
-		useOf("bspline", argOf(signed), 4),
+		useOf("bspline", argOf(signed), 4), useOf("smooth", argOf(signed), 4),
+		useOf("design", 1, argOf(signed)), useOf("cross", argOf(wavy(3)), argOf(table)),
 		useOf("columns", table, wavy(3)), useOf("concat", table, wavy(1, 4)), useOf("transpose", table),
 		useOf("transpose", wavy(2, 3, 2)),
 		useOf("cholesky", ms{{4, 1, 0.5}, {1, 3, -1}, {0.5, -1, 5}}),
@@ -332,7 +333,7 @@ func BenchmarkMillionRows(b *testing.B) {
 		useOf("columns", x, x, x, x), useOf("transpose", table), useOf("mean", x), useOf("sd", x), useOf("max", x),
 		useOf("median", x),
 		useOf("standardize", x), useOf("standardize", table), useOf("mean", table, byName("axis", 2)),
-		useOf("bspline", x, 8), useOf("cumsum", x),
+		useOf("bspline", x, 8), useOf("cumsum", x), useOf("smooth", x, 10), useOf("design", 1, x, table),
 	} {
 		b.Run(u.name, func(b *testing.B) {
 			b.ReportAllocs()

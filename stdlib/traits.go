@@ -17,6 +17,8 @@ type Traits struct {
 	Factor bool
 	// Random says that it draws, and Foreign that a program has added it.
 	Random, Foreign bool
+	// Derived says that a declaration whose value calls it is computed, and is not looked for in the data.
+	Derived bool
 	// Inverse undoes a function of one argument, if an outcome can be recovered from under it.
 	Inverse func(y ad.Value) ad.Value
 	// OverRagged is set for a reduction that can take ragged vectors as they are.
@@ -43,14 +45,18 @@ type Role uint8
 
 // The roles.
 const (
-	NoRole     Role = iota
-	Summation       // it adds up x
-	Density         // it gives the density of x under d
-	LogDensity      // it gives the log of that
-	Choice          // its first argument chooses among the others
-	Quantile        // it picks elements by their rank
-	Derivative      // it differentiates a function by x
-	Reversal        // it gives x from last to first
+	NoRole       Role = iota
+	Summation         // it adds up x
+	Density           // it gives the density of x under d
+	LogDensity        // it gives the log of that
+	Choice            // its first argument chooses among the others
+	Quantile          // it picks elements by their rank
+	Derivative        // it differentiates a function by x
+	Reversal          // it gives x from last to first
+	InnerProduct      // it adds up the products of two vectors
+	Design            // it codes terms as the columns of a matrix
+	Interaction       // it makes one term of several
+	Spline            // it gives a basis, whose weights mean nothing under another
 )
 
 // with returns the entry with the given traits. Its constructor's rule for axes stays unless they have one.

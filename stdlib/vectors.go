@@ -16,7 +16,7 @@ func vectorEntries() []Entry {
 	return []Entry{
 		arrayEntry("dot", "dot([1, 2], [3, 4])", "The inner product of two vectors.",
 			defineDot, Param{Name: "a", kind: vector}, Param{Name: "b", kind: vector}).
-			with(Traits{Axes: Reduces, OverRagged: raggedDot}),
+			with(Traits{Axes: Reduces, Role: InnerProduct, OverRagged: raggedDot}),
 		arrayEntry("norm", "norm([3, 4])", "The Euclidean length of a vector.",
 			ofOne(euclideanLength), Param{Name: "x", kind: vector}).with(Traits{Axes: Reduces}),
 		entry("cumsum", "cumsum([1, 2, 3])", "The running sums.", Accumulates, ofOne(runningSum)),
