@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mcl-lang/mcl/stdlib"
 )
 
 // A Dim is what an axis counts. Arrays that share one line up item for item.
@@ -20,8 +22,12 @@ type Dim struct {
 	Rows bool
 	// RowPlace is set if it counts the rows of some data, and says where each is.
 	RowPlace func(row int) string
-	// Labelling is set if index(J) has bound it.
+	// Labelling is set if index(J) has bound it, or if it counts the columns of a design.
 	*Labelling
+	// Bases is set if some items are splines, and has the basis of each. The Dim is then a copy of plain, since two
+	// bases may well share a size.
+	Bases []*stdlib.Basis
+	plain *Dim
 }
 
 // A Labelling gives each position of a Dim a label.
@@ -36,7 +42,15 @@ type Labelling struct {
 	// and WholeColumns has all labels of each column that these were read from.
 	Elsewhere    int
 	WholeColumns [][]string
+	// New counts the last labels, which only new rows have.
+	New int
+	// OfColumns says that the labels name the columns of a design. Aliasing is set if a declaration has examined those.
+	OfColumns bool
+	Aliasing  *Aliasing
 }
+
+// Trained returns the labels that the training rows had.
+func (l *Labelling) Trained() []string { return l.Labels[:len(l.Labels)-l.New] }
 
 // Derive returns a Dim whose length follows from some others, or nil if they are all nil.
 // It goes back to the rows if any of them does.
@@ -67,6 +81,9 @@ func (d *Dim) IsRows() bool { return d != nil && d.Rows }
 // IsLabelled reports whether a Dim, which may be nil, has labels.
 func (d *Dim) IsLabelled() bool { return d != nil && d.Labelling != nil }
 
+// IsColumns reports whether a Dim, which may be nil, counts the columns of a design.
+func (d *Dim) IsColumns() bool { return d.IsLabelled() && d.OfColumns }
+
 // Positional reports whether the labels are 1, 2, and so on.
 func (l *Labelling) Positional() bool {
 	for i, label := range l.Labels {
@@ -82,8 +99,11 @@ func (d *Dim) Indexes(shape []int) bool {
 	return d.IsLabelled() && slices.EqualFunc(d.IndexAxes, shape, func(own *Dim, n int) bool { return own.Length == n })
 }
 
-// Better returns the more telling of two Dims that meet on one axis. A tie goes to the first.
+// Better returns the more telling of two Dims that meet on one axis. A tie goes to the first. It has the bases of both.
 func Better(a, b *Dim) *Dim {
+	if a != b && (a.HasBases() || b.HasBases()) {
+		return Better(a.Plain(), b.Plain()).WithBases(mergedBases(a, b))
+	}
 	if b.weight() > a.weight() {
 		return b
 	}
