@@ -41,7 +41,7 @@ func (t *tracer) assign(s *lang.Assign, x value) error {
 		if v.loops < len(t.loops) {
 			x.lineage = joined(x, v.value)
 		}
-		v.value, v.patches, v.column = x, nil, nil
+		v.value, v.patches, v.column = t.weighting.named(v.name, x), nil, nil
 		return nil
 	}
 	if !v.value.Array.Valid() || !x.Array.Valid() {
@@ -67,7 +67,8 @@ func (t *tracer) assign(s *lang.Assign, x value) error {
 		return err
 	}
 	v.value.rows, v.value.length, v.value.count = nil, nil, nil
-	v.value.newTotal = ad.Value{}
+	v.value.newTotal, v.value.column = ad.Value{}, nil
+	v.value.weights = t.weighting.fresh(v.name, v.value.Array)
 	if part.whole && x.Array.Rank() > 0 {
 		v.value.axes = v.value.axes.Merged(x.axes)
 	}

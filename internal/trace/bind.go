@@ -29,6 +29,8 @@ type Trace struct {
 	// missingHelp says what to do about a missing value that a further trace reads.
 	missingHelp string
 
+	// weighting has the bases that the first trace has given to weights.
+	weighting *weighting
 	// replay is set if the data is new rows.
 	replay *statistics
 	// script is the end of the predict block, if statements have been added there.
@@ -115,13 +117,15 @@ func (p *Program) trace(ctx context.Context, block *dataBlock, recording *statis
 		t := p.tracer(ctx, tr.data)
 		if recording != nil {
 			t.statistics = &statistics{t: t, records: recording.records.clone(), grown: recording.grown}
+		} else {
+			t.weighting = p.newWeighting()
 		}
 		plans, err = tr.traceBlocks(t, plans)
 		if err != nil {
 			return nil, err
 		}
 		if plans == nil || pass == 1 {
-			tr.replay = t.statistics
+			tr.replay, tr.weighting = t.statistics, t.weighting
 			break
 		}
 	}
@@ -158,6 +162,9 @@ func (p *Program) traceData(ctx context.Context, block *dataBlock, s *statistics
 func (tr *Trace) tracer(ctx context.Context) *tracer {
 	t := tr.program.tracer(ctx, tr.data)
 	t.imputations = tr.imputations
+	if tr.script != nil {
+		t.weighting = tr.weighting.sequel()
+	}
 	if tr.replay != nil {
 		t.statistics = &statistics{t: t, records: tr.replay.records, grown: tr.replay.grown, replaying: true}
 	}
@@ -203,7 +210,8 @@ func (tr *Trace) traceBlocks(t *tracer, plans imputations) (imputations, error) 
 	m.Saved = slices.Concat(m.Saved, savedGaps(plans, t.completions, t.needs),
 		tr.program.savedIn(t.scope, model.Predicted))
 	m.Sites, m.Uniforms, m.Steps, m.Phases = modelSites(t.sites), t.uniforms, t.steps, t.phases
-	m.Notes, tr.observations = append(priorNotes(m, priors), t.unrolledNotes()...), m.Likelihood()
+	m.Notes = slices.Concat(designNotes(t.designs), priorNotes(m, priors), t.unrolledNotes())
+	tr.observations = m.Likelihood()
 	err = cmp.Or(checkSavedOrder(t.scope, true), checkSaved(m.Saved), tr.program.checkDistributionsRead(prior, t.scope))
 	if err != nil {
 		return nil, err

@@ -161,6 +161,13 @@ func (c invocation) ofEntry(t *tracer, entry *stdlib.Entry) (value, stdlib.AxisR
 	if t.statistics != nil {
 		env.Statistic = t.statistics.prepareCall(c, entry, plain)
 	}
+	if takesTerms(entry) {
+		terms, err := c.terms(t, entry)
+		if err != nil {
+			return value{}, entry.Axes, err
+		}
+		env.Terms = terms
+	}
 	result, err := entry.Call(env, plain)
 	if err != nil {
 		return value{}, result.Rule, c.locate(t, err)
@@ -174,6 +181,14 @@ func (c invocation) ofEntry(t *tracer, entry *stdlib.Entry) (value, stdlib.AxisR
 	v := c.describe(entry, result)
 	if t.statistics != nil {
 		t.statistics.finishCall(c, entry, result)
+	}
+	if takesTerms(entry) {
+		v, err = c.labelTerms(t, entry, result, v)
+		return v, result.Rule, err
+	}
+	v.weights, err = t.weighting.call(c, entry, plain, v)
+	if err != nil {
+		return v, result.Rule, err
 	}
 	v.order, err = callOrder(entry, result.Rule, c, v)
 	return v, result.Rule, err
@@ -214,7 +229,7 @@ func (c invocation) describe(entry *stdlib.Entry, result stdlib.Result) value {
 		}
 	}
 	if from := result.Measures; from != nil {
-		v.length = c.args[from.Arg].axes.At(from.Axis)
+		v.length = c.args[from.Arg].axes.At(from.Axis).Plain()
 	}
 	if result.Rule != stdlib.Elementwise {
 		return v
@@ -240,10 +255,22 @@ func (c invocation) dimOf(axis stdlib.Axis, length int) *model.Dim {
 		}
 		best, all = model.Better(best, d), append(all, d)
 	}
-	if axis.Kept {
-		return best
+	if !axis.Kept {
+		best = model.Derive(length, all...)
 	}
-	return model.Derive(length, all...)
+	switch {
+	case axis.Bases != nil:
+		return best.WithBases(axis.Bases)
+	case axis.Starts != nil && slices.ContainsFunc(all, (*model.Dim).HasBases):
+		bases := make([]*stdlib.Basis, length)
+		for i, d := range all {
+			if d.HasBases() {
+				copy(bases[axis.Starts[i]:], d.Bases)
+			}
+		}
+		return best.WithBases(bases)
+	}
+	return best
 }
 
 // again returns the call of an elementwise entry as a function of its numbers, which is NaN where that fails.

@@ -22,6 +22,8 @@ type dataBlock struct {
 	rows map[string]bool
 	// renewed names the data that new rows supply, and drawn the outcomes that are left for a simulation to draw.
 	renewed, drawn map[string]bool
+	// trained is the data of the first trace, if this is a further one.
+	trained *scope
 
 	scope        *scope
 	declarations []*lang.Declare // those that have run
@@ -82,6 +84,7 @@ func (b *dataBlock) run(t *tracer) error {
 			b.describeComputed(s, *t.gaps)
 		}
 	}
+	b.notes = append(b.notes, designNotes(t.designs)...)
 	for _, v := range b.scope.variables {
 		if x := v.whole(); x.Array.Valid() {
 			at := b.program.info.Lookup(v.name).At.Span
@@ -142,6 +145,9 @@ func (b *dataBlock) describeComputed(s lang.Stmt, gaps []value) {
 		if n, _ := x.asExtent().Array.Float(); x.Array.Rank() == 0 && isWhole(n) {
 			from := x.length.Root()
 			v.value.length = &model.Dim{Name: v.name, Length: int(n), From: from, Rows: from.IsRows() || b.rows[v.name]}
+			if x.dim().IsColumns() {
+				v.value.length.Labelling = x.length.Labelling
+			}
 		}
 	}
 }
@@ -159,6 +165,9 @@ func (b *dataBlock) declare(t *tracer, s *lang.Declare) error {
 		return err
 	}
 	if err := b.bindStatedSizes(t, s); err != nil {
+		return err
+	}
+	if err := b.bindColumns(t, s, &x); err != nil {
 		return err
 	}
 	// Labels are counted in the rows that are kept, unless the rows are the labels.
@@ -182,7 +191,9 @@ func (b *dataBlock) declare(t *tracer, s *lang.Declare) error {
 		v.value.length = &model.Dim{Name: v.name, Length: int(n), Source: "from " + x.place(0), Rows: b.rows[v.name]}
 		v.value.lineage = nil
 	}
-	if v.hasGaps() && !b.drawn[v.name] {
+	if v.hasGaps() && x.from.Array == nil && len(*t.gaps) > 0 {
+		v.column = inheritedGaps(v, *t.gaps)
+	} else if v.hasGaps() && !b.drawn[v.name] {
 		b.note("%s has no value for %d of its %d elements", v.name, countNaN(x.Array), x.Array.Size())
 	}
 	b.declarations = append(b.declarations, s)
@@ -191,7 +202,7 @@ func (b *dataBlock) declare(t *tracer, s *lang.Declare) error {
 
 // define makes a variable of declared data.
 func (b *dataBlock) define(t *tracer, name string, x value, place func(int) string) *variable {
-	x.length, x.count, x.lineage = nil, nil, nil
+	x.length, x.count, x.lineage, x.crossed = nil, nil, nil, nil
 	if t.statistics != nil {
 		x.lineage = &lineage{columns: []string{name}, ofOutcome: b.program.isOutcome(name), isNew: b.renewed[name]}
 	}
@@ -214,6 +225,9 @@ func (b *dataBlock) load(t *tracer, s *lang.Declare) (x loaded, err error) {
 	}
 	if columns == nil {
 		x.value, err = t.array(s.Default)
+		if err == nil && s.Type.Name == "index" {
+			err = needLevels(x.value, s.Default)
+		}
 		x.origin, x.place = nil, func(int) string { return "its default" }
 		return x, err
 	}

@@ -33,6 +33,7 @@ func (b *dataBlock) bindSizes(t *tracer, s *lang.Declare, x *loaded) error {
 	default:
 		return rankError(s, x)
 	}
+	own := x.axes
 	x.Array, x.axes = x.Array.Reshape(shape...), make(model.Axes, len(sizes))
 	for axis, e := range sizes {
 		if b.isUnbound(e) {
@@ -62,6 +63,9 @@ func (b *dataBlock) bindSizes(t *tracer, s *lang.Declare, x *loaded) error {
 		}
 		if x.Array.Shape()[axis] != n {
 			return sizeError(s, e, x, n, named)
+		}
+		if d := own.At(axis); d.HasBases() && d.Length == n {
+			x.axes[axis] = named.WithBases(d.Bases)
 		}
 	}
 	return nil

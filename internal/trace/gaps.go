@@ -44,6 +44,12 @@ func causes(x ad.Value, gaps []value) map[int]cause {
 			case !math.IsNaN(read[i]) || column == nil || column.place(int(at)) == "":
 			case len(read) != len(numbers):
 				unaligned = cmp.Or(unaligned, cause{column, int(at)})
+				width := len(numbers) / len(read)
+				for j := i * width; x.Rank() == 2 && x.Shape()[0] == len(read) && j < (i+1)*width; j++ {
+					if math.IsNaN(numbers[j]) {
+						found[j] = cause{column, int(at)} // a matrix has most likely got it from its own row
+					}
+				}
 			case math.IsNaN(numbers[i]):
 				found[i] = cause{column, int(at)}
 			}

@@ -49,6 +49,7 @@ func (t *tracer) reference(e lang.Expr) (value, error) {
 	if !part.whole {
 		v = value{axes: part.axes, levels: x.levels, factor: x.factor && len(part.shape) >= 2}
 		v.rows, v.order = part.rowsIn(x.rowMap()), orderFacts{rank: x.order.rank, window: part.window}
+		v.weights, v.column = x.weights.in(part), cmp.Or(part.column, x.column)
 		if x.newTotal.Valid() && part.chosenBy == nil {
 			v.newTotal = part.of(x.newTotal)
 		}
@@ -174,7 +175,8 @@ func (t *tracer) selectionOrChoice(x value, base lang.Node, indices []lang.Expr)
 		if err != nil {
 			return s, err
 		}
-		values, s.window = append(values, v), cmp.Or(s.window, window)
+		v, column := pickBases(x.axes.At(axis), e, v)
+		values, s.window, s.column = append(values, v), cmp.Or(s.window, window), cmp.Or(s.column, column)
 		_, isRange := e.(*lang.Range)
 		if pairs := !isRange && v.Array.Rank() > 0; pairs && first >= 0 {
 			if !slices.Equal(v.Array.Shape(), values[first].Array.Shape()) {

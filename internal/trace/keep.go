@@ -60,7 +60,7 @@ func (b *dataBlock) keep(t *tracer, s *lang.Keep) error {
 			b.dropUnusedLabels(size)
 		}
 	}
-	return nil
+	return b.checkKeptDesigns(t, s, named)
 }
 
 // rowsOf returns the size that a condition has a value for each of.

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"math"
 	"slices"
 	"strconv"
 
@@ -44,6 +45,22 @@ func positionOf(label *lang.String, among *model.Dim) (ad.Value, error) {
 	}
 	err := lang.Errorf(label, "%s has no label %q", among.Index, label.Value)
 	return ad.Value{}, model.Suggest(err, label.Value, among.Labels)
+}
+
+// needLevels refuses labels among which an assignment has put some other number.
+func needLevels(v value, e lang.Expr) error {
+	if v.levels == nil {
+		return nil
+	}
+	numbers := v.Array.Floats()
+	i := slices.IndexFunc(numbers, func(x float64) bool {
+		return !math.IsNaN(x) && (!isWhole(x) || x < 1 || x > float64(v.levels.Length))
+	})
+	if i < 0 {
+		return nil
+	}
+	return lang.Errorf(e, "%s is %s, which is the position of no label of %s",
+		v.subject(e, i), model.FormatNumber(numbers[i]), v.levels.Index)
 }
 
 // isConfusable reports whether a number could be taken for a label as well as for a position.

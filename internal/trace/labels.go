@@ -81,6 +81,9 @@ func (b *dataBlock) bindLabels(t *tracer, s *lang.Declare, x *loaded) error {
 	if !listed && x.from.Array != nil && !x.from.Ordered {
 		labels, ordered = data.SortLabels(labels) // keep may have dropped those that spoil the order
 	}
+	if !listed && x.levels != nil {
+		ordered = x.levels.Ordered
+	}
 	if b.isUnbound(name) {
 		b.defineSize(t, name.Name, len(labels), fmt.Sprintf("%s has %d labels", s.Name.Name, len(labels)))
 	}
@@ -104,6 +107,10 @@ func (b *dataBlock) bindLabels(t *tracer, s *lang.Declare, x *loaded) error {
 				"%s gives %s its labels, but an array of that size is already in order without them",
 				s.Name.Name, name.Name).
 				WithHelp("declare %s above the arrays of size %s", s.Name.Name, name.Name)
+		}
+	case x.levels != nil && b.renewed != nil && !b.trained.byName[name.Name].size().Listed:
+		if unseen := unseenLabels(own, named); unseen != nil {
+			return &newLabelsError{name.Name, unseen}
 		}
 	case listed && !slices.Equal(labels, named.Labels):
 		return lang.Errorf(s.Type.Args[1], "%s already has other labels, from %s", name.Name, named.Index).
@@ -137,14 +144,7 @@ func quotedSubscripts(file *lang.File) (labels []string) {
 		}
 		return true
 	}
-	for _, f := range file.Funcs {
-		lang.Walk(f, visit)
-	}
-	for _, block := range []*lang.Block{file.Data, file.Prior, file.Likelihood, file.Predict, file.Proposal} {
-		for _, s := range block.Statements() {
-			lang.Walk(s, visit)
-		}
-	}
+	walkFile(file, visit)
 	return labels
 }
 
@@ -168,9 +168,12 @@ func labelsOf(x *loaded) (labels []string, codes []float64) {
 	}
 	for i, n := range slices.Sorted(maps.Keys(places)) {
 		places[n] = float64(i)
-		if x.from.Array != nil {
+		switch {
+		case x.from.Array != nil:
 			labels = append(labels, x.from.Labels[int(n)])
-		} else {
+		case x.levels != nil:
+			labels = append(labels, x.levels.Labels[int(n)-1])
+		default:
 			labels = append(labels, model.FormatNumber(n))
 		}
 	}

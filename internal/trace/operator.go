@@ -29,7 +29,7 @@ func (t *tracer) unary(e *lang.Unary) (value, error) {
 	}
 	return t.elementwise([]value{x}, func() (value, error) {
 		v := array(x.Array.Neg()).shapedLike(x)
-		v.order = x.order
+		v.order, v.weights = x.order, x.weights
 		v.order.rank = x.rank().computedAt(e)
 		return v.fromSizes(func(x ...ad.Value) ad.Value { return x[0].Neg() }, x), nil
 	})
@@ -49,6 +49,10 @@ func (t *tracer) binary(e *lang.Binary) (value, error) {
 	scalesStatistic := (e.Op == lang.Mul || e.Op == lang.Div) && a.owes().with(b.owes()).statistic != noStatistic
 	if e.Op != lang.MatMul && !isTest(e) && !scalesStatistic {
 		v = v.fromSizes(func(x ...ad.Value) ad.Value { return arithmetic(e.Op, x[0], x[1]) }, a, b)
+	}
+	v.weights, err = t.weighting.operate(e, a, b, v)
+	if err != nil {
+		return v, err
 	}
 	v.order, err = binaryOrder(e, a, b)
 	return v, err

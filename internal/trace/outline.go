@@ -125,6 +125,30 @@ func (o *outline) entryOf(e lang.Node) (*lang.Call, *stdlib.Entry) {
 	return nil, nil
 }
 
+// isDerived reports whether a declaration is computed by its value, so that no column of the data overrides that.
+func (o *outline) isDerived(d *lang.Declare) (derived bool) {
+	if d.Default != nil && d.From == nil && d.In == nil {
+		lang.Walk(d.Default, func(n lang.Node) bool {
+			_, entry := o.entryOf(n)
+			derived = derived || entry != nil && entry.Derived
+			return !derived
+		})
+	}
+	return derived
+}
+
+// walkFile walks the functions and the blocks of a model.
+func walkFile(file *lang.File, visit func(lang.Node) bool) {
+	for _, f := range file.Funcs {
+		lang.Walk(f, visit)
+	}
+	for _, block := range []*lang.Block{file.Data, file.Prior, file.Likelihood, file.Predict, file.Proposal} {
+		for _, s := range block.Statements() {
+			lang.Walk(s, visit)
+		}
+	}
+}
+
 // slotsOf returns the slot that each argument of a call fills, or nil if they do not fit.
 func slotsOf(entry *stdlib.Entry, written []lang.Arg) []*stdlib.Param {
 	args := make([]stdlib.Arg, len(written))

@@ -26,6 +26,7 @@ func newParameter(name string, at lang.Node, d declared) *model.Var {
 func defineParameter(t *tracer, p *model.Var, x ad.Value) *variable {
 	v := array(x)
 	v.axes, v.factor = p.Axes, p.Type.Form.IsFactor()
+	v.weights = t.weighting.fresh(p.Name, x)
 	if len(p.Shape()) == 1 && p.Type.Form.IsOrdered() {
 		v.order.series = p.At
 	}

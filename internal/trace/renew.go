@@ -2,6 +2,7 @@ package trace
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -30,28 +31,44 @@ type renewal struct {
 	resized  map[string]bool // the sizes that the new data sets
 	grown    map[string]bool // those of them that count groups, and have gained some
 	labels   map[string]*model.Labelling
+	computed map[string][]string // the new labels that declarations compute, by their size
 }
 
 // Renew binds the program to new rows. They may lack the outcomes, and have labels that training did not.
 func (tr *Trace) Renew(ctx context.Context, sources []data.Source) (_ *Renewal, err error) {
 	defer model.Limited(nil, &err)
-	p := tr.program
-	all, err := p.readTables(ctx, sources)
+	all, err := tr.program.readTables(ctx, sources)
 	if err != nil {
 		return nil, err
 	}
 	for i := range all {
 		all[i].anyName = true
 	}
+	// Both traces must know which sizes gain labels, but those that are computed show only on the way.
+	computed := map[string][]string{}
+	for {
+		renewed, err := tr.renew(ctx, all, computed)
+		found, ok := errors.AsType[*newLabelsError](err)
+		if !ok || slices.Contains(computed[found.size], found.labels[0]) {
+			return renewed, err
+		}
+		computed[found.size] = append(computed[found.size], found.labels...)
+	}
+}
+
+func (tr *Trace) renew(ctx context.Context, all tables, computed map[string][]string) (*Renewal, error) {
+	p := tr.program
 	n := &renewal{
 		dataBlock: newDataBlock(p, input{all, map[string]ad.Value{}}, map[string]bool{}), training: tr,
-		found: map[*lang.Declare][]found{}, resized: map[string]bool{}, grown: map[string]bool{},
+		found: map[*lang.Declare][]found{}, resized: map[string]bool{}, grown: map[string]bool{}, computed: computed,
 	}
 	if err := n.survey(); err != nil {
 		return nil, err
 	}
 	recording := &statistics{records: newRecords(), grown: n.grown}
-	trained, err := p.trace(ctx, newDataBlock(p, tr.input, n.rows), recording)
+	block := newDataBlock(p, tr.input, n.rows)
+	block.trained, n.trained = tr.data, tr.data
+	trained, err := p.trace(ctx, block, recording)
 	if err != nil {
 		return nil, err
 	}
@@ -217,12 +234,21 @@ func (n *renewal) prepare(t *tracer) (notes []string, err error) {
 	return notes, nil
 }
 
+// isRecomputed reports whether a declaration has made labels or columns of other data, and so must follow that.
+func (n *renewal) isRecomputed(d *lang.Declare) bool {
+	x := n.training.data.byName[d.Name.Name].value
+	columns := x.axes.At(1)
+	return d.Default != nil && !slices.Contains(n.training.supplied, d.Name.Name) &&
+		(n.program.isDerived(d) || x.levels != nil || columns.IsColumns() || columns.HasBases())
+}
+
 // fillIn supplies what the new data lacks of a declaration, and reports whether that is still to be run.
 func (n *renewal) fillIn(t *tracer, d *lang.Declare) (open bool, err error) {
 	name, old, renewed := d.Name.Name, n.training.data.byName[d.Name.Name], n.isRenewed(d)
 	switch setting := n.training.input.set[name]; {
 	case n.labels[name] != nil:
 		return false, nil
+	case n.found[d] == nil && n.isRecomputed(d):
 	case n.labels[firstSize(d)] != nil, !renewed && n.found[d] == nil && d.Type.Name == "index":
 		return false, n.extend(t, d, old)
 	case n.found[d] != nil, n.set[name].Valid():

@@ -1,6 +1,8 @@
 package trace
 
 import (
+	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -12,10 +14,10 @@ import (
 
 // findLabels gives each size that has labels those of training, and after them those that are new.
 func (n *renewal) findLabels() {
-	seen := map[string][]string{}
+	seen := maps.Clone(n.computed)
 	for _, d := range n.program.declarations {
 		if columns := n.found[d]; columns != nil {
-			seen[countOf(d)] = append(seen[countOf(d)], columns[0].Labels...)
+			seen[countOf(d)] = slices.Concat(seen[countOf(d)], columns[0].Labels)
 		}
 	}
 	n.labels = map[string]*model.Labelling{}
@@ -25,22 +27,48 @@ func (n *renewal) findLabels() {
 			continue
 		}
 		old := n.trainingSize(count)
-		known := model.PositionsOf(old.Labels)
-		isNew := func(label string) bool {
-			_, ok := known[label]
-			return !ok
-		}
 		all, ordered := old.Labels, old.Ordered
-		if !old.Listed && slices.ContainsFunc(seen[count], isNew) {
+		if !old.Listed && unseenLabels(seen[count], old) != nil {
 			all, ordered = data.SortLabels(slices.Concat(old.Labels, seen[count]))
 			n.grown[count] = true
 		}
 		// Listing the labels keeps the old ones in their places, so the order holds only if the new ones follow them.
-		labels := slices.Concat(old.Labels, model.Where(all, isNew))
+		labels := slices.Concat(old.Labels, unseenLabels(all, old))
 		n.labels[count] = &model.Labelling{
 			Labels: labels, Index: old.Index, Listed: true, Ordered: ordered && slices.Equal(labels, all),
+			New: len(labels) - len(old.Labels),
 		}
 	}
+}
+
+// unseenLabels returns those that a size lacks, or nil.
+func unseenLabels(labels []string, size *model.Dim) (unseen []string) {
+	known := model.PositionsOf(size.Labels)
+	for _, label := range labels {
+		if _, ok := known[label]; !ok {
+			unseen = append(unseen, label)
+		}
+	}
+	return unseen
+}
+
+// A newLabelsError ends a trace of new rows, in which a declaration has computed labels that its size lacks.
+type newLabelsError struct {
+	size   string
+	labels []string
+}
+
+func (e *newLabelsError) Error() string {
+	return fmt.Sprintf("%s lacks the labels %q", e.size, e.labels)
+}
+
+// isCombined reports whether the model makes other labels from those of d. Those then answer for any that are new.
+func (n *renewal) isCombined(d *lang.Declare, used map[*lang.Object]bool) bool {
+	info := n.program.info
+	return slices.ContainsFunc(n.program.declarations, func(other *lang.Declare) bool {
+		return countOf(other) != "" && countOf(other) != countOf(d) && used[info.Defs[other.Name]] &&
+			n.isRecomputed(other) && slices.Contains(info.Reads(other.Default), info.Defs[d.Name])
+	})
 }
 
 // checkNewLabels refuses a label that the model has no way to tell from others: no parameter has an element for
@@ -49,7 +77,7 @@ func (n *renewal) checkNewLabels(m *model.Model) error {
 	used := n.program.posteriorPart().objects
 	for _, d := range n.program.declarations {
 		count, object := countOf(d), n.program.info.Defs[d.Name]
-		if !n.grown[count] || !used[object] || n.found[d] == nil {
+		if !n.grown[count] || !used[object] || n.found[d] == nil && !n.isRecomputed(d) || n.isCombined(d, used) {
 			continue
 		}
 		size, known := n.scope.byName[count].size(), n.trainingSize(count).Labels
@@ -77,7 +105,7 @@ func (n *renewal) checkNewLabels(m *model.Model) error {
 // relabelled returns a value of the training data with the labels of the new.
 func (n *renewal) relabelled(x value) value {
 	renamed := func(d *model.Dim) *model.Dim {
-		if d.IsLabelled() {
+		if d.IsLabelled() && !d.IsColumns() {
 			return n.scope.byName[d.Name].size()
 		}
 		if d.IsRows() { // they are not renewed

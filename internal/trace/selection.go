@@ -15,8 +15,9 @@ type selection struct {
 	whole  bool
 	paired bool // it has arrays as indices, so it may pick an element twice
 	loop   *ad.Loop
-	index  []int32 // for each iteration of loop, the elements to take
-	window *window // set if it takes consecutive labels that lack an order
+	index  []int32       // for each iteration of loop, the elements to take
+	window *window       // set if it takes consecutive labels that lack an order
+	column *pickedColumn // set if it lies in one column of a basis
 
 	// chosenBy lists the indices that depend on parameters. The selection takes the first item of their axes.
 	chosenBy []choice

@@ -85,7 +85,7 @@ func (b *dataBlock) checkSpelling() error {
 	}
 	for _, d := range b.program.declarations {
 		if columns, err := b.columns(d); d.Default == nil || columns != nil || err != nil ||
-			b.set[d.Name.Name].Valid() {
+			b.set[d.Name.Name].Valid() || b.program.isDerived(d) {
 			continue
 		}
 		name := columnsOf(d)[0]

@@ -165,6 +165,9 @@ func (b *dataBlock) columns(s *lang.Declare) ([]found, error) {
 
 // findColumns returns the arrays that a declaration reads. If they are optional, they may all be absent.
 func (b *dataBlock) findColumns(s *lang.Declare, optional bool) (columns []found, err error) {
+	if b.program.isDerived(s) {
+		return nil, nil
+	}
 	var lacking *lang.String
 	for _, name := range columnsOf(s) {
 		f, err := b.tables.find(s, name)

@@ -278,6 +278,14 @@ func (s *statistics) finishCall(c invocation, entry *stdlib.Entry, result stdlib
 		if x := c.args[result.Measures.Arg]; !isNamed(x.axes.At(result.Measures.Axis)) {
 			o.loops, o.rowLoops = x.owes().loops, x.owes().rowLoops
 		}
+	case result.Summarised != nil: // prepareCall has judged its statistic
+		x := c.args[result.Summarised.Arg].owes()
+		*o = operands{lineage: lineage{loops: x.loops, columns: x.columns}}
+		for i, arg := range c.args {
+			if i != result.Summarised.Arg {
+				s.read(arg)
+			}
+		}
 	case result.Rule == stdlib.Accumulates || result.Rule == stdlib.Reorders:
 		o.ofOutcome = false
 	case entry.Role == stdlib.Derivative: // that by one row may read all the others

@@ -23,6 +23,8 @@ type records struct {
 	scaled map[string]bool
 	// sizes has the length of each named size.
 	sizes map[string]int
+	// levels has the combinations of labels that each crossing has found.
+	levels map[run][]string
 }
 
 // A place is where a statistic is made: a node, within some calls. The part tells apart those of one node.
@@ -63,11 +65,16 @@ type candidate struct {
 }
 
 func newRecords() *records {
-	return &records{loops: map[place]loopSet{}, byRun: map[run]*record{}, scaled: map[string]bool{}}
+	return &records{
+		loops: map[place]loopSet{}, byRun: map[run]*record{}, scaled: map[string]bool{}, levels: map[run][]string{},
+	}
 }
 
 func (r *records) clone() *records {
-	return &records{maps.Clone(r.loops), maps.Clone(r.byRun), slices.Clip(r.candidates), maps.Clone(r.scaled), r.sizes}
+	return &records{
+		maps.Clone(r.loops), maps.Clone(r.byRun), slices.Clip(r.candidates), maps.Clone(r.scaled), r.sizes,
+		maps.Clone(r.levels),
+	}
 }
 
 func (s *statistics) placeOf(node lang.Node, part string) place { return place{node, s.calls, part} }

@@ -58,7 +58,7 @@ func (c carriedIndex) needsChecks() bool {
 
 func evalSlice(t *tracer, x value, axis int, r *lang.Range) (value, error) {
 	whole := array(ad.Scalar(float64(x.Array.Shape()[axis])))
-	whole.length = x.axes.At(axis)
+	whole.length = x.axes.At(axis).Plain()
 	s, err := t.rangeOf(r, &whole)
 	if err == nil {
 		err = checkRunningSlice(x, r, s.ends[1])

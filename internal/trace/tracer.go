@@ -50,6 +50,7 @@ type tracer struct {
 	imputations imputations
 	// statistics is nil unless the trace is for new rows.
 	statistics *statistics
+	weighting  *weighting
 
 	// unrolled counts the iterations of the loops, by their variables, that could not be traced at once.
 	unrolled                       map[*lang.Name]int
@@ -77,6 +78,7 @@ type effects struct {
 	steps          []ad.Value // what step functions have made of parameters, outside predict
 	phases         []ad.Value // the arguments of periodic functions, likewise
 	carriedIndices []carriedIndex
+	designs        []*design
 }
 
 func newTracer(ctx context.Context, funcs []*lang.Func, data *scope) *tracer {
@@ -107,6 +109,7 @@ func predefined() *scope {
 
 func (t *tracer) define(name string, v value) *variable {
 	v.origin = nil
+	v = t.weighting.named(name, v)
 	defined := &variable{name: name, value: v, region: t.region, masks: t.masks, loops: len(t.loops)}
 	t.scope.add(defined)
 	return defined

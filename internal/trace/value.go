@@ -26,6 +26,10 @@ type value struct {
 	order  orderFacts
 	ragged *ad.Ragged // set if it is one element of a vector whose length differs between iterations
 
+	crossed *interaction  // set if it is the interaction of some predictors
+	weights weightIDs     // set if it may serve as the weights of a spline
+	column  *pickedColumn // set if it lies in one column of a basis
+
 	// These are followed only in traces for new rows.
 	lineage *lineage
 	count   *count
