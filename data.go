@@ -41,7 +41,8 @@ func File(fsys fs.FS, name string) Source {
 	})}}
 }
 
-// A Set replaces names of the data block by the values of expressions, such as "[1, 2] / 3".
+// A Set replaces names of the data block by the values of expressions, such as "[1, 2] / 3". It can also hold a
+// parameter, or an element such as "b[2]", at a value.
 type Set map[string]string
 
 func (set Set) addTo(s *sources) { maps.Copy(s.set, set) }

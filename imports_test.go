@@ -46,6 +46,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		},
 		"/internal/trace": {
 			"/internal/model", "/internal/data", "/internal/settings", "/stdlib", "/lang", "/ad", "/internal/await",
+			"/internal/element",
 		},
 		"/internal/model":     {"/posterior", "/stdlib", "/lang", "/ad", "/internal/element", "/internal/vec"},
 		"/internal/modeltest": {"/internal/model", "/infer", "/ad"},

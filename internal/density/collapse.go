@@ -77,7 +77,7 @@ func (s *Space) isBent(c *collapse) bool {
 func normalParameters(m *model.Model) (chosen []*model.Var) {
 	links := m.Links(nil)
 	candidates := model.Where(m.Parameters, func(p *model.Var) bool {
-		return p.IsLinear() && p.Size() > 0 && hasConvexSet(links, p) && (p.Fills != nil || m.HasDensityFor(p))
+		return p.IsLinear() && p.Size() > 0 && hasConvexSet(links, p) && (p.IsImputed() || m.HasDensityFor(p))
 	})
 	slices.SortStableFunc(candidates, func(a, b *model.Var) int { return b.Size() - a.Size() })
 	total := model.Joined(m.Sites)

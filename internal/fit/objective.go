@@ -68,7 +68,7 @@ func NewObjective(m *model.Model, options Options) (o *Objective, err error) {
 func checkFittable(s *density.Space, withPrior bool) error {
 	if discrete := s.Model.Discrete(); len(discrete) > 0 {
 		p := discrete[0]
-		if p.Fills != nil {
+		if p.IsImputed() {
 			return lang.Errorf(p.At,
 				"%s has missing whole values that are needed here, and cannot be summed out", p.Name).
 				WithHelp(averageThem+", or drop their rows with keep not missing(%s)", p.Name)

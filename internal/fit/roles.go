@@ -28,7 +28,7 @@ func readBy(v ad.Value, parameters []*model.Var) []*model.Var {
 func assignRoles(s *density.Space, options Options) (*roles, error) {
 	r, m := new(roles), s.Model
 	for _, p := range m.Parameters {
-		if p.Fills != nil || p.Size() > 1 && len(s.Written.Parents(p, s.Written.Priors(p))) > 0 {
+		if p.IsImputed() || p.Size() > 1 && len(s.Written.Parents(p, s.Written.Priors(p))) > 0 {
 			r.effects = append(r.effects, p)
 		}
 	}
@@ -38,6 +38,9 @@ func assignRoles(s *density.Space, options Options) (*roles, error) {
 		}
 	}
 	r.addScaled(s)
+	if err := r.addUnheld(s); err != nil {
+		return nil, err
+	}
 	for r.addLink(s) {
 	}
 	if options.REML {
@@ -50,13 +53,35 @@ func assignRoles(s *density.Space, options Options) (*roles, error) {
 	return r, nil
 }
 
-// TopPriors returns the priors of all but the effects: those that only a posterior mode counts.
-func TopPriors(m *model.Model) ([]*model.Site, error) {
+// rolesOf returns those of the ordinary likelihood.
+func rolesOf(m *model.Model) (*roles, error) {
 	s, err := density.PlainSpace(m, 1)
 	if err != nil {
 		return nil, err
 	}
-	r, err := assignRoles(s, Options{})
+	return assignRoles(s, Options{})
+}
+
+// addUnheld keeps as effects those whose spread is a parameter that is held.
+func (r *roles) addUnheld(s *density.Space) error {
+	if s.Written.Unheld == nil {
+		return nil
+	}
+	unheld, err := rolesOf(s.Written.Unheld)
+	if err != nil {
+		return err
+	}
+	for _, p := range s.Model.Parameters {
+		if model.Find(unheld.effects, p.Name) != nil && !r.isEffect(p) {
+			r.effects = append(r.effects, p)
+		}
+	}
+	return nil
+}
+
+// TopPriors returns the priors of all but the effects: those that only a posterior mode counts.
+func TopPriors(m *model.Model) ([]*model.Site, error) {
+	r, err := rolesOf(m)
 	if err != nil {
 		return nil, err
 	}

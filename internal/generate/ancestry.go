@@ -31,31 +31,31 @@ func forwardDraws(ctx context.Context, tr *trace.Trace) (*ancestry, error) {
 		return nil, lang.Errorf(m.Sites[i].At, "forward draws from the priors alone, and would leave this out").
 			WithHelp("importance and rejection weigh such draws by it, and auto picks a method that suits")
 	}
-	return priorDraws(ctx, tr, nil)
+	return priorDraws(ctx, tr)
 }
 
 func isNoPrior(s *model.Site) bool { return s.Parameter() == nil }
 
 // CanDrawPriors reports whether each parameter can be drawn from its ~, given others that have been.
 func CanDrawPriors(ctx context.Context, tr *trace.Trace) bool {
-	_, err := priorDraws(ctx, tr, nil)
+	_, err := priorDraws(ctx, tr)
 	return err == nil
 }
 
-// priorDraws draws each parameter that is not fixed from its ~, given those that this reads.
-func priorDraws(ctx context.Context, tr *trace.Trace, fixed map[string]ad.Value) (*ancestry, error) {
+// priorDraws draws each parameter from its ~, given those that this reads.
+func priorDraws(ctx context.Context, tr *trace.Trace) (*ancestry, error) {
 	for _, p := range tr.Model.Parameters {
 		priors := tr.Model.Priors(p)
 		switch {
-		case p.Fills != nil:
+		case p.IsImputed():
 			return nil, lang.Errorf(p.At, "the missing values of %s have no prior to draw them from", p.Name).
 				WithHelp("sample them with another method, or drop their rows with keep")
-		case !fixed[p.Name].Valid() && (len(priors) == 0 || slices.ContainsFunc(priors, (*model.Site).IsFlat)):
+		case len(priors) == 0 || slices.ContainsFunc(priors, (*model.Site).IsFlat):
 			return nil, lang.Errorf(p.At, "%s has a flat prior, which cannot be drawn from", p.Name).
 				WithHelp("give it a ~, such as uniform(lo, hi); importance and rejection can also use a proposal block")
 		}
 	}
-	run, err := tr.Again(ctx, trace.Handler{Prior: trace.Draw, Fixed: fixed})
+	run, err := tr.Again(ctx, trace.Handler{Prior: trace.Draw})
 	if err != nil {
 		return nil, err
 	}

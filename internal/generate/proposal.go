@@ -29,7 +29,7 @@ func Propose(ctx context.Context, tr *trace.Trace, m *model.Model) (q *Proposal,
 	if err := density.CheckNormalised(m, false); err != nil {
 		return nil, err
 	}
-	prior, err := priorDraws(ctx, tr, nil)
+	prior, err := priorDraws(ctx, tr)
 	// A prior that can be drawn from integrates to 1, unless target += has changed it.
 	isPotential := func(s *model.Site) bool { return isNoPrior(s) && !s.InLikelihood() }
 	proper := err == nil && !slices.ContainsFunc(m.Sites, isPotential)

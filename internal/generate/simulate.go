@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -67,51 +66,41 @@ func (s *simulator) variableOf(c trace.Column) data.Variable {
 	}
 }
 
-// drawParameters returns a constant for each parameter.
+// drawParameters returns a constant for each parameter that is not held.
 func (s *simulator) drawParameters(ctx context.Context) (map[string]ad.Value, error) {
-	parameters, point := s.Model.Parameters, maps.Clone(s.Fixed)
-	for _, p := range parameters {
-		if x, ok := point[p.Name]; ok && len(x.Shape) == 0 {
-			point[p.Name] = model.Array{Shape: p.Shape(), Values: slices.Repeat(x.Values, p.Size())}
-		}
-	}
-	values, err := s.Model.ValuesAt(point)
-	if err != nil {
-		return nil, err
-	}
-	fixed := map[string]ad.Value{}
-	for i, p := range parameters {
-		if values[i].Valid() {
-			fixed[p.Name] = values[i]
-		}
-	}
-	if len(fixed) < len(parameters) {
+	parameters, fixed := s.Model.Parameters, map[string]ad.Value{}
+	if len(parameters) > 0 {
 		if err := s.drawFree(ctx, fixed); err != nil {
 			return nil, err
 		}
 	}
-	for _, p := range parameters {
-		if slices.ContainsFunc(fixed[p.Name].Floats(), model.NotFinite) {
+	values := make([]ad.Value, len(parameters))
+	for i, p := range parameters {
+		values[i] = fixed[p.Name]
+		if slices.ContainsFunc(values[i].Floats(), model.NotFinite) {
 			return nil, lang.Errorf(p.At, "the draw of %s from its prior is not a finite number", p.Name).
 				WithHelp("narrow the priors, or fix it with --set %s=...", p.Name)
 		}
-		s.result.Parameters = append(s.result.Parameters, p.With(fixed[p.Name]))
+	}
+	declared := s.Declared()
+	for i, x := range ad.Substitute(model.Values(declared), model.Values(parameters), values) {
+		s.result.Parameters = append(s.result.Parameters, declared[i].With(x))
 	}
 	return fixed, nil
 }
 
-// drawFree adds the other parameters to those that are fixed.
+// drawFree gives each parameter a value.
 func (s *simulator) drawFree(ctx context.Context, fixed map[string]ad.Value) error {
 	parameters := s.Model.Parameters
 	for _, site := range model.Where(s.Model.Sites, isNoPrior) {
 		for _, p := range parameters {
-			if !fixed[p.Name].Valid() && site.LogDensity.DependsOn(p.Value) {
+			if site.LogDensity.DependsOn(p.Value) {
 				return lang.Errorf(site.At, "%s cannot be drawn from a prior that uses target +=", p.Name).
 					WithHelp("fix it with --set %s=...", p.Name)
 			}
 		}
 	}
-	drawn, err := priorDraws(ctx, s.Trace, fixed)
+	drawn, err := priorDraws(ctx, s.Trace)
 	if placed, ok := errors.AsType[*lang.Error](err); ok {
 		return placed.WithHelp(
 			"fix it with --set, or the parameters that its ~ reads; a prior is drawn in the order that it is written")

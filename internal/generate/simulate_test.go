@@ -67,7 +67,7 @@ func TestSimulationsReadBack(t *testing.T) {
 		},
 		{
 			name: "misspelt", source: `data { y: real } prior { mu: real } likelihood { y ~ normal(mu, 1) }`,
-			set: mcl.Set{"mv": "1"}, fault: "no such parameter",
+			set: mcl.Set{"mv": "1"}, fault: "nor a parameter",
 		},
 		{
 			name: "unsupported", source: `data { y: real } prior { s: positive } likelihood { y ~ normal(0, s) }`,

@@ -30,6 +30,8 @@ type Model struct {
 	Steps []ad.Value
 	// Phases has the arguments of periodic functions there that depend on parameters, counted in periods.
 	Phases []ad.Value
+	// Unheld is set if settings hold parameters, and is the model without those. It tells what roles the others have.
+	Unheld *Model
 	// Notes tells the user what was done with the data: rows dropped, values missing.
 	Notes []string
 }

@@ -18,7 +18,7 @@ func (m *Model) ImproperParameter() *Var {
 	for _, p := range m.Parameters {
 		priors := m.Priors(p)
 		isFlat := len(priors) == 0 || slices.ContainsFunc(priors, (*Site).IsFlat)
-		if isFlat && !ad.AnyDependsOn(potentials, p.Value) && !p.isCompact() && p.Fills == nil && p.Size() > 0 {
+		if isFlat && !ad.AnyDependsOn(potentials, p.Value) && !p.isCompact() && !p.IsImputed() && p.Size() > 0 {
 			return p
 		}
 	}
@@ -39,7 +39,7 @@ func (v *Var) isCompact() bool {
 func (m *Model) UnnormalisedPrior(isAncestral bool) *Model {
 	sites := m.priorSites()
 	isAncestral = isAncestral && !slices.ContainsFunc(sites, func(s *Site) bool { return s.Parameter() == nil })
-	candidates := Where(m.Parameters, func(p *Var) bool { return p.Fills == nil })
+	candidates := Where(m.Parameters, func(p *Var) bool { return !p.IsImputed() })
 	kept := Where(candidates, func(p *Var) bool { return !isAncestral || !m.hasNormalisedPrior(p) })
 	if len(kept) == 0 {
 		return nil

@@ -28,7 +28,8 @@ type Var struct {
 	Prior *stdlib.Dist
 	// Place says where element i of data came from. It may be nil, and returns "" where that is not known.
 	Place func(i int) string
-	// Fills is set for a vector that stands for missing elements of some data, which lie at the Positions.
+	// Fills is set for a vector that stands for some elements of another variable, which lie at the Positions:
+	// those that data lacks, or those of a parameter that are not held.
 	Fills     *Var
 	Positions []int32
 	// Derivation is set for an outcome that the data block has computed, one to one, from other data.
@@ -60,6 +61,9 @@ func (v *Var) Shape() []int { return v.Value.Shape() }
 
 // Size returns the number of its elements.
 func (v *Var) Size() int { return v.Value.Size() }
+
+// IsImputed reports whether it stands for missing data.
+func (v *Var) IsImputed() bool { return v.Fills != nil && v.Fills.Role == Data }
 
 // IsHidden reports whether the name keeps the variable out of the draws.
 func IsHidden(name string) bool { return strings.HasPrefix(name, "_") }

@@ -105,7 +105,7 @@ type rerun struct {
 func (r *rerun) block(b block, place lang.Place, body []lang.Stmt) ([]*site, error) {
 	sites, err := r.t.runBlock(b, place, body)
 	for _, v := range r.t.scope.variables {
-		if x, fixed := r.Fixed[v.name]; fixed {
+		if x, fixed := r.Fixed[v.name]; fixed && r.holdings[v.name] == nil {
 			v.value.Array, v.patches = x, nil
 		}
 	}
@@ -130,6 +130,9 @@ func (r *rerun) collectDraws() {
 		if !ok {
 			x = r.t.scope.find(p.Name).whole().Array
 		}
+		if !ok && p.Fills != nil {
+			x = x.Pick(nil, p.Positions, p.Size())
+		}
 		r.run.Draws = append(r.run.Draws, x)
 	}
 }
@@ -146,7 +149,7 @@ func (r *rerun) proposal() error {
 	case Draw:
 		r.t.block, r.t.place = ancestralBlock{drawingBlock{r.Random}, r}, lang.InProposal
 		r.t.scope = &scope{parent: r.t.scope, sealed: true}
-		for _, p := range r.declaredParameters() {
+		for _, p := range r.declared {
 			defineParameter(r.t, p, p.Value)
 		}
 		_, err := r.t.run(body)
@@ -192,7 +195,7 @@ func (r *rerun) predict() error {
 
 // declaredParameters leaves out those that stand for missing data.
 func (tr *Trace) declaredParameters() []*model.Var {
-	return model.Where(tr.Model.Parameters, func(p *model.Var) bool { return p.Fills == nil })
+	return model.Where(tr.Model.Parameters, func(p *model.Var) bool { return !p.IsImputed() })
 }
 
 // ignoringBlock only defines names, with the parameters of the first trace.
@@ -214,6 +217,10 @@ func (b ignoringBlock) tilde(t *tracer, s *lang.Tilde) error {
 }
 
 func (b ignoringBlock) standIn(t *tracer, name *lang.Name) {
+	if h := b.holdings[name.Name]; h != nil {
+		h.define(t, b.Fixed[name.Name])
+		return
+	}
 	p := model.Find(b.Model.Parameters, name.Name)
 	if x, fixed := b.Fixed[p.Name]; fixed {
 		defineParameter(t, p, x)

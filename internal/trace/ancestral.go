@@ -21,6 +21,10 @@ func (b ancestralBlock) declare(t *tracer, s *lang.Declare) error {
 
 // create defines a parameter, and draws it if it comes with a prior.
 func (b ancestralBlock) create(t *tracer, at lang.Stmt, name *lang.Name, typ *lang.Type, dist lang.Expr) error {
+	if h := b.holdings[name.Name]; h != nil {
+		h.define(t, b.Fixed[name.Name])
+		return b.drawFree(t, at, h, dist)
+	}
 	p := model.Find(b.Model.Parameters, name.Name)
 	if x, fixed := b.Fixed[p.Name]; fixed {
 		defineParameter(t, p, x)
@@ -45,6 +49,19 @@ func (b ancestralBlock) create(t *tracer, at lang.Stmt, name *lang.Name, typ *la
 	return nil
 }
 
+// drawFree draws the elements of a parameter that are not held, if this is the one prior of them all.
+func (b ancestralBlock) drawFree(t *tracer, at lang.Stmt, h *holding, dist lang.Expr) error {
+	if dist == nil || h.free == nil || b.Fixed[h.free.Name].Valid() || len(b.Model.Priors(h.free)) == 0 {
+		return nil
+	}
+	from, err := t.distribution(dist)
+	if err != nil {
+		return err
+	}
+	b.drawn[h.free], err = drawWithin(from.Dist, h.free.Type, b.noise(t), h.free.Shape())
+	return model.Locate(err, at)
+}
+
 func (b ancestralBlock) tilde(t *tracer, s *lang.Tilde) error {
 	if name := creates(t, s); name != nil {
 		return b.create(t, s, name, nil, s.Dist)
@@ -62,6 +79,9 @@ func (b ancestralBlock) target(t *tracer, s *lang.Target) error {
 // drawPart assigns a draw to a part of a parameter.
 func (b ancestralBlock) drawPart(t *tracer, at lang.Stmt, left, dist lang.Expr) error {
 	name, indices := referenceIn(left)
+	if name != nil && b.holdings[name.Name] != nil {
+		return b.drawFree(t, at, b.holdings[name.Name], dist)
+	}
 	if name == nil || model.Find(b.Model.Parameters, name.Name) == nil {
 		return lang.Errorf(left, "to be drawn, the left side must be a parameter with one pair of brackets at most")
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/internal/data"
+	"github.com/mcl-lang/mcl/internal/element"
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/lang"
 )
@@ -29,6 +30,9 @@ type Trace struct {
 	// missingHelp says what to do about a missing value that a further trace reads.
 	missingHelp string
 
+	declared []*model.Var
+	holdings map[string]*holding
+
 	// weighting has the bases that the first trace has given to weights.
 	weighting *weighting
 	// replay is set if the data is new rows.
@@ -41,9 +45,10 @@ type Trace struct {
 type input struct {
 	tables tables
 	set    map[string]ad.Value // values that replace the tables'
+	held   model.Point         // values of parameters, or of elements of them
 }
 
-// Bind reads the data and traces the model. The expressions in set replace data by name.
+// Bind reads the data and traces the model. The expressions in set replace data, or hold parameters, by name.
 func (p *Program) Bind(ctx context.Context, sources []data.Source, set map[string]string) (*Trace, error) {
 	in, err := p.read(ctx, sources, set)
 	if err != nil {
@@ -53,24 +58,39 @@ func (p *Program) Bind(ctx context.Context, sources []data.Source, set map[strin
 	if err := cmp.Or(block.checkRows(), block.checkSpelling()); err != nil {
 		return nil, err
 	}
-	return p.trace(ctx, block, nil)
+	tr, err := p.trace(ctx, block, nil)
+	if err != nil || len(in.held) == 0 {
+		return tr, err
+	}
+	in.held = nil
+	unheld, err := p.trace(ctx, newDataBlock(p, in, p.outcomeRows()), nil)
+	if err != nil {
+		return nil, err
+	}
+	tr.Model.Unheld = unheld.Model
+	return tr, nil
 }
 
 func (p *Program) read(ctx context.Context, sources []data.Source, set map[string]string) (in input, err error) {
-	names := p.dataNames()
+	dataNames, parameters := p.dataNames(), p.parameterNames()
 	for _, name := range slices.Sorted(maps.Keys(set)) {
-		if !slices.Contains(names, name) {
-			err := lang.Errorf(nil, "cannot set %s: the model's data block has no such name", name)
-			return in, model.Suggest(err, name, names)
+		variable, _ := element.Split(name)
+		if !slices.Contains(dataNames, name) && !slices.Contains(parameters, variable) {
+			err := lang.Errorf(nil, "cannot set %s: it is neither a name of the data block nor a parameter", name)
+			return in, model.Suggest(err, name, slices.Concat(dataNames, parameters))
 		}
 	}
 	values, err := evalSet(ctx, set)
 	if err != nil {
 		return in, err
 	}
-	in.set = map[string]ad.Value{}
+	in.set, in.held = map[string]ad.Value{}, model.Point{}
 	for name, x := range values {
-		in.set[name] = ad.Const(x.Values, x.Shape...)
+		if slices.Contains(dataNames, name) {
+			in.set[name] = ad.Const(x.Values, x.Shape...)
+		} else {
+			in.held[name] = x
+		}
 	}
 	in.tables, err = p.readTables(ctx, sources)
 	return in, err
@@ -84,6 +104,17 @@ func (p *Program) dataNames() (names []string) {
 			names = append(append(names, s.Name.Name), sizeNames(s.Type)...)
 		case *lang.Assign:
 			names = append(names, s.Name.Name)
+		}
+	}
+	return names
+}
+
+func (p *Program) parameterNames() (names []string) {
+	for _, s := range p.file.Prior.Statements() {
+		for _, object := range p.info.Writes(s) {
+			if object.Kind == lang.Parameter {
+				names = append(names, object.Name)
+			}
 		}
 	}
 	return names
@@ -161,7 +192,7 @@ func (p *Program) traceData(ctx context.Context, block *dataBlock, s *statistics
 // tracer returns one for a further trace.
 func (tr *Trace) tracer(ctx context.Context) *tracer {
 	t := tr.program.tracer(ctx, tr.data)
-	t.imputations = tr.imputations
+	t.imputations, t.holdings = tr.imputations, tr.holdings
 	if tr.script != nil {
 		t.weighting = tr.weighting.sequel()
 	}
@@ -173,6 +204,7 @@ func (tr *Trace) tracer(ctx context.Context) *tracer {
 
 // tracePrior gives the model its parameters and their priors.
 func (tr *Trace) tracePrior(t *tracer) (*scope, []*site, error) {
+	t.held, t.holdings = tr.input.held, map[string]*holding{}
 	sites, err := t.runBlock(priorBlock{}, lang.InPrior, tr.program.file.Prior.Statements())
 	if err == nil {
 		err = checkPriors(t.scope, sites, t.parameters)
@@ -181,6 +213,7 @@ func (tr *Trace) tracePrior(t *tracer) (*scope, []*site, error) {
 		return nil, nil, err
 	}
 	m := tr.Model
+	tr.declared, tr.holdings = t.asDeclared, t.holdings
 	m.Parameters, m.Sites, m.Saved = t.parameters, modelSites(sites), tr.program.savedIn(t.scope, model.Computed)
 	return t.scope, sites, checkSavedOrder(t.scope, false)
 }

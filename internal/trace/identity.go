@@ -44,6 +44,11 @@ func (tr *Trace) identityUnder(p *Program) Identity {
 			predicted.variable(v)
 		}
 	}
+	for _, p := range tr.declared {
+		if h := tr.holdings[p.Name]; h != nil {
+			values.array(p.Name, p.Shape(), slices.Concat(h.values.Floats(), h.isHeld.Floats()), nil)
+		}
+	}
 	return Identity{Model: text.Sum32(), Data: values.Sum32(), Predict: predicted.Sum32()}
 }
 

@@ -50,8 +50,8 @@ func (b priorBlock) declare(t *tracer, s *lang.Declare) error {
 		return lang.Errorf(s.Type, "the bounds of a parameter must leave it room to vary")
 	}
 	if s.Dist == nil {
-		b.define(t, s.Name, d)
-		return nil
+		_, err := b.define(t, s.Name, d)
+		return err
 	}
 	prior, err := t.distribution(s.Dist)
 	if err != nil {
@@ -60,12 +60,23 @@ func (b priorBlock) declare(t *tracer, s *lang.Declare) error {
 	return b.defineWithPrior(t, s, s.Name, d, s.Dist, prior)
 }
 
-func (priorBlock) define(t *tracer, name *lang.Name, d declared) *variable {
+func (priorBlock) define(t *tracer, name *lang.Name, d declared) (*variable, error) {
+	h, err := newHolding(name, d, t.held)
+	if err != nil {
+		return nil, err
+	}
+	if h != nil {
+		t.holdings[name.Name], t.asDeclared = h, append(t.asDeclared, h.whole)
+		if h.free != nil {
+			t.parameters = append(t.parameters, h.free)
+		}
+		return h.define(t, ad.Value{}), nil
+	}
 	p := newParameter(name.Name, name, d)
-	t.parameters = append(t.parameters, p)
+	t.parameters, t.asDeclared = append(t.parameters, p), append(t.asDeclared, p)
 	v := defineParameter(t, p, p.Value)
 	v.typed = p
-	return v
+	return v, nil
 }
 
 func (b priorBlock) defineWithPrior(
@@ -87,10 +98,17 @@ func (b priorBlock) defineWithPrior(
 		return lang.Errorf(s, "a condition on parameters cannot decide whether %s exists", name.Name)
 	}
 	d.set = set
-	v := b.define(t, name, d)
-	v.typed.Prior = dist
+	v, err := b.define(t, name, d)
+	if err != nil {
+		return err
+	}
 	left := v.value
 	left.origin = &origin{variable: v}
+	if h := t.holdingOf(left); h != nil {
+		h.addPrior(t, s, left, dist)
+		return nil
+	}
+	v.typed.Prior = dist
 	site := newSite(s, name, left, dist.LogPDF(left.Array, true))
 	site.Dist, site.truncated = dist, dist != prior.Dist && set.Form == stdlib.Elements && !dist.Improper
 	t.addSite(site)
@@ -121,6 +139,12 @@ func (b priorBlock) tilde(t *tracer, s *lang.Tilde) error {
 	switch {
 	case err != nil:
 		return err
+	case t.holdingOf(left) != nil:
+		if err := checkSides(s.Left, left, s.Dist, prior); err != nil {
+			return err
+		}
+		t.holdingOf(left).addPrior(t, s, left, prior.Dist)
+		return nil
 	case left.Array.Size() == 0 && left.parameter() != nil:
 		return needFit(s.Left, left.Array.Shape(), left.axes, s.Dist, prior)
 	case left.Array.IsConst():
@@ -186,6 +210,10 @@ func (priorBlock) target(t *tracer, s *lang.Target) error {
 	left, prior, err := logPDFSides(t, x, dist)
 	if err != nil {
 		return err
+	}
+	if h := t.holdingOf(left); h != nil && prior.Dist != nil {
+		h.addPrior(t, s, left, prior.Dist)
+		return nil
 	}
 	p := left.parameter()
 	if prior.Dist == nil || p == nil || left.Array.Size() == 0 || !spansForm(p, left.Array.Shape()) {

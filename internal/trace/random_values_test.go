@@ -134,9 +134,9 @@ func (g *generator) index(length int) phrase {
 	case !ok || choice == 0:
 		return literal(float64(1 + g.IntN(length)))
 	case choice == 1 && length == g.n:
-		return element("r", g.index(g.n))
+		return elementOf("r", g.index(g.n))
 	case choice <= 3 && length == small:
-		return element("g", g.index(g.n))
+		return elementOf("g", g.index(g.n))
 	case c.hi > length:
 		return pairwise("(%s %% %s + 1)", func(a, b complex128) complex128 {
 			return complex(math.Mod(real(a), real(b))+1, 0)
@@ -152,7 +152,7 @@ func (g *generator) index(length int) phrase {
 	return mention(c.name)
 }
 
-func element(name string, i phrase) phrase {
+func elementOf(name string, i phrase) phrase {
 	return phrase{fmt.Sprintf("%s[%s]", name, i.text), func(m memory) numbers { return numbers{m[name][i.int(m)-1]} }}
 }
 
@@ -328,7 +328,7 @@ func (g *generator) vector(depth int) phrase {
 
 func (g *generator) dataCondition() phrase {
 	if g.IntN(3) == 0 {
-		return element("b", g.index(g.n))
+		return elementOf("b", g.index(g.n))
 	}
 	return pairwise("%s > %s", greater, g.index(g.n), literal(float64(oneOf(g, 1, 1, 2, g.n/2))))
 }
@@ -338,7 +338,7 @@ func (g *generator) condition() phrase {
 	switch choice := g.IntN(8); {
 	case choice == 0 && inLoop:
 		guard, back := pairwise("%s > %s", greater, mention(c.name), literal(1)),
-			element("b", shifted(mention(c.name), -1))
+			elementOf("b", shifted(mention(c.name), -1))
 		return phrase{guard.text + " and " + back.text, func(m memory) numbers {
 			if guard.int(m) == 0 {
 				return numbers{0}

@@ -59,7 +59,7 @@ func (tr *Trace) Renew(ctx context.Context, sources []data.Source) (_ *Renewal, 
 func (tr *Trace) renew(ctx context.Context, all tables, computed map[string][]string) (*Renewal, error) {
 	p := tr.program
 	n := &renewal{
-		dataBlock: newDataBlock(p, input{all, map[string]ad.Value{}}, map[string]bool{}), training: tr,
+		dataBlock: newDataBlock(p, input{all, map[string]ad.Value{}, tr.input.held}, map[string]bool{}), training: tr,
 		found: map[*lang.Declare][]found{}, resized: map[string]bool{}, grown: map[string]bool{}, computed: computed,
 	}
 	if err := n.survey(); err != nil {

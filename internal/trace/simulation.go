@@ -16,8 +16,6 @@ import (
 // A Design is a trace of the data and the prior, in which the outcomes are still to be drawn.
 type Design struct {
 	*Trace
-	// Fixed has the values that were set for names which the data block lacks.
-	Fixed model.Point
 	// Columns lists the data as a file would hold it, and Decimal is the mark that the model states, or 0.
 	Columns []Column
 	Decimal byte
@@ -32,26 +30,14 @@ type Column struct {
 	IsDate bool
 }
 
-// Design binds the program to data that may lack its outcomes. The expressions in set replace data, or fix parameters.
+// Design binds the program to data that may lack its outcomes. The expressions in set replace data, or hold parameters.
 func (p *Program) Design(ctx context.Context, sources []data.Source, set map[string]string) (_ *Design, err error) {
 	defer model.Limited(nil, &err)
 	if err := p.checkSimulable(); err != nil {
 		return nil, err
 	}
-	ofData, ofParameters := map[string]string{}, map[string]string{}
-	for name, text := range set {
-		if slices.Contains(p.dataNames(), name) {
-			ofData[name] = text
-		} else {
-			ofParameters[name] = text
-		}
-	}
 	d := &Design{Decimal: decimalMark(p.file)}
-	d.Fixed, err = evalSet(ctx, ofParameters)
-	if err != nil {
-		return nil, err
-	}
-	in, err := p.read(ctx, sources, ofData)
+	in, err := p.read(ctx, sources, set)
 	if err != nil {
 		return nil, err
 	}

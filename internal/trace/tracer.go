@@ -51,6 +51,9 @@ type tracer struct {
 	// statistics is nil unless the trace is for new rows.
 	statistics *statistics
 	weighting  *weighting
+	// held has the settings of parameters, and holdings what the prior block has made of them.
+	held     model.Point
+	holdings map[string]*holding
 
 	// unrolled counts the iterations of the loops, by their variables, that could not be traced at once.
 	unrolled                       map[*lang.Name]int
@@ -71,6 +74,7 @@ type block interface {
 // effects is what tracing has found so far. Each list only grows, so that an attempt can be undone.
 type effects struct {
 	parameters     []*model.Var
+	asDeclared     []*model.Var // the parameters, with what is held of them in place
 	sites          []*site
 	uniforms       []ad.Value // inputs that stand for random numbers
 	needs          []need

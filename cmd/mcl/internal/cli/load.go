@@ -3,7 +3,7 @@ package cli
 import (
 	"fmt"
 	"path/filepath"
-	"strings"
+	"regexp"
 
 	"github.com/mcl-lang/mcl"
 	"github.com/mcl-lang/mcl/lang"
@@ -19,7 +19,7 @@ type modelFlags struct {
 // dataFlags says where a model's data comes from.
 type dataFlags struct {
 	Data []string     `sep:"none" placeholder:"FILE" help:"A table or JSON file, in place of those that the model names. May be repeated."`
-	Set  []assignment `sep:"none" placeholder:"NAME=EXPR" help:"Give a name of the data block this value. May be repeated."`
+	Set  []assignment `sep:"none" placeholder:"NAME=EXPR" help:"Give a name of the data block this value, or hold a parameter at it. May be repeated."`
 
 	held *modelFile // the REPL's model, in place of a file
 }
@@ -27,12 +27,15 @@ type dataFlags struct {
 // An assignment is NAME=EXPR.
 type assignment struct{ name, expression string }
 
+// The name may be that of an element, whose label may hold an equals sign.
+var assignmentForm = regexp.MustCompile(`(?s)^\s*([^\s=\[][^=\[]*?(?:\[.*?\])?)\s*=\s*(\S.*?)\s*$`)
+
 func (a *assignment) UnmarshalText(text []byte) error {
-	name, expression, _ := strings.Cut(string(text), "=")
-	*a = (assignment{strings.TrimSpace(name), strings.TrimSpace(expression)})
-	if a.name == "" || a.expression == "" {
+	parts := assignmentForm.FindStringSubmatch(string(text))
+	if parts == nil {
 		return fmt.Errorf("expected NAME=EXPR, but got %q", text)
 	}
+	*a = assignment{parts[1], parts[2]}
 	return nil
 }
 
