@@ -196,6 +196,7 @@ func censored(c *call) (Value, error) {
 	}
 	d := &Dist{Name: "censored " + base.Name, Shape: shape, Support: base.Support}
 	d.Support.atoms = !base.Support.Discrete
+	d.Censoring = newCensoring(base, limits, c.array("left"), c.array("right"))
 	switch marks := c.has("right") || c.has("left"); {
 	case marks && (c.has("lo") || c.has("hi")):
 		return Value{}, errorf(Whole,

@@ -91,6 +91,10 @@ func (b replicatingBlock) draw(t *tracer, at lang.Stmt, left, dist lang.Expr) er
 	if err != nil {
 		return err
 	}
+	// Marks that the text does not show, as in a function's result, cannot be cleared, but can be left out.
+	if c := from.Dist.Censoring; c != nil && c.Unmarked != nil && !b.handler.ClearMarks {
+		from.Dist = c.Unmarked
+	}
 	if _, isTarget := at.(*lang.Target); isTarget && !from.Dist.Fits(observed.Array.Shape()) {
 		return potentialError(at)
 	}
