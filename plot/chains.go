@@ -34,9 +34,9 @@ func divergent() style { return crosses.style(vermilion, 2) }
 
 // Trace draws each variable against the number of the draw. Four chains have colours, and the rest
 // are grey.
-func Trace(d *posterior.Draws, names ...string) (*Figure, error) {
+func (o Options) Trace(d *posterior.Draws, names ...string) (*Figure, error) {
 	const pointsInPanel = 3200
-	colours := []uint32{blue, orange, green, purple}
+	colours := palette()[:4]
 	chainStyle := func(chain int) style {
 		if chain < len(colours) {
 			return line.style(colours[chain], 0.6)
@@ -44,8 +44,12 @@ func Trace(d *posterior.Draws, names ...string) (*Figure, error) {
 		return line.style(paleGrey, 0.5)
 	}
 	diverged, divergentLegend := divergences(d)
-	panels, err := panelsOf(d, names, func(s series) (*panel, error) {
-		p := &panel{title: s.name, x: axis{label: "draw", tight: true, integer: true}, y: axis{label: "value"}}
+	panels, err := panelsOf(d, names, o.LogY, func(s series) (*panel, error) {
+		p := &panel{
+			title: s.name,
+			x:     axis{label: "draw", tight: true, integer: true},
+			y:     axis{label: "value", scale: s.scale},
+		}
 		chains := s.chains()
 		for c, chain := range slices.Backward(chains) {
 			points := make([]xy, len(chain))
@@ -71,7 +75,7 @@ func Trace(d *posterior.Draws, names ...string) (*Figure, error) {
 	if len(d.Chains) > len(legend) {
 		legend[len(colours)].text = fmt.Sprintf("chains %d to %d", len(legend), len(d.Chains))
 	}
-	return grid(panels, 2, 120, append(legend, divergentLegend...)...), nil
+	return Options{LogX: o.LogX}.withLogs(grid(panels, 2, 120, append(legend, divergentLegend...)...))
 }
 
 // Ranks draws for each chain a histogram of its ranks among all draws. They are level if the chains
@@ -83,7 +87,7 @@ func Ranks(d *posterior.Draws, names ...string) (*Figure, error) {
 	if shown == 1 && d.Len() > 1 {
 		shown, part = 2, "half of the chain"
 	}
-	panels, err := panelsOf(d, names, func(s series) (*panel, error) {
+	panels, err := panelsOf(d, names, false, func(s series) (*panel, error) {
 		if shown > len(d.Chains) {
 			s.values, s.length = s.values[s.length%2:], s.length/2
 		}
@@ -133,19 +137,22 @@ func rankCounts(s series, bins int) [][]float64 {
 	return counts
 }
 
-// Autocorrelation draws that of each chain, and their mean, out to some lags past where it dies away.
-func Autocorrelation(d *posterior.Draws, names ...string) (*Figure, error) {
+// Autocorrelation draws that of each chain, and their mean. The lags go no further than half a chain.
+func (o Options) Autocorrelation(d *posterior.Draws, names ...string) (*Figure, error) {
+	if o.MaxLag < 0 {
+		return nil, fmt.Errorf("the largest lag must be 1 or more, but it is %d", o.MaxLag)
+	}
 	each, mean := line.style(paleGrey, 0.5), line.style(blue, 1.4)
-	panels, err := panelsOf(d, names, func(s series) (*panel, error) {
-		maxLag := 20
-		time := d.Variable(slices.Index(d.Names, s.name)).IAT
-		if time > 6 {
-			maxLag = int(min(3*time, float64(s.length)))
+	panels, err := panelsOf(d, names, false, func(s series) (*panel, error) {
+		maxLag := min(o.MaxLag, s.length/2)
+		if o.MaxLag == 0 {
+			maxLag = usualLag(d.Variable(s.column).IAT, s.length)
 		}
 		var lags []float64
-		for lag := 0; lag <= min(maxLag, s.length/2); lag += 1 + maxLag/80 {
+		for lag := 0; lag < maxLag; lag += 1 + maxLag/80 {
 			lags = append(lags, float64(lag))
 		}
+		lags = append(lags, float64(maxLag))
 		p := &panel{
 			title: s.name,
 			x:     axis{label: "lag", tight: true, integer: true},
@@ -174,6 +181,14 @@ func Autocorrelation(d *posterior.Draws, names ...string) (*Figure, error) {
 		return nil, err
 	}
 	return grid(panels, 3, 125, legendEntry{mean, "mean of the chains"}, legendEntry{each, "each chain"}), nil
+}
+
+// usualLag lies some way past where the autocorrelations of a chain die away.
+func usualLag(autocorrelationTime float64, length int) int {
+	if autocorrelationTime > 6 {
+		return int(min(3*autocorrelationTime, float64(length/2)))
+	}
+	return min(20, length/2)
 }
 
 // autocorrelations are NaN for a chain that never moves.

@@ -29,7 +29,7 @@ var errNoDraws = errors.New("there are no draws to plot")
 
 // columnsOfArray returns where an array's elements are in the draws.
 func columnsOfArray(d *posterior.Draws, array string) (columns []int, err error) {
-	if d.Len() == 0 {
+	if d == nil || d.Len() == 0 {
 		return nil, errNoDraws
 	}
 	return d.Schema().Select(array)
@@ -40,7 +40,8 @@ type series struct {
 	name   string
 	column int
 	values []float64
-	length int // of a chain
+	scale  scale // if it is logarithmic, the values are logarithms
+	length int   // of a chain
 }
 
 func (s series) chains() [][]float64 { return slices.Collect(slices.Chunk(s.values, s.length)) }
@@ -62,9 +63,12 @@ func choose(d *posterior.Draws, names []string, limits capacity) ([]series, erro
 	return chosen, nil
 }
 
-// panelsOf draws a panel for each chosen variable.
-func panelsOf(d *posterior.Draws, names []string, draw func(series) (*panel, error)) ([]*panel, error) {
+// panelsOf draws a panel for each chosen variable, or with logs for its logarithm.
+func panelsOf(d *posterior.Draws, names []string, logs bool, draw func(series) (*panel, error)) ([]*panel, error) {
 	chosen, err := choose(d, names, capacity{12, 48})
+	if err == nil && logs {
+		err = takeLogs(chosen)
+	}
 	if err != nil {
 		return nil, err
 	}

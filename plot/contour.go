@@ -17,7 +17,11 @@ type Overlay struct {
 
 // Contour draws the table of [mcl.Scan] as contours of the log density below its maximum, or as
 // a curve if one parameter was scanned. Without names it finds those whose values form the grid.
-func Contour(scan *mcl.Table, overlay Overlay, names ...string) (*Figure, error) {
+func (o Options) Contour(scan *mcl.Table, overlay Overlay, names ...string) (*Figure, error) {
+	level, err := o.mass(fitMass)
+	if err != nil {
+		return nil, err
+	}
 	if len(names) == 0 {
 		names = scanned(scan)
 	}
@@ -42,7 +46,7 @@ func Contour(scan *mcl.Table, overlay Overlay, names ...string) (*Figure, error)
 		if overlay != (Overlay{}) {
 			return nil, errors.New("a path or a curve needs a scan over two parameters")
 		}
-		return profile(names[0], zip(values[0], heights)), nil
+		return o.withLogs(profile(names[0], zip(values[0], heights), level))
 	}
 	f, ok := newField(values[0], values[1], heights)
 	if !ok {
@@ -57,18 +61,23 @@ func Contour(scan *mcl.Table, overlay Overlay, names ...string) (*Figure, error)
 	if err != nil {
 		return nil, err
 	}
+	if o.Level != 0 { // the usual region is bounded by the contour at 3
+		_, border := f.above(math.Log1p(-float64(level))) // half a quantile of chi-square with two degrees of freedom
+		legend = append(legend, legendEntry{line.style(orange, 1.3), level.String() + " region"})
+		p.add(line.style(orange, 1.3), border...)
+	}
 	legend = append(legend, legendEntry{crosses.style(black, 2.5), "best grid point"})
 	p.add(crosses.style(black, 2.5), []xy{{values[0][best], values[1][best]}})
-	return colourFigure(p, scale, legend), nil
+	return o.withLogs(colourFigure(p, scale, legend))
 }
 
 // profile draws the scan of one parameter.
-func profile(name string, curve []xy) *Figure {
-	const drop95 = 1.920729 // half the 95% point of chi-square with one degree of freedom
+func profile(name string, curve []xy, level mass) *Figure {
+	drop := level.z() * level.z() / 2 // half a quantile of chi-square with one degree of freedom
 	p := &panel{x: axis{label: name, tight: true}, y: axis{label: "log density, less its maximum"}}
 	p.add(line.style(blue, 1.5), thin(curve, 1000))
-	limit := legendEntry{dashes.style(vermilion, 1), "95% profile interval"}
-	p.add(limit.style, []xy{{p.x.lo, -drop95}, {p.x.hi, -drop95}})
+	limit := legendEntry{dashes.style(vermilion, 1), level.String() + " profile interval"}
+	p.add(limit.style, []xy{{p.x.lo, -drop}, {p.x.hi, -drop}})
 	return grid([]*panel{p}, 1, 0, limit)
 }
 

@@ -7,6 +7,8 @@
 // A name given to a plot is an array or one element. Without names, a plot takes the scalars and then
 // the shortest arrays.
 //
+// The methods of [Options] draw the same with other intervals or log axes, and draw the further kinds.
+//
 // Each kind of plot makes a [Figure]: panels of marks, in the units of the data. Writing it first lays
 // it out as a scene of shapes and labels, in points, which gonum/plot or fpdf then turns into a file.
 package plot
@@ -15,6 +17,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"path/filepath"
 	"strings"
 
@@ -52,14 +55,22 @@ type Figure struct {
 	Title         string
 	Width, Height vg.Length
 	HideLegend    bool
+	// XLabel and YLabel, if set, replace the labels of the axes. YRange does the range of the vertical one.
+	// None of them applies to pairs, whose axes are its variables.
+	XLabel, YLabel string
+	YRange         *Range
 
 	panels     []*panel // row by row; nil leaves a gap
 	columns    int
-	sharedAxes bool // the panels share their axes, which only the outer ones label
-	variables  int  // if there is not a panel for each
+	sharedAxes bool        // the panels share their axes, which only the outer ones label
+	shares     []vg.Length // of the height, for each row, unless they are equal
+	variables  int         // if there is not a panel for each
 	legend     []legendEntry
 	scale      *colourScale
 }
+
+// A Range is the ends of an axis.
+type Range struct{ Lo, Hi float64 }
 
 // pageWidth is that of the text on a page, so a figure needs no scaling and its letters keep their size.
 const pageWidth = 6.5 * vg.Inch
@@ -87,10 +98,50 @@ func colourFigure(p *panel, scale *colourScale, legend []legendEntry) *Figure {
 
 func (f *Figure) rows() int { return (len(f.panels) + f.columns - 1) / f.columns }
 
+// share returns the part of the height that a row gets.
+func (f *Figure) share(row int) vg.Length {
+	if f.shares != nil {
+		return f.shares[row]
+	}
+	return 1 / vg.Length(f.rows())
+}
+
+// adjusted returns a copy whose panels have the labels and the range that the user has set.
+func (f *Figure) adjusted() (*Figure, error) {
+	if f.sharedAxes && f.columns > 1 {
+		return f, nil
+	}
+	other := *f
+	other.panels = make([]*panel, len(f.panels))
+	for i := range f.panels {
+		p := *f.panels[i]
+		other.panels[i] = &p
+		p.x.label = cmp.Or(f.XLabel, p.x.label)
+		if f.sharedAxes && i > 0 { // residuals have a scale of their own
+			continue
+		}
+		p.y.label = cmp.Or(f.YLabel, p.y.label)
+		if f.YRange == nil {
+			continue
+		}
+		lo, hi := f.YRange.Lo, f.YRange.Hi
+		if p.y.scale == logarithmic {
+			lo, hi = math.Log10(lo), math.Log10(hi)
+		}
+		if !(finite(lo) && finite(hi) && lo < hi) {
+			return nil, fmt.Errorf("the range from %g to %g must rise, and on a log axis be above 0",
+				f.YRange.Lo, f.YRange.Hi)
+		}
+		p.y.fix(lo, hi)
+		p.y.tight = true
+	}
+	return &other, nil
+}
+
 // Variables returns how many variables a figure of draws shows.
 func (f *Figure) Variables() int { return cmp.Or(f.variables, len(f.panels)) }
 
-// Reflow rearranges the panels in so many columns, and changes the height to match. It leaves a pairs plot as it is.
+// Reflow rearranges the panels in so many columns, and changes the height to match. Panels that share axes stay.
 func (f *Figure) Reflow(columns int) {
 	if f.sharedAxes || columns <= 0 {
 		return

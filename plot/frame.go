@@ -19,8 +19,10 @@ func (s *scene) addPanel(p *panel, r frame) {
 	yTicks := s.labelYAxis(p, r)
 	s.add(line.style(black, 0.6), slices.Concat([][]vg.Point{spine}, xTicks, yTicks)...)
 
+	// A long title is set in smaller letters before it loses any.
 	at := vg.Point{X: r.middle().X, Y: r.Max.Y + 4}
-	s.addLabel(label{text: p.title, at: at, size: labelFontSize, align: centre}, r.Size().X)
+	size := clamp(0.98*r.Size().X/s.measure(s.printable(p.title), 1), 6, labelFontSize)
+	s.addLabel(label{text: p.title, at: at, size: size, align: centre}, r.Size().X)
 }
 
 // labelXAxis adds the labels below a panel, if its frame has any, and returns the strokes of the ticks.

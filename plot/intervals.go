@@ -1,6 +1,7 @@
 package plot
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -17,31 +18,36 @@ type interval struct {
 	lo, innerLo, mid, innerHi, hi float64
 }
 
-// Intervals draws the median and the central 50% and 90% of each variable, one under another.
-func Intervals(d *posterior.Draws, names ...string) (*Figure, error) {
+// Intervals draws the median, the central 50% and the central interval of each variable, one under another.
+func (o Options) Intervals(d *posterior.Draws, names ...string) (*Figure, error) {
+	outer, massErr := o.mass(drawsMass)
 	chosen, err := choose(d, names, rowCapacity())
-	if err != nil {
+	if err := cmp.Or(massErr, err); err != nil {
 		return nil, err
 	}
 	var rows []interval
 	for _, v := range chosen {
 		s := newSample(v.values)
-		rows = append(rows, interval{
-			column:  v.column,
-			lo:      s.quantile(0.05),
-			innerLo: s.quantile(0.25),
-			mid:     s.quantile(0.5),
-			innerHi: s.quantile(0.75),
-			hi:      s.quantile(0.95),
-		})
+		r := interval{column: v.column, mid: s.quantile(0.5)}
+		r.lo, r.hi = outer.of(s)
+		r.innerLo, r.innerHi = r.mid, r.mid
+		if innerMass < outer {
+			r.innerLo, r.innerHi = innerMass.of(s)
+		}
+		rows = append(rows, r)
 	}
-	f := intervals(d.Schema(), rows, "median", "90% interval")
-	f.legend = slices.Insert(f.legend, 1, legendEntry{innerInterval(), "50% interval"})
-	return f, nil
+	f, err := o.intervals(d.Schema(), rows, "median", outer)
+	if err == nil && innerMass < outer {
+		f.legend = slices.Insert(f.legend, 1, legendEntry{innerInterval(), innerMass.interval()})
+	}
+	return f, err
 }
 
-// Estimates is like [Intervals] for a fit.
-func Estimates(fit *mcl.Fit, names ...string) (*Figure, error) {
+// massOf returns that of the intervals which a fit has computed.
+func massOf(*mcl.Fit) mass { return fitMass }
+
+// Estimates is like [Options.Intervals] for a fit. The intervals are the fit's own, so their mass is too.
+func (o Options) Estimates(fit *mcl.Fit, names ...string) (*Figure, error) {
 	schema := fit.Schema()
 	chosen, err := rowCapacity().pick(schema, names)
 	if err != nil {
@@ -55,14 +61,14 @@ func Estimates(fit *mcl.Fit, names ...string) (*Figure, error) {
 		e := fit.Estimates[column]
 		rows = append(rows, interval{column, e.Lo, e.Value, e.Value, e.Value, e.Hi})
 	}
-	return intervals(schema, rows, "estimate", "95% interval"), nil
+	return o.intervals(schema, rows, "estimate", massOf(fit))
 }
 
 func rowCapacity() capacity { return capacity{40, 300} }
 
 func innerInterval() style { return line.style(blue, 3) }
 
-func intervals(schema *posterior.Schema, rows []interval, middle, outer string) *Figure {
+func (o Options) intervals(schema *posterior.Schema, rows []interval, middle string, outer mass) (*Figure, error) {
 	p := &panel{x: axis{label: "value"}, y: axis{tight: true}}
 	p.y.fix(-0.7, float64(len(rows))-0.3)
 	var wide, narrow, guides [][]xy
@@ -80,21 +86,24 @@ func intervals(schema *posterior.Schema, rows []interval, middle, outer string) 
 		p.x.label, p.y.categories = array, shortLabels(labels)
 	}
 	slices.Reverse(p.y.categories)
-	legend := []legendEntry{{dots.style(black, 2.3), middle}, {line.style(blue, 1), outer}}
+	legend := []legendEntry{{dots.style(black, 2.3), middle}, {line.style(blue, 1), outer.interval()}}
 	p.add(legend[1].style, wide...)
 	p.add(innerInterval(), narrow...)
 	p.add(legend[0].style, middles)
+	if err := o.logAxes(p); err != nil {
+		return nil, err
+	}
 	lo, hi := p.x.limits()
 	for _, at := range middles {
 		guides = append(guides, []xy{{lo, at.y}, {hi, at.y}})
 	}
 	// The guides and the line at 0 go behind the rest, and do not widen the axis.
-	zero := [][]xy{{{0, p.y.lo}, {0, p.y.hi}}}
+	zero := [][]xy{{{0, p.y.lo}, {0, p.y.hi}}} // on a log axis, it is at 1
 	p.marks = slices.Insert(p.marks, 0, mark{line.style(faintGrey, 0.5), guides}, mark{dashes.style(grey, 0.5), zero})
 	f := grid([]*panel{p}, 1, 0, legend...)
 	f.variables = len(rows)
 	f.Height = max(MinSide, 66+vg.Length(len(rows))*clamp(400/vg.Length(len(rows)), 10, 16))
-	return f
+	return f, nil
 }
 
 // labelsInOneArray returns the array that the columns are elements of and their labels, or nil if there is none.

@@ -2,6 +2,7 @@ package plot
 
 import (
 	"fmt"
+	"slices"
 
 	"gonum.org/v1/plot/vg"
 )
@@ -24,6 +25,10 @@ func (f *Figure) layOut(viewerFonts bool) (*scene, error) {
 	if !(min(f.Width, f.Height) >= MinSide && max(f.Width, f.Height) <= MaxSide) {
 		return nil, fmt.Errorf("a figure's width and height must be from %g to %g inches",
 			MinSide/vg.Inch, MaxSide/vg.Inch)
+	}
+	f, err := f.adjusted()
+	if err != nil {
+		return nil, err
 	}
 	s, err := newScene(f.Width, f.Height, viewerFonts)
 	if err != nil {
@@ -69,33 +74,35 @@ type frame struct {
 
 func (r frame) middle() vg.Point { return r.Min.Add(r.Size().Scale(0.5)) }
 
-// frames divides the bounds so that all panels are of one size, and line up.
+// frames divides the bounds so that the panels line up.
 func (f *Figure) frames(s *scene, bounds vg.Rectangle) ([]frame, error) {
 	const right, below = margin, tickLength + 2*lineHeight
 	above := margin
-	for _, p := range f.panels {
-		if p != nil && p.title != "" {
-			above = lineHeight + 3
-		}
+	if slices.ContainsFunc(f.panels, func(p *panel) bool { return p != nil && p.title != "" }) {
+		above = lineHeight + 3
 	}
 
 	// The pitch is the distance from one panel to the next. Shared axes need room for labels only once.
-	columns, rows := vg.Length(f.columns), vg.Length(f.rows())
-	pitch := vg.Point{X: bounds.Size().X / columns, Y: bounds.Size().Y / rows}
-	height := pitch.Y - below - above
+	columns := vg.Length(f.columns)
+	total, gap := bounds.Size().Y, below+above
 	if f.sharedAxes {
-		pitch.Y = (bounds.Size().Y - below) / rows
-		height = pitch.Y - above
+		total, gap = total-below-(above-margin), margin // only the top row has no gap above it for a title
 	}
-	left := f.leftMargin(s, height, 0.45*pitch.X)
-	width := pitch.X - left - right
+	tops, heights := []vg.Length{bounds.Max.Y - above}, make([]vg.Length, f.rows())
+	for row := range heights {
+		heights[row] = total*f.share(row) - gap
+		tops = append(tops, tops[row]-heights[row]-gap)
+	}
+	pitch := bounds.Size().X / columns
+	left := f.leftMargin(s, heights, 0.45*pitch)
+	width := pitch - left - right
 	overhang := right + margin
 	if f.sharedAxes {
-		pitch.X = (bounds.Size().X - left) / columns
-		width = pitch.X - right
+		pitch = (bounds.Size().X - left) / columns
+		width = pitch - right
 		overhang = 1
 	}
-	if min(width, height) < lineHeight {
+	if min(width, slices.Min(heights)) < lineHeight {
 		return nil, fmt.Errorf("the figure is too small for its %d by %d panels: make it larger, or draw fewer",
 			f.rows(), f.columns)
 	}
@@ -104,11 +111,11 @@ func (f *Figure) frames(s *scene, bounds vg.Rectangle) ([]frame, error) {
 	for i := range frames {
 		row, column := i/f.columns, i%f.columns
 		corner := vg.Point{
-			X: bounds.Min.X + left + pitch.X*vg.Length(column),
-			Y: bounds.Max.Y - above - height - pitch.Y*vg.Length(row),
+			X: bounds.Min.X + left + pitch*vg.Length(column),
+			Y: tops[row] - heights[row],
 		}
 		frames[i] = frame{
-			Rectangle:  vg.Rectangle{Min: corner, Max: corner.Add(vg.Point{X: width, Y: height})},
+			Rectangle:  vg.Rectangle{Min: corner, Max: corner.Add(vg.Point{X: width, Y: heights[row]})},
 			labelX:     !f.sharedAxes || row == f.rows()-1,
 			labelY:     !f.sharedAxes || column == 0,
 			leftMargin: left,
@@ -118,14 +125,14 @@ func (f *Figure) frames(s *scene, bounds vg.Rectangle) ([]frame, error) {
 	return frames, nil
 }
 
-// leftMargin returns the width that the labels of the y axes need, in panels of the given height.
-func (f *Figure) leftMargin(s *scene, height, maxTickWidth vg.Length) vg.Length {
+// leftMargin returns the width that the labels of the y axes need, in rows of the given heights.
+func (f *Figure) leftMargin(s *scene, heights []vg.Length, maxTickWidth vg.Length) vg.Length {
 	left := margin
 	for i, p := range f.panels {
 		if p == nil || f.sharedAxes && i%f.columns != 0 {
 			continue
 		}
-		need := min(s.widest(p.y.verticalTicks(height))+tickLength+3, maxTickWidth)
+		need := min(s.widest(p.y.verticalTicks(heights[i/f.columns]))+tickLength+3, maxTickWidth)
 		if p.y.label != "" {
 			need += lineHeight
 		}

@@ -1,11 +1,23 @@
 package plot
 
-import "gonum.org/v1/plot/vg"
+import (
+	"slices"
+
+	"gonum.org/v1/plot/vg"
+)
 
 // A legendEntry explains one style of mark.
 type legendEntry struct {
 	style
 	text string
+}
+
+// withEntry adds an entry to a legend that lacks it.
+func withEntry(legend []legendEntry, entry legendEntry) []legendEntry {
+	if slices.Contains(legend, entry) {
+		return legend
+	}
+	return append(legend, entry)
 }
 
 const (

@@ -19,48 +19,45 @@ type Against struct {
 }
 
 // Histogram draws the distribution of each variable as bars, on the scale of a density.
-func Histogram(d *posterior.Draws, against Against, names ...string) (*Figure, error) {
-	return marginals(d, against, names, false)
+func (o Options) Histogram(d *posterior.Draws, against Against, names ...string) (*Figure, error) {
+	return o.marginals(d, against, names, false)
 }
 
-// Density is like [Histogram], but smooths the variables that are not discrete.
-func Density(d *posterior.Draws, against Against, names ...string) (*Figure, error) {
-	return marginals(d, against, names, true)
+// Density is like [Options.Histogram], but smooths the variables that are not discrete.
+func (o Options) Density(d *posterior.Draws, against Against, names ...string) (*Figure, error) {
+	return o.marginals(d, against, names, true)
 }
 
-func marginals(d *posterior.Draws, against Against, names []string, smooth bool) (*Figure, error) {
+func (o Options) marginals(d *posterior.Draws, against Against, names []string, smooth bool) (*Figure, error) {
 	fill := area.style(paleBlue, 0)
 	legend := []legendEntry{{fill, "posterior"}}
-	addToLegend := func(entry legendEntry) {
-		if !slices.Contains(legend, entry) {
-			legend = append(legend, entry)
-		}
-	}
-	panels, err := panelsOf(d, names, func(v series) (*panel, error) {
-		s := newSample(v.values)
+	panels, err := panelsOf(d, names, o.LogX, func(v series) (*panel, error) {
+		s := newSample(v.values).on(v.scale)
 		p := newDensityPanel(v.name, s)
 		if len(s.sorted) == 0 {
 			return p, nil
 		}
 		if smooth && !s.discrete {
-			curve := s.density(s.bandwidth())
-			p.add(fill, slices.Concat([]xy{{curve[0].x, 0}}, curve, []xy{{curve[len(curve)-1].x, 0}}))
-			p.add(line.style(blue, 1.2), curve)
+			p.addUnder(fill, s.density(s.bandwidth()))
 		} else {
 			p.x.include(s.edges()...)
 			p.add(fill, s.bars()...)
 		}
 		tallest := p.y.hi
 		if against.Prior != nil && slices.Contains(against.Prior.Names, v.name) {
-			st := p.addPrior(s, newSample(against.Prior.Column(v.name)))
-			addToLegend(legendEntry{st, "prior"})
+			prior := against.Prior.Column(v.name)
+			if v.scale == logarithmic {
+				prior = logarithms(prior)
+			}
+			st := p.addPrior(s, newSample(prior).on(v.scale))
+			legend = withEntry(legend, legendEntry{st, "prior"})
 		}
 		if against.Exact != nil {
 			st, err := p.addExact(s, against.Exact)
 			if err != nil {
 				return nil, err
 			}
-			addToLegend(legendEntry{st, "exact"})
+			legend = withEntry(legend, legendEntry{st, "exact"})
 		}
 		p.y.fix(0, min(p.y.hi, 3*tallest)) // a density may have a pole
 		return p, nil
@@ -71,7 +68,7 @@ func marginals(d *posterior.Draws, against Against, names []string, smooth bool)
 	if len(legend) == 1 {
 		legend = nil
 	}
-	return grid(panels, 3, 115, legend...), nil
+	return Options{LogY: o.LogY}.withLogs(grid(panels, 3, 115, legend...))
 }
 
 // addPrior draws the prior over a posterior, and returns its style.
@@ -90,9 +87,12 @@ func (p *panel) addPrior(post, prior sample) style {
 // addExact draws a density over a posterior, and returns its style.
 func (p *panel) addExact(post sample, density func([]float64) ([]float64, error)) (style, error) {
 	st, x := line.style(black, 1), floats.Span(make([]float64, 200), p.x.lo, p.x.hi)
-	if post.discrete {
+	switch {
+	case post.scale == logarithmic:
+		density = ofLogarithm(density)
+	case post.discrete:
 		st, x = crosses.style(black, 2), centres(post.edges())
-	} else if post.whole() {
+	case post.whole():
 		for i := range x {
 			x[i] = math.Trunc(x[i])
 		}
@@ -102,16 +102,33 @@ func (p *panel) addExact(post sample, density func([]float64) ([]float64, error)
 	return st, err
 }
 
+// ofLogarithm turns the density of a variable into that of its common logarithm.
+func ofLogarithm(density func([]float64) ([]float64, error)) func([]float64) ([]float64, error) {
+	return func(logs []float64) ([]float64, error) {
+		x := make([]float64, len(logs))
+		for i, power := range logs {
+			x[i] = math.Pow(10, power)
+		}
+		y, err := density(slices.Clone(x))
+		for i := range min(len(x), len(y)) {
+			y[i] *= x[i] * math.Ln10
+		}
+		return y, err
+	}
+}
+
 func newDensityPanel(name string, s sample) *panel {
 	p := &panel{
-		x: axis{label: name, integer: s.discrete && s.whole()},
+		x: axis{label: name, scale: s.scale, integer: s.discrete && s.whole()},
 		y: axis{label: "density", tightBelow: true},
 	}
 	p.y.include(0)
 	if s.discrete {
 		p.y.label = "probability"
 	}
-	if len(s.sorted) > 0 && s.sorted[0] == s.sorted[len(s.sorted)-1] {
+	if s.scale == logarithmic {
+		p.y.label = "density per decade"
+	} else if len(s.sorted) > 0 && s.sorted[0] == s.sorted[len(s.sorted)-1] {
 		p.x.label += fmt.Sprintf(" (always %.6g)", s.lo)
 	}
 	return p

@@ -1,6 +1,9 @@
 package plot
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 type xy struct{ x, y float64 }
 
@@ -28,6 +31,18 @@ func (p *panel) add(s style, parts ...[]xy) {
 		}
 	}
 	p.marks = append(p.marks, mark{s, parts})
+}
+
+// addLevel draws a line across the whole panel, once its other marks have set the range.
+func (p *panel) addLevel(s style, y float64) {
+	lo, hi := p.x.limits()
+	p.marks = append(p.marks, mark{s, [][]xy{{{lo, y}, {hi, y}}}})
+}
+
+// addUnder fills the area from 0 up to a curve, and draws the curve.
+func (p *panel) addUnder(fill style, curve []xy) {
+	p.add(fill, slices.Concat([]xy{{curve[0].x, 0}}, curve, []xy{{curve[len(curve)-1].x, 0}}))
+	p.add(line.style(blue, 1.2), curve)
 }
 
 // finite also refuses numbers so near to overflow that their differences would not be finite.

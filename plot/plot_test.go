@@ -46,7 +46,25 @@ func everyKind(d *posterior.Draws) map[string]func() (*Figure, error) {
 	for i, value := range row {
 		scan.Rows = append(scan.Rows, []float64{x.Values[i], z.Values[i], value})
 	}
+	checkAs := func(o Options, outcome mcl.Outcome) func() (*Figure, error) {
+		for i, value := range row {
+			y := mcl.Observation{Name: d.Names[i], Value: value, AtLeast: i == 0, AtMost: i == 1}
+			outcome.Observations = append(outcome.Observations, y)
+		}
+		return func() (*Figure, error) { return o.Check(outcome, d) }
+	}
+	curve := Curve{
+		Prediction: Prediction{Draws: d, Array: "y", Observed: row}, Over: Predictor{"x", row, row}, Errors: row,
+	}
 	return map[string]func() (*Figure, error){
+		"survival":  checkAs(Options{}, mcl.Outcome{Name: "y", Censored: true}),
+		"bars":      checkAs(Options{}, mcl.Outcome{Name: "y", Kind: mcl.Discrete}),
+		"residuals": func() (*Figure, error) { return Options{Dates: []string{"x"}}.Residuals(curve, row) },
+		"log axes":  func() (*Figure, error) { return Options{LogX: true, LogY: true}.Residuals(curve, row) },
+		"function":  func() (*Figure, error) { return Options{}.Functions(curve.Over, Function{"y", row}) },
+		"envelope": func() (*Figure, error) {
+			return Options{}.Envelope(&mcl.Envelope{Name: "x", X: row, LogDensity: row, LogProposal: row})
+		},
 		"trace":     func() (*Figure, error) { return Trace(d) },
 		"histogram": func() (*Figure, error) { return Histogram(d, against) },
 		"density":   func() (*Figure, error) { return Density(d, against) },
@@ -94,7 +112,9 @@ func TestEveryKindIsLabelledAndSmall(t *testing.T) {
 		f, err := draw()
 		svg := written(t, f, err, SVG)
 		texts := svgTexts(t, svg)
-		labelled := slices.ContainsFunc(texts, func(s string) bool { return s == "x" || s == "y" || s == "y[1]" })
+		labelled := slices.ContainsFunc(texts, func(s string) bool {
+			return s == "x" || s == "y" || s == "y[1]" || s == "residual"
+		})
 		if len(svg) > 200_000 || !labelled {
 			t.Errorf("%s: %d bytes, with the labels %q", kind, len(svg), texts)
 		}

@@ -1,8 +1,12 @@
 package plot
 
 import (
+	"bytes"
+	"encoding/binary"
+	"hash/crc32"
 	"io"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/vgimg"
@@ -16,8 +20,22 @@ func (s *scene) writePNG(w io.Writer) error {
 	c := vgimg.NewWith(vgimg.UseWH(s.size.X, s.size.Y), vgimg.UseDPI(dpi))
 	s.splitLongLines()
 	s.draw(c)
-	_, err := vgimg.PngCanvas{Canvas: c}.WriteTo(w)
+	var file bytes.Buffer
+	if _, err := (vgimg.PngCanvas{Canvas: c}).WriteTo(&file); err != nil {
+		return err
+	}
+	const header = 33 // the signature and the IHDR chunk, which must come first
+	_, err := w.Write(slices.Insert(file.Bytes(), header, resolutionChunk(dpi)...))
 	return err
+}
+
+// resolutionChunk returns a pHYs chunk, which image/png cannot write. Without it programs take a picture for 72 dpi.
+func resolutionChunk(dpi int) []byte {
+	const metresInInch, inMetres, length = 0.0254, 1, 9
+	perMetre := binary.BigEndian.AppendUint32(nil, uint32(math.Round(float64(dpi)/metresInInch)))
+	body := slices.Concat([]byte("pHYs"), perMetre, perMetre, []byte{inMetres})
+	chunk := append(binary.BigEndian.AppendUint32(nil, length), body...)
+	return binary.BigEndian.AppendUint32(chunk, crc32.ChecksumIEEE(body))
 }
 
 // splitLongLines makes several shapes of each long solid line. The rasteriser takes time quadratic in

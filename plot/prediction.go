@@ -3,13 +3,12 @@ package plot
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/plot/vg"
 
+	"github.com/mcl-lang/mcl"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
@@ -27,7 +26,9 @@ type Predictor struct {
 type Prediction struct {
 	Draws *posterior.Draws
 	Array string
-	Label string // the array's name by default
+	// Fitted has a value for each row in place of draws, for the curve of a fit.
+	Fitted []mcl.Propagated
+	Label  string // the array's name by default
 	// Observed is the outcome in the data. If it is nil, no data is drawn.
 	Observed []float64
 }
@@ -39,19 +40,34 @@ func (p *Prediction) columns(over ...Predictor) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
+	return columns, p.match(len(columns), over...)
+}
+
+// match refuses predictors that do not go with so many rows, and with the data.
+func (p *Prediction) match(rows int, over ...Predictor) error {
 	for _, x := range over {
 		switch {
-		case len(columns) < 2:
-			return nil, fmt.Errorf("%s needs two or more rows to be drawn over %s", p.Label, x.Name)
-		case len(x.Values) != len(columns):
-			return nil, fmt.Errorf("%s has %d values, but %s has %d", p.Label, len(columns), x.Name, len(x.Values))
+		case rows < 2:
+			return fmt.Errorf("%s needs two or more rows to be drawn over %s", p.Label, x.Name)
+		case len(x.Values) != rows:
+			return fmt.Errorf("%s has %d values, but %s has %d", p.Label, rows, x.Name, len(x.Values))
 		case p.Observed != nil && len(x.Observed) != len(p.Observed):
-			return nil, fmt.Errorf("in the data, the outcome has %d values, but %s has %d",
+			return fmt.Errorf("in the data, the outcome has %d values, but %s has %d",
 				len(p.Observed), x.Name, len(x.Observed))
 		}
 	}
-	return columns, nil
+	return nil
 }
+
+// axisOf returns the axis of a predictor.
+func (o Options) axisOf(name string) axis {
+	if slices.Contains(o.Dates, name) {
+		return axis{label: name, scale: calendar}
+	}
+	return axis{label: name}
+}
+
+func dotSize(count int) vg.Length { return vg.Length(clamp(20/math.Sqrt(float64(count)), 0.9, 2.2)) }
 
 // pool returns the values of some columns, in at most so many evenly spaced draws.
 func pool(d *posterior.Draws, columns []int, draws int) (values []float64) {
@@ -75,87 +91,17 @@ func someRows(d *posterior.Draws, limit int) [][]float64 {
 	return rows
 }
 
-// Band draws the mean of a prediction and its central 90% over one predictor, with the data on top.
-// The draws of rows that share a value of the predictor are pooled.
-func Band(prediction Prediction, over Predictor) (*Figure, error) {
-	columns, err := prediction.columns(over)
-	if err != nil {
-		return nil, err
-	}
-	var lower, mean, upper []xy
-	binary := true
-	columnsAt := groupBy(over.Values, columns)
-	for _, x := range thin(slices.Sorted(maps.Keys(columnsAt)), 500) {
-		s := newSample(pool(prediction.Draws, columnsAt[x], 1+20000/len(columnsAt[x])))
-		lower = append(lower, xy{x, s.quantile(0.05)})
-		mean = append(mean, xy{x, stat.Mean(s.sorted, nil)})
-		upper = append(upper, xy{x, s.quantile(0.95)})
-		binary = binary && zeroOrOne(s.sorted)
-	}
-	p := &panel{x: axis{label: over.Name}, y: axis{label: prediction.Label}}
-	legend := []legendEntry{{line.style(blue, 1.5), "mean"}}
-	if !binary { // whose interval says nothing that its mean does not
-		slices.Reverse(upper)
-		legend = append(legend, legendEntry{area.style(paleBlue, 0), "90% interval"})
-		p.add(legend[1].style, append(lower, upper...))
-	}
-	p.add(legend[0].style, mean)
-	data, text := observations(over.Observed, prediction.Observed)
-	if len(data) > 0 {
-		st := dots.style(black, dotSize(len(data))).withOpacity(0.6)
-		p.add(st, data)
-		legend = append(legend, legendEntry{st, text})
-	}
-	return grid([]*panel{p}, 1, 0, legend...), nil
-}
-
-// groupBy lists the items under their finite keys.
-func groupBy[T any](keys []float64, items []T) map[float64][]T {
-	groups := map[float64][]T{}
-	for i, item := range items {
-		if finite(keys[i]) {
-			groups[keys[i]] = append(groups[keys[i]], item)
-		}
-	}
-	return groups
-}
-
-func zeroOrOne(values []float64) bool {
-	return !slices.ContainsFunc(values, func(x float64) bool { return x != 0 && x != 1 && finite(x) })
-}
-
-// observations returns the points of the data. Zeros and ones that would hide each other give way to their mean.
-func observations(x, y []float64) (points []xy, text string) {
-	groups := groupBy(x, y)
-	if !zeroOrOne(y) || 2*len(groups) > len(y) {
-		return thin(zip(x, y), maxData), "observed"
-	}
-	for _, at := range slices.Sorted(maps.Keys(groups)) {
-		points = append(points, xy{at, stat.Mean(newSample(groups[at]).sorted, nil)})
-	}
-	return thin(points, maxData), "observed share"
-}
-
-func dotSize(count int) vg.Length { return vg.Length(clamp(20/math.Sqrt(float64(count)), 0.9, 2.2)) }
-
 // Heat draws the mean of a prediction in colour over two predictors, with the data on top in the
 // same colours. Rows that do not fill a grid are drawn as dots.
-func Heat(prediction Prediction, x, y Predictor) (*Figure, error) {
-	columns, err := prediction.columns(x, y)
-	if err != nil {
+func (o Options) Heat(prediction Prediction, x, y Predictor) (*Figure, error) {
+	if _, err := prediction.columns(x, y); err != nil {
 		return nil, err
 	}
-	means := make([]float64, len(columns))
-	rows := someRows(prediction.Draws, math.MaxInt)
-	for _, row := range rows {
-		for i, j := range columns {
-			means[i] += row[j] / float64(len(rows))
-		}
-	}
+	means := prediction.Means()
 	span := axis{tight: true}
 	span.include(newSample(means).sorted...)
 	scale := &colourScale{"mean of " + prediction.Label, levelsOver(span), viridis()}
-	p := &panel{x: axis{label: x.Name}, y: axis{label: y.Name}}
+	p := &panel{x: o.axisOf(x.Name), y: o.axisOf(y.Name)}
 	scatter := func(points []xy, values []float64, size vg.Length) {
 		byBand := make([][]xy, scale.bands())
 		for i, value := range thin(values, maxData) {
@@ -182,5 +128,24 @@ func Heat(prediction Prediction, x, y Predictor) (*Figure, error) {
 		scatter(data, prediction.Observed, size)
 		legend = []legendEntry{{dots.style(grey, 2), "observed, in the colour of its value"}}
 	}
-	return colourFigure(p, scale, legend), nil
+	return o.withLogs(colourFigure(p, scale, legend))
+}
+
+// Means returns the mean of each element's draws, or its fitted value. It is nil if the draws have no such array.
+func (p Prediction) Means() (means []float64) {
+	for _, row := range p.Fitted {
+		means = append(means, row.Value)
+	}
+	columns, err := columnsOfArray(p.Draws, p.Array)
+	if p.Fitted != nil || err != nil {
+		return means
+	}
+	means = make([]float64, len(columns))
+	rows := someRows(p.Draws, math.MaxInt)
+	for _, row := range rows {
+		for i, j := range columns {
+			means[i] += row[j] / float64(len(rows))
+		}
+	}
+	return means
 }

@@ -14,16 +14,44 @@ const maxCategories = 60
 // A sample is values whose distribution is to be drawn.
 type sample struct {
 	sorted   []float64 // the finite ones
-	lo, hi   float64   // the range to draw, which leaves out far outliers
-	discrete bool      // they are a few whole numbers, or a constant
+	weights  []float64 // of those, or nil if each counts once
+	scale    scale
+	lo, hi   float64 // the range to draw, which leaves out far outliers
+	discrete bool    // they are a few whole numbers, or a constant
 }
 
 func newSample(values []float64) sample {
 	s := sample{sorted: slices.DeleteFunc(slices.Clone(values), func(x float64) bool { return !finite(x) })}
+	slices.Sort(s.sorted)
+	return s.withRange()
+}
+
+// newWeightedSample is newSample for values that count as often as their weights say, unless those are nil.
+func newWeightedSample(values, weights []float64) sample {
+	if weights == nil {
+		return newSample(values)
+	}
+	var s sample
+	for i, x := range values {
+		if finite(x) && weights[i] > 0 {
+			s.sorted, s.weights = append(s.sorted, x), append(s.weights, weights[i])
+		}
+	}
+	stat.SortWeighted(s.sorted, s.weights)
+	return s.withRange()
+}
+
+// on says what the values stand for. Logarithms are not counts, even if they are whole.
+func (s sample) on(scale scale) sample {
+	s.scale = scale
+	s.discrete = s.discrete && (scale == linear || s.lo == s.hi)
+	return s
+}
+
+func (s sample) withRange() sample {
 	if len(s.sorted) == 0 {
 		return s
 	}
-	slices.Sort(s.sorted)
 	s.lo, s.hi = s.sorted[0], s.sorted[len(s.sorted)-1]
 	q5, q95 := s.quantile(0.05), s.quantile(0.95)
 	if q95 > q5 {
@@ -36,14 +64,22 @@ func newSample(values []float64) sample {
 }
 
 func (s sample) whole() bool {
-	return !slices.ContainsFunc(s.sorted, func(x float64) bool { return x != math.Trunc(x) })
+	return s.scale == linear && !slices.ContainsFunc(s.sorted, func(x float64) bool { return x != math.Trunc(x) })
+}
+
+// count returns the weight of the sorted values from first up to end.
+func (s sample) count(first, end int) float64 {
+	if s.weights == nil {
+		return float64(end - first)
+	}
+	return floats.Sum(s.weights[first:end])
 }
 
 func (s sample) quantile(p float64) float64 {
 	if len(s.sorted) == 0 {
 		return math.NaN()
 	}
-	return stat.Quantile(p, stat.Empirical, s.sorted, nil)
+	return stat.Quantile(p, stat.Empirical, s.sorted, s.weights)
 }
 
 // edges bound the bins of a histogram, which are as wide as Freedman and Diaconis (1981) advise.
@@ -69,6 +105,7 @@ func (s sample) edges() []float64 {
 
 // shares returns the share of the values in each bin. The last bin holds its upper edge.
 func (s sample) shares(edges []float64) (shares []float64) {
+	total := s.count(0, len(s.sorted))
 	for i := 1; i < len(edges); i++ {
 		upper := edges[i]
 		if i == len(edges)-1 {
@@ -76,7 +113,7 @@ func (s sample) shares(edges []float64) (shares []float64) {
 		}
 		first, _ := slices.BinarySearch(s.sorted, edges[i-1])
 		end, _ := slices.BinarySearch(s.sorted, upper)
-		shares = append(shares, float64(end-first)/float64(len(s.sorted)))
+		shares = append(shares, s.count(first, max(first, end))/total)
 	}
 	return shares
 }
@@ -97,7 +134,7 @@ func (s sample) bars() (bars [][]xy) {
 
 // bandwidth is the rule of thumb of Silverman (1986).
 func (s sample) bandwidth() float64 {
-	spread := stat.StdDev(s.sorted, nil)
+	spread := stat.StdDev(s.sorted, s.weights)
 	robust := (s.quantile(0.75) - s.quantile(0.25)) / 1.34
 	usable := spread > 0 && finite(spread) // the squares of tiny or huge values vanish or overflow
 	if robust > 0 && (!usable || robust < spread) {

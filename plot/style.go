@@ -39,6 +39,7 @@ const (
 	green     = 0x009e73
 	purple    = 0xcc79a7
 	vermilion = 0xd55e00
+	skyBlue   = 0x56b4e9
 	paleBlue  = 0xa6cee8
 	black     = 0x222222 // a little softer than pure black
 	grey      = 0x777777
@@ -46,6 +47,11 @@ const (
 	faintGrey = 0xececec
 	white     = 0xffffff
 )
+
+// palette has the colours of chains, groups and functions, in their order.
+func palette() []uint32 {
+	return []uint32{blue, orange, green, purple, vermilion, skyBlue, black, grey}
+}
 
 func rgb(hex uint32) color.NRGBA {
 	return color.NRGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 255}
