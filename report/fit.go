@@ -1,6 +1,7 @@
 package report
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"strings"
@@ -11,6 +12,11 @@ import (
 
 // Fit writes the page for a fit.
 func Fit(w io.Writer, fit *mcl.Fit, about About) error {
+	return FitContext(context.Background(), w, fit, about)
+}
+
+// FitContext is [Fit] with a context for the check against the data. If that ends, the page goes without it.
+func FitContext(ctx context.Context, w io.Writer, fit *mcl.Fit, about About) error {
 	p := &page{
 		About: about, Faults: fit.Faults, Warnings: fit.Warnings, Table: fit.Rows(),
 		Run: fmt.Sprintf("Method: %s. Iterations: %d.", fit.Method, fit.Iterations),
@@ -26,9 +32,10 @@ func Fit(w io.Writer, fit *mcl.Fit, about About) error {
 	}
 	_, p.AfterTable, _ = strings.Cut(fit.String(), "\n\n") // the likelihood, correlations and other optima
 	schema := fit.Schema()
-	estimates := func(names ...string) (*plot.Figure, error) { return plot.Estimates(fit, names...) }
+	estimates := func(names ...string) (*plot.Figure, error) { return about.plots().Estimates(fit, names...) }
 	if err := p.addIntervals(schema, schema.Vars(), estimates); err != nil {
 		return err
 	}
+	p.addChecks(ctx, fit.Repeated(1), "the estimate")
 	return p.write(w)
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +18,12 @@ import (
 
 // Posterior writes the page for a set of draws.
 func Posterior(w io.Writer, post *mcl.Posterior, about About) error {
+	return PosteriorContext(context.Background(), w, post, about)
+}
+
+// PosteriorContext is [Posterior] with a context for the check against the data and for leave-one-out.
+// If that ends, the page goes without them.
+func PosteriorContext(ctx context.Context, w io.Writer, post *mcl.Posterior, about About) error {
 	summary := post.Summary()
 	if post.Len() == 0 || len(summary) == 0 {
 		return errors.New("there are no draws to report on")
@@ -48,6 +55,8 @@ func Posterior(w io.Writer, post *mcl.Posterior, about About) error {
 			return err
 		}
 	}
+	observations := p.addChecks(ctx, post, "the posterior")
+	p.addLeaveOneOut(ctx, post, observations)
 	return p.write(w)
 }
 
@@ -102,7 +111,7 @@ func (p *page) addPlots(d *posterior.Draws, varying posterior.Summary) error {
 		slices.Reverse(p.Sections)
 	}
 	arrays := slices.DeleteFunc(slices.Clone(schema.Vars()), func(v posterior.Var) bool { return len(v.Shape) == 0 })
-	intervals := func(names ...string) (*plot.Figure, error) { return plot.Intervals(d, names...) }
+	intervals := func(names ...string) (*plot.Figure, error) { return p.plots().Intervals(d, names...) }
 	err := p.addIntervals(schema, arrays, intervals)
 	if err != nil || len(varying) == 1 {
 		return err
@@ -130,7 +139,7 @@ func (s *section) addEach(kind string, draw plotFunc, d *posterior.Draws, names 
 }
 
 func (p *page) addPairs(d *posterior.Draws, names []string) error {
-	f, err := plot.Pairs(d, names...)
+	f, err := p.plots().Pairs(d, names...)
 	if err != nil {
 		return err
 	}

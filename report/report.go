@@ -11,6 +11,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/mcl-lang/mcl"
 	"github.com/mcl-lang/mcl/plot"
 	"github.com/mcl-lang/mcl/posterior"
 )
@@ -20,6 +21,10 @@ type About struct {
 	Title  string
 	Source string   // the text of the model
 	Notes  []string // such as those of Problem.Notes
+	// Problem lets the page check the result against the data, and judge leave-one-out.
+	Problem *mcl.Problem
+	// Level is the mass of the intervals in the plots, as in [plot.Options].
+	Level float64
 }
 
 //go:embed page.html
@@ -41,6 +46,7 @@ type page struct {
 // A section is some figures under a heading that says how to read them.
 type section struct {
 	Heading, Guide string
+	Findings       []string
 	Figures        []figure
 }
 
@@ -48,6 +54,9 @@ type figure struct {
 	Description string
 	SVG         template.HTML
 }
+
+// plots returns the options that every figure is drawn with.
+func (a About) plots() plot.Options { return plot.Options{Level: a.Level} }
 
 // Figures are narrow enough for a phone, and stand side by side on a wider screen.
 const figureWidth = 260
