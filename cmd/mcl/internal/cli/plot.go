@@ -17,17 +17,27 @@ import (
 )
 
 type plotCommand struct {
-	Kind  string   `arg:"" enum:"trace,hist,density,rank,autocorr,pairs,intervals,check,band,heat,contour" help:"One of trace, hist, density, rank, autocorr, pairs, intervals, check, band, heat and contour."`
-	File  string   `arg:"" help:"A file of draws, or a model, whose name ends in .mcl. For contour, the table from scan."`
+	Kind  string   `arg:"" enum:"trace,hist,density,rank,autocorr,pairs,intervals,check,band,fit,heat,contour,function,envelope" help:"One of trace, hist, density, rank, autocorr, pairs, intervals, check, band, fit, heat, contour, function and envelope."`
+	File  string   `arg:"" help:"A file of draws, or a model, whose name ends in .mcl. For contour, the table from scan. For function, a model or an expression."`
 	Names []string `arg:"" optional:"" name:"name" sep:"none" help:"Arrays or single elements (default: the top-level variables, or the outcome)."`
 	Out   string   `short:"o" required:"" placeholder:"FILE" help:"The picture to write, ending in .svg, .png or .pdf."`
 	drawsFlags
+	levelFlag
 
-	Prior bool   `group:"For hist and density" help:"Add the prior, by sampling the model's prior block alone."`
-	Exact string `group:"For hist and density" placeholder:"EXPR" help:"Add a distribution, such as 'beta(3, 9)', or a density in x."`
+	Prior  bool   `group:"For hist and density" help:"Add the prior, by sampling the model's prior block alone."`
+	Exact  string `group:"For hist and density" placeholder:"EXPR" help:"Add a distribution, such as 'beta(3, 9)', or a density in x."`
+	MaxLag count  `group:"For autocorr" placeholder:"N" help:"The largest lag."`
 	predictionFlags
+	fittedFlags
+	Bound amount `group:"For envelope" placeholder:"M" help:"The bound on the ratio of the densities (default: the sampler's)."`
 	Path  string `group:"For contour" placeholder:"FILE" help:"Add an optimiser's path, from fit --path."`
 	Curve string `group:"For contour" placeholder:"FILE" help:"Add a level curve, from surf --out."`
+
+	LogX   bool   `group:"Axes" name:"log-x" help:"Make the horizontal axis logarithmic."`
+	LogY   bool   `group:"Axes" name:"log-y" help:"Make the vertical axis logarithmic."`
+	XLabel string `group:"Axes" name:"x-label" placeholder:"TEXT" help:"The label of the horizontal axis."`
+	YLabel string `group:"Axes" name:"y-label" placeholder:"TEXT" help:"The label of the vertical axis."`
+	YRange *span  `group:"Axes" name:"y-range" placeholder:"LO:HI" help:"The range of the vertical axis."`
 
 	Title   string `group:"Layout" placeholder:"TEXT" help:"A title above the figure."`
 	Width   amount `group:"Layout" placeholder:"INCHES" help:"The figure's width."`
@@ -36,32 +46,47 @@ type plotCommand struct {
 }
 
 func (*plotCommand) Help() string {
-	return `A model without --draws-from is sampled first. check, band and heat need a model, and so does --prior.
+	return `A model without --draws-from is sampled first. check, band, fit, heat and envelope need a model, and so
+does --prior.
 
 Example:
 
   mcl plot trace draws.csv mu 'theta[1]' --out trace.svg
   mcl plot density model.mcl --prior --out density.pdf
   mcl plot band model.mcl y --over x=0:10:50 --out band.png
+  mcl plot fit model.mcl --over x --errors y_error --out fit.pdf
+  mcl plot function 'sin(x) / x' --over x=-20:20 --out sinc.svg
   mcl plot contour grid.csv --path path.csv --out contour.svg`
 }
 
-func (p *plotCommand) predicts() bool {
-	return p.Kind == "check" || p.Kind == "band" || p.Kind == "heat"
-}
+// is reports whether the plot is of one of some kinds, with spaces between them.
+func (p *plotCommand) is(kinds string) bool { return slices.Contains(strings.Fields(kinds), p.Kind) }
 
 // Validate is called by kong.
 func (p *plotCommand) Validate() error {
+	const continuous = "trace hist density pairs check band fit heat contour function envelope"
 	for _, rule := range []struct {
 		given       bool
-		flags, only string
+		flag, kinds string
 	}{
-		{p.Prior || p.Exact != "", "--prior and --exact", "hist and density"},
-		{p.Over != nil || p.New != nil || p.Observed != "", "--over, --new and --observed", "band and heat"},
-		{p.Path != "" || p.Curve != "", "--path and --curve", "contour"},
+		{p.Prior, "--prior", "hist density"},
+		{p.Exact != "", "--exact", "hist density"},
+		{p.MaxLag != 0, "--max-lag", "autocorr"},
+		{p.Over != nil, "--over", "band fit heat function"},
+		{p.New != nil, "--new", "band heat"},
+		{p.Observed != "", "--observed", "band fit heat"},
+		{p.Errors != "", "--errors", "band fit"},
+		{p.XErrors != "", "--x-errors", "band fit"},
+		{p.Maximum, "--maximum", "check fit function"},
+		{p.Bound != 0, "--bound", "envelope"},
+		{p.Path != "", "--path", "contour"},
+		{p.Curve != "", "--curve", "contour"},
+		{p.Level != 0, "--level", "pairs intervals check band fit contour function"},
+		{p.LogX, "--log-x", continuous + " intervals"},
+		{p.LogY, "--log-y", continuous},
 	} {
-		if rule.given && p.Kind != "" && !slices.Contains(strings.Fields(rule.only), p.Kind) {
-			return fmt.Errorf("%s are for %s, not %s", rule.flags, rule.only, p.Kind)
+		if rule.given && p.Kind != "" && !p.is(rule.kinds) {
+			return fmt.Errorf("%s is for %s, not %s", rule.flag, strings.ReplaceAll(rule.kinds, " ", ", "), p.Kind)
 		}
 	}
 	for _, side := range []amount{p.Width, p.Height} {
@@ -70,21 +95,42 @@ func (p *plotCommand) Validate() error {
 				plot.MaxSide/vg.Inch)
 		}
 	}
-	switch predicts := p.predicts(); {
+	switch {
 	case p.File == "": // kong has more to say
-	case (predicts || p.Prior) && !isModel(p.File):
+	case (p.is("check band fit heat envelope") || p.Prior) && !isModel(p.File):
 		return fmt.Errorf("this plot needs a model, whose name ends in .mcl: give the model, and --draws-from %s",
 			p.File)
 	case p.Kind == "contour" && isModel(p.File):
 		return errors.New("contour draws the table that mcl scan --out writes, not a model")
-	case predicts && len(p.Names) > 1:
+	case p.is("check band fit heat") && len(p.Names) > 1:
 		return fmt.Errorf("%s draws one variable", p.Kind)
-	case p.Kind == "band" && len(p.Over) != 1:
-		return errors.New("band needs --over once, to name its predictor")
+	case p.is("band fit") && len(p.Over) != 1:
+		return fmt.Errorf("%s needs --over once, to name its predictor", p.Kind)
 	case p.Kind == "heat" && len(p.Over) != 2:
 		return errors.New("heat needs --over twice, to name its predictors")
+	case p.Kind == "function" && (len(p.Over) != 1 || !p.Over[0].hasRange):
+		return errors.New("function needs --over once, with its variable and range, as in --over x=0:10")
+	case p.Kind == "function" && isModel(p.File) && p.Names == nil:
+		return errors.New("function needs an expression after the model")
+	case p.Kind == "envelope" && (p.Names != nil || p.DrawsFrom != ""):
+		return errors.New("envelope takes a model alone, without names or draws")
+	case p.Kind == "pairs" && (p.XLabel+p.YLabel != "" || p.YRange != nil):
+		return errors.New("the axes of pairs are its variables, so they take no labels or range")
+	case p.Maximum && p.DrawsFrom != "":
+		return errors.New("--maximum and --draws-from both say what to draw: give one")
 	}
 	return nil
+}
+
+// options returns those of the flags.
+func (p *plotCommand) options(m *modelFile) plot.Options {
+	o := plot.Options{Level: float64(p.Level), LogX: p.LogX, LogY: p.LogY, MaxLag: int(p.MaxLag)}
+	for _, x := range p.Over {
+		if x.isDate || m != nil && m.originOf(x.Name).isDate {
+			o.Dates = append(o.Dates, x.Name)
+		}
+	}
+	return o
 }
 
 func (p *plotCommand) run(c *console) error {
@@ -101,7 +147,8 @@ func (p *plotCommand) run(c *console) error {
 		return err
 	}
 	figure.Reflow(int(p.Columns))
-	figure.Title = p.Title
+	figure.Title, figure.XLabel, figure.YLabel = p.Title, p.XLabel, p.YLabel
+	figure.YRange = (*plot.Range)(p.YRange)
 	figure.Width = cmp.Or(vg.Length(p.Width)*vg.Inch, figure.Width)
 	figure.Height = cmp.Or(vg.Length(p.Height)*vg.Inch, figure.Height)
 	return cmp.Or(out.write(func(w io.Writer) error { return figure.Write(w, format) }), verdict)
@@ -109,16 +156,28 @@ func (p *plotCommand) run(c *console) error {
 
 // figure also returns the verdict on draws that it had to make itself.
 func (p *plotCommand) figure(c *console, m *modelFile) (figure *plot.Figure, verdict, err error) {
-	if p.Kind == "contour" {
+	switch p.Kind {
+	case "contour":
 		figure, err = p.contour()
 		return figure, nil, err
+	case "envelope":
+		figure, err = p.envelope(c, m)
+		return figure, nil, err
+	case "function":
+		return p.function(c, m)
+	case "check", "fit":
+		r, verdict, err := p.infer(c, m)
+		if err == nil && p.Kind == "check" {
+			figure, err = p.check(c, m, r)
+		} else if err == nil {
+			figure, err = p.fitted(c, m, r)
+		}
+		return figure, verdict, err
 	}
 	post, verdict, err := p.draws(c, m)
 	switch {
 	case err != nil:
-	case p.Kind == "check":
-		figure, err = p.check(c, m, post)
-	case p.predicts():
+	case p.is("band heat"):
 		figure, err = p.prediction(c, m, post)
 	default:
 		figure, err = p.ofDraws(c, m, post.Draws)
@@ -129,7 +188,7 @@ func (p *plotCommand) figure(c *console, m *modelFile) (figure *plot.Figure, ver
 // draws judges saved draws only if it is to predict from them, since that takes longer than drawing.
 func (p *plotCommand) draws(c *console, m *modelFile) (post *mcl.Posterior, verdict, err error) {
 	saved := m == nil || p.DrawsFrom != ""
-	if saved && !p.predicts() {
+	if saved && !p.is("check band fit heat function") {
 		draws, err := readDraws(cmp.Or(p.DrawsFrom, p.File))
 		if err == nil && m != nil {
 			var found diagnostic.List
@@ -149,9 +208,10 @@ func (p *plotCommand) draws(c *console, m *modelFile) (post *mcl.Posterior, verd
 }
 
 func (p *plotCommand) ofDraws(c *console, m *modelFile, draws *posterior.Draws) (figure *plot.Figure, err error) {
+	o := p.options(m)
 	plain := map[string]func(*posterior.Draws, ...string) (*plot.Figure, error){
-		"trace": plot.Trace, "rank": plot.Ranks, "autocorr": plot.Autocorrelation,
-		"pairs": plot.Pairs, "intervals": plot.Intervals,
+		"trace": o.Trace, "rank": plot.Ranks, "autocorr": o.Autocorrelation,
+		"pairs": o.Pairs, "intervals": o.Intervals,
 	}
 	if draw, ok := plain[p.Kind]; ok {
 		figure, err = draw(draws, p.Names...)

@@ -21,7 +21,7 @@ func (p *plotCommand) contour() (*plot.Figure, error) {
 	if err := cmp.Or(scanErr, pathErr, curveErr); err != nil {
 		return nil, err
 	}
-	return plot.Contour(scan, plot.Overlay{Path: path, Curve: curve}, p.Names...)
+	return p.options(nil).Contour(scan, plot.Overlay{Path: path, Curve: curve}, p.Names...)
 }
 
 // readTable reads what [mcl.Table.WriteCSV] wrote. For an empty name it returns nil.

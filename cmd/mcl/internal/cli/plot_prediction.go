@@ -1,10 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -15,26 +15,21 @@ import (
 	"github.com/mcl-lang/mcl/posterior"
 )
 
-// outcome returns the observations, and the name that was given or else that of their largest array.
-func (p *plotCommand) outcome(
-	c *console, problem *mcl.Problem,
-) (observed map[string]float64, name string, err error) {
-	observed, err = problem.Observed(c.ctx)
-	if err != nil {
-		return nil, "", err
+// outcome returns the one that was named, or else the largest. A name that is no outcome has no observations.
+func (p *plotCommand) outcome(c *console, problem *mcl.Problem) (mcl.Outcome, error) {
+	all, err := problem.Outcomes(c.ctx)
+	switch {
+	case err != nil:
+		return mcl.Outcome{}, err
+	case len(p.Names) > 0:
+		if i := slices.IndexFunc(all, func(y mcl.Outcome) bool { return y.Name == p.Names[0] }); i >= 0 {
+			return all[i], nil
+		}
+		return mcl.Outcome{Name: p.Names[0]}, nil
+	case len(all) == 0:
+		return mcl.Outcome{}, errors.New("the model observes nothing with ~: name the variable to draw")
 	}
-	if len(p.Names) > 0 {
-		return observed, p.Names[0], nil
-	}
-	vars := observedSchema(observed).Vars()
-	if len(vars) == 0 {
-		return nil, "", errors.New("the model observes nothing: name the variable to draw")
-	}
-	return observed, slices.MaxFunc(vars, func(a, b posterior.Var) int { return a.Len() - b.Len() }).Name, nil
-}
-
-func observedSchema(observed map[string]float64) *posterior.Schema {
-	return posterior.ReadSchema(slices.Sorted(maps.Keys(observed)))
+	return slices.MaxFunc(all, func(a, b mcl.Outcome) int { return len(a.Observations) - len(b.Observations) }), nil
 }
 
 func (p *plotCommand) predict(
@@ -49,33 +44,21 @@ func (p *plotCommand) predict(
 	return predicted.Draws, nil
 }
 
-// valuesOf looks up each name. A name that is absent gives NaN.
-func valuesOf(values map[string]float64, names []string) (list []float64) {
-	for _, name := range names {
-		value, ok := values[name]
-		if !ok {
-			value = math.NaN()
-		}
-		list = append(list, value)
-	}
-	return list
-}
-
-func (p *plotCommand) check(c *console, m *modelFile, post *mcl.Posterior) (*plot.Figure, error) {
-	observed, name, err := p.outcome(c, m.problem)
+func (p *plotCommand) check(c *console, m *modelFile, r inference) (*plot.Figure, error) {
+	replicated, err := m.problem.Replicate(c.ctx, r.draws(), p.seed(c, m))
 	if err != nil {
 		return nil, err
 	}
-	replicated, err := p.predict(c, m, m.problem, post, mcl.PredictOptions{Draws: 200})
+	outcome, err := p.outcome(c, m.problem)
 	if err != nil {
 		return nil, err
 	}
-	schema := replicated.Schema()
-	columns, err := schema.Select(name)
-	if err != nil {
-		return nil, err
+	if outcome.Observations == nil {
+		_, misspelt := replicated.Schema().Select(outcome.Name)
+		return nil, cmp.Or(misspelt,
+			fmt.Errorf("check draws a whole outcome that has data, which %s is not", outcome.Name))
 	}
-	return plot.Check(replicated, name, valuesOf(observed, schema.NamesOf(columns)))
+	return p.options(m).Check(outcome, replicated)
 }
 
 // The names under which a plot has the model predict its variable and its predictors.
@@ -87,7 +70,8 @@ func (p *plotCommand) prediction(c *console, m *modelFile, post *mcl.Posterior) 
 	if err != nil {
 		return nil, err
 	}
-	prediction, err := p.subject(c, m.problem, len(over[0].Observed))
+	curve, err := p.subject(c, m, over[0])
+	prediction := curve.Prediction
 	if err != nil {
 		return nil, err
 	}
@@ -111,9 +95,10 @@ func (p *plotCommand) prediction(c *console, m *modelFile, post *mcl.Posterior) 
 		return nil, fmt.Errorf("%s %w", prediction.Label, err)
 	}
 	if p.Kind == "band" {
-		return plot.Band(prediction, over[0])
+		curve.Prediction, curve.Over = prediction, over[0]
+		return p.options(m).Bands(curve)
 	}
-	return plot.Heat(prediction, over[0], over[1])
+	return p.options(m).Heat(prediction, over[0], over[1])
 }
 
 // predictors returns those of --over, with their values in the data.
@@ -128,28 +113,42 @@ func (p *plotCommand) predictors(m *modelFile) (over []plot.Predictor, err error
 	return over, nil
 }
 
-// subject returns what is to be drawn, with any observations of it in so many rows, but as yet no draws.
-func (p *plotCommand) subject(c *console, problem *mcl.Problem, rows int) (plot.Prediction, error) {
-	observed, name, err := p.outcome(c, problem)
-	subject := plot.Prediction{Array: shownName, Label: name}
+// subject returns what is to be drawn, with any observations of it and their errors, but as yet no draws.
+func (p *plotCommand) subject(c *console, m *modelFile, over plot.Predictor) (plot.Curve, error) {
+	outcome, err := p.outcome(c, m.problem)
+	curve := plot.Curve{Prediction: plot.Prediction{Array: shownName, Label: outcome.Name}, Over: over}
 	if err != nil {
-		return subject, err
+		return curve, err
 	}
-	if _, isObserved := observedSchema(observed).Var(name); isObserved {
-		elements := make([]string, rows)
-		for i := range elements {
-			elements[i] = fmt.Sprintf("%s[%d]", name, i+1)
+	if outcome.Observations != nil {
+		curve.Prediction.Array = outcome.Name
+		data, _ := m.problem.Data(outcome.Name)
+		curve.Prediction.Observed = data.Values
+	}
+	if p.Kind == "fit" {
+		curve.Errors = knownErrors(c, m.problem, cmp.Or(p.Observed, outcome.Name))
+	}
+	for _, column := range []struct {
+		flag, name string
+		values     *[]float64
+	}{
+		{"--observed", p.Observed, &curve.Prediction.Observed},
+		{"--errors", p.Errors, &curve.Errors},
+		{"--x-errors", p.XErrors, &curve.OverErrors},
+	} {
+		if column.name == "" {
+			continue
 		}
-		subject.Array, subject.Observed = name, valuesOf(observed, elements)
-	}
-	if p.Observed != "" {
-		data, ok := problem.Data(p.Observed)
+		data, ok := m.problem.Data(column.name)
 		if !ok {
-			return subject, fmt.Errorf("--observed %s: the data block has no such name", p.Observed)
+			return curve, fmt.Errorf("%s %s: the data block has no such name", column.flag, column.name)
 		}
-		subject.Observed = data.Values
+		*column.values = data.Values
+		if len(data.Shape) == 0 && column.name != p.Observed { // one error for all
+			*column.values = slices.Repeat(data.Values, len(over.Observed))
+		}
 	}
-	return subject, nil
+	return curve, nil
 }
 
 // predictingAlso binds a model that predicts the subject, and the predictors too, which gives their

@@ -5,6 +5,8 @@ import (
 	"io"
 	"path/filepath"
 
+	"github.com/alecthomas/kong"
+
 	"github.com/mcl-lang/mcl"
 	"github.com/mcl-lang/mcl/cmd/mcl/internal/formats"
 	"github.com/mcl-lang/mcl/report"
@@ -32,9 +34,23 @@ func checkPageName(name string) error {
 	return nil
 }
 
+// levelFlag is for commands that draw intervals.
+type levelFlag struct {
+	Level probability `placeholder:"P" help:"The mass of intervals (default: 0.9 for draws, and 0.95 for a fit)."`
+}
+
+// A probability lies strictly between 0 and 1.
+type probability float64
+
+func (p *probability) Decode(ctx *kong.DecodeContext) error {
+	x, err := decodeNumber(ctx, "a number between 0 and 1, such as 0.9", func(x float64) bool { return x > 0 && x < 1 })
+	*p = probability(x)
+	return err
+}
+
 // about describes a model for its report.
 func (m *modelFile) about(problem *mcl.Problem) report.About {
-	return report.About{Title: filepath.Base(m.name), Source: m.source, Notes: problem.Notes()}
+	return report.About{Title: filepath.Base(m.name), Source: m.source, Notes: problem.Notes(), Problem: problem}
 }
 
 // reportPosterior writes the page, if there is to be one, unless outcome says that the user will not wait.
@@ -42,13 +58,14 @@ func reportPosterior(page *output, post *mcl.Posterior, about report.About, outc
 	if completenessOf(outcome) == fragment || post.Len() == 0 {
 		return nil
 	}
-	return page.write(func(w io.Writer) error { return report.Posterior(w, post, about) })
+	return page.write(func(w io.Writer) error { return report.PosteriorContext(page.console.ctx, w, post, about) })
 }
 
 type reportCommand struct {
 	File string `arg:"" help:"A model, whose name ends in .mcl, or a file of draws."`
 	Out  string `short:"o" required:"" placeholder:"FILE" help:"The HTML file to write."`
 	drawsFlags
+	levelFlag
 }
 
 func (*reportCommand) Help() string {
@@ -71,9 +88,14 @@ func (r *reportCommand) run(c *console) error {
 	about := report.About{Title: filepath.Base(r.File)}
 	if m != nil {
 		about = m.about(m.problem)
-		if r.DrawsFrom == "" && m.post == nil && r.plan(m.problem).Fit {
-			return r.fit(c, m, page)
+	}
+	about.Level = float64(r.Level)
+	if m != nil && r.callsForFit(m) {
+		fit, outcome := r.fit(c, m)
+		if fit == nil {
+			return outcome
 		}
+		return cmp.Or(reportFit(page, fit, about, outcome), withFaults(outcome, fit.Faults))
 	}
 	post, outcome := r.posterior(c, r.File, m)
 	if post == nil {
@@ -90,16 +112,18 @@ func (r *reportCommand) run(c *console) error {
 	return cmp.Or(reportPosterior(page, post, about, outcome), withFaults(outcome, post.Faults))
 }
 
-func (r *reportCommand) fit(c *console, m *modelFile, page *output) error {
-	options, err := (&fittingFlags{settingFlags: r.settingFlags}).options(c, m, false)
+// callsForFit reports whether the model has no draws, and is one that run would fit.
+func (f *drawsFlags) callsForFit(m *modelFile) bool {
+	return f.DrawsFrom == "" && m.post == nil && f.plan(m.problem).Fit
+}
+
+// fit fits the model with its own settings. Its results are those of [mcl.Problem.Fit].
+func (f *drawsFlags) fit(c *console, m *modelFile) (*mcl.Fit, error) {
+	options, err := (&fittingFlags{settingFlags: f.settingFlags}).options(c, m, false)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	fit, outcome := m.problem.Fit(c.ctx, options)
-	if fit == nil {
-		return outcome
-	}
-	return cmp.Or(reportFit(page, fit, m.about(m.problem), outcome), withFaults(outcome, fit.Faults))
+	return m.problem.Fit(c.ctx, options)
 }
 
 // reportFit is reportPosterior for a fit.
@@ -107,5 +131,5 @@ func reportFit(page *output, fit *mcl.Fit, about report.About, outcome error) er
 	if completenessOf(outcome) == fragment {
 		return nil
 	}
-	return page.write(func(w io.Writer) error { return report.Fit(w, fit, about) })
+	return page.write(func(w io.Writer) error { return report.FitContext(page.console.ctx, w, fit, about) })
 }
