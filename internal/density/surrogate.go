@@ -75,13 +75,15 @@ func (b *surrogateBuilder) sortTerms(r reach) (normal, others []ad.Value) {
 	}
 	for i, term := range terms {
 		isPrior, before := b.isPriorOf(i, b.members...), len(normal)
+		// An exponential prior has all its curvature from the chart. Its tangent would pull without end.
+		keepsCurvature := term.IsAffine(b.u) || !straight[i].IsAffine(b.u)
 		switch {
 		case !term.DependsOn(b.u):
 		case i < len(b.Model.Parameters) && isPrior && b.standardised[b.Model.Parameters[i]] != nil:
 			normal = append(normal, b.inU(b.standIns[b.Model.Parameters[i]])[0].Square().Scale(-0.5))
 		case !isPrior && r != joint:
 			others = append(others, term.Flat())
-		case straight[i].IsQuadratic(b.u) &&
+		case straight[i].IsQuadratic(b.u) && keepsCurvature &&
 			(isProper && b.isPriorOf(i, b.tied...) || ad.NewConcavity(straight[i]).In(b.u)):
 			normal = append(normal, straight[i])
 		default:
