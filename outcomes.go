@@ -56,7 +56,7 @@ func (p *Problem) Outcomes(ctx context.Context) ([]Outcome, error) {
 
 func outcomeOf(y generate.Outcome) Outcome {
 	o := Outcome{
-		Name: y.Name, Censored: y.Censored, Labels: y.Labels,
+		Name: y.Name, Censored: y.Censored, Labels: y.Labels, Weights: y.Weights,
 		Observations: convert(y.Items, func(item generate.Item) Observation { return Observation(item) }),
 	}
 	if y.Binary {

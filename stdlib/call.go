@@ -264,6 +264,10 @@ func (c *call) checkKind(g given) error {
 		if d != nil && d.Spins != nil && d.Spins.Unnormalised != nil {
 			return errorf(g.position, "%v", d.Spins.Unnormalised)
 		}
+		if d != nil && d.Weights.Valid() && c.entry.Role != LogDensity {
+			return errorf(g.position, "%s cannot take a weighted distribution", c.entry.Name).
+				withHelp("put weighted around all else, on the right of the ~")
+		}
 		if d != nil && d.Improper && c.entry.Role != LogDensity {
 			return errorf(g.position, "%s needs a proper distribution, and %s is none", c.entry.Name, d.Name)
 		}

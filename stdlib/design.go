@@ -116,6 +116,10 @@ func defineCross(c *call) (ad.Value, error) {
 	if !term.isAllFactors() {
 		return c.matrixOf(term.products(rows), rows)
 	}
+	if slices.ContainsFunc(term, func(p Predictor) bool { return !p.Array.IsConst() }) {
+		return ad.Value{}, errorf(Whole, "labels can be crossed with each other only if the data fixes them").
+			withHelp("for an effect of each pair, index a matrix by both: cell[g, h]")
+	}
 	combined := term[0]
 	for _, factor := range term[1:] {
 		combined = combine(combined, factor)

@@ -30,6 +30,8 @@ type Dist struct {
 	// Rough, if set in its place, is the normal that the free coordinates of a draw are near when the
 	// distribution is narrow. It has no LogPDF. A sampler can use it to keep a hierarchy out of a funnel.
 	Rough *Standard
+	// Weights is set if each outcome counts so many times.
+	Weights ad.Value
 	// Censoring is set if some outcomes are only known to lie at or beyond their values.
 	Censoring *Censoring
 	// Spins is set for an Ising model.

@@ -10,7 +10,9 @@ import (
 func multivariateGroups() []group {
 	categories := func() []Entry { return append(categoryEntries(), multinomialEntries()...) }
 	vectors := func() []Entry { return append(vectorDistEntries(), isingEntry(), icarEntry()) }
-	combined := func() []Entry { return slices.Concat(mixtureEntries(), truncationEntries(), hmmEntries()) }
+	combined := func() []Entry {
+		return append(slices.Concat(mixtureEntries(), truncationEntries(), hmmEntries()), weightedEntry())
+	}
 	return []group{
 		{"Distributions of categories", categories, Distributes},
 		{"Distributions of vectors", vectors, Distributes},

@@ -55,6 +55,8 @@ func (p Predictor) columnName(j int) string {
 // column returns that of a matrix, or the indicator of a level. That is missing where the label is.
 func (p Predictor) column(j int) ad.Value {
 	switch {
+	case p.isFactor() && !p.Array.IsConst():
+		return p.Array.Equal(num(float64(j + 1)))
 	case p.isFactor():
 		positions := p.Array.Floats()
 		indicator := make([]float64, len(positions))
@@ -128,8 +130,8 @@ func (c *call) termOf(g given) (Term, error) {
 		return Term{{Name: fmt.Sprint("x", g.position+1), Array: x}}, nil
 	}
 	term := c.Terms[g.position]
-	if term[0].isFactor() && !term[0].Array.IsConst() || len(term) == 1 && term[0].isFactor() && x.Rank() > 1 {
-		return nil, errorf(g.position, "labels in %s must be a vector that the data fixes", c.entry.Name)
+	if len(term) == 1 && term[0].isFactor() && x.Rank() > 1 {
+		return nil, errorf(g.position, "labels in %s must be a vector", c.entry.Name)
 	}
 	return term, nil
 }

@@ -28,7 +28,8 @@ func (f *fitter) chiSquare() *ChiSquare {
 		}
 	}
 	c := &ChiSquare{
-		Value: f.evaluate(f.best.X, ad.Concat(residuals...).Square().Sum())[0], Freedom: f.observations - f.Freedom(),
+		Value:   f.evaluate(f.best.X, ad.Concat(residuals...).Square().Sum())[0],
+		Freedom: int(f.observations) - f.Freedom(),
 	}
 	if c.Freedom < 1 {
 		return nil

@@ -52,7 +52,7 @@ func (f *fitter) score() {
 	}
 	fit.AIC, fit.BIC = math.NaN(), math.NaN()
 	if f.uncounted == nil {
-		fit.Observations = f.observations
+		fit.Observations = int(math.Round(f.observations))
 	}
 	k := float64(f.Freedom())
 	withhold := func(what string, s *model.Site, why string) {
@@ -67,7 +67,7 @@ func (f *fitter) score() {
 		fit.AIC = 2*k - 2*fit.LogLikelihood
 		withhold("BIC", f.uncounted, "does not say how many observations it has")
 	default:
-		fit.AIC, fit.BIC = 2*k-2*fit.LogLikelihood, k*math.Log(float64(f.observations))-2*fit.LogLikelihood
+		fit.AIC, fit.BIC = 2*k-2*fit.LogLikelihood, k*math.Log(f.observations)-2*fit.LogLikelihood
 	}
 }
 

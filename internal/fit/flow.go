@@ -74,7 +74,7 @@ func minimizeFlow(ctx context.Context, m *model.Model, options Options) (*Result
 	f.sandwich()
 	f.estimate(ctx)
 	fit, nan := f.fit, math.NaN()
-	fit.Method, fit.Observations, fit.Optima = settings.Flow, f.observations, nil
+	fit.Method, fit.Observations, fit.Optima = settings.Flow, int(f.observations), nil
 	fit.LogLikelihood, fit.LogDensity, fit.AIC, fit.BIC = nan, nan, nan, nan
 	return fit, nil
 }
@@ -102,13 +102,13 @@ func (f *fitter) sandwich() {
 	switch {
 	case f.options.MAP:
 		why = "the priors act as a penalty on the flow, which is not a likelihood"
-	case f.observations*f.Dim() > mostScores:
+	case int(f.observations)*f.Dim() > mostScores:
 		why = "there are too many observations and parameters for a sandwich estimate"
 	default:
 		var filling mat.SymDense
 		filling.SymOuterK(1, f.contributions().Along(f.best.X, root.Dense()).T())
 		var factor mat.Cholesky
-		if factor.Factorize(&filling) && f.observations > f.Dim() {
+		if factor.Factorize(&filling) && int(f.observations) > f.Dim() {
 			f.best.Root = root.Mixed(factor.RawU().T())
 			return
 		}

@@ -24,7 +24,7 @@ type fitter struct {
 	rng      *rand.Rand
 	searches int
 	// observations is a guess if a site is uncounted.
-	observations int
+	observations float64
 	uncounted    *model.Site
 	// ends are the distinct ends of the searches, and best is the one to report.
 	ends []*end

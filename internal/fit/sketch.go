@@ -42,7 +42,7 @@ func (f *fitter) descendFromSketches(ctx context.Context, terrain *search.Proble
 		}
 	}
 	slices.SortStableFunc(leads, func(a, b lead) int { return cmp.Compare(a.loss, b.loss) })
-	roughness := 30 + float64(f.observations)/4
+	roughness := 30 + f.observations/4
 	for _, l := range leads {
 		isKnown := func(e *end) bool { return e.sound() && f.slopesDown(l, e) }
 		if err == nil && l.loss < leads[0].loss+roughness && !slices.ContainsFunc(f.ends, isKnown) {

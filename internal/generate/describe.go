@@ -15,6 +15,8 @@ type Outcome struct {
 	Discrete, Binary, Censored bool
 	Labels                     []string
 	Items                      []Item // without those that are missing
+	// Weights has one for each item, if any site has some.
+	Weights []float64
 }
 
 // An Item is one observed number.
@@ -37,12 +39,13 @@ func Outcomes(m *model.Model) (all []Outcome, err error) {
 		if y.variable != nil {
 			o.Labels = y.variable.Labels()
 		}
-		itemsIn := map[*batch][]Item{}
+		itemsIn, weightsIn, isWeighted := map[*batch][]Item{}, map[*batch][]float64{}, false
 		for i, name := range y.replicates().ElementNames() {
 			from := y.sources[i]
 			if itemsIn[from.batch] == nil {
 				s := from.batch.site
 				itemsIn[from.batch] = itemsOf(s, from.batch.observed)
+				weightsIn[from.batch], isWeighted = s.Weights(), isWeighted || s.Dist.Weights.Valid()
 				o.Discrete = o.Discrete && s.Dist.Support.Discrete
 				o.Binary = o.Binary && isBinary(s)
 				o.Censored = o.Censored || s.Dist.Censoring != nil
@@ -50,8 +53,13 @@ func Outcomes(m *model.Model) (all []Outcome, err error) {
 			item := itemsIn[from.batch][from.index]
 			item.Name = name
 			if !math.IsNaN(item.Value) {
+				weights := weightsIn[from.batch]
 				o.Items = append(o.Items, item)
+				o.Weights = append(o.Weights, weights[from.index*len(weights)/len(itemsIn[from.batch])])
 			}
+		}
+		if !isWeighted {
+			o.Weights = nil
 		}
 		if o.Items != nil {
 			all = append(all, o)

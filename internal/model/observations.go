@@ -55,7 +55,7 @@ func logJacobianOf(sites []*Site) (total ad.Value, opaque *Site) {
 
 // CountObservations counts those that are present. The terms of a potential count if they belong to rows of
 // the data that no other statement speaks of. Otherwise it returns that potential, and the count is a guess.
-func (m *Model) CountObservations() (n int, uncounted *Site) {
+func (m *Model) CountObservations() (n float64, uncounted *Site) {
 	type row struct {
 		dim *Dim
 		at  float64
@@ -64,7 +64,7 @@ func (m *Model) CountObservations() (n int, uncounted *Site) {
 	potentials := Where(sites, func(s *Site) bool { return s.Kind == Potential })
 	speaksOf := map[row]*Site{}
 	for _, s := range potentials {
-		n += s.LogDensity.Flat().Size()
+		n += float64(s.LogDensity.Flat().Size())
 		rows := s.Rows.Of(s.LogDensity)
 		if rows == nil {
 			uncounted = cmp.Or(uncounted, s)

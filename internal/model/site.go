@@ -158,6 +158,9 @@ func (s *Site) LogJacobian() (terms ad.Value, ok bool) {
 	for range s.Dist.Event {
 		terms = terms.SumLast()
 	}
+	if s.Dist.Weights.Valid() {
+		terms = s.Dist.Weights.MulZ(terms)
+	}
 	if s.Mask.Valid() {
 		terms = ad.Where(s.Mask, terms, ad.Scalar(0))
 	}
@@ -175,15 +178,27 @@ func logSlope(inverse func(ad.Value) ad.Value, z ad.Value) ad.Value {
 	return at.Abs().Log().Neg().Split(z.Loop(), z.Shape()...)
 }
 
-// Count returns how many observations the site has that are not missing.
-// Each step counts of a series that is observed whole, as that of an hmm or a Gaussian process is.
-func (s *Site) Count() int {
-	y, n := s.Value, s.LogDensity.Flat().Size()
-	switch {
-	case s.Dist.Sequential, n == 1 && s.Dist.Event == 1 && !s.Dist.Support.Discrete:
-		return n * y.Shape()[y.Rank()-s.Dist.Event]
-	case len(y.Floats()) == n:
-		return len(Where(y.Floats(), func(x float64) bool { return !math.IsNaN(x) }))
+// Weights returns how many times each of its terms counts.
+func (s *Site) Weights() []float64 {
+	w := ad.Scalar(1)
+	if s.Dist != nil && s.Dist.Weights.Valid() {
+		w = s.Dist.Weights
 	}
-	return n
+	return w.Broadcast(s.LogDensity.Shape()...).In(s.Loop()).Floats()
+}
+
+// Count returns how many observations the site has that are not missing, each as often as it counts.
+// Each step counts of a series that is observed whole, as that of an hmm or a Gaussian process is.
+func (s *Site) Count() (count float64) {
+	y, weights, each := s.Value, s.Weights(), 1
+	if s.Dist.Sequential || len(weights) == 1 && s.Dist.Event == 1 && !s.Dist.Support.Discrete {
+		each = y.Shape()[y.Rank()-s.Dist.Event]
+	}
+	values := y.Floats()
+	for i, w := range weights {
+		if len(values) != len(weights) || !math.IsNaN(values[i]) {
+			count += w * float64(each)
+		}
+	}
+	return count
 }

@@ -7,14 +7,25 @@ import (
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/lang"
+	"github.com/mcl-lang/mcl/stdlib"
 )
 
 // The marks of censored(d, right=marks) say which rows were censored, but not when the
 // others would have been. So what can be drawn is the value of each row without censoring.
 
+// unweighted returns the distribution that a draw comes from, as it is written.
+func (o *outline) unweighted(dist lang.Expr) lang.Expr {
+	if call, entry := o.entryOf(dist); entry != nil && entry.Role == stdlib.Weighting {
+		if i := slices.Index(slotsOf(entry, call.Args), &entry.Params[0]); i >= 0 {
+			return call.Args[i].Value
+		}
+	}
+	return dist
+}
+
 // marks returns those of a distribution, as they are written.
 func (o *outline) marks(dist lang.Expr) (marks []lang.Expr) {
-	if call, entry := o.entryOf(dist); entry != nil {
+	if call, entry := o.entryOf(o.unweighted(dist)); entry != nil {
 		for i, slot := range slotsOf(entry, call.Args) {
 			if slot.Mark {
 				marks = append(marks, call.Args[i].Value)
@@ -30,7 +41,7 @@ func uncensored(t *tracer, dist lang.Expr) (value, error) {
 	if marks == nil {
 		return t.distribution(dist)
 	}
-	call, entry := t.outline.entryOf(dist)
+	call, entry := t.outline.entryOf(t.outline.unweighted(dist))
 	rest := model.Where(call.Args, func(arg lang.Arg) bool { return !slices.Contains(marks, arg.Value) })
 	if len(rest) == 1 {
 		return t.distribution(rest[0].Value)

@@ -93,6 +93,9 @@ func (t *tracer) distribution(e lang.Expr) (value, error) {
 			model.Quoted(e), v.describe()).
 			WithHelp("to define a value, write = in place of ~; a regression is written y ~ normal(a + b * x, sigma)")
 	}
+	if v.Dist.Weights.Valid() && t.place != lang.InLikelihood && t.place != lang.InPredict {
+		return v, lang.Errorf(e, "only observations can be weighted")
+	}
 	return v, refuseRank(v)
 }
 

@@ -59,7 +59,7 @@ func present(t *tracer, v value, e lang.Expr) (_ value, err error) {
 	case v.origin == nil || !v.origin.variable.hasGaps() || !model.HasNaN(v.Array):
 	case t.gaps != nil:
 		*t.gaps = append(*t.gaps, v)
-	case t.place == lang.InPrior || v.levels != nil:
+	case t.place == lang.InPrior:
 		err = gapError(e, v)
 	case t.place == lang.InPredict:
 		v.Array, err = drawMissing(t, v, e)
@@ -211,7 +211,14 @@ func (m *imputation) findBounds(sites []*site) error {
 func (m *imputation) makeParameter() *model.Var {
 	v, n := m.variable, len(m.positions)
 	m.parameter = newParameter(v.name, m.at, declared{set: m.set, shape: []int{n}})
-	m.parameter.Fills, m.parameter.Positions = v.typed, m.positions
+	m.parameter.Fills, m.parameter.Positions, m.parameter.Levels = v.typed, m.positions, v.value.levels
+	m.fill()
+	return m.parameter
+}
+
+// fill puts the parameter in the gaps.
+func (m *imputation) fill() {
+	v, n := m.variable, len(m.positions)
 	patched := func(x, with ad.Value) ad.Value {
 		s := model.NewStore(x.Flat())
 		s.Write(m.positions, with)
@@ -219,7 +226,6 @@ func (m *imputation) makeParameter() *model.Var {
 	}
 	m.filled = patched(withoutNaN(v.value.Array), m.parameter.Value)
 	m.known = patched(model.Not(model.IsNaN(v.value.Array)), ad.Scalar(1).Broadcast(n))
-	return m.parameter
 }
 
 // missingError reports that e has met one of the missing values that were read for it.
@@ -241,5 +247,5 @@ func gapError(e lang.Node, v value) error {
 func missingElement(at lang.Node, element, variable string) error {
 	return lang.Errorf(at, "%s is missing, and is needed here", element).
 		WithHelp("to drop such rows, write keep not missing(%s) in the data block; "+
-			"numbers are imputed if the likelihood gives them a ~", variable)
+			"values are imputed if the likelihood gives them a ~", variable)
 }
