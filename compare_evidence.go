@@ -1,22 +1,55 @@
 package mcl
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
-	"slices"
 
-	"github.com/mcl-lang/mcl/diagnostic"
-	"github.com/mcl-lang/mcl/internal/generate"
+	"github.com/mcl-lang/mcl/internal/compare"
 	"github.com/mcl-lang/mcl/internal/guard"
 	"github.com/mcl-lang/mcl/internal/sample"
 )
 
-// An evidenceScorer is the scorer of [ByEvidence].
-type evidenceScorer struct{ options SampleOptions }
+func (c *Comparison) weighEvidence(ctx context.Context, candidates []Candidate, o CompareOptions) error {
+	for _, candidate := range candidates {
+		if err := candidate.checkEvidence(ctx, o.Sample); err != nil {
+			return err
+		}
+	}
+	plan, err := guard.Cancellable(ctx, candidates[0].Problem.scope, func(ctx context.Context) (*compare.Plan, error) {
+		return compare.Match(ctx, convert(candidates, Candidate.trace))
+	})
+	if err != nil {
+		return err
+	}
+	c.Diagnose(plan.Warnings...)
+	logs, errs := make([]float64, len(candidates)), make([]float64, len(candidates))
+	for i, candidate := range candidates {
+		post := candidate.Posterior
+		if post == nil {
+			post, err = candidate.Problem.sampleEvidence(ctx, o.Sample)
+			if err != nil && !errors.Is(err, ErrUntrusted) {
+				return err
+			}
+		}
+		logs[i], errs[i] = math.NaN(), math.NaN()
+		if post.hasEvidence() {
+			logs[i], errs[i] = *post.LogEvidence, *post.LogEvidenceSE
+		}
+		c.Diagnose(post.Diagnostics.OfPart(candidate.name(), candidate.name())...)
+	}
+	for i, odds := range compare.RankEvidence(logs, errs, c.Diagnostics.Trusted()) {
+		c.Models = append(c.Models, Score{
+			Name: candidates[i].name(), LogEvidence: logs[i], LogEvidenceSE: errs[i],
+			LogBayesFactor: odds.LogBayesFactor, LogBayesFactorSE: odds.SE, Probability: odds.Probability,
+		})
+	}
+	return nil
+}
 
-func (e evidenceScorer) check(ctx context.Context, c Candidate) error {
+// checkEvidence refuses a candidate that can have none.
+func (c Candidate) checkEvidence(ctx context.Context, options SampleOptions) error {
 	if post := c.Posterior; post != nil {
 		// A run that has failed its checks lacks it even if it was asked for. That is a fault, and no misuse.
 		if !post.hasEvidence() && post.Diagnostics.Trusted() {
@@ -25,7 +58,7 @@ func (e evidenceScorer) check(ctx context.Context, c Candidate) error {
 		}
 		return nil
 	}
-	o, err := c.Problem.model.ResolveSample(e.options)
+	o, err := c.Problem.model.ResolveSample(options)
 	if err != nil {
 		return err
 	}
@@ -35,9 +68,9 @@ func (e evidenceScorer) check(ctx context.Context, c Candidate) error {
 	return err
 }
 
-func (e evidenceScorer) sample(ctx context.Context, p *Problem) (*Posterior, error) {
+func (p *Problem) sampleEvidence(ctx context.Context, options SampleOptions) (*Posterior, error) {
 	if len(p.trace.Model.Parameters) > 0 {
-		return p.Sample(ctx, e.options)
+		return p.Sample(ctx, options)
 	}
 	// A point hypothesis has nothing to draw, and its evidence is its likelihood.
 	at, err := p.LogDensity(ctx, Data{})
@@ -52,35 +85,4 @@ func (e evidenceScorer) sample(ctx context.Context, p *Problem) (*Posterior, err
 	post := &Posterior{Verdict: result.Verdict}
 	post.setEvidence(result.Evidence)
 	return post, post.verdict()
-}
-
-func (evidenceScorer) score(_ context.Context, c Candidate, _ *generate.Observations) (Score, diagnostic.List, error) {
-	if post := c.Posterior; post.hasEvidence() {
-		return Score{LogEvidence: *post.LogEvidence, LogEvidenceSE: *post.LogEvidenceSE}, nil, nil
-	}
-	return Score{LogEvidence: math.NaN(), LogEvidenceSE: math.NaN()}, nil, nil
-}
-
-func (evidenceScorer) rank(c *Comparison) {
-	if !c.Diagnostics.Trusted() { // every share depends on the doubtful one, which may even be the best
-		for i := range c.Models {
-			s := &c.Models[i]
-			s.LogBayesFactor, s.LogBayesFactorSE, s.Probability = math.NaN(), math.NaN(), math.NaN()
-		}
-		return
-	}
-	best := slices.MaxFunc(c.Models, func(a, b Score) int { return cmp.Compare(a.LogEvidence, b.LogEvidence) })
-	first := slices.IndexFunc(c.Models, func(s Score) bool { return s.LogEvidence == best.LogEvidence })
-	total := 0.0
-	for _, s := range c.Models {
-		total += math.Exp(s.LogEvidence - best.LogEvidence)
-	}
-	for i := range c.Models {
-		s := &c.Models[i]
-		s.LogBayesFactor = s.LogEvidence - best.LogEvidence
-		s.Probability = math.Exp(s.LogBayesFactor) / total
-		if i != first {
-			s.LogBayesFactorSE = math.Hypot(s.LogEvidenceSE, best.LogEvidenceSE)
-		}
-	}
 }

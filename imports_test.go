@@ -24,7 +24,11 @@ func TestImportsPointOneWay(t *testing.T) {
 			"/lang", "/stdlib", "/ad", "/infer", "/infer/montecarlo", "/posterior",
 			"/internal/trace", "/internal/model", "/internal/density", "/internal/fit", "/internal/generate",
 			"/internal/sample", "/internal/settings", "/internal/data", "/internal/estimates", "/internal/guard",
-			"/internal/gradcheck", "/internal/table",
+			"/internal/gradcheck", "/internal/table", "/internal/compare",
+		},
+		"/internal/compare": {
+			"/internal/sample", "/internal/generate", "/internal/density", "/internal/trace", "/internal/model",
+			"/internal/data", "/posterior", "/stdlib", "/lang", "/ad", "/internal/table",
 		},
 		"/internal/sample": {
 			"/internal/generate", "/internal/density", "/internal/trace", "/internal/model", "/internal/settings",
@@ -83,7 +87,7 @@ func TestImportsPointOneWay(t *testing.T) {
 	// The rest is the command, which has no statistics of its own.
 	engine := []string{
 		"/internal/trace", "/internal/model", "/internal/density", "/internal/fit", "/internal/generate",
-		"/internal/sample", "/ad", "/internal/vec",
+		"/internal/sample", "/internal/compare", "/ad", "/internal/vec",
 	}
 	for _, line := range goList(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...") {
 		paths := strings.Fields(line)

@@ -3,99 +3,103 @@ package posterior
 import (
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/mcl-lang/mcl/internal/vec"
 )
 
-// A LOO estimates how well one observation is predicted without it, by Pareto smoothed
-// importance sampling (Vehtari, Gelman and Gabry 2017, "Practical Bayesian model evaluation using
-// leave-one-out cross-validation and WAIC"). It takes the draws one at a time, and keeps only
-// the largest weights and two sums.
+// An Averager takes means over the draws of some chains, with errors that allow for their autocorrelation.
+// Its methods take a number for each draw, chain after chain. It serves one goroutine.
+type Averager struct {
+	halves                      halves
+	values, centred, logWeights []float64
+}
+
+// NewAverager returns one for draws in so many chains, each of the given length.
+func NewAverager(chains, length int) *Averager {
+	n := chains * length
+	return &Averager{newHalves(chains, length), make([]float64, n), make([]float64, n), make([]float64, n)}
+}
+
+// LogMean returns the log of the mean of some numbers, given their logs, and the standard error of that.
+func (a *Averager) LogMean(logs []float64) (logMean, se float64) {
+	top := a.exponentiate(logs)
+	if math.IsInf(top, -1) {
+		return top, math.Inf(1)
+	}
+	n, mean := float64(len(logs)), sum(a.values)/float64(len(logs))
+	variance := max(0, vec.Dot(a.values, a.values)/n-mean*mean)
+	return top + math.Log(mean), math.Sqrt(variance/(n*a.efficiency())) / mean
+}
+
+// exponentiate sets the values, scaled so that the greatest is 1. It returns the log of that scale.
+func (a *Averager) exponentiate(logs []float64) (top float64) {
+	top = floats.Max(logs)
+	for i, x := range logs {
+		a.values[i] = math.Exp(x - top)
+	}
+	return top
+}
+
+// efficiency returns the effective size of the values for their mean, as a share of their number.
+// It is 1 if they are too few or too alike to tell.
+func (a *Averager) efficiency() float64 {
+	if a.halves.length == 0 {
+		return 1
+	}
+	copy(a.centred, a.values)
+	tau := a.halves.autocorrelationTime(a.centred, a.halves.center(a.centred))
+	if math.IsNaN(tau) {
+		return 1
+	}
+	return 1 / tau
+}
+
+// A LOO says how well an observation is predicted without it.
 type LOO struct {
-	tail       []float64 // a heap of the largest log weights, with the least on top
-	density    logSum
-	restWeight logSum // of those that are not in the tail
-	draws      int
+	// LeftOut and LeftIn are its log predictive density when it is left out, and when it is not.
+	LeftOut, LeftIn float64
+	// MCSE is the Monte Carlo error of LeftOut, and ParetoK the shape of the tail of the weights.
+	MCSE, ParetoK float64
 }
 
-// LOOTail returns how many numbers a LOO keeps of so many draws: the tail, and the weight below it.
-func LOOTail(draws int) int { return tailSize(draws) + 1 }
+// LeaveOut takes an observation's log likelihood at each draw, which must be finite. The method is Pareto smoothed
+// importance sampling (Vehtari, Gelman and Gabry 2017, "Practical Bayesian model evaluation using leave-one-out
+// cross-validation and WAIC"). The efficiency of the draws for the likelihood sets the tail and the error.
+func (a *Averager) LeaveOut(logLikelihoods []float64) LOO {
+	n, top := float64(len(logLikelihoods)), a.exponentiate(logLikelihoods)
+	efficiency := a.efficiency()
+	loo := LOO{LeftIn: top + math.Log(sum(a.values)/n)}
 
-// NewLOO returns an estimate that keeps its tail in the given memory, which holds [LOOTail] numbers.
-func NewLOO(memory []float64) LOO {
-	empty := logSum{shift: math.Inf(-1)}
-	return LOO{tail: memory[:0:len(memory)], density: empty, restWeight: empty}
-}
-
-// A logSum adds up the exponentials of numbers. Its total is plain + sum·exp(shift).
-type logSum struct{ plain, shift, sum float64 }
-
-func (s *logSum) add(x float64) {
-	switch {
-	case x > s.shift:
-		s.shift, s.sum = x, s.sum*math.Exp(s.shift-x)+1
-	case x > math.Inf(-1):
-		s.sum += math.Exp(x - s.shift)
-	}
-}
-
-func (s *logSum) log() float64 {
-	total := *s
-	total.add(math.Log(s.plain))
-	return total.shift + math.Log(total.sum)
-}
-
-// Add takes the observation's log likelihood under one more draw, which must be finite.
-func (l *LOO) Add(logLikelihood float64) {
-	l.draws++
-	weight, heap := -logLikelihood, l.tail
-	inRest := len(heap) == cap(heap) && weight <= heap[0]
-	if inRest && math.Abs(weight) < 300 { // the usual case needs one exponential, and cannot overflow
-		likelihood := math.Exp(logLikelihood)
-		l.density.plain += likelihood
-		l.restWeight.plain += 1 / likelihood
-		return
-	}
-	l.density.add(logLikelihood)
-	if len(heap) < cap(heap) {
-		l.tail = append(heap, weight)
-		if len(l.tail) == cap(heap) {
-			slices.Sort(l.tail) // sorted numbers are a heap
+	floats.ScaleTo(a.logWeights, -1, logLikelihoods)
+	var tail []int
+	tail, loo.ParetoK = smoothTail(a.logWeights, tailSizeAt(len(logLikelihoods), efficiency))
+	weights, products := a.values, a.centred
+	heaviest := floats.Max(a.logWeights)
+	// A weight that is not smoothed is one over its likelihood, which spares an exponential, short of underflow.
+	scale := math.Exp(-top - heaviest)
+	for i, likelihood := range a.values {
+		weights[i] = scale / likelihood
+		if min(scale, likelihood) < 1e-150 {
+			weights[i] = math.Exp(a.logWeights[i] - heaviest)
 		}
-		return
 	}
-	if inRest {
-		l.restWeight.add(weight)
-		return
+	logProducts := []float64{0}
+	for _, i := range tail {
+		weights[i] = math.Exp(a.logWeights[i] - heaviest)
+		logProducts = append(logProducts, a.logWeights[i]+logLikelihoods[i])
 	}
-	l.restWeight.add(heap[0])
-	hole := 0
-	for child := 1; child < len(heap); hole, child = child, 2*child+1 {
-		if child+1 < len(heap) && heap[child+1] < heap[child] {
-			child++
-		}
-		if heap[child] >= weight {
-			break
-		}
-		heap[hole] = heap[child]
+	greatest := slices.Max(logProducts)
+	clear(products)
+	floats.AddConst(math.Exp(-greatest), products)
+	for k, i := range tail {
+		products[i] = math.Exp(logProducts[k+1] - greatest)
 	}
-	heap[hole] = weight
-}
+	weight, product := sum(weights), sum(products)
+	loo.LeftOut = greatest - heaviest + math.Log(product/weight)
 
-// Finish returns the log predictive density of the observation when it is left out and when it is not,
-// and the Pareto k of the weights.
-func (l *LOO) Finish() (leftOut, leftIn, k float64) {
-	slices.Sort(l.tail)
-	// A chain repeats a draw when it stays put, and the tail must start above the repeats of its least weight.
-	smoothed, first := slices.Clone(l.tail), 1
-	above := slices.IndexFunc(l.tail, func(w float64) bool { return w > l.tail[0] })
-	if above > 0 && above < len(l.tail)/2 {
-		first = above
-	}
-	k = smooth(smoothed[first:], smoothed[:first])
-	// An unsmoothed weight times the likelihood is 1.
-	weight, weighted := l.restWeight, logSum{sum: float64(l.draws - len(l.tail))}
-	for i, w := range smoothed {
-		weight.add(w)
-		weighted.add(w - l.tail[i])
-	}
-	return weighted.log() - weight.log(), l.density.log() - math.Log(float64(l.draws)), k
+	floats.AddScaled(products, -product/weight, weights)
+	loo.MCSE = math.Sqrt(math.Log1p(vec.Dot(products, products) / (product * product * efficiency)))
+	return loo
 }

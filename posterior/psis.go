@@ -11,30 +11,52 @@ import (
 // TolerableParetoK is the largest Pareto k at which importance weights are trusted.
 const TolerableParetoK = 0.7
 
+// ParetoLimit is the largest Pareto k at which so many weights are trusted. It is lower for fewer than 2200
+// (Vehtari, Simpson, Gelman, Yao and Gabry 2024).
+func ParetoLimit(draws int) float64 { return min(1-1/math.Log10(float64(draws)), TolerableParetoK) }
+
+// ParetoK returns the shape of the tail of some log weights.
+func ParetoK(logWeights []float64) float64 { return smoothWeights(slices.Clone(logWeights)) }
+
 // minTail is the fewest weights to which a tail is fitted.
 const minTail = 5
 
-// tailSize returns how many of the largest weights of so many draws are smoothed.
-func tailSize(draws int) int {
+// tailSize returns how many of the largest weights of so many independent draws are smoothed.
+func tailSize(draws int) int { return tailSizeAt(draws, 1) }
+
+// tailSizeAt is tailSize for draws of some relative efficiency.
+func tailSizeAt(draws int, efficiency float64) int {
 	n := float64(draws)
-	return int(math.Ceil(min(n/5, 3*math.Sqrt(n))))
+	return int(math.Ceil(min(n/5, 3*math.Sqrt(n/efficiency))))
 }
 
-// smoothWeights smooths the largest of the log weights in place, and returns their Pareto k.
+// smoothWeights smooths the largest log weights of independent draws in place, and returns their Pareto k.
 func smoothWeights(logWeights []float64) (k float64) {
 	if slices.ContainsFunc(logWeights, func(w float64) bool { return !(w < math.Inf(1)) }) {
 		return math.Inf(1)
 	}
-	places := largest(logWeights, tailSize(len(logWeights)))
+	_, k = smoothTail(logWeights, tailSize(len(logWeights)))
+	return k
+}
+
+// smoothTail smooths up to so many of the largest log weights in place, and returns their places and their Pareto k.
+func smoothTail(logWeights []float64, size int) (places []int, k float64) {
+	places = largest(logWeights, size+1)
 	tail := make([]float64, len(places))
 	for i, at := range places {
 		tail[i] = logWeights[at]
 	}
-	k = smooth(tail, logWeights)
+	first := max(0, len(tail)-size)
+	// A chain repeats a draw when it stays put, and the tail must start above the repeats of the weight below it.
+	above := slices.IndexFunc(tail, func(w float64) bool { return w > tail[0] })
+	if first > 0 && above > 0 && above < len(tail)/2 {
+		first = above
+	}
+	k = smooth(tail[first:], logWeights)
 	for i, at := range places {
 		logWeights[at] = tail[i]
 	}
-	return k
+	return places[first:], k
 }
 
 // smooth replaces a rising tail of log weights by the quantiles of a generalised Pareto distribution
@@ -82,25 +104,36 @@ func smooth(tail, others []float64) (k float64) {
 }
 
 // largest returns the places of up to size of the largest finite values, in rising order of value.
-func largest(values []float64, size int) (top []int) {
+func largest(values []float64, size int) []int {
+	heap := make([]int, 0, size) // with the least on top, once it is full
+	rising := func(a, b int) int { return cmp.Or(cmp.Compare(values[a], values[b]), a-b) }
 	floor := math.Inf(-1)
-	prune := func() {
-		slices.SortStableFunc(top, func(a, b int) int { return cmp.Compare(values[a], values[b]) })
-		if extra := len(top) - size; extra > 0 {
-			top = slices.Delete(top, 0, extra)
-			floor = values[top[0]]
-		}
-	}
 	for i, value := range values {
-		if value > floor {
-			top = append(top, i)
-			if len(top) == 2*size {
-				prune()
+		switch {
+		case !(value > floor):
+		case len(heap) < size-1:
+			heap = append(heap, i)
+		case len(heap) < size:
+			heap = append(heap, i)
+			slices.SortFunc(heap, rising) // sorted numbers are a heap
+			floor = values[heap[0]]
+		default:
+			hole := 0
+			for child := 1; child < size; hole, child = child, 2*child+1 {
+				if child+1 < size && values[heap[child+1]] < values[heap[child]] {
+					child++
+				}
+				if values[heap[child]] >= value {
+					break
+				}
+				heap[hole] = heap[child]
 			}
+			heap[hole] = i
+			floor = values[heap[0]]
 		}
 	}
-	prune()
-	return top
+	slices.SortFunc(heap, rising)
+	return heap
 }
 
 // meanLog returns the mean of log(1 - b y) over the rising y.

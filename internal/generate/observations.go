@@ -21,8 +21,12 @@ type Observations struct {
 
 	model    *model.Model
 	outcomes []*outcome
+	batches  []batch
 	list     []observation
 	reading  *model.Reading
+	// marked has the positions that each discrete site marks as censored, and agree the results of branchesAgree.
+	marked map[*model.Site]map[int32]bool
+	agree  map[*model.Var]bool
 }
 
 // An observation is one item of an outcome.
@@ -40,7 +44,7 @@ func Observe(ctx context.Context, tr *trace.Trace, columns []string) (all *Obser
 	if err := density.CheckNormalised(m, true); err != nil {
 		return nil, err
 	}
-	all = &Observations{model: m}
+	all = &Observations{model: m, agree: map[*model.Var]bool{}}
 	all.reading, err = model.NewReading(m, columns)
 	if err != nil {
 		return nil, err
@@ -54,7 +58,10 @@ func Observe(ctx context.Context, tr *trace.Trace, columns []string) (all *Obser
 		}
 		sites = run.Sites
 	}
-	all.outcomes = outcomesOf(model.WithoutJacobian(sites), scoredBatch)
+	all.outcomes = outcomesOf(model.WithoutJacobian(sites), func(s *model.Site) batch {
+		all.batches = append(all.batches, scoredBatch(s))
+		return all.batches[len(all.batches)-1]
+	})
 	all.makeList()
 	if all.list == nil {
 		return nil, lang.Errorf(nil, "%s has no observations to leave out", m.Name)
@@ -85,7 +92,6 @@ func (all *Observations) noteBounds(tr *trace.Trace) {
 }
 
 func (all *Observations) makeList() {
-	all.list = nil
 	for _, y := range all.outcomes {
 		for i := range y.positions {
 			if !slices.ContainsFunc(y.observed(i), math.IsNaN) {
@@ -104,10 +110,62 @@ func (all *Observations) Name(i int) string { return all.list[i].name(all.list[i
 // Describe is Name for a message, with the place of the observation in the data.
 func (all *Observations) Describe(i int) string { return all.list[i].element(all.list[i].index) }
 
-// LogLikelihoods returns the log density of each observation, with its discrete parameter summed out.
-// It may add to the caveats.
-func (all *Observations) LogLikelihoods() (q *model.Quantities, err error) {
-	defer model.Limited(nil, &err)
+// Outcome names the variable of observation i, or else its statement.
+func (all *Observations) Outcome(i int) string { return all.list[i].title() }
+
+// At returns the statement of observation i.
+func (all *Observations) At(i int) lang.Span { return all.list[i].site.At }
+
+// Rows says which row of the data each observation belongs to.
+func (all *Observations) Rows() []Row {
+	rows, ofBatch := make([]Row, len(all.list)), map[*batch][]float64{}
+	for i, o := range all.list {
+		rows[i] = Row{Index: o.index, Of: len(o.positions)}
+		if v := o.variable; v != nil {
+			n := model.Product(v.Shape()[:min(1, len(v.Shape()))]...)
+			rows[i] = Row{int(o.positions[o.index]) / (v.Size() / n), n, v.Axes.At(0)}
+			continue
+		}
+		from := o.sources[o.index]
+		site, mapped := from.batch.site, ofBatch[from.batch]
+		if _, known := ofBatch[from.batch]; !known {
+			of := site.LogDensity
+			if site.Kind != model.Potential {
+				of = site.Value.In(site.Loop())
+			}
+			mapped = site.Rows.Of(of)
+			ofBatch[from.batch] = mapped
+		}
+		if mapped != nil {
+			each := len(mapped) / from.batch.value.Size()
+			rows[i] = Row{int(mapped[from.index*each]), site.Rows.Dim.Length, site.Rows.Dim}
+		}
+	}
+	return rows
+}
+
+// A Row is a position on the first axis of some data, from 0, out of so many. Its Dim may be nil.
+type Row struct {
+	Index, Of int
+	Dim       *model.Dim
+}
+
+// CheckWhole refuses a multivariate row that is missing in part. It is no observation, so it could not be held out.
+func (all *Observations) CheckWhole() error {
+	isPresent := func(x float64) bool { return !math.IsNaN(x) }
+	for _, y := range all.outcomes {
+		for i := range y.positions {
+			if x := y.observed(i); slices.ContainsFunc(x, math.IsNaN) && slices.ContainsFunc(x, isPresent) {
+				return lang.Errorf(y.site.At, "%s is missing in part, so it cannot be held out with other rows",
+					y.element(i)).WithHelp("drop such rows with keep, or leave out one observation at a time")
+			}
+		}
+	}
+	return nil
+}
+
+// LogDensities returns that of each observation, given all the parameters.
+func (all *Observations) LogDensities() ad.Value {
 	var values []ad.Value
 	var index []int32
 	starts, total := map[*outcome]int{}, 0
@@ -117,98 +175,38 @@ func (all *Observations) LogLikelihoods() (q *model.Quantities, err error) {
 	for _, o := range all.list {
 		index = append(index, int32(starts[o.outcome]+o.index))
 	}
-	scores, warnings := density.SumOutLabels(all.model, ad.Concat(values...))
-	for _, message := range warnings {
-		all.Caveats = append(all.Caveats, diagnostic.Warning(diagnostic.OptimisticELPD, message))
-	}
-	return all.reading.Compile(scores.Pick(nil, index, len(index)), nil)
+	return ad.Concat(values...).Select(index)
 }
 
-// HasPotentials reports whether some observations have no values that [Observations.Align] could check.
-func (all *Observations) HasPotentials() bool {
-	return slices.ContainsFunc(all.list, func(o observation) bool { return len(o.values()) == 0 })
-}
+// Reading ties the log densities to the columns that [Observe] was given.
+func (all *Observations) Reading() *model.Reading { return all.reading }
 
-// Align puts the observations in the order of another model's, and refuses them if they differ.
-func (all *Observations) Align(other *Observations) error {
-	const lead = "the models cannot be compared, since their observations differ: "
-	all.pairWith(other)
-	if all.Len() != other.Len() {
-		return lang.Errorf(all.outcomes[0].site.At, lead+"this one has %d, from %s on, but %s has %d, from %s on",
-			all.Len(), all.Describe(0), other.model.Name, other.Len(), other.Describe(0)).
-			WithHelp("give both the same data and the same keep; a row of a multivariate distribution counts once")
+// Weighted returns the model in which each observation counts so many times. With 0 it is left out, though other
+// statements still read its value. [Observe] must have been given no columns.
+func (all *Observations) Weighted(weights []float64) *model.Model {
+	type element struct {
+		variable *model.Var
+		position int32
 	}
-	for i, ours := range all.list {
-		theirs := other.list[i]
-		switch {
-		case len(ours.values()) == 0 || len(theirs.values()) == 0:
-		case !areClose(ours.values(), theirs.values()):
-			return lang.Errorf(ours.site.At, lead+"here %s, but at %s %s", ours.describe(), theirs.site.At,
-				theirs.describe()).
-				WithHelp("observe the same values in the same rows, or a function of them that mcl can " +
-					"undo, such as log(y)")
-		case ours.measure() != "" && theirs.measure() != "" && ours.measure() != theirs.measure():
-			return lang.Errorf(ours.site.At, "the models cannot be compared: this gives %s %s, but %s gives it %s",
-				ours.element(ours.index), ours.measure(), theirs.site.At, theirs.measure()).
-				WithHelp("a density has units and a probability has none; " +
-					"use discrete distributions in both models or in neither, and censor the same rows")
+	ofSite, ofElement := map[*model.Site][]float64{}, map[element]float64{}
+	for _, b := range all.batches {
+		ofSite[b.site] = slices.Repeat([]float64{1}, b.value.Size())
+	}
+	for i, o := range all.list {
+		switch from := o.sources[o.index]; {
+		case weights[i] == 1:
+		case o.variable == nil:
+			ofSite[from.batch.site][from.index] = weights[i]
+		default: // several sites may speak of it, as the branches of an if do
+			ofElement[element{o.variable, o.positions[o.index]}] = weights[i]
 		}
 	}
-	return nil
-}
-
-// pairWith orders the outcomes as the other's are. They pair up by name, or else by their values.
-func (all *Observations) pairWith(other *Observations) {
-	rest, paired := slices.Clone(all.outcomes), []*outcome(nil)
-	for _, theirs := range other.outcomes {
-		i := slices.IndexFunc(rest, func(y *outcome) bool { return y.title() == theirs.title() })
-		if i < 0 {
-			i = slices.IndexFunc(rest, theirs.hasValuesOf)
-		}
-		if i >= 0 {
-			paired = append(paired, rest[i])
-			rest = slices.Delete(rest, i, i+1)
+	for _, b := range all.batches {
+		for k, position := range b.positions {
+			if weight, changed := ofElement[element{b.variable, position}]; changed {
+				ofSite[b.site][k] = weight
+			}
 		}
 	}
-	all.outcomes = append(paired, rest...)
-	all.makeList()
-}
-
-func (y *outcome) hasValuesOf(other *outcome) bool {
-	if len(y.positions) != len(other.positions) {
-		return false
-	}
-	for i := range y.positions {
-		if !areClose(y.observed(i), other.observed(i)) {
-			return false
-		}
-	}
-	return true
-}
-
-// areClose allows for the rounding of one value computed in two ways.
-func areClose(a, b []float64) bool {
-	return slices.EqualFunc(a, b, func(x, y float64) bool {
-		return math.Abs(x-y) <= 1e-12*math.Abs(x) || math.IsNaN(x) && math.IsNaN(y)
-	})
-}
-
-// measure says what the observation's term is the log of, unless parameters decide that.
-func (o observation) measure() string {
-	switch from := o.sources[o.index]; {
-	case from.batch.isMass == nil || from.batch.site.Mask.Valid():
-		return ""
-	case from.batch.isMass[from.index] == 1:
-		return "a probability"
-	}
-	return "a density"
-}
-
-func (o observation) describe() string {
-	x := o.values()
-	if len(x) > 1 {
-		return fmt.Sprintf("%s is %d numbers from %s for %s",
-			o.title(), len(x), model.FormatNumber(x[0]), o.element(o.index))
-	}
-	return fmt.Sprintf("%s is %s for %s", o.title(), model.FormatNumber(x[0]), o.element(o.index))
+	return all.model.Reweighted(ofSite)
 }

@@ -1,4 +1,4 @@
-package generate_test
+package compare_test
 
 import (
 	"errors"
@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -92,11 +93,23 @@ func TestCompareMatchesObservations(t *testing.T) {
 	}
 }
 
-func TestCompareNamesAnOutlier(t *testing.T) {
-	c, _ := normalMean(t, "y ~ normal(m, sd)", append(someHeights(), 40), 1)
-	got, err := mcl.Compare(t.Context(), []mcl.Candidate{c}, mcl.CompareOptions{})
-	if !errors.Is(err, mcl.ErrUntrusted) || got == nil || !strings.Contains(err.Error(), "observations: y[15]") {
-		t.Errorf("got %v, %v", got, err)
+func TestAnOutlierIsMendedOrNamed(t *testing.T) {
+	c, exact := normalMean(t, "y ~ normal(m, sd)", append(someHeights(), 40), 1)
+	got := Must(mcl.Compare(t.Context(), []mcl.Candidate{c}, mcl.CompareOptions{}))
+	// Its posterior lies 9 standard deviations from that without it, so one refit would not do.
+	if s := got.Models[0]; math.Abs(s.Pointwise[13]-exact[13]) > 4*s.MCSE || s.MCSE > 0.2 || s.Refits < 3 {
+		t.Errorf("got %+v, want %v", s, exact)
+	}
+	for says, options := range map[string]mcl.CompareOptions{
+		"too high":   {NoRefits: true},
+		"time limit": {Sample: mcl.SampleOptions{MaxTime: time.Nanosecond}},
+	} {
+		got, err := mcl.Compare(t.Context(), []mcl.Candidate{c}, options)
+		if !errors.Is(err, mcl.ErrUntrusted) || got.Models[0].Refits > 0 {
+			t.Fatalf("got %v, %v", got, err)
+		}
+		WantError(t, err, "observations: y[15]")
+		WantError(t, err, says)
 	}
 }
 
@@ -133,12 +146,12 @@ func TestCompareSumsOutLabels(t *testing.T) {
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			evidence := func(without int) (total float64) {
+			evidence := func(without ...int) (total float64) {
 				for _, z := range combin.Cartesian([]int{2, 2, 2, 2}) {
 					joint := 1.0
 					for i := range y {
 						joint *= c.label(z, i)
-						if i != without {
+						if !slices.Contains(without, i) {
 							joint *= c.observation(z, i)
 						}
 					}
@@ -146,17 +159,23 @@ func TestCompareSumsOutLabels(t *testing.T) {
 				}
 				return total
 			}
-			problem := ProblemOf(t, "data { y: real[4] } prior {"+c.prior+"} likelihood {"+c.likelihood+"}",
-				mcl.Data{"y": y})
-			got, err := mcl.Compare(t.Context(), []mcl.Candidate{{Problem: problem}}, mcl.CompareOptions{
-				Sample: mcl.SampleOptions{Seed: 1, Draws: 1000},
-			})
-			if err != nil {
-				t.Fatal(err)
-			}
-			for i, x := range got.Models[0].Pointwise {
-				if want := math.Log(evidence(-1) / evidence(i)); math.Abs(x-want) > 0.03 {
-					t.Errorf("y[%d] scores %v, want %v", i+1, x, want)
+			blocks := "prior {" + c.prior + "} likelihood {" + c.likelihood + "}"
+			problem := ProblemOf(t, "data { y: real[4]; g = [1, 1, 2, 2] }"+blocks, mcl.Data{"y": y})
+			given := func(without ...int) float64 { return evidence() / evidence(without...) }
+			for _, mode := range []struct {
+				options mcl.CompareOptions
+				want    []float64
+			}{
+				{mcl.CompareOptions{}, []float64{given(0), given(1), given(2), given(3)}},
+				{mcl.CompareOptions{LeaveOut: "g"}, []float64{given(0, 1), given(2, 3)}},
+				{mcl.CompareOptions{Score: mcl.ByFuture}, []float64{evidence(3) / evidence(2, 3), given(3)}},
+			} {
+				mode.options.Sample = mcl.SampleOptions{Seed: 1, ESS: 8000}
+				got := Must(mcl.Compare(t.Context(), []mcl.Candidate{{Problem: problem}}, mode.options)).Models[0]
+				for i, want := range mode.want {
+					if math.Abs(got.Pointwise[i]-math.Log(want)) > max(0.03, 4*got.MCSE) {
+						t.Errorf("%s scores %v, want %v", got.Observation(i), got.Pointwise[i], math.Log(want))
+					}
 				}
 			}
 		})
@@ -214,14 +233,5 @@ func TestAComparisonShowsNoNegativeZero(t *testing.T) {
 	if text := (&mcl.Comparison{Models: []mcl.Score{{Diff: -0.01, MaxParetoK: -0.001}}}).String(); strings.Contains(
 		text, "-0") {
 		t.Error(text)
-	}
-}
-
-func BenchmarkCompare(b *testing.B) {
-	c, _ := normalMean(b, "y ~ normal(m, sd)", slices.Repeat(someHeights(), 100), 1)
-	for b.Loop() {
-		if _, err := mcl.Compare(b.Context(), []mcl.Candidate{c}, mcl.CompareOptions{}); err != nil {
-			b.Fatal(err)
-		}
 	}
 }
