@@ -166,6 +166,11 @@ func (c *Comparison) String() string {
 		}
 		rows = append(rows, append(row, table.ToPlaces(s.MaxParetoK, 2)))
 	}
+	if c.Score == ByFuture { // it has no p_loo
+		for i, row := range rows {
+			rows[i] = slices.Delete(row, 3, 4)
+		}
+	}
 	return table.Align(rows)
 }
 
