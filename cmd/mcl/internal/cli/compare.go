@@ -3,15 +3,20 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strconv"
 
 	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/cmd/mcl/internal/formats"
 )
 
 type compareCommand struct {
 	Models []string `arg:"" name:"model" help:"The model files."`
 	dataFlags
-	Score     string   `enum:"loo,evidence" default:"loo" placeholder:"NAME" help:"Rank by loo (default) or evidence."`
+	Score     string   `enum:"loo,future,evidence" default:"loo" placeholder:"NAME" help:"loo (default), future or evidence."`
+	LeaveOut  string   `placeholder:"COLUMN" help:"Leave out all the rows that share a label in this column."`
+	Outcome   string   `placeholder:"NAME" help:"Score only this outcome."`
+	Out       string   `short:"o" placeholder:"FILE" help:"Write the score of each observation to this table."`
 	DrawsFrom []string `sep:"none" placeholder:"FILE" help:"Read a model's draws, in place of sampling. Give it once for each model, in their order."`
 	jsonFlag
 	samplingFlags
@@ -19,7 +24,10 @@ type compareCommand struct {
 
 func (*compareCommand) Help() string {
 	return `elpd estimates how well a model predicts observations that it has not seen: higher is better, and a
-difference matters if it is several times se_diff.
+difference matters if it is several times se_diff. Where Pareto k is high, effects are integrated out or
+the model is fitted again, and a note says so.
+
+--score future predicts each row from those before it, after the first fifth of the rows.
 
 --score evidence ranks by the marginal likelihood, and gives Bayes factors. It needs proper priors, and
 depends on how wide they are.
@@ -29,7 +37,7 @@ Example:
   mcl compare simple.mcl grouped.mcl --data table.csv`
 }
 
-func (k *compareCommand) run(c *console) (err error) {
+func (k *compareCommand) run(c *console) error {
 	if k.DrawsFrom != nil && len(k.DrawsFrom) != len(k.Models) {
 		return usagef("give --draws-from once for each model: there are %s and %s",
 			counted(len(k.Models), "model"), counted(len(k.DrawsFrom), "file"))
@@ -38,40 +46,39 @@ func (k *compareCommand) run(c *console) (err error) {
 		return err
 	}
 	k.given["evidence"] = strconv.FormatBool(k.byEvidence()) // whatever an infer block says
-	candidates := make([]mcl.Candidate, len(k.Models))
-	options := mcl.CompareOptions{Score: mcl.Criterion(k.Score), Sample: k.sampleOptions()}
-	var first *modelFile
-	for i, name := range k.Models {
-		m, err := k.compileFile(name)
-		if err != nil {
-			return err
-		}
-		candidates[i].Problem, err = m.bind(c)
-		if err != nil {
-			return err
-		}
-		if k.DrawsFrom != nil {
-			candidates[i].Posterior, err = judgeDraws(c, k.DrawsFrom[i])
-		} else {
-			_, err = m.ResolveSample(options.Sample) // before any model is sampled
-		}
-		if err != nil {
-			return err
-		}
-		first = cmp.Or(first, m)
+	options := mcl.CompareOptions{
+		Score: mcl.Criterion(k.Score), LeaveOut: k.LeaveOut, Outcome: k.Outcome, Sample: k.sampleOptions(),
 	}
-	if k.DrawsFrom == nil {
-		options.Sample.Seed = k.seed(c, first)
+	candidates, files, err := k.candidates(c)
+	if err != nil {
+		return err
+	}
+	inputs := slices.Clone(k.DrawsFrom)
+	for _, m := range files {
+		inputs, options.Data = m.inputs(inputs...), append(options.Data, m.sources()...)
+	}
+	out, err := c.newOutput(k.Out, inputs...)
+	if err != nil {
+		return err
+	}
+	if k.DrawsFrom == nil { // saved draws give the same result each time
+		options.Sample.Seed = k.seed(c, files[0])
 	}
 	bar := c.newProgressBar(k.Quiet)
 	options.Sample.Progress = func(p mcl.Progress) { bar.show("sampling", p.Draws, p.Planned) }
+	options.Refitting = func(done, total int) { bar.show("refitting", done, total) }
 	comparison, outcome := mcl.Compare(c.ctx, candidates, options)
 	bar.clear()
 	if comparison == nil {
 		return outcome
 	}
+	kinds := formats.ColumnKinds{"model": formats.Text, "observation": formats.Text, "method": formats.Text}
+	if err := out.withKinds(kinds).write(comparison.WriteCSV); err != nil {
+		return err
+	}
+	c.note(comparison.Notes...)
 	if k.JSON {
-		err = c.printJSON(comparisonJSON(comparison))
+		err = c.printJSON(k.comparisonJSON(comparison))
 	} else {
 		err = c.print(comparison.String())
 	}
@@ -81,27 +88,57 @@ func (k *compareCommand) run(c *console) (err error) {
 	return c.verdict(comparison.Verdict, outcome)
 }
 
+// candidates loads the models, with any saved draws.
+func (k *compareCommand) candidates(c *console) (candidates []mcl.Candidate, files []*modelFile, _ error) {
+	for i, name := range k.Models {
+		m, err := k.compileFile(name)
+		if err != nil {
+			return nil, nil, err
+		}
+		var candidate mcl.Candidate
+		candidate.Problem, err = m.bind(c)
+		if err != nil {
+			return nil, nil, err
+		}
+		if k.DrawsFrom != nil {
+			candidate.Posterior, err = judgeDraws(c, k.DrawsFrom[i])
+		} else {
+			_, err = m.ResolveSample(k.sampleOptions()) // before any model is sampled
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		candidates, files = append(candidates, candidate), append(files, m)
+	}
+	return candidates, files, nil
+}
+
 func (k *compareCommand) byEvidence() bool { return mcl.Criterion(k.Score) == mcl.ByEvidence }
 
 // checkScore refuses the flags that are at odds with the score.
 func (k *compareCommand) checkScore() error {
 	switch {
 	case !k.byEvidence() && k.given["evidence"] == "true":
-		return usagef("leave-one-out does not use --evidence: to rank by the evidence, give --score evidence")
+		return usagef("cross-validation does not use --evidence: to rank by the evidence, give --score evidence")
 	case k.byEvidence() && k.given["evidence"] == "false":
 		return usagef("--score evidence cannot be used together with --evidence=false")
 	case k.byEvidence() && k.DrawsFrom != nil:
 		return usagef("--score evidence must sample the models, since a file of draws does not record the evidence: " +
 			"leave out --draws-from")
+	case k.byEvidence() && cmp.Or(k.Outcome, k.Out) != "":
+		return usagef("--score evidence scores all the observations at once, so it takes neither --outcome nor --out")
+	case k.LeaveOut != "" && mcl.Criterion(k.Score) != mcl.ByLOO:
+		return usagef("--leave-out cannot be used together with --score %s", k.Score)
 	}
 	return nil
 }
 
-// checkSampled refuses the flags of a sampler where none runs.
+// checkSampled refuses the flags of a sampler where only refits run.
 func (k *compareCommand) checkSampled() error {
+	ofRefits := []string{"seed", "threads", "max_time", "ess", "target_accept"}
 	for _, s := range k.offer().settings {
-		if k.DrawsFrom != nil && k.given.Has(s.Name) && s.Name != "seed" && s.Name != "threads" {
-			return usagef("--%s is for sampling, but with --draws-from nothing is sampled", s.Flag())
+		if k.DrawsFrom != nil && k.given.Has(s.Name) && !slices.Contains(ofRefits, s.Name) {
+			return usagef("--%s is for sampling, but with --draws-from nothing is sampled that would use it", s.Flag())
 		}
 	}
 	return nil
@@ -121,13 +158,23 @@ func judgeDraws(c *console, name string) (*mcl.Posterior, error) {
 }
 
 type looJSON struct {
-	Name       string `json:"name"`
-	ELPD       number `json:"elpd"`
-	SE         number `json:"se"`
-	PLOO       number `json:"p_loo"`
-	Diff       number `json:"elpd_diff"`
-	SEDiff     number `json:"se_diff"`
-	MaxParetoK number `json:"max_pareto_k"`
+	Name       string      `json:"name"`
+	ELPD       number      `json:"elpd"`
+	SE         number      `json:"se"`
+	PLOO       number      `json:"p_loo"`
+	Diff       number      `json:"elpd_diff"`
+	SEDiff     number      `json:"se_diff"`
+	MaxParetoK number      `json:"max_pareto_k"`
+	MCSE       number      `json:"mcse"`
+	Refits     int         `json:"refits"`
+	Pointwise  []pointJSON `json:"pointwise"`
+}
+
+type pointJSON struct {
+	Observation string `json:"observation"`
+	ELPD        number `json:"elpd"`
+	ParetoK     number `json:"pareto_k"`
+	Method      string `json:"method"`
 }
 
 type evidenceJSON struct {
@@ -146,19 +193,27 @@ func scoreJSON(s mcl.Score, by mcl.Criterion) any {
 			number(s.LogBayesFactor), number(s.LogBayesFactorSE), number(s.Probability),
 		}
 	}
+	points := make([]pointJSON, len(s.Pointwise))
+	for i, elpd := range s.Pointwise {
+		points[i] = pointJSON{s.Observation(i), number(elpd), number(s.ParetoK[i]), s.Methods[i]}
+	}
 	return looJSON{
 		s.Name, number(s.ELPD), number(s.SE), number(s.PLOO), number(s.Diff), number(s.SEDiff), number(s.MaxParetoK),
+		number(s.MCSE), s.Refits, points,
 	}
 }
 
-func comparisonJSON(c *mcl.Comparison) any {
+func (k *compareCommand) comparisonJSON(c *mcl.Comparison) any {
 	var models []any
 	for _, s := range c.Models {
 		models = append(models, scoreJSON(s, c.Score))
 	}
 	return struct {
-		Score  mcl.Criterion `json:"score"`
-		Models []any         `json:"models"`
+		Score    mcl.Criterion `json:"score"`
+		LeaveOut string        `json:"leave_out,omitempty"`
+		Outcome  string        `json:"outcome,omitempty"`
+		Models   []any         `json:"models"`
+		Notes    []string      `json:"notes"`
 		verdictJSON
-	}{c.Score, models, newVerdictJSON(c.Verdict)}
+	}{c.Score, k.LeaveOut, k.Outcome, models, list(c.Notes), newVerdictJSON(c.Verdict)}
 }
