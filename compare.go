@@ -194,8 +194,8 @@ func (c *Comparison) crossValidate(ctx context.Context, candidates []Candidate, 
 			Name: candidates[i].name(), ELPD: t.ELPD, SE: t.SE, MCSE: t.MCSE, PLOO: t.PLOO,
 			Diff: t.Diff, SEDiff: t.SEDiff, MaxParetoK: t.MaxParetoK, Refits: results[i].Refits, names: plan.Folds,
 		}
-		for _, e := range results[i].Folds {
-			s.Pointwise, s.ParetoK = append(s.Pointwise, e.LeftOut), append(s.ParetoK, e.ParetoK)
+		for k, e := range results[i].Folds {
+			s.Pointwise, s.ParetoK = append(s.Pointwise, e.LeftOut*results[i].Copies[k]), append(s.ParetoK, e.ParetoK)
 			s.Methods = append(s.Methods, string(e.Method))
 		}
 		c.Models = append(c.Models, s)

@@ -53,3 +53,17 @@ func TestAMissingLabelIsImputed(t *testing.T) {
 		WantNear(t, mean, g.Mean, 1+odds/(1+odds), 4.5*g.MCSEMean)
 	}
 }
+
+func TestLeavingOutAWeightedRowLeavesOutOneCopy(t *testing.T) {
+	counted, repeated := tallied()
+	for _, likelihood := range weightedLikelihoods {
+		var scores []mcl.Score
+		for _, data := range []mcl.Data{counted, repeated} {
+			candidates := []mcl.Candidate{{Problem: ProblemOf(t, talliedModel(likelihood), data)}}
+			options := mcl.CompareOptions{Sample: mcl.SampleOptions{Seed: 1, ESS: 5000}}
+			scores = append(scores, Must(mcl.Compare(t.Context(), candidates, options)).Models[0])
+		}
+		WantNear(t, likelihood+": elpd", scores[0].ELPD, scores[1].ELPD, 0.15)
+		WantNear(t, likelihood+": its error", scores[0].SE, scores[1].SE, 0.1)
+	}
+}

@@ -219,7 +219,7 @@ func (in instance) predict() job {
 
 func (in instance) compare() job {
 	return in.onModelAndDraws("compare", func(ctx context.Context, p *mcl.Problem, post *mcl.Posterior) (any, error) {
-		return mcl.Compare(ctx, []mcl.Candidate{{Problem: p, Posterior: post}}, mcl.CompareOptions{})
+		return mcl.Compare(ctx, []mcl.Candidate{{Problem: p, Posterior: post}}, mcl.CompareOptions{NoRefits: true})
 	})
 }
 

@@ -43,9 +43,6 @@ func (o Options) Intervals(d *posterior.Draws, names ...string) (*Figure, error)
 	return f, err
 }
 
-// massOf returns that of the intervals which a fit has computed.
-func massOf(*mcl.Fit) mass { return fitMass }
-
 // Estimates is like [Options.Intervals] for a fit. The intervals are the fit's own, so their mass is too.
 func (o Options) Estimates(fit *mcl.Fit, names ...string) (*Figure, error) {
 	schema := fit.Schema()
@@ -61,7 +58,7 @@ func (o Options) Estimates(fit *mcl.Fit, names ...string) (*Figure, error) {
 		e := fit.Estimates[column]
 		rows = append(rows, interval{column, e.Lo, e.Value, e.Value, e.Value, e.Hi})
 	}
-	return o.intervals(schema, rows, "estimate", massOf(fit))
+	return o.intervals(schema, rows, "estimate", mass(fit.Level))
 }
 
 func rowCapacity() capacity { return capacity{40, 300} }

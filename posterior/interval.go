@@ -54,12 +54,12 @@ func (s Summary) JudgeIntervals() diagnostic.List {
 		return nil
 	}
 	message := fmt.Sprintf("too few draws lie beyond the ends of the %s intervals of %s: sample with a higher --ess",
-		table.Percent(s.level()), table.Listed(thin.names()))
+		table.Percent(s.Level()), table.Listed(thin.names()))
 	return diagnostic.List{diagnostic.Warning(diagnostic.TailESS, message, thin.names()...)}
 }
 
-// level returns the mass of the intervals.
-func (s Summary) level() float64 {
+// Level returns the mass of the intervals.
+func (s Summary) Level() float64 {
 	if len(s) == 0 {
 		return DefaultLevel
 	}

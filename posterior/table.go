@@ -87,7 +87,7 @@ func flushLeft(cell string) string { return fmt.Sprintf("%-*s", bins, cell) }
 // Rows returns the cells of the table, headings first, with histograms unless d is nil. Long arrays
 // are abridged: a row of one cell is a remark on the elements that are left out.
 func (s Summary) Rows(d *Draws) [][]string {
-	lo, hi := table.Ends(s.level())
+	lo, hi := table.Ends(s.Level())
 	rows := [][]string{{"name", "mean", "sd", lo, "50%", hi, "mcse", "ess_bulk", "ess_tail", "rhat"}}
 	if d != nil {
 		rows[0] = append(rows[0], flushLeft("histogram"))

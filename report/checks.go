@@ -75,7 +75,7 @@ func (p *page) addChecks(ctx context.Context, post *mcl.Posterior, source string
 			s.Guide += fmt.Sprintf(" These are the %d largest of %d outcomes.", maxOutcomes, len(outcomes))
 		}
 		for _, y := range outcomes[:min(len(outcomes), maxOutcomes)] {
-			f, err := p.plots().Check(y, replicated)
+			f, err := p.plots.Check(y, replicated)
 			if err != nil {
 				return err
 			}
@@ -101,7 +101,7 @@ func (p *page) addLeaveOneOut(ctx context.Context, post *mcl.Posterior, observat
 		}
 		draws := thinned(post.Draws, room)
 		candidate := mcl.Candidate{Name: "the model", Problem: p.Problem, Posterior: &mcl.Posterior{Draws: draws}}
-		comparison, err := mcl.Compare(ctx, []mcl.Candidate{candidate}, mcl.CompareOptions{})
+		comparison, err := mcl.Compare(ctx, []mcl.Candidate{candidate}, mcl.CompareOptions{NoRefits: true})
 		if comparison == nil {
 			return err
 		}
@@ -117,7 +117,7 @@ func (p *page) addLeaveOneOut(ctx context.Context, post *mcl.Posterior, observat
 		for _, message := range comparison.Diagnostics.Messages() {
 			s.Findings = append(s.Findings, "Warning: "+strings.TrimPrefix(message, candidate.Name+": ")+".")
 		}
-		f, err := plot.ParetoK(score.ParetoK, posterior.TolerableParetoK)
+		f, err := plot.ParetoK(score.ParetoK, posterior.ParetoLimit(draws.Len()*len(draws.Chains)))
 		if err != nil {
 			return err
 		}

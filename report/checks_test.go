@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/internal/mcltest"
 )
 
 func sampled(t *testing.T, likelihood string, y []float64) (*mcl.Posterior, About) {
@@ -29,7 +30,10 @@ func sampled(t *testing.T, likelihood string, y []float64) (*mcl.Posterior, Abou
 	if err != nil {
 		t.Fatal(err)
 	}
-	return post, About{Problem: problem, Level: 0.8}
+	if err := post.SetLevel(0.8); err != nil {
+		t.Fatal(err)
+	}
+	return post, About{Problem: problem}
 }
 
 // Under a flat prior, each of n unit normals is normal about the mean of the others, with the variance n / (n - 1).
@@ -42,12 +46,22 @@ func TestTheCheckAndLeaveOneOut(t *testing.T) {
 	post, about := sampled(t, "y ~ normal(mu, 1)", y)
 	_, texts := parse(t, func(w io.Writer) error { return Posterior(w, post, about) })
 	var elpd float64
-	_, err := fmt.Sscanf(texts["p"][len(texts["p"])-1], "elpd: %g ±", &elpd)
+	isELPD := func(text string) bool { return strings.HasPrefix(text, "elpd: ") }
+	_, err := fmt.Sscanf(texts["p"][slices.IndexFunc(texts["p"], isELPD)], "elpd: %g ±", &elpd)
 	if err != nil || math.Abs(elpd-want) > 0.2 {
 		t.Errorf("got %q, want an elpd of %g", texts["p"], want)
 	}
 	if !slices.Contains(texts["text"], "replicated data sets") || !slices.Contains(texts["text"], "Pareto k") {
 		t.Errorf("the figures have %q", texts["text"])
+	}
+}
+
+func TestAPriorAtOddsWithTheDataIsNamed(t *testing.T) {
+	problem := mcltest.ProblemOf(t, "prior { a ~ normal(0, 1); b ~ normal(0, 100) } likelihood { [8, 8] ~ normal([a, b], 1) }")
+	post := mcltest.Must(problem.Sample(t.Context(), mcl.SampleOptions{Seed: 1}))
+	_, texts := parse(t, func(w io.Writer) error { return Posterior(w, post, About{Problem: problem}) })
+	if !slices.Contains(texts["p"], "The priors matter to 1 of 2 elements.") {
+		t.Errorf("got %q", texts["p"])
 	}
 }
 

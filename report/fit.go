@@ -19,7 +19,8 @@ func Fit(w io.Writer, fit *mcl.Fit, about About) error {
 func FitContext(ctx context.Context, w io.Writer, fit *mcl.Fit, about About) error {
 	p := &page{
 		About: about, Faults: fit.Faults, Warnings: fit.Warnings, Table: fit.Rows(),
-		Run: fmt.Sprintf("Method: %s. Iterations: %d.", fit.Method, fit.Iterations),
+		plots: plot.Options{Level: fit.Level},
+		Run:   fmt.Sprintf("Method: %s. Iterations: %d.", fit.Method, fit.Iterations),
 	}
 	if fit.Observations > 0 { // or else they could not be counted
 		p.Run += fmt.Sprintf(" Observations: %d.", fit.Observations)
@@ -32,7 +33,7 @@ func FitContext(ctx context.Context, w io.Writer, fit *mcl.Fit, about About) err
 	}
 	_, p.AfterTable, _ = strings.Cut(fit.String(), "\n\n") // the likelihood, correlations and other optima
 	schema := fit.Schema()
-	estimates := func(names ...string) (*plot.Figure, error) { return about.plots().Estimates(fit, names...) }
+	estimates := func(names ...string) (*plot.Figure, error) { return p.plots.Estimates(fit, names...) }
 	if err := p.addIntervals(schema, schema.Vars(), estimates); err != nil {
 		return err
 	}

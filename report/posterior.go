@@ -21,7 +21,7 @@ func Posterior(w io.Writer, post *mcl.Posterior, about About) error {
 	return PosteriorContext(context.Background(), w, post, about)
 }
 
-// PosteriorContext is [Posterior] with a context for the check against the data and for leave-one-out.
+// PosteriorContext is [Posterior] with a context for the sections that need the model and its data.
 // If that ends, the page goes without them.
 func PosteriorContext(ctx context.Context, w io.Writer, post *mcl.Posterior, about About) error {
 	summary := post.Summary()
@@ -30,6 +30,7 @@ func PosteriorContext(ctx context.Context, w io.Writer, post *mcl.Posterior, abo
 	}
 	p := &page{
 		About: about, Faults: post.Faults, Warnings: post.Warnings, Table: summary.Rows(post.Draws),
+		plots: plot.Options{Level: summary.Level()},
 		Run: fmt.Sprintf("Chains: %d. Draws in each: %d. Divergences: %d.",
 			len(post.Chains), post.Len(), post.Divergences()),
 	}
@@ -44,7 +45,7 @@ func PosteriorContext(ctx context.Context, w io.Writer, post *mcl.Posterior, abo
 	}
 	abridged := slices.ContainsFunc(p.Table, func(row []string) bool { return len(row) == 1 })
 	if abridged && len(summary) <= maxRows {
-		p.FullTable = posterior.Summary{}.Rows(nil)
+		p.FullTable = summary[:1].Rows(nil)[:1]
 		for _, v := range summary {
 			p.FullTable = append(p.FullTable, v.Cells())
 		}
@@ -57,6 +58,7 @@ func PosteriorContext(ctx context.Context, w io.Writer, post *mcl.Posterior, abo
 	}
 	observations := p.addChecks(ctx, post, "the posterior")
 	p.addLeaveOneOut(ctx, post, observations)
+	p.addSensitivity(ctx, post)
 	return p.write(w)
 }
 
@@ -111,7 +113,7 @@ func (p *page) addPlots(d *posterior.Draws, varying posterior.Summary) error {
 		slices.Reverse(p.Sections)
 	}
 	arrays := slices.DeleteFunc(slices.Clone(schema.Vars()), func(v posterior.Var) bool { return len(v.Shape) == 0 })
-	intervals := func(names ...string) (*plot.Figure, error) { return p.plots().Intervals(d, names...) }
+	intervals := func(names ...string) (*plot.Figure, error) { return p.plots.Intervals(d, names...) }
 	err := p.addIntervals(schema, arrays, intervals)
 	if err != nil || len(varying) == 1 {
 		return err
@@ -139,7 +141,7 @@ func (s *section) addEach(kind string, draw plotFunc, d *posterior.Draws, names 
 }
 
 func (p *page) addPairs(d *posterior.Draws, names []string) error {
-	f, err := p.plots().Pairs(d, names...)
+	f, err := p.plots.Pairs(d, names...)
 	if err != nil {
 		return err
 	}

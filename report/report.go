@@ -23,8 +23,6 @@ type About struct {
 	Notes  []string // such as those of Problem.Notes
 	// Problem lets the page check the result against the data, and judge leave-one-out.
 	Problem *mcl.Problem
-	// Level is the mass of the intervals in the plots, as in [plot.Options].
-	Level float64
 }
 
 //go:embed page.html
@@ -41,12 +39,15 @@ type page struct {
 	Table, FullTable [][]string // headings first
 	AfterTable       string
 	Sections         []section
+	// plots has the options that every figure is drawn with.
+	plots plot.Options
 }
 
 // A section is some figures under a heading that says how to read them.
 type section struct {
 	Heading, Guide string
 	Findings       []string
+	Table          [][]string
 	Figures        []figure
 }
 
@@ -54,9 +55,6 @@ type figure struct {
 	Description string
 	SVG         template.HTML
 }
-
-// plots returns the options that every figure is drawn with.
-func (a About) plots() plot.Options { return plot.Options{Level: a.Level} }
 
 // Figures are narrow enough for a phone, and stand side by side on a wider screen.
 const figureWidth = 260

@@ -35,7 +35,8 @@ func (s *scorer) withoutLabels(terms ad.Value) (_ ad.Value, folds [][]int, follo
 	}
 	hasSeveral := func(i int) bool {
 		own := model.Where(read(i), func(label int32) bool { return readers[label] == 1 })
-		return len(own) > 1 || s.plan.LeaveOut != "" && d.Reads(terms, i) == ad.Everything
+		return len(own) > 1 || len(own) > 0 && s.subject.Copies(i) > 1 ||
+			s.plan.LeaveOut != "" && d.Reads(terms, i) == ad.Everything
 	}
 	for k, fold := range folds {
 		if slices.ContainsFunc(fold, hasSeveral) {

@@ -29,6 +29,8 @@ type Design struct {
 	Outcome string
 }
 
+func (d Design) isSingly() bool { return !d.Future && d.LeaveOut == "" }
+
 // A Plan has the folds of some models, in an order that they share.
 type Plan struct {
 	Design
@@ -95,7 +97,7 @@ func (p *Plan) observe(ctx context.Context, traces []*trace.Trace) error {
 }
 
 func newSubject(ctx context.Context, tr *trace.Trace, design Design) (*subject, error) {
-	all, err := generate.Observe(ctx, tr, nil)
+	all, err := generate.Observe(ctx, tr, nil, design.isSingly())
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +113,7 @@ func newSubject(ctx context.Context, tr *trace.Trace, design Design) (*subject, 
 		err := lang.Errorf(all.At(0), "%s observes no outcome called %s", tr.Model.Name, design.Outcome)
 		return nil, model.Suggest(err, design.Outcome, slices.Sorted(maps.Keys(outcomes)))
 	}
-	if design.Future || design.LeaveOut != "" {
+	if !design.isSingly() {
 		return s, all.CheckWhole()
 	}
 	return s, nil
@@ -123,7 +125,6 @@ func (p *Plan) align(ctx context.Context) (err error) {
 		return nil
 	}
 	for _, s := range p.subjects {
-		s.FindCensoredCounts(ctx, s.trace)
 		if s.Places, err = s.Align(p.subjects[0].Selection); err != nil {
 			return err
 		}

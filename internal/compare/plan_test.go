@@ -62,7 +62,11 @@ func TestWhatCannotBeRankedIsRefused(t *testing.T) {
 			first: plain, second: candidateOf(t, "", "y ~ censored(normal(m, 1), right=c)"),
 			says: "y[21]",
 		},
-		"censored counts":       {first: counts, second: marked, says: "the probability of a censored value"},
+		"censored counts": {first: counts, second: marked, says: "the probability of at least its value"},
+		"censored on other sides": {
+			first: marked, second: candidateOf(t, "", "k ~ censored(poisson(m), left=c)"), says: "at most its value",
+		},
+		"other weights":         {first: plain, second: candidateOf(t, "", "y ~ weighted(normal(m, 1), 2)"), says: "a weight of 2"},
 		"counts censored alike": {first: marked, second: candidateOf(t, "", "k ~ censored(poisson(2 * m), right=c)")},
 		"a density in branches": {
 			first: counts, second: candidateOf(t, "", "if m > 1 { k ~ normal(m, 1) } else { k ~ normal(m, 2) }"),

@@ -24,7 +24,7 @@ func Rank(results []*Result) []Total {
 		t := &totals[i]
 		t.ELPD, t.SE = r.sum(func(_ int, e Estimate) float64 { return e.LeftOut })
 		t.PLOO, _ = r.sum(func(_ int, e Estimate) float64 { return e.LeftIn - e.LeftOut })
-		variance, _ := r.sum(func(_ int, e Estimate) float64 { return e.MCSE * e.MCSE })
+		variance, _ := r.sum(func(k int, e Estimate) float64 { return r.Copies[k] * e.MCSE * e.MCSE })
 		t.MCSE, t.MaxParetoK = math.Sqrt(variance), nan
 		for _, e := range r.Folds {
 			if e.ParetoK > t.MaxParetoK || math.IsNaN(t.MaxParetoK) {
@@ -49,9 +49,8 @@ func (r *Result) sum(of func(fold int, e Estimate) float64) (total, se float64) 
 	x := make([]float64, len(r.Folds))
 	for k, e := range r.Folds {
 		x[k] = of(k, e)
-		total += x[k]
 	}
-	return total, math.Sqrt(float64(len(x)) * stat.Variance(x, nil))
+	return floats.Dot(x, r.Copies), math.Sqrt(floats.Sum(r.Copies) * stat.Variance(x, r.Copies))
 }
 
 // Odds say how a model's evidence stands to that of the best.

@@ -55,6 +55,8 @@ type Options struct {
 // A Result is the score of one model.
 type Result struct {
 	Folds []Estimate
+	// Copies says how many times each fold counts.
+	Copies []float64
 	// Refits counts the runs of the sampler.
 	Refits      int
 	Notes       []string
@@ -81,13 +83,16 @@ type scorer struct {
 func (p *Plan) Score(ctx context.Context, i int, draws *posterior.Draws, o Options) (_ *Result, err error) {
 	defer model.Limited(nil, &err)
 	subject := p.subjects[i]
-	saved, err := generate.Observe(ctx, subject.trace, draws.Names)
+	saved, err := generate.Observe(ctx, subject.trace, draws.Names, p.isSingly())
 	if err != nil {
 		return nil, err
 	}
 	s := &scorer{
 		Options: o, plan: p, subject: subject, terms: subject.LogDensities(), threads: o.Job.Options.Threads,
 		whole: newFit(draws, saved.Reading()),
+	}
+	for _, fold := range subject.folds {
+		s.Copies = append(s.Copies, subject.Copies(fold[0]))
 	}
 	s.limit = posterior.ParetoLimit(len(s.whole.rows))
 	s.Diagnostics = slices.Concat(o.Found, saved.Caveats)

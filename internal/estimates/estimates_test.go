@@ -15,8 +15,8 @@ func TestATableReadsBack(t *testing.T) {
 		Shard:    posterior.Part{K: 1, N: 2}, Groups: 4, GroupData: 5, File: "f",
 	}
 	want := []Group{
-		{"=north", true, origin, []Row{{`a["1,5"]`, 0.1, 1e-300, math.Inf(-1), math.Inf(1)}, {"b", 1, 2, 3, 4}}},
-		{"south", false, origin, []Row{{"b", 5, 6, 7, 8}}},
+		{"=north", true, 0.95, origin, []Row{{`a["1,5"]`, 0.1, 1e-300, math.Inf(-1), math.Inf(1)}, {"b", 1, 2, 3, 4}}},
+		{"south", false, 0.95, origin, []Row{{"b", 5, 6, 7, 8}}},
 	}
 	var text strings.Builder
 	if err := Write(&text, want); err != nil {

@@ -1,13 +1,11 @@
 package generate
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/mcl-lang/mcl/internal/model"
-	"github.com/mcl-lang/mcl/internal/trace"
 	"github.com/mcl-lang/mcl/lang"
 )
 
@@ -42,6 +40,10 @@ func (s Selection) Align(other Selection) ([]int, error) {
 				theirs.describe()).
 				WithHelp("observe the same values in the same rows, or a function of them that mcl can " +
 					"undo, such as log(y)")
+		}
+		if a, b := ours.weight(), theirs.weight(); a != b {
+			return nil, lang.Errorf(ours.site.At, lead+"here %s has a weight of %s, but at %s one of %s",
+				ours.element(ours.index), model.FormatNumber(a), theirs.site.At, model.FormatNumber(b))
 		}
 		if a, b := s.measure(ours), other.measure(theirs); a != "" && b != "" && a != b {
 			return nil, lang.Errorf(ours.site.At, "the models cannot be compared: this gives %s %s, but %s gives it %s",
@@ -89,61 +91,53 @@ func areClose(a, b []float64) bool {
 	return slices.EqualFunc(a, b, func(x, y float64) bool { return math.Abs(x-y) <= 1e-12*math.Abs(x) })
 }
 
-// measure says what an observation's term is the log of, unless parameters decide that.
-func (all *Observations) measure(o observation) string {
-	switch from := o.sources[o.index]; {
-	case from.batch.isMass == nil || from.batch.site.Mask.Valid() && !all.branchesAgree(o.variable):
-		return ""
-	case from.batch.isMass[from.index] == 0:
-		return "a density"
-	case o.variable != nil && all.marked[from.batch.site][o.positions[o.index]]:
-		return "the probability of a censored value"
+// A measure says what the term of an observation is the log of.
+type measure string
+
+// measuresOf returns that of each element of a site's left side.
+func measuresOf(s *model.Site) []measure {
+	isMass := s.Dist.IsMass(s.Value).In(s.Loop()).Floats()
+	items := make([]Item, len(isMass))
+	if s.Dist.Censoring != nil {
+		items = itemsOf(s, isMass)
 	}
-	return "a probability"
+	all := make([]measure, len(isMass))
+	for i, item := range items {
+		switch {
+		case item.AtLeast:
+			all[i] = "the probability of at least its value"
+		case item.AtMost:
+			all[i] = "the probability of at most its value"
+		case isMass[i] != 0:
+			all[i] = "a probability"
+		default:
+			all[i] = "a density"
+		}
+	}
+	return all
 }
 
-// branchesAgree reports whether the sites of a variable give only masses, or only densities.
+// measure returns that of an observation, unless parameters decide it.
+func (all *Observations) measure(o observation) measure {
+	from := o.sources[o.index]
+	if from.batch.measures == nil || from.batch.site.Mask.Valid() && !all.branchesAgree(o.variable) {
+		return ""
+	}
+	return from.batch.measures[from.index]
+}
+
+// branchesAgree reports whether the sites of a variable all have one measure.
 func (all *Observations) branchesAgree(v *model.Var) bool {
 	agree, known := all.agree[v]
 	if !known {
-		var isMass []float64
+		var measures []measure
 		for _, b := range model.Where(all.batches, func(b batch) bool { return b.variable == v }) {
-			isMass = append(isMass, b.isMass...)
+			measures = append(measures, b.measures...)
 		}
-		agree = slices.Min(isMass) == slices.Max(isMass)
+		agree = len(slices.Compact(measures)) == 1
 		all.agree[v] = agree
 	}
 	return agree
-}
-
-// FindCensoredCounts tells [Selection.Align] which discrete outcomes are marked as censored, since their terms are
-// probabilities either way. They are the ones whose marks a simulation would clear.
-func (all *Observations) FindCensoredCounts(ctx context.Context, tr *trace.Trace) {
-	counts := model.Where(all.batches, func(b batch) bool { return b.variable != nil && b.site.Dist.Support.Discrete })
-	if len(counts) == 0 {
-		return
-	}
-	run, err := tr.Again(ctx, trace.Handler{Likelihood: trace.Draw, ClearMarks: true})
-	if err != nil { // it cannot be simulated
-		return
-	}
-	all.marked = map[*model.Site]map[int32]bool{}
-	for _, mark := range model.Where(run.Sites, func(s *model.Site) bool { return s.Kind == model.Mark }) {
-		for _, b := range counts {
-			if at := b.site.At; mark.At.Start < at.Start || at.End < mark.At.End {
-				continue
-			}
-			if all.marked[b.site] == nil {
-				all.marked[b.site] = map[int32]bool{}
-			}
-			given, cleared := mark.Var.Value.Floats(), mark.Draw.Flat().Floats()
-			for k, position := range mark.Elements() {
-				if given[position] != cleared[k] {
-					all.marked[b.site][position] = true
-				}
-			}
-		}
-	}
 }
 
 func (o observation) describe() string {

@@ -24,9 +24,9 @@ type Observations struct {
 	batches  []batch
 	list     []observation
 	reading  *model.Reading
-	// marked has the positions that each discrete site marks as censored, and agree the results of branchesAgree.
-	marked map[*model.Site]map[int32]bool
-	agree  map[*model.Var]bool
+	agree    map[*model.Var]bool // the results of branchesAgree
+	// singly says that an observation with a weight above 1 stands for one of so many copies.
+	singly bool
 }
 
 // An observation is one item of an outcome.
@@ -37,14 +37,20 @@ type observation struct {
 
 func (o observation) values() []float64 { return o.observed(o.index) }
 
+func (o observation) weight() float64 {
+	from := o.sources[o.index]
+	return from.batch.weights[from.index]
+}
+
 // Observe returns the observations of a model, ready to be scored by draws with the given columns.
-func Observe(ctx context.Context, tr *trace.Trace, columns []string) (all *Observations, err error) {
+// If they are to be left out singly, then of one that counts several times only one copy is.
+func Observe(ctx context.Context, tr *trace.Trace, columns []string, singly bool) (all *Observations, err error) {
 	defer model.Limited(nil, &err)
 	m := tr.Model
 	if err := density.CheckNormalised(m, true); err != nil {
 		return nil, err
 	}
-	all = &Observations{model: m, agree: map[*model.Var]bool{}}
+	all = &Observations{model: m, agree: map[*model.Var]bool{}, singly: singly}
 	all.reading, err = model.NewReading(m, columns)
 	if err != nil {
 		return nil, err
@@ -94,8 +100,8 @@ func (all *Observations) noteBounds(tr *trace.Trace) {
 func (all *Observations) makeList() {
 	for _, y := range all.outcomes {
 		for i := range y.positions {
-			if !slices.ContainsFunc(y.observed(i), math.IsNaN) {
-				all.list = append(all.list, observation{y, i})
+			if o := (observation{y, i}); !slices.ContainsFunc(o.values(), math.IsNaN) && o.weight() > 0 {
+				all.list = append(all.list, o)
 			}
 		}
 	}
@@ -103,6 +109,14 @@ func (all *Observations) makeList() {
 
 // Len returns the number of observations.
 func (all *Observations) Len() int { return len(all.list) }
+
+// Copies returns how many observations the one at i stands for.
+func (all *Observations) Copies(i int) float64 {
+	if all.singly {
+		return max(all.list[i].weight(), 1)
+	}
+	return 1
+}
 
 // Name names observation i.
 func (all *Observations) Name(i int) string { return all.list[i].name(all.list[i].index) }
@@ -172,10 +186,15 @@ func (all *Observations) LogDensities() ad.Value {
 	for _, y := range all.outcomes {
 		values, starts[y], total = append(values, y.value), total, total+y.value.Size()
 	}
-	for _, o := range all.list {
-		index = append(index, int32(starts[o.outcome]+o.index))
+	shares := make([]float64, len(all.list))
+	for i, o := range all.list {
+		index, shares[i] = append(index, int32(starts[o.outcome]+o.index)), 1/all.Copies(i)
 	}
-	return ad.Concat(values...).Select(index)
+	terms := ad.Concat(values...).Select(index)
+	if slices.Min(shares) < 1 {
+		terms = terms.Mul(ad.Vector(shares...))
+	}
+	return terms
 }
 
 // Reading ties the log densities to the columns that [Observe] was given.
@@ -193,12 +212,13 @@ func (all *Observations) Weighted(weights []float64) *model.Model {
 		ofSite[b.site] = slices.Repeat([]float64{1}, b.value.Size())
 	}
 	for i, o := range all.list {
+		weight := 1 - (1-weights[i])/all.Copies(i)
 		switch from := o.sources[o.index]; {
-		case weights[i] == 1:
+		case weight == 1:
 		case o.variable == nil:
-			ofSite[from.batch.site][from.index] = weights[i]
+			ofSite[from.batch.site][from.index] = weight
 		default: // several sites may speak of it, as the branches of an if do
-			ofElement[element{o.variable, o.positions[o.index]}] = weights[i]
+			ofElement[element{o.variable, o.positions[o.index]}] = weight
 		}
 	}
 	for _, b := range all.batches {

@@ -19,7 +19,7 @@ func TestObservationsAreDescribedByTheirLines(t *testing.T) {
 		"target += -(y - m)^2":  "(d.csv, line 4)",
 	} {
 		text := `data "d.csv" { y: real[N]; keep y > 0 }; prior { m ~ normal(0, 1) }; likelihood { ` + likelihood + " }"
-		all, err := Observe(t.Context(), bind(t, text, file), []string{"m"})
+		all, err := Observe(t.Context(), bind(t, text, file), []string{"m"}, true)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -16,8 +16,9 @@ type batch struct {
 	variable  *model.Var
 	positions []int32
 	value     ad.Value // a vector
-	// observed has equally many numbers for each observation, and isMass one.
-	observed, isMass []float64
+	// observed has equally many numbers for each observation, and the rest one.
+	observed, weights []float64
+	measures          []measure
 }
 
 // drawnBatch returns the replicates of a site.
@@ -31,7 +32,7 @@ func drawnBatch(s *model.Site) batch {
 
 // scoredBatch returns the log densities of a site, as ones of the declared data if that is possible.
 func scoredBatch(s *model.Site) batch {
-	b := batch{site: s, value: s.LogDensity.Flat()}
+	b := batch{site: s, value: s.LogDensity.Flat(), weights: s.Weights()}
 	if s.Kind == model.Potential || b.value.Size() == 0 {
 		return b
 	}
@@ -40,9 +41,8 @@ func scoredBatch(s *model.Site) batch {
 	b.variable, b.value, b.observed = variable, s.LogDensity.Add(jacobian).Flat(), observed.Floats()
 	// A multivariate observation goes by its first element.
 	each := len(b.observed) / b.value.Size()
-	isMass := s.Dist.IsMass(s.Value).In(s.Loop()).Floats()
-	for i := 0; i < len(isMass); i += each {
-		b.isMass = append(b.isMass, isMass[i])
+	for own := range slices.Chunk(measuresOf(s), each) {
+		b.measures = append(b.measures, own[0])
 	}
 	if variable != nil {
 		for elements := range slices.Chunk(s.Elements(), each) {

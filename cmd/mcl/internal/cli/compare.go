@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcl-lang/mcl"
 	"github.com/mcl-lang/mcl/cmd/mcl/internal/formats"
+	"github.com/mcl-lang/mcl/internal/settings"
 )
 
 type compareCommand struct {
@@ -21,6 +22,8 @@ type compareCommand struct {
 	jsonFlag
 	samplingFlags
 }
+
+func (*compareCommand) offer() offer { return offerFor(settings.Sampling).without("level") }
 
 func (*compareCommand) Help() string {
 	return `elpd estimates how well a model predicts observations that it has not seen: higher is better, and a

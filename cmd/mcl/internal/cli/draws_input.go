@@ -12,8 +12,10 @@ import (
 type drawsFlags struct {
 	DrawsFrom string `placeholder:"FILE" help:"Saved draws of the model (default: sample it now)."`
 	dataFlags
-	seedFlag
+	settingFlags
 }
+
+func (*drawsFlags) offer() offer { return offerOf("seed", "level") }
 
 func isModel(file string) bool { return strings.EqualFold(filepath.Ext(file), ".mcl") }
 
@@ -46,7 +48,11 @@ func (f *drawsFlags) posterior(c *console, file string, m *modelFile) (*mcl.Post
 		if err != nil {
 			return nil, err
 		}
-		return mcl.Summarize(c.ctx, draws)
+		post, outcome := mcl.Summarize(c.ctx, draws)
+		if post != nil && f.level() != 0 {
+			outcome = cmp.Or(post.SetLevel(f.level()), outcome)
+		}
+		return post, outcome
 	case m.post != nil && len(m.post.Faults) > 0:
 		return m.post, mcl.ErrUntrusted
 	case m.post != nil:

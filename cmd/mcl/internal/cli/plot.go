@@ -22,7 +22,6 @@ type plotCommand struct {
 	Names []string `arg:"" optional:"" name:"name" sep:"none" help:"Arrays or single elements (default: the top-level variables, or the outcome)."`
 	Out   string   `short:"o" required:"" placeholder:"FILE" help:"The picture to write, ending in .svg, .png or .pdf."`
 	drawsFlags
-	levelFlag
 
 	Prior  bool   `group:"For hist and density" help:"Add the prior, by sampling the model's prior block alone."`
 	Exact  string `group:"For hist and density" placeholder:"EXPR" help:"Add a distribution, such as 'beta(3, 9)', or a density in x."`
@@ -81,7 +80,7 @@ func (p *plotCommand) Validate() error {
 		{p.Bound != 0, "--bound", "envelope"},
 		{p.Path != "", "--path", "contour"},
 		{p.Curve != "", "--curve", "contour"},
-		{p.Level != 0, "--level", "pairs intervals check band fit contour function"},
+		{p.level() != 0, "--level", "pairs intervals check band fit contour function"},
 		{p.LogX, "--log-x", continuous + " intervals"},
 		{p.LogY, "--log-y", continuous},
 	} {
@@ -124,7 +123,10 @@ func (p *plotCommand) Validate() error {
 
 // options returns those of the flags.
 func (p *plotCommand) options(m *modelFile) plot.Options {
-	o := plot.Options{Level: float64(p.Level), LogX: p.LogX, LogY: p.LogY, MaxLag: int(p.MaxLag)}
+	o := plot.Options{Level: p.level(), LogX: p.LogX, LogY: p.LogY, MaxLag: int(p.MaxLag)}
+	if m != nil {
+		o.Level = cmp.Or(o.Level, m.Defaults().Level)
+	}
 	for _, x := range p.Over {
 		if x.isDate || m != nil && m.originOf(x.Name).isDate {
 			o.Dates = append(o.Dates, x.Name)

@@ -5,8 +5,6 @@ import (
 	"io"
 	"path/filepath"
 
-	"github.com/alecthomas/kong"
-
 	"github.com/mcl-lang/mcl"
 	"github.com/mcl-lang/mcl/cmd/mcl/internal/formats"
 	"github.com/mcl-lang/mcl/report"
@@ -34,20 +32,6 @@ func checkPageName(name string) error {
 	return nil
 }
 
-// levelFlag is for commands that draw intervals.
-type levelFlag struct {
-	Level probability `placeholder:"P" help:"The mass of intervals (default: 0.9 for draws, and 0.95 for a fit)."`
-}
-
-// A probability lies strictly between 0 and 1.
-type probability float64
-
-func (p *probability) Decode(ctx *kong.DecodeContext) error {
-	x, err := decodeNumber(ctx, "a number between 0 and 1, such as 0.9", func(x float64) bool { return x > 0 && x < 1 })
-	*p = probability(x)
-	return err
-}
-
 // about describes a model for its report.
 func (m *modelFile) about(problem *mcl.Problem) report.About {
 	return report.About{Title: filepath.Base(m.name), Source: m.source, Notes: problem.Notes(), Problem: problem}
@@ -65,7 +49,6 @@ type reportCommand struct {
 	File string `arg:"" help:"A model, whose name ends in .mcl, or a file of draws."`
 	Out  string `short:"o" required:"" placeholder:"FILE" help:"The HTML file to write."`
 	drawsFlags
-	levelFlag
 }
 
 func (*reportCommand) Help() string {
@@ -89,7 +72,6 @@ func (r *reportCommand) run(c *console) error {
 	if m != nil {
 		about = m.about(m.problem)
 	}
-	about.Level = float64(r.Level)
 	if m != nil && r.callsForFit(m) {
 		fit, outcome := r.fit(c, m)
 		if fit == nil {
