@@ -20,6 +20,9 @@ import (
 type PredictOptions struct {
 	// New holds the rows to predict. They may lack the outcomes, and may have labels that the problem has not seen.
 	New []Source
+	// Expected gives the mean of each outcome in place of a draw, or for labels the probability of each.
+	// NoReplicates leaves the outcomes out, so that only the predict block remains.
+	Expected, NoReplicates bool
 	// Draws is the most draws to use, over all chains. By default all are used that fit in MaxBytes.
 	Draws int
 	// Level is the mass of the intervals in the summary. By default it is that of the draws.
@@ -35,17 +38,39 @@ type PredictOptions struct {
 // draws must pass [Problem.CheckDraws], and are matched to the model by name. Replicates bear the observed
 // names, such as y[3]. The result has no verdict of its own: any faults of the draws are among its warnings.
 func (p *Problem) Predict(ctx context.Context, post *Posterior, options PredictOptions) (*Posterior, error) {
-	fresh, end := lease(options.New...)
+	request, end, err := options.request()
 	defer end()
-	if len(fresh.set) > 0 {
-		return nil, errors.New("new rows must come from Data or a File, not a Set")
+	if err != nil {
+		return nil, err
 	}
-	predicted, err := p.predict(ctx, post, options, func(ctx context.Context) (*generate.Predictions, error) {
-		if len(fresh.data) > 0 {
-			return generate.PredictNew(ctx, p.trace, post.Names, fresh.data)
-		}
-		return generate.Predict(ctx, p.trace, post.Names)
+	return p.predictWarning(ctx, post, options, func(ctx context.Context) (*generate.Predictions, error) {
+		return generate.Predict(ctx, p.trace, post.Names, request)
 	})
+}
+
+// request also returns what ends the use of the new rows.
+func (o PredictOptions) request() (_ generate.Request, end func(), err error) {
+	fresh, end := lease(o.New...)
+	r := generate.Request{New: fresh.data}
+	switch {
+	case len(fresh.set) > 0:
+		err = errors.New("new rows must come from Data or a File, not a Set")
+	case o.Expected && o.NoReplicates:
+		err = errors.New("the outcomes cannot be both expected and left out")
+	case o.Expected:
+		r.Outcomes = generate.Means
+	case o.NoReplicates:
+		r.Outcomes = generate.Nothing
+	}
+	return r, end, err
+}
+
+// predictWarning is predict, with the faults of the draws among the warnings.
+func (p *Problem) predictWarning(
+	ctx context.Context, post *Posterior, o PredictOptions,
+	prepare func(context.Context) (*generate.Predictions, error),
+) (*Posterior, error) {
+	predicted, err := p.predict(ctx, post, o, prepare)
 	if err != nil {
 		return nil, err
 	}

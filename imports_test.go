@@ -37,7 +37,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		},
 		"/internal/generate": {
 			"/internal/density", "/internal/trace", "/internal/model", "/internal/data", "/posterior",
-			"/stdlib", "/lang", "/ad", "/internal/table",
+			"/stdlib", "/lang", "/ad", "/internal/table", "/internal/latent",
 		},
 		"/internal/fit": {
 			"/internal/density", "/internal/model", "/internal/settings", "/infer/optimize", "/infer/search", "/posterior",

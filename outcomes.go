@@ -72,28 +72,28 @@ func outcomeOf(y generate.Outcome) Outcome {
 func (p *Problem) Replicate(ctx context.Context, post *Posterior, seed uint64) (*posterior.Draws, error) {
 	options := PredictOptions{Seed: seed}
 	return p.atEvenDraws(ctx, post, options, func(ctx context.Context) (*generate.Predictions, error) {
-		return generate.Replicates(ctx, p.trace, post.Names)
+		return generate.Predict(ctx, p.trace, post.Names, generate.Request{OnlyOutcomes: true})
 	})
 }
 
-// ErrNoLocation is the error of [Problem.Locations] for a distribution that has none, such as Poisson's.
-var ErrNoLocation = generate.ErrNoLocation
-
-// Locations returns the curve that an outcome scatters about: for each of its elements, the location of its
-// distribution, such as the mean of a normal. It is on the data's scale, so for a lognormal it is the median.
-// For a binary outcome it is the mean.
+// Locations returns the curves that the outcomes scatter about: for each element, the location of its distribution,
+// such as the mean of a normal. It is on the data's scale, so for a lognormal it is the median. For a distribution
+// that is no shifted and scaled one, such as Poisson's, it is the mean.
 //
 // Of the options it reads New, Threads and Draws, which by default is as for [Problem.Replicate].
-func (p *Problem) Locations(
-	ctx context.Context, post *Posterior, outcome string, options PredictOptions,
-) (*posterior.Draws, error) {
-	fresh, end := lease(options.New...)
+func (p *Problem) Locations(ctx context.Context, post *Posterior, options PredictOptions) (*posterior.Draws, error) {
+	request, end, err := options.request()
 	defer end()
-	if len(fresh.set) > 0 {
-		return nil, errors.New("new rows must come from Data or a File, not a Set")
+	if err != nil {
+		return nil, err
 	}
+	request.Outcomes, request.OnlyOutcomes = generate.Locations, true
 	return p.atEvenDraws(ctx, post, options, func(ctx context.Context) (*generate.Predictions, error) {
-		return generate.Locations(ctx, p.trace, post.Names, outcome, fresh.data)
+		predictions, err := generate.Predict(ctx, p.trace, post.Names, request)
+		if err == nil && len(request.New) > 0 && predictions.IsRandom() {
+			return nil, errors.New("the locations in new rows are random, since those have effects of their own")
+		}
+		return predictions, err
 	})
 }
 

@@ -1,7 +1,6 @@
 package mcl_test
 
 import (
-	"errors"
 	"math"
 	"slices"
 	"testing"
@@ -92,13 +91,10 @@ func TestLocations(t *testing.T) {
 		"y ~ lognormal(s, 1)":        math.Exp(2),
 		"sqrt(y) ~ normal(s, 1)":     4,
 		"c ~ bernoulli(1 / (2 * s))": 0.25,
-		"y ~ poisson(s)":             0,
+		"y ~ poisson(s)":             2,
 	} {
-		problem, outcome := firstOutcome(t, likelihood)
-		got, err := problem.Locations(t.Context(), at, outcome.Name, mcl.PredictOptions{Draws: 1})
-		if want == 0 && errors.Is(err, mcl.ErrNoLocation) {
-			continue
-		}
+		problem, _ := firstOutcome(t, likelihood)
+		got, err := problem.Locations(t.Context(), at, mcl.PredictOptions{Draws: 1})
 		if err != nil || !floats.EqualApprox(got.Row(0, 0), slices.Repeat([]float64{want}, 4), 1e-12) {
 			t.Errorf("%s: got %v and %v, want %g", likelihood, got, err, want)
 		}
@@ -117,7 +113,7 @@ func TestTheErrorOfAFittedLine(t *testing.T) {
 	grid := []float64{3, 10}
 	line, err := fit.Propagate(func(points *mcl.Posterior) (*posterior.Draws, error) {
 		options := mcl.PredictOptions{New: []mcl.Source{mcl.Data{"x": grid}}, Draws: points.Len()}
-		return problem.Locations(t.Context(), points, "y", options)
+		return problem.Locations(t.Context(), points, options)
 	})
 	if err != nil {
 		t.Fatal(err)

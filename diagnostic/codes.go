@@ -73,4 +73,5 @@ const (
 	FewerDraws     Code = "fewer_draws"
 	NoReplicates   Code = "no_replicates"
 	RowEffects     Code = "row_effects"
+	UnevenSteps    Code = "uneven_steps"
 )

@@ -61,6 +61,34 @@ func (o Options) Estimates(fit *mcl.Fit, names ...string) (*Figure, error) {
 	return o.intervals(schema, rows, "estimate", mass(fit.Level))
 }
 
+// Levels draws an interval for each element of a prediction, as for the effect of a predictor that has labels.
+func (o Options) Levels(p Prediction) (f *Figure, err error) {
+	schema := p.Draws.Schema()
+	if p.Fitted == nil {
+		f, err = o.Intervals(p.Draws, p.Array)
+	} else {
+		f, err = o.propagated(schema, p)
+	}
+	if err == nil {
+		f.panels[0].x.label = cmp.Or(p.Label, p.Array)
+	}
+	return f, err
+}
+
+func (o Options) propagated(schema *posterior.Schema, p Prediction) (*Figure, error) {
+	level, levelErr := o.mass(fitMass)
+	chosen, err := rowCapacity().pick(schema, []string{p.Array})
+	if err := cmp.Or(levelErr, err); err != nil {
+		return nil, err
+	}
+	var rows []interval
+	for _, column := range chosen {
+		x, reach := p.Fitted[column].Value, level.z()*p.Fitted[column].SE
+		rows = append(rows, interval{column, x - reach, x, x, x, x + reach})
+	}
+	return o.intervals(schema, rows, "estimate", level)
+}
+
 func rowCapacity() capacity { return capacity{40, 300} }
 
 func innerInterval() style { return line.style(blue, 3) }

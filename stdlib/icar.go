@@ -37,7 +37,14 @@ func icar(c *call) (Value, error) {
 	if err != nil {
 		return Value{}, err
 	}
-	f, err := newField(borders)
+	fitted, err := c.fittedBorders(borders)
+	if err != nil {
+		return Value{}, err
+	}
+	f, err := newField(fitted)
+	if all := sortBorders(slices.Concat(fitted, borders)); err == nil && len(all) > len(fitted) {
+		f, err = f.extended(all)
+	}
 	if err != nil {
 		return Value{}, errorf(Whole, "too many of these areas are neighbours, for a map of this size")
 	}
@@ -72,8 +79,29 @@ func (c *call) borders() (list []border, err error) {
 		}
 		list = append(list, border{int32(min(a, others[i])) - 1, int32(max(a, others[i])) - 1})
 	}
+	return sortBorders(list), nil
+}
+
+func sortBorders(list []border) []border {
 	slices.SortFunc(list, func(a, b border) int { return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(a[1], b[1])) })
-	return slices.Compact(list), nil
+	return slices.Compact(list)
+}
+
+// fittedBorders returns those of training. They are a statistic, so new data need list only the borders that it adds.
+func (c *call) fittedBorders(own []border) (fitted []border, err error) {
+	if c.Statistic == nil {
+		return own, nil
+	}
+	areas, err := c.Statistic(Source{c.get("from").position, 0}, func() (ad.Value, error) {
+		return tabulate(2*len(own), func(i int) float64 { return float64(own[i/2][i%2]) }), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	for pair := range slices.Chunk(areas.Floats(), 2) {
+		fitted = append(fitted, border{int32(pair[0]), int32(pair[1])})
+	}
+	return fitted, nil
 }
 
 // A field is the normal distribution of an icar over the areas that its borders reach. Any later ones are islands.
@@ -112,6 +140,22 @@ func newField(borders []border) (f *field, err error) {
 	f.pattern.NewSolver().Factorise(f.factor)
 	f.scale()
 	return f, nil
+}
+
+// extended returns the field over more borders. A part keeps the precision that its first area was fitted with.
+func (f *field) extended(borders []border) (*field, error) {
+	wider, err := newField(borders)
+	if err != nil {
+		return nil, err
+	}
+	for _, members := range wider.parts.members {
+		if first := members[0]; int(first) < len(f.precision) {
+			for _, i := range members {
+				wider.precision[i] = f.precision[first]
+			}
+		}
+	}
+	return wider, nil
 }
 
 // scale finds the precision of each part. With A the matrix of the factor, and P the projection that takes out the

@@ -11,3 +11,9 @@ func (s *Standard) Whiten(offset ad.Value) ad.Value {
 	columns := offset.Reshape(offset.Size()/n, n).Transpose()
 	return s.Scale.SolveLower(columns).Transpose().Reshape(offset.Shape()...)
 }
+
+// colour undoes Whiten, for a triangular scale.
+func (s *Standard) colour(u ad.Value) ad.Value {
+	n := s.Scale.Shape()[0]
+	return s.Scale.MatMul(u.Reshape(u.Size()/n, n).Transpose()).Transpose().Reshape(u.Shape()...)
+}

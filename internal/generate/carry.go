@@ -1,81 +1,115 @@
 package generate
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/mcl-lang/mcl/ad"
-	"github.com/mcl-lang/mcl/diagnostic"
+	"github.com/mcl-lang/mcl/internal/latent"
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/internal/trace"
 	"github.com/mcl-lang/mcl/lang"
+	"github.com/mcl-lang/mcl/stdlib"
 )
 
 const sampleThemHelp = "add the new rows to the training data with their outcomes missing, and sample again"
 
 // A carrier gives the parameters on new rows the values that they have in the trained model.
-// Elements that belong to new rows or labels are drawn from their ~.
+// Elements that belong to new rows or labels are drawn from their prior, given the others.
 type carrier struct {
 	*trace.Renewal
 	uniforms []ad.Value
 	notes    []string
-	warnings diagnostic.List
 }
 
-func (c *carrier) carryOver() (*ancestry, error) {
-	values := make([]ad.Value, len(c.Model.Parameters))
-	for i, p := range c.Model.Parameters {
-		var err error
-		values[i], err = c.valueOf(p, model.Find(c.Trained.Parameters, p.Name))
+func (c *carrier) carryOver(ctx context.Context) (*ancestry, error) {
+	parameters := c.Model.Parameters
+	values := make([]ad.Value, len(parameters))
+	h := trace.Handler{Prior: trace.Draw, Fixed: map[string]ad.Value{}, Kept: map[string]trace.Kept{}}
+	for i, p := range parameters {
+		kept, fresh, err := c.keptOf(p, model.Find(c.Trained.Parameters, p.Name))
 		if err != nil {
 			return nil, err
 		}
+		values[i] = kept.Value
+		if fresh != nil {
+			c.noteFresh(p, fresh)
+			if values[i], err = c.drawJointly(p, kept, fresh); err != nil {
+				return nil, err
+			}
+		}
+		if values[i].Valid() {
+			h.Fixed[p.Name] = p.Value
+		} else {
+			h.Kept[p.Name] = kept
+		}
 	}
-	drawn, err := newAncestry(c.Model.Parameters, values, c.uniforms)
+	drawn, err := c.drawInOrder(ctx, h, values)
 	if placed, ok := errors.AsType[*lang.Error](err); ok {
 		return nil, placed.WithHelp(sampleThemHelp)
 	}
 	return drawn, err
 }
 
-func (c *carrier) valueOf(p, old *model.Var) (ad.Value, error) {
-	byRow := p.Axes.HasRows()
-	if !byRow && slices.Equal(p.Shape(), old.Shape()) {
-		return old.Value, nil
+// drawInOrder supplies the values that are not valid, by running the prior block forwards.
+func (c *carrier) drawInOrder(ctx context.Context, h trace.Handler, values []ad.Value) (*ancestry, error) {
+	if len(h.Kept) > 0 {
+		run, err := c.Again(ctx, h)
+		if err != nil {
+			return nil, err
+		}
+		c.uniforms = append(c.uniforms, run.Uniforms...)
+		for i := range values {
+			if !values[i].Valid() {
+				values[i] = run.Draws[i]
+			}
+		}
+	}
+	return newAncestry(c.Model.Parameters, values, c.uniforms)
+}
+
+// keptOf returns what a parameter keeps of its trained value, and the positions of its other elements.
+func (c *carrier) keptOf(p, old *model.Var) (kept trace.Kept, fresh []int32, err error) {
+	isApart := p.Axes.HasRows() && c.Carried == 0
+	if !isApart && slices.Equal(p.Shape(), old.Shape()) {
+		return trace.Kept{Value: old.Value}, nil, nil
 	}
 	known := map[string]int{}
-	if !byRow {
+	if !isApart {
 		if err := checkGrowth(p, old); err != nil {
-			return ad.Value{}, err
+			return kept, nil, err
 		}
 		known = model.PositionsOf(old.ElementNames())
 	}
-	var fresh []string
 	var from, to []int32
-	isFresh := make([]bool, p.Size())
+	isKept := make([]float64, p.Size())
 	for k, name := range p.ElementNames() {
 		if at, ok := known[name]; ok {
-			from, to = append(from, int32(at)), append(to, int32(k))
+			from, to, isKept[k] = append(from, int32(at)), append(to, int32(k)), 1
 		} else {
-			fresh, isFresh[k] = append(fresh, name), true
+			fresh = append(fresh, int32(k))
 		}
 	}
-	elements := model.NewStore(ad.Scalar(math.NaN()).Broadcast(p.Size()))
-	elements.Write(to, old.Value.Pick(nil, from, len(from)))
-	if err := c.drawFresh(p, isFresh, elements); err != nil {
-		return ad.Value{}, err
-	}
-	c.noteFresh(p, fresh)
-	return elements.Whole().Reshape(p.Shape()...), nil
+	none := ad.Scalar(math.NaN()).Broadcast(p.Shape()...)
+	kept.Value, kept.IsKept = withElements(none, to, old.Value.Pick(nil, from, len(from))), ad.Const(isKept, p.Shape()...)
+	return kept, fresh, nil
+}
+
+// withElements returns an array with other values at some positions.
+func withElements(x ad.Value, positions []int32, values ad.Value) ad.Value {
+	elements := model.NewStore(x.Flat())
+	elements.Write(positions, values)
+	return elements.Whole().Reshape(x.Shape()...)
 }
 
 // checkGrowth refuses a parameter whose old elements cannot be found among the new. They can along an axis
-// of labels or of a size that the data states, but not along one of J - 1 or J * K.
+// of rows, of labels or of a size that the data states, but not along one of J - 1 or J * K.
 func checkGrowth(p, old *model.Var) error {
 	for axis, n := range p.Shape() {
-		if d := p.Axes.At(axis); n != old.Shape()[axis] && (d == nil || d.Source == "") {
+		if d := p.Axes.At(axis); n != old.Shape()[axis] && !d.IsRows() && (d == nil || d.Source == "") {
 			return lang.Errorf(p.At,
 				"the new data changes %s from %s to %s, and nothing says which of its elements are new",
 				p.Name, old.Describe(), p.Describe()).
@@ -87,61 +121,78 @@ func checkGrowth(p, old *model.Var) error {
 }
 
 // noteFresh says which elements of a parameter are drawn from its prior.
-func (c *carrier) noteFresh(p *model.Var, fresh []string) {
-	switch {
-	case len(fresh) == 0:
+func (c *carrier) noteFresh(p *model.Var, fresh []int32) {
+	switch first := p.ElementName(int(fresh[0])); {
+	case p.Axes.HasRows() && c.Carried > 0: // the renewal has said so
 	case p.Axes.HasRows():
-		message := p.Name + " has an element for each row, so the new rows draw theirs from the prior: " +
-			"if rows inform each other, as in a series or a Gaussian process, " +
-			"add them to the training data with their outcomes missing instead"
-		c.warnings = append(c.warnings, diagnostic.Warning(diagnostic.RowEffects, message, p.Name))
+		c.notes = append(c.notes, p.Name+" has an element for each row, so the new rows draw theirs from its prior")
 	case len(fresh) == 1:
-		c.notes = append(c.notes, fresh[0]+" is new, and is drawn from its prior")
+		c.notes = append(c.notes, first+" is new, and is drawn from its prior")
 	default:
 		c.notes = append(c.notes, fmt.Sprintf("%s and %d more of %s are new, and are drawn from their prior",
-			fresh[0], len(fresh)-1, p.Name))
+			first, len(fresh)-1, p.Name))
 	}
 }
 
-// drawFresh sets the fresh elements of a parameter to draws from their priors.
-func (c *carrier) drawFresh(p *model.Var, isFresh []bool, elements *model.Store) error {
-	left := slices.Clone(isFresh)
-	for _, s := range c.Model.Priors(p) {
-		positions := s.Elements()
-		if s.Dist == nil || s.IsFlat() || s.Mask.Valid() ||
-			!slices.ContainsFunc(positions, func(at int32) bool { return isFresh[at] }) {
-			continue
+// drawJointly draws the fresh elements of a parameter whose prior is a field, or is written out, as a normal given
+// the others. If each has a ~ to be drawn from instead, the value that it returns is not valid.
+func (c *carrier) drawJointly(p *model.Var, kept trace.Kept, fresh []int32) (ad.Value, error) {
+	u, sites := ad.Input(len(fresh)), c.Model.DensityOf(p)
+	readBy := func(sites []*model.Site) (logDensity ad.Value, isRead []bool) {
+		x := withElements(kept.Value, fresh, u)
+		logDensity = ad.Substitute([]ad.Value{model.Joined(sites)}, []ad.Value{p.Value}, []ad.Value{x})[0]
+		slope := ad.Gradient(logDensity, u)[0]
+		d := ad.NewDependence([]ad.Value{slope}, []ad.Value{u})
+		for i := range fresh {
+			isRead = append(isRead, d.Reads(slope, i) != ad.Nothing)
 		}
-		if tiesToOld(s, positions, isFresh) {
-			return lang.Errorf(s.At, "the new elements of %s cannot be drawn: this ties them to the old ones", p.Name).
-				WithHelp(sampleThemHelp)
-		}
-		x, err := s.Dist.Draw(model.NoiseInputs(s.Loop(), &c.uniforms), s.Value.Shape())
-		if err != nil {
-			return model.Locate(err, s.At)
-		}
-		write := elements.Add(x.In(s.Loop()).Flat())
-		for k, at := range positions {
-			if isFresh[at] {
-				elements.Set(write, positions, k, k+1)
-				left[at] = false
-			}
-		}
+		return logDensity, isRead
 	}
-	if i := slices.Index(left, true); i >= 0 {
-		return lang.Errorf(p.At, "%s is new, and has no prior that it can be drawn from", p.ElementName(i)).
-			WithHelp("give %s a ~, or leave out the rows that need it", p.Name)
+	isJoint := func(s *model.Site) bool { return s.Dist == nil || s.Dist.Field }
+	if _, isRead := readBy(model.Where(sites, isJoint)); !slices.Contains(isRead, true) {
+		return ad.Value{}, c.checkDrawable(p, fresh)
 	}
-	return nil
+	logDensity, isRead := readBy(sites)
+	if i := slices.Index(isRead, false); i >= 0 {
+		return ad.Value{}, noPriorError(p, fresh[i])
+	}
+	if !p.IsLinear() || !logDensity.IsQuadratic(u) {
+		return ad.Value{}, lang.Errorf(p.At,
+			"the new elements of %s cannot be drawn: its prior ties them to the old ones, and is not normal", p.Name).
+			WithHelp("give each element a ~ that reads those before it; or " + sampleThemHelp)
+	}
+	x, _ := latent.NewTransport(logDensity.Sum(), u).Effects(model.NoiseInputs(nil, &c.uniforms).Normal(len(fresh)))
+	return withElements(kept.Value, fresh, x), nil
 }
 
-// tiesToOld reports whether new elements share one draw with old rows or labels, which would tell of them.
-func tiesToOld(s *model.Site, positions []int32, isFresh []bool) bool {
-	shape, tied := s.Value.Shape(), max(s.Dist.Event, s.Var.Type.Axes())
-	for joint := range slices.Chunk(positions, model.Product(shape[len(shape)-tied:]...)) {
-		if slices.ContainsFunc(joint, func(at int32) bool { return isFresh[at] != isFresh[joint[0]] }) {
-			return true
+// checkDrawable refuses a fresh element that has no ~, or has more of a prior than that.
+func (c *carrier) checkDrawable(p *model.Var, fresh []int32) error {
+	old := model.Find(c.Trained.Parameters, p.Name)
+	for _, s := range c.Trained.DensityOf(old) {
+		if s.Dist == nil && s.LogDensity.Flat().Size() == 1 && p.Axes.HasRows() && c.Carried > 0 {
+			return lang.Errorf(s.At, "this sums up the training rows, and so says nothing of the new elements of %s", p.Name).
+				WithHelp("leave out the sum, since target += adds up an array by itself")
 		}
 	}
-	return tied > 0 && s.Axes.At(len(shape)-1).IsRows()
+	hasPrior := make([]bool, p.Size())
+	for _, s := range model.Where(c.Model.DensityOf(p), func(s *model.Site) bool { return s.Dist != nil }) {
+		for _, at := range s.Elements() {
+			hasPrior[at] = true
+		}
+	}
+	for _, at := range fresh {
+		if !hasPrior[at] {
+			return noPriorError(p, at)
+		}
+	}
+	if p.Type.Form == stdlib.Elements || p.Type.Axes() < len(p.Shape()) && slices.Equal(p.Shape()[1:], old.Shape()[1:]) {
+		return nil
+	}
+	return lang.Errorf(p.At, "the new elements of %s cannot be drawn: its type ties them to the old ones", p.Name).
+		WithHelp(sampleThemHelp)
+}
+
+func noPriorError(p *model.Var, at int32) error {
+	return lang.Errorf(p.At, "%s is new, and has no prior that it can be drawn from", p.ElementName(int(at))).
+		WithHelp("give %s a ~, or leave out the rows that need it", p.Name)
 }

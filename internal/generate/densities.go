@@ -36,5 +36,5 @@ func LogDensities(
 	p.vars = []*model.Var{
 		{Name: LogPrior, Value: logPrior}, {Name: LogLikelihood, Value: ad.Total(model.LogDensities(run.Sites)...)},
 	}
-	return p.compile(nil, &ancestry{})
+	return p.compile()
 }

@@ -220,10 +220,10 @@ func TestPredictions(t *testing.T) {
 		},
 		{
 			name: "a new label is tied to the old",
-			source: `data { y: real[N]; g: index(J)[N] } prior { a: real[J] ~ mvnormal(zeros(J), ` +
+			source: `data { y: real[N]; g: index(J)[N] } prior { a: real[J] ~ mv_student_t(4, zeros(J), ` +
 				`eye(J) + 1) } likelihood { y ~ normal(a[g], 1) }`,
 			data: mcl.Data{"y": []int{0}, "g": []string{"p"}}, fresh: mcl.Data{"g": []string{"q"}},
-			at: numbersByName{"a[p]": 0}, fault: "ties them to the old",
+			at: numbersByName{"a[p]": 0}, fault: "ties new elements to the old",
 		},
 		{
 			name:   "a new row lacks a predictor",

@@ -110,3 +110,22 @@ func (p *Predictions) evaluate(ctx context.Context, draws [][]float64, width int
 	})
 	return values
 }
+
+// AtEvenDraws evaluates the predictions at so many evenly spaced draws, some more than once if there are fewer.
+// Unlike [Predictions.Run] it makes no summary, which for many rows takes far longer than they do.
+func (p *Predictions) AtEvenDraws(ctx context.Context, from *posterior.Draws, o RunOptions) (*posterior.Draws, error) {
+	all, rows := everyNth(from, 1), make([][]float64, o.Draws)
+	for i := range rows {
+		rows[i] = all[i*len(all)/len(rows)]
+	}
+	names := p.schema.Names()
+	draws := &posterior.Draws{Names: names, Chains: [][]float64{p.evaluate(ctx, rows, len(names), o)}}
+	draws.SetSchema(p.schema)
+	return draws, ctx.Err()
+}
+
+// Len returns how many numbers are predicted for each draw.
+func (p *Predictions) Len() int { return len(p.schema.Names()) }
+
+// IsRandom reports whether the predictions differ from run to run, for one draw.
+func (p *Predictions) IsRandom() bool { return p.quantities.IsRandom() }

@@ -108,6 +108,9 @@ type Quantities struct {
 	inputs  int
 }
 
+// IsRandom reports whether they read any random numbers.
+func (q *Quantities) IsRandom() bool { return q.inputs > len(q.columns) }
+
 // Workers returns how many evaluators to run on so many threads and batches, within the limit on memory.
 func (q *Quantities) Workers(threads, batches int) int {
 	return max(1, min(threads, batches, int(ad.MaxBytes/(int64(q.program.Bytes())+1))))

@@ -99,6 +99,11 @@ func (s *Site) Parameter() *Var {
 	return s.Var
 }
 
+// IsOverRows reports whether one outcome of its distribution spans the rows.
+func (s *Site) IsOverRows() bool {
+	return s.Dist != nil && s.Dist.Event > 0 && s.Axes[min(max(s.Value.Rank()-s.Dist.Event, 0), len(s.Axes)):].HasRows()
+}
+
 // IsFlat reports whether it only says that there is no prior.
 func (s *Site) IsFlat() bool { return s.Dist != nil && s.Dist.Improper }
 

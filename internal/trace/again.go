@@ -31,6 +31,8 @@ type Handler struct {
 	// Fixed has values to use in place of parameters, and of what a block has computed at its end.
 	// A ~ on a parameter among them does nothing.
 	Fixed map[string]ad.Value
+	// Kept has, for a prior that is drawn, the parameters of which only some elements are.
+	Kept map[string]Kept
 	// Random gives the random numbers of draws at once. If it is nil, they are inputs of the graphs.
 	Random *rand.Rand
 
@@ -43,6 +45,9 @@ type Handler struct {
 	// ClearMarks adds a site for each mark of censoring.
 	ClearMarks bool
 }
+
+// Kept is the part of a parameter that has its value already. IsKept is a constant, and 1 for those elements.
+type Kept struct{ Value, IsKept ad.Value }
 
 // A Run is what a further trace has found.
 type Run struct {
@@ -169,7 +174,7 @@ func (r *rerun) likelihood() (err error) {
 	case Score:
 		_, err = r.block(likelihoodBlock{}, lang.InLikelihood, body)
 	case Draw:
-		_, err = replicatingBlock{drawingBlock{r.Random}, &r.Handler}.run(r.t)
+		_, err = replicatingBlock{drawingBlock{r.Random}, &r.Handler, r.carried}.run(r.t)
 		r.run.Notes = r.program.censoringNotes()
 	}
 	return err
@@ -179,6 +184,7 @@ func (r *rerun) predict() error {
 	if !r.Predict {
 		return nil
 	}
+	r.carried.dropFrom(r.t)
 	body := r.program.file.Predict.Statements()
 	own := len(body) - len(r.script)
 	if _, err := r.block(drawingBlock{r.Random}, lang.InPredict, body[:own]); err != nil {

@@ -6,6 +6,7 @@ import (
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/lang"
+	"github.com/mcl-lang/mcl/stdlib"
 )
 
 // ancestralBlock draws the parameters of the first trace, from their priors or from the proposal.
@@ -40,13 +41,41 @@ func (b ancestralBlock) create(t *tracer, at lang.Stmt, name *lang.Name, typ *la
 			return err
 		}
 		d.set.Discrete = p.Type.Discrete
-		b.drawn[p], err = drawWithin(from.Dist, d.set, b.noise(t), p.Shape())
+		b.drawn[p], err = b.drawRest(t, from.Dist, d.set, b.Kept[p.Name], p.Shape())
 		if err != nil {
 			return model.Locate(err, at)
 		}
 	}
-	defineParameter(t, p, p.Value)
+	x := p.Value
+	if kept, some := b.Kept[p.Name]; some && dist == nil {
+		x = kept.Value
+	}
+	defineParameter(t, p, x)
 	return nil
+}
+
+// drawRest draws within a set, given any elements that are kept.
+func (b ancestralBlock) drawRest(
+	t *tracer, d *stdlib.Dist, set stdlib.Constraint, kept Kept, shape []int,
+) (ad.Value, error) {
+	if !kept.Value.Valid() {
+		return drawWithin(d, set, b.noise(t), shape)
+	}
+	if !slices.Contains(kept.IsKept.Floats(), 0) {
+		return kept.Value, nil
+	}
+	_, d, _, err := stdlib.Restrict(d, set)
+	if err == nil {
+		d, err = d.Given(kept.Value, kept.IsKept)
+	}
+	if err != nil {
+		return ad.Value{}, err
+	}
+	x, err := d.Draw(b.noise(t), shape)
+	if err != nil {
+		return x, err
+	}
+	return ad.Where(kept.IsKept, kept.Value, x), nil
 }
 
 // drawFree draws the elements of a parameter that are not held, if this is the one prior of them all.
@@ -123,7 +152,11 @@ func (b ancestralBlock) drawOf(t *tracer, p *model.Var, part selection, from val
 	if set.Lo.Rank() > 0 || set.Hi.Rank() > 0 {
 		set = setAt(set, part.of(model.AllPositions(p.Shape())))
 	}
-	return drawWithin(from.Dist, set, b.noise(t), part.shape)
+	kept, some := b.Kept[p.Name]
+	if some {
+		kept = Kept{part.of(kept.Value), part.of(kept.IsKept)}
+	}
+	return b.drawRest(t, from.Dist, set, kept, part.shape)
 }
 
 // isRecurrence reports whether a ~ on a range of an array reads that array too,

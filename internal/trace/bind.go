@@ -36,7 +36,8 @@ type Trace struct {
 	// weighting has the bases that the first trace has given to weights.
 	weighting *weighting
 	// replay is set if the data is new rows.
-	replay *statistics
+	replay  *statistics
+	carried *carriedRows
 	// script is the end of the predict block, if statements have been added there.
 	script []lang.Stmt
 }
@@ -197,7 +198,8 @@ func (tr *Trace) tracer(ctx context.Context) *tracer {
 		t.weighting = tr.weighting.sequel()
 	}
 	if tr.replay != nil {
-		t.statistics = &statistics{t: t, records: tr.replay.records, grown: tr.replay.grown, replaying: true}
+		r := tr.replay
+		t.statistics = &statistics{t: t, records: r.records, grown: r.grown, varied: r.varied, replaying: true}
 	}
 	return t
 }

@@ -24,6 +24,7 @@ type dataBlock struct {
 	renewed, drawn map[string]bool
 	// trained is the data of the first trace, if this is a further one.
 	trained *scope
+	carried *carriedRows
 
 	scope        *scope
 	declarations []*lang.Declare // those that have run
@@ -182,6 +183,10 @@ func (b *dataBlock) declare(t *tracer, s *lang.Declare) error {
 	}
 	if err != nil {
 		return err
+	}
+	if c, name := b.carried, s.Name.Name; c.counts(x.axes.At(0)) &&
+		(x.from.Array != nil || b.set[name].Valid() || slices.Contains(c.supplied, name)) {
+		c.fill(&x, b.trained.byName[name])
 	}
 	v := b.define(t, s.Name.Name, x.value, x.place)
 	if x.levels != nil && x.levels.Index == v.name {

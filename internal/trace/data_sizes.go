@@ -56,6 +56,10 @@ func (b *dataBlock) bindSizes(t *tracer, s *lang.Declare, x *loaded) error {
 			if err := b.matchByLabel(s, x, axis); err != nil {
 				return err
 			}
+		case b.carried.counts(named) && x.from.Array != nil && shape[axis] == b.carried.fresh:
+			b.carried.makeRoom(x)
+		case b.carried.counts(named) && x.from.Array != nil:
+			return sizeError(s, e, x, b.carried.fresh, named)
 		case b.kept[named] != nil && shape[axis] == b.kept[named].before:
 			x.Array, x.place = takeAlong(x.Array, x.place, axis, b.kept[named].rows)
 		case b.kept[named] != nil && x.from.Array != nil:
@@ -89,6 +93,9 @@ func (b *dataBlock) noteRows(named *model.Dim, x *loaded) {
 		return
 	}
 	named.RowPlace = x.from.RowPlaces()
+	if b.carried.counts(named) {
+		named.RowPlace = b.carried.rowPlaces(named.RowPlace)
+	}
 	if left := b.kept[named]; left != nil {
 		named.RowPlace = keepingRows(named.RowPlace, left.rows)
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/internal/data"
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/lang"
@@ -21,6 +22,9 @@ type Renewal struct {
 	Trained *model.Model
 	// Unchanged names the values of the prior block that the new data has no part in.
 	Unchanged map[string]bool
+	// Carried counts the training rows that it has too, above so many Fresh ones. Both are 0 if it has none.
+	Carried, Fresh int
+	Warnings       diagnostic.List
 }
 
 // renewal binds a data block a second time. What the new data does not renew comes from the training data.
@@ -57,32 +61,58 @@ func (tr *Trace) Renew(ctx context.Context, sources []data.Source) (_ *Renewal, 
 }
 
 func (tr *Trace) renew(ctx context.Context, all tables, computed map[string][]string) (*Renewal, error) {
-	p := tr.program
-	n := &renewal{
-		dataBlock: newDataBlock(p, input{all, map[string]ad.Value{}, tr.input.held}, map[string]bool{}), training: tr,
-		found: map[*lang.Declare][]found{}, resized: map[string]bool{}, grown: map[string]bool{}, computed: computed,
-	}
+	n := tr.newRenewal(all, computed)
 	if err := n.survey(); err != nil {
 		return nil, err
 	}
-	recording := &statistics{records: newRecords(), grown: n.grown}
-	block := newDataBlock(p, tr.input, n.rows)
-	block.trained, n.trained = tr.data, tr.data
-	trained, err := p.trace(ctx, block, recording)
+	trained, err := n.record(ctx)
 	if err != nil {
 		return nil, err
 	}
-	replay := &statistics{records: trained.replay.records, grown: n.grown, replaying: true}
-	replay.records.sizes = map[string]int{}
-	for _, v := range tr.data.variables {
-		if d := v.size(); d != nil {
-			replay.records.sizes[d.Name] = d.Length
-		}
+	warnings, err := n.follow(trained)
+	if err != nil {
+		return nil, err
 	}
-	return n.trace(ctx, trained.Model, replay)
+	renewed, err := n.replay(ctx, trained)
+	if err != nil {
+		return nil, err
+	}
+	renewed.Warnings = warnings
+	return renewed, nil
 }
 
-func (n *renewal) trace(ctx context.Context, trained *model.Model, replay *statistics) (*Renewal, error) {
+func (tr *Trace) newRenewal(all tables, computed map[string][]string) *renewal {
+	block := newDataBlock(tr.program, input{all, map[string]ad.Value{}, tr.input.held}, map[string]bool{})
+	block.trained = tr.data
+	return &renewal{
+		dataBlock: block, training: tr, computed: computed,
+		found: map[*lang.Declare][]found{}, resized: map[string]bool{}, grown: map[string]bool{},
+	}
+}
+
+// record traces the training rows again, for their statistics.
+func (n *renewal) record(ctx context.Context) (*Trace, error) {
+	block := newDataBlock(n.program, n.training.input, n.rows)
+	block.trained = n.trained
+	trained, err := n.program.trace(ctx, block, &statistics{records: newRecords(), grown: n.grown})
+	if err != nil {
+		return nil, err
+	}
+	trained.replay.records.sizes = map[string]int{}
+	for _, v := range n.trained.variables {
+		if d := v.size(); d != nil {
+			trained.replay.records.sizes[d.Name] = d.Length
+		}
+	}
+	return trained, nil
+}
+
+// replay traces the data and the prior on the new rows.
+func (n *renewal) replay(ctx context.Context, trained *Trace) (*Renewal, error) {
+	replay := &statistics{records: trained.replay.records, grown: n.grown, replaying: true}
+	if n.carried != nil {
+		replay.varied = n.carried.varied
+	}
 	t := n.program.tracer(ctx, n.scope)
 	t.statistics = replay
 	notes, err := n.prepare(t)
@@ -93,14 +123,21 @@ func (n *renewal) trace(ctx context.Context, trained *model.Model, replay *stati
 	if err != nil {
 		return nil, err
 	}
-	tr.replay, tr.observations = replay, n.training.observations
+	if err := n.carried.checkUnchanged(tr.Model, trained.Model); err != nil {
+		return nil, err
+	}
+	tr.replay, tr.observations, tr.carried = replay, n.training.observations, n.carried
 	tr.missingHelp = "no new row is dropped, so give it a value or take its row out of the file"
+	n.carryImputations(tr, trained)
 	prior, _, err := tr.tracePrior(tr.tracer(ctx))
 	if err != nil {
 		return nil, err
 	}
 	tr.Model.Notes = append(notes, replay.notes...)
-	result := &Renewal{Trace: tr, Trained: trained, Unchanged: map[string]bool{}}
+	result := &Renewal{Trace: tr, Trained: trained.Model, Unchanged: map[string]bool{}}
+	if n.carried != nil {
+		result.Carried, result.Fresh = n.carried.size.Length, n.carried.fresh
+	}
 	for _, v := range prior.variables {
 		result.Unchanged[v.name] = !v.value.owes().isNew && !v.value.axes.HasRows()
 	}
@@ -207,6 +244,10 @@ func (n *renewal) prepare(t *tracer) (notes []string, err error) {
 	for _, name := range slices.Sorted(maps.Keys(n.labels)) {
 		n.defineSize(t, name, len(n.labels[name].Labels), n.trainingSize(name).Source).Labelling = n.labels[name]
 	}
+	if c := n.carried; c != nil && c.fresh > 0 {
+		notes = append(notes, fmt.Sprintf("the new rows follow the %d of training, and are predicted given those",
+			c.size.Length))
+	}
 	all := n.body
 	n.body = nil
 	for _, s := range all {
@@ -218,6 +259,9 @@ func (n *renewal) prepare(t *tracer) (notes []string, err error) {
 				model.Quoted(s.Cond)))
 		case *lang.Declare:
 			n.renewed[s.Name.Name] = n.found[s] != nil || n.isRenewed(s)
+			if c := n.carried; c != nil && c.varied != nil {
+				n.renewed[s.Name.Name] = s.Name.Name == c.varied.array
+			}
 			open, err = n.fillIn(t, s)
 		case *lang.Assign:
 			if x, isSet := n.training.input.set[s.Name.Name]; isSet {
@@ -254,7 +298,7 @@ func (n *renewal) fillIn(t *tracer, d *lang.Declare) (open bool, err error) {
 	case n.found[d] != nil, n.set[name].Valid():
 	case !renewed:
 		n.set[name] = old.value.Array
-	case n.program.isOutcome(name):
+	case n.program.isOutcome(name), n.carried != nil && n.carried.fresh == 0 && slices.Contains(n.training.supplied, name):
 		n.set[name] = ad.Scalar(math.NaN())
 	case setting.Valid() && setting.Rank() == 0:
 		n.set[name] = setting

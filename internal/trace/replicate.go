@@ -7,6 +7,7 @@ import (
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/lang"
+	"github.com/mcl-lang/mcl/stdlib"
 )
 
 // Undrawable marks the error of a likelihood that has a density, but no draws.
@@ -34,6 +35,7 @@ func UnsolvableError(e lang.Node) error {
 type replicatingBlock struct {
 	drawingBlock
 	handler *Handler
+	carried *carriedRows
 }
 
 // run traces the likelihood, with copies of the observed variables that can be assigned to.
@@ -87,6 +89,18 @@ func (b replicatingBlock) draw(t *tracer, at lang.Stmt, left, dist lang.Expr) er
 	if err != nil {
 		return err
 	}
+	draw := func() error { return b.drawSolved(t, at, left, dist, solved, observed) }
+	if solved != nil && b.handler.KeepGiven && solved.part.size() > 1 && model.HasNaN(observed.Array) {
+		if name, indices := referenceIn(t.outline.subject(left)); t.outline.isRecurrence(name, indices, dist) {
+			return drawInTurn(t, left, t.scope.assignable(name.Name), solved.part, draw)
+		}
+	}
+	return draw()
+}
+
+func (b replicatingBlock) drawSolved(
+	t *tracer, at lang.Stmt, left, dist lang.Expr, solved *solution, observed value,
+) error {
 	from, err := uncensored(t, dist)
 	if err != nil {
 		return err
@@ -101,17 +115,22 @@ func (b replicatingBlock) draw(t *tracer, at lang.Stmt, left, dist lang.Expr) er
 	if err := checkSides(left, observed, dist, from); err != nil {
 		return err
 	}
-	x, err := from.Dist.DrawLike(b.noise(t), observed.Array)
+	d, err := b.givenCarried(t, left, solved, from.Dist)
+	if err != nil {
+		return model.Locate(err, dist)
+	}
+	x, err := d.DrawLike(b.noise(t), observed.Array)
 	if err != nil {
 		return Undrawable{lang.Errorf(dist, "%v", err)}
 	}
 	if solved == nil {
 		s := newSite(at, left, observed, ad.Value{})
-		s.Draw, s.variable, s.Var, s.claims = x, nil, nil, false
+		s.Draw, s.Dist, s.variable, s.Var, s.claims = x, d, nil, nil, false
 		t.addSite(s)
 		return nil
 	}
 	s := solved.drawn(t, at, left, x)
+	s.Dist, s.Axes = d, observed.axes
 	t.addSite(s)
 	if b.handler.ClearMarks {
 		if err := clearMarks(t, dist); err != nil {
@@ -120,9 +139,23 @@ func (b replicatingBlock) draw(t *tracer, at lang.Stmt, left, dist lang.Expr) er
 	}
 	x = s.Draw
 	if b.handler.KeepGiven {
-		x = ad.Where(model.IsNaN(observed.Array), x, observed.Array)
+		given := solved.part.of(t.imputations.completed(solved.variable))
+		x = ad.Where(model.IsNaN(given), x, given)
 	}
 	return t.update(&lang.Assign{}, t.scope.assignable(solved.variable.name), solved.part, x)
+}
+
+// givenCarried conditions a distribution of several rows on those of training, if the new ones follow them.
+func (b replicatingBlock) givenCarried(t *tracer, left lang.Expr, s *solution, d *stdlib.Dist) (*stdlib.Dist, error) {
+	if b.carried == nil || d.Event == 0 || s == nil {
+		return d, nil
+	}
+	x, err := t.withGaps(left)
+	if err != nil {
+		return nil, err
+	}
+	whole := s.variable.value
+	return d.Given(x.Array, s.part.of(b.carried.isCarried(whole.axes, whole.Array.Shape())))
 }
 
 // observedAt returns the data that a draw stands in for or, if the left side cannot be solved for any, its value.
@@ -143,7 +176,7 @@ func observedAt(t *tracer, left lang.Expr, solved *solution) (value, error) {
 func (s *solution) drawn(t *tracer, at, left lang.Node, x ad.Value) *site {
 	drawn := newSite(at, left, array(s.elements().In(t.region.loop)), ad.Value{})
 	drawn.variable, drawn.Var, drawn.Positions = s.variable, s.variable.typed, s.positions
-	drawn.claims, drawn.Draw = s.inverse == nil, x
+	drawn.claims, drawn.Draw, drawn.Inverse = s.inverse == nil, x, s.inverse
 	if s.inverse != nil {
 		drawn.Draw = s.inverse(x)
 	}

@@ -24,7 +24,8 @@ type statistics struct {
 	// replaying is set in the trace of the new rows.
 	replaying bool
 	// grown names the sizes that have gained labels.
-	grown map[string]bool
+	grown  map[string]bool
+	varied *variation
 
 	operands operands // of the expression or the statement being traced
 	control  lineage  // of the open conditions
@@ -63,6 +64,7 @@ func (s *statistics) read(v value) {
 	}
 	if rowAxes(v.axes) > 1 && v.Array.Valid() && !v.factor {
 		o.pairs = o.pairs || !slices.ContainsFunc(v.owes().columns, s.isGivenForPairs)
+		s.records.hasPairs = s.records.hasPairs || !s.replaying && o.pairs && s.t.place != lang.InPredict
 	}
 }
 
@@ -99,6 +101,9 @@ func (s *statistics) eval(e lang.Expr) (value, error) {
 		} else if err == nil {
 			v, err = s.judge(at, v, from)
 		}
+	}
+	if err == nil {
+		err = s.varied.check(s.t, e, v)
 	}
 	s.read(v)
 	return v, err

@@ -25,6 +25,8 @@ type records struct {
 	sizes map[string]int
 	// levels has the combinations of labels that each crossing has found.
 	levels map[run][]string
+	// hasPairs says that the posterior rests on something that is computed for each pair of rows.
+	hasPairs bool
 }
 
 // A place is where a statistic is made: a node, within some calls. The part tells apart those of one node.
@@ -73,7 +75,7 @@ func newRecords() *records {
 func (r *records) clone() *records {
 	return &records{
 		maps.Clone(r.loops), maps.Clone(r.byRun), slices.Clip(r.candidates), maps.Clone(r.scaled), r.sizes,
-		maps.Clone(r.levels),
+		maps.Clone(r.levels), r.hasPairs,
 	}
 }
 

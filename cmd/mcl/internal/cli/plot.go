@@ -17,7 +17,7 @@ import (
 )
 
 type plotCommand struct {
-	Kind  string   `arg:"" enum:"trace,hist,density,rank,autocorr,pairs,intervals,check,band,fit,heat,contour,function,envelope" help:"One of trace, hist, density, rank, autocorr, pairs, intervals, check, band, fit, heat, contour, function and envelope."`
+	Kind  string   `arg:"" enum:"trace,hist,density,rank,autocorr,pairs,intervals,check,band,effect,fit,heat,contour,function,envelope" help:"One of trace, hist, density, rank, autocorr, pairs, intervals, check, band, effect, fit, heat, contour, function and envelope."`
 	File  string   `arg:"" help:"A file of draws, or a model, whose name ends in .mcl. For contour, the table from scan. For function, a model or an expression."`
 	Names []string `arg:"" optional:"" name:"name" sep:"none" help:"Arrays or single elements (default: the top-level variables, or the outcome)."`
 	Out   string   `short:"o" required:"" placeholder:"FILE" help:"The picture to write, ending in .svg, .png or .pdf."`
@@ -45,14 +45,15 @@ type plotCommand struct {
 }
 
 func (*plotCommand) Help() string {
-	return `A model without --draws-from is sampled first. check, band, fit, heat and envelope need a model, and so
-does --prior.
+	return `A model without --draws-from is sampled first. check, band, effect, fit, heat and envelope need a model,
+and so does --prior.
 
 Example:
 
   mcl plot trace draws.csv mu 'theta[1]' --out trace.svg
   mcl plot density model.mcl --prior --out density.pdf
   mcl plot band model.mcl y --over x=0:10:50 --out band.png
+  mcl plot effect model.mcl --over age --by sex --out effect.svg
   mcl plot fit model.mcl --over x --errors y_error --out fit.pdf
   mcl plot function 'sin(x) / x' --over x=-20:20 --out sinc.svg
   mcl plot contour grid.csv --path path.csv --out contour.svg`
@@ -63,7 +64,7 @@ func (p *plotCommand) is(kinds string) bool { return slices.Contains(strings.Fie
 
 // Validate is called by kong.
 func (p *plotCommand) Validate() error {
-	const continuous = "trace hist density pairs check band fit heat contour function envelope"
+	const continuous = "trace hist density pairs check band effect fit heat contour function envelope"
 	for _, rule := range []struct {
 		given       bool
 		flag, kinds string
@@ -71,16 +72,17 @@ func (p *plotCommand) Validate() error {
 		{p.Prior, "--prior", "hist density"},
 		{p.Exact != "", "--exact", "hist density"},
 		{p.MaxLag != 0, "--max-lag", "autocorr"},
-		{p.Over != nil, "--over", "band fit heat function"},
+		{p.Over != nil, "--over", "band effect fit heat function"},
+		{p.By != "", "--by", "effect"},
 		{p.New != nil, "--new", "band heat"},
-		{p.Observed != "", "--observed", "band fit heat"},
+		{p.Observed != "", "--observed", "band effect fit heat"},
 		{p.Errors != "", "--errors", "band fit"},
 		{p.XErrors != "", "--x-errors", "band fit"},
-		{p.Maximum, "--maximum", "check fit function"},
+		{p.Maximum, "--maximum", "check effect fit function"},
 		{p.Bound != 0, "--bound", "envelope"},
 		{p.Path != "", "--path", "contour"},
 		{p.Curve != "", "--curve", "contour"},
-		{p.level() != 0, "--level", "pairs intervals check band fit contour function"},
+		{p.level() != 0, "--level", "pairs intervals check band effect fit contour function"},
 		{p.LogX, "--log-x", continuous + " intervals"},
 		{p.LogY, "--log-y", continuous},
 	} {
@@ -96,14 +98,14 @@ func (p *plotCommand) Validate() error {
 	}
 	switch {
 	case p.File == "": // kong has more to say
-	case (p.is("check band fit heat envelope") || p.Prior) && !isModel(p.File):
+	case (p.is("check band effect fit heat envelope") || p.Prior) && !isModel(p.File):
 		return fmt.Errorf("this plot needs a model, whose name ends in .mcl: give the model, and --draws-from %s",
 			p.File)
 	case p.Kind == "contour" && isModel(p.File):
 		return errors.New("contour draws the table that mcl scan --out writes, not a model")
-	case p.is("check band fit heat") && len(p.Names) > 1:
+	case p.is("check band effect fit heat") && len(p.Names) > 1:
 		return fmt.Errorf("%s draws one variable", p.Kind)
-	case p.is("band fit") && len(p.Over) != 1:
+	case p.is("band effect fit") && len(p.Over) != 1:
 		return fmt.Errorf("%s needs --over once, to name its predictor", p.Kind)
 	case p.Kind == "heat" && len(p.Over) != 2:
 		return errors.New("heat needs --over twice, to name its predictors")
@@ -167,12 +169,10 @@ func (p *plotCommand) figure(c *console, m *modelFile) (figure *plot.Figure, ver
 		return figure, nil, err
 	case "function":
 		return p.function(c, m)
-	case "check", "fit":
+	case "check", "effect", "fit":
 		r, verdict, err := p.infer(c, m)
-		if err == nil && p.Kind == "check" {
-			figure, err = p.check(c, m, r)
-		} else if err == nil {
-			figure, err = p.fitted(c, m, r)
+		if err == nil {
+			figure, err = p.ofInference(c, m, r)
 		}
 		return figure, verdict, err
 	}
@@ -187,10 +187,20 @@ func (p *plotCommand) figure(c *console, m *modelFile) (figure *plot.Figure, ver
 	return figure, verdict, err
 }
 
+func (p *plotCommand) ofInference(c *console, m *modelFile, r inference) (*plot.Figure, error) {
+	switch p.Kind {
+	case "check":
+		return p.check(c, m, r)
+	case "effect":
+		return p.effect(c, m, r)
+	}
+	return p.fitted(c, m, r)
+}
+
 // draws judges saved draws only if it is to predict from them, since that takes longer than drawing.
 func (p *plotCommand) draws(c *console, m *modelFile) (post *mcl.Posterior, verdict, err error) {
 	saved := m == nil || p.DrawsFrom != ""
-	if saved && !p.is("check band fit heat function") {
+	if saved && !p.is("check band effect fit heat function") {
 		draws, err := readDraws(cmp.Or(p.DrawsFrom, p.File))
 		if err == nil && m != nil {
 			var found diagnostic.List

@@ -56,19 +56,23 @@ func (r inference) draws() *mcl.Posterior {
 // A predicting returns what is predicted at some draws.
 type predicting func(*mcl.Posterior) (*posterior.Draws, error)
 
+// predict also returns, for a fit, the value of each prediction with its standard error.
+func (r inference) predict(predict predicting) (draws *posterior.Draws, fitted []mcl.Propagated, err error) {
+	if r.fit == nil {
+		draws, err = predict(r.post)
+		return draws, nil, err
+	}
+	fitted, err = r.fit.Propagate(func(points *mcl.Posterior) (_ *posterior.Draws, err error) {
+		draws, err = predict(points)
+		return draws, err
+	})
+	return draws, fitted, err
+}
+
 // curve predicts an array that has an element for each of some values of a predictor, or for some of them.
 // It also returns each element's row.
 func (r inference) curve(subject plot.Curve, x []float64, predict predicting) (_ plot.Curve, rows []int, err error) {
-	var draws *posterior.Draws
-	var fitted []mcl.Propagated
-	if r.fit == nil {
-		draws, err = predict(r.post)
-	} else {
-		fitted, err = r.fit.Propagate(func(points *mcl.Posterior) (_ *posterior.Draws, err error) {
-			draws, err = predict(points)
-			return draws, err
-		})
-	}
+	draws, fitted, err := r.predict(predict)
 	if err != nil {
 		return subject, nil, err
 	}
@@ -88,9 +92,6 @@ func (r inference) curve(subject plot.Curve, x []float64, predict predicting) (_
 	}
 	return subject, rows, nil
 }
-
-// What the band of a fitted curve is an interval of.
-const ofTheCurve, ofNewData = "of the curve", "of new data"
 
 // fitted draws the data, the curve through it, and the residuals.
 func (p *plotCommand) fitted(c *console, m *modelFile, r inference) (*plot.Figure, error) {
@@ -113,11 +114,7 @@ func (p *plotCommand) fitted(c *console, m *modelFile, r inference) (*plot.Figur
 	for k, value := range curve.Prediction.Means() {
 		fitted[rows[k]] = value
 	}
-	count := 400
-	if curve.Meaning == ofNewData { // replicates are noisy, which more points would only show
-		count = 40
-	}
-	smooth, err := p.curveOnGrid(c, m, r, subject, count)
+	smooth, err := p.curveOnGrid(c, m, r, subject)
 	switch {
 	case err == nil:
 		curve = smooth
@@ -133,9 +130,9 @@ func (p *plotCommand) fitted(c *console, m *modelFile, r inference) (*plot.Figur
 // curveOnGrid fails if the curve needs more than the predictor. New rows must have every column,
 // so the errors, and columns that the model never reads, are given one of their values.
 func (p *plotCommand) curveOnGrid(
-	c *console, m *modelFile, r inference, subject plot.Curve, count int,
+	c *console, m *modelFile, r inference, subject plot.Curve,
 ) (plot.Curve, error) {
-	grid, steps, err := p.grid(m, []plot.Predictor{subject.Over}, count)
+	grid, steps, err := p.grid(m, []plot.Predictor{subject.Over}, 400)
 	if err != nil {
 		return subject, err
 	}
@@ -162,37 +159,26 @@ func (p *plotCommand) curveOnGrid(
 
 func isErrorOrMissing(value, known float64) bool { return value == known || math.IsNaN(known) }
 
-// curveIn predicts the subject in new rows, or in the data's if those are nil. An outcome is drawn as its location or,
-// if it has none, as its replicates.
+// curveIn predicts the subject in new rows, or in the data's if those are nil. An outcome is drawn as its location.
 func (p *plotCommand) curveIn(
 	c *console, m *modelFile, r inference, subject plot.Curve, x []float64, rows []mcl.Source,
 ) (plot.Curve, []int, error) {
 	options := mcl.PredictOptions{New: rows}
-	problem := m.problem
-	subject.Meaning = ofTheCurve
-	if subject.Prediction.Array == shownName {
-		var err error
-		problem, err = predictingAlso(c, m, subject.Prediction, nil)
-		if err != nil {
-			return subject, nil, err
-		}
-	} else {
-		curve, places, err := r.curve(subject, x, func(post *mcl.Posterior) (*posterior.Draws, error) {
-			if r.fit != nil {
+	subject.Meaning = "of the curve"
+	if subject.Prediction.Array != shownName {
+		return r.curve(subject, x, func(post *mcl.Posterior) (*posterior.Draws, error) {
+			if r.fit != nil { // it needs each of its points
 				options.Draws = post.Len()
 			}
-			return problem.Locations(c.ctx, post, subject.Prediction.Array, options)
+			return m.problem.Locations(c.ctx, post, options)
 		})
-		if !errors.Is(err, mcl.ErrNoLocation) {
-			return curve, places, err
-		}
-		subject.Meaning = ofNewData
-		if r.fit != nil {
-			r = inference{post: r.fit.Repeated(4000)}
-		}
 	}
-	options.Draws, options.Seed = 0, p.seed(c, m)
-	if r.fit == nil { // a fit needs each of its points
+	problem, err := predictingAlso(c, m, subject.Prediction, nil)
+	if err != nil {
+		return subject, nil, err
+	}
+	options.Seed, options.NoReplicates = p.seed(c, m), true
+	if r.fit == nil {
 		options.Draws = max(4_000_000/len(x), 100)
 	}
 	return r.curve(subject, x, func(post *mcl.Posterior) (*posterior.Draws, error) {

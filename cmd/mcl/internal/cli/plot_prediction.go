@@ -85,10 +85,9 @@ func (p *plotCommand) prediction(c *console, m *modelFile, post *mcl.Posterior) 
 	}
 	options := mcl.PredictOptions{New: rows, Draws: 4000, MaxBytes: 1 << 28}
 	prediction.Draws, err = p.predict(c, m, problem, post, options)
-	if err != nil {
-		if _, placed := errors.AsType[*lang.Error](err); placed && rows != nil && p.New == nil {
-			c.note("a grid has only the columns of --over; --new FILE can give rows with the others too")
-		}
+	if _, placed := errors.AsType[*lang.Error](err); placed && rows != nil && p.New == nil {
+		return p.withoutGrid(c, m, post, err)
+	} else if err != nil {
 		return nil, err
 	}
 	if err := pairRows(prediction.Draws, prediction.Array, over); err != nil {
@@ -99,6 +98,18 @@ func (p *plotCommand) prediction(c *console, m *modelFile, post *mcl.Posterior) 
 		return p.options(m).Bands(curve)
 	}
 	return p.options(m).Heat(prediction, over[0], over[1])
+}
+
+// withoutGrid is for a model that needs more of a row than a grid has. A band then gives way to the effect.
+func (p *plotCommand) withoutGrid(c *console, m *modelFile, post *mcl.Posterior, cause error) (*plot.Figure, error) {
+	if p.Kind == "band" {
+		if figure, err := p.effect(c, m, inference{post: post}); err == nil {
+			c.note("a grid has only the column of --over, so this is the mean with all else averaged over the data's rows")
+			return figure, nil
+		}
+	}
+	c.note("a grid has only the columns of --over; --new FILE can give rows with the others too")
+	return nil, cause
 }
 
 // predictors returns those of --over, with their values in the data.

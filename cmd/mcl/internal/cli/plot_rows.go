@@ -19,6 +19,7 @@ import (
 // predictionFlags say which rows a plot predicts for.
 type predictionFlags struct {
 	Over     []predictor `group:"For predictions and functions" sep:"none" placeholder:"NAME[=LO:HI[:COUNT]]" help:"A predictor from the data block or a column of its matrices, and perhaps a grid of its values."`
+	By       string      `group:"For predictions and functions" placeholder:"NAME" help:"Draw an effect for each group of rows that share this column."`
 	New      []string    `group:"For predictions and functions" sep:"none" placeholder:"FILE" help:"Predict for these rows."`
 	Observed string      `group:"For predictions and functions" placeholder:"NAME" help:"The data to draw on top (default: the variable itself, if it is observed)."`
 }

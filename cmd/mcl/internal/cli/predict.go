@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"runtime"
 
@@ -11,12 +12,16 @@ import (
 
 type predictCommand struct {
 	modelFlags
-	DrawsFrom string   `required:"" placeholder:"FILE" help:"The draws, as sample --out writes them."`
-	New       []string `sep:"none" placeholder:"FILE" help:"Predict these rows, in place of the data's own. May be repeated."`
-	Draws     count    `placeholder:"N" help:"Use about N of the draws, evenly spread."`
-	Out       string   `short:"o" placeholder:"FILE" help:"Write the predictions for each draw to this file: CSV, unless it ends in .gz or .parquet."`
-	Threads   count    `placeholder:"N" help:"Cores to use (default: all). The predictions do not depend on it."`
-	Quiet     bool     `short:"q" help:"Show no notes on new rows and labels."`
+	DrawsFrom    string     `required:"" placeholder:"FILE" help:"The draws, as sample --out writes them."`
+	New          []string   `sep:"none" placeholder:"FILE" help:"Predict these rows, in place of the data's own. May be repeated."`
+	Expected     bool       `help:"Give the mean of each outcome in place of a draw."`
+	NoReplicates bool       `help:"Leave the outcomes out, and run only the predict block."`
+	Over         *predictor `placeholder:"NAME[=LO:HI[:COUNT]]" help:"Give the effect of this predictor, with all else averaged over the data's rows."`
+	By           string     `placeholder:"NAME" help:"With --over, average within each group of rows that share this column."`
+	Draws        count      `placeholder:"N" help:"Use about N of the draws, evenly spread."`
+	Out          string     `short:"o" placeholder:"FILE" help:"Write the predictions for each draw to this file: CSV, unless it ends in .gz or .parquet."`
+	Threads      count      `placeholder:"N" help:"Cores to use (default: all). The predictions do not depend on it."`
+	Quiet        bool       `short:"q" help:"Show no notes on new rows and labels."`
 	settingFlags
 	jsonFlag
 }
@@ -25,11 +30,38 @@ func (*predictCommand) offer() offer { return offerOf("seed", "level") }
 
 func (*predictCommand) Help() string {
 	return `Give the data that the draws were made from, too: new rows keep its means, knots and labels. They need
-no outcomes, and a new label draws its effect from the prior.
+no outcomes, and a new label draws its effect from the prior. A series is carried on by later rows.
 
 Example:
 
-  mcl predict model.mcl --data table.csv --draws-from draws.csv --new rows.csv`
+  mcl predict model.mcl --data table.csv --draws-from draws.csv --new rows.csv
+  mcl predict model.mcl --draws-from draws.csv --over age=20:80:7 --by sex`
+}
+
+// Validate is called by kong.
+func (p *predictCommand) Validate() error {
+	switch {
+	case p.Expected && p.NoReplicates:
+		return errors.New("--expected gives the outcomes, and --no-replicates leaves them out: give one")
+	case p.Over != nil && (p.New != nil || p.NoReplicates):
+		return errors.New("--over averages the outcomes over the data's own rows, so it takes neither --new nor --no-replicates")
+	case p.Over == nil && p.By != "":
+		return errors.New("--by needs --over")
+	}
+	return p.settingFlags.Validate()
+}
+
+func (p *predictCommand) predict(
+	c *console, problem *mcl.Problem, draws *mcl.Posterior, options mcl.PredictOptions,
+) (*mcl.Posterior, error) {
+	if p.Over == nil {
+		return problem.Predict(c.ctx, draws, options)
+	}
+	sweep, _, err := p.Over.sweep(problem, p.By, 11, false)
+	if err != nil {
+		return nil, err
+	}
+	return problem.Effect(c.ctx, draws, sweep, options)
 }
 
 func (p *predictCommand) run(c *console) error {
@@ -50,7 +82,7 @@ func (p *predictCommand) run(c *console) error {
 		return err
 	}
 	options := mcl.PredictOptions{
-		Draws:   int(p.Draws),
+		Expected: p.Expected, NoReplicates: p.NoReplicates, Draws: int(p.Draws),
 		Level:   cmp.Or(p.level(), m.Defaults().Level),
 		Threads: cmp.Or(int(p.Threads), m.Defaults().Threads, runtime.GOMAXPROCS(0)),
 	}
@@ -58,7 +90,7 @@ func (p *predictCommand) run(c *console) error {
 		options.New = append(options.New, fileSource(name))
 	}
 	options.Seed = p.seed(c, m)
-	post, err := problem.Predict(c.ctx, draws, options)
+	post, err := p.predict(c, problem, draws, options)
 	if err != nil {
 		return err
 	}
