@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/mcl-lang/mcl/internal/lanes"
 )
 
@@ -67,7 +69,9 @@ func (sr *searcher) shoulders(peaks []Peak) (shoulders []Peak) {
 	})
 	slices.SortStableFunc(found, func(a, b Peak) int { return cmp.Compare(b.LogMass, a.LogMass) })
 	for _, p := range found {
-		counts := p.Root != nil && p.LogMass > peaks[0].LogMass-shoulderShare
+		// The spreads of a candidate may date from far away, so only its Hessian shows that it is on the peak after all.
+		counts := p.Root != nil && p.LogMass > peaks[0].LogMass-shoulderShare &&
+			(s.effects != nil || !isNear(peaks[:1], p.X, p.spreadsAlongAxes(), reach))
 		if counts && len(shoulders) < mostShoulders && !isNear(shoulders, p.X, p.Spreads, 1) {
 			shoulders = append(shoulders, p)
 		}
@@ -105,4 +109,13 @@ func (s *surface) distinct(suspects []*candidate, floor float64) (chosen []*cand
 		}
 	}
 	return chosen
+}
+
+// spreadsAlongAxes returns the standard deviation of each coordinate given the others, for a peak that has a Root.
+func (p Peak) spreadsAlongAxes() []float64 {
+	spreads := make([]float64, len(p.X))
+	for i := range spreads {
+		spreads[i] = 1 / mat.Norm(p.whitening.ColView(i), 2)
+	}
+	return spreads
 }
