@@ -9,10 +9,11 @@ import (
 )
 
 func TestManualPages(t *testing.T) {
-	for _, name := range []string{"workflow.md", "tutorial.md", "from-stan-or-pymc.md", "mixed-models.md"} {
+	for _, name := range []string{
+		"workflow.md", "tutorial.md", "from-stan-or-pymc.md", "mixed-models.md", "comparing.md", "analyses.md",
+	} {
 		t.Run(name, func(t *testing.T) { runPage(t, name, summaryTolerance) })
 	}
-	t.Run("comparing.md", func(t *testing.T) { runPage(t, "comparing.md", summaryTolerance) })
 	// The third column there is the Monte Carlo error itself.
 	t.Run("evidence.md", func(t *testing.T) { runPage(t, "evidence.md", 6) })
 }
