@@ -76,12 +76,13 @@ func TestImportsPointOneWay(t *testing.T) {
 		"/internal/fault":     {},
 		"/internal/gradcheck": {"/internal/vec"},
 		"/internal/data":      {"/internal/table"},
-		"/stdlib":             {"/ad", "/internal/vec", "/internal/sparse"},
+		"/stdlib":             {"/ad", "/internal/vec", "/internal/sparse", "/internal/numeric"},
 		"/lang":               {},
 		"/internal/latent":    {"/ad", "/internal/sparse", "/internal/vec"},
 		"/internal/sparse":    {"/internal/dense", "/internal/vec"},
 		"/internal/dense":     {"/internal/vec"},
-		"/ad":                 {"/internal/dense", "/internal/vec"},
+		"/ad":                 {"/internal/dense", "/internal/numeric", "/internal/vec"},
+		"/internal/numeric":   {"/internal/vec"},
 		"/internal/vec":       {},
 	}
 	// The rest is the command, which has no statistics of its own.

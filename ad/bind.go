@@ -231,6 +231,16 @@ func (b *binder) elementwise(n *node, count int, dst stream, args []stream) {
 		b.call(call)
 		return
 	}
+	if n.isBulk() {
+		windows := make([][]float64, len(args))
+		b.code(func(at, limit int) {
+			for j, arg := range args {
+				windows[j] = b.window(arg, at, min(count, limit))
+			}
+			n.fn.bulk(b.window(dst, at, min(count, limit)), windows)
+		})
+		return
+	}
 	f, width := n.fn.Eval, b.width
 	b.code(func(at, limit int) {
 		var x [3]float64

@@ -190,8 +190,18 @@ func (r *recurrence) flat() flatFunc {
 		register[n] = i
 	}
 	var code []scalarStep
+	var x []float64
 	for _, n := range order(r.next...) {
-		if n.kind == elementwise {
+		if n.isBulk() {
+			result, args := make([]float64, 1), make([][]float64, len(n.args))
+			register[n], code = len(register), append(code, scalarStep{dst: len(register), f: func(_, _, _ float64) float64 {
+				for i, arg := range n.args {
+					args[i] = x[register[arg]:][:1]
+				}
+				n.fn.bulk(result, args)
+				return result[0]
+			}})
+		} else if n.kind == elementwise {
 			step := scalarStep{f: n.scalar(), dst: len(register)}
 			for i, arg := range n.args {
 				step.args[i] = register[arg]
@@ -205,7 +215,7 @@ func (r *recurrence) flat() flatFunc {
 	for c, n := range r.next {
 		results[c] = register[n]
 	}
-	x := make([]float64, len(register))
+	x = make([]float64, len(register))
 	before, after := r.offsets()
 	readers := make([]func(dst, result []float64, step int), len(r.taps))
 	for k, t := range r.taps {

@@ -37,7 +37,7 @@ func (n *node) extent() int {
 
 // makesTiles reports whether each tile of n is finished before the next is begun.
 func (n *node) makesTiles() bool {
-	return n.kind == elementwise || n.kind == repeat || n.kind == gather || n.dataProduct() && !n.flipA
+	return n.kind == elementwise && !n.isBulk() || n.kind == repeat || n.kind == gather || n.dataProduct() && !n.flipA
 }
 
 // takesTiles reports whether n needs only the current tile of arg.

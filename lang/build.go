@@ -132,6 +132,9 @@ func (b *builder) stmt(r *stmtRule) Stmt {
 		return &For{
 			b.span(r.For.Head[0]).to(b.span(r.Body.Close)), b.name(r.For.Head[1]), b.expr(r.For.Over), b.body(r.Body),
 		}
+	case r.While != nil:
+		loop := r.While
+		return &While{b.span(loop.While).to(b.span(loop.Body.Close)), b.expr(loop.Cond), b.body(loop.Body)}
 	case r.If != nil:
 		return b.branch(r.If)
 	case r.Value != nil:

@@ -36,6 +36,9 @@ func (c *checker) stmt(stmt Stmt) {
 		}
 	case *For:
 		c.loop(s)
+	case *While:
+		c.expr(s.Cond)
+		c.loopBody(nil, s.Body)
 	case *If:
 		c.branches(s)
 	case *Target:
@@ -67,9 +70,16 @@ func (c *checker) loop(s *For) {
 		c.fail(s.Var, "%s is already the variable of a loop around this one", s.Var.Name).
 			WithHelp("choose another name")
 	}
+	c.loopBody(s.Var, s.Body)
+}
+
+// loopBody takes the variable of the loop, if it has one.
+func (c *checker) loopBody(variable *Name, body []Stmt) {
 	mark := c.open()
-	c.bind(s.Var, LoopVariable)
-	c.stmts(s.Body)
+	if variable != nil {
+		c.bind(variable, LoopVariable)
+	}
+	c.stmts(body)
 	c.close(mark, "it lives only inside its loop; to use it afterwards, give it a value before the loop")
 }
 

@@ -76,7 +76,7 @@ func (m mistake) inHeading() *Error {
 			WithHelp("write fn f(x) = 2 * x, or fn f(x) { return 2 * x }")
 	case is(first, "fn") && m.found.Type == tokName && isType(last.Value):
 		return m.errorf("arguments have no types").WithHelp("write fn f(a, b)")
-	case is(first, "if", "for") && m.hasPythonColon():
+	case is(first, "if", "for", "while") && m.hasPythonColon():
 		return Errorf(m.source.span(first), "the body of %s goes in braces, not after a colon", first.Value).
 			WithHelp("write for i in 1:N { … } or if x > 0 { … }")
 	case first.Type == tokBlock && slices.ContainsFunc(m.before, func(t token) bool { return is(t, "decimal") }):
@@ -110,7 +110,7 @@ func (m mistake) inExpression() *Error {
 		return m.errorf("a range has two ends and no step").WithHelp("scale a range, as in 2 * (1:n), or use reverse")
 	case !endsOperand(last):
 		return m.expected("a value")
-	case found.Value == "=" && (m.inBrackets() || is(first, "if") || first.Type == tokKeep):
+	case found.Value == "=" && (m.inBrackets() || is(first, "if") || first.Type == tokKeep || first.Type == tokWhile):
 		return m.errorf("= cannot be used in an expression").WithHelp("to compare, write ==")
 	case is(found, "T", "I") && is(m.next, "[", "(") && is(last, ")"):
 		return m.errorf("a distribution cannot be followed by %s and bounds", found.Value).

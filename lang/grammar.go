@@ -50,6 +50,7 @@ type stmtRule struct {
 	Value   *exprRule    `parser:"  @@ End"`
 	For     *loopRule    `parser:"| @@"`
 	Body    *bodyRule    `parser:"  @@"`
+	While   *whileRule   `parser:"| @@"`
 	If      *ifRule      `parser:"| @@"`
 	Left    *exprRule    `parser:"| @@"`
 	Op      token        `parser:"  ( @( '~' | Assign )"`
@@ -68,6 +69,12 @@ type declareRule struct {
 type loopRule struct {
 	Head []token   `parser:"@( 'for' Name 'in' )"`
 	Over *exprRule `parser:"@@"`
+}
+
+type whileRule struct {
+	While token     `parser:"@While"`
+	Cond  *exprRule `parser:"@@"`
+	Body  *bodyRule `parser:"@@"`
 }
 
 type ifRule struct {
@@ -132,7 +139,7 @@ func (tokenKinds) Symbols() map[string]lexer.TokenType {
 	return map[string]lexer.TokenType{
 		"Name": tokName, "Number": tokNumber, "String": tokString, "Operator": tokOperator,
 		"Assign": tokAssign, "End": tokEnd, "Prefix": tokPrefix, "Blank": tokBlank,
-		"Label": tokLabel, "Declared": tokDeclared, "Block": tokBlock, "Keep": tokKeep,
+		"Label": tokLabel, "Declared": tokDeclared, "Block": tokBlock, "Keep": tokKeep, "While": tokWhile,
 	}
 }
 

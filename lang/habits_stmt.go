@@ -72,8 +72,6 @@ func foreignStatement(source *Source, head []token) *Error {
 			WithHelp("all functions are built in, and a model is made of the blocks %s", blockList())
 	case opensBody && is(first, "elif", "elseif", "elsif"):
 		return Errorf(at, "%s is not part of the language", first.Value).WithHelp("write else if")
-	case opensBody && is(first, "while"):
-		return Errorf(at, "there is no while loop").WithHelp("write for i in 1:N, with an if inside it")
 	case typed && (after[0].Type == tokName ||
 		is(second, "<") && is(head[2], "lower", "upper", "offset", "multiplier")):
 		return Errorf(whole, "a declaration has its name first, then its type").

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/alecthomas/participle/v2/lexer"
 )
 
 // Parse reads a model, citing it as name in errors. Its error is the first fault of syntax, an *Error.
@@ -93,12 +95,19 @@ func markStatement(source *Source, kind textKind, head []token, depth int) *Erro
 		(len(head) == 2 || second.Type == tokString || is(*first, "transformed", "generated")):
 		return unknownBlock(source, head)
 	case first.Value == "keep" && startsOperand(second) && !assigns(head):
-		first.Type = tokKeep
-		if second.Value == "-" {
-			head[1].Type = tokPrefix
-		}
+		markKeyword(head, tokKeep)
+	case first.Value == "while" && startsOperand(second) && opensBody:
+		markKeyword(head, tokWhile)
 	}
 	return foreignStatement(source, head)
+}
+
+// markKeyword is for a word that is reserved only where an expression follows it at the start of a statement.
+func markKeyword(head []token, kind lexer.TokenType) {
+	head[0].Type = kind
+	if head[1].Value == "-" {
+		head[1].Type = tokPrefix
+	}
 }
 
 // assigns reports whether a statement has an assignment or a ~.

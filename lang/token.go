@@ -22,6 +22,7 @@ const (
 	tokDeclared // the name that a declaration starts with
 	tokBlock    // the name of a block
 	tokKeep     // keep, where it is no variable
+	tokWhile    // likewise
 )
 
 type token = lexer.Token

@@ -98,6 +98,13 @@ type (
 		Body []Stmt
 	}
 
+	// While is while condition { body }.
+	While struct {
+		Span
+		Cond Expr
+		Body []Stmt
+	}
+
 	// If is a condition with its branches. An else if is an If alone in Else.
 	If struct {
 		Span
@@ -237,6 +244,7 @@ func (*Tilde) stmt()   {}
 func (*Assign) stmt()  {}
 func (*Target) stmt()  {}
 func (*For) stmt()     {}
+func (*While) stmt()   {}
 func (*If) stmt()      {}
 func (*Return) stmt()  {}
 func (*Keep) stmt()    {}

@@ -27,6 +27,9 @@ func Walk(n Node, visit func(Node) bool) {
 	case *For:
 		Walk(n.Over, visit)
 		walkAll(visit, n.Body...)
+	case *While:
+		Walk(n.Cond, visit)
+		walkAll(visit, n.Body...)
 	case *If:
 		Walk(n.Cond, visit)
 		walkAll(visit, n.Then...)

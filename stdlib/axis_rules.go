@@ -81,6 +81,7 @@ func (c *call) resultAxes(result Value) []Axis {
 	case Distributes:
 		return c.distributionAxes(result.Dist)
 	}
+	c.resultShape = result.Shape()
 	return c.entry.layout(c)
 }
 

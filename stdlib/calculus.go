@@ -1,10 +1,7 @@
 package stdlib
 
 import (
-	"errors"
 	"fmt"
-	"math"
-	"slices"
 	"strings"
 
 	"github.com/mcl-lang/mcl/ad"
@@ -22,13 +19,24 @@ func calculusEntries() []Entry {
 		arrayEntry("ode", "fn f(t, y, k) = -k * y; ode(f, [1, 2], [0.5, 1], 0.7)",
 			"Solves y' = f(t, y, args…) from y0 at time t0 (by default 0), and gives y for each of the times, "+
 				"along a new first axis. "+
-				"The times are data and must not decrease. The solver stops wherever the slope jumps in time, "+
-				"so it cannot step over a dose. "+
+				"The times are data, in any order. At each of the times jump_at, after any output there, "+
+				"the matching item of jump_by is added to the state. "+
+				"The solver also stops wherever the slope jumps in time, so it cannot step over a dose. "+
 				"rtol bounds the relative error of a step, and is 1e-6 by default. "+
 				"The absolute error follows the size of each state, unless atol fixes it.",
 			defineODE, f, Param{Name: "y0"}, Param{Name: "times", kind: vector, domain: finite}, args,
-			setting("t0", finite), setting("rtol", positive), setting("atol", positive)).
+			setting("t0", finite), setting("rtol", positive), setting("atol", positive),
+			Param{Name: "jump_at", Optional: true, NameOnly: true, domain: finite},
+			Param{Name: "jump_by", Optional: true, NameOnly: true, domain: finite}).
 			with(Traits{layout: solutionAxes}),
+		arrayEntry("integrate", "fn f(x, a) = exp(-a * x); integrate(f, 0, [1, inf], 2)",
+			"The integral of f(x, args…) over x from lo to hi, to about ten digits. The limits may be infinite, "+
+				"or depend on parameters. It is elementwise in them, and in any arguments that f is elementwise in.",
+			defineIntegrate, f, Param{Name: "lo"}, Param{Name: "hi"}, args).with(Traits{layout: elementwiseAxes}),
+		arrayEntry("root", "fn f(x, a) = x^2 - a; root(f, 1, [2, 9])",
+			"An x at which f(x, args…) is 0, by Newton's method from the guess. It is elementwise if f is, "+
+				"and otherwise solves a system with as many equations as the guess has elements.",
+			defineRoot, f, Param{Name: "guess"}, args).with(Traits{layout: elementwiseAxes}),
 	}
 }
 
@@ -74,77 +82,6 @@ func defineGrad(c *call) (ad.Value, error) {
 	}
 	gradient := ad.Substitute(ad.Gradient(y, input), []ad.Value{input}, []ad.Value{x})[0]
 	return gradient.Split(c.Loop, x.Shape()...), nil
-}
-
-func defineODE(c *call) (ad.Value, error) {
-	varies := func(x ad.Value) bool { return x.Valid() && (x.Loop() != nil || !x.IsSettled()) }
-	if slices.ContainsFunc(c.given, func(g given) bool { return varies(g.Array) }) {
-		return c.linearODE()
-	}
-	times, options, err := c.schedule()
-	if err != nil {
-		return ad.Value{}, err
-	}
-	y0 := c.array("y0")
-	shape := append([]int{len(times)}, y0.Shape()...)
-	if sizeOf(shape...) == 0 {
-		return num(0).Broadcast(shape...), nil
-	}
-	path, err := ad.ODE(func(t, y ad.Value) (ad.Value, error) {
-		slope, err := c.apply(t, y.Reshape(y0.Shape()...))
-		switch {
-		case err != nil:
-			return slope, err
-		case varies(slope):
-			return slope, ErrVaries
-		case !slices.Equal(slope.Shape(), y0.Shape()) && max(slope.Size(), y0.Size()) > min(slope.Size(), 1):
-			return slope, c.unfit("f", "return a slope of the same shape as y0, which is %s, but returns %s",
-				shapeInWords(y0), shapeInWords(slope))
-		}
-		return slope, nil
-	}, y0.Reshape(y0.Size()), times, options)
-	if errors.Is(err, ad.ErrTooManyStops) {
-		return ad.Value{}, errorf(Whole, "the slope of this ode jumps or turns at more than %d times", ad.MostStops)
-	}
-	if err != nil {
-		return ad.Value{}, err
-	}
-	if i := slices.IndexFunc(path.Floats(), math.IsNaN); i >= 0 {
-		return ad.Value{}, errorf(Whole, "ode cannot follow the solution as far as time %v", times[i/y0.Size()]).
-			withHelp("it may grow without bound, its slope may be NaN, or rtol and atol may be too small")
-	}
-	return path.Reshape(shape...), nil
-}
-
-// schedule returns the times and the settings of an ode.
-func (c *call) schedule() (times []float64, options ad.ODEOptions, err error) {
-	options = ad.ODEOptions{Relative: 1e-6}
-	fields := []*float64{&options.Start, &options.Relative, &options.Absolute}
-	for i, name := range []string{"t0", "rtol", "atol"} {
-		if c.has(name) {
-			value, err := c.data(name)
-			if err != nil {
-				return nil, options, err
-			}
-			*fields[i] = value[0]
-		}
-	}
-	times, err = c.data("times")
-	for i, t := range times {
-		switch {
-		case t < options.Start:
-			return nil, options, &DomainError{
-				c.get("times").position, i, t, fmt.Sprintf("the times of ode must not precede t0, which is %v",
-					options.Start),
-			}
-		case i > 0 && t < times[i-1]:
-			return nil, options, &DomainError{
-				c.get("times").position, i,
-				t, fmt.Sprintf("the times of ode must not decrease, and the one before is %v", times[i-1]),
-			}
-		}
-	}
-	return times, options, err
 }
 
 func shapeInWords(x ad.Value) string {

@@ -23,6 +23,8 @@ type Env struct {
 	// SkipMissing makes reductions of data use only the values that are not NaN.
 	SkipMissing bool
 	Statistic   StatisticFunc // may be nil
+	// Steps, if set, returns the results of all comparisons and roundings that the model is written with, so far.
+	Steps func() []ad.Value
 	// Terms describes each argument of a design or an interaction. Without it they are plain numbers.
 	Terms []Term
 }
@@ -57,6 +59,8 @@ type call struct {
 	given []given
 	// shape is the one that the elementwise arguments share.
 	shape []int
+	// resultShape is set once that is known, for the layout.
+	resultShape []int
 	// rule is the entry's, unless these arguments call for another.
 	rule AxisRule
 	// measured is the axis whose length the call returns, if it returns one.

@@ -158,6 +158,7 @@ func (c invocation) ofEntry(t *tracer, entry *stdlib.Entry) (value, stdlib.AxisR
 		}
 	}
 	env := stdlib.Env{Loop: t.region.loop, Noise: t.block.noise(t), SkipMissing: t.gaps != nil && len(*t.gaps) > 0}
+	env.Steps = func() []ad.Value { return t.steps }
 	if t.statistics != nil {
 		env.Statistic = t.statistics.prepareCall(c, entry, plain)
 	}

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -74,7 +75,7 @@ func (t *tracer) forLoop(s *lang.For) (result *value, err error) {
 	}
 	var carried []carriedVariable
 	err = t.inLoop(s.Var, over, func(loop *openLoop) error {
-		carried = t.statistics.enterLoop(s, over)
+		carried = t.statistics.enterLoop(s.Body, over)
 		if over.ragged != nil {
 			if done, err := loop.raggedSums(t, s); done {
 				return err
@@ -95,7 +96,54 @@ func (t *tracer) forLoop(s *lang.For) (result *value, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return result, t.statistics.leaveLoop(s, over, carried, result)
+	return result, t.statistics.leaveLoop(s, s.Over, over, carried, result)
+}
+
+// maxRepeats bounds the iterations of a while.
+const maxRepeats = 100_000
+
+// whileLoop is always unrolled, so the data must decide its condition.
+func (t *tracer) whileLoop(s *lang.While) (result *value, err error) {
+	var over sequence
+	var carried []carriedVariable
+	err = t.inLoop(nil, over, func(loop *openLoop) error {
+		carried = t.statistics.enterLoop(s.Body, over)
+		for ; result == nil; loop.iteration++ {
+			if goesOn, err := t.goesOn(s, loop.iteration); !goesOn {
+				return err
+			}
+			if err := t.within(t.scope.nested(), func() (err error) {
+				result, err = t.run(s.Body)
+				return err
+			}); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return result, t.statistics.leaveLoop(s, s.Cond, over, carried, result)
+}
+
+func (t *tracer) goesOn(s *lang.While, iteration int) (bool, error) {
+	cond, err := t.singleCondition(s.Cond)
+	if err == nil {
+		err = cmp.Or(needData(cond.Array, s.Cond, "the condition of a while"), t.tick(s))
+	}
+	if err != nil {
+		return false, err
+	}
+	switch holds, isShared := cond.Array.Float(); {
+	case !isShared:
+		return false, errUnroll
+	case holds == 1 && iteration == maxRepeats:
+		return false, lang.Errorf(s.Cond, "this still holds after %d iterations, which is the limit of a while", maxRepeats).
+			WithHelp("make sure that the body changes what the condition reads")
+	default:
+		return holds == 1, nil
+	}
 }
 
 func (t *tracer) comprehension(c *lang.Comprehension) (list value, err error) {

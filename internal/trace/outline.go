@@ -209,6 +209,8 @@ func (o *outline) computedFrom(names []string) []string {
 		case *lang.Assign:
 		case *lang.For:
 			decider = s.Over
+		case *lang.While:
+			decider = s.Cond
 		case *lang.If:
 			decider = s.Cond
 		default:

@@ -117,6 +117,8 @@ func (o *outline) readsRowOrder() (reads bool) {
 			plain[n.Over], plain[n.Var] = true, true
 		case *lang.Comprehension:
 			plain[n.Over], plain[n.Var] = true, true
+		case *lang.While:
+			reads = true
 		case *lang.Index:
 			markNames(plain, n.Indices)
 		case *lang.Assign:

@@ -165,12 +165,12 @@ func elementsOf(v *variable) int {
 }
 
 // enterLoop marks the variables that the innermost loop carries from one iteration to the next, and returns them.
-func (s *statistics) enterLoop(loop *lang.For, over sequence) (carried []carriedVariable) {
+func (s *statistics) enterLoop(body []lang.Stmt, over sequence) (carried []carriedVariable) {
 	if s == nil {
 		return nil
 	}
 	item := s.itemLineage(over)
-	for _, v := range s.t.assignedIn(loop.Body) {
+	for _, v := range s.t.assignedIn(body) {
 		carried = append(carried, carriedVariable{v, elementsOf(v)})
 		v.value.lineage = new(v.value.owes().with(lineage{loops: item.loops, rowLoops: item.rowLoops}))
 		v.value.count, v.value.newTotal = nil, ad.Value{}
@@ -179,13 +179,16 @@ func (s *statistics) enterLoop(loop *lang.For, over sequence) (carried []carried
 }
 
 // leaveLoop applies the rule to the variables of a loop that has just ended, and to what it has returned.
-func (s *statistics) leaveLoop(loop *lang.For, over sequence, carried []carriedVariable, result *value) error {
+// The head is what it runs over, or its condition.
+func (s *statistics) leaveLoop(
+	loop lang.Stmt, head lang.Expr, over sequence, carried []carriedVariable, result *value,
+) error {
 	if s == nil {
 		return nil
 	}
 	own := loopAt(len(s.t.loops))
 	if returns(loop) && (over.dim.IsRows() || result != nil && result.owes().rowLoops&own != 0) {
-		return lang.Errorf(loop.Over,
+		return lang.Errorf(head,
 			"this loop searches the rows and returns, so it is not clear what new rows should get").
 			WithHelp("keep the result in a variable, and return that after the loop")
 	}
@@ -197,7 +200,7 @@ func (s *statistics) leaveLoop(loop *lang.For, over sequence, carried []carriedV
 		from := operands{lineage: l.after(own), rows: l.rowLoops&own != 0, grown: s.isGrown(over.dim)}
 		n := elementsOf(v.variable)
 		if over.dim.IsRows() && !v.value.axes.HasRows() && n > v.elements && n == over.dim.Root().Length {
-			return lang.Errorf(loop.Over, "%s grows by an element for each row, which new rows cannot follow", v.name).
+			return lang.Errorf(head, "%s grows by an element for each row, which new rows cannot follow", v.name).
 				WithHelp("start it as zeros(N), and fill it in")
 		}
 		if err := s.judgeVariable(s.placeOf(loop, v.name), v.variable, from); err != nil {

@@ -100,7 +100,7 @@ func (s *statistics) isAboutRow(row ad.Value) (found bool) {
 	_ = s.t.within(s.scope, func() error { // the search itself cannot fail
 		lang.Walk(statement, func(n lang.Node) bool {
 			switch n := n.(type) {
-			case *lang.For, *lang.If, *lang.Comprehension:
+			case *lang.For, *lang.While, *lang.If, *lang.Comprehension:
 				return false
 			case *lang.Assign:
 				check(s.scope.find(n.Name.Name), n.Indices)

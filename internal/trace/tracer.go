@@ -194,6 +194,8 @@ func (t *tracer) statement(s lang.Stmt) (result *value, err error) {
 		return nil, t.assignment(s)
 	case *lang.For:
 		return t.forLoop(s)
+	case *lang.While:
+		return t.whileLoop(s)
 	case *lang.If:
 		result, err = t.branch(s)
 		if err == nil && result != nil && (result.ragged != nil || result.Array.IsElement()) {

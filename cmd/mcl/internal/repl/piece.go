@@ -49,7 +49,7 @@ func newPiece(node lang.Node, in block) piece {
 	switch s := node.(type) {
 	case *lang.Func:
 		p.name, p.defines = s.Name.Name, nil
-	case *lang.For:
+	case *lang.For, *lang.While:
 		p.defines = nil
 	case *lang.If:
 		p.branches = true
