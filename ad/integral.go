@@ -14,20 +14,39 @@ import (
 func (f Formula) Integral(lo, hi Value) Value { return f.integral().Apply(f.after(lo, hi)...) }
 
 func (f *formula) newIntegral() *Func {
-	evaluators, integrators := f.evaluators(f.body, f.landmarks()), &sync.Pool{New: func() any { return new(numeric.Integrator) }}
+	evaluators := f.evaluators(f.body, f.landmarks())
+	integrators := &sync.Pool{New: func() any {
+		in := &integrator{evaluator: evaluators.New().(evaluator)}
+		in.Integrand = in.evaluate
+		return in
+	}}
 	return &Func{
 		bulk: func(dst []float64, args [][]float64) {
-			e, integrator := evaluators.Get().(evaluator), integrators.Get().(*numeric.Integrator)
-			defer evaluators.Put(e)
-			defer integrators.Put(integrator)
-			e.integrate(integrator, dst, args[0], args[1], args[2:])
+			in := integrators.Get().(*integrator)
+			defer integrators.Put(in)
+			in.integrate(dst, args[0], args[1], args[2:])
 		},
 		Partial: f.integralSlope,
 	}
 }
 
+// An integrator has the memory for the integrals of one formula. Its evaluator gives the values and the landmarks.
+type integrator struct {
+	evaluator
+	numeric.Integrator
+	limits []float64
+}
+
+func (in *integrator) evaluate(x []float64) {
+	for first := 0; first < len(x); first += Lanes {
+		copy(in.Input(0), x[first:])
+		in.Run()
+		copy(x[first:], in.Output(0))
+	}
+}
+
 // integrate takes together the items that differ in nothing but one limit.
-func (e evaluator) integrate(in *numeric.Integrator, dst, lo, hi []float64, params [][]float64) {
+func (in *integrator) integrate(dst, lo, hi []float64, params [][]float64) {
 	from, to, sign := lo, hi, 1.0
 	if len(hi) < len(lo) {
 		from, to, sign = hi, lo, -1
@@ -36,31 +55,27 @@ func (e evaluator) integrate(in *numeric.Integrator, dst, lo, hi []float64, para
 	for _, param := range params {
 		period = max(period, len(param))
 	}
-	integrand := func(x []float64) {
-		for block := range slices.Chunk(x, Lanes) {
-			copy(e.Input(0), block)
-			e.Run()
-			copy(block, e.Output(0))
-		}
-	}
-	limits := make([]float64, len(dst)/period)
 	for first := range period {
-		e.load(1, params, first, 0)
-		if in.Landmarks = in.Landmarks[:0]; len(e.Output(1)) > 0 {
-			e.Run()
-			for lanes := range slices.Chunk(e.Output(1), Lanes) {
-				in.Landmarks = append(in.Landmarks, lanes[0])
-			}
+		in.load(1, params, first, 0)
+		in.findLandmarks()
+		in.limits = in.limits[:0]
+		for k, at, step := 0, first%len(to), period%len(to); k < len(dst); k, at = k+period, at+step {
+			in.limits = append(in.limits, to[at])
 		}
-		at, step := first%len(to), period%len(to)
-		for k := range limits {
-			limits[k] = to[at]
-			at += step
-		}
-		in.From(integrand, from[first%len(from)], limits)
-		for k, integral := range limits {
+		in.From(from[first%len(from)], in.limits)
+		for k, integral := range in.limits {
 			dst[first+k*period] = sign * integral
 		}
+	}
+}
+
+func (in *integrator) findLandmarks() {
+	in.Landmarks = in.Landmarks[:0]
+	if len(in.Output(1)) > 0 {
+		in.Run()
+	}
+	for i := 0; i < len(in.Output(1)); i += Lanes {
+		in.Landmarks = append(in.Landmarks, in.Output(1)[i])
 	}
 }
 

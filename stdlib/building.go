@@ -36,7 +36,7 @@ func buildingEntries() []Entry {
 			with(Traits{layout: func(c *call) []Axis { return append(c.get("a").keptAxes(), c.get("b").keptAxis(0)) }}),
 		arrayEntry("linspace", "linspace(0, 1, 5)", "n evenly spaced numbers from a to b, both included.",
 			defineLinspace, Param{Name: "a", kind: scalar}, Param{Name: "b", kind: scalar}, n).
-			with(Traits{layout: sizedAxes("")}),
+			with(Traits{Role: Spacing, layout: sizedAxes("")}),
 		arrayEntry("reshape", "reshape(1:6, 2, 3)", "The elements of x in another shape, read and written row by row.",
 			defineReshape, x, sizes).with(copies("")),
 		arrayEntry("size", "size(zeros(2, 3), 2)", "The length of an axis, where 1 is the first.",

@@ -54,6 +54,8 @@ type Dist struct {
 	// shares is set with it, and returns their means for a total of 1.
 	shares func() ad.Value
 
+	unweighted *Dist // set with Weights
+
 	atoms *atoms // nil unless it is continuous, and has a cdf that jumps
 	// anyOutcome says that logPDF is right outside the support too, which then serves only to check data.
 	anyOutcome bool

@@ -128,6 +128,11 @@ func smoothUses() (uses []use) {
 		each([]any{signed, argOf(exponent)}, "pow")
 	}
 	cubic := callback(func(x ...ad.Value) ad.Value { return sine(x[0].Mul(x[1])).Mul(x[0].Sum()).Sum() })
+	wave := callback(func(x ...ad.Value) ad.Value { return sine(x[0].Mul(x[1])) })
+	kepler := callback(func(x ...ad.Value) ad.Value { return x[0].Sub(sine(x[0]).Scale(0.8)).Sub(x[1]) })
+	circle := callback(func(x ...ad.Value) ad.Value {
+		return ad.Concat(x[0].Square().Sum(), x[0].Part(0).Mul(x[0].Part(1))).Sub(x[1])
+	})
 	return append(uses,
 		useOf("pow", fs{0.3, 2}, argOf(-2.5)), useOf("pow", argOf(fs{0, 3}), 1.5), useOf("pow", 2, fs{3, -0.4}),
 		useOf("logsumexp", fs{1, 1}), useOf("logsumexp", fs{1, 1, 1}), useOf("prod", fs{0, 2, 3}),
@@ -145,6 +150,11 @@ func smoothUses() (uses []use) {
 		useOf("log1mexp", fs{-0.1, -3}), useOf("kron", table, wavy(2, 3)), useOf("matrix_exp", wavy(3, 3)),
 		useOf("eigenvalues", argOf(ms{{2}})),
 		useOf("grad", cubic, signed, 0.7),
+		useOf("integrate", wave, 0.2, signed, 0.7), useOf("integrate", wave, fs{1, -2}, 0.5, fs{0.7, 3}),
+		useOf("integrate", cubic, 0.2, 1.5, fs{0.7, 3}),
+		useOf("root", kepler, argOf(1.0), signed), useOf("root", circle, argOf(fs{1, 0.5}), fs{3, 1}),
+		useOf("ode", decay, 2.0, argOf(fs{2, 0.5, 1}), 0.7, byName("jump_at", fs{1, 0}), byName("jump_by", fs{3, 1}),
+			byName("rtol", 1e-12)),
 		useOf("ode", decay, fs{1, 2}, argOf(fs{0.5, 1}), 0.7, byName("rtol", 1e-12), byName("atol", 1e-12)),
 	)
 }

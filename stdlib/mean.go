@@ -32,11 +32,10 @@ func (d *Dist) Expectation(f func(x ad.Value) ad.Value, observed ad.Value) (ad.V
 	if d.quantile == nil || d.Support.Discrete {
 		return ad.Value{}, errorf(Whole, "there is no way to take the mean of this %s", d.Name)
 	}
-	const reach, negligible = 12, 1e-6
-	step := 0.5
-	if d.Support.atoms || d.Latent { // the quantile has kinks, or is steep between components
-		step = 1.0 / 16
+	if d.Latent || d.Support.atoms { // the quantile takes a search, or has kinks
+		return d.integrated(f, observed)
 	}
+	const reach, step, negligible = 12, 0.5, 1e-6
 	total, size, ends := num(0), num(0), num(0)
 	for z := float64(-reach); z <= reach; z += step {
 		x := d.quantileAtOdds(oddsOfPhi(num(z))).Broadcast(observed.Shape()...)
@@ -48,6 +47,27 @@ func (d *Dist) Expectation(f func(x ad.Value) ad.Value, observed ad.Value) (ad.V
 	}
 	mean := meanIf(ends.LessEqual(finitePart(size).Scale(negligible)), total)
 	return spanning(mean, observed.Shape(), observed.Loop()), nil
+}
+
+// integrated returns an expectation as an integral over the density, and a sum over any atoms.
+func (d *Dist) integrated(f func(x ad.Value) ad.Value, observed ad.Value) (ad.Value, error) {
+	term := func(x ad.Value) ad.Value { return d.LogPDF(x, true).Exp().MulZ(f(x)) }
+	loop := loopOf(observed, d.LogPDF(observed, true))
+	input := ad.Input(sizeOf(loop.Len(), observed.Size()))
+	formula, ok := ad.Elementwise(term(input.Split(loop, observed.Shape()...)), input)
+	if !ok {
+		return ad.Value{}, errorf(Whole, "there is no way to take the mean of a function of this %s", d.Name)
+	}
+	total := formula.Integral(d.Support.Limits())
+	for i := 0; d.atoms != nil && i < len(d.atoms.at); i++ {
+		at := d.atoms.at[i].Broadcast(observed.Shape()...)
+		own := term(at)
+		for _, earlier := range d.atoms.at[:i] {
+			own = ad.Where(at.Equal(earlier.Broadcast(observed.Shape()...)), num(0), own)
+		}
+		total = total.Add(own)
+	}
+	return spanning(total, observed.Shape(), observed.Loop()), nil
 }
 
 // meanIf returns a mean where it exists, and otherwise NaN.

@@ -56,6 +56,7 @@ const (
 	InnerProduct      // it adds up the products of two vectors
 	Design            // it codes terms as the columns of a matrix
 	Interaction       // it makes one term of several
+	Spacing           // it spreads so many values evenly
 	Weighting         // it makes each outcome of its first argument count several times
 	Spline            // it gives a basis, whose weights mean nothing under another
 )

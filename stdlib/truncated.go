@@ -119,7 +119,9 @@ func truncate(base *Dist, limits Constraint, shape []int) (*Dist, error) {
 		return &whole, nil
 	}
 	kept := base.between(after, last)
-	possible := num(math.Inf(-1)).Less(kept.inside)
+	// The density is a difference of two logs, which past this size is all rounding.
+	const leastLogShare = -1e12
+	possible := num(leastLogShare).Less(kept.inside)
 	if slices.Contains(possible.Floats(), 0) {
 		return nil, errorf(Whole, "%s has no probability within these bounds", base.Name)
 	}

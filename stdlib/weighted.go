@@ -1,6 +1,10 @@
 package stdlib
 
-import "github.com/mcl-lang/mcl/ad"
+import (
+	"cmp"
+
+	"github.com/mcl-lang/mcl/ad"
+)
 
 func weightedEntry() Entry {
 	return Entry{
@@ -20,8 +24,11 @@ func weighted(c *call) (Value, error) {
 	lead := leading(base.Shape, base.Event)
 	s := new(span).add(c.get("d").position, lead).array(c.get("w"), 0)
 	d := *base
-	d.Shape, d.Weights = append(s.lead, base.Shape[len(lead):]...), w
+	d.Shape, d.Weights, d.unweighted = append(s.lead, base.Shape[len(lead):]...), w, base
 	d.Standard, d.Rough, d.Spins = nil, nil, nil // none has a place for weights
 	d.logPDF = func(x ad.Value) ad.Value { return w.MulZ(base.LogPDF(x, true)) }
 	return Value{Dist: &d}, s.err
 }
+
+// Unweighted returns the distribution of one outcome.
+func (d *Dist) Unweighted() *Dist { return cmp.Or(d.unweighted, d) }

@@ -30,7 +30,7 @@ func (c *carrier) carryOver(ctx context.Context) (*ancestry, error) {
 	values := make([]ad.Value, len(parameters))
 	h := trace.Handler{Prior: trace.Draw, Fixed: map[string]ad.Value{}, Kept: map[string]trace.Kept{}}
 	for i, p := range parameters {
-		kept, fresh, err := c.keptOf(p, model.Find(c.Trained.Parameters, p.Name))
+		kept, fresh, err := c.keptOf(p, c.TrainedValueOf(p))
 		if err != nil {
 			return nil, err
 		}
@@ -167,7 +167,7 @@ func (c *carrier) drawJointly(p *model.Var, kept trace.Kept, fresh []int32) (ad.
 
 // checkDrawable refuses a fresh element that has no ~, or has more of a prior than that.
 func (c *carrier) checkDrawable(p *model.Var, fresh []int32) error {
-	old := model.Find(c.Trained.Parameters, p.Name)
+	old := c.TrainedValueOf(p)
 	for _, s := range c.Trained.DensityOf(old) {
 		if s.Dist == nil && s.LogDensity.Flat().Size() == 1 && p.Axes.HasRows() && c.Carried > 0 {
 			return lang.Errorf(s.At, "this sums up the training rows, and so says nothing of the new elements of %s", p.Name).

@@ -38,7 +38,8 @@ func Effect(ctx context.Context, tr *trace.Trace, columns []string, sweep Sweep)
 				return err
 			}
 		}
-		p := &predictor{trace: r.Trace, reading: all.reading, outcomes: Means, runsBlock: tr.HasPredict()}
+		p := &predictor{trace: r.Trace, reading: all.reading, runsBlock: tr.HasPredict()}
+		p.outcomes, all.outcomes = Means, Means
 		if err := p.addRenewed(ctx, r); err != nil {
 			return err
 		}

@@ -28,12 +28,16 @@ func wantValues(t *testing.T, post *mcl.Posterior, want numbersByName) {
 
 func TestExpectedOutcomes(t *testing.T) {
 	for likelihood, want := range map[string]numbersByName{
-		"y ~ poisson(b * x)":                                        {"y[3]": 12},
-		"log(y) ~ normal(b, 0.5)":                                   {"y[1]": math.Exp(2.125)},
-		"y - 1 ~ poisson(b)":                                        {"y[2]": 3},
-		"for t in 2:N { y[t] ~ normal(b * y[t - 1], 1) }":           {"y[2]": 2, "y[3]": 4},
-		"c ~ categorical([1, b] / 3)":                               {"c[1,no]": 1. / 3, "c[3,yes]": 2. / 3},
-		"if b > 1 { y ~ exponential(b) } else { y ~ normal(0, 1) }": {"y[1]": 0.5},
+		"y ~ poisson(b * x)":                                                      {"y[3]": 12},
+		"log(y) ~ normal(b, 0.5)":                                                 {"y[1]": math.Exp(2.125)},
+		"c ~ weighted(categorical([1, b] / 3), w)":                                {"c[3,yes]": 2. / 3},
+		"y ~ weighted(discrete_uniform(0, 5), w)":                                 {"y[3]": 2.5},
+		"log(y) ~ mixture([0.5, 0.5], [normal(b, 0.2), normal(x, 0.2)])":          {"y[3]": (math.Exp(2.02) + math.Exp(6.02)) / 2},
+		"y ~ censored(mixture([0.5, 0.5], [uniform(0, b), uniform(0, 8)]), 0, 4)": {"y[1]": 2},
+		"y - 1 ~ poisson(b)":                                                      {"y[2]": 3},
+		"for t in 2:N { y[t] ~ normal(b * y[t - 1], 1) }":                         {"y[2]": 2, "y[3]": 4},
+		"c ~ categorical([1, b] / 3)":                                             {"c[1,no]": 1. / 3, "c[3,yes]": 2. / 3},
+		"if b > 1 { y ~ exponential(b) } else { y ~ normal(0, 1) }":               {"y[1]": 0.5},
 	} {
 		problem := ProblemOf(t, marginsData+"} prior { b ~ gamma(2, 1) } likelihood { "+likelihood+" }", margins())
 		options := mcl.PredictOptions{Expected: true}

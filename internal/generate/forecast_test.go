@@ -50,6 +50,7 @@ const datedSeries = "data { day: date[T]; y: real[T] } "
 // variance 4 h.
 func TestAWalkIsCarriedOn(t *testing.T) {
 	states := []float64{0, 3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 10}
+	years := []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}
 	steps := slices.Clone(states)
 	for i := 1; i < len(steps); i++ {
 		steps[i] = (states[i] - states[i-1] - 1) / 2
@@ -65,9 +66,11 @@ func TestAWalkIsCarriedOn(t *testing.T) {
 		t.Run(prior, func(t *testing.T) {
 			for data, fresh := range map[string]mcl.Data{
 				datedSeries: {"day": days(13, 3)}, "data { y: real[T] } ": {"T": 3},
+				"data { year: int[T]; y: real[T] } ": {"year": []int{13, 14, 15}},
 			} {
 				problem := ProblemOf(t, data+"prior { "+prior+` } likelihood { y ~ normal(x, 1) }
-					predict { first = x[1]; last = x[T]; total = sum(y) }`, mcl.Data{"day": days(1, 12), "y": states})
+					predict { first = x[1]; last = x[T]; total = sum(y) }`,
+					mcl.Data{"day": days(1, 12), "year": years, "y": states})
 				post := Must(predictAt(t, problem, at, fresh))
 				for h := 1.0; h <= 3; h++ {
 					wantMoments(t, post, fmt.Sprintf("y[%g]", h), 10+h, 4*h+1)
@@ -97,6 +100,7 @@ func TestLaterDatesCarryOnTheOutcome(t *testing.T) {
 		{loop, y, numbersByName{"r": 0.5}, 2, 1.25},
 		{"y[2:T] ~ normal(r * y[1:T - 1], 1)", y, numbersByName{"r": 0.5}, 2, 1.25},
 		{"y[1] ~ normal(0, 1); " + loop, gapped, numbersByName{"r": 0.5}, 3. / 8, 1 + 0.25 + 0.0625},
+		{"l = 0; for t in 1:T { y[t] ~ normal(l, 1); l = r * y[t] }", y, numbersByName{"r": 0.5}, 2, 1.25},
 		{"y ~ normal(r * (1:T), 1)", y, numbersByName{"r": 0.5}, 7, 1},
 	} {
 		problem := ProblemOf(t, datedSeries+"prior { r ~ normal(0, 1) } likelihood { "+c.likelihood+" }",
@@ -199,13 +203,17 @@ func TestWhatCannotBeCarriedOn(t *testing.T) {
 		days   []string
 		says   string
 	}{
-		"earlier dates":    {datedSeries + walk + observed, days(2, 2), "does not go on in order from 2024-03-04"},
-		"dates in reverse": {datedSeries + walk + observed, []string{"2024-03-06", "2024-03-05"}, "does not go on"},
-		"a gap":            {datedSeries + walk + observed, days(9, 2), "from 2024-03-04 to 2024-03-09 in one row"},
-		"a sum":            {datedSeries + "prior { x: real[T]; target += -sum(diff(x)^2) } " + observed, days(5, 2), "leave out the sum"},
-		"no normal":        {datedSeries + "prior { x: real[T]; target += -abs(diff(x)) } " + observed, days(5, 2), "is not normal"},
+		"earlier dates":     {datedSeries + walk + observed, days(2, 2), "does not go on in order from 2024-03-04"},
+		"dates in reverse":  {datedSeries + walk + observed, []string{"2024-03-06", "2024-03-05"}, "does not go on"},
+		"a gap":             {datedSeries + walk + observed, days(9, 2), "from 2024-03-04 to 2024-03-09 in one row"},
+		"a sum":             {datedSeries + "prior { x: real[T]; target += -sum(diff(x)^2) } " + observed, days(5, 2), "leave out the sum"},
+		"a stretched count": {datedSeries + walk + "likelihood { y ~ normal(x + linspace(0, 1, T), 1) }", days(5, 2), "without changing row 2"},
+		"a lag above its ~": {
+			datedSeries + walk + "likelihood { e = y - x; y[2:T] ~ normal(x[2:T] + e[1:T - 1], 1) }", days(5, 2), "in the loop that has their ~",
+		},
+		"no normal": {datedSeries + "prior { x: real[T]; target += -abs(diff(x)) } " + observed, days(5, 2), "is not normal"},
 		"a count from the end": {
-			"data { day: date[T]; y: real[T]; back = reverse(1:T) } " + walk + observed, days(5, 2), "without changing back[1]",
+			"data { day: date[T]; y: real[T]; back = reverse(1:T) } " + walk + observed, days(5, 2), "without changing row 1",
 		},
 	} {
 		problem := ProblemOf(t, c.source, mcl.Data{"day": days(1, 4), "y": make([]float64, 4)})
@@ -218,4 +226,24 @@ func TestWhatCannotBeCarriedOn(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", name, said, c.says)
 		}
 	}
+}
+
+func TestATrendGoesOnOrSaysThatItStartsAgain(t *testing.T) {
+	problem := ProblemOf(t, `data { q: index(Q)[T]; y: real[T]; w: real[T]; idle: real[T] } prior { b ~ normal(0, 1) }
+		likelihood { y ~ weighted(normal(b * (1:T), 1), w) }`,
+		mcl.Data{"q": []string{"Q1", "Q2", "Q3"}, "y": []int{1, 2, 3}, "w": []int{1, 2, 1}, "idle": []int{0, 0, 0}})
+	for label, want := range map[string]float64{"Q4": 4, "Q2": 1} {
+		post := Must(predictAt(t, problem, numbersByName{"b": 1}, mcl.Data{"q": []string{label}}))
+		wantMoments(t, post, "y[1]", want, 1)
+		if restarts := strings.Contains(strings.Join(post.Notes, ""), "starts again"); restarts != (want == 1) {
+			t.Errorf("%s: the notes are %q", label, post.Notes)
+		}
+	}
+}
+
+func TestAHeldElementIsCarriedOver(t *testing.T) {
+	problem := ProblemOf(t, `data { y: real[T] } prior { z: real[T] ~ normal(0, 1) } likelihood { y ~ normal(cumsum(z), 1) }`,
+		mcl.Data{"y": []int{0, 0, 0}}, mcl.Set{"z[1]": "10"})
+	post := Must(predictAt(t, problem, elements("z", 10, 1, 2), mcl.Data{"T": 2}))
+	wantMoments(t, post, "y[2]", 13, 3)
 }

@@ -24,6 +24,9 @@ type Predictions struct {
 	schema     *posterior.Schema
 	Notes      []string
 	Warnings   diagnostic.List
+	// outcomes says what it has for those, and drawnAnew names the ones that are drawn for new rows.
+	outcomes  Rendering
+	drawnAnew []string
 }
 
 // A Request says what to predict.
@@ -52,7 +55,6 @@ type predictor struct {
 	Predictions
 	trace     *trace.Trace
 	reading   *model.Reading
-	outcomes  Rendering
 	runsBlock bool // the predict block
 	fixed     map[string]ad.Value
 	vars      []*model.Var
@@ -187,12 +189,18 @@ func (p *predictor) add(ctx context.Context, h trace.Handler, r *trace.Renewal) 
 		p.obstacle = undrawable.Err
 		return nil
 	}
+	if placed, ok := errors.AsType[*lang.Error](err); ok && placed.Help == "" && r != nil && r.Fresh > 0 {
+		return placed.WithHelp("for a forecast, %s", trace.RecurrenceHelp)
+	}
 	if err != nil {
 		return err
 	}
 	p.vars, p.uniforms = slices.Concat(run.Predicted, p.vars), append(p.uniforms, run.Uniforms...)
 	for _, y := range outcomes {
 		p.vars = append(p.vars, withoutCarried(y, r))
+		if r != nil && p.outcomes == Draws {
+			p.drawnAnew = append(p.drawnAnew, y.Name)
+		}
 	}
 	if i := slices.IndexFunc(run.Sites, (*model.Site).IsOverRows); i >= 0 && r != nil && r.Carried == 0 {
 		message := fmt.Sprintf("%s draws the new rows as a series of their own, which learns nothing from the states "+

@@ -12,6 +12,8 @@ import (
 	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/internal/fault"
 	"github.com/mcl-lang/mcl/internal/table"
+	"github.com/mcl-lang/mcl/internal/trace"
+	"github.com/mcl-lang/mcl/lang"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
@@ -60,11 +62,28 @@ func (p *Predictions) Run(ctx context.Context, from *posterior.Draws, o RunOptio
 	if err != nil {
 		return nil, err
 	}
-	result.Warnings = append(result.Warnings, undefined(result.Summary)...)
-	return result, nil
+	result.Warnings = append(result.Warnings, p.undefined(result.Summary)...)
+	return result, p.checkDrawn(result.Draws)
 }
 
-func undefined(summary posterior.Summary) diagnostic.List {
+// checkDrawn refuses an outcome of new rows that no draw has a number for.
+func (p *Predictions) checkDrawn(d *posterior.Draws) error {
+	for _, name := range p.drawnAnew {
+		v, _ := p.schema.Var(name)
+		for _, column := range v.Columns {
+			isNumber := func(x float64) bool { return !math.IsNaN(x) }
+			if !isNumber(d.Row(0, 0)[column]) && !slices.ContainsFunc(d.Column(d.Names[column]), isNumber) {
+				return lang.Errorf(nil, "%s cannot be drawn for the new rows: it needs a value that they lack and no ~ has "+
+					"drawn yet, or one outside its domain", d.Names[column]).
+					WithHelp("give the start of each series among the new rows, or dates that go on in order; and %s",
+						trace.RecurrenceHelp)
+			}
+		}
+	}
+	return nil
+}
+
+func (p *Predictions) undefined(summary posterior.Summary) diagnostic.List {
 	var names []string
 	for _, v := range summary {
 		if math.IsNaN(v.Q50) {
@@ -76,6 +95,9 @@ func undefined(summary posterior.Summary) diagnostic.List {
 	}
 	message := "some draws of " + table.Listed(names) + " are not numbers: " +
 		"look for a missing value that is read, or an argument outside its domain"
+	if p.outcomes == Means {
+		message += ", unless the tails of an outcome are too heavy for it to have a mean"
+	}
 	return diagnostic.List{diagnostic.Warning(diagnostic.NotANumber, message, names...)}
 }
 

@@ -18,10 +18,11 @@ const (
 
 // An Integrator is adaptive quadrature, with its memory. It serves one goroutine.
 type Integrator struct {
+	// Integrand replaces each x by its value there.
+	Integrand func(x []float64)
 	// Landmarks are places where the integrand may jump, bend or have a narrow peak. Panels end there.
 	Landmarks []float64
 
-	f      func(x []float64)
 	edges  []float64
 	panels []panel
 	y      [nodes]float64
@@ -32,10 +33,10 @@ type Integrator struct {
 // A runningSum is that of the panels between the start and one of them.
 type runningSum struct{ value, size, err float64 }
 
-// From replaces each limit by the integral from start to there, or by NaN if that cannot be found. The integrand
-// replaces each x by its value. All limits on one side of the start share one set of panels, if that is accurate enough.
-func (in *Integrator) From(f func(x []float64), start float64, limits []float64) {
-	in.f, in.open = f, in.open[:0]
+// From replaces each limit by the integral from start to there, or by NaN if that cannot be found.
+// All limits on one side of the start share one set of panels, if that is accurate enough.
+func (in *Integrator) From(start float64, limits []float64) {
+	in.open = in.open[:0]
 	for i, limit := range limits {
 		if limit > start {
 			in.open = append(in.open, i)
@@ -120,7 +121,7 @@ func (in *Integrator) cover(lo, hi float64) (ok bool) {
 		a, b := in.panels[worst].split(in.edges)
 		in.panels = append(in.panels, b)
 		in.panels[worst] = a
-		if !in.panels[worst].fit(in.f, &in.y) || !in.panels[len(in.panels)-1].fit(in.f, &in.y) {
+		if !in.panels[worst].fit(in.Integrand, &in.y) || !in.panels[len(in.panels)-1].fit(in.Integrand, &in.y) {
 			return false
 		}
 	}
@@ -150,7 +151,7 @@ func (in *Integrator) begin(lo, hi float64) (ok bool) {
 		tail(in.edges[len(in.edges)-1], 1)
 	}
 	for i := range in.panels {
-		if !in.panels[i].fit(in.f, &in.y) {
+		if !in.panels[i].fit(in.Integrand, &in.y) {
 			return false
 		}
 	}

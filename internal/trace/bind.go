@@ -199,7 +199,7 @@ func (tr *Trace) tracer(ctx context.Context) *tracer {
 	}
 	if tr.replay != nil {
 		r := tr.replay
-		t.statistics = &statistics{t: t, records: r.records, grown: r.grown, varied: r.varied, replaying: true}
+		t.statistics = &statistics{t: t, records: r.records, grown: r.grown, carried: r.carried, replaying: true}
 	}
 	return t
 }

@@ -39,7 +39,7 @@ func (o *outline) marks(dist lang.Expr) (marks []lang.Expr) {
 func uncensored(t *tracer, dist lang.Expr) (value, error) {
 	marks := t.outline.marks(dist)
 	if marks == nil {
-		return t.distribution(dist)
+		return t.distribution(t.outline.unweighted(dist))
 	}
 	call, entry := t.outline.entryOf(t.outline.unweighted(dist))
 	rest := model.Where(call.Args, func(arg lang.Arg) bool { return !slices.Contains(marks, arg.Value) })

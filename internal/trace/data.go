@@ -220,7 +220,7 @@ func (b *dataBlock) load(t *tracer, s *lang.Declare) (x loaded, err error) {
 	if set, ok := b.set[s.Name.Name]; ok {
 		source := "--set"
 		if b.renewed[s.Name.Name] && model.HasNaN(set) {
-			source = "not among the new rows"
+			source = "a column that the new rows lack"
 		}
 		return loaded{value: array(set), place: func(int) string { return source }}, nil
 	}

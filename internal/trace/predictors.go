@@ -57,3 +57,20 @@ func (o *outline) isGiven(e lang.Expr) bool {
 		return !o.predictors[name] && o.readsArray(name)
 	})
 }
+
+// mattersToDraws reports whether anything reads some declared data, other than as the weights of observations.
+func (o *outline) mattersToDraws(d *lang.Declare) (matters bool) {
+	isWeight := map[lang.Node]bool{}
+	walkFile(o.file, func(n lang.Node) bool {
+		if call, entry := o.entryOf(n); entry != nil && entry.Role == stdlib.Weighting {
+			for i, slot := range slotsOf(entry, call.Args) {
+				isWeight[call.Args[i].Value] = slot != &entry.Params[0]
+			}
+		}
+		if name, ok := n.(*lang.Name); ok && !isWeight[n] && o.info.Uses[name] == o.info.Defs[d.Name] {
+			matters = true
+		}
+		return !matters
+	})
+	return matters
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/internal/data"
+	"github.com/mcl-lang/mcl/internal/element"
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/lang"
 )
@@ -25,6 +26,19 @@ type Renewal struct {
 	// Carried counts the training rows that it has too, above so many Fresh ones. Both are 0 if it has none.
 	Carried, Fresh int
 	Warnings       diagnostic.List
+
+	trainedHoldings map[string]*holding
+}
+
+// RecurrenceHelp says how to write a model whose outcomes read earlier ones, so that those can be drawn in turn.
+const RecurrenceHelp = "what reads earlier outcomes must be computed in the likelihood, in the loop that has their ~"
+
+// TrainedValueOf returns what a parameter was in training, with any elements that were held.
+func (r *Renewal) TrainedValueOf(p *model.Var) *model.Var {
+	if h := r.trainedHoldings[p.Name]; h != nil {
+		return h.whole
+	}
+	return model.Find(r.Trained.Parameters, p.Name)
 }
 
 // renewal binds a data block a second time. What the new data does not renew comes from the training data.
@@ -36,6 +50,7 @@ type renewal struct {
 	grown    map[string]bool // those of them that count groups, and have gained some
 	labels   map[string]*model.Labelling
 	computed map[string][]string // the new labels that declarations compute, by their size
+	remarks  []string
 }
 
 // Renew binds the program to new rows. They may lack the outcomes, and have labels that training did not.
@@ -82,7 +97,13 @@ func (tr *Trace) renew(ctx context.Context, all tables, computed map[string][]st
 }
 
 func (tr *Trace) newRenewal(all tables, computed map[string][]string) *renewal {
-	block := newDataBlock(tr.program, input{all, map[string]ad.Value{}, tr.input.held}, map[string]bool{})
+	// A parameter that is held in part may gain elements, so all those of training are carried over alike.
+	held := maps.Clone(tr.input.held)
+	maps.DeleteFunc(held, func(key string, _ model.Array) bool {
+		name, _ := element.Split(key)
+		return tr.holdings[name] != nil && tr.holdings[name].free != nil
+	})
+	block := newDataBlock(tr.program, input{all, map[string]ad.Value{}, held}, map[string]bool{})
 	block.trained = tr.data
 	return &renewal{
 		dataBlock: block, training: tr, computed: computed,
@@ -109,10 +130,7 @@ func (n *renewal) record(ctx context.Context) (*Trace, error) {
 
 // replay traces the data and the prior on the new rows.
 func (n *renewal) replay(ctx context.Context, trained *Trace) (*Renewal, error) {
-	replay := &statistics{records: trained.replay.records, grown: n.grown, replaying: true}
-	if n.carried != nil {
-		replay.varied = n.carried.varied
-	}
+	replay := &statistics{records: trained.replay.records, grown: n.grown, carried: n.carried, replaying: true}
 	t := n.program.tracer(ctx, n.scope)
 	t.statistics = replay
 	notes, err := n.prepare(t)
@@ -128,13 +146,16 @@ func (n *renewal) replay(ctx context.Context, trained *Trace) (*Renewal, error) 
 	}
 	tr.replay, tr.observations, tr.carried = replay, n.training.observations, n.carried
 	tr.missingHelp = "no new row is dropped, so give it a value or take its row out of the file"
+	if n.carried != nil {
+		tr.missingHelp += "; " + RecurrenceHelp
+	}
 	n.carryImputations(tr, trained)
 	prior, _, err := tr.tracePrior(tr.tracer(ctx))
 	if err != nil {
 		return nil, err
 	}
 	tr.Model.Notes = append(notes, replay.notes...)
-	result := &Renewal{Trace: tr, Trained: trained.Model, Unchanged: map[string]bool{}}
+	result := &Renewal{Trace: tr, Trained: trained.Model, Unchanged: map[string]bool{}, trainedHoldings: trained.holdings}
 	if n.carried != nil {
 		result.Carried, result.Fresh = n.carried.size.Length, n.carried.fresh
 	}
@@ -244,10 +265,7 @@ func (n *renewal) prepare(t *tracer) (notes []string, err error) {
 	for _, name := range slices.Sorted(maps.Keys(n.labels)) {
 		n.defineSize(t, name, len(n.labels[name].Labels), n.trainingSize(name).Source).Labelling = n.labels[name]
 	}
-	if c := n.carried; c != nil && c.fresh > 0 {
-		notes = append(notes, fmt.Sprintf("the new rows follow the %d of training, and are predicted given those",
-			c.size.Length))
-	}
+	notes = n.remarks
 	all := n.body
 	n.body = nil
 	for _, s := range all {
@@ -302,6 +320,8 @@ func (n *renewal) fillIn(t *tracer, d *lang.Declare) (open bool, err error) {
 		n.set[name] = ad.Scalar(math.NaN())
 	case setting.Valid() && setting.Rank() == 0:
 		n.set[name] = setting
+	case d.Default == nil && d.Type.Name != "index" && !n.program.mattersToDraws(d):
+		n.set[name] = ad.Scalar(math.NaN())
 	}
 	return true, nil
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats/scalar"
+
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/lang"
@@ -72,18 +74,44 @@ func (c *carriedRows) checkUnchanged(m, trained *model.Model) error {
 		return nil
 	}
 	for _, v := range m.Data {
-		old := model.Find(trained.Data, v.Name)
-		if old == nil || !c.counts(v.Axes.At(0)) || !slices.Equal(v.Shape()[1:], old.Shape()[1:]) {
-			continue
-		}
-		numbers := v.Value.Floats()
-		for i, x := range old.Value.Floats() {
-			if i >= len(numbers) || !math.IsNaN(x) && !(x == numbers[i] || math.Abs(x-numbers[i]) <= 1e-9*max(1, math.Abs(x))) {
-				return lang.Errorf(v.At, "%s cannot be computed for the new rows without changing %s of training",
-					v.Name, old.ElementName(i)).
-					WithHelp("compute it below any keep, and from no later rows; or give it as a column")
+		if old := model.Find(trained.Data, v.Name); old != nil && c.counts(v.Axes.At(0)) {
+			if err := keepsRows(v.At, v.Name, v.Value, old.Value); err != nil {
+				return err
 			}
 		}
+	}
+	return nil
+}
+
+// checkCarried does the same for what later blocks compute from the data, and checks a column that is varied.
+func (s *statistics) checkCarried(at place, v value) error {
+	t, c := s.t, s.carried
+	_, isName := at.node.(*lang.Name)
+	switch {
+	case c != nil && c.varied != nil:
+		return c.varied.check(t, at.node, v)
+	case isName || t.place != lang.InPrior && t.place != lang.InLikelihood || len(t.loops) > 0:
+	case !v.Array.Valid() || !v.Array.IsConst() || !v.axes.At(0).IsRows():
+	case !s.replaying:
+		s.records.columns[at] = v.Array
+	case c != nil && s.records.columns[at].Valid():
+		return keepsRows(at.node, at.describe(), v.Array, s.records.columns[at])
+	}
+	return nil
+}
+
+func keepsRows(at lang.Node, name string, x, trained ad.Value) error {
+	if !slices.Equal(x.Shape()[1:], trained.Shape()[1:]) {
+		return nil
+	}
+	numbers := x.Floats()
+	for i, old := range trained.Floats() {
+		if i < len(numbers) && (math.IsNaN(old) || scalar.EqualWithinAbsOrRel(old, numbers[i], 1e-9, 1e-9)) {
+			continue
+		}
+		return lang.Errorf(at, "%s cannot be computed for the new rows without changing row %d of training",
+			name, i/model.Product(x.Shape()[1:]...)+1).
+			WithHelp("compute it below any keep, and from no later rows; count rows as 1:N; or give it as a column")
 	}
 	return nil
 }

@@ -16,10 +16,12 @@ import (
 // New rows are a data set of their own, unless the training rows tell of them, as in a series or a Gaussian process.
 // Then they follow those rows in one longer table. This file decides which.
 
-// A clock is a column that has the training rows in order: dates that never fall, or numbers that always rise.
+// A clock is a column that has the training rows in order: dates or ordered labels that never fall, or numbers
+// that always rise.
 type clock struct {
 	name            string
-	isDate          bool
+	at              lang.Node
+	isDate, isLabel bool
 	training, fresh []float64
 }
 
@@ -27,30 +29,36 @@ type clock struct {
 func (n *renewal) follow(trained *Trace) (diagnostic.List, error) {
 	tie, isTied := tiedRows(trained.Model)
 	size, isTable := n.soleTable()
-	if !isTied && (!isTable || !n.program.readsRowOrder()) {
+	if !isTied && (len(n.rows) == 0 || !n.program.readsRowOrder()) {
 		return nil, nil
 	}
-	if !isTable {
-		return nil, lang.Errorf(tie, "this ties the rows together, so new rows must be added to those of training").
-			WithHelp("that needs one named size that counts the rows, as the first axis of all that has them; " +
-				"or add the rows to the training data with their outcomes missing, and sample again")
+	var clocks []clock
+	if isTable {
+		clocks = n.clocks(size)
 	}
-	clocks := n.clocks(size)
 	later := slices.IndexFunc(clocks, clock.goesOn)
 	// Places that are set against each other in pairs need no order.
 	isSeries := !trained.replay.records.hasPairs
 	switch {
-	case later < 0 && !isTied:
+	case !isTied && later < 0 && !slices.ContainsFunc(clocks, clock.goesOnInReverse) && (!isTable || len(n.found) > 0):
+		n.remarks = append(n.remarks, "nothing shows the new rows to follow those of training in order, "+
+			"so whatever counts, lags or adds up rows starts again with them")
 		return nil, nil
-	case later < 0 && isSeries && clocks != nil:
+	case !isTable:
+		return nil, lang.Errorf(tie, "this ties the rows together, so new rows must be added to those of training").
+			WithHelp("that needs one named size that counts the rows, as the first axis of all that has them; " +
+				"or add the rows to the training data with their outcomes missing, and sample again")
+	case later < 0 && isSeries && len(clocks) > 0:
 		c := clocks[0]
-		return nil, lang.Errorf(tie, "this makes a series of the rows, which new rows can only carry on, "+
+		return nil, lang.Errorf(c.at, "the model makes a series of the rows, which new rows can only carry on, "+
 			"but their %s does not go on in order from %s", c.name, c.show(c.training[len(c.training)-1])).
 			WithHelp("give later rows, from first to last; predict without --new gives those of training")
 	}
 	fresh, _ := n.set[size.Name].Float()
 	n.carry(size, int(fresh))
-	if later >= 0 && isSeries {
+	n.remarks = append(n.remarks, fmt.Sprintf("the new rows follow the %d of training, and are predicted given those",
+		size.Length))
+	if later >= 0 && isSeries && !clocks[later].isLabel {
 		return clocks[later].unevenSteps(), nil
 	}
 	return nil, nil
@@ -107,16 +115,16 @@ func tiedRows(m *model.Model) (at lang.Span, found bool) {
 	return at, false
 }
 
-// readsRowOrder reports whether the place of a row may matter to the posterior: whether the model counts, shifts or
-// accumulates anything. It errs on the side of yes.
+// readsRowOrder reports whether the place of a row may matter to the posterior: whether the model counts, shifts,
+// carries or accumulates anything. It errs on the side of yes.
 func (o *outline) readsRowOrder() (reads bool) {
 	plain := map[lang.Node]bool{} // the ranges that loops run over, and whole indices
 	visit := func(n lang.Node) bool {
 		switch n := n.(type) {
 		case *lang.For:
-			plain[n.Over], plain[n.Var] = true, true
+			plain[n.Over], reads = true, reads || o.carries(n)
 		case *lang.Comprehension:
-			plain[n.Over], plain[n.Var] = true, true
+			plain[n.Over] = true
 		case *lang.While:
 			reads = true
 		case *lang.Index:
@@ -130,11 +138,28 @@ func (o *outline) readsRowOrder() (reads bool) {
 			reads = reads || !plain[n] && object != nil && object.Kind == lang.LoopVariable
 		}
 		_, entry := o.entryOf(n)
-		reads = reads || entry != nil && (entry.Axes == stdlib.Accumulates || entry.Axes == stdlib.Differences)
+		reads = reads || entry != nil && (entry.Axes == stdlib.Accumulates || entry.Axes == stdlib.Differences ||
+			entry.Role == stdlib.Spacing)
 		return !reads
 	}
-	walkFile(&lang.File{Funcs: o.file.Funcs, Data: o.file.Data, Prior: o.file.Prior, Likelihood: o.file.Likelihood}, visit)
+	f := o.file
+	walkFile(&lang.File{Funcs: f.Funcs, Data: f.Data, Prior: f.Prior, Likelihood: f.Likelihood}, visit)
 	return reads
+}
+
+// carries reports whether a loop reads what it assigns to a variable from outside, other than at its own index.
+func (o *outline) carries(loop *lang.For) (found bool) {
+	isOwnIndex := func(e lang.Expr) bool { return sameWords(e, loop.Var) }
+	read := o.info.Reads(loop)
+	lang.Walk(loop, func(n lang.Node) bool {
+		if s, ok := n.(*lang.Assign); ok && !slices.ContainsFunc(s.Indices, isOwnIndex) {
+			object := o.info.Defs[s.Name]
+			isOuter := object != nil && object.At.Start < loop.Start
+			found = found || isOuter && slices.Contains(read, object) && o.readsValues(loop, []string{object.Name}) != nil
+		}
+		return !found
+	})
+	return found
 }
 
 func markNames(marks map[lang.Node]bool, indices []lang.Expr) {
@@ -153,39 +178,45 @@ func (n *renewal) clocks(size *model.Dim) (all []clock) {
 			n.program.isOutcome(d.Name.Name) {
 			continue
 		}
-		c := clock{d.Name.Name, d.Type.Name == "date", old.Array.Floats(), columns[0].Numbers}
-		if old.levels != nil {
-			c = datesIn(c, old.levels.Labels, columns[0].Labels)
+		c := clock{
+			name: d.Name.Name, at: d.Name, isDate: d.Type.Name == "date",
+			training: old.Array.Floats(), fresh: columns[0].Numbers,
 		}
-		if c.isDate || old.levels == nil && size.Length > 2 && c.isInOrder(c.training) {
+		if old.levels != nil {
+			c = labelsIn(c, n.labels[countOf(d)], columns[0].Labels)
+		}
+		if c.isDate || c.isInOrder(c.training) && (old.levels == nil && size.Length > 2 || c.isLabel && c.goesOn()) {
 			all = append(all, c)
 		}
 	}
-	if dates := model.Where(all, func(c clock) bool { return c.isDate }); dates != nil {
+	if dates := model.Where(all, func(c clock) bool { return c.isDate }); len(dates) > 0 {
 		return dates
 	}
 	return all
 }
 
-// datesIn turns the positions of labels into days, if all the labels are dates.
-func datesIn(c clock, training, fresh []string) clock {
-	days := func(positions []float64, first int, labels []string) []float64 {
-		table := make([]float64, len(labels))
-		for i, label := range labels {
-			day, err := data.ParseDate(label)
-			table[i], c.isDate = day, c.isDate && err == nil
-		}
-		return translate(positions, first, table)
+// labelsIn turns the positions of labels into days, if all are dates. The new rows have codes among their own labels.
+func labelsIn(c clock, all *model.Labelling, own []string) clock {
+	positions, table := model.PositionsOf(all.Labels), make([]float64, len(own))
+	for i, label := range own {
+		table[i] = float64(positions[label] + 1)
 	}
-	c.isDate = true
-	c.training = days(c.training, 1, training)
-	c.fresh = days(c.fresh, 0, fresh)
+	c.fresh = translate(c.fresh, 0, table)
+	days := make([]float64, len(all.Labels))
+	for i, label := range all.Labels {
+		var err error
+		if days[i], err = data.ParseDate(label); err != nil {
+			c.isLabel = all.Ordered
+			return c
+		}
+	}
+	c.isDate, c.training, c.fresh = true, translate(c.training, 1, days), translate(c.fresh, 1, days)
 	return c
 }
 
 func (c clock) isInOrder(x []float64) bool {
 	for i := 1; i < len(x); i++ {
-		if !(x[i] > x[i-1] || c.isDate && x[i] == x[i-1]) {
+		if !(x[i] > x[i-1] || (c.isDate || c.isLabel) && x[i] == x[i-1]) {
 			return false
 		}
 	}
@@ -197,6 +228,13 @@ func (c clock) goesOn() bool {
 	last := c.training[len(c.training)-1]
 	return len(c.fresh) > 0 && c.fresh[0] > last && c.isInOrder(c.fresh) &&
 		!slices.ContainsFunc(c.training, func(x float64) bool { return x > last })
+}
+
+// goesOnInReverse reports whether they would, if the newest date did not come first.
+func (c clock) goesOnInReverse() bool {
+	c.fresh = slices.Clone(c.fresh)
+	slices.Reverse(c.fresh)
+	return c.isDate && c.goesOn()
 }
 
 // unevenSteps warns if the training rows are evenly spaced, and the new ones are not spaced alike.

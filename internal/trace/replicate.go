@@ -109,6 +109,7 @@ func (b replicatingBlock) drawSolved(
 	if c := from.Dist.Censoring; c != nil && c.Unmarked != nil && !b.handler.ClearMarks {
 		from.Dist = c.Unmarked
 	}
+	from.Dist = from.Dist.Unweighted()
 	if _, isTarget := at.(*lang.Target); isTarget && !from.Dist.Fits(observed.Array.Shape()) {
 		return potentialError(at)
 	}

@@ -24,8 +24,8 @@ type statistics struct {
 	// replaying is set in the trace of the new rows.
 	replaying bool
 	// grown names the sizes that have gained labels.
-	grown  map[string]bool
-	varied *variation
+	grown   map[string]bool
+	carried *carriedRows
 
 	operands operands // of the expression or the statement being traced
 	control  lineage  // of the open conditions
@@ -103,7 +103,7 @@ func (s *statistics) eval(e lang.Expr) (value, error) {
 		}
 	}
 	if err == nil {
-		err = s.varied.check(s.t, e, v)
+		err = s.checkCarried(at, v)
 	}
 	s.read(v)
 	return v, err
@@ -293,6 +293,9 @@ func (s *statistics) finishCall(c invocation, entry *stdlib.Entry, result stdlib
 		}
 	case result.Rule == stdlib.Accumulates || result.Rule == stdlib.Reorders:
 		o.ofOutcome = false
+		if result.Rule == stdlib.Accumulates && s.t.place == lang.InPredict && o.rows {
+			s.note(s.placeOf(c.at, ""), "starts again at the first new row")
+		}
 	case entry.Role == stdlib.Derivative: // that by one row may read all the others
 		o.pairs = o.pairs || c.args[1].axes.HasRows()
 	case entry.Factor: // a diagonal has one number of each row

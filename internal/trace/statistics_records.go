@@ -25,6 +25,8 @@ type records struct {
 	sizes map[string]int
 	// levels has the combinations of labels that each crossing has found.
 	levels map[run][]string
+	// columns has the constants with rows that the prior and the likelihood compute.
+	columns map[place]ad.Value
 	// hasPairs says that the posterior rests on something that is computed for each pair of rows.
 	hasPairs bool
 }
@@ -69,13 +71,14 @@ type candidate struct {
 func newRecords() *records {
 	return &records{
 		loops: map[place]loopSet{}, byRun: map[run]*record{}, scaled: map[string]bool{}, levels: map[run][]string{},
+		columns: map[place]ad.Value{},
 	}
 }
 
 func (r *records) clone() *records {
 	return &records{
 		maps.Clone(r.loops), maps.Clone(r.byRun), slices.Clip(r.candidates), maps.Clone(r.scaled), r.sizes,
-		maps.Clone(r.levels), r.hasPairs,
+		maps.Clone(r.levels), maps.Clone(r.columns), r.hasPairs,
 	}
 }
 

@@ -72,7 +72,7 @@ func (v *variation) apply(array string, numbers []float64, shape []int) {
 
 // check refuses a value that shows the effects of rows to depend on the column. They would keep their fitted values.
 func (v *variation) check(t *tracer, at lang.Node, x value) error {
-	if l := x.owes(); v == nil || !l.isNew || !slices.Contains(l.columns, v.array) {
+	if l := x.owes(); !l.isNew || !slices.Contains(l.columns, v.array) {
 		return nil
 	}
 	if x.Dist != nil && t.place == lang.InPrior || rowAxes(x.axes) > 1 {
