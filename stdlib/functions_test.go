@@ -104,6 +104,7 @@ func smoothUses() (uses []use) {
 		"sigmoid", "log_sigmoid", "softplus", "erf", "erfc", "Phi")
 	each([]any{fs{0.1, 0.45, 0.8}}, "sqrt", "log", "log1p", "log2", "log10", "asin", "acos", "logit", "inv_Phi")
 	each([]any{fs{7.5, 3.2}, fs{2.1, 0.7}}, "pow", "logsubexp", "lbeta", "lchoose", "dot", "outer", "concat", "columns")
+	each([]any{fs{7.5, 3.2, 4}, fs{2.1, 0.7, -1}}, "cor")
 	each([]any{signed, 0.6}, "atan2", "hypot", "logaddexp", "min", "max", "concat", "columns")
 	for _, args := range [][]any{
 		{signed}, {fs{0.3, 1}}, {table, byName("axis", 1)}, {wavy(2, 3, 2), byName("axis", 2)},

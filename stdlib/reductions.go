@@ -58,6 +58,7 @@ func reductionEntries() []Entry {
 				"interpolated as R and NumPy do by default; the shape of p comes last in the result.",
 			defineQuantile, Param{Name: "x", Or: []Param{{Name: "d", kind: distribution}}, kind: anything},
 			Param{Name: "p"}, axisParam).with(Traits{Role: Quantile}),
+		correlationEntry(),
 	}
 }
 
