@@ -150,6 +150,17 @@ func Evaluate(
 	ctx context.Context, tr *trace.Trace, columns []string, name, text string,
 ) (result *Predictions, err error) {
 	defer model.Limited(nil, &err)
+	p, err := newScriptPredictor(tr, columns, name, text)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.add(ctx, trace.Handler{Likelihood: trace.Score, Predict: true}, nil); err != nil {
+		return nil, err
+	}
+	return p.compile()
+}
+
+func newScriptPredictor(tr *trace.Trace, columns []string, name, text string) (*predictor, error) {
 	longer, err := tr.WithScript(name, text)
 	if err != nil {
 		return nil, err
@@ -160,10 +171,7 @@ func Evaluate(
 		return nil, err
 	}
 	p.fixed = p.reading.StandIns(m.Saved, append(model.Values(p.reading.Lacking(m.Parameters)), m.Uniforms...))
-	if err := p.add(ctx, trace.Handler{Likelihood: trace.Score, Predict: true}, nil); err != nil {
-		return nil, err
-	}
-	return p.compile()
+	return p, nil
 }
 
 // computed returns what the prior block saves beside the parameters.

@@ -28,6 +28,7 @@ type Handler struct {
 	Prior, Likelihood, Proposal Effect
 	// Predict runs that block, and after it any script.
 	Predict bool
+	Pool    Pool // may be nil
 	// Fixed has values to use in place of parameters, and of what a block has computed at its end.
 	// A ~ on a parameter among them does nothing.
 	Fixed map[string]ad.Value
@@ -194,7 +195,7 @@ func (r *rerun) predict() error {
 		r.run.Predicted = r.program.savedIn(r.t.scope, model.Predicted)
 		return nil
 	}
-	last, err := lastValue(r.t, r.script)
+	last, err := lastValue(r.t, r.script, r.Pool)
 	r.run.Predicted = []*model.Var{last}
 	return err
 }

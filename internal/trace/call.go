@@ -87,6 +87,10 @@ func (f *function) apply(t *tracer, call invocation) (value, error) {
 	if slices.ContainsFunc(call.args, isRagged) {
 		return call.ofRagged(t, f.entry)
 	}
+	call, err := call.overDraws(t, f.entry)
+	if err != nil {
+		return value{}, err
+	}
 	v, _, err := call.ofEntry(t, f.entry)
 	return v, err
 }

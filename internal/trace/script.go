@@ -89,10 +89,13 @@ func errNoLastValue() error {
 	return lang.Errorf(nil, "the last statement must have a number or an array as its value")
 }
 
-// lastValue runs statements in the present scope, and returns the value of the last.
-func lastValue(t *tracer, body []lang.Stmt) (*model.Var, error) {
+// lastValue runs statements in the present scope, and returns the value of the last, which alone may use the pool.
+func lastValue(t *tracer, body []lang.Stmt, pool Pool) (*model.Var, error) {
 	var last value
-	for _, s := range body {
+	for i, s := range body {
+		if i == len(body)-1 {
+			t.pooling = pooling{pool, s.Where().Source}
+		}
 		var err error
 		last, err = show(t, s)
 		if err != nil {

@@ -51,6 +51,7 @@ type tracer struct {
 	// statistics is nil unless the trace is for new rows.
 	statistics *statistics
 	weighting  *weighting
+	pooling    pooling
 	// held has the settings of parameters, and holdings what the prior block has made of them.
 	held     model.Point
 	holdings map[string]*holding
