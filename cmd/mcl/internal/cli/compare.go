@@ -21,6 +21,8 @@ type compareCommand struct {
 	DrawsFrom []string `sep:"none" placeholder:"FILE" help:"Read a model's draws, in place of sampling. Give it once for each model, in their order."`
 	jsonFlag
 	samplingFlags
+
+	rivals []*modelFile // the Models, if the REPL has found them
 }
 
 func (*compareCommand) offer() offer { return offerFor(settings.Sampling).without("level") }
@@ -48,11 +50,12 @@ func (k *compareCommand) run(c *console) error {
 	if err := cmp.Or(k.checkScore(), k.checkSampled()); err != nil {
 		return err
 	}
+	reusesDraws := k.samplerFlag() == "" && !k.byEvidence()
 	k.given["evidence"] = strconv.FormatBool(k.byEvidence()) // whatever an infer block says
 	options := mcl.CompareOptions{
 		Score: mcl.Criterion(k.Score), LeaveOut: k.LeaveOut, Outcome: k.Outcome, Sample: k.sampleOptions(),
 	}
-	candidates, files, err := k.candidates(c)
+	candidates, files, err := k.candidates(c, reusesDraws)
 	if err != nil {
 		return err
 	}
@@ -91,21 +94,26 @@ func (k *compareCommand) run(c *console) error {
 	return c.verdict(comparison.Verdict, outcome)
 }
 
-// candidates loads the models, with any saved draws.
-func (k *compareCommand) candidates(c *console) (candidates []mcl.Candidate, files []*modelFile, _ error) {
+// candidates loads the models, with any saved draws, or any that the REPL holds if those will do.
+func (k *compareCommand) candidates(
+	c *console, reusesDraws bool,
+) (candidates []mcl.Candidate, files []*modelFile, _ error) {
 	for i, name := range k.Models {
-		m, err := k.compileFile(name)
+		m, err := k.model(i)
 		if err != nil {
 			return nil, nil, err
 		}
-		var candidate mcl.Candidate
+		candidate := mcl.Candidate{Name: name}
 		candidate.Problem, err = m.bind(c)
 		if err != nil {
 			return nil, nil, err
 		}
-		if k.DrawsFrom != nil {
+		switch {
+		case k.DrawsFrom != nil:
 			candidate.Posterior, err = judgeDraws(c, k.DrawsFrom[i])
-		} else {
+		case m.post != nil && reusesDraws:
+			candidate.Posterior = m.post
+		default:
 			_, err = m.ResolveSample(k.sampleOptions()) // before any model is sampled
 		}
 		if err != nil {
@@ -114,6 +122,13 @@ func (k *compareCommand) candidates(c *console) (candidates []mcl.Candidate, fil
 		candidates, files = append(candidates, candidate), append(files, m)
 	}
 	return candidates, files, nil
+}
+
+func (k *compareCommand) model(i int) (*modelFile, error) {
+	if k.rivals != nil {
+		return k.rivals[i], nil
+	}
+	return k.compileFile(k.Models[i])
 }
 
 func (k *compareCommand) byEvidence() bool { return mcl.Criterion(k.Score) == mcl.ByEvidence }
@@ -138,13 +153,21 @@ func (k *compareCommand) checkScore() error {
 
 // checkSampled refuses the flags of a sampler where only refits run.
 func (k *compareCommand) checkSampled() error {
-	ofRefits := []string{"seed", "threads", "max_time", "ess", "target_accept"}
-	for _, s := range k.offer().settings {
-		if k.DrawsFrom != nil && k.given.Has(s.Name) && !slices.Contains(ofRefits, s.Name) {
-			return usagef("--%s is for sampling, but with --draws-from nothing is sampled that would use it", s.Flag())
-		}
+	if flag := k.samplerFlag(); flag != "" && k.DrawsFrom != nil {
+		return usagef("--%s is for sampling, but with --draws-from nothing is sampled that would use it", flag)
 	}
 	return nil
+}
+
+// samplerFlag returns a flag that was given and that refits have no use for, or "".
+func (k *compareCommand) samplerFlag() string {
+	ofRefits := []string{"seed", "threads", "max_time", "ess", "target_accept"}
+	for _, s := range k.offer().settings {
+		if k.given.Has(s.Name) && !slices.Contains(ofRefits, s.Name) {
+			return s.Flag()
+		}
+	}
+	return ""
 }
 
 // judgeDraws reads saved draws, and notes in them any reason not to trust them.

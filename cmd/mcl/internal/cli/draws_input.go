@@ -40,6 +40,20 @@ func (f *drawsFlags) open(c *console, file, outName string, inputs ...string) (m
 	return m, out, err
 }
 
+// heldDraws returns the draws that the REPL holds, at a level unless that is 0, as [mcl.Problem.Sample] would.
+func (m *modelFile) heldDraws(level float64) (*mcl.Posterior, error) {
+	post := new(*m.post) // the level is for one command
+	if level != 0 {
+		if err := post.SetLevel(level); err != nil {
+			return nil, err
+		}
+	}
+	if len(post.Faults) > 0 {
+		return post, mcl.ErrUntrusted
+	}
+	return post, nil
+}
+
 // posterior reads the draws, or else samples the model. Its results are those of [mcl.Problem.Sample].
 func (f *drawsFlags) posterior(c *console, file string, m *modelFile) (*mcl.Posterior, error) {
 	switch {
@@ -53,10 +67,8 @@ func (f *drawsFlags) posterior(c *console, file string, m *modelFile) (*mcl.Post
 			outcome = cmp.Or(post.SetLevel(f.level()), outcome)
 		}
 		return post, outcome
-	case m.post != nil && len(m.post.Faults) > 0:
-		return m.post, mcl.ErrUntrusted
 	case m.post != nil:
-		return m.post, nil
+		return m.heldDraws(f.level())
 	}
 	options := f.sampleOptions()
 	options.Seed = f.seed(c, m)

@@ -95,6 +95,7 @@ func (f *fitCommand) fit(c *console, m *modelFile, problem *mcl.Problem, out, pa
 	if fit == nil {
 		return outcome
 	}
+	m.fit = fit
 	state := completenessOf(outcome)
 	outcome = cmp.Or(
 		out.withKinds(formats.ColumnKinds{"name": formats.Text}).writeTable(state, fit.WriteCSV),

@@ -6,6 +6,7 @@ import (
 	"regexp"
 
 	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/cmd/mcl/internal/repl"
 	"github.com/mcl-lang/mcl/lang"
 	"github.com/mcl-lang/mcl/stdlib"
 )
@@ -45,10 +46,13 @@ type modelFile struct {
 	name, source string
 	dataFiles    []string
 	set          mcl.Set
-	values       mcl.Data // from the REPL
-	// These are set by binding and sampling, and the REPL keeps them from one command to the next.
+	// These are from the REPL.
+	values mcl.Data
+	job    *repl.Job
+	// These are set by binding, sampling and fitting, and the REPL keeps them from one command to the next.
 	problem *mcl.Problem
 	post    *mcl.Posterior
+	fit     *mcl.Fit
 }
 
 // info says what the model's names refer to.

@@ -12,7 +12,7 @@ import (
 
 type predictCommand struct {
 	modelFlags
-	DrawsFrom    string     `required:"" placeholder:"FILE" help:"The draws, as sample --out writes them."`
+	DrawsFrom    string     `placeholder:"FILE" help:"The draws, as sample --out writes them. Required, except at the REPL."`
 	New          []string   `sep:"none" placeholder:"FILE" help:"Predict these rows, in place of the data's own. May be repeated."`
 	Expected     bool       `help:"Give the mean of each outcome in place of a draw."`
 	NoReplicates bool       `help:"Leave the outcomes out, and run only the predict block."`
@@ -65,6 +65,9 @@ func (p *predictCommand) predict(
 }
 
 func (p *predictCommand) run(c *console) error {
+	if p.DrawsFrom == "" && p.held == nil {
+		return usagef("missing flags: --draws-from=FILE\nRun %q for usage.", "mcl predict --help")
+	}
 	m, err := p.compile()
 	if err != nil {
 		return err
@@ -77,9 +80,12 @@ func (p *predictCommand) run(c *console) error {
 	if err != nil {
 		return err
 	}
-	draws, err := judgeDraws(c, p.DrawsFrom)
-	if err != nil {
-		return err
+	draws := m.post
+	if p.DrawsFrom != "" {
+		draws, err = judgeDraws(c, p.DrawsFrom)
+		if err != nil {
+			return err
+		}
 	}
 	options := mcl.PredictOptions{
 		Expected: p.Expected, NoReplicates: p.NoReplicates, Draws: int(p.Draws),

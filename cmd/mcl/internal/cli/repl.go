@@ -67,6 +67,9 @@ func (r *replCommand) run(c *console) error {
 	}
 	if terminal != nil && c.terminal {
 		c.say(plain, "", "mcl "+version.String()+". Type help for the commands, and Ctrl-D to leave.")
+		if err := session.ShowColumns(); err != nil {
+			return err
+		}
 		return session.Interact(c.ctx, terminal, c.stderr, historyFile())
 	}
 	return scriptOutcome(session.Script(c.ctx, input))

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 
 	"github.com/alecthomas/kong"
@@ -30,14 +31,17 @@ func (h replHost) WriteFile(name, text string, inputs ...string) error {
 
 func (replHost) Complete(words []string, prefix string) []string { return completions(words, prefix) }
 
-// heldName stands on a command line for the REPL's model.
-const heldName = "model.mcl"
-
-func heldModel(job *repl.Job) *modelFile {
-	return &modelFile{
-		Model: job.Model, name: heldName, source: job.Source, dataFiles: job.Files, set: mcl.Set{},
-		values: job.Data, problem: job.Problem, post: job.Posterior,
+func (h replHost) WriteDraws(ctx context.Context, name string, job *repl.Job) error {
+	if job.Posterior == nil {
+		return errNoDraws
 	}
+	c := *h.c
+	c.ctx = ctx
+	out, err := c.newOutput(name, job.Files...)
+	if err != nil {
+		return err
+	}
+	return (&drawsOutput{table: out}).write(job.Posterior, runtime.GOMAXPROCS(0))
 }
 
 func (h replHost) Bind(ctx context.Context, job *repl.Job) (*mcl.Problem, error) {
@@ -46,7 +50,7 @@ func (h replHost) Bind(ctx context.Context, job *repl.Job) (*mcl.Problem, error)
 	return heldModel(job).bind(&c)
 }
 
-func (h replHost) Run(ctx context.Context, words []string, job *repl.Job) error {
+func (h replHost) Run(ctx context.Context, words []string, w *repl.Workspace) error {
 	chosen, _ := find(commands(), words[0])
 	helped := false
 	exit := kong.Exit(func(int) { helped = true })
@@ -54,7 +58,7 @@ func (h replHost) Run(ctx context.Context, words []string, job *repl.Job) error 
 	if err != nil {
 		return err
 	}
-	if job != nil {
+	if w != nil {
 		words = withModelName(words)
 	}
 	parsed, err := parser.Parse(words)
@@ -63,28 +67,38 @@ func (h replHost) Run(ctx context.Context, words []string, job *repl.Job) error 
 		return nil
 	case err != nil:
 		return fmt.Errorf("%w\nType help %s for usage", err, chosen.name)
-	case job == nil:
+	case w == nil:
 		return h.c.execute(ctx, chosen.runner)
 	}
-	return h.runOn(ctx, job, chosen, parsed)
+	return h.runOn(ctx, w, chosen, parsed)
 }
 
-// runOn runs a command on the job's model, and leaves in the job what comes of it.
-func (h replHost) runOn(ctx context.Context, job *repl.Job, chosen command, parsed *kong.Context) error {
+// runOn runs a command on what the session holds, and leaves in the model's job what comes of it.
+func (h replHost) runOn(ctx context.Context, w *repl.Workspace, chosen command, parsed *kong.Context) error {
 	if hasFlag(parsed, "data") || hasFlag(parsed, "set") && chosen.name != "simulate" {
 		return errors.New("--data and --set would part the result from the session's model: " +
 			"use load FILE and data NAME = VALUE")
 	}
-	m := heldModel(job)
-	chosen.runner.(interface{ hold(*modelFile) }).hold(m)
-	command, hasSettings := chosen.runner.(configurable)
-	if hasSettings && !command.flags().isSeeded(m) {
-		command.flags().setSeed(job.Seed)
+	m, err := chosen.runner.(guest).hold(w)
+	if err != nil {
+		return err
 	}
-	err := h.c.execute(ctx, chosen.runner)
+	command, hasSettings := chosen.runner.(configurable)
+	if m != nil {
+		seed := w.Seed() // even if it is not used, so that a flag here leaves later commands as they are
+		if hasSettings && !command.flags().isSeeded(m) {
+			command.flags().setSeed(seed)
+		}
+	}
+	err = h.c.execute(ctx, chosen.runner)
+	if m == nil || m.job == nil {
+		return err
+	}
+	job := m.job
 	job.Problem, job.Posterior = m.problem, m.post
 	hasResult := m.problem != nil && (err == nil || errors.As(err, new(*untrustedError)))
 	if hasResult && slices.Contains([]string{"sample", "fit", "run"}, chosen.name) {
+		job.Fit = m.fit
 		job.Settings = h.blockEdit(command.flags(), m)
 		for _, name := range []string{"by", "shard"} {
 			if hasFlag(parsed, name) {
@@ -125,12 +139,4 @@ func withModelName(words []string) []string {
 		return slices.Insert(words, 2, heldName)
 	}
 	return words
-}
-
-// hold makes a command work on a model that is in no file.
-func (f *dataFlags) hold(m *modelFile) {
-	for _, a := range f.Set {
-		m.set[a.name] = a.expression
-	}
-	f.held = m
 }

@@ -16,13 +16,22 @@ import (
 
 // documentedSession returns what the manual's session types, and what it shows in reply.
 func documentedSession(t testing.TB) (typed, shown string) {
+	return sessionAfter(t, "```\n$ mcl repl --seed 1\n")
+}
+
+// manualAfter returns the rest of the manual's example that has the given start.
+func manualAfter(t testing.TB, start string) string {
 	manual, err := os.ReadFile("../../../../docs/repl.md")
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, session, _ := strings.Cut(string(manual), "```\n$ mcl repl --seed 1\n")
-	session, _, _ = strings.Cut(session, "```")
-	for line := range strings.Lines(session) {
+	_, rest, _ := strings.Cut(string(manual), start)
+	rest, _, _ = strings.Cut(rest, "```")
+	return rest
+}
+
+func sessionAfter(t testing.TB, start string) (typed, shown string) {
+	for line := range strings.Lines(manualAfter(t, start)) {
 		if input, ok := strings.CutPrefix(line, "mcl> "); ok {
 			typed += input
 		} else {
@@ -64,6 +73,21 @@ func TestTheManualsSession(t *testing.T) {
 		if !agree {
 			t.Errorf("got %q, but the manual shows %q", gotLines[i], line)
 		}
+	}
+}
+
+func TestTheManualsTable(t *testing.T) {
+	const start = "$ mcl repl\n"
+	table, _, _ := strings.Cut(manualAfter(t, "$ cat plants.csv\n"), start)
+	typed, shown := sessionAfter(t, start)
+	session := exec.Command("mcl", "repl")
+	session.Dir, session.Stdin = t.TempDir(), strings.NewReader(typed)
+	if err := os.WriteFile(filepath.Join(session.Dir, "plants.csv"), []byte(table), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	output, err := session.CombinedOutput()
+	if err != nil || typed == "" || string(output) != shown {
+		t.Errorf("got (%v)\n%s\nbut the manual shows\n%s", err, output, shown)
 	}
 }
 

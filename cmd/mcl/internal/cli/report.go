@@ -73,6 +73,9 @@ func (r *reportCommand) run(c *console) error {
 		about = m.about(m.problem)
 	}
 	if m != nil && r.callsForFit(m) {
+		if m.fit != nil && r.level() != 0 && r.level() != m.fit.Level {
+			return usagef("the level of a fit is set when it is made: type fit --level %g first", r.level())
+		}
 		fit, outcome := r.fit(c, m)
 		if fit == nil {
 			return outcome
@@ -94,13 +97,20 @@ func (r *reportCommand) run(c *console) error {
 	return cmp.Or(reportPosterior(page, post, about, outcome), withFaults(outcome, post.Faults))
 }
 
-// callsForFit reports whether the model has no draws, and is one that run would fit.
+// callsForFit reports whether the model has just been fitted, or has no draws and is one that run would fit.
 func (f *drawsFlags) callsForFit(m *modelFile) bool {
-	return f.DrawsFrom == "" && m.post == nil && f.plan(m.problem).Fit
+	return f.DrawsFrom == "" && (m.fit != nil || m.post == nil && f.plan(m.problem).Fit)
 }
 
-// fit fits the model with its own settings. Its results are those of [mcl.Problem.Fit].
+// fit fits the model with its own settings, unless that is done. Its results are those of [mcl.Problem.Fit].
 func (f *drawsFlags) fit(c *console, m *modelFile) (*mcl.Fit, error) {
+	switch {
+	case m.fit == nil:
+	case len(m.fit.Faults) > 0:
+		return m.fit, mcl.ErrUntrusted
+	default:
+		return m.fit, nil
+	}
 	options, err := (&fittingFlags{settingFlags: f.settingFlags}).options(c, m, false)
 	if err != nil {
 		return nil, err

@@ -17,6 +17,8 @@ type summaryCommand struct {
 	settingFlags
 	jsonFlag
 	Quiet bool `short:"q" help:"Show no verdict unless it is bad."`
+
+	held *modelFile // the REPL's model, whose draws stand in for files
 }
 
 func (*summaryCommand) offer() offer { return offerOf("level") }
@@ -31,9 +33,20 @@ Example:
 }
 
 func (s *summaryCommand) run(c *console) error {
-	out, err := c.newOutput(s.Out, s.Files...)
+	inputs := s.Files
+	if s.held != nil {
+		inputs = s.held.dataFiles
+	}
+	out, err := c.newOutput(s.Out, inputs...)
 	if err != nil {
 		return err
+	}
+	if s.held != nil {
+		post, outcome := s.held.heldDraws(s.level())
+		if post == nil {
+			return outcome
+		}
+		return s.show(c, post, outcome, out, inputs)
 	}
 	var saved savedParts
 	for _, name := range s.Files {
@@ -62,8 +75,12 @@ func (s *summaryCommand) run(c *console) error {
 		result := posteriorGroups().ofFiles(groups, outcome)
 		return result.show(c, result.save(out), s.JSON, s.Quiet)
 	}
-	post := groups[0].Result
-	files, err := s.drawsOutput(c, out, len(post.Chains), posterior.StanRun{Model: "mcl"}, s.Files)
+	return s.show(c, groups[0].Result, outcome, out, inputs)
+}
+
+// show writes and prints the draws of one run. It returns outcome, the error that came with them.
+func (s *summaryCommand) show(c *console, post *mcl.Posterior, outcome error, out *output, inputs []string) error {
+	files, err := s.drawsOutput(c, out, len(post.Chains), posterior.StanRun{Model: "mcl"}, inputs)
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,9 @@ import (
 func (s *Session) calculate(ctx context.Context, stmt lang.Stmt) error {
 	p := newPiece(stmt, noBlock)
 	if show, ok := stmt.(*lang.Show); ok && s.isRandom(p) {
+		if s.result.isFit() {
+			return s.estimate(ctx, p, isCondition(show.Value))
+		}
 		return s.summarise(ctx, p, isCondition(show.Value))
 	}
 	value, err := s.eval(ctx, p)
@@ -21,6 +24,10 @@ func (s *Session) calculate(ctx context.Context, stmt lang.Stmt) error {
 		return err
 	}
 	s.noteAssigned(p.assigns)
+	return s.printValue(value)
+}
+
+func (s *Session) printValue(value *mcl.Array) error {
 	const most, few = 1000, 10
 	switch {
 	case value == nil:
@@ -41,7 +48,7 @@ func (s *Session) noteAssigned(names []string) {
 	if reads(s.draft) {
 		s.outdate()
 	} else if s.earlier != nil && reads(s.earlier.draft) {
-		s.earlier.sampled = nil
+		s.earlier.result = nil
 	}
 }
 
@@ -56,17 +63,28 @@ func (s *Session) eval(ctx context.Context, p piece) (*mcl.Array, error) {
 
 // seeData gives the calculator the model's data, once one of its names is read.
 func (s *Session) seeData(ctx context.Context, reads []string) error {
-	if s.seesData || deepestOf(s.homes(), reads) == noBlock {
+	if deepestOf(s.homes(), reads) == noBlock {
 		return nil
 	}
-	job, err := s.job(ctx, s.upTo(dataBlock))
+	if s.seen != nil && !s.seen.lacksColumns(reads) {
+		return nil
+	}
+	d := s.upTo(dataBlock)
+	if s.seen != nil {
+		d = *s.seen
+	}
+	// Without the later blocks, a column could show through a name that they define.
+	own := s.ownHomes()
+	d = d.reading(piece{reads: slices.DeleteFunc(slices.Clone(reads), func(name string) bool {
+		return own[name] > dataBlock
+	})})
+	problem, err := s.bind(ctx, d)
 	if err != nil {
 		return err
 	}
-	problem, err := s.host.Bind(ctx, job)
 	s.calculator.See(problem)
-	s.seesData = err == nil
-	return err
+	s.seen = &d
+	return nil
 }
 
 // defineFunctions adds functions for the calculator and the model alike.
@@ -93,7 +111,7 @@ func (s *Session) defineFunctions(ctx context.Context, funcs []*lang.Func) error
 	}
 	if used, _ := next.modelNeeds(); slices.ContainsFunc(used, func(f piece) bool {
 		return slices.Contains(names, f.name)
-	}) || s.sampled.has(names) {
+	}) || s.result.has(names) {
 		s.adopt(next, nil)
 	} else {
 		s.draft, s.earlier = next, nil

@@ -2,7 +2,6 @@ package repl
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -32,20 +31,24 @@ func commands() []command {
 	}
 	quit := withNothing(func(*Session, context.Context) error { return errQuit })
 	return []command{
-		{"load", "FILE...", "take a model (.mcl) or its data from files", withWords((*Session).Load)},
+		{"load", "FILE...", "take a model (.mcl) or its data from files", withWords((*Session).load)},
+		{"columns", "", "list the columns of the data", withNothing((*Session).listColumns)},
 		{"show", "", "print the model", withNothing((*Session).show)},
-		{"drop", "NAME...", "remove variables or functions, or empty blocks", withWords((*Session).drop)},
+		{"drop", "NAME...", "remove variables, functions or stored models, or empty blocks", withWords((*Session).drop)},
 		{"undo", "", "take back the last change of the model", withNothing((*Session).undo)},
 		{"reset", "", "start a new model", withNothing((*Session).reset)},
 		{
-			"save", "FILE.mcl", "write the model, so that mcl run repeats the last sample or fit",
+			"save", "FILE", "write the model (.mcl) with its last settings, or the draws (.csv, .gz, .parquet)",
 			withWords((*Session).save),
 		},
 		{"check", flags, "check the model against its data", own},
 		{"sample", flags, "draw from the posterior", own},
 		{"fit", flags, "find the maximum likelihood estimates, or the mode with --map", own},
 		{"run", flags, "fit or sample, whichever the model calls for", own},
-		{"summary", "", "print the summary of the draws again", withNothing((*Session).summary)},
+		{"summary", flags, "print the summary of the draws again", own},
+		{"predict", flags, "predict from the draws, for the data's rows or for new ones", own},
+		{"store", "NAME", "keep the model and its draws under a name, for compare", withWords((*Session).store)},
+		{"compare", "[MODEL...] " + flags, "rank stored models, model files and the present model", own},
 		{"hist", "EXPR", "draw a histogram in the terminal", (*Session).sketch},
 		{"trace", "EXPR", "draw a trace in the terminal, chain after chain", (*Session).sketch},
 		{"plot", "KIND [NAME...] " + flags, "write a figure to the file after --out", own},
@@ -141,20 +144,6 @@ func (s *Session) reset(context.Context) error {
 	s.settings = nil
 	s.adopt(next, nil)
 	return nil
-}
-
-func (s *Session) summary(ctx context.Context) error {
-	if s.sampled == nil {
-		return errors.New("there are no draws: type sample")
-	}
-	post, err := s.completeDraws(ctx)
-	if err != nil {
-		return err
-	}
-	for _, fault := range post.Faults {
-		s.host.Note(fault)
-	}
-	return s.host.Print(post.Table())
 }
 
 // names lists the variables and functions that the user has defined.

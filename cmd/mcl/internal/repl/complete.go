@@ -35,8 +35,8 @@ func (s *Session) candidates(text string) (word string, options []string) {
 		word = text[strings.LastIndex(text, `"`)+1:]
 		return word, paths(word)
 	}
-	first, _, spaced := strings.Cut(strings.TrimLeft(text, " "), " ")
-	c, _ := commandCalled(first)
+	first, rest, spaced := strings.Cut(strings.TrimLeft(text, " "), " ")
+	c, _ := commandStarting(first, " "+rest)
 	if !spaced || !c.isDelegated() && !strings.HasPrefix(c.arguments, "FILE") {
 		before := strings.TrimRightFunc(text, isNameRune)
 		return text[len(before):], s.vocabulary(strings.TrimSpace(before) == "" || first == "help")
@@ -49,6 +49,8 @@ func (s *Session) candidates(text string) (word string, options []string) {
 	switch {
 	case options != nil:
 		return word, options
+	case first == "compare" && !strings.HasPrefix(words[len(words)-1], "-"):
+		return word, slices.Concat(s.storedNames(), []string{Present}, paths(word))
 	case first == "plot" && !strings.HasPrefix(words[len(words)-1], "-"):
 		return word, s.names()
 	}

@@ -12,19 +12,23 @@ import (
 	"github.com/mcl-lang/mcl/plot"
 )
 
-// describable is overDraws for a value that is about to be shown, and says what is wrong with it.
-func (s *Session) describable(ctx context.Context, p piece) (*mcl.Posterior, error) {
-	post, err := s.overDraws(ctx, p)
-	if err != nil {
-		return nil, err
+// describable is overDraws for a value that is about to be shown.
+func (s *Session) describable(ctx context.Context, p piece) (*mcl.Answer, error) {
+	answer, err := s.overDraws(ctx, p)
+	if err == nil {
+		s.noteQuality(answer)
 	}
-	for _, warning := range post.Warnings {
+	return answer, err
+}
+
+// noteQuality says what is wrong with an answer, if anything.
+func (s *Session) noteQuality(answer *mcl.Answer) {
+	for _, warning := range answer.Posterior.Warnings {
 		s.host.Note(warning)
 	}
-	if len(s.sampled.Posterior.Faults) > 0 {
+	if len(s.result.sampled().Posterior.Faults) > 0 {
 		s.host.Note("the draws have failed their checks, so this cannot be trusted")
 	}
-	return post, nil
 }
 
 func isCondition(e lang.Expr) bool {
@@ -41,10 +45,14 @@ func isCondition(e lang.Expr) bool {
 
 // summarise prints the probability of a condition, or else the summary of a value.
 func (s *Session) summarise(ctx context.Context, p piece, condition bool) error {
-	post, err := s.describable(ctx, p)
+	answer, err := s.describable(ctx, p)
 	if err != nil {
 		return err
 	}
+	if answer.Pooled && answer.Fixed != nil {
+		return s.printValue(answer.Fixed)
+	}
+	post := answer.Posterior
 	if !condition {
 		return s.host.Print(post.Summary().Table(post.Draws))
 	}
@@ -81,10 +89,14 @@ func (s *Session) sketch(ctx context.Context, kind, expression string) error {
 		}
 		return s.host.Print(draw(value.Values, columns, rows))
 	}
-	post, err := s.describable(ctx, p)
+	answer, err := s.describable(ctx, p)
 	if err != nil {
 		return err
 	}
+	if answer.Pooled && answer.Fixed != nil {
+		return s.host.Print(draw(answer.Fixed.Values, columns, rows))
+	}
+	post := answer.Posterior
 	if len(post.Names) > most {
 		return fmt.Errorf("%s has %d elements, and %s draws at most %d: pick some by an index",
 			p.code, len(post.Names), kind, most)

@@ -41,6 +41,8 @@ func (b block) place() lang.Place {
 type draft struct {
 	files   []string // of data, relative to the working directory
 	decimal string   // the mark that the data block states, if any
+	columns []column // of the files that were loaded
+	asked   []piece  // expressions whose names the model must have, though it does not read them
 	funcs   []piece
 	blocks  [blockCount][]piece
 	// heads has each block's own comments, and foot those after the last.
@@ -153,8 +155,21 @@ func overlap(a, b []string) bool {
 	return slices.ContainsFunc(a, func(name string) bool { return slices.Contains(b, name) })
 }
 
-// homes says which block defines each variable of the model.
+// homes says which block defines each variable of the model, or would if it were read.
 func (d *draft) homes() map[string]block {
+	homes := d.ownHomes()
+	for _, c := range d.columns {
+		for _, name := range c.defines {
+			if _, own := homes[name]; !own {
+				homes[name] = dataBlock
+			}
+		}
+	}
+	return homes
+}
+
+// ownHomes is homes without the columns.
+func (d *draft) ownHomes() map[string]block {
 	homes := map[string]block{}
 	for b := predictBlock; b >= dataBlock; b-- {
 		for _, p := range d.blocks[b] {
@@ -194,13 +209,19 @@ func (d *draft) needs(pieces ...piece) (funcs []piece, variables []string) {
 
 // modelNeeds is needs for the whole model.
 func (d *draft) modelNeeds() (funcs []piece, variables []string) {
-	roots := slices.Concat(d.blocks[:inferBlock]...)
+	roots := append(slices.Concat(d.blocks[:inferBlock]...), d.asked...)
 	for _, f := range d.funcs {
 		if f.standing {
 			roots = append(roots, piece{calls: []string{f.name}})
 		}
 	}
 	return d.needs(roots...)
+}
+
+// reading returns the draft with all that an expression reads.
+func (d draft) reading(p piece) draft {
+	d.asked = append(slices.Clip(d.asked), p)
+	return d
 }
 
 // upTo returns the draft without the blocks after b.

@@ -23,6 +23,7 @@ func (s *Session) source(ctx context.Context, d draft) (text string, apart mcl.D
 		return "", nil, err
 	}
 	var head strings.Builder
+	head.WriteString(join(d.declaredColumns()))
 	apart = mcl.Data{}
 	for _, c := range values {
 		switch {
@@ -50,6 +51,14 @@ func (s *Session) job(ctx context.Context, d draft) (*Job, error) {
 	return &Job{Model: model, Source: source, Files: d.files, Data: apart}, err
 }
 
+func (s *Session) bind(ctx context.Context, d draft) (*mcl.Problem, error) {
+	job, err := s.job(ctx, d)
+	if err != nil {
+		return nil, err
+	}
+	return s.host.Bind(ctx, job)
+}
+
 // check refuses an edit that leaves a fault in or above the edited block.
 // A fault below it only gets a note, or no model could be replaced block by block.
 func (s *Session) check(ctx context.Context, next draft, edited block) error {
@@ -69,14 +78,14 @@ func (s *Session) noteFault(err error) {
 }
 
 // adopt makes next the model, with any draws that still hold for it, in a way that undo can take back.
-func (s *Session) adopt(next draft, kept *sampled) {
+func (s *Session) adopt(next draft, kept *result) {
 	earlier := s.state
 	if kept != nil {
-		s.sampled = nil
+		s.result = nil
 	}
 	s.outdate()
 	s.state, s.earlier = state{next, kept}, &earlier
-	for _, p := range next.blocks[dataBlock] {
+	for _, p := range slices.Concat(next.blocks[dataBlock], next.allColumns()) {
 		for _, name := range p.defines {
 			if s.calculator.Has(name) {
 				s.calculator.Forget(name)
@@ -88,10 +97,12 @@ func (s *Session) adopt(next draft, kept *sampled) {
 
 // outdate forgets what was computed from the model.
 func (s *Session) outdate() {
-	if s.sampled != nil {
+	if s.result.sampled() != nil {
 		s.host.Note("the model has changed, so its draws are dropped")
+	} else if s.result != nil {
+		s.host.Note("the model has changed, so its fit is dropped")
 	}
-	s.sampled, s.earlier, s.seesData = nil, nil, false
+	s.result, s.earlier, s.seen = nil, nil, nil
 	s.calculator.See(nil)
 }
 
@@ -108,10 +119,10 @@ func (s *Session) add(ctx context.Context, stmt lang.Stmt, comment string, b blo
 		return err
 	}
 	// The draws stay good if the statement only adds a name, or says how to sample.
-	kept := s.sampled
+	kept := s.result
 	if kept != nil && !replaced && s.isDerived(p, b) {
-		kept, p.name = new(*kept), p.defines[0]
-		kept.derived = append(slices.Clip(kept.derived), p)
+		p.name = p.defines[0]
+		kept = kept.with(p)
 	} else if b != inferBlock {
 		kept = nil
 	}
@@ -167,7 +178,7 @@ func (s *Session) enterBlocks(ctx context.Context, text string) error {
 		next.funcs, _ = put(next.funcs, f)
 	}
 	if entered.files != nil {
-		next.files = entered.files
+		next.files, next.columns = entered.files, nil
 	}
 	if entered.decimal != "" {
 		next.decimal = entered.decimal
@@ -175,11 +186,11 @@ func (s *Session) enterBlocks(ctx context.Context, text string) error {
 	if err := s.check(ctx, next, given[len(given)-1]); err != nil {
 		return err
 	}
-	var kept *sampled
+	var kept *result
 	if slices.Contains(given, inferBlock) {
 		s.settings = nil
 		if len(given) == 1 && len(entered.funcs) == 0 {
-			kept = s.sampled
+			kept = s.result
 		}
 	}
 	for _, b := range given {
@@ -196,7 +207,7 @@ func (s *Session) drop(ctx context.Context, names []string) error {
 	about := func(p piece) bool {
 		return slices.Contains(names, p.name) || slices.Contains(names, p.subject) || overlap(names, p.assigns)
 	}
-	known := slices.Concat(s.names(), blockNames())
+	known := slices.Concat(s.names(), blockNames(), s.storedNames())
 	next := s.draft
 	next.funcs = slices.DeleteFunc(slices.Clone(next.funcs), func(f piece) bool {
 		return slices.Contains(names, f.name)
@@ -216,6 +227,7 @@ func (s *Session) drop(ctx context.Context, names []string) error {
 	before, _, _ := s.source(ctx, s.draft)
 	for _, name := range names {
 		s.calculator.Forget(name)
+		s.unstore(name)
 	}
 	if after, _, _ := s.source(ctx, next); after == before {
 		s.draft, s.earlier = next, nil
@@ -233,6 +245,6 @@ func (s *Session) undo(context.Context) error {
 		return errors.New("there is no change of the model to take back")
 	}
 	earlier := *s.earlier
-	s.adopt(earlier.draft, earlier.sampled)
+	s.adopt(earlier.draft, earlier.result)
 	return nil
 }

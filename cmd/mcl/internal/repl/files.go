@@ -18,8 +18,16 @@ import (
 	"github.com/mcl-lang/mcl/stdlib"
 )
 
+// load is Load, and shows the columns of any data.
+func (s *Session) load(ctx context.Context, files []string) error {
+	if err := s.Load(ctx, files); err != nil {
+		return err
+	}
+	return s.ShowColumns()
+}
+
 // Load takes a model from a file in place of the draft, and any other files as its data.
-func (s *Session) Load(_ context.Context, files []string) error {
+func (s *Session) Load(ctx context.Context, files []string) error {
 	next, data := s.draft, []string(nil)
 	for _, name := range files {
 		if isModelFile(name) {
@@ -36,7 +44,12 @@ func (s *Session) Load(_ context.Context, files []string) error {
 		}
 	}
 	if data != nil {
+		var err error
 		next.files = data
+		next.columns, err = s.readColumns(ctx, next)
+		if err != nil {
+			return err
+		}
 	}
 	s.adopt(next, nil)
 	return nil
@@ -64,16 +77,30 @@ func (s *Session) readModel(name string) (draft, error) {
 	return d, nil
 }
 
-// save writes the model, with the settings of the last sample or fit in its infer block.
+// save writes the model or its draws, as the name of the file says.
 func (s *Session) save(ctx context.Context, files []string) error {
-	if len(files) != 1 || !isModelFile(files[0]) {
-		return errors.New("save takes one file, whose name ends in .mcl")
+	isTable := slices.Contains([]string{".csv", ".gz", ".parquet"}, strings.ToLower(filepath.Ext(files[0])))
+	switch {
+	case len(files) > 1 || !isTable && !isModelFile(files[0]):
+		return errors.New("save takes one file, whose name ends in .mcl for the model, " +
+			"or in .csv, .gz or .parquet for the draws")
+	case !isTable:
+		return s.saveModel(ctx, files[0])
 	}
+	job, err := s.presentJob(ctx, nil)
+	if err != nil {
+		return err
+	}
+	return s.host.WriteDraws(ctx, files[0], job)
+}
+
+// saveModel writes the model, with the settings of the last sample or fit in its infer block.
+func (s *Session) saveModel(ctx context.Context, file string) error {
 	d := s.draft
 	if s.settings != nil {
 		d.blocks[inferBlock] = edited(d.blocks[inferBlock], s.settings)
 	}
-	d.files = relativeTo(filepath.Dir(files[0]), d.files)
+	d.files = relativeTo(filepath.Dir(file), d.files)
 	source, apart, err := s.source(ctx, d)
 	if err != nil {
 		return err
@@ -82,10 +109,10 @@ func (s *Session) save(ctx context.Context, files []string) error {
 		return fmt.Errorf("%s would be lost, as a model file holds no array of more than %d numbers: "+
 			"load such data from a file", strings.Join(slices.Sorted(maps.Keys(apart)), " and "), mostInline)
 	}
-	if _, err := mcl.Compile(files[0], source); err != nil {
+	if _, err := mcl.Compile(file, source); err != nil {
 		s.noteFault(err)
 	}
-	return s.host.WriteFile(files[0], source, s.files...)
+	return s.host.WriteFile(file, source, s.files...)
 }
 
 // edited returns a copy of an infer block with the change made.

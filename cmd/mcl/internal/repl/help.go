@@ -10,7 +10,8 @@ import (
 	"github.com/mcl-lang/mcl/stdlib"
 )
 
-const overview = `An expression prints its value, and after sample its summary over the draws.
+const overview = `An expression prints its value, after sample its summary over the draws, and after fit its error too.
+A reduction of a lone number, such as mean(mu) or cor(a, b), goes over the draws.
 A statement with ~ joins the model, in place of an earlier one about the same name.
 prior { ... } replaces a block, and prior STATEMENT adds to it; so for the other blocks.
 help functions lists the library. Tab completes, and Ctrl-C stops what is running.
@@ -21,7 +22,7 @@ help functions lists the library. Tab completes, and Ctrl-C stops what is runnin
 func (s *Session) help(ctx context.Context, _, name string) error {
 	c, isCommand := commandCalled(name)
 	switch {
-	case name == "" || slices.Contains(blockNames(), name):
+	case name == "" || slices.Contains(blockNames(), name) && !isCommand:
 		return s.host.Print(overview + usage(commands()...))
 	case name == "functions":
 		return s.host.Run(ctx, []string{"doc"}, nil)
@@ -58,6 +59,11 @@ func (s *Session) meanings(name string) string {
 			if p.name == name || p.subject == name || slices.Contains(p.defines, name) {
 				fmt.Fprintf(&text, "in the %s block: %s%s\n", block(b), p.code, p.beside)
 			}
+		}
+	}
+	for _, c := range s.columns {
+		if _, hidden := s.ownHomes()[name]; c.name == name && !hidden {
+			fmt.Fprintf(&text, "a column of the data: %s  # %s\n", c.code, c.summary)
 		}
 	}
 	if f, ok := s.function(name); ok {

@@ -102,12 +102,17 @@ func (p *piece) noteLeftSide(left lang.Expr, info *lang.Info) {
 	}
 }
 
-// draws reports whether p calls a built-in function whose result is random, itself or through the draft's functions.
+// draws reports whether p calls a built-in function whose result is random.
 func (d *draft) draws(p piece) bool {
+	return d.calls(p, func(e *stdlib.Entry) bool { return e.Random })
+}
+
+// calls reports whether p calls a built-in function of some kind, itself or through the draft's functions.
+func (d *draft) calls(p piece, is func(*stdlib.Entry) bool) bool {
 	funcs, _ := d.needs(p)
 	for _, caller := range append(funcs, p) {
 		for _, name := range caller.calls {
-			if entry := stdlib.Lookup(name); entry != nil && entry.Random {
+			if entry := stdlib.Lookup(name); entry != nil && is(entry) {
 				return true
 			}
 		}

@@ -26,22 +26,27 @@ type Host interface {
 	Bind(ctx context.Context, job *Job) (*mcl.Problem, error)
 	// WriteFile refuses to replace any of the inputs.
 	WriteFile(name, text string, inputs ...string) error
-	// Run runs a command line, without the model's name, on the job's model. Help needs no job.
-	Run(ctx context.Context, words []string, job *Job) error
+	// WriteDraws writes the job's draws in the format that the name calls for.
+	WriteDraws(ctx context.Context, name string, job *Job) error
+	// Columns describes what a data file holds. The decimal mark may be empty.
+	Columns(ctx context.Context, file, decimal string) ([]Column, error)
+	// Run runs a command line, without the model's name. Help needs no workspace.
+	Run(ctx context.Context, words []string, w *Workspace) error
 	// Complete lists what may follow the words of a command line, or nil if it may be a file.
 	Complete(words []string, prefix string) []string
 }
 
 // A Job is a model for a command to work on, with what has come of it.
 type Job struct {
-	Model  *mcl.Model
-	Source string
-	Files  []string
-	Data   mcl.Data // arrays of the calculator that are too long for the source
-	// Seed is for a command that is given none, by a flag or by the infer block.
-	Seed      uint64
+	Name      string // if it is stored
+	Model     *mcl.Model
+	Source    string
+	Files     []string
+	Data      mcl.Data // arrays of the calculator that are too long for the source
+	Seed      uint64   // of what is drawn in expressions
 	Problem   *mcl.Problem
 	Posterior *mcl.Posterior
+	Fit       *mcl.Fit
 	// Settings is the change to the infer block that makes mcl run repeat the command, if it sampled or fitted.
 	Settings *settings.Edit
 }
@@ -54,13 +59,14 @@ type Session struct {
 	state
 	earlier  *state         // for undo
 	settings *settings.Edit // of the last sample or fit
-	seesData bool           // the calculator has the data of the draft as it is now
-	width    int            // of the terminal
+	seen     *draft         // the data that the calculator has, if it is still that of the model
+	stored   []*Job
+	width    int // of the terminal
 }
 
 type state struct {
 	draft
-	sampled *sampled // nil unless there are draws of the draft
+	result *result // nil unless the draft has been sampled or fitted
 }
 
 // New returns an empty session. The seed decides its draws, and the seeds of its commands.
@@ -73,7 +79,7 @@ func New(host Host, seed uint64) *Session {
 // Enter runs one entry. If its error matches [lang.ErrIncomplete], it has done nothing and needs more lines.
 func (s *Session) Enter(ctx context.Context, entry string) error {
 	word, rest := firstWord(entry)
-	if c, ok := commandCalled(word); ok && !continuesExpression(rest) {
+	if c, ok := commandStarting(word, rest); ok {
 		return c.run(s, ctx, word, strings.TrimSpace(rest))
 	}
 	if b := block(slices.Index(blockNames(), word)); b != noBlock {
@@ -89,6 +95,17 @@ func (s *Session) Enter(ctx context.Context, entry string) error {
 		return errors.New("the line above has been run already: to continue a line, end it with the operator")
 	}
 	return s.enterStatements(ctx, entry, noBlock)
+}
+
+// commandStarting returns the command that a line is. One that shares its name with a block takes only flags.
+func commandStarting(word, rest string) (command, bool) {
+	c, ok := commandCalled(word)
+	after := strings.TrimSpace(rest)
+	isStatement := slices.Contains(blockNames(), word) && after != "" && after[0] != '-' && after[0] != '#'
+	if !ok || isStatement || continuesExpression(rest) {
+		return command{}, false
+	}
+	return c, true
 }
 
 func isNameRune(r rune) bool {
@@ -123,6 +140,13 @@ func (s *Session) enterStatements(ctx context.Context, text string, in block) er
 			comment, _ = comments(text[stmt.Where().End:])
 		}
 		if b == noBlock {
+			pooled, err := s.assignPooled(ctx, stmt)
+			if err != nil {
+				return err
+			}
+			if pooled {
+				continue
+			}
 			b, err = s.place(stmt)
 			if err != nil {
 				return err

@@ -49,14 +49,22 @@ func (h *host) WriteFile(name, text string, _ ...string) error {
 	return nil
 }
 
+func (*host) WriteDraws(context.Context, string, *Job) error { return fs.ErrPermission }
+
+func (*host) Columns(context.Context, string, string) ([]Column, error) { return nil, nil }
+
 func (*host) Bind(ctx context.Context, job *Job) (*mcl.Problem, error) {
 	return job.Model.Bind(ctx, job.Data)
 }
 
-func (h *host) Run(ctx context.Context, _ []string, job *Job) (err error) {
+func (h *host) Run(ctx context.Context, _ []string, w *Workspace) error {
+	job, err := w.Fresh()
+	if err != nil {
+		return err
+	}
 	job.Problem, err = h.Bind(ctx, job)
 	if err == nil {
-		job.Posterior, err = job.Problem.Sample(ctx, mcl.SampleOptions{Seed: job.Seed})
+		job.Posterior, err = job.Problem.Sample(ctx, mcl.SampleOptions{Seed: w.Seed()})
 		h.last = job.Posterior
 	}
 	return err
@@ -132,7 +140,7 @@ func TestDrawsLastUntilTheModelChanges(t *testing.T) {
 		"predict z ~ normal(mu, 1)":      true, "predict if 1 { z ~ normal(mu, 1) }": false,
 	} {
 		s, h := typed(t, "y = 1", "fn f(x) = x", "mu ~ normal(0, 1)", "y ~ normal(f(mu), 1)", "sample", line)
-		if h.last == nil || (s.sampled != nil) != kept {
+		if h.last == nil || (s.result != nil) != kept {
 			t.Errorf("after %q the draws should be kept: %v\n%s", line, kept, &h.output)
 		}
 	}
