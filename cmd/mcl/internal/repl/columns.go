@@ -36,6 +36,7 @@ const (
 // A column is a declaration that a model gets if it reads one of its names, and does not define that itself.
 type column struct {
 	piece
+	size    string // of its first axis, if it has one
 	summary string
 }
 
@@ -98,7 +99,11 @@ func (s *Session) readColumns(ctx context.Context, d draft) (columns []column, _
 				s.host.Note(fmt.Sprintf("the column %q is left out, since no declaration can spell it", c.Name))
 				continue
 			}
-			columns = append(columns, column{newPiece(script.Body[0], dataBlock), c.Summary})
+			next := column{piece: newPiece(script.Body[0], dataBlock), summary: c.Summary}
+			if len(c.Shape) > 0 {
+				next.size = sizes[c.Shape[0]]
+			}
+			columns = append(columns, next)
 		}
 	}
 	return columns, nil
@@ -221,6 +226,22 @@ func (d *draft) lacksColumns(reads []string) bool {
 	}
 	_, own := d.modelNeeds()
 	return len(d.columnsFor(slices.Concat(own, reads))) > len(d.columnsFor(own))
+}
+
+// noteOtherSize warns of a keep that would drop rows from a declared column, and not from those beside it.
+func (s *Session) noteOtherSize(stmt lang.Stmt) {
+	keep, ok := stmt.(*lang.Keep)
+	if !ok {
+		return
+	}
+	reads := newPiece(keep, dataBlock).reads
+	for _, p := range s.blocks[dataBlock] {
+		i := slices.IndexFunc(s.columns, func(c column) bool { return c.heading == p.heading && c.size != "" })
+		if i >= 0 && slices.Contains(reads, p.name) && !slices.Contains(p.reads, s.columns[i].size) {
+			s.host.Note(fmt.Sprintf("the columns that are not declared keep all their rows: "+
+				"to drop those too, declare %s with the size %s", p.name, s.columns[i].size))
+		}
+	}
 }
 
 // ShowColumns prints the columns of the files that were loaded, if there are any.

@@ -130,6 +130,7 @@ func (s *Session) add(ctx context.Context, stmt lang.Stmt, comment string, b blo
 		s.settings = nil
 	}
 	s.adopt(next, kept)
+	s.noteOtherSize(stmt)
 	verb := "added to"
 	if replaced {
 		verb = "replaced in"

@@ -15,6 +15,7 @@ type piece struct {
 
 	name     string // what it declares, or gives a whole new value to
 	typed    string // the name and type of a declaration
+	heading  string // of the first column that a declaration reads
 	bare     bool   // it is a declaration and nothing more
 	branches bool   // it is an if
 	subject  string // what is on the left of its first ~
@@ -55,6 +56,10 @@ func newPiece(node lang.Node, in block) piece {
 		p.branches = true
 	case *lang.Declare:
 		p.name, p.typed = s.Name.Name, s.Name.Name+": "+s.Type.Text()
+		p.heading = p.name
+		if s.From != nil {
+			p.heading = s.From[0].Value
+		}
 		p.bare = s.Dist == nil && s.From == nil && s.Default == nil
 		if s.Dist != nil {
 			p.subject = p.name
