@@ -232,12 +232,12 @@ func (b *binder) elementwise(n *node, count int, dst stream, args []stream) {
 		return
 	}
 	if n.isBulk() {
-		windows := make([][]float64, len(args))
+		f, windows := n.flat(), make([][]float64, len(args))
 		b.code(func(at, limit int) {
 			for j, arg := range args {
 				windows[j] = b.window(arg, at, min(count, limit))
 			}
-			n.fn.bulk(b.window(dst, at, min(count, limit)), windows)
+			f(b.window(dst, at, min(count, limit)), windows)
 		})
 		return
 	}

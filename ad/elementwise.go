@@ -116,9 +116,9 @@ type Func struct {
 	Partial func(i int, x []Value, y Value) Value
 
 	kernel *vec.Call // if set, does the work of Eval, once it has the first argument as A
-	// bulk, if set, does it for any number of arguments and for many elements at once, and must read the arguments of an
-	// element before it writes that. An argument that is shorter than dst repeats. It is safe for concurrent use.
-	bulk flatFunc
+	// bulk, if set, makes a function that does it for any number of arguments, and for many elements at once. That must
+	// read the arguments of an element before it writes the element. An argument that is shorter than dst repeats.
+	bulk func() flatFunc
 }
 
 // Apply returns f of its arguments, element by element. Applications are shared

@@ -33,7 +33,7 @@ func (n *node) isBulk() bool { return n.fn != nil && n.fn.bulk != nil }
 
 func flatElementwise(n *node) flatFunc {
 	if n.isBulk() {
-		return n.fn.bulk
+		return n.fn.bulk()
 	}
 	f := n.scalar()
 	return func(dst []float64, args [][]float64) { mapFlat(f, dst, args) }

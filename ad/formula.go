@@ -106,27 +106,35 @@ func (f *formula) at(args ...Value) Value {
 }
 
 func (f *formula) newValueAt() *Func {
-	evaluators := f.evaluators(f.body)
 	return &Func{
-		bulk: func(dst []float64, args [][]float64) {
-			e := evaluators.Get().(evaluator)
-			defer evaluators.Put(e)
+		bulk: f.byBlocks([]*node{f.body}, func(e evaluator, dst []float64) {
+			e.Run()
+			copy(dst, e.Output(0))
+		}),
+		Partial: func(i int, x []Value, _ Value) Value { return f.slopes[i]().at(x...) },
+	}
+}
+
+// byBlocks makes the bulk of a function that takes eight elements at a time, once an evaluator has their arguments.
+func (f *formula) byBlocks(outputs []*node, block func(e evaluator, dst []float64)) func() flatFunc {
+	newEvaluator := f.evaluators(outputs...)
+	return func() flatFunc {
+		e := newEvaluator()
+		return func(dst []float64, args [][]float64) {
 			for first := 0; first < len(dst); first += Lanes {
 				e.load(0, args, first, 1)
-				e.Run()
-				copy(dst[first:], e.Output(0))
+				block(e, dst[first:min(first+Lanes, len(dst))])
 			}
-		},
-		Partial: func(i int, x []Value, _ Value) Value { return f.slopes[i]().at(x...) },
+		}
 	}
 }
 
 // An evaluator runs a formula at eight points.
 type evaluator struct{ *Machine }
 
-func (f *formula) evaluators(outputs ...*node) *sync.Pool {
+func (f *formula) evaluators(outputs ...*node) func() evaluator {
 	program := sync.OnceValue(func() *Program { return compile(Lanes, f.inputs(), outputs) })
-	return &sync.Pool{New: func() any { return evaluator{program().NewUnboundedMachine()} }}
+	return func() evaluator { return evaluator{program().NewUnboundedMachine()} }
 }
 
 // load gives the inputs from the given one on some items of the arguments: the first, and those a step apart.

@@ -3,7 +3,6 @@ package ad
 import (
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/mcl-lang/mcl/internal/numeric"
 	"github.com/mcl-lang/mcl/internal/vec"
@@ -14,17 +13,12 @@ import (
 func (f Formula) Integral(lo, hi Value) Value { return f.integral().Apply(f.after(lo, hi)...) }
 
 func (f *formula) newIntegral() *Func {
-	evaluators := f.evaluators(f.body, f.landmarks())
-	integrators := &sync.Pool{New: func() any {
-		in := &integrator{evaluator: evaluators.New().(evaluator)}
-		in.Integrand = in.evaluate
-		return in
-	}}
+	newEvaluator := f.evaluators(f.body, f.landmarks())
 	return &Func{
-		bulk: func(dst []float64, args [][]float64) {
-			in := integrators.Get().(*integrator)
-			defer integrators.Put(in)
-			in.integrate(dst, args[0], args[1], args[2:])
+		bulk: func() flatFunc {
+			in := &integrator{evaluator: newEvaluator()}
+			in.Integrand = in.evaluate
+			return func(dst []float64, args [][]float64) { in.integrate(dst, args[0], args[1], args[2:]) }
 		},
 		Partial: f.integralSlope,
 	}

@@ -10,16 +10,8 @@ import (
 func (f Formula) Root(guess Value) Value { return f.root().Apply(f.after(guess.Detach())...) }
 
 func (f *formula) newRoot() *Func {
-	evaluators := f.evaluators(f.body, f.slopes[0]().body)
 	return &Func{
-		bulk: func(dst []float64, args [][]float64) {
-			e := evaluators.Get().(evaluator)
-			defer evaluators.Put(e)
-			for first := 0; first < len(dst); first += Lanes {
-				e.load(0, args, first, 1)
-				e.findRoots(dst[first:min(first+Lanes, len(dst))])
-			}
-		},
+		bulk: f.byBlocks([]*node{f.body, f.slopes[0]().body}, evaluator.findRoots),
 		// By the implicit function theorem.
 		Partial: func(i int, args []Value, root Value) Value {
 			if i == 0 {

@@ -183,6 +183,18 @@ type scalarStep struct {
 	args [3]int
 }
 
+// onRegisters returns a step for a node that may have more than three arguments, and so reads them itself.
+func (n *node) onRegisters(x *[]float64, register map[*node]int) vec.Scalar {
+	f, result, args := n.flat(), make([]float64, 1), make([][]float64, len(n.args))
+	return func(_, _, _ float64) float64 {
+		for i, arg := range n.args {
+			args[i] = (*x)[register[arg]:][:1]
+		}
+		f(result, args)
+		return result[0]
+	}
+}
+
 // flat interprets the body one number at a time.
 func (r *recurrence) flat() flatFunc {
 	register := map[*node]int{}
@@ -193,14 +205,8 @@ func (r *recurrence) flat() flatFunc {
 	var x []float64
 	for _, n := range order(r.next...) {
 		if n.isBulk() {
-			result, args := make([]float64, 1), make([][]float64, len(n.args))
-			register[n], code = len(register), append(code, scalarStep{dst: len(register), f: func(_, _, _ float64) float64 {
-				for i, arg := range n.args {
-					args[i] = x[register[arg]:][:1]
-				}
-				n.fn.bulk(result, args)
-				return result[0]
-			}})
+			step := scalarStep{f: n.onRegisters(&x, register), dst: len(register)}
+			register[n], code = step.dst, append(code, step)
 		} else if n.kind == elementwise {
 			step := scalarStep{f: n.scalar(), dst: len(register)}
 			for i, arg := range n.args {
