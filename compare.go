@@ -63,6 +63,8 @@ type CompareOptions struct {
 type Comparison struct {
 	// Score says which fields of the Models are filled in.
 	Score Criterion
+	// LeaveOut and Outcome are those of the options.
+	LeaveOut, Outcome string
 	// Models is in the order of the candidates.
 	Models []Score
 	// Notes says which rows were scored, and what was mended.
@@ -100,6 +102,7 @@ type Score struct {
 	LogBayesFactor, LogBayesFactorSE, Probability float64
 
 	names []string
+	by    Criterion
 }
 
 // Observation names item i of Pointwise.
@@ -139,7 +142,7 @@ func Compare(ctx context.Context, candidates []Candidate, options CompareOptions
 			}
 		}
 	}
-	result := &Comparison{Score: cmp.Or(options.Score, ByLOO)}
+	result := &Comparison{Score: cmp.Or(options.Score, ByLOO), LeaveOut: options.LeaveOut, Outcome: options.Outcome}
 	rank := result.crossValidate
 	if options.Score == ByEvidence {
 		rank = result.weighEvidence
@@ -193,6 +196,7 @@ func (c *Comparison) crossValidate(ctx context.Context, candidates []Candidate, 
 		s := Score{
 			Name: candidates[i].name(), ELPD: t.ELPD, SE: t.SE, MCSE: t.MCSE, PLOO: t.PLOO,
 			Diff: t.Diff, SEDiff: t.SEDiff, MaxParetoK: t.MaxParetoK, Refits: results[i].Refits, names: plan.Folds,
+			by: c.Score,
 		}
 		for k, e := range results[i].Folds {
 			s.Pointwise, s.ParetoK = append(s.Pointwise, e.LeftOut*results[i].Copies[k]), append(s.ParetoK, e.ParetoK)

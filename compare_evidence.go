@@ -41,7 +41,7 @@ func (c *Comparison) weighEvidence(ctx context.Context, candidates []Candidate, 
 	}
 	for i, odds := range compare.RankEvidence(logs, errs, c.Diagnostics.Trusted()) {
 		c.Models = append(c.Models, Score{
-			Name: candidates[i].name(), LogEvidence: logs[i], LogEvidenceSE: errs[i],
+			Name: candidates[i].name(), LogEvidence: logs[i], LogEvidenceSE: errs[i], by: ByEvidence,
 			LogBayesFactor: odds.LogBayesFactor, LogBayesFactorSE: odds.SE, Probability: odds.Probability,
 		})
 	}

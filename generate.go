@@ -133,6 +133,7 @@ type Simulation struct {
 	Parameters      []Variable
 	Elements        []string
 	Notes, Warnings []string
+	Seed            uint64
 
 	decimal byte // the mark that the model states, or 0
 }
@@ -155,7 +156,7 @@ func (m *Model) Simulate(ctx context.Context, seed uint64, from ...Source) (*Sim
 	}
 	result := &Simulation{
 		Parameters: convert(r.Parameters, variableOf), Elements: model.Schema(r.Parameters).Names(),
-		Notes: r.Notes, Warnings: r.Warnings, decimal: r.Data.Decimal,
+		Notes: r.Notes, Warnings: r.Warnings, Seed: seed, decimal: r.Data.Decimal,
 	}
 	for _, v := range r.Data.Variables {
 		result.Data = append(result.Data, Variable{v.Name, Array{v.Shape, v.Values}, v.Labels})

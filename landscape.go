@@ -67,6 +67,8 @@ type Surface struct {
 	LogVolume, LogVolumeSE float64
 	// Length is that of the closed curve, or NaN if there is none.
 	Length float64
+	// Seed is the one that the points were found with.
+	Seed uint64
 	// Verdict has the Diagnostics, and their messages: Faults says why the surface cannot be trusted, if so, and
 	// Warnings are less grave.
 	diagnostic.Verdict
@@ -89,7 +91,7 @@ func (p *Problem) Surf(ctx context.Context, options SurfOptions) (*Surface, erro
 		return &Surface{
 			Points: Table(r.Points), MaxError: r.MaxError,
 			Extents:   convert(r.Extents, func(e fit.Extent) Extent { return Extent(e) }),
-			LogVolume: r.LogVolume, LogVolumeSE: r.LogVolumeSE, Length: r.Length, Verdict: r.Verdict,
+			LogVolume: r.LogVolume, LogVolumeSE: r.LogVolumeSE, Length: r.Length, Seed: o.Seed, Verdict: r.Verdict,
 		}, cmp.Or(err, untrusted(r.Faults))
 	})
 }

@@ -46,8 +46,8 @@ func (p *Problem) Notes() []string { return slices.Clone(p.trace.Model.Notes) }
 
 // A Size is a named size, such as N, with the length that the data gives it.
 type Size struct {
-	Name   string
-	Length int
+	Name   string `json:"name"`
+	Length int    `json:"length"`
 }
 
 // Sizes returns the named sizes.
@@ -83,9 +83,9 @@ func (p *Problem) Data(name string) (v Variable, ok bool) {
 
 // A Plan says whether a problem calls for [Problem.Fit] or for [Problem.Sample].
 type Plan struct {
-	Fit bool
+	Fit bool `json:"fit"`
 	// Reason is one line that says which, and why.
-	Reason string
+	Reason string `json:"reason"`
 }
 
 // Plan chooses between fitting and sampling. A method decides, be it the one given
@@ -108,6 +108,8 @@ type Density struct {
 	LogPrior, LogLikelihood float64
 	// Gradient is that of their sum, by each of [Problem.Parameters]. It is 0 for discrete ones.
 	Gradient []Array
+
+	names []string // of the parameters
 }
 
 // LogDensity evaluates the model at a point, which must give every parameter.
@@ -115,7 +117,7 @@ func (p *Problem) LogDensity(ctx context.Context, point Source) (Density, error)
 	return fromPoint(ctx, p, point, func(_ context.Context, point model.Point) (Density, error) {
 		at, err := density.At(p.trace.Model, point)
 		gradient := convert(at.Gradient, func(a model.Array) Array { return Array(a) })
-		return Density{at.LogPrior, at.LogLikelihood, gradient}, err
+		return Density{at.LogPrior, at.LogLikelihood, gradient, model.Names(p.trace.Model.Parameters)}, err
 	})
 }
 

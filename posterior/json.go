@@ -54,3 +54,13 @@ func (v Variable) MarshalJSON() ([]byte, error) {
 		Number(v.ESSBulk), Number(v.ESSTail), Number(v.RHat), Number(v.IAT), v.Turn.Period, v.Categories,
 	})
 }
+
+// MarshalJSON implements [json.Marshaler].
+func (s Sensitivity) MarshalJSON() ([]byte, error) {
+	return json.Marshal(struct {
+		Name       string `json:"name"`
+		Prior      Number `json:"prior"`
+		Likelihood Number `json:"likelihood"`
+		Finding    string `json:"finding,omitempty"`
+	}{s.Name, Number(s.Prior), Number(s.Likelihood), s.Finding()})
+}

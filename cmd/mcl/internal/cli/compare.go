@@ -84,7 +84,7 @@ func (k *compareCommand) run(c *console) error {
 	}
 	c.note(comparison.Notes...)
 	if k.JSON {
-		err = c.printJSON(k.comparisonJSON(comparison))
+		err = c.printJSON(comparison)
 	} else {
 		err = c.print(comparison.String())
 	}
@@ -181,65 +181,4 @@ func judgeDraws(c *console, name string) (*mcl.Posterior, error) {
 		return post, nil
 	}
 	return post, err
-}
-
-type looJSON struct {
-	Name       string      `json:"name"`
-	ELPD       number      `json:"elpd"`
-	SE         number      `json:"se"`
-	PLOO       number      `json:"p_loo"`
-	Diff       number      `json:"elpd_diff"`
-	SEDiff     number      `json:"se_diff"`
-	MaxParetoK number      `json:"max_pareto_k"`
-	MCSE       number      `json:"mcse"`
-	Refits     int         `json:"refits"`
-	Pointwise  []pointJSON `json:"pointwise"`
-}
-
-type pointJSON struct {
-	Observation string `json:"observation"`
-	ELPD        number `json:"elpd"`
-	ParetoK     number `json:"pareto_k"`
-	Method      string `json:"method"`
-}
-
-type evidenceJSON struct {
-	Name             string `json:"name"`
-	LogEvidence      number `json:"log_evidence"`
-	LogEvidenceSE    number `json:"log_evidence_se"`
-	LogBayesFactor   number `json:"log_bayes_factor"`
-	LogBayesFactorSE number `json:"log_bayes_factor_se"`
-	Probability      number `json:"probability"`
-}
-
-func scoreJSON(s mcl.Score, by mcl.Criterion) any {
-	if by == mcl.ByEvidence {
-		return evidenceJSON{
-			s.Name, number(s.LogEvidence), number(s.LogEvidenceSE),
-			number(s.LogBayesFactor), number(s.LogBayesFactorSE), number(s.Probability),
-		}
-	}
-	points := make([]pointJSON, len(s.Pointwise))
-	for i, elpd := range s.Pointwise {
-		points[i] = pointJSON{s.Observation(i), number(elpd), number(s.ParetoK[i]), s.Methods[i]}
-	}
-	return looJSON{
-		s.Name, number(s.ELPD), number(s.SE), number(s.PLOO), number(s.Diff), number(s.SEDiff), number(s.MaxParetoK),
-		number(s.MCSE), s.Refits, points,
-	}
-}
-
-func (k *compareCommand) comparisonJSON(c *mcl.Comparison) any {
-	var models []any
-	for _, s := range c.Models {
-		models = append(models, scoreJSON(s, c.Score))
-	}
-	return struct {
-		Score    mcl.Criterion `json:"score"`
-		LeaveOut string        `json:"leave_out,omitempty"`
-		Outcome  string        `json:"outcome,omitempty"`
-		Models   []any         `json:"models"`
-		Notes    []string      `json:"notes"`
-		verdictJSON
-	}{c.Score, k.LeaveOut, k.Outcome, models, list(c.Notes), newVerdictJSON(c.Verdict)}
 }

@@ -27,8 +27,8 @@ func (e *evalCommand) run(c *console) error {
 		return err
 	case e.JSON:
 		return c.printJSON(struct {
-			Value *nested `json:"value"`
-		}{(*nested)(value)})
+			Value *mcl.Array `json:"value"`
+		}{value})
 	case value == nil:
 		return nil
 	}

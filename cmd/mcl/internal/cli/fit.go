@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"math"
 
 	"github.com/mcl-lang/mcl"
 	"github.com/mcl-lang/mcl/cmd/mcl/internal/formats"
@@ -106,94 +105,9 @@ func (f *fitCommand) fit(c *console, m *modelFile, problem *mcl.Problem, out, pa
 	if !f.Quiet {
 		c.note(fit.Notes...)
 	}
-	err = f.show(c, fit, newFitJSON(fit), fit.Verdict, outcome)
+	err = f.show(c, fit, fit, fit.Verdict, outcome)
 	if err == nil && !f.Quiet {
 		c.say(green, "converged:", counted(fit.Iterations, "iteration")+" by "+fit.Method)
 	}
 	return err
-}
-
-type fitJSON struct {
-	Method        string         `json:"method"`
-	MAP           bool           `json:"map"`
-	REML          bool           `json:"reml"`
-	Converged     bool           `json:"converged"`
-	Iterations    int            `json:"iterations"`
-	LogLikelihood number         `json:"log_likelihood"`
-	LogDensity    number         `json:"log_density"`
-	Observations  int            `json:"observations"`
-	AIC           *number        `json:"aic"`
-	BIC           *number        `json:"bic"`
-	ChiSquare     *chiSquareJSON `json:"chi_square"`
-	Level         float64        `json:"level"`
-	Integral      *integralJSON  `json:"integral"`
-	verdictJSON
-	Variables   []estimateJSON `json:"variables"`
-	Parameters  []string       `json:"parameters"`
-	Correlation []nested       `json:"correlation"`
-	Optima      []optimumJSON  `json:"optima"`
-}
-
-type chiSquareJSON struct {
-	Value   number `json:"value"`
-	Freedom int    `json:"degrees_of_freedom"`
-	P       number `json:"p"`
-}
-
-type integralJSON struct {
-	Effects []string `json:"effects"`
-	Method  string   `json:"method"`
-	Points  int      `json:"points"`
-	Error   number   `json:"error"`
-}
-
-type estimateJSON struct {
-	Name     string `json:"name"`
-	Estimate number `json:"estimate"`
-	SE       number `json:"se"`
-	Lo       number `json:"lo"`
-	Hi       number `json:"hi"`
-}
-
-type optimumJSON struct {
-	LogDensity number `json:"log_density"`
-	Starts     int    `json:"starts"`
-	Converged  bool   `json:"converged"`
-	Values     nested `json:"values"`
-}
-
-// criterion is null for one that is withheld.
-func criterion(x float64) *number {
-	if math.IsNaN(x) {
-		return nil
-	}
-	return new(number(x))
-}
-
-func newFitJSON(fit *mcl.Fit) fitJSON {
-	vector := func(values []float64) nested { return nested{Shape: []int{len(values)}, Values: values} }
-	result := fitJSON{
-		Method: fit.Method, MAP: fit.MAP, REML: fit.REML, Converged: fit.Converged, Iterations: fit.Iterations,
-		Observations: fit.Observations, LogLikelihood: number(fit.LogLikelihood), LogDensity: number(fit.LogDensity),
-		AIC: criterion(fit.AIC), BIC: criterion(fit.BIC), Level: fit.Level,
-		verdictJSON: newVerdictJSON(fit.Verdict), Parameters: fit.Parameters, Variables: []estimateJSON{},
-	}
-	if c := fit.ChiSquare; c != nil {
-		result.ChiSquare = &chiSquareJSON{number(c.Value), c.Freedom, number(c.P)}
-	}
-	if in := fit.Integral; in != nil {
-		result.Integral = &integralJSON{in.Effects, in.Method, in.Points, number(in.Error)}
-	}
-	for _, e := range fit.Estimates {
-		estimate := estimateJSON{e.Name, number(e.Value), number(e.SE), number(e.Lo), number(e.Hi)}
-		result.Variables = append(result.Variables, estimate)
-	}
-	for _, row := range fit.Correlation {
-		result.Correlation = append(result.Correlation, vector(row))
-	}
-	for _, o := range fit.Optima {
-		optimum := optimumJSON{number(o.LogDensity), o.Starts, o.Converged, vector(o.Values)}
-		result.Optima = append(result.Optima, optimum)
-	}
-	return result
 }

@@ -19,7 +19,6 @@ type groupKind[R mcl.Posterior | mcl.Fit] struct {
 	kinds   formats.ColumnKinds // of the table that write makes
 	empty   func(*R) bool       // it was interrupted before it had anything to show
 	text    func(*R) string
-	json    func(label string, result *R) any
 	verdict func(*R) diagnostic.List
 }
 
@@ -32,36 +31,18 @@ func posteriorGroups() groupKind[mcl.Posterior] {
 			}
 			return posterior.WriteGroups(w, all)
 		},
-		empty: func(post *mcl.Posterior) bool { return post.Len() == 0 },
-		text:  (*mcl.Posterior).Table,
-		json: func(label string, post *mcl.Posterior) any {
-			return struct {
-				Name string `json:"name"`
-				posteriorJSON
-			}{label, newPosteriorJSON(post)}
-		},
+		empty:   func(post *mcl.Posterior) bool { return post.Len() == 0 },
+		text:    (*mcl.Posterior).Table,
 		verdict: func(post *mcl.Posterior) diagnostic.List { return post.Diagnostics },
 	}
 }
 
 func fitGroups() groupKind[mcl.Fit] {
 	return groupKind[mcl.Fit]{
-		write: mcl.WriteFits,
-		kinds: formats.ColumnKinds{"name": formats.Text, "converged": formats.Boolean},
-		empty: func(*mcl.Fit) bool { return false },
-		text:  func(fit *mcl.Fit) string { return table.Align(fit.Rows()) },
-		json: func(label string, fit *mcl.Fit) any {
-			if all := newFitJSON(fit); fit.Method == "" { // a file records no more than this
-				return map[string]any{
-					"name": label, "converged": all.Converged, "variables": all.Variables,
-					"warnings": all.Warnings, "diagnostics": all.Diagnostics,
-				}
-			}
-			return struct {
-				Name string `json:"name"`
-				fitJSON
-			}{label, newFitJSON(fit)}
-		},
+		write:   mcl.WriteFits,
+		kinds:   formats.ColumnKinds{"name": formats.Text, "converged": formats.Boolean},
+		empty:   func(*mcl.Fit) bool { return false },
+		text:    func(fit *mcl.Fit) string { return table.Align(fit.Rows()) },
 		verdict: func(fit *mcl.Fit) diagnostic.List { return fit.Diagnostics },
 	}
 }
@@ -141,14 +122,10 @@ func (k groupKind[R]) remarks(groups []mcl.Group[R]) (notes []string, found diag
 
 func (k groupKind[R]) print(c *console, groups []mcl.Group[R], verdict diagnostic.Verdict, asJSON bool) error {
 	if asJSON {
-		objects := make([]any, len(groups))
-		for i, g := range groups {
-			objects[i] = k.json(g.Label, g.Result)
-		}
 		return c.printJSON(struct {
-			Groups []any `json:"groups"`
-			verdictJSON
-		}{objects, newVerdictJSON(verdict)})
+			Groups []mcl.Group[R] `json:"groups"`
+			diagnostic.Report
+		}{list(groups), verdict.Report()})
 	}
 	tables := make([]string, len(groups))
 	for i, g := range groups {

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcl-lang/mcl"
-	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
@@ -40,27 +38,3 @@ func (c *console) printJSON(result any) error {
 
 // list joins slices into one that JSON shows as a list, never as null.
 func list[T any](parts ...[]T) []T { return append([]T{}, slices.Concat(parts...)...) }
-
-// nested is an array that JSON shows as a number, or as lists within lists.
-type nested mcl.Array
-
-func (a nested) MarshalJSON() ([]byte, error) {
-	if len(a.Shape) == 0 {
-		return number(a.Values[0]).MarshalJSON()
-	}
-	rows := make([]nested, a.Shape[0])
-	for i := range rows {
-		rows[i] = nested(row(mcl.Array(a), i))
-	}
-	return json.Marshal(rows)
-}
-
-// verdictJSON is the part of a result that says what is wrong with it, in prose and for programs.
-type verdictJSON struct {
-	Warnings    []string        `json:"warnings"`
-	Diagnostics diagnostic.List `json:"diagnostics"`
-}
-
-func newVerdictJSON(v diagnostic.Verdict) verdictJSON {
-	return verdictJSON{Warnings: list(v.Diagnostics.Messages()), Diagnostics: v.Diagnostics}
-}

@@ -31,15 +31,7 @@ func (l *logpCommand) run(c *console) error {
 		return err
 	}
 	if l.JSON {
-		gradient := map[string]nested{}
-		for i, parameter := range problem.Parameters() {
-			gradient[parameter.Name] = nested(density.Gradient[i])
-		}
-		return c.printJSON(struct {
-			LogPrior      number            `json:"log_prior"`
-			LogLikelihood number            `json:"log_likelihood"`
-			Gradient      map[string]nested `json:"gradient"`
-		}{number(density.LogPrior), number(density.LogLikelihood), gradient})
+		return c.printJSON(density)
 	}
 	lines := []string{
 		"log prior       " + formatNumber(density.LogPrior),

@@ -7,6 +7,7 @@ import (
 	"runtime"
 
 	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
@@ -111,9 +112,9 @@ func (p *predictCommand) run(c *console) error {
 			Seed   uint64 `json:"seed"`
 			Chains int    `json:"chains"`
 			Draws  int    `json:"draws"`
-			verdictJSON
+			diagnostic.Report
 			Variables posterior.Summary `json:"variables"`
-		}{post.Seed, len(post.Chains), post.Len(), newVerdictJSON(post.Verdict), list(post.Summary())})
+		}{post.Seed, len(post.Chains), post.Len(), post.Report(), list(post.Summary())})
 	} else {
 		err = c.print(post.Summary().String())
 	}

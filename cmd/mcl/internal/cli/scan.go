@@ -70,16 +70,11 @@ func (s *scanCommand) run(c *console) error {
 		return outcome
 	}
 	row := scan.Rows[scan.Best]
-	best, text := map[string]number{}, &strings.Builder{}
+	text := &strings.Builder{}
 	fmt.Fprintf(text, "best of %s, with log density %.10g:", counted(len(scan.Rows), "point"), row[len(row)-1])
 	for i, value := range row[:len(row)-1] {
-		best[scan.Columns[i]] = number(value)
 		fmt.Fprintf(text, "\n  %s = %.8g", table.Printable(scan.Columns[i]), value)
 	}
 	outcome = cmp.Or(out.writeTable(completenessOf(outcome), scan.WriteCSV), outcome)
-	return s.show(c, text, struct {
-		Best       map[string]number `json:"best"`
-		LogDensity number            `json:"log_density"`
-		verdictJSON
-	}{best, number(row[len(row)-1]), newVerdictJSON(scan.Verdict)}, scan.Verdict, outcome)
+	return s.show(c, text, scan, scan.Verdict, outcome)
 }

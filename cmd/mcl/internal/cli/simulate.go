@@ -64,15 +64,9 @@ func (s *simulateCommand) run(c *console) error {
 	c.note(simulation.Notes...)
 	c.warn(simulation.Warnings...)
 	if s.JSON && c.stdout != c.stderr {
-		parameters := map[string]nested{}
-		for _, p := range simulation.Parameters {
-			parameters[p.Name] = nested(p.Array)
-		}
-		return c.printJSON(struct {
-			Seed       uint64            `json:"seed"`
-			Parameters map[string]nested `json:"parameters"`
-			Warnings   []string          `json:"warnings"`
-		}{seed, parameters, list(simulation.Warnings)})
+		truth := *simulation
+		truth.Data = nil // it has gone to the file
+		return c.printJSON(truth)
 	}
 	if s.Quiet || simulation.Parameters == nil {
 		return nil

@@ -40,31 +40,6 @@ func (s *surfCommand) run(c *console) error {
 	if surface == nil {
 		return outcome
 	}
-	type extent struct {
-		Name     string `json:"name"`
-		Estimate number `json:"estimate"`
-		Lo       number `json:"lo"`
-		Hi       number `json:"hi"`
-	}
-	extents := []extent{}
-	for _, e := range surface.Extents {
-		extents = append(extents, extent{e.Name, number(e.Estimate), number(e.Lo), number(e.Hi)})
-	}
-	var length *number
-	if len(surface.Points.Columns) == 2 {
-		length = new(number(surface.Length))
-	}
 	outcome = cmp.Or(out.writeTable(completenessOf(outcome), surface.Points.WriteCSV), outcome)
-	return s.show(c, surface, struct {
-		Seed        uint64  `json:"seed"`
-		LogVolume   number  `json:"log_volume"`
-		LogVolumeSE number  `json:"log_volume_se"`
-		MaxError    number  `json:"max_error"`
-		Length      *number `json:"length,omitempty"`
-		verdictJSON
-		Variables []extent `json:"variables"`
-	}{
-		options.Seed, number(surface.LogVolume), number(surface.LogVolumeSE), number(surface.MaxError), length,
-		newVerdictJSON(surface.Verdict), extents,
-	}, surface.Verdict, outcome)
+	return s.show(c, surface, surface, surface.Verdict, outcome)
 }
