@@ -137,6 +137,8 @@ type Foreign struct {
 	Wide func(dst []float64, args [][]float64) func()
 	// Work may estimate the nanoseconds that all lanes take.
 	Work float64
+	// Rough may do the same to a few digits at less cost, for a gradient that only steers.
+	Rough *Foreign
 }
 
 // Apply returns f of its arguments, as an array of the given shape.

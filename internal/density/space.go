@@ -165,7 +165,8 @@ func (s uncentred) placeParameters() (err error) {
 func (s *Space) preparePrograms() {
 	total := sync.OnceValue(func() ad.Value { return ad.Total(s.Free(model.LogDensities(s.terms)...)...) })
 	s.density = sync.OnceValue(func() *ad.Program {
-		return ad.Compile(ad.Lanes, s.inputs, []ad.Value{total(), ad.Gradient(total(), s.Coordinates())[0]})
+		gradient := ad.Roughly(ad.Gradient(total(), s.Coordinates())...)[0]
+		return ad.Compile(ad.Lanes, s.inputs, []ad.Value{total(), gradient})
 	})
 	s.plain = sync.OnceValue(func() *ad.Program { return ad.Compile(ad.Lanes, s.inputs, []ad.Value{total()}) })
 	s.terrain = sync.OnceValue(func() terrain { return s.newTerrain(false) })
