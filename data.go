@@ -15,6 +15,7 @@ import (
 )
 
 // A Source supplies named values: [Data], a [Struct], a [File], a [Set] or a [Simulation]. A nil Source supplies none.
+// A [Fit] or a [Posterior] is one too, but only of starting values.
 type Source interface{ addTo(*sources) }
 
 // Data holds Go numbers, bools and strings, slices of them nested to any depth, and gonum
@@ -50,6 +51,8 @@ func (set Set) addTo(s *sources) { maps.Copy(s.set, set) }
 type sources struct {
 	data []data.Source
 	set  Set
+	// earlier is set for a result that stands for a point.
+	earlier *earlier
 }
 
 func (s sources) addTo(to *sources) {

@@ -36,7 +36,7 @@ type FitOptions struct {
 	Level float64
 	// Path asks for the iterates.
 	Path bool
-	// Init gives the first start for some or all parameters.
+	// Init gives the first start for some or all parameters. It may be an earlier [Fit] or [Posterior].
 	Init    Source
 	Seed    uint64
 	Threads int // all cores by default; the result does not depend on it
@@ -142,7 +142,7 @@ func (p *Problem) Fit(ctx context.Context, options FitOptions) (*Fit, error) {
 		if r == nil {
 			return nil, err
 		}
-		return &Fit{
+		result := &Fit{
 			Method: r.Method, MAP: r.MAP, REML: r.REML, Converged: r.Converged, Iterations: r.Iterations,
 			Integral: (*Integral)(r.Integral), ChiSquare: (*ChiSquare)(r.ChiSquare), Level: o.Level, Notes: r.Notes,
 			Estimates:  convert(r.Estimates, func(e fit.Estimate) Estimate { return Estimate(e) }),
@@ -151,7 +151,11 @@ func (p *Problem) Fit(ctx context.Context, options FitOptions) (*Fit, error) {
 			Parameters: r.Parameters, Correlation: r.Correlation,
 			Optima: convert(r.Optima, func(o fit.Optimum) Optimum { return Optimum(o) }),
 			Path:   (*Table)(r.Path), Verdict: r.Verdict, schema: r.Schema,
-		}, cmp.Or(err, ctx.Err(), untrusted(r.Faults))
+		}
+		if err := p.auditAround(ctx, result); err != nil {
+			return nil, err
+		}
+		return result, cmp.Or(err, ctx.Err(), untrusted(r.Faults))
 	})
 }
 
@@ -164,6 +168,9 @@ func search[T any](
 		return nil, err
 	}
 	return fromPoint(ctx, p, o.Init, func(ctx context.Context, start model.Point) (*T, error) {
+		if err := p.audit(ctx, start); err != nil {
+			return nil, err
+		}
 		return call(ctx, fit.Options{
 			Method: o.Method, MAP: o.MAP, REML: o.REML, Step: o.Step, Tolerance: o.Tolerance, Iterations: o.Iterations,
 			Starts: o.Starts, Profile: o.Profile, Path: o.Path, Init: start, Seed: o.Seed, Threads: o.Threads,

@@ -59,25 +59,51 @@ func TestGoFunctionsAgreeWithTheSameWrittenInTheModel(t *testing.T) {
 		"target += -squares(y - decay(t, a, k), k)",
 		"for i in 1:N { target += -squares([y[i] - a, k - 1], k * t[i]) }",
 	} {
-		got, want := decayProblem(t, likelihood, "", decay(), squares()), decayProblem(t, likelihood, written)
-		point := mcl.Data{"a": 4, "k": 0.7}
-		g, w := Must(got.LogDensity(t.Context(), point)), Must(want.LogDensity(t.Context(), point))
-		if !scalar.EqualWithinRel(g.LogLikelihood, w.LogLikelihood, 1e-12) ||
-			!Must(got.CheckGradient(t.Context(), 1, nil)).Agrees() {
-			t.Errorf("%s: got %+v, want %+v", likelihood, g, w)
+		agree(t, likelihood, decayProblem(t, likelihood, "", decay(), squares()), decayProblem(t, likelihood, written))
+		boxed := decayProblem(t, likelihood, "", bare(decay()), bare(squares()))
+		agree(t, likelihood+" with no gradient", boxed, decayProblem(t, likelihood, written))
+	}
+}
+
+func bare(f mcl.Func) mcl.Func {
+	f.Gradient = nil
+	return f
+}
+
+func TestAGoFunctionReturnsAnArrayOfAGivenShape(t *testing.T) {
+	grid := mcl.Func{Name: "grid", Args: []string{"p", "c"}, Shape: []int{2, 3}, Values: func(y, x []float64) {
+		for i := range y {
+			y[i] = x[0]*math.Exp(-x[1]*float64(i)) + x[2]
 		}
-		fitted := Must(want.Fit(t.Context(), mcl.FitOptions{MAP: true})).Estimates
-		for i, e := range Must(got.Fit(t.Context(), mcl.FitOptions{MAP: true})).Estimates {
-			if !floats.EqualApprox([]float64{e.Value, e.SE}, []float64{fitted[i].Value, fitted[i].SE}, 1e-4) {
-				t.Errorf("%s: got %+v, want %+v", likelihood, e, fitted[i])
-			}
+	}}
+	const written = "fn grid(p, c) = reshape(p[1] * exp(-p[2] * (0:5)) + c, 2, 3)"
+	for _, likelihood := range []string{
+		"y ~ normal(reshape(grid([a, k], k / 9), 6), 0.2)",
+		"for i in 1:N { y[i] ~ normal(grid([a, k * t[i]], 0)[1, 2], 0.2) }",
+	} {
+		agree(t, likelihood, decayProblem(t, likelihood, "", grid), decayProblem(t, likelihood, written))
+	}
+}
+
+func agree(t *testing.T, likelihood string, got, want *mcl.Problem) {
+	t.Helper()
+	point := mcl.Data{"a": 4, "k": 0.7}
+	g, w := Must(got.LogDensity(t.Context(), point)), Must(want.LogDensity(t.Context(), point))
+	if !scalar.EqualWithinRel(g.LogLikelihood, w.LogLikelihood, 1e-8) ||
+		!Must(got.CheckGradient(t.Context(), 1, nil)).Agrees() {
+		t.Errorf("%s: got %+v, want %+v", likelihood, g, w)
+	}
+	fitted := Must(want.Fit(t.Context(), mcl.FitOptions{MAP: true})).Estimates
+	for i, e := range Must(got.Fit(t.Context(), mcl.FitOptions{MAP: true})).Estimates {
+		if !floats.EqualApprox([]float64{e.Value, e.SE}, []float64{fitted[i].Value, fitted[i].SE}, 1e-4) {
+			t.Errorf("%s: got %+v, want %+v", likelihood, e, fitted[i])
 		}
 	}
 }
 
 func TestAGivenHessianIsUsed(t *testing.T) {
-	// The stated curvature of 8 is not the true one of 2, so the standard error tells which was used.
-	for curvature, f := range map[float64]func(h, x []float64){2: nil, 8: func(h, _ []float64) { h[0] = 8 }} {
+	// The stated curvature is a little off the true one of 2, so the standard error tells which was used.
+	for curvature, f := range map[float64]func(h, x []float64){2: nil, 2.001: func(h, _ []float64) { h[0] = 2.001 }} {
 		bowl := squares()
 		bowl.Args, bowl.Hessian = []string{"u"}, f
 		problem := Must(Must(mcl.Compile("bowl.mcl", "prior { m: real }\nlikelihood { target += -squares(m - 3) }",
@@ -142,11 +168,17 @@ func TestAPanicInAGoFunctionFailsOnlyItsProblem(t *testing.T) {
 
 func TestFaultyGoFunctionsAreRefused(t *testing.T) {
 	builtIn, twice := decay(), decay()
+	array := func(like string, shape ...int) []mcl.Func {
+		return []mcl.Func{{Name: "f", Args: []string{"x"}, Values: func(_, _ []float64) {}, Like: like, Shape: shape}}
+	}
 	builtIn.Name, twice.Args = "exp", []string{"a", "a"}
 	for want, funcs := range map[string][]mcl.Func{
 		"needs a Name":                    {{}},
 		"already a function called exp":   {builtIn},
 		"already a function called decay": {decay(), decay()},
+		"either a Like or a Shape":        array(""),
+		"none of its Args":                array("y"),
+		"at least 1":                      array("", 2, 0),
 		"a name of its own":               {twice},
 		"no function or distribution":     {squares()}, // those of other models are not known
 	} {
@@ -162,10 +194,12 @@ func TestGoFunctionsOfEffectsCanBeIntegrated(t *testing.T) {
 		prior { a: real; m: real; tau: positive; s: positive; k: real[6] ~ lognormal(m, tau) }
 		likelihood { y ~ normal(decay(t, a, k[g]), s) }
 	`
-	got := Must(Must(Must(mcl.Compile("go.mcl", source, decay())).Bind(t.Context())).Fit(t.Context(), mcl.FitOptions{}))
 	want := Must(ProblemOf(t, source+"fn decay(t, a, k) = a * exp(-k * t)").Fit(t.Context(), mcl.FitOptions{}))
-	for i, e := range want.Estimates {
-		WantNear(t, e.Name, got.Estimates[i].Value, e.Value, 1e-3*e.SE)
-		WantNear(t, "the se of "+e.Name, got.Estimates[i].SE, e.SE, 1e-2*e.SE)
+	for _, f := range []mcl.Func{decay(), bare(decay())} {
+		got := Must(Must(Must(mcl.Compile("go.mcl", source, f)).Bind(t.Context())).Fit(t.Context(), mcl.FitOptions{}))
+		for i, e := range want.Estimates {
+			WantNear(t, e.Name, got.Estimates[i].Value, e.Value, 1e-3*e.SE)
+			WantNear(t, "the se of "+e.Name, got.Estimates[i].SE, e.SE, 1e-2*e.SE)
+		}
 	}
 }

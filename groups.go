@@ -101,7 +101,7 @@ func (job groupJob[R]) each(ctx context.Context, m *Model, by By, from sources) 
 		}
 		g := Group[R]{Label: part.Label, Origins: []posterior.Origin{origin}}
 		var problem *Problem
-		problem, g.Err = m.Bind(ctx, sources{part.Sources, from.set})
+		problem, g.Err = m.Bind(ctx, sources{data: part.Sources, set: from.set})
 		if g.Err == nil {
 			g.Origins[0].GroupData = problem.identity().Data
 			problem.identity = func() trace.Identity { return identity }

@@ -66,7 +66,8 @@ func untrusted(faults []string) error {
 type Error = lang.Error
 
 // A Func is a function written in Go, which [Compile] makes known to one model.
-// It has a Name, the names of its Args, a Value and a Gradient; [stdlib.Func] describes each field.
+// It has a Name, the names of its Args, and a Value or, for an array, Values. Derivatives are optional.
+// [stdlib.Func] describes each field.
 // A panic in it ends the calls that are running on that [Problem], with an error.
 type Func = stdlib.Func
 

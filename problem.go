@@ -114,6 +114,11 @@ type Density struct {
 
 // LogDensity evaluates the model at a point, which must give every parameter.
 func (p *Problem) LogDensity(ctx context.Context, point Source) (Density, error) {
+	if e := collect(point).earlier; e != nil {
+		if err := e.checkCovers(p.trace.Model); err != nil {
+			return Density{}, err
+		}
+	}
 	return fromPoint(ctx, p, point, func(_ context.Context, point model.Point) (Density, error) {
 		at, err := density.At(p.trace.Model, point)
 		gradient := convert(at.Gradient, func(a model.Array) Array { return Array(a) })
@@ -168,6 +173,9 @@ func fromPoint[T any](
 }
 
 func (p *Problem) readPoint(ctx context.Context, from sources) (model.Point, error) {
+	if from.earlier != nil {
+		return from.earlier.pointFor(p.trace.Model)
+	}
 	if len(from.set) > 0 {
 		return nil, errors.New("a point must come from Data or a File, not a Set")
 	}

@@ -54,7 +54,7 @@ type SampleOptions struct {
 	MaxTime time.Duration
 	// MaxBytes bounds the memory for the draws, and that for evaluating the model. It is 4 GiB by default.
 	MaxBytes int64
-	// Init gives starting values for some or all parameters.
+	// Init gives starting values for some or all parameters. It may be an earlier [Fit] or [Posterior].
 	Init Source
 	// Progress is called now and then, from one goroutine.
 	Progress func(Progress)
@@ -129,8 +129,14 @@ func (p *Problem) sample(ctx context.Context, options SampleOptions) (*Posterior
 			stream(first, keep.Draws(draws))
 		}
 	}
+	if err := p.auditBeforeSampling(ctx, o.Init); err != nil {
+		return nil, err
+	}
 	result, err := p.job(ctx, o).Run(ctx)
 	if result == nil {
+		return nil, err
+	}
+	if err := p.auditAmong(ctx, result.Draws); err != nil {
 		return nil, err
 	}
 	post := newPosterior(result, keep, o.Threads)

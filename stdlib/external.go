@@ -1,15 +1,14 @@
 package stdlib
 
 import (
-	"math"
+	"fmt"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/internal/blackbox"
 )
 
-// A Func is a function from a point to a number, written in Go, that a program adds to the library.
+// A Func is a function from a point to a number or an array, written in Go, that a program adds to the library.
 //
 // Its Go functions are called from several goroutines at once. They must give the same result
 // for the same x, and keep none of the slices. Outside their domain they should return NaN.
@@ -23,20 +22,57 @@ type Func struct {
 	// Value returns the function's value at x.
 	Value func(x []float64) float64
 	// Gradient sets grad[i], which starts as 0, to the derivative by x[i]. It may skip arguments that are always data.
+	// If it is nil, differences of the value are used.
 	Gradient func(grad, x []float64)
 	// Hessian sets h[i*len(x)+j] to the second derivative by x[i] and x[j], for fits and their
-	// standard errors. If it is nil, central differences of the gradient are used.
+	// standard errors. If it is nil, differences of the gradient are used.
 	Hessian func(h, x []float64)
+
+	// Values stands in place of Value for a function of whole arrays that returns an array. It fills y, which starts
+	// as 0, in row-major order. Its derivatives are differences.
+	Values func(y, x []float64)
+	// Like names the argument whose shape and labels that array has. Otherwise Shape gives its shape.
+	Like  string
+	Shape []int
 }
 
-// An external is a Func with someone to tell of a panic in it.
+// Validate refuses a Func whose fields do not go together.
+func (f Func) Validate() error {
+	isArray := f.Values != nil
+	fault := ""
+	switch {
+	case f.Name == "" || len(f.Args) == 0 || f.Value == nil && !isArray:
+		return fmt.Errorf("the Go function %q needs a Name, Args, and a Value or Values", f.Name)
+	case slices.Contains(f.Args, "") || len(slices.Compact(slices.Sorted(slices.Values(f.Args)))) < len(f.Args):
+		return fmt.Errorf("each argument of the Go function %s needs a name of its own", f.Name)
+	case isArray && (f.Value != nil || f.Gradient != nil || f.Hessian != nil):
+		fault = "has Values, so it can have no Value, Gradient or Hessian"
+	case f.Hessian != nil && f.Gradient == nil:
+		fault = "has a Hessian, so it needs a Gradient"
+	case !isArray && (f.Like != "" || len(f.Shape) > 0):
+		fault = "has a Like or a Shape, so it needs Values in place of Value"
+	case isArray && (f.Like == "") == (len(f.Shape) == 0):
+		fault = "has Values, so it needs either a Like or a Shape"
+	case f.Like != "" && !slices.Contains(f.Args, f.Like):
+		fault = "is Like " + f.Like + ", which is none of its Args"
+	case len(f.Shape) > 0 && slices.Min(f.Shape) < 1:
+		fault = fmt.Sprintf("has the Shape %v, but each length must be at least 1", f.Shape)
+	default:
+		return nil
+	}
+	return fmt.Errorf("the Go function %s %s", f.Name, fault)
+}
+
+// An external is a Func with those who watch over it.
 type external struct {
 	Func
+	audit    *Audit
 	panicked func(cause any)
 }
 
 // External returns f as an entry of a library. If f panics, its results are NaN and panicked is told.
-func External(f Func, panicked func(cause any)) *Entry {
+func External(f Func, audit *Audit, panicked func(cause any)) *Entry {
+	f.Whole = f.Whole || f.Values != nil
 	params := make([]Param, len(f.Args))
 	for i, name := range f.Args {
 		params[i].Name = name
@@ -44,119 +80,70 @@ func External(f Func, panicked func(cause any)) *Entry {
 			params[i].kind = elementwise
 		}
 	}
-	entry := arrayEntry(f.Name, "", "", external{f, panicked}.apply, params...)
+	entry := arrayEntry(f.Name, "", "", external{f, audit, panicked}.apply, params...)
 	entry.Axes = Elementwise
-	if f.Whole {
-		entry = entry.with(Traits{layout: noAxes})
+	switch {
+	case f.Like != "":
+		entry = entry.with(Traits{layout: axesOf(f.Like)})
+	case f.Whole:
+		entry = entry.with(Traits{layout: func(*call) []Axis { return make([]Axis, len(f.Shape)) }})
 	}
 	entry.Foreign = true
 	return &entry
 }
 
 func (f external) apply(c *call) (ad.Value, error) {
+	shape := c.shape
+	switch {
+	case f.Like != "":
+		shape = c.array(f.Like).Shape()
+	case f.Whole:
+		shape = f.Shape
+	}
+	a := &application{external: f, starts: []int{0}, outputs: 1, points: 1, nodes: map[string]*ad.Foreign{}}
 	args := make([]ad.Value, len(f.Args))
 	for i, name := range f.Args {
 		args[i] = c.array(name)
+		width := args[i].Size()
 		if !f.Whole {
-			args[i] = args[i].Broadcast(c.shape...)
+			args[i], width = args[i].Broadcast(shape...), 1
 		}
+		a.starts, a.varies = append(a.starts, a.starts[i]+width), append(a.varies, !args[i].IsConst())
 	}
-	join := ad.StackLast
 	if f.Whole {
-		join = ad.Concat
+		a.outputs = sizeOf(shape...)
+	} else {
+		a.points = sizeOf(shape...)
 	}
-	points := join(args...)
-	width := points.Shape()[points.Rank()-1]
-	value := &ad.Foreign{
-		Eval: func(dst []float64, in [][]float64) {
-			defer f.contain(dst)
-			x := make([]float64, width)
-			for i := range dst {
-				copy(x, in[0][i*width:])
-				dst[i] = f.Value(x)
-			}
-		},
-		Pull: func(_ int, in []ad.Value, _, bar ad.Value) ad.Value {
-			return bar.Take(func(i int) int { return i / width }, in[0].Size()).MulZ(f.derivative(width, in))
-		},
+	loop := ad.Concat(args...).Loop()
+	a.points *= loop.Len()
+	for i, arg := range args {
+		args[i] = arg.In(loop).Flat()
 	}
-	return value.Apply([]int{sizeOf(c.shape...) * points.Loop().Len()}, points.Flat()).Split(points.Loop(),
-		c.shape...), nil
+	a.given = f.given(a.outputs)
+	return a.derivative(0, nil, args).Split(loop, shape...), nil
 }
 
-// derivative returns the gradient at each point of in[0], differentiated again along each further vector.
-// Derivatives are symmetric, so pulling back to one of those vectors only swaps it for another.
-func (f external) derivative(width int, in []ad.Value) ad.Value {
-	return (&ad.Foreign{
-		Eval: func(dst []float64, in [][]float64) {
-			defer f.contain(dst)
-			x, along := make([]float64, width), make([][]float64, len(in)-1)
-			for at := 0; at < len(dst); at += width {
-				for k := range along {
-					along[k] = in[k+1][at:][:width]
-				}
-				copy(x, in[0][at:])
-				f.slope(dst[at:at+width:at+width], x, along)
-			}
-		},
-		Pull: func(i int, in []ad.Value, _, bar ad.Value) ad.Value {
-			in = append(slices.Clone(in), bar)
-			if i > 0 {
-				in = slices.Delete(in, i, i+1)
-			}
-			return f.derivative(width, in)
-		},
-	}).Apply(in[0].Shape(), in...)
-}
-
-// slope is derivative at one point, which it may overwrite.
-func (f external) slope(dst, x []float64, along [][]float64) {
-	clear(dst)
-	if len(along) == 0 {
-		f.Gradient(dst, x)
-		return
-	}
-	n := len(x)
-	column := func(j int) []float64 { return f.difference(x, j, along[1:]) }
-	if len(along) == 1 && f.Hessian != nil {
-		h := make([]float64, n*n)
-		f.Hessian(h, x)
-		column = func(j int) []float64 { return h[j*n:][:n] }
-	}
-	for j, weight := range along[0] {
-		if weight != 0 { // which also leaves data where it is
-			floats.AddScaled(dst, weight, column(j))
+// given returns the value, and the derivatives that the Func has. Each gets a copy of x, which it may overwrite.
+func (f external) given(outputs int) (orders []blackbox.Function) {
+	filling := func(fill func(y, x []float64), size func(n int) int) blackbox.Function {
+		return func(x []float64) []float64 {
+			y := make([]float64, size(len(x)))
+			fill(y, slices.Clone(x))
+			return y
 		}
 	}
-}
-
-// difference returns the central difference of slope by x[j].
-func (f external) difference(x []float64, j int, along [][]float64) []float64 {
-	// The cube root of the rounding error balances it against truncation. The step never
-	// reaches 0, where many functions end, unless x is too small to give a scale.
-	step := 6e-6 * math.Abs(x[j])
-	if math.Abs(x[j]) < 1e-3 {
-		step = 6e-9
+	values := f.Values
+	if values == nil {
+		values = func(y, x []float64) { y[0] = f.Value(x) }
 	}
-	if math.Abs(x[j]) > 1e-12 {
-		step = min(step, 1e-3*math.Abs(x[j]))
+	orders = append(orders, filling(values, func(int) int { return outputs }))
+	if f.Gradient == nil {
+		return []blackbox.Function{orders[0].Remembered()}
 	}
-	at := func(shift float64) []float64 {
-		moved, slope := slices.Clone(x), make([]float64, len(x))
-		moved[j] += shift
-		f.slope(slope, moved, along)
-		return slope
+	orders = append(orders, filling(f.Gradient, func(n int) int { return n }))
+	if f.Hessian != nil {
+		orders = append(orders, filling(f.Hessian, func(n int) int { return n * n }))
 	}
-	change := at(step)
-	floats.Sub(change, at(-step))
-	floats.Scale(0.5/step, change)
-	return change
-}
-
-// contain keeps a panic from the goroutines that run the graph. It must be deferred.
-func (f external) contain(results []float64) {
-	if cause := recover(); cause != nil {
-		floats.AddConst(math.NaN(), results)
-		f.panicked(cause)
-	}
+	return orders
 }

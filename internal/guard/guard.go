@@ -35,6 +35,7 @@ func Recovered[T any](call func() (T, error)) (result T, err error) {
 // its calls, so each problem has one, and bad data in one problem cannot stop another. It may be nil.
 type Scope struct {
 	calls sync.Map // from a context to its context.CancelCauseFunc
+	audit stdlib.Audit
 }
 
 // A funcPanic is the cause with which a scope ends its calls.
@@ -50,10 +51,13 @@ func (s *Scope) Entries(funcs []stdlib.Func) (entries []*stdlib.Entry) {
 				})
 			}
 		}
-		entries = append(entries, stdlib.External(f, panicked))
+		entries = append(entries, stdlib.External(f, &s.audit, panicked))
 	}
 	return entries
 }
+
+// Audit checks the derivatives that the scope's functions are asked for during run. It must be called inside [Run].
+func (s *Scope) Audit(ctx context.Context, run func()) error { return s.audit.Check(ctx, run) }
 
 // Run is [Recovered], under a context that a panic in the scope ends. The results of a call that it ends are void.
 func Run[T any](ctx context.Context, s *Scope, call func(context.Context) (T, error)) (none T, _ error) {
@@ -81,16 +85,13 @@ func Cancellable[T any](ctx context.Context, s *Scope, call func(context.Context
 // OwnFuncs checks the functions of a program, and returns a copy that it cannot change.
 func OwnFuncs(funcs []stdlib.Func) (own []stdlib.Func, err error) {
 	for _, f := range funcs {
-		isNamesake := func(g stdlib.Func) bool { return g.Name == f.Name }
-		switch {
-		case f.Name == "" || len(f.Args) == 0 || f.Value == nil || f.Gradient == nil:
-			return nil, fmt.Errorf("the Go function %q needs a Name, Args, a Value and a Gradient", f.Name)
-		case stdlib.Lookup(f.Name) != nil || slices.ContainsFunc(own, isNamesake):
-			return nil, fmt.Errorf("there is already a function called %s: give the Go function another name", f.Name)
-		case slices.Contains(f.Args, "") || len(slices.Compact(slices.Sorted(slices.Values(f.Args)))) < len(f.Args):
-			return nil, fmt.Errorf("each argument of the Go function %s needs a name of its own", f.Name)
+		if err := f.Validate(); err != nil {
+			return nil, err
 		}
-		f.Args = slices.Clone(f.Args)
+		if stdlib.Lookup(f.Name) != nil || slices.ContainsFunc(own, func(g stdlib.Func) bool { return g.Name == f.Name }) {
+			return nil, fmt.Errorf("there is already a function called %s: give the Go function another name", f.Name)
+		}
+		f.Args, f.Shape = slices.Clone(f.Args), slices.Clone(f.Shape)
 		own = append(own, f)
 	}
 	return own, nil
