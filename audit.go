@@ -2,7 +2,6 @@ package mcl
 
 import (
 	"context"
-	"maps"
 	"math/rand/v2"
 	"slices"
 
@@ -26,22 +25,20 @@ func (p *Problem) auditBeforeSampling(ctx context.Context, init Source) error {
 	return err
 }
 
-// auditAround checks on both sides of a fit. At the maximum itself, a gradient that is off by a factor is still 0.
+// auditAround checks at a fit and on both sides, since at the maximum a gradient that is off by a factor is still 0.
 func (p *Problem) auditAround(ctx context.Context, f *Fit) error {
 	if !p.needsAudit() {
 		return nil
 	}
 	var points []model.Point
-	for _, sign := range []float64{1, -1} {
+	for _, sign := range []float64{1, -1, 0} {
 		e := f.earlier()
 		for i, estimate := range f.Estimates {
 			if shift := sign * min(estimate.Hi-estimate.Value, estimate.Value-estimate.Lo) / 2; !model.NotFinite(shift) {
 				e.values[i] += shift
 			}
 		}
-		point := f.earlier().valuesFor(p.trace.Model)
-		maps.Copy(point, e.valuesFor(p.trace.Model)) // which leaves out a simplex that has been moved off its sum
-		points = append(points, point)
+		points = append(points, e.valuesFor(p.trace.Model))
 	}
 	return p.audit(ctx, points...)
 }

@@ -148,3 +148,32 @@ func ExampleError() {
 	}
 	// Output: 2 7 there is no function or distribution called normel
 }
+
+func ExampleFunc_blackBox() {
+	spectrum := mcl.Func{
+		Name: "spectrum", Args: []string{"wavelength", "height", "centre"}, Like: "wavelength",
+		Values: func(flux, x []float64) {
+			height, centre := x[len(flux)], x[len(flux)+1]
+			for i := range flux {
+				flux[i] = height / (1 + (x[i]-centre)*(x[i]-centre))
+			}
+		},
+	}
+	model, err := mcl.Compile("line.mcl", `
+		data { wavelength = 1:5; flux = [2, 5, 10, 5, 2] }
+		prior { height: positive; centre: real }
+		likelihood { flux ~ normal(spectrum(wavelength, height, centre), 0.1) }`, spectrum)
+	if err != nil {
+		panic(err)
+	}
+	problem, err := model.Bind(context.Background())
+	if err != nil {
+		panic(err)
+	}
+	fit, err := problem.Fit(context.Background(), mcl.FitOptions{})
+	if err != nil {
+		panic(err)
+	}
+	fmt.Printf("height %.2f at %.2f\n", fit.Estimates[0].Value, fit.Estimates[1].Value)
+	// Output: height 10.00 at 3.00
+}

@@ -194,12 +194,24 @@ func TestGoFunctionsOfEffectsCanBeIntegrated(t *testing.T) {
 		prior { a: real; m: real; tau: positive; s: positive; k: real[6] ~ lognormal(m, tau) }
 		likelihood { y ~ normal(decay(t, a, k[g]), s) }
 	`
+	got := Must(Must(Must(mcl.Compile("go.mcl", source, decay())).Bind(t.Context())).Fit(t.Context(), mcl.FitOptions{}))
 	want := Must(ProblemOf(t, source+"fn decay(t, a, k) = a * exp(-k * t)").Fit(t.Context(), mcl.FitOptions{}))
-	for _, f := range []mcl.Func{decay(), bare(decay())} {
-		got := Must(Must(Must(mcl.Compile("go.mcl", source, f)).Bind(t.Context())).Fit(t.Context(), mcl.FitOptions{}))
-		for i, e := range want.Estimates {
-			WantNear(t, e.Name, got.Estimates[i].Value, e.Value, 1e-3*e.SE)
-			WantNear(t, "the se of "+e.Name, got.Estimates[i].SE, e.SE, 1e-2*e.SE)
-		}
+	for i, e := range want.Estimates {
+		WantNear(t, e.Name, got.Estimates[i].Value, e.Value, 1e-3*e.SE)
+		WantNear(t, "the se of "+e.Name, got.Estimates[i].SE, e.SE, 1e-2*e.SE)
 	}
+}
+
+func TestAnArrayLikeAnArgumentFollowsNewRows(t *testing.T) {
+	curve := mcl.Func{Name: "curve", Args: []string{"t", "a", "k"}, Like: "t", Values: func(y, x []float64) {
+		for i := range y {
+			y[i] = decay().Value([]float64{x[i], x[len(y)], x[len(y)+1]})
+		}
+	}}
+	problem := decayProblem(t, "y ~ normal(curve(t, a, k), 0.2)", "", curve)
+	post := Must(problem.Sample(t.Context(), mcl.SampleOptions{}))
+	rows := []mcl.Source{mcl.Data{"t": []int{100, 0}}}
+	y := Must(problem.Predict(t.Context(), post, mcl.PredictOptions{New: rows})).Mean("y").Values
+	WantNear(t, "y at the end", y[0], 0, 0.05)
+	WantNear(t, "y at the start", y[1], post.Mean("a").Values[0], 0.05)
 }

@@ -77,14 +77,16 @@ func TestImportsPointOneWay(t *testing.T) {
 		"/internal/blackbox":  {"/internal/gradcheck", "/internal/vec"},
 		"/internal/gradcheck": {"/internal/vec"},
 		"/internal/data":      {"/internal/table"},
-		"/stdlib":             {"/ad", "/internal/vec", "/internal/sparse", "/internal/numeric", "/internal/blackbox"},
-		"/lang":               {},
-		"/internal/latent":    {"/ad", "/internal/sparse", "/internal/vec"},
-		"/internal/sparse":    {"/internal/dense", "/internal/vec"},
-		"/internal/dense":     {"/internal/vec"},
-		"/ad":                 {"/internal/dense", "/internal/numeric", "/internal/vec"},
-		"/internal/numeric":   {"/internal/vec"},
-		"/internal/vec":       {},
+		"/stdlib": {
+			"/ad", "/internal/vec", "/internal/sparse", "/internal/numeric", "/internal/blackbox", "/internal/gradcheck",
+		},
+		"/lang":             {},
+		"/internal/latent":  {"/ad", "/internal/sparse", "/internal/vec"},
+		"/internal/sparse":  {"/internal/dense", "/internal/vec"},
+		"/internal/dense":   {"/internal/vec"},
+		"/ad":               {"/internal/dense", "/internal/numeric", "/internal/vec"},
+		"/internal/numeric": {"/internal/vec"},
+		"/internal/vec":     {},
 	}
 	// The rest is the command, which has no statistics of its own.
 	engine := []string{

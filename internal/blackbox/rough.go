@@ -10,6 +10,8 @@ const (
 	usualStep = 0x1p-14
 	// A change in the value is visible from this share of it on.
 	visible = 1e-6
+	// loudest is the greatest share of the value that can be noise.
+	loudest = 1e-4
 	// mostBend is the ratio of the second difference to the first beyond which a step is too long.
 	mostBend = 0.1
 	// stride is the factor by which a step that does not suit is changed.
@@ -80,8 +82,8 @@ func (p site) roughTrial(coordinate int) trial {
 	}
 	for isLong(t) && t.step > shortestStep*scale {
 		shorter := p.try(t.times(1.0 / stride))
-		// A second difference that does not fall with the step, beside a clear first one, is noise.
-		if shorter.bend > t.bend/4 && t.rise > t.bend {
+		// A small second difference that does not fall with the step is noise.
+		if shorter.bend > t.bend/4 && t.bend < loudest*p.size(p.y) {
 			break
 		}
 		t = shorter
