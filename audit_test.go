@@ -99,3 +99,16 @@ func TestAGradientMaySkipDataAndDiscreteParameters(t *testing.T) {
 		likelihood { [2.1, 1.2] ~ normal(decay([0.5, 1.5], n, k), 0.3) }`
 	Must(Must(Must(mcl.Compile("lazy.mcl", source, lazy)).Bind(t.Context())).Sample(t.Context(), mcl.SampleOptions{}))
 }
+
+func TestAGoFunctionInsideASolverIsCheckedOrDifferenced(t *testing.T) {
+	const likelihood = "y[2:6] ~ normal(ode(rate, a, 1:5, k), 0.2)"
+	const rate = "fn rate(t, u, k) = -k * decay(0.1, u, k)\n"
+	written := decayProblem(t, likelihood, rate+"fn decay(t, a, k) = a * exp(-k * t)")
+	slope := func(p *mcl.Problem) float64 {
+		return Must(p.LogDensity(t.Context(), mcl.Data{"a": 4, "k": 0.7})).Gradient[1].Values[0]
+	}
+	WantNear(t, "the slope by k", slope(decayProblem(t, likelihood, rate, bare(decay()))), slope(written), 1e-4)
+	stub := decay()
+	stub.Gradient = func(_, _ []float64) {}
+	wantError(t, ErrorOf(decayProblem(t, likelihood, rate, stub).Fit(t.Context(), mcl.FitOptions{})), "it gives 0 as")
+}

@@ -127,3 +127,24 @@ func TestTheSearchFindsTheFrequencyOfABlackBox(t *testing.T) {
 		t.Log(calls.Swap(0), "calls")
 	}
 }
+
+func TestBothPeaksOfABlackBoxAreSampled(t *testing.T) {
+	square := mcl.Func{Name: "bowl", Args: []string{"u"}, Value: func(x []float64) float64 {
+		return (x[0] - 1) * (x[0] + 7)
+	}}
+	const source = "prior { m ~ normal(-3, 5) }\nlikelihood { 0 ~ normal(bowl(m), 0.5) }\npredict { up = m > -3 }"
+	post := Must(Must(Must(mcl.Compile("bowl.mcl", source, square)).Bind(t.Context())).
+		Sample(t.Context(), mcl.SampleOptions{}))
+	WantNear(t, "the share of one of two mirror images", post.Mean("up").Values[0], 0.5, 0.06)
+}
+
+func TestABlackBoxIsFittedNearABound(t *testing.T) {
+	const failures, trials = 2.0, 1e7
+	score := mcl.Func{Name: "score", Args: []string{"p"}, Value: func(x []float64) float64 {
+		return (trials-failures)*math.Log(x[0]) + failures*math.Log(1-x[0])
+	}}
+	const source = "prior { p ~ uniform(0, 1) }\nlikelihood { target += score(p) }"
+	fit := Must(Must(Must(mcl.Compile("p.mcl", source, score)).Bind(t.Context())).Fit(t.Context(), mcl.FitOptions{}))
+	WantNear(t, "p", fit.Estimates[0].Value, 1-failures/trials, 1e-10)
+	WantNear(t, "its se", fit.Estimates[0].SE, math.Sqrt(failures)/trials, 1e-10)
+}

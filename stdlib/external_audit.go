@@ -34,7 +34,7 @@ type auditLog struct {
 const mostAudited, mostAuditedRows = 32, 16
 
 func (au *Audit) note(a *application, order int, x []float64) {
-	if !au.isOpen.Load() {
+	if order == 0 || !au.isOpen.Load() {
 		return
 	}
 	au.mu.Lock()

@@ -67,14 +67,15 @@ func (a *application) newNode(order int, by []int) *ad.Foreign {
 		Pull: func(arg int, args []ad.Value, _, bar ad.Value) ad.Value { return a.pull(order, by, arg, args, bar) },
 	}
 	node.Eval = a.atEachPoint(func(dst, x []float64) {
-		if len(by) > 0 {
-			a.tabulate(dst, by, f.Partials(x))
-			return
-		}
-		if order > 0 {
+		switch {
+		case len(by) == 0:
 			a.audit.note(a, order, x)
+			copy(dst, f(x))
+		case len(by) == 1 && order > 0:
+			a.tabulate(dst, by, func(j ...int) []float64 { return f.Slope(x, j[0]) })
+		default:
+			a.tabulate(dst, by, f.Partials(x))
 		}
-		copy(dst, f(x))
 	})
 	if a.Gradient != nil {
 		return node

@@ -8,6 +8,8 @@ import (
 const (
 	// exact is a relative error that is worth no more calls.
 	exact = 1e-8
+	// straight is a ratio of the second difference to the first. The error of a slope is about its square.
+	straight = 1e-3
 	// A ladder ends where the error has grown to so many times the least.
 	hopeless = 30
 	// longestStep is relative to the coordinate, or to 1 if that is more.
@@ -39,6 +41,19 @@ func (f Function) Partials(x []float64) func(coordinates ...int) []float64 {
 		}
 		return p.mixed(stencils)
 	}
+}
+
+// Slope returns the derivative by one coordinate of a function that has next to no noise, such as a formula.
+// One difference is then enough, wherever the function is straight over it.
+func (f Function) Slope(x []float64, coordinate int) []float64 {
+	p := site{f, x, f(x)}
+	if !p.isDefined() || !isFinite(x[coordinate]) {
+		return p.undefined()
+	}
+	if t := p.roughTrial(coordinate); t.bend <= straight*t.rise {
+		return t.slope
+	}
+	return p.best(coordinate, 1).value
 }
 
 // mixed shortens steps that leave the domain together, though each stays inside it alone.
