@@ -72,6 +72,16 @@ func (p site) roughTrial(coordinate int) trial {
 	}
 	isLong := func(t trial) bool { return !(t.bend <= max(mostBend*t.rise, floor)) }
 	t := p.try(stencil{coordinate: coordinate, step: powerBelow(usualStep * scale)})
+	// The domain ends within the step. A pole there may not show from further off, so look from close by if possible.
+	for near := t; near.side != 0 && p.x[coordinate] != 0 && near.step > shortestStep*scale; {
+		near = p.try(near.times(1.0 / stride))
+		if near.rise+near.bend < floor {
+			break
+		}
+		if near.side == 0 {
+			t = near
+		}
+	}
 	// The size of a coordinate that happens to be near 0 is no guide to its scale.
 	for change := t.rise + t.bend; change < floor && t.step < usualStep; change = t.rise + t.bend {
 		longer := p.try(stencil{coordinate: coordinate, step: powerBelow(min(stride*t.step*floor/change, usualStep))})
