@@ -34,7 +34,8 @@ func (p *Problem) auditAround(ctx context.Context, f *Fit) error {
 	for _, sign := range []float64{1, -1, 0} {
 		e := f.earlier()
 		for i, estimate := range f.Estimates {
-			if shift := sign * min(estimate.Hi-estimate.Value, estimate.Value-estimate.Lo) / 2; !model.NotFinite(shift) {
+			shift := sign * min(estimate.Hi-estimate.Value, estimate.Value-estimate.Lo) / 2
+			if !model.NotFinite(shift) {
 				e.values[i] += shift
 			}
 		}

@@ -75,7 +75,8 @@ func TestASoundGradientIsNotRefused(t *testing.T) {
 		"tiny": problemOfOne(t, "2 ~ normal(f(m * 1e-12) * 1e36, 0.1)",
 			func(u float64) float64 { return u * u * u }, func(u float64) float64 { return 3 * u * u }),
 		"offset": problemOfOne(t, "0.5 ~ normal(f(m + 1e6), 0.1)",
-			func(u float64) float64 { return math.Sinh(u - 1e6) }, func(u float64) float64 { return math.Cosh(u - 1e6) }),
+			func(u float64) float64 { return math.Sinh(u - 1e6) },
+			func(u float64) float64 { return math.Cosh(u - 1e6) }),
 		"forward differences": problemOfOne(t, "target += f(m)", bowl,
 			func(u float64) float64 { return (bowl(u+1e-6) - bowl(u)) / 1e-6 }),
 	} {

@@ -36,7 +36,10 @@ type spectralLine struct {
 func (l spectralLine) problems(t *testing.T, calls *atomic.Int64) (box, written *mcl.Problem) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	at, flux := make([]float64, 40), make([]float64, 40)
-	shape := func(w float64, p []float64) float64 { return p[0] * math.Exp(-math.Pow((w-p[1])/p[2], 2)/2) }
+	shape := func(w float64, p []float64) float64 {
+		z := (w - p[1]) / p[2]
+		return p[0] * math.Exp(-z*z/2)
+	}
 	for i := range at {
 		at[i] = l.centre + l.width*(float64(i)-19.5)/5
 		flux[i] = shape(at[i], []float64{l.height, l.centre, l.width}) + l.height/20*rng.NormFloat64()
@@ -53,13 +56,14 @@ func (l spectralLine) problems(t *testing.T, calls *atomic.Int64) (box, written 
 			y[i] = spoil(shape(x[i], x[len(y):]), x[len(y):], i)
 		}
 	}}
-	score := mcl.Func{Name: "score", Args: []string{"a", "m", "s"}, Whole: true, Value: func(p []float64) (sum float64) {
+	score := mcl.Func{Name: "score", Args: []string{"a", "m", "s"}, Whole: true}
+	score.Value = func(p []float64) (sum float64) {
 		calls.Add(1)
 		for i, w := range at {
 			sum -= math.Pow((flux[i]-shape(w, p))/(l.height/20), 2) / 2
 		}
 		return spoil(sum, p, 0)
-	}}
+	}
 	head := fmt.Sprintf(`data { w: real[N]; y: real[N] }
 		prior { a ~ lognormal(log(%g), 1); m ~ normal(%g, %g); s ~ lognormal(log(%[3]g), 1) }
 		`, l.height, l.centre, l.width)

@@ -38,7 +38,8 @@ func TestInitTakesAnEarlierResultByItsLabels(t *testing.T) {
 func TestAnUnknownNameIsAnErrorWithASuggestion(t *testing.T) {
 	problem := ProblemOf(t, "data { height = [1, 2] }\nprior { theta: real[2] ~ normal(0, 9) }\n"+
 		"likelihood { height ~ normal(theta, 1) }")
-	fit, post := Must(problem.Fit(t.Context(), mcl.FitOptions{})), Must(problem.Sample(t.Context(), mcl.SampleOptions{}))
+	fit := Must(problem.Fit(t.Context(), mcl.FitOptions{}))
+	post := Must(problem.Sample(t.Context(), mcl.SampleOptions{}))
 	for _, err := range []error{
 		ErrorOf(post.DrawsOf("thetta")), ErrorOf(post.MeanOf("thetta")), ErrorOf(post.SummaryOf("thetta")),
 		ErrorOf(fit.ValueOf("thetta")), ErrorOf(fit.EstimatesOf("thetta")),

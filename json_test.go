@@ -14,7 +14,8 @@ import (
 
 func TestEveryResultMarshals(t *testing.T) {
 	ctx, nan, inf := t.Context(), math.NaN(), math.Inf(1)
-	model := Must(mcl.Compile("m.mcl", "data { y: real[4] }\nprior { m ~ normal(0, 9) }\nlikelihood { y ~ normal(m, 1) }"))
+	model := Must(mcl.Compile("m.mcl",
+		"data { y: real[4] }\nprior { m ~ normal(0, 9) }\nlikelihood { y ~ normal(m, 1) }"))
 	problem := Must(model.Bind(ctx, mcl.Data{"y": []int{1, 2, 2, 3}}))
 	post, fit := Must(problem.Sample(ctx, mcl.SampleOptions{})), Must(problem.Fit(ctx, mcl.FitOptions{MAP: true}))
 	comparison := Must(mcl.Compare(ctx, []mcl.Candidate{{Problem: problem, Posterior: post}}, mcl.CompareOptions{}))

@@ -103,8 +103,8 @@ func (l *auditLog) check(ctx context.Context) error {
 			row := part[0]
 			slopes := given[k][row*width:][:width]
 			f := blackbox.Function(func(x []float64) []float64 { return l.given[l.order-1](x)[row:][:1] })
-			finite := slices.DeleteFunc(slices.Clone(free), func(j int) bool { return !(math.Abs(slopes[j]) < math.Inf(1)) })
-			m, found := f.Check(ctx, x, slopes, finite)
+			isUndefined := func(j int) bool { return math.IsNaN(slopes[j]) || math.IsInf(slopes[j], 0) }
+			m, found := f.Check(ctx, x, slopes, slices.DeleteFunc(slices.Clone(free), isUndefined))
 			// Far out in a tail a derivative may be cut off, since it adds nothing to those at the other points.
 			if found && math.Abs(m.Given-m.Found) > gradcheck.Tolerance*largest[row*width+m.Coordinate] {
 				return l.describe(m, row, x)

@@ -88,7 +88,8 @@ func OwnFuncs(funcs []stdlib.Func) (own []stdlib.Func, err error) {
 		if err := f.Validate(); err != nil {
 			return nil, err
 		}
-		if stdlib.Lookup(f.Name) != nil || slices.ContainsFunc(own, func(g stdlib.Func) bool { return g.Name == f.Name }) {
+		isNamesake := func(g stdlib.Func) bool { return g.Name == f.Name }
+		if stdlib.Lookup(f.Name) != nil || slices.ContainsFunc(own, isNamesake) {
 			return nil, fmt.Errorf("there is already a function called %s: give the Go function another name", f.Name)
 		}
 		f.Args, f.Shape = slices.Clone(f.Args), slices.Clone(f.Shape)
