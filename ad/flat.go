@@ -17,7 +17,7 @@ func fold(n *node) *node {
 	}
 	folded := newConstant(make([]float64, n.size))
 	n.flat()(folded.data, args)
-	if n.isOp(vec.Exp) || n.isOp(vec.Sigmoid) {
+	if n.isOp(vec.Exp) || n.isOp(vec.Sigmoid) || n.fn == logged {
 		folded.origin = n
 	}
 	return folded

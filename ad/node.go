@@ -65,7 +65,7 @@ type node struct {
 	data  []float64 // of a constant: size numbers, or one that fills it
 	index []int32
 
-	origin   *node // the exp or sigmoid that a constant was folded from
+	origin   *node // the exp, sigmoid or WithLog that a constant was folded from
 	positive bool  // known to be above 0, underflow aside
 	pending  bool  // depends on an unknown
 	carried  bool  // depends on a carry of a scan that is being built, or on an element of a Ragged

@@ -119,6 +119,9 @@ func simplify(op vec.Op, args []*node) *node {
 }
 
 func simplifyLog(x *node) *node {
+	if log := knownLog(x); log != nil {
+		return log
+	}
 	if y := undo(x, vec.Exp); y != nil {
 		return y
 	}
