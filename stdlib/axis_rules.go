@@ -140,6 +140,9 @@ func (c *call) distributionAxes(d *Dist) []Axis {
 			continue
 		}
 		own := g.boundAxes(d)
+		if d.hidden != nil && g.param.kind == squares {
+			own = d.hidden.axes()
+		}
 		for i := 0; i < len(shape)-own && i < len(axes); i++ {
 			if shape[i] == d.Shape[i] {
 				axes[i].keep(g, i)

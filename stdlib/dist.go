@@ -38,6 +38,11 @@ type Dist struct {
 	Spins *Spins
 	// Periodic says that any number stands for the one in the support that is whole turns away.
 	Periodic bool
+	// SkipsGaps says that LogPDF sums or integrates over the elements of an outcome that are missing data.
+	// Imputes says that those are better made parameters, if they can be.
+	SkipsGaps, Imputes bool
+	// ShapeHelp, if set, is advice for an outcome that does not fit.
+	ShapeHelp string
 
 	// The builders take an x whose shape has been checked, and are nil where there is no such thing.
 
@@ -54,7 +59,8 @@ type Dist struct {
 	// shares is set with it, and returns their means for a total of 1.
 	shares func() ad.Value
 
-	unweighted *Dist // set with Weights
+	unweighted *Dist         // set with Weights
+	hidden     *hiddenMarkov // nil unless it is an hmm
 
 	atoms *atoms // nil unless it is continuous, and has a cdf that jumps
 	// anyOutcome says that logPDF is right outside the support too, which then serves only to check data.
@@ -102,6 +108,9 @@ func (d *Dist) Fits(shape []int) bool {
 	fits := slices.EqualFunc(d.Shape, shape, func(own, n int) bool {
 		return own == n || own == anyLength && n >= d.LeastLength
 	})
+	if fits && d.hidden != nil && !d.hidden.lasts(shape[len(shape)-d.Event]) {
+		return false
+	}
 	return fits && (d.Support.Axes() < 2 || shape[len(shape)-1] == shape[len(shape)-2])
 }
 
@@ -122,6 +131,9 @@ func (d *Dist) LogPDF(x ad.Value, inside bool) ad.Value {
 	}
 	if x.IsConst() {
 		holds = holds.Mul(finite.holds(x))
+	}
+	if x.IsConst() && d.SkipsGaps {
+		holds = ad.Where(x.Equal(x), holds, num(1))
 	}
 	for range d.Event {
 		holds = allLast(holds)
@@ -160,6 +172,9 @@ func (d *Dist) outcomes() Constraint {
 // CheckOutcome returns a *DomainError, with Arg set to Whole, if x is data that
 // the distribution cannot yield whatever its parameters are. It skips NaN.
 func (d *Dist) CheckOutcome(x ad.Value) error {
+	if d.hidden != nil && len(d.hidden.outputs) > 1 {
+		return d.hidden.checkColumns(x)
+	}
 	subject, set := "an outcome of "+d.Name, d.outcomes()
 	err := set.Check(x)
 	if fault := new(DomainError); errors.As(err, &fault) {

@@ -12,6 +12,7 @@ func functionGroups() []group {
 		{"Elementary functions", elementaryEntries, Elementwise},
 		{"Trigonometry", trigonometryEntries, Elementwise},
 		{"Logistic and special functions", specialEntries, Elementwise},
+		{"Bessel functions and line shapes", besselEntries, Elementwise},
 		{"Reductions", reductionEntries, Reduces},
 		{"Vectors", vectorEntries, noRule},
 		{"Building arrays", buildingEntries, noRule},

@@ -128,6 +128,8 @@ func smoothUses() (uses []use) {
 	for _, exponent := range []float64{0, 1, 2, 3, -1, -4, 21} {
 		each([]any{signed, argOf(exponent)}, "pow")
 	}
+	symmetric, knots := ms{{4, 1, 0.5}, {1, 3, -1}, {0.5, -1, -5}}, fs{-1, 0.1, 0.6, 1.5}
+	orders, places := fs{0, 0.3, 2, -1.4, -2, 7.5, 3.2, 45}, fs{0.4, 1.5, 6, 2, 3, 9, 30, 41}
 	cubic := callback(func(x ...ad.Value) ad.Value { return sine(x[0].Mul(x[1])).Mul(x[0].Sum()).Sum() })
 	wave := callback(func(x ...ad.Value) ad.Value { return sine(x[0].Mul(x[1])) })
 	kepler := callback(func(x ...ad.Value) ad.Value { return x[0].Sub(sine(x[0]).Scale(0.8)).Sub(x[1]) })
@@ -149,7 +151,13 @@ func smoothUses() (uses []use) {
 		useOf("solve_lower", ms{{2, 0}, {1, -3}}, wavy(2, 3)),
 		useOf("solve", ms{{0, 1, 2}, {1, 0, 3}, {4, -3, 8}}, wavy(3)),
 		useOf("log1mexp", fs{-0.1, -3}), useOf("kron", table, wavy(2, 3)), useOf("matrix_exp", wavy(3, 3)),
-		useOf("eigenvalues", argOf(ms{{2}})),
+		useOf("eigenvalues", argOf(ms{{2}})), useOf("eigenvalues", symmetric), useOf("eigenvectors", symmetric),
+		useOf("argsort", table), useOf("convolve", signed, wavy(3)), useOf("convolve", wavy(12), wavy(9)),
+		useOf("interp", signed, knots, wavy(4)), useOf("interp", signed, argOf(knots), argOf(wavy(4))),
+		useOf("interp", argOf(table), argOf(knots), wavy(4)), useOf("interp", 0.3, argOf(knots), wavy(4)),
+		useOf("bessel_j", orders, places), useOf("bessel_i", orders, places), useOf("bessel_k", orders, places),
+		useOf("bessel_j", 1, append(fs{0}, signed...)), useOf("bessel_i", 1, append(fs{0}, signed...)),
+		useOf("voigt", fs{0, 0.7, -3, 50, 1}, fs{1, 1, 0.5, 1, 0.01}, fs{0.2, 0.5, 0.01, 1, 2}),
 		useOf("grad", cubic, signed, 0.7),
 		useOf("integrate", wave, 0.2, signed, 0.7), useOf("integrate", wave, fs{1, -2}, 0.5, fs{0.7, 3}),
 		useOf("integrate", cubic, 0.2, 1.5, fs{0.7, 3}),
@@ -183,8 +191,8 @@ func TestFunctionDerivatives(t *testing.T) {
 		}
 		t.Run(u.name, func(t *testing.T) {
 			checkDerivatives(t, func(x ...ad.Value) ad.Value {
-				if u.name == "cholesky" || u.name == "solve_lower" {
-					x = append([]ad.Value{assemble(diagonalOf(x[0]), belowDiagonal(x[0]), u.name == "cholesky")},
+				if slices.Contains([]string{"cholesky", "solve_lower", "eigenvalues", "eigenvectors"}, u.name) {
+					x = append([]ad.Value{assemble(diagonalOf(x[0]), belowDiagonal(x[0]), u.name != "solve_lower")},
 						x[1:]...)
 				}
 				y, err := u.at(Env{}, x...)

@@ -1,6 +1,8 @@
 package stdlib
 
 import (
+	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -10,67 +12,191 @@ import (
 func hmmEntries() []Entry {
 	transition := formParam("transition", Simplex)
 	transition.kind = squares
-	return []Entry{{
+	transition.Or = []Param{{Name: "transitions", kind: squares, domain: transition.domain}}
+	return append([]Entry{{
 		Name: "hmm", Params: []Param{
-			formParam("start", Simplex), transition, {Name: "components", kind: distributions},
+			formParam("start", Simplex), transition, {Name: "components", kind: distributions, Variadic: true},
 		},
 		Help: "A hidden Markov model, with its states summed out. The first state has the probabilities start, " +
 			"row i of transition gives those that follow state i, " +
-			"and state k yields an outcome of distribution k. One outcome is a whole sequence, along the last axis.",
+			"and state k yields an outcome of distribution k. One outcome is a whole sequence, along the last axis. " +
+			"With several lists of distributions, it has a row for each step and a column for each list. " +
+			"For T steps, transitions= takes T - 1 or T matrices, of which matrix t leads from step t to t + 1.",
 		Example: "logpdf(hmm([0.6, 0.4], [[0.9, 0.1], [0.3, 0.7]], [normal(0, 1), normal(2, 1)]), [0.2, 2.5, 1.9])",
 		define:  hmm,
-	}}
+	}}, hmmStateEntries()...)
+}
+
+// A hiddenMarkov is a chain whose states yield one or more outputs, which are independent given the states.
+type hiddenMarkov struct {
+	chain
+	outputs []output
+	lead    []int // the axes over which its arguments make several sequences
+	event   int   // the axes of one sequence
+}
+
+// An output is what the states yield at one step: a part for each, and the set that they cover together.
+type output struct {
+	*Dist
+	parts []*Dist
 }
 
 func hmm(c *call) (Value, error) {
-	start, transition := c.array("start"), c.array("transition")
-	k := lastLength(start)
-	if lastLength(transition) != k {
-		return Value{}, clash(c.get("start").position, c.get("transition").position)
-	}
-	step, parts, err := c.combined(k, "state")
+	m, shape, err := c.hiddenMarkov()
 	if err != nil {
 		return Value{}, err
 	}
+	first := m.outputs[0]
 	d := &Dist{
-		Name: step.Name, Event: step.Event + 1, Support: step.Support, Periodic: step.Periodic, Family: step.Family,
+		Name: first.Name, Shape: shape, Event: m.event,
+		Support: first.Support, Periodic: first.Periodic, Family: first.Family, hidden: m, logPDF: m.logPDF,
 	}
-	d.Sequential = true
-	// Distributions with arrays for arguments fix the length of a sequence.
-	shape := widerOf(step.Shape, append([]int{anyLength}, step.Shape[len(step.Shape)-step.Event:]...))
-	lead := leading(shape, d.Event)
-	s := new(span).add(c.get("components").position, lead).array(c.get("start"), 1).array(c.get("transition"), 2)
-	d.Shape = append(s.lead, shape[len(lead):]...)
-
-	d.logPDF = func(x ad.Value) ad.Value {
-		lead := widerOf(s.lead, leading(x.Shape(), d.Event))
-		x = x.Broadcast(append(lead, x.Shape()[x.Rank()-d.Event:]...)...)
-		logs := d.partLogPDFs(parts, x)
-		emissions := ad.StackLast(logs...)
-		b := newBatch(lead, start, transition, emissions)
-		forward := scaledForward
-		if hasZero(start) || hasZero(transition) {
-			forward = logForward
+	d.Sequential, d.SkipsGaps = true, first.Event == 0
+	if len(m.outputs) > 1 {
+		// The columns have supports of their own, which emissions and checkColumns see to.
+		d.Support, d.Periodic = Constraint{Discrete: true}, false
+		masses := make([]float64, len(m.outputs))
+		for j, o := range m.outputs {
+			d.Support.Discrete, d.Nominal = d.Support.Discrete && o.Support.Discrete, d.Nominal && o.Nominal
+			masses[j] = o.IsMass(num(0)).Floats()[0]
 		}
-		total := b.close(forward(b.open(start, 1), b.open(transition, 2), b.open(emissions, 2)))
-		valid := allows(Simplex,
-			start).Mul(allLast(allows(Simplex, transition).Broadcast(leading(transition.Shape(), 1)...)))
-		steps := allLast(allValid(parts).Broadcast(logs[0].Shape()...))
-		return only(valid.Mul(steps).Mul(num(math.Inf(-1)).Less(total)), total)
+		d.isMass = func(x ad.Value) ad.Value { return ad.Vector(masses...).Broadcast(x.Shape()...) }
 	}
-	if !canDraw(parts...) {
-		return Value{Dist: d}, s.err
+	d.Imputes = len(m.outputs) == 1 && !d.Support.Discrete
+	switch lead := leading(m.transition.Shape(), 2); {
+	case m.varies:
+		n := lead[len(lead)-1]
+		d.ShapeHelp = fmt.Sprintf("%d transitions go with a series of %d or %d steps", n, n, n+1)
+	case len(lead) > 0:
+		d.ShapeHelp = "for a matrix at each step, and not for each series, name the argument transitions="
+	case len(m.outputs) > 1:
+		d.ShapeHelp = fmt.Sprintf("a series has a row for each step, and %d columns", len(m.outputs))
 	}
-	d.draw = func(noise Noise, shape []int) ad.Value {
-		uniforms := noise(leading(shape, step.Event)...)
-		b := newBatch(leading(shape, d.Event), start, transition, uniforms)
-		uniforms, next := b.open(uniforms, 1), b.open(transition, 2)
-		chances := scanRows(b.inner, b.open(start, 1), uniforms, next.IsSettled(), func(p, uniform ad.Value) ad.Value {
-			return oneHot(chooseBy(p, uniform), k).MatMul(next)
+	if !slices.ContainsFunc(m.outputs, func(o output) bool { return !canDraw(o.parts...) }) {
+		d.draw = m.draw
+	}
+	return Value{Dist: d}, nil
+}
+
+// hiddenMarkov checks the arguments of hmm against each other, and returns the least shape of an outcome too.
+func (c *call) hiddenMarkov() (*hiddenMarkov, []int, error) {
+	start, transition, lists := c.get("start"), c.either("transition", "transitions"), c.all("components")
+	m := &hiddenMarkov{chain: chain{start.Array, transition.Array, c.has("transitions")}}
+	k := lastLength(m.start)
+	if lastLength(m.transition) != k {
+		return nil, nil, clash(start.position, transition.position)
+	}
+	if m.transition.Rank() < m.axes() {
+		return nil, nil, c.unfit("transitions", "have a matrix for each step").
+			withHelp("one matrix for all steps is given as transition")
+	}
+	s, sequence := new(span), []int{anyLength}
+	for _, list := range lists {
+		step, parts, err := c.combined(list, k, "state")
+		if err != nil {
+			return nil, nil, err
+		}
+		if len(lists) > 1 && step.Event > 0 {
+			return nil, nil, errorf(list.position,
+				"each of several lists in hmm must give one number at a step, and %s gives more", parts[0].Name)
+		}
+		// Distributions with arrays for arguments fix the length of a sequence.
+		shape := widerOf(step.Shape, append([]int{anyLength}, step.Shape[len(step.Shape)-step.Event:]...))
+		lead := leading(shape, step.Event+1)
+		switch own := shape[len(lead):]; {
+		case sequence[0] == anyLength:
+			sequence = slices.Clip(own)
+		case own[0] != anyLength && own[0] != sequence[0]:
+			return nil, nil, errorf(list.position, "the lists of this hmm have %d and %d steps", sequence[0], own[0])
+		}
+		if sequence[0] != anyLength && !m.lasts(sequence[0]) {
+			return nil, nil, clash(transition.position, list.position)
+		}
+		s.add(list.position, lead)
+		m.outputs = append(m.outputs, output{step, parts})
+	}
+	if len(lists) > 1 {
+		sequence = append(sequence, len(lists))
+	}
+	m.lead, m.event = s.array(start, 1).array(transition, m.axes()).lead, len(sequence)
+	return m, slices.Concat(m.lead, sequence), s.err
+}
+
+// seriesOf returns the outcomes of output j.
+func (m *hiddenMarkov) seriesOf(x ad.Value, j int) ad.Value {
+	if len(m.outputs) == 1 {
+		return x
+	}
+	return x.Last(j)
+}
+
+// emissions returns the log density of each step of x under each state, along the last axis. Data that is missing adds
+// nothing. If inside is set, the caller sees to the support of a single output.
+func (m *hiddenMarkov) emissions(x ad.Value, inside bool) ad.Value {
+	x = x.Broadcast(append(widerOf(m.lead, leading(x.Shape(), m.event)), x.Shape()[x.Rank()-m.event:]...)...)
+	total := num(0)
+	for j, o := range m.outputs {
+		y, present := m.seriesOf(x, j), num(1)
+		if o.Event == 0 && slices.ContainsFunc(y.Floats(), math.IsNaN) {
+			present = y.Equal(y)
+			y, inside = ad.Where(present, y, num(1)), false
+		}
+		logs := mapParts(o.parts, func(part *Dist) ad.Value {
+			covered := inside && len(m.outputs) == 1 && part.Support.Form == Elements && part.Support.covers(o.Support)
+			return ad.Where(present, part.logPDFRepeated(y, covered), num(0))
 		})
-		return drawFrom(parts, b.close(chooseBy(chances, uniforms)), noise, shape)
+		total = total.Add(ad.StackLast(logs...))
 	}
-	return Value{Dist: d}, s.err
+	return total
+}
+
+func (m *hiddenMarkov) logPDF(x ad.Value) ad.Value {
+	emissions := m.emissions(x, true)
+	steps := withLast(emissions)
+	b := newBatch(leading(steps, 1), m.start, m.transition, emissions)
+	forward := chain.scaledForward
+	if m.needsLogs() {
+		forward = chain.logForward
+	}
+	total := b.close(forward(m.open(b, steps[len(steps)-1]), b.open(emissions, 2)))
+	valid := allows(Simplex, m.transition).Broadcast(withLast(m.transition)...)
+	for range m.axes() - 1 {
+		valid = allLast(valid)
+	}
+	valid = allows(Simplex, m.start).Mul(valid)
+	for _, o := range m.outputs {
+		valid = valid.Mul(allLast(allValid(o.parts).Broadcast(steps...)))
+	}
+	return only(valid.Mul(num(math.Inf(-1)).Less(total)), total)
+}
+
+func (m *hiddenMarkov) draw(noise Noise, shape []int) ad.Value {
+	steps := leading(shape, m.event-1)
+	uniforms := noise(steps...)
+	b := newBatch(leading(steps, 1), m.start, m.transition, uniforms)
+	states := b.close(m.open(b, lastLength(uniforms)).draw(b.open(uniforms, 1)))
+	if len(m.outputs) == 1 {
+		return drawFrom(m.outputs[0].parts, states, noise, shape)
+	}
+	columns := make([]ad.Value, len(m.outputs))
+	for j, o := range m.outputs {
+		columns[j] = drawFrom(o.parts, states, noise, steps)
+	}
+	return ad.StackLast(columns...)
+}
+
+// checkColumns is CheckOutcome for several outputs.
+func (m *hiddenMarkov) checkColumns(x ad.Value) error {
+	for j, o := range m.outputs {
+		err := o.CheckOutcome(x.Last(j))
+		if fault, ok := errors.AsType[*DomainError](err); ok {
+			fault.Element = fault.Element*len(m.outputs) + j
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // logPDFRepeated is LogPDF for an x that may have more leading axes than the arguments, as
@@ -96,70 +222,4 @@ func stackRows(shape []int, row func(i int) ad.Value) ad.Value {
 		rows[i] = row(i)
 	}
 	return ad.Concat(rows...).Reshape(shape...)
-}
-
-// hasZero reports whether an element of x is fixed at 0.
-func hasZero(x ad.Value) bool {
-	if x.IsConst() || x.IsPositive() {
-		return slices.Contains(x.Floats(), 0)
-	}
-	for i := range x.Size() {
-		if slices.Contains(x.Part(i).Floats(), 0) {
-			return true
-		}
-	}
-	return false
-}
-
-// scaledForward is the forward algorithm on probabilities that are scaled to a sum of 1 at
-// each step (Rabiner 1989), so the recurrence needs no exp or log. Emissions has a row of logs for each step.
-func scaledForward(start, transition, emissions ad.Value) ad.Value {
-	shifted, high := belowMax(emissions)
-	likelihoods := shifted.Exp()
-	chances := scanRows(loopOf(start, transition, emissions), start, likelihoods, transition.IsSettled(),
-		func(p, likelihood ad.Value) ad.Value {
-			joint := p.Mul(likelihood)
-			return joint.MatMul(transition).Div(joint.Sum())
-		})
-	return chances.Mul(likelihoods).SumLast().Log().Sum().Add(high.Sum())
-}
-
-// logForward works in logs. Where some moves are impossible, a state whose scaled
-// probability has underflowed may never be reached again, and yet explain the later outcomes best.
-func logForward(start, transition, emissions ad.Value) ad.Value {
-	steps, k := emissions.Shape()[0], start.Size()
-	if steps == 0 {
-		return num(0)
-	}
-	arrivals := transition.Log().Transpose()
-	logs := scanRows(loopOf(start, transition, emissions), start.Log(), emissions, transition.IsSettled(),
-		func(logs, emission ad.Value) ad.Value {
-			return logSumExp(logs.Add(emission).Broadcast(k, k).Add(arrivals))
-		})
-	return logSumExp(logs.Row(steps - 1).Add(emissions.Row(steps - 1)))
-}
-
-// scanRows returns the vector of state before each row of inputs, as the rows of a matrix. All
-// that step uses lies in the loop outer or around it, and settled says that it is all settled.
-func scanRows(
-	outer *ad.Loop, first, inputs ad.Value, settled bool, step func(state, input ad.Value) ad.Value,
-) ad.Value {
-	steps, k := inputs.Shape()[0], first.Size()
-	if steps == 0 || outer.Len() == 0 {
-		return num(0).Broadcast(steps, k)
-	}
-	if steps > 2 && settled && first.IsSettled() && inputs.IsSettled() {
-		loop := outer.Nest(steps)
-		state := ad.Unknown(loop, k)
-		next := step(state, inputs.In(outer).Split(loop, inputs.Shape()[1:]...))
-		before := ad.Concat(first, next.Split(outer, steps, k)).Part(0, steps, k).Split(loop, k)
-		if ad.Solve([]ad.Value{state}, []ad.Value{before}) {
-			return ad.Settle(state)[0].Split(outer, steps, k)
-		}
-	}
-	states := []ad.Value{first}
-	for t := range steps - 1 {
-		states = append(states, step(states[t], inputs.Row(t)))
-	}
-	return ad.Stack(states...)
 }

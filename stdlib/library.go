@@ -42,6 +42,8 @@ type Param struct {
 	Variadic bool // takes all further positional arguments
 	// Mark says that it tells which outcomes were censored. Draws cannot follow it, and are made without.
 	Mark bool
+	// TakesGaps says that missing data is passed to it as NaN, and is neither imputed nor drawn.
+	TakesGaps bool
 
 	kind   kind
 	domain *domain

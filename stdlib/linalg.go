@@ -1,7 +1,6 @@
 package stdlib
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -11,7 +10,7 @@ import (
 func linearAlgebraEntries() []Entry {
 	a, b := Param{Name: "A", kind: square}, Param{Name: "b", kind: vectors}
 	sameAxes, number := Traits{layout: axesOf("A")}, Traits{layout: noAxes}
-	return []Entry{
+	return append([]Entry{
 		arrayEntry("transpose", "transpose([[1, 2, 3], [4, 5, 6]])",
 			"Swaps the rows and columns of a matrix, or of each one in an array.",
 			defineTranspose, Param{Name: "A"}).with(Traits{layout: transposedAxes, Moves: true}),
@@ -37,10 +36,7 @@ func linearAlgebraEntries() []Entry {
 		arrayEntry("matrix_exp", "matrix_exp([[-1, 1], [2, -2]])",
 			"The matrix exponential. It is NaN if the sizes of the elements add up to more than 1e9.",
 			ofOne(matrixExp), a).with(sameAxes),
-		arrayEntry("eigenvalues", "eigenvalues([[2, 1], [1, 2]])",
-			"The eigenvalues of a symmetric matrix of data, from least to greatest.", defineEigenvalues, a).
-			with(Traits{layout: func(c *call) []Axis { return []Axis{c.get("A").derivedAxis(0)} }}),
-	}
+	}, eigenEntries()...)
 }
 
 func defineTranspose(c *call) (ad.Value, error) {
@@ -72,24 +68,6 @@ func kronecker(a, b ad.Value) ad.Value {
 	height, width := a.Shape()[0]*rows, a.Shape()[1]*cols
 	factors := a.Take(func(i int) int { return i/width/rows*lastLength(a) + i%width/cols }, height, width)
 	return factors.Mul(b.Take(func(i int) int { return i/width%rows*cols + i%cols }, height, width))
-}
-
-func defineEigenvalues(c *call) (ad.Value, error) {
-	a, n := c.array("A"), lastLength(c.array("A"))
-	data, err := c.data("A")
-	if err = cmp.Or(err, finite.check(a, c.get("A").position, "the A of eigenvalues")); err != nil {
-		return ad.Value{}, err
-	}
-	// Unlike that of a covariance, the diagonal may be negative or 0, and is no measure of rounding.
-	largest := maxLast(a.Abs().Reshape(a.Size()))
-	if fails(belowDiagonal(a).Sub(aboveDiagonal(a)).Abs().LessEqual(largest.Scale(float64(n) * typedRounding))) {
-		return ad.Value{}, c.unfit("A", "be symmetric")
-	}
-	values, converged := symmetricEigenvalues(data, n)
-	if !converged {
-		return ad.Value{}, errorf(Whole, "the search for these eigenvalues does not converge")
-	}
-	return ad.Vector(values...), nil
 }
 
 // checkSides checks the right-hand side b of a system with the named matrix.

@@ -34,14 +34,36 @@ func shift(a []float64, n, stride, power int) {
 	}
 }
 
-// symmetricEigenvalues returns those of a finite matrix, from least to greatest.
-func symmetricEigenvalues(matrix []float64, n int) (values []float64, converged bool) {
+// symmetricEigen fills dst with the eigenvalues, from least to greatest, and if it has room with the matrix of the
+// eigenvectors. All are NaN if the search fails.
+func symmetricEigen(dst, matrix []float64) {
+	n, job := int(math.Sqrt(float64(len(matrix)))), lapack.EVNone
+	if len(dst) > n {
+		job = lapack.EVCompute
+	}
 	a, work := slices.Clone(matrix), make([]float64, 34*n+1)
 	power := toOrdinarySize(a, len(a), 1)
-	values = make([]float64, n)
-	converged = lapackgo.Implementation{}.Dsyev(lapack.EVNone, blas.Lower, n, a, max(n, 1), values, work, len(work))
-	shift(values, n, 1, power)
-	return values, converged
+	if slices.ContainsFunc(a, func(x float64) bool { return !vec.Finite(x) }) ||
+		!(lapackgo.Implementation{}).Dsyev(job, blas.Lower, n, a, max(n, 1), dst[:n], work, len(work)) {
+		for i := range dst {
+			dst[i] = math.NaN()
+		}
+		return
+	}
+	shift(dst, n, 1, power)
+	if job == lapack.EVNone {
+		return
+	}
+	for col := range n {
+		// Symmetry often ties the greatest elements, so rounding would decide a sign that was taken from them.
+		lead := col
+		for math.Abs(a[lead]) <= 1e-8 && lead+n < len(a) {
+			lead += n
+		}
+		for i := col; i < len(a); i += n {
+			dst[n+i] = a[i]*math.Copysign(1, a[lead]) + 0 // which leaves no −0
+		}
+	}
 }
 
 // An lu is the factorisation of a matrix whose rows, and then columns, were divided by powers of two.

@@ -24,8 +24,7 @@ func mixtureEntries() []Entry {
 }
 
 // combined returns k components, and the shape and the support of an outcome that may come from any of them.
-func (c *call) combined(k int, each string) (*Dist, []*Dist, error) {
-	list := c.get("components")
+func (c *call) combined(list given, k int, each string) (*Dist, []*Dist, error) {
 	if len(list.Dists) != k {
 		return nil, nil, errorf(list.position, "%s needs a distribution for each %s: %d, not %d",
 			c.entry.Name, each, k, len(list.Dists))
@@ -156,7 +155,7 @@ func (d *Dist) setMixedTails(valid ad.Value, weights []ad.Value, parts []*Dist) 
 
 func mixture(c *call) (Value, error) {
 	table := c.array("weights")
-	d, parts, err := c.combined(lastLength(table), "weight")
+	d, parts, err := c.combined(c.get("components"), lastLength(table), "weight")
 	if err != nil {
 		return Value{}, err
 	}

@@ -23,6 +23,15 @@ func boundedFamilies() []family {
 			return d
 		},
 	}, {
+		name: "loguniform", params: []Param{slot("lo", positive), slot("hi", positive)},
+		help:    "A number from lo to hi whose log is uniform, so that its density is proportional to 1 / x.",
+		example: "loguniform(0.01, 100)",
+		mean: func(c *call) ad.Value {
+			return c.array("hi").Sub(c.array("lo")).Div(logSpan(c.array("lo"), c.array("hi")))
+		},
+		check: rising(positive, "above"),
+		build: func(c *call) Dist { return logUniformDist(c.array("lo"), c.array("hi")) },
+	}, {
 		name: "beta", params: []Param{
 			slot("a", positive, slot("mean", proportion)), slot("b", positive, slot("concentration", positive)),
 		},
@@ -56,6 +65,21 @@ func boundedFamilies() []family {
 		mean:    func(c *call) ad.Value { return c.array("loc") },
 		build:   func(c *call) Dist { return vonMisesDist(c.array("loc"), c.array("kappa")) },
 	}}
+}
+
+// logSpan returns log(hi / lo), however near or far apart they are.
+func logSpan(lo, hi ad.Value) ad.Value { return logRatio(hi, lo, hi.Sub(lo)) }
+
+func logUniformDist(lo, hi ad.Value) Dist {
+	d := withOdds(func(x ad.Value) ad.Value { return logSpan(lo, x).Div(logSpan(x, hi)).Log() },
+		func(p ad.Value) ad.Value {
+			// Going from the nearer bound makes both exact.
+			span := logSpan(lo, hi)
+			return ad.Where(p.Less(num(0.5)), lo.Mul(span.Mul(p).Exp()), hi.Div(span.Mul(complement(p)).Exp()))
+		})
+	d.logPDF = func(x ad.Value) ad.Value { return x.Log().Neg().Sub(logSpan(lo, hi).Log()) }
+	d.Support = Constraint{Lo: lo, Hi: hi}
+	return d
 }
 
 // drawBeta goes by the log odds, which stay finite however small the shapes are.

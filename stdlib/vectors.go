@@ -27,11 +27,16 @@ func vectorEntries() []Entry {
 			Normalises, defineSoftmax),
 		entry("log_softmax", "log_softmax([1, 2, 3])", "x - logsumexp(x).", Normalises, defineLogSoftmax),
 		entry("sort", "sort([3, 1, 2])", "The elements from least to greatest.", Reorders, ofOne(sortLast)),
+		entry("argsort", "argsort([30, 10, 20])",
+			"The positions, from 1, of the elements from least to greatest. Equal ones keep their order.",
+			Reorders, ofOne(sortingOrder)).with(Traits{Jumps: true}),
 		entry("reverse", "reverse([1, 2, 3])", "The elements from last to first.", Reorders, ofOne(reversed)).
 			with(Traits{Role: Reversal}),
 		arrayEntry("concat", "concat(0, [1, 2], [3])",
 			"Joins numbers and vectors into one vector, or matrices one below the other.",
 			defineConcat, Param{Name: "x", Variadic: true}).with(Traits{Axes: Joins, Moves: true}),
+		convolveEntry(),
+		interpEntry(),
 		arrayEntry("len", "len([[1, 2], [3, 4], [5, 6]])", "The length of the first axis.",
 			func(c *call) (ad.Value, error) { return c.lengthOf(0), nil },
 			x).with(Traits{layout: noAxes, Reads: Lengths}),
@@ -128,6 +133,13 @@ func sortLast(x ad.Value) ad.Value {
 	}
 	flat := x.Flat()
 	return sorter(n).Apply(flat.Shape(), flat.Detach(), flat).Split(x.Loop(), x.Shape()...)
+}
+
+// sortingOrder returns the positions, from 1, that sortLast takes its elements from.
+func sortingOrder(x ad.Value) ad.Value {
+	n, keys := lastLength(x), x.Flat().Detach()
+	positions := tabulate(keys.Size(), func(i int) float64 { return float64(i%n + 1) })
+	return sorter(n).Apply(keys.Shape(), keys, positions).Split(x.Loop(), x.Shape()...)
 }
 
 // sorter orders each run of n numbers in its second argument by the keys in its
