@@ -56,7 +56,11 @@ func (t *tracer) callWith(f *function, at lang.Node, written []lang.Arg) (value,
 	args := make([]value, len(written))
 	for i, arg := range written {
 		var err error
-		args[i], err = evaluate(arg.Value)
+		if takesGaps(f.entry, written, i) {
+			args[i], err = t.withGaps(arg.Value)
+		} else {
+			args[i], err = evaluate(arg.Value)
+		}
 		switch {
 		case err != nil:
 			return value{}, err
@@ -68,6 +72,15 @@ func (t *tracer) callWith(f *function, at lang.Node, written []lang.Arg) (value,
 		}
 	}
 	return f.apply(t, invocation{at, written, args})
+}
+
+// takesGaps reports whether an entry, if there is one, deals with the missing values of argument i itself.
+func takesGaps(entry *stdlib.Entry, written []lang.Arg, i int) bool {
+	if entry == nil || !slices.ContainsFunc(entry.Params, func(p stdlib.Param) bool { return p.TakesGaps }) {
+		return false
+	}
+	slots := slotsOf(entry, written)
+	return i < len(slots) && slots[i].TakesGaps
 }
 
 // An invocation is a call with its arguments evaluated.

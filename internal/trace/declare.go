@@ -118,6 +118,9 @@ func needFit(left lang.Node, shape []int, axes model.Axes, e lang.Expr, d value)
 	}
 	err := lang.Errorf(e, "shapes differ: %s is %s, but %s gives %s",
 		model.Quoted(left), axes.Describe(shape), model.Quoted(e), outcome)
+	if d.Dist.ShapeHelp != "" {
+		return err.WithHelp("%s", d.Dist.ShapeHelp)
+	}
 	if len(d.axes) == 1 && d.axes[0].Indexes(shape) {
 		return err.WithHelp("to give each row its own group's value, index by [%s]", d.axes[0].Index)
 	}

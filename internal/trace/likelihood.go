@@ -56,7 +56,7 @@ func (likelihoodBlock) tilde(t *tracer, s *lang.Tilde) error {
 	if err := checkSides(s.Left, left.value, s.Dist, d); err != nil {
 		return err
 	}
-	if err := left.check(d.Dist); err != nil {
+	if err := left.check(t, d.Dist); err != nil {
 		return err
 	}
 	return left.observe(t, s, d.Dist)
@@ -89,9 +89,12 @@ func (likelihoodBlock) target(t *tracer, s *lang.Target) error {
 }
 
 // check refuses outcomes that the distribution cannot give, and NaN that no missing value accounts for.
-func (left leftSide) check(d *stdlib.Dist) error {
-	if err := checkGaps(left.at, left.value, left.gaps); err != nil {
-		return err
+func (left leftSide) check(t *tracer, d *stdlib.Dist) error {
+	// Series that are only put side by side keep their gaps as they are.
+	if !d.SkipsGaps || !t.outline.onlyMoves(left.at) {
+		if err := checkGaps(left.at, left.value, left.gaps); err != nil {
+			return err
+		}
 	}
 	err := d.CheckOutcome(left.Array)
 	if fault, ok := errors.AsType[*stdlib.DomainError](err); ok {
@@ -135,7 +138,9 @@ func (left leftSide) withoutGaps(t *tracer, d *stdlib.Dist) (x, known ad.Value, 
 	}
 	x, known, ok := t.imputations.of(left.value)
 	switch {
-	case d.Event > 0 && (left.origin == nil || d.Support.Discrete):
+	case d.SkipsGaps && !ok && (left.origin == nil || !d.Imputes):
+		x, known = left.Array, ad.Scalar(1)
+	case d.Event > 0 && (left.origin == nil || d.Support.Discrete || d.SkipsGaps && !d.Imputes):
 		err = gapError(left.at, left.value)
 	case d.Event > 0:
 		x, known = impute(t, left.value, left.at), ad.Scalar(1) // the rest of its row reads it
