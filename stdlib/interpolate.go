@@ -51,22 +51,32 @@ func startsOf(table ad.Value) ad.Value {
 // segmentOf returns the position, from 0, of the last knot that is not above each x. The ends have the outer segments.
 func segmentOf(x, knots ad.Value) ad.Value {
 	n, starts := knots.Size(), startsOf(knots)
-	search := func(all []float64, x, start float64) float64 {
-		inner := all[clampedIndex(start, len(all)-n+1)+1:]
-		return float64(sort.Search(n-2, func(i int) bool { return x < inner[i] }))
+	// The knots lie so many numbers apart.
+	search := func(all []float64, stride int, x, start float64) float64 {
+		inner := all[(clampedIndex(start, knots.Loop().Len()*n-n+1)+1)*stride:]
+		return float64(sort.Search(n-2, func(i int) bool { return x < inner[i*stride] }))
 	}
 	if all := knots.Floats(); knots.IsConst() {
 		// Elementwise work can be part of a recurrence, and keeps a Hessian sparse.
-		return (&ad.Func{Eval: func(x, start, _ float64) float64 { return search(all, x, start) }}).Apply(x, starts)
+		find := &ad.Func{Eval: func(x, start, _ float64) float64 { return search(all, 1, x, start) }}
+		return find.Apply(x, starts)
 	}
-	loop := loopOf(x, knots)
-	points := x.In(loop).Flat()
-	return (&ad.Foreign{Eval: func(dst []float64, args [][]float64) {
+	find := inPlace(func(dst []float64, args [][]float64, width int) {
 		for i := range dst {
-			dst[i] = search(args[0], args[1][i], args[2][i])
+			dst[i] = search(args[0][i%width:], width, args[1][i], args[2][i])
 		}
-	}}).Apply(points.Shape(), knots.Flat().Detach(), points.Detach(), spanning(starts, x.Shape(), loop).Flat()).
-		Split(loop, x.Shape()...)
+	})
+	loop := loopOf(x, knots)
+	points, starts := x.In(loop).Flat().Detach(), spanning(starts, x.Shape(), loop).Flat()
+	return find.Apply(points.Shape(), knots.Flat(), points, starts).Split(loop, x.Shape()...)
+}
+
+// inPlace makes a Foreign of a function that works at either width, so that a long table is not copied lane by lane.
+func inPlace(f func(dst []float64, args [][]float64, width int)) *ad.Foreign {
+	return &ad.Foreign{
+		Eval: func(dst []float64, args [][]float64) { f(dst, args, 1) },
+		Wide: func(dst []float64, args [][]float64) func() { return func() { f(dst, args, ad.Lanes) } },
+	}
 }
 
 // elementAt returns the elements of a vector at positions, from 0, that may depend on parameters.
@@ -98,18 +108,18 @@ func clampedIndex(at float64, n int) int {
 // gatherer reads its second argument at the positions in its first. Its gradient adds them back, and the gradient of
 // that reads again.
 func gatherer() *ad.Foreign {
-	var moves [2]ad.Foreign
-	moves[0].Eval = func(dst []float64, args [][]float64) {
+	moves := [2]*ad.Foreign{inPlace(func(dst []float64, args [][]float64, width int) {
+		n := len(args[1]) / width
 		for i, at := range args[0] {
-			dst[i] = args[1][clampedIndex(at, len(args[1]))]
+			dst[i] = args[1][clampedIndex(at, n)*width+i%width]
 		}
-	}
-	moves[1].Eval = func(dst []float64, args [][]float64) {
+	}), inPlace(func(dst []float64, args [][]float64, width int) {
 		clear(dst)
+		n := len(dst) / width
 		for i, at := range args[0] {
-			dst[clampedIndex(at, len(dst))] += args[1][i]
+			dst[clampedIndex(at, n)*width+i%width] += args[1][i]
 		}
-	}
+	})}
 	for back := range moves {
 		moves[back].Pull = func(i int, x []ad.Value, _, bar ad.Value) ad.Value {
 			if i == 0 {
@@ -118,5 +128,5 @@ func gatherer() *ad.Foreign {
 			return moves[1-back].Apply(x[1].Shape(), x[0], bar)
 		}
 	}
-	return &moves[0]
+	return moves[0]
 }

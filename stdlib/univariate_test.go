@@ -29,7 +29,7 @@ var familyCases = []familyCase{
 	"loglogistic shape=3 scale=2", "loglogistic shape=0.7 scale=1", "frechet 3 2", "rayleigh 2", "inv_gaussian 2 5",
 	"inv_gaussian 3 0.1", "inv_gaussian 1 500",
 	"uniform -1 3", "beta 2 5", "beta 0.6 0.8", "beta 1 1", "beta 200 90", "beta mean=0.2 concentration=10",
-	"loguniform 0.5 40", "loguniform 2 2.5", "von_mises 0.5 2", "von_mises -2 0.1", "von_mises 1 80",
+	"loguniform 0.5 40", "loguniform 2 2.9", "von_mises 0.5 2", "von_mises -2 0.1", "von_mises 1 80",
 	"bernoulli 0.3", "bernoulli logit=0.4", "binomial 12 0.3", "binomial 12 logit=-1", "binomial 900 0.6",
 	"poisson 3.5", "poisson log=6", "neg_binomial mean=4 phi=2.5", "neg_binomial log=3 phi=0.4",
 	"beta_binomial 10 2 3", "beta_binomial 60 0.5 0.4", "geometric 0.3", "discrete_uniform -2 7",

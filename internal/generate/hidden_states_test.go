@@ -16,15 +16,16 @@ func TestTheManualsHiddenMarkovModel(t *testing.T) {
 	const steps = 40
 	_, section, _ := strings.Cut(string(Must(os.ReadFile("../../docs/discrete.md"))), "## Hidden Markov models")
 	random := rand.New(rand.NewPCG(1, 2))
-	heat, y := make([]float64, steps), make([][]float64, steps)
+	heat, speed, calls := make([]float64, steps), make([]float64, steps), make([]float64, steps)
 	for i := range steps {
 		state := float64(i / 10 % 2)
-		heat[i], y[i] = random.NormFloat64(), []float64{6*state + random.NormFloat64(), 1 + 8*state}
+		heat[i], speed[i], calls[i] = random.NormFloat64(), 6*state+random.NormFloat64(), 1+8*state
 	}
-	y[3][0], y[14][0], y[14][1], y[25][1] = math.NaN(), math.NaN(), math.NaN(), math.NaN()
+	speed[3], speed[14], calls[14], calls[25] = math.NaN(), math.NaN(), math.NaN(), math.NaN()
 	source := strings.Split(section, "```")[1]
-	p := ProblemOf(t, source, mcl.Data{"heat": heat, "Y": y})
-	ProblemOf(t, strings.Replace(source, "Y ~", "columns(Y[:, 1], Y[:, 2]) ~", 1), mcl.Data{"heat": heat, "Y": y})
+	data := mcl.Data{"heat": heat, "speed": speed, "calls": calls}
+	p := ProblemOf(t, source, data)
+	ProblemOf(t, strings.Replace(source, "Y ~", "columns(Y[:, 1], Y[:, 2]) ~", 1), data)
 	post := PointMass(2, numbersByName{
 		"mu[1]": 0, "mu[2]": 6, "rate[1]": 1, "rate[2]": 9, "a[1]": -2, "a[2]": -2, "b": 0,
 	})
