@@ -64,7 +64,7 @@ func (c *call) ofStates(noise Noise, f func(hiddenSeries) ad.Value) (ad.Value, e
 	}
 	b := newBatch(total.Shape(), m.start, m.transition, emissions, uniforms, total)
 	s := hiddenSeries{emissions: b.open(emissions, 2), uniforms: b.open(uniforms, 1)}
-	s.chain = m.chain.open(b, s.uniforms.Size())
+	s.chain = m.open(b, s.uniforms.Size())
 	y := b.close(orNaN(b.open(possible, 0), f(s)))
 	c.ownAxes = make([]Axis, y.Rank())
 	added := outcomes.Rank() - x.Array.Rank()

@@ -18,11 +18,13 @@ func TestHMMAgainstEveryPath(t *testing.T) {
 	rows := ms{{0.3, 2}, {math.NaN(), 7}, {1.9, math.NaN()}, {math.NaN(), math.NaN()}, {-0.8, 0}}
 	var normals, counts []*Dist
 	for k := range 3 {
-		normals, counts = append(normals, distOf(t, "normal", means[k], 1)), append(counts, distOf(t, "poisson", rates[k]))
+		normals = append(normals, distOf(t, "normal", means[k], 1))
+		counts = append(counts, distOf(t, "poisson", rates[k]))
 	}
 	for steps := 1; steps <= len(rows); steps++ {
 		for _, moves := range []Arg{
-			byName("transition", someMoves(1).Row(0)), byName("transition", ms{{0.7, 0.3, 0}, {0, 0.6, 0.4}, {0, 0, 1}}),
+			byName("transition", someMoves(1).Row(0)),
+			byName("transition", ms{{0.7, 0.3, 0}, {0, 0.6, 0.4}, {0, 0, 1}}),
 			byName("transitions", someMoves(steps)), byName("transitions", someMoves(steps-1)),
 		} {
 			total, most, best, marginals := 0.0, 0.0, fs(nil), make(fs, 3*steps)
@@ -59,7 +61,8 @@ func TestHMMAgainstEveryPath(t *testing.T) {
 				continue
 			}
 			const n = 4000
-			drawn, err := tryCall(Env{Noise: uniformNoise(nil)}, "draw_states", d, argOf(y).Array.Broadcast(n, steps, 2))
+			copies := argOf(y).Array.Broadcast(n, steps, 2)
+			drawn, err := tryCall(Env{Noise: uniformNoise(nil)}, "draw_states", d, copies)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -94,7 +97,8 @@ func TestHMMWithTransitionsInTime(t *testing.T) {
 	}
 	coins := each("bernoulli", ad.Vector(0.1, 0.9, 0.4))
 	checkEnumerated(t, distOf(t, "hmm", start, byName("transitions", someMoves(3)), coins), allOutcomes(4, 0, 1))
-	pairs := distOf(t, "hmm", start, byName("transitions", someMoves(1)), coins, each("bernoulli", ad.Vector(1, 0, 0.5)))
+	others := each("bernoulli", ad.Vector(1, 0, 0.5))
+	pairs := distOf(t, "hmm", start, byName("transitions", someMoves(1)), coins, others)
 	outcomes := allOutcomes(4, 0, 1)
 	drawn, _ := pairs.Draw(uniformNoise(nil), []int{manyDraws, 2, 2})
 	products := func(x ad.Value) ad.Value { return joinLast(x, firstOf(x, 3).Mul(restOf(x, 1))) }
