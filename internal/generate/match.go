@@ -88,7 +88,9 @@ func (s Selection) pairedWith(other Selection) (places []int) {
 
 // areClose allows for the rounding of one value computed in two ways.
 func areClose(a, b []float64) bool {
-	return slices.EqualFunc(a, b, func(x, y float64) bool { return math.Abs(x-y) <= 1e-12*math.Abs(x) })
+	return slices.EqualFunc(a, b, func(x, y float64) bool {
+		return math.Abs(x-y) <= 1e-12*math.Abs(x) || math.IsNaN(x) && math.IsNaN(y)
+	})
 }
 
 // A measure says what the term of an observation is the log of.

@@ -100,12 +100,22 @@ func (all *Observations) noteBounds(tr *trace.Trace) {
 func (all *Observations) makeList() {
 	for _, y := range all.outcomes {
 		for i := range y.positions {
-			if o := (observation{y, i}); !slices.ContainsFunc(o.values(), math.IsNaN) && o.weight() > 0 {
+			if o := (observation{y, i}); y.isObserved(o.values()) && o.weight() > 0 {
 				all.list = append(all.list, o)
 			}
 		}
 	}
 }
+
+// isObserved reports whether enough of an outcome is present: all of it, or any if its gaps are summed out.
+func (y *outcome) isObserved(x []float64) bool {
+	if d := y.site.Dist; d != nil && d.SkipsGaps && !d.Imputes {
+		return slices.ContainsFunc(x, isPresent)
+	}
+	return !slices.ContainsFunc(x, math.IsNaN)
+}
+
+func isPresent(x float64) bool { return !math.IsNaN(x) }
 
 // Len returns the number of observations.
 func (all *Observations) Len() int { return len(all.list) }
@@ -166,10 +176,9 @@ type Row struct {
 
 // CheckWhole refuses a multivariate row that is missing in part. It is no observation, so it could not be held out.
 func (all *Observations) CheckWhole() error {
-	isPresent := func(x float64) bool { return !math.IsNaN(x) }
 	for _, y := range all.outcomes {
 		for i := range y.positions {
-			if x := y.observed(i); slices.ContainsFunc(x, math.IsNaN) && slices.ContainsFunc(x, isPresent) {
+			if x := y.observed(i); !y.isObserved(x) && slices.ContainsFunc(x, isPresent) {
 				return lang.Errorf(y.site.At, "%s is missing in part, so it cannot be held out with other rows",
 					y.element(i)).WithHelp("drop such rows with keep, or leave out one observation at a time")
 			}
