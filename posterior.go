@@ -41,6 +41,7 @@ type Posterior struct {
 	Notes []string
 
 	divergences int
+	tuning      *infer.Tuning
 	level       float64 // of the summary's intervals, or 0 for the default
 	summary     posterior.Summary
 	lateSummary func() posterior.Summary
@@ -52,7 +53,7 @@ func newPosterior(r *sample.Result, keep posterior.Selection, threads int) *Post
 		Draws: keep.Draws(r.Draws), Method: r.Method, Reason: r.Reason, Warmup: r.Warmup, Thin: r.Thin,
 		Gradients: r.Gradients, Acceptance: r.Acceptance, TimedOut: r.TimedOut,
 		ParetoK: r.ParetoK, Verdict: r.Verdict, Notes: r.Notes,
-		divergences: r.Divergences,
+		divergences: r.Divergences, tuning: r.Tuning,
 	}
 	post.setEvidence(r.Evidence)
 	post.setSummary(keep.Summary(r.Summary))

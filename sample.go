@@ -43,6 +43,8 @@ type SampleOptions struct {
 	// Friction is that of baoab and eqn, and Unadjusted leaves out their Metropolis test.
 	Friction   float64
 	Unadjusted bool
+	// Momenta saves those of baoab, as the columns momentum_1__ and so on. It needs a Step.
+	Momenta bool
 	// Regularize is the η in eqn's preconditioner √(I + ηC), which is renewed after UpdateEvery transitions.
 	Regularize  float64
 	UpdateEvery int
@@ -54,7 +56,8 @@ type SampleOptions struct {
 	MaxTime time.Duration
 	// MaxBytes bounds the memory for the draws, and that for evaluating the model. It is 4 GiB by default.
 	MaxBytes int64
-	// Init gives starting values for some or all parameters. It may be an earlier [Fit] or [Posterior].
+	// Init gives starting values for some or all parameters. It may be an earlier [Fit] or [Posterior], whose tuning
+	// is then tried first.
 	Init Source
 	// Progress is called now and then, from one goroutine.
 	Progress func(Progress)
@@ -169,6 +172,9 @@ func (p *Problem) job(ctx context.Context, o SampleOptions) sample.Job {
 		Identity: func() string { return fmt.Sprint(p.identity(), values.Identity()) },
 	}
 	settings.Store(&job.Options, values)
+	if earlier, ok := o.Init.(*Posterior); ok && earlier != nil {
+		job.Options.Earlier = earlier.tuning
+	}
 	return job
 }
 

@@ -78,3 +78,8 @@ func flipsOf(n, k *node, first, spacing float64, count int) []int32 {
 	}
 	return changed
 }
+
+// Compares reports whether v is computed from a comparison of values that vary.
+func (v Value) Compares() bool {
+	return slices.ContainsFunc(order(v.node), func(n *node) bool { return isStep(n) || n.isOp(vec.Equal) })
+}

@@ -14,6 +14,7 @@ const (
 	HeavyTail      Code = "heavy_tail"
 	Divergences    Code = "divergences"
 	ZeroDensity    Code = "zero_density"
+	NoHit          Code = "no_hit"
 	NeverMoved     Code = "never_moved"
 	FrozenDiscrete Code = "frozen_discrete"
 	Stalled        Code = "stalled"

@@ -187,7 +187,7 @@ func (a *attempt) summarise() {
 		return
 	}
 	if k, ok := a.set.chains[0].kernel.(*langevin); ok && k.path.duration == 0 {
-		allowForMomentum(draws, a.summary)
+		allowForMomentum(draws, a.summary, a.set.turns == nil)
 	}
 	if a.set.turns != nil {
 		allowForWalkers(draws, a.summary)

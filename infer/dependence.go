@@ -43,8 +43,11 @@ func turnOf(summary posterior.Summary, column int) posterior.Circle {
 }
 
 // allowForMomentum goes by the means of long batches. A momentum that lives on makes
-// autocorrelations dip to 0 and come back, and Geyer's sum stops at the first dip.
-func allowForMomentum(d *posterior.Draws, summary posterior.Summary) {
+// autocorrelations dip to 0 and come back, and Geyer's sum stops at the first dip. That errs either way, so the
+// ESS is only ever lowered, while the autocorrelation time is the plain one that the batches show, if the chains are
+// independent.
+func allowForMomentum(d *posterior.Draws, summary posterior.Summary, areIndependent bool) {
+	const fewestBatches = 30
 	for i := range summary {
 		v := &summary[i]
 		if !(v.IAT > 0 && 40*v.IAT < float64(d.Len())) {
@@ -62,5 +65,8 @@ func allowForMomentum(d *posterior.Draws, summary posterior.Summary) {
 			}
 		}
 		lengthen(v, squares/batches, math.Sqrt(2/batches))
+		if batches >= fewestBatches && areIndependent {
+			v.IAT = squares / batches
+		}
 	}
 }

@@ -42,16 +42,23 @@ type Options struct {
 	// Thin keeps one transition in so many. By default a run that mixes slowly thins itself.
 	Thin         int
 	TargetAccept float64
+	// Earlier, if set, is tried before any tuning is done afresh.
+	Earlier *Tuning
 	// Step fixes the step size and turns all tuning off.
 	Step float64
 	// Friction is that of baoab and eqn, and Unadjusted leaves out their Metropolis test.
 	Friction   float64
 	Unadjusted bool
+	// Momenta saves that of each coordinate with each draw. It needs a Step.
+	Momenta bool
 	// Regularize weighs the walkers' covariance in eqn, whose groups make UpdateEvery transitions in their turn.
 	Regularize  float64
 	UpdateEvery int
 	// Evidence asks for the integral of the density too. The method must be exact, and the target have no sites.
 	Evidence bool
+	// Events has the columns of each saved variable that is 0 until a draw hits something. Independent draws go on until
+	// one has.
+	Events [][]int
 	// MayJump asks for a test of whether the density is continuous, before a method is chosen.
 	MayJump bool
 	// MaxTime and MaxBytes, the memory for draws, end a run that has not converged by then.
@@ -70,6 +77,7 @@ type Options struct {
 	Identify   func(io.Writer)
 
 	autoThin bool // Thin was left open
+	momenta  int  // how many are saved
 }
 
 // Progress says how far a run has come, in draws for each chain.
@@ -90,6 +98,11 @@ func (o *Options) completeFor(target Target) error {
 	o.Method = cmp.Or(o.Method, autoMethod)
 	if !slices.Contains(Methods(), o.Method) {
 		return fmt.Errorf("there is no sampler called %q: there are %s", o.Method, strings.Join(Methods(), ", "))
+	}
+	if o.Momenta && o.Step == 0 {
+		return errors.New("momenta can be saved only at a fixed step: a tuned run draws them afresh for each trajectory")
+	} else if o.Momenta {
+		o.momenta = dim
 	}
 	if err := o.Complete(); err != nil {
 		return err
@@ -151,5 +164,5 @@ const chainBytes = 30 * 8
 
 // MostDraws returns how many draws of each chain fit in memory.
 func (o *Options) MostDraws() int {
-	return int(o.MaxBytes / 8 / int64(o.Chains) / int64(len(o.Names)+len(statistics)))
+	return int(o.MaxBytes / 8 / int64(o.Chains) / int64(len(o.Names)+len(statistics)+o.momenta))
 }

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 
@@ -10,6 +11,15 @@ import (
 
 // statistics names the sampler's own columns, which follow the saved values.
 var statistics = [...]string{"lp__", "accept_stat__", "n_leapfrog__", "divergent__", "energy__"}
+
+// columns names those of the draws.
+func (o *Options) columns() []string {
+	names := slices.Concat(o.Names, statistics[:])
+	for i := range o.momenta {
+		names = append(names, fmt.Sprintf("momentum_%d__", i+1))
+	}
+	return names
+}
 
 // A recording keeps the draws of every chain. Chains stop on counts of draws, never of
 // gradients or seconds, which would favour the regions where trajectories are short.
@@ -28,7 +38,7 @@ type record struct {
 	rows    []float64
 	waiting [Lanes]struct {
 		y, state []float64
-		stats    [len(statistics)]float64
+		stats    []float64 // the statistics, and then any momenta
 	}
 	count, converted int
 	transitions      int
@@ -41,7 +51,7 @@ func (set *chainSet) newRecording(o *Options, thin int) *recording {
 	// a checkpoint can retrace a transition only if nothing else has drawn from its chain's stream meanwhile
 	set.abandon()
 	r := &recording{
-		set: set, names: slices.Concat(o.Names, statistics[:]), thin: thin, records: make([]record, len(set.chains)),
+		set: set, names: o.columns(), thin: thin, records: make([]record, len(set.chains)),
 	}
 	r.blank.Names = r.names
 	r.blank.SetAngles(o.Angles)
@@ -52,6 +62,7 @@ func (set *chainSet) newRecording(o *Options, thin int) *recording {
 		memory := vec.Aligned(Lanes * len(c.at.y))
 		for l := range Lanes {
 			r.records[i].waiting[l].y = memory[l*len(c.at.y):][:len(c.at.y)]
+			r.records[i].waiting[l].stats = make([]float64, len(r.names)-len(o.Names))
 		}
 	}
 	return r
@@ -90,7 +101,8 @@ func (r *recording) drew(w *worker, chain int) {
 	draw := &rec.waiting[rec.count-rec.converted]
 	copy(draw.y, c.at.y)
 	draw.state = append(draw.state[:0], c.state...)
-	draw.stats = [...]float64{c.at.logp, c.last.acceptance, float64(c.last.steps), divergent, c.at.energy}
+	copy(draw.stats, []float64{c.at.logp, c.last.acceptance, float64(c.last.steps), divergent, c.at.energy})
+	copy(draw.stats[len(statistics):], c.at.p)
 	rec.count++
 	if rec.count-rec.converted == Lanes {
 		r.convert(w, rec)
@@ -112,7 +124,7 @@ func (r *recording) convert(w *worker, rec *record) {
 		start := len(rec.rows)
 		rec.rows = slices.Grow(rec.rows, len(r.names))[:start+len(values)/Lanes]
 		getLane(rec.rows[start:], values, l)
-		rec.rows = append(rec.rows, rec.waiting[l].stats[:]...)
+		rec.rows = append(rec.rows, rec.waiting[l].stats...)
 	}
 	rec.converted = rec.count
 }

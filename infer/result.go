@@ -20,6 +20,8 @@ type Result struct {
 	// One transition in Thin was kept as a draw. Divergences counts among them all.
 	Thin, Divergences int
 	Step, Acceptance  float64
+	// Tuning is nil unless warm-up has fitted a metric to gradients.
+	Tuning *Tuning
 	// Evidence is nil unless it was asked for, and the draws have passed their checks.
 	Evidence *Evidence
 	// Verdict has the Diagnostics, and their messages as Faults and Warnings.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"sync"
 
 	"github.com/mcl-lang/mcl/diagnostic"
@@ -66,7 +65,7 @@ func (r *Result) NoteTimeLimit(caller, limited context.Context, o *Options) {
 // OutOfTime returns the result of a run that reached its time limit, at some stage before its first draw.
 func (o *Options) OutOfTime(stage string) *Result {
 	draws := &posterior.Draws{
-		Names: slices.Concat(o.Names, statistics[:]), Chains: make([][]float64, cmp.Or(o.Chains, DefaultChains)),
+		Names: o.columns(), Chains: make([][]float64, cmp.Or(o.Chains, DefaultChains)),
 	}
 	r := &Result{Draws: draws, Method: o.Method, Thin: 1, TimedOut: true}
 	r.Diagnose(posterior.Judge(nil, posterior.Trusted(), 0, 0)...)
@@ -129,7 +128,7 @@ func draw(ctx context.Context, w *warmup, t tuning) *Result {
 		var again bool
 		if t, again = remedies.after(a); !again {
 			result := a.result()
-			result.Warmup = w.draws
+			result.Warmup, result.Tuning = w.draws, w.lesson
 			if o.Evidence && result.Diagnostics.Trusted() {
 				result.addEvidence(w, a)
 			}

@@ -241,7 +241,7 @@ func (r *recording) saver() func(*codec) {
 			for l := range min(rec.count-rec.converted, Lanes) {
 				draw := &rec.waiting[l]
 				x.floats(draw.y)
-				x.floats(draw.stats[:])
+				x.floats(draw.stats)
 				tail(x, &draw.state, new(0), x.float)
 			}
 		}

@@ -28,6 +28,7 @@ type warmup struct {
 	centring   *centring
 	history    []batch // the points that the metric is fitted to
 	wantedRank int
+	lesson     *Tuning // for a later run
 	// hasTempered says that a mixture has been tried, and local is the tuning that it replaced.
 	hasTempered, hadNoGradient bool
 	local                      tuning
@@ -77,8 +78,12 @@ func (w *warmup) run() (tuning, error) {
 		if set.hasSweeps() {
 			w.settleSites()
 		}
-		w.reachTypicalSet()
-		w.adaptMetric(firstMetricRound)
+		// A checkpoint could not tell one earlier run from another.
+		if !o.Earlier.fits(w) || o.Checkpoint != nil || !w.mayEndEarly() || !w.resume(o.Earlier) {
+			w.reachTypicalSet()
+			w.adaptMetric(firstMetricRound)
+		}
+		w.lesson = w.learnt()
 	}
 	t = w.present(t)
 	if w.history == nil { // too short to tune any other method

@@ -9,6 +9,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/infer"
@@ -175,6 +176,9 @@ func (r *run) accepted(method string) *Result {
 		if r.violation() != nil {
 			return 0
 		}
+		if r.unseen(result.Summary) != nil && draws.Len()*len(draws.Chains) < patience {
+			return math.Inf(1)
+		}
 		return r.rule.Shortfall(result.Summary...)
 	})
 	switch {
@@ -185,11 +189,27 @@ func (r *run) accepted(method string) *Result {
 	default:
 		// Independent draws of a rare event may all be equal, which is no sign of a stuck chain.
 		result.Diagnose(r.rule.Goal.Faults(result.Summary)...)
-		if result.Faults != nil && r.options.Draws > 0 {
+		if names := r.unseen(result.Summary); names != nil {
+			n := result.Draws.Len() * len(result.Draws.Chains)
+			result.Diagnose(diagnostic.Fault(diagnostic.NoHit, fmt.Sprintf("%s is 0 in all %d draws, which shows only that "+
+				"a hit has a chance below about %.1g: draw nearer to it with a proposal block, or ask for more draws",
+				strings.Join(names, ", "), n, 3/float64(n)), names...))
+		} else if result.Faults != nil && r.options.Draws > 0 {
 			result.Diagnose(diagnostic.Fault(diagnostic.Advice, "ask for more draws, or leave their number open"))
 		}
 	}
 	return result
+}
+
+// unseen names the events that no draw has hit.
+func (r *run) unseen(summary posterior.Summary) (names []string) {
+	isSeen := func(column int) bool { return !summary[column].Constant || summary[column].Mean != 0 }
+	for _, columns := range r.options.Events {
+		if summary != nil && !slices.ContainsFunc(columns, isSeen) {
+			names = append(names, summary[columns[0]].Name)
+		}
+	}
+	return names
 }
 
 // violation returns the highest point above the bound, if there has been one.

@@ -29,7 +29,7 @@ func (j Job) independent(ctx context.Context, m *model.Model) (*Result, error) {
 			"%s gives no evidence unless the prior is known to integrate to 1: use the default method",
 			o.Method)
 	}
-	o.Names = model.Schema(m.Saved).Names()
+	o.Names, o.Events = model.Schema(m.Saved).Names(), eventsOf(m)
 	o.Threads, err = threadsWithin(o.MaxBytes, proposal.Bytes(), o.Threads)
 	if err != nil {
 		return nil, err
@@ -56,4 +56,15 @@ func (j Job) independent(ctx context.Context, m *model.Model) (*Result, error) {
 		result.ParetoK = &drawn.ParetoK
 	}
 	return result, err
+}
+
+// eventsOf returns the columns of each computed variable that rests on a comparison.
+func eventsOf(m *model.Model) (events [][]int) {
+	schema := model.Schema(m.Saved)
+	for _, v := range m.Saved {
+		if layout, _ := schema.Var(v.Name); v.Role != model.Parameter && v.Size() > 0 && v.Value.Compares() {
+			events = append(events, layout.Columns)
+		}
+	}
+	return events
 }

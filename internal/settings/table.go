@@ -122,6 +122,10 @@ var table = []Setting{
 		Placeholder: "RATE", Help: "the friction of the Langevin dynamics", Otherwise: "chosen by the method",
 	},
 	{
+		Name: "momenta", Field: "Momenta", Type: truth, Samplers: []string{"baoab"}, Tunes: true,
+		Default: "false", OffByDefault: true, Help: "saves the momenta with the draws, at a fixed step",
+	},
+	{
 		Name: "adjust", Field: "Unadjusted", Negated: true, Type: truth, Samplers: []string{"baoab", "eqn"},
 		Tunes: true, Default: "true",
 		Help: "makes the draws exact by a Metropolis test; --adjust=false is the textbook scheme",

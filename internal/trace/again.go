@@ -236,10 +236,10 @@ func (b ignoringBlock) standIn(t *tracer, name *lang.Name) {
 	}
 }
 
-// isPotential reports whether the first trace has taken any run of a target += for one.
-func (tr *Trace) isPotential(s *lang.Target) bool {
+// isPotential reports whether the first trace has taken any run of a statement for one.
+func (tr *Trace) isPotential(s lang.Stmt) bool {
 	return slices.ContainsFunc(tr.Model.Sites, func(site *model.Site) bool {
-		return site.At == s.Span && site.Kind == model.Potential
+		return site.At == s.Where() && site.Kind == model.Potential
 	})
 }
 

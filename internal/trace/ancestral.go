@@ -95,7 +95,19 @@ func (b ancestralBlock) tilde(t *tracer, s *lang.Tilde) error {
 	if name := creates(t, s); name != nil {
 		return b.create(t, s, name, nil, s.Dist)
 	}
+	if b.isPotential(s) {
+		return b.weigh(t, s)
+	}
 	return b.drawPart(t, s, s.Left, s.Dist)
+}
+
+// weigh takes a ~ on a computed value, which draws nothing.
+func (ancestralBlock) weigh(t *tracer, s *lang.Tilde) error {
+	left, prior, err := logPDFSides(t, s.Left, s.Dist)
+	if err == nil {
+		t.addSite(newPotential(s, left, prior.Dist))
+	}
+	return err
 }
 
 func (b ancestralBlock) target(t *tracer, s *lang.Target) error {

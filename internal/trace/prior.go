@@ -150,12 +150,35 @@ func (b priorBlock) tilde(t *tracer, s *lang.Tilde) error {
 	case left.Array.IsConst():
 		return lang.Errorf(s.Left, "%s is data, which gets its ~ in the likelihood block", model.Quoted(s.Left))
 	case left.parameter() == nil:
-		return jacobianError(s)
+		return derivedPrior(t, s, left, prior)
 	}
 	if err := checkSides(s.Left, left, s.Dist, prior); err != nil {
 		return err
 	}
 	return laterPrior(t, s, left, prior.Dist)
+}
+
+// derivedPrior takes a ~ on a value that only discrete parameters decide. A mass needs no Jacobian.
+func derivedPrior(t *tracer, s *lang.Tilde, left, prior value) error {
+	if !left.Array.IsSettled() {
+		return errUnroll
+	}
+	if !left.Array.ReadsOnly(model.Values(model.Where(t.parameters, func(p *model.Var) bool { return p.Type.Discrete }))...) {
+		return jacobianError(s)
+	}
+	if err := checkSides(s.Left, left, s.Dist, prior); err != nil {
+		return err
+	}
+	t.addSite(newPotential(s, left, prior.Dist))
+	return nil
+}
+
+// newPotential returns the site of a ~ that gives no variable its distribution.
+func newPotential(s *lang.Tilde, left value, d *stdlib.Dist) *site {
+	left.origin = nil
+	term := newSite(s, s.Left, left, d.LogPDF(left.Array, false))
+	term.Kind = model.Potential
+	return term
 }
 
 func jacobianError(s *lang.Tilde) error {
