@@ -50,3 +50,22 @@ func TestAnUnknownNameIsAnErrorWithASuggestion(t *testing.T) {
 	WantNear(t, "the estimate", Must(fit.EstimatesOf("theta"))[1].Value, 2, 1e-6)
 	WantNear(t, "the mean", Must(post.SummaryOf("theta[2]"))[0].Mean, 2, 0.2)
 }
+
+// The columns are nearly the same, so that warm-up has much to learn. With a flat prior the posterior's mean is that of
+// the truth, since the rows come in pairs with opposite errors.
+func TestAnEarlierTuningShortensWarmUp(t *testing.T) {
+	const source = `data { shift: real; n: int; X = [[cos(i * k) / 20 + sin(i) for k in 1:60] for i in 1:n] }
+		prior { b: real[60] } likelihood { for side in [-1, 1] { X @ fill(shift, 60) + side ~ student_t(30, X @ b, 1) } }`
+	run := func(shift, rows float64, from mcl.Source) *mcl.Posterior {
+		problem := ProblemOf(t, source, mcl.Data{"shift": shift, "n": rows})
+		post := Must(problem.Sample(t.Context(), mcl.SampleOptions{Seed: 1, Init: from}))
+		b := VariableOf(t, post, "b[7]")
+		WantNear(t, "b[7]", b.Mean, shift, 4.5*b.MCSEMean)
+		return post
+	}
+	first := run(1, 200, nil)
+	if again := run(2, 210, first); again.Warmup > first.Warmup*2/3 {
+		t.Errorf("warm-up took %d draws, and %d at first", again.Warmup, first.Warmup)
+	}
+	run(2, 3000, first) // this tuning does not suit
+}

@@ -33,7 +33,8 @@ func (s *system) extended(by []int) *system {
 			return wider
 		}
 	}
-	states, start := s.y.size, newInput(s.y.size) // the slope does not read the first state
+	// The slope does not read the first state. Of that, all but the original system's part is constant.
+	states, start := s.y.size, newInput(s.original().y.size)
 	theta := nodesAt(append([]*node{start}, s.params...), by)
 	var byState, byTheta []*node
 	for i := range states {
@@ -72,7 +73,8 @@ func (t tape) pullODE(n, bar *node) {
 	wider, states := n.system.extended(by), n.system.y.size
 	thetas := wider.y.size/states - 1
 	atStart := make([]float64, states*thetas)
-	for i := 0; i < states && by[0] == 0; i++ {
+	own := n.system.original().y.size
+	for i := 0; i < own && by[0] == 0; i++ {
 		atStart[i*thetas+i] = 1
 	}
 	solution := wider.solved(joined(n.args[0], newConstant(atStart)), n.args[1:])
@@ -80,8 +82,12 @@ func (t tape) pullODE(n, bar *node) {
 	total := product(attrs{rows: thetas, inner: n.size, cols: 1, flipA: true}, sensitivities, bar)
 	offset := 0
 	for _, i := range by {
-		t.pass(n, i, bar, sliced(total, offset, n.args[i].size))
-		offset += n.args[i].size
+		size := n.args[i].size
+		if i == 0 {
+			size = own
+		}
+		t.pass(n, i, bar, joined(sliced(total, offset, size), zeros(n.args[i].size-size)))
+		offset += size
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/mcl-lang/mcl/ad"
 )
 
-// linearODE solves, for all iterations of a loop at once, an ode whose slope is A y + b at all times, as those of
+// linearODE solves, through any jumps and for all iterations of a loop at once, an ode whose slope is A y + b at all times, as those of
 // compartments are. With a last state that stays 1, that is a matrix exponential. For any other ode, and for any fault
 // in the arguments, the loop must be unrolled.
 func (c *call) linearODE(jumpAt, jumpBy ad.Value) (ad.Value, error) {
@@ -19,7 +19,7 @@ func (c *call) linearODE(jumpAt, jumpBy ad.Value) (ad.Value, error) {
 	}
 	times := c.array("times")
 	events := ad.Concat(times, jumpAt).Sub(start)
-	if c.Loop == nil || times.Size() == 0 || !isAtMost(num(0), events) || y0.Size() == 0 || y0.Size() >= mostByEntries ||
+	if c.Loop == nil && jumpAt.Size() == 0 || times.Size() == 0 || !events.IsConst() || !isAtMost(num(0), events) || y0.Size() == 0 || y0.Size() >= mostByEntries ||
 		jumpAt.Size() > 0 && events.Size() > mostEvents {
 		return ad.Value{}, ErrVaries
 	}

@@ -20,6 +20,11 @@ func defineODE(c *call) (ad.Value, error) {
 	if slices.ContainsFunc(c.given, func(g given) bool { return varies(g.Array) }) {
 		return c.linearODE(jumpAt, jumpBy)
 	}
+	if jumpAt.Size() > 0 && c.Loop == nil { // the solver would have to start again after each
+		if path, err := c.linearODE(jumpAt, jumpBy); err == nil {
+			return path, nil
+		}
+	}
 	options, err := c.odeOptions()
 	if err != nil {
 		return ad.Value{}, err

@@ -3,6 +3,7 @@ package sample_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"reflect"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/mcl-lang/mcl"
+	"github.com/mcl-lang/mcl/diagnostic"
 	. "github.com/mcl-lang/mcl/internal/mcltest"
 	"github.com/mcl-lang/mcl/posterior"
 )
@@ -215,4 +217,26 @@ func TestResampledDrawsAreWorthNoMoreThanTheirWeights(t *testing.T) {
 		t.Errorf("the error is %v, want the draws to be untrusted", err)
 	}
 	WantNear(t, "the ESS", VariableOf(t, read, "x[1]").ESSBulk, VariableOf(t, weighed, "x[1]").ESSBulk, 1e-6)
+}
+
+func TestAnEventThatNoDrawHasHitIsNoAnswer(t *testing.T) {
+	const ball = "prior { x: real[%d] ~ uniform(-1, 1) } predict { inside = sum(x^2) <= 1; none = 0 * x[1] }"
+	post, _ := ProblemOf(t, fmt.Sprintf(ball, 30)).Sample(t.Context(), mcl.SampleOptions{Seed: 1, Draws: 500})
+	if !post.Diagnostics.Has(diagnostic.NoHit) {
+		t.Errorf("the faults are %q", post.Faults)
+	}
+	// One point in 28,000 is inside, so the first draws are too few.
+	post = Must(ProblemOf(t, fmt.Sprintf(ball, 14)).Sample(t.Context(), mcl.SampleOptions{Seed: 1}))
+	if VariableOf(t, post, "inside").Mean == 0 {
+		t.Error("it has stopped without a hit")
+	}
+}
+
+// The chance of s ones is in proportion to C(4, s) / s!.
+func TestAPriorOnASumOfDiscreteParameters(t *testing.T) {
+	problem := ProblemOf(t, "prior { z: int[4] ~ bernoulli(0.5); s = sum(z); s ~ poisson(1) }")
+	for _, method := range []string{"auto", "importance"} {
+		s := VariableOf(t, Must(problem.Sample(t.Context(), mcl.SampleOptions{Method: method, Seed: 1})), "s")
+		WantNear(t, method, s.Mean, (4+6+2+4./24)/(8+4./6+1./24), 4.5*s.MCSEMean)
+	}
 }

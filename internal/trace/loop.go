@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/lang"
@@ -160,7 +162,7 @@ func (t *tracer) comprehension(c *lang.Comprehension) (list value, err error) {
 		if over.worthTracingOnce() && !t.unrollAll {
 			list, err = loop.listAtOnce(t, c)
 		}
-		if errors.Is(err, errUnroll) {
+		if errors.Is(err, errUnroll) && lengthsIn(t, err) == nil {
 			t.countUnrolled(c.Var, over)
 			list, err = loop.listInTurn(t, c)
 		}
@@ -225,8 +227,8 @@ func (l *openLoop) listAtOnce(t *tracer, c *lang.Comprehension) (list value, err
 		if err != nil {
 			return err
 		}
-		if outer != nil {
-			return errUnroll
+		if err := needOneLength(outer, cond.In(t.region.loop).Floats()); err != nil {
+			return err
 		}
 		kept, _ := branches(t.region.loop, cond)
 		if kept.Len() == 0 {
@@ -236,6 +238,18 @@ func (l *openLoop) listAtOnce(t *tracer, c *lang.Comprehension) (list value, err
 		return t.inRegion(&region{loop: kept, branch: true}, nil, collect)
 	})
 	return list, err
+}
+
+// needOneLength has the loop around a list traced for each of the lengths that the list's condition leaves it.
+func needOneLength(outer *ad.Loop, holds []float64) error {
+	var lengths []int
+	for own := range slices.Chunk(holds, max(len(holds)/outer.Len(), 1)) {
+		lengths = append(lengths, int(floats.Sum(own)))
+	}
+	if len(lengths) > 0 && slices.Min(lengths) < slices.Max(lengths) {
+		return &raggedError{outer, lengths}
+	}
+	return nil
 }
 
 // filter evaluates the condition of a comprehension, which decides a shape.
