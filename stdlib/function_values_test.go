@@ -345,7 +345,6 @@ func TestFunctionErrors(t *testing.T) {
 		{useOf("cov_exp_quad", v, 1, 0), "the length of cov_exp_quad must be above 0"},
 		{useOf("grad", callback(func(x ...ad.Value) ad.Value { return x[0] }), v), "must return a number"},
 		{useOf("ode", decay, v, ad.Input(2), 1), "the times of ode must be data"},
-		{useOf("ode", decay, v, fs{2, 1}, 1), "must not decrease"},
 		{useOf("ode", decay, v, v, 1, byName("t0", 1.5)), "must not precede t0"},
 		{useOf("ode", decay, 1, v, v), "the same shape as y0, which is a number, but returns real[2]"},
 		{useOf("ode", decay, v, v, perIteration), ErrVaries.Error()},

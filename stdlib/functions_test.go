@@ -233,7 +233,8 @@ func TestFunctionsInLoops(t *testing.T) {
 			want := ad.Concat(each...)
 			looped := scaled(ad.Vector(factors...).Split(env.Loop))
 			onData, err := u.at(env, looped...)
-			if u.name == "ode" && errors.Is(err, ErrVaries) {
+			// A function of whole arrays is traced afresh in each iteration.
+			if slices.Contains([]string{"ode", "integrate", "root"}, u.name) && errors.Is(err, ErrVaries) {
 				continue
 			}
 			if err != nil || !slices.Equal(onData.Shape(), each[0].Shape()) {

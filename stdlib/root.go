@@ -33,6 +33,8 @@ func defineRoot(c *call) (ad.Value, error) {
 func (c *call) findRoot(guess ad.Value) (ad.Value, error) {
 	t, f, isElementwise, err := c.traceElementwise(guess)
 	switch {
+	case err == nil && t.y.Size() == 0:
+		return t.y, nil
 	case isElementwise:
 		return f.Root(guess).Broadcast(t.x.Shape()...), nil
 	case err == nil && guess.Rank() > 0 && slices.Equal(t.y.Shape(), guess.Shape()):

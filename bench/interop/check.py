@@ -69,8 +69,13 @@ compare("ArviZ tail ESS", flat(az.ess(tree, method="tail", prob=(0.05, 0.95)), a
 schools = pd.read_csv("schools.csv")
 pointwise = norm.logpdf(schools["y"].values, tree.posterior["theta"].values, schools["sigma"].values)
 tree["log_likelihood"] = xr.Dataset({"y": tree.posterior["theta"].copy(data=pointwise)})
-loo, ours = az.loo(tree, pointwise=True, reff=1), json.loads((work / "loo.json").read_text())["models"][0]
-compare("ArviZ elpd", loo.elpd, ours["elpd"])
-compare("ArviZ p_loo", loo.p, ours["p_loo"])
-compare("ArviZ Pareto k", loo.pareto_k.max(), ours["max_pareto_k"])
-compare("ArviZ standard error of elpd", loo.se, ours["se"])
+
+# ArviZ takes one relative efficiency for all observations, and mcl has one for each, as R's loo does.
+efficiencies = az.ess(np.exp(tree["log_likelihood"].dataset), method="mean", relative=True)["y"].values
+loos = [az.loo(tree, pointwise=True, reff=r) for r in efficiencies]
+elpd = np.array([loo.elpd_i.values[i] for i, loo in enumerate(loos)])
+ours = json.loads((work / "loo.json").read_text())["models"][0]
+compare("ArviZ elpd", elpd.sum(), ours["elpd"])
+compare("ArviZ p_loo", np.log(np.exp(pointwise).mean(axis=(0, 1))).sum() - elpd.sum(), ours["p_loo"])
+compare("ArviZ Pareto k", max(loo.pareto_k.values[i] for i, loo in enumerate(loos)), ours["max_pareto_k"])
+compare("ArviZ standard error of elpd", np.sqrt(len(elpd) * elpd.var()), ours["se"])
