@@ -79,12 +79,11 @@ type ordering struct {
 	rising, rest []int32
 }
 
-func newOrdering(p *model.Var, rising []int32) ordering {
-	lo, hi := p.Type.Limits()
-	rest := slices.DeleteFunc(model.Indices(model.AllPositions(p.Shape())), func(i int32) bool {
+func newOrdering(bounds stdlib.Constraint, size int, rising []int32) ordering {
+	rest := slices.DeleteFunc(model.Indices(model.AllPositions([]int{size})), func(i int32) bool {
 		return slices.Contains(rising, i)
 	})
-	return ordering{stdlib.Constraint{Lo: lo, Hi: hi}, rising, rest}
+	return ordering{bounds, rising, rest}
 }
 
 func (o ordering) ordered() stdlib.Constraint {
@@ -96,8 +95,11 @@ func (o ordering) split(v ad.Value) (rising, rest ad.Value) {
 }
 
 func (o ordering) join(rising, rest ad.Value) ad.Value {
-	positions := slices.Concat(o.rising, o.rest)
-	return ad.Concat(rising, rest).Take(func(i int) int { return slices.Index(positions, int32(i)) }, len(positions))
+	sources := make([]int32, len(o.rising)+len(o.rest))
+	for source, position := range slices.Concat(o.rising, o.rest) {
+		sources[position] = int32(source)
+	}
+	return ad.Concat(rising, rest).Pick(nil, sources, len(sources))
 }
 
 func (o ordering) Constrain(free ad.Value, shape []int) (x, logJacobian ad.Value) {
@@ -110,4 +112,21 @@ func (o ordering) Constrain(free ad.Value, shape []int) (x, logJacobian ad.Value
 func (o ordering) Unconstrain(x ad.Value) ad.Value {
 	rising, rest := o.split(x)
 	return o.join(o.ordered().Unconstrain(rising), o.bounds.Unconstrain(rest))
+}
+
+// A rowOrdering has one copy of components that are whole rows of a type, such as simplexes. It keeps one coordinate
+// of each row rising.
+type rowOrdering struct {
+	rows        stdlib.Constraint
+	coordinates ordering
+}
+
+func (o rowOrdering) Constrain(free ad.Value, shape []int) (x, logJacobian ad.Value) {
+	free, ofOrder := o.coordinates.Constrain(free, []int{free.Size()})
+	x, ofRows := o.rows.Constrain(free, shape)
+	return x, ad.Concat(ofOrder, ofRows)
+}
+
+func (o rowOrdering) Unconstrain(x ad.Value) ad.Value {
+	return o.coordinates.Unconstrain(o.rows.Unconstrain(x))
 }

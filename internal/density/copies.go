@@ -31,6 +31,8 @@ type labelAxis struct {
 	parameter *model.Var
 	// stride is the distance between the elements of neighbouring components.
 	stride int
+	// isWithinRows marks an axis that the parameter's type ties together, as that of a simplex.
+	isWithinRows bool
 }
 
 // findSymmetry returns the largest that a plain space has among its shapes, or nil.
@@ -75,26 +77,31 @@ func findSymmetry(s *Space, problem *search.Problem) *symmetry {
 // axesOfLength lists those along which a parameter can be permuted, and stay in its set.
 func axesOfLength(m *model.Model, length int) (axes []labelAxis) {
 	for _, p := range m.Parameters {
-		shape, free := p.Shape(), len(p.Shape())-p.Type.Axes()
+		shape, outer := p.Shape(), len(p.Shape())-p.Type.Axes()
+		free := outer
 		if p.Type.Form == stdlib.Simplex || p.Type.Form == stdlib.SumToZero {
 			free = len(shape)
 		}
 		for axis, n := range shape[:free] {
 			if n == length && p.Size() > 0 {
-				axes = append(axes, labelAxis{p, model.Product(shape[axis+1:]...)})
+				axes = append(axes, labelAxis{p, model.Product(shape[axis+1:]...), axis >= outer})
 			}
 		}
 	}
 	return axes
 }
 
-// A key is one element of a parameter for each component, by which the components could be put in order.
+// A key is one coordinate of a parameter for each component, by which the components could be put in order.
 type key struct {
 	parameter *model.Var
 	positions []int32
 	first     int // the parameter's first coordinate
 }
 
+// isElement reports whether each of the coordinates stands for one element, and not for a part of a row.
+func (k key) isElement() bool { return k.parameter.Type.Form == stdlib.Elements }
+
+// keys returns those that are elements, whose order is easy to read, or else the others.
 func (sym *symmetry) keys(problem *search.Problem) (keys []key) {
 	s := sym.space
 	for _, axis := range sym.axes {
@@ -102,19 +109,24 @@ func (sym *symmetry) keys(problem *search.Problem) (keys []key) {
 		first, _ := s.Range(slices.Index(s.Model.Parameters, p))
 		lo, hi := p.Type.Limits()
 		own := model.Where(sym.axes, func(other labelAxis) bool { return other.parameter == p })
-		if p.Type.Form != stdlib.Elements || lo.Rank()+hi.Rank() > 0 || len(own) > 1 || s.charts[p] != nil {
+		if axis.isWithinRows || lo.Rank()+hi.Rank() > 0 || len(own) > 1 || s.charts[p] != nil {
 			continue
 		}
-		for start := range p.Size() {
-			if start/axis.stride%sym.components > 0 || problem.Axes[first+start].Kind != search.Shape {
+		size := p.Type.FreeSize(p.Shape())
+		stride := axis.stride * size / p.Size()
+		for start := range size {
+			if start/stride%sym.components > 0 || problem.Axes[first+start].Kind != search.Shape {
 				continue
 			}
 			k := key{parameter: p, first: first}
 			for component := range sym.components {
-				k.positions = append(k.positions, int32(start+component*axis.stride))
+				k.positions = append(k.positions, int32(start+component*stride))
 			}
 			keys = append(keys, k)
 		}
+	}
+	if slices.ContainsFunc(keys, key.isElement) {
+		return model.Where(keys, key.isElement)
 	}
 	return keys
 }
@@ -200,10 +212,15 @@ func chooseKey(keys []key, summit search.Summit) key {
 }
 
 // ordering returns the chart that keeps the key rising, or in the order of any values that are given for it.
-func (k key) ordering(given model.Point) ordering {
-	rising := slices.Clone(k.positions)
-	if values, ok := given[k.parameter.Name]; ok {
-		slices.SortStableFunc(rising, func(a, b int32) int { return cmp.Compare(values.Values[a], values.Values[b]) })
+func (k key) ordering(given model.Point) chart {
+	p, rising := k.parameter, slices.Clone(k.positions)
+	if values, ok := given[p.Name]; ok {
+		free := p.Type.Unconstrain(ad.Vector(values.Values...).Reshape(p.Shape()...)).Floats()
+		slices.SortStableFunc(rising, func(a, b int32) int { return cmp.Compare(free[a], free[b]) })
 	}
-	return newOrdering(k.parameter, rising)
+	if !k.isElement() {
+		return rowOrdering{p.Type, newOrdering(stdlib.Constraint{}, p.Type.FreeSize(p.Shape()), rising)}
+	}
+	lo, hi := p.Type.Limits()
+	return newOrdering(stdlib.Constraint{Lo: lo, Hi: hi}, p.Size(), rising)
 }

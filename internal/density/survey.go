@@ -255,7 +255,7 @@ func (sv *Survey) Copies() float64 {
 func (sv *Survey) DescribeOrder() (clauses []string) {
 	if k := sv.key; k != nil {
 		name := k.parameter.Name
-		if len(k.positions) < k.parameter.Size() {
+		if k.isElement() && len(k.positions) < k.parameter.Size() {
 			name = k.parameter.ElementName(int(k.positions[0])) + " and its like"
 		}
 		clauses = append(clauses, fmt.Sprintf("%d components can swap their labels, and are kept in the order of %s",

@@ -119,6 +119,21 @@ func TestComponentsThatCanSwapAreKeptInOrder(t *testing.T) {
 	}
 }
 
+// Each row of counts gets a component to itself. Under a flat prior, all 946 ways to divide 42 are equally likely.
+func TestComponentsThatAreSimplexesAreKeptInOrder(t *testing.T) {
+	post := Must(ProblemOf(t, `data { y = [[40, 1, 1], [1, 1, 40]] }
+		prior { p: simplex[2, 3] ~ dirichlet([1, 1, 1]) }
+		likelihood { for r in 1:2 { y[r] ~ mixture([0.5, 0.5], [multinomial(p[1]), multinomial(p[2])]) } }`).
+		Sample(t.Context(), mcl.SampleOptions{Seed: 1, Evidence: true}))
+	one, other := VariableOf(t, post, "p[1,1]").Mean, VariableOf(t, post, "p[2,1]").Mean
+	WantNear(t, "the lesser", min(one, other), 2.0/45, 0.005)
+	WantNear(t, "the greater", max(one, other), 41.0/45, 0.005)
+	WantNear(t, "the evidence", *post.LogEvidence, math.Log(0.5/946/946), 4.5**post.LogEvidenceSE)
+	if !strings.Contains(post.Reason, "order of p") {
+		t.Errorf("the reason is %q", post.Reason)
+	}
+}
+
 func TestAnImproperPosteriorIsNamed(t *testing.T) {
 	for _, c := range []struct{ source, want string }{
 		{`prior { m ~ normal(0, 1); nu: positive } likelihood { [0.1, -1, 2] ~ student_t(nu, m, 1) }`, "nu"},
