@@ -72,10 +72,13 @@ tree["log_likelihood"] = xr.Dataset({"y": tree.posterior["theta"].copy(data=poin
 
 # ArviZ takes one relative efficiency for all observations, and mcl has one for each, as R's loo does.
 efficiencies = az.ess(np.exp(tree["log_likelihood"].dataset), method="mean", relative=True)["y"].values
-loos = [az.loo(tree, pointwise=True, reff=r) for r in efficiencies]
+# Both of those round the length of the tail up, and ArviZ down: it is given the efficiency that makes up for that.
+draws = pointwise[..., 0].size
+tails = np.ceil(3 * np.sqrt(draws / efficiencies))
+loos = [az.loo(tree, pointwise=True, reff=9 * draws / (tail + 0.5) ** 2) for tail in tails]
 elpd = np.array([loo.elpd_i.values[i] for i, loo in enumerate(loos)])
 ours = json.loads((work / "loo.json").read_text())["models"][0]
 compare("ArviZ elpd", elpd.sum(), ours["elpd"])
 compare("ArviZ p_loo", np.log(np.exp(pointwise).mean(axis=(0, 1))).sum() - elpd.sum(), ours["p_loo"])
 compare("ArviZ Pareto k", max(loo.pareto_k.values[i] for i, loo in enumerate(loos)), ours["max_pareto_k"])
-compare("ArviZ standard error of elpd", np.sqrt(len(elpd) * elpd.var()), ours["se"])
+compare("ArviZ standard error of elpd", np.sqrt(len(elpd) * elpd.var(ddof=1)), ours["se"])

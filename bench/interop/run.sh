@@ -22,7 +22,7 @@ both() {
 	mcl sample "$@" --seed 1 --quiet --out "$folder/stan.csv" --format stan >/dev/null
 }
 
-both schools schools.mcl --chains 4 --draws 2500 # LOO takes 3 sqrt(10000) draws as its tail, which readers need not round
+both schools schools.mcl --chains 4 --draws 2500
 for method in nuts hmc baoab eqn metropolis sgld importance rejection; do
 	both "$method" mean.mcl --method "$method" --chains 2 --draws 200
 done
