@@ -59,9 +59,11 @@ func TestGoFunctionsAgreeWithTheSameWrittenInTheModel(t *testing.T) {
 		"target += -squares(y - decay(t, a, k), k)",
 		"for i in 1:N { target += -squares([y[i] - a, k - 1], k * t[i]) }",
 	} {
-		agree(t, likelihood, decayProblem(t, likelihood, "", decay(), squares()), decayProblem(t, likelihood, written))
+		want := decayProblem(t, likelihood, written)
+		agree(t, likelihood, 1e-12, decayProblem(t, likelihood, "", decay(), squares()), want)
+		// Under grad, the value itself comes from differences.
 		boxed := decayProblem(t, likelihood, "", bare(decay()), bare(squares()))
-		agree(t, likelihood+" with no gradient", boxed, decayProblem(t, likelihood, written))
+		agree(t, likelihood+" with no gradient", 1e-8, boxed, want)
 	}
 }
 
@@ -81,15 +83,15 @@ func TestAGoFunctionReturnsAnArrayOfAGivenShape(t *testing.T) {
 		"y ~ normal(reshape(grid([a, k], k / 9), 6), 0.2)",
 		"for i in 1:N { y[i] ~ normal(grid([a, k * t[i]], 0)[1, 2], 0.2) }",
 	} {
-		agree(t, likelihood, decayProblem(t, likelihood, "", grid), decayProblem(t, likelihood, written))
+		agree(t, likelihood, 1e-12, decayProblem(t, likelihood, "", grid), decayProblem(t, likelihood, written))
 	}
 }
 
-func agree(t *testing.T, likelihood string, got, want *mcl.Problem) {
+func agree(t *testing.T, likelihood string, tolerance float64, got, want *mcl.Problem) {
 	t.Helper()
 	point := mcl.Data{"a": 4, "k": 0.7}
 	g, w := Must(got.LogDensity(t.Context(), point)), Must(want.LogDensity(t.Context(), point))
-	if !scalar.EqualWithinRel(g.LogLikelihood, w.LogLikelihood, 1e-8) ||
+	if !scalar.EqualWithinRel(g.LogLikelihood, w.LogLikelihood, tolerance) ||
 		!Must(got.CheckGradient(t.Context(), 1, nil)).Agrees() {
 		t.Errorf("%s: got %+v, want %+v", likelihood, g, w)
 	}

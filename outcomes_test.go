@@ -8,25 +8,13 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/mcl-lang/mcl"
+	. "github.com/mcl-lang/mcl/internal/mcltest"
 	"github.com/mcl-lang/mcl/posterior"
 )
 
-func problemOf(t *testing.T, source string, data mcl.Data) *mcl.Problem {
-	t.Helper()
-	model, err := mcl.Compile("test.mcl", source)
-	if err != nil {
-		t.Fatal(err)
-	}
-	problem, err := model.Bind(t.Context(), data)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return problem
-}
-
 func firstOutcome(t *testing.T, likelihood string) (*mcl.Problem, mcl.Outcome) {
 	t.Helper()
-	problem := problemOf(t,
+	problem := ProblemOf(t,
 		"data { y: real[N]; c: int(0, 1)[N] } prior { s ~ lognormal(0, 1) } likelihood { "+likelihood+" }",
 		mcl.Data{"y": []float64{1, 2, 3, 3}, "c": []float64{0, 0, 1, 1}})
 	outcomes, err := problem.Outcomes(t.Context())
@@ -103,7 +91,7 @@ func TestLocations(t *testing.T) {
 
 // With errors of σ, a line through n points has the variance σ² (1/n + (x - mean)² / Σ(x - mean)²) at x.
 func TestTheErrorOfAFittedLine(t *testing.T) {
-	problem := problemOf(t,
+	problem := ProblemOf(t,
 		"data { x: real[N]; y: real[N] } prior { a: real; b: real } likelihood { y ~ normal(a + b * x, 0.5) }",
 		mcl.Data{"x": []float64{1, 2, 3, 4, 5}, "y": []float64{3.1, 4.8, 7, 9.2, 10.9}})
 	fit, err := problem.Fit(t.Context(), mcl.FitOptions{}) // y is 1 + 2x, and what no line explains
@@ -132,7 +120,7 @@ func TestTheErrorOfAFittedLine(t *testing.T) {
 
 // The ratio of x exp(-x/2) / 4 to exp(-x/4) / 4 is greatest at 4, where it is 4/e.
 func TestTheEnvelopeOfAGamma(t *testing.T) {
-	problem := problemOf(t, "prior { x ~ gamma(shape=2, scale=2) } proposal { x ~ exponential(mean=4) }", nil)
+	problem := ProblemOf(t, "prior { x ~ gamma(shape=2, scale=2) } proposal { x ~ exponential(mean=4) }")
 	e, err := problem.Envelope(t.Context(), 0, 1)
 	if err != nil {
 		t.Fatal(err)
