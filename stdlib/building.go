@@ -31,8 +31,7 @@ func buildingEntries() []Entry {
 			"The matrix that has a vector on its diagonal, or the diagonal of a square matrix.",
 			defineDiag, x).with(Traits{layout: diagonalAxes, Factor: true}),
 		arrayEntry("outer", "outer([1, 2], [1, 10, 100])", "The matrix whose element [i, j] is a[i] * b[j].",
-			ofTwo(func(a, b ad.Value) ad.Value { return a.Reshape(a.Size(), 1).MatMul(b.Reshape(1, b.Size())) }),
-			Param{Name: "a", kind: vector}, Param{Name: "b", kind: vector}).
+			ofTwo(outerProduct), Param{Name: "a", kind: vector}, Param{Name: "b", kind: vector}).
 			with(Traits{layout: func(c *call) []Axis { return append(c.get("a").keptAxes(), c.get("b").keptAxis(0)) }}),
 		arrayEntry("linspace", "linspace(0, 1, 5)", "n evenly spaced numbers from a to b, both included.",
 			defineLinspace, Param{Name: "a", kind: scalar}, Param{Name: "b", kind: scalar}, n).

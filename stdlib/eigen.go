@@ -36,7 +36,7 @@ func (c *call) ofSymmetric(f func(a ad.Value) ad.Value) (ad.Value, error) {
 		return ad.Value{}, c.unfit("A", "be symmetric")
 	}
 	if !a.IsConst() {
-		return orNaN(allLast(symmetric), f(a.Scale(0.5).Add(a.Transpose().Scale(0.5)))), nil
+		return orNaN(allLast(symmetric), f(symmetricPart(a))), nil
 	}
 	y := f(a)
 	if slices.ContainsFunc(y.Floats(), math.IsNaN) {

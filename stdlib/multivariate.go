@@ -108,10 +108,17 @@ func elliptical(c *call, loc, matrix given, standard radial) (Value, error) {
 		return b.close(f(b.open(root, 2), b.open(x, 1)))
 	}
 	d := &Dist{Name: c.entry.Name, Shape: append(s.lead, k), Event: 1}
+	var onGrid func(x ad.Value) ad.Value
+	if c.has("cov") {
+		onGrid = gridNormal(matrix.Array)
+	}
 	d.logPDF = func(x ad.Value) ad.Value {
 		shape := widerOf(d.Shape, x.Shape())
-		u := eachRow(whiten, x.Broadcast(shape...).Sub(stretch(loc.Array, shape)))
-		return only(valid, standard.logPDF(u).Sub(logVolume))
+		residual := x.Broadcast(shape...).Sub(stretch(loc.Array, shape))
+		if onGrid != nil && residual.Rank() == 1 {
+			return onGrid(residual)
+		}
+		return only(valid, standard.logPDF(eachRow(whiten, residual)).Sub(logVolume))
 	}
 	d.draw = func(noise Noise, shape []int) ad.Value {
 		return stretch(loc.Array, shape).Add(eachRow(color, standard.draw(noise, shape)))
