@@ -99,6 +99,9 @@ func (c *climber) polish() (hasArrived bool) {
 // slack is a difference in height that matters little, in a typical set that lies d/2 below the peak.
 func (s *surface) slack() float64 { return 0.1 + 0.01*float64(len(s.Axes)) }
 
+// realGain is a rise that is more than a longer climb would have given, and so a reason to go on searching.
+func (s *surface) realGain() float64 { return max(1, s.slack()) }
+
 // sweep makes each move of some kinds in turn, along the gradient within it, and so learns its scale.
 func (c *climber) sweep(kinds ...Kind) {
 	for _, kind := range kinds {

@@ -214,7 +214,7 @@ func (sr *searcher) race(field []*candidate, tries int, adjust func(x []float64)
 		if found.mass > sr.totalMass()-newsworthy && sr.pool.Evaluations() < mostForRivals*sr.allowed(usual) {
 			sr.lastNews = sr.pool.Evaluations()
 		}
-		if found.height > sr.highest+1 && found.mass > sr.totalMass()-newsworthy {
+		if found.height > sr.highest+sr.surface.realGain() && found.mass > sr.totalMass()-newsworthy {
 			sr.highest, sr.lastNews, sr.lastBest = found.height, sr.pool.Evaluations(), sr.pool.Evaluations()
 		}
 	}

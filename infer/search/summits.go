@@ -91,7 +91,7 @@ func (sr *searcher) record(ends []*candidate) (news []*summit) {
 		} else {
 			owner = owners[twins[k]]
 		}
-		if end.height > owner.height+1 {
+		if end.height > owner.height+sr.surface.realGain() {
 			news = append(news, owner)
 		}
 		if end.height > owner.height {
