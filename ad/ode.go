@@ -27,8 +27,7 @@ type system struct {
 	movingStops func() stopFinder
 	// extends is the system that this one adds sensitivities to. Its states come first.
 	extends *system
-	// by lists the arguments that those are sensitivities to.
-	by []int
+	sensitivities
 
 	// The steps are compiled when first needed, which for the implicit one is seldom.
 	explicit, implicit func() *Program

@@ -218,12 +218,15 @@ func (s *solver) advance(l int, h float64) {
 }
 
 // testStiffness estimates the fastest rate from the two slopes at the end of
-// an explicit step (Hairer and Wanner 1996, IV.2), and picks the next method.
+// an explicit step (Hairer and Wanner 1996, IV.2), and picks the next method. Distances are in units of the
+// tolerance, since the fast state is often one that has decayed to almost nothing.
 func (s *solver) testStiffness(l int, h float64) {
 	m, lane := s.machine, &s.lanes[l]
+	tolerance := m.Output(outTolerance)
 	squaredDistance := func(a, b []float64) (total float64) {
 		for i := l; i < len(a); i += Lanes {
-			total += (a[i] - b[i]) * (a[i] - b[i])
+			distance := (a[i] - b[i]) / tolerance[i]
+			total += distance * distance
 		}
 		return total
 	}

@@ -22,8 +22,9 @@ const (
 const (
 	outState = iota
 	outSlope
-	outError  // squared, relative to the tolerance
-	outChange // the ideal factor for the length
+	outError     // squared, relative to the tolerance
+	outChange    // the ideal factor for the length
+	outTolerance // for each state
 	outExtra
 )
 
@@ -73,11 +74,13 @@ func (s odeStep) firstSlope() *node {
 
 // compile finishes a step whose estimate of its error goes as the given power of its length.
 func (s odeStep) compile(next, estimate *node, power float64, extra ...*node) *Program {
-	ratio := div(estimate, s.tolerance(next))
+	tolerance := s.tolerance(next)
+	ratio := div(estimate, tolerance)
 	squared := scaled(1/float64(next.size), summed(mul(ratio, ratio)))
 	change := scaled(0.9, apply(vec.Exp, scaled(-0.5/power, apply(vec.Log, squared))))
 	inputs := append([]*node{s.time, s.length, s.latest, s.reach, s.state, s.carried, s.peak}, s.params...)
-	return compile(Lanes, inputs, append([]*node{next, s.at(s.slope, 1, next), squared, change}, extra...))
+	outputs := []*node{next, s.at(s.slope, 1, next), squared, change, tolerance}
+	return compile(Lanes, inputs, append(outputs, extra...))
 }
 
 // faded is the share of its peak below which a state's error is no longer held in proportion to it.
@@ -109,15 +112,15 @@ func (s odeStep) naturalSizes(level *system, sizes *node) *node {
 		return sizes
 	}
 	states := level.extends.y.size
-	thetas := level.y.size/states - 1
+	thetas := len(level.places) / states
 	narrow := s.naturalSizes(level.extends, sliced(sizes, 0, states))
 	theta := apply(vec.Abs, joined(nodesAt(append([]*node{sliced(s.peak, 0, states)}, s.params...), level.by)...))
 	perTheta := choose(theta, div(number(1), theta), number(0))
 	natural := mulZ(
-		gathered(narrow, table(states*thetas, func(i int) int { return i / thetas })),
-		gathered(perTheta, table(states*thetas, func(i int) int { return i % thetas })),
+		gathered(narrow, table(len(level.sources), func(i int) int { return int(level.sources[i]) / thetas })),
+		gathered(perTheta, table(len(level.sources), func(i int) int { return int(level.sources[i]) % thetas })),
 	)
-	return joined(narrow, apply(vec.Max, sliced(sizes, states, states*thetas), natural))
+	return joined(narrow, apply(vec.Max, sliced(sizes, states, len(level.sources)), natural))
 }
 
 // combination returns from + scale Σ weights[j] terms[j].

@@ -1,6 +1,9 @@
 package ad
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // maxStiffStates bounds the systems that get the implicit step, whose cost is cubic in their size.
 const maxStiffStates = 300
@@ -96,18 +99,11 @@ func (s odeStep) slopeAlong(by, direction *node) *node {
 
 // byOriginalState lists the states as a matrix, in which row i has the original state i and all its derivatives.
 func (s *system) byOriginalState() []int32 {
-	if s.extends == nil {
-		return table(s.y.size, func(i int) int { return i })
+	states := table(s.y.size, func(i int) int { return i })
+	if s.extends != nil {
+		slices.SortStableFunc(states, func(i, j int32) int { return s.derivatives[i].state - s.derivatives[j].state })
 	}
-	narrower, n := s.extends.byOriginalState(), s.extends.y.size
-	thetas := s.y.size/n - 1
-	return table(s.y.size, func(i int) int {
-		state, theta := int(narrower[i/(thetas+1)]), i%(thetas+1)
-		if theta == 0 {
-			return state
-		}
-		return n + state*thetas + theta - 1
-	})
+	return states
 }
 
 // inverseOf inverts an n by n matrix by Gauss-Jordan elimination with row pivoting. It works

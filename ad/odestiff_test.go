@@ -152,3 +152,46 @@ func BenchmarkODEGradient(b *testing.B) {
 		})
 	}
 }
+
+// A dose that is absorbed at once leaves a fast state of almost nothing beside a slow one of ordinary size.
+func TestAStateThatHasDecayedStillShowsStiffness(t *testing.T) {
+	const fast, slow, end = 3000.0, 0.1, 12.0
+	slopes := 0
+	counted := &Func{
+		Eval:    func(x, _, _ float64) float64 { slopes++; return x },
+		Partial: func(int, []Value, Value) Value { return Scalar(1) },
+	}
+	path := pathOf(func(_, y Value) Value {
+		absorbed := y.Part(0).Scale(fast)
+		return Concat(absorbed.Neg(), absorbed.Sub(counted.Apply(y.Part(1)).Scale(slow)))
+	}, Vector(100, 0), []float64{end}, 1e-6, 0)
+	wantSolution(t, "level", 1e-5, path.Floats()[1:], 100*fast/(fast-slow)*math.Exp(-slow*end))
+	// Explicit steps would be held to 3.3 / fast, at six slopes each.
+	if explicit := end * fast / 3.3 * 6; float64(slopes/Lanes) > explicit/10 {
+		t.Errorf("%d slopes were taken, where explicit steps alone take %.0f", slopes/Lanes, explicit)
+	}
+}
+
+// y' = -a b y has the solution y₀ exp(-a b t), whose derivatives of any order the graph also gives in closed form.
+func TestThirdDerivativesShareTheirStates(t *testing.T) {
+	x := Input(3)
+	rate := func(t float64) Value { return x.Part(1).Mul(x.Part(2)).Scale(-t) }
+	solved := pathOf(func(_, y Value) Value { return y.Mul(x.Part(1)).Mul(x.Part(2)).Neg() },
+		x.Part(0, 1), []float64{1.5}, 1e-10, 0).Sum()
+	exact := x.Part(0).Mul(rate(1.5).Exp())
+	for order := range 3 {
+		weights := Vector(1, float64(order)-0.5, 2)
+		solved, exact = Gradient(solved, x)[0].Mul(weights), Gradient(exact, x)[0].Mul(weights)
+		got := Eval([]Value{x}, [][]float64{{2, 0.7, 1.3}}, solved, exact)
+		wantSolution(t, "derivatives", 1e-7, got[0], got[1]...)
+	}
+	widest := 0
+	for _, n := range order(solved.node) {
+		if n.kind == ode {
+			widest = max(widest, n.system.y.size)
+		}
+	}
+	if widest != 20 { // the monomials in three variables, up to the third degree
+		t.Errorf("the widest system has %d states, want 20", widest)
+	}
+}

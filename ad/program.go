@@ -78,6 +78,9 @@ func (m *Machine) Twin() *Machine { return m.program.NewUnboundedMachine() }
 // Bytes returns its working memory.
 func (m *Machine) Bytes() int { return m.program.Bytes() }
 
+// Work is that of its program.
+func (m *Machine) Work() float64 { return m.program.Work() }
+
 // Input returns the memory of input i. Running leaves it as it is.
 func (m *Machine) Input(i int) []float64 { return m.inputs[i] }
 

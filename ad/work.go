@@ -9,13 +9,18 @@ import (
 // Work estimates the time of one run at full width, in nanoseconds. It is good to a factor of 2 or 3.
 func (p *Program) Work() (total float64) {
 	for _, stage := range p.stages {
-		for _, n := range stage.nodes {
-			work := n.operation().work
-			if work == nil {
-				work = kernelWork
-			}
-			total += work(n)
+		total += workOf(stage.nodes)
+	}
+	return total
+}
+
+func workOf(nodes []*node) (total float64) {
+	for _, n := range nodes {
+		work := n.operation().work
+		if work == nil {
+			work = kernelWork
 		}
+		total += work(n)
 	}
 	return total
 }
@@ -30,8 +35,12 @@ func goWork(n *node) float64 { return 200 * float64(n.size) }
 
 func foreignWork(n *node) float64 { return cmp.Or(n.foreign.Work, goWork(n)) }
 
-// odeWork allows a few steps for each time that is asked for.
-func odeWork(n *node) float64 { return 800 * float64(n.size) }
+// odeWork allows a few steps for each time that is asked for, and some to find their length.
+func odeWork(n *node) float64 {
+	const stages, perState = 7, 100
+	steps := 20 + 4*float64(len(n.system.times))
+	return steps * (stages*workOf(order(n.system.slope)) + perState*float64(n.system.y.size))
+}
 
 func triangularWork(n *node) float64 { return float64(n.size) * float64(n.rows) / 4 }
 

@@ -31,7 +31,9 @@ type Marginal struct {
 	hessian *Hessian
 	finder  *modeFinder
 	pull    *ad.Machine
-	weigher func() *weigher
+	// pullWork counts what the size of the terms does not show, such as the steps of an ode.
+	pullWork float64
+	weigher  func() *weigher
 	// rule is nil for Laplace's approximation.
 	rule     rule
 	accuracy Accuracy
@@ -59,6 +61,7 @@ func NewMarginal(in Integrand) *Marginal {
 	m.hessian = NewHessian(m.loss, in.Effects)
 	m.finder = newModeFinder(m.loss, in.Theta, in.Effects, m.hessian)
 	m.pull = m.newPull()
+	m.pullWork = m.pull.Work() / ad.Lanes
 	m.weigher = sync.OnceValue(func() *weigher { return newWeigher(in, m.hessian, m.finder) })
 	m.best = &evaluation{mode: make([]float64, in.Effects.Size())}
 	m.use(nil)
@@ -191,6 +194,7 @@ func (m *Marginal) Work() float64 {
 		rows += term.Flat().Size()
 	}
 	work := 3*m.hessian.nodes.Work() + 40*float64(rows) + 5e3
+	work = max(work, m.pullWork)
 	if !m.finder.isNormal {
 		work *= 3
 	}
