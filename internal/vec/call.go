@@ -1,5 +1,5 @@
 // Package vec holds mcl's vector kernels: their definitions in plain Go, and
-// AVX2 and AVX-512 assembly that is generated from gen/ and chosen at run time.
+// AVX2, AVX-512 and NEON assembly that is generated from gen/ and chosen at run time.
 //
 // Kernels work on blocks of eight numbers. No kernel of a Call lets one lane
 // of a block affect another, so a block may hold one value for each of eight
@@ -87,8 +87,8 @@ const (
 // An Operand says where a call finds its items: at position at, item i lies at
 // base + at·jump + i·step, and its k-th part a further k·inner on.
 type Operand struct {
-	base              unsafe.Pointer
-	jump, step, inner int // in bytes
+	base              unsafe.Pointer // just before jump, because the assembly may load the two at once
+	jump, step, inner int            // in bytes
 }
 
 // A Stride is an operand's jump, step and inner stride, counted in items. Any may be negative or 0.

@@ -17,7 +17,7 @@ var opNames = [opCount]string{
 
 // eachSet runs a test under every instruction set that this processor has.
 func eachSet(t *testing.T, test func(*testing.T, instructionSet)) {
-	for s := range best + 1 {
+	for _, s := range available {
 		t.Run(s.String(), func(t *testing.T) { test(t, s) })
 	}
 }

@@ -41,6 +41,10 @@ func scalarExp(a, _, _ float64) float64 {
 	if a > 709 { // on amd64, math.Exp overflows from 709.44 instead of 709.78
 		return math.Exp(a-1) * math.E
 	}
+	if a < -744 { // on arm64, it underflows from -744.79 instead of -745.13
+		root := math.Exp(a / 2)
+		return root * root
+	}
 	return math.Exp(a)
 }
 

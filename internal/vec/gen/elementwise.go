@@ -1,23 +1,37 @@
 package main
 
-import . "github.com/mmcloughlin/avo/operand"
-
 // A formula computes an elementwise kernel from the items of A, B and C.
 type formula struct {
 	operands []string
-	of       func(x []value) value
+	of       func(g *arith, x []value) value
 }
 
-func unary(f func(a value) value) formula {
-	return formula{[]string{"A"}, func(x []value) value { return f(x[0]) }}
+func unary(f func(g *arith, a value) value) formula {
+	return formula{[]string{"A"}, func(g *arith, x []value) value { return f(g, x[0]) }}
 }
 
-func binary(f func(a, b value) value) formula {
-	return formula{[]string{"A", "B"}, func(x []value) value { return f(x[0], x[1]) }}
+func binary(f func(g *arith, a, b value) value) formula {
+	return formula{[]string{"A", "B"}, func(g *arith, x []value) value { return f(g, x[0], x[1]) }}
 }
 
-func ternary(f func(a, b, c value) value) formula {
-	return formula{[]string{"A", "B", "C"}, func(x []value) value { return f(x[0], x[1], x[2]) }}
+func ternary(f func(g *arith, a, b, c value) value) formula {
+	return formula{[]string{"A", "B", "C"}, func(g *arith, x []value) value { return f(g, x[0], x[1], x[2]) }}
+}
+
+func (op unaryOp) formula() formula {
+	return unary(func(g *arith, a value) value { return g.unary(op, a) })
+}
+
+func (op binaryOp) formula() formula {
+	return binary(func(g *arith, a, b value) value { return g.binary(op, nil, a, b) })
+}
+
+func (p predicate) formula() formula {
+	return binary(func(g *arith, a, b value) value { return g.keep(g.compare(a, p, b), g.number(1)) })
+}
+
+func ofNegAbs(f func(*arith, value) value) formula {
+	return unary(func(g *arith, a value) value { return f(g, g.negAbs(a)) })
 }
 
 type elementwise struct {
@@ -30,85 +44,71 @@ type elementwise struct {
 	long bool
 }
 
-func (g *gen) elementwiseTable() []elementwise {
-	ofNegAbs := func(f func(value) value) formula {
-		return unary(func(a value) value { return f(g.negAbs(a)) })
-	}
-	truth := func(p predicate) formula {
-		return binary(func(a, b value) value { return g.keep(g.compare(a, p, b), g.number(1)) })
-	}
-	keepingNaN := func(f func(a, b value) value) formula {
-		return binary(func(a, b value) value {
-			a = g.load(a)
-			return g.choose(g.isNaN(a), a, f(a, b))
-		})
-	}
-	return []elementwise{
-		{op: "Copy", quick: unary(g.load)},
-		{op: "Neg", quick: unary(g.neg)},
-		{op: "Abs", quick: unary(g.abs)},
-		{op: "Floor", quick: unary(g.floor)},
-		{op: "Sqrt", quick: unary(g.sqrt)},
-		{op: "Exp", quick: unary(g.quickExp), careful: unary(g.exp), long: true},
-		{op: "ExpNegAbs", quick: ofNegAbs(g.quickExp), careful: ofNegAbs(g.exp), long: true},
-		{op: "Log", quick: unary(g.quickLog), careful: unary(g.log), long: true},
-		{op: "Log1p", quick: unary(g.quickLog1p), careful: unary(g.log1p), long: true},
-		{op: "Add", quick: binary(g.add)},
-		{op: "Sub", quick: binary(g.sub)},
-		{op: "Mul", quick: binary(g.mul)},
-		{op: "Div", quick: binary(g.div)},
-		{op: "MulZ", quick: binary(g.quickMulZ), careful: binary(g.mulZ)},
-		{op: "DivZ", quick: binary(g.divZ)},
-		{op: "Max", quick: keepingNaN(g.larger)},
-		{op: "Min", quick: keepingNaN(g.smaller)},
-		{op: "Less", quick: truth(less)},
-		{op: "LessEqual", quick: truth(lessEqual)},
-		{op: "Equal", quick: truth(equal)},
-		{op: "Sigmoid", quick: binary(g.sigmoid)},
-		{op: "Softplus", quick: binary(g.softplus), long: true},
-		{op: "Where", quick: ternary(func(a, b, c value) value { return g.choose(g.isZero(a), c, b) })},
-		{op: "MulAdd", quick: ternary(g.mulAdd)},
-		{op: "MulSub", quick: ternary(func(a, b, c value) value { return g.fused(g.VFMSUB213PD, a, b, c) })},
-		{op: "NegMulAdd", quick: ternary(func(a, b, c value) value { return g.minusProduct(c, a, b) })},
-		{op: "MulZAdd", quick: ternary(g.quickMulZAdd), careful: ternary(g.mulZAdd)},
-	}
+var elementwiseTable = []elementwise{
+	{op: "Copy", quick: unary((*arith).load)},
+	{op: "Neg", quick: opNeg.formula()},
+	{op: "Abs", quick: opAbs.formula()},
+	{op: "Floor", quick: opFloor.formula()},
+	{op: "Sqrt", quick: opSqrt.formula()},
+	{op: "Exp", quick: unary(quickExp), careful: unary(exp), long: true},
+	{op: "ExpNegAbs", quick: ofNegAbs(quickExp), careful: ofNegAbs(exp), long: true},
+	{op: "Log", quick: unary(quickLog), careful: unary(log), long: true},
+	{op: "Log1p", quick: unary(quickLog1p), careful: unary(log1p), long: true},
+	{op: "Add", quick: opAdd.formula()},
+	{op: "Sub", quick: opSub.formula()},
+	{op: "Mul", quick: opMul.formula()},
+	{op: "Div", quick: opDiv.formula()},
+	{op: "MulZ", quick: binary(quickMulZ), careful: binary(mulZ)},
+	{op: "DivZ", quick: binary(divZ)},
+	{op: "Max", quick: opMax.formula()},
+	{op: "Min", quick: opMin.formula()},
+	{op: "Less", quick: less.formula()},
+	{op: "LessEqual", quick: lessEqual.formula()},
+	{op: "Equal", quick: equal.formula()},
+	{op: "Sigmoid", quick: binary(sigmoid)},
+	{op: "Softplus", quick: binary(softplus), long: true},
+	{op: "Where", quick: ternary(func(g *arith, a, b, c value) value { return g.choose(g.isZero(a), c, b) })},
+	{op: "MulAdd", quick: ternary((*arith).mulAdd)},
+	{op: "MulSub", quick: ternary(func(g *arith, a, b, c value) value { return g.fused(timesMinus, a, b, c) })},
+	{op: "NegMulAdd", quick: ternary(func(g *arith, a, b, c value) value { return g.minusProduct(c, a, b) })},
+	{op: "MulZAdd", quick: ternary(quickMulZAdd), careful: ternary(mulZAdd)},
 }
 
 // Zero has only to win where plain arithmetic gives NaN.
 
-func (g *gen) quickMulZ(a, b value) value       { return g.escapeIfNaN(g.mul(a, b)) }
-func (g *gen) quickMulZAdd(a, b, c value) value { return g.escapeIfNaN(g.mulAdd(a, b, c)) }
+func quickMulZ(g *arith, a, b value) value       { return g.escapeIfNaN(g.mul(a, b)) }
+func quickMulZAdd(g *arith, a, b, c value) value { return g.escapeIfNaN(g.mulAdd(a, b, c)) }
 
-func (g *gen) mulZ(a, b value) value { return g.zeroWins(g.mul(a, b), a, b, g.number(0)) }
+func mulZ(g *arith, a, b value) value { return zeroWins(g, g.mul(a, b), a, b, g.number(0)) }
 
-func (g *gen) mulZAdd(a, b, c value) value {
-	return g.zeroWins(g.mulAdd(g.variable(a), b, c), a, b, c)
+func mulZAdd(g *arith, a, b, c value) value {
+	return zeroWins(g, g.mulAdd(g.variable(a), b, c), a, b, c)
 }
 
 // zeroWins replaces each NaN of plain by instead, where a or b is 0.
-func (g *gen) zeroWins(plain, a, b, instead value) value {
+func zeroWins(g *arith, plain, a, b, instead value) value {
 	return g.choose(g.isNaN(plain), g.choose(g.either(g.isZero(a), g.isZero(b)), instead, plain), plain)
 }
 
-func (g *gen) divZ(a, b value) value {
+func divZ(g *arith, a, b value) value {
 	a = g.load(a)
 	return g.keep(g.compare(a, notEqual, g.number(0)), g.div(a, b))
 }
 
-func (g *gen) sigmoid(a, b value) value {
+func sigmoid(g *arith, a, b value) value {
 	b, one := g.load(b), g.number(1)
 	return g.div(g.choose(g.compare(g.number(0), less, a), one, b), g.add(one, b))
 }
 
-func (g *gen) elementwiseKernels() {
-	for _, k := range g.elementwiseTable() {
-		g.kernel(k.op, func() { g.elementwise(k) })
+func elementwiseKernels(f *file) {
+	for _, k := range elementwiseTable {
+		f.kernel(k.op, k.emit)
 	}
 }
 
-func (g *gen) elementwise(k elementwise) {
+func (k elementwise) emit(g *gen) {
 	operands := append([]string{"Dst"}, k.quick.operands...)
-	apply := func(f formula, x []value) { g.store(x[0], f.of(x[1:])) }
+	apply := func(f formula, x []value) { g.store(x[0], f.of(g.arith, x[1:])) }
 	single := func(x []value) {
 		if k.careful.of == nil {
 			apply(k.quick, x)
@@ -116,9 +116,9 @@ func (g *gen) elementwise(k elementwise) {
 			g.orElse(func() { apply(k.quick, x) }, func() { apply(k.careful, x) })
 		}
 	}
-	size := g.together * g.width / lanes
+	size := g.set.together * g.width / lanes
 	if !k.long || size == 1 {
-		g.eachItem(operands, func(items []Mem) {
+		g.eachItem(operands, func(items []address) {
 			var x []value
 			for _, item := range items {
 				x = append(x, g.blocks(item))
@@ -140,6 +140,6 @@ func (g *gen) elementwise(k elementwise) {
 		} else {
 			apply(k.quick, x)
 		}
-		g.advance(items, cursors...)
+		g.skip(items, cursors...)
 	})
 }

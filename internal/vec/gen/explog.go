@@ -16,7 +16,7 @@ const (
 
 // expParts splits exp(x) into p 2ⁿ with p near 1, and returns n + rounder. The
 // reduction is from Cody and Waite, "Software Manual for the Elementary Functions", 1980.
-func (g *gen) expParts(x value) (p, rounded value) {
+func expParts(g *arith, x value) (p, rounded value) {
 	rounded = g.plusProduct(g.number(rounder), x, g.number(math.Log2E))
 	n := g.sub(rounded, g.number(rounder))
 	r := g.minusProduct(x, n, g.number(ln2High))
@@ -25,20 +25,20 @@ func (g *gen) expParts(x value) (p, rounded value) {
 	// exp(r) = 1 + r + r² (1/2! + r/3! + …)
 	series := economize(func(i int) float64 { return 1 / math.Gamma(float64(i+3)) }, -math.Ln2/2, math.Ln2/2, 9)
 	square := g.mul(r, r)
-	return g.add(g.plusProduct(r, square, g.polynomial(series, r, square)), g.number(1)), rounded
+	return g.add(g.plusProduct(r, square, polynomial(g, series, r, square)), g.number(1)), rounded
 }
 
-func (g *gen) quickExp(x value) value {
+func quickExp(g *arith, x value) value {
 	x = g.load(x)
 	g.escapeIf(g.compare(g.abs(x), notLess, g.number(708)))
-	p, n := g.expParts(x)
+	p, n := expParts(g, x)
 	return g.addInt(p, g.shiftLeft(n, mantissaBits))
 }
 
-func (g *gen) exp(x value) value {
+func exp(g *arith, x value) value {
 	// Lanes that come to 0 are computed at 0, because underflow is slow on some processors.
 	nonzero := g.compare(x, notLess, g.number(-745.14))
-	p, n := g.expParts(g.keep(nonzero, g.smaller(g.number(710), x)))
+	p, n := expParts(g, g.keep(nonzero, g.smaller(g.number(710), x)))
 	// 2ⁿ may be out of range, but its two halves are not.
 	half := g.shiftRight(n, 1)
 	for _, n := range []value{half, g.subInt(n, half)} {
@@ -50,7 +50,7 @@ func (g *gen) exp(x value) value {
 // logNearOne is log(1 + f), for f from 1/√2 - 1 to √2 - 1, or to 1 if wide.
 // With s = f / (2 + f) that is 2 atanh(s) = f - s (f - s² (2/3 + 2s²/5 + …)),
 // in which the leading term is exact.
-func (g *gen) logNearOne(f value, wide bool) value {
+func logNearOne(g *arith, f value, wide bool) value {
 	reach, degree := 3-2*math.Sqrt2, 6
 	if wide {
 		reach, degree = 1.0/3, 9
@@ -60,32 +60,32 @@ func (g *gen) logNearOne(f value, wide bool) value {
 	z := g.mul(s, s)
 	var sum value
 	if wide {
-		sum = g.polynomial(series, z, g.mul(z, z))
+		sum = polynomial(g, series, z, g.mul(z, z))
 	} else {
-		sum = g.horner(series, z) // the callers have no registers to spare
+		sum = horner(g, series, z) // the callers have no registers to spare
 	}
-	rest := g.fused(g.VFNMADD213PD, sum, z, f)
-	return g.fused(g.VFNMADD213PD, rest, s, f)
+	rest := g.fused(minusTimes, sum, z, f)
+	return g.fused(minusTimes, rest, s, f)
 }
 
 // exponent returns the integer k + exponentBias for which x / 2ᵏ is between 1/√2 and √2.
-func (g *gen) exponent(x value) value {
+func exponent(g *arith, x value) value {
 	return g.shiftRight(g.addInt(x, g.bits(oneBits-math.Float64bits(1/math.Sqrt2))), mantissaBits)
 }
 
 // unbiased converts an integer k + exponentBias to the number k.
-func (g *gen) unbiased(k value) value {
+func unbiased(g *arith, k value) value {
 	return g.sub(g.addInt(k, g.number(rounder)), g.number(rounder+exponentBias))
 }
 
 // logScaled is log(x 2ᵉ), for a positive normal x and an integer e, which may be nil.
-func (g *gen) logScaled(x, e value) value {
-	k := g.exponent(x)
+func logScaled(g *arith, x, e value) value {
+	k := exponent(g, x)
 	m := g.subInt(g.addInt(x, g.bits(oneBits)), g.shiftLeft(k, mantissaBits))
 	if e != nil {
 		k = g.addInt(k, e)
 	}
-	return g.plusProduct(g.logNearOne(g.sub(m, g.number(1)), false), g.unbiased(k), g.number(math.Ln2))
+	return g.plusProduct(logNearOne(g, g.sub(m, g.number(1)), false), unbiased(g, k), g.number(math.Ln2))
 }
 
 // largest is the bound on the arguments of the quick logarithms. It keeps 2⁻ᵏ normal.
@@ -93,54 +93,54 @@ const largest = 0x1p1021
 
 // escapeUnlessOrdinary passes normal positive numbers up to largest. Raising the
 // exponent turns anything above into NaN or wraps it round, so one comparison is enough.
-func (g *gen) escapeUnlessOrdinary(x value) {
+func escapeUnlessOrdinary(g *arith, x value) {
 	const raise = 3
 	g.escapeIf(g.compare(g.addInt(x, g.bits(raise<<mantissaBits)), notGreaterEqual, g.number(0x1p-1022*(1<<raise))))
 }
 
-func (g *gen) quickLog(x value) value {
+func quickLog(g *arith, x value) value {
 	x = g.load(x)
-	g.escapeUnlessOrdinary(x)
-	return g.logScaled(x, nil)
+	escapeUnlessOrdinary(g, x)
+	return logScaled(g, x, nil)
 }
 
-func (g *gen) log(x value) value {
+func log(g *arith, x value) value {
 	const lift = 54
 	tiny := g.compare(x, less, g.number(0x1p-1022))
-	d := g.logScaled(g.choose(tiny, g.mul(x, g.number(1<<lift)), x), g.keep(tiny, g.bits(1<<64-lift)))
-	return g.logLimits(x, d)
+	d := logScaled(g, g.choose(tiny, g.mul(x, g.number(1<<lift)), x), g.keep(tiny, g.bits(1<<64-lift)))
+	return logLimits(g, x, d)
 }
 
 // logLimits mends d = log(x) where x is not positive and finite.
-func (g *gen) logLimits(x, d value) value {
+func logLimits(g *arith, x, d value) value {
 	d = g.choose(g.compare(x, notLess, g.number(math.Inf(1))), x, d)
 	d = g.choose(g.compare(x, less, g.number(0)), g.number(math.NaN()), d)
 	return g.choose(g.isZero(x), g.number(math.Inf(-1)), d)
 }
 
 // log1pInRange reduces x to (1 + x) / 2ᵏ - 1 directly, and not by way of the rounded u = 1 + x.
-func (g *gen) log1pInRange(x, u value) value {
-	k := g.exponent(u)
+func log1pInRange(g *arith, x, u value) value {
+	k := exponent(g, u)
 	scale := g.subInt(g.bits(2*oneBits), g.shiftLeft(k, mantissaBits))
-	d := g.logNearOne(g.plusProduct(g.sub(scale, g.number(1)), scale, x), false)
-	k = g.unbiased(k)
+	d := logNearOne(g, g.plusProduct(g.sub(scale, g.number(1)), scale, x), false)
+	k = unbiased(g, k)
 	return g.plusProduct(g.plusProduct(d, k, g.number(math.Ln2-ln2High)), k, g.number(ln2High))
 }
 
-func (g *gen) quickLog1p(x value) value {
+func quickLog1p(g *arith, x value) value {
 	x = g.load(x)
 	u := g.add(x, g.number(1))
-	g.escapeUnlessOrdinary(u)
-	return g.log1pInRange(x, u)
+	escapeUnlessOrdinary(g, u)
+	return log1pInRange(g, x, u)
 }
 
-func (g *gen) log1p(x value) value {
-	d := g.log1pInRange(g.load(x), g.add(g.number(1), x))
-	d = g.choose(g.compare(g.number(largest), less, x), g.logScaled(g.load(x), nil), d)
-	return g.logLimits(g.add(g.number(1), x), d)
+func log1p(g *arith, x value) value {
+	d := log1pInRange(g, g.load(x), g.add(g.number(1), x))
+	d = g.choose(g.compare(g.number(largest), less, x), logScaled(g, g.load(x), nil), d)
+	return logLimits(g, g.add(g.number(1), x), d)
 }
 
 // softplus has no special cases, because b = exp(-|a|) is between 0 and 1, or NaN.
-func (g *gen) softplus(a, b value) value {
-	return g.add(g.logNearOne(g.load(b), true), g.larger(g.number(0), a))
+func softplus(g *arith, a, b value) value {
+	return g.add(logNearOne(g, g.load(b), true), g.larger(g.number(0), a))
 }

@@ -2,73 +2,103 @@ package main
 
 import (
 	"fmt"
-	"math/bits"
 
-	"github.com/mmcloughlin/avo/ir"
-	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
+	"github.com/mmcloughlin/avo/gotypes"
 )
 
-// label returns a name that is new in this function.
-func (g *gen) label(name string) string {
+// A gen emits one function: the loops and addresses round its arithmetic.
+type gen struct {
+	*arith
+	flowEmitter
+	integerEmitter
+	set       isa
+	signature *gotypes.Signature // nil for a kernel
+	labels    int
+	rare      []func() // code to place out of the way, at the end
+}
+
+// newLabel returns a name that is new in this function.
+func (g *gen) newLabel(name string) string {
 	g.labels++
 	return fmt.Sprint(name, g.labels)
 }
 
-// loopHead places a label at which a hot loop starts.
-func (g *gen) loopHead(label string) {
-	g.Instruction(&ir.Instruction{Opcode: "PCALIGN", Operands: []Op{U8(64)}})
-	g.Label(label)
+// derive sets a new register.
+func (g *gen) derive(op integerOp, s scalar) register {
+	r := g.newRegister()
+	g.integer(op, r, s)
+	return r
+}
+
+// fetch loads an integer into a new register.
+func (g *gen) fetch(s scalar) register { return g.derive(set, s) }
+
+// handy is an integer that a loop reads. It stays in memory where registers are scarce.
+func (g *gen) handy(at address) scalar {
+	if g.set.loadStore {
+		return g.fetch(at)
+	}
+	return at
+}
+
+func (g *gen) jumpIf(a scalar, when condition, b scalar, label string) {
+	g.integer(compare, a, b)
+	g.jump(when, label)
+}
+
+// countDown takes 1 from n, and jumps on how that leaves it against 0.
+func (g *gen) countDown(n register, when condition, label string) {
+	g.integer(decrement, n, nil)
+	g.jump(when, label)
 }
 
 // repeat runs body n times, at least once, and uses up n.
-func (g *gen) repeat(n reg.Register, body func()) {
-	loop := g.label("loop")
-	g.loopHead(loop)
+func (g *gen) repeat(n register, body func()) {
+	loop := g.newLabel("loop")
+	g.label(loop, true)
 	body()
-	g.DECQ(n)
-	g.JNE(LabelRef(loop))
+	g.countDown(n, ifNotEqual, loop)
 }
 
 // inGroups runs body on n items, at least one: on size at a time while that
 // many are left, and otherwise on one. A group that escapes is tried again,
 // starting with a single item.
-func (g *gen) inGroups(n reg.Register, size int, body func(items int)) {
-	single, group, done := g.label("single"), g.label("group"), g.label("done")
-	g.CMPQ(n, U8(size))
-	g.JGE(LabelRef(group))
-	g.Label(single)
+func (g *gen) inGroups(n register, size int, body func(items int)) {
+	single, group, done := g.newLabel("single"), g.newLabel("group"), g.newLabel("done")
+	g.jumpIf(n, ifNotLess, immediate(size), group)
+	g.label(single, false)
 	body(1)
-	g.DECQ(n)
-	g.JEQ(LabelRef(done))
-	g.CMPQ(n, U8(size))
-	g.JLT(LabelRef(single))
-	g.loopHead(group)
+	g.countDown(n, ifEqual, done)
+	g.jumpIf(n, ifLess, immediate(size), single)
+	g.label(group, true)
 	g.escape = single
 	body(size)
-	g.SUBQ(U8(size), n)
-	g.CMPQ(n, U8(size))
-	g.JGE(LabelRef(group))
-	g.TESTQ(n, n)
-	g.JNE(LabelRef(single))
-	g.Label(done)
+	g.integer(subtract, n, immediate(size))
+	g.jumpIf(n, ifNotLess, immediate(size), group)
+	g.jumpIf(n, ifNotEqual, immediate(0), single)
+	g.label(done, false)
 }
 
 // A cursor walks over an operand's items.
 type cursor struct {
-	pointer reg.Register
-	// steps[m] holds m steps, for odd m. Addressing modes scale those to the even ones.
-	steps map[int]reg.Register
+	pointer register
+	stride  stride
 }
 
+// item is the address of the i-th item from here.
+func (c cursor) item(i int) address { return pointee(c.pointer).stepped(c.stride, i) }
+
 // cursor starts at pointer, and can address the next reach items.
-func (g *gen) cursor(pointer reg.Register, step Mem, reach int) cursor {
-	c := cursor{pointer, map[int]reg.Register{1: g.fetch(step)}}
-	for m := 3; m < reach; m += 2 {
-		c.steps[m] = g.GP64()
-		g.LEAQ(Mem{Base: c.steps[m-2], Index: c.steps[1], Scale: 2}, c.steps[m])
+func (g *gen) cursor(pointer register, step address, reach int) cursor {
+	gap := 2 // addressing modes scale the odd multiples of the step to the even ones
+	if g.set.loadStore {
+		gap = 1
 	}
-	return c
+	s := stride{1: g.fetch(step)}
+	for m := 1 + gap; m < reach; m += gap {
+		s[m] = g.derive(setAddress, pointee(s[m-gap]).stepped(s, gap))
+	}
+	return cursor{pointer, s}
 }
 
 // cursors are on the first items of these operands.
@@ -79,62 +109,52 @@ func (g *gen) cursors(operands []string, reach int) (all []cursor) {
 	return all
 }
 
-// item is the address of the i-th item from here.
-func (c cursor) item(i int) Mem {
-	if i == 0 {
-		return Mem{Base: c.pointer}
-	}
-	twos := bits.TrailingZeros(uint(i))
-	return Mem{Base: c.pointer, Index: c.steps[i>>twos], Scale: 1 << twos}
-}
-
-func (g *gen) advance(items int, cursors ...cursor) {
+func (g *gen) skip(items int, cursors ...cursor) {
 	for _, c := range cursors {
-		if items == 1 {
-			g.ADDQ(c.steps[1], c.pointer)
-		} else {
-			g.LEAQ(c.item(items), c.pointer)
-		}
+		g.advance(c.item(items))
 	}
 }
 
 // eachItem runs body on the addresses of each item of the operands, strictly in
 // order. The first item is apart, so that a call of one item loads no steps.
-func (g *gen) eachItem(operands []string, body func(items []Mem)) {
-	var items []Mem
+func (g *gen) eachItem(operands []string, body func(items []address)) {
+	var items []address
 	for _, operand := range operands {
-		items = append(items, Mem{Base: g.start(operand)})
+		items = append(items, pointee(g.start(operand)))
 	}
-	more, done := g.label("more"), g.label("done")
+	more, done := g.newLabel("more"), g.newLabel("done")
 	body(items)
-	g.CMPQ(field("N"), U8(1))
-	g.JNE(LabelRef(more))
-	g.Label(done)
+	g.jumpIf(field("N"), ifNotEqual, immediate(1), more)
+	g.label(done, false)
 	g.next()
 
-	g.Label(more)
+	g.label(more, false)
 	n := g.count()
-	g.DECQ(n)
-	g.JEQ(LabelRef(done))
+	g.countDown(n, ifEqual, done)
 	var cursors []cursor
 	for i, operand := range operands {
-		cursors = append(cursors, g.cursor(items[i].Base, field(operand, "step"), 1))
+		cursors = append(cursors, g.cursor(items[i].base, field(operand, "step"), 1))
+	}
+	first, second := func() { g.skip(1, cursors...) }, func() { body(items) }
+	if g.set.loadStore { // a step is free only after an access
+		first()
+		first, second = second, first
 	}
 	g.repeat(n, func() {
-		g.advance(1, cursors...)
-		body(items)
+		first()
+		second()
 	})
 }
 
 // orElse emits quick, and out of the way careful, which takes over if quick escapes.
 func (g *gen) orElse(quick, careful func()) {
-	escape, resume := g.label("careful"), g.label("resume")
+	escape, resume := g.newLabel("careful"), g.newLabel("resume")
 	g.escape = escape
 	quick()
-	g.Label(resume)
+	g.label(resume, false)
 	g.rare = append(g.rare, func() {
-		g.Label(escape)
+		g.label(escape, false)
 		careful()
-		g.JMP(LabelRef(resume))
+		g.jump(always, resume)
 	})
 }

@@ -1,104 +1,61 @@
-// Command gen writes package vec's assembly, for AVX2 and for AVX-512 from one
+// Command gen writes package vec's assembly, for AVX2, AVX-512 and NEON from one
 // description of each kernel. Run it with "go generate" in that package.
 //
 // To add an elementwise kernel, give it an Op and a scalar definition in vec,
 // and a row in the table in elementwise.go.
+//
+// Formulas are written with an arith (arith.go), and the loops round them with a gen
+// (loop.go, call.go). Both stand on an emitter (emitter.go), of which there is one for
+// x86-64 (x86*.go) and one for arm64 (neon*.go). No other file names an instruction.
 package main
 
 import (
 	"errors"
-	"log"
+	"fmt"
 	"os"
-	"strings"
-
-	"github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/ir"
-	"github.com/mmcloughlin/avo/pass"
-	"github.com/mmcloughlin/avo/printer"
-	"github.com/mmcloughlin/avo/reg"
 )
 
-// An isa is an instruction set.
+// An isa is an instruction set, and the shape of loop that suits it.
 type isa struct {
-	name     string
-	width    int // numbers in a register
-	rows     int // rows of a product that are summed at once
-	together int // registers on which a long formula is run at once
+	name, arch string
+	newEmitter func(width int, constants *pool) emitter
+	width      int // numbers in a register
+	rows       int // rows of a product that are summed at once
+	together   int // registers on which a long formula is run at once
+	// loadStore is for a processor that computes only on registers, has plenty of them, and cannot
+	// scale an index, but moves a pointer on for nothing after it has loaded or stored through it.
+	loadStore bool
 }
 
 var (
-	avx2   = isa{name: "AVX2", width: 4, rows: 6, together: 2}
-	avx512 = isa{name: "AVX512", width: 8, rows: 8, together: 4}
+	avx2   = isa{name: "AVX2", arch: "amd64", newEmitter: newX86, width: 4, rows: 6, together: 2}
+	avx512 = isa{name: "AVX512", arch: "amd64", newEmitter: newX86, width: 8, rows: 8, together: 4}
+	neon   = isa{name: "NEON", arch: "arm64", newEmitter: newARM, width: 2, rows: 6, together: 4, loadStore: true}
 )
 
-// A gen emits the code for one instruction set.
-type gen struct {
-	*build.Context
-	isa
-	ops       []string // the Ops emitted so far
-	constants []uint64 // starting with a block of zeros
-
-	// Of the current function:
-	labels int
-	escape string   // where escapeIf goes
-	rare   []func() // code to place out of the way, at the end
-}
-
 func main() {
-	if err := errors.Join(generate(avx2), generate(avx512), generatePortable()); err != nil {
-		log.Fatal(err)
+	err := errors.Join(generate(avx2).write(), generate(avx512).write(), generate(neon).write(), generatePortable())
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
 	}
 }
 
-func generate(set isa) error {
-	g := &gen{Context: build.NewContext(), isa: set, constants: make([]uint64, blockBytes/constantBytes)}
-	g.ConstraintExpr("!purego")
-	g.run()
-	g.elementwiseKernels()
-	g.reductionKernels()
-	g.moveKernels()
-	g.productKernels()
-	g.sliceFunctions()
-	g.constantPool()
-
-	file, err := g.Result()
-	if err != nil {
-		return err
-	}
-	file.Includes = []string{"go_asm.h"}
-	if err := pass.Compile.Execute(file); err != nil {
-		return err
-	}
-	config := printer.Config{Name: "gen", Pkg: "vec"}
-	text, err := printer.NewGoAsm(config).Print(file)
-	if err != nil {
-		return err
-	}
-	stubs, err := printer.NewStubs(config).Print(calledFromGo(file))
-	if err != nil {
-		return err
-	}
-	name := "../" + strings.ToLower(set.name) + "_amd64"
-	return errors.Join(
-		os.WriteFile(name+".s", append(text, g.jumpTable()...), 0o644),
-		os.WriteFile(name+".go", stubs, 0o644),
-	)
+func generate(set isa) *file {
+	f := newFile(set)
+	f.function("run", "func(first, last *uint8, at, limit int)", run)
+	elementwiseKernels(f)
+	reductionKernels(f)
+	moveKernels(f)
+	productKernels(f)
+	sliceFunctions(f)
+	return f
 }
 
-func calledFromGo(file *ir.File) *ir.File {
-	public := &ir.File{Constraints: file.Constraints}
-	for _, f := range file.Functions() {
-		if !strings.HasSuffix(f.Name, "<>") {
-			public.AddSection(f)
-		}
+// must is for errors that are mistakes in this program.
+func must[T any](x T, err error) T {
+	if err != nil {
+		panic(err)
 	}
-	return public
-}
-
-// vector returns a new vector register.
-func (g *gen) vector() reg.VecVirtual {
-	if g.isa == avx512 {
-		return g.ZMM()
-	}
-	return g.YMM()
+	return x
 }

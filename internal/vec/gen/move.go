@@ -1,85 +1,66 @@
 package main
 
-import (
-	"math/bits"
-
-	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
-)
-
-func (g *gen) moveKernels() {
-	g.kernel("Splat", func() {
-		g.eachItem([]string{"Dst", "A"}, func(x []Mem) { g.store(g.blocks(x[0]), g.splat(x[1])) })
+func moveKernels(f *file) {
+	f.kernel("Splat", func(g *gen) {
+		g.eachItem([]string{"Dst", "A"}, func(x []address) { g.store(g.blocks(x[0]), g.splat(x[1])) })
 	})
-	g.kernel("Gather", func() {
+	f.kernel("Gather", func(g *gen) {
 		table := g.start("A")
-		g.eachItem([]string{"Dst", "B"}, func(x []Mem) { g.store(g.blocks(x[0]), g.indexed(table, g.index(x[1]))) })
+		g.eachItem([]string{"Dst", "B"}, func(x []address) { g.store(g.blocks(x[0]), indexed(g, table, x[1])) })
 	})
-	g.kernel("Scatter", func() {
+	f.kernel("Scatter", func(g *gen) {
 		table := g.start("Dst")
-		g.eachItem([]string{"A", "B"}, func(x []Mem) {
-			d := g.indexed(table, g.index(x[1]))
+		g.eachItem([]string{"A", "B"}, func(x []address) {
+			d := indexed(g, table, x[1])
 			g.store(d, g.add(d, g.blocks(x[0])))
 		})
 	})
-	g.kernel("ScatterRuns", g.scatterRuns)
-	g.kernel("SubIndexed", g.subIndexed)
-	g.kernel("Recur", g.recur)
+	f.kernel("ScatterRuns", scatterRuns)
+	f.kernel("SubIndexed", subIndexed)
+	f.kernel("Recur", recur)
 }
 
-func address(pointer reg.Register) Mem { return Mem{Base: pointer} }
-
-func (g *gen) index(at Mem) reg.GPVirtual {
-	i := g.GP64()
-	g.MOVLQSX(at, i)
-	return i
-}
-
-// indexed is block i of a table.
-func (g *gen) indexed(table, i reg.Register) value {
-	offset := g.fetch(i)
-	g.SHLQ(U8(bits.TrailingZeros(blockBytes)), offset)
-	return g.blocks(address(table).Idx(offset, 1))
+// indexed is the block of a table whose index lies at an address.
+func indexed(g *gen, table register, index address) value {
+	return g.blocks(g.blockAt(table, g.derive(setIndex, index)))
 }
 
 // scatterRuns keeps a block of Dst in registers for as long as the index stays the same.
-func (g *gen) scatterRuns() {
+func scatterRuns(g *gen) {
 	table, cursors, n := g.start("Dst"), g.cursors([]string{"A", "B"}, 1), g.count()
 	a, indices := cursors[0].item(0), cursors[1].item(0)
-	run, same, flush := g.label("run"), g.label("same"), g.label("flush")
-	g.Label(run)
-	i := g.index(indices)
-	d := g.indexed(table, i)
+	run, same, flush := g.newLabel("run"), g.newLabel("same"), g.newLabel("flush")
+	g.label(run, false)
+	i := g.derive(setIndex, indices)
+	d := g.blocks(g.blockAt(table, i))
 	sum := g.load(d)
-	g.Label(same)
-	g.into(sum, g.VADDPD, sum, g.blocks(a))
-	g.advance(1, cursors...)
-	g.DECQ(n)
-	g.JEQ(LabelRef(flush))
-	g.CMPL(indices, i.As32())
-	g.JEQ(LabelRef(same))
-	g.Label(flush)
+	g.label(same, false)
+	g.update(sum, opAdd, g.blocks(a))
+	g.skip(1, cursors...)
+	g.countDown(n, ifEqual, flush)
+	g.integer(compareIndex, indices, i)
+	g.jump(ifEqual, same)
+	g.label(flush, false)
 	g.store(d, sum)
-	g.TESTQ(n, n)
-	g.JNE(LabelRef(run))
+	g.jumpIf(n, ifNotEqual, immediate(0), run)
 }
 
-func (g *gen) subIndexed() {
-	dst, a, b, inner := g.start("Dst"), g.start("A"), g.start("B"), g.fetch(field("C", "inner"))
-	g.eachItem([]string{"C"}, func(x []Mem) {
-		d := g.indexed(dst, g.index(x[0]))
-		left, right := g.indexed(a, g.index(x[0].Idx(inner, 1))), g.indexed(b, g.index(x[0].Idx(inner, 2)))
+func subIndexed(g *gen) {
+	dst, a, b, inner := g.start("Dst"), g.start("A"), g.start("B"), stride{1: g.fetch(field("C", "inner"))}
+	g.eachItem([]string{"C"}, func(x []address) {
+		d := indexed(g, dst, x[0])
+		left, right := indexed(g, a, x[0].stepped(inner, 1)), indexed(g, b, x[0].stepped(inner, 2))
 		g.store(d, g.minusProduct(d, left, right))
 	})
 }
 
-func (g *gen) recur() {
-	carry := g.load(g.blocks(address(g.startOrZero("C"))))
-	g.eachItem([]string{"Dst", "A", "B"}, func(x []Mem) {
+func recur(g *gen) {
+	carry := g.load(g.blocks(pointee(g.startOrZero("C"))))
+	g.eachItem([]string{"Dst", "A", "B"}, func(x []address) {
 		a, b := g.blocks(x[1]), g.blocks(x[2])
 		g.orElse(
-			func() { g.move(carry, g.quickMulZAdd(a, carry, b)) },
-			func() { g.move(carry, g.mulZAdd(a, carry, b)) },
+			func() { g.move(carry, quickMulZAdd(g.arith, a, carry, b)) },
+			func() { g.move(carry, mulZAdd(g.arith, a, carry, b)) },
 		)
 		g.store(g.blocks(x[0]), carry)
 	})

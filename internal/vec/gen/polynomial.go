@@ -3,7 +3,7 @@ package main
 import "slices"
 
 // horner is Σ c[i] xⁱ.
-func (g *gen) horner(c []float64, x value) value {
+func horner(g *arith, c []float64, x value) value {
 	sum := g.number(c[len(c)-1])
 	for _, coefficient := range slices.Backward(c[:len(c)-1]) {
 		sum = g.mulAdd(sum, x, g.number(coefficient))
@@ -13,7 +13,7 @@ func (g *gen) horner(c []float64, x value) value {
 
 // polynomial is Σ c[i] xⁱ, given x². Its even and odd terms are summed side by
 // side, which takes no more operations than Horner's rule and half the time.
-func (g *gen) polynomial(c []float64, x, square value) value {
+func polynomial(g *arith, c []float64, x, square value) value {
 	var sums [2]value
 	for i, coefficient := range slices.Backward(c) {
 		if sum := &sums[i%2]; *sum == nil {

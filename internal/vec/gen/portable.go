@@ -34,7 +34,7 @@ d{{range $operands}}, x{{.}}{{end}} := dst.block(i){{range $operands}}, in{{.}}.
 
 func generatePortable() error {
 	operands := map[string][]string{}
-	for _, k := range new(gen).elementwiseTable() {
+	for _, k := range elementwiseTable {
 		operands[k.op] = k.quick.operands
 	}
 	funcs := template.FuncMap{"padding": func() []int { return make([]int, 3) }}

@@ -1,31 +1,19 @@
-//go:build !purego
-
 package vec
 
-import "golang.org/x/sys/cpu"
-
-var best = detect()
-
-func detect() instructionSet {
-	switch x := &cpu.X86; {
-	case !x.HasAVX2 || !x.HasFMA:
-		return plainGo
-	case !x.HasAVX512F || !x.HasAVX512DQ:
-		return avx2
-	}
-	return avx512
-}
+// These methods pass each function on to an instruction set's form of it.
 
 func (s instructionSet) run(calls []Call, at, limit int) {
 	if s == plainGo || len(calls) == 0 {
 		runGo(calls, at, limit)
 		return
 	}
-	from, to := (*uint8)(&calls[0].Op), (*uint8)(&calls[len(calls)-1].Op)
-	if s == avx2 {
+	switch from, to := (*uint8)(&calls[0].Op), (*uint8)(&calls[len(calls)-1].Op); s {
+	case avx2:
 		runAVX2(from, to, at, limit)
-	} else {
+	case avx512:
 		runAVX512(from, to, at, limit)
+	case neon:
+		runNEON(from, to, at, limit)
 	}
 }
 
@@ -50,6 +38,8 @@ func (s instructionSet) dot(a, b []float64) (sum float64) {
 		sum = dotAVX2(&a[0], first(b, n), n/Lanes)
 	case avx512:
 		sum = dotAVX512(&a[0], first(b, n), n/Lanes)
+	case neon:
+		sum = dotNEON(&a[0], first(b, n), n/Lanes)
 	default:
 		return dotGo(a, b)
 	}
@@ -65,6 +55,8 @@ func (s instructionSet) combine(dst []float64, alpha float64, x []float64, beta 
 		combineAVX2(&dst[0], first(x, n), first(y, n), alpha, beta, n/Lanes)
 	case avx512:
 		combineAVX512(&dst[0], first(x, n), first(y, n), alpha, beta, n/Lanes)
+	case neon:
+		combineNEON(&dst[0], first(x, n), first(y, n), alpha, beta, n/Lanes)
 	default:
 		combineGo(dst, alpha, x, beta, y)
 	}
@@ -76,6 +68,8 @@ func (s instructionSet) mix(u, v []float64, m *[6]float64, x, y, z []float64) {
 		mixAVX2(&u[0], first(v, n), first(x, n), first(y, n), first(z, n), m, n/Lanes)
 	case avx512:
 		mixAVX512(&u[0], first(v, n), first(x, n), first(y, n), first(z, n), m, n/Lanes)
+	case neon:
+		mixNEON(&u[0], first(v, n), first(x, n), first(y, n), first(z, n), m, n/Lanes)
 	default:
 		mixGo(u, v, m, x, y, z)
 	}
@@ -87,6 +81,8 @@ func (s instructionSet) kick(p []float64, alpha float64, x []float64, beta float
 		return kickAVX2(&p[0], first(x, n), first(y, n), alpha, beta, n/Lanes)
 	case avx512:
 		return kickAVX512(&p[0], first(x, n), first(y, n), alpha, beta, n/Lanes)
+	case neon:
+		return kickNEON(&p[0], first(x, n), first(y, n), alpha, beta, n/Lanes)
 	}
 	return kickGo(p, alpha, x, beta, y)
 }
@@ -97,6 +93,8 @@ func (s instructionSet) project(p, q, from, to []float64) (onP, onQ float64) {
 		return projectAVX2(&p[0], first(q, n), first(from, n), first(to, n), n/Lanes)
 	case avx512:
 		return projectAVX512(&p[0], first(q, n), first(from, n), first(to, n), n/Lanes)
+	case neon:
+		return projectNEON(&p[0], first(q, n), first(from, n), first(to, n), n/Lanes)
 	}
 	return projectGo(p, q, from, to)
 }
@@ -121,6 +119,8 @@ func (s instructionSet) interleave(blocks []float64, rows *[Lanes][]float64) {
 		interleaveAVX2(first(blocks, n*Lanes), rows, n/Lanes)
 	case avx512:
 		interleaveAVX512(first(blocks, n*Lanes), rows, n/Lanes)
+	case neon:
+		interleaveNEON(first(blocks, n*Lanes), rows, n/Lanes)
 	}
 	if !all {
 		interleaveGo(blocks, rows, n)
@@ -134,6 +134,8 @@ func (s instructionSet) deinterleave(rows *[Lanes][]float64, blocks []float64) {
 		deinterleaveAVX2(first(blocks, n*Lanes), rows, n/Lanes)
 	case avx512:
 		deinterleaveAVX512(first(blocks, n*Lanes), rows, n/Lanes)
+	case neon:
+		deinterleaveNEON(first(blocks, n*Lanes), rows, n/Lanes)
 	}
 	if !all {
 		deinterleaveGo(rows, blocks, n)

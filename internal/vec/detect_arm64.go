@@ -1,0 +1,6 @@
+//go:build !purego
+
+package vec
+
+// Go itself needs NEON on arm64.
+func detect() []instructionSet { return []instructionSet{plainGo, neon} }
