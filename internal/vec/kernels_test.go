@@ -415,3 +415,21 @@ func TestLanesAreIndependent(t *testing.T) {
 		}
 	})
 }
+
+// A tolerance would hide a subnormal number that was taken for 0.
+func TestKernelsThatRoundOnceAreExact(t *testing.T) {
+	eachSet(t, func(t *testing.T, s instructionSet) {
+		r := seeded()
+		for _, op := range []Op{
+			Copy, Neg, Abs, Floor, Sqrt, Add, Sub, Mul, Div, MulZ, DivZ, Max, Min, Less, LessEqual, Equal, Where,
+		} {
+			for range 20 {
+				got := newTrial(r, op, 16, extreme)
+				want := got.clone()
+				got.run(s)
+				want.define()
+				checkNear(t, op, got.arrays[0].data, want.arrays[0].data, 0)
+			}
+		}
+	})
+}

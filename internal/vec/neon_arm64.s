@@ -7,2976 +7,412 @@
 
 // func runNEON(first *uint8, last *uint8, at int, limit int)
 TEXT ·runNEON(SB), NOSPLIT|NOFRAME, $0-32
-	MOVD $constants<>+1024(SB), R5
+	MOVD $constants<>(SB), R5
+	ADD $2048, R5, R6
 	MOVD first+0(FP), R0
 	MOVD last+8(FP), R1
 	MOVD at+16(FP), R2
 	MOVD limit+24(FP), R3
 	MOVD $kernels<>(SB), R4
-	MOVBU Call_Op(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU Call_Op(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 TEXT ·CopyNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
 	MADD R2, R7, R8, R7
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-	MOVD Call_N+0(R0), R8
-	CMP $1, R8
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
+	MADD R2, R8, R9, R8
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+	MOVD Call_N+0(R0), R9
+	CMP $1, R9
 	BNE more1
 
 done2:
 	CMP R1, R0
 	BEQ done3
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done3:
 	RET
 
 more1:
-	MOVD Call_N+0(R0), R8
-	CMP R3, R8
-	CSEL GT, R3, R8, R8
-	SUBS $1, R8
+	MOVD Call_N+0(R0), R9
+	CMP R3, R9
+	CSEL GT, R3, R9, R9
+	SUBS $1, R9
 	BEQ done2
-	MOVD Call_Dst+Operand_step+0(R0), R9
-	MOVD Call_A+Operand_step+0(R0), R10
-	ADD R9, R6, R6
+	MOVD Call_Dst+Operand_step+0(R0), R10
+	MOVD Call_A+Operand_step+0(R0), R11
 	ADD R10, R7, R7
+	ADD R11, R8, R8
 
 loop4:
-	VLD1.P (R7)(R10), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R6)(R9)
-	SUBS $1, R8
+	VLD1.P (R8)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R10)
+	SUBS $1, R9
 	BNE loop4
 	CMP R1, R0
 	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done5:
 	RET
 
 TEXT ·NegNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
 	MADD R2, R7, R8, R7
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
+	MADD R2, R8, R9, R8
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x6ee0f800 // fneg v0.2d, v0.2d
 	WORD $0x6ee0f821 // fneg v1.2d, v1.2d
 	WORD $0x6ee0f842 // fneg v2.2d, v2.2d
 	WORD $0x6ee0f863 // fneg v3.2d, v3.2d
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-	MOVD Call_N+0(R0), R8
-	CMP $1, R8
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+	MOVD Call_N+0(R0), R9
+	CMP $1, R9
 	BNE more1
 
 done2:
 	CMP R1, R0
 	BEQ done3
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done3:
 	RET
 
 more1:
-	MOVD Call_N+0(R0), R8
-	CMP R3, R8
-	CSEL GT, R3, R8, R8
-	SUBS $1, R8
+	MOVD Call_N+0(R0), R9
+	CMP R3, R9
+	CSEL GT, R3, R9, R9
+	SUBS $1, R9
 	BEQ done2
-	MOVD Call_Dst+Operand_step+0(R0), R9
-	MOVD Call_A+Operand_step+0(R0), R10
-	ADD R9, R6, R6
+	MOVD Call_Dst+Operand_step+0(R0), R10
+	MOVD Call_A+Operand_step+0(R0), R11
 	ADD R10, R7, R7
+	ADD R11, R8, R8
 
 loop4:
-	VLD1.P (R7)(R10), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R8)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x6ee0f800 // fneg v0.2d, v0.2d
 	WORD $0x6ee0f821 // fneg v1.2d, v1.2d
 	WORD $0x6ee0f842 // fneg v2.2d, v2.2d
 	WORD $0x6ee0f863 // fneg v3.2d, v3.2d
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R6)(R9)
-	SUBS $1, R8
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R10)
+	SUBS $1, R9
 	BNE loop4
 	CMP R1, R0
 	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done5:
 	RET
 
 TEXT ·AbsNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
 	MADD R2, R7, R8, R7
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
+	MADD R2, R8, R9, R8
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4ee0f800 // fabs v0.2d, v0.2d
 	WORD $0x4ee0f821 // fabs v1.2d, v1.2d
 	WORD $0x4ee0f842 // fabs v2.2d, v2.2d
 	WORD $0x4ee0f863 // fabs v3.2d, v3.2d
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-	MOVD Call_N+0(R0), R8
-	CMP $1, R8
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+	MOVD Call_N+0(R0), R9
+	CMP $1, R9
 	BNE more1
 
 done2:
 	CMP R1, R0
 	BEQ done3
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done3:
 	RET
 
 more1:
-	MOVD Call_N+0(R0), R8
-	CMP R3, R8
-	CSEL GT, R3, R8, R8
-	SUBS $1, R8
+	MOVD Call_N+0(R0), R9
+	CMP R3, R9
+	CSEL GT, R3, R9, R9
+	SUBS $1, R9
 	BEQ done2
-	MOVD Call_Dst+Operand_step+0(R0), R9
-	MOVD Call_A+Operand_step+0(R0), R10
-	ADD R9, R6, R6
+	MOVD Call_Dst+Operand_step+0(R0), R10
+	MOVD Call_A+Operand_step+0(R0), R11
 	ADD R10, R7, R7
+	ADD R11, R8, R8
 
 loop4:
-	VLD1.P (R7)(R10), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R8)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4ee0f800 // fabs v0.2d, v0.2d
 	WORD $0x4ee0f821 // fabs v1.2d, v1.2d
 	WORD $0x4ee0f842 // fabs v2.2d, v2.2d
 	WORD $0x4ee0f863 // fabs v3.2d, v3.2d
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R6)(R9)
-	SUBS $1, R8
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R10)
+	SUBS $1, R9
 	BNE loop4
 	CMP R1, R0
 	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done5:
 	RET
 
 TEXT ·FloorNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
 	MADD R2, R7, R8, R7
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
+	MADD R2, R8, R9, R8
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e619800 // frintm v0.2d, v0.2d
 	WORD $0x4e619821 // frintm v1.2d, v1.2d
 	WORD $0x4e619842 // frintm v2.2d, v2.2d
 	WORD $0x4e619863 // frintm v3.2d, v3.2d
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-	MOVD Call_N+0(R0), R8
-	CMP $1, R8
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+	MOVD Call_N+0(R0), R9
+	CMP $1, R9
 	BNE more1
 
 done2:
 	CMP R1, R0
 	BEQ done3
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done3:
 	RET
 
 more1:
-	MOVD Call_N+0(R0), R8
-	CMP R3, R8
-	CSEL GT, R3, R8, R8
-	SUBS $1, R8
+	MOVD Call_N+0(R0), R9
+	CMP R3, R9
+	CSEL GT, R3, R9, R9
+	SUBS $1, R9
 	BEQ done2
-	MOVD Call_Dst+Operand_step+0(R0), R9
-	MOVD Call_A+Operand_step+0(R0), R10
-	ADD R9, R6, R6
+	MOVD Call_Dst+Operand_step+0(R0), R10
+	MOVD Call_A+Operand_step+0(R0), R11
 	ADD R10, R7, R7
+	ADD R11, R8, R8
 
 loop4:
-	VLD1.P (R7)(R10), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R8)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e619800 // frintm v0.2d, v0.2d
 	WORD $0x4e619821 // frintm v1.2d, v1.2d
 	WORD $0x4e619842 // frintm v2.2d, v2.2d
 	WORD $0x4e619863 // frintm v3.2d, v3.2d
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R6)(R9)
-	SUBS $1, R8
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R10)
+	SUBS $1, R9
 	BNE loop4
 	CMP R1, R0
 	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done5:
 	RET
 
 TEXT ·SqrtNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
 	MADD R2, R7, R8, R7
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
+	MADD R2, R8, R9, R8
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
 	WORD $0x6ee1f821 // fsqrt v1.2d, v1.2d
 	WORD $0x6ee1f842 // fsqrt v2.2d, v2.2d
 	WORD $0x6ee1f863 // fsqrt v3.2d, v3.2d
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-	MOVD Call_N+0(R0), R8
-	CMP $1, R8
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+	MOVD Call_N+0(R0), R9
+	CMP $1, R9
 	BNE more1
 
 done2:
 	CMP R1, R0
 	BEQ done3
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done3:
 	RET
 
 more1:
-	MOVD Call_N+0(R0), R8
-	CMP R3, R8
-	CSEL GT, R3, R8, R8
-	SUBS $1, R8
+	MOVD Call_N+0(R0), R9
+	CMP R3, R9
+	CSEL GT, R3, R9, R9
+	SUBS $1, R9
 	BEQ done2
-	MOVD Call_Dst+Operand_step+0(R0), R9
-	MOVD Call_A+Operand_step+0(R0), R10
-	ADD R9, R6, R6
+	MOVD Call_Dst+Operand_step+0(R0), R10
+	MOVD Call_A+Operand_step+0(R0), R11
 	ADD R10, R7, R7
+	ADD R11, R8, R8
 
 loop4:
-	VLD1.P (R7)(R10), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R8)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
 	WORD $0x6ee1f821 // fsqrt v1.2d, v1.2d
 	WORD $0x6ee1f842 // fsqrt v2.2d, v2.2d
 	WORD $0x6ee1f863 // fsqrt v3.2d, v3.2d
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R6)(R9)
-	SUBS $1, R8
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R10)
+	SUBS $1, R9
 	BNE loop4
 	CMP R1, R0
 	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done5:
 	RET
 
 TEXT ·ExpNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
 	MADD R2, R7, R8, R7
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	WORD $0x4ee0f804 // fabs v4.2d, v0.2d
-	WORD $0x4ee0f825 // fabs v5.2d, v1.2d
-	WORD $0x4ee0f846 // fabs v6.2d, v2.2d
-	WORD $0x4ee0f867 // fabs v7.2d, v3.2d
-	FMOVQ -960(R5), F8
-	WORD $0x6ee4e504 // fcmgt v4.2d, v8.2d, v4.2d
-	WORD $0x6ee5e505 // fcmgt v5.2d, v8.2d, v5.2d
-	WORD $0x6ee6e506 // fcmgt v6.2d, v8.2d, v6.2d
-	WORD $0x6ee7e507 // fcmgt v7.2d, v8.2d, v7.2d
-	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	WORD $0x6eb1a884 // uminv s4, v4.4s
-	FMOVS F4, R8
-	CBZW R8, careful3
-	FLDPQ -928(R5), (F4, F5)
-	FLDPQ -928(R5), (F6, F7)
-	FMOVQ -896(R5), F8
-	WORD $0x4e68cc04 // fmla v4.2d, v0.2d, v8.2d
-	WORD $0x4e68cc25 // fmla v5.2d, v1.2d, v8.2d
-	WORD $0x4e68cc46 // fmla v6.2d, v2.2d, v8.2d
-	WORD $0x4e68cc67 // fmla v7.2d, v3.2d, v8.2d
-	FMOVQ -928(R5), F8
-	WORD $0x4ee8d489 // fsub v9.2d, v4.2d, v8.2d
-	WORD $0x4ee8d4aa // fsub v10.2d, v5.2d, v8.2d
-	WORD $0x4ee8d4cb // fsub v11.2d, v6.2d, v8.2d
-	WORD $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
-	FMOVQ -864(R5), F12
-	WORD $0x4eeccd20 // fmls v0.2d, v9.2d, v12.2d
-	WORD $0x4eeccd41 // fmls v1.2d, v10.2d, v12.2d
-	WORD $0x4eeccd62 // fmls v2.2d, v11.2d, v12.2d
-	WORD $0x4eeccd03 // fmls v3.2d, v8.2d, v12.2d
-	FMOVQ -832(R5), F12
-	WORD $0x4eeccd20 // fmls v0.2d, v9.2d, v12.2d
-	WORD $0x4eeccd41 // fmls v1.2d, v10.2d, v12.2d
-	WORD $0x4eeccd62 // fmls v2.2d, v11.2d, v12.2d
-	WORD $0x4eeccd03 // fmls v3.2d, v8.2d, v12.2d
-	WORD $0x6e60dc08 // fmul v8.2d, v0.2d, v0.2d
-	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
-	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
-	FLDPQ -736(R5), (F12, F13)
-	FLDPQ -736(R5), (F14, F15)
-	FMOVQ -800(R5), F16
-	WORD $0x4e68ce0c // fmla v12.2d, v16.2d, v8.2d
-	WORD $0x4e69ce0d // fmla v13.2d, v16.2d, v9.2d
-	WORD $0x4e6ace0e // fmla v14.2d, v16.2d, v10.2d
-	WORD $0x4e6bce0f // fmla v15.2d, v16.2d, v11.2d
-	FLDPQ -704(R5), (F16, F17)
-	FLDPQ -704(R5), (F18, F19)
-	FMOVQ -768(R5), F20
-	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
-	WORD $0x4e69ce91 // fmla v17.2d, v20.2d, v9.2d
-	WORD $0x4e6ace92 // fmla v18.2d, v20.2d, v10.2d
-	WORD $0x4e6bce93 // fmla v19.2d, v20.2d, v11.2d
-	FLDPQ -672(R5), (F20, F21)
-	FLDPQ -672(R5), (F22, F23)
-	WORD $0x4e68cd94 // fmla v20.2d, v12.2d, v8.2d
-	WORD $0x4e69cdb5 // fmla v21.2d, v13.2d, v9.2d
-	WORD $0x4e6acdd6 // fmla v22.2d, v14.2d, v10.2d
-	WORD $0x4e6bcdf7 // fmla v23.2d, v15.2d, v11.2d
-	FLDPQ -640(R5), (F12, F13)
-	FLDPQ -640(R5), (F14, F15)
-	WORD $0x4e68ce0c // fmla v12.2d, v16.2d, v8.2d
-	WORD $0x4e69ce2d // fmla v13.2d, v17.2d, v9.2d
-	WORD $0x4e6ace4e // fmla v14.2d, v18.2d, v10.2d
-	WORD $0x4e6bce6f // fmla v15.2d, v19.2d, v11.2d
-	FLDPQ -608(R5), (F16, F17)
-	FLDPQ -608(R5), (F18, F19)
-	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
-	WORD $0x4e6aced2 // fmla v18.2d, v22.2d, v10.2d
-	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
-	FLDPQ -576(R5), (F20, F21)
-	FLDPQ -576(R5), (F22, F23)
-	WORD $0x4e68cd94 // fmla v20.2d, v12.2d, v8.2d
-	WORD $0x4e69cdb5 // fmla v21.2d, v13.2d, v9.2d
-	WORD $0x4e6acdd6 // fmla v22.2d, v14.2d, v10.2d
-	WORD $0x4e6bcdf7 // fmla v23.2d, v15.2d, v11.2d
-	FLDPQ -544(R5), (F12, F13)
-	FLDPQ -544(R5), (F14, F15)
-	WORD $0x4e68ce0c // fmla v12.2d, v16.2d, v8.2d
-	WORD $0x4e69ce2d // fmla v13.2d, v17.2d, v9.2d
-	WORD $0x4e6ace4e // fmla v14.2d, v18.2d, v10.2d
-	WORD $0x4e6bce6f // fmla v15.2d, v19.2d, v11.2d
-	FLDPQ -512(R5), (F16, F17)
-	FLDPQ -512(R5), (F18, F19)
-	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
-	WORD $0x4e6aced2 // fmla v18.2d, v22.2d, v10.2d
-	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
-	WORD $0x4e60cd90 // fmla v16.2d, v12.2d, v0.2d
-	WORD $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
-	WORD $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
-	WORD $0x4e63cdf3 // fmla v19.2d, v15.2d, v3.2d
-	WORD $0x4e70cd00 // fmla v0.2d, v8.2d, v16.2d
-	WORD $0x4e71cd21 // fmla v1.2d, v9.2d, v17.2d
-	WORD $0x4e72cd42 // fmla v2.2d, v10.2d, v18.2d
-	WORD $0x4e73cd63 // fmla v3.2d, v11.2d, v19.2d
-	FMOVQ -480(R5), F8
-	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
-	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
-	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
-	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x4ee48400 // add v0.2d, v0.2d, v4.2d
-	WORD $0x4ee58421 // add v1.2d, v1.2d, v5.2d
-	WORD $0x4ee68442 // add v2.2d, v2.2d, v6.2d
-	WORD $0x4ee78463 // add v3.2d, v3.2d, v7.2d
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-
-resume4:
-	MOVD Call_N+0(R0), R8
-	CMP $1, R8
-	BNE more1
-
-done2:
-	CMP R1, R0
-	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
-
-done5:
-	RET
-
-more1:
-	MOVD Call_N+0(R0), R8
-	CMP R3, R8
-	CSEL GT, R3, R8, R8
-	SUBS $1, R8
-	BEQ done2
-	MOVD Call_Dst+Operand_step+0(R0), R9
-	MOVD Call_A+Operand_step+0(R0), R10
-	ADD R9, R6, R6
-	ADD R10, R7, R7
-
-loop6:
-	VLD1.P (R7)(R10), [V0.D2, V1.D2, V2.D2, V3.D2]
-	WORD $0x4ee0f804 // fabs v4.2d, v0.2d
-	WORD $0x4ee0f825 // fabs v5.2d, v1.2d
-	WORD $0x4ee0f846 // fabs v6.2d, v2.2d
-	WORD $0x4ee0f867 // fabs v7.2d, v3.2d
-	FMOVQ -960(R5), F8
-	WORD $0x6ee4e504 // fcmgt v4.2d, v8.2d, v4.2d
-	WORD $0x6ee5e505 // fcmgt v5.2d, v8.2d, v5.2d
-	WORD $0x6ee6e506 // fcmgt v6.2d, v8.2d, v6.2d
-	WORD $0x6ee7e507 // fcmgt v7.2d, v8.2d, v7.2d
-	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	WORD $0x6eb1a884 // uminv s4, v4.4s
-	FMOVS F4, R11
-	CBZW R11, careful7
-	FLDPQ -928(R5), (F4, F5)
-	FLDPQ -928(R5), (F6, F7)
-	FMOVQ -896(R5), F8
-	WORD $0x4e68cc04 // fmla v4.2d, v0.2d, v8.2d
-	WORD $0x4e68cc25 // fmla v5.2d, v1.2d, v8.2d
-	WORD $0x4e68cc46 // fmla v6.2d, v2.2d, v8.2d
-	WORD $0x4e68cc67 // fmla v7.2d, v3.2d, v8.2d
-	FMOVQ -928(R5), F8
-	WORD $0x4ee8d489 // fsub v9.2d, v4.2d, v8.2d
-	WORD $0x4ee8d4aa // fsub v10.2d, v5.2d, v8.2d
-	WORD $0x4ee8d4cb // fsub v11.2d, v6.2d, v8.2d
-	WORD $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
-	FMOVQ -864(R5), F12
-	WORD $0x4eeccd20 // fmls v0.2d, v9.2d, v12.2d
-	WORD $0x4eeccd41 // fmls v1.2d, v10.2d, v12.2d
-	WORD $0x4eeccd62 // fmls v2.2d, v11.2d, v12.2d
-	WORD $0x4eeccd03 // fmls v3.2d, v8.2d, v12.2d
-	FMOVQ -832(R5), F12
-	WORD $0x4eeccd20 // fmls v0.2d, v9.2d, v12.2d
-	WORD $0x4eeccd41 // fmls v1.2d, v10.2d, v12.2d
-	WORD $0x4eeccd62 // fmls v2.2d, v11.2d, v12.2d
-	WORD $0x4eeccd03 // fmls v3.2d, v8.2d, v12.2d
-	WORD $0x6e60dc08 // fmul v8.2d, v0.2d, v0.2d
-	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
-	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
-	FLDPQ -736(R5), (F12, F13)
-	FLDPQ -736(R5), (F14, F15)
-	FMOVQ -800(R5), F16
-	WORD $0x4e68ce0c // fmla v12.2d, v16.2d, v8.2d
-	WORD $0x4e69ce0d // fmla v13.2d, v16.2d, v9.2d
-	WORD $0x4e6ace0e // fmla v14.2d, v16.2d, v10.2d
-	WORD $0x4e6bce0f // fmla v15.2d, v16.2d, v11.2d
-	FLDPQ -704(R5), (F16, F17)
-	FLDPQ -704(R5), (F18, F19)
-	FMOVQ -768(R5), F20
-	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
-	WORD $0x4e69ce91 // fmla v17.2d, v20.2d, v9.2d
-	WORD $0x4e6ace92 // fmla v18.2d, v20.2d, v10.2d
-	WORD $0x4e6bce93 // fmla v19.2d, v20.2d, v11.2d
-	FLDPQ -672(R5), (F20, F21)
-	FLDPQ -672(R5), (F22, F23)
-	WORD $0x4e68cd94 // fmla v20.2d, v12.2d, v8.2d
-	WORD $0x4e69cdb5 // fmla v21.2d, v13.2d, v9.2d
-	WORD $0x4e6acdd6 // fmla v22.2d, v14.2d, v10.2d
-	WORD $0x4e6bcdf7 // fmla v23.2d, v15.2d, v11.2d
-	FLDPQ -640(R5), (F12, F13)
-	FLDPQ -640(R5), (F14, F15)
-	WORD $0x4e68ce0c // fmla v12.2d, v16.2d, v8.2d
-	WORD $0x4e69ce2d // fmla v13.2d, v17.2d, v9.2d
-	WORD $0x4e6ace4e // fmla v14.2d, v18.2d, v10.2d
-	WORD $0x4e6bce6f // fmla v15.2d, v19.2d, v11.2d
-	FLDPQ -608(R5), (F16, F17)
-	FLDPQ -608(R5), (F18, F19)
-	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
-	WORD $0x4e6aced2 // fmla v18.2d, v22.2d, v10.2d
-	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
-	FLDPQ -576(R5), (F20, F21)
-	FLDPQ -576(R5), (F22, F23)
-	WORD $0x4e68cd94 // fmla v20.2d, v12.2d, v8.2d
-	WORD $0x4e69cdb5 // fmla v21.2d, v13.2d, v9.2d
-	WORD $0x4e6acdd6 // fmla v22.2d, v14.2d, v10.2d
-	WORD $0x4e6bcdf7 // fmla v23.2d, v15.2d, v11.2d
-	FLDPQ -544(R5), (F12, F13)
-	FLDPQ -544(R5), (F14, F15)
-	WORD $0x4e68ce0c // fmla v12.2d, v16.2d, v8.2d
-	WORD $0x4e69ce2d // fmla v13.2d, v17.2d, v9.2d
-	WORD $0x4e6ace4e // fmla v14.2d, v18.2d, v10.2d
-	WORD $0x4e6bce6f // fmla v15.2d, v19.2d, v11.2d
-	FLDPQ -512(R5), (F16, F17)
-	FLDPQ -512(R5), (F18, F19)
-	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
-	WORD $0x4e6aced2 // fmla v18.2d, v22.2d, v10.2d
-	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
-	WORD $0x4e60cd90 // fmla v16.2d, v12.2d, v0.2d
-	WORD $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
-	WORD $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
-	WORD $0x4e63cdf3 // fmla v19.2d, v15.2d, v3.2d
-	WORD $0x4e70cd00 // fmla v0.2d, v8.2d, v16.2d
-	WORD $0x4e71cd21 // fmla v1.2d, v9.2d, v17.2d
-	WORD $0x4e72cd42 // fmla v2.2d, v10.2d, v18.2d
-	WORD $0x4e73cd63 // fmla v3.2d, v11.2d, v19.2d
-	FMOVQ -480(R5), F8
-	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
-	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
-	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
-	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x4ee48400 // add v0.2d, v0.2d, v4.2d
-	WORD $0x4ee58421 // add v1.2d, v1.2d, v5.2d
-	WORD $0x4ee68442 // add v2.2d, v2.2d, v6.2d
-	WORD $0x4ee78463 // add v3.2d, v3.2d, v7.2d
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R6)(R9)
-
-resume8:
-	SUBS $1, R8
-	BNE loop6
-	CMP R1, R0
-	BEQ done9
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
-
-done9:
-	RET
-
-careful3:
-	FMOVQ -448(R5), F4
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	WORD $0x6ee0e485 // fcmgt v5.2d, v4.2d, v0.2d
-	WORD $0x6ee1e486 // fcmgt v6.2d, v4.2d, v1.2d
-	WORD $0x6ee2e487 // fcmgt v7.2d, v4.2d, v2.2d
-	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
-	FMOVQ -416(R5), F8
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	WORD $0x4ee0f500 // fmin v0.2d, v8.2d, v0.2d
-	WORD $0x4ee1f501 // fmin v1.2d, v8.2d, v1.2d
-	WORD $0x4ee2f502 // fmin v2.2d, v8.2d, v2.2d
-	WORD $0x4ee3f503 // fmin v3.2d, v8.2d, v3.2d
-	WORD $0x4e651c00 // bic v0.16b, v0.16b, v5.16b
-	WORD $0x4e661c21 // bic v1.16b, v1.16b, v6.16b
-	WORD $0x4e671c42 // bic v2.16b, v2.16b, v7.16b
-	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
-	FLDPQ -928(R5), (F8, F9)
-	FLDPQ -928(R5), (F10, F11)
-	FMOVQ -896(R5), F12
-	WORD $0x4e6ccc08 // fmla v8.2d, v0.2d, v12.2d
-	WORD $0x4e6ccc29 // fmla v9.2d, v1.2d, v12.2d
-	WORD $0x4e6ccc4a // fmla v10.2d, v2.2d, v12.2d
-	WORD $0x4e6ccc6b // fmla v11.2d, v3.2d, v12.2d
-	FMOVQ -928(R5), F12
-	WORD $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
-	WORD $0x4eecd52e // fsub v14.2d, v9.2d, v12.2d
-	WORD $0x4eecd54f // fsub v15.2d, v10.2d, v12.2d
-	WORD $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
-	FMOVQ -864(R5), F16
-	WORD $0x4ef0cda0 // fmls v0.2d, v13.2d, v16.2d
-	WORD $0x4ef0cdc1 // fmls v1.2d, v14.2d, v16.2d
-	WORD $0x4ef0cde2 // fmls v2.2d, v15.2d, v16.2d
-	WORD $0x4ef0cd83 // fmls v3.2d, v12.2d, v16.2d
-	FMOVQ -832(R5), F16
-	WORD $0x4ef0cda0 // fmls v0.2d, v13.2d, v16.2d
-	WORD $0x4ef0cdc1 // fmls v1.2d, v14.2d, v16.2d
-	WORD $0x4ef0cde2 // fmls v2.2d, v15.2d, v16.2d
-	WORD $0x4ef0cd83 // fmls v3.2d, v12.2d, v16.2d
-	WORD $0x6e60dc0c // fmul v12.2d, v0.2d, v0.2d
-	WORD $0x6e61dc2d // fmul v13.2d, v1.2d, v1.2d
-	WORD $0x6e62dc4e // fmul v14.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6f // fmul v15.2d, v3.2d, v3.2d
-	FLDPQ -736(R5), (F16, F17)
-	FLDPQ -736(R5), (F18, F19)
-	FMOVQ -800(R5), F20
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dce91 // fmla v17.2d, v20.2d, v13.2d
-	WORD $0x4e6ece92 // fmla v18.2d, v20.2d, v14.2d
-	WORD $0x4e6fce93 // fmla v19.2d, v20.2d, v15.2d
-	FLDPQ -704(R5), (F20, F21)
-	FLDPQ -704(R5), (F22, F23)
-	FMOVQ -768(R5), F24
-	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
-	WORD $0x4e6dcf15 // fmla v21.2d, v24.2d, v13.2d
-	WORD $0x4e6ecf16 // fmla v22.2d, v24.2d, v14.2d
-	WORD $0x4e6fcf17 // fmla v23.2d, v24.2d, v15.2d
-	FLDPQ -672(R5), (F24, F25)
-	FLDPQ -672(R5), (F26, F27)
-	WORD $0x4e6cce18 // fmla v24.2d, v16.2d, v12.2d
-	WORD $0x4e6dce39 // fmla v25.2d, v17.2d, v13.2d
-	WORD $0x4e6ece5a // fmla v26.2d, v18.2d, v14.2d
-	WORD $0x4e6fce7b // fmla v27.2d, v19.2d, v15.2d
-	FLDPQ -640(R5), (F16, F17)
-	FLDPQ -640(R5), (F18, F19)
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
-	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
-	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	FLDPQ -608(R5), (F20, F21)
-	FLDPQ -608(R5), (F22, F23)
-	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
-	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
-	WORD $0x4e6ecf56 // fmla v22.2d, v26.2d, v14.2d
-	WORD $0x4e6fcf77 // fmla v23.2d, v27.2d, v15.2d
-	FLDPQ -576(R5), (F24, F25)
-	FLDPQ -576(R5), (F26, F27)
-	WORD $0x4e6cce18 // fmla v24.2d, v16.2d, v12.2d
-	WORD $0x4e6dce39 // fmla v25.2d, v17.2d, v13.2d
-	WORD $0x4e6ece5a // fmla v26.2d, v18.2d, v14.2d
-	WORD $0x4e6fce7b // fmla v27.2d, v19.2d, v15.2d
-	FLDPQ -544(R5), (F16, F17)
-	FLDPQ -544(R5), (F18, F19)
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
-	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
-	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	FLDPQ -512(R5), (F20, F21)
-	FLDPQ -512(R5), (F22, F23)
-	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
-	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
-	WORD $0x4e6ecf56 // fmla v22.2d, v26.2d, v14.2d
-	WORD $0x4e6fcf77 // fmla v23.2d, v27.2d, v15.2d
-	WORD $0x4e60ce14 // fmla v20.2d, v16.2d, v0.2d
-	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
-	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
-	WORD $0x4e63ce77 // fmla v23.2d, v19.2d, v3.2d
-	WORD $0x4e74cd80 // fmla v0.2d, v12.2d, v20.2d
-	WORD $0x4e75cda1 // fmla v1.2d, v13.2d, v21.2d
-	WORD $0x4e76cdc2 // fmla v2.2d, v14.2d, v22.2d
-	WORD $0x4e77cde3 // fmla v3.2d, v15.2d, v23.2d
-	FMOVQ -480(R5), F12
-	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
-	WORD $0x4e6cd421 // fadd v1.2d, v1.2d, v12.2d
-	WORD $0x4e6cd442 // fadd v2.2d, v2.2d, v12.2d
-	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
-	WORD $0x6f7f050c // ushr v12.2d, v8.2d, #1
-	WORD $0x6f7f052d // ushr v13.2d, v9.2d, #1
-	WORD $0x6f7f054e // ushr v14.2d, v10.2d, #1
-	WORD $0x6f7f056f // ushr v15.2d, v11.2d, #1
-	WORD $0x6eec8508 // sub v8.2d, v8.2d, v12.2d
-	WORD $0x6eed8529 // sub v9.2d, v9.2d, v13.2d
-	WORD $0x6eee854a // sub v10.2d, v10.2d, v14.2d
-	WORD $0x6eef856b // sub v11.2d, v11.2d, v15.2d
-	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
-	FMOVQ -480(R5), F16
-	WORD $0x4ef0858c // add v12.2d, v12.2d, v16.2d
-	WORD $0x4ef085ad // add v13.2d, v13.2d, v16.2d
-	WORD $0x4ef085ce // add v14.2d, v14.2d, v16.2d
-	WORD $0x4ef085ef // add v15.2d, v15.2d, v16.2d
-	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
-	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
-	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	WORD $0x6e6fdc63 // fmul v3.2d, v3.2d, v15.2d
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	FMOVQ -480(R5), F12
-	WORD $0x4eec8508 // add v8.2d, v8.2d, v12.2d
-	WORD $0x4eec8529 // add v9.2d, v9.2d, v12.2d
-	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
-	WORD $0x4eec856b // add v11.2d, v11.2d, v12.2d
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
-	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
-	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
-	WORD $0x4e651c00 // bic v0.16b, v0.16b, v5.16b
-	WORD $0x4e661c21 // bic v1.16b, v1.16b, v6.16b
-	WORD $0x4e671c42 // bic v2.16b, v2.16b, v7.16b
-	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-	JMP resume4
-
-careful7:
-	SUB R10, R7
-	FMOVQ -448(R5), F4
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	WORD $0x6ee0e485 // fcmgt v5.2d, v4.2d, v0.2d
-	WORD $0x6ee1e486 // fcmgt v6.2d, v4.2d, v1.2d
-	WORD $0x6ee2e487 // fcmgt v7.2d, v4.2d, v2.2d
-	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
-	FMOVQ -416(R5), F8
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	WORD $0x4ee0f500 // fmin v0.2d, v8.2d, v0.2d
-	WORD $0x4ee1f501 // fmin v1.2d, v8.2d, v1.2d
-	WORD $0x4ee2f502 // fmin v2.2d, v8.2d, v2.2d
-	WORD $0x4ee3f503 // fmin v3.2d, v8.2d, v3.2d
-	WORD $0x4e651c00 // bic v0.16b, v0.16b, v5.16b
-	WORD $0x4e661c21 // bic v1.16b, v1.16b, v6.16b
-	WORD $0x4e671c42 // bic v2.16b, v2.16b, v7.16b
-	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
-	FLDPQ -928(R5), (F8, F9)
-	FLDPQ -928(R5), (F10, F11)
-	FMOVQ -896(R5), F12
-	WORD $0x4e6ccc08 // fmla v8.2d, v0.2d, v12.2d
-	WORD $0x4e6ccc29 // fmla v9.2d, v1.2d, v12.2d
-	WORD $0x4e6ccc4a // fmla v10.2d, v2.2d, v12.2d
-	WORD $0x4e6ccc6b // fmla v11.2d, v3.2d, v12.2d
-	FMOVQ -928(R5), F12
-	WORD $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
-	WORD $0x4eecd52e // fsub v14.2d, v9.2d, v12.2d
-	WORD $0x4eecd54f // fsub v15.2d, v10.2d, v12.2d
-	WORD $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
-	FMOVQ -864(R5), F16
-	WORD $0x4ef0cda0 // fmls v0.2d, v13.2d, v16.2d
-	WORD $0x4ef0cdc1 // fmls v1.2d, v14.2d, v16.2d
-	WORD $0x4ef0cde2 // fmls v2.2d, v15.2d, v16.2d
-	WORD $0x4ef0cd83 // fmls v3.2d, v12.2d, v16.2d
-	FMOVQ -832(R5), F16
-	WORD $0x4ef0cda0 // fmls v0.2d, v13.2d, v16.2d
-	WORD $0x4ef0cdc1 // fmls v1.2d, v14.2d, v16.2d
-	WORD $0x4ef0cde2 // fmls v2.2d, v15.2d, v16.2d
-	WORD $0x4ef0cd83 // fmls v3.2d, v12.2d, v16.2d
-	WORD $0x6e60dc0c // fmul v12.2d, v0.2d, v0.2d
-	WORD $0x6e61dc2d // fmul v13.2d, v1.2d, v1.2d
-	WORD $0x6e62dc4e // fmul v14.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6f // fmul v15.2d, v3.2d, v3.2d
-	FLDPQ -736(R5), (F16, F17)
-	FLDPQ -736(R5), (F18, F19)
-	FMOVQ -800(R5), F20
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dce91 // fmla v17.2d, v20.2d, v13.2d
-	WORD $0x4e6ece92 // fmla v18.2d, v20.2d, v14.2d
-	WORD $0x4e6fce93 // fmla v19.2d, v20.2d, v15.2d
-	FLDPQ -704(R5), (F20, F21)
-	FLDPQ -704(R5), (F22, F23)
-	FMOVQ -768(R5), F24
-	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
-	WORD $0x4e6dcf15 // fmla v21.2d, v24.2d, v13.2d
-	WORD $0x4e6ecf16 // fmla v22.2d, v24.2d, v14.2d
-	WORD $0x4e6fcf17 // fmla v23.2d, v24.2d, v15.2d
-	FLDPQ -672(R5), (F24, F25)
-	FLDPQ -672(R5), (F26, F27)
-	WORD $0x4e6cce18 // fmla v24.2d, v16.2d, v12.2d
-	WORD $0x4e6dce39 // fmla v25.2d, v17.2d, v13.2d
-	WORD $0x4e6ece5a // fmla v26.2d, v18.2d, v14.2d
-	WORD $0x4e6fce7b // fmla v27.2d, v19.2d, v15.2d
-	FLDPQ -640(R5), (F16, F17)
-	FLDPQ -640(R5), (F18, F19)
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
-	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
-	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	FLDPQ -608(R5), (F20, F21)
-	FLDPQ -608(R5), (F22, F23)
-	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
-	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
-	WORD $0x4e6ecf56 // fmla v22.2d, v26.2d, v14.2d
-	WORD $0x4e6fcf77 // fmla v23.2d, v27.2d, v15.2d
-	FLDPQ -576(R5), (F24, F25)
-	FLDPQ -576(R5), (F26, F27)
-	WORD $0x4e6cce18 // fmla v24.2d, v16.2d, v12.2d
-	WORD $0x4e6dce39 // fmla v25.2d, v17.2d, v13.2d
-	WORD $0x4e6ece5a // fmla v26.2d, v18.2d, v14.2d
-	WORD $0x4e6fce7b // fmla v27.2d, v19.2d, v15.2d
-	FLDPQ -544(R5), (F16, F17)
-	FLDPQ -544(R5), (F18, F19)
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
-	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
-	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	FLDPQ -512(R5), (F20, F21)
-	FLDPQ -512(R5), (F22, F23)
-	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
-	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
-	WORD $0x4e6ecf56 // fmla v22.2d, v26.2d, v14.2d
-	WORD $0x4e6fcf77 // fmla v23.2d, v27.2d, v15.2d
-	WORD $0x4e60ce14 // fmla v20.2d, v16.2d, v0.2d
-	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
-	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
-	WORD $0x4e63ce77 // fmla v23.2d, v19.2d, v3.2d
-	WORD $0x4e74cd80 // fmla v0.2d, v12.2d, v20.2d
-	WORD $0x4e75cda1 // fmla v1.2d, v13.2d, v21.2d
-	WORD $0x4e76cdc2 // fmla v2.2d, v14.2d, v22.2d
-	WORD $0x4e77cde3 // fmla v3.2d, v15.2d, v23.2d
-	FMOVQ -480(R5), F12
-	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
-	WORD $0x4e6cd421 // fadd v1.2d, v1.2d, v12.2d
-	WORD $0x4e6cd442 // fadd v2.2d, v2.2d, v12.2d
-	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
-	WORD $0x6f7f050c // ushr v12.2d, v8.2d, #1
-	WORD $0x6f7f052d // ushr v13.2d, v9.2d, #1
-	WORD $0x6f7f054e // ushr v14.2d, v10.2d, #1
-	WORD $0x6f7f056f // ushr v15.2d, v11.2d, #1
-	WORD $0x6eec8508 // sub v8.2d, v8.2d, v12.2d
-	WORD $0x6eed8529 // sub v9.2d, v9.2d, v13.2d
-	WORD $0x6eee854a // sub v10.2d, v10.2d, v14.2d
-	WORD $0x6eef856b // sub v11.2d, v11.2d, v15.2d
-	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
-	FMOVQ -480(R5), F16
-	WORD $0x4ef0858c // add v12.2d, v12.2d, v16.2d
-	WORD $0x4ef085ad // add v13.2d, v13.2d, v16.2d
-	WORD $0x4ef085ce // add v14.2d, v14.2d, v16.2d
-	WORD $0x4ef085ef // add v15.2d, v15.2d, v16.2d
-	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
-	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
-	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	WORD $0x6e6fdc63 // fmul v3.2d, v3.2d, v15.2d
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	FMOVQ -480(R5), F12
-	WORD $0x4eec8508 // add v8.2d, v8.2d, v12.2d
-	WORD $0x4eec8529 // add v9.2d, v9.2d, v12.2d
-	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
-	WORD $0x4eec856b // add v11.2d, v11.2d, v12.2d
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
-	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
-	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
-	WORD $0x4e651c00 // bic v0.16b, v0.16b, v5.16b
-	WORD $0x4e661c21 // bic v1.16b, v1.16b, v6.16b
-	WORD $0x4e671c42 // bic v2.16b, v2.16b, v7.16b
-	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-	ADD R9, R6, R6
-	ADD R10, R7, R7
-	JMP resume8
-
-TEXT ·ExpNegAbsNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
-	MADD R2, R7, R8, R7
-	FMOVQ -384(R5), F4
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	WORD $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
-	WORD $0x4ea11c81 // orr v1.16b, v4.16b, v1.16b
-	WORD $0x4ea21c82 // orr v2.16b, v4.16b, v2.16b
-	WORD $0x4ea31c83 // orr v3.16b, v4.16b, v3.16b
-	WORD $0x4ee0f804 // fabs v4.2d, v0.2d
-	WORD $0x4ee0f825 // fabs v5.2d, v1.2d
-	WORD $0x4ee0f846 // fabs v6.2d, v2.2d
-	WORD $0x4ee0f867 // fabs v7.2d, v3.2d
-	FMOVQ -960(R5), F8
-	WORD $0x6ee4e504 // fcmgt v4.2d, v8.2d, v4.2d
-	WORD $0x6ee5e505 // fcmgt v5.2d, v8.2d, v5.2d
-	WORD $0x6ee6e506 // fcmgt v6.2d, v8.2d, v6.2d
-	WORD $0x6ee7e507 // fcmgt v7.2d, v8.2d, v7.2d
-	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	WORD $0x6eb1a884 // uminv s4, v4.4s
-	FMOVS F4, R8
-	CBZW R8, careful3
-	FLDPQ -928(R5), (F4, F5)
-	FLDPQ -928(R5), (F6, F7)
-	FMOVQ -896(R5), F8
-	WORD $0x4e68cc04 // fmla v4.2d, v0.2d, v8.2d
-	WORD $0x4e68cc25 // fmla v5.2d, v1.2d, v8.2d
-	WORD $0x4e68cc46 // fmla v6.2d, v2.2d, v8.2d
-	WORD $0x4e68cc67 // fmla v7.2d, v3.2d, v8.2d
-	FMOVQ -928(R5), F8
-	WORD $0x4ee8d489 // fsub v9.2d, v4.2d, v8.2d
-	WORD $0x4ee8d4aa // fsub v10.2d, v5.2d, v8.2d
-	WORD $0x4ee8d4cb // fsub v11.2d, v6.2d, v8.2d
-	WORD $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
-	FMOVQ -864(R5), F12
-	WORD $0x4eeccd20 // fmls v0.2d, v9.2d, v12.2d
-	WORD $0x4eeccd41 // fmls v1.2d, v10.2d, v12.2d
-	WORD $0x4eeccd62 // fmls v2.2d, v11.2d, v12.2d
-	WORD $0x4eeccd03 // fmls v3.2d, v8.2d, v12.2d
-	FMOVQ -832(R5), F12
-	WORD $0x4eeccd20 // fmls v0.2d, v9.2d, v12.2d
-	WORD $0x4eeccd41 // fmls v1.2d, v10.2d, v12.2d
-	WORD $0x4eeccd62 // fmls v2.2d, v11.2d, v12.2d
-	WORD $0x4eeccd03 // fmls v3.2d, v8.2d, v12.2d
-	WORD $0x6e60dc08 // fmul v8.2d, v0.2d, v0.2d
-	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
-	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
-	FLDPQ -736(R5), (F12, F13)
-	FLDPQ -736(R5), (F14, F15)
-	FMOVQ -800(R5), F16
-	WORD $0x4e68ce0c // fmla v12.2d, v16.2d, v8.2d
-	WORD $0x4e69ce0d // fmla v13.2d, v16.2d, v9.2d
-	WORD $0x4e6ace0e // fmla v14.2d, v16.2d, v10.2d
-	WORD $0x4e6bce0f // fmla v15.2d, v16.2d, v11.2d
-	FLDPQ -704(R5), (F16, F17)
-	FLDPQ -704(R5), (F18, F19)
-	FMOVQ -768(R5), F20
-	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
-	WORD $0x4e69ce91 // fmla v17.2d, v20.2d, v9.2d
-	WORD $0x4e6ace92 // fmla v18.2d, v20.2d, v10.2d
-	WORD $0x4e6bce93 // fmla v19.2d, v20.2d, v11.2d
-	FLDPQ -672(R5), (F20, F21)
-	FLDPQ -672(R5), (F22, F23)
-	WORD $0x4e68cd94 // fmla v20.2d, v12.2d, v8.2d
-	WORD $0x4e69cdb5 // fmla v21.2d, v13.2d, v9.2d
-	WORD $0x4e6acdd6 // fmla v22.2d, v14.2d, v10.2d
-	WORD $0x4e6bcdf7 // fmla v23.2d, v15.2d, v11.2d
-	FLDPQ -640(R5), (F12, F13)
-	FLDPQ -640(R5), (F14, F15)
-	WORD $0x4e68ce0c // fmla v12.2d, v16.2d, v8.2d
-	WORD $0x4e69ce2d // fmla v13.2d, v17.2d, v9.2d
-	WORD $0x4e6ace4e // fmla v14.2d, v18.2d, v10.2d
-	WORD $0x4e6bce6f // fmla v15.2d, v19.2d, v11.2d
-	FLDPQ -608(R5), (F16, F17)
-	FLDPQ -608(R5), (F18, F19)
-	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
-	WORD $0x4e6aced2 // fmla v18.2d, v22.2d, v10.2d
-	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
-	FLDPQ -576(R5), (F20, F21)
-	FLDPQ -576(R5), (F22, F23)
-	WORD $0x4e68cd94 // fmla v20.2d, v12.2d, v8.2d
-	WORD $0x4e69cdb5 // fmla v21.2d, v13.2d, v9.2d
-	WORD $0x4e6acdd6 // fmla v22.2d, v14.2d, v10.2d
-	WORD $0x4e6bcdf7 // fmla v23.2d, v15.2d, v11.2d
-	FLDPQ -544(R5), (F12, F13)
-	FLDPQ -544(R5), (F14, F15)
-	WORD $0x4e68ce0c // fmla v12.2d, v16.2d, v8.2d
-	WORD $0x4e69ce2d // fmla v13.2d, v17.2d, v9.2d
-	WORD $0x4e6ace4e // fmla v14.2d, v18.2d, v10.2d
-	WORD $0x4e6bce6f // fmla v15.2d, v19.2d, v11.2d
-	FLDPQ -512(R5), (F16, F17)
-	FLDPQ -512(R5), (F18, F19)
-	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
-	WORD $0x4e6aced2 // fmla v18.2d, v22.2d, v10.2d
-	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
-	WORD $0x4e60cd90 // fmla v16.2d, v12.2d, v0.2d
-	WORD $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
-	WORD $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
-	WORD $0x4e63cdf3 // fmla v19.2d, v15.2d, v3.2d
-	WORD $0x4e70cd00 // fmla v0.2d, v8.2d, v16.2d
-	WORD $0x4e71cd21 // fmla v1.2d, v9.2d, v17.2d
-	WORD $0x4e72cd42 // fmla v2.2d, v10.2d, v18.2d
-	WORD $0x4e73cd63 // fmla v3.2d, v11.2d, v19.2d
-	FMOVQ -480(R5), F8
-	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
-	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
-	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
-	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x4ee48400 // add v0.2d, v0.2d, v4.2d
-	WORD $0x4ee58421 // add v1.2d, v1.2d, v5.2d
-	WORD $0x4ee68442 // add v2.2d, v2.2d, v6.2d
-	WORD $0x4ee78463 // add v3.2d, v3.2d, v7.2d
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-
-resume4:
-	MOVD Call_N+0(R0), R8
-	CMP $1, R8
-	BNE more1
-
-done2:
-	CMP R1, R0
-	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
-
-done5:
-	RET
-
-more1:
-	MOVD Call_N+0(R0), R8
-	CMP R3, R8
-	CSEL GT, R3, R8, R8
-	SUBS $1, R8
-	BEQ done2
-	MOVD Call_Dst+Operand_step+0(R0), R9
-	MOVD Call_A+Operand_step+0(R0), R10
-	ADD R9, R6, R6
-	ADD R10, R7, R7
-
-loop6:
-	FMOVQ -384(R5), F4
-	VLD1.P (R7)(R10), [V0.D2, V1.D2, V2.D2, V3.D2]
-	WORD $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
-	WORD $0x4ea11c81 // orr v1.16b, v4.16b, v1.16b
-	WORD $0x4ea21c82 // orr v2.16b, v4.16b, v2.16b
-	WORD $0x4ea31c83 // orr v3.16b, v4.16b, v3.16b
-	WORD $0x4ee0f804 // fabs v4.2d, v0.2d
-	WORD $0x4ee0f825 // fabs v5.2d, v1.2d
-	WORD $0x4ee0f846 // fabs v6.2d, v2.2d
-	WORD $0x4ee0f867 // fabs v7.2d, v3.2d
-	FMOVQ -960(R5), F8
-	WORD $0x6ee4e504 // fcmgt v4.2d, v8.2d, v4.2d
-	WORD $0x6ee5e505 // fcmgt v5.2d, v8.2d, v5.2d
-	WORD $0x6ee6e506 // fcmgt v6.2d, v8.2d, v6.2d
-	WORD $0x6ee7e507 // fcmgt v7.2d, v8.2d, v7.2d
-	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	WORD $0x6eb1a884 // uminv s4, v4.4s
-	FMOVS F4, R11
-	CBZW R11, careful7
-	FLDPQ -928(R5), (F4, F5)
-	FLDPQ -928(R5), (F6, F7)
-	FMOVQ -896(R5), F8
-	WORD $0x4e68cc04 // fmla v4.2d, v0.2d, v8.2d
-	WORD $0x4e68cc25 // fmla v5.2d, v1.2d, v8.2d
-	WORD $0x4e68cc46 // fmla v6.2d, v2.2d, v8.2d
-	WORD $0x4e68cc67 // fmla v7.2d, v3.2d, v8.2d
-	FMOVQ -928(R5), F8
-	WORD $0x4ee8d489 // fsub v9.2d, v4.2d, v8.2d
-	WORD $0x4ee8d4aa // fsub v10.2d, v5.2d, v8.2d
-	WORD $0x4ee8d4cb // fsub v11.2d, v6.2d, v8.2d
-	WORD $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
-	FMOVQ -864(R5), F12
-	WORD $0x4eeccd20 // fmls v0.2d, v9.2d, v12.2d
-	WORD $0x4eeccd41 // fmls v1.2d, v10.2d, v12.2d
-	WORD $0x4eeccd62 // fmls v2.2d, v11.2d, v12.2d
-	WORD $0x4eeccd03 // fmls v3.2d, v8.2d, v12.2d
-	FMOVQ -832(R5), F12
-	WORD $0x4eeccd20 // fmls v0.2d, v9.2d, v12.2d
-	WORD $0x4eeccd41 // fmls v1.2d, v10.2d, v12.2d
-	WORD $0x4eeccd62 // fmls v2.2d, v11.2d, v12.2d
-	WORD $0x4eeccd03 // fmls v3.2d, v8.2d, v12.2d
-	WORD $0x6e60dc08 // fmul v8.2d, v0.2d, v0.2d
-	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
-	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
-	FLDPQ -736(R5), (F12, F13)
-	FLDPQ -736(R5), (F14, F15)
-	FMOVQ -800(R5), F16
-	WORD $0x4e68ce0c // fmla v12.2d, v16.2d, v8.2d
-	WORD $0x4e69ce0d // fmla v13.2d, v16.2d, v9.2d
-	WORD $0x4e6ace0e // fmla v14.2d, v16.2d, v10.2d
-	WORD $0x4e6bce0f // fmla v15.2d, v16.2d, v11.2d
-	FLDPQ -704(R5), (F16, F17)
-	FLDPQ -704(R5), (F18, F19)
-	FMOVQ -768(R5), F20
-	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
-	WORD $0x4e69ce91 // fmla v17.2d, v20.2d, v9.2d
-	WORD $0x4e6ace92 // fmla v18.2d, v20.2d, v10.2d
-	WORD $0x4e6bce93 // fmla v19.2d, v20.2d, v11.2d
-	FLDPQ -672(R5), (F20, F21)
-	FLDPQ -672(R5), (F22, F23)
-	WORD $0x4e68cd94 // fmla v20.2d, v12.2d, v8.2d
-	WORD $0x4e69cdb5 // fmla v21.2d, v13.2d, v9.2d
-	WORD $0x4e6acdd6 // fmla v22.2d, v14.2d, v10.2d
-	WORD $0x4e6bcdf7 // fmla v23.2d, v15.2d, v11.2d
-	FLDPQ -640(R5), (F12, F13)
-	FLDPQ -640(R5), (F14, F15)
-	WORD $0x4e68ce0c // fmla v12.2d, v16.2d, v8.2d
-	WORD $0x4e69ce2d // fmla v13.2d, v17.2d, v9.2d
-	WORD $0x4e6ace4e // fmla v14.2d, v18.2d, v10.2d
-	WORD $0x4e6bce6f // fmla v15.2d, v19.2d, v11.2d
-	FLDPQ -608(R5), (F16, F17)
-	FLDPQ -608(R5), (F18, F19)
-	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
-	WORD $0x4e6aced2 // fmla v18.2d, v22.2d, v10.2d
-	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
-	FLDPQ -576(R5), (F20, F21)
-	FLDPQ -576(R5), (F22, F23)
-	WORD $0x4e68cd94 // fmla v20.2d, v12.2d, v8.2d
-	WORD $0x4e69cdb5 // fmla v21.2d, v13.2d, v9.2d
-	WORD $0x4e6acdd6 // fmla v22.2d, v14.2d, v10.2d
-	WORD $0x4e6bcdf7 // fmla v23.2d, v15.2d, v11.2d
-	FLDPQ -544(R5), (F12, F13)
-	FLDPQ -544(R5), (F14, F15)
-	WORD $0x4e68ce0c // fmla v12.2d, v16.2d, v8.2d
-	WORD $0x4e69ce2d // fmla v13.2d, v17.2d, v9.2d
-	WORD $0x4e6ace4e // fmla v14.2d, v18.2d, v10.2d
-	WORD $0x4e6bce6f // fmla v15.2d, v19.2d, v11.2d
-	FLDPQ -512(R5), (F16, F17)
-	FLDPQ -512(R5), (F18, F19)
-	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
-	WORD $0x4e6aced2 // fmla v18.2d, v22.2d, v10.2d
-	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
-	WORD $0x4e60cd90 // fmla v16.2d, v12.2d, v0.2d
-	WORD $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
-	WORD $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
-	WORD $0x4e63cdf3 // fmla v19.2d, v15.2d, v3.2d
-	WORD $0x4e70cd00 // fmla v0.2d, v8.2d, v16.2d
-	WORD $0x4e71cd21 // fmla v1.2d, v9.2d, v17.2d
-	WORD $0x4e72cd42 // fmla v2.2d, v10.2d, v18.2d
-	WORD $0x4e73cd63 // fmla v3.2d, v11.2d, v19.2d
-	FMOVQ -480(R5), F8
-	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
-	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
-	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
-	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x4ee48400 // add v0.2d, v0.2d, v4.2d
-	WORD $0x4ee58421 // add v1.2d, v1.2d, v5.2d
-	WORD $0x4ee68442 // add v2.2d, v2.2d, v6.2d
-	WORD $0x4ee78463 // add v3.2d, v3.2d, v7.2d
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R6)(R9)
-
-resume8:
-	SUBS $1, R8
-	BNE loop6
-	CMP R1, R0
-	BEQ done9
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
-
-done9:
-	RET
-
-careful3:
-	FMOVQ -384(R5), F4
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	WORD $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
-	WORD $0x4ea11c81 // orr v1.16b, v4.16b, v1.16b
-	WORD $0x4ea21c82 // orr v2.16b, v4.16b, v2.16b
-	WORD $0x4ea31c83 // orr v3.16b, v4.16b, v3.16b
-	FMOVQ -448(R5), F4
-	WORD $0x6ee0e485 // fcmgt v5.2d, v4.2d, v0.2d
-	WORD $0x6ee1e486 // fcmgt v6.2d, v4.2d, v1.2d
-	WORD $0x6ee2e487 // fcmgt v7.2d, v4.2d, v2.2d
-	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
-	FMOVQ -416(R5), F8
-	WORD $0x4ee0f500 // fmin v0.2d, v8.2d, v0.2d
-	WORD $0x4ee1f501 // fmin v1.2d, v8.2d, v1.2d
-	WORD $0x4ee2f502 // fmin v2.2d, v8.2d, v2.2d
-	WORD $0x4ee3f503 // fmin v3.2d, v8.2d, v3.2d
-	WORD $0x4e651c00 // bic v0.16b, v0.16b, v5.16b
-	WORD $0x4e661c21 // bic v1.16b, v1.16b, v6.16b
-	WORD $0x4e671c42 // bic v2.16b, v2.16b, v7.16b
-	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
-	FLDPQ -928(R5), (F8, F9)
-	FLDPQ -928(R5), (F10, F11)
-	FMOVQ -896(R5), F12
-	WORD $0x4e6ccc08 // fmla v8.2d, v0.2d, v12.2d
-	WORD $0x4e6ccc29 // fmla v9.2d, v1.2d, v12.2d
-	WORD $0x4e6ccc4a // fmla v10.2d, v2.2d, v12.2d
-	WORD $0x4e6ccc6b // fmla v11.2d, v3.2d, v12.2d
-	FMOVQ -928(R5), F12
-	WORD $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
-	WORD $0x4eecd52e // fsub v14.2d, v9.2d, v12.2d
-	WORD $0x4eecd54f // fsub v15.2d, v10.2d, v12.2d
-	WORD $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
-	FMOVQ -864(R5), F16
-	WORD $0x4ef0cda0 // fmls v0.2d, v13.2d, v16.2d
-	WORD $0x4ef0cdc1 // fmls v1.2d, v14.2d, v16.2d
-	WORD $0x4ef0cde2 // fmls v2.2d, v15.2d, v16.2d
-	WORD $0x4ef0cd83 // fmls v3.2d, v12.2d, v16.2d
-	FMOVQ -832(R5), F16
-	WORD $0x4ef0cda0 // fmls v0.2d, v13.2d, v16.2d
-	WORD $0x4ef0cdc1 // fmls v1.2d, v14.2d, v16.2d
-	WORD $0x4ef0cde2 // fmls v2.2d, v15.2d, v16.2d
-	WORD $0x4ef0cd83 // fmls v3.2d, v12.2d, v16.2d
-	WORD $0x6e60dc0c // fmul v12.2d, v0.2d, v0.2d
-	WORD $0x6e61dc2d // fmul v13.2d, v1.2d, v1.2d
-	WORD $0x6e62dc4e // fmul v14.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6f // fmul v15.2d, v3.2d, v3.2d
-	FLDPQ -736(R5), (F16, F17)
-	FLDPQ -736(R5), (F18, F19)
-	FMOVQ -800(R5), F20
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dce91 // fmla v17.2d, v20.2d, v13.2d
-	WORD $0x4e6ece92 // fmla v18.2d, v20.2d, v14.2d
-	WORD $0x4e6fce93 // fmla v19.2d, v20.2d, v15.2d
-	FLDPQ -704(R5), (F20, F21)
-	FLDPQ -704(R5), (F22, F23)
-	FMOVQ -768(R5), F24
-	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
-	WORD $0x4e6dcf15 // fmla v21.2d, v24.2d, v13.2d
-	WORD $0x4e6ecf16 // fmla v22.2d, v24.2d, v14.2d
-	WORD $0x4e6fcf17 // fmla v23.2d, v24.2d, v15.2d
-	FLDPQ -672(R5), (F24, F25)
-	FLDPQ -672(R5), (F26, F27)
-	WORD $0x4e6cce18 // fmla v24.2d, v16.2d, v12.2d
-	WORD $0x4e6dce39 // fmla v25.2d, v17.2d, v13.2d
-	WORD $0x4e6ece5a // fmla v26.2d, v18.2d, v14.2d
-	WORD $0x4e6fce7b // fmla v27.2d, v19.2d, v15.2d
-	FLDPQ -640(R5), (F16, F17)
-	FLDPQ -640(R5), (F18, F19)
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
-	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
-	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	FLDPQ -608(R5), (F20, F21)
-	FLDPQ -608(R5), (F22, F23)
-	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
-	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
-	WORD $0x4e6ecf56 // fmla v22.2d, v26.2d, v14.2d
-	WORD $0x4e6fcf77 // fmla v23.2d, v27.2d, v15.2d
-	FLDPQ -576(R5), (F24, F25)
-	FLDPQ -576(R5), (F26, F27)
-	WORD $0x4e6cce18 // fmla v24.2d, v16.2d, v12.2d
-	WORD $0x4e6dce39 // fmla v25.2d, v17.2d, v13.2d
-	WORD $0x4e6ece5a // fmla v26.2d, v18.2d, v14.2d
-	WORD $0x4e6fce7b // fmla v27.2d, v19.2d, v15.2d
-	FLDPQ -544(R5), (F16, F17)
-	FLDPQ -544(R5), (F18, F19)
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
-	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
-	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	FLDPQ -512(R5), (F20, F21)
-	FLDPQ -512(R5), (F22, F23)
-	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
-	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
-	WORD $0x4e6ecf56 // fmla v22.2d, v26.2d, v14.2d
-	WORD $0x4e6fcf77 // fmla v23.2d, v27.2d, v15.2d
-	WORD $0x4e60ce14 // fmla v20.2d, v16.2d, v0.2d
-	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
-	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
-	WORD $0x4e63ce77 // fmla v23.2d, v19.2d, v3.2d
-	WORD $0x4e74cd80 // fmla v0.2d, v12.2d, v20.2d
-	WORD $0x4e75cda1 // fmla v1.2d, v13.2d, v21.2d
-	WORD $0x4e76cdc2 // fmla v2.2d, v14.2d, v22.2d
-	WORD $0x4e77cde3 // fmla v3.2d, v15.2d, v23.2d
-	FMOVQ -480(R5), F12
-	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
-	WORD $0x4e6cd421 // fadd v1.2d, v1.2d, v12.2d
-	WORD $0x4e6cd442 // fadd v2.2d, v2.2d, v12.2d
-	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
-	WORD $0x6f7f050c // ushr v12.2d, v8.2d, #1
-	WORD $0x6f7f052d // ushr v13.2d, v9.2d, #1
-	WORD $0x6f7f054e // ushr v14.2d, v10.2d, #1
-	WORD $0x6f7f056f // ushr v15.2d, v11.2d, #1
-	WORD $0x6eec8508 // sub v8.2d, v8.2d, v12.2d
-	WORD $0x6eed8529 // sub v9.2d, v9.2d, v13.2d
-	WORD $0x6eee854a // sub v10.2d, v10.2d, v14.2d
-	WORD $0x6eef856b // sub v11.2d, v11.2d, v15.2d
-	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
-	FMOVQ -480(R5), F16
-	WORD $0x4ef0858c // add v12.2d, v12.2d, v16.2d
-	WORD $0x4ef085ad // add v13.2d, v13.2d, v16.2d
-	WORD $0x4ef085ce // add v14.2d, v14.2d, v16.2d
-	WORD $0x4ef085ef // add v15.2d, v15.2d, v16.2d
-	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
-	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
-	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	WORD $0x6e6fdc63 // fmul v3.2d, v3.2d, v15.2d
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	FMOVQ -480(R5), F12
-	WORD $0x4eec8508 // add v8.2d, v8.2d, v12.2d
-	WORD $0x4eec8529 // add v9.2d, v9.2d, v12.2d
-	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
-	WORD $0x4eec856b // add v11.2d, v11.2d, v12.2d
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
-	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
-	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
-	WORD $0x4e651c00 // bic v0.16b, v0.16b, v5.16b
-	WORD $0x4e661c21 // bic v1.16b, v1.16b, v6.16b
-	WORD $0x4e671c42 // bic v2.16b, v2.16b, v7.16b
-	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-	JMP resume4
-
-careful7:
-	SUB R10, R7
-	FMOVQ -384(R5), F4
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	WORD $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
-	WORD $0x4ea11c81 // orr v1.16b, v4.16b, v1.16b
-	WORD $0x4ea21c82 // orr v2.16b, v4.16b, v2.16b
-	WORD $0x4ea31c83 // orr v3.16b, v4.16b, v3.16b
-	FMOVQ -448(R5), F4
-	WORD $0x6ee0e485 // fcmgt v5.2d, v4.2d, v0.2d
-	WORD $0x6ee1e486 // fcmgt v6.2d, v4.2d, v1.2d
-	WORD $0x6ee2e487 // fcmgt v7.2d, v4.2d, v2.2d
-	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
-	FMOVQ -416(R5), F8
-	WORD $0x4ee0f500 // fmin v0.2d, v8.2d, v0.2d
-	WORD $0x4ee1f501 // fmin v1.2d, v8.2d, v1.2d
-	WORD $0x4ee2f502 // fmin v2.2d, v8.2d, v2.2d
-	WORD $0x4ee3f503 // fmin v3.2d, v8.2d, v3.2d
-	WORD $0x4e651c00 // bic v0.16b, v0.16b, v5.16b
-	WORD $0x4e661c21 // bic v1.16b, v1.16b, v6.16b
-	WORD $0x4e671c42 // bic v2.16b, v2.16b, v7.16b
-	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
-	FLDPQ -928(R5), (F8, F9)
-	FLDPQ -928(R5), (F10, F11)
-	FMOVQ -896(R5), F12
-	WORD $0x4e6ccc08 // fmla v8.2d, v0.2d, v12.2d
-	WORD $0x4e6ccc29 // fmla v9.2d, v1.2d, v12.2d
-	WORD $0x4e6ccc4a // fmla v10.2d, v2.2d, v12.2d
-	WORD $0x4e6ccc6b // fmla v11.2d, v3.2d, v12.2d
-	FMOVQ -928(R5), F12
-	WORD $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
-	WORD $0x4eecd52e // fsub v14.2d, v9.2d, v12.2d
-	WORD $0x4eecd54f // fsub v15.2d, v10.2d, v12.2d
-	WORD $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
-	FMOVQ -864(R5), F16
-	WORD $0x4ef0cda0 // fmls v0.2d, v13.2d, v16.2d
-	WORD $0x4ef0cdc1 // fmls v1.2d, v14.2d, v16.2d
-	WORD $0x4ef0cde2 // fmls v2.2d, v15.2d, v16.2d
-	WORD $0x4ef0cd83 // fmls v3.2d, v12.2d, v16.2d
-	FMOVQ -832(R5), F16
-	WORD $0x4ef0cda0 // fmls v0.2d, v13.2d, v16.2d
-	WORD $0x4ef0cdc1 // fmls v1.2d, v14.2d, v16.2d
-	WORD $0x4ef0cde2 // fmls v2.2d, v15.2d, v16.2d
-	WORD $0x4ef0cd83 // fmls v3.2d, v12.2d, v16.2d
-	WORD $0x6e60dc0c // fmul v12.2d, v0.2d, v0.2d
-	WORD $0x6e61dc2d // fmul v13.2d, v1.2d, v1.2d
-	WORD $0x6e62dc4e // fmul v14.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6f // fmul v15.2d, v3.2d, v3.2d
-	FLDPQ -736(R5), (F16, F17)
-	FLDPQ -736(R5), (F18, F19)
-	FMOVQ -800(R5), F20
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dce91 // fmla v17.2d, v20.2d, v13.2d
-	WORD $0x4e6ece92 // fmla v18.2d, v20.2d, v14.2d
-	WORD $0x4e6fce93 // fmla v19.2d, v20.2d, v15.2d
-	FLDPQ -704(R5), (F20, F21)
-	FLDPQ -704(R5), (F22, F23)
-	FMOVQ -768(R5), F24
-	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
-	WORD $0x4e6dcf15 // fmla v21.2d, v24.2d, v13.2d
-	WORD $0x4e6ecf16 // fmla v22.2d, v24.2d, v14.2d
-	WORD $0x4e6fcf17 // fmla v23.2d, v24.2d, v15.2d
-	FLDPQ -672(R5), (F24, F25)
-	FLDPQ -672(R5), (F26, F27)
-	WORD $0x4e6cce18 // fmla v24.2d, v16.2d, v12.2d
-	WORD $0x4e6dce39 // fmla v25.2d, v17.2d, v13.2d
-	WORD $0x4e6ece5a // fmla v26.2d, v18.2d, v14.2d
-	WORD $0x4e6fce7b // fmla v27.2d, v19.2d, v15.2d
-	FLDPQ -640(R5), (F16, F17)
-	FLDPQ -640(R5), (F18, F19)
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
-	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
-	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	FLDPQ -608(R5), (F20, F21)
-	FLDPQ -608(R5), (F22, F23)
-	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
-	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
-	WORD $0x4e6ecf56 // fmla v22.2d, v26.2d, v14.2d
-	WORD $0x4e6fcf77 // fmla v23.2d, v27.2d, v15.2d
-	FLDPQ -576(R5), (F24, F25)
-	FLDPQ -576(R5), (F26, F27)
-	WORD $0x4e6cce18 // fmla v24.2d, v16.2d, v12.2d
-	WORD $0x4e6dce39 // fmla v25.2d, v17.2d, v13.2d
-	WORD $0x4e6ece5a // fmla v26.2d, v18.2d, v14.2d
-	WORD $0x4e6fce7b // fmla v27.2d, v19.2d, v15.2d
-	FLDPQ -544(R5), (F16, F17)
-	FLDPQ -544(R5), (F18, F19)
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
-	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
-	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	FLDPQ -512(R5), (F20, F21)
-	FLDPQ -512(R5), (F22, F23)
-	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
-	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
-	WORD $0x4e6ecf56 // fmla v22.2d, v26.2d, v14.2d
-	WORD $0x4e6fcf77 // fmla v23.2d, v27.2d, v15.2d
-	WORD $0x4e60ce14 // fmla v20.2d, v16.2d, v0.2d
-	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
-	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
-	WORD $0x4e63ce77 // fmla v23.2d, v19.2d, v3.2d
-	WORD $0x4e74cd80 // fmla v0.2d, v12.2d, v20.2d
-	WORD $0x4e75cda1 // fmla v1.2d, v13.2d, v21.2d
-	WORD $0x4e76cdc2 // fmla v2.2d, v14.2d, v22.2d
-	WORD $0x4e77cde3 // fmla v3.2d, v15.2d, v23.2d
-	FMOVQ -480(R5), F12
-	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
-	WORD $0x4e6cd421 // fadd v1.2d, v1.2d, v12.2d
-	WORD $0x4e6cd442 // fadd v2.2d, v2.2d, v12.2d
-	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
-	WORD $0x6f7f050c // ushr v12.2d, v8.2d, #1
-	WORD $0x6f7f052d // ushr v13.2d, v9.2d, #1
-	WORD $0x6f7f054e // ushr v14.2d, v10.2d, #1
-	WORD $0x6f7f056f // ushr v15.2d, v11.2d, #1
-	WORD $0x6eec8508 // sub v8.2d, v8.2d, v12.2d
-	WORD $0x6eed8529 // sub v9.2d, v9.2d, v13.2d
-	WORD $0x6eee854a // sub v10.2d, v10.2d, v14.2d
-	WORD $0x6eef856b // sub v11.2d, v11.2d, v15.2d
-	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
-	FMOVQ -480(R5), F16
-	WORD $0x4ef0858c // add v12.2d, v12.2d, v16.2d
-	WORD $0x4ef085ad // add v13.2d, v13.2d, v16.2d
-	WORD $0x4ef085ce // add v14.2d, v14.2d, v16.2d
-	WORD $0x4ef085ef // add v15.2d, v15.2d, v16.2d
-	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
-	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
-	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
-	WORD $0x6e6fdc63 // fmul v3.2d, v3.2d, v15.2d
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	FMOVQ -480(R5), F12
-	WORD $0x4eec8508 // add v8.2d, v8.2d, v12.2d
-	WORD $0x4eec8529 // add v9.2d, v9.2d, v12.2d
-	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
-	WORD $0x4eec856b // add v11.2d, v11.2d, v12.2d
-	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
-	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
-	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
-	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
-	WORD $0x4e651c00 // bic v0.16b, v0.16b, v5.16b
-	WORD $0x4e661c21 // bic v1.16b, v1.16b, v6.16b
-	WORD $0x4e671c42 // bic v2.16b, v2.16b, v7.16b
-	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-	ADD R9, R6, R6
-	ADD R10, R7, R7
-	JMP resume8
-
-TEXT ·LogNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
-	MADD R2, R7, R8, R7
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	FMOVQ -352(R5), F4
-	WORD $0x4ee48405 // add v5.2d, v0.2d, v4.2d
-	WORD $0x4ee48426 // add v6.2d, v1.2d, v4.2d
-	WORD $0x4ee48447 // add v7.2d, v2.2d, v4.2d
-	WORD $0x4ee48464 // add v4.2d, v3.2d, v4.2d
-	FMOVQ -320(R5), F8
-	WORD $0x6e68e4a5 // fcmge v5.2d, v5.2d, v8.2d
-	WORD $0x6e68e4c6 // fcmge v6.2d, v6.2d, v8.2d
-	WORD $0x6e68e4e7 // fcmge v7.2d, v7.2d, v8.2d
-	WORD $0x6e68e484 // fcmge v4.2d, v4.2d, v8.2d
-	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	WORD $0x4e241cc4 // and v4.16b, v6.16b, v4.16b
-	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	WORD $0x6eb1a884 // uminv s4, v4.4s
-	FMOVS F4, R8
-	CBZW R8, careful3
-	FMOVQ -288(R5), F4
-	WORD $0x4ee48405 // add v5.2d, v0.2d, v4.2d
-	WORD $0x4ee48426 // add v6.2d, v1.2d, v4.2d
-	WORD $0x4ee48447 // add v7.2d, v2.2d, v4.2d
-	WORD $0x4ee48464 // add v4.2d, v3.2d, v4.2d
-	WORD $0x6f4c04a5 // ushr v5.2d, v5.2d, #52
-	WORD $0x6f4c04c6 // ushr v6.2d, v6.2d, #52
-	WORD $0x6f4c04e7 // ushr v7.2d, v7.2d, #52
-	WORD $0x6f4c0484 // ushr v4.2d, v4.2d, #52
-	FMOVQ -480(R5), F8
-	WORD $0x4ee88400 // add v0.2d, v0.2d, v8.2d
-	WORD $0x4ee88421 // add v1.2d, v1.2d, v8.2d
-	WORD $0x4ee88442 // add v2.2d, v2.2d, v8.2d
-	WORD $0x4ee88463 // add v3.2d, v3.2d, v8.2d
-	WORD $0x4f7454a8 // shl v8.2d, v5.2d, #52
-	WORD $0x4f7454c9 // shl v9.2d, v6.2d, #52
-	WORD $0x4f7454ea // shl v10.2d, v7.2d, #52
-	WORD $0x4f74548b // shl v11.2d, v4.2d, #52
-	WORD $0x6ee88400 // sub v0.2d, v0.2d, v8.2d
-	WORD $0x6ee98421 // sub v1.2d, v1.2d, v9.2d
-	WORD $0x6eea8442 // sub v2.2d, v2.2d, v10.2d
-	WORD $0x6eeb8463 // sub v3.2d, v3.2d, v11.2d
-	FMOVQ -480(R5), F8
-	WORD $0x4ee8d400 // fsub v0.2d, v0.2d, v8.2d
-	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
-	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
-	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
-	FMOVQ -256(R5), F8
-	WORD $0x4e68d409 // fadd v9.2d, v0.2d, v8.2d
-	WORD $0x4e68d42a // fadd v10.2d, v1.2d, v8.2d
-	WORD $0x4e68d44b // fadd v11.2d, v2.2d, v8.2d
-	WORD $0x4e68d468 // fadd v8.2d, v3.2d, v8.2d
-	WORD $0x6e69fc09 // fdiv v9.2d, v0.2d, v9.2d
-	WORD $0x6e6afc2a // fdiv v10.2d, v1.2d, v10.2d
-	WORD $0x6e6bfc4b // fdiv v11.2d, v2.2d, v11.2d
-	WORD $0x6e68fc68 // fdiv v8.2d, v3.2d, v8.2d
-	WORD $0x6e69dd2c // fmul v12.2d, v9.2d, v9.2d
-	WORD $0x6e6add4d // fmul v13.2d, v10.2d, v10.2d
-	WORD $0x6e6bdd6e // fmul v14.2d, v11.2d, v11.2d
-	WORD $0x6e68dd0f // fmul v15.2d, v8.2d, v8.2d
-	FLDPQ -192(R5), (F16, F17)
-	FLDPQ -192(R5), (F18, F19)
-	FMOVQ -224(R5), F20
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dce91 // fmla v17.2d, v20.2d, v13.2d
-	WORD $0x4e6ece92 // fmla v18.2d, v20.2d, v14.2d
-	WORD $0x4e6fce93 // fmla v19.2d, v20.2d, v15.2d
-	FLDPQ -160(R5), (F20, F21)
-	FLDPQ -160(R5), (F22, F23)
-	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
-	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
-	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	FLDPQ -128(R5), (F16, F17)
-	FLDPQ -128(R5), (F18, F19)
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
-	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
-	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	FLDPQ -96(R5), (F20, F21)
-	FLDPQ -96(R5), (F22, F23)
-	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
-	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
-	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	FLDPQ -64(R5), (F16, F17)
-	FLDPQ -64(R5), (F18, F19)
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
-	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
-	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	FLDPQ -32(R5), (F20, F21)
-	FLDPQ -32(R5), (F22, F23)
-	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
-	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
-	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	VMOV V0.B16, V16.B16
-	VMOV V1.B16, V17.B16
-	VMOV V2.B16, V18.B16
-	VMOV V3.B16, V19.B16
-	WORD $0x4eecce90 // fmls v16.2d, v20.2d, v12.2d
-	WORD $0x4eedceb1 // fmls v17.2d, v21.2d, v13.2d
-	WORD $0x4eeeced2 // fmls v18.2d, v22.2d, v14.2d
-	WORD $0x4eefcef3 // fmls v19.2d, v23.2d, v15.2d
-	WORD $0x4ee9ce00 // fmls v0.2d, v16.2d, v9.2d
-	WORD $0x4eeace21 // fmls v1.2d, v17.2d, v10.2d
-	WORD $0x4eebce42 // fmls v2.2d, v18.2d, v11.2d
-	WORD $0x4ee8ce63 // fmls v3.2d, v19.2d, v8.2d
-	FMOVQ -928(R5), F8
-	WORD $0x4ee884a5 // add v5.2d, v5.2d, v8.2d
-	WORD $0x4ee884c6 // add v6.2d, v6.2d, v8.2d
-	WORD $0x4ee884e7 // add v7.2d, v7.2d, v8.2d
-	WORD $0x4ee88484 // add v4.2d, v4.2d, v8.2d
-	FMOVQ (R5), F8
-	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
-	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
-	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
-	FMOVQ -864(R5), F8
-	WORD $0x4e68cca0 // fmla v0.2d, v5.2d, v8.2d
-	WORD $0x4e68ccc1 // fmla v1.2d, v6.2d, v8.2d
-	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
-	WORD $0x4e68cc83 // fmla v3.2d, v4.2d, v8.2d
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-
-resume4:
-	MOVD Call_N+0(R0), R8
-	CMP $1, R8
-	BNE more1
-
-done2:
-	CMP R1, R0
-	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
-
-done5:
-	RET
-
-more1:
-	MOVD Call_N+0(R0), R8
-	CMP R3, R8
-	CSEL GT, R3, R8, R8
-	SUBS $1, R8
-	BEQ done2
-	MOVD Call_Dst+Operand_step+0(R0), R9
-	MOVD Call_A+Operand_step+0(R0), R10
-	ADD R9, R6, R6
-	ADD R10, R7, R7
-
-loop6:
-	VLD1.P (R7)(R10), [V0.D2, V1.D2, V2.D2, V3.D2]
-	FMOVQ -352(R5), F4
-	WORD $0x4ee48405 // add v5.2d, v0.2d, v4.2d
-	WORD $0x4ee48426 // add v6.2d, v1.2d, v4.2d
-	WORD $0x4ee48447 // add v7.2d, v2.2d, v4.2d
-	WORD $0x4ee48464 // add v4.2d, v3.2d, v4.2d
-	FMOVQ -320(R5), F8
-	WORD $0x6e68e4a5 // fcmge v5.2d, v5.2d, v8.2d
-	WORD $0x6e68e4c6 // fcmge v6.2d, v6.2d, v8.2d
-	WORD $0x6e68e4e7 // fcmge v7.2d, v7.2d, v8.2d
-	WORD $0x6e68e484 // fcmge v4.2d, v4.2d, v8.2d
-	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	WORD $0x4e241cc4 // and v4.16b, v6.16b, v4.16b
-	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	WORD $0x6eb1a884 // uminv s4, v4.4s
-	FMOVS F4, R11
-	CBZW R11, careful7
-	FMOVQ -288(R5), F4
-	WORD $0x4ee48405 // add v5.2d, v0.2d, v4.2d
-	WORD $0x4ee48426 // add v6.2d, v1.2d, v4.2d
-	WORD $0x4ee48447 // add v7.2d, v2.2d, v4.2d
-	WORD $0x4ee48464 // add v4.2d, v3.2d, v4.2d
-	WORD $0x6f4c04a5 // ushr v5.2d, v5.2d, #52
-	WORD $0x6f4c04c6 // ushr v6.2d, v6.2d, #52
-	WORD $0x6f4c04e7 // ushr v7.2d, v7.2d, #52
-	WORD $0x6f4c0484 // ushr v4.2d, v4.2d, #52
-	FMOVQ -480(R5), F8
-	WORD $0x4ee88400 // add v0.2d, v0.2d, v8.2d
-	WORD $0x4ee88421 // add v1.2d, v1.2d, v8.2d
-	WORD $0x4ee88442 // add v2.2d, v2.2d, v8.2d
-	WORD $0x4ee88463 // add v3.2d, v3.2d, v8.2d
-	WORD $0x4f7454a8 // shl v8.2d, v5.2d, #52
-	WORD $0x4f7454c9 // shl v9.2d, v6.2d, #52
-	WORD $0x4f7454ea // shl v10.2d, v7.2d, #52
-	WORD $0x4f74548b // shl v11.2d, v4.2d, #52
-	WORD $0x6ee88400 // sub v0.2d, v0.2d, v8.2d
-	WORD $0x6ee98421 // sub v1.2d, v1.2d, v9.2d
-	WORD $0x6eea8442 // sub v2.2d, v2.2d, v10.2d
-	WORD $0x6eeb8463 // sub v3.2d, v3.2d, v11.2d
-	FMOVQ -480(R5), F8
-	WORD $0x4ee8d400 // fsub v0.2d, v0.2d, v8.2d
-	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
-	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
-	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
-	FMOVQ -256(R5), F8
-	WORD $0x4e68d409 // fadd v9.2d, v0.2d, v8.2d
-	WORD $0x4e68d42a // fadd v10.2d, v1.2d, v8.2d
-	WORD $0x4e68d44b // fadd v11.2d, v2.2d, v8.2d
-	WORD $0x4e68d468 // fadd v8.2d, v3.2d, v8.2d
-	WORD $0x6e69fc09 // fdiv v9.2d, v0.2d, v9.2d
-	WORD $0x6e6afc2a // fdiv v10.2d, v1.2d, v10.2d
-	WORD $0x6e6bfc4b // fdiv v11.2d, v2.2d, v11.2d
-	WORD $0x6e68fc68 // fdiv v8.2d, v3.2d, v8.2d
-	WORD $0x6e69dd2c // fmul v12.2d, v9.2d, v9.2d
-	WORD $0x6e6add4d // fmul v13.2d, v10.2d, v10.2d
-	WORD $0x6e6bdd6e // fmul v14.2d, v11.2d, v11.2d
-	WORD $0x6e68dd0f // fmul v15.2d, v8.2d, v8.2d
-	FLDPQ -192(R5), (F16, F17)
-	FLDPQ -192(R5), (F18, F19)
-	FMOVQ -224(R5), F20
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dce91 // fmla v17.2d, v20.2d, v13.2d
-	WORD $0x4e6ece92 // fmla v18.2d, v20.2d, v14.2d
-	WORD $0x4e6fce93 // fmla v19.2d, v20.2d, v15.2d
-	FLDPQ -160(R5), (F20, F21)
-	FLDPQ -160(R5), (F22, F23)
-	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
-	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
-	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	FLDPQ -128(R5), (F16, F17)
-	FLDPQ -128(R5), (F18, F19)
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
-	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
-	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	FLDPQ -96(R5), (F20, F21)
-	FLDPQ -96(R5), (F22, F23)
-	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
-	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
-	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	FLDPQ -64(R5), (F16, F17)
-	FLDPQ -64(R5), (F18, F19)
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
-	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
-	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	FLDPQ -32(R5), (F20, F21)
-	FLDPQ -32(R5), (F22, F23)
-	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
-	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
-	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	VMOV V0.B16, V16.B16
-	VMOV V1.B16, V17.B16
-	VMOV V2.B16, V18.B16
-	VMOV V3.B16, V19.B16
-	WORD $0x4eecce90 // fmls v16.2d, v20.2d, v12.2d
-	WORD $0x4eedceb1 // fmls v17.2d, v21.2d, v13.2d
-	WORD $0x4eeeced2 // fmls v18.2d, v22.2d, v14.2d
-	WORD $0x4eefcef3 // fmls v19.2d, v23.2d, v15.2d
-	WORD $0x4ee9ce00 // fmls v0.2d, v16.2d, v9.2d
-	WORD $0x4eeace21 // fmls v1.2d, v17.2d, v10.2d
-	WORD $0x4eebce42 // fmls v2.2d, v18.2d, v11.2d
-	WORD $0x4ee8ce63 // fmls v3.2d, v19.2d, v8.2d
-	FMOVQ -928(R5), F8
-	WORD $0x4ee884a5 // add v5.2d, v5.2d, v8.2d
-	WORD $0x4ee884c6 // add v6.2d, v6.2d, v8.2d
-	WORD $0x4ee884e7 // add v7.2d, v7.2d, v8.2d
-	WORD $0x4ee88484 // add v4.2d, v4.2d, v8.2d
-	FMOVQ (R5), F8
-	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
-	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
-	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
-	FMOVQ -864(R5), F8
-	WORD $0x4e68cca0 // fmla v0.2d, v5.2d, v8.2d
-	WORD $0x4e68ccc1 // fmla v1.2d, v6.2d, v8.2d
-	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
-	WORD $0x4e68cc83 // fmla v3.2d, v4.2d, v8.2d
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R6)(R9)
-
-resume8:
-	SUBS $1, R8
-	BNE loop6
-	CMP R1, R0
-	BEQ done9
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
-
-done9:
-	RET
-
-careful3:
-	FMOVQ 32(R5), F4
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	WORD $0x6ee0e485 // fcmgt v5.2d, v4.2d, v0.2d
-	WORD $0x6ee1e486 // fcmgt v6.2d, v4.2d, v1.2d
-	WORD $0x6ee2e487 // fcmgt v7.2d, v4.2d, v2.2d
-	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	FMOVQ 64(R5), F8
-	WORD $0x6e68dc09 // fmul v9.2d, v0.2d, v8.2d
-	WORD $0x6e68dc2a // fmul v10.2d, v1.2d, v8.2d
-	WORD $0x6e68dc4b // fmul v11.2d, v2.2d, v8.2d
-	WORD $0x6e68dc68 // fmul v8.2d, v3.2d, v8.2d
-	VMOV V5.B16, V12.B16
-	VMOV V6.B16, V13.B16
-	VMOV V7.B16, V14.B16
-	VMOV V4.B16, V15.B16
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	WORD $0x6e601d2c // bsl v12.16b, v9.16b, v0.16b
-	WORD $0x6e611d4d // bsl v13.16b, v10.16b, v1.16b
-	WORD $0x6e621d6e // bsl v14.16b, v11.16b, v2.16b
-	WORD $0x6e631d0f // bsl v15.16b, v8.16b, v3.16b
-	FMOVQ 96(R5), F0
-	WORD $0x4e251c01 // and v1.16b, v0.16b, v5.16b
-	WORD $0x4e261c02 // and v2.16b, v0.16b, v6.16b
-	WORD $0x4e271c03 // and v3.16b, v0.16b, v7.16b
-	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
-	FMOVQ -288(R5), F4
-	WORD $0x4ee48585 // add v5.2d, v12.2d, v4.2d
-	WORD $0x4ee485a6 // add v6.2d, v13.2d, v4.2d
-	WORD $0x4ee485c7 // add v7.2d, v14.2d, v4.2d
-	WORD $0x4ee485e4 // add v4.2d, v15.2d, v4.2d
-	WORD $0x6f4c04a5 // ushr v5.2d, v5.2d, #52
-	WORD $0x6f4c04c6 // ushr v6.2d, v6.2d, #52
-	WORD $0x6f4c04e7 // ushr v7.2d, v7.2d, #52
-	WORD $0x6f4c0484 // ushr v4.2d, v4.2d, #52
-	FMOVQ -480(R5), F8
-	WORD $0x4ee88589 // add v9.2d, v12.2d, v8.2d
-	WORD $0x4ee885aa // add v10.2d, v13.2d, v8.2d
-	WORD $0x4ee885cb // add v11.2d, v14.2d, v8.2d
-	WORD $0x4ee885e8 // add v8.2d, v15.2d, v8.2d
-	WORD $0x4f7454ac // shl v12.2d, v5.2d, #52
-	WORD $0x4f7454cd // shl v13.2d, v6.2d, #52
-	WORD $0x4f7454ee // shl v14.2d, v7.2d, #52
-	WORD $0x4f74548f // shl v15.2d, v4.2d, #52
-	WORD $0x6eec8529 // sub v9.2d, v9.2d, v12.2d
-	WORD $0x6eed854a // sub v10.2d, v10.2d, v13.2d
-	WORD $0x6eee856b // sub v11.2d, v11.2d, v14.2d
-	WORD $0x6eef8508 // sub v8.2d, v8.2d, v15.2d
-	WORD $0x4ee184a1 // add v1.2d, v5.2d, v1.2d
-	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
-	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
-	WORD $0x4ee08480 // add v0.2d, v4.2d, v0.2d
-	FMOVQ -480(R5), F4
-	WORD $0x4ee4d525 // fsub v5.2d, v9.2d, v4.2d
-	WORD $0x4ee4d546 // fsub v6.2d, v10.2d, v4.2d
-	WORD $0x4ee4d567 // fsub v7.2d, v11.2d, v4.2d
-	WORD $0x4ee4d504 // fsub v4.2d, v8.2d, v4.2d
-	FMOVQ -256(R5), F8
-	WORD $0x4e68d4a9 // fadd v9.2d, v5.2d, v8.2d
-	WORD $0x4e68d4ca // fadd v10.2d, v6.2d, v8.2d
-	WORD $0x4e68d4eb // fadd v11.2d, v7.2d, v8.2d
-	WORD $0x4e68d488 // fadd v8.2d, v4.2d, v8.2d
-	WORD $0x6e69fca9 // fdiv v9.2d, v5.2d, v9.2d
-	WORD $0x6e6afcca // fdiv v10.2d, v6.2d, v10.2d
-	WORD $0x6e6bfceb // fdiv v11.2d, v7.2d, v11.2d
-	WORD $0x6e68fc88 // fdiv v8.2d, v4.2d, v8.2d
-	WORD $0x6e69dd2c // fmul v12.2d, v9.2d, v9.2d
-	WORD $0x6e6add4d // fmul v13.2d, v10.2d, v10.2d
-	WORD $0x6e6bdd6e // fmul v14.2d, v11.2d, v11.2d
-	WORD $0x6e68dd0f // fmul v15.2d, v8.2d, v8.2d
-	FLDPQ -192(R5), (F16, F17)
-	FLDPQ -192(R5), (F18, F19)
-	FMOVQ -224(R5), F20
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dce91 // fmla v17.2d, v20.2d, v13.2d
-	WORD $0x4e6ece92 // fmla v18.2d, v20.2d, v14.2d
-	WORD $0x4e6fce93 // fmla v19.2d, v20.2d, v15.2d
-	FLDPQ -160(R5), (F20, F21)
-	FLDPQ -160(R5), (F22, F23)
-	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
-	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
-	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	FLDPQ -128(R5), (F16, F17)
-	FLDPQ -128(R5), (F18, F19)
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
-	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
-	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	FLDPQ -96(R5), (F20, F21)
-	FLDPQ -96(R5), (F22, F23)
-	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
-	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
-	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	FLDPQ -64(R5), (F16, F17)
-	FLDPQ -64(R5), (F18, F19)
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
-	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
-	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	FLDPQ -32(R5), (F20, F21)
-	FLDPQ -32(R5), (F22, F23)
-	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
-	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
-	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	VMOV V5.B16, V16.B16
-	VMOV V6.B16, V17.B16
-	VMOV V7.B16, V18.B16
-	VMOV V4.B16, V19.B16
-	WORD $0x4eecce90 // fmls v16.2d, v20.2d, v12.2d
-	WORD $0x4eedceb1 // fmls v17.2d, v21.2d, v13.2d
-	WORD $0x4eeeced2 // fmls v18.2d, v22.2d, v14.2d
-	WORD $0x4eefcef3 // fmls v19.2d, v23.2d, v15.2d
-	WORD $0x4ee9ce05 // fmls v5.2d, v16.2d, v9.2d
-	WORD $0x4eeace26 // fmls v6.2d, v17.2d, v10.2d
-	WORD $0x4eebce47 // fmls v7.2d, v18.2d, v11.2d
-	WORD $0x4ee8ce64 // fmls v4.2d, v19.2d, v8.2d
-	FMOVQ -928(R5), F8
-	WORD $0x4ee88421 // add v1.2d, v1.2d, v8.2d
-	WORD $0x4ee88442 // add v2.2d, v2.2d, v8.2d
-	WORD $0x4ee88463 // add v3.2d, v3.2d, v8.2d
-	WORD $0x4ee88400 // add v0.2d, v0.2d, v8.2d
-	FMOVQ (R5), F8
-	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
-	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
-	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
-	WORD $0x4ee8d400 // fsub v0.2d, v0.2d, v8.2d
-	FMOVQ -864(R5), F8
-	WORD $0x4e68cc25 // fmla v5.2d, v1.2d, v8.2d
-	WORD $0x4e68cc46 // fmla v6.2d, v2.2d, v8.2d
-	WORD $0x4e68cc67 // fmla v7.2d, v3.2d, v8.2d
-	WORD $0x4e68cc04 // fmla v4.2d, v0.2d, v8.2d
-	FMOVQ 128(R5), F8
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	WORD $0x6ee0e500 // fcmgt v0.2d, v8.2d, v0.2d
-	WORD $0x6ee1e501 // fcmgt v1.2d, v8.2d, v1.2d
-	WORD $0x6ee2e502 // fcmgt v2.2d, v8.2d, v2.2d
-	WORD $0x6ee3e503 // fcmgt v3.2d, v8.2d, v3.2d
-	VMOV V0.B16, V8.B16
-	VMOV V1.B16, V9.B16
-	VMOV V2.B16, V10.B16
-	VMOV V3.B16, V11.B16
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	WORD $0x6e601ca8 // bsl v8.16b, v5.16b, v0.16b
-	WORD $0x6e611cc9 // bsl v9.16b, v6.16b, v1.16b
-	WORD $0x6e621cea // bsl v10.16b, v7.16b, v2.16b
-	WORD $0x6e631c8b // bsl v11.16b, v4.16b, v3.16b
-	WORD $0x6f00e404 // movi v4.2d, #0x0
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	WORD $0x6ee0e480 // fcmgt v0.2d, v4.2d, v0.2d
-	WORD $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
-	WORD $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
-	WORD $0x6ee3e483 // fcmgt v3.2d, v4.2d, v3.2d
-	VMOV V0.B16, V4.B16
-	VMOV V1.B16, V5.B16
-	VMOV V2.B16, V6.B16
-	VMOV V3.B16, V7.B16
-	FMOVQ 160(R5), F0
-	WORD $0x6e681c04 // bsl v4.16b, v0.16b, v8.16b
-	WORD $0x6e691c05 // bsl v5.16b, v0.16b, v9.16b
-	WORD $0x6e6a1c06 // bsl v6.16b, v0.16b, v10.16b
-	WORD $0x6e6b1c07 // bsl v7.16b, v0.16b, v11.16b
-	WORD $0x6f00e408 // movi v8.2d, #0x0
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	WORD $0x4e60e500 // fcmeq v0.2d, v8.2d, v0.2d
-	WORD $0x4e61e501 // fcmeq v1.2d, v8.2d, v1.2d
-	WORD $0x4e62e502 // fcmeq v2.2d, v8.2d, v2.2d
-	WORD $0x4e63e503 // fcmeq v3.2d, v8.2d, v3.2d
-	FMOVQ 192(R5), F8
-	WORD $0x6e641d00 // bsl v0.16b, v8.16b, v4.16b
-	WORD $0x6e651d01 // bsl v1.16b, v8.16b, v5.16b
-	WORD $0x6e661d02 // bsl v2.16b, v8.16b, v6.16b
-	WORD $0x6e671d03 // bsl v3.16b, v8.16b, v7.16b
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-	JMP resume4
-
-careful7:
-	SUB R10, R7
-	FMOVQ 32(R5), F4
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	WORD $0x6ee0e485 // fcmgt v5.2d, v4.2d, v0.2d
-	WORD $0x6ee1e486 // fcmgt v6.2d, v4.2d, v1.2d
-	WORD $0x6ee2e487 // fcmgt v7.2d, v4.2d, v2.2d
-	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	FMOVQ 64(R5), F8
-	WORD $0x6e68dc09 // fmul v9.2d, v0.2d, v8.2d
-	WORD $0x6e68dc2a // fmul v10.2d, v1.2d, v8.2d
-	WORD $0x6e68dc4b // fmul v11.2d, v2.2d, v8.2d
-	WORD $0x6e68dc68 // fmul v8.2d, v3.2d, v8.2d
-	VMOV V5.B16, V12.B16
-	VMOV V6.B16, V13.B16
-	VMOV V7.B16, V14.B16
-	VMOV V4.B16, V15.B16
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	WORD $0x6e601d2c // bsl v12.16b, v9.16b, v0.16b
-	WORD $0x6e611d4d // bsl v13.16b, v10.16b, v1.16b
-	WORD $0x6e621d6e // bsl v14.16b, v11.16b, v2.16b
-	WORD $0x6e631d0f // bsl v15.16b, v8.16b, v3.16b
-	FMOVQ 96(R5), F0
-	WORD $0x4e251c01 // and v1.16b, v0.16b, v5.16b
-	WORD $0x4e261c02 // and v2.16b, v0.16b, v6.16b
-	WORD $0x4e271c03 // and v3.16b, v0.16b, v7.16b
-	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
-	FMOVQ -288(R5), F4
-	WORD $0x4ee48585 // add v5.2d, v12.2d, v4.2d
-	WORD $0x4ee485a6 // add v6.2d, v13.2d, v4.2d
-	WORD $0x4ee485c7 // add v7.2d, v14.2d, v4.2d
-	WORD $0x4ee485e4 // add v4.2d, v15.2d, v4.2d
-	WORD $0x6f4c04a5 // ushr v5.2d, v5.2d, #52
-	WORD $0x6f4c04c6 // ushr v6.2d, v6.2d, #52
-	WORD $0x6f4c04e7 // ushr v7.2d, v7.2d, #52
-	WORD $0x6f4c0484 // ushr v4.2d, v4.2d, #52
-	FMOVQ -480(R5), F8
-	WORD $0x4ee88589 // add v9.2d, v12.2d, v8.2d
-	WORD $0x4ee885aa // add v10.2d, v13.2d, v8.2d
-	WORD $0x4ee885cb // add v11.2d, v14.2d, v8.2d
-	WORD $0x4ee885e8 // add v8.2d, v15.2d, v8.2d
-	WORD $0x4f7454ac // shl v12.2d, v5.2d, #52
-	WORD $0x4f7454cd // shl v13.2d, v6.2d, #52
-	WORD $0x4f7454ee // shl v14.2d, v7.2d, #52
-	WORD $0x4f74548f // shl v15.2d, v4.2d, #52
-	WORD $0x6eec8529 // sub v9.2d, v9.2d, v12.2d
-	WORD $0x6eed854a // sub v10.2d, v10.2d, v13.2d
-	WORD $0x6eee856b // sub v11.2d, v11.2d, v14.2d
-	WORD $0x6eef8508 // sub v8.2d, v8.2d, v15.2d
-	WORD $0x4ee184a1 // add v1.2d, v5.2d, v1.2d
-	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
-	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
-	WORD $0x4ee08480 // add v0.2d, v4.2d, v0.2d
-	FMOVQ -480(R5), F4
-	WORD $0x4ee4d525 // fsub v5.2d, v9.2d, v4.2d
-	WORD $0x4ee4d546 // fsub v6.2d, v10.2d, v4.2d
-	WORD $0x4ee4d567 // fsub v7.2d, v11.2d, v4.2d
-	WORD $0x4ee4d504 // fsub v4.2d, v8.2d, v4.2d
-	FMOVQ -256(R5), F8
-	WORD $0x4e68d4a9 // fadd v9.2d, v5.2d, v8.2d
-	WORD $0x4e68d4ca // fadd v10.2d, v6.2d, v8.2d
-	WORD $0x4e68d4eb // fadd v11.2d, v7.2d, v8.2d
-	WORD $0x4e68d488 // fadd v8.2d, v4.2d, v8.2d
-	WORD $0x6e69fca9 // fdiv v9.2d, v5.2d, v9.2d
-	WORD $0x6e6afcca // fdiv v10.2d, v6.2d, v10.2d
-	WORD $0x6e6bfceb // fdiv v11.2d, v7.2d, v11.2d
-	WORD $0x6e68fc88 // fdiv v8.2d, v4.2d, v8.2d
-	WORD $0x6e69dd2c // fmul v12.2d, v9.2d, v9.2d
-	WORD $0x6e6add4d // fmul v13.2d, v10.2d, v10.2d
-	WORD $0x6e6bdd6e // fmul v14.2d, v11.2d, v11.2d
-	WORD $0x6e68dd0f // fmul v15.2d, v8.2d, v8.2d
-	FLDPQ -192(R5), (F16, F17)
-	FLDPQ -192(R5), (F18, F19)
-	FMOVQ -224(R5), F20
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dce91 // fmla v17.2d, v20.2d, v13.2d
-	WORD $0x4e6ece92 // fmla v18.2d, v20.2d, v14.2d
-	WORD $0x4e6fce93 // fmla v19.2d, v20.2d, v15.2d
-	FLDPQ -160(R5), (F20, F21)
-	FLDPQ -160(R5), (F22, F23)
-	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
-	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
-	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	FLDPQ -128(R5), (F16, F17)
-	FLDPQ -128(R5), (F18, F19)
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
-	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
-	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	FLDPQ -96(R5), (F20, F21)
-	FLDPQ -96(R5), (F22, F23)
-	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
-	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
-	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	FLDPQ -64(R5), (F16, F17)
-	FLDPQ -64(R5), (F18, F19)
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
-	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
-	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	FLDPQ -32(R5), (F20, F21)
-	FLDPQ -32(R5), (F22, F23)
-	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
-	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
-	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	VMOV V5.B16, V16.B16
-	VMOV V6.B16, V17.B16
-	VMOV V7.B16, V18.B16
-	VMOV V4.B16, V19.B16
-	WORD $0x4eecce90 // fmls v16.2d, v20.2d, v12.2d
-	WORD $0x4eedceb1 // fmls v17.2d, v21.2d, v13.2d
-	WORD $0x4eeeced2 // fmls v18.2d, v22.2d, v14.2d
-	WORD $0x4eefcef3 // fmls v19.2d, v23.2d, v15.2d
-	WORD $0x4ee9ce05 // fmls v5.2d, v16.2d, v9.2d
-	WORD $0x4eeace26 // fmls v6.2d, v17.2d, v10.2d
-	WORD $0x4eebce47 // fmls v7.2d, v18.2d, v11.2d
-	WORD $0x4ee8ce64 // fmls v4.2d, v19.2d, v8.2d
-	FMOVQ -928(R5), F8
-	WORD $0x4ee88421 // add v1.2d, v1.2d, v8.2d
-	WORD $0x4ee88442 // add v2.2d, v2.2d, v8.2d
-	WORD $0x4ee88463 // add v3.2d, v3.2d, v8.2d
-	WORD $0x4ee88400 // add v0.2d, v0.2d, v8.2d
-	FMOVQ (R5), F8
-	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
-	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
-	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
-	WORD $0x4ee8d400 // fsub v0.2d, v0.2d, v8.2d
-	FMOVQ -864(R5), F8
-	WORD $0x4e68cc25 // fmla v5.2d, v1.2d, v8.2d
-	WORD $0x4e68cc46 // fmla v6.2d, v2.2d, v8.2d
-	WORD $0x4e68cc67 // fmla v7.2d, v3.2d, v8.2d
-	WORD $0x4e68cc04 // fmla v4.2d, v0.2d, v8.2d
-	FMOVQ 128(R5), F8
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	WORD $0x6ee0e500 // fcmgt v0.2d, v8.2d, v0.2d
-	WORD $0x6ee1e501 // fcmgt v1.2d, v8.2d, v1.2d
-	WORD $0x6ee2e502 // fcmgt v2.2d, v8.2d, v2.2d
-	WORD $0x6ee3e503 // fcmgt v3.2d, v8.2d, v3.2d
-	VMOV V0.B16, V8.B16
-	VMOV V1.B16, V9.B16
-	VMOV V2.B16, V10.B16
-	VMOV V3.B16, V11.B16
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	WORD $0x6e601ca8 // bsl v8.16b, v5.16b, v0.16b
-	WORD $0x6e611cc9 // bsl v9.16b, v6.16b, v1.16b
-	WORD $0x6e621cea // bsl v10.16b, v7.16b, v2.16b
-	WORD $0x6e631c8b // bsl v11.16b, v4.16b, v3.16b
-	WORD $0x6f00e404 // movi v4.2d, #0x0
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	WORD $0x6ee0e480 // fcmgt v0.2d, v4.2d, v0.2d
-	WORD $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
-	WORD $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
-	WORD $0x6ee3e483 // fcmgt v3.2d, v4.2d, v3.2d
-	VMOV V0.B16, V4.B16
-	VMOV V1.B16, V5.B16
-	VMOV V2.B16, V6.B16
-	VMOV V3.B16, V7.B16
-	FMOVQ 160(R5), F0
-	WORD $0x6e681c04 // bsl v4.16b, v0.16b, v8.16b
-	WORD $0x6e691c05 // bsl v5.16b, v0.16b, v9.16b
-	WORD $0x6e6a1c06 // bsl v6.16b, v0.16b, v10.16b
-	WORD $0x6e6b1c07 // bsl v7.16b, v0.16b, v11.16b
-	WORD $0x6f00e408 // movi v8.2d, #0x0
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	WORD $0x4e60e500 // fcmeq v0.2d, v8.2d, v0.2d
-	WORD $0x4e61e501 // fcmeq v1.2d, v8.2d, v1.2d
-	WORD $0x4e62e502 // fcmeq v2.2d, v8.2d, v2.2d
-	WORD $0x4e63e503 // fcmeq v3.2d, v8.2d, v3.2d
-	FMOVQ 192(R5), F8
-	WORD $0x6e641d00 // bsl v0.16b, v8.16b, v4.16b
-	WORD $0x6e651d01 // bsl v1.16b, v8.16b, v5.16b
-	WORD $0x6e661d02 // bsl v2.16b, v8.16b, v6.16b
-	WORD $0x6e671d03 // bsl v3.16b, v8.16b, v7.16b
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-	ADD R9, R6, R6
-	ADD R10, R7, R7
-	JMP resume8
-
-TEXT ·Log1pNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
-	MADD R2, R7, R8, R7
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	FMOVQ -480(R5), F4
-	WORD $0x4e64d405 // fadd v5.2d, v0.2d, v4.2d
-	WORD $0x4e64d426 // fadd v6.2d, v1.2d, v4.2d
-	WORD $0x4e64d447 // fadd v7.2d, v2.2d, v4.2d
-	WORD $0x4e64d464 // fadd v4.2d, v3.2d, v4.2d
-	FMOVQ -352(R5), F8
-	WORD $0x4ee884a9 // add v9.2d, v5.2d, v8.2d
-	WORD $0x4ee884ca // add v10.2d, v6.2d, v8.2d
-	WORD $0x4ee884eb // add v11.2d, v7.2d, v8.2d
-	WORD $0x4ee88488 // add v8.2d, v4.2d, v8.2d
-	FMOVQ -320(R5), F12
-	WORD $0x6e6ce529 // fcmge v9.2d, v9.2d, v12.2d
-	WORD $0x6e6ce54a // fcmge v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ce56b // fcmge v11.2d, v11.2d, v12.2d
-	WORD $0x6e6ce508 // fcmge v8.2d, v8.2d, v12.2d
-	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
-	WORD $0x4e281d48 // and v8.16b, v10.16b, v8.16b
-	WORD $0x4e281d28 // and v8.16b, v9.16b, v8.16b
-	WORD $0x6eb1a908 // uminv s8, v8.4s
-	FMOVS F8, R8
-	CBZW R8, careful3
-	FMOVQ -288(R5), F8
-	WORD $0x4ee884a5 // add v5.2d, v5.2d, v8.2d
-	WORD $0x4ee884c6 // add v6.2d, v6.2d, v8.2d
-	WORD $0x4ee884e7 // add v7.2d, v7.2d, v8.2d
-	WORD $0x4ee88484 // add v4.2d, v4.2d, v8.2d
-	WORD $0x6f4c04a5 // ushr v5.2d, v5.2d, #52
-	WORD $0x6f4c04c6 // ushr v6.2d, v6.2d, #52
-	WORD $0x6f4c04e7 // ushr v7.2d, v7.2d, #52
-	WORD $0x6f4c0484 // ushr v4.2d, v4.2d, #52
-	WORD $0x4f7454a8 // shl v8.2d, v5.2d, #52
-	WORD $0x4f7454c9 // shl v9.2d, v6.2d, #52
-	WORD $0x4f7454ea // shl v10.2d, v7.2d, #52
-	WORD $0x4f74548b // shl v11.2d, v4.2d, #52
-	FMOVQ 224(R5), F12
-	WORD $0x6ee88588 // sub v8.2d, v12.2d, v8.2d
-	WORD $0x6ee98589 // sub v9.2d, v12.2d, v9.2d
-	WORD $0x6eea858a // sub v10.2d, v12.2d, v10.2d
-	WORD $0x6eeb858b // sub v11.2d, v12.2d, v11.2d
-	FMOVQ -480(R5), F12
-	WORD $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
-	WORD $0x4eecd52e // fsub v14.2d, v9.2d, v12.2d
-	WORD $0x4eecd54f // fsub v15.2d, v10.2d, v12.2d
-	WORD $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
-	WORD $0x4e60cd0d // fmla v13.2d, v8.2d, v0.2d
-	WORD $0x4e61cd2e // fmla v14.2d, v9.2d, v1.2d
-	WORD $0x4e62cd4f // fmla v15.2d, v10.2d, v2.2d
-	WORD $0x4e63cd6c // fmla v12.2d, v11.2d, v3.2d
-	FMOVQ -256(R5), F0
-	WORD $0x4e60d5a1 // fadd v1.2d, v13.2d, v0.2d
-	WORD $0x4e60d5c2 // fadd v2.2d, v14.2d, v0.2d
-	WORD $0x4e60d5e3 // fadd v3.2d, v15.2d, v0.2d
-	WORD $0x4e60d580 // fadd v0.2d, v12.2d, v0.2d
-	WORD $0x6e61fda8 // fdiv v8.2d, v13.2d, v1.2d
-	WORD $0x6e62fdc9 // fdiv v9.2d, v14.2d, v2.2d
-	WORD $0x6e63fdea // fdiv v10.2d, v15.2d, v3.2d
-	WORD $0x6e60fd8b // fdiv v11.2d, v12.2d, v0.2d
-	WORD $0x6e68dd00 // fmul v0.2d, v8.2d, v8.2d
-	WORD $0x6e69dd21 // fmul v1.2d, v9.2d, v9.2d
-	WORD $0x6e6add42 // fmul v2.2d, v10.2d, v10.2d
-	WORD $0x6e6bdd63 // fmul v3.2d, v11.2d, v11.2d
-	FLDPQ -192(R5), (F16, F17)
-	FLDPQ -192(R5), (F18, F19)
-	FMOVQ -224(R5), F20
-	WORD $0x4e60ce90 // fmla v16.2d, v20.2d, v0.2d
-	WORD $0x4e61ce91 // fmla v17.2d, v20.2d, v1.2d
-	WORD $0x4e62ce92 // fmla v18.2d, v20.2d, v2.2d
-	WORD $0x4e63ce93 // fmla v19.2d, v20.2d, v3.2d
-	FLDPQ -160(R5), (F20, F21)
-	FLDPQ -160(R5), (F22, F23)
-	WORD $0x4e60ce14 // fmla v20.2d, v16.2d, v0.2d
-	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
-	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
-	WORD $0x4e63ce77 // fmla v23.2d, v19.2d, v3.2d
-	FLDPQ -128(R5), (F16, F17)
-	FLDPQ -128(R5), (F18, F19)
-	WORD $0x4e60ce90 // fmla v16.2d, v20.2d, v0.2d
-	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
-	WORD $0x4e62ced2 // fmla v18.2d, v22.2d, v2.2d
-	WORD $0x4e63cef3 // fmla v19.2d, v23.2d, v3.2d
-	FLDPQ -96(R5), (F20, F21)
-	FLDPQ -96(R5), (F22, F23)
-	WORD $0x4e60ce14 // fmla v20.2d, v16.2d, v0.2d
-	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
-	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
-	WORD $0x4e63ce77 // fmla v23.2d, v19.2d, v3.2d
-	FLDPQ -64(R5), (F16, F17)
-	FLDPQ -64(R5), (F18, F19)
-	WORD $0x4e60ce90 // fmla v16.2d, v20.2d, v0.2d
-	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
-	WORD $0x4e62ced2 // fmla v18.2d, v22.2d, v2.2d
-	WORD $0x4e63cef3 // fmla v19.2d, v23.2d, v3.2d
-	FLDPQ -32(R5), (F20, F21)
-	FLDPQ -32(R5), (F22, F23)
-	WORD $0x4e60ce14 // fmla v20.2d, v16.2d, v0.2d
-	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
-	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
-	WORD $0x4e63ce77 // fmla v23.2d, v19.2d, v3.2d
-	VMOV V13.B16, V16.B16
-	VMOV V14.B16, V17.B16
-	VMOV V15.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	WORD $0x4ee0ce90 // fmls v16.2d, v20.2d, v0.2d
-	WORD $0x4ee1ceb1 // fmls v17.2d, v21.2d, v1.2d
-	WORD $0x4ee2ced2 // fmls v18.2d, v22.2d, v2.2d
-	WORD $0x4ee3cef3 // fmls v19.2d, v23.2d, v3.2d
-	VMOV V13.B16, V0.B16
-	VMOV V14.B16, V1.B16
-	VMOV V15.B16, V2.B16
-	VMOV V12.B16, V3.B16
-	WORD $0x4ee8ce00 // fmls v0.2d, v16.2d, v8.2d
-	WORD $0x4ee9ce21 // fmls v1.2d, v17.2d, v9.2d
-	WORD $0x4eeace42 // fmls v2.2d, v18.2d, v10.2d
-	WORD $0x4eebce63 // fmls v3.2d, v19.2d, v11.2d
-	FMOVQ -928(R5), F8
-	WORD $0x4ee884a5 // add v5.2d, v5.2d, v8.2d
-	WORD $0x4ee884c6 // add v6.2d, v6.2d, v8.2d
-	WORD $0x4ee884e7 // add v7.2d, v7.2d, v8.2d
-	WORD $0x4ee88484 // add v4.2d, v4.2d, v8.2d
-	FMOVQ (R5), F8
-	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
-	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
-	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
-	FMOVQ -832(R5), F8
-	WORD $0x4e68cca0 // fmla v0.2d, v5.2d, v8.2d
-	WORD $0x4e68ccc1 // fmla v1.2d, v6.2d, v8.2d
-	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
-	WORD $0x4e68cc83 // fmla v3.2d, v4.2d, v8.2d
-	FMOVQ -864(R5), F8
-	WORD $0x4e68cca0 // fmla v0.2d, v5.2d, v8.2d
-	WORD $0x4e68ccc1 // fmla v1.2d, v6.2d, v8.2d
-	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
-	WORD $0x4e68cc83 // fmla v3.2d, v4.2d, v8.2d
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-
-resume4:
-	MOVD Call_N+0(R0), R8
-	CMP $1, R8
-	BNE more1
-
-done2:
-	CMP R1, R0
-	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
-
-done5:
-	RET
-
-more1:
-	MOVD Call_N+0(R0), R8
-	CMP R3, R8
-	CSEL GT, R3, R8, R8
-	SUBS $1, R8
-	BEQ done2
-	MOVD Call_Dst+Operand_step+0(R0), R9
-	MOVD Call_A+Operand_step+0(R0), R10
-	ADD R9, R6, R6
-	ADD R10, R7, R7
-
-loop6:
-	VLD1.P (R7)(R10), [V0.D2, V1.D2, V2.D2, V3.D2]
-	FMOVQ -480(R5), F4
-	WORD $0x4e64d405 // fadd v5.2d, v0.2d, v4.2d
-	WORD $0x4e64d426 // fadd v6.2d, v1.2d, v4.2d
-	WORD $0x4e64d447 // fadd v7.2d, v2.2d, v4.2d
-	WORD $0x4e64d464 // fadd v4.2d, v3.2d, v4.2d
-	FMOVQ -352(R5), F8
-	WORD $0x4ee884a9 // add v9.2d, v5.2d, v8.2d
-	WORD $0x4ee884ca // add v10.2d, v6.2d, v8.2d
-	WORD $0x4ee884eb // add v11.2d, v7.2d, v8.2d
-	WORD $0x4ee88488 // add v8.2d, v4.2d, v8.2d
-	FMOVQ -320(R5), F12
-	WORD $0x6e6ce529 // fcmge v9.2d, v9.2d, v12.2d
-	WORD $0x6e6ce54a // fcmge v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ce56b // fcmge v11.2d, v11.2d, v12.2d
-	WORD $0x6e6ce508 // fcmge v8.2d, v8.2d, v12.2d
-	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
-	WORD $0x4e281d48 // and v8.16b, v10.16b, v8.16b
-	WORD $0x4e281d28 // and v8.16b, v9.16b, v8.16b
-	WORD $0x6eb1a908 // uminv s8, v8.4s
-	FMOVS F8, R11
-	CBZW R11, careful7
-	FMOVQ -288(R5), F8
-	WORD $0x4ee884a5 // add v5.2d, v5.2d, v8.2d
-	WORD $0x4ee884c6 // add v6.2d, v6.2d, v8.2d
-	WORD $0x4ee884e7 // add v7.2d, v7.2d, v8.2d
-	WORD $0x4ee88484 // add v4.2d, v4.2d, v8.2d
-	WORD $0x6f4c04a5 // ushr v5.2d, v5.2d, #52
-	WORD $0x6f4c04c6 // ushr v6.2d, v6.2d, #52
-	WORD $0x6f4c04e7 // ushr v7.2d, v7.2d, #52
-	WORD $0x6f4c0484 // ushr v4.2d, v4.2d, #52
-	WORD $0x4f7454a8 // shl v8.2d, v5.2d, #52
-	WORD $0x4f7454c9 // shl v9.2d, v6.2d, #52
-	WORD $0x4f7454ea // shl v10.2d, v7.2d, #52
-	WORD $0x4f74548b // shl v11.2d, v4.2d, #52
-	FMOVQ 224(R5), F12
-	WORD $0x6ee88588 // sub v8.2d, v12.2d, v8.2d
-	WORD $0x6ee98589 // sub v9.2d, v12.2d, v9.2d
-	WORD $0x6eea858a // sub v10.2d, v12.2d, v10.2d
-	WORD $0x6eeb858b // sub v11.2d, v12.2d, v11.2d
-	FMOVQ -480(R5), F12
-	WORD $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
-	WORD $0x4eecd52e // fsub v14.2d, v9.2d, v12.2d
-	WORD $0x4eecd54f // fsub v15.2d, v10.2d, v12.2d
-	WORD $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
-	WORD $0x4e60cd0d // fmla v13.2d, v8.2d, v0.2d
-	WORD $0x4e61cd2e // fmla v14.2d, v9.2d, v1.2d
-	WORD $0x4e62cd4f // fmla v15.2d, v10.2d, v2.2d
-	WORD $0x4e63cd6c // fmla v12.2d, v11.2d, v3.2d
-	FMOVQ -256(R5), F0
-	WORD $0x4e60d5a1 // fadd v1.2d, v13.2d, v0.2d
-	WORD $0x4e60d5c2 // fadd v2.2d, v14.2d, v0.2d
-	WORD $0x4e60d5e3 // fadd v3.2d, v15.2d, v0.2d
-	WORD $0x4e60d580 // fadd v0.2d, v12.2d, v0.2d
-	WORD $0x6e61fda8 // fdiv v8.2d, v13.2d, v1.2d
-	WORD $0x6e62fdc9 // fdiv v9.2d, v14.2d, v2.2d
-	WORD $0x6e63fdea // fdiv v10.2d, v15.2d, v3.2d
-	WORD $0x6e60fd8b // fdiv v11.2d, v12.2d, v0.2d
-	WORD $0x6e68dd00 // fmul v0.2d, v8.2d, v8.2d
-	WORD $0x6e69dd21 // fmul v1.2d, v9.2d, v9.2d
-	WORD $0x6e6add42 // fmul v2.2d, v10.2d, v10.2d
-	WORD $0x6e6bdd63 // fmul v3.2d, v11.2d, v11.2d
-	FLDPQ -192(R5), (F16, F17)
-	FLDPQ -192(R5), (F18, F19)
-	FMOVQ -224(R5), F20
-	WORD $0x4e60ce90 // fmla v16.2d, v20.2d, v0.2d
-	WORD $0x4e61ce91 // fmla v17.2d, v20.2d, v1.2d
-	WORD $0x4e62ce92 // fmla v18.2d, v20.2d, v2.2d
-	WORD $0x4e63ce93 // fmla v19.2d, v20.2d, v3.2d
-	FLDPQ -160(R5), (F20, F21)
-	FLDPQ -160(R5), (F22, F23)
-	WORD $0x4e60ce14 // fmla v20.2d, v16.2d, v0.2d
-	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
-	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
-	WORD $0x4e63ce77 // fmla v23.2d, v19.2d, v3.2d
-	FLDPQ -128(R5), (F16, F17)
-	FLDPQ -128(R5), (F18, F19)
-	WORD $0x4e60ce90 // fmla v16.2d, v20.2d, v0.2d
-	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
-	WORD $0x4e62ced2 // fmla v18.2d, v22.2d, v2.2d
-	WORD $0x4e63cef3 // fmla v19.2d, v23.2d, v3.2d
-	FLDPQ -96(R5), (F20, F21)
-	FLDPQ -96(R5), (F22, F23)
-	WORD $0x4e60ce14 // fmla v20.2d, v16.2d, v0.2d
-	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
-	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
-	WORD $0x4e63ce77 // fmla v23.2d, v19.2d, v3.2d
-	FLDPQ -64(R5), (F16, F17)
-	FLDPQ -64(R5), (F18, F19)
-	WORD $0x4e60ce90 // fmla v16.2d, v20.2d, v0.2d
-	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
-	WORD $0x4e62ced2 // fmla v18.2d, v22.2d, v2.2d
-	WORD $0x4e63cef3 // fmla v19.2d, v23.2d, v3.2d
-	FLDPQ -32(R5), (F20, F21)
-	FLDPQ -32(R5), (F22, F23)
-	WORD $0x4e60ce14 // fmla v20.2d, v16.2d, v0.2d
-	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
-	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
-	WORD $0x4e63ce77 // fmla v23.2d, v19.2d, v3.2d
-	VMOV V13.B16, V16.B16
-	VMOV V14.B16, V17.B16
-	VMOV V15.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	WORD $0x4ee0ce90 // fmls v16.2d, v20.2d, v0.2d
-	WORD $0x4ee1ceb1 // fmls v17.2d, v21.2d, v1.2d
-	WORD $0x4ee2ced2 // fmls v18.2d, v22.2d, v2.2d
-	WORD $0x4ee3cef3 // fmls v19.2d, v23.2d, v3.2d
-	VMOV V13.B16, V0.B16
-	VMOV V14.B16, V1.B16
-	VMOV V15.B16, V2.B16
-	VMOV V12.B16, V3.B16
-	WORD $0x4ee8ce00 // fmls v0.2d, v16.2d, v8.2d
-	WORD $0x4ee9ce21 // fmls v1.2d, v17.2d, v9.2d
-	WORD $0x4eeace42 // fmls v2.2d, v18.2d, v10.2d
-	WORD $0x4eebce63 // fmls v3.2d, v19.2d, v11.2d
-	FMOVQ -928(R5), F8
-	WORD $0x4ee884a5 // add v5.2d, v5.2d, v8.2d
-	WORD $0x4ee884c6 // add v6.2d, v6.2d, v8.2d
-	WORD $0x4ee884e7 // add v7.2d, v7.2d, v8.2d
-	WORD $0x4ee88484 // add v4.2d, v4.2d, v8.2d
-	FMOVQ (R5), F8
-	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
-	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
-	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
-	FMOVQ -832(R5), F8
-	WORD $0x4e68cca0 // fmla v0.2d, v5.2d, v8.2d
-	WORD $0x4e68ccc1 // fmla v1.2d, v6.2d, v8.2d
-	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
-	WORD $0x4e68cc83 // fmla v3.2d, v4.2d, v8.2d
-	FMOVQ -864(R5), F8
-	WORD $0x4e68cca0 // fmla v0.2d, v5.2d, v8.2d
-	WORD $0x4e68ccc1 // fmla v1.2d, v6.2d, v8.2d
-	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
-	WORD $0x4e68cc83 // fmla v3.2d, v4.2d, v8.2d
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R6)(R9)
-
-resume8:
-	SUBS $1, R8
-	BNE loop6
-	CMP R1, R0
-	BEQ done9
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
-
-done9:
-	RET
-
-careful3:
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	FMOVQ -480(R5), F8
-	VLD1 (R7), [V4.D2, V5.D2, V6.D2, V7.D2]
-	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
-	WORD $0x4e65d505 // fadd v5.2d, v8.2d, v5.2d
-	WORD $0x4e66d506 // fadd v6.2d, v8.2d, v6.2d
-	WORD $0x4e67d507 // fadd v7.2d, v8.2d, v7.2d
-	FMOVQ -288(R5), F8
-	WORD $0x4ee88484 // add v4.2d, v4.2d, v8.2d
-	WORD $0x4ee884a5 // add v5.2d, v5.2d, v8.2d
-	WORD $0x4ee884c6 // add v6.2d, v6.2d, v8.2d
-	WORD $0x4ee884e7 // add v7.2d, v7.2d, v8.2d
-	WORD $0x6f4c0484 // ushr v4.2d, v4.2d, #52
-	WORD $0x6f4c04a5 // ushr v5.2d, v5.2d, #52
-	WORD $0x6f4c04c6 // ushr v6.2d, v6.2d, #52
-	WORD $0x6f4c04e7 // ushr v7.2d, v7.2d, #52
-	WORD $0x4f745488 // shl v8.2d, v4.2d, #52
-	WORD $0x4f7454a9 // shl v9.2d, v5.2d, #52
-	WORD $0x4f7454ca // shl v10.2d, v6.2d, #52
-	WORD $0x4f7454eb // shl v11.2d, v7.2d, #52
-	FMOVQ 224(R5), F12
-	WORD $0x6ee88588 // sub v8.2d, v12.2d, v8.2d
-	WORD $0x6ee98589 // sub v9.2d, v12.2d, v9.2d
-	WORD $0x6eea858a // sub v10.2d, v12.2d, v10.2d
-	WORD $0x6eeb858b // sub v11.2d, v12.2d, v11.2d
-	FMOVQ -480(R5), F12
-	WORD $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
-	WORD $0x4eecd52e // fsub v14.2d, v9.2d, v12.2d
-	WORD $0x4eecd54f // fsub v15.2d, v10.2d, v12.2d
-	WORD $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
-	WORD $0x4e60cd0d // fmla v13.2d, v8.2d, v0.2d
-	WORD $0x4e61cd2e // fmla v14.2d, v9.2d, v1.2d
-	WORD $0x4e62cd4f // fmla v15.2d, v10.2d, v2.2d
-	WORD $0x4e63cd6c // fmla v12.2d, v11.2d, v3.2d
-	FMOVQ -256(R5), F0
-	WORD $0x4e60d5a1 // fadd v1.2d, v13.2d, v0.2d
-	WORD $0x4e60d5c2 // fadd v2.2d, v14.2d, v0.2d
-	WORD $0x4e60d5e3 // fadd v3.2d, v15.2d, v0.2d
-	WORD $0x4e60d580 // fadd v0.2d, v12.2d, v0.2d
-	WORD $0x6e61fda1 // fdiv v1.2d, v13.2d, v1.2d
-	WORD $0x6e62fdc2 // fdiv v2.2d, v14.2d, v2.2d
-	WORD $0x6e63fde3 // fdiv v3.2d, v15.2d, v3.2d
-	WORD $0x6e60fd80 // fdiv v0.2d, v12.2d, v0.2d
-	WORD $0x6e61dc28 // fmul v8.2d, v1.2d, v1.2d
-	WORD $0x6e62dc49 // fmul v9.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6a // fmul v10.2d, v3.2d, v3.2d
-	WORD $0x6e60dc0b // fmul v11.2d, v0.2d, v0.2d
-	FLDPQ -192(R5), (F16, F17)
-	FLDPQ -192(R5), (F18, F19)
-	FMOVQ -224(R5), F20
-	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
-	WORD $0x4e69ce91 // fmla v17.2d, v20.2d, v9.2d
-	WORD $0x4e6ace92 // fmla v18.2d, v20.2d, v10.2d
-	WORD $0x4e6bce93 // fmla v19.2d, v20.2d, v11.2d
-	FLDPQ -160(R5), (F20, F21)
-	FLDPQ -160(R5), (F22, F23)
-	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
-	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
-	WORD $0x4e6ace56 // fmla v22.2d, v18.2d, v10.2d
-	WORD $0x4e6bce77 // fmla v23.2d, v19.2d, v11.2d
-	FLDPQ -128(R5), (F16, F17)
-	FLDPQ -128(R5), (F18, F19)
-	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
-	WORD $0x4e6aced2 // fmla v18.2d, v22.2d, v10.2d
-	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
-	FLDPQ -96(R5), (F20, F21)
-	FLDPQ -96(R5), (F22, F23)
-	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
-	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
-	WORD $0x4e6ace56 // fmla v22.2d, v18.2d, v10.2d
-	WORD $0x4e6bce77 // fmla v23.2d, v19.2d, v11.2d
-	FLDPQ -64(R5), (F16, F17)
-	FLDPQ -64(R5), (F18, F19)
-	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
-	WORD $0x4e6aced2 // fmla v18.2d, v22.2d, v10.2d
-	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
-	FLDPQ -32(R5), (F20, F21)
-	FLDPQ -32(R5), (F22, F23)
-	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
-	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
-	WORD $0x4e6ace56 // fmla v22.2d, v18.2d, v10.2d
-	WORD $0x4e6bce77 // fmla v23.2d, v19.2d, v11.2d
-	VMOV V13.B16, V16.B16
-	VMOV V14.B16, V17.B16
-	VMOV V15.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	WORD $0x4ee8ce90 // fmls v16.2d, v20.2d, v8.2d
-	WORD $0x4ee9ceb1 // fmls v17.2d, v21.2d, v9.2d
-	WORD $0x4eeaced2 // fmls v18.2d, v22.2d, v10.2d
-	WORD $0x4eebcef3 // fmls v19.2d, v23.2d, v11.2d
-	WORD $0x4ee1ce0d // fmls v13.2d, v16.2d, v1.2d
-	WORD $0x4ee2ce2e // fmls v14.2d, v17.2d, v2.2d
-	WORD $0x4ee3ce4f // fmls v15.2d, v18.2d, v3.2d
-	WORD $0x4ee0ce6c // fmls v12.2d, v19.2d, v0.2d
-	FMOVQ -928(R5), F0
-	WORD $0x4ee08481 // add v1.2d, v4.2d, v0.2d
-	WORD $0x4ee084a2 // add v2.2d, v5.2d, v0.2d
-	WORD $0x4ee084c3 // add v3.2d, v6.2d, v0.2d
-	WORD $0x4ee084e0 // add v0.2d, v7.2d, v0.2d
-	FMOVQ (R5), F4
-	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
-	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
-	FMOVQ -832(R5), F4
-	WORD $0x4e64cc2d // fmla v13.2d, v1.2d, v4.2d
-	WORD $0x4e64cc4e // fmla v14.2d, v2.2d, v4.2d
-	WORD $0x4e64cc6f // fmla v15.2d, v3.2d, v4.2d
-	WORD $0x4e64cc0c // fmla v12.2d, v0.2d, v4.2d
-	FMOVQ -864(R5), F4
-	WORD $0x4e64cc2d // fmla v13.2d, v1.2d, v4.2d
-	WORD $0x4e64cc4e // fmla v14.2d, v2.2d, v4.2d
-	WORD $0x4e64cc6f // fmla v15.2d, v3.2d, v4.2d
-	WORD $0x4e64cc0c // fmla v12.2d, v0.2d, v4.2d
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	FMOVQ 256(R5), F4
-	WORD $0x6ee4e405 // fcmgt v5.2d, v0.2d, v4.2d
-	WORD $0x6ee4e426 // fcmgt v6.2d, v1.2d, v4.2d
-	WORD $0x6ee4e447 // fcmgt v7.2d, v2.2d, v4.2d
-	WORD $0x6ee4e464 // fcmgt v4.2d, v3.2d, v4.2d
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	FMOVQ -288(R5), F8
-	WORD $0x4ee88409 // add v9.2d, v0.2d, v8.2d
-	WORD $0x4ee8842a // add v10.2d, v1.2d, v8.2d
-	WORD $0x4ee8844b // add v11.2d, v2.2d, v8.2d
-	WORD $0x4ee88468 // add v8.2d, v3.2d, v8.2d
-	WORD $0x6f4c0529 // ushr v9.2d, v9.2d, #52
-	WORD $0x6f4c054a // ushr v10.2d, v10.2d, #52
-	WORD $0x6f4c056b // ushr v11.2d, v11.2d, #52
-	WORD $0x6f4c0508 // ushr v8.2d, v8.2d, #52
-	FMOVQ -480(R5), F16
-	WORD $0x4ef08400 // add v0.2d, v0.2d, v16.2d
-	WORD $0x4ef08421 // add v1.2d, v1.2d, v16.2d
-	WORD $0x4ef08442 // add v2.2d, v2.2d, v16.2d
-	WORD $0x4ef08463 // add v3.2d, v3.2d, v16.2d
-	WORD $0x4f745530 // shl v16.2d, v9.2d, #52
-	WORD $0x4f745551 // shl v17.2d, v10.2d, #52
-	WORD $0x4f745572 // shl v18.2d, v11.2d, #52
-	WORD $0x4f745513 // shl v19.2d, v8.2d, #52
-	WORD $0x6ef08400 // sub v0.2d, v0.2d, v16.2d
-	WORD $0x6ef18421 // sub v1.2d, v1.2d, v17.2d
-	WORD $0x6ef28442 // sub v2.2d, v2.2d, v18.2d
-	WORD $0x6ef38463 // sub v3.2d, v3.2d, v19.2d
-	FMOVQ -480(R5), F16
-	WORD $0x4ef0d400 // fsub v0.2d, v0.2d, v16.2d
-	WORD $0x4ef0d421 // fsub v1.2d, v1.2d, v16.2d
-	WORD $0x4ef0d442 // fsub v2.2d, v2.2d, v16.2d
-	WORD $0x4ef0d463 // fsub v3.2d, v3.2d, v16.2d
-	FMOVQ -256(R5), F16
-	WORD $0x4e70d411 // fadd v17.2d, v0.2d, v16.2d
-	WORD $0x4e70d432 // fadd v18.2d, v1.2d, v16.2d
-	WORD $0x4e70d453 // fadd v19.2d, v2.2d, v16.2d
-	WORD $0x4e70d470 // fadd v16.2d, v3.2d, v16.2d
-	WORD $0x6e71fc11 // fdiv v17.2d, v0.2d, v17.2d
-	WORD $0x6e72fc32 // fdiv v18.2d, v1.2d, v18.2d
-	WORD $0x6e73fc53 // fdiv v19.2d, v2.2d, v19.2d
-	WORD $0x6e70fc70 // fdiv v16.2d, v3.2d, v16.2d
-	WORD $0x6e71de34 // fmul v20.2d, v17.2d, v17.2d
-	WORD $0x6e72de55 // fmul v21.2d, v18.2d, v18.2d
-	WORD $0x6e73de76 // fmul v22.2d, v19.2d, v19.2d
-	WORD $0x6e70de17 // fmul v23.2d, v16.2d, v16.2d
-	FLDPQ -192(R5), (F24, F25)
-	FLDPQ -192(R5), (F26, F27)
-	FMOVQ -224(R5), F28
-	WORD $0x4e74cf98 // fmla v24.2d, v28.2d, v20.2d
-	WORD $0x4e75cf99 // fmla v25.2d, v28.2d, v21.2d
-	WORD $0x4e76cf9a // fmla v26.2d, v28.2d, v22.2d
-	WORD $0x4e77cf9b // fmla v27.2d, v28.2d, v23.2d
-	FLDPQ -160(R5), (F28, F29)
-	FLDPQ -160(R5), (F30, F31)
-	WORD $0x4e74cf1c // fmla v28.2d, v24.2d, v20.2d
-	WORD $0x4e75cf3d // fmla v29.2d, v25.2d, v21.2d
-	WORD $0x4e76cf5e // fmla v30.2d, v26.2d, v22.2d
-	WORD $0x4e77cf7f // fmla v31.2d, v27.2d, v23.2d
-	FLDPQ -128(R5), (F24, F25)
-	FLDPQ -128(R5), (F26, F27)
-	WORD $0x4e74cf98 // fmla v24.2d, v28.2d, v20.2d
-	WORD $0x4e75cfb9 // fmla v25.2d, v29.2d, v21.2d
-	WORD $0x4e76cfda // fmla v26.2d, v30.2d, v22.2d
-	WORD $0x4e77cffb // fmla v27.2d, v31.2d, v23.2d
-	FLDPQ -96(R5), (F28, F29)
-	FLDPQ -96(R5), (F30, F31)
-	WORD $0x4e74cf1c // fmla v28.2d, v24.2d, v20.2d
-	WORD $0x4e75cf3d // fmla v29.2d, v25.2d, v21.2d
-	WORD $0x4e76cf5e // fmla v30.2d, v26.2d, v22.2d
-	WORD $0x4e77cf7f // fmla v31.2d, v27.2d, v23.2d
-	FLDPQ -64(R5), (F24, F25)
-	FLDPQ -64(R5), (F26, F27)
-	WORD $0x4e74cf98 // fmla v24.2d, v28.2d, v20.2d
-	WORD $0x4e75cfb9 // fmla v25.2d, v29.2d, v21.2d
-	WORD $0x4e76cfda // fmla v26.2d, v30.2d, v22.2d
-	WORD $0x4e77cffb // fmla v27.2d, v31.2d, v23.2d
-	FLDPQ -32(R5), (F28, F29)
-	FLDPQ -32(R5), (F30, F31)
-	WORD $0x4e74cf1c // fmla v28.2d, v24.2d, v20.2d
-	WORD $0x4e75cf3d // fmla v29.2d, v25.2d, v21.2d
-	WORD $0x4e76cf5e // fmla v30.2d, v26.2d, v22.2d
-	WORD $0x4e77cf7f // fmla v31.2d, v27.2d, v23.2d
-	VMOV V0.B16, V24.B16
-	VMOV V1.B16, V25.B16
-	VMOV V2.B16, V26.B16
-	VMOV V3.B16, V27.B16
-	WORD $0x4ef4cf98 // fmls v24.2d, v28.2d, v20.2d
-	WORD $0x4ef5cfb9 // fmls v25.2d, v29.2d, v21.2d
-	WORD $0x4ef6cfda // fmls v26.2d, v30.2d, v22.2d
-	WORD $0x4ef7cffb // fmls v27.2d, v31.2d, v23.2d
-	WORD $0x4ef1cf00 // fmls v0.2d, v24.2d, v17.2d
-	WORD $0x4ef2cf21 // fmls v1.2d, v25.2d, v18.2d
-	WORD $0x4ef3cf42 // fmls v2.2d, v26.2d, v19.2d
-	WORD $0x4ef0cf63 // fmls v3.2d, v27.2d, v16.2d
-	FMOVQ -928(R5), F16
-	WORD $0x4ef08529 // add v9.2d, v9.2d, v16.2d
-	WORD $0x4ef0854a // add v10.2d, v10.2d, v16.2d
-	WORD $0x4ef0856b // add v11.2d, v11.2d, v16.2d
-	WORD $0x4ef08508 // add v8.2d, v8.2d, v16.2d
-	FMOVQ (R5), F16
-	WORD $0x4ef0d529 // fsub v9.2d, v9.2d, v16.2d
-	WORD $0x4ef0d54a // fsub v10.2d, v10.2d, v16.2d
-	WORD $0x4ef0d56b // fsub v11.2d, v11.2d, v16.2d
-	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
-	FMOVQ -864(R5), F16
-	WORD $0x4e70cd20 // fmla v0.2d, v9.2d, v16.2d
-	WORD $0x4e70cd41 // fmla v1.2d, v10.2d, v16.2d
-	WORD $0x4e70cd62 // fmla v2.2d, v11.2d, v16.2d
-	WORD $0x4e70cd03 // fmla v3.2d, v8.2d, v16.2d
-	WORD $0x6e6d1c05 // bsl v5.16b, v0.16b, v13.16b
-	WORD $0x6e6e1c26 // bsl v6.16b, v1.16b, v14.16b
-	WORD $0x6e6f1c47 // bsl v7.16b, v2.16b, v15.16b
-	WORD $0x6e6c1c64 // bsl v4.16b, v3.16b, v12.16b
-	FMOVQ -480(R5), F8
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	WORD $0x4e60d500 // fadd v0.2d, v8.2d, v0.2d
-	WORD $0x4e61d501 // fadd v1.2d, v8.2d, v1.2d
-	WORD $0x4e62d502 // fadd v2.2d, v8.2d, v2.2d
-	WORD $0x4e63d503 // fadd v3.2d, v8.2d, v3.2d
-	FMOVQ 128(R5), F8
-	WORD $0x6ee0e509 // fcmgt v9.2d, v8.2d, v0.2d
-	WORD $0x6ee1e50a // fcmgt v10.2d, v8.2d, v1.2d
-	WORD $0x6ee2e50b // fcmgt v11.2d, v8.2d, v2.2d
-	WORD $0x6ee3e508 // fcmgt v8.2d, v8.2d, v3.2d
-	WORD $0x6e601ca9 // bsl v9.16b, v5.16b, v0.16b
-	WORD $0x6e611cca // bsl v10.16b, v6.16b, v1.16b
-	WORD $0x6e621ceb // bsl v11.16b, v7.16b, v2.16b
-	WORD $0x6e631c88 // bsl v8.16b, v4.16b, v3.16b
-	WORD $0x6f00e404 // movi v4.2d, #0x0
-	WORD $0x6ee0e485 // fcmgt v5.2d, v4.2d, v0.2d
-	WORD $0x6ee1e486 // fcmgt v6.2d, v4.2d, v1.2d
-	WORD $0x6ee2e487 // fcmgt v7.2d, v4.2d, v2.2d
-	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
-	FMOVQ 160(R5), F12
-	WORD $0x6e691d85 // bsl v5.16b, v12.16b, v9.16b
-	WORD $0x6e6a1d86 // bsl v6.16b, v12.16b, v10.16b
-	WORD $0x6e6b1d87 // bsl v7.16b, v12.16b, v11.16b
-	WORD $0x6e681d84 // bsl v4.16b, v12.16b, v8.16b
-	WORD $0x6f00e408 // movi v8.2d, #0x0
-	WORD $0x4e60e500 // fcmeq v0.2d, v8.2d, v0.2d
-	WORD $0x4e61e501 // fcmeq v1.2d, v8.2d, v1.2d
-	WORD $0x4e62e502 // fcmeq v2.2d, v8.2d, v2.2d
-	WORD $0x4e63e503 // fcmeq v3.2d, v8.2d, v3.2d
-	FMOVQ 192(R5), F8
-	WORD $0x6e651d00 // bsl v0.16b, v8.16b, v5.16b
-	WORD $0x6e661d01 // bsl v1.16b, v8.16b, v6.16b
-	WORD $0x6e671d02 // bsl v2.16b, v8.16b, v7.16b
-	WORD $0x6e641d03 // bsl v3.16b, v8.16b, v4.16b
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-	JMP resume4
-
-careful7:
-	SUB R10, R7
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	FMOVQ -480(R5), F8
-	VLD1 (R7), [V4.D2, V5.D2, V6.D2, V7.D2]
-	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
-	WORD $0x4e65d505 // fadd v5.2d, v8.2d, v5.2d
-	WORD $0x4e66d506 // fadd v6.2d, v8.2d, v6.2d
-	WORD $0x4e67d507 // fadd v7.2d, v8.2d, v7.2d
-	FMOVQ -288(R5), F8
-	WORD $0x4ee88484 // add v4.2d, v4.2d, v8.2d
-	WORD $0x4ee884a5 // add v5.2d, v5.2d, v8.2d
-	WORD $0x4ee884c6 // add v6.2d, v6.2d, v8.2d
-	WORD $0x4ee884e7 // add v7.2d, v7.2d, v8.2d
-	WORD $0x6f4c0484 // ushr v4.2d, v4.2d, #52
-	WORD $0x6f4c04a5 // ushr v5.2d, v5.2d, #52
-	WORD $0x6f4c04c6 // ushr v6.2d, v6.2d, #52
-	WORD $0x6f4c04e7 // ushr v7.2d, v7.2d, #52
-	WORD $0x4f745488 // shl v8.2d, v4.2d, #52
-	WORD $0x4f7454a9 // shl v9.2d, v5.2d, #52
-	WORD $0x4f7454ca // shl v10.2d, v6.2d, #52
-	WORD $0x4f7454eb // shl v11.2d, v7.2d, #52
-	FMOVQ 224(R5), F12
-	WORD $0x6ee88588 // sub v8.2d, v12.2d, v8.2d
-	WORD $0x6ee98589 // sub v9.2d, v12.2d, v9.2d
-	WORD $0x6eea858a // sub v10.2d, v12.2d, v10.2d
-	WORD $0x6eeb858b // sub v11.2d, v12.2d, v11.2d
-	FMOVQ -480(R5), F12
-	WORD $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
-	WORD $0x4eecd52e // fsub v14.2d, v9.2d, v12.2d
-	WORD $0x4eecd54f // fsub v15.2d, v10.2d, v12.2d
-	WORD $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
-	WORD $0x4e60cd0d // fmla v13.2d, v8.2d, v0.2d
-	WORD $0x4e61cd2e // fmla v14.2d, v9.2d, v1.2d
-	WORD $0x4e62cd4f // fmla v15.2d, v10.2d, v2.2d
-	WORD $0x4e63cd6c // fmla v12.2d, v11.2d, v3.2d
-	FMOVQ -256(R5), F0
-	WORD $0x4e60d5a1 // fadd v1.2d, v13.2d, v0.2d
-	WORD $0x4e60d5c2 // fadd v2.2d, v14.2d, v0.2d
-	WORD $0x4e60d5e3 // fadd v3.2d, v15.2d, v0.2d
-	WORD $0x4e60d580 // fadd v0.2d, v12.2d, v0.2d
-	WORD $0x6e61fda1 // fdiv v1.2d, v13.2d, v1.2d
-	WORD $0x6e62fdc2 // fdiv v2.2d, v14.2d, v2.2d
-	WORD $0x6e63fde3 // fdiv v3.2d, v15.2d, v3.2d
-	WORD $0x6e60fd80 // fdiv v0.2d, v12.2d, v0.2d
-	WORD $0x6e61dc28 // fmul v8.2d, v1.2d, v1.2d
-	WORD $0x6e62dc49 // fmul v9.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6a // fmul v10.2d, v3.2d, v3.2d
-	WORD $0x6e60dc0b // fmul v11.2d, v0.2d, v0.2d
-	FLDPQ -192(R5), (F16, F17)
-	FLDPQ -192(R5), (F18, F19)
-	FMOVQ -224(R5), F20
-	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
-	WORD $0x4e69ce91 // fmla v17.2d, v20.2d, v9.2d
-	WORD $0x4e6ace92 // fmla v18.2d, v20.2d, v10.2d
-	WORD $0x4e6bce93 // fmla v19.2d, v20.2d, v11.2d
-	FLDPQ -160(R5), (F20, F21)
-	FLDPQ -160(R5), (F22, F23)
-	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
-	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
-	WORD $0x4e6ace56 // fmla v22.2d, v18.2d, v10.2d
-	WORD $0x4e6bce77 // fmla v23.2d, v19.2d, v11.2d
-	FLDPQ -128(R5), (F16, F17)
-	FLDPQ -128(R5), (F18, F19)
-	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
-	WORD $0x4e6aced2 // fmla v18.2d, v22.2d, v10.2d
-	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
-	FLDPQ -96(R5), (F20, F21)
-	FLDPQ -96(R5), (F22, F23)
-	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
-	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
-	WORD $0x4e6ace56 // fmla v22.2d, v18.2d, v10.2d
-	WORD $0x4e6bce77 // fmla v23.2d, v19.2d, v11.2d
-	FLDPQ -64(R5), (F16, F17)
-	FLDPQ -64(R5), (F18, F19)
-	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
-	WORD $0x4e6aced2 // fmla v18.2d, v22.2d, v10.2d
-	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
-	FLDPQ -32(R5), (F20, F21)
-	FLDPQ -32(R5), (F22, F23)
-	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
-	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
-	WORD $0x4e6ace56 // fmla v22.2d, v18.2d, v10.2d
-	WORD $0x4e6bce77 // fmla v23.2d, v19.2d, v11.2d
-	VMOV V13.B16, V16.B16
-	VMOV V14.B16, V17.B16
-	VMOV V15.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	WORD $0x4ee8ce90 // fmls v16.2d, v20.2d, v8.2d
-	WORD $0x4ee9ceb1 // fmls v17.2d, v21.2d, v9.2d
-	WORD $0x4eeaced2 // fmls v18.2d, v22.2d, v10.2d
-	WORD $0x4eebcef3 // fmls v19.2d, v23.2d, v11.2d
-	WORD $0x4ee1ce0d // fmls v13.2d, v16.2d, v1.2d
-	WORD $0x4ee2ce2e // fmls v14.2d, v17.2d, v2.2d
-	WORD $0x4ee3ce4f // fmls v15.2d, v18.2d, v3.2d
-	WORD $0x4ee0ce6c // fmls v12.2d, v19.2d, v0.2d
-	FMOVQ -928(R5), F0
-	WORD $0x4ee08481 // add v1.2d, v4.2d, v0.2d
-	WORD $0x4ee084a2 // add v2.2d, v5.2d, v0.2d
-	WORD $0x4ee084c3 // add v3.2d, v6.2d, v0.2d
-	WORD $0x4ee084e0 // add v0.2d, v7.2d, v0.2d
-	FMOVQ (R5), F4
-	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
-	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
-	FMOVQ -832(R5), F4
-	WORD $0x4e64cc2d // fmla v13.2d, v1.2d, v4.2d
-	WORD $0x4e64cc4e // fmla v14.2d, v2.2d, v4.2d
-	WORD $0x4e64cc6f // fmla v15.2d, v3.2d, v4.2d
-	WORD $0x4e64cc0c // fmla v12.2d, v0.2d, v4.2d
-	FMOVQ -864(R5), F4
-	WORD $0x4e64cc2d // fmla v13.2d, v1.2d, v4.2d
-	WORD $0x4e64cc4e // fmla v14.2d, v2.2d, v4.2d
-	WORD $0x4e64cc6f // fmla v15.2d, v3.2d, v4.2d
-	WORD $0x4e64cc0c // fmla v12.2d, v0.2d, v4.2d
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	FMOVQ 256(R5), F4
-	WORD $0x6ee4e405 // fcmgt v5.2d, v0.2d, v4.2d
-	WORD $0x6ee4e426 // fcmgt v6.2d, v1.2d, v4.2d
-	WORD $0x6ee4e447 // fcmgt v7.2d, v2.2d, v4.2d
-	WORD $0x6ee4e464 // fcmgt v4.2d, v3.2d, v4.2d
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	FMOVQ -288(R5), F8
-	WORD $0x4ee88409 // add v9.2d, v0.2d, v8.2d
-	WORD $0x4ee8842a // add v10.2d, v1.2d, v8.2d
-	WORD $0x4ee8844b // add v11.2d, v2.2d, v8.2d
-	WORD $0x4ee88468 // add v8.2d, v3.2d, v8.2d
-	WORD $0x6f4c0529 // ushr v9.2d, v9.2d, #52
-	WORD $0x6f4c054a // ushr v10.2d, v10.2d, #52
-	WORD $0x6f4c056b // ushr v11.2d, v11.2d, #52
-	WORD $0x6f4c0508 // ushr v8.2d, v8.2d, #52
-	FMOVQ -480(R5), F16
-	WORD $0x4ef08400 // add v0.2d, v0.2d, v16.2d
-	WORD $0x4ef08421 // add v1.2d, v1.2d, v16.2d
-	WORD $0x4ef08442 // add v2.2d, v2.2d, v16.2d
-	WORD $0x4ef08463 // add v3.2d, v3.2d, v16.2d
-	WORD $0x4f745530 // shl v16.2d, v9.2d, #52
-	WORD $0x4f745551 // shl v17.2d, v10.2d, #52
-	WORD $0x4f745572 // shl v18.2d, v11.2d, #52
-	WORD $0x4f745513 // shl v19.2d, v8.2d, #52
-	WORD $0x6ef08400 // sub v0.2d, v0.2d, v16.2d
-	WORD $0x6ef18421 // sub v1.2d, v1.2d, v17.2d
-	WORD $0x6ef28442 // sub v2.2d, v2.2d, v18.2d
-	WORD $0x6ef38463 // sub v3.2d, v3.2d, v19.2d
-	FMOVQ -480(R5), F16
-	WORD $0x4ef0d400 // fsub v0.2d, v0.2d, v16.2d
-	WORD $0x4ef0d421 // fsub v1.2d, v1.2d, v16.2d
-	WORD $0x4ef0d442 // fsub v2.2d, v2.2d, v16.2d
-	WORD $0x4ef0d463 // fsub v3.2d, v3.2d, v16.2d
-	FMOVQ -256(R5), F16
-	WORD $0x4e70d411 // fadd v17.2d, v0.2d, v16.2d
-	WORD $0x4e70d432 // fadd v18.2d, v1.2d, v16.2d
-	WORD $0x4e70d453 // fadd v19.2d, v2.2d, v16.2d
-	WORD $0x4e70d470 // fadd v16.2d, v3.2d, v16.2d
-	WORD $0x6e71fc11 // fdiv v17.2d, v0.2d, v17.2d
-	WORD $0x6e72fc32 // fdiv v18.2d, v1.2d, v18.2d
-	WORD $0x6e73fc53 // fdiv v19.2d, v2.2d, v19.2d
-	WORD $0x6e70fc70 // fdiv v16.2d, v3.2d, v16.2d
-	WORD $0x6e71de34 // fmul v20.2d, v17.2d, v17.2d
-	WORD $0x6e72de55 // fmul v21.2d, v18.2d, v18.2d
-	WORD $0x6e73de76 // fmul v22.2d, v19.2d, v19.2d
-	WORD $0x6e70de17 // fmul v23.2d, v16.2d, v16.2d
-	FLDPQ -192(R5), (F24, F25)
-	FLDPQ -192(R5), (F26, F27)
-	FMOVQ -224(R5), F28
-	WORD $0x4e74cf98 // fmla v24.2d, v28.2d, v20.2d
-	WORD $0x4e75cf99 // fmla v25.2d, v28.2d, v21.2d
-	WORD $0x4e76cf9a // fmla v26.2d, v28.2d, v22.2d
-	WORD $0x4e77cf9b // fmla v27.2d, v28.2d, v23.2d
-	FLDPQ -160(R5), (F28, F29)
-	FLDPQ -160(R5), (F30, F31)
-	WORD $0x4e74cf1c // fmla v28.2d, v24.2d, v20.2d
-	WORD $0x4e75cf3d // fmla v29.2d, v25.2d, v21.2d
-	WORD $0x4e76cf5e // fmla v30.2d, v26.2d, v22.2d
-	WORD $0x4e77cf7f // fmla v31.2d, v27.2d, v23.2d
-	FLDPQ -128(R5), (F24, F25)
-	FLDPQ -128(R5), (F26, F27)
-	WORD $0x4e74cf98 // fmla v24.2d, v28.2d, v20.2d
-	WORD $0x4e75cfb9 // fmla v25.2d, v29.2d, v21.2d
-	WORD $0x4e76cfda // fmla v26.2d, v30.2d, v22.2d
-	WORD $0x4e77cffb // fmla v27.2d, v31.2d, v23.2d
-	FLDPQ -96(R5), (F28, F29)
-	FLDPQ -96(R5), (F30, F31)
-	WORD $0x4e74cf1c // fmla v28.2d, v24.2d, v20.2d
-	WORD $0x4e75cf3d // fmla v29.2d, v25.2d, v21.2d
-	WORD $0x4e76cf5e // fmla v30.2d, v26.2d, v22.2d
-	WORD $0x4e77cf7f // fmla v31.2d, v27.2d, v23.2d
-	FLDPQ -64(R5), (F24, F25)
-	FLDPQ -64(R5), (F26, F27)
-	WORD $0x4e74cf98 // fmla v24.2d, v28.2d, v20.2d
-	WORD $0x4e75cfb9 // fmla v25.2d, v29.2d, v21.2d
-	WORD $0x4e76cfda // fmla v26.2d, v30.2d, v22.2d
-	WORD $0x4e77cffb // fmla v27.2d, v31.2d, v23.2d
-	FLDPQ -32(R5), (F28, F29)
-	FLDPQ -32(R5), (F30, F31)
-	WORD $0x4e74cf1c // fmla v28.2d, v24.2d, v20.2d
-	WORD $0x4e75cf3d // fmla v29.2d, v25.2d, v21.2d
-	WORD $0x4e76cf5e // fmla v30.2d, v26.2d, v22.2d
-	WORD $0x4e77cf7f // fmla v31.2d, v27.2d, v23.2d
-	VMOV V0.B16, V24.B16
-	VMOV V1.B16, V25.B16
-	VMOV V2.B16, V26.B16
-	VMOV V3.B16, V27.B16
-	WORD $0x4ef4cf98 // fmls v24.2d, v28.2d, v20.2d
-	WORD $0x4ef5cfb9 // fmls v25.2d, v29.2d, v21.2d
-	WORD $0x4ef6cfda // fmls v26.2d, v30.2d, v22.2d
-	WORD $0x4ef7cffb // fmls v27.2d, v31.2d, v23.2d
-	WORD $0x4ef1cf00 // fmls v0.2d, v24.2d, v17.2d
-	WORD $0x4ef2cf21 // fmls v1.2d, v25.2d, v18.2d
-	WORD $0x4ef3cf42 // fmls v2.2d, v26.2d, v19.2d
-	WORD $0x4ef0cf63 // fmls v3.2d, v27.2d, v16.2d
-	FMOVQ -928(R5), F16
-	WORD $0x4ef08529 // add v9.2d, v9.2d, v16.2d
-	WORD $0x4ef0854a // add v10.2d, v10.2d, v16.2d
-	WORD $0x4ef0856b // add v11.2d, v11.2d, v16.2d
-	WORD $0x4ef08508 // add v8.2d, v8.2d, v16.2d
-	FMOVQ (R5), F16
-	WORD $0x4ef0d529 // fsub v9.2d, v9.2d, v16.2d
-	WORD $0x4ef0d54a // fsub v10.2d, v10.2d, v16.2d
-	WORD $0x4ef0d56b // fsub v11.2d, v11.2d, v16.2d
-	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
-	FMOVQ -864(R5), F16
-	WORD $0x4e70cd20 // fmla v0.2d, v9.2d, v16.2d
-	WORD $0x4e70cd41 // fmla v1.2d, v10.2d, v16.2d
-	WORD $0x4e70cd62 // fmla v2.2d, v11.2d, v16.2d
-	WORD $0x4e70cd03 // fmla v3.2d, v8.2d, v16.2d
-	WORD $0x6e6d1c05 // bsl v5.16b, v0.16b, v13.16b
-	WORD $0x6e6e1c26 // bsl v6.16b, v1.16b, v14.16b
-	WORD $0x6e6f1c47 // bsl v7.16b, v2.16b, v15.16b
-	WORD $0x6e6c1c64 // bsl v4.16b, v3.16b, v12.16b
-	FMOVQ -480(R5), F8
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	WORD $0x4e60d500 // fadd v0.2d, v8.2d, v0.2d
-	WORD $0x4e61d501 // fadd v1.2d, v8.2d, v1.2d
-	WORD $0x4e62d502 // fadd v2.2d, v8.2d, v2.2d
-	WORD $0x4e63d503 // fadd v3.2d, v8.2d, v3.2d
-	FMOVQ 128(R5), F8
-	WORD $0x6ee0e509 // fcmgt v9.2d, v8.2d, v0.2d
-	WORD $0x6ee1e50a // fcmgt v10.2d, v8.2d, v1.2d
-	WORD $0x6ee2e50b // fcmgt v11.2d, v8.2d, v2.2d
-	WORD $0x6ee3e508 // fcmgt v8.2d, v8.2d, v3.2d
-	WORD $0x6e601ca9 // bsl v9.16b, v5.16b, v0.16b
-	WORD $0x6e611cca // bsl v10.16b, v6.16b, v1.16b
-	WORD $0x6e621ceb // bsl v11.16b, v7.16b, v2.16b
-	WORD $0x6e631c88 // bsl v8.16b, v4.16b, v3.16b
-	WORD $0x6f00e404 // movi v4.2d, #0x0
-	WORD $0x6ee0e485 // fcmgt v5.2d, v4.2d, v0.2d
-	WORD $0x6ee1e486 // fcmgt v6.2d, v4.2d, v1.2d
-	WORD $0x6ee2e487 // fcmgt v7.2d, v4.2d, v2.2d
-	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
-	FMOVQ 160(R5), F12
-	WORD $0x6e691d85 // bsl v5.16b, v12.16b, v9.16b
-	WORD $0x6e6a1d86 // bsl v6.16b, v12.16b, v10.16b
-	WORD $0x6e6b1d87 // bsl v7.16b, v12.16b, v11.16b
-	WORD $0x6e681d84 // bsl v4.16b, v12.16b, v8.16b
-	WORD $0x6f00e408 // movi v8.2d, #0x0
-	WORD $0x4e60e500 // fcmeq v0.2d, v8.2d, v0.2d
-	WORD $0x4e61e501 // fcmeq v1.2d, v8.2d, v1.2d
-	WORD $0x4e62e502 // fcmeq v2.2d, v8.2d, v2.2d
-	WORD $0x4e63e503 // fcmeq v3.2d, v8.2d, v3.2d
-	FMOVQ 192(R5), F8
-	WORD $0x6e651d00 // bsl v0.16b, v8.16b, v5.16b
-	WORD $0x6e661d01 // bsl v1.16b, v8.16b, v6.16b
-	WORD $0x6e671d02 // bsl v2.16b, v8.16b, v7.16b
-	WORD $0x6e641d03 // bsl v3.16b, v8.16b, v4.16b
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-	ADD R9, R6, R6
-	ADD R10, R7, R7
-	JMP resume8
-
-TEXT ·AddNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
-	MADD R2, R7, R8, R7
-	LDP Call_B+Operand_base+0(R0), (R8, R9)
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
 	MADD R2, R8, R9, R8
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1 (R8), [V4.D2, V5.D2, V6.D2, V7.D2]
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	WORD $0x4ee0f804 // fabs v4.2d, v0.2d
+	WORD $0x4ee0f825 // fabs v5.2d, v1.2d
+	WORD $0x4ee0f846 // fabs v6.2d, v2.2d
+	WORD $0x4ee0f867 // fabs v7.2d, v3.2d
+	FMOVQ 64(R5), F8
+	WORD $0x6ee4e504 // fcmgt v4.2d, v8.2d, v4.2d
+	WORD $0x6ee5e505 // fcmgt v5.2d, v8.2d, v5.2d
+	WORD $0x6ee6e506 // fcmgt v6.2d, v8.2d, v6.2d
+	WORD $0x6ee7e507 // fcmgt v7.2d, v8.2d, v7.2d
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD $0x6eb1a884 // uminv s4, v4.4s
+	FMOVS F4, R9
+	CBZW R9, careful3
+	FLDPQ 96(R5), (F4, F5)
+	FLDPQ 96(R5), (F6, F7)
+	FMOVQ 128(R5), F8
+	WORD $0x4e68cc04 // fmla v4.2d, v0.2d, v8.2d
+	WORD $0x4e68cc25 // fmla v5.2d, v1.2d, v8.2d
+	WORD $0x4e68cc46 // fmla v6.2d, v2.2d, v8.2d
+	WORD $0x4e68cc67 // fmla v7.2d, v3.2d, v8.2d
+	FMOVQ 96(R5), F8
+	WORD $0x4ee8d489 // fsub v9.2d, v4.2d, v8.2d
+	WORD $0x4ee8d4aa // fsub v10.2d, v5.2d, v8.2d
+	WORD $0x4ee8d4cb // fsub v11.2d, v6.2d, v8.2d
+	WORD $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
+	FMOVQ 160(R5), F12
+	WORD $0x4eeccd20 // fmls v0.2d, v9.2d, v12.2d
+	WORD $0x4eeccd41 // fmls v1.2d, v10.2d, v12.2d
+	WORD $0x4eeccd62 // fmls v2.2d, v11.2d, v12.2d
+	WORD $0x4eeccd03 // fmls v3.2d, v8.2d, v12.2d
+	FMOVQ 192(R5), F12
+	WORD $0x4eeccd20 // fmls v0.2d, v9.2d, v12.2d
+	WORD $0x4eeccd41 // fmls v1.2d, v10.2d, v12.2d
+	WORD $0x4eeccd62 // fmls v2.2d, v11.2d, v12.2d
+	WORD $0x4eeccd03 // fmls v3.2d, v8.2d, v12.2d
+	WORD $0x6e60dc08 // fmul v8.2d, v0.2d, v0.2d
+	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	FLDPQ 288(R5), (F12, F13)
+	FLDPQ 288(R5), (F14, F15)
+	FMOVQ 224(R5), F16
+	WORD $0x4e68ce0c // fmla v12.2d, v16.2d, v8.2d
+	WORD $0x4e69ce0d // fmla v13.2d, v16.2d, v9.2d
+	WORD $0x4e6ace0e // fmla v14.2d, v16.2d, v10.2d
+	WORD $0x4e6bce0f // fmla v15.2d, v16.2d, v11.2d
+	FLDPQ 320(R5), (F16, F17)
+	FLDPQ 320(R5), (F18, F19)
+	FMOVQ 256(R5), F20
+	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
+	WORD $0x4e69ce91 // fmla v17.2d, v20.2d, v9.2d
+	WORD $0x4e6ace92 // fmla v18.2d, v20.2d, v10.2d
+	WORD $0x4e6bce93 // fmla v19.2d, v20.2d, v11.2d
+	FLDPQ 352(R5), (F20, F21)
+	FLDPQ 352(R5), (F22, F23)
+	WORD $0x4e68cd94 // fmla v20.2d, v12.2d, v8.2d
+	WORD $0x4e69cdb5 // fmla v21.2d, v13.2d, v9.2d
+	WORD $0x4e6acdd6 // fmla v22.2d, v14.2d, v10.2d
+	WORD $0x4e6bcdf7 // fmla v23.2d, v15.2d, v11.2d
+	FLDPQ 384(R5), (F12, F13)
+	FLDPQ 384(R5), (F14, F15)
+	WORD $0x4e68ce0c // fmla v12.2d, v16.2d, v8.2d
+	WORD $0x4e69ce2d // fmla v13.2d, v17.2d, v9.2d
+	WORD $0x4e6ace4e // fmla v14.2d, v18.2d, v10.2d
+	WORD $0x4e6bce6f // fmla v15.2d, v19.2d, v11.2d
+	FLDPQ 416(R5), (F16, F17)
+	FLDPQ 416(R5), (F18, F19)
+	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
+	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
+	WORD $0x4e6aced2 // fmla v18.2d, v22.2d, v10.2d
+	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
+	FLDPQ 448(R5), (F20, F21)
+	FLDPQ 448(R5), (F22, F23)
+	WORD $0x4e68cd94 // fmla v20.2d, v12.2d, v8.2d
+	WORD $0x4e69cdb5 // fmla v21.2d, v13.2d, v9.2d
+	WORD $0x4e6acdd6 // fmla v22.2d, v14.2d, v10.2d
+	WORD $0x4e6bcdf7 // fmla v23.2d, v15.2d, v11.2d
+	FLDPQ 480(R5), (F12, F13)
+	FLDPQ 480(R5), (F14, F15)
+	WORD $0x4e68ce0c // fmla v12.2d, v16.2d, v8.2d
+	WORD $0x4e69ce2d // fmla v13.2d, v17.2d, v9.2d
+	WORD $0x4e6ace4e // fmla v14.2d, v18.2d, v10.2d
+	WORD $0x4e6bce6f // fmla v15.2d, v19.2d, v11.2d
+	FLDPQ 512(R5), (F16, F17)
+	FLDPQ 512(R5), (F18, F19)
+	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
+	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
+	WORD $0x4e6aced2 // fmla v18.2d, v22.2d, v10.2d
+	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
+	WORD $0x4e60cd90 // fmla v16.2d, v12.2d, v0.2d
+	WORD $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
+	WORD $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
+	WORD $0x4e63cdf3 // fmla v19.2d, v15.2d, v3.2d
+	WORD $0x4e70cd00 // fmla v0.2d, v8.2d, v16.2d
+	WORD $0x4e71cd21 // fmla v1.2d, v9.2d, v17.2d
+	WORD $0x4e72cd42 // fmla v2.2d, v10.2d, v18.2d
+	WORD $0x4e73cd63 // fmla v3.2d, v11.2d, v19.2d
+	FMOVQ 544(R5), F8
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x4ee48400 // add v0.2d, v0.2d, v4.2d
+	WORD $0x4ee58421 // add v1.2d, v1.2d, v5.2d
+	WORD $0x4ee68442 // add v2.2d, v2.2d, v6.2d
+	WORD $0x4ee78463 // add v3.2d, v3.2d, v7.2d
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+
+resume4:
 	MOVD Call_N+0(R0), R9
 	CMP $1, R9
 	BNE more1
 
 done2:
 	CMP R1, R0
-	BEQ done3
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	BEQ done5
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
-done3:
+done5:
 	RET
 
 more1:
@@ -2987,219 +423,2784 @@ more1:
 	BEQ done2
 	MOVD Call_Dst+Operand_step+0(R0), R10
 	MOVD Call_A+Operand_step+0(R0), R11
-	MOVD Call_B+Operand_step+0(R0), R12
-	ADD R10, R6, R6
-	ADD R11, R7, R7
-	ADD R12, R8, R8
+	ADD R10, R7, R7
+	ADD R11, R8, R8
 
-loop4:
-	VLD1.P (R7)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R8)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
+loop6:
+	VLD1.P (R8)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
+	WORD $0x4ee0f804 // fabs v4.2d, v0.2d
+	WORD $0x4ee0f825 // fabs v5.2d, v1.2d
+	WORD $0x4ee0f846 // fabs v6.2d, v2.2d
+	WORD $0x4ee0f867 // fabs v7.2d, v3.2d
+	FMOVQ 64(R5), F8
+	WORD $0x6ee4e504 // fcmgt v4.2d, v8.2d, v4.2d
+	WORD $0x6ee5e505 // fcmgt v5.2d, v8.2d, v5.2d
+	WORD $0x6ee6e506 // fcmgt v6.2d, v8.2d, v6.2d
+	WORD $0x6ee7e507 // fcmgt v7.2d, v8.2d, v7.2d
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD $0x6eb1a884 // uminv s4, v4.4s
+	FMOVS F4, R12
+	CBZW R12, careful7
+	FLDPQ 96(R5), (F4, F5)
+	FLDPQ 96(R5), (F6, F7)
+	FMOVQ 128(R5), F8
+	WORD $0x4e68cc04 // fmla v4.2d, v0.2d, v8.2d
+	WORD $0x4e68cc25 // fmla v5.2d, v1.2d, v8.2d
+	WORD $0x4e68cc46 // fmla v6.2d, v2.2d, v8.2d
+	WORD $0x4e68cc67 // fmla v7.2d, v3.2d, v8.2d
+	FMOVQ 96(R5), F8
+	WORD $0x4ee8d489 // fsub v9.2d, v4.2d, v8.2d
+	WORD $0x4ee8d4aa // fsub v10.2d, v5.2d, v8.2d
+	WORD $0x4ee8d4cb // fsub v11.2d, v6.2d, v8.2d
+	WORD $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
+	FMOVQ 160(R5), F12
+	WORD $0x4eeccd20 // fmls v0.2d, v9.2d, v12.2d
+	WORD $0x4eeccd41 // fmls v1.2d, v10.2d, v12.2d
+	WORD $0x4eeccd62 // fmls v2.2d, v11.2d, v12.2d
+	WORD $0x4eeccd03 // fmls v3.2d, v8.2d, v12.2d
+	FMOVQ 192(R5), F12
+	WORD $0x4eeccd20 // fmls v0.2d, v9.2d, v12.2d
+	WORD $0x4eeccd41 // fmls v1.2d, v10.2d, v12.2d
+	WORD $0x4eeccd62 // fmls v2.2d, v11.2d, v12.2d
+	WORD $0x4eeccd03 // fmls v3.2d, v8.2d, v12.2d
+	WORD $0x6e60dc08 // fmul v8.2d, v0.2d, v0.2d
+	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	FLDPQ 288(R5), (F12, F13)
+	FLDPQ 288(R5), (F14, F15)
+	FMOVQ 224(R5), F16
+	WORD $0x4e68ce0c // fmla v12.2d, v16.2d, v8.2d
+	WORD $0x4e69ce0d // fmla v13.2d, v16.2d, v9.2d
+	WORD $0x4e6ace0e // fmla v14.2d, v16.2d, v10.2d
+	WORD $0x4e6bce0f // fmla v15.2d, v16.2d, v11.2d
+	FLDPQ 320(R5), (F16, F17)
+	FLDPQ 320(R5), (F18, F19)
+	FMOVQ 256(R5), F20
+	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
+	WORD $0x4e69ce91 // fmla v17.2d, v20.2d, v9.2d
+	WORD $0x4e6ace92 // fmla v18.2d, v20.2d, v10.2d
+	WORD $0x4e6bce93 // fmla v19.2d, v20.2d, v11.2d
+	FLDPQ 352(R5), (F20, F21)
+	FLDPQ 352(R5), (F22, F23)
+	WORD $0x4e68cd94 // fmla v20.2d, v12.2d, v8.2d
+	WORD $0x4e69cdb5 // fmla v21.2d, v13.2d, v9.2d
+	WORD $0x4e6acdd6 // fmla v22.2d, v14.2d, v10.2d
+	WORD $0x4e6bcdf7 // fmla v23.2d, v15.2d, v11.2d
+	FLDPQ 384(R5), (F12, F13)
+	FLDPQ 384(R5), (F14, F15)
+	WORD $0x4e68ce0c // fmla v12.2d, v16.2d, v8.2d
+	WORD $0x4e69ce2d // fmla v13.2d, v17.2d, v9.2d
+	WORD $0x4e6ace4e // fmla v14.2d, v18.2d, v10.2d
+	WORD $0x4e6bce6f // fmla v15.2d, v19.2d, v11.2d
+	FLDPQ 416(R5), (F16, F17)
+	FLDPQ 416(R5), (F18, F19)
+	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
+	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
+	WORD $0x4e6aced2 // fmla v18.2d, v22.2d, v10.2d
+	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
+	FLDPQ 448(R5), (F20, F21)
+	FLDPQ 448(R5), (F22, F23)
+	WORD $0x4e68cd94 // fmla v20.2d, v12.2d, v8.2d
+	WORD $0x4e69cdb5 // fmla v21.2d, v13.2d, v9.2d
+	WORD $0x4e6acdd6 // fmla v22.2d, v14.2d, v10.2d
+	WORD $0x4e6bcdf7 // fmla v23.2d, v15.2d, v11.2d
+	FLDPQ 480(R5), (F12, F13)
+	FLDPQ 480(R5), (F14, F15)
+	WORD $0x4e68ce0c // fmla v12.2d, v16.2d, v8.2d
+	WORD $0x4e69ce2d // fmla v13.2d, v17.2d, v9.2d
+	WORD $0x4e6ace4e // fmla v14.2d, v18.2d, v10.2d
+	WORD $0x4e6bce6f // fmla v15.2d, v19.2d, v11.2d
+	FLDPQ 512(R5), (F16, F17)
+	FLDPQ 512(R5), (F18, F19)
+	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
+	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
+	WORD $0x4e6aced2 // fmla v18.2d, v22.2d, v10.2d
+	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
+	WORD $0x4e60cd90 // fmla v16.2d, v12.2d, v0.2d
+	WORD $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
+	WORD $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
+	WORD $0x4e63cdf3 // fmla v19.2d, v15.2d, v3.2d
+	WORD $0x4e70cd00 // fmla v0.2d, v8.2d, v16.2d
+	WORD $0x4e71cd21 // fmla v1.2d, v9.2d, v17.2d
+	WORD $0x4e72cd42 // fmla v2.2d, v10.2d, v18.2d
+	WORD $0x4e73cd63 // fmla v3.2d, v11.2d, v19.2d
+	FMOVQ 544(R5), F8
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x4ee48400 // add v0.2d, v0.2d, v4.2d
+	WORD $0x4ee58421 // add v1.2d, v1.2d, v5.2d
+	WORD $0x4ee68442 // add v2.2d, v2.2d, v6.2d
+	WORD $0x4ee78463 // add v3.2d, v3.2d, v7.2d
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R10)
+
+resume8:
+	SUBS $1, R9
+	BNE loop6
+	CMP R1, R0
+	BEQ done9
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
+
+done9:
+	RET
+
+careful3:
+	FMOVQ 576(R5), F4
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	WORD $0x6ee0e485 // fcmgt v5.2d, v4.2d, v0.2d
+	WORD $0x6ee1e486 // fcmgt v6.2d, v4.2d, v1.2d
+	WORD $0x6ee2e487 // fcmgt v7.2d, v4.2d, v2.2d
+	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
+	FMOVQ 608(R5), F8
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	WORD $0x4ee0f500 // fmin v0.2d, v8.2d, v0.2d
+	WORD $0x4ee1f501 // fmin v1.2d, v8.2d, v1.2d
+	WORD $0x4ee2f502 // fmin v2.2d, v8.2d, v2.2d
+	WORD $0x4ee3f503 // fmin v3.2d, v8.2d, v3.2d
+	WORD $0x4e651c00 // bic v0.16b, v0.16b, v5.16b
+	WORD $0x4e661c21 // bic v1.16b, v1.16b, v6.16b
+	WORD $0x4e671c42 // bic v2.16b, v2.16b, v7.16b
+	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
+	FLDPQ 96(R5), (F8, F9)
+	FLDPQ 96(R5), (F10, F11)
+	FMOVQ 128(R5), F12
+	WORD $0x4e6ccc08 // fmla v8.2d, v0.2d, v12.2d
+	WORD $0x4e6ccc29 // fmla v9.2d, v1.2d, v12.2d
+	WORD $0x4e6ccc4a // fmla v10.2d, v2.2d, v12.2d
+	WORD $0x4e6ccc6b // fmla v11.2d, v3.2d, v12.2d
+	FMOVQ 96(R5), F12
+	WORD $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
+	WORD $0x4eecd52e // fsub v14.2d, v9.2d, v12.2d
+	WORD $0x4eecd54f // fsub v15.2d, v10.2d, v12.2d
+	WORD $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
+	FMOVQ 160(R5), F16
+	WORD $0x4ef0cda0 // fmls v0.2d, v13.2d, v16.2d
+	WORD $0x4ef0cdc1 // fmls v1.2d, v14.2d, v16.2d
+	WORD $0x4ef0cde2 // fmls v2.2d, v15.2d, v16.2d
+	WORD $0x4ef0cd83 // fmls v3.2d, v12.2d, v16.2d
+	FMOVQ 192(R5), F16
+	WORD $0x4ef0cda0 // fmls v0.2d, v13.2d, v16.2d
+	WORD $0x4ef0cdc1 // fmls v1.2d, v14.2d, v16.2d
+	WORD $0x4ef0cde2 // fmls v2.2d, v15.2d, v16.2d
+	WORD $0x4ef0cd83 // fmls v3.2d, v12.2d, v16.2d
+	WORD $0x6e60dc0c // fmul v12.2d, v0.2d, v0.2d
+	WORD $0x6e61dc2d // fmul v13.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4e // fmul v14.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6f // fmul v15.2d, v3.2d, v3.2d
+	FLDPQ 288(R5), (F16, F17)
+	FLDPQ 288(R5), (F18, F19)
+	FMOVQ 224(R5), F20
+	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
+	WORD $0x4e6dce91 // fmla v17.2d, v20.2d, v13.2d
+	WORD $0x4e6ece92 // fmla v18.2d, v20.2d, v14.2d
+	WORD $0x4e6fce93 // fmla v19.2d, v20.2d, v15.2d
+	FLDPQ 320(R5), (F20, F21)
+	FLDPQ 320(R5), (F22, F23)
+	FMOVQ 256(R5), F24
+	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
+	WORD $0x4e6dcf15 // fmla v21.2d, v24.2d, v13.2d
+	WORD $0x4e6ecf16 // fmla v22.2d, v24.2d, v14.2d
+	WORD $0x4e6fcf17 // fmla v23.2d, v24.2d, v15.2d
+	FLDPQ 352(R5), (F24, F25)
+	FLDPQ 352(R5), (F26, F27)
+	WORD $0x4e6cce18 // fmla v24.2d, v16.2d, v12.2d
+	WORD $0x4e6dce39 // fmla v25.2d, v17.2d, v13.2d
+	WORD $0x4e6ece5a // fmla v26.2d, v18.2d, v14.2d
+	WORD $0x4e6fce7b // fmla v27.2d, v19.2d, v15.2d
+	FLDPQ 384(R5), (F16, F17)
+	FLDPQ 384(R5), (F18, F19)
+	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
+	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
+	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
+	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
+	FLDPQ 416(R5), (F20, F21)
+	FLDPQ 416(R5), (F22, F23)
+	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
+	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
+	WORD $0x4e6ecf56 // fmla v22.2d, v26.2d, v14.2d
+	WORD $0x4e6fcf77 // fmla v23.2d, v27.2d, v15.2d
+	FLDPQ 448(R5), (F24, F25)
+	FLDPQ 448(R5), (F26, F27)
+	WORD $0x4e6cce18 // fmla v24.2d, v16.2d, v12.2d
+	WORD $0x4e6dce39 // fmla v25.2d, v17.2d, v13.2d
+	WORD $0x4e6ece5a // fmla v26.2d, v18.2d, v14.2d
+	WORD $0x4e6fce7b // fmla v27.2d, v19.2d, v15.2d
+	FLDPQ 480(R5), (F16, F17)
+	FLDPQ 480(R5), (F18, F19)
+	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
+	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
+	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
+	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
+	FLDPQ 512(R5), (F20, F21)
+	FLDPQ 512(R5), (F22, F23)
+	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
+	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
+	WORD $0x4e6ecf56 // fmla v22.2d, v26.2d, v14.2d
+	WORD $0x4e6fcf77 // fmla v23.2d, v27.2d, v15.2d
+	WORD $0x4e60ce14 // fmla v20.2d, v16.2d, v0.2d
+	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
+	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
+	WORD $0x4e63ce77 // fmla v23.2d, v19.2d, v3.2d
+	WORD $0x4e74cd80 // fmla v0.2d, v12.2d, v20.2d
+	WORD $0x4e75cda1 // fmla v1.2d, v13.2d, v21.2d
+	WORD $0x4e76cdc2 // fmla v2.2d, v14.2d, v22.2d
+	WORD $0x4e77cde3 // fmla v3.2d, v15.2d, v23.2d
+	FMOVQ 544(R5), F12
+	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
+	WORD $0x4e6cd421 // fadd v1.2d, v1.2d, v12.2d
+	WORD $0x4e6cd442 // fadd v2.2d, v2.2d, v12.2d
+	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
+	WORD $0x6f7f050c // ushr v12.2d, v8.2d, #1
+	WORD $0x6f7f052d // ushr v13.2d, v9.2d, #1
+	WORD $0x6f7f054e // ushr v14.2d, v10.2d, #1
+	WORD $0x6f7f056f // ushr v15.2d, v11.2d, #1
+	WORD $0x6eec8508 // sub v8.2d, v8.2d, v12.2d
+	WORD $0x6eed8529 // sub v9.2d, v9.2d, v13.2d
+	WORD $0x6eee854a // sub v10.2d, v10.2d, v14.2d
+	WORD $0x6eef856b // sub v11.2d, v11.2d, v15.2d
+	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
+	FMOVQ 544(R5), F16
+	WORD $0x4ef0858c // add v12.2d, v12.2d, v16.2d
+	WORD $0x4ef085ad // add v13.2d, v13.2d, v16.2d
+	WORD $0x4ef085ce // add v14.2d, v14.2d, v16.2d
+	WORD $0x4ef085ef // add v15.2d, v15.2d, v16.2d
+	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
+	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
+	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
+	WORD $0x6e6fdc63 // fmul v3.2d, v3.2d, v15.2d
+	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
+	FMOVQ 544(R5), F12
+	WORD $0x4eec8508 // add v8.2d, v8.2d, v12.2d
+	WORD $0x4eec8529 // add v9.2d, v9.2d, v12.2d
+	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
+	WORD $0x4eec856b // add v11.2d, v11.2d, v12.2d
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
+	WORD $0x4e651c00 // bic v0.16b, v0.16b, v5.16b
+	WORD $0x4e661c21 // bic v1.16b, v1.16b, v6.16b
+	WORD $0x4e671c42 // bic v2.16b, v2.16b, v7.16b
+	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+	JMP resume4
+
+careful7:
+	SUB R11, R8
+	FMOVQ 576(R5), F4
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	WORD $0x6ee0e485 // fcmgt v5.2d, v4.2d, v0.2d
+	WORD $0x6ee1e486 // fcmgt v6.2d, v4.2d, v1.2d
+	WORD $0x6ee2e487 // fcmgt v7.2d, v4.2d, v2.2d
+	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
+	FMOVQ 608(R5), F8
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	WORD $0x4ee0f500 // fmin v0.2d, v8.2d, v0.2d
+	WORD $0x4ee1f501 // fmin v1.2d, v8.2d, v1.2d
+	WORD $0x4ee2f502 // fmin v2.2d, v8.2d, v2.2d
+	WORD $0x4ee3f503 // fmin v3.2d, v8.2d, v3.2d
+	WORD $0x4e651c00 // bic v0.16b, v0.16b, v5.16b
+	WORD $0x4e661c21 // bic v1.16b, v1.16b, v6.16b
+	WORD $0x4e671c42 // bic v2.16b, v2.16b, v7.16b
+	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
+	FLDPQ 96(R5), (F8, F9)
+	FLDPQ 96(R5), (F10, F11)
+	FMOVQ 128(R5), F12
+	WORD $0x4e6ccc08 // fmla v8.2d, v0.2d, v12.2d
+	WORD $0x4e6ccc29 // fmla v9.2d, v1.2d, v12.2d
+	WORD $0x4e6ccc4a // fmla v10.2d, v2.2d, v12.2d
+	WORD $0x4e6ccc6b // fmla v11.2d, v3.2d, v12.2d
+	FMOVQ 96(R5), F12
+	WORD $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
+	WORD $0x4eecd52e // fsub v14.2d, v9.2d, v12.2d
+	WORD $0x4eecd54f // fsub v15.2d, v10.2d, v12.2d
+	WORD $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
+	FMOVQ 160(R5), F16
+	WORD $0x4ef0cda0 // fmls v0.2d, v13.2d, v16.2d
+	WORD $0x4ef0cdc1 // fmls v1.2d, v14.2d, v16.2d
+	WORD $0x4ef0cde2 // fmls v2.2d, v15.2d, v16.2d
+	WORD $0x4ef0cd83 // fmls v3.2d, v12.2d, v16.2d
+	FMOVQ 192(R5), F16
+	WORD $0x4ef0cda0 // fmls v0.2d, v13.2d, v16.2d
+	WORD $0x4ef0cdc1 // fmls v1.2d, v14.2d, v16.2d
+	WORD $0x4ef0cde2 // fmls v2.2d, v15.2d, v16.2d
+	WORD $0x4ef0cd83 // fmls v3.2d, v12.2d, v16.2d
+	WORD $0x6e60dc0c // fmul v12.2d, v0.2d, v0.2d
+	WORD $0x6e61dc2d // fmul v13.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4e // fmul v14.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6f // fmul v15.2d, v3.2d, v3.2d
+	FLDPQ 288(R5), (F16, F17)
+	FLDPQ 288(R5), (F18, F19)
+	FMOVQ 224(R5), F20
+	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
+	WORD $0x4e6dce91 // fmla v17.2d, v20.2d, v13.2d
+	WORD $0x4e6ece92 // fmla v18.2d, v20.2d, v14.2d
+	WORD $0x4e6fce93 // fmla v19.2d, v20.2d, v15.2d
+	FLDPQ 320(R5), (F20, F21)
+	FLDPQ 320(R5), (F22, F23)
+	FMOVQ 256(R5), F24
+	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
+	WORD $0x4e6dcf15 // fmla v21.2d, v24.2d, v13.2d
+	WORD $0x4e6ecf16 // fmla v22.2d, v24.2d, v14.2d
+	WORD $0x4e6fcf17 // fmla v23.2d, v24.2d, v15.2d
+	FLDPQ 352(R5), (F24, F25)
+	FLDPQ 352(R5), (F26, F27)
+	WORD $0x4e6cce18 // fmla v24.2d, v16.2d, v12.2d
+	WORD $0x4e6dce39 // fmla v25.2d, v17.2d, v13.2d
+	WORD $0x4e6ece5a // fmla v26.2d, v18.2d, v14.2d
+	WORD $0x4e6fce7b // fmla v27.2d, v19.2d, v15.2d
+	FLDPQ 384(R5), (F16, F17)
+	FLDPQ 384(R5), (F18, F19)
+	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
+	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
+	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
+	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
+	FLDPQ 416(R5), (F20, F21)
+	FLDPQ 416(R5), (F22, F23)
+	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
+	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
+	WORD $0x4e6ecf56 // fmla v22.2d, v26.2d, v14.2d
+	WORD $0x4e6fcf77 // fmla v23.2d, v27.2d, v15.2d
+	FLDPQ 448(R5), (F24, F25)
+	FLDPQ 448(R5), (F26, F27)
+	WORD $0x4e6cce18 // fmla v24.2d, v16.2d, v12.2d
+	WORD $0x4e6dce39 // fmla v25.2d, v17.2d, v13.2d
+	WORD $0x4e6ece5a // fmla v26.2d, v18.2d, v14.2d
+	WORD $0x4e6fce7b // fmla v27.2d, v19.2d, v15.2d
+	FLDPQ 480(R5), (F16, F17)
+	FLDPQ 480(R5), (F18, F19)
+	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
+	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
+	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
+	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
+	FLDPQ 512(R5), (F20, F21)
+	FLDPQ 512(R5), (F22, F23)
+	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
+	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
+	WORD $0x4e6ecf56 // fmla v22.2d, v26.2d, v14.2d
+	WORD $0x4e6fcf77 // fmla v23.2d, v27.2d, v15.2d
+	WORD $0x4e60ce14 // fmla v20.2d, v16.2d, v0.2d
+	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
+	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
+	WORD $0x4e63ce77 // fmla v23.2d, v19.2d, v3.2d
+	WORD $0x4e74cd80 // fmla v0.2d, v12.2d, v20.2d
+	WORD $0x4e75cda1 // fmla v1.2d, v13.2d, v21.2d
+	WORD $0x4e76cdc2 // fmla v2.2d, v14.2d, v22.2d
+	WORD $0x4e77cde3 // fmla v3.2d, v15.2d, v23.2d
+	FMOVQ 544(R5), F12
+	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
+	WORD $0x4e6cd421 // fadd v1.2d, v1.2d, v12.2d
+	WORD $0x4e6cd442 // fadd v2.2d, v2.2d, v12.2d
+	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
+	WORD $0x6f7f050c // ushr v12.2d, v8.2d, #1
+	WORD $0x6f7f052d // ushr v13.2d, v9.2d, #1
+	WORD $0x6f7f054e // ushr v14.2d, v10.2d, #1
+	WORD $0x6f7f056f // ushr v15.2d, v11.2d, #1
+	WORD $0x6eec8508 // sub v8.2d, v8.2d, v12.2d
+	WORD $0x6eed8529 // sub v9.2d, v9.2d, v13.2d
+	WORD $0x6eee854a // sub v10.2d, v10.2d, v14.2d
+	WORD $0x6eef856b // sub v11.2d, v11.2d, v15.2d
+	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
+	FMOVQ 544(R5), F16
+	WORD $0x4ef0858c // add v12.2d, v12.2d, v16.2d
+	WORD $0x4ef085ad // add v13.2d, v13.2d, v16.2d
+	WORD $0x4ef085ce // add v14.2d, v14.2d, v16.2d
+	WORD $0x4ef085ef // add v15.2d, v15.2d, v16.2d
+	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
+	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
+	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
+	WORD $0x6e6fdc63 // fmul v3.2d, v3.2d, v15.2d
+	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
+	FMOVQ 544(R5), F12
+	WORD $0x4eec8508 // add v8.2d, v8.2d, v12.2d
+	WORD $0x4eec8529 // add v9.2d, v9.2d, v12.2d
+	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
+	WORD $0x4eec856b // add v11.2d, v11.2d, v12.2d
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
+	WORD $0x4e651c00 // bic v0.16b, v0.16b, v5.16b
+	WORD $0x4e661c21 // bic v1.16b, v1.16b, v6.16b
+	WORD $0x4e671c42 // bic v2.16b, v2.16b, v7.16b
+	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+	ADD R10, R7, R7
+	ADD R11, R8, R8
+	JMP resume8
+
+TEXT ·ExpNegAbsNEON<>(SB), NOSPLIT|NOFRAME, $0
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
+	MADD R2, R7, R8, R7
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
+	MADD R2, R8, R9, R8
+	FMOVQ 640(R5), F4
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	WORD $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
+	WORD $0x4ea11c81 // orr v1.16b, v4.16b, v1.16b
+	WORD $0x4ea21c82 // orr v2.16b, v4.16b, v2.16b
+	WORD $0x4ea31c83 // orr v3.16b, v4.16b, v3.16b
+	WORD $0x4ee0f804 // fabs v4.2d, v0.2d
+	WORD $0x4ee0f825 // fabs v5.2d, v1.2d
+	WORD $0x4ee0f846 // fabs v6.2d, v2.2d
+	WORD $0x4ee0f867 // fabs v7.2d, v3.2d
+	FMOVQ 64(R5), F8
+	WORD $0x6ee4e504 // fcmgt v4.2d, v8.2d, v4.2d
+	WORD $0x6ee5e505 // fcmgt v5.2d, v8.2d, v5.2d
+	WORD $0x6ee6e506 // fcmgt v6.2d, v8.2d, v6.2d
+	WORD $0x6ee7e507 // fcmgt v7.2d, v8.2d, v7.2d
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD $0x6eb1a884 // uminv s4, v4.4s
+	FMOVS F4, R9
+	CBZW R9, careful3
+	FLDPQ 96(R5), (F4, F5)
+	FLDPQ 96(R5), (F6, F7)
+	FMOVQ 128(R5), F8
+	WORD $0x4e68cc04 // fmla v4.2d, v0.2d, v8.2d
+	WORD $0x4e68cc25 // fmla v5.2d, v1.2d, v8.2d
+	WORD $0x4e68cc46 // fmla v6.2d, v2.2d, v8.2d
+	WORD $0x4e68cc67 // fmla v7.2d, v3.2d, v8.2d
+	FMOVQ 96(R5), F8
+	WORD $0x4ee8d489 // fsub v9.2d, v4.2d, v8.2d
+	WORD $0x4ee8d4aa // fsub v10.2d, v5.2d, v8.2d
+	WORD $0x4ee8d4cb // fsub v11.2d, v6.2d, v8.2d
+	WORD $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
+	FMOVQ 160(R5), F12
+	WORD $0x4eeccd20 // fmls v0.2d, v9.2d, v12.2d
+	WORD $0x4eeccd41 // fmls v1.2d, v10.2d, v12.2d
+	WORD $0x4eeccd62 // fmls v2.2d, v11.2d, v12.2d
+	WORD $0x4eeccd03 // fmls v3.2d, v8.2d, v12.2d
+	FMOVQ 192(R5), F12
+	WORD $0x4eeccd20 // fmls v0.2d, v9.2d, v12.2d
+	WORD $0x4eeccd41 // fmls v1.2d, v10.2d, v12.2d
+	WORD $0x4eeccd62 // fmls v2.2d, v11.2d, v12.2d
+	WORD $0x4eeccd03 // fmls v3.2d, v8.2d, v12.2d
+	WORD $0x6e60dc08 // fmul v8.2d, v0.2d, v0.2d
+	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	FLDPQ 288(R5), (F12, F13)
+	FLDPQ 288(R5), (F14, F15)
+	FMOVQ 224(R5), F16
+	WORD $0x4e68ce0c // fmla v12.2d, v16.2d, v8.2d
+	WORD $0x4e69ce0d // fmla v13.2d, v16.2d, v9.2d
+	WORD $0x4e6ace0e // fmla v14.2d, v16.2d, v10.2d
+	WORD $0x4e6bce0f // fmla v15.2d, v16.2d, v11.2d
+	FLDPQ 320(R5), (F16, F17)
+	FLDPQ 320(R5), (F18, F19)
+	FMOVQ 256(R5), F20
+	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
+	WORD $0x4e69ce91 // fmla v17.2d, v20.2d, v9.2d
+	WORD $0x4e6ace92 // fmla v18.2d, v20.2d, v10.2d
+	WORD $0x4e6bce93 // fmla v19.2d, v20.2d, v11.2d
+	FLDPQ 352(R5), (F20, F21)
+	FLDPQ 352(R5), (F22, F23)
+	WORD $0x4e68cd94 // fmla v20.2d, v12.2d, v8.2d
+	WORD $0x4e69cdb5 // fmla v21.2d, v13.2d, v9.2d
+	WORD $0x4e6acdd6 // fmla v22.2d, v14.2d, v10.2d
+	WORD $0x4e6bcdf7 // fmla v23.2d, v15.2d, v11.2d
+	FLDPQ 384(R5), (F12, F13)
+	FLDPQ 384(R5), (F14, F15)
+	WORD $0x4e68ce0c // fmla v12.2d, v16.2d, v8.2d
+	WORD $0x4e69ce2d // fmla v13.2d, v17.2d, v9.2d
+	WORD $0x4e6ace4e // fmla v14.2d, v18.2d, v10.2d
+	WORD $0x4e6bce6f // fmla v15.2d, v19.2d, v11.2d
+	FLDPQ 416(R5), (F16, F17)
+	FLDPQ 416(R5), (F18, F19)
+	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
+	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
+	WORD $0x4e6aced2 // fmla v18.2d, v22.2d, v10.2d
+	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
+	FLDPQ 448(R5), (F20, F21)
+	FLDPQ 448(R5), (F22, F23)
+	WORD $0x4e68cd94 // fmla v20.2d, v12.2d, v8.2d
+	WORD $0x4e69cdb5 // fmla v21.2d, v13.2d, v9.2d
+	WORD $0x4e6acdd6 // fmla v22.2d, v14.2d, v10.2d
+	WORD $0x4e6bcdf7 // fmla v23.2d, v15.2d, v11.2d
+	FLDPQ 480(R5), (F12, F13)
+	FLDPQ 480(R5), (F14, F15)
+	WORD $0x4e68ce0c // fmla v12.2d, v16.2d, v8.2d
+	WORD $0x4e69ce2d // fmla v13.2d, v17.2d, v9.2d
+	WORD $0x4e6ace4e // fmla v14.2d, v18.2d, v10.2d
+	WORD $0x4e6bce6f // fmla v15.2d, v19.2d, v11.2d
+	FLDPQ 512(R5), (F16, F17)
+	FLDPQ 512(R5), (F18, F19)
+	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
+	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
+	WORD $0x4e6aced2 // fmla v18.2d, v22.2d, v10.2d
+	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
+	WORD $0x4e60cd90 // fmla v16.2d, v12.2d, v0.2d
+	WORD $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
+	WORD $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
+	WORD $0x4e63cdf3 // fmla v19.2d, v15.2d, v3.2d
+	WORD $0x4e70cd00 // fmla v0.2d, v8.2d, v16.2d
+	WORD $0x4e71cd21 // fmla v1.2d, v9.2d, v17.2d
+	WORD $0x4e72cd42 // fmla v2.2d, v10.2d, v18.2d
+	WORD $0x4e73cd63 // fmla v3.2d, v11.2d, v19.2d
+	FMOVQ 544(R5), F8
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x4ee48400 // add v0.2d, v0.2d, v4.2d
+	WORD $0x4ee58421 // add v1.2d, v1.2d, v5.2d
+	WORD $0x4ee68442 // add v2.2d, v2.2d, v6.2d
+	WORD $0x4ee78463 // add v3.2d, v3.2d, v7.2d
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+
+resume4:
+	MOVD Call_N+0(R0), R9
+	CMP $1, R9
+	BNE more1
+
+done2:
+	CMP R1, R0
+	BEQ done5
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
+
+done5:
+	RET
+
+more1:
+	MOVD Call_N+0(R0), R9
+	CMP R3, R9
+	CSEL GT, R3, R9, R9
+	SUBS $1, R9
+	BEQ done2
+	MOVD Call_Dst+Operand_step+0(R0), R10
+	MOVD Call_A+Operand_step+0(R0), R11
+	ADD R10, R7, R7
+	ADD R11, R8, R8
+
+loop6:
+	FMOVQ 640(R5), F4
+	VLD1.P (R8)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
+	WORD $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
+	WORD $0x4ea11c81 // orr v1.16b, v4.16b, v1.16b
+	WORD $0x4ea21c82 // orr v2.16b, v4.16b, v2.16b
+	WORD $0x4ea31c83 // orr v3.16b, v4.16b, v3.16b
+	WORD $0x4ee0f804 // fabs v4.2d, v0.2d
+	WORD $0x4ee0f825 // fabs v5.2d, v1.2d
+	WORD $0x4ee0f846 // fabs v6.2d, v2.2d
+	WORD $0x4ee0f867 // fabs v7.2d, v3.2d
+	FMOVQ 64(R5), F8
+	WORD $0x6ee4e504 // fcmgt v4.2d, v8.2d, v4.2d
+	WORD $0x6ee5e505 // fcmgt v5.2d, v8.2d, v5.2d
+	WORD $0x6ee6e506 // fcmgt v6.2d, v8.2d, v6.2d
+	WORD $0x6ee7e507 // fcmgt v7.2d, v8.2d, v7.2d
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD $0x6eb1a884 // uminv s4, v4.4s
+	FMOVS F4, R12
+	CBZW R12, careful7
+	FLDPQ 96(R5), (F4, F5)
+	FLDPQ 96(R5), (F6, F7)
+	FMOVQ 128(R5), F8
+	WORD $0x4e68cc04 // fmla v4.2d, v0.2d, v8.2d
+	WORD $0x4e68cc25 // fmla v5.2d, v1.2d, v8.2d
+	WORD $0x4e68cc46 // fmla v6.2d, v2.2d, v8.2d
+	WORD $0x4e68cc67 // fmla v7.2d, v3.2d, v8.2d
+	FMOVQ 96(R5), F8
+	WORD $0x4ee8d489 // fsub v9.2d, v4.2d, v8.2d
+	WORD $0x4ee8d4aa // fsub v10.2d, v5.2d, v8.2d
+	WORD $0x4ee8d4cb // fsub v11.2d, v6.2d, v8.2d
+	WORD $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
+	FMOVQ 160(R5), F12
+	WORD $0x4eeccd20 // fmls v0.2d, v9.2d, v12.2d
+	WORD $0x4eeccd41 // fmls v1.2d, v10.2d, v12.2d
+	WORD $0x4eeccd62 // fmls v2.2d, v11.2d, v12.2d
+	WORD $0x4eeccd03 // fmls v3.2d, v8.2d, v12.2d
+	FMOVQ 192(R5), F12
+	WORD $0x4eeccd20 // fmls v0.2d, v9.2d, v12.2d
+	WORD $0x4eeccd41 // fmls v1.2d, v10.2d, v12.2d
+	WORD $0x4eeccd62 // fmls v2.2d, v11.2d, v12.2d
+	WORD $0x4eeccd03 // fmls v3.2d, v8.2d, v12.2d
+	WORD $0x6e60dc08 // fmul v8.2d, v0.2d, v0.2d
+	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	FLDPQ 288(R5), (F12, F13)
+	FLDPQ 288(R5), (F14, F15)
+	FMOVQ 224(R5), F16
+	WORD $0x4e68ce0c // fmla v12.2d, v16.2d, v8.2d
+	WORD $0x4e69ce0d // fmla v13.2d, v16.2d, v9.2d
+	WORD $0x4e6ace0e // fmla v14.2d, v16.2d, v10.2d
+	WORD $0x4e6bce0f // fmla v15.2d, v16.2d, v11.2d
+	FLDPQ 320(R5), (F16, F17)
+	FLDPQ 320(R5), (F18, F19)
+	FMOVQ 256(R5), F20
+	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
+	WORD $0x4e69ce91 // fmla v17.2d, v20.2d, v9.2d
+	WORD $0x4e6ace92 // fmla v18.2d, v20.2d, v10.2d
+	WORD $0x4e6bce93 // fmla v19.2d, v20.2d, v11.2d
+	FLDPQ 352(R5), (F20, F21)
+	FLDPQ 352(R5), (F22, F23)
+	WORD $0x4e68cd94 // fmla v20.2d, v12.2d, v8.2d
+	WORD $0x4e69cdb5 // fmla v21.2d, v13.2d, v9.2d
+	WORD $0x4e6acdd6 // fmla v22.2d, v14.2d, v10.2d
+	WORD $0x4e6bcdf7 // fmla v23.2d, v15.2d, v11.2d
+	FLDPQ 384(R5), (F12, F13)
+	FLDPQ 384(R5), (F14, F15)
+	WORD $0x4e68ce0c // fmla v12.2d, v16.2d, v8.2d
+	WORD $0x4e69ce2d // fmla v13.2d, v17.2d, v9.2d
+	WORD $0x4e6ace4e // fmla v14.2d, v18.2d, v10.2d
+	WORD $0x4e6bce6f // fmla v15.2d, v19.2d, v11.2d
+	FLDPQ 416(R5), (F16, F17)
+	FLDPQ 416(R5), (F18, F19)
+	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
+	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
+	WORD $0x4e6aced2 // fmla v18.2d, v22.2d, v10.2d
+	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
+	FLDPQ 448(R5), (F20, F21)
+	FLDPQ 448(R5), (F22, F23)
+	WORD $0x4e68cd94 // fmla v20.2d, v12.2d, v8.2d
+	WORD $0x4e69cdb5 // fmla v21.2d, v13.2d, v9.2d
+	WORD $0x4e6acdd6 // fmla v22.2d, v14.2d, v10.2d
+	WORD $0x4e6bcdf7 // fmla v23.2d, v15.2d, v11.2d
+	FLDPQ 480(R5), (F12, F13)
+	FLDPQ 480(R5), (F14, F15)
+	WORD $0x4e68ce0c // fmla v12.2d, v16.2d, v8.2d
+	WORD $0x4e69ce2d // fmla v13.2d, v17.2d, v9.2d
+	WORD $0x4e6ace4e // fmla v14.2d, v18.2d, v10.2d
+	WORD $0x4e6bce6f // fmla v15.2d, v19.2d, v11.2d
+	FLDPQ 512(R5), (F16, F17)
+	FLDPQ 512(R5), (F18, F19)
+	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
+	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
+	WORD $0x4e6aced2 // fmla v18.2d, v22.2d, v10.2d
+	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
+	WORD $0x4e60cd90 // fmla v16.2d, v12.2d, v0.2d
+	WORD $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
+	WORD $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
+	WORD $0x4e63cdf3 // fmla v19.2d, v15.2d, v3.2d
+	WORD $0x4e70cd00 // fmla v0.2d, v8.2d, v16.2d
+	WORD $0x4e71cd21 // fmla v1.2d, v9.2d, v17.2d
+	WORD $0x4e72cd42 // fmla v2.2d, v10.2d, v18.2d
+	WORD $0x4e73cd63 // fmla v3.2d, v11.2d, v19.2d
+	FMOVQ 544(R5), F8
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x4ee48400 // add v0.2d, v0.2d, v4.2d
+	WORD $0x4ee58421 // add v1.2d, v1.2d, v5.2d
+	WORD $0x4ee68442 // add v2.2d, v2.2d, v6.2d
+	WORD $0x4ee78463 // add v3.2d, v3.2d, v7.2d
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R10)
+
+resume8:
+	SUBS $1, R9
+	BNE loop6
+	CMP R1, R0
+	BEQ done9
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
+
+done9:
+	RET
+
+careful3:
+	FMOVQ 640(R5), F4
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	WORD $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
+	WORD $0x4ea11c81 // orr v1.16b, v4.16b, v1.16b
+	WORD $0x4ea21c82 // orr v2.16b, v4.16b, v2.16b
+	WORD $0x4ea31c83 // orr v3.16b, v4.16b, v3.16b
+	FMOVQ 576(R5), F4
+	WORD $0x6ee0e485 // fcmgt v5.2d, v4.2d, v0.2d
+	WORD $0x6ee1e486 // fcmgt v6.2d, v4.2d, v1.2d
+	WORD $0x6ee2e487 // fcmgt v7.2d, v4.2d, v2.2d
+	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
+	FMOVQ 608(R5), F8
+	WORD $0x4ee0f500 // fmin v0.2d, v8.2d, v0.2d
+	WORD $0x4ee1f501 // fmin v1.2d, v8.2d, v1.2d
+	WORD $0x4ee2f502 // fmin v2.2d, v8.2d, v2.2d
+	WORD $0x4ee3f503 // fmin v3.2d, v8.2d, v3.2d
+	WORD $0x4e651c00 // bic v0.16b, v0.16b, v5.16b
+	WORD $0x4e661c21 // bic v1.16b, v1.16b, v6.16b
+	WORD $0x4e671c42 // bic v2.16b, v2.16b, v7.16b
+	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
+	FLDPQ 96(R5), (F8, F9)
+	FLDPQ 96(R5), (F10, F11)
+	FMOVQ 128(R5), F12
+	WORD $0x4e6ccc08 // fmla v8.2d, v0.2d, v12.2d
+	WORD $0x4e6ccc29 // fmla v9.2d, v1.2d, v12.2d
+	WORD $0x4e6ccc4a // fmla v10.2d, v2.2d, v12.2d
+	WORD $0x4e6ccc6b // fmla v11.2d, v3.2d, v12.2d
+	FMOVQ 96(R5), F12
+	WORD $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
+	WORD $0x4eecd52e // fsub v14.2d, v9.2d, v12.2d
+	WORD $0x4eecd54f // fsub v15.2d, v10.2d, v12.2d
+	WORD $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
+	FMOVQ 160(R5), F16
+	WORD $0x4ef0cda0 // fmls v0.2d, v13.2d, v16.2d
+	WORD $0x4ef0cdc1 // fmls v1.2d, v14.2d, v16.2d
+	WORD $0x4ef0cde2 // fmls v2.2d, v15.2d, v16.2d
+	WORD $0x4ef0cd83 // fmls v3.2d, v12.2d, v16.2d
+	FMOVQ 192(R5), F16
+	WORD $0x4ef0cda0 // fmls v0.2d, v13.2d, v16.2d
+	WORD $0x4ef0cdc1 // fmls v1.2d, v14.2d, v16.2d
+	WORD $0x4ef0cde2 // fmls v2.2d, v15.2d, v16.2d
+	WORD $0x4ef0cd83 // fmls v3.2d, v12.2d, v16.2d
+	WORD $0x6e60dc0c // fmul v12.2d, v0.2d, v0.2d
+	WORD $0x6e61dc2d // fmul v13.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4e // fmul v14.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6f // fmul v15.2d, v3.2d, v3.2d
+	FLDPQ 288(R5), (F16, F17)
+	FLDPQ 288(R5), (F18, F19)
+	FMOVQ 224(R5), F20
+	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
+	WORD $0x4e6dce91 // fmla v17.2d, v20.2d, v13.2d
+	WORD $0x4e6ece92 // fmla v18.2d, v20.2d, v14.2d
+	WORD $0x4e6fce93 // fmla v19.2d, v20.2d, v15.2d
+	FLDPQ 320(R5), (F20, F21)
+	FLDPQ 320(R5), (F22, F23)
+	FMOVQ 256(R5), F24
+	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
+	WORD $0x4e6dcf15 // fmla v21.2d, v24.2d, v13.2d
+	WORD $0x4e6ecf16 // fmla v22.2d, v24.2d, v14.2d
+	WORD $0x4e6fcf17 // fmla v23.2d, v24.2d, v15.2d
+	FLDPQ 352(R5), (F24, F25)
+	FLDPQ 352(R5), (F26, F27)
+	WORD $0x4e6cce18 // fmla v24.2d, v16.2d, v12.2d
+	WORD $0x4e6dce39 // fmla v25.2d, v17.2d, v13.2d
+	WORD $0x4e6ece5a // fmla v26.2d, v18.2d, v14.2d
+	WORD $0x4e6fce7b // fmla v27.2d, v19.2d, v15.2d
+	FLDPQ 384(R5), (F16, F17)
+	FLDPQ 384(R5), (F18, F19)
+	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
+	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
+	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
+	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
+	FLDPQ 416(R5), (F20, F21)
+	FLDPQ 416(R5), (F22, F23)
+	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
+	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
+	WORD $0x4e6ecf56 // fmla v22.2d, v26.2d, v14.2d
+	WORD $0x4e6fcf77 // fmla v23.2d, v27.2d, v15.2d
+	FLDPQ 448(R5), (F24, F25)
+	FLDPQ 448(R5), (F26, F27)
+	WORD $0x4e6cce18 // fmla v24.2d, v16.2d, v12.2d
+	WORD $0x4e6dce39 // fmla v25.2d, v17.2d, v13.2d
+	WORD $0x4e6ece5a // fmla v26.2d, v18.2d, v14.2d
+	WORD $0x4e6fce7b // fmla v27.2d, v19.2d, v15.2d
+	FLDPQ 480(R5), (F16, F17)
+	FLDPQ 480(R5), (F18, F19)
+	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
+	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
+	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
+	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
+	FLDPQ 512(R5), (F20, F21)
+	FLDPQ 512(R5), (F22, F23)
+	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
+	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
+	WORD $0x4e6ecf56 // fmla v22.2d, v26.2d, v14.2d
+	WORD $0x4e6fcf77 // fmla v23.2d, v27.2d, v15.2d
+	WORD $0x4e60ce14 // fmla v20.2d, v16.2d, v0.2d
+	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
+	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
+	WORD $0x4e63ce77 // fmla v23.2d, v19.2d, v3.2d
+	WORD $0x4e74cd80 // fmla v0.2d, v12.2d, v20.2d
+	WORD $0x4e75cda1 // fmla v1.2d, v13.2d, v21.2d
+	WORD $0x4e76cdc2 // fmla v2.2d, v14.2d, v22.2d
+	WORD $0x4e77cde3 // fmla v3.2d, v15.2d, v23.2d
+	FMOVQ 544(R5), F12
+	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
+	WORD $0x4e6cd421 // fadd v1.2d, v1.2d, v12.2d
+	WORD $0x4e6cd442 // fadd v2.2d, v2.2d, v12.2d
+	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
+	WORD $0x6f7f050c // ushr v12.2d, v8.2d, #1
+	WORD $0x6f7f052d // ushr v13.2d, v9.2d, #1
+	WORD $0x6f7f054e // ushr v14.2d, v10.2d, #1
+	WORD $0x6f7f056f // ushr v15.2d, v11.2d, #1
+	WORD $0x6eec8508 // sub v8.2d, v8.2d, v12.2d
+	WORD $0x6eed8529 // sub v9.2d, v9.2d, v13.2d
+	WORD $0x6eee854a // sub v10.2d, v10.2d, v14.2d
+	WORD $0x6eef856b // sub v11.2d, v11.2d, v15.2d
+	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
+	FMOVQ 544(R5), F16
+	WORD $0x4ef0858c // add v12.2d, v12.2d, v16.2d
+	WORD $0x4ef085ad // add v13.2d, v13.2d, v16.2d
+	WORD $0x4ef085ce // add v14.2d, v14.2d, v16.2d
+	WORD $0x4ef085ef // add v15.2d, v15.2d, v16.2d
+	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
+	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
+	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
+	WORD $0x6e6fdc63 // fmul v3.2d, v3.2d, v15.2d
+	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
+	FMOVQ 544(R5), F12
+	WORD $0x4eec8508 // add v8.2d, v8.2d, v12.2d
+	WORD $0x4eec8529 // add v9.2d, v9.2d, v12.2d
+	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
+	WORD $0x4eec856b // add v11.2d, v11.2d, v12.2d
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
+	WORD $0x4e651c00 // bic v0.16b, v0.16b, v5.16b
+	WORD $0x4e661c21 // bic v1.16b, v1.16b, v6.16b
+	WORD $0x4e671c42 // bic v2.16b, v2.16b, v7.16b
+	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+	JMP resume4
+
+careful7:
+	SUB R11, R8
+	FMOVQ 640(R5), F4
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	WORD $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
+	WORD $0x4ea11c81 // orr v1.16b, v4.16b, v1.16b
+	WORD $0x4ea21c82 // orr v2.16b, v4.16b, v2.16b
+	WORD $0x4ea31c83 // orr v3.16b, v4.16b, v3.16b
+	FMOVQ 576(R5), F4
+	WORD $0x6ee0e485 // fcmgt v5.2d, v4.2d, v0.2d
+	WORD $0x6ee1e486 // fcmgt v6.2d, v4.2d, v1.2d
+	WORD $0x6ee2e487 // fcmgt v7.2d, v4.2d, v2.2d
+	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
+	FMOVQ 608(R5), F8
+	WORD $0x4ee0f500 // fmin v0.2d, v8.2d, v0.2d
+	WORD $0x4ee1f501 // fmin v1.2d, v8.2d, v1.2d
+	WORD $0x4ee2f502 // fmin v2.2d, v8.2d, v2.2d
+	WORD $0x4ee3f503 // fmin v3.2d, v8.2d, v3.2d
+	WORD $0x4e651c00 // bic v0.16b, v0.16b, v5.16b
+	WORD $0x4e661c21 // bic v1.16b, v1.16b, v6.16b
+	WORD $0x4e671c42 // bic v2.16b, v2.16b, v7.16b
+	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
+	FLDPQ 96(R5), (F8, F9)
+	FLDPQ 96(R5), (F10, F11)
+	FMOVQ 128(R5), F12
+	WORD $0x4e6ccc08 // fmla v8.2d, v0.2d, v12.2d
+	WORD $0x4e6ccc29 // fmla v9.2d, v1.2d, v12.2d
+	WORD $0x4e6ccc4a // fmla v10.2d, v2.2d, v12.2d
+	WORD $0x4e6ccc6b // fmla v11.2d, v3.2d, v12.2d
+	FMOVQ 96(R5), F12
+	WORD $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
+	WORD $0x4eecd52e // fsub v14.2d, v9.2d, v12.2d
+	WORD $0x4eecd54f // fsub v15.2d, v10.2d, v12.2d
+	WORD $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
+	FMOVQ 160(R5), F16
+	WORD $0x4ef0cda0 // fmls v0.2d, v13.2d, v16.2d
+	WORD $0x4ef0cdc1 // fmls v1.2d, v14.2d, v16.2d
+	WORD $0x4ef0cde2 // fmls v2.2d, v15.2d, v16.2d
+	WORD $0x4ef0cd83 // fmls v3.2d, v12.2d, v16.2d
+	FMOVQ 192(R5), F16
+	WORD $0x4ef0cda0 // fmls v0.2d, v13.2d, v16.2d
+	WORD $0x4ef0cdc1 // fmls v1.2d, v14.2d, v16.2d
+	WORD $0x4ef0cde2 // fmls v2.2d, v15.2d, v16.2d
+	WORD $0x4ef0cd83 // fmls v3.2d, v12.2d, v16.2d
+	WORD $0x6e60dc0c // fmul v12.2d, v0.2d, v0.2d
+	WORD $0x6e61dc2d // fmul v13.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4e // fmul v14.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6f // fmul v15.2d, v3.2d, v3.2d
+	FLDPQ 288(R5), (F16, F17)
+	FLDPQ 288(R5), (F18, F19)
+	FMOVQ 224(R5), F20
+	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
+	WORD $0x4e6dce91 // fmla v17.2d, v20.2d, v13.2d
+	WORD $0x4e6ece92 // fmla v18.2d, v20.2d, v14.2d
+	WORD $0x4e6fce93 // fmla v19.2d, v20.2d, v15.2d
+	FLDPQ 320(R5), (F20, F21)
+	FLDPQ 320(R5), (F22, F23)
+	FMOVQ 256(R5), F24
+	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
+	WORD $0x4e6dcf15 // fmla v21.2d, v24.2d, v13.2d
+	WORD $0x4e6ecf16 // fmla v22.2d, v24.2d, v14.2d
+	WORD $0x4e6fcf17 // fmla v23.2d, v24.2d, v15.2d
+	FLDPQ 352(R5), (F24, F25)
+	FLDPQ 352(R5), (F26, F27)
+	WORD $0x4e6cce18 // fmla v24.2d, v16.2d, v12.2d
+	WORD $0x4e6dce39 // fmla v25.2d, v17.2d, v13.2d
+	WORD $0x4e6ece5a // fmla v26.2d, v18.2d, v14.2d
+	WORD $0x4e6fce7b // fmla v27.2d, v19.2d, v15.2d
+	FLDPQ 384(R5), (F16, F17)
+	FLDPQ 384(R5), (F18, F19)
+	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
+	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
+	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
+	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
+	FLDPQ 416(R5), (F20, F21)
+	FLDPQ 416(R5), (F22, F23)
+	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
+	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
+	WORD $0x4e6ecf56 // fmla v22.2d, v26.2d, v14.2d
+	WORD $0x4e6fcf77 // fmla v23.2d, v27.2d, v15.2d
+	FLDPQ 448(R5), (F24, F25)
+	FLDPQ 448(R5), (F26, F27)
+	WORD $0x4e6cce18 // fmla v24.2d, v16.2d, v12.2d
+	WORD $0x4e6dce39 // fmla v25.2d, v17.2d, v13.2d
+	WORD $0x4e6ece5a // fmla v26.2d, v18.2d, v14.2d
+	WORD $0x4e6fce7b // fmla v27.2d, v19.2d, v15.2d
+	FLDPQ 480(R5), (F16, F17)
+	FLDPQ 480(R5), (F18, F19)
+	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
+	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
+	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
+	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
+	FLDPQ 512(R5), (F20, F21)
+	FLDPQ 512(R5), (F22, F23)
+	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
+	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
+	WORD $0x4e6ecf56 // fmla v22.2d, v26.2d, v14.2d
+	WORD $0x4e6fcf77 // fmla v23.2d, v27.2d, v15.2d
+	WORD $0x4e60ce14 // fmla v20.2d, v16.2d, v0.2d
+	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
+	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
+	WORD $0x4e63ce77 // fmla v23.2d, v19.2d, v3.2d
+	WORD $0x4e74cd80 // fmla v0.2d, v12.2d, v20.2d
+	WORD $0x4e75cda1 // fmla v1.2d, v13.2d, v21.2d
+	WORD $0x4e76cdc2 // fmla v2.2d, v14.2d, v22.2d
+	WORD $0x4e77cde3 // fmla v3.2d, v15.2d, v23.2d
+	FMOVQ 544(R5), F12
+	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
+	WORD $0x4e6cd421 // fadd v1.2d, v1.2d, v12.2d
+	WORD $0x4e6cd442 // fadd v2.2d, v2.2d, v12.2d
+	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
+	WORD $0x6f7f050c // ushr v12.2d, v8.2d, #1
+	WORD $0x6f7f052d // ushr v13.2d, v9.2d, #1
+	WORD $0x6f7f054e // ushr v14.2d, v10.2d, #1
+	WORD $0x6f7f056f // ushr v15.2d, v11.2d, #1
+	WORD $0x6eec8508 // sub v8.2d, v8.2d, v12.2d
+	WORD $0x6eed8529 // sub v9.2d, v9.2d, v13.2d
+	WORD $0x6eee854a // sub v10.2d, v10.2d, v14.2d
+	WORD $0x6eef856b // sub v11.2d, v11.2d, v15.2d
+	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
+	FMOVQ 544(R5), F16
+	WORD $0x4ef0858c // add v12.2d, v12.2d, v16.2d
+	WORD $0x4ef085ad // add v13.2d, v13.2d, v16.2d
+	WORD $0x4ef085ce // add v14.2d, v14.2d, v16.2d
+	WORD $0x4ef085ef // add v15.2d, v15.2d, v16.2d
+	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
+	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
+	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
+	WORD $0x6e6fdc63 // fmul v3.2d, v3.2d, v15.2d
+	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
+	FMOVQ 544(R5), F12
+	WORD $0x4eec8508 // add v8.2d, v8.2d, v12.2d
+	WORD $0x4eec8529 // add v9.2d, v9.2d, v12.2d
+	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
+	WORD $0x4eec856b // add v11.2d, v11.2d, v12.2d
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
+	WORD $0x4e651c00 // bic v0.16b, v0.16b, v5.16b
+	WORD $0x4e661c21 // bic v1.16b, v1.16b, v6.16b
+	WORD $0x4e671c42 // bic v2.16b, v2.16b, v7.16b
+	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+	ADD R10, R7, R7
+	ADD R11, R8, R8
+	JMP resume8
+
+TEXT ·LogNEON<>(SB), NOSPLIT|NOFRAME, $0
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
+	MADD R2, R7, R8, R7
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
+	MADD R2, R8, R9, R8
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	FMOVQ 672(R5), F4
+	WORD $0x4ee48405 // add v5.2d, v0.2d, v4.2d
+	WORD $0x4ee48426 // add v6.2d, v1.2d, v4.2d
+	WORD $0x4ee48447 // add v7.2d, v2.2d, v4.2d
+	WORD $0x4ee48464 // add v4.2d, v3.2d, v4.2d
+	FMOVQ 704(R5), F8
+	WORD $0x6e68e4a5 // fcmge v5.2d, v5.2d, v8.2d
+	WORD $0x6e68e4c6 // fcmge v6.2d, v6.2d, v8.2d
+	WORD $0x6e68e4e7 // fcmge v7.2d, v7.2d, v8.2d
+	WORD $0x6e68e484 // fcmge v4.2d, v4.2d, v8.2d
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x4e241cc4 // and v4.16b, v6.16b, v4.16b
+	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
+	WORD $0x6eb1a884 // uminv s4, v4.4s
+	FMOVS F4, R9
+	CBZW R9, careful3
+	FMOVQ 736(R5), F4
+	WORD $0x4ee48405 // add v5.2d, v0.2d, v4.2d
+	WORD $0x4ee48426 // add v6.2d, v1.2d, v4.2d
+	WORD $0x4ee48447 // add v7.2d, v2.2d, v4.2d
+	WORD $0x4ee48464 // add v4.2d, v3.2d, v4.2d
+	WORD $0x6f4c04a5 // ushr v5.2d, v5.2d, #52
+	WORD $0x6f4c04c6 // ushr v6.2d, v6.2d, #52
+	WORD $0x6f4c04e7 // ushr v7.2d, v7.2d, #52
+	WORD $0x6f4c0484 // ushr v4.2d, v4.2d, #52
+	FMOVQ 544(R5), F8
+	WORD $0x4ee88400 // add v0.2d, v0.2d, v8.2d
+	WORD $0x4ee88421 // add v1.2d, v1.2d, v8.2d
+	WORD $0x4ee88442 // add v2.2d, v2.2d, v8.2d
+	WORD $0x4ee88463 // add v3.2d, v3.2d, v8.2d
+	WORD $0x4f7454a8 // shl v8.2d, v5.2d, #52
+	WORD $0x4f7454c9 // shl v9.2d, v6.2d, #52
+	WORD $0x4f7454ea // shl v10.2d, v7.2d, #52
+	WORD $0x4f74548b // shl v11.2d, v4.2d, #52
+	WORD $0x6ee88400 // sub v0.2d, v0.2d, v8.2d
+	WORD $0x6ee98421 // sub v1.2d, v1.2d, v9.2d
+	WORD $0x6eea8442 // sub v2.2d, v2.2d, v10.2d
+	WORD $0x6eeb8463 // sub v3.2d, v3.2d, v11.2d
+	FMOVQ 544(R5), F8
+	WORD $0x4ee8d400 // fsub v0.2d, v0.2d, v8.2d
+	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
+	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
+	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
+	FMOVQ 768(R5), F8
+	WORD $0x4e68d409 // fadd v9.2d, v0.2d, v8.2d
+	WORD $0x4e68d42a // fadd v10.2d, v1.2d, v8.2d
+	WORD $0x4e68d44b // fadd v11.2d, v2.2d, v8.2d
+	WORD $0x4e68d468 // fadd v8.2d, v3.2d, v8.2d
+	WORD $0x6e69fc09 // fdiv v9.2d, v0.2d, v9.2d
+	WORD $0x6e6afc2a // fdiv v10.2d, v1.2d, v10.2d
+	WORD $0x6e6bfc4b // fdiv v11.2d, v2.2d, v11.2d
+	WORD $0x6e68fc68 // fdiv v8.2d, v3.2d, v8.2d
+	WORD $0x6e69dd2c // fmul v12.2d, v9.2d, v9.2d
+	WORD $0x6e6add4d // fmul v13.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd6e // fmul v14.2d, v11.2d, v11.2d
+	WORD $0x6e68dd0f // fmul v15.2d, v8.2d, v8.2d
+	FLDPQ 832(R5), (F16, F17)
+	FLDPQ 832(R5), (F18, F19)
+	FMOVQ 800(R5), F20
+	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
+	WORD $0x4e6dce91 // fmla v17.2d, v20.2d, v13.2d
+	WORD $0x4e6ece92 // fmla v18.2d, v20.2d, v14.2d
+	WORD $0x4e6fce93 // fmla v19.2d, v20.2d, v15.2d
+	FLDPQ 864(R5), (F20, F21)
+	FLDPQ 864(R5), (F22, F23)
+	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
+	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
+	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
+	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
+	FLDPQ 896(R5), (F16, F17)
+	FLDPQ 896(R5), (F18, F19)
+	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
+	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
+	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
+	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
+	FLDPQ 928(R5), (F20, F21)
+	FLDPQ 928(R5), (F22, F23)
+	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
+	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
+	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
+	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
+	FLDPQ 960(R5), (F16, F17)
+	FLDPQ 960(R5), (F18, F19)
+	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
+	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
+	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
+	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
+	FLDPQ 992(R5), (F20, F21)
+	FLDPQ 992(R5), (F22, F23)
+	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
+	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
+	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
+	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
+	VMOV V0.B16, V16.B16
+	VMOV V1.B16, V17.B16
+	VMOV V2.B16, V18.B16
+	VMOV V3.B16, V19.B16
+	WORD $0x4eecce90 // fmls v16.2d, v20.2d, v12.2d
+	WORD $0x4eedceb1 // fmls v17.2d, v21.2d, v13.2d
+	WORD $0x4eeeced2 // fmls v18.2d, v22.2d, v14.2d
+	WORD $0x4eefcef3 // fmls v19.2d, v23.2d, v15.2d
+	WORD $0x4ee9ce00 // fmls v0.2d, v16.2d, v9.2d
+	WORD $0x4eeace21 // fmls v1.2d, v17.2d, v10.2d
+	WORD $0x4eebce42 // fmls v2.2d, v18.2d, v11.2d
+	WORD $0x4ee8ce63 // fmls v3.2d, v19.2d, v8.2d
+	FMOVQ 96(R5), F8
+	WORD $0x4ee884a5 // add v5.2d, v5.2d, v8.2d
+	WORD $0x4ee884c6 // add v6.2d, v6.2d, v8.2d
+	WORD $0x4ee884e7 // add v7.2d, v7.2d, v8.2d
+	WORD $0x4ee88484 // add v4.2d, v4.2d, v8.2d
+	FMOVQ 1024(R5), F8
+	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
+	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
+	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
+	FMOVQ 160(R5), F8
+	WORD $0x4e68cca0 // fmla v0.2d, v5.2d, v8.2d
+	WORD $0x4e68ccc1 // fmla v1.2d, v6.2d, v8.2d
+	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
+	WORD $0x4e68cc83 // fmla v3.2d, v4.2d, v8.2d
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+
+resume4:
+	MOVD Call_N+0(R0), R9
+	CMP $1, R9
+	BNE more1
+
+done2:
+	CMP R1, R0
+	BEQ done5
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
+
+done5:
+	RET
+
+more1:
+	MOVD Call_N+0(R0), R9
+	CMP R3, R9
+	CSEL GT, R3, R9, R9
+	SUBS $1, R9
+	BEQ done2
+	MOVD Call_Dst+Operand_step+0(R0), R10
+	MOVD Call_A+Operand_step+0(R0), R11
+	ADD R10, R7, R7
+	ADD R11, R8, R8
+
+loop6:
+	VLD1.P (R8)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
+	FMOVQ 672(R5), F4
+	WORD $0x4ee48405 // add v5.2d, v0.2d, v4.2d
+	WORD $0x4ee48426 // add v6.2d, v1.2d, v4.2d
+	WORD $0x4ee48447 // add v7.2d, v2.2d, v4.2d
+	WORD $0x4ee48464 // add v4.2d, v3.2d, v4.2d
+	FMOVQ 704(R5), F8
+	WORD $0x6e68e4a5 // fcmge v5.2d, v5.2d, v8.2d
+	WORD $0x6e68e4c6 // fcmge v6.2d, v6.2d, v8.2d
+	WORD $0x6e68e4e7 // fcmge v7.2d, v7.2d, v8.2d
+	WORD $0x6e68e484 // fcmge v4.2d, v4.2d, v8.2d
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x4e241cc4 // and v4.16b, v6.16b, v4.16b
+	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
+	WORD $0x6eb1a884 // uminv s4, v4.4s
+	FMOVS F4, R12
+	CBZW R12, careful7
+	FMOVQ 736(R5), F4
+	WORD $0x4ee48405 // add v5.2d, v0.2d, v4.2d
+	WORD $0x4ee48426 // add v6.2d, v1.2d, v4.2d
+	WORD $0x4ee48447 // add v7.2d, v2.2d, v4.2d
+	WORD $0x4ee48464 // add v4.2d, v3.2d, v4.2d
+	WORD $0x6f4c04a5 // ushr v5.2d, v5.2d, #52
+	WORD $0x6f4c04c6 // ushr v6.2d, v6.2d, #52
+	WORD $0x6f4c04e7 // ushr v7.2d, v7.2d, #52
+	WORD $0x6f4c0484 // ushr v4.2d, v4.2d, #52
+	FMOVQ 544(R5), F8
+	WORD $0x4ee88400 // add v0.2d, v0.2d, v8.2d
+	WORD $0x4ee88421 // add v1.2d, v1.2d, v8.2d
+	WORD $0x4ee88442 // add v2.2d, v2.2d, v8.2d
+	WORD $0x4ee88463 // add v3.2d, v3.2d, v8.2d
+	WORD $0x4f7454a8 // shl v8.2d, v5.2d, #52
+	WORD $0x4f7454c9 // shl v9.2d, v6.2d, #52
+	WORD $0x4f7454ea // shl v10.2d, v7.2d, #52
+	WORD $0x4f74548b // shl v11.2d, v4.2d, #52
+	WORD $0x6ee88400 // sub v0.2d, v0.2d, v8.2d
+	WORD $0x6ee98421 // sub v1.2d, v1.2d, v9.2d
+	WORD $0x6eea8442 // sub v2.2d, v2.2d, v10.2d
+	WORD $0x6eeb8463 // sub v3.2d, v3.2d, v11.2d
+	FMOVQ 544(R5), F8
+	WORD $0x4ee8d400 // fsub v0.2d, v0.2d, v8.2d
+	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
+	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
+	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
+	FMOVQ 768(R5), F8
+	WORD $0x4e68d409 // fadd v9.2d, v0.2d, v8.2d
+	WORD $0x4e68d42a // fadd v10.2d, v1.2d, v8.2d
+	WORD $0x4e68d44b // fadd v11.2d, v2.2d, v8.2d
+	WORD $0x4e68d468 // fadd v8.2d, v3.2d, v8.2d
+	WORD $0x6e69fc09 // fdiv v9.2d, v0.2d, v9.2d
+	WORD $0x6e6afc2a // fdiv v10.2d, v1.2d, v10.2d
+	WORD $0x6e6bfc4b // fdiv v11.2d, v2.2d, v11.2d
+	WORD $0x6e68fc68 // fdiv v8.2d, v3.2d, v8.2d
+	WORD $0x6e69dd2c // fmul v12.2d, v9.2d, v9.2d
+	WORD $0x6e6add4d // fmul v13.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd6e // fmul v14.2d, v11.2d, v11.2d
+	WORD $0x6e68dd0f // fmul v15.2d, v8.2d, v8.2d
+	FLDPQ 832(R5), (F16, F17)
+	FLDPQ 832(R5), (F18, F19)
+	FMOVQ 800(R5), F20
+	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
+	WORD $0x4e6dce91 // fmla v17.2d, v20.2d, v13.2d
+	WORD $0x4e6ece92 // fmla v18.2d, v20.2d, v14.2d
+	WORD $0x4e6fce93 // fmla v19.2d, v20.2d, v15.2d
+	FLDPQ 864(R5), (F20, F21)
+	FLDPQ 864(R5), (F22, F23)
+	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
+	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
+	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
+	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
+	FLDPQ 896(R5), (F16, F17)
+	FLDPQ 896(R5), (F18, F19)
+	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
+	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
+	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
+	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
+	FLDPQ 928(R5), (F20, F21)
+	FLDPQ 928(R5), (F22, F23)
+	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
+	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
+	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
+	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
+	FLDPQ 960(R5), (F16, F17)
+	FLDPQ 960(R5), (F18, F19)
+	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
+	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
+	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
+	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
+	FLDPQ 992(R5), (F20, F21)
+	FLDPQ 992(R5), (F22, F23)
+	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
+	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
+	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
+	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
+	VMOV V0.B16, V16.B16
+	VMOV V1.B16, V17.B16
+	VMOV V2.B16, V18.B16
+	VMOV V3.B16, V19.B16
+	WORD $0x4eecce90 // fmls v16.2d, v20.2d, v12.2d
+	WORD $0x4eedceb1 // fmls v17.2d, v21.2d, v13.2d
+	WORD $0x4eeeced2 // fmls v18.2d, v22.2d, v14.2d
+	WORD $0x4eefcef3 // fmls v19.2d, v23.2d, v15.2d
+	WORD $0x4ee9ce00 // fmls v0.2d, v16.2d, v9.2d
+	WORD $0x4eeace21 // fmls v1.2d, v17.2d, v10.2d
+	WORD $0x4eebce42 // fmls v2.2d, v18.2d, v11.2d
+	WORD $0x4ee8ce63 // fmls v3.2d, v19.2d, v8.2d
+	FMOVQ 96(R5), F8
+	WORD $0x4ee884a5 // add v5.2d, v5.2d, v8.2d
+	WORD $0x4ee884c6 // add v6.2d, v6.2d, v8.2d
+	WORD $0x4ee884e7 // add v7.2d, v7.2d, v8.2d
+	WORD $0x4ee88484 // add v4.2d, v4.2d, v8.2d
+	FMOVQ 1024(R5), F8
+	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
+	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
+	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
+	FMOVQ 160(R5), F8
+	WORD $0x4e68cca0 // fmla v0.2d, v5.2d, v8.2d
+	WORD $0x4e68ccc1 // fmla v1.2d, v6.2d, v8.2d
+	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
+	WORD $0x4e68cc83 // fmla v3.2d, v4.2d, v8.2d
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R10)
+
+resume8:
+	SUBS $1, R9
+	BNE loop6
+	CMP R1, R0
+	BEQ done9
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
+
+done9:
+	RET
+
+careful3:
+	FMOVQ 1056(R5), F4
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	WORD $0x6ee0e485 // fcmgt v5.2d, v4.2d, v0.2d
+	WORD $0x6ee1e486 // fcmgt v6.2d, v4.2d, v1.2d
+	WORD $0x6ee2e487 // fcmgt v7.2d, v4.2d, v2.2d
+	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	FMOVQ 1088(R5), F8
+	WORD $0x6e68dc09 // fmul v9.2d, v0.2d, v8.2d
+	WORD $0x6e68dc2a // fmul v10.2d, v1.2d, v8.2d
+	WORD $0x6e68dc4b // fmul v11.2d, v2.2d, v8.2d
+	WORD $0x6e68dc68 // fmul v8.2d, v3.2d, v8.2d
+	VMOV V5.B16, V12.B16
+	VMOV V6.B16, V13.B16
+	VMOV V7.B16, V14.B16
+	VMOV V4.B16, V15.B16
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	WORD $0x6e601d2c // bsl v12.16b, v9.16b, v0.16b
+	WORD $0x6e611d4d // bsl v13.16b, v10.16b, v1.16b
+	WORD $0x6e621d6e // bsl v14.16b, v11.16b, v2.16b
+	WORD $0x6e631d0f // bsl v15.16b, v8.16b, v3.16b
+	FMOVQ 1120(R5), F0
+	WORD $0x4e251c01 // and v1.16b, v0.16b, v5.16b
+	WORD $0x4e261c02 // and v2.16b, v0.16b, v6.16b
+	WORD $0x4e271c03 // and v3.16b, v0.16b, v7.16b
+	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
+	FMOVQ 736(R5), F4
+	WORD $0x4ee48585 // add v5.2d, v12.2d, v4.2d
+	WORD $0x4ee485a6 // add v6.2d, v13.2d, v4.2d
+	WORD $0x4ee485c7 // add v7.2d, v14.2d, v4.2d
+	WORD $0x4ee485e4 // add v4.2d, v15.2d, v4.2d
+	WORD $0x6f4c04a5 // ushr v5.2d, v5.2d, #52
+	WORD $0x6f4c04c6 // ushr v6.2d, v6.2d, #52
+	WORD $0x6f4c04e7 // ushr v7.2d, v7.2d, #52
+	WORD $0x6f4c0484 // ushr v4.2d, v4.2d, #52
+	FMOVQ 544(R5), F8
+	WORD $0x4ee88589 // add v9.2d, v12.2d, v8.2d
+	WORD $0x4ee885aa // add v10.2d, v13.2d, v8.2d
+	WORD $0x4ee885cb // add v11.2d, v14.2d, v8.2d
+	WORD $0x4ee885e8 // add v8.2d, v15.2d, v8.2d
+	WORD $0x4f7454ac // shl v12.2d, v5.2d, #52
+	WORD $0x4f7454cd // shl v13.2d, v6.2d, #52
+	WORD $0x4f7454ee // shl v14.2d, v7.2d, #52
+	WORD $0x4f74548f // shl v15.2d, v4.2d, #52
+	WORD $0x6eec8529 // sub v9.2d, v9.2d, v12.2d
+	WORD $0x6eed854a // sub v10.2d, v10.2d, v13.2d
+	WORD $0x6eee856b // sub v11.2d, v11.2d, v14.2d
+	WORD $0x6eef8508 // sub v8.2d, v8.2d, v15.2d
+	WORD $0x4ee184a1 // add v1.2d, v5.2d, v1.2d
+	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
+	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
+	WORD $0x4ee08480 // add v0.2d, v4.2d, v0.2d
+	FMOVQ 544(R5), F4
+	WORD $0x4ee4d525 // fsub v5.2d, v9.2d, v4.2d
+	WORD $0x4ee4d546 // fsub v6.2d, v10.2d, v4.2d
+	WORD $0x4ee4d567 // fsub v7.2d, v11.2d, v4.2d
+	WORD $0x4ee4d504 // fsub v4.2d, v8.2d, v4.2d
+	FMOVQ 768(R5), F8
+	WORD $0x4e68d4a9 // fadd v9.2d, v5.2d, v8.2d
+	WORD $0x4e68d4ca // fadd v10.2d, v6.2d, v8.2d
+	WORD $0x4e68d4eb // fadd v11.2d, v7.2d, v8.2d
+	WORD $0x4e68d488 // fadd v8.2d, v4.2d, v8.2d
+	WORD $0x6e69fca9 // fdiv v9.2d, v5.2d, v9.2d
+	WORD $0x6e6afcca // fdiv v10.2d, v6.2d, v10.2d
+	WORD $0x6e6bfceb // fdiv v11.2d, v7.2d, v11.2d
+	WORD $0x6e68fc88 // fdiv v8.2d, v4.2d, v8.2d
+	WORD $0x6e69dd2c // fmul v12.2d, v9.2d, v9.2d
+	WORD $0x6e6add4d // fmul v13.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd6e // fmul v14.2d, v11.2d, v11.2d
+	WORD $0x6e68dd0f // fmul v15.2d, v8.2d, v8.2d
+	FLDPQ 832(R5), (F16, F17)
+	FLDPQ 832(R5), (F18, F19)
+	FMOVQ 800(R5), F20
+	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
+	WORD $0x4e6dce91 // fmla v17.2d, v20.2d, v13.2d
+	WORD $0x4e6ece92 // fmla v18.2d, v20.2d, v14.2d
+	WORD $0x4e6fce93 // fmla v19.2d, v20.2d, v15.2d
+	FLDPQ 864(R5), (F20, F21)
+	FLDPQ 864(R5), (F22, F23)
+	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
+	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
+	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
+	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
+	FLDPQ 896(R5), (F16, F17)
+	FLDPQ 896(R5), (F18, F19)
+	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
+	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
+	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
+	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
+	FLDPQ 928(R5), (F20, F21)
+	FLDPQ 928(R5), (F22, F23)
+	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
+	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
+	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
+	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
+	FLDPQ 960(R5), (F16, F17)
+	FLDPQ 960(R5), (F18, F19)
+	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
+	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
+	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
+	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
+	FLDPQ 992(R5), (F20, F21)
+	FLDPQ 992(R5), (F22, F23)
+	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
+	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
+	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
+	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
+	VMOV V5.B16, V16.B16
+	VMOV V6.B16, V17.B16
+	VMOV V7.B16, V18.B16
+	VMOV V4.B16, V19.B16
+	WORD $0x4eecce90 // fmls v16.2d, v20.2d, v12.2d
+	WORD $0x4eedceb1 // fmls v17.2d, v21.2d, v13.2d
+	WORD $0x4eeeced2 // fmls v18.2d, v22.2d, v14.2d
+	WORD $0x4eefcef3 // fmls v19.2d, v23.2d, v15.2d
+	WORD $0x4ee9ce05 // fmls v5.2d, v16.2d, v9.2d
+	WORD $0x4eeace26 // fmls v6.2d, v17.2d, v10.2d
+	WORD $0x4eebce47 // fmls v7.2d, v18.2d, v11.2d
+	WORD $0x4ee8ce64 // fmls v4.2d, v19.2d, v8.2d
+	FMOVQ 96(R5), F8
+	WORD $0x4ee88421 // add v1.2d, v1.2d, v8.2d
+	WORD $0x4ee88442 // add v2.2d, v2.2d, v8.2d
+	WORD $0x4ee88463 // add v3.2d, v3.2d, v8.2d
+	WORD $0x4ee88400 // add v0.2d, v0.2d, v8.2d
+	FMOVQ 1024(R5), F8
+	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
+	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
+	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
+	WORD $0x4ee8d400 // fsub v0.2d, v0.2d, v8.2d
+	FMOVQ 160(R5), F8
+	WORD $0x4e68cc25 // fmla v5.2d, v1.2d, v8.2d
+	WORD $0x4e68cc46 // fmla v6.2d, v2.2d, v8.2d
+	WORD $0x4e68cc67 // fmla v7.2d, v3.2d, v8.2d
+	WORD $0x4e68cc04 // fmla v4.2d, v0.2d, v8.2d
+	FMOVQ 1152(R5), F8
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	WORD $0x6ee0e500 // fcmgt v0.2d, v8.2d, v0.2d
+	WORD $0x6ee1e501 // fcmgt v1.2d, v8.2d, v1.2d
+	WORD $0x6ee2e502 // fcmgt v2.2d, v8.2d, v2.2d
+	WORD $0x6ee3e503 // fcmgt v3.2d, v8.2d, v3.2d
+	VMOV V0.B16, V8.B16
+	VMOV V1.B16, V9.B16
+	VMOV V2.B16, V10.B16
+	VMOV V3.B16, V11.B16
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	WORD $0x6e601ca8 // bsl v8.16b, v5.16b, v0.16b
+	WORD $0x6e611cc9 // bsl v9.16b, v6.16b, v1.16b
+	WORD $0x6e621cea // bsl v10.16b, v7.16b, v2.16b
+	WORD $0x6e631c8b // bsl v11.16b, v4.16b, v3.16b
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	WORD $0x6ee0e480 // fcmgt v0.2d, v4.2d, v0.2d
+	WORD $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
+	WORD $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
+	WORD $0x6ee3e483 // fcmgt v3.2d, v4.2d, v3.2d
+	VMOV V0.B16, V4.B16
+	VMOV V1.B16, V5.B16
+	VMOV V2.B16, V6.B16
+	VMOV V3.B16, V7.B16
+	FMOVQ 1184(R5), F0
+	WORD $0x6e681c04 // bsl v4.16b, v0.16b, v8.16b
+	WORD $0x6e691c05 // bsl v5.16b, v0.16b, v9.16b
+	WORD $0x6e6a1c06 // bsl v6.16b, v0.16b, v10.16b
+	WORD $0x6e6b1c07 // bsl v7.16b, v0.16b, v11.16b
+	WORD $0x6f00e408 // movi v8.2d, #0x0
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	WORD $0x4e60e500 // fcmeq v0.2d, v8.2d, v0.2d
+	WORD $0x4e61e501 // fcmeq v1.2d, v8.2d, v1.2d
+	WORD $0x4e62e502 // fcmeq v2.2d, v8.2d, v2.2d
+	WORD $0x4e63e503 // fcmeq v3.2d, v8.2d, v3.2d
+	FMOVQ 1216(R5), F8
+	WORD $0x6e641d00 // bsl v0.16b, v8.16b, v4.16b
+	WORD $0x6e651d01 // bsl v1.16b, v8.16b, v5.16b
+	WORD $0x6e661d02 // bsl v2.16b, v8.16b, v6.16b
+	WORD $0x6e671d03 // bsl v3.16b, v8.16b, v7.16b
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+	JMP resume4
+
+careful7:
+	SUB R11, R8
+	FMOVQ 1056(R5), F4
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	WORD $0x6ee0e485 // fcmgt v5.2d, v4.2d, v0.2d
+	WORD $0x6ee1e486 // fcmgt v6.2d, v4.2d, v1.2d
+	WORD $0x6ee2e487 // fcmgt v7.2d, v4.2d, v2.2d
+	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	FMOVQ 1088(R5), F8
+	WORD $0x6e68dc09 // fmul v9.2d, v0.2d, v8.2d
+	WORD $0x6e68dc2a // fmul v10.2d, v1.2d, v8.2d
+	WORD $0x6e68dc4b // fmul v11.2d, v2.2d, v8.2d
+	WORD $0x6e68dc68 // fmul v8.2d, v3.2d, v8.2d
+	VMOV V5.B16, V12.B16
+	VMOV V6.B16, V13.B16
+	VMOV V7.B16, V14.B16
+	VMOV V4.B16, V15.B16
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	WORD $0x6e601d2c // bsl v12.16b, v9.16b, v0.16b
+	WORD $0x6e611d4d // bsl v13.16b, v10.16b, v1.16b
+	WORD $0x6e621d6e // bsl v14.16b, v11.16b, v2.16b
+	WORD $0x6e631d0f // bsl v15.16b, v8.16b, v3.16b
+	FMOVQ 1120(R5), F0
+	WORD $0x4e251c01 // and v1.16b, v0.16b, v5.16b
+	WORD $0x4e261c02 // and v2.16b, v0.16b, v6.16b
+	WORD $0x4e271c03 // and v3.16b, v0.16b, v7.16b
+	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
+	FMOVQ 736(R5), F4
+	WORD $0x4ee48585 // add v5.2d, v12.2d, v4.2d
+	WORD $0x4ee485a6 // add v6.2d, v13.2d, v4.2d
+	WORD $0x4ee485c7 // add v7.2d, v14.2d, v4.2d
+	WORD $0x4ee485e4 // add v4.2d, v15.2d, v4.2d
+	WORD $0x6f4c04a5 // ushr v5.2d, v5.2d, #52
+	WORD $0x6f4c04c6 // ushr v6.2d, v6.2d, #52
+	WORD $0x6f4c04e7 // ushr v7.2d, v7.2d, #52
+	WORD $0x6f4c0484 // ushr v4.2d, v4.2d, #52
+	FMOVQ 544(R5), F8
+	WORD $0x4ee88589 // add v9.2d, v12.2d, v8.2d
+	WORD $0x4ee885aa // add v10.2d, v13.2d, v8.2d
+	WORD $0x4ee885cb // add v11.2d, v14.2d, v8.2d
+	WORD $0x4ee885e8 // add v8.2d, v15.2d, v8.2d
+	WORD $0x4f7454ac // shl v12.2d, v5.2d, #52
+	WORD $0x4f7454cd // shl v13.2d, v6.2d, #52
+	WORD $0x4f7454ee // shl v14.2d, v7.2d, #52
+	WORD $0x4f74548f // shl v15.2d, v4.2d, #52
+	WORD $0x6eec8529 // sub v9.2d, v9.2d, v12.2d
+	WORD $0x6eed854a // sub v10.2d, v10.2d, v13.2d
+	WORD $0x6eee856b // sub v11.2d, v11.2d, v14.2d
+	WORD $0x6eef8508 // sub v8.2d, v8.2d, v15.2d
+	WORD $0x4ee184a1 // add v1.2d, v5.2d, v1.2d
+	WORD $0x4ee284c2 // add v2.2d, v6.2d, v2.2d
+	WORD $0x4ee384e3 // add v3.2d, v7.2d, v3.2d
+	WORD $0x4ee08480 // add v0.2d, v4.2d, v0.2d
+	FMOVQ 544(R5), F4
+	WORD $0x4ee4d525 // fsub v5.2d, v9.2d, v4.2d
+	WORD $0x4ee4d546 // fsub v6.2d, v10.2d, v4.2d
+	WORD $0x4ee4d567 // fsub v7.2d, v11.2d, v4.2d
+	WORD $0x4ee4d504 // fsub v4.2d, v8.2d, v4.2d
+	FMOVQ 768(R5), F8
+	WORD $0x4e68d4a9 // fadd v9.2d, v5.2d, v8.2d
+	WORD $0x4e68d4ca // fadd v10.2d, v6.2d, v8.2d
+	WORD $0x4e68d4eb // fadd v11.2d, v7.2d, v8.2d
+	WORD $0x4e68d488 // fadd v8.2d, v4.2d, v8.2d
+	WORD $0x6e69fca9 // fdiv v9.2d, v5.2d, v9.2d
+	WORD $0x6e6afcca // fdiv v10.2d, v6.2d, v10.2d
+	WORD $0x6e6bfceb // fdiv v11.2d, v7.2d, v11.2d
+	WORD $0x6e68fc88 // fdiv v8.2d, v4.2d, v8.2d
+	WORD $0x6e69dd2c // fmul v12.2d, v9.2d, v9.2d
+	WORD $0x6e6add4d // fmul v13.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd6e // fmul v14.2d, v11.2d, v11.2d
+	WORD $0x6e68dd0f // fmul v15.2d, v8.2d, v8.2d
+	FLDPQ 832(R5), (F16, F17)
+	FLDPQ 832(R5), (F18, F19)
+	FMOVQ 800(R5), F20
+	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
+	WORD $0x4e6dce91 // fmla v17.2d, v20.2d, v13.2d
+	WORD $0x4e6ece92 // fmla v18.2d, v20.2d, v14.2d
+	WORD $0x4e6fce93 // fmla v19.2d, v20.2d, v15.2d
+	FLDPQ 864(R5), (F20, F21)
+	FLDPQ 864(R5), (F22, F23)
+	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
+	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
+	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
+	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
+	FLDPQ 896(R5), (F16, F17)
+	FLDPQ 896(R5), (F18, F19)
+	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
+	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
+	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
+	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
+	FLDPQ 928(R5), (F20, F21)
+	FLDPQ 928(R5), (F22, F23)
+	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
+	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
+	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
+	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
+	FLDPQ 960(R5), (F16, F17)
+	FLDPQ 960(R5), (F18, F19)
+	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
+	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
+	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
+	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
+	FLDPQ 992(R5), (F20, F21)
+	FLDPQ 992(R5), (F22, F23)
+	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
+	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
+	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
+	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
+	VMOV V5.B16, V16.B16
+	VMOV V6.B16, V17.B16
+	VMOV V7.B16, V18.B16
+	VMOV V4.B16, V19.B16
+	WORD $0x4eecce90 // fmls v16.2d, v20.2d, v12.2d
+	WORD $0x4eedceb1 // fmls v17.2d, v21.2d, v13.2d
+	WORD $0x4eeeced2 // fmls v18.2d, v22.2d, v14.2d
+	WORD $0x4eefcef3 // fmls v19.2d, v23.2d, v15.2d
+	WORD $0x4ee9ce05 // fmls v5.2d, v16.2d, v9.2d
+	WORD $0x4eeace26 // fmls v6.2d, v17.2d, v10.2d
+	WORD $0x4eebce47 // fmls v7.2d, v18.2d, v11.2d
+	WORD $0x4ee8ce64 // fmls v4.2d, v19.2d, v8.2d
+	FMOVQ 96(R5), F8
+	WORD $0x4ee88421 // add v1.2d, v1.2d, v8.2d
+	WORD $0x4ee88442 // add v2.2d, v2.2d, v8.2d
+	WORD $0x4ee88463 // add v3.2d, v3.2d, v8.2d
+	WORD $0x4ee88400 // add v0.2d, v0.2d, v8.2d
+	FMOVQ 1024(R5), F8
+	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
+	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
+	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
+	WORD $0x4ee8d400 // fsub v0.2d, v0.2d, v8.2d
+	FMOVQ 160(R5), F8
+	WORD $0x4e68cc25 // fmla v5.2d, v1.2d, v8.2d
+	WORD $0x4e68cc46 // fmla v6.2d, v2.2d, v8.2d
+	WORD $0x4e68cc67 // fmla v7.2d, v3.2d, v8.2d
+	WORD $0x4e68cc04 // fmla v4.2d, v0.2d, v8.2d
+	FMOVQ 1152(R5), F8
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	WORD $0x6ee0e500 // fcmgt v0.2d, v8.2d, v0.2d
+	WORD $0x6ee1e501 // fcmgt v1.2d, v8.2d, v1.2d
+	WORD $0x6ee2e502 // fcmgt v2.2d, v8.2d, v2.2d
+	WORD $0x6ee3e503 // fcmgt v3.2d, v8.2d, v3.2d
+	VMOV V0.B16, V8.B16
+	VMOV V1.B16, V9.B16
+	VMOV V2.B16, V10.B16
+	VMOV V3.B16, V11.B16
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	WORD $0x6e601ca8 // bsl v8.16b, v5.16b, v0.16b
+	WORD $0x6e611cc9 // bsl v9.16b, v6.16b, v1.16b
+	WORD $0x6e621cea // bsl v10.16b, v7.16b, v2.16b
+	WORD $0x6e631c8b // bsl v11.16b, v4.16b, v3.16b
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	WORD $0x6ee0e480 // fcmgt v0.2d, v4.2d, v0.2d
+	WORD $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
+	WORD $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
+	WORD $0x6ee3e483 // fcmgt v3.2d, v4.2d, v3.2d
+	VMOV V0.B16, V4.B16
+	VMOV V1.B16, V5.B16
+	VMOV V2.B16, V6.B16
+	VMOV V3.B16, V7.B16
+	FMOVQ 1184(R5), F0
+	WORD $0x6e681c04 // bsl v4.16b, v0.16b, v8.16b
+	WORD $0x6e691c05 // bsl v5.16b, v0.16b, v9.16b
+	WORD $0x6e6a1c06 // bsl v6.16b, v0.16b, v10.16b
+	WORD $0x6e6b1c07 // bsl v7.16b, v0.16b, v11.16b
+	WORD $0x6f00e408 // movi v8.2d, #0x0
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	WORD $0x4e60e500 // fcmeq v0.2d, v8.2d, v0.2d
+	WORD $0x4e61e501 // fcmeq v1.2d, v8.2d, v1.2d
+	WORD $0x4e62e502 // fcmeq v2.2d, v8.2d, v2.2d
+	WORD $0x4e63e503 // fcmeq v3.2d, v8.2d, v3.2d
+	FMOVQ 1216(R5), F8
+	WORD $0x6e641d00 // bsl v0.16b, v8.16b, v4.16b
+	WORD $0x6e651d01 // bsl v1.16b, v8.16b, v5.16b
+	WORD $0x6e661d02 // bsl v2.16b, v8.16b, v6.16b
+	WORD $0x6e671d03 // bsl v3.16b, v8.16b, v7.16b
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+	ADD R10, R7, R7
+	ADD R11, R8, R8
+	JMP resume8
+
+TEXT ·Log1pNEON<>(SB), NOSPLIT|NOFRAME, $0
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
+	MADD R2, R7, R8, R7
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
+	MADD R2, R8, R9, R8
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	FMOVQ 544(R5), F4
+	WORD $0x4e64d405 // fadd v5.2d, v0.2d, v4.2d
+	WORD $0x4e64d426 // fadd v6.2d, v1.2d, v4.2d
+	WORD $0x4e64d447 // fadd v7.2d, v2.2d, v4.2d
+	WORD $0x4e64d464 // fadd v4.2d, v3.2d, v4.2d
+	FMOVQ 672(R5), F8
+	WORD $0x4ee884a9 // add v9.2d, v5.2d, v8.2d
+	WORD $0x4ee884ca // add v10.2d, v6.2d, v8.2d
+	WORD $0x4ee884eb // add v11.2d, v7.2d, v8.2d
+	WORD $0x4ee88488 // add v8.2d, v4.2d, v8.2d
+	FMOVQ 704(R5), F12
+	WORD $0x6e6ce529 // fcmge v9.2d, v9.2d, v12.2d
+	WORD $0x6e6ce54a // fcmge v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ce56b // fcmge v11.2d, v11.2d, v12.2d
+	WORD $0x6e6ce508 // fcmge v8.2d, v8.2d, v12.2d
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	WORD $0x4e281d48 // and v8.16b, v10.16b, v8.16b
+	WORD $0x4e281d28 // and v8.16b, v9.16b, v8.16b
+	WORD $0x6eb1a908 // uminv s8, v8.4s
+	FMOVS F8, R9
+	CBZW R9, careful3
+	FMOVQ 736(R5), F8
+	WORD $0x4ee884a5 // add v5.2d, v5.2d, v8.2d
+	WORD $0x4ee884c6 // add v6.2d, v6.2d, v8.2d
+	WORD $0x4ee884e7 // add v7.2d, v7.2d, v8.2d
+	WORD $0x4ee88484 // add v4.2d, v4.2d, v8.2d
+	WORD $0x6f4c04a5 // ushr v5.2d, v5.2d, #52
+	WORD $0x6f4c04c6 // ushr v6.2d, v6.2d, #52
+	WORD $0x6f4c04e7 // ushr v7.2d, v7.2d, #52
+	WORD $0x6f4c0484 // ushr v4.2d, v4.2d, #52
+	WORD $0x4f7454a8 // shl v8.2d, v5.2d, #52
+	WORD $0x4f7454c9 // shl v9.2d, v6.2d, #52
+	WORD $0x4f7454ea // shl v10.2d, v7.2d, #52
+	WORD $0x4f74548b // shl v11.2d, v4.2d, #52
+	FMOVQ 1248(R5), F12
+	WORD $0x6ee88588 // sub v8.2d, v12.2d, v8.2d
+	WORD $0x6ee98589 // sub v9.2d, v12.2d, v9.2d
+	WORD $0x6eea858a // sub v10.2d, v12.2d, v10.2d
+	WORD $0x6eeb858b // sub v11.2d, v12.2d, v11.2d
+	FMOVQ 544(R5), F12
+	WORD $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
+	WORD $0x4eecd52e // fsub v14.2d, v9.2d, v12.2d
+	WORD $0x4eecd54f // fsub v15.2d, v10.2d, v12.2d
+	WORD $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
+	WORD $0x4e60cd0d // fmla v13.2d, v8.2d, v0.2d
+	WORD $0x4e61cd2e // fmla v14.2d, v9.2d, v1.2d
+	WORD $0x4e62cd4f // fmla v15.2d, v10.2d, v2.2d
+	WORD $0x4e63cd6c // fmla v12.2d, v11.2d, v3.2d
+	FMOVQ 768(R5), F0
+	WORD $0x4e60d5a1 // fadd v1.2d, v13.2d, v0.2d
+	WORD $0x4e60d5c2 // fadd v2.2d, v14.2d, v0.2d
+	WORD $0x4e60d5e3 // fadd v3.2d, v15.2d, v0.2d
+	WORD $0x4e60d580 // fadd v0.2d, v12.2d, v0.2d
+	WORD $0x6e61fda8 // fdiv v8.2d, v13.2d, v1.2d
+	WORD $0x6e62fdc9 // fdiv v9.2d, v14.2d, v2.2d
+	WORD $0x6e63fdea // fdiv v10.2d, v15.2d, v3.2d
+	WORD $0x6e60fd8b // fdiv v11.2d, v12.2d, v0.2d
+	WORD $0x6e68dd00 // fmul v0.2d, v8.2d, v8.2d
+	WORD $0x6e69dd21 // fmul v1.2d, v9.2d, v9.2d
+	WORD $0x6e6add42 // fmul v2.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd63 // fmul v3.2d, v11.2d, v11.2d
+	FLDPQ 832(R5), (F16, F17)
+	FLDPQ 832(R5), (F18, F19)
+	FMOVQ 800(R5), F20
+	WORD $0x4e60ce90 // fmla v16.2d, v20.2d, v0.2d
+	WORD $0x4e61ce91 // fmla v17.2d, v20.2d, v1.2d
+	WORD $0x4e62ce92 // fmla v18.2d, v20.2d, v2.2d
+	WORD $0x4e63ce93 // fmla v19.2d, v20.2d, v3.2d
+	FLDPQ 864(R5), (F20, F21)
+	FLDPQ 864(R5), (F22, F23)
+	WORD $0x4e60ce14 // fmla v20.2d, v16.2d, v0.2d
+	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
+	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
+	WORD $0x4e63ce77 // fmla v23.2d, v19.2d, v3.2d
+	FLDPQ 896(R5), (F16, F17)
+	FLDPQ 896(R5), (F18, F19)
+	WORD $0x4e60ce90 // fmla v16.2d, v20.2d, v0.2d
+	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
+	WORD $0x4e62ced2 // fmla v18.2d, v22.2d, v2.2d
+	WORD $0x4e63cef3 // fmla v19.2d, v23.2d, v3.2d
+	FLDPQ 928(R5), (F20, F21)
+	FLDPQ 928(R5), (F22, F23)
+	WORD $0x4e60ce14 // fmla v20.2d, v16.2d, v0.2d
+	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
+	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
+	WORD $0x4e63ce77 // fmla v23.2d, v19.2d, v3.2d
+	FLDPQ 960(R5), (F16, F17)
+	FLDPQ 960(R5), (F18, F19)
+	WORD $0x4e60ce90 // fmla v16.2d, v20.2d, v0.2d
+	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
+	WORD $0x4e62ced2 // fmla v18.2d, v22.2d, v2.2d
+	WORD $0x4e63cef3 // fmla v19.2d, v23.2d, v3.2d
+	FLDPQ 992(R5), (F20, F21)
+	FLDPQ 992(R5), (F22, F23)
+	WORD $0x4e60ce14 // fmla v20.2d, v16.2d, v0.2d
+	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
+	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
+	WORD $0x4e63ce77 // fmla v23.2d, v19.2d, v3.2d
+	VMOV V13.B16, V16.B16
+	VMOV V14.B16, V17.B16
+	VMOV V15.B16, V18.B16
+	VMOV V12.B16, V19.B16
+	WORD $0x4ee0ce90 // fmls v16.2d, v20.2d, v0.2d
+	WORD $0x4ee1ceb1 // fmls v17.2d, v21.2d, v1.2d
+	WORD $0x4ee2ced2 // fmls v18.2d, v22.2d, v2.2d
+	WORD $0x4ee3cef3 // fmls v19.2d, v23.2d, v3.2d
+	VMOV V13.B16, V0.B16
+	VMOV V14.B16, V1.B16
+	VMOV V15.B16, V2.B16
+	VMOV V12.B16, V3.B16
+	WORD $0x4ee8ce00 // fmls v0.2d, v16.2d, v8.2d
+	WORD $0x4ee9ce21 // fmls v1.2d, v17.2d, v9.2d
+	WORD $0x4eeace42 // fmls v2.2d, v18.2d, v10.2d
+	WORD $0x4eebce63 // fmls v3.2d, v19.2d, v11.2d
+	FMOVQ 96(R5), F8
+	WORD $0x4ee884a5 // add v5.2d, v5.2d, v8.2d
+	WORD $0x4ee884c6 // add v6.2d, v6.2d, v8.2d
+	WORD $0x4ee884e7 // add v7.2d, v7.2d, v8.2d
+	WORD $0x4ee88484 // add v4.2d, v4.2d, v8.2d
+	FMOVQ 1024(R5), F8
+	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
+	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
+	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
+	FMOVQ 192(R5), F8
+	WORD $0x4e68cca0 // fmla v0.2d, v5.2d, v8.2d
+	WORD $0x4e68ccc1 // fmla v1.2d, v6.2d, v8.2d
+	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
+	WORD $0x4e68cc83 // fmla v3.2d, v4.2d, v8.2d
+	FMOVQ 160(R5), F8
+	WORD $0x4e68cca0 // fmla v0.2d, v5.2d, v8.2d
+	WORD $0x4e68ccc1 // fmla v1.2d, v6.2d, v8.2d
+	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
+	WORD $0x4e68cc83 // fmla v3.2d, v4.2d, v8.2d
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+
+resume4:
+	MOVD Call_N+0(R0), R9
+	CMP $1, R9
+	BNE more1
+
+done2:
+	CMP R1, R0
+	BEQ done5
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
+
+done5:
+	RET
+
+more1:
+	MOVD Call_N+0(R0), R9
+	CMP R3, R9
+	CSEL GT, R3, R9, R9
+	SUBS $1, R9
+	BEQ done2
+	MOVD Call_Dst+Operand_step+0(R0), R10
+	MOVD Call_A+Operand_step+0(R0), R11
+	ADD R10, R7, R7
+	ADD R11, R8, R8
+
+loop6:
+	VLD1.P (R8)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
+	FMOVQ 544(R5), F4
+	WORD $0x4e64d405 // fadd v5.2d, v0.2d, v4.2d
+	WORD $0x4e64d426 // fadd v6.2d, v1.2d, v4.2d
+	WORD $0x4e64d447 // fadd v7.2d, v2.2d, v4.2d
+	WORD $0x4e64d464 // fadd v4.2d, v3.2d, v4.2d
+	FMOVQ 672(R5), F8
+	WORD $0x4ee884a9 // add v9.2d, v5.2d, v8.2d
+	WORD $0x4ee884ca // add v10.2d, v6.2d, v8.2d
+	WORD $0x4ee884eb // add v11.2d, v7.2d, v8.2d
+	WORD $0x4ee88488 // add v8.2d, v4.2d, v8.2d
+	FMOVQ 704(R5), F12
+	WORD $0x6e6ce529 // fcmge v9.2d, v9.2d, v12.2d
+	WORD $0x6e6ce54a // fcmge v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ce56b // fcmge v11.2d, v11.2d, v12.2d
+	WORD $0x6e6ce508 // fcmge v8.2d, v8.2d, v12.2d
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	WORD $0x4e281d48 // and v8.16b, v10.16b, v8.16b
+	WORD $0x4e281d28 // and v8.16b, v9.16b, v8.16b
+	WORD $0x6eb1a908 // uminv s8, v8.4s
+	FMOVS F8, R12
+	CBZW R12, careful7
+	FMOVQ 736(R5), F8
+	WORD $0x4ee884a5 // add v5.2d, v5.2d, v8.2d
+	WORD $0x4ee884c6 // add v6.2d, v6.2d, v8.2d
+	WORD $0x4ee884e7 // add v7.2d, v7.2d, v8.2d
+	WORD $0x4ee88484 // add v4.2d, v4.2d, v8.2d
+	WORD $0x6f4c04a5 // ushr v5.2d, v5.2d, #52
+	WORD $0x6f4c04c6 // ushr v6.2d, v6.2d, #52
+	WORD $0x6f4c04e7 // ushr v7.2d, v7.2d, #52
+	WORD $0x6f4c0484 // ushr v4.2d, v4.2d, #52
+	WORD $0x4f7454a8 // shl v8.2d, v5.2d, #52
+	WORD $0x4f7454c9 // shl v9.2d, v6.2d, #52
+	WORD $0x4f7454ea // shl v10.2d, v7.2d, #52
+	WORD $0x4f74548b // shl v11.2d, v4.2d, #52
+	FMOVQ 1248(R5), F12
+	WORD $0x6ee88588 // sub v8.2d, v12.2d, v8.2d
+	WORD $0x6ee98589 // sub v9.2d, v12.2d, v9.2d
+	WORD $0x6eea858a // sub v10.2d, v12.2d, v10.2d
+	WORD $0x6eeb858b // sub v11.2d, v12.2d, v11.2d
+	FMOVQ 544(R5), F12
+	WORD $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
+	WORD $0x4eecd52e // fsub v14.2d, v9.2d, v12.2d
+	WORD $0x4eecd54f // fsub v15.2d, v10.2d, v12.2d
+	WORD $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
+	WORD $0x4e60cd0d // fmla v13.2d, v8.2d, v0.2d
+	WORD $0x4e61cd2e // fmla v14.2d, v9.2d, v1.2d
+	WORD $0x4e62cd4f // fmla v15.2d, v10.2d, v2.2d
+	WORD $0x4e63cd6c // fmla v12.2d, v11.2d, v3.2d
+	FMOVQ 768(R5), F0
+	WORD $0x4e60d5a1 // fadd v1.2d, v13.2d, v0.2d
+	WORD $0x4e60d5c2 // fadd v2.2d, v14.2d, v0.2d
+	WORD $0x4e60d5e3 // fadd v3.2d, v15.2d, v0.2d
+	WORD $0x4e60d580 // fadd v0.2d, v12.2d, v0.2d
+	WORD $0x6e61fda8 // fdiv v8.2d, v13.2d, v1.2d
+	WORD $0x6e62fdc9 // fdiv v9.2d, v14.2d, v2.2d
+	WORD $0x6e63fdea // fdiv v10.2d, v15.2d, v3.2d
+	WORD $0x6e60fd8b // fdiv v11.2d, v12.2d, v0.2d
+	WORD $0x6e68dd00 // fmul v0.2d, v8.2d, v8.2d
+	WORD $0x6e69dd21 // fmul v1.2d, v9.2d, v9.2d
+	WORD $0x6e6add42 // fmul v2.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd63 // fmul v3.2d, v11.2d, v11.2d
+	FLDPQ 832(R5), (F16, F17)
+	FLDPQ 832(R5), (F18, F19)
+	FMOVQ 800(R5), F20
+	WORD $0x4e60ce90 // fmla v16.2d, v20.2d, v0.2d
+	WORD $0x4e61ce91 // fmla v17.2d, v20.2d, v1.2d
+	WORD $0x4e62ce92 // fmla v18.2d, v20.2d, v2.2d
+	WORD $0x4e63ce93 // fmla v19.2d, v20.2d, v3.2d
+	FLDPQ 864(R5), (F20, F21)
+	FLDPQ 864(R5), (F22, F23)
+	WORD $0x4e60ce14 // fmla v20.2d, v16.2d, v0.2d
+	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
+	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
+	WORD $0x4e63ce77 // fmla v23.2d, v19.2d, v3.2d
+	FLDPQ 896(R5), (F16, F17)
+	FLDPQ 896(R5), (F18, F19)
+	WORD $0x4e60ce90 // fmla v16.2d, v20.2d, v0.2d
+	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
+	WORD $0x4e62ced2 // fmla v18.2d, v22.2d, v2.2d
+	WORD $0x4e63cef3 // fmla v19.2d, v23.2d, v3.2d
+	FLDPQ 928(R5), (F20, F21)
+	FLDPQ 928(R5), (F22, F23)
+	WORD $0x4e60ce14 // fmla v20.2d, v16.2d, v0.2d
+	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
+	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
+	WORD $0x4e63ce77 // fmla v23.2d, v19.2d, v3.2d
+	FLDPQ 960(R5), (F16, F17)
+	FLDPQ 960(R5), (F18, F19)
+	WORD $0x4e60ce90 // fmla v16.2d, v20.2d, v0.2d
+	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
+	WORD $0x4e62ced2 // fmla v18.2d, v22.2d, v2.2d
+	WORD $0x4e63cef3 // fmla v19.2d, v23.2d, v3.2d
+	FLDPQ 992(R5), (F20, F21)
+	FLDPQ 992(R5), (F22, F23)
+	WORD $0x4e60ce14 // fmla v20.2d, v16.2d, v0.2d
+	WORD $0x4e61ce35 // fmla v21.2d, v17.2d, v1.2d
+	WORD $0x4e62ce56 // fmla v22.2d, v18.2d, v2.2d
+	WORD $0x4e63ce77 // fmla v23.2d, v19.2d, v3.2d
+	VMOV V13.B16, V16.B16
+	VMOV V14.B16, V17.B16
+	VMOV V15.B16, V18.B16
+	VMOV V12.B16, V19.B16
+	WORD $0x4ee0ce90 // fmls v16.2d, v20.2d, v0.2d
+	WORD $0x4ee1ceb1 // fmls v17.2d, v21.2d, v1.2d
+	WORD $0x4ee2ced2 // fmls v18.2d, v22.2d, v2.2d
+	WORD $0x4ee3cef3 // fmls v19.2d, v23.2d, v3.2d
+	VMOV V13.B16, V0.B16
+	VMOV V14.B16, V1.B16
+	VMOV V15.B16, V2.B16
+	VMOV V12.B16, V3.B16
+	WORD $0x4ee8ce00 // fmls v0.2d, v16.2d, v8.2d
+	WORD $0x4ee9ce21 // fmls v1.2d, v17.2d, v9.2d
+	WORD $0x4eeace42 // fmls v2.2d, v18.2d, v10.2d
+	WORD $0x4eebce63 // fmls v3.2d, v19.2d, v11.2d
+	FMOVQ 96(R5), F8
+	WORD $0x4ee884a5 // add v5.2d, v5.2d, v8.2d
+	WORD $0x4ee884c6 // add v6.2d, v6.2d, v8.2d
+	WORD $0x4ee884e7 // add v7.2d, v7.2d, v8.2d
+	WORD $0x4ee88484 // add v4.2d, v4.2d, v8.2d
+	FMOVQ 1024(R5), F8
+	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
+	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
+	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
+	FMOVQ 192(R5), F8
+	WORD $0x4e68cca0 // fmla v0.2d, v5.2d, v8.2d
+	WORD $0x4e68ccc1 // fmla v1.2d, v6.2d, v8.2d
+	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
+	WORD $0x4e68cc83 // fmla v3.2d, v4.2d, v8.2d
+	FMOVQ 160(R5), F8
+	WORD $0x4e68cca0 // fmla v0.2d, v5.2d, v8.2d
+	WORD $0x4e68ccc1 // fmla v1.2d, v6.2d, v8.2d
+	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
+	WORD $0x4e68cc83 // fmla v3.2d, v4.2d, v8.2d
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R10)
+
+resume8:
+	SUBS $1, R9
+	BNE loop6
+	CMP R1, R0
+	BEQ done9
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
+
+done9:
+	RET
+
+careful3:
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	FMOVQ 544(R5), F8
+	VLD1 (R8), [V4.D2, V5.D2, V6.D2, V7.D2]
+	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
+	WORD $0x4e65d505 // fadd v5.2d, v8.2d, v5.2d
+	WORD $0x4e66d506 // fadd v6.2d, v8.2d, v6.2d
+	WORD $0x4e67d507 // fadd v7.2d, v8.2d, v7.2d
+	FMOVQ 736(R5), F8
+	WORD $0x4ee88484 // add v4.2d, v4.2d, v8.2d
+	WORD $0x4ee884a5 // add v5.2d, v5.2d, v8.2d
+	WORD $0x4ee884c6 // add v6.2d, v6.2d, v8.2d
+	WORD $0x4ee884e7 // add v7.2d, v7.2d, v8.2d
+	WORD $0x6f4c0484 // ushr v4.2d, v4.2d, #52
+	WORD $0x6f4c04a5 // ushr v5.2d, v5.2d, #52
+	WORD $0x6f4c04c6 // ushr v6.2d, v6.2d, #52
+	WORD $0x6f4c04e7 // ushr v7.2d, v7.2d, #52
+	WORD $0x4f745488 // shl v8.2d, v4.2d, #52
+	WORD $0x4f7454a9 // shl v9.2d, v5.2d, #52
+	WORD $0x4f7454ca // shl v10.2d, v6.2d, #52
+	WORD $0x4f7454eb // shl v11.2d, v7.2d, #52
+	FMOVQ 1248(R5), F12
+	WORD $0x6ee88588 // sub v8.2d, v12.2d, v8.2d
+	WORD $0x6ee98589 // sub v9.2d, v12.2d, v9.2d
+	WORD $0x6eea858a // sub v10.2d, v12.2d, v10.2d
+	WORD $0x6eeb858b // sub v11.2d, v12.2d, v11.2d
+	FMOVQ 544(R5), F12
+	WORD $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
+	WORD $0x4eecd52e // fsub v14.2d, v9.2d, v12.2d
+	WORD $0x4eecd54f // fsub v15.2d, v10.2d, v12.2d
+	WORD $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
+	WORD $0x4e60cd0d // fmla v13.2d, v8.2d, v0.2d
+	WORD $0x4e61cd2e // fmla v14.2d, v9.2d, v1.2d
+	WORD $0x4e62cd4f // fmla v15.2d, v10.2d, v2.2d
+	WORD $0x4e63cd6c // fmla v12.2d, v11.2d, v3.2d
+	FMOVQ 768(R5), F0
+	WORD $0x4e60d5a1 // fadd v1.2d, v13.2d, v0.2d
+	WORD $0x4e60d5c2 // fadd v2.2d, v14.2d, v0.2d
+	WORD $0x4e60d5e3 // fadd v3.2d, v15.2d, v0.2d
+	WORD $0x4e60d580 // fadd v0.2d, v12.2d, v0.2d
+	WORD $0x6e61fda1 // fdiv v1.2d, v13.2d, v1.2d
+	WORD $0x6e62fdc2 // fdiv v2.2d, v14.2d, v2.2d
+	WORD $0x6e63fde3 // fdiv v3.2d, v15.2d, v3.2d
+	WORD $0x6e60fd80 // fdiv v0.2d, v12.2d, v0.2d
+	WORD $0x6e61dc28 // fmul v8.2d, v1.2d, v1.2d
+	WORD $0x6e62dc49 // fmul v9.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6a // fmul v10.2d, v3.2d, v3.2d
+	WORD $0x6e60dc0b // fmul v11.2d, v0.2d, v0.2d
+	FLDPQ 832(R5), (F16, F17)
+	FLDPQ 832(R5), (F18, F19)
+	FMOVQ 800(R5), F20
+	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
+	WORD $0x4e69ce91 // fmla v17.2d, v20.2d, v9.2d
+	WORD $0x4e6ace92 // fmla v18.2d, v20.2d, v10.2d
+	WORD $0x4e6bce93 // fmla v19.2d, v20.2d, v11.2d
+	FLDPQ 864(R5), (F20, F21)
+	FLDPQ 864(R5), (F22, F23)
+	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
+	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
+	WORD $0x4e6ace56 // fmla v22.2d, v18.2d, v10.2d
+	WORD $0x4e6bce77 // fmla v23.2d, v19.2d, v11.2d
+	FLDPQ 896(R5), (F16, F17)
+	FLDPQ 896(R5), (F18, F19)
+	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
+	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
+	WORD $0x4e6aced2 // fmla v18.2d, v22.2d, v10.2d
+	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
+	FLDPQ 928(R5), (F20, F21)
+	FLDPQ 928(R5), (F22, F23)
+	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
+	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
+	WORD $0x4e6ace56 // fmla v22.2d, v18.2d, v10.2d
+	WORD $0x4e6bce77 // fmla v23.2d, v19.2d, v11.2d
+	FLDPQ 960(R5), (F16, F17)
+	FLDPQ 960(R5), (F18, F19)
+	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
+	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
+	WORD $0x4e6aced2 // fmla v18.2d, v22.2d, v10.2d
+	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
+	FLDPQ 992(R5), (F20, F21)
+	FLDPQ 992(R5), (F22, F23)
+	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
+	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
+	WORD $0x4e6ace56 // fmla v22.2d, v18.2d, v10.2d
+	WORD $0x4e6bce77 // fmla v23.2d, v19.2d, v11.2d
+	VMOV V13.B16, V16.B16
+	VMOV V14.B16, V17.B16
+	VMOV V15.B16, V18.B16
+	VMOV V12.B16, V19.B16
+	WORD $0x4ee8ce90 // fmls v16.2d, v20.2d, v8.2d
+	WORD $0x4ee9ceb1 // fmls v17.2d, v21.2d, v9.2d
+	WORD $0x4eeaced2 // fmls v18.2d, v22.2d, v10.2d
+	WORD $0x4eebcef3 // fmls v19.2d, v23.2d, v11.2d
+	WORD $0x4ee1ce0d // fmls v13.2d, v16.2d, v1.2d
+	WORD $0x4ee2ce2e // fmls v14.2d, v17.2d, v2.2d
+	WORD $0x4ee3ce4f // fmls v15.2d, v18.2d, v3.2d
+	WORD $0x4ee0ce6c // fmls v12.2d, v19.2d, v0.2d
+	FMOVQ 96(R5), F0
+	WORD $0x4ee08481 // add v1.2d, v4.2d, v0.2d
+	WORD $0x4ee084a2 // add v2.2d, v5.2d, v0.2d
+	WORD $0x4ee084c3 // add v3.2d, v6.2d, v0.2d
+	WORD $0x4ee084e0 // add v0.2d, v7.2d, v0.2d
+	FMOVQ 1024(R5), F4
+	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	FMOVQ 192(R5), F4
+	WORD $0x4e64cc2d // fmla v13.2d, v1.2d, v4.2d
+	WORD $0x4e64cc4e // fmla v14.2d, v2.2d, v4.2d
+	WORD $0x4e64cc6f // fmla v15.2d, v3.2d, v4.2d
+	WORD $0x4e64cc0c // fmla v12.2d, v0.2d, v4.2d
+	FMOVQ 160(R5), F4
+	WORD $0x4e64cc2d // fmla v13.2d, v1.2d, v4.2d
+	WORD $0x4e64cc4e // fmla v14.2d, v2.2d, v4.2d
+	WORD $0x4e64cc6f // fmla v15.2d, v3.2d, v4.2d
+	WORD $0x4e64cc0c // fmla v12.2d, v0.2d, v4.2d
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	FMOVQ 1280(R5), F4
+	WORD $0x6ee4e405 // fcmgt v5.2d, v0.2d, v4.2d
+	WORD $0x6ee4e426 // fcmgt v6.2d, v1.2d, v4.2d
+	WORD $0x6ee4e447 // fcmgt v7.2d, v2.2d, v4.2d
+	WORD $0x6ee4e464 // fcmgt v4.2d, v3.2d, v4.2d
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	FMOVQ 736(R5), F8
+	WORD $0x4ee88409 // add v9.2d, v0.2d, v8.2d
+	WORD $0x4ee8842a // add v10.2d, v1.2d, v8.2d
+	WORD $0x4ee8844b // add v11.2d, v2.2d, v8.2d
+	WORD $0x4ee88468 // add v8.2d, v3.2d, v8.2d
+	WORD $0x6f4c0529 // ushr v9.2d, v9.2d, #52
+	WORD $0x6f4c054a // ushr v10.2d, v10.2d, #52
+	WORD $0x6f4c056b // ushr v11.2d, v11.2d, #52
+	WORD $0x6f4c0508 // ushr v8.2d, v8.2d, #52
+	FMOVQ 544(R5), F16
+	WORD $0x4ef08400 // add v0.2d, v0.2d, v16.2d
+	WORD $0x4ef08421 // add v1.2d, v1.2d, v16.2d
+	WORD $0x4ef08442 // add v2.2d, v2.2d, v16.2d
+	WORD $0x4ef08463 // add v3.2d, v3.2d, v16.2d
+	WORD $0x4f745530 // shl v16.2d, v9.2d, #52
+	WORD $0x4f745551 // shl v17.2d, v10.2d, #52
+	WORD $0x4f745572 // shl v18.2d, v11.2d, #52
+	WORD $0x4f745513 // shl v19.2d, v8.2d, #52
+	WORD $0x6ef08400 // sub v0.2d, v0.2d, v16.2d
+	WORD $0x6ef18421 // sub v1.2d, v1.2d, v17.2d
+	WORD $0x6ef28442 // sub v2.2d, v2.2d, v18.2d
+	WORD $0x6ef38463 // sub v3.2d, v3.2d, v19.2d
+	FMOVQ 544(R5), F16
+	WORD $0x4ef0d400 // fsub v0.2d, v0.2d, v16.2d
+	WORD $0x4ef0d421 // fsub v1.2d, v1.2d, v16.2d
+	WORD $0x4ef0d442 // fsub v2.2d, v2.2d, v16.2d
+	WORD $0x4ef0d463 // fsub v3.2d, v3.2d, v16.2d
+	FMOVQ 768(R5), F16
+	WORD $0x4e70d411 // fadd v17.2d, v0.2d, v16.2d
+	WORD $0x4e70d432 // fadd v18.2d, v1.2d, v16.2d
+	WORD $0x4e70d453 // fadd v19.2d, v2.2d, v16.2d
+	WORD $0x4e70d470 // fadd v16.2d, v3.2d, v16.2d
+	WORD $0x6e71fc11 // fdiv v17.2d, v0.2d, v17.2d
+	WORD $0x6e72fc32 // fdiv v18.2d, v1.2d, v18.2d
+	WORD $0x6e73fc53 // fdiv v19.2d, v2.2d, v19.2d
+	WORD $0x6e70fc70 // fdiv v16.2d, v3.2d, v16.2d
+	WORD $0x6e71de34 // fmul v20.2d, v17.2d, v17.2d
+	WORD $0x6e72de55 // fmul v21.2d, v18.2d, v18.2d
+	WORD $0x6e73de76 // fmul v22.2d, v19.2d, v19.2d
+	WORD $0x6e70de17 // fmul v23.2d, v16.2d, v16.2d
+	FLDPQ 832(R5), (F24, F25)
+	FLDPQ 832(R5), (F26, F27)
+	FMOVQ 800(R5), F28
+	WORD $0x4e74cf98 // fmla v24.2d, v28.2d, v20.2d
+	WORD $0x4e75cf99 // fmla v25.2d, v28.2d, v21.2d
+	WORD $0x4e76cf9a // fmla v26.2d, v28.2d, v22.2d
+	WORD $0x4e77cf9b // fmla v27.2d, v28.2d, v23.2d
+	FLDPQ 864(R5), (F28, F29)
+	FLDPQ 864(R5), (F30, F31)
+	WORD $0x4e74cf1c // fmla v28.2d, v24.2d, v20.2d
+	WORD $0x4e75cf3d // fmla v29.2d, v25.2d, v21.2d
+	WORD $0x4e76cf5e // fmla v30.2d, v26.2d, v22.2d
+	WORD $0x4e77cf7f // fmla v31.2d, v27.2d, v23.2d
+	FLDPQ 896(R5), (F24, F25)
+	FLDPQ 896(R5), (F26, F27)
+	WORD $0x4e74cf98 // fmla v24.2d, v28.2d, v20.2d
+	WORD $0x4e75cfb9 // fmla v25.2d, v29.2d, v21.2d
+	WORD $0x4e76cfda // fmla v26.2d, v30.2d, v22.2d
+	WORD $0x4e77cffb // fmla v27.2d, v31.2d, v23.2d
+	FLDPQ 928(R5), (F28, F29)
+	FLDPQ 928(R5), (F30, F31)
+	WORD $0x4e74cf1c // fmla v28.2d, v24.2d, v20.2d
+	WORD $0x4e75cf3d // fmla v29.2d, v25.2d, v21.2d
+	WORD $0x4e76cf5e // fmla v30.2d, v26.2d, v22.2d
+	WORD $0x4e77cf7f // fmla v31.2d, v27.2d, v23.2d
+	FLDPQ 960(R5), (F24, F25)
+	FLDPQ 960(R5), (F26, F27)
+	WORD $0x4e74cf98 // fmla v24.2d, v28.2d, v20.2d
+	WORD $0x4e75cfb9 // fmla v25.2d, v29.2d, v21.2d
+	WORD $0x4e76cfda // fmla v26.2d, v30.2d, v22.2d
+	WORD $0x4e77cffb // fmla v27.2d, v31.2d, v23.2d
+	FLDPQ 992(R5), (F28, F29)
+	FLDPQ 992(R5), (F30, F31)
+	WORD $0x4e74cf1c // fmla v28.2d, v24.2d, v20.2d
+	WORD $0x4e75cf3d // fmla v29.2d, v25.2d, v21.2d
+	WORD $0x4e76cf5e // fmla v30.2d, v26.2d, v22.2d
+	WORD $0x4e77cf7f // fmla v31.2d, v27.2d, v23.2d
+	VMOV V0.B16, V24.B16
+	VMOV V1.B16, V25.B16
+	VMOV V2.B16, V26.B16
+	VMOV V3.B16, V27.B16
+	WORD $0x4ef4cf98 // fmls v24.2d, v28.2d, v20.2d
+	WORD $0x4ef5cfb9 // fmls v25.2d, v29.2d, v21.2d
+	WORD $0x4ef6cfda // fmls v26.2d, v30.2d, v22.2d
+	WORD $0x4ef7cffb // fmls v27.2d, v31.2d, v23.2d
+	WORD $0x4ef1cf00 // fmls v0.2d, v24.2d, v17.2d
+	WORD $0x4ef2cf21 // fmls v1.2d, v25.2d, v18.2d
+	WORD $0x4ef3cf42 // fmls v2.2d, v26.2d, v19.2d
+	WORD $0x4ef0cf63 // fmls v3.2d, v27.2d, v16.2d
+	FMOVQ 96(R5), F16
+	WORD $0x4ef08529 // add v9.2d, v9.2d, v16.2d
+	WORD $0x4ef0854a // add v10.2d, v10.2d, v16.2d
+	WORD $0x4ef0856b // add v11.2d, v11.2d, v16.2d
+	WORD $0x4ef08508 // add v8.2d, v8.2d, v16.2d
+	FMOVQ 1024(R5), F16
+	WORD $0x4ef0d529 // fsub v9.2d, v9.2d, v16.2d
+	WORD $0x4ef0d54a // fsub v10.2d, v10.2d, v16.2d
+	WORD $0x4ef0d56b // fsub v11.2d, v11.2d, v16.2d
+	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
+	FMOVQ 160(R5), F16
+	WORD $0x4e70cd20 // fmla v0.2d, v9.2d, v16.2d
+	WORD $0x4e70cd41 // fmla v1.2d, v10.2d, v16.2d
+	WORD $0x4e70cd62 // fmla v2.2d, v11.2d, v16.2d
+	WORD $0x4e70cd03 // fmla v3.2d, v8.2d, v16.2d
+	WORD $0x6e6d1c05 // bsl v5.16b, v0.16b, v13.16b
+	WORD $0x6e6e1c26 // bsl v6.16b, v1.16b, v14.16b
+	WORD $0x6e6f1c47 // bsl v7.16b, v2.16b, v15.16b
+	WORD $0x6e6c1c64 // bsl v4.16b, v3.16b, v12.16b
+	FMOVQ 544(R5), F8
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	WORD $0x4e60d500 // fadd v0.2d, v8.2d, v0.2d
+	WORD $0x4e61d501 // fadd v1.2d, v8.2d, v1.2d
+	WORD $0x4e62d502 // fadd v2.2d, v8.2d, v2.2d
+	WORD $0x4e63d503 // fadd v3.2d, v8.2d, v3.2d
+	FMOVQ 1152(R5), F8
+	WORD $0x6ee0e509 // fcmgt v9.2d, v8.2d, v0.2d
+	WORD $0x6ee1e50a // fcmgt v10.2d, v8.2d, v1.2d
+	WORD $0x6ee2e50b // fcmgt v11.2d, v8.2d, v2.2d
+	WORD $0x6ee3e508 // fcmgt v8.2d, v8.2d, v3.2d
+	WORD $0x6e601ca9 // bsl v9.16b, v5.16b, v0.16b
+	WORD $0x6e611cca // bsl v10.16b, v6.16b, v1.16b
+	WORD $0x6e621ceb // bsl v11.16b, v7.16b, v2.16b
+	WORD $0x6e631c88 // bsl v8.16b, v4.16b, v3.16b
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x6ee0e485 // fcmgt v5.2d, v4.2d, v0.2d
+	WORD $0x6ee1e486 // fcmgt v6.2d, v4.2d, v1.2d
+	WORD $0x6ee2e487 // fcmgt v7.2d, v4.2d, v2.2d
+	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
+	FMOVQ 1184(R5), F12
+	WORD $0x6e691d85 // bsl v5.16b, v12.16b, v9.16b
+	WORD $0x6e6a1d86 // bsl v6.16b, v12.16b, v10.16b
+	WORD $0x6e6b1d87 // bsl v7.16b, v12.16b, v11.16b
+	WORD $0x6e681d84 // bsl v4.16b, v12.16b, v8.16b
+	WORD $0x6f00e408 // movi v8.2d, #0x0
+	WORD $0x4e60e500 // fcmeq v0.2d, v8.2d, v0.2d
+	WORD $0x4e61e501 // fcmeq v1.2d, v8.2d, v1.2d
+	WORD $0x4e62e502 // fcmeq v2.2d, v8.2d, v2.2d
+	WORD $0x4e63e503 // fcmeq v3.2d, v8.2d, v3.2d
+	FMOVQ 1216(R5), F8
+	WORD $0x6e651d00 // bsl v0.16b, v8.16b, v5.16b
+	WORD $0x6e661d01 // bsl v1.16b, v8.16b, v6.16b
+	WORD $0x6e671d02 // bsl v2.16b, v8.16b, v7.16b
+	WORD $0x6e641d03 // bsl v3.16b, v8.16b, v4.16b
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+	JMP resume4
+
+careful7:
+	SUB R11, R8
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	FMOVQ 544(R5), F8
+	VLD1 (R8), [V4.D2, V5.D2, V6.D2, V7.D2]
+	WORD $0x4e64d504 // fadd v4.2d, v8.2d, v4.2d
+	WORD $0x4e65d505 // fadd v5.2d, v8.2d, v5.2d
+	WORD $0x4e66d506 // fadd v6.2d, v8.2d, v6.2d
+	WORD $0x4e67d507 // fadd v7.2d, v8.2d, v7.2d
+	FMOVQ 736(R5), F8
+	WORD $0x4ee88484 // add v4.2d, v4.2d, v8.2d
+	WORD $0x4ee884a5 // add v5.2d, v5.2d, v8.2d
+	WORD $0x4ee884c6 // add v6.2d, v6.2d, v8.2d
+	WORD $0x4ee884e7 // add v7.2d, v7.2d, v8.2d
+	WORD $0x6f4c0484 // ushr v4.2d, v4.2d, #52
+	WORD $0x6f4c04a5 // ushr v5.2d, v5.2d, #52
+	WORD $0x6f4c04c6 // ushr v6.2d, v6.2d, #52
+	WORD $0x6f4c04e7 // ushr v7.2d, v7.2d, #52
+	WORD $0x4f745488 // shl v8.2d, v4.2d, #52
+	WORD $0x4f7454a9 // shl v9.2d, v5.2d, #52
+	WORD $0x4f7454ca // shl v10.2d, v6.2d, #52
+	WORD $0x4f7454eb // shl v11.2d, v7.2d, #52
+	FMOVQ 1248(R5), F12
+	WORD $0x6ee88588 // sub v8.2d, v12.2d, v8.2d
+	WORD $0x6ee98589 // sub v9.2d, v12.2d, v9.2d
+	WORD $0x6eea858a // sub v10.2d, v12.2d, v10.2d
+	WORD $0x6eeb858b // sub v11.2d, v12.2d, v11.2d
+	FMOVQ 544(R5), F12
+	WORD $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
+	WORD $0x4eecd52e // fsub v14.2d, v9.2d, v12.2d
+	WORD $0x4eecd54f // fsub v15.2d, v10.2d, v12.2d
+	WORD $0x4eecd56c // fsub v12.2d, v11.2d, v12.2d
+	WORD $0x4e60cd0d // fmla v13.2d, v8.2d, v0.2d
+	WORD $0x4e61cd2e // fmla v14.2d, v9.2d, v1.2d
+	WORD $0x4e62cd4f // fmla v15.2d, v10.2d, v2.2d
+	WORD $0x4e63cd6c // fmla v12.2d, v11.2d, v3.2d
+	FMOVQ 768(R5), F0
+	WORD $0x4e60d5a1 // fadd v1.2d, v13.2d, v0.2d
+	WORD $0x4e60d5c2 // fadd v2.2d, v14.2d, v0.2d
+	WORD $0x4e60d5e3 // fadd v3.2d, v15.2d, v0.2d
+	WORD $0x4e60d580 // fadd v0.2d, v12.2d, v0.2d
+	WORD $0x6e61fda1 // fdiv v1.2d, v13.2d, v1.2d
+	WORD $0x6e62fdc2 // fdiv v2.2d, v14.2d, v2.2d
+	WORD $0x6e63fde3 // fdiv v3.2d, v15.2d, v3.2d
+	WORD $0x6e60fd80 // fdiv v0.2d, v12.2d, v0.2d
+	WORD $0x6e61dc28 // fmul v8.2d, v1.2d, v1.2d
+	WORD $0x6e62dc49 // fmul v9.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6a // fmul v10.2d, v3.2d, v3.2d
+	WORD $0x6e60dc0b // fmul v11.2d, v0.2d, v0.2d
+	FLDPQ 832(R5), (F16, F17)
+	FLDPQ 832(R5), (F18, F19)
+	FMOVQ 800(R5), F20
+	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
+	WORD $0x4e69ce91 // fmla v17.2d, v20.2d, v9.2d
+	WORD $0x4e6ace92 // fmla v18.2d, v20.2d, v10.2d
+	WORD $0x4e6bce93 // fmla v19.2d, v20.2d, v11.2d
+	FLDPQ 864(R5), (F20, F21)
+	FLDPQ 864(R5), (F22, F23)
+	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
+	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
+	WORD $0x4e6ace56 // fmla v22.2d, v18.2d, v10.2d
+	WORD $0x4e6bce77 // fmla v23.2d, v19.2d, v11.2d
+	FLDPQ 896(R5), (F16, F17)
+	FLDPQ 896(R5), (F18, F19)
+	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
+	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
+	WORD $0x4e6aced2 // fmla v18.2d, v22.2d, v10.2d
+	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
+	FLDPQ 928(R5), (F20, F21)
+	FLDPQ 928(R5), (F22, F23)
+	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
+	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
+	WORD $0x4e6ace56 // fmla v22.2d, v18.2d, v10.2d
+	WORD $0x4e6bce77 // fmla v23.2d, v19.2d, v11.2d
+	FLDPQ 960(R5), (F16, F17)
+	FLDPQ 960(R5), (F18, F19)
+	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
+	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
+	WORD $0x4e6aced2 // fmla v18.2d, v22.2d, v10.2d
+	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
+	FLDPQ 992(R5), (F20, F21)
+	FLDPQ 992(R5), (F22, F23)
+	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
+	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
+	WORD $0x4e6ace56 // fmla v22.2d, v18.2d, v10.2d
+	WORD $0x4e6bce77 // fmla v23.2d, v19.2d, v11.2d
+	VMOV V13.B16, V16.B16
+	VMOV V14.B16, V17.B16
+	VMOV V15.B16, V18.B16
+	VMOV V12.B16, V19.B16
+	WORD $0x4ee8ce90 // fmls v16.2d, v20.2d, v8.2d
+	WORD $0x4ee9ceb1 // fmls v17.2d, v21.2d, v9.2d
+	WORD $0x4eeaced2 // fmls v18.2d, v22.2d, v10.2d
+	WORD $0x4eebcef3 // fmls v19.2d, v23.2d, v11.2d
+	WORD $0x4ee1ce0d // fmls v13.2d, v16.2d, v1.2d
+	WORD $0x4ee2ce2e // fmls v14.2d, v17.2d, v2.2d
+	WORD $0x4ee3ce4f // fmls v15.2d, v18.2d, v3.2d
+	WORD $0x4ee0ce6c // fmls v12.2d, v19.2d, v0.2d
+	FMOVQ 96(R5), F0
+	WORD $0x4ee08481 // add v1.2d, v4.2d, v0.2d
+	WORD $0x4ee084a2 // add v2.2d, v5.2d, v0.2d
+	WORD $0x4ee084c3 // add v3.2d, v6.2d, v0.2d
+	WORD $0x4ee084e0 // add v0.2d, v7.2d, v0.2d
+	FMOVQ 1024(R5), F4
+	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	FMOVQ 192(R5), F4
+	WORD $0x4e64cc2d // fmla v13.2d, v1.2d, v4.2d
+	WORD $0x4e64cc4e // fmla v14.2d, v2.2d, v4.2d
+	WORD $0x4e64cc6f // fmla v15.2d, v3.2d, v4.2d
+	WORD $0x4e64cc0c // fmla v12.2d, v0.2d, v4.2d
+	FMOVQ 160(R5), F4
+	WORD $0x4e64cc2d // fmla v13.2d, v1.2d, v4.2d
+	WORD $0x4e64cc4e // fmla v14.2d, v2.2d, v4.2d
+	WORD $0x4e64cc6f // fmla v15.2d, v3.2d, v4.2d
+	WORD $0x4e64cc0c // fmla v12.2d, v0.2d, v4.2d
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	FMOVQ 1280(R5), F4
+	WORD $0x6ee4e405 // fcmgt v5.2d, v0.2d, v4.2d
+	WORD $0x6ee4e426 // fcmgt v6.2d, v1.2d, v4.2d
+	WORD $0x6ee4e447 // fcmgt v7.2d, v2.2d, v4.2d
+	WORD $0x6ee4e464 // fcmgt v4.2d, v3.2d, v4.2d
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	FMOVQ 736(R5), F8
+	WORD $0x4ee88409 // add v9.2d, v0.2d, v8.2d
+	WORD $0x4ee8842a // add v10.2d, v1.2d, v8.2d
+	WORD $0x4ee8844b // add v11.2d, v2.2d, v8.2d
+	WORD $0x4ee88468 // add v8.2d, v3.2d, v8.2d
+	WORD $0x6f4c0529 // ushr v9.2d, v9.2d, #52
+	WORD $0x6f4c054a // ushr v10.2d, v10.2d, #52
+	WORD $0x6f4c056b // ushr v11.2d, v11.2d, #52
+	WORD $0x6f4c0508 // ushr v8.2d, v8.2d, #52
+	FMOVQ 544(R5), F16
+	WORD $0x4ef08400 // add v0.2d, v0.2d, v16.2d
+	WORD $0x4ef08421 // add v1.2d, v1.2d, v16.2d
+	WORD $0x4ef08442 // add v2.2d, v2.2d, v16.2d
+	WORD $0x4ef08463 // add v3.2d, v3.2d, v16.2d
+	WORD $0x4f745530 // shl v16.2d, v9.2d, #52
+	WORD $0x4f745551 // shl v17.2d, v10.2d, #52
+	WORD $0x4f745572 // shl v18.2d, v11.2d, #52
+	WORD $0x4f745513 // shl v19.2d, v8.2d, #52
+	WORD $0x6ef08400 // sub v0.2d, v0.2d, v16.2d
+	WORD $0x6ef18421 // sub v1.2d, v1.2d, v17.2d
+	WORD $0x6ef28442 // sub v2.2d, v2.2d, v18.2d
+	WORD $0x6ef38463 // sub v3.2d, v3.2d, v19.2d
+	FMOVQ 544(R5), F16
+	WORD $0x4ef0d400 // fsub v0.2d, v0.2d, v16.2d
+	WORD $0x4ef0d421 // fsub v1.2d, v1.2d, v16.2d
+	WORD $0x4ef0d442 // fsub v2.2d, v2.2d, v16.2d
+	WORD $0x4ef0d463 // fsub v3.2d, v3.2d, v16.2d
+	FMOVQ 768(R5), F16
+	WORD $0x4e70d411 // fadd v17.2d, v0.2d, v16.2d
+	WORD $0x4e70d432 // fadd v18.2d, v1.2d, v16.2d
+	WORD $0x4e70d453 // fadd v19.2d, v2.2d, v16.2d
+	WORD $0x4e70d470 // fadd v16.2d, v3.2d, v16.2d
+	WORD $0x6e71fc11 // fdiv v17.2d, v0.2d, v17.2d
+	WORD $0x6e72fc32 // fdiv v18.2d, v1.2d, v18.2d
+	WORD $0x6e73fc53 // fdiv v19.2d, v2.2d, v19.2d
+	WORD $0x6e70fc70 // fdiv v16.2d, v3.2d, v16.2d
+	WORD $0x6e71de34 // fmul v20.2d, v17.2d, v17.2d
+	WORD $0x6e72de55 // fmul v21.2d, v18.2d, v18.2d
+	WORD $0x6e73de76 // fmul v22.2d, v19.2d, v19.2d
+	WORD $0x6e70de17 // fmul v23.2d, v16.2d, v16.2d
+	FLDPQ 832(R5), (F24, F25)
+	FLDPQ 832(R5), (F26, F27)
+	FMOVQ 800(R5), F28
+	WORD $0x4e74cf98 // fmla v24.2d, v28.2d, v20.2d
+	WORD $0x4e75cf99 // fmla v25.2d, v28.2d, v21.2d
+	WORD $0x4e76cf9a // fmla v26.2d, v28.2d, v22.2d
+	WORD $0x4e77cf9b // fmla v27.2d, v28.2d, v23.2d
+	FLDPQ 864(R5), (F28, F29)
+	FLDPQ 864(R5), (F30, F31)
+	WORD $0x4e74cf1c // fmla v28.2d, v24.2d, v20.2d
+	WORD $0x4e75cf3d // fmla v29.2d, v25.2d, v21.2d
+	WORD $0x4e76cf5e // fmla v30.2d, v26.2d, v22.2d
+	WORD $0x4e77cf7f // fmla v31.2d, v27.2d, v23.2d
+	FLDPQ 896(R5), (F24, F25)
+	FLDPQ 896(R5), (F26, F27)
+	WORD $0x4e74cf98 // fmla v24.2d, v28.2d, v20.2d
+	WORD $0x4e75cfb9 // fmla v25.2d, v29.2d, v21.2d
+	WORD $0x4e76cfda // fmla v26.2d, v30.2d, v22.2d
+	WORD $0x4e77cffb // fmla v27.2d, v31.2d, v23.2d
+	FLDPQ 928(R5), (F28, F29)
+	FLDPQ 928(R5), (F30, F31)
+	WORD $0x4e74cf1c // fmla v28.2d, v24.2d, v20.2d
+	WORD $0x4e75cf3d // fmla v29.2d, v25.2d, v21.2d
+	WORD $0x4e76cf5e // fmla v30.2d, v26.2d, v22.2d
+	WORD $0x4e77cf7f // fmla v31.2d, v27.2d, v23.2d
+	FLDPQ 960(R5), (F24, F25)
+	FLDPQ 960(R5), (F26, F27)
+	WORD $0x4e74cf98 // fmla v24.2d, v28.2d, v20.2d
+	WORD $0x4e75cfb9 // fmla v25.2d, v29.2d, v21.2d
+	WORD $0x4e76cfda // fmla v26.2d, v30.2d, v22.2d
+	WORD $0x4e77cffb // fmla v27.2d, v31.2d, v23.2d
+	FLDPQ 992(R5), (F28, F29)
+	FLDPQ 992(R5), (F30, F31)
+	WORD $0x4e74cf1c // fmla v28.2d, v24.2d, v20.2d
+	WORD $0x4e75cf3d // fmla v29.2d, v25.2d, v21.2d
+	WORD $0x4e76cf5e // fmla v30.2d, v26.2d, v22.2d
+	WORD $0x4e77cf7f // fmla v31.2d, v27.2d, v23.2d
+	VMOV V0.B16, V24.B16
+	VMOV V1.B16, V25.B16
+	VMOV V2.B16, V26.B16
+	VMOV V3.B16, V27.B16
+	WORD $0x4ef4cf98 // fmls v24.2d, v28.2d, v20.2d
+	WORD $0x4ef5cfb9 // fmls v25.2d, v29.2d, v21.2d
+	WORD $0x4ef6cfda // fmls v26.2d, v30.2d, v22.2d
+	WORD $0x4ef7cffb // fmls v27.2d, v31.2d, v23.2d
+	WORD $0x4ef1cf00 // fmls v0.2d, v24.2d, v17.2d
+	WORD $0x4ef2cf21 // fmls v1.2d, v25.2d, v18.2d
+	WORD $0x4ef3cf42 // fmls v2.2d, v26.2d, v19.2d
+	WORD $0x4ef0cf63 // fmls v3.2d, v27.2d, v16.2d
+	FMOVQ 96(R5), F16
+	WORD $0x4ef08529 // add v9.2d, v9.2d, v16.2d
+	WORD $0x4ef0854a // add v10.2d, v10.2d, v16.2d
+	WORD $0x4ef0856b // add v11.2d, v11.2d, v16.2d
+	WORD $0x4ef08508 // add v8.2d, v8.2d, v16.2d
+	FMOVQ 1024(R5), F16
+	WORD $0x4ef0d529 // fsub v9.2d, v9.2d, v16.2d
+	WORD $0x4ef0d54a // fsub v10.2d, v10.2d, v16.2d
+	WORD $0x4ef0d56b // fsub v11.2d, v11.2d, v16.2d
+	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
+	FMOVQ 160(R5), F16
+	WORD $0x4e70cd20 // fmla v0.2d, v9.2d, v16.2d
+	WORD $0x4e70cd41 // fmla v1.2d, v10.2d, v16.2d
+	WORD $0x4e70cd62 // fmla v2.2d, v11.2d, v16.2d
+	WORD $0x4e70cd03 // fmla v3.2d, v8.2d, v16.2d
+	WORD $0x6e6d1c05 // bsl v5.16b, v0.16b, v13.16b
+	WORD $0x6e6e1c26 // bsl v6.16b, v1.16b, v14.16b
+	WORD $0x6e6f1c47 // bsl v7.16b, v2.16b, v15.16b
+	WORD $0x6e6c1c64 // bsl v4.16b, v3.16b, v12.16b
+	FMOVQ 544(R5), F8
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	WORD $0x4e60d500 // fadd v0.2d, v8.2d, v0.2d
+	WORD $0x4e61d501 // fadd v1.2d, v8.2d, v1.2d
+	WORD $0x4e62d502 // fadd v2.2d, v8.2d, v2.2d
+	WORD $0x4e63d503 // fadd v3.2d, v8.2d, v3.2d
+	FMOVQ 1152(R5), F8
+	WORD $0x6ee0e509 // fcmgt v9.2d, v8.2d, v0.2d
+	WORD $0x6ee1e50a // fcmgt v10.2d, v8.2d, v1.2d
+	WORD $0x6ee2e50b // fcmgt v11.2d, v8.2d, v2.2d
+	WORD $0x6ee3e508 // fcmgt v8.2d, v8.2d, v3.2d
+	WORD $0x6e601ca9 // bsl v9.16b, v5.16b, v0.16b
+	WORD $0x6e611cca // bsl v10.16b, v6.16b, v1.16b
+	WORD $0x6e621ceb // bsl v11.16b, v7.16b, v2.16b
+	WORD $0x6e631c88 // bsl v8.16b, v4.16b, v3.16b
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x6ee0e485 // fcmgt v5.2d, v4.2d, v0.2d
+	WORD $0x6ee1e486 // fcmgt v6.2d, v4.2d, v1.2d
+	WORD $0x6ee2e487 // fcmgt v7.2d, v4.2d, v2.2d
+	WORD $0x6ee3e484 // fcmgt v4.2d, v4.2d, v3.2d
+	FMOVQ 1184(R5), F12
+	WORD $0x6e691d85 // bsl v5.16b, v12.16b, v9.16b
+	WORD $0x6e6a1d86 // bsl v6.16b, v12.16b, v10.16b
+	WORD $0x6e6b1d87 // bsl v7.16b, v12.16b, v11.16b
+	WORD $0x6e681d84 // bsl v4.16b, v12.16b, v8.16b
+	WORD $0x6f00e408 // movi v8.2d, #0x0
+	WORD $0x4e60e500 // fcmeq v0.2d, v8.2d, v0.2d
+	WORD $0x4e61e501 // fcmeq v1.2d, v8.2d, v1.2d
+	WORD $0x4e62e502 // fcmeq v2.2d, v8.2d, v2.2d
+	WORD $0x4e63e503 // fcmeq v3.2d, v8.2d, v3.2d
+	FMOVQ 1216(R5), F8
+	WORD $0x6e651d00 // bsl v0.16b, v8.16b, v5.16b
+	WORD $0x6e661d01 // bsl v1.16b, v8.16b, v6.16b
+	WORD $0x6e671d02 // bsl v2.16b, v8.16b, v7.16b
+	WORD $0x6e641d03 // bsl v3.16b, v8.16b, v4.16b
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+	ADD R10, R7, R7
+	ADD R11, R8, R8
+	JMP resume8
+
+TEXT ·AddNEON<>(SB), NOSPLIT|NOFRAME, $0
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
+	MADD R2, R7, R8, R7
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
+	MADD R2, R8, R9, R8
+	LDP Call_B+Operand_base+0(R0), (R9, R10)
+	MADD R2, R9, R10, R9
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R9), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
 	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R6)(R10)
-	SUBS $1, R9
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+	MOVD Call_N+0(R0), R10
+	CMP $1, R10
+	BNE more1
+
+done2:
+	CMP R1, R0
+	BEQ done3
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
+
+done3:
+	RET
+
+more1:
+	MOVD Call_N+0(R0), R10
+	CMP R3, R10
+	CSEL GT, R3, R10, R10
+	SUBS $1, R10
+	BEQ done2
+	MOVD Call_Dst+Operand_step+0(R0), R11
+	MOVD Call_A+Operand_step+0(R0), R12
+	MOVD Call_B+Operand_step+0(R0), R13
+	ADD R11, R7, R7
+	ADD R12, R8, R8
+	ADD R13, R9, R9
+
+loop4:
+	VLD1.P (R8)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R9)(R13), [V4.D2, V5.D2, V6.D2, V7.D2]
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R11)
+	SUBS $1, R10
 	BNE loop4
 	CMP R1, R0
 	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done5:
 	RET
 
 TEXT ·SubNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
 	MADD R2, R7, R8, R7
-	LDP Call_B+Operand_base+0(R0), (R8, R9)
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
 	MADD R2, R8, R9, R8
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1 (R8), [V4.D2, V5.D2, V6.D2, V7.D2]
+	LDP Call_B+Operand_base+0(R0), (R9, R10)
+	MADD R2, R9, R10, R9
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R9), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
 	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
 	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
 	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-	MOVD Call_N+0(R0), R9
-	CMP $1, R9
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+	MOVD Call_N+0(R0), R10
+	CMP $1, R10
 	BNE more1
 
 done2:
 	CMP R1, R0
 	BEQ done3
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done3:
 	RET
 
 more1:
-	MOVD Call_N+0(R0), R9
-	CMP R3, R9
-	CSEL GT, R3, R9, R9
-	SUBS $1, R9
+	MOVD Call_N+0(R0), R10
+	CMP R3, R10
+	CSEL GT, R3, R10, R10
+	SUBS $1, R10
 	BEQ done2
-	MOVD Call_Dst+Operand_step+0(R0), R10
-	MOVD Call_A+Operand_step+0(R0), R11
-	MOVD Call_B+Operand_step+0(R0), R12
-	ADD R10, R6, R6
+	MOVD Call_Dst+Operand_step+0(R0), R11
+	MOVD Call_A+Operand_step+0(R0), R12
+	MOVD Call_B+Operand_step+0(R0), R13
 	ADD R11, R7, R7
 	ADD R12, R8, R8
+	ADD R13, R9, R9
 
 loop4:
-	VLD1.P (R7)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R8)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R8)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R9)(R13), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
 	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
 	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
 	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R6)(R10)
-	SUBS $1, R9
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R11)
+	SUBS $1, R10
 	BNE loop4
 	CMP R1, R0
 	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done5:
 	RET
 
 TEXT ·MulNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
 	MADD R2, R7, R8, R7
-	LDP Call_B+Operand_base+0(R0), (R8, R9)
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
 	MADD R2, R8, R9, R8
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1 (R8), [V4.D2, V5.D2, V6.D2, V7.D2]
+	LDP Call_B+Operand_base+0(R0), (R9, R10)
+	MADD R2, R9, R10, R9
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R9), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-	MOVD Call_N+0(R0), R9
-	CMP $1, R9
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+	MOVD Call_N+0(R0), R10
+	CMP $1, R10
 	BNE more1
 
 done2:
 	CMP R1, R0
 	BEQ done3
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done3:
 	RET
 
 more1:
-	MOVD Call_N+0(R0), R9
-	CMP R3, R9
-	CSEL GT, R3, R9, R9
-	SUBS $1, R9
+	MOVD Call_N+0(R0), R10
+	CMP R3, R10
+	CSEL GT, R3, R10, R10
+	SUBS $1, R10
 	BEQ done2
-	MOVD Call_Dst+Operand_step+0(R0), R10
-	MOVD Call_A+Operand_step+0(R0), R11
-	MOVD Call_B+Operand_step+0(R0), R12
-	ADD R10, R6, R6
+	MOVD Call_Dst+Operand_step+0(R0), R11
+	MOVD Call_A+Operand_step+0(R0), R12
+	MOVD Call_B+Operand_step+0(R0), R13
 	ADD R11, R7, R7
 	ADD R12, R8, R8
+	ADD R13, R9, R9
 
 loop4:
-	VLD1.P (R7)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R8)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R8)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R9)(R13), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R6)(R10)
-	SUBS $1, R9
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R11)
+	SUBS $1, R10
 	BNE loop4
 	CMP R1, R0
 	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done5:
 	RET
 
 TEXT ·DivNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
 	MADD R2, R7, R8, R7
-	LDP Call_B+Operand_base+0(R0), (R8, R9)
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
 	MADD R2, R8, R9, R8
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1 (R8), [V4.D2, V5.D2, V6.D2, V7.D2]
+	LDP Call_B+Operand_base+0(R0), (R9, R10)
+	MADD R2, R9, R10, R9
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R9), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x6e64fc00 // fdiv v0.2d, v0.2d, v4.2d
 	WORD $0x6e65fc21 // fdiv v1.2d, v1.2d, v5.2d
 	WORD $0x6e66fc42 // fdiv v2.2d, v2.2d, v6.2d
 	WORD $0x6e67fc63 // fdiv v3.2d, v3.2d, v7.2d
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-	MOVD Call_N+0(R0), R9
-	CMP $1, R9
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+	MOVD Call_N+0(R0), R10
+	CMP $1, R10
 	BNE more1
 
 done2:
 	CMP R1, R0
 	BEQ done3
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done3:
 	RET
 
 more1:
-	MOVD Call_N+0(R0), R9
-	CMP R3, R9
-	CSEL GT, R3, R9, R9
-	SUBS $1, R9
+	MOVD Call_N+0(R0), R10
+	CMP R3, R10
+	CSEL GT, R3, R10, R10
+	SUBS $1, R10
 	BEQ done2
-	MOVD Call_Dst+Operand_step+0(R0), R10
-	MOVD Call_A+Operand_step+0(R0), R11
-	MOVD Call_B+Operand_step+0(R0), R12
-	ADD R10, R6, R6
+	MOVD Call_Dst+Operand_step+0(R0), R11
+	MOVD Call_A+Operand_step+0(R0), R12
+	MOVD Call_B+Operand_step+0(R0), R13
 	ADD R11, R7, R7
 	ADD R12, R8, R8
+	ADD R13, R9, R9
 
 loop4:
-	VLD1.P (R7)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R8)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R8)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R9)(R13), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x6e64fc00 // fdiv v0.2d, v0.2d, v4.2d
 	WORD $0x6e65fc21 // fdiv v1.2d, v1.2d, v5.2d
 	WORD $0x6e66fc42 // fdiv v2.2d, v2.2d, v6.2d
 	WORD $0x6e67fc63 // fdiv v3.2d, v3.2d, v7.2d
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R6)(R10)
-	SUBS $1, R9
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R11)
+	SUBS $1, R10
 	BNE loop4
 	CMP R1, R0
 	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done5:
 	RET
 
 TEXT ·MulZNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
 	MADD R2, R7, R8, R7
-	LDP Call_B+Operand_base+0(R0), (R8, R9)
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
 	MADD R2, R8, R9, R8
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1 (R8), [V4.D2, V5.D2, V6.D2, V7.D2]
+	LDP Call_B+Operand_base+0(R0), (R9, R10)
+	MADD R2, R9, R10, R9
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R9), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
@@ -3210,39 +3211,39 @@ TEXT ·MulZNEON<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x7e70f884 // fmaxp d4, v4.2d
 	FCMPD F4, F4
 	BVS careful3
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
 
 resume4:
-	MOVD Call_N+0(R0), R9
-	CMP $1, R9
+	MOVD Call_N+0(R0), R10
+	CMP $1, R10
 	BNE more1
 
 done2:
 	CMP R1, R0
 	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done5:
 	RET
 
 more1:
-	MOVD Call_N+0(R0), R9
-	CMP R3, R9
-	CSEL GT, R3, R9, R9
-	SUBS $1, R9
+	MOVD Call_N+0(R0), R10
+	CMP R3, R10
+	CSEL GT, R3, R10, R10
+	SUBS $1, R10
 	BEQ done2
-	MOVD Call_Dst+Operand_step+0(R0), R10
-	MOVD Call_A+Operand_step+0(R0), R11
-	MOVD Call_B+Operand_step+0(R0), R12
-	ADD R10, R6, R6
+	MOVD Call_Dst+Operand_step+0(R0), R11
+	MOVD Call_A+Operand_step+0(R0), R12
+	MOVD Call_B+Operand_step+0(R0), R13
 	ADD R11, R7, R7
 	ADD R12, R8, R8
+	ADD R13, R9, R9
 
 loop6:
-	VLD1.P (R7)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R8)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R8)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R9)(R13), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
@@ -3253,23 +3254,23 @@ loop6:
 	WORD $0x7e70f884 // fmaxp d4, v4.2d
 	FCMPD F4, F4
 	BVS careful7
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R6)(R10)
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R11)
 
 resume8:
-	SUBS $1, R9
+	SUBS $1, R10
 	BNE loop6
 	CMP R1, R0
 	BEQ done9
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done9:
 	RET
 
 careful3:
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1 (R8), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R9), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x6e64dc04 // fmul v4.2d, v0.2d, v4.2d
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
@@ -3280,13 +3281,13 @@ careful3:
 	WORD $0x4e66e4cb // fcmeq v11.2d, v6.2d, v6.2d
 	WORD $0x4e67e4ec // fcmeq v12.2d, v7.2d, v7.2d
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60e5ae // fcmeq v14.2d, v13.2d, v0.2d
 	WORD $0x4e61e5af // fcmeq v15.2d, v13.2d, v1.2d
 	WORD $0x4e62e5b0 // fcmeq v16.2d, v13.2d, v2.2d
 	WORD $0x4e63e5ad // fcmeq v13.2d, v13.2d, v3.2d
 	WORD $0x6f00e411 // movi v17.2d, #0x0
-	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R9), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60e620 // fcmeq v0.2d, v17.2d, v0.2d
 	WORD $0x4e61e621 // fcmeq v1.2d, v17.2d, v1.2d
 	WORD $0x4e62e622 // fcmeq v2.2d, v17.2d, v2.2d
@@ -3311,14 +3312,14 @@ careful3:
 	WORD $0x6e6e1ca1 // bsl v1.16b, v5.16b, v14.16b
 	WORD $0x6e6f1cc2 // bsl v2.16b, v6.16b, v15.16b
 	WORD $0x6e701ce3 // bsl v3.16b, v7.16b, v16.16b
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
 	JMP resume4
 
 careful7:
+	SUB R13, R9
 	SUB R12, R8
-	SUB R11, R7
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1 (R8), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R9), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x6e64dc04 // fmul v4.2d, v0.2d, v4.2d
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
@@ -3329,13 +3330,13 @@ careful7:
 	WORD $0x4e66e4cb // fcmeq v11.2d, v6.2d, v6.2d
 	WORD $0x4e67e4ec // fcmeq v12.2d, v7.2d, v7.2d
 	WORD $0x6f00e40d // movi v13.2d, #0x0
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60e5ae // fcmeq v14.2d, v13.2d, v0.2d
 	WORD $0x4e61e5af // fcmeq v15.2d, v13.2d, v1.2d
 	WORD $0x4e62e5b0 // fcmeq v16.2d, v13.2d, v2.2d
 	WORD $0x4e63e5ad // fcmeq v13.2d, v13.2d, v3.2d
 	WORD $0x6f00e411 // movi v17.2d, #0x0
-	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R9), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60e620 // fcmeq v0.2d, v17.2d, v0.2d
 	WORD $0x4e61e621 // fcmeq v1.2d, v17.2d, v1.2d
 	WORD $0x4e62e622 // fcmeq v2.2d, v17.2d, v2.2d
@@ -3360,26 +3361,26 @@ careful7:
 	WORD $0x6e6e1ca1 // bsl v1.16b, v5.16b, v14.16b
 	WORD $0x6e6f1cc2 // bsl v2.16b, v6.16b, v15.16b
 	WORD $0x6e701ce3 // bsl v3.16b, v7.16b, v16.16b
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-	ADD R10, R6, R6
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
 	ADD R11, R7, R7
 	ADD R12, R8, R8
+	ADD R13, R9, R9
 	JMP resume8
 
 TEXT ·DivZNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
 	MADD R2, R7, R8, R7
-	LDP Call_B+Operand_base+0(R0), (R8, R9)
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
 	MADD R2, R8, R9, R8
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
+	LDP Call_B+Operand_base+0(R0), (R9, R10)
+	MADD R2, R9, R10, R9
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x6f00e404 // movi v4.2d, #0x0
 	WORD $0x4e64e408 // fcmeq v8.2d, v0.2d, v4.2d
 	WORD $0x4e64e429 // fcmeq v9.2d, v1.2d, v4.2d
 	WORD $0x4e64e44a // fcmeq v10.2d, v2.2d, v4.2d
 	WORD $0x4e64e46b // fcmeq v11.2d, v3.2d, v4.2d
-	VLD1 (R8), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1 (R9), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x6e64fc00 // fdiv v0.2d, v0.2d, v4.2d
 	WORD $0x6e65fc21 // fdiv v1.2d, v1.2d, v5.2d
 	WORD $0x6e66fc42 // fdiv v2.2d, v2.2d, v6.2d
@@ -3388,42 +3389,42 @@ TEXT ·DivZNEON<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x4e691c21 // bic v1.16b, v1.16b, v9.16b
 	WORD $0x4e6a1c42 // bic v2.16b, v2.16b, v10.16b
 	WORD $0x4e6b1c63 // bic v3.16b, v3.16b, v11.16b
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-	MOVD Call_N+0(R0), R9
-	CMP $1, R9
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+	MOVD Call_N+0(R0), R10
+	CMP $1, R10
 	BNE more1
 
 done2:
 	CMP R1, R0
 	BEQ done3
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done3:
 	RET
 
 more1:
-	MOVD Call_N+0(R0), R9
-	CMP R3, R9
-	CSEL GT, R3, R9, R9
-	SUBS $1, R9
+	MOVD Call_N+0(R0), R10
+	CMP R3, R10
+	CSEL GT, R3, R10, R10
+	SUBS $1, R10
 	BEQ done2
-	MOVD Call_Dst+Operand_step+0(R0), R10
-	MOVD Call_A+Operand_step+0(R0), R11
-	MOVD Call_B+Operand_step+0(R0), R12
-	ADD R10, R6, R6
+	MOVD Call_Dst+Operand_step+0(R0), R11
+	MOVD Call_A+Operand_step+0(R0), R12
+	MOVD Call_B+Operand_step+0(R0), R13
 	ADD R11, R7, R7
 	ADD R12, R8, R8
+	ADD R13, R9, R9
 
 loop4:
-	VLD1.P (R7)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R8)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x6f00e404 // movi v4.2d, #0x0
 	WORD $0x4e64e408 // fcmeq v8.2d, v0.2d, v4.2d
 	WORD $0x4e64e429 // fcmeq v9.2d, v1.2d, v4.2d
 	WORD $0x4e64e44a // fcmeq v10.2d, v2.2d, v4.2d
 	WORD $0x4e64e46b // fcmeq v11.2d, v3.2d, v4.2d
-	VLD1.P (R8)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R9)(R13), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x6e64fc00 // fdiv v0.2d, v0.2d, v4.2d
 	WORD $0x6e65fc21 // fdiv v1.2d, v1.2d, v5.2d
 	WORD $0x6e66fc42 // fdiv v2.2d, v2.2d, v6.2d
@@ -3432,368 +3433,368 @@ loop4:
 	WORD $0x4e691c21 // bic v1.16b, v1.16b, v9.16b
 	WORD $0x4e6a1c42 // bic v2.16b, v2.16b, v10.16b
 	WORD $0x4e6b1c63 // bic v3.16b, v3.16b, v11.16b
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R6)(R10)
-	SUBS $1, R9
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R11)
+	SUBS $1, R10
 	BNE loop4
 	CMP R1, R0
 	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done5:
 	RET
 
 TEXT ·MaxNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
 	MADD R2, R7, R8, R7
-	LDP Call_B+Operand_base+0(R0), (R8, R9)
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
 	MADD R2, R8, R9, R8
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1 (R8), [V4.D2, V5.D2, V6.D2, V7.D2]
+	LDP Call_B+Operand_base+0(R0), (R9, R10)
+	MADD R2, R9, R10, R9
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R9), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
 	WORD $0x4e65f421 // fmax v1.2d, v1.2d, v5.2d
 	WORD $0x4e66f442 // fmax v2.2d, v2.2d, v6.2d
 	WORD $0x4e67f463 // fmax v3.2d, v3.2d, v7.2d
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-	MOVD Call_N+0(R0), R9
-	CMP $1, R9
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+	MOVD Call_N+0(R0), R10
+	CMP $1, R10
 	BNE more1
 
 done2:
 	CMP R1, R0
 	BEQ done3
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done3:
 	RET
 
 more1:
-	MOVD Call_N+0(R0), R9
-	CMP R3, R9
-	CSEL GT, R3, R9, R9
-	SUBS $1, R9
+	MOVD Call_N+0(R0), R10
+	CMP R3, R10
+	CSEL GT, R3, R10, R10
+	SUBS $1, R10
 	BEQ done2
-	MOVD Call_Dst+Operand_step+0(R0), R10
-	MOVD Call_A+Operand_step+0(R0), R11
-	MOVD Call_B+Operand_step+0(R0), R12
-	ADD R10, R6, R6
+	MOVD Call_Dst+Operand_step+0(R0), R11
+	MOVD Call_A+Operand_step+0(R0), R12
+	MOVD Call_B+Operand_step+0(R0), R13
 	ADD R11, R7, R7
 	ADD R12, R8, R8
+	ADD R13, R9, R9
 
 loop4:
-	VLD1.P (R7)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R8)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R8)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R9)(R13), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
 	WORD $0x4e65f421 // fmax v1.2d, v1.2d, v5.2d
 	WORD $0x4e66f442 // fmax v2.2d, v2.2d, v6.2d
 	WORD $0x4e67f463 // fmax v3.2d, v3.2d, v7.2d
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R6)(R10)
-	SUBS $1, R9
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R11)
+	SUBS $1, R10
 	BNE loop4
 	CMP R1, R0
 	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done5:
 	RET
 
 TEXT ·MinNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
 	MADD R2, R7, R8, R7
-	LDP Call_B+Operand_base+0(R0), (R8, R9)
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
 	MADD R2, R8, R9, R8
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1 (R8), [V4.D2, V5.D2, V6.D2, V7.D2]
+	LDP Call_B+Operand_base+0(R0), (R9, R10)
+	MADD R2, R9, R10, R9
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R9), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
 	WORD $0x4ee5f421 // fmin v1.2d, v1.2d, v5.2d
 	WORD $0x4ee6f442 // fmin v2.2d, v2.2d, v6.2d
 	WORD $0x4ee7f463 // fmin v3.2d, v3.2d, v7.2d
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-	MOVD Call_N+0(R0), R9
-	CMP $1, R9
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+	MOVD Call_N+0(R0), R10
+	CMP $1, R10
 	BNE more1
 
 done2:
 	CMP R1, R0
 	BEQ done3
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done3:
 	RET
 
 more1:
-	MOVD Call_N+0(R0), R9
-	CMP R3, R9
-	CSEL GT, R3, R9, R9
-	SUBS $1, R9
+	MOVD Call_N+0(R0), R10
+	CMP R3, R10
+	CSEL GT, R3, R10, R10
+	SUBS $1, R10
 	BEQ done2
-	MOVD Call_Dst+Operand_step+0(R0), R10
-	MOVD Call_A+Operand_step+0(R0), R11
-	MOVD Call_B+Operand_step+0(R0), R12
-	ADD R10, R6, R6
+	MOVD Call_Dst+Operand_step+0(R0), R11
+	MOVD Call_A+Operand_step+0(R0), R12
+	MOVD Call_B+Operand_step+0(R0), R13
 	ADD R11, R7, R7
 	ADD R12, R8, R8
+	ADD R13, R9, R9
 
 loop4:
-	VLD1.P (R7)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R8)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R8)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R9)(R13), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
 	WORD $0x4ee5f421 // fmin v1.2d, v1.2d, v5.2d
 	WORD $0x4ee6f442 // fmin v2.2d, v2.2d, v6.2d
 	WORD $0x4ee7f463 // fmin v3.2d, v3.2d, v7.2d
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R6)(R10)
-	SUBS $1, R9
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R11)
+	SUBS $1, R10
 	BNE loop4
 	CMP R1, R0
 	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done5:
 	RET
 
 TEXT ·LessNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
 	MADD R2, R7, R8, R7
-	LDP Call_B+Operand_base+0(R0), (R8, R9)
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
 	MADD R2, R8, R9, R8
-	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1 (R7), [V4.D2, V5.D2, V6.D2, V7.D2]
+	LDP Call_B+Operand_base+0(R0), (R9, R10)
+	MADD R2, R9, R10, R9
+	VLD1 (R9), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R8), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x6ee4e400 // fcmgt v0.2d, v0.2d, v4.2d
 	WORD $0x6ee5e421 // fcmgt v1.2d, v1.2d, v5.2d
 	WORD $0x6ee6e442 // fcmgt v2.2d, v2.2d, v6.2d
 	WORD $0x6ee7e463 // fcmgt v3.2d, v3.2d, v7.2d
-	FMOVQ -480(R5), F4
+	FMOVQ 544(R5), F4
 	WORD $0x4e201c80 // and v0.16b, v4.16b, v0.16b
 	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
 	WORD $0x4e221c82 // and v2.16b, v4.16b, v2.16b
 	WORD $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-	MOVD Call_N+0(R0), R9
-	CMP $1, R9
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+	MOVD Call_N+0(R0), R10
+	CMP $1, R10
 	BNE more1
 
 done2:
 	CMP R1, R0
 	BEQ done3
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done3:
 	RET
 
 more1:
-	MOVD Call_N+0(R0), R9
-	CMP R3, R9
-	CSEL GT, R3, R9, R9
-	SUBS $1, R9
+	MOVD Call_N+0(R0), R10
+	CMP R3, R10
+	CSEL GT, R3, R10, R10
+	SUBS $1, R10
 	BEQ done2
-	MOVD Call_Dst+Operand_step+0(R0), R10
-	MOVD Call_A+Operand_step+0(R0), R11
-	MOVD Call_B+Operand_step+0(R0), R12
-	ADD R10, R6, R6
+	MOVD Call_Dst+Operand_step+0(R0), R11
+	MOVD Call_A+Operand_step+0(R0), R12
+	MOVD Call_B+Operand_step+0(R0), R13
 	ADD R11, R7, R7
 	ADD R12, R8, R8
+	ADD R13, R9, R9
 
 loop4:
-	VLD1.P (R8)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R7)(R11), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R9)(R13), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R8)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x6ee4e400 // fcmgt v0.2d, v0.2d, v4.2d
 	WORD $0x6ee5e421 // fcmgt v1.2d, v1.2d, v5.2d
 	WORD $0x6ee6e442 // fcmgt v2.2d, v2.2d, v6.2d
 	WORD $0x6ee7e463 // fcmgt v3.2d, v3.2d, v7.2d
-	FMOVQ -480(R5), F4
+	FMOVQ 544(R5), F4
 	WORD $0x4e201c80 // and v0.16b, v4.16b, v0.16b
 	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
 	WORD $0x4e221c82 // and v2.16b, v4.16b, v2.16b
 	WORD $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R6)(R10)
-	SUBS $1, R9
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R11)
+	SUBS $1, R10
 	BNE loop4
 	CMP R1, R0
 	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done5:
 	RET
 
 TEXT ·LessEqualNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
 	MADD R2, R7, R8, R7
-	LDP Call_B+Operand_base+0(R0), (R8, R9)
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
 	MADD R2, R8, R9, R8
-	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1 (R7), [V4.D2, V5.D2, V6.D2, V7.D2]
+	LDP Call_B+Operand_base+0(R0), (R9, R10)
+	MADD R2, R9, R10, R9
+	VLD1 (R9), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R8), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x6e64e400 // fcmge v0.2d, v0.2d, v4.2d
 	WORD $0x6e65e421 // fcmge v1.2d, v1.2d, v5.2d
 	WORD $0x6e66e442 // fcmge v2.2d, v2.2d, v6.2d
 	WORD $0x6e67e463 // fcmge v3.2d, v3.2d, v7.2d
-	FMOVQ -480(R5), F4
+	FMOVQ 544(R5), F4
 	WORD $0x4e201c80 // and v0.16b, v4.16b, v0.16b
 	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
 	WORD $0x4e221c82 // and v2.16b, v4.16b, v2.16b
 	WORD $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-	MOVD Call_N+0(R0), R9
-	CMP $1, R9
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+	MOVD Call_N+0(R0), R10
+	CMP $1, R10
 	BNE more1
 
 done2:
 	CMP R1, R0
 	BEQ done3
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done3:
 	RET
 
 more1:
-	MOVD Call_N+0(R0), R9
-	CMP R3, R9
-	CSEL GT, R3, R9, R9
-	SUBS $1, R9
+	MOVD Call_N+0(R0), R10
+	CMP R3, R10
+	CSEL GT, R3, R10, R10
+	SUBS $1, R10
 	BEQ done2
-	MOVD Call_Dst+Operand_step+0(R0), R10
-	MOVD Call_A+Operand_step+0(R0), R11
-	MOVD Call_B+Operand_step+0(R0), R12
-	ADD R10, R6, R6
+	MOVD Call_Dst+Operand_step+0(R0), R11
+	MOVD Call_A+Operand_step+0(R0), R12
+	MOVD Call_B+Operand_step+0(R0), R13
 	ADD R11, R7, R7
 	ADD R12, R8, R8
+	ADD R13, R9, R9
 
 loop4:
-	VLD1.P (R8)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R7)(R11), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R9)(R13), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R8)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x6e64e400 // fcmge v0.2d, v0.2d, v4.2d
 	WORD $0x6e65e421 // fcmge v1.2d, v1.2d, v5.2d
 	WORD $0x6e66e442 // fcmge v2.2d, v2.2d, v6.2d
 	WORD $0x6e67e463 // fcmge v3.2d, v3.2d, v7.2d
-	FMOVQ -480(R5), F4
+	FMOVQ 544(R5), F4
 	WORD $0x4e201c80 // and v0.16b, v4.16b, v0.16b
 	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
 	WORD $0x4e221c82 // and v2.16b, v4.16b, v2.16b
 	WORD $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R6)(R10)
-	SUBS $1, R9
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R11)
+	SUBS $1, R10
 	BNE loop4
 	CMP R1, R0
 	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done5:
 	RET
 
 TEXT ·EqualNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
 	MADD R2, R7, R8, R7
-	LDP Call_B+Operand_base+0(R0), (R8, R9)
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
 	MADD R2, R8, R9, R8
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1 (R8), [V4.D2, V5.D2, V6.D2, V7.D2]
+	LDP Call_B+Operand_base+0(R0), (R9, R10)
+	MADD R2, R9, R10, R9
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R9), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64e400 // fcmeq v0.2d, v0.2d, v4.2d
 	WORD $0x4e65e421 // fcmeq v1.2d, v1.2d, v5.2d
 	WORD $0x4e66e442 // fcmeq v2.2d, v2.2d, v6.2d
 	WORD $0x4e67e463 // fcmeq v3.2d, v3.2d, v7.2d
-	FMOVQ -480(R5), F4
+	FMOVQ 544(R5), F4
 	WORD $0x4e201c80 // and v0.16b, v4.16b, v0.16b
 	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
 	WORD $0x4e221c82 // and v2.16b, v4.16b, v2.16b
 	WORD $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-	MOVD Call_N+0(R0), R9
-	CMP $1, R9
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+	MOVD Call_N+0(R0), R10
+	CMP $1, R10
 	BNE more1
 
 done2:
 	CMP R1, R0
 	BEQ done3
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done3:
 	RET
 
 more1:
-	MOVD Call_N+0(R0), R9
-	CMP R3, R9
-	CSEL GT, R3, R9, R9
-	SUBS $1, R9
+	MOVD Call_N+0(R0), R10
+	CMP R3, R10
+	CSEL GT, R3, R10, R10
+	SUBS $1, R10
 	BEQ done2
-	MOVD Call_Dst+Operand_step+0(R0), R10
-	MOVD Call_A+Operand_step+0(R0), R11
-	MOVD Call_B+Operand_step+0(R0), R12
-	ADD R10, R6, R6
+	MOVD Call_Dst+Operand_step+0(R0), R11
+	MOVD Call_A+Operand_step+0(R0), R12
+	MOVD Call_B+Operand_step+0(R0), R13
 	ADD R11, R7, R7
 	ADD R12, R8, R8
+	ADD R13, R9, R9
 
 loop4:
-	VLD1.P (R7)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R8)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R8)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R9)(R13), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64e400 // fcmeq v0.2d, v0.2d, v4.2d
 	WORD $0x4e65e421 // fcmeq v1.2d, v1.2d, v5.2d
 	WORD $0x4e66e442 // fcmeq v2.2d, v2.2d, v6.2d
 	WORD $0x4e67e463 // fcmeq v3.2d, v3.2d, v7.2d
-	FMOVQ -480(R5), F4
+	FMOVQ 544(R5), F4
 	WORD $0x4e201c80 // and v0.16b, v4.16b, v0.16b
 	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
 	WORD $0x4e221c82 // and v2.16b, v4.16b, v2.16b
 	WORD $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R6)(R10)
-	SUBS $1, R9
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R11)
+	SUBS $1, R10
 	BNE loop4
 	CMP R1, R0
 	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done5:
 	RET
 
 TEXT ·SigmoidNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
 	MADD R2, R7, R8, R7
-	LDP Call_B+Operand_base+0(R0), (R8, R9)
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
 	MADD R2, R8, R9, R8
-	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	LDP Call_B+Operand_base+0(R0), (R9, R10)
+	MADD R2, R9, R10, R9
+	VLD1 (R9), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x6f00e408 // movi v8.2d, #0x0
-	VLD1 (R7), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1 (R8), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x6ee8e484 // fcmgt v4.2d, v4.2d, v8.2d
 	WORD $0x6ee8e4a5 // fcmgt v5.2d, v5.2d, v8.2d
 	WORD $0x6ee8e4c6 // fcmgt v6.2d, v6.2d, v8.2d
 	WORD $0x6ee8e4e7 // fcmgt v7.2d, v7.2d, v8.2d
-	FMOVQ -480(R5), F8
+	FMOVQ 544(R5), F8
 	WORD $0x6e601d04 // bsl v4.16b, v8.16b, v0.16b
 	WORD $0x6e611d05 // bsl v5.16b, v8.16b, v1.16b
 	WORD $0x6e621d06 // bsl v6.16b, v8.16b, v2.16b
 	WORD $0x6e631d07 // bsl v7.16b, v8.16b, v3.16b
-	FMOVQ -480(R5), F8
+	FMOVQ 544(R5), F8
 	WORD $0x4e60d500 // fadd v0.2d, v8.2d, v0.2d
 	WORD $0x4e61d501 // fadd v1.2d, v8.2d, v1.2d
 	WORD $0x4e62d502 // fadd v2.2d, v8.2d, v2.2d
@@ -3802,48 +3803,48 @@ TEXT ·SigmoidNEON<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6e61fca1 // fdiv v1.2d, v5.2d, v1.2d
 	WORD $0x6e62fcc2 // fdiv v2.2d, v6.2d, v2.2d
 	WORD $0x6e63fce3 // fdiv v3.2d, v7.2d, v3.2d
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-	MOVD Call_N+0(R0), R9
-	CMP $1, R9
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+	MOVD Call_N+0(R0), R10
+	CMP $1, R10
 	BNE more1
 
 done2:
 	CMP R1, R0
 	BEQ done3
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done3:
 	RET
 
 more1:
-	MOVD Call_N+0(R0), R9
-	CMP R3, R9
-	CSEL GT, R3, R9, R9
-	SUBS $1, R9
+	MOVD Call_N+0(R0), R10
+	CMP R3, R10
+	CSEL GT, R3, R10, R10
+	SUBS $1, R10
 	BEQ done2
-	MOVD Call_Dst+Operand_step+0(R0), R10
-	MOVD Call_A+Operand_step+0(R0), R11
-	MOVD Call_B+Operand_step+0(R0), R12
-	ADD R10, R6, R6
+	MOVD Call_Dst+Operand_step+0(R0), R11
+	MOVD Call_A+Operand_step+0(R0), R12
+	MOVD Call_B+Operand_step+0(R0), R13
 	ADD R11, R7, R7
 	ADD R12, R8, R8
+	ADD R13, R9, R9
 
 loop4:
-	VLD1.P (R8)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R9)(R13), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x6f00e408 // movi v8.2d, #0x0
-	VLD1.P (R7)(R11), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R8)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x6ee8e484 // fcmgt v4.2d, v4.2d, v8.2d
 	WORD $0x6ee8e4a5 // fcmgt v5.2d, v5.2d, v8.2d
 	WORD $0x6ee8e4c6 // fcmgt v6.2d, v6.2d, v8.2d
 	WORD $0x6ee8e4e7 // fcmgt v7.2d, v7.2d, v8.2d
-	FMOVQ -480(R5), F8
+	FMOVQ 544(R5), F8
 	WORD $0x6e601d04 // bsl v4.16b, v8.16b, v0.16b
 	WORD $0x6e611d05 // bsl v5.16b, v8.16b, v1.16b
 	WORD $0x6e621d06 // bsl v6.16b, v8.16b, v2.16b
 	WORD $0x6e631d07 // bsl v7.16b, v8.16b, v3.16b
-	FMOVQ -480(R5), F8
+	FMOVQ 544(R5), F8
 	WORD $0x4e60d500 // fadd v0.2d, v8.2d, v0.2d
 	WORD $0x4e61d501 // fadd v1.2d, v8.2d, v1.2d
 	WORD $0x4e62d502 // fadd v2.2d, v8.2d, v2.2d
@@ -3852,27 +3853,27 @@ loop4:
 	WORD $0x6e61fca1 // fdiv v1.2d, v5.2d, v1.2d
 	WORD $0x6e62fcc2 // fdiv v2.2d, v6.2d, v2.2d
 	WORD $0x6e63fce3 // fdiv v3.2d, v7.2d, v3.2d
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R6)(R10)
-	SUBS $1, R9
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R11)
+	SUBS $1, R10
 	BNE loop4
 	CMP R1, R0
 	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done5:
 	RET
 
 TEXT ·SoftplusNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
 	MADD R2, R7, R8, R7
-	LDP Call_B+Operand_base+0(R0), (R8, R9)
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
 	MADD R2, R8, R9, R8
-	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
-	FMOVQ -256(R5), F4
+	LDP Call_B+Operand_base+0(R0), (R9, R10)
+	MADD R2, R9, R10, R9
+	VLD1 (R9), [V0.D2, V1.D2, V2.D2, V3.D2]
+	FMOVQ 768(R5), F4
 	WORD $0x4e64d405 // fadd v5.2d, v0.2d, v4.2d
 	WORD $0x4e64d426 // fadd v6.2d, v1.2d, v4.2d
 	WORD $0x4e64d447 // fadd v7.2d, v2.2d, v4.2d
@@ -3889,52 +3890,52 @@ TEXT ·SoftplusNEON<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6e69dd2d // fmul v13.2d, v9.2d, v9.2d
 	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
 	WORD $0x6e6bdd6f // fmul v15.2d, v11.2d, v11.2d
-	FLDPQ 352(R5), (F16, F17)
-	FLDPQ 352(R5), (F18, F19)
-	FMOVQ 288(R5), F20
+	FLDPQ -672(R6), (F16, F17)
+	FLDPQ -672(R6), (F18, F19)
+	FMOVQ 1312(R5), F20
 	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
 	WORD $0x4e6dce91 // fmla v17.2d, v20.2d, v13.2d
 	WORD $0x4e6ece92 // fmla v18.2d, v20.2d, v14.2d
 	WORD $0x4e6fce93 // fmla v19.2d, v20.2d, v15.2d
-	FLDPQ 384(R5), (F20, F21)
-	FLDPQ 384(R5), (F22, F23)
-	FMOVQ 320(R5), F24
+	FLDPQ -640(R6), (F20, F21)
+	FLDPQ -640(R6), (F22, F23)
+	FMOVQ 1344(R5), F24
 	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
 	WORD $0x4e6dcf15 // fmla v21.2d, v24.2d, v13.2d
 	WORD $0x4e6ecf16 // fmla v22.2d, v24.2d, v14.2d
 	WORD $0x4e6fcf17 // fmla v23.2d, v24.2d, v15.2d
-	FLDPQ 416(R5), (F24, F25)
-	FLDPQ 416(R5), (F26, F27)
+	FLDPQ -608(R6), (F24, F25)
+	FLDPQ -608(R6), (F26, F27)
 	WORD $0x4e6cce18 // fmla v24.2d, v16.2d, v12.2d
 	WORD $0x4e6dce39 // fmla v25.2d, v17.2d, v13.2d
 	WORD $0x4e6ece5a // fmla v26.2d, v18.2d, v14.2d
 	WORD $0x4e6fce7b // fmla v27.2d, v19.2d, v15.2d
-	FLDPQ 448(R5), (F16, F17)
-	FLDPQ 448(R5), (F18, F19)
+	FLDPQ -576(R6), (F16, F17)
+	FLDPQ -576(R6), (F18, F19)
 	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
 	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
 	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
 	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	FLDPQ 480(R5), (F20, F21)
-	FLDPQ 480(R5), (F22, F23)
+	FLDPQ -544(R6), (F20, F21)
+	FLDPQ -544(R6), (F22, F23)
 	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
 	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
 	WORD $0x4e6ecf56 // fmla v22.2d, v26.2d, v14.2d
 	WORD $0x4e6fcf77 // fmla v23.2d, v27.2d, v15.2d
-	FLDPQ 512(R5), (F24, F25)
-	FLDPQ 512(R5), (F26, F27)
+	FLDPQ -512(R6), (F24, F25)
+	FLDPQ -512(R6), (F26, F27)
 	WORD $0x4e6cce18 // fmla v24.2d, v16.2d, v12.2d
 	WORD $0x4e6dce39 // fmla v25.2d, v17.2d, v13.2d
 	WORD $0x4e6ece5a // fmla v26.2d, v18.2d, v14.2d
 	WORD $0x4e6fce7b // fmla v27.2d, v19.2d, v15.2d
-	FLDPQ 544(R5), (F16, F17)
-	FLDPQ 544(R5), (F18, F19)
+	FLDPQ -480(R6), (F16, F17)
+	FLDPQ -480(R6), (F18, F19)
 	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
 	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
 	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
 	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	FLDPQ 576(R5), (F20, F21)
-	FLDPQ 576(R5), (F22, F23)
+	FLDPQ -448(R6), (F20, F21)
+	FLDPQ -448(R6), (F22, F23)
 	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
 	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
 	WORD $0x4e6ecf56 // fmla v22.2d, v26.2d, v14.2d
@@ -3960,7 +3961,7 @@ TEXT ·SoftplusNEON<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x4ee7cdca // fmls v10.2d, v14.2d, v7.2d
 	WORD $0x4ee4cdeb // fmls v11.2d, v15.2d, v4.2d
 	WORD $0x6f00e404 // movi v4.2d, #0x0
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60f480 // fmax v0.2d, v4.2d, v0.2d
 	WORD $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
 	WORD $0x4e62f482 // fmax v2.2d, v4.2d, v2.2d
@@ -3969,37 +3970,37 @@ TEXT ·SoftplusNEON<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x4e61d521 // fadd v1.2d, v9.2d, v1.2d
 	WORD $0x4e62d542 // fadd v2.2d, v10.2d, v2.2d
 	WORD $0x4e63d563 // fadd v3.2d, v11.2d, v3.2d
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-	MOVD Call_N+0(R0), R9
-	CMP $1, R9
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+	MOVD Call_N+0(R0), R10
+	CMP $1, R10
 	BNE more1
 
 done2:
 	CMP R1, R0
 	BEQ done3
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done3:
 	RET
 
 more1:
-	MOVD Call_N+0(R0), R9
-	CMP R3, R9
-	CSEL GT, R3, R9, R9
-	SUBS $1, R9
+	MOVD Call_N+0(R0), R10
+	CMP R3, R10
+	CSEL GT, R3, R10, R10
+	SUBS $1, R10
 	BEQ done2
-	MOVD Call_Dst+Operand_step+0(R0), R10
-	MOVD Call_A+Operand_step+0(R0), R11
-	MOVD Call_B+Operand_step+0(R0), R12
-	ADD R10, R6, R6
+	MOVD Call_Dst+Operand_step+0(R0), R11
+	MOVD Call_A+Operand_step+0(R0), R12
+	MOVD Call_B+Operand_step+0(R0), R13
 	ADD R11, R7, R7
 	ADD R12, R8, R8
+	ADD R13, R9, R9
 
 loop4:
-	VLD1.P (R8)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
-	FMOVQ -256(R5), F4
+	VLD1.P (R9)(R13), [V0.D2, V1.D2, V2.D2, V3.D2]
+	FMOVQ 768(R5), F4
 	WORD $0x4e64d405 // fadd v5.2d, v0.2d, v4.2d
 	WORD $0x4e64d426 // fadd v6.2d, v1.2d, v4.2d
 	WORD $0x4e64d447 // fadd v7.2d, v2.2d, v4.2d
@@ -4016,52 +4017,52 @@ loop4:
 	WORD $0x6e69dd2d // fmul v13.2d, v9.2d, v9.2d
 	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
 	WORD $0x6e6bdd6f // fmul v15.2d, v11.2d, v11.2d
-	FLDPQ 352(R5), (F16, F17)
-	FLDPQ 352(R5), (F18, F19)
-	FMOVQ 288(R5), F20
+	FLDPQ -672(R6), (F16, F17)
+	FLDPQ -672(R6), (F18, F19)
+	FMOVQ 1312(R5), F20
 	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
 	WORD $0x4e6dce91 // fmla v17.2d, v20.2d, v13.2d
 	WORD $0x4e6ece92 // fmla v18.2d, v20.2d, v14.2d
 	WORD $0x4e6fce93 // fmla v19.2d, v20.2d, v15.2d
-	FLDPQ 384(R5), (F20, F21)
-	FLDPQ 384(R5), (F22, F23)
-	FMOVQ 320(R5), F24
+	FLDPQ -640(R6), (F20, F21)
+	FLDPQ -640(R6), (F22, F23)
+	FMOVQ 1344(R5), F24
 	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
 	WORD $0x4e6dcf15 // fmla v21.2d, v24.2d, v13.2d
 	WORD $0x4e6ecf16 // fmla v22.2d, v24.2d, v14.2d
 	WORD $0x4e6fcf17 // fmla v23.2d, v24.2d, v15.2d
-	FLDPQ 416(R5), (F24, F25)
-	FLDPQ 416(R5), (F26, F27)
+	FLDPQ -608(R6), (F24, F25)
+	FLDPQ -608(R6), (F26, F27)
 	WORD $0x4e6cce18 // fmla v24.2d, v16.2d, v12.2d
 	WORD $0x4e6dce39 // fmla v25.2d, v17.2d, v13.2d
 	WORD $0x4e6ece5a // fmla v26.2d, v18.2d, v14.2d
 	WORD $0x4e6fce7b // fmla v27.2d, v19.2d, v15.2d
-	FLDPQ 448(R5), (F16, F17)
-	FLDPQ 448(R5), (F18, F19)
+	FLDPQ -576(R6), (F16, F17)
+	FLDPQ -576(R6), (F18, F19)
 	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
 	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
 	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
 	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	FLDPQ 480(R5), (F20, F21)
-	FLDPQ 480(R5), (F22, F23)
+	FLDPQ -544(R6), (F20, F21)
+	FLDPQ -544(R6), (F22, F23)
 	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
 	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
 	WORD $0x4e6ecf56 // fmla v22.2d, v26.2d, v14.2d
 	WORD $0x4e6fcf77 // fmla v23.2d, v27.2d, v15.2d
-	FLDPQ 512(R5), (F24, F25)
-	FLDPQ 512(R5), (F26, F27)
+	FLDPQ -512(R6), (F24, F25)
+	FLDPQ -512(R6), (F26, F27)
 	WORD $0x4e6cce18 // fmla v24.2d, v16.2d, v12.2d
 	WORD $0x4e6dce39 // fmla v25.2d, v17.2d, v13.2d
 	WORD $0x4e6ece5a // fmla v26.2d, v18.2d, v14.2d
 	WORD $0x4e6fce7b // fmla v27.2d, v19.2d, v15.2d
-	FLDPQ 544(R5), (F16, F17)
-	FLDPQ 544(R5), (F18, F19)
+	FLDPQ -480(R6), (F16, F17)
+	FLDPQ -480(R6), (F18, F19)
 	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
 	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
 	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
 	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	FLDPQ 576(R5), (F20, F21)
-	FLDPQ 576(R5), (F22, F23)
+	FLDPQ -448(R6), (F20, F21)
+	FLDPQ -448(R6), (F22, F23)
 	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
 	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
 	WORD $0x4e6ecf56 // fmla v22.2d, v26.2d, v14.2d
@@ -4087,7 +4088,7 @@ loop4:
 	WORD $0x4ee7cdca // fmls v10.2d, v14.2d, v7.2d
 	WORD $0x4ee4cdeb // fmls v11.2d, v15.2d, v4.2d
 	WORD $0x6f00e404 // movi v4.2d, #0x0
-	VLD1.P (R7)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R8)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60f480 // fmax v0.2d, v4.2d, v0.2d
 	WORD $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
 	WORD $0x4e62f482 // fmax v2.2d, v4.2d, v2.2d
@@ -4096,312 +4097,312 @@ loop4:
 	WORD $0x4e61d521 // fadd v1.2d, v9.2d, v1.2d
 	WORD $0x4e62d542 // fadd v2.2d, v10.2d, v2.2d
 	WORD $0x4e63d563 // fadd v3.2d, v11.2d, v3.2d
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R6)(R10)
-	SUBS $1, R9
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R11)
+	SUBS $1, R10
 	BNE loop4
 	CMP R1, R0
 	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done5:
 	RET
 
 TEXT ·WhereNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
 	MADD R2, R7, R8, R7
-	LDP Call_B+Operand_base+0(R0), (R8, R9)
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
 	MADD R2, R8, R9, R8
-	LDP Call_C+Operand_base+0(R0), (R9, R10)
+	LDP Call_B+Operand_base+0(R0), (R9, R10)
 	MADD R2, R9, R10, R9
+	LDP Call_C+Operand_base+0(R0), (R10, R11)
+	MADD R2, R10, R11, R10
 	WORD $0x6f00e404 // movi v4.2d, #0x0
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60e488 // fcmeq v8.2d, v4.2d, v0.2d
 	WORD $0x4e61e489 // fcmeq v9.2d, v4.2d, v1.2d
 	WORD $0x4e62e48a // fcmeq v10.2d, v4.2d, v2.2d
 	WORD $0x4e63e48b // fcmeq v11.2d, v4.2d, v3.2d
-	VLD1 (R9), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1 (R8), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1 (R10), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R9), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x6e641c08 // bsl v8.16b, v0.16b, v4.16b
 	WORD $0x6e651c29 // bsl v9.16b, v1.16b, v5.16b
 	WORD $0x6e661c4a // bsl v10.16b, v2.16b, v6.16b
 	WORD $0x6e671c6b // bsl v11.16b, v3.16b, v7.16b
-	VST1 [V8.D2, V9.D2, V10.D2, V11.D2], (R6)
-	MOVD Call_N+0(R0), R10
-	CMP $1, R10
+	VST1 [V8.D2, V9.D2, V10.D2, V11.D2], (R7)
+	MOVD Call_N+0(R0), R11
+	CMP $1, R11
 	BNE more1
 
 done2:
 	CMP R1, R0
 	BEQ done3
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done3:
 	RET
 
 more1:
-	MOVD Call_N+0(R0), R10
-	CMP R3, R10
-	CSEL GT, R3, R10, R10
-	SUBS $1, R10
+	MOVD Call_N+0(R0), R11
+	CMP R3, R11
+	CSEL GT, R3, R11, R11
+	SUBS $1, R11
 	BEQ done2
-	MOVD Call_Dst+Operand_step+0(R0), R11
-	MOVD Call_A+Operand_step+0(R0), R12
-	MOVD Call_B+Operand_step+0(R0), R13
-	MOVD Call_C+Operand_step+0(R0), R14
-	ADD R11, R6, R6
+	MOVD Call_Dst+Operand_step+0(R0), R12
+	MOVD Call_A+Operand_step+0(R0), R13
+	MOVD Call_B+Operand_step+0(R0), R14
+	MOVD Call_C+Operand_step+0(R0), R15
 	ADD R12, R7, R7
 	ADD R13, R8, R8
 	ADD R14, R9, R9
+	ADD R15, R10, R10
 
 loop4:
 	WORD $0x6f00e404 // movi v4.2d, #0x0
-	VLD1.P (R7)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R8)(R13), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60e488 // fcmeq v8.2d, v4.2d, v0.2d
 	WORD $0x4e61e489 // fcmeq v9.2d, v4.2d, v1.2d
 	WORD $0x4e62e48a // fcmeq v10.2d, v4.2d, v2.2d
 	WORD $0x4e63e48b // fcmeq v11.2d, v4.2d, v3.2d
-	VLD1.P (R9)(R14), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R8)(R13), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R10)(R15), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R9)(R14), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x6e641c08 // bsl v8.16b, v0.16b, v4.16b
 	WORD $0x6e651c29 // bsl v9.16b, v1.16b, v5.16b
 	WORD $0x6e661c4a // bsl v10.16b, v2.16b, v6.16b
 	WORD $0x6e671c6b // bsl v11.16b, v3.16b, v7.16b
-	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R6)(R11)
-	SUBS $1, R10
+	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R7)(R12)
+	SUBS $1, R11
 	BNE loop4
 	CMP R1, R0
 	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done5:
 	RET
 
 TEXT ·MulAddNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
 	MADD R2, R7, R8, R7
-	LDP Call_B+Operand_base+0(R0), (R8, R9)
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
 	MADD R2, R8, R9, R8
-	LDP Call_C+Operand_base+0(R0), (R9, R10)
+	LDP Call_B+Operand_base+0(R0), (R9, R10)
 	MADD R2, R9, R10, R9
-	VLD1 (R9), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1 (R7), [V4.D2, V5.D2, V6.D2, V7.D2]
-	VLD1 (R8), [V8.D2, V9.D2, V10.D2, V11.D2]
+	LDP Call_C+Operand_base+0(R0), (R10, R11)
+	MADD R2, R10, R11, R10
+	VLD1 (R10), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R8), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1 (R9), [V8.D2, V9.D2, V10.D2, V11.D2]
 	WORD $0x4e68cc80 // fmla v0.2d, v4.2d, v8.2d
 	WORD $0x4e69cca1 // fmla v1.2d, v5.2d, v9.2d
 	WORD $0x4e6accc2 // fmla v2.2d, v6.2d, v10.2d
 	WORD $0x4e6bcce3 // fmla v3.2d, v7.2d, v11.2d
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-	MOVD Call_N+0(R0), R10
-	CMP $1, R10
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+	MOVD Call_N+0(R0), R11
+	CMP $1, R11
 	BNE more1
 
 done2:
 	CMP R1, R0
 	BEQ done3
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done3:
 	RET
 
 more1:
-	MOVD Call_N+0(R0), R10
-	CMP R3, R10
-	CSEL GT, R3, R10, R10
-	SUBS $1, R10
+	MOVD Call_N+0(R0), R11
+	CMP R3, R11
+	CSEL GT, R3, R11, R11
+	SUBS $1, R11
 	BEQ done2
-	MOVD Call_Dst+Operand_step+0(R0), R11
-	MOVD Call_A+Operand_step+0(R0), R12
-	MOVD Call_B+Operand_step+0(R0), R13
-	MOVD Call_C+Operand_step+0(R0), R14
-	ADD R11, R6, R6
+	MOVD Call_Dst+Operand_step+0(R0), R12
+	MOVD Call_A+Operand_step+0(R0), R13
+	MOVD Call_B+Operand_step+0(R0), R14
+	MOVD Call_C+Operand_step+0(R0), R15
 	ADD R12, R7, R7
 	ADD R13, R8, R8
 	ADD R14, R9, R9
+	ADD R15, R10, R10
 
 loop4:
-	VLD1.P (R9)(R14), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R7)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
-	VLD1.P (R8)(R13), [V8.D2, V9.D2, V10.D2, V11.D2]
+	VLD1.P (R10)(R15), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R8)(R13), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R9)(R14), [V8.D2, V9.D2, V10.D2, V11.D2]
 	WORD $0x4e68cc80 // fmla v0.2d, v4.2d, v8.2d
 	WORD $0x4e69cca1 // fmla v1.2d, v5.2d, v9.2d
 	WORD $0x4e6accc2 // fmla v2.2d, v6.2d, v10.2d
 	WORD $0x4e6bcce3 // fmla v3.2d, v7.2d, v11.2d
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R6)(R11)
-	SUBS $1, R10
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R12)
+	SUBS $1, R11
 	BNE loop4
 	CMP R1, R0
 	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done5:
 	RET
 
 TEXT ·MulSubNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
 	MADD R2, R7, R8, R7
-	LDP Call_B+Operand_base+0(R0), (R8, R9)
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
 	MADD R2, R8, R9, R8
-	LDP Call_C+Operand_base+0(R0), (R9, R10)
+	LDP Call_B+Operand_base+0(R0), (R9, R10)
 	MADD R2, R9, R10, R9
-	VLD1 (R9), [V0.D2, V1.D2, V2.D2, V3.D2]
+	LDP Call_C+Operand_base+0(R0), (R10, R11)
+	MADD R2, R10, R11, R10
+	VLD1 (R10), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x6ee0f808 // fneg v8.2d, v0.2d
 	WORD $0x6ee0f829 // fneg v9.2d, v1.2d
 	WORD $0x6ee0f84a // fneg v10.2d, v2.2d
 	WORD $0x6ee0f86b // fneg v11.2d, v3.2d
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1 (R8), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R9), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64cc08 // fmla v8.2d, v0.2d, v4.2d
 	WORD $0x4e65cc29 // fmla v9.2d, v1.2d, v5.2d
 	WORD $0x4e66cc4a // fmla v10.2d, v2.2d, v6.2d
 	WORD $0x4e67cc6b // fmla v11.2d, v3.2d, v7.2d
-	VST1 [V8.D2, V9.D2, V10.D2, V11.D2], (R6)
-	MOVD Call_N+0(R0), R10
-	CMP $1, R10
+	VST1 [V8.D2, V9.D2, V10.D2, V11.D2], (R7)
+	MOVD Call_N+0(R0), R11
+	CMP $1, R11
 	BNE more1
 
 done2:
 	CMP R1, R0
 	BEQ done3
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done3:
 	RET
 
 more1:
-	MOVD Call_N+0(R0), R10
-	CMP R3, R10
-	CSEL GT, R3, R10, R10
-	SUBS $1, R10
+	MOVD Call_N+0(R0), R11
+	CMP R3, R11
+	CSEL GT, R3, R11, R11
+	SUBS $1, R11
 	BEQ done2
-	MOVD Call_Dst+Operand_step+0(R0), R11
-	MOVD Call_A+Operand_step+0(R0), R12
-	MOVD Call_B+Operand_step+0(R0), R13
-	MOVD Call_C+Operand_step+0(R0), R14
-	ADD R11, R6, R6
+	MOVD Call_Dst+Operand_step+0(R0), R12
+	MOVD Call_A+Operand_step+0(R0), R13
+	MOVD Call_B+Operand_step+0(R0), R14
+	MOVD Call_C+Operand_step+0(R0), R15
 	ADD R12, R7, R7
 	ADD R13, R8, R8
 	ADD R14, R9, R9
+	ADD R15, R10, R10
 
 loop4:
-	VLD1.P (R9)(R14), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R10)(R15), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x6ee0f808 // fneg v8.2d, v0.2d
 	WORD $0x6ee0f829 // fneg v9.2d, v1.2d
 	WORD $0x6ee0f84a // fneg v10.2d, v2.2d
 	WORD $0x6ee0f86b // fneg v11.2d, v3.2d
-	VLD1.P (R7)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R8)(R13), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R8)(R13), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R9)(R14), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64cc08 // fmla v8.2d, v0.2d, v4.2d
 	WORD $0x4e65cc29 // fmla v9.2d, v1.2d, v5.2d
 	WORD $0x4e66cc4a // fmla v10.2d, v2.2d, v6.2d
 	WORD $0x4e67cc6b // fmla v11.2d, v3.2d, v7.2d
-	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R6)(R11)
-	SUBS $1, R10
+	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R7)(R12)
+	SUBS $1, R11
 	BNE loop4
 	CMP R1, R0
 	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done5:
 	RET
 
 TEXT ·NegMulAddNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
 	MADD R2, R7, R8, R7
-	LDP Call_B+Operand_base+0(R0), (R8, R9)
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
 	MADD R2, R8, R9, R8
-	LDP Call_C+Operand_base+0(R0), (R9, R10)
+	LDP Call_B+Operand_base+0(R0), (R9, R10)
 	MADD R2, R9, R10, R9
-	VLD1 (R9), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1 (R7), [V4.D2, V5.D2, V6.D2, V7.D2]
-	VLD1 (R8), [V8.D2, V9.D2, V10.D2, V11.D2]
+	LDP Call_C+Operand_base+0(R0), (R10, R11)
+	MADD R2, R10, R11, R10
+	VLD1 (R10), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R8), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1 (R9), [V8.D2, V9.D2, V10.D2, V11.D2]
 	WORD $0x4ee8cc80 // fmls v0.2d, v4.2d, v8.2d
 	WORD $0x4ee9cca1 // fmls v1.2d, v5.2d, v9.2d
 	WORD $0x4eeaccc2 // fmls v2.2d, v6.2d, v10.2d
 	WORD $0x4eebcce3 // fmls v3.2d, v7.2d, v11.2d
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-	MOVD Call_N+0(R0), R10
-	CMP $1, R10
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+	MOVD Call_N+0(R0), R11
+	CMP $1, R11
 	BNE more1
 
 done2:
 	CMP R1, R0
 	BEQ done3
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done3:
 	RET
 
 more1:
-	MOVD Call_N+0(R0), R10
-	CMP R3, R10
-	CSEL GT, R3, R10, R10
-	SUBS $1, R10
+	MOVD Call_N+0(R0), R11
+	CMP R3, R11
+	CSEL GT, R3, R11, R11
+	SUBS $1, R11
 	BEQ done2
-	MOVD Call_Dst+Operand_step+0(R0), R11
-	MOVD Call_A+Operand_step+0(R0), R12
-	MOVD Call_B+Operand_step+0(R0), R13
-	MOVD Call_C+Operand_step+0(R0), R14
-	ADD R11, R6, R6
+	MOVD Call_Dst+Operand_step+0(R0), R12
+	MOVD Call_A+Operand_step+0(R0), R13
+	MOVD Call_B+Operand_step+0(R0), R14
+	MOVD Call_C+Operand_step+0(R0), R15
 	ADD R12, R7, R7
 	ADD R13, R8, R8
 	ADD R14, R9, R9
+	ADD R15, R10, R10
 
 loop4:
-	VLD1.P (R9)(R14), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R7)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
-	VLD1.P (R8)(R13), [V8.D2, V9.D2, V10.D2, V11.D2]
+	VLD1.P (R10)(R15), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R8)(R13), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R9)(R14), [V8.D2, V9.D2, V10.D2, V11.D2]
 	WORD $0x4ee8cc80 // fmls v0.2d, v4.2d, v8.2d
 	WORD $0x4ee9cca1 // fmls v1.2d, v5.2d, v9.2d
 	WORD $0x4eeaccc2 // fmls v2.2d, v6.2d, v10.2d
 	WORD $0x4eebcce3 // fmls v3.2d, v7.2d, v11.2d
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R6)(R11)
-	SUBS $1, R10
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R12)
+	SUBS $1, R11
 	BNE loop4
 	CMP R1, R0
 	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done5:
 	RET
 
 TEXT ·MulZAddNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
 	MADD R2, R7, R8, R7
-	LDP Call_B+Operand_base+0(R0), (R8, R9)
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
 	MADD R2, R8, R9, R8
-	LDP Call_C+Operand_base+0(R0), (R9, R10)
+	LDP Call_B+Operand_base+0(R0), (R9, R10)
 	MADD R2, R9, R10, R9
-	VLD1 (R9), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1 (R7), [V4.D2, V5.D2, V6.D2, V7.D2]
-	VLD1 (R8), [V8.D2, V9.D2, V10.D2, V11.D2]
+	LDP Call_C+Operand_base+0(R0), (R10, R11)
+	MADD R2, R10, R11, R10
+	VLD1 (R10), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R8), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1 (R9), [V8.D2, V9.D2, V10.D2, V11.D2]
 	WORD $0x4e68cc80 // fmla v0.2d, v4.2d, v8.2d
 	WORD $0x4e69cca1 // fmla v1.2d, v5.2d, v9.2d
 	WORD $0x4e6accc2 // fmla v2.2d, v6.2d, v10.2d
@@ -4412,42 +4413,42 @@ TEXT ·MulZAddNEON<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x7e70f884 // fmaxp d4, v4.2d
 	FCMPD F4, F4
 	BVS careful3
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
 
 resume4:
-	MOVD Call_N+0(R0), R10
-	CMP $1, R10
+	MOVD Call_N+0(R0), R11
+	CMP $1, R11
 	BNE more1
 
 done2:
 	CMP R1, R0
 	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done5:
 	RET
 
 more1:
-	MOVD Call_N+0(R0), R10
-	CMP R3, R10
-	CSEL GT, R3, R10, R10
-	SUBS $1, R10
+	MOVD Call_N+0(R0), R11
+	CMP R3, R11
+	CSEL GT, R3, R11, R11
+	SUBS $1, R11
 	BEQ done2
-	MOVD Call_Dst+Operand_step+0(R0), R11
-	MOVD Call_A+Operand_step+0(R0), R12
-	MOVD Call_B+Operand_step+0(R0), R13
-	MOVD Call_C+Operand_step+0(R0), R14
-	ADD R11, R6, R6
+	MOVD Call_Dst+Operand_step+0(R0), R12
+	MOVD Call_A+Operand_step+0(R0), R13
+	MOVD Call_B+Operand_step+0(R0), R14
+	MOVD Call_C+Operand_step+0(R0), R15
 	ADD R12, R7, R7
 	ADD R13, R8, R8
 	ADD R14, R9, R9
+	ADD R15, R10, R10
 
 loop6:
-	VLD1.P (R9)(R14), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R7)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
-	VLD1.P (R8)(R13), [V8.D2, V9.D2, V10.D2, V11.D2]
+	VLD1.P (R10)(R15), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R8)(R13), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R9)(R14), [V8.D2, V9.D2, V10.D2, V11.D2]
 	WORD $0x4e68cc80 // fmla v0.2d, v4.2d, v8.2d
 	WORD $0x4e69cca1 // fmla v1.2d, v5.2d, v9.2d
 	WORD $0x4e6accc2 // fmla v2.2d, v6.2d, v10.2d
@@ -4458,24 +4459,24 @@ loop6:
 	WORD $0x7e70f884 // fmaxp d4, v4.2d
 	FCMPD F4, F4
 	BVS careful7
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R6)(R11)
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R12)
 
 resume8:
-	SUBS $1, R10
+	SUBS $1, R11
 	BNE loop6
 	CMP R1, R0
 	BEQ done9
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done9:
 	RET
 
 careful3:
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1 (R9), [V4.D2, V5.D2, V6.D2, V7.D2]
-	VLD1 (R8), [V8.D2, V9.D2, V10.D2, V11.D2]
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R10), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1 (R9), [V8.D2, V9.D2, V10.D2, V11.D2]
 	WORD $0x4e68cc04 // fmla v4.2d, v0.2d, v8.2d
 	WORD $0x4e69cc25 // fmla v5.2d, v1.2d, v9.2d
 	WORD $0x4e6acc46 // fmla v6.2d, v2.2d, v10.2d
@@ -4485,13 +4486,13 @@ careful3:
 	WORD $0x4e66e4ca // fcmeq v10.2d, v6.2d, v6.2d
 	WORD $0x4e67e4eb // fcmeq v11.2d, v7.2d, v7.2d
 	WORD $0x6f00e40c // movi v12.2d, #0x0
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60e58d // fcmeq v13.2d, v12.2d, v0.2d
 	WORD $0x4e61e58e // fcmeq v14.2d, v12.2d, v1.2d
 	WORD $0x4e62e58f // fcmeq v15.2d, v12.2d, v2.2d
 	WORD $0x4e63e58c // fcmeq v12.2d, v12.2d, v3.2d
 	WORD $0x6f00e410 // movi v16.2d, #0x0
-	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R9), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60e600 // fcmeq v0.2d, v16.2d, v0.2d
 	WORD $0x4e61e601 // fcmeq v1.2d, v16.2d, v1.2d
 	WORD $0x4e62e602 // fcmeq v2.2d, v16.2d, v2.2d
@@ -4504,7 +4505,7 @@ careful3:
 	VMOV V1.B16, V13.B16
 	VMOV V2.B16, V14.B16
 	VMOV V3.B16, V15.B16
-	VLD1 (R9), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R10), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x6e641c0c // bsl v12.16b, v0.16b, v4.16b
 	WORD $0x6e651c2d // bsl v13.16b, v1.16b, v5.16b
 	WORD $0x6e661c4e // bsl v14.16b, v2.16b, v6.16b
@@ -4517,16 +4518,16 @@ careful3:
 	WORD $0x6e6d1ca1 // bsl v1.16b, v5.16b, v13.16b
 	WORD $0x6e6e1cc2 // bsl v2.16b, v6.16b, v14.16b
 	WORD $0x6e6f1ce3 // bsl v3.16b, v7.16b, v15.16b
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
 	JMP resume4
 
 careful7:
+	SUB R15, R10
 	SUB R14, R9
 	SUB R13, R8
-	SUB R12, R7
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1 (R9), [V4.D2, V5.D2, V6.D2, V7.D2]
-	VLD1 (R8), [V8.D2, V9.D2, V10.D2, V11.D2]
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R10), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1 (R9), [V8.D2, V9.D2, V10.D2, V11.D2]
 	WORD $0x4e68cc04 // fmla v4.2d, v0.2d, v8.2d
 	WORD $0x4e69cc25 // fmla v5.2d, v1.2d, v9.2d
 	WORD $0x4e6acc46 // fmla v6.2d, v2.2d, v10.2d
@@ -4536,13 +4537,13 @@ careful7:
 	WORD $0x4e66e4ca // fcmeq v10.2d, v6.2d, v6.2d
 	WORD $0x4e67e4eb // fcmeq v11.2d, v7.2d, v7.2d
 	WORD $0x6f00e40c // movi v12.2d, #0x0
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60e58d // fcmeq v13.2d, v12.2d, v0.2d
 	WORD $0x4e61e58e // fcmeq v14.2d, v12.2d, v1.2d
 	WORD $0x4e62e58f // fcmeq v15.2d, v12.2d, v2.2d
 	WORD $0x4e63e58c // fcmeq v12.2d, v12.2d, v3.2d
 	WORD $0x6f00e410 // movi v16.2d, #0x0
-	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R9), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60e600 // fcmeq v0.2d, v16.2d, v0.2d
 	WORD $0x4e61e601 // fcmeq v1.2d, v16.2d, v1.2d
 	WORD $0x4e62e602 // fcmeq v2.2d, v16.2d, v2.2d
@@ -4555,7 +4556,7 @@ careful7:
 	VMOV V1.B16, V13.B16
 	VMOV V2.B16, V14.B16
 	VMOV V3.B16, V15.B16
-	VLD1 (R9), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R10), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x6e641c0c // bsl v12.16b, v0.16b, v4.16b
 	WORD $0x6e651c2d // bsl v13.16b, v1.16b, v5.16b
 	WORD $0x6e661c4e // bsl v14.16b, v2.16b, v6.16b
@@ -4568,11 +4569,11 @@ careful7:
 	WORD $0x6e6d1ca1 // bsl v1.16b, v5.16b, v13.16b
 	WORD $0x6e6e1cc2 // bsl v2.16b, v6.16b, v14.16b
 	WORD $0x6e6f1ce3 // bsl v3.16b, v7.16b, v15.16b
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-	ADD R11, R6, R6
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
 	ADD R12, R7, R7
 	ADD R13, R8, R8
 	ADD R14, R9, R9
+	ADD R15, R10, R10
 	JMP resume8
 
 TEXT ·SumNEON<>(SB), NOSPLIT|NOFRAME, $0
@@ -4580,35 +4581,35 @@ TEXT ·SumNEON<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6f00e409 // movi v9.2d, #0x0
 	WORD $0x6f00e40a // movi v10.2d, #0x0
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	LDP Call_A+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	MOVD Call_A+Operand_step+0(R0), R7
-	MOVD Call_N+0(R0), R8
-	CMP R3, R8
-	CSEL GT, R3, R8, R8
-	CMP $4, R8
+	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	MADD R2, R7, R8, R7
+	MOVD Call_A+Operand_step+0(R0), R8
+	MOVD Call_N+0(R0), R9
+	CMP R3, R9
+	CSEL GT, R3, R9, R9
+	CMP $4, R9
 	BGE group2
 
 single1:
-	VLD1.P (R6)(R7), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R7)(R8), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60d508 // fadd v8.2d, v8.2d, v0.2d
 	WORD $0x4e61d529 // fadd v9.2d, v9.2d, v1.2d
 	WORD $0x4e62d54a // fadd v10.2d, v10.2d, v2.2d
 	WORD $0x4e63d56b // fadd v11.2d, v11.2d, v3.2d
-	SUBS $1, R8
+	SUBS $1, R9
 	BEQ done3
-	CMP $4, R8
+	CMP $4, R9
 	BLT single1
 
 group2:
-	VLD1.P (R6)(R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R6)(R7), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R7)(R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R7)(R8), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64d40c // fadd v12.2d, v0.2d, v4.2d
 	WORD $0x4e65d42d // fadd v13.2d, v1.2d, v5.2d
 	WORD $0x4e66d44e // fadd v14.2d, v2.2d, v6.2d
 	WORD $0x4e67d46f // fadd v15.2d, v3.2d, v7.2d
-	VLD1.P (R6)(R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R6)(R7), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R7)(R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R7)(R8), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
@@ -4621,26 +4622,26 @@ group2:
 	WORD $0x4e61d529 // fadd v9.2d, v9.2d, v1.2d
 	WORD $0x4e62d54a // fadd v10.2d, v10.2d, v2.2d
 	WORD $0x4e63d56b // fadd v11.2d, v11.2d, v3.2d
-	SUBS $4, R8
-	CMP $4, R8
+	SUBS $4, R9
+	CMP $4, R9
 	BGE group2
-	CMP $0, R8
+	CMP $0, R9
 	BNE single1
 
 done3:
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	VLD1 (R6), [V0.D2, V1.D2, V2.D2, V3.D2]
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
+	MADD R2, R7, R8, R7
+	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60d500 // fadd v0.2d, v8.2d, v0.2d
 	WORD $0x4e61d521 // fadd v1.2d, v9.2d, v1.2d
 	WORD $0x4e62d542 // fadd v2.2d, v10.2d, v2.2d
 	WORD $0x4e63d563 // fadd v3.2d, v11.2d, v3.2d
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
 	CMP R1, R0
 	BEQ done4
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done4:
 	RET
@@ -4650,21 +4651,21 @@ TEXT ·SumMulNEON<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6f00e409 // movi v9.2d, #0x0
 	WORD $0x6f00e40a // movi v10.2d, #0x0
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	LDP Call_A+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	MOVD Call_A+Operand_step+0(R0), R7
-	LDP Call_B+Operand_base+0(R0), (R8, R9)
-	MADD R2, R8, R9, R8
-	MOVD Call_B+Operand_step+0(R0), R9
-	MOVD Call_N+0(R0), R10
-	CMP R3, R10
-	CSEL GT, R3, R10, R10
-	CMP $4, R10
+	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	MADD R2, R7, R8, R7
+	MOVD Call_A+Operand_step+0(R0), R8
+	LDP Call_B+Operand_base+0(R0), (R9, R10)
+	MADD R2, R9, R10, R9
+	MOVD Call_B+Operand_step+0(R0), R10
+	MOVD Call_N+0(R0), R11
+	CMP R3, R11
+	CSEL GT, R3, R11, R11
+	CMP $4, R11
 	BGE group2
 
 single1:
-	VLD1.P (R6)(R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R8)(R9), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R7)(R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R9)(R10), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
@@ -4673,32 +4674,32 @@ single1:
 	WORD $0x4e61d529 // fadd v9.2d, v9.2d, v1.2d
 	WORD $0x4e62d54a // fadd v10.2d, v10.2d, v2.2d
 	WORD $0x4e63d56b // fadd v11.2d, v11.2d, v3.2d
-	SUBS $1, R10
+	SUBS $1, R11
 	BEQ done3
-	CMP $4, R10
+	CMP $4, R11
 	BLT single1
 
 group2:
-	VLD1.P (R6)(R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R8)(R9), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R7)(R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R9)(R10), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x6e64dc0c // fmul v12.2d, v0.2d, v4.2d
 	WORD $0x6e65dc2d // fmul v13.2d, v1.2d, v5.2d
 	WORD $0x6e66dc4e // fmul v14.2d, v2.2d, v6.2d
 	WORD $0x6e67dc6f // fmul v15.2d, v3.2d, v7.2d
-	VLD1.P (R6)(R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R8)(R9), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R7)(R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R9)(R10), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64cc0c // fmla v12.2d, v0.2d, v4.2d
 	WORD $0x4e65cc2d // fmla v13.2d, v1.2d, v5.2d
 	WORD $0x4e66cc4e // fmla v14.2d, v2.2d, v6.2d
 	WORD $0x4e67cc6f // fmla v15.2d, v3.2d, v7.2d
-	VLD1.P (R6)(R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R8)(R9), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R7)(R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R9)(R10), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64cc0c // fmla v12.2d, v0.2d, v4.2d
 	WORD $0x4e65cc2d // fmla v13.2d, v1.2d, v5.2d
 	WORD $0x4e66cc4e // fmla v14.2d, v2.2d, v6.2d
 	WORD $0x4e67cc6f // fmla v15.2d, v3.2d, v7.2d
-	VLD1.P (R6)(R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R8)(R9), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R7)(R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R9)(R10), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64cc0c // fmla v12.2d, v0.2d, v4.2d
 	WORD $0x4e65cc2d // fmla v13.2d, v1.2d, v5.2d
 	WORD $0x4e66cc4e // fmla v14.2d, v2.2d, v6.2d
@@ -4707,26 +4708,26 @@ group2:
 	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
 	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
 	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
-	SUBS $4, R10
-	CMP $4, R10
+	SUBS $4, R11
+	CMP $4, R11
 	BGE group2
-	CMP $0, R10
+	CMP $0, R11
 	BNE single1
 
 done3:
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	VLD1 (R6), [V0.D2, V1.D2, V2.D2, V3.D2]
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
+	MADD R2, R7, R8, R7
+	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60d500 // fadd v0.2d, v8.2d, v0.2d
 	WORD $0x4e61d521 // fadd v1.2d, v9.2d, v1.2d
 	WORD $0x4e62d542 // fadd v2.2d, v10.2d, v2.2d
 	WORD $0x4e63d563 // fadd v3.2d, v11.2d, v3.2d
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
 	CMP R1, R0
 	BEQ done4
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done4:
 	RET
@@ -4736,21 +4737,21 @@ TEXT ·SumMulZNEON<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6f00e409 // movi v9.2d, #0x0
 	WORD $0x6f00e40a // movi v10.2d, #0x0
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	LDP Call_A+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	MOVD Call_A+Operand_step+0(R0), R7
-	LDP Call_B+Operand_base+0(R0), (R8, R9)
-	MADD R2, R8, R9, R8
-	MOVD Call_B+Operand_step+0(R0), R9
-	MOVD Call_N+0(R0), R10
-	CMP R3, R10
-	CSEL GT, R3, R10, R10
-	CMP $4, R10
+	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	MADD R2, R7, R8, R7
+	MOVD Call_A+Operand_step+0(R0), R8
+	LDP Call_B+Operand_base+0(R0), (R9, R10)
+	MADD R2, R9, R10, R9
+	MOVD Call_B+Operand_step+0(R0), R10
+	MOVD Call_N+0(R0), R11
+	CMP R3, R11
+	CSEL GT, R3, R11, R11
+	CMP $4, R11
 	BGE group2
 
 single1:
-	VLD1.P (R6)(R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R8)(R9), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R7)(R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R9)(R10), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
@@ -4759,32 +4760,32 @@ single1:
 	WORD $0x4e61d529 // fadd v9.2d, v9.2d, v1.2d
 	WORD $0x4e62d54a // fadd v10.2d, v10.2d, v2.2d
 	WORD $0x4e63d56b // fadd v11.2d, v11.2d, v3.2d
-	SUBS $1, R10
+	SUBS $1, R11
 	BEQ done3
-	CMP $4, R10
+	CMP $4, R11
 	BLT single1
 
 group2:
-	VLD1.P (R6)(R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R8)(R9), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R7)(R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R9)(R10), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x6e64dc0c // fmul v12.2d, v0.2d, v4.2d
 	WORD $0x6e65dc2d // fmul v13.2d, v1.2d, v5.2d
 	WORD $0x6e66dc4e // fmul v14.2d, v2.2d, v6.2d
 	WORD $0x6e67dc6f // fmul v15.2d, v3.2d, v7.2d
-	VLD1.P (R6)(R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R8)(R9), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R7)(R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R9)(R10), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64cc0c // fmla v12.2d, v0.2d, v4.2d
 	WORD $0x4e65cc2d // fmla v13.2d, v1.2d, v5.2d
 	WORD $0x4e66cc4e // fmla v14.2d, v2.2d, v6.2d
 	WORD $0x4e67cc6f // fmla v15.2d, v3.2d, v7.2d
-	VLD1.P (R6)(R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R8)(R9), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R7)(R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R9)(R10), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64cc0c // fmla v12.2d, v0.2d, v4.2d
 	WORD $0x4e65cc2d // fmla v13.2d, v1.2d, v5.2d
 	WORD $0x4e66cc4e // fmla v14.2d, v2.2d, v6.2d
 	WORD $0x4e67cc6f // fmla v15.2d, v3.2d, v7.2d
-	VLD1.P (R6)(R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R8)(R9), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R7)(R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R9)(R10), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64cc0c // fmla v12.2d, v0.2d, v4.2d
 	WORD $0x4e65cc2d // fmla v13.2d, v1.2d, v5.2d
 	WORD $0x4e66cc4e // fmla v14.2d, v2.2d, v6.2d
@@ -4793,10 +4794,10 @@ group2:
 	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
 	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
 	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
-	SUBS $4, R10
-	CMP $4, R10
+	SUBS $4, R11
+	CMP $4, R11
 	BGE group2
-	CMP $0, R10
+	CMP $0, R11
 	BNE single1
 
 done3:
@@ -4808,19 +4809,19 @@ done3:
 	BVS careful4
 
 resume5:
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	VLD1 (R6), [V0.D2, V1.D2, V2.D2, V3.D2]
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
+	MADD R2, R7, R8, R7
+	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60d500 // fadd v0.2d, v8.2d, v0.2d
 	WORD $0x4e61d521 // fadd v1.2d, v9.2d, v1.2d
 	WORD $0x4e62d542 // fadd v2.2d, v10.2d, v2.2d
 	WORD $0x4e63d563 // fadd v3.2d, v11.2d, v3.2d
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
 	CMP R1, R0
 	BEQ done6
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done6:
 	RET
@@ -4830,19 +4831,19 @@ careful4:
 	WORD $0x6f00e40d // movi v13.2d, #0x0
 	WORD $0x6f00e40e // movi v14.2d, #0x0
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	LDP Call_A+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	MOVD Call_A+Operand_step+0(R0), R7
-	LDP Call_B+Operand_base+0(R0), (R8, R9)
-	MADD R2, R8, R9, R8
-	MOVD Call_B+Operand_step+0(R0), R9
-	MOVD Call_N+0(R0), R10
-	CMP R3, R10
-	CSEL GT, R3, R10, R10
+	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	MADD R2, R7, R8, R7
+	MOVD Call_A+Operand_step+0(R0), R8
+	LDP Call_B+Operand_base+0(R0), (R9, R10)
+	MADD R2, R9, R10, R9
+	MOVD Call_B+Operand_step+0(R0), R10
+	MOVD Call_N+0(R0), R11
+	CMP R3, R11
+	CSEL GT, R3, R11, R11
 
 loop7:
-	VLD1 (R6), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1 (R8), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R9), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x6e64dc04 // fmul v4.2d, v0.2d, v4.2d
 	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
@@ -4853,13 +4854,13 @@ loop7:
 	WORD $0x4e66e4d3 // fcmeq v19.2d, v6.2d, v6.2d
 	WORD $0x4e67e4f4 // fcmeq v20.2d, v7.2d, v7.2d
 	WORD $0x6f00e415 // movi v21.2d, #0x0
-	VLD1.P (R6)(R7), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R7)(R8), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60e6b6 // fcmeq v22.2d, v21.2d, v0.2d
 	WORD $0x4e61e6b7 // fcmeq v23.2d, v21.2d, v1.2d
 	WORD $0x4e62e6b8 // fcmeq v24.2d, v21.2d, v2.2d
 	WORD $0x4e63e6b5 // fcmeq v21.2d, v21.2d, v3.2d
 	WORD $0x6f00e419 // movi v25.2d, #0x0
-	VLD1.P (R8)(R9), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R9)(R10), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60e720 // fcmeq v0.2d, v25.2d, v0.2d
 	WORD $0x4e61e721 // fcmeq v1.2d, v25.2d, v1.2d
 	WORD $0x4e62e722 // fcmeq v2.2d, v25.2d, v2.2d
@@ -4880,7 +4881,7 @@ loop7:
 	WORD $0x4e72d5ad // fadd v13.2d, v13.2d, v18.2d
 	WORD $0x4e73d5ce // fadd v14.2d, v14.2d, v19.2d
 	WORD $0x4e74d5ef // fadd v15.2d, v15.2d, v20.2d
-	SUBS $1, R10
+	SUBS $1, R11
 	BNE loop7
 	WORD $0x4e68e500 // fcmeq v0.2d, v8.2d, v8.2d
 	WORD $0x4e69e521 // fcmeq v1.2d, v9.2d, v9.2d
@@ -4897,8 +4898,8 @@ loop7:
 	JMP resume5
 
 TEXT ·SumLogNEON<>(SB), NOSPLIT|NOFRAME, $0
-	FLDPQ -480(R5), (F8, F9)
-	FLDPQ -480(R5), (F10, F11)
+	FLDPQ 544(R5), (F8, F9)
+	FLDPQ 544(R5), (F10, F11)
 	WORD $0x6f00e40c // movi v12.2d, #0x0
 	WORD $0x6f00e40d // movi v13.2d, #0x0
 	WORD $0x6f00e40e // movi v14.2d, #0x0
@@ -4907,19 +4908,19 @@ TEXT ·SumLogNEON<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6f00e411 // movi v17.2d, #0x0
 	WORD $0x6f00e412 // movi v18.2d, #0x0
 	WORD $0x6f00e413 // movi v19.2d, #0x0
-	FLDPQ -480(R5), (F20, F21)
-	FLDPQ -480(R5), (F22, F23)
-	LDP Call_A+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	MOVD Call_A+Operand_step+0(R0), R7
-	MOVD Call_N+0(R0), R8
-	CMP R3, R8
-	CSEL GT, R3, R8, R8
-	CMP $4, R8
+	FLDPQ 544(R5), (F20, F21)
+	FLDPQ 544(R5), (F22, F23)
+	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	MADD R2, R7, R8, R7
+	MOVD Call_A+Operand_step+0(R0), R8
+	MOVD Call_N+0(R0), R9
+	CMP R3, R9
+	CSEL GT, R3, R9, R9
+	CMP $4, R9
 	BGE group2
 
 single1:
-	VLD1.P (R6)(R7), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R7)(R8), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4ee0f694 // fmin v20.2d, v20.2d, v0.2d
 	WORD $0x4ee1f6b5 // fmin v21.2d, v21.2d, v1.2d
 	WORD $0x4ee2f6d6 // fmin v22.2d, v22.2d, v2.2d
@@ -4937,7 +4938,7 @@ single1:
 	WORD $0x6f4c0425 // ushr v5.2d, v1.2d, #52
 	WORD $0x6f4c0446 // ushr v6.2d, v2.2d, #52
 	WORD $0x6f4c0467 // ushr v7.2d, v3.2d, #52
-	FMOVQ 608(R5), F8
+	FMOVQ 1632(R5), F8
 	WORD $0x6ee88484 // sub v4.2d, v4.2d, v8.2d
 	WORD $0x6ee884a5 // sub v5.2d, v5.2d, v8.2d
 	WORD $0x6ee884c6 // sub v6.2d, v6.2d, v8.2d
@@ -4946,28 +4947,28 @@ single1:
 	WORD $0x4ee585ad // add v13.2d, v13.2d, v5.2d
 	WORD $0x4ee685ce // add v14.2d, v14.2d, v6.2d
 	WORD $0x4ee785ef // add v15.2d, v15.2d, v7.2d
-	FMOVQ 640(R5), F4
+	FMOVQ 1664(R5), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ -480(R5), F4
+	FMOVQ 544(R5), F4
 	WORD $0x4ea41c08 // orr v8.16b, v0.16b, v4.16b
 	WORD $0x4ea41c29 // orr v9.16b, v1.16b, v4.16b
 	WORD $0x4ea41c4a // orr v10.16b, v2.16b, v4.16b
 	WORD $0x4ea41c6b // orr v11.16b, v3.16b, v4.16b
-	SUBS $1, R8
+	SUBS $1, R9
 	BEQ done3
-	CMP $4, R8
+	CMP $4, R9
 	BLT single1
 
 group2:
-	VLD1.P (R6)(R7), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R7)(R8), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4ee0f694 // fmin v20.2d, v20.2d, v0.2d
 	WORD $0x4ee1f6b5 // fmin v21.2d, v21.2d, v1.2d
 	WORD $0x4ee2f6d6 // fmin v22.2d, v22.2d, v2.2d
 	WORD $0x4ee3f6f7 // fmin v23.2d, v23.2d, v3.2d
-	VLD1.P (R6)(R7), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R7)(R8), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4ee4f694 // fmin v20.2d, v20.2d, v4.2d
 	WORD $0x4ee5f6b5 // fmin v21.2d, v21.2d, v5.2d
 	WORD $0x4ee6f6d6 // fmin v22.2d, v22.2d, v6.2d
@@ -4976,12 +4977,12 @@ group2:
 	WORD $0x6e65dc39 // fmul v25.2d, v1.2d, v5.2d
 	WORD $0x6e66dc5a // fmul v26.2d, v2.2d, v6.2d
 	WORD $0x6e67dc7b // fmul v27.2d, v3.2d, v7.2d
-	VLD1.P (R6)(R7), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R7)(R8), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4ee0f694 // fmin v20.2d, v20.2d, v0.2d
 	WORD $0x4ee1f6b5 // fmin v21.2d, v21.2d, v1.2d
 	WORD $0x4ee2f6d6 // fmin v22.2d, v22.2d, v2.2d
 	WORD $0x4ee3f6f7 // fmin v23.2d, v23.2d, v3.2d
-	VLD1.P (R6)(R7), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R7)(R8), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4ee4f694 // fmin v20.2d, v20.2d, v4.2d
 	WORD $0x4ee5f6b5 // fmin v21.2d, v21.2d, v5.2d
 	WORD $0x4ee6f6d6 // fmin v22.2d, v22.2d, v6.2d
@@ -5007,7 +5008,7 @@ group2:
 	WORD $0x6f4c0425 // ushr v5.2d, v1.2d, #52
 	WORD $0x6f4c0446 // ushr v6.2d, v2.2d, #52
 	WORD $0x6f4c0467 // ushr v7.2d, v3.2d, #52
-	FMOVQ 608(R5), F8
+	FMOVQ 1632(R5), F8
 	WORD $0x6ee88484 // sub v4.2d, v4.2d, v8.2d
 	WORD $0x6ee884a5 // sub v5.2d, v5.2d, v8.2d
 	WORD $0x6ee884c6 // sub v6.2d, v6.2d, v8.2d
@@ -5016,29 +5017,29 @@ group2:
 	WORD $0x4ee585ad // add v13.2d, v13.2d, v5.2d
 	WORD $0x4ee685ce // add v14.2d, v14.2d, v6.2d
 	WORD $0x4ee785ef // add v15.2d, v15.2d, v7.2d
-	FMOVQ 640(R5), F4
+	FMOVQ 1664(R5), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ -480(R5), F4
+	FMOVQ 544(R5), F4
 	WORD $0x4ea41c08 // orr v8.16b, v0.16b, v4.16b
 	WORD $0x4ea41c29 // orr v9.16b, v1.16b, v4.16b
 	WORD $0x4ea41c4a // orr v10.16b, v2.16b, v4.16b
 	WORD $0x4ea41c6b // orr v11.16b, v3.16b, v4.16b
-	SUBS $4, R8
-	CMP $4, R8
+	SUBS $4, R9
+	CMP $4, R9
 	BGE group2
-	CMP $0, R8
+	CMP $0, R9
 	BNE single1
 
 done3:
-	FMOVQ 672(R5), F0
+	FMOVQ 1696(R5), F0
 	WORD $0x6ef4e401 // fcmgt v1.2d, v0.2d, v20.2d
 	WORD $0x6ef5e402 // fcmgt v2.2d, v0.2d, v21.2d
 	WORD $0x6ef6e403 // fcmgt v3.2d, v0.2d, v22.2d
 	WORD $0x6ef7e400 // fcmgt v0.2d, v0.2d, v23.2d
-	FMOVQ -288(R5), F4
+	FMOVQ 736(R5), F4
 	WORD $0x4ee48505 // add v5.2d, v8.2d, v4.2d
 	WORD $0x4ee48526 // add v6.2d, v9.2d, v4.2d
 	WORD $0x4ee48547 // add v7.2d, v10.2d, v4.2d
@@ -5047,7 +5048,7 @@ done3:
 	WORD $0x6f4c04c6 // ushr v6.2d, v6.2d, #52
 	WORD $0x6f4c04e7 // ushr v7.2d, v7.2d, #52
 	WORD $0x6f4c0484 // ushr v4.2d, v4.2d, #52
-	FMOVQ -480(R5), F20
+	FMOVQ 544(R5), F20
 	WORD $0x4ef48508 // add v8.2d, v8.2d, v20.2d
 	WORD $0x4ef48529 // add v9.2d, v9.2d, v20.2d
 	WORD $0x4ef4854a // add v10.2d, v10.2d, v20.2d
@@ -5064,12 +5065,12 @@ done3:
 	WORD $0x4eed84c6 // add v6.2d, v6.2d, v13.2d
 	WORD $0x4eee84e7 // add v7.2d, v7.2d, v14.2d
 	WORD $0x4eef8484 // add v4.2d, v4.2d, v15.2d
-	FMOVQ -480(R5), F12
+	FMOVQ 544(R5), F12
 	WORD $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
 	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
 	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
 	WORD $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
-	FMOVQ -256(R5), F12
+	FMOVQ 768(R5), F12
 	WORD $0x4e6cd50d // fadd v13.2d, v8.2d, v12.2d
 	WORD $0x4e6cd52e // fadd v14.2d, v9.2d, v12.2d
 	WORD $0x4e6cd54f // fadd v15.2d, v10.2d, v12.2d
@@ -5082,39 +5083,39 @@ done3:
 	WORD $0x6e6eddd5 // fmul v21.2d, v14.2d, v14.2d
 	WORD $0x6e6fddf6 // fmul v22.2d, v15.2d, v15.2d
 	WORD $0x6e6cdd97 // fmul v23.2d, v12.2d, v12.2d
-	FLDPQ -192(R5), (F24, F25)
-	FLDPQ -192(R5), (F26, F27)
-	FMOVQ -224(R5), F28
+	FLDPQ 832(R5), (F24, F25)
+	FLDPQ 832(R5), (F26, F27)
+	FMOVQ 800(R5), F28
 	WORD $0x4e74cf98 // fmla v24.2d, v28.2d, v20.2d
 	WORD $0x4e75cf99 // fmla v25.2d, v28.2d, v21.2d
 	WORD $0x4e76cf9a // fmla v26.2d, v28.2d, v22.2d
 	WORD $0x4e77cf9b // fmla v27.2d, v28.2d, v23.2d
-	FLDPQ -160(R5), (F28, F29)
-	FLDPQ -160(R5), (F30, F31)
+	FLDPQ 864(R5), (F28, F29)
+	FLDPQ 864(R5), (F30, F31)
 	WORD $0x4e74cf1c // fmla v28.2d, v24.2d, v20.2d
 	WORD $0x4e75cf3d // fmla v29.2d, v25.2d, v21.2d
 	WORD $0x4e76cf5e // fmla v30.2d, v26.2d, v22.2d
 	WORD $0x4e77cf7f // fmla v31.2d, v27.2d, v23.2d
-	FLDPQ -128(R5), (F24, F25)
-	FLDPQ -128(R5), (F26, F27)
+	FLDPQ 896(R5), (F24, F25)
+	FLDPQ 896(R5), (F26, F27)
 	WORD $0x4e74cf98 // fmla v24.2d, v28.2d, v20.2d
 	WORD $0x4e75cfb9 // fmla v25.2d, v29.2d, v21.2d
 	WORD $0x4e76cfda // fmla v26.2d, v30.2d, v22.2d
 	WORD $0x4e77cffb // fmla v27.2d, v31.2d, v23.2d
-	FLDPQ -96(R5), (F28, F29)
-	FLDPQ -96(R5), (F30, F31)
+	FLDPQ 928(R5), (F28, F29)
+	FLDPQ 928(R5), (F30, F31)
 	WORD $0x4e74cf1c // fmla v28.2d, v24.2d, v20.2d
 	WORD $0x4e75cf3d // fmla v29.2d, v25.2d, v21.2d
 	WORD $0x4e76cf5e // fmla v30.2d, v26.2d, v22.2d
 	WORD $0x4e77cf7f // fmla v31.2d, v27.2d, v23.2d
-	FLDPQ -64(R5), (F24, F25)
-	FLDPQ -64(R5), (F26, F27)
+	FLDPQ 960(R5), (F24, F25)
+	FLDPQ 960(R5), (F26, F27)
 	WORD $0x4e74cf98 // fmla v24.2d, v28.2d, v20.2d
 	WORD $0x4e75cfb9 // fmla v25.2d, v29.2d, v21.2d
 	WORD $0x4e76cfda // fmla v26.2d, v30.2d, v22.2d
 	WORD $0x4e77cffb // fmla v27.2d, v31.2d, v23.2d
-	FLDPQ -32(R5), (F28, F29)
-	FLDPQ -32(R5), (F30, F31)
+	FLDPQ 992(R5), (F28, F29)
+	FLDPQ 992(R5), (F30, F31)
 	WORD $0x4e74cf1c // fmla v28.2d, v24.2d, v20.2d
 	WORD $0x4e75cf3d // fmla v29.2d, v25.2d, v21.2d
 	WORD $0x4e76cf5e // fmla v30.2d, v26.2d, v22.2d
@@ -5131,17 +5132,17 @@ done3:
 	WORD $0x4eeecf29 // fmls v9.2d, v25.2d, v14.2d
 	WORD $0x4eefcf4a // fmls v10.2d, v26.2d, v15.2d
 	WORD $0x4eeccf6b // fmls v11.2d, v27.2d, v12.2d
-	FMOVQ -928(R5), F12
+	FMOVQ 96(R5), F12
 	WORD $0x4eec84a5 // add v5.2d, v5.2d, v12.2d
 	WORD $0x4eec84c6 // add v6.2d, v6.2d, v12.2d
 	WORD $0x4eec84e7 // add v7.2d, v7.2d, v12.2d
 	WORD $0x4eec8484 // add v4.2d, v4.2d, v12.2d
-	FMOVQ (R5), F12
+	FMOVQ 1024(R5), F12
 	WORD $0x4eecd4a5 // fsub v5.2d, v5.2d, v12.2d
 	WORD $0x4eecd4c6 // fsub v6.2d, v6.2d, v12.2d
 	WORD $0x4eecd4e7 // fsub v7.2d, v7.2d, v12.2d
 	WORD $0x4eecd484 // fsub v4.2d, v4.2d, v12.2d
-	FMOVQ -864(R5), F12
+	FMOVQ 160(R5), F12
 	WORD $0x4e6ccca8 // fmla v8.2d, v5.2d, v12.2d
 	WORD $0x4e6cccc9 // fmla v9.2d, v6.2d, v12.2d
 	WORD $0x4e6cccea // fmla v10.2d, v7.2d, v12.2d
@@ -5154,7 +5155,7 @@ done3:
 	VMOV V2.B16, V9.B16
 	VMOV V3.B16, V10.B16
 	VMOV V0.B16, V11.B16
-	FMOVQ 160(R5), F0
+	FMOVQ 1184(R5), F0
 	WORD $0x6e641c08 // bsl v8.16b, v0.16b, v4.16b
 	WORD $0x6e651c09 // bsl v9.16b, v0.16b, v5.16b
 	WORD $0x6e661c0a // bsl v10.16b, v0.16b, v6.16b
@@ -5167,19 +5168,19 @@ done3:
 	BVS careful4
 
 resume5:
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	VLD1 (R6), [V0.D2, V1.D2, V2.D2, V3.D2]
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
+	MADD R2, R7, R8, R7
+	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60d500 // fadd v0.2d, v8.2d, v0.2d
 	WORD $0x4e61d521 // fadd v1.2d, v9.2d, v1.2d
 	WORD $0x4e62d542 // fadd v2.2d, v10.2d, v2.2d
 	WORD $0x4e63d563 // fadd v3.2d, v11.2d, v3.2d
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
 	CMP R1, R0
 	BEQ done6
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done6:
 	RET
@@ -5189,22 +5190,22 @@ careful4:
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x6f00e407 // movi v7.2d, #0x0
-	LDP Call_A+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	MOVD Call_A+Operand_step+0(R0), R7
-	MOVD Call_N+0(R0), R8
-	CMP R3, R8
-	CSEL GT, R3, R8, R8
+	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	MADD R2, R7, R8, R7
+	MOVD Call_A+Operand_step+0(R0), R8
+	MOVD Call_N+0(R0), R9
+	CMP R3, R9
+	CSEL GT, R3, R9, R9
 
 loop7:
-	FMOVQ 32(R5), F12
-	VLD1 (R6), [V0.D2, V1.D2, V2.D2, V3.D2]
+	FMOVQ 1056(R5), F12
+	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x6ee0e58d // fcmgt v13.2d, v12.2d, v0.2d
 	WORD $0x6ee1e58e // fcmgt v14.2d, v12.2d, v1.2d
 	WORD $0x6ee2e58f // fcmgt v15.2d, v12.2d, v2.2d
 	WORD $0x6ee3e58c // fcmgt v12.2d, v12.2d, v3.2d
-	VLD1 (R6), [V0.D2, V1.D2, V2.D2, V3.D2]
-	FMOVQ 64(R5), F16
+	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
+	FMOVQ 1088(R5), F16
 	WORD $0x6e70dc11 // fmul v17.2d, v0.2d, v16.2d
 	WORD $0x6e70dc32 // fmul v18.2d, v1.2d, v16.2d
 	WORD $0x6e70dc53 // fmul v19.2d, v2.2d, v16.2d
@@ -5213,17 +5214,17 @@ loop7:
 	VMOV V14.B16, V21.B16
 	VMOV V15.B16, V22.B16
 	VMOV V12.B16, V23.B16
-	VLD1 (R6), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x6e601e34 // bsl v20.16b, v17.16b, v0.16b
 	WORD $0x6e611e55 // bsl v21.16b, v18.16b, v1.16b
 	WORD $0x6e621e76 // bsl v22.16b, v19.16b, v2.16b
 	WORD $0x6e631e17 // bsl v23.16b, v16.16b, v3.16b
-	FMOVQ 96(R5), F0
+	FMOVQ 1120(R5), F0
 	WORD $0x4e2d1c01 // and v1.16b, v0.16b, v13.16b
 	WORD $0x4e2e1c02 // and v2.16b, v0.16b, v14.16b
 	WORD $0x4e2f1c03 // and v3.16b, v0.16b, v15.16b
 	WORD $0x4e2c1c00 // and v0.16b, v0.16b, v12.16b
-	FMOVQ -288(R5), F12
+	FMOVQ 736(R5), F12
 	WORD $0x4eec868d // add v13.2d, v20.2d, v12.2d
 	WORD $0x4eec86ae // add v14.2d, v21.2d, v12.2d
 	WORD $0x4eec86cf // add v15.2d, v22.2d, v12.2d
@@ -5232,7 +5233,7 @@ loop7:
 	WORD $0x6f4c05ce // ushr v14.2d, v14.2d, #52
 	WORD $0x6f4c05ef // ushr v15.2d, v15.2d, #52
 	WORD $0x6f4c058c // ushr v12.2d, v12.2d, #52
-	FMOVQ -480(R5), F16
+	FMOVQ 544(R5), F16
 	WORD $0x4ef08691 // add v17.2d, v20.2d, v16.2d
 	WORD $0x4ef086b2 // add v18.2d, v21.2d, v16.2d
 	WORD $0x4ef086d3 // add v19.2d, v22.2d, v16.2d
@@ -5249,12 +5250,12 @@ loop7:
 	WORD $0x4ee285c2 // add v2.2d, v14.2d, v2.2d
 	WORD $0x4ee385e3 // add v3.2d, v15.2d, v3.2d
 	WORD $0x4ee08580 // add v0.2d, v12.2d, v0.2d
-	FMOVQ -480(R5), F12
+	FMOVQ 544(R5), F12
 	WORD $0x4eecd62d // fsub v13.2d, v17.2d, v12.2d
 	WORD $0x4eecd64e // fsub v14.2d, v18.2d, v12.2d
 	WORD $0x4eecd66f // fsub v15.2d, v19.2d, v12.2d
 	WORD $0x4eecd60c // fsub v12.2d, v16.2d, v12.2d
-	FMOVQ -256(R5), F16
+	FMOVQ 768(R5), F16
 	WORD $0x4e70d5b1 // fadd v17.2d, v13.2d, v16.2d
 	WORD $0x4e70d5d2 // fadd v18.2d, v14.2d, v16.2d
 	WORD $0x4e70d5f3 // fadd v19.2d, v15.2d, v16.2d
@@ -5267,39 +5268,39 @@ loop7:
 	WORD $0x6e72de55 // fmul v21.2d, v18.2d, v18.2d
 	WORD $0x6e73de76 // fmul v22.2d, v19.2d, v19.2d
 	WORD $0x6e70de17 // fmul v23.2d, v16.2d, v16.2d
-	FLDPQ -192(R5), (F24, F25)
-	FLDPQ -192(R5), (F26, F27)
-	FMOVQ -224(R5), F28
+	FLDPQ 832(R5), (F24, F25)
+	FLDPQ 832(R5), (F26, F27)
+	FMOVQ 800(R5), F28
 	WORD $0x4e74cf98 // fmla v24.2d, v28.2d, v20.2d
 	WORD $0x4e75cf99 // fmla v25.2d, v28.2d, v21.2d
 	WORD $0x4e76cf9a // fmla v26.2d, v28.2d, v22.2d
 	WORD $0x4e77cf9b // fmla v27.2d, v28.2d, v23.2d
-	FLDPQ -160(R5), (F28, F29)
-	FLDPQ -160(R5), (F30, F31)
+	FLDPQ 864(R5), (F28, F29)
+	FLDPQ 864(R5), (F30, F31)
 	WORD $0x4e74cf1c // fmla v28.2d, v24.2d, v20.2d
 	WORD $0x4e75cf3d // fmla v29.2d, v25.2d, v21.2d
 	WORD $0x4e76cf5e // fmla v30.2d, v26.2d, v22.2d
 	WORD $0x4e77cf7f // fmla v31.2d, v27.2d, v23.2d
-	FLDPQ -128(R5), (F24, F25)
-	FLDPQ -128(R5), (F26, F27)
+	FLDPQ 896(R5), (F24, F25)
+	FLDPQ 896(R5), (F26, F27)
 	WORD $0x4e74cf98 // fmla v24.2d, v28.2d, v20.2d
 	WORD $0x4e75cfb9 // fmla v25.2d, v29.2d, v21.2d
 	WORD $0x4e76cfda // fmla v26.2d, v30.2d, v22.2d
 	WORD $0x4e77cffb // fmla v27.2d, v31.2d, v23.2d
-	FLDPQ -96(R5), (F28, F29)
-	FLDPQ -96(R5), (F30, F31)
+	FLDPQ 928(R5), (F28, F29)
+	FLDPQ 928(R5), (F30, F31)
 	WORD $0x4e74cf1c // fmla v28.2d, v24.2d, v20.2d
 	WORD $0x4e75cf3d // fmla v29.2d, v25.2d, v21.2d
 	WORD $0x4e76cf5e // fmla v30.2d, v26.2d, v22.2d
 	WORD $0x4e77cf7f // fmla v31.2d, v27.2d, v23.2d
-	FLDPQ -64(R5), (F24, F25)
-	FLDPQ -64(R5), (F26, F27)
+	FLDPQ 960(R5), (F24, F25)
+	FLDPQ 960(R5), (F26, F27)
 	WORD $0x4e74cf98 // fmla v24.2d, v28.2d, v20.2d
 	WORD $0x4e75cfb9 // fmla v25.2d, v29.2d, v21.2d
 	WORD $0x4e76cfda // fmla v26.2d, v30.2d, v22.2d
 	WORD $0x4e77cffb // fmla v27.2d, v31.2d, v23.2d
-	FLDPQ -32(R5), (F28, F29)
-	FLDPQ -32(R5), (F30, F31)
+	FLDPQ 992(R5), (F28, F29)
+	FLDPQ 992(R5), (F30, F31)
 	WORD $0x4e74cf1c // fmla v28.2d, v24.2d, v20.2d
 	WORD $0x4e75cf3d // fmla v29.2d, v25.2d, v21.2d
 	WORD $0x4e76cf5e // fmla v30.2d, v26.2d, v22.2d
@@ -5316,23 +5317,23 @@ loop7:
 	WORD $0x4ef2cf2e // fmls v14.2d, v25.2d, v18.2d
 	WORD $0x4ef3cf4f // fmls v15.2d, v26.2d, v19.2d
 	WORD $0x4ef0cf6c // fmls v12.2d, v27.2d, v16.2d
-	FMOVQ -928(R5), F16
+	FMOVQ 96(R5), F16
 	WORD $0x4ef08421 // add v1.2d, v1.2d, v16.2d
 	WORD $0x4ef08442 // add v2.2d, v2.2d, v16.2d
 	WORD $0x4ef08463 // add v3.2d, v3.2d, v16.2d
 	WORD $0x4ef08400 // add v0.2d, v0.2d, v16.2d
-	FMOVQ (R5), F16
+	FMOVQ 1024(R5), F16
 	WORD $0x4ef0d421 // fsub v1.2d, v1.2d, v16.2d
 	WORD $0x4ef0d442 // fsub v2.2d, v2.2d, v16.2d
 	WORD $0x4ef0d463 // fsub v3.2d, v3.2d, v16.2d
 	WORD $0x4ef0d400 // fsub v0.2d, v0.2d, v16.2d
-	FMOVQ -864(R5), F16
+	FMOVQ 160(R5), F16
 	WORD $0x4e70cc2d // fmla v13.2d, v1.2d, v16.2d
 	WORD $0x4e70cc4e // fmla v14.2d, v2.2d, v16.2d
 	WORD $0x4e70cc6f // fmla v15.2d, v3.2d, v16.2d
 	WORD $0x4e70cc0c // fmla v12.2d, v0.2d, v16.2d
-	FMOVQ 128(R5), F16
-	VLD1 (R6), [V0.D2, V1.D2, V2.D2, V3.D2]
+	FMOVQ 1152(R5), F16
+	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x6ee0e600 // fcmgt v0.2d, v16.2d, v0.2d
 	WORD $0x6ee1e601 // fcmgt v1.2d, v16.2d, v1.2d
 	WORD $0x6ee2e602 // fcmgt v2.2d, v16.2d, v2.2d
@@ -5341,13 +5342,13 @@ loop7:
 	VMOV V1.B16, V17.B16
 	VMOV V2.B16, V18.B16
 	VMOV V3.B16, V19.B16
-	VLD1 (R6), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x6e601db0 // bsl v16.16b, v13.16b, v0.16b
 	WORD $0x6e611dd1 // bsl v17.16b, v14.16b, v1.16b
 	WORD $0x6e621df2 // bsl v18.16b, v15.16b, v2.16b
 	WORD $0x6e631d93 // bsl v19.16b, v12.16b, v3.16b
 	WORD $0x6f00e40c // movi v12.2d, #0x0
-	VLD1 (R6), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x6ee0e580 // fcmgt v0.2d, v12.2d, v0.2d
 	WORD $0x6ee1e581 // fcmgt v1.2d, v12.2d, v1.2d
 	WORD $0x6ee2e582 // fcmgt v2.2d, v12.2d, v2.2d
@@ -5356,18 +5357,18 @@ loop7:
 	VMOV V1.B16, V13.B16
 	VMOV V2.B16, V14.B16
 	VMOV V3.B16, V15.B16
-	FMOVQ 160(R5), F0
+	FMOVQ 1184(R5), F0
 	WORD $0x6e701c0c // bsl v12.16b, v0.16b, v16.16b
 	WORD $0x6e711c0d // bsl v13.16b, v0.16b, v17.16b
 	WORD $0x6e721c0e // bsl v14.16b, v0.16b, v18.16b
 	WORD $0x6e731c0f // bsl v15.16b, v0.16b, v19.16b
 	WORD $0x6f00e410 // movi v16.2d, #0x0
-	VLD1.P (R6)(R7), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R7)(R8), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60e600 // fcmeq v0.2d, v16.2d, v0.2d
 	WORD $0x4e61e601 // fcmeq v1.2d, v16.2d, v1.2d
 	WORD $0x4e62e602 // fcmeq v2.2d, v16.2d, v2.2d
 	WORD $0x4e63e603 // fcmeq v3.2d, v16.2d, v3.2d
-	FMOVQ 192(R5), F16
+	FMOVQ 1216(R5), F16
 	WORD $0x6e6c1e00 // bsl v0.16b, v16.16b, v12.16b
 	WORD $0x6e6d1e01 // bsl v1.16b, v16.16b, v13.16b
 	WORD $0x6e6e1e02 // bsl v2.16b, v16.16b, v14.16b
@@ -5376,7 +5377,7 @@ loop7:
 	WORD $0x4e61d4a5 // fadd v5.2d, v5.2d, v1.2d
 	WORD $0x4e62d4c6 // fadd v6.2d, v6.2d, v2.2d
 	WORD $0x4e63d4e7 // fadd v7.2d, v7.2d, v3.2d
-	SUBS $1, R8
+	SUBS $1, R9
 	BNE loop7
 	WORD $0x4e68e500 // fcmeq v0.2d, v8.2d, v8.2d
 	WORD $0x4e69e521 // fcmeq v1.2d, v9.2d, v9.2d
@@ -5393,8 +5394,8 @@ loop7:
 	JMP resume5
 
 TEXT ·SumSoftplusNEON<>(SB), NOSPLIT|NOFRAME, $0
-	FLDPQ -480(R5), (F4, F5)
-	FLDPQ -480(R5), (F6, F7)
+	FLDPQ 544(R5), (F4, F5)
+	FLDPQ 544(R5), (F6, F7)
 	WORD $0x6f00e408 // movi v8.2d, #0x0
 	WORD $0x6f00e409 // movi v9.2d, #0x0
 	WORD $0x6f00e40a // movi v10.2d, #0x0
@@ -5404,20 +5405,20 @@ TEXT ·SumSoftplusNEON<>(SB), NOSPLIT|NOFRAME, $0
 	WORD $0x6f00e40e // movi v14.2d, #0x0
 	WORD $0x6f00e40f // movi v15.2d, #0x0
 	WORD $0x6f00e410 // movi v16.2d, #0x0
-	LDP Call_A+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	MOVD Call_A+Operand_step+0(R0), R7
-	LDP Call_B+Operand_base+0(R0), (R8, R9)
-	MADD R2, R8, R9, R8
-	MOVD Call_B+Operand_step+0(R0), R9
-	MOVD Call_N+0(R0), R10
-	CMP R3, R10
-	CSEL GT, R3, R10, R10
-	CMP $4, R10
+	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	MADD R2, R7, R8, R7
+	MOVD Call_A+Operand_step+0(R0), R8
+	LDP Call_B+Operand_base+0(R0), (R9, R10)
+	MADD R2, R9, R10, R9
+	MOVD Call_B+Operand_step+0(R0), R10
+	MOVD Call_N+0(R0), R11
+	CMP R3, R11
+	CSEL GT, R3, R11, R11
+	CMP $4, R11
 	BGE group2
 
 single1:
-	VLD1.P (R6)(R7), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R7)(R8), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60f600 // fmax v0.2d, v16.2d, v0.2d
 	WORD $0x4e61f601 // fmax v1.2d, v16.2d, v1.2d
 	WORD $0x4e62f602 // fmax v2.2d, v16.2d, v2.2d
@@ -5426,8 +5427,8 @@ single1:
 	WORD $0x4e61d5ad // fadd v13.2d, v13.2d, v1.2d
 	WORD $0x4e62d5ce // fadd v14.2d, v14.2d, v2.2d
 	WORD $0x4e63d5ef // fadd v15.2d, v15.2d, v3.2d
-	FMOVQ -480(R5), F17
-	VLD1.P (R8)(R9), [V0.D2, V1.D2, V2.D2, V3.D2]
+	FMOVQ 544(R5), F17
+	VLD1.P (R9)(R10), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60d620 // fadd v0.2d, v17.2d, v0.2d
 	WORD $0x4e61d621 // fadd v1.2d, v17.2d, v1.2d
 	WORD $0x4e62d622 // fadd v2.2d, v17.2d, v2.2d
@@ -5445,7 +5446,7 @@ single1:
 	WORD $0x6f4c0425 // ushr v5.2d, v1.2d, #52
 	WORD $0x6f4c0446 // ushr v6.2d, v2.2d, #52
 	WORD $0x6f4c0467 // ushr v7.2d, v3.2d, #52
-	FMOVQ 608(R5), F17
+	FMOVQ 1632(R5), F17
 	WORD $0x6ef18484 // sub v4.2d, v4.2d, v17.2d
 	WORD $0x6ef184a5 // sub v5.2d, v5.2d, v17.2d
 	WORD $0x6ef184c6 // sub v6.2d, v6.2d, v17.2d
@@ -5454,28 +5455,28 @@ single1:
 	WORD $0x4ee58529 // add v9.2d, v9.2d, v5.2d
 	WORD $0x4ee6854a // add v10.2d, v10.2d, v6.2d
 	WORD $0x4ee7856b // add v11.2d, v11.2d, v7.2d
-	FMOVQ 640(R5), F4
+	FMOVQ 1664(R5), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ -480(R5), F7
+	FMOVQ 544(R5), F7
 	WORD $0x4ea71c04 // orr v4.16b, v0.16b, v7.16b
 	WORD $0x4ea71c25 // orr v5.16b, v1.16b, v7.16b
 	WORD $0x4ea71c46 // orr v6.16b, v2.16b, v7.16b
 	WORD $0x4ea71c67 // orr v7.16b, v3.16b, v7.16b
-	SUBS $1, R10
+	SUBS $1, R11
 	BEQ done3
-	CMP $4, R10
+	CMP $4, R11
 	BLT single1
 
 group2:
-	VLD1.P (R6)(R7), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R7)(R8), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60f611 // fmax v17.2d, v16.2d, v0.2d
 	WORD $0x4e61f612 // fmax v18.2d, v16.2d, v1.2d
 	WORD $0x4e62f613 // fmax v19.2d, v16.2d, v2.2d
 	WORD $0x4e63f614 // fmax v20.2d, v16.2d, v3.2d
-	VLD1.P (R6)(R7), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R7)(R8), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60f600 // fmax v0.2d, v16.2d, v0.2d
 	WORD $0x4e61f601 // fmax v1.2d, v16.2d, v1.2d
 	WORD $0x4e62f602 // fmax v2.2d, v16.2d, v2.2d
@@ -5484,12 +5485,12 @@ group2:
 	WORD $0x4e61d652 // fadd v18.2d, v18.2d, v1.2d
 	WORD $0x4e62d673 // fadd v19.2d, v19.2d, v2.2d
 	WORD $0x4e63d694 // fadd v20.2d, v20.2d, v3.2d
-	VLD1.P (R6)(R7), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R7)(R8), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60f615 // fmax v21.2d, v16.2d, v0.2d
 	WORD $0x4e61f616 // fmax v22.2d, v16.2d, v1.2d
 	WORD $0x4e62f617 // fmax v23.2d, v16.2d, v2.2d
 	WORD $0x4e63f618 // fmax v24.2d, v16.2d, v3.2d
-	VLD1.P (R6)(R7), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R7)(R8), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60f600 // fmax v0.2d, v16.2d, v0.2d
 	WORD $0x4e61f601 // fmax v1.2d, v16.2d, v1.2d
 	WORD $0x4e62f602 // fmax v2.2d, v16.2d, v2.2d
@@ -5506,14 +5507,14 @@ group2:
 	WORD $0x4e61d5ad // fadd v13.2d, v13.2d, v1.2d
 	WORD $0x4e62d5ce // fadd v14.2d, v14.2d, v2.2d
 	WORD $0x4e63d5ef // fadd v15.2d, v15.2d, v3.2d
-	FMOVQ -480(R5), F17
-	VLD1.P (R8)(R9), [V0.D2, V1.D2, V2.D2, V3.D2]
+	FMOVQ 544(R5), F17
+	VLD1.P (R9)(R10), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60d632 // fadd v18.2d, v17.2d, v0.2d
 	WORD $0x4e61d633 // fadd v19.2d, v17.2d, v1.2d
 	WORD $0x4e62d634 // fadd v20.2d, v17.2d, v2.2d
 	WORD $0x4e63d631 // fadd v17.2d, v17.2d, v3.2d
-	FMOVQ -480(R5), F21
-	VLD1.P (R8)(R9), [V0.D2, V1.D2, V2.D2, V3.D2]
+	FMOVQ 544(R5), F21
+	VLD1.P (R9)(R10), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60d6a0 // fadd v0.2d, v21.2d, v0.2d
 	WORD $0x4e61d6a1 // fadd v1.2d, v21.2d, v1.2d
 	WORD $0x4e62d6a2 // fadd v2.2d, v21.2d, v2.2d
@@ -5522,14 +5523,14 @@ group2:
 	WORD $0x6e61de73 // fmul v19.2d, v19.2d, v1.2d
 	WORD $0x6e62de94 // fmul v20.2d, v20.2d, v2.2d
 	WORD $0x6e63de31 // fmul v17.2d, v17.2d, v3.2d
-	FMOVQ -480(R5), F21
-	VLD1.P (R8)(R9), [V0.D2, V1.D2, V2.D2, V3.D2]
+	FMOVQ 544(R5), F21
+	VLD1.P (R9)(R10), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60d6b6 // fadd v22.2d, v21.2d, v0.2d
 	WORD $0x4e61d6b7 // fadd v23.2d, v21.2d, v1.2d
 	WORD $0x4e62d6b8 // fadd v24.2d, v21.2d, v2.2d
 	WORD $0x4e63d6b5 // fadd v21.2d, v21.2d, v3.2d
-	FMOVQ -480(R5), F25
-	VLD1.P (R8)(R9), [V0.D2, V1.D2, V2.D2, V3.D2]
+	FMOVQ 544(R5), F25
+	VLD1.P (R9)(R10), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60d720 // fadd v0.2d, v25.2d, v0.2d
 	WORD $0x4e61d721 // fadd v1.2d, v25.2d, v1.2d
 	WORD $0x4e62d722 // fadd v2.2d, v25.2d, v2.2d
@@ -5555,7 +5556,7 @@ group2:
 	WORD $0x6f4c0425 // ushr v5.2d, v1.2d, #52
 	WORD $0x6f4c0446 // ushr v6.2d, v2.2d, #52
 	WORD $0x6f4c0467 // ushr v7.2d, v3.2d, #52
-	FMOVQ 608(R5), F17
+	FMOVQ 1632(R5), F17
 	WORD $0x6ef18484 // sub v4.2d, v4.2d, v17.2d
 	WORD $0x6ef184a5 // sub v5.2d, v5.2d, v17.2d
 	WORD $0x6ef184c6 // sub v6.2d, v6.2d, v17.2d
@@ -5564,24 +5565,24 @@ group2:
 	WORD $0x4ee58529 // add v9.2d, v9.2d, v5.2d
 	WORD $0x4ee6854a // add v10.2d, v10.2d, v6.2d
 	WORD $0x4ee7856b // add v11.2d, v11.2d, v7.2d
-	FMOVQ 640(R5), F4
+	FMOVQ 1664(R5), F4
 	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	FMOVQ -480(R5), F7
+	FMOVQ 544(R5), F7
 	WORD $0x4ea71c04 // orr v4.16b, v0.16b, v7.16b
 	WORD $0x4ea71c25 // orr v5.16b, v1.16b, v7.16b
 	WORD $0x4ea71c46 // orr v6.16b, v2.16b, v7.16b
 	WORD $0x4ea71c67 // orr v7.16b, v3.16b, v7.16b
-	SUBS $4, R10
-	CMP $4, R10
+	SUBS $4, R11
+	CMP $4, R11
 	BGE group2
-	CMP $0, R10
+	CMP $0, R11
 	BNE single1
 
 done3:
-	FMOVQ -288(R5), F0
+	FMOVQ 736(R5), F0
 	WORD $0x4ee08481 // add v1.2d, v4.2d, v0.2d
 	WORD $0x4ee084a2 // add v2.2d, v5.2d, v0.2d
 	WORD $0x4ee084c3 // add v3.2d, v6.2d, v0.2d
@@ -5590,7 +5591,7 @@ done3:
 	WORD $0x6f4c0442 // ushr v2.2d, v2.2d, #52
 	WORD $0x6f4c0463 // ushr v3.2d, v3.2d, #52
 	WORD $0x6f4c0400 // ushr v0.2d, v0.2d, #52
-	FMOVQ -480(R5), F16
+	FMOVQ 544(R5), F16
 	WORD $0x4ef08484 // add v4.2d, v4.2d, v16.2d
 	WORD $0x4ef084a5 // add v5.2d, v5.2d, v16.2d
 	WORD $0x4ef084c6 // add v6.2d, v6.2d, v16.2d
@@ -5607,12 +5608,12 @@ done3:
 	WORD $0x4ee98442 // add v2.2d, v2.2d, v9.2d
 	WORD $0x4eea8463 // add v3.2d, v3.2d, v10.2d
 	WORD $0x4eeb8400 // add v0.2d, v0.2d, v11.2d
-	FMOVQ -480(R5), F8
+	FMOVQ 544(R5), F8
 	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
 	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
 	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
 	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
-	FMOVQ -256(R5), F8
+	FMOVQ 768(R5), F8
 	WORD $0x4e68d489 // fadd v9.2d, v4.2d, v8.2d
 	WORD $0x4e68d4aa // fadd v10.2d, v5.2d, v8.2d
 	WORD $0x4e68d4cb // fadd v11.2d, v6.2d, v8.2d
@@ -5625,39 +5626,39 @@ done3:
 	WORD $0x6e6add51 // fmul v17.2d, v10.2d, v10.2d
 	WORD $0x6e6bdd72 // fmul v18.2d, v11.2d, v11.2d
 	WORD $0x6e68dd13 // fmul v19.2d, v8.2d, v8.2d
-	FLDPQ -192(R5), (F20, F21)
-	FLDPQ -192(R5), (F22, F23)
-	FMOVQ -224(R5), F24
+	FLDPQ 832(R5), (F20, F21)
+	FLDPQ 832(R5), (F22, F23)
+	FMOVQ 800(R5), F24
 	WORD $0x4e70cf14 // fmla v20.2d, v24.2d, v16.2d
 	WORD $0x4e71cf15 // fmla v21.2d, v24.2d, v17.2d
 	WORD $0x4e72cf16 // fmla v22.2d, v24.2d, v18.2d
 	WORD $0x4e73cf17 // fmla v23.2d, v24.2d, v19.2d
-	FLDPQ -160(R5), (F24, F25)
-	FLDPQ -160(R5), (F26, F27)
+	FLDPQ 864(R5), (F24, F25)
+	FLDPQ 864(R5), (F26, F27)
 	WORD $0x4e70ce98 // fmla v24.2d, v20.2d, v16.2d
 	WORD $0x4e71ceb9 // fmla v25.2d, v21.2d, v17.2d
 	WORD $0x4e72ceda // fmla v26.2d, v22.2d, v18.2d
 	WORD $0x4e73cefb // fmla v27.2d, v23.2d, v19.2d
-	FLDPQ -128(R5), (F20, F21)
-	FLDPQ -128(R5), (F22, F23)
+	FLDPQ 896(R5), (F20, F21)
+	FLDPQ 896(R5), (F22, F23)
 	WORD $0x4e70cf14 // fmla v20.2d, v24.2d, v16.2d
 	WORD $0x4e71cf35 // fmla v21.2d, v25.2d, v17.2d
 	WORD $0x4e72cf56 // fmla v22.2d, v26.2d, v18.2d
 	WORD $0x4e73cf77 // fmla v23.2d, v27.2d, v19.2d
-	FLDPQ -96(R5), (F24, F25)
-	FLDPQ -96(R5), (F26, F27)
+	FLDPQ 928(R5), (F24, F25)
+	FLDPQ 928(R5), (F26, F27)
 	WORD $0x4e70ce98 // fmla v24.2d, v20.2d, v16.2d
 	WORD $0x4e71ceb9 // fmla v25.2d, v21.2d, v17.2d
 	WORD $0x4e72ceda // fmla v26.2d, v22.2d, v18.2d
 	WORD $0x4e73cefb // fmla v27.2d, v23.2d, v19.2d
-	FLDPQ -64(R5), (F20, F21)
-	FLDPQ -64(R5), (F22, F23)
+	FLDPQ 960(R5), (F20, F21)
+	FLDPQ 960(R5), (F22, F23)
 	WORD $0x4e70cf14 // fmla v20.2d, v24.2d, v16.2d
 	WORD $0x4e71cf35 // fmla v21.2d, v25.2d, v17.2d
 	WORD $0x4e72cf56 // fmla v22.2d, v26.2d, v18.2d
 	WORD $0x4e73cf77 // fmla v23.2d, v27.2d, v19.2d
-	FLDPQ -32(R5), (F24, F25)
-	FLDPQ -32(R5), (F26, F27)
+	FLDPQ 992(R5), (F24, F25)
+	FLDPQ 992(R5), (F26, F27)
 	WORD $0x4e70ce98 // fmla v24.2d, v20.2d, v16.2d
 	WORD $0x4e71ceb9 // fmla v25.2d, v21.2d, v17.2d
 	WORD $0x4e72ceda // fmla v26.2d, v22.2d, v18.2d
@@ -5674,17 +5675,17 @@ done3:
 	WORD $0x4eeacea5 // fmls v5.2d, v21.2d, v10.2d
 	WORD $0x4eebcec6 // fmls v6.2d, v22.2d, v11.2d
 	WORD $0x4ee8cee7 // fmls v7.2d, v23.2d, v8.2d
-	FMOVQ -928(R5), F8
+	FMOVQ 96(R5), F8
 	WORD $0x4ee88421 // add v1.2d, v1.2d, v8.2d
 	WORD $0x4ee88442 // add v2.2d, v2.2d, v8.2d
 	WORD $0x4ee88463 // add v3.2d, v3.2d, v8.2d
 	WORD $0x4ee88400 // add v0.2d, v0.2d, v8.2d
-	FMOVQ (R5), F8
+	FMOVQ 1024(R5), F8
 	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
 	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
 	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
 	WORD $0x4ee8d400 // fsub v0.2d, v0.2d, v8.2d
-	FMOVQ -864(R5), F8
+	FMOVQ 160(R5), F8
 	WORD $0x4e68cc24 // fmla v4.2d, v1.2d, v8.2d
 	WORD $0x4e68cc45 // fmla v5.2d, v2.2d, v8.2d
 	WORD $0x4e68cc66 // fmla v6.2d, v3.2d, v8.2d
@@ -5693,86 +5694,32 @@ done3:
 	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
 	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
 	WORD $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	VLD1 (R6), [V0.D2, V1.D2, V2.D2, V3.D2]
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
+	MADD R2, R7, R8, R7
+	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x4e60d480 // fadd v0.2d, v4.2d, v0.2d
 	WORD $0x4e61d4a1 // fadd v1.2d, v5.2d, v1.2d
 	WORD $0x4e62d4c2 // fadd v2.2d, v6.2d, v2.2d
 	WORD $0x4e63d4e3 // fadd v3.2d, v7.2d, v3.2d
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
 	CMP R1, R0
 	BEQ done4
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done4:
 	RET
 
 TEXT ·SplatNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
-	MADD R2, R7, R8, R7
-	FMOVD (R7), F0
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	FSTPQ (F0, F0), (R6)
-	FSTPQ (F0, F0), 32(R6)
-	MOVD Call_N+0(R0), R8
-	CMP $1, R8
-	BNE more1
-
-done2:
-	CMP R1, R0
-	BEQ done3
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
-
-done3:
-	RET
-
-more1:
-	MOVD Call_N+0(R0), R8
-	CMP R3, R8
-	CSEL GT, R3, R8, R8
-	SUBS $1, R8
-	BEQ done2
-	MOVD Call_Dst+Operand_step+0(R0), R9
-	MOVD Call_A+Operand_step+0(R0), R10
-	ADD R9, R6, R6
-	ADD R10, R7, R7
-
-loop4:
-	FMOVD (R7), F0
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	FSTPQ (F0, F0), (R6)
-	FSTPQ (F0, F0), 32(R6)
-	ADD R9, R6, R6
-	ADD R10, R7, R7
-	SUBS $1, R8
-	BNE loop4
-	CMP R1, R0
-	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
-
-done5:
-	RET
-
-TEXT ·GatherNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_A+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
 	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
 	MADD R2, R7, R8, R7
-	LDP Call_B+Operand_base+0(R0), (R8, R9)
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
 	MADD R2, R8, R9, R8
-	MOVW (R8), R9
-	ADD R9<<6, R6, R9
-	VLD1 (R9), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+	FMOVD (R8), F0
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	FSTPQ (F0, F0), (R7)
+	FSTPQ (F0, F0), 32(R7)
 	MOVD Call_N+0(R0), R9
 	CMP $1, R9
 	BNE more1
@@ -5780,9 +5727,9 @@ TEXT ·GatherNEON<>(SB), NOSPLIT|NOFRAME, $0
 done2:
 	CMP R1, R0
 	BEQ done3
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done3:
 	RET
@@ -5794,225 +5741,278 @@ more1:
 	SUBS $1, R9
 	BEQ done2
 	MOVD Call_Dst+Operand_step+0(R0), R10
-	MOVD Call_B+Operand_step+0(R0), R11
+	MOVD Call_A+Operand_step+0(R0), R11
 	ADD R10, R7, R7
 	ADD R11, R8, R8
 
 loop4:
-	MOVW (R8), R12
-	ADD R12<<6, R6, R12
-	VLD1 (R12), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R10)
+	FMOVD (R8), F0
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	FSTPQ (F0, F0), (R7)
+	FSTPQ (F0, F0), 32(R7)
+	ADD R10, R7, R7
 	ADD R11, R8, R8
 	SUBS $1, R9
 	BNE loop4
 	CMP R1, R0
 	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
+
+done5:
+	RET
+
+TEXT ·GatherNEON<>(SB), NOSPLIT|NOFRAME, $0
+	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	MADD R2, R7, R8, R7
+	LDP Call_Dst+Operand_base+0(R0), (R8, R9)
+	MADD R2, R8, R9, R8
+	LDP Call_B+Operand_base+0(R0), (R9, R10)
+	MADD R2, R9, R10, R9
+	MOVW (R9), R10
+	ADD R10<<6, R7, R10
+	VLD1 (R10), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R8)
+	MOVD Call_N+0(R0), R10
+	CMP $1, R10
+	BNE more1
+
+done2:
+	CMP R1, R0
+	BEQ done3
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
+
+done3:
+	RET
+
+more1:
+	MOVD Call_N+0(R0), R10
+	CMP R3, R10
+	CSEL GT, R3, R10, R10
+	SUBS $1, R10
+	BEQ done2
+	MOVD Call_Dst+Operand_step+0(R0), R11
+	MOVD Call_B+Operand_step+0(R0), R12
+	ADD R11, R8, R8
+	ADD R12, R9, R9
+
+loop4:
+	MOVW (R9), R13
+	ADD R13<<6, R7, R13
+	VLD1 (R13), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R8)(R11)
+	ADD R12, R9, R9
+	SUBS $1, R10
+	BNE loop4
+	CMP R1, R0
+	BEQ done5
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done5:
 	RET
 
 TEXT ·ScatterNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
 	MADD R2, R7, R8, R7
-	LDP Call_B+Operand_base+0(R0), (R8, R9)
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
 	MADD R2, R8, R9, R8
-	MOVW (R8), R9
-	ADD R9<<6, R6, R9
-	VLD1 (R9), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1 (R7), [V4.D2, V5.D2, V6.D2, V7.D2]
+	LDP Call_B+Operand_base+0(R0), (R9, R10)
+	MADD R2, R9, R10, R9
+	MOVW (R9), R10
+	ADD R10<<6, R7, R10
+	VLD1 (R10), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R8), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
 	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R9)
-	MOVD Call_N+0(R0), R9
-	CMP $1, R9
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R10)
+	MOVD Call_N+0(R0), R10
+	CMP $1, R10
 	BNE more1
 
 done2:
 	CMP R1, R0
 	BEQ done3
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done3:
 	RET
 
 more1:
-	MOVD Call_N+0(R0), R9
-	CMP R3, R9
-	CSEL GT, R3, R9, R9
-	SUBS $1, R9
+	MOVD Call_N+0(R0), R10
+	CMP R3, R10
+	CSEL GT, R3, R10, R10
+	SUBS $1, R10
 	BEQ done2
-	MOVD Call_A+Operand_step+0(R0), R10
-	MOVD Call_B+Operand_step+0(R0), R11
-	ADD R10, R7, R7
+	MOVD Call_A+Operand_step+0(R0), R11
+	MOVD Call_B+Operand_step+0(R0), R12
 	ADD R11, R8, R8
+	ADD R12, R9, R9
 
 loop4:
-	MOVW (R8), R12
-	ADD R12<<6, R6, R12
-	VLD1 (R12), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R7)(R10), [V4.D2, V5.D2, V6.D2, V7.D2]
+	MOVW (R9), R13
+	ADD R13<<6, R7, R13
+	VLD1 (R13), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R8)(R11), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
 	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R12)
-	ADD R11, R8, R8
-	SUBS $1, R9
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R13)
+	ADD R12, R9, R9
+	SUBS $1, R10
 	BNE loop4
 	CMP R1, R0
 	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done5:
 	RET
 
 TEXT ·ScatterRunsNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
 	MADD R2, R7, R8, R7
-	MOVD Call_A+Operand_step+0(R0), R8
-	LDP Call_B+Operand_base+0(R0), (R9, R10)
-	MADD R2, R9, R10, R9
-	MOVD Call_B+Operand_step+0(R0), R10
-	MOVD Call_N+0(R0), R11
-	CMP R3, R11
-	CSEL GT, R3, R11, R11
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
+	MADD R2, R8, R9, R8
+	MOVD Call_A+Operand_step+0(R0), R9
+	LDP Call_B+Operand_base+0(R0), (R10, R11)
+	MADD R2, R10, R11, R10
+	MOVD Call_B+Operand_step+0(R0), R11
+	MOVD Call_N+0(R0), R12
+	CMP R3, R12
+	CSEL GT, R3, R12, R12
 
 run1:
-	MOVW (R9), R12
-	ADD R12<<6, R6, R13
-	VLD1 (R13), [V0.D2, V1.D2, V2.D2, V3.D2]
+	MOVW (R10), R13
+	ADD R13<<6, R7, R14
+	VLD1 (R14), [V0.D2, V1.D2, V2.D2, V3.D2]
 
 same2:
-	VLD1.P (R7)(R8), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R8)(R9), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
 	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	ADD R10, R9, R9
-	SUBS $1, R11
+	ADD R11, R10, R10
+	SUBS $1, R12
 	BEQ flush3
-	MOVW (R9), R14
-	CMP R12, R14
+	MOVW (R10), R15
+	CMP R13, R15
 	BEQ same2
 
 flush3:
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R13)
-	CMP $0, R11
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R14)
+	CMP $0, R12
 	BNE run1
 	CMP R1, R0
 	BEQ done4
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done4:
 	RET
 
 TEXT ·SubIndexedNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
 	MADD R2, R7, R8, R7
-	LDP Call_B+Operand_base+0(R0), (R8, R9)
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
 	MADD R2, R8, R9, R8
-	MOVD Call_C+Operand_inner+0(R0), R9
-	LDP Call_C+Operand_base+0(R0), (R10, R11)
-	MADD R2, R10, R11, R10
-	MOVW (R10), R11
-	ADD R11<<6, R6, R11
-	MOVW (R10)(R9), R12
+	LDP Call_B+Operand_base+0(R0), (R9, R10)
+	MADD R2, R9, R10, R9
+	MOVD Call_C+Operand_inner+0(R0), R10
+	LDP Call_C+Operand_base+0(R0), (R11, R12)
+	MADD R2, R11, R12, R11
+	MOVW (R11), R12
 	ADD R12<<6, R7, R12
-	ADD R9<<1, R10, R13
-	MOVW (R13), R13
+	MOVW (R11)(R10), R13
 	ADD R13<<6, R8, R13
-	VLD1 (R11), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1 (R12), [V4.D2, V5.D2, V6.D2, V7.D2]
-	VLD1 (R13), [V8.D2, V9.D2, V10.D2, V11.D2]
+	ADD R10<<1, R11, R14
+	MOVW (R14), R14
+	ADD R14<<6, R9, R14
+	VLD1 (R12), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R13), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1 (R14), [V8.D2, V9.D2, V10.D2, V11.D2]
 	WORD $0x4ee8cc80 // fmls v0.2d, v4.2d, v8.2d
 	WORD $0x4ee9cca1 // fmls v1.2d, v5.2d, v9.2d
 	WORD $0x4eeaccc2 // fmls v2.2d, v6.2d, v10.2d
 	WORD $0x4eebcce3 // fmls v3.2d, v7.2d, v11.2d
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R11)
-	MOVD Call_N+0(R0), R11
-	CMP $1, R11
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R12)
+	MOVD Call_N+0(R0), R12
+	CMP $1, R12
 	BNE more1
 
 done2:
 	CMP R1, R0
 	BEQ done3
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done3:
 	RET
 
 more1:
-	MOVD Call_N+0(R0), R11
-	CMP R3, R11
-	CSEL GT, R3, R11, R11
-	SUBS $1, R11
+	MOVD Call_N+0(R0), R12
+	CMP R3, R12
+	CSEL GT, R3, R12, R12
+	SUBS $1, R12
 	BEQ done2
-	MOVD Call_C+Operand_step+0(R0), R12
-	ADD R12, R10, R10
+	MOVD Call_C+Operand_step+0(R0), R13
+	ADD R13, R11, R11
 
 loop4:
-	MOVW (R10), R13
-	ADD R13<<6, R6, R13
-	MOVW (R10)(R9), R14
+	MOVW (R11), R14
 	ADD R14<<6, R7, R14
-	ADD R9<<1, R10, R15
-	MOVW (R15), R15
+	MOVW (R11)(R10), R15
 	ADD R15<<6, R8, R15
-	VLD1 (R13), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1 (R14), [V4.D2, V5.D2, V6.D2, V7.D2]
-	VLD1 (R15), [V8.D2, V9.D2, V10.D2, V11.D2]
+	ADD R10<<1, R11, R16
+	MOVW (R16), R16
+	ADD R16<<6, R9, R16
+	VLD1 (R14), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R15), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1 (R16), [V8.D2, V9.D2, V10.D2, V11.D2]
 	WORD $0x4ee8cc80 // fmls v0.2d, v4.2d, v8.2d
 	WORD $0x4ee9cca1 // fmls v1.2d, v5.2d, v9.2d
 	WORD $0x4eeaccc2 // fmls v2.2d, v6.2d, v10.2d
 	WORD $0x4eebcce3 // fmls v3.2d, v7.2d, v11.2d
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R13)
-	ADD R12, R10, R10
-	SUBS $1, R11
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R14)
+	ADD R13, R11, R11
+	SUBS $1, R12
 	BNE loop4
 	CMP R1, R0
 	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done5:
 	RET
 
 TEXT ·RecurNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_C+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	ADD $-1024, R5, R7
-	CMP $0, R6
-	CSEL EQ, R7, R6, R6
-	VLD1 (R6), [V0.D2, V1.D2, V2.D2, V3.D2]
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	LDP Call_C+Operand_base+0(R0), (R7, R8)
 	MADD R2, R7, R8, R7
-	LDP Call_B+Operand_base+0(R0), (R8, R9)
+	CMP $0, R7
+	CSEL EQ, R5, R7, R7
+	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
+	MADD R2, R7, R8, R7
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
 	MADD R2, R8, R9, R8
-	VLD1 (R8), [V4.D2, V5.D2, V6.D2, V7.D2]
-	VLD1 (R7), [V8.D2, V9.D2, V10.D2, V11.D2]
+	LDP Call_B+Operand_base+0(R0), (R9, R10)
+	MADD R2, R9, R10, R9
+	VLD1 (R9), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1 (R8), [V8.D2, V9.D2, V10.D2, V11.D2]
 	WORD $0x4e60cd04 // fmla v4.2d, v8.2d, v0.2d
 	WORD $0x4e61cd25 // fmla v5.2d, v9.2d, v1.2d
 	WORD $0x4e62cd46 // fmla v6.2d, v10.2d, v2.2d
@@ -6029,37 +6029,37 @@ TEXT ·RecurNEON<>(SB), NOSPLIT|NOFRAME, $0
 	VMOV V7.B16, V3.B16
 
 resume4:
-	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R6)
-	MOVD Call_N+0(R0), R9
-	CMP $1, R9
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R7)
+	MOVD Call_N+0(R0), R10
+	CMP $1, R10
 	BNE more1
 
 done2:
 	CMP R1, R0
 	BEQ done5
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done5:
 	RET
 
 more1:
-	MOVD Call_N+0(R0), R9
-	CMP R3, R9
-	CSEL GT, R3, R9, R9
-	SUBS $1, R9
+	MOVD Call_N+0(R0), R10
+	CMP R3, R10
+	CSEL GT, R3, R10, R10
+	SUBS $1, R10
 	BEQ done2
-	MOVD Call_Dst+Operand_step+0(R0), R10
-	MOVD Call_A+Operand_step+0(R0), R11
-	MOVD Call_B+Operand_step+0(R0), R12
-	ADD R10, R6, R6
+	MOVD Call_Dst+Operand_step+0(R0), R11
+	MOVD Call_A+Operand_step+0(R0), R12
+	MOVD Call_B+Operand_step+0(R0), R13
 	ADD R11, R7, R7
 	ADD R12, R8, R8
+	ADD R13, R9, R9
 
 loop6:
-	VLD1.P (R8)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
-	VLD1.P (R7)(R11), [V8.D2, V9.D2, V10.D2, V11.D2]
+	VLD1.P (R9)(R13), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R8)(R12), [V8.D2, V9.D2, V10.D2, V11.D2]
 	WORD $0x4e60cd04 // fmla v4.2d, v8.2d, v0.2d
 	WORD $0x4e61cd25 // fmla v5.2d, v9.2d, v1.2d
 	WORD $0x4e62cd46 // fmla v6.2d, v10.2d, v2.2d
@@ -6076,21 +6076,21 @@ loop6:
 	VMOV V7.B16, V3.B16
 
 resume8:
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R6)(R10)
-	SUBS $1, R9
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R11)
+	SUBS $1, R10
 	BNE loop6
 	CMP R1, R0
 	BEQ done9
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done9:
 	RET
 
 careful3:
-	VLD1 (R7), [V4.D2, V5.D2, V6.D2, V7.D2]
-	VLD1 (R8), [V8.D2, V9.D2, V10.D2, V11.D2]
+	VLD1 (R8), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1 (R9), [V8.D2, V9.D2, V10.D2, V11.D2]
 	WORD $0x4e60cc88 // fmla v8.2d, v4.2d, v0.2d
 	WORD $0x4e61cca9 // fmla v9.2d, v5.2d, v1.2d
 	WORD $0x4e62ccca // fmla v10.2d, v6.2d, v2.2d
@@ -6100,7 +6100,7 @@ careful3:
 	WORD $0x4e6ae54e // fcmeq v14.2d, v10.2d, v10.2d
 	WORD $0x4e6be56f // fcmeq v15.2d, v11.2d, v11.2d
 	WORD $0x6f00e410 // movi v16.2d, #0x0
-	VLD1 (R7), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1 (R8), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64e604 // fcmeq v4.2d, v16.2d, v4.2d
 	WORD $0x4e65e605 // fcmeq v5.2d, v16.2d, v5.2d
 	WORD $0x4e66e606 // fcmeq v6.2d, v16.2d, v6.2d
@@ -6118,7 +6118,7 @@ careful3:
 	VMOV V1.B16, V5.B16
 	VMOV V2.B16, V6.B16
 	VMOV V3.B16, V7.B16
-	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R9), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x6e681c04 // bsl v4.16b, v0.16b, v8.16b
 	WORD $0x6e691c25 // bsl v5.16b, v1.16b, v9.16b
 	WORD $0x6e6a1c46 // bsl v6.16b, v2.16b, v10.16b
@@ -6134,10 +6134,10 @@ careful3:
 	JMP resume4
 
 careful7:
+	SUB R13, R9
 	SUB R12, R8
-	SUB R11, R7
-	VLD1 (R7), [V4.D2, V5.D2, V6.D2, V7.D2]
-	VLD1 (R8), [V8.D2, V9.D2, V10.D2, V11.D2]
+	VLD1 (R8), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1 (R9), [V8.D2, V9.D2, V10.D2, V11.D2]
 	WORD $0x4e60cc88 // fmla v8.2d, v4.2d, v0.2d
 	WORD $0x4e61cca9 // fmla v9.2d, v5.2d, v1.2d
 	WORD $0x4e62ccca // fmla v10.2d, v6.2d, v2.2d
@@ -6147,7 +6147,7 @@ careful7:
 	WORD $0x4e6ae54e // fcmeq v14.2d, v10.2d, v10.2d
 	WORD $0x4e6be56f // fcmeq v15.2d, v11.2d, v11.2d
 	WORD $0x6f00e410 // movi v16.2d, #0x0
-	VLD1 (R7), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1 (R8), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64e604 // fcmeq v4.2d, v16.2d, v4.2d
 	WORD $0x4e65e605 // fcmeq v5.2d, v16.2d, v5.2d
 	WORD $0x4e66e606 // fcmeq v6.2d, v16.2d, v6.2d
@@ -6165,7 +6165,7 @@ careful7:
 	VMOV V1.B16, V5.B16
 	VMOV V2.B16, V6.B16
 	VMOV V3.B16, V7.B16
-	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R9), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x6e681c04 // bsl v4.16b, v0.16b, v8.16b
 	WORD $0x6e691c25 // bsl v5.16b, v1.16b, v9.16b
 	WORD $0x6e6a1c46 // bsl v6.16b, v2.16b, v10.16b
@@ -6178,694 +6178,692 @@ careful7:
 	WORD $0x6e651d21 // bsl v1.16b, v9.16b, v5.16b
 	WORD $0x6e661d42 // bsl v2.16b, v10.16b, v6.16b
 	WORD $0x6e671d63 // bsl v3.16b, v11.16b, v7.16b
-	ADD R11, R7, R7
 	ADD R12, R8, R8
+	ADD R13, R9, R9
 	JMP resume8
 
 TEXT ·MatVecNEON<>(SB), NOSPLIT|NOFRAME, $0
-	MOVD Call_N+0(R0), R6
-	CMP R3, R6
-	CSEL GT, R3, R6, R6
-	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
-	MADD R2, R7, R8, R7
-	MOVD Call_Dst+Operand_step+0(R0), R8
-	MOVD Call_B+Operand_inner+0(R0), R9
-	LDP Call_C+Operand_base+0(R0), (R10, R11)
-	MADD R2, R10, R11, R10
-	ADD $-1024, R5, R11
-	CMP $0, R10
-	CSEL EQ, R11, R10, R10
-	MOVD Call_C+Operand_step+0(R0), R11
-	LDP Call_A+Operand_base+0(R0), (R12, R13)
-	MADD R2, R12, R13, R12
-	MOVD Call_A+Operand_step+0(R0), R13
-	ADD R13, R13, R14
-	ADD R13, R14, R15
-	ADD R13, R15, R16
-	ADD R13, R16, R17
+	MOVD Call_N+0(R0), R7
+	CMP R3, R7
+	CSEL GT, R3, R7, R7
+	LDP Call_Dst+Operand_base+0(R0), (R8, R9)
+	MADD R2, R8, R9, R8
+	MOVD Call_Dst+Operand_step+0(R0), R9
+	MOVD Call_B+Operand_inner+0(R0), R10
+	LDP Call_C+Operand_base+0(R0), (R11, R12)
+	MADD R2, R11, R12, R11
+	CMP $0, R11
+	CSEL EQ, R5, R11, R11
+	MOVD Call_C+Operand_step+0(R0), R12
+	LDP Call_A+Operand_base+0(R0), (R13, R14)
+	MADD R2, R13, R14, R13
+	MOVD Call_A+Operand_step+0(R0), R14
+	ADD R14, R14, R15
+	ADD R14, R15, R16
+	ADD R14, R16, R17
+	ADD R14, R17, R19
 
 choose:
-	CMP $8, R6
+	CMP $8, R7
 	BGT rows6
-	CMP $1, R6
+	CMP $1, R7
 	BEQ rows1
-	CMP $2, R6
+	CMP $2, R7
 	BEQ rows2
-	CMP $3, R6
+	CMP $3, R7
 	BEQ rows3
-	CMP $4, R6
+	CMP $4, R7
 	BEQ rows4
-	CMP $5, R6
+	CMP $5, R7
 	BEQ rows5
-	CMP $6, R6
+	CMP $6, R7
 	BEQ rows6
 	BGT rows4
 	JMP finished
 
 rows6:
-	VLD1.P (R10)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R10)(R11), [V4.D2, V5.D2, V6.D2, V7.D2]
-	VLD1.P (R10)(R11), [V8.D2, V9.D2, V10.D2, V11.D2]
-	VLD1.P (R10)(R11), [V12.D2, V13.D2, V14.D2, V15.D2]
-	VLD1.P (R10)(R11), [V16.D2, V17.D2, V18.D2, V19.D2]
-	VLD1.P (R10)(R11), [V20.D2, V21.D2, V22.D2, V23.D2]
-	MOVD R12, R19
-	MOVD Call_A+Operand_inner+0(R0), R20
-	MOVD Call_Inner+0(R0), R21
-	LDP Call_B+Operand_base+0(R0), (R22, R23)
-	MADD R2, R22, R23, R22
-	CMP $0, R21
+	VLD1.P (R11)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R11)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R11)(R12), [V8.D2, V9.D2, V10.D2, V11.D2]
+	VLD1.P (R11)(R12), [V12.D2, V13.D2, V14.D2, V15.D2]
+	VLD1.P (R11)(R12), [V16.D2, V17.D2, V18.D2, V19.D2]
+	VLD1.P (R11)(R12), [V20.D2, V21.D2, V22.D2, V23.D2]
+	MOVD R13, R20
+	MOVD Call_A+Operand_inner+0(R0), R21
+	MOVD Call_Inner+0(R0), R22
+	LDP Call_B+Operand_base+0(R0), (R23, R24)
+	MADD R2, R23, R24, R23
+	CMP $0, R22
 	BEQ summed1
 
 loop2:
-	VLD1.P (R22)(R9), [V24.D2, V25.D2, V26.D2, V27.D2]
-	FMOVD (R19), F28
+	VLD1.P (R23)(R10), [V24.D2, V25.D2, V26.D2, V27.D2]
+	FMOVD (R20), F28
 	WORD $0x4fdc1300 // fmla v0.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1342 // fmla v2.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1363 // fmla v3.2d, v27.2d, v28.d[0]
-	FMOVD (R19)(R13), F28
+	FMOVD (R20)(R14), F28
 	WORD $0x4fdc1304 // fmla v4.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1325 // fmla v5.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1346 // fmla v6.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1367 // fmla v7.2d, v27.2d, v28.d[0]
-	FMOVD (R19)(R14), F28
+	FMOVD (R20)(R15), F28
 	WORD $0x4fdc1308 // fmla v8.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1329 // fmla v9.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc134a // fmla v10.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc136b // fmla v11.2d, v27.2d, v28.d[0]
-	FMOVD (R19)(R15), F28
+	FMOVD (R20)(R16), F28
 	WORD $0x4fdc130c // fmla v12.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc132d // fmla v13.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc134e // fmla v14.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc136f // fmla v15.2d, v27.2d, v28.d[0]
-	FMOVD (R19)(R16), F28
+	FMOVD (R20)(R17), F28
 	WORD $0x4fdc1310 // fmla v16.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1331 // fmla v17.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1352 // fmla v18.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1373 // fmla v19.2d, v27.2d, v28.d[0]
-	FMOVD (R19)(R17), F28
+	FMOVD (R20)(R19), F28
 	WORD $0x4fdc1314 // fmla v20.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1335 // fmla v21.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1356 // fmla v22.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1377 // fmla v23.2d, v27.2d, v28.d[0]
-	ADD R20, R19, R19
-	SUBS $1, R21
+	ADD R21, R20, R20
+	SUBS $1, R22
 	BNE loop2
 
 summed1:
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R8)
-	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R7)(R8)
-	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R7)(R8)
-	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R7)(R8)
-	VST1.P [V16.D2, V17.D2, V18.D2, V19.D2], (R7)(R8)
-	VST1.P [V20.D2, V21.D2, V22.D2, V23.D2], (R7)(R8)
-	ADD R15<<1, R12, R12
-	SUBS $6, R6
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R8)(R9)
+	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R8)(R9)
+	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R8)(R9)
+	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R8)(R9)
+	VST1.P [V16.D2, V17.D2, V18.D2, V19.D2], (R8)(R9)
+	VST1.P [V20.D2, V21.D2, V22.D2, V23.D2], (R8)(R9)
+	ADD R16<<1, R13, R13
+	SUBS $6, R7
 	BNE choose
 	JMP finished
 
 rows5:
-	VLD1.P (R10)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R10)(R11), [V4.D2, V5.D2, V6.D2, V7.D2]
-	VLD1.P (R10)(R11), [V8.D2, V9.D2, V10.D2, V11.D2]
-	VLD1.P (R10)(R11), [V12.D2, V13.D2, V14.D2, V15.D2]
-	VLD1.P (R10)(R11), [V16.D2, V17.D2, V18.D2, V19.D2]
-	MOVD R12, R19
-	MOVD Call_A+Operand_inner+0(R0), R20
-	MOVD Call_Inner+0(R0), R21
-	LDP Call_B+Operand_base+0(R0), (R22, R23)
-	MADD R2, R22, R23, R22
-	CMP $0, R21
+	VLD1.P (R11)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R11)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R11)(R12), [V8.D2, V9.D2, V10.D2, V11.D2]
+	VLD1.P (R11)(R12), [V12.D2, V13.D2, V14.D2, V15.D2]
+	VLD1.P (R11)(R12), [V16.D2, V17.D2, V18.D2, V19.D2]
+	MOVD R13, R20
+	MOVD Call_A+Operand_inner+0(R0), R21
+	MOVD Call_Inner+0(R0), R22
+	LDP Call_B+Operand_base+0(R0), (R23, R24)
+	MADD R2, R23, R24, R23
+	CMP $0, R22
 	BEQ summed3
 
 loop4:
-	VLD1.P (R22)(R9), [V20.D2, V21.D2, V22.D2, V23.D2]
-	FMOVD (R19), F24
+	VLD1.P (R23)(R10), [V20.D2, V21.D2, V22.D2, V23.D2]
+	FMOVD (R20), F24
 	WORD $0x4fd81280 // fmla v0.2d, v20.2d, v24.d[0]
 	WORD $0x4fd812a1 // fmla v1.2d, v21.2d, v24.d[0]
 	WORD $0x4fd812c2 // fmla v2.2d, v22.2d, v24.d[0]
 	WORD $0x4fd812e3 // fmla v3.2d, v23.2d, v24.d[0]
-	FMOVD (R19)(R13), F24
+	FMOVD (R20)(R14), F24
 	WORD $0x4fd81284 // fmla v4.2d, v20.2d, v24.d[0]
 	WORD $0x4fd812a5 // fmla v5.2d, v21.2d, v24.d[0]
 	WORD $0x4fd812c6 // fmla v6.2d, v22.2d, v24.d[0]
 	WORD $0x4fd812e7 // fmla v7.2d, v23.2d, v24.d[0]
-	FMOVD (R19)(R14), F24
+	FMOVD (R20)(R15), F24
 	WORD $0x4fd81288 // fmla v8.2d, v20.2d, v24.d[0]
 	WORD $0x4fd812a9 // fmla v9.2d, v21.2d, v24.d[0]
 	WORD $0x4fd812ca // fmla v10.2d, v22.2d, v24.d[0]
 	WORD $0x4fd812eb // fmla v11.2d, v23.2d, v24.d[0]
-	FMOVD (R19)(R15), F24
+	FMOVD (R20)(R16), F24
 	WORD $0x4fd8128c // fmla v12.2d, v20.2d, v24.d[0]
 	WORD $0x4fd812ad // fmla v13.2d, v21.2d, v24.d[0]
 	WORD $0x4fd812ce // fmla v14.2d, v22.2d, v24.d[0]
 	WORD $0x4fd812ef // fmla v15.2d, v23.2d, v24.d[0]
-	FMOVD (R19)(R16), F24
+	FMOVD (R20)(R17), F24
 	WORD $0x4fd81290 // fmla v16.2d, v20.2d, v24.d[0]
 	WORD $0x4fd812b1 // fmla v17.2d, v21.2d, v24.d[0]
 	WORD $0x4fd812d2 // fmla v18.2d, v22.2d, v24.d[0]
 	WORD $0x4fd812f3 // fmla v19.2d, v23.2d, v24.d[0]
-	ADD R20, R19, R19
-	SUBS $1, R21
+	ADD R21, R20, R20
+	SUBS $1, R22
 	BNE loop4
 
 summed3:
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R8)
-	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R7)(R8)
-	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R7)(R8)
-	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R7)(R8)
-	VST1.P [V16.D2, V17.D2, V18.D2, V19.D2], (R7)(R8)
-	ADD R17, R12, R12
-	SUBS $5, R6
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R8)(R9)
+	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R8)(R9)
+	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R8)(R9)
+	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R8)(R9)
+	VST1.P [V16.D2, V17.D2, V18.D2, V19.D2], (R8)(R9)
+	ADD R19, R13, R13
+	SUBS $5, R7
 	BNE choose
 	JMP finished
 
 rows4:
-	VLD1.P (R10)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R10)(R11), [V4.D2, V5.D2, V6.D2, V7.D2]
-	VLD1.P (R10)(R11), [V8.D2, V9.D2, V10.D2, V11.D2]
-	VLD1.P (R10)(R11), [V12.D2, V13.D2, V14.D2, V15.D2]
-	MOVD R12, R19
-	MOVD Call_A+Operand_inner+0(R0), R20
-	MOVD Call_Inner+0(R0), R21
-	LDP Call_B+Operand_base+0(R0), (R22, R23)
-	MADD R2, R22, R23, R22
-	CMP $0, R21
+	VLD1.P (R11)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R11)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R11)(R12), [V8.D2, V9.D2, V10.D2, V11.D2]
+	VLD1.P (R11)(R12), [V12.D2, V13.D2, V14.D2, V15.D2]
+	MOVD R13, R20
+	MOVD Call_A+Operand_inner+0(R0), R21
+	MOVD Call_Inner+0(R0), R22
+	LDP Call_B+Operand_base+0(R0), (R23, R24)
+	MADD R2, R23, R24, R23
+	CMP $0, R22
 	BEQ summed5
 
 loop6:
-	VLD1.P (R22)(R9), [V16.D2, V17.D2, V18.D2, V19.D2]
-	FMOVD (R19), F20
+	VLD1.P (R23)(R10), [V16.D2, V17.D2, V18.D2, V19.D2]
+	FMOVD (R20), F20
 	WORD $0x4fd41200 // fmla v0.2d, v16.2d, v20.d[0]
 	WORD $0x4fd41221 // fmla v1.2d, v17.2d, v20.d[0]
 	WORD $0x4fd41242 // fmla v2.2d, v18.2d, v20.d[0]
 	WORD $0x4fd41263 // fmla v3.2d, v19.2d, v20.d[0]
-	FMOVD (R19)(R13), F20
+	FMOVD (R20)(R14), F20
 	WORD $0x4fd41204 // fmla v4.2d, v16.2d, v20.d[0]
 	WORD $0x4fd41225 // fmla v5.2d, v17.2d, v20.d[0]
 	WORD $0x4fd41246 // fmla v6.2d, v18.2d, v20.d[0]
 	WORD $0x4fd41267 // fmla v7.2d, v19.2d, v20.d[0]
-	FMOVD (R19)(R14), F20
+	FMOVD (R20)(R15), F20
 	WORD $0x4fd41208 // fmla v8.2d, v16.2d, v20.d[0]
 	WORD $0x4fd41229 // fmla v9.2d, v17.2d, v20.d[0]
 	WORD $0x4fd4124a // fmla v10.2d, v18.2d, v20.d[0]
 	WORD $0x4fd4126b // fmla v11.2d, v19.2d, v20.d[0]
-	FMOVD (R19)(R15), F20
+	FMOVD (R20)(R16), F20
 	WORD $0x4fd4120c // fmla v12.2d, v16.2d, v20.d[0]
 	WORD $0x4fd4122d // fmla v13.2d, v17.2d, v20.d[0]
 	WORD $0x4fd4124e // fmla v14.2d, v18.2d, v20.d[0]
 	WORD $0x4fd4126f // fmla v15.2d, v19.2d, v20.d[0]
-	ADD R20, R19, R19
-	SUBS $1, R21
+	ADD R21, R20, R20
+	SUBS $1, R22
 	BNE loop6
 
 summed5:
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R8)
-	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R7)(R8)
-	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R7)(R8)
-	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R7)(R8)
-	ADD R16, R12, R12
-	SUBS $4, R6
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R8)(R9)
+	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R8)(R9)
+	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R8)(R9)
+	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R8)(R9)
+	ADD R17, R13, R13
+	SUBS $4, R7
 	BNE choose
 	JMP finished
 
 rows3:
-	VLD1.P (R10)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R10)(R11), [V4.D2, V5.D2, V6.D2, V7.D2]
-	VLD1.P (R10)(R11), [V8.D2, V9.D2, V10.D2, V11.D2]
-	MOVD R12, R19
-	MOVD Call_A+Operand_inner+0(R0), R20
-	MOVD Call_Inner+0(R0), R21
-	LDP Call_B+Operand_base+0(R0), (R22, R23)
-	MADD R2, R22, R23, R22
-	CMP $0, R21
+	VLD1.P (R11)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R11)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R11)(R12), [V8.D2, V9.D2, V10.D2, V11.D2]
+	MOVD R13, R20
+	MOVD Call_A+Operand_inner+0(R0), R21
+	MOVD Call_Inner+0(R0), R22
+	LDP Call_B+Operand_base+0(R0), (R23, R24)
+	MADD R2, R23, R24, R23
+	CMP $0, R22
 	BEQ summed7
 
 loop8:
-	VLD1.P (R22)(R9), [V12.D2, V13.D2, V14.D2, V15.D2]
-	FMOVD (R19), F16
+	VLD1.P (R23)(R10), [V12.D2, V13.D2, V14.D2, V15.D2]
+	FMOVD (R20), F16
 	WORD $0x4fd01180 // fmla v0.2d, v12.2d, v16.d[0]
 	WORD $0x4fd011a1 // fmla v1.2d, v13.2d, v16.d[0]
 	WORD $0x4fd011c2 // fmla v2.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011e3 // fmla v3.2d, v15.2d, v16.d[0]
-	FMOVD (R19)(R13), F16
+	FMOVD (R20)(R14), F16
 	WORD $0x4fd01184 // fmla v4.2d, v12.2d, v16.d[0]
 	WORD $0x4fd011a5 // fmla v5.2d, v13.2d, v16.d[0]
 	WORD $0x4fd011c6 // fmla v6.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011e7 // fmla v7.2d, v15.2d, v16.d[0]
-	FMOVD (R19)(R14), F16
+	FMOVD (R20)(R15), F16
 	WORD $0x4fd01188 // fmla v8.2d, v12.2d, v16.d[0]
 	WORD $0x4fd011a9 // fmla v9.2d, v13.2d, v16.d[0]
 	WORD $0x4fd011ca // fmla v10.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011eb // fmla v11.2d, v15.2d, v16.d[0]
-	ADD R20, R19, R19
-	SUBS $1, R21
+	ADD R21, R20, R20
+	SUBS $1, R22
 	BNE loop8
 
 summed7:
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R8)
-	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R7)(R8)
-	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R7)(R8)
-	ADD R15, R12, R12
-	SUBS $3, R6
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R8)(R9)
+	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R8)(R9)
+	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R8)(R9)
+	ADD R16, R13, R13
+	SUBS $3, R7
 	BNE choose
 	JMP finished
 
 rows2:
-	VLD1.P (R10)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R10)(R11), [V4.D2, V5.D2, V6.D2, V7.D2]
-	MOVD R12, R19
-	MOVD Call_A+Operand_inner+0(R0), R20
-	MOVD Call_Inner+0(R0), R21
-	LDP Call_B+Operand_base+0(R0), (R22, R23)
-	MADD R2, R22, R23, R22
-	CMP $0, R21
+	VLD1.P (R11)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R11)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
+	MOVD R13, R20
+	MOVD Call_A+Operand_inner+0(R0), R21
+	MOVD Call_Inner+0(R0), R22
+	LDP Call_B+Operand_base+0(R0), (R23, R24)
+	MADD R2, R23, R24, R23
+	CMP $0, R22
 	BEQ summed9
 
 loop10:
-	VLD1.P (R22)(R9), [V8.D2, V9.D2, V10.D2, V11.D2]
-	FMOVD (R19), F12
+	VLD1.P (R23)(R10), [V8.D2, V9.D2, V10.D2, V11.D2]
+	FMOVD (R20), F12
 	WORD $0x4fcc1100 // fmla v0.2d, v8.2d, v12.d[0]
 	WORD $0x4fcc1121 // fmla v1.2d, v9.2d, v12.d[0]
 	WORD $0x4fcc1142 // fmla v2.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc1163 // fmla v3.2d, v11.2d, v12.d[0]
-	FMOVD (R19)(R13), F12
+	FMOVD (R20)(R14), F12
 	WORD $0x4fcc1104 // fmla v4.2d, v8.2d, v12.d[0]
 	WORD $0x4fcc1125 // fmla v5.2d, v9.2d, v12.d[0]
 	WORD $0x4fcc1146 // fmla v6.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc1167 // fmla v7.2d, v11.2d, v12.d[0]
-	ADD R20, R19, R19
-	SUBS $1, R21
+	ADD R21, R20, R20
+	SUBS $1, R22
 	BNE loop10
 
 summed9:
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R8)
-	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R7)(R8)
-	ADD R14, R12, R12
-	SUBS $2, R6
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R8)(R9)
+	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R8)(R9)
+	ADD R15, R13, R13
+	SUBS $2, R7
 	BNE choose
 	JMP finished
 
 rows1:
-	VLD1.P (R10)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
-	MOVD R12, R19
-	MOVD Call_A+Operand_inner+0(R0), R20
-	MOVD Call_Inner+0(R0), R21
-	LDP Call_B+Operand_base+0(R0), (R22, R23)
-	MADD R2, R22, R23, R22
-	CMP $0, R21
+	VLD1.P (R11)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
+	MOVD R13, R20
+	MOVD Call_A+Operand_inner+0(R0), R21
+	MOVD Call_Inner+0(R0), R22
+	LDP Call_B+Operand_base+0(R0), (R23, R24)
+	MADD R2, R23, R24, R23
+	CMP $0, R22
 	BEQ summed11
 
 loop12:
-	VLD1.P (R22)(R9), [V4.D2, V5.D2, V6.D2, V7.D2]
-	FMOVD (R19), F8
+	VLD1.P (R23)(R10), [V4.D2, V5.D2, V6.D2, V7.D2]
+	FMOVD (R20), F8
 	WORD $0x4fc81080 // fmla v0.2d, v4.2d, v8.d[0]
 	WORD $0x4fc810a1 // fmla v1.2d, v5.2d, v8.d[0]
 	WORD $0x4fc810c2 // fmla v2.2d, v6.2d, v8.d[0]
 	WORD $0x4fc810e3 // fmla v3.2d, v7.2d, v8.d[0]
-	ADD R20, R19, R19
-	SUBS $1, R21
+	ADD R21, R20, R20
+	SUBS $1, R22
 	BNE loop12
 
 summed11:
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R8)
-	ADD R13, R12, R12
-	SUBS $1, R6
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R8)(R9)
+	ADD R14, R13, R13
+	SUBS $1, R7
 	BNE choose
 
 finished:
 	CMP R1, R0
 	BEQ done13
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done13:
 	RET
 
 TEXT ·VecMatNEON<>(SB), NOSPLIT|NOFRAME, $0
-	MOVD Call_Inner+0(R0), R6
-	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
-	MADD R2, R7, R8, R7
-	MOVD Call_Dst+Operand_inner+0(R0), R8
-	MOVD Call_B+Operand_step+0(R0), R9
-	LDP Call_Dst+Operand_base+0(R0), (R10, R11)
-	MADD R2, R10, R11, R10
-	ADD $-1024, R5, R11
-	CMP $0, R10
-	CSEL EQ, R11, R10, R10
-	MOVD Call_Dst+Operand_inner+0(R0), R11
-	LDP Call_A+Operand_base+0(R0), (R12, R13)
-	MADD R2, R12, R13, R12
-	MOVD Call_A+Operand_inner+0(R0), R13
-	ADD R13, R13, R14
-	ADD R13, R14, R15
-	ADD R13, R15, R16
-	ADD R13, R16, R17
+	MOVD Call_Inner+0(R0), R7
+	LDP Call_Dst+Operand_base+0(R0), (R8, R9)
+	MADD R2, R8, R9, R8
+	MOVD Call_Dst+Operand_inner+0(R0), R9
+	MOVD Call_B+Operand_step+0(R0), R10
+	LDP Call_Dst+Operand_base+0(R0), (R11, R12)
+	MADD R2, R11, R12, R11
+	CMP $0, R11
+	CSEL EQ, R5, R11, R11
+	MOVD Call_Dst+Operand_inner+0(R0), R12
+	LDP Call_A+Operand_base+0(R0), (R13, R14)
+	MADD R2, R13, R14, R13
+	MOVD Call_A+Operand_inner+0(R0), R14
+	ADD R14, R14, R15
+	ADD R14, R15, R16
+	ADD R14, R16, R17
+	ADD R14, R17, R19
 
 choose:
-	CMP $8, R6
+	CMP $8, R7
 	BGT rows6
-	CMP $1, R6
+	CMP $1, R7
 	BEQ rows1
-	CMP $2, R6
+	CMP $2, R7
 	BEQ rows2
-	CMP $3, R6
+	CMP $3, R7
 	BEQ rows3
-	CMP $4, R6
+	CMP $4, R7
 	BEQ rows4
-	CMP $5, R6
+	CMP $5, R7
 	BEQ rows5
-	CMP $6, R6
+	CMP $6, R7
 	BEQ rows6
 	BGT rows4
 	JMP finished
 
 rows6:
-	VLD1.P (R10)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R10)(R11), [V4.D2, V5.D2, V6.D2, V7.D2]
-	VLD1.P (R10)(R11), [V8.D2, V9.D2, V10.D2, V11.D2]
-	VLD1.P (R10)(R11), [V12.D2, V13.D2, V14.D2, V15.D2]
-	VLD1.P (R10)(R11), [V16.D2, V17.D2, V18.D2, V19.D2]
-	VLD1.P (R10)(R11), [V20.D2, V21.D2, V22.D2, V23.D2]
-	MOVD R12, R19
-	MOVD Call_A+Operand_step+0(R0), R20
-	MOVD Call_N+0(R0), R21
-	CMP R3, R21
-	CSEL GT, R3, R21, R21
-	LDP Call_B+Operand_base+0(R0), (R22, R23)
-	MADD R2, R22, R23, R22
-	CMP $0, R21
+	VLD1.P (R11)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R11)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R11)(R12), [V8.D2, V9.D2, V10.D2, V11.D2]
+	VLD1.P (R11)(R12), [V12.D2, V13.D2, V14.D2, V15.D2]
+	VLD1.P (R11)(R12), [V16.D2, V17.D2, V18.D2, V19.D2]
+	VLD1.P (R11)(R12), [V20.D2, V21.D2, V22.D2, V23.D2]
+	MOVD R13, R20
+	MOVD Call_A+Operand_step+0(R0), R21
+	MOVD Call_N+0(R0), R22
+	CMP R3, R22
+	CSEL GT, R3, R22, R22
+	LDP Call_B+Operand_base+0(R0), (R23, R24)
+	MADD R2, R23, R24, R23
+	CMP $0, R22
 	BEQ summed1
 
 loop2:
-	VLD1.P (R22)(R9), [V24.D2, V25.D2, V26.D2, V27.D2]
-	FMOVD (R19), F28
+	VLD1.P (R23)(R10), [V24.D2, V25.D2, V26.D2, V27.D2]
+	FMOVD (R20), F28
 	WORD $0x4fdc1300 // fmla v0.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1342 // fmla v2.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1363 // fmla v3.2d, v27.2d, v28.d[0]
-	FMOVD (R19)(R13), F28
+	FMOVD (R20)(R14), F28
 	WORD $0x4fdc1304 // fmla v4.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1325 // fmla v5.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1346 // fmla v6.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1367 // fmla v7.2d, v27.2d, v28.d[0]
-	FMOVD (R19)(R14), F28
+	FMOVD (R20)(R15), F28
 	WORD $0x4fdc1308 // fmla v8.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1329 // fmla v9.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc134a // fmla v10.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc136b // fmla v11.2d, v27.2d, v28.d[0]
-	FMOVD (R19)(R15), F28
+	FMOVD (R20)(R16), F28
 	WORD $0x4fdc130c // fmla v12.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc132d // fmla v13.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc134e // fmla v14.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc136f // fmla v15.2d, v27.2d, v28.d[0]
-	FMOVD (R19)(R16), F28
+	FMOVD (R20)(R17), F28
 	WORD $0x4fdc1310 // fmla v16.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1331 // fmla v17.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1352 // fmla v18.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1373 // fmla v19.2d, v27.2d, v28.d[0]
-	FMOVD (R19)(R17), F28
+	FMOVD (R20)(R19), F28
 	WORD $0x4fdc1314 // fmla v20.2d, v24.2d, v28.d[0]
 	WORD $0x4fdc1335 // fmla v21.2d, v25.2d, v28.d[0]
 	WORD $0x4fdc1356 // fmla v22.2d, v26.2d, v28.d[0]
 	WORD $0x4fdc1377 // fmla v23.2d, v27.2d, v28.d[0]
-	ADD R20, R19, R19
-	SUBS $1, R21
+	ADD R21, R20, R20
+	SUBS $1, R22
 	BNE loop2
 
 summed1:
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R8)
-	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R7)(R8)
-	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R7)(R8)
-	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R7)(R8)
-	VST1.P [V16.D2, V17.D2, V18.D2, V19.D2], (R7)(R8)
-	VST1.P [V20.D2, V21.D2, V22.D2, V23.D2], (R7)(R8)
-	ADD R15<<1, R12, R12
-	SUBS $6, R6
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R8)(R9)
+	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R8)(R9)
+	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R8)(R9)
+	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R8)(R9)
+	VST1.P [V16.D2, V17.D2, V18.D2, V19.D2], (R8)(R9)
+	VST1.P [V20.D2, V21.D2, V22.D2, V23.D2], (R8)(R9)
+	ADD R16<<1, R13, R13
+	SUBS $6, R7
 	BNE choose
 	JMP finished
 
 rows5:
-	VLD1.P (R10)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R10)(R11), [V4.D2, V5.D2, V6.D2, V7.D2]
-	VLD1.P (R10)(R11), [V8.D2, V9.D2, V10.D2, V11.D2]
-	VLD1.P (R10)(R11), [V12.D2, V13.D2, V14.D2, V15.D2]
-	VLD1.P (R10)(R11), [V16.D2, V17.D2, V18.D2, V19.D2]
-	MOVD R12, R19
-	MOVD Call_A+Operand_step+0(R0), R20
-	MOVD Call_N+0(R0), R21
-	CMP R3, R21
-	CSEL GT, R3, R21, R21
-	LDP Call_B+Operand_base+0(R0), (R22, R23)
-	MADD R2, R22, R23, R22
-	CMP $0, R21
+	VLD1.P (R11)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R11)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R11)(R12), [V8.D2, V9.D2, V10.D2, V11.D2]
+	VLD1.P (R11)(R12), [V12.D2, V13.D2, V14.D2, V15.D2]
+	VLD1.P (R11)(R12), [V16.D2, V17.D2, V18.D2, V19.D2]
+	MOVD R13, R20
+	MOVD Call_A+Operand_step+0(R0), R21
+	MOVD Call_N+0(R0), R22
+	CMP R3, R22
+	CSEL GT, R3, R22, R22
+	LDP Call_B+Operand_base+0(R0), (R23, R24)
+	MADD R2, R23, R24, R23
+	CMP $0, R22
 	BEQ summed3
 
 loop4:
-	VLD1.P (R22)(R9), [V20.D2, V21.D2, V22.D2, V23.D2]
-	FMOVD (R19), F24
+	VLD1.P (R23)(R10), [V20.D2, V21.D2, V22.D2, V23.D2]
+	FMOVD (R20), F24
 	WORD $0x4fd81280 // fmla v0.2d, v20.2d, v24.d[0]
 	WORD $0x4fd812a1 // fmla v1.2d, v21.2d, v24.d[0]
 	WORD $0x4fd812c2 // fmla v2.2d, v22.2d, v24.d[0]
 	WORD $0x4fd812e3 // fmla v3.2d, v23.2d, v24.d[0]
-	FMOVD (R19)(R13), F24
+	FMOVD (R20)(R14), F24
 	WORD $0x4fd81284 // fmla v4.2d, v20.2d, v24.d[0]
 	WORD $0x4fd812a5 // fmla v5.2d, v21.2d, v24.d[0]
 	WORD $0x4fd812c6 // fmla v6.2d, v22.2d, v24.d[0]
 	WORD $0x4fd812e7 // fmla v7.2d, v23.2d, v24.d[0]
-	FMOVD (R19)(R14), F24
+	FMOVD (R20)(R15), F24
 	WORD $0x4fd81288 // fmla v8.2d, v20.2d, v24.d[0]
 	WORD $0x4fd812a9 // fmla v9.2d, v21.2d, v24.d[0]
 	WORD $0x4fd812ca // fmla v10.2d, v22.2d, v24.d[0]
 	WORD $0x4fd812eb // fmla v11.2d, v23.2d, v24.d[0]
-	FMOVD (R19)(R15), F24
+	FMOVD (R20)(R16), F24
 	WORD $0x4fd8128c // fmla v12.2d, v20.2d, v24.d[0]
 	WORD $0x4fd812ad // fmla v13.2d, v21.2d, v24.d[0]
 	WORD $0x4fd812ce // fmla v14.2d, v22.2d, v24.d[0]
 	WORD $0x4fd812ef // fmla v15.2d, v23.2d, v24.d[0]
-	FMOVD (R19)(R16), F24
+	FMOVD (R20)(R17), F24
 	WORD $0x4fd81290 // fmla v16.2d, v20.2d, v24.d[0]
 	WORD $0x4fd812b1 // fmla v17.2d, v21.2d, v24.d[0]
 	WORD $0x4fd812d2 // fmla v18.2d, v22.2d, v24.d[0]
 	WORD $0x4fd812f3 // fmla v19.2d, v23.2d, v24.d[0]
-	ADD R20, R19, R19
-	SUBS $1, R21
+	ADD R21, R20, R20
+	SUBS $1, R22
 	BNE loop4
 
 summed3:
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R8)
-	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R7)(R8)
-	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R7)(R8)
-	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R7)(R8)
-	VST1.P [V16.D2, V17.D2, V18.D2, V19.D2], (R7)(R8)
-	ADD R17, R12, R12
-	SUBS $5, R6
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R8)(R9)
+	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R8)(R9)
+	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R8)(R9)
+	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R8)(R9)
+	VST1.P [V16.D2, V17.D2, V18.D2, V19.D2], (R8)(R9)
+	ADD R19, R13, R13
+	SUBS $5, R7
 	BNE choose
 	JMP finished
 
 rows4:
-	VLD1.P (R10)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R10)(R11), [V4.D2, V5.D2, V6.D2, V7.D2]
-	VLD1.P (R10)(R11), [V8.D2, V9.D2, V10.D2, V11.D2]
-	VLD1.P (R10)(R11), [V12.D2, V13.D2, V14.D2, V15.D2]
-	MOVD R12, R19
-	MOVD Call_A+Operand_step+0(R0), R20
-	MOVD Call_N+0(R0), R21
-	CMP R3, R21
-	CSEL GT, R3, R21, R21
-	LDP Call_B+Operand_base+0(R0), (R22, R23)
-	MADD R2, R22, R23, R22
-	CMP $0, R21
+	VLD1.P (R11)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R11)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R11)(R12), [V8.D2, V9.D2, V10.D2, V11.D2]
+	VLD1.P (R11)(R12), [V12.D2, V13.D2, V14.D2, V15.D2]
+	MOVD R13, R20
+	MOVD Call_A+Operand_step+0(R0), R21
+	MOVD Call_N+0(R0), R22
+	CMP R3, R22
+	CSEL GT, R3, R22, R22
+	LDP Call_B+Operand_base+0(R0), (R23, R24)
+	MADD R2, R23, R24, R23
+	CMP $0, R22
 	BEQ summed5
 
 loop6:
-	VLD1.P (R22)(R9), [V16.D2, V17.D2, V18.D2, V19.D2]
-	FMOVD (R19), F20
+	VLD1.P (R23)(R10), [V16.D2, V17.D2, V18.D2, V19.D2]
+	FMOVD (R20), F20
 	WORD $0x4fd41200 // fmla v0.2d, v16.2d, v20.d[0]
 	WORD $0x4fd41221 // fmla v1.2d, v17.2d, v20.d[0]
 	WORD $0x4fd41242 // fmla v2.2d, v18.2d, v20.d[0]
 	WORD $0x4fd41263 // fmla v3.2d, v19.2d, v20.d[0]
-	FMOVD (R19)(R13), F20
+	FMOVD (R20)(R14), F20
 	WORD $0x4fd41204 // fmla v4.2d, v16.2d, v20.d[0]
 	WORD $0x4fd41225 // fmla v5.2d, v17.2d, v20.d[0]
 	WORD $0x4fd41246 // fmla v6.2d, v18.2d, v20.d[0]
 	WORD $0x4fd41267 // fmla v7.2d, v19.2d, v20.d[0]
-	FMOVD (R19)(R14), F20
+	FMOVD (R20)(R15), F20
 	WORD $0x4fd41208 // fmla v8.2d, v16.2d, v20.d[0]
 	WORD $0x4fd41229 // fmla v9.2d, v17.2d, v20.d[0]
 	WORD $0x4fd4124a // fmla v10.2d, v18.2d, v20.d[0]
 	WORD $0x4fd4126b // fmla v11.2d, v19.2d, v20.d[0]
-	FMOVD (R19)(R15), F20
+	FMOVD (R20)(R16), F20
 	WORD $0x4fd4120c // fmla v12.2d, v16.2d, v20.d[0]
 	WORD $0x4fd4122d // fmla v13.2d, v17.2d, v20.d[0]
 	WORD $0x4fd4124e // fmla v14.2d, v18.2d, v20.d[0]
 	WORD $0x4fd4126f // fmla v15.2d, v19.2d, v20.d[0]
-	ADD R20, R19, R19
-	SUBS $1, R21
+	ADD R21, R20, R20
+	SUBS $1, R22
 	BNE loop6
 
 summed5:
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R8)
-	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R7)(R8)
-	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R7)(R8)
-	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R7)(R8)
-	ADD R16, R12, R12
-	SUBS $4, R6
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R8)(R9)
+	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R8)(R9)
+	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R8)(R9)
+	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R8)(R9)
+	ADD R17, R13, R13
+	SUBS $4, R7
 	BNE choose
 	JMP finished
 
 rows3:
-	VLD1.P (R10)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R10)(R11), [V4.D2, V5.D2, V6.D2, V7.D2]
-	VLD1.P (R10)(R11), [V8.D2, V9.D2, V10.D2, V11.D2]
-	MOVD R12, R19
-	MOVD Call_A+Operand_step+0(R0), R20
-	MOVD Call_N+0(R0), R21
-	CMP R3, R21
-	CSEL GT, R3, R21, R21
-	LDP Call_B+Operand_base+0(R0), (R22, R23)
-	MADD R2, R22, R23, R22
-	CMP $0, R21
+	VLD1.P (R11)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R11)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R11)(R12), [V8.D2, V9.D2, V10.D2, V11.D2]
+	MOVD R13, R20
+	MOVD Call_A+Operand_step+0(R0), R21
+	MOVD Call_N+0(R0), R22
+	CMP R3, R22
+	CSEL GT, R3, R22, R22
+	LDP Call_B+Operand_base+0(R0), (R23, R24)
+	MADD R2, R23, R24, R23
+	CMP $0, R22
 	BEQ summed7
 
 loop8:
-	VLD1.P (R22)(R9), [V12.D2, V13.D2, V14.D2, V15.D2]
-	FMOVD (R19), F16
+	VLD1.P (R23)(R10), [V12.D2, V13.D2, V14.D2, V15.D2]
+	FMOVD (R20), F16
 	WORD $0x4fd01180 // fmla v0.2d, v12.2d, v16.d[0]
 	WORD $0x4fd011a1 // fmla v1.2d, v13.2d, v16.d[0]
 	WORD $0x4fd011c2 // fmla v2.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011e3 // fmla v3.2d, v15.2d, v16.d[0]
-	FMOVD (R19)(R13), F16
+	FMOVD (R20)(R14), F16
 	WORD $0x4fd01184 // fmla v4.2d, v12.2d, v16.d[0]
 	WORD $0x4fd011a5 // fmla v5.2d, v13.2d, v16.d[0]
 	WORD $0x4fd011c6 // fmla v6.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011e7 // fmla v7.2d, v15.2d, v16.d[0]
-	FMOVD (R19)(R14), F16
+	FMOVD (R20)(R15), F16
 	WORD $0x4fd01188 // fmla v8.2d, v12.2d, v16.d[0]
 	WORD $0x4fd011a9 // fmla v9.2d, v13.2d, v16.d[0]
 	WORD $0x4fd011ca // fmla v10.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011eb // fmla v11.2d, v15.2d, v16.d[0]
-	ADD R20, R19, R19
-	SUBS $1, R21
+	ADD R21, R20, R20
+	SUBS $1, R22
 	BNE loop8
 
 summed7:
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R8)
-	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R7)(R8)
-	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R7)(R8)
-	ADD R15, R12, R12
-	SUBS $3, R6
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R8)(R9)
+	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R8)(R9)
+	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R8)(R9)
+	ADD R16, R13, R13
+	SUBS $3, R7
 	BNE choose
 	JMP finished
 
 rows2:
-	VLD1.P (R10)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R10)(R11), [V4.D2, V5.D2, V6.D2, V7.D2]
-	MOVD R12, R19
-	MOVD Call_A+Operand_step+0(R0), R20
-	MOVD Call_N+0(R0), R21
-	CMP R3, R21
-	CSEL GT, R3, R21, R21
-	LDP Call_B+Operand_base+0(R0), (R22, R23)
-	MADD R2, R22, R23, R22
-	CMP $0, R21
+	VLD1.P (R11)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R11)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
+	MOVD R13, R20
+	MOVD Call_A+Operand_step+0(R0), R21
+	MOVD Call_N+0(R0), R22
+	CMP R3, R22
+	CSEL GT, R3, R22, R22
+	LDP Call_B+Operand_base+0(R0), (R23, R24)
+	MADD R2, R23, R24, R23
+	CMP $0, R22
 	BEQ summed9
 
 loop10:
-	VLD1.P (R22)(R9), [V8.D2, V9.D2, V10.D2, V11.D2]
-	FMOVD (R19), F12
+	VLD1.P (R23)(R10), [V8.D2, V9.D2, V10.D2, V11.D2]
+	FMOVD (R20), F12
 	WORD $0x4fcc1100 // fmla v0.2d, v8.2d, v12.d[0]
 	WORD $0x4fcc1121 // fmla v1.2d, v9.2d, v12.d[0]
 	WORD $0x4fcc1142 // fmla v2.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc1163 // fmla v3.2d, v11.2d, v12.d[0]
-	FMOVD (R19)(R13), F12
+	FMOVD (R20)(R14), F12
 	WORD $0x4fcc1104 // fmla v4.2d, v8.2d, v12.d[0]
 	WORD $0x4fcc1125 // fmla v5.2d, v9.2d, v12.d[0]
 	WORD $0x4fcc1146 // fmla v6.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc1167 // fmla v7.2d, v11.2d, v12.d[0]
-	ADD R20, R19, R19
-	SUBS $1, R21
+	ADD R21, R20, R20
+	SUBS $1, R22
 	BNE loop10
 
 summed9:
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R8)
-	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R7)(R8)
-	ADD R14, R12, R12
-	SUBS $2, R6
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R8)(R9)
+	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R8)(R9)
+	ADD R15, R13, R13
+	SUBS $2, R7
 	BNE choose
 	JMP finished
 
 rows1:
-	VLD1.P (R10)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
-	MOVD R12, R19
-	MOVD Call_A+Operand_step+0(R0), R20
-	MOVD Call_N+0(R0), R21
-	CMP R3, R21
-	CSEL GT, R3, R21, R21
-	LDP Call_B+Operand_base+0(R0), (R22, R23)
-	MADD R2, R22, R23, R22
-	CMP $0, R21
+	VLD1.P (R11)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
+	MOVD R13, R20
+	MOVD Call_A+Operand_step+0(R0), R21
+	MOVD Call_N+0(R0), R22
+	CMP R3, R22
+	CSEL GT, R3, R22, R22
+	LDP Call_B+Operand_base+0(R0), (R23, R24)
+	MADD R2, R23, R24, R23
+	CMP $0, R22
 	BEQ summed11
 
 loop12:
-	VLD1.P (R22)(R9), [V4.D2, V5.D2, V6.D2, V7.D2]
-	FMOVD (R19), F8
+	VLD1.P (R23)(R10), [V4.D2, V5.D2, V6.D2, V7.D2]
+	FMOVD (R20), F8
 	WORD $0x4fc81080 // fmla v0.2d, v4.2d, v8.d[0]
 	WORD $0x4fc810a1 // fmla v1.2d, v5.2d, v8.d[0]
 	WORD $0x4fc810c2 // fmla v2.2d, v6.2d, v8.d[0]
 	WORD $0x4fc810e3 // fmla v3.2d, v7.2d, v8.d[0]
-	ADD R20, R19, R19
-	SUBS $1, R21
+	ADD R21, R20, R20
+	SUBS $1, R22
 	BNE loop12
 
 summed11:
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R8)
-	ADD R13, R12, R12
-	SUBS $1, R6
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R8)(R9)
+	ADD R14, R13, R13
+	SUBS $1, R7
 	BNE choose
 
 finished:
 	CMP R1, R0
 	BEQ done13
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done13:
 	RET
 
 TEXT ·LaneMatVecNEON<>(SB), NOSPLIT|NOFRAME, $0
-	MOVD Call_N+0(R0), R6
-	CMP R3, R6
-	CSEL GT, R3, R6, R6
-	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
-	MADD R2, R7, R8, R7
-	MOVD Call_Dst+Operand_step+0(R0), R8
-	MOVD Call_B+Operand_inner+0(R0), R9
-	LDP Call_A+Operand_base+0(R0), (R10, R11)
-	MADD R2, R10, R11, R10
-	MOVD Call_A+Operand_step+0(R0), R11
-	ADD R11, R11, R12
-	ADD R11, R12, R13
-	ADD R11, R13, R14
-	ADD R11, R14, R15
+	MOVD Call_N+0(R0), R7
+	CMP R3, R7
+	CSEL GT, R3, R7, R7
+	LDP Call_Dst+Operand_base+0(R0), (R8, R9)
+	MADD R2, R8, R9, R8
+	MOVD Call_Dst+Operand_step+0(R0), R9
+	MOVD Call_B+Operand_inner+0(R0), R10
+	LDP Call_A+Operand_base+0(R0), (R11, R12)
+	MADD R2, R11, R12, R11
+	MOVD Call_A+Operand_step+0(R0), R12
+	ADD R12, R12, R13
+	ADD R12, R13, R14
+	ADD R12, R14, R15
+	ADD R12, R15, R16
 
 choose:
-	CMP $8, R6
+	CMP $8, R7
 	BGT rows6
-	CMP $1, R6
+	CMP $1, R7
 	BEQ rows1
-	CMP $2, R6
+	CMP $2, R7
 	BEQ rows2
-	CMP $3, R6
+	CMP $3, R7
 	BEQ rows3
-	CMP $4, R6
+	CMP $4, R7
 	BEQ rows4
-	CMP $5, R6
+	CMP $5, R7
 	BEQ rows5
-	CMP $6, R6
+	CMP $6, R7
 	BEQ rows6
 	BGT rows4
 	JMP finished
@@ -6895,64 +6893,64 @@ rows6:
 	WORD $0x6f00e41d // movi v29.2d, #0x0
 	WORD $0x6f00e41e // movi v30.2d, #0x0
 	WORD $0x6f00e41f // movi v31.2d, #0x0
-	MOVD R10, R16
-	MOVD Call_A+Operand_inner+0(R0), R17
-	MOVD Call_Inner+0(R0), R19
-	LDP Call_B+Operand_base+0(R0), (R20, R21)
-	MADD R2, R20, R21, R20
-	CMP $0, R19
+	MOVD R11, R17
+	MOVD Call_A+Operand_inner+0(R0), R19
+	MOVD Call_Inner+0(R0), R20
+	LDP Call_B+Operand_base+0(R0), (R21, R22)
+	MADD R2, R21, R22, R21
+	CMP $0, R20
 	BEQ summed1
 
 loop2:
-	VLD1.P (R20)(R9), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1 (R16), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R21)(R10), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R17), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64cc08 // fmla v8.2d, v0.2d, v4.2d
 	WORD $0x4e65cc29 // fmla v9.2d, v1.2d, v5.2d
 	WORD $0x4e66cc4a // fmla v10.2d, v2.2d, v6.2d
 	WORD $0x4e67cc6b // fmla v11.2d, v3.2d, v7.2d
-	ADD R11, R16, R21
-	VLD1 (R21), [V4.D2, V5.D2, V6.D2, V7.D2]
+	ADD R12, R17, R22
+	VLD1 (R22), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64cc0c // fmla v12.2d, v0.2d, v4.2d
 	WORD $0x4e65cc2d // fmla v13.2d, v1.2d, v5.2d
 	WORD $0x4e66cc4e // fmla v14.2d, v2.2d, v6.2d
 	WORD $0x4e67cc6f // fmla v15.2d, v3.2d, v7.2d
-	ADD R12, R16, R21
-	VLD1 (R21), [V4.D2, V5.D2, V6.D2, V7.D2]
+	ADD R13, R17, R22
+	VLD1 (R22), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64cc10 // fmla v16.2d, v0.2d, v4.2d
 	WORD $0x4e65cc31 // fmla v17.2d, v1.2d, v5.2d
 	WORD $0x4e66cc52 // fmla v18.2d, v2.2d, v6.2d
 	WORD $0x4e67cc73 // fmla v19.2d, v3.2d, v7.2d
-	ADD R13, R16, R21
-	VLD1 (R21), [V4.D2, V5.D2, V6.D2, V7.D2]
+	ADD R14, R17, R22
+	VLD1 (R22), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64cc14 // fmla v20.2d, v0.2d, v4.2d
 	WORD $0x4e65cc35 // fmla v21.2d, v1.2d, v5.2d
 	WORD $0x4e66cc56 // fmla v22.2d, v2.2d, v6.2d
 	WORD $0x4e67cc77 // fmla v23.2d, v3.2d, v7.2d
-	ADD R14, R16, R21
-	VLD1 (R21), [V4.D2, V5.D2, V6.D2, V7.D2]
+	ADD R15, R17, R22
+	VLD1 (R22), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64cc18 // fmla v24.2d, v0.2d, v4.2d
 	WORD $0x4e65cc39 // fmla v25.2d, v1.2d, v5.2d
 	WORD $0x4e66cc5a // fmla v26.2d, v2.2d, v6.2d
 	WORD $0x4e67cc7b // fmla v27.2d, v3.2d, v7.2d
-	ADD R15, R16, R21
-	VLD1 (R21), [V4.D2, V5.D2, V6.D2, V7.D2]
+	ADD R16, R17, R22
+	VLD1 (R22), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64cc1c // fmla v28.2d, v0.2d, v4.2d
 	WORD $0x4e65cc3d // fmla v29.2d, v1.2d, v5.2d
 	WORD $0x4e66cc5e // fmla v30.2d, v2.2d, v6.2d
 	WORD $0x4e67cc7f // fmla v31.2d, v3.2d, v7.2d
-	ADD R17, R16, R16
-	SUBS $1, R19
+	ADD R19, R17, R17
+	SUBS $1, R20
 	BNE loop2
 
 summed1:
-	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R7)(R8)
-	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R7)(R8)
-	VST1.P [V16.D2, V17.D2, V18.D2, V19.D2], (R7)(R8)
-	VST1.P [V20.D2, V21.D2, V22.D2, V23.D2], (R7)(R8)
-	VST1.P [V24.D2, V25.D2, V26.D2, V27.D2], (R7)(R8)
-	VST1.P [V28.D2, V29.D2, V30.D2, V31.D2], (R7)(R8)
-	ADD R13<<1, R10, R10
-	SUBS $6, R6
+	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R8)(R9)
+	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R8)(R9)
+	VST1.P [V16.D2, V17.D2, V18.D2, V19.D2], (R8)(R9)
+	VST1.P [V20.D2, V21.D2, V22.D2, V23.D2], (R8)(R9)
+	VST1.P [V24.D2, V25.D2, V26.D2, V27.D2], (R8)(R9)
+	VST1.P [V28.D2, V29.D2, V30.D2, V31.D2], (R8)(R9)
+	ADD R14<<1, R11, R11
+	SUBS $6, R7
 	BNE choose
 	JMP finished
 
@@ -6977,57 +6975,57 @@ rows5:
 	WORD $0x6f00e419 // movi v25.2d, #0x0
 	WORD $0x6f00e41a // movi v26.2d, #0x0
 	WORD $0x6f00e41b // movi v27.2d, #0x0
-	MOVD R10, R16
-	MOVD Call_A+Operand_inner+0(R0), R17
-	MOVD Call_Inner+0(R0), R19
-	LDP Call_B+Operand_base+0(R0), (R20, R21)
-	MADD R2, R20, R21, R20
-	CMP $0, R19
+	MOVD R11, R17
+	MOVD Call_A+Operand_inner+0(R0), R19
+	MOVD Call_Inner+0(R0), R20
+	LDP Call_B+Operand_base+0(R0), (R21, R22)
+	MADD R2, R21, R22, R21
+	CMP $0, R20
 	BEQ summed3
 
 loop4:
-	VLD1.P (R20)(R9), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1 (R16), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R21)(R10), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R17), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64cc08 // fmla v8.2d, v0.2d, v4.2d
 	WORD $0x4e65cc29 // fmla v9.2d, v1.2d, v5.2d
 	WORD $0x4e66cc4a // fmla v10.2d, v2.2d, v6.2d
 	WORD $0x4e67cc6b // fmla v11.2d, v3.2d, v7.2d
-	ADD R11, R16, R21
-	VLD1 (R21), [V4.D2, V5.D2, V6.D2, V7.D2]
+	ADD R12, R17, R22
+	VLD1 (R22), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64cc0c // fmla v12.2d, v0.2d, v4.2d
 	WORD $0x4e65cc2d // fmla v13.2d, v1.2d, v5.2d
 	WORD $0x4e66cc4e // fmla v14.2d, v2.2d, v6.2d
 	WORD $0x4e67cc6f // fmla v15.2d, v3.2d, v7.2d
-	ADD R12, R16, R21
-	VLD1 (R21), [V4.D2, V5.D2, V6.D2, V7.D2]
+	ADD R13, R17, R22
+	VLD1 (R22), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64cc10 // fmla v16.2d, v0.2d, v4.2d
 	WORD $0x4e65cc31 // fmla v17.2d, v1.2d, v5.2d
 	WORD $0x4e66cc52 // fmla v18.2d, v2.2d, v6.2d
 	WORD $0x4e67cc73 // fmla v19.2d, v3.2d, v7.2d
-	ADD R13, R16, R21
-	VLD1 (R21), [V4.D2, V5.D2, V6.D2, V7.D2]
+	ADD R14, R17, R22
+	VLD1 (R22), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64cc14 // fmla v20.2d, v0.2d, v4.2d
 	WORD $0x4e65cc35 // fmla v21.2d, v1.2d, v5.2d
 	WORD $0x4e66cc56 // fmla v22.2d, v2.2d, v6.2d
 	WORD $0x4e67cc77 // fmla v23.2d, v3.2d, v7.2d
-	ADD R14, R16, R21
-	VLD1 (R21), [V4.D2, V5.D2, V6.D2, V7.D2]
+	ADD R15, R17, R22
+	VLD1 (R22), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64cc18 // fmla v24.2d, v0.2d, v4.2d
 	WORD $0x4e65cc39 // fmla v25.2d, v1.2d, v5.2d
 	WORD $0x4e66cc5a // fmla v26.2d, v2.2d, v6.2d
 	WORD $0x4e67cc7b // fmla v27.2d, v3.2d, v7.2d
-	ADD R17, R16, R16
-	SUBS $1, R19
+	ADD R19, R17, R17
+	SUBS $1, R20
 	BNE loop4
 
 summed3:
-	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R7)(R8)
-	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R7)(R8)
-	VST1.P [V16.D2, V17.D2, V18.D2, V19.D2], (R7)(R8)
-	VST1.P [V20.D2, V21.D2, V22.D2, V23.D2], (R7)(R8)
-	VST1.P [V24.D2, V25.D2, V26.D2, V27.D2], (R7)(R8)
-	ADD R15, R10, R10
-	SUBS $5, R6
+	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R8)(R9)
+	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R8)(R9)
+	VST1.P [V16.D2, V17.D2, V18.D2, V19.D2], (R8)(R9)
+	VST1.P [V20.D2, V21.D2, V22.D2, V23.D2], (R8)(R9)
+	VST1.P [V24.D2, V25.D2, V26.D2, V27.D2], (R8)(R9)
+	ADD R16, R11, R11
+	SUBS $5, R7
 	BNE choose
 	JMP finished
 
@@ -7048,50 +7046,50 @@ rows4:
 	WORD $0x6f00e415 // movi v21.2d, #0x0
 	WORD $0x6f00e416 // movi v22.2d, #0x0
 	WORD $0x6f00e417 // movi v23.2d, #0x0
-	MOVD R10, R16
-	MOVD Call_A+Operand_inner+0(R0), R17
-	MOVD Call_Inner+0(R0), R19
-	LDP Call_B+Operand_base+0(R0), (R20, R21)
-	MADD R2, R20, R21, R20
-	CMP $0, R19
+	MOVD R11, R17
+	MOVD Call_A+Operand_inner+0(R0), R19
+	MOVD Call_Inner+0(R0), R20
+	LDP Call_B+Operand_base+0(R0), (R21, R22)
+	MADD R2, R21, R22, R21
+	CMP $0, R20
 	BEQ summed5
 
 loop6:
-	VLD1.P (R20)(R9), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1 (R16), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R21)(R10), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R17), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64cc08 // fmla v8.2d, v0.2d, v4.2d
 	WORD $0x4e65cc29 // fmla v9.2d, v1.2d, v5.2d
 	WORD $0x4e66cc4a // fmla v10.2d, v2.2d, v6.2d
 	WORD $0x4e67cc6b // fmla v11.2d, v3.2d, v7.2d
-	ADD R11, R16, R21
-	VLD1 (R21), [V4.D2, V5.D2, V6.D2, V7.D2]
+	ADD R12, R17, R22
+	VLD1 (R22), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64cc0c // fmla v12.2d, v0.2d, v4.2d
 	WORD $0x4e65cc2d // fmla v13.2d, v1.2d, v5.2d
 	WORD $0x4e66cc4e // fmla v14.2d, v2.2d, v6.2d
 	WORD $0x4e67cc6f // fmla v15.2d, v3.2d, v7.2d
-	ADD R12, R16, R21
-	VLD1 (R21), [V4.D2, V5.D2, V6.D2, V7.D2]
+	ADD R13, R17, R22
+	VLD1 (R22), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64cc10 // fmla v16.2d, v0.2d, v4.2d
 	WORD $0x4e65cc31 // fmla v17.2d, v1.2d, v5.2d
 	WORD $0x4e66cc52 // fmla v18.2d, v2.2d, v6.2d
 	WORD $0x4e67cc73 // fmla v19.2d, v3.2d, v7.2d
-	ADD R13, R16, R21
-	VLD1 (R21), [V4.D2, V5.D2, V6.D2, V7.D2]
+	ADD R14, R17, R22
+	VLD1 (R22), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64cc14 // fmla v20.2d, v0.2d, v4.2d
 	WORD $0x4e65cc35 // fmla v21.2d, v1.2d, v5.2d
 	WORD $0x4e66cc56 // fmla v22.2d, v2.2d, v6.2d
 	WORD $0x4e67cc77 // fmla v23.2d, v3.2d, v7.2d
-	ADD R17, R16, R16
-	SUBS $1, R19
+	ADD R19, R17, R17
+	SUBS $1, R20
 	BNE loop6
 
 summed5:
-	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R7)(R8)
-	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R7)(R8)
-	VST1.P [V16.D2, V17.D2, V18.D2, V19.D2], (R7)(R8)
-	VST1.P [V20.D2, V21.D2, V22.D2, V23.D2], (R7)(R8)
-	ADD R14, R10, R10
-	SUBS $4, R6
+	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R8)(R9)
+	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R8)(R9)
+	VST1.P [V16.D2, V17.D2, V18.D2, V19.D2], (R8)(R9)
+	VST1.P [V20.D2, V21.D2, V22.D2, V23.D2], (R8)(R9)
+	ADD R15, R11, R11
+	SUBS $4, R7
 	BNE choose
 	JMP finished
 
@@ -7108,43 +7106,43 @@ rows3:
 	WORD $0x6f00e411 // movi v17.2d, #0x0
 	WORD $0x6f00e412 // movi v18.2d, #0x0
 	WORD $0x6f00e413 // movi v19.2d, #0x0
-	MOVD R10, R16
-	MOVD Call_A+Operand_inner+0(R0), R17
-	MOVD Call_Inner+0(R0), R19
-	LDP Call_B+Operand_base+0(R0), (R20, R21)
-	MADD R2, R20, R21, R20
-	CMP $0, R19
+	MOVD R11, R17
+	MOVD Call_A+Operand_inner+0(R0), R19
+	MOVD Call_Inner+0(R0), R20
+	LDP Call_B+Operand_base+0(R0), (R21, R22)
+	MADD R2, R21, R22, R21
+	CMP $0, R20
 	BEQ summed7
 
 loop8:
-	VLD1.P (R20)(R9), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1 (R16), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R21)(R10), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R17), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64cc08 // fmla v8.2d, v0.2d, v4.2d
 	WORD $0x4e65cc29 // fmla v9.2d, v1.2d, v5.2d
 	WORD $0x4e66cc4a // fmla v10.2d, v2.2d, v6.2d
 	WORD $0x4e67cc6b // fmla v11.2d, v3.2d, v7.2d
-	ADD R11, R16, R21
-	VLD1 (R21), [V4.D2, V5.D2, V6.D2, V7.D2]
+	ADD R12, R17, R22
+	VLD1 (R22), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64cc0c // fmla v12.2d, v0.2d, v4.2d
 	WORD $0x4e65cc2d // fmla v13.2d, v1.2d, v5.2d
 	WORD $0x4e66cc4e // fmla v14.2d, v2.2d, v6.2d
 	WORD $0x4e67cc6f // fmla v15.2d, v3.2d, v7.2d
-	ADD R12, R16, R21
-	VLD1 (R21), [V4.D2, V5.D2, V6.D2, V7.D2]
+	ADD R13, R17, R22
+	VLD1 (R22), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64cc10 // fmla v16.2d, v0.2d, v4.2d
 	WORD $0x4e65cc31 // fmla v17.2d, v1.2d, v5.2d
 	WORD $0x4e66cc52 // fmla v18.2d, v2.2d, v6.2d
 	WORD $0x4e67cc73 // fmla v19.2d, v3.2d, v7.2d
-	ADD R17, R16, R16
-	SUBS $1, R19
+	ADD R19, R17, R17
+	SUBS $1, R20
 	BNE loop8
 
 summed7:
-	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R7)(R8)
-	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R7)(R8)
-	VST1.P [V16.D2, V17.D2, V18.D2, V19.D2], (R7)(R8)
-	ADD R13, R10, R10
-	SUBS $3, R6
+	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R8)(R9)
+	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R8)(R9)
+	VST1.P [V16.D2, V17.D2, V18.D2, V19.D2], (R8)(R9)
+	ADD R14, R11, R11
+	SUBS $3, R7
 	BNE choose
 	JMP finished
 
@@ -7157,36 +7155,36 @@ rows2:
 	WORD $0x6f00e40d // movi v13.2d, #0x0
 	WORD $0x6f00e40e // movi v14.2d, #0x0
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	MOVD R10, R16
-	MOVD Call_A+Operand_inner+0(R0), R17
-	MOVD Call_Inner+0(R0), R19
-	LDP Call_B+Operand_base+0(R0), (R20, R21)
-	MADD R2, R20, R21, R20
-	CMP $0, R19
+	MOVD R11, R17
+	MOVD Call_A+Operand_inner+0(R0), R19
+	MOVD Call_Inner+0(R0), R20
+	LDP Call_B+Operand_base+0(R0), (R21, R22)
+	MADD R2, R21, R22, R21
+	CMP $0, R20
 	BEQ summed9
 
 loop10:
-	VLD1.P (R20)(R9), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1 (R16), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R21)(R10), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R17), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64cc08 // fmla v8.2d, v0.2d, v4.2d
 	WORD $0x4e65cc29 // fmla v9.2d, v1.2d, v5.2d
 	WORD $0x4e66cc4a // fmla v10.2d, v2.2d, v6.2d
 	WORD $0x4e67cc6b // fmla v11.2d, v3.2d, v7.2d
-	ADD R11, R16, R21
-	VLD1 (R21), [V4.D2, V5.D2, V6.D2, V7.D2]
+	ADD R12, R17, R22
+	VLD1 (R22), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64cc0c // fmla v12.2d, v0.2d, v4.2d
 	WORD $0x4e65cc2d // fmla v13.2d, v1.2d, v5.2d
 	WORD $0x4e66cc4e // fmla v14.2d, v2.2d, v6.2d
 	WORD $0x4e67cc6f // fmla v15.2d, v3.2d, v7.2d
-	ADD R17, R16, R16
-	SUBS $1, R19
+	ADD R19, R17, R17
+	SUBS $1, R20
 	BNE loop10
 
 summed9:
-	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R7)(R8)
-	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R7)(R8)
-	ADD R12, R10, R10
-	SUBS $2, R6
+	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R8)(R9)
+	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R8)(R9)
+	ADD R13, R11, R11
+	SUBS $2, R7
 	BNE choose
 	JMP finished
 
@@ -7195,388 +7193,387 @@ rows1:
 	WORD $0x6f00e409 // movi v9.2d, #0x0
 	WORD $0x6f00e40a // movi v10.2d, #0x0
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	MOVD R10, R16
-	MOVD Call_A+Operand_inner+0(R0), R17
-	MOVD Call_Inner+0(R0), R19
-	LDP Call_B+Operand_base+0(R0), (R20, R21)
-	MADD R2, R20, R21, R20
-	CMP $0, R19
+	MOVD R11, R17
+	MOVD Call_A+Operand_inner+0(R0), R19
+	MOVD Call_Inner+0(R0), R20
+	LDP Call_B+Operand_base+0(R0), (R21, R22)
+	MADD R2, R21, R22, R21
+	CMP $0, R20
 	BEQ summed11
 
 loop12:
-	VLD1.P (R20)(R9), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R16)(R17), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R21)(R10), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R17)(R19), [V4.D2, V5.D2, V6.D2, V7.D2]
 	WORD $0x4e64cc08 // fmla v8.2d, v0.2d, v4.2d
 	WORD $0x4e65cc29 // fmla v9.2d, v1.2d, v5.2d
 	WORD $0x4e66cc4a // fmla v10.2d, v2.2d, v6.2d
 	WORD $0x4e67cc6b // fmla v11.2d, v3.2d, v7.2d
-	SUBS $1, R19
+	SUBS $1, R20
 	BNE loop12
 
 summed11:
-	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R7)(R8)
-	ADD R11, R10, R10
-	SUBS $1, R6
+	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R8)(R9)
+	ADD R12, R11, R11
+	SUBS $1, R7
 	BNE choose
 
 finished:
 	CMP R1, R0
 	BEQ done13
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done13:
 	RET
 
 TEXT ·LaneMatSubNEON<>(SB), NOSPLIT|NOFRAME, $0
-	MOVD Call_N+0(R0), R6
-	CMP R3, R6
-	CSEL GT, R3, R6, R6
-	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
-	MADD R2, R7, R8, R7
-	MOVD Call_Dst+Operand_step+0(R0), R8
-	MOVD Call_B+Operand_inner+0(R0), R9
-	LDP Call_C+Operand_base+0(R0), (R10, R11)
-	MADD R2, R10, R11, R10
-	ADD $-1024, R5, R11
-	CMP $0, R10
-	CSEL EQ, R11, R10, R10
-	MOVD Call_C+Operand_step+0(R0), R11
-	LDP Call_A+Operand_base+0(R0), (R12, R13)
-	MADD R2, R12, R13, R12
-	MOVD Call_A+Operand_step+0(R0), R13
-	ADD R13, R13, R14
-	ADD R13, R14, R15
-	ADD R13, R15, R16
-	ADD R13, R16, R17
+	MOVD Call_N+0(R0), R7
+	CMP R3, R7
+	CSEL GT, R3, R7, R7
+	LDP Call_Dst+Operand_base+0(R0), (R8, R9)
+	MADD R2, R8, R9, R8
+	MOVD Call_Dst+Operand_step+0(R0), R9
+	MOVD Call_B+Operand_inner+0(R0), R10
+	LDP Call_C+Operand_base+0(R0), (R11, R12)
+	MADD R2, R11, R12, R11
+	CMP $0, R11
+	CSEL EQ, R5, R11, R11
+	MOVD Call_C+Operand_step+0(R0), R12
+	LDP Call_A+Operand_base+0(R0), (R13, R14)
+	MADD R2, R13, R14, R13
+	MOVD Call_A+Operand_step+0(R0), R14
+	ADD R14, R14, R15
+	ADD R14, R15, R16
+	ADD R14, R16, R17
+	ADD R14, R17, R19
 
 choose:
-	CMP $8, R6
+	CMP $8, R7
 	BGT rows6
-	CMP $1, R6
+	CMP $1, R7
 	BEQ rows1
-	CMP $2, R6
+	CMP $2, R7
 	BEQ rows2
-	CMP $3, R6
+	CMP $3, R7
 	BEQ rows3
-	CMP $4, R6
+	CMP $4, R7
 	BEQ rows4
-	CMP $5, R6
+	CMP $5, R7
 	BEQ rows5
-	CMP $6, R6
+	CMP $6, R7
 	BEQ rows6
 	BGT rows4
 	JMP finished
 
 rows6:
-	VLD1.P (R10)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R10)(R11), [V4.D2, V5.D2, V6.D2, V7.D2]
-	VLD1.P (R10)(R11), [V8.D2, V9.D2, V10.D2, V11.D2]
-	VLD1.P (R10)(R11), [V12.D2, V13.D2, V14.D2, V15.D2]
-	VLD1.P (R10)(R11), [V16.D2, V17.D2, V18.D2, V19.D2]
-	VLD1.P (R10)(R11), [V20.D2, V21.D2, V22.D2, V23.D2]
-	MOVD R12, R19
-	MOVD Call_A+Operand_inner+0(R0), R20
-	MOVD Call_Inner+0(R0), R21
-	LDP Call_B+Operand_base+0(R0), (R22, R23)
-	MADD R2, R22, R23, R22
-	CMP $0, R21
+	VLD1.P (R11)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R11)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R11)(R12), [V8.D2, V9.D2, V10.D2, V11.D2]
+	VLD1.P (R11)(R12), [V12.D2, V13.D2, V14.D2, V15.D2]
+	VLD1.P (R11)(R12), [V16.D2, V17.D2, V18.D2, V19.D2]
+	VLD1.P (R11)(R12), [V20.D2, V21.D2, V22.D2, V23.D2]
+	MOVD R13, R20
+	MOVD Call_A+Operand_inner+0(R0), R21
+	MOVD Call_Inner+0(R0), R22
+	LDP Call_B+Operand_base+0(R0), (R23, R24)
+	MADD R2, R23, R24, R23
+	CMP $0, R22
 	BEQ summed1
 
 loop2:
-	VLD1.P (R22)(R9), [V24.D2, V25.D2, V26.D2, V27.D2]
-	VLD1 (R19), [V28.D2, V29.D2, V30.D2, V31.D2]
+	VLD1.P (R23)(R10), [V24.D2, V25.D2, V26.D2, V27.D2]
+	VLD1 (R20), [V28.D2, V29.D2, V30.D2, V31.D2]
 	WORD $0x4efccf00 // fmls v0.2d, v24.2d, v28.2d
 	WORD $0x4efdcf21 // fmls v1.2d, v25.2d, v29.2d
 	WORD $0x4efecf42 // fmls v2.2d, v26.2d, v30.2d
 	WORD $0x4effcf63 // fmls v3.2d, v27.2d, v31.2d
-	ADD R13, R19, R23
-	VLD1 (R23), [V28.D2, V29.D2, V30.D2, V31.D2]
+	ADD R14, R20, R24
+	VLD1 (R24), [V28.D2, V29.D2, V30.D2, V31.D2]
 	WORD $0x4efccf04 // fmls v4.2d, v24.2d, v28.2d
 	WORD $0x4efdcf25 // fmls v5.2d, v25.2d, v29.2d
 	WORD $0x4efecf46 // fmls v6.2d, v26.2d, v30.2d
 	WORD $0x4effcf67 // fmls v7.2d, v27.2d, v31.2d
-	ADD R14, R19, R23
-	VLD1 (R23), [V28.D2, V29.D2, V30.D2, V31.D2]
+	ADD R15, R20, R24
+	VLD1 (R24), [V28.D2, V29.D2, V30.D2, V31.D2]
 	WORD $0x4efccf08 // fmls v8.2d, v24.2d, v28.2d
 	WORD $0x4efdcf29 // fmls v9.2d, v25.2d, v29.2d
 	WORD $0x4efecf4a // fmls v10.2d, v26.2d, v30.2d
 	WORD $0x4effcf6b // fmls v11.2d, v27.2d, v31.2d
-	ADD R15, R19, R23
-	VLD1 (R23), [V28.D2, V29.D2, V30.D2, V31.D2]
+	ADD R16, R20, R24
+	VLD1 (R24), [V28.D2, V29.D2, V30.D2, V31.D2]
 	WORD $0x4efccf0c // fmls v12.2d, v24.2d, v28.2d
 	WORD $0x4efdcf2d // fmls v13.2d, v25.2d, v29.2d
 	WORD $0x4efecf4e // fmls v14.2d, v26.2d, v30.2d
 	WORD $0x4effcf6f // fmls v15.2d, v27.2d, v31.2d
-	ADD R16, R19, R23
-	VLD1 (R23), [V28.D2, V29.D2, V30.D2, V31.D2]
+	ADD R17, R20, R24
+	VLD1 (R24), [V28.D2, V29.D2, V30.D2, V31.D2]
 	WORD $0x4efccf10 // fmls v16.2d, v24.2d, v28.2d
 	WORD $0x4efdcf31 // fmls v17.2d, v25.2d, v29.2d
 	WORD $0x4efecf52 // fmls v18.2d, v26.2d, v30.2d
 	WORD $0x4effcf73 // fmls v19.2d, v27.2d, v31.2d
-	ADD R17, R19, R23
-	VLD1 (R23), [V28.D2, V29.D2, V30.D2, V31.D2]
+	ADD R19, R20, R24
+	VLD1 (R24), [V28.D2, V29.D2, V30.D2, V31.D2]
 	WORD $0x4efccf14 // fmls v20.2d, v24.2d, v28.2d
 	WORD $0x4efdcf35 // fmls v21.2d, v25.2d, v29.2d
 	WORD $0x4efecf56 // fmls v22.2d, v26.2d, v30.2d
 	WORD $0x4effcf77 // fmls v23.2d, v27.2d, v31.2d
-	ADD R20, R19, R19
-	SUBS $1, R21
+	ADD R21, R20, R20
+	SUBS $1, R22
 	BNE loop2
 
 summed1:
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R8)
-	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R7)(R8)
-	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R7)(R8)
-	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R7)(R8)
-	VST1.P [V16.D2, V17.D2, V18.D2, V19.D2], (R7)(R8)
-	VST1.P [V20.D2, V21.D2, V22.D2, V23.D2], (R7)(R8)
-	ADD R15<<1, R12, R12
-	SUBS $6, R6
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R8)(R9)
+	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R8)(R9)
+	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R8)(R9)
+	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R8)(R9)
+	VST1.P [V16.D2, V17.D2, V18.D2, V19.D2], (R8)(R9)
+	VST1.P [V20.D2, V21.D2, V22.D2, V23.D2], (R8)(R9)
+	ADD R16<<1, R13, R13
+	SUBS $6, R7
 	BNE choose
 	JMP finished
 
 rows5:
-	VLD1.P (R10)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R10)(R11), [V4.D2, V5.D2, V6.D2, V7.D2]
-	VLD1.P (R10)(R11), [V8.D2, V9.D2, V10.D2, V11.D2]
-	VLD1.P (R10)(R11), [V12.D2, V13.D2, V14.D2, V15.D2]
-	VLD1.P (R10)(R11), [V16.D2, V17.D2, V18.D2, V19.D2]
-	MOVD R12, R19
-	MOVD Call_A+Operand_inner+0(R0), R20
-	MOVD Call_Inner+0(R0), R21
-	LDP Call_B+Operand_base+0(R0), (R22, R23)
-	MADD R2, R22, R23, R22
-	CMP $0, R21
+	VLD1.P (R11)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R11)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R11)(R12), [V8.D2, V9.D2, V10.D2, V11.D2]
+	VLD1.P (R11)(R12), [V12.D2, V13.D2, V14.D2, V15.D2]
+	VLD1.P (R11)(R12), [V16.D2, V17.D2, V18.D2, V19.D2]
+	MOVD R13, R20
+	MOVD Call_A+Operand_inner+0(R0), R21
+	MOVD Call_Inner+0(R0), R22
+	LDP Call_B+Operand_base+0(R0), (R23, R24)
+	MADD R2, R23, R24, R23
+	CMP $0, R22
 	BEQ summed3
 
 loop4:
-	VLD1.P (R22)(R9), [V20.D2, V21.D2, V22.D2, V23.D2]
-	VLD1 (R19), [V24.D2, V25.D2, V26.D2, V27.D2]
+	VLD1.P (R23)(R10), [V20.D2, V21.D2, V22.D2, V23.D2]
+	VLD1 (R20), [V24.D2, V25.D2, V26.D2, V27.D2]
 	WORD $0x4ef8ce80 // fmls v0.2d, v20.2d, v24.2d
 	WORD $0x4ef9cea1 // fmls v1.2d, v21.2d, v25.2d
 	WORD $0x4efacec2 // fmls v2.2d, v22.2d, v26.2d
 	WORD $0x4efbcee3 // fmls v3.2d, v23.2d, v27.2d
-	ADD R13, R19, R23
-	VLD1 (R23), [V24.D2, V25.D2, V26.D2, V27.D2]
+	ADD R14, R20, R24
+	VLD1 (R24), [V24.D2, V25.D2, V26.D2, V27.D2]
 	WORD $0x4ef8ce84 // fmls v4.2d, v20.2d, v24.2d
 	WORD $0x4ef9cea5 // fmls v5.2d, v21.2d, v25.2d
 	WORD $0x4efacec6 // fmls v6.2d, v22.2d, v26.2d
 	WORD $0x4efbcee7 // fmls v7.2d, v23.2d, v27.2d
-	ADD R14, R19, R23
-	VLD1 (R23), [V24.D2, V25.D2, V26.D2, V27.D2]
+	ADD R15, R20, R24
+	VLD1 (R24), [V24.D2, V25.D2, V26.D2, V27.D2]
 	WORD $0x4ef8ce88 // fmls v8.2d, v20.2d, v24.2d
 	WORD $0x4ef9cea9 // fmls v9.2d, v21.2d, v25.2d
 	WORD $0x4efaceca // fmls v10.2d, v22.2d, v26.2d
 	WORD $0x4efbceeb // fmls v11.2d, v23.2d, v27.2d
-	ADD R15, R19, R23
-	VLD1 (R23), [V24.D2, V25.D2, V26.D2, V27.D2]
+	ADD R16, R20, R24
+	VLD1 (R24), [V24.D2, V25.D2, V26.D2, V27.D2]
 	WORD $0x4ef8ce8c // fmls v12.2d, v20.2d, v24.2d
 	WORD $0x4ef9cead // fmls v13.2d, v21.2d, v25.2d
 	WORD $0x4efacece // fmls v14.2d, v22.2d, v26.2d
 	WORD $0x4efbceef // fmls v15.2d, v23.2d, v27.2d
-	ADD R16, R19, R23
-	VLD1 (R23), [V24.D2, V25.D2, V26.D2, V27.D2]
+	ADD R17, R20, R24
+	VLD1 (R24), [V24.D2, V25.D2, V26.D2, V27.D2]
 	WORD $0x4ef8ce90 // fmls v16.2d, v20.2d, v24.2d
 	WORD $0x4ef9ceb1 // fmls v17.2d, v21.2d, v25.2d
 	WORD $0x4efaced2 // fmls v18.2d, v22.2d, v26.2d
 	WORD $0x4efbcef3 // fmls v19.2d, v23.2d, v27.2d
-	ADD R20, R19, R19
-	SUBS $1, R21
+	ADD R21, R20, R20
+	SUBS $1, R22
 	BNE loop4
 
 summed3:
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R8)
-	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R7)(R8)
-	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R7)(R8)
-	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R7)(R8)
-	VST1.P [V16.D2, V17.D2, V18.D2, V19.D2], (R7)(R8)
-	ADD R17, R12, R12
-	SUBS $5, R6
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R8)(R9)
+	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R8)(R9)
+	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R8)(R9)
+	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R8)(R9)
+	VST1.P [V16.D2, V17.D2, V18.D2, V19.D2], (R8)(R9)
+	ADD R19, R13, R13
+	SUBS $5, R7
 	BNE choose
 	JMP finished
 
 rows4:
-	VLD1.P (R10)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R10)(R11), [V4.D2, V5.D2, V6.D2, V7.D2]
-	VLD1.P (R10)(R11), [V8.D2, V9.D2, V10.D2, V11.D2]
-	VLD1.P (R10)(R11), [V12.D2, V13.D2, V14.D2, V15.D2]
-	MOVD R12, R19
-	MOVD Call_A+Operand_inner+0(R0), R20
-	MOVD Call_Inner+0(R0), R21
-	LDP Call_B+Operand_base+0(R0), (R22, R23)
-	MADD R2, R22, R23, R22
-	CMP $0, R21
+	VLD1.P (R11)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R11)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R11)(R12), [V8.D2, V9.D2, V10.D2, V11.D2]
+	VLD1.P (R11)(R12), [V12.D2, V13.D2, V14.D2, V15.D2]
+	MOVD R13, R20
+	MOVD Call_A+Operand_inner+0(R0), R21
+	MOVD Call_Inner+0(R0), R22
+	LDP Call_B+Operand_base+0(R0), (R23, R24)
+	MADD R2, R23, R24, R23
+	CMP $0, R22
 	BEQ summed5
 
 loop6:
-	VLD1.P (R22)(R9), [V16.D2, V17.D2, V18.D2, V19.D2]
-	VLD1 (R19), [V20.D2, V21.D2, V22.D2, V23.D2]
+	VLD1.P (R23)(R10), [V16.D2, V17.D2, V18.D2, V19.D2]
+	VLD1 (R20), [V20.D2, V21.D2, V22.D2, V23.D2]
 	WORD $0x4ef4ce00 // fmls v0.2d, v16.2d, v20.2d
 	WORD $0x4ef5ce21 // fmls v1.2d, v17.2d, v21.2d
 	WORD $0x4ef6ce42 // fmls v2.2d, v18.2d, v22.2d
 	WORD $0x4ef7ce63 // fmls v3.2d, v19.2d, v23.2d
-	ADD R13, R19, R23
-	VLD1 (R23), [V20.D2, V21.D2, V22.D2, V23.D2]
+	ADD R14, R20, R24
+	VLD1 (R24), [V20.D2, V21.D2, V22.D2, V23.D2]
 	WORD $0x4ef4ce04 // fmls v4.2d, v16.2d, v20.2d
 	WORD $0x4ef5ce25 // fmls v5.2d, v17.2d, v21.2d
 	WORD $0x4ef6ce46 // fmls v6.2d, v18.2d, v22.2d
 	WORD $0x4ef7ce67 // fmls v7.2d, v19.2d, v23.2d
-	ADD R14, R19, R23
-	VLD1 (R23), [V20.D2, V21.D2, V22.D2, V23.D2]
+	ADD R15, R20, R24
+	VLD1 (R24), [V20.D2, V21.D2, V22.D2, V23.D2]
 	WORD $0x4ef4ce08 // fmls v8.2d, v16.2d, v20.2d
 	WORD $0x4ef5ce29 // fmls v9.2d, v17.2d, v21.2d
 	WORD $0x4ef6ce4a // fmls v10.2d, v18.2d, v22.2d
 	WORD $0x4ef7ce6b // fmls v11.2d, v19.2d, v23.2d
-	ADD R15, R19, R23
-	VLD1 (R23), [V20.D2, V21.D2, V22.D2, V23.D2]
+	ADD R16, R20, R24
+	VLD1 (R24), [V20.D2, V21.D2, V22.D2, V23.D2]
 	WORD $0x4ef4ce0c // fmls v12.2d, v16.2d, v20.2d
 	WORD $0x4ef5ce2d // fmls v13.2d, v17.2d, v21.2d
 	WORD $0x4ef6ce4e // fmls v14.2d, v18.2d, v22.2d
 	WORD $0x4ef7ce6f // fmls v15.2d, v19.2d, v23.2d
-	ADD R20, R19, R19
-	SUBS $1, R21
+	ADD R21, R20, R20
+	SUBS $1, R22
 	BNE loop6
 
 summed5:
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R8)
-	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R7)(R8)
-	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R7)(R8)
-	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R7)(R8)
-	ADD R16, R12, R12
-	SUBS $4, R6
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R8)(R9)
+	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R8)(R9)
+	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R8)(R9)
+	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R8)(R9)
+	ADD R17, R13, R13
+	SUBS $4, R7
 	BNE choose
 	JMP finished
 
 rows3:
-	VLD1.P (R10)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R10)(R11), [V4.D2, V5.D2, V6.D2, V7.D2]
-	VLD1.P (R10)(R11), [V8.D2, V9.D2, V10.D2, V11.D2]
-	MOVD R12, R19
-	MOVD Call_A+Operand_inner+0(R0), R20
-	MOVD Call_Inner+0(R0), R21
-	LDP Call_B+Operand_base+0(R0), (R22, R23)
-	MADD R2, R22, R23, R22
-	CMP $0, R21
+	VLD1.P (R11)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R11)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R11)(R12), [V8.D2, V9.D2, V10.D2, V11.D2]
+	MOVD R13, R20
+	MOVD Call_A+Operand_inner+0(R0), R21
+	MOVD Call_Inner+0(R0), R22
+	LDP Call_B+Operand_base+0(R0), (R23, R24)
+	MADD R2, R23, R24, R23
+	CMP $0, R22
 	BEQ summed7
 
 loop8:
-	VLD1.P (R22)(R9), [V12.D2, V13.D2, V14.D2, V15.D2]
-	VLD1 (R19), [V16.D2, V17.D2, V18.D2, V19.D2]
+	VLD1.P (R23)(R10), [V12.D2, V13.D2, V14.D2, V15.D2]
+	VLD1 (R20), [V16.D2, V17.D2, V18.D2, V19.D2]
 	WORD $0x4ef0cd80 // fmls v0.2d, v12.2d, v16.2d
 	WORD $0x4ef1cda1 // fmls v1.2d, v13.2d, v17.2d
 	WORD $0x4ef2cdc2 // fmls v2.2d, v14.2d, v18.2d
 	WORD $0x4ef3cde3 // fmls v3.2d, v15.2d, v19.2d
-	ADD R13, R19, R23
-	VLD1 (R23), [V16.D2, V17.D2, V18.D2, V19.D2]
+	ADD R14, R20, R24
+	VLD1 (R24), [V16.D2, V17.D2, V18.D2, V19.D2]
 	WORD $0x4ef0cd84 // fmls v4.2d, v12.2d, v16.2d
 	WORD $0x4ef1cda5 // fmls v5.2d, v13.2d, v17.2d
 	WORD $0x4ef2cdc6 // fmls v6.2d, v14.2d, v18.2d
 	WORD $0x4ef3cde7 // fmls v7.2d, v15.2d, v19.2d
-	ADD R14, R19, R23
-	VLD1 (R23), [V16.D2, V17.D2, V18.D2, V19.D2]
+	ADD R15, R20, R24
+	VLD1 (R24), [V16.D2, V17.D2, V18.D2, V19.D2]
 	WORD $0x4ef0cd88 // fmls v8.2d, v12.2d, v16.2d
 	WORD $0x4ef1cda9 // fmls v9.2d, v13.2d, v17.2d
 	WORD $0x4ef2cdca // fmls v10.2d, v14.2d, v18.2d
 	WORD $0x4ef3cdeb // fmls v11.2d, v15.2d, v19.2d
-	ADD R20, R19, R19
-	SUBS $1, R21
+	ADD R21, R20, R20
+	SUBS $1, R22
 	BNE loop8
 
 summed7:
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R8)
-	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R7)(R8)
-	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R7)(R8)
-	ADD R15, R12, R12
-	SUBS $3, R6
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R8)(R9)
+	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R8)(R9)
+	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R8)(R9)
+	ADD R16, R13, R13
+	SUBS $3, R7
 	BNE choose
 	JMP finished
 
 rows2:
-	VLD1.P (R10)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
-	VLD1.P (R10)(R11), [V4.D2, V5.D2, V6.D2, V7.D2]
-	MOVD R12, R19
-	MOVD Call_A+Operand_inner+0(R0), R20
-	MOVD Call_Inner+0(R0), R21
-	LDP Call_B+Operand_base+0(R0), (R22, R23)
-	MADD R2, R22, R23, R22
-	CMP $0, R21
+	VLD1.P (R11)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1.P (R11)(R12), [V4.D2, V5.D2, V6.D2, V7.D2]
+	MOVD R13, R20
+	MOVD Call_A+Operand_inner+0(R0), R21
+	MOVD Call_Inner+0(R0), R22
+	LDP Call_B+Operand_base+0(R0), (R23, R24)
+	MADD R2, R23, R24, R23
+	CMP $0, R22
 	BEQ summed9
 
 loop10:
-	VLD1.P (R22)(R9), [V8.D2, V9.D2, V10.D2, V11.D2]
-	VLD1 (R19), [V12.D2, V13.D2, V14.D2, V15.D2]
+	VLD1.P (R23)(R10), [V8.D2, V9.D2, V10.D2, V11.D2]
+	VLD1 (R20), [V12.D2, V13.D2, V14.D2, V15.D2]
 	WORD $0x4eeccd00 // fmls v0.2d, v8.2d, v12.2d
 	WORD $0x4eedcd21 // fmls v1.2d, v9.2d, v13.2d
 	WORD $0x4eeecd42 // fmls v2.2d, v10.2d, v14.2d
 	WORD $0x4eefcd63 // fmls v3.2d, v11.2d, v15.2d
-	ADD R13, R19, R23
-	VLD1 (R23), [V12.D2, V13.D2, V14.D2, V15.D2]
+	ADD R14, R20, R24
+	VLD1 (R24), [V12.D2, V13.D2, V14.D2, V15.D2]
 	WORD $0x4eeccd04 // fmls v4.2d, v8.2d, v12.2d
 	WORD $0x4eedcd25 // fmls v5.2d, v9.2d, v13.2d
 	WORD $0x4eeecd46 // fmls v6.2d, v10.2d, v14.2d
 	WORD $0x4eefcd67 // fmls v7.2d, v11.2d, v15.2d
-	ADD R20, R19, R19
-	SUBS $1, R21
+	ADD R21, R20, R20
+	SUBS $1, R22
 	BNE loop10
 
 summed9:
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R8)
-	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R7)(R8)
-	ADD R14, R12, R12
-	SUBS $2, R6
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R8)(R9)
+	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R8)(R9)
+	ADD R15, R13, R13
+	SUBS $2, R7
 	BNE choose
 	JMP finished
 
 rows1:
-	VLD1.P (R10)(R11), [V0.D2, V1.D2, V2.D2, V3.D2]
-	MOVD R12, R19
-	MOVD Call_A+Operand_inner+0(R0), R20
-	MOVD Call_Inner+0(R0), R21
-	LDP Call_B+Operand_base+0(R0), (R22, R23)
-	MADD R2, R22, R23, R22
-	CMP $0, R21
+	VLD1.P (R11)(R12), [V0.D2, V1.D2, V2.D2, V3.D2]
+	MOVD R13, R20
+	MOVD Call_A+Operand_inner+0(R0), R21
+	MOVD Call_Inner+0(R0), R22
+	LDP Call_B+Operand_base+0(R0), (R23, R24)
+	MADD R2, R23, R24, R23
+	CMP $0, R22
 	BEQ summed11
 
 loop12:
-	VLD1.P (R22)(R9), [V4.D2, V5.D2, V6.D2, V7.D2]
-	VLD1.P (R19)(R20), [V8.D2, V9.D2, V10.D2, V11.D2]
+	VLD1.P (R23)(R10), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VLD1.P (R20)(R21), [V8.D2, V9.D2, V10.D2, V11.D2]
 	WORD $0x4ee8cc80 // fmls v0.2d, v4.2d, v8.2d
 	WORD $0x4ee9cca1 // fmls v1.2d, v5.2d, v9.2d
 	WORD $0x4eeaccc2 // fmls v2.2d, v6.2d, v10.2d
 	WORD $0x4eebcce3 // fmls v3.2d, v7.2d, v11.2d
-	SUBS $1, R21
+	SUBS $1, R22
 	BNE loop12
 
 summed11:
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R7)(R8)
-	ADD R13, R12, R12
-	SUBS $1, R6
+	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], (R8)(R9)
+	ADD R14, R13, R13
+	SUBS $1, R7
 	BNE choose
 
 finished:
 	CMP R1, R0
 	BEQ done13
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done13:
 	RET
 
 TEXT ·HornerNEON<>(SB), NOSPLIT|NOFRAME, $0
-	LDP Call_Dst+Operand_base+0(R0), (R6, R7)
-	MADD R2, R6, R7, R6
-	LDP Call_A+Operand_base+0(R0), (R7, R8)
+	LDP Call_Dst+Operand_base+0(R0), (R7, R8)
 	MADD R2, R7, R8, R7
-	MOVD Call_A+Operand_step+0(R0), R8
-	MOVD Call_Dst+Operand_step+0(R0), R9
-	MOVD Call_B+Operand_inner+0(R0), R10
-	MOVD Call_N+0(R0), R11
-	CMP R3, R11
-	CSEL GT, R3, R11, R11
-	CMP $2, R11
+	LDP Call_A+Operand_base+0(R0), (R8, R9)
+	MADD R2, R8, R9, R8
+	MOVD Call_A+Operand_step+0(R0), R9
+	MOVD Call_Dst+Operand_step+0(R0), R10
+	MOVD Call_B+Operand_inner+0(R0), R11
+	MOVD Call_N+0(R0), R12
+	CMP R3, R12
+	CSEL GT, R3, R12, R12
+	CMP $2, R12
 	BGE group2
 
 single1:
@@ -7584,15 +7581,15 @@ single1:
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x6f00e407 // movi v7.2d, #0x0
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
-	MOVD Call_Inner+0(R0), R12
-	LDP Call_B+Operand_base+0(R0), (R13, R14)
-	MADD R2, R13, R14, R13
-	CMP $0, R12
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
+	MOVD Call_Inner+0(R0), R13
+	LDP Call_B+Operand_base+0(R0), (R14, R15)
+	MADD R2, R14, R15, R14
+	CMP $0, R13
 	BEQ summed4
 
 loop5:
-	FMOVD (R13), F8
+	FMOVD (R14), F8
 	WORD $0x4e080508 // dup v8.2d, v8.d[0]
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
 	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
@@ -7602,16 +7599,16 @@ loop5:
 	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
 	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
 	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
-	ADD R10, R13, R13
-	SUBS $1, R12
+	ADD R11, R14, R14
+	SUBS $1, R13
 	BNE loop5
 
 summed4:
-	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R6)(R9)
-	ADD R8, R7, R7
-	SUBS $1, R11
+	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], (R7)(R10)
+	ADD R9, R8, R8
+	SUBS $1, R12
 	BEQ done3
-	CMP $2, R11
+	CMP $2, R12
 	BLT single1
 
 group2:
@@ -7619,21 +7616,21 @@ group2:
 	WORD $0x6f00e409 // movi v9.2d, #0x0
 	WORD $0x6f00e40a // movi v10.2d, #0x0
 	WORD $0x6f00e40b // movi v11.2d, #0x0
-	VLD1 (R7), [V0.D2, V1.D2, V2.D2, V3.D2]
+	VLD1 (R8), [V0.D2, V1.D2, V2.D2, V3.D2]
 	WORD $0x6f00e40c // movi v12.2d, #0x0
 	WORD $0x6f00e40d // movi v13.2d, #0x0
 	WORD $0x6f00e40e // movi v14.2d, #0x0
 	WORD $0x6f00e40f // movi v15.2d, #0x0
-	ADD R8, R7, R12
-	VLD1 (R12), [V4.D2, V5.D2, V6.D2, V7.D2]
-	MOVD Call_Inner+0(R0), R12
-	LDP Call_B+Operand_base+0(R0), (R13, R14)
-	MADD R2, R13, R14, R13
-	CMP $0, R12
+	ADD R9, R8, R13
+	VLD1 (R13), [V4.D2, V5.D2, V6.D2, V7.D2]
+	MOVD Call_Inner+0(R0), R13
+	LDP Call_B+Operand_base+0(R0), (R14, R15)
+	MADD R2, R14, R15, R14
+	CMP $0, R13
 	BEQ summed6
 
 loop7:
-	FMOVD (R13), F16
+	FMOVD (R14), F16
 	WORD $0x4e080610 // dup v16.2d, v16.d[0]
 	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
 	WORD $0x6e61dd29 // fmul v9.2d, v9.2d, v1.2d
@@ -7651,26 +7648,26 @@ loop7:
 	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
 	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
 	WORD $0x4e70d5ef // fadd v15.2d, v15.2d, v16.2d
-	ADD R10, R13, R13
-	SUBS $1, R12
+	ADD R11, R14, R14
+	SUBS $1, R13
 	BNE loop7
 
 summed6:
-	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R6)(R9)
-	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R6)(R9)
-	ADD R8<<1, R7, R7
-	SUBS $2, R11
-	CMP $2, R11
+	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], (R7)(R10)
+	VST1.P [V12.D2, V13.D2, V14.D2, V15.D2], (R7)(R10)
+	ADD R9<<1, R8, R8
+	SUBS $2, R12
+	CMP $2, R12
 	BGE group2
-	CMP $0, R11
+	CMP $0, R12
 	BNE single1
 
 done3:
 	CMP R1, R0
 	BEQ done8
-	MOVBU.W Call__size(R0), R6
-	MOVD (R4)(R6<<3), R6
-	JMP (R6)
+	MOVBU.W Call__size(R0), R7
+	MOVD (R4)(R7<<3), R7
+	JMP (R7)
 
 done8:
 	RET
@@ -7980,8 +7977,9 @@ group2:
 	WORD $0x4fcd10a1 // fmla v1.2d, v5.2d, v13.d[0]
 	WORD $0x4fcd10c2 // fmla v2.2d, v6.2d, v13.d[0]
 	WORD $0x4fcd10e3 // fmla v3.2d, v7.2d, v13.d[0]
-	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], 64(R0)
-	VLD1 (R0), [V4.D2, V5.D2, V6.D2, V7.D2]
+	VST1 [V0.D2, V1.D2, V2.D2, V3.D2], (R0)
+	ADD $64, R0, R4
+	VLD1 (R4), [V4.D2, V5.D2, V6.D2, V7.D2]
 	VLD1.P 64(R1), [V8.D2, V9.D2, V10.D2, V11.D2]
 	WORD $0x4fcc1104 // fmla v4.2d, v8.2d, v12.d[0]
 	WORD $0x4fcc1125 // fmla v5.2d, v9.2d, v12.d[0]
@@ -7992,7 +7990,8 @@ group2:
 	WORD $0x4fcd1125 // fmla v5.2d, v9.2d, v13.d[0]
 	WORD $0x4fcd1146 // fmla v6.2d, v10.2d, v13.d[0]
 	WORD $0x4fcd1167 // fmla v7.2d, v11.2d, v13.d[0]
-	VST1.P [V4.D2, V5.D2, V6.D2, V7.D2], 64(R0)
+	ADD $64, R0, R4
+	VST1 [V4.D2, V5.D2, V6.D2, V7.D2], (R4)
 	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
 	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
 	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
@@ -8005,6 +8004,7 @@ group2:
 	WORD $0x4e61d5ef // fadd v15.2d, v15.2d, v1.2d
 	WORD $0x4e62d610 // fadd v16.2d, v16.2d, v2.2d
 	WORD $0x4e63d631 // fadd v17.2d, v17.2d, v3.2d
+	ADD $128, R0, R0
 	SUBS $2, R3
 	CMP $2, R3
 	BGE group2

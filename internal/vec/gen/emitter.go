@@ -151,3 +151,5 @@ const (
 	notGreaterEqual
 	notNumber // of a value with itself
 )
+
+func (p predicate) holdsForNaN() bool { return p >= notEqual }

@@ -29,14 +29,17 @@ func (a *arm) assembly() ([]byte, error) {
 	return text, nil
 }
 
-// poolBias points constantPool into the constants, since a load of two registers reaches only this far either way.
-const poolBias = 1024
+const (
+	pairReach = 1024          // of a load of two vectors, either way
+	farOffset = 2 * pairReach // of farConstants in the pool
+)
 
 func (a *arm) begin(name string, signature *gotypes.Signature) {
 	a.routine = newRoutine(name, signature)
 	a.routines = append(a.routines, a.routine)
 	if signature != nil {
-		a.emit(fmt.Sprintf("MOVD $constants<>+%d(SB), R%%d", poolBias), write(constantPool))
+		a.emit("MOVD $constants<>(SB), R%d", write(constantPool))
+		a.locate(farConstants, pointee(constantPool).plus(farOffset))
 	}
 }
 
@@ -68,7 +71,7 @@ func (a *arm) jumpToKernel(readOp string) {
 	a.emit(readOp, change(thisCall), write(r))
 	a.emit("MOVD (R%d)(R%d<<3), R%d", read(kernelTable), read(r), write(r))
 	jump := instruction{format: "JMP (R%[1]d)", operands: []operand{read(r)}, final: true}
-	for pinned := thisCall; pinned <= constantPool; pinned++ {
+	for pinned := thisCall; pinned < arguments; pinned++ {
 		jump.operands = append(jump.operands, read(pinned))
 	}
 	a.append(jump)

@@ -7,9 +7,6 @@ import (
 
 // displacement is the constant part of an address, as the assembler reads it.
 func displacement(at address) string {
-	if at.base == constantPool {
-		at.offset -= poolBias
-	}
 	switch {
 	case at.symbol != "":
 		return fmt.Sprintf("%s%+d", at.symbol, at.offset)
@@ -60,7 +57,7 @@ func (r *routine) mode(at address, mayIndex bool) (string, []operand) {
 }
 
 func (r *routine) load(name string, at address, format string, results ...operand) {
-	mode, operands := r.mode(at, len(results) == 1 && name != "FMOVQ")
+	mode, operands := r.mode(at, len(results) == 1 && name != "FMOVQ") // the assembler takes no index for that
 	r.emit(name+" "+mode+", "+format, append(operands, results...)...)
 }
 
@@ -77,7 +74,7 @@ func (r *routine) settle() (runs [][]int) {
 		switch in.kind {
 		case settled:
 			r.append(in)
-		case advancing:
+		case advancing, mending:
 			r.locate(in.at.base, in.at)
 		default:
 			var run []int

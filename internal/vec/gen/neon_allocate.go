@@ -78,7 +78,7 @@ type allocator struct {
 // allocate gives a real register to each virtual one. The members of a run get neighbours.
 func allocate(code []instruction, isVector []bool, runs [][]int) ([]int, error) {
 	a := newAllocator(code, isVector)
-	for pinned := thisCall; pinned <= constantPool; pinned++ {
+	for pinned := thisCall; pinned < arguments; pinned++ {
 		a.assigned[pinned] = int(pinned - thisCall)
 	}
 	// Runs go first, while there is room for them.

@@ -31,6 +31,7 @@ const (
 	loading        // of the block at an address into the operands
 	storing        // the reverse
 	advancing      // of an address's base to that address
+	mending        // the same, on a path that leaves or joins steps that were folded
 )
 
 // An instruction is a line of arm64 assembly: a label, an encoding, or a format in Go's syntax.
@@ -57,7 +58,7 @@ func (in instruction) uses(r register) bool {
 }
 
 func (in instruction) changes(r register) bool {
-	return (in.kind == advancing || in.steps) && in.at.base == r ||
+	return (in.kind == advancing || in.kind == mending || in.steps) && in.at.base == r ||
 		slices.ContainsFunc(in.operands, func(o operand) bool { return o.id == int(r) && o.writes })
 }
 
@@ -117,9 +118,8 @@ func (r *routine) finish() ([]byte, error) {
 
 func (in instruction) text(assigned []int) string {
 	var numbers []int
-	var arguments []any
 	for _, o := range in.operands {
-		numbers, arguments = append(numbers, assigned[o.id]), append(arguments, assigned[o.id])
+		numbers = append(numbers, assigned[o.id])
 	}
 	switch e := in.encoding; {
 	case in.label != "":
@@ -127,7 +127,15 @@ func (in instruction) text(assigned []int) string {
 	case in.copies && numbers[0] == numbers[1]:
 		return ""
 	case e != encoding{}:
-		return fmt.Sprintf("\tWORD $%#08x // %s\n", e.word(numbers...), fmt.Sprintf(e.format, arguments...))
+		return fmt.Sprintf("\tWORD $%#08x // %s\n", e.word(numbers...), fill(e.format, numbers))
 	}
-	return "\t" + fmt.Sprintf(in.format, arguments...) + "\n"
+	return "\t" + fill(in.format, numbers) + "\n"
+}
+
+func fill(format string, registers []int) string {
+	numbers := make([]any, len(registers))
+	for i, r := range registers {
+		numbers[i] = r
+	}
+	return fmt.Sprintf(format, numbers...)
 }

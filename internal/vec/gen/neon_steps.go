@@ -6,7 +6,7 @@ import "slices"
 // item that it passes, in order. The loads and stores then take the steps themselves.
 func (r *routine) foldSteps() {
 	for i := 0; i < len(r.code); i++ {
-		if r.code[i].kind != advancing || r.code[i].needed {
+		if r.code[i].kind != advancing {
 			continue
 		}
 		if w, ok := r.findWalk(i); ok {
@@ -40,7 +40,7 @@ func item(at, advance address) int {
 func (r *routine) findWalk(advance int) (walk, bool) {
 	w, to := walk{advance: advance, visits: map[int]int{}}, r.code[advance].at
 	items := item(to, to)
-	reached := items
+	reached, visitor := items, settled
 	for i := advance - 1; i >= 0 && reached > 0; i-- {
 		switch in := r.code[i]; {
 		case in.final || to.steps > 0 && in.changes(to.stride[1]):
@@ -53,10 +53,13 @@ func (r *routine) findWalk(advance int) (walk, bool) {
 		case in.uses(to.base):
 			visited := item(in.at, to)
 			inOrder := visited == reached-1 || visited == reached && reached < items
-			if in.kind != loading && in.kind != storing || in.steps || !inOrder {
+			transfers := in.kind == loading || in.kind == storing
+			// A load would have to wait for the step of a store before it.
+			mixes := visitor != settled && visitor != in.kind
+			if !transfers || mixes || in.steps || !inOrder {
 				return w, false
 			}
-			w.visits[i], reached = visited, visited
+			w.visits[i], reached, visitor = visited, visited, in.kind
 		}
 	}
 	return w, items > 0 && reached == 0
@@ -85,11 +88,11 @@ func findLabel(code []instruction, name string) int {
 // the walk takes the step back, and one that joins it takes the step first.
 func (r *routine) foldWalk(w walk) {
 	forward := r.code[w.advance]
-	forward.needed = true
+	forward.kind = mending
 	to := forward.at
 	back := instruction{format: "SUB R%d, R%d", operands: []operand{read(to.stride[1]), change(to.base)}}
 	if to.steps == 0 {
-		back = instruction{kind: advancing, at: pointee(to.base).plus(-blockBytes), needed: true}
+		back = instruction{kind: mending, at: pointee(to.base).plus(-blockBytes)}
 	}
 	leaving, joining := map[string]bool{}, map[string]bool{}
 	for _, i := range w.detours {

@@ -83,8 +83,12 @@ func (a *arm) loadParts(dst, src value) {
 	case len(dst) == 1:
 		a.load("FMOVQ", src[0].(address), "F%d", write(dst.vector(0)))
 	case len(src) == 1: // a constant, which is long enough for two registers
+		at := src[0].(address)
+		if at.offset >= pairReach {
+			at = pointee(farConstants).plus(at.offset - farOffset)
+		}
 		for pair := range slices.Chunk(dst, 2) {
-			a.load("FLDPQ", src[0].(address), "(F%d, F%d)", write(pair.vector(0)), write(pair.vector(1)))
+			a.load("FLDPQ", at, "(F%d, F%d)", write(pair.vector(0)), write(pair.vector(1)))
 		}
 	default:
 		a.transfer(loading, write, dst, src)
@@ -165,7 +169,7 @@ func (a *arm) compare(x value, p predicate, y value) mask {
 	case notGreaterEqual:
 		e = fcmge
 	}
-	return mask{a.compute(e, x, y), p >= notEqual}
+	return mask{a.compute(e, x, y), p.holdsForNaN()}
 }
 
 func (a *arm) either(x, y mask) mask {

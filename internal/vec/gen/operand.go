@@ -36,6 +36,7 @@ const (
 	itemLimit             // Run's limit
 	kernelTable           // the address of the table of kernels
 	constantPool          // that of the constants
+	farConstants          // that of a later constant, for instructions that reach only a short way
 	arguments             // that of a function's arguments
 	firstVirtual
 )
@@ -69,10 +70,13 @@ func (a address) index() (r register, shift int) {
 	if a.steps == 0 {
 		return noRegister, 0
 	}
-	for a.steps%(2<<shift) == 0 && a.stride[a.steps>>shift] == noRegister {
-		shift++
+	for ; a.steps%(1<<shift) == 0; shift++ {
+		r = a.stride[a.steps>>shift]
+		if r != noRegister {
+			return r, shift
+		}
 	}
-	return a.stride[a.steps>>shift], shift
+	panic("the steps are beyond the stride's reach")
 }
 
 // A value is one or more blocks, cut into parts that each fill a register. A
