@@ -1,5 +1,5 @@
 // Package dense multiplies, factorises and solves with one large matrix at a time, on the kernels of package vec.
-// It takes the place of gonum's BLAS, which has no kernels for AVX2 or AVX-512.
+// It takes the place of gonum's BLAS, which has no kernels for AVX2, AVX-512 or NEON.
 //
 // No term is passed over for being 0, so NaN and infinity spread as they do in a sum that is written out.
 package dense
