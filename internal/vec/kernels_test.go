@@ -17,7 +17,7 @@ var opNames = [opCount]string{
 
 // eachSet runs a test under every instruction set that this processor has.
 func eachSet(t *testing.T, test func(*testing.T, instructionSet)) {
-	for s := range best + 1 {
+	for _, s := range available {
 		t.Run(s.String(), func(t *testing.T) { test(t, s) })
 	}
 }
@@ -411,6 +411,24 @@ func TestLanesAreIndependent(t *testing.T) {
 				if math.Float64bits(x) != math.Float64bits(y) && (!math.IsNaN(x) || !math.IsNaN(y)) {
 					t.Fatalf("%v: number %d is %x among ordinary neighbours and %x among others", calm, i, x, y)
 				}
+			}
+		}
+	})
+}
+
+// A tolerance would hide a subnormal number that was taken for 0.
+func TestKernelsThatRoundOnceAreExact(t *testing.T) {
+	eachSet(t, func(t *testing.T, s instructionSet) {
+		r := seeded()
+		for _, op := range []Op{
+			Copy, Neg, Abs, Floor, Sqrt, Add, Sub, Mul, Div, MulZ, DivZ, Max, Min, Less, LessEqual, Equal, Where,
+		} {
+			for range 20 {
+				got := newTrial(r, op, 16, extreme)
+				want := got.clone()
+				got.run(s)
+				want.define()
+				checkNear(t, op, got.arrays[0].data, want.arrays[0].data, 0)
 			}
 		}
 	})
