@@ -3,21 +3,31 @@ package ad
 import (
 	"math"
 
+	"github.com/mcl-lang/mcl/internal/dense"
 	"github.com/mcl-lang/mcl/internal/vec"
 )
 
 // A binder turns the nodes of a program into steps over one machine's memory.
 type binder struct {
 	*Program
-	arena     []float64
-	constants map[*node][]float64
-	scratch   [3][]float64 // a tile for each operand that has to be spread over the lanes
-	zero      []float64
+	*machineMemory
+	// part is set while it binds one part of a stage.
+	part    *partMemory
+	scratch [3][]float64 // a tile for each operand that has to be spread over the lanes
 
 	loops []loop
 	// A long stage has steps before its tiles and after them. Otherwise all go to body.
 	before, body, after []step
 	tiled               bool
+}
+
+// machineMemory is what all the steps of a machine share.
+type machineMemory struct {
+	arena, zero []float64
+	constants   map[*node][]float64
+	dense       *dense.Workspace
+	// partTiles has the tiles of each part, which serve one stage after another.
+	partTiles []map[int][]float64
 }
 
 // NewMachine returns a machine that runs p. It panics with a [*MemoryError] if that needs more than [MaxBytes].
@@ -30,27 +40,24 @@ func (p *Program) NewMachine() *Machine {
 
 // NewUnboundedMachine is NewMachine for a caller that has held [Program.Bytes] against a limit of its own.
 func (p *Program) NewUnboundedMachine() *Machine {
-	b := &binder{
-		Program: p, arena: vec.Aligned(p.arenaSize), constants: map[*node][]float64{}, zero: vec.Aligned(Lanes),
-	}
-	for _, stage := range p.stages {
-		b.tiled = stage.length > 0
-		if b.tiled {
-			b.before, b.body = b.body, nil
-		}
-		for _, n := range stage.nodes {
-			b.bind(n)
-		}
-		if b.tiled {
-			b.flush(b.before)
-			b.loops = append(b.loops, loop{
-				steps: b.body, stride: p.tile(), length: stage.length, perItem: Lanes / p.width,
-			})
-			b.before, b.body, b.after = nil, b.after, nil
+	b := &binder{Program: p, machineMemory: &machineMemory{
+		arena: vec.Aligned(p.arenaSize), zero: vec.Aligned(Lanes), constants: map[*node][]float64{},
+		dense: new(dense.Workspace),
+	}}
+	for _, s := range p.stages {
+		switch {
+		case s.parts != nil:
+			b.bindParts(s)
+		case s.length > 0:
+			b.bindTiles(s, span{0, s.length})
+		default:
+			for _, n := range s.nodes {
+				b.bind(n)
+			}
 		}
 	}
 	b.flush(b.body)
-	m := &Machine{program: p, loops: b.loops}
+	m := &Machine{program: p, loops: b.loops, dense: b.dense}
 	for _, n := range p.inputs {
 		m.inputs = append(m.inputs, b.memory(n))
 	}
@@ -58,6 +65,19 @@ func (p *Program) NewUnboundedMachine() *Machine {
 		m.outputs = append(m.outputs, b.memory(n))
 	}
 	return m
+}
+
+// bindTiles adds the loop over some elements of a long stage.
+func (b *binder) bindTiles(s stage, elements span) {
+	b.tiled, b.before, b.body = true, b.body, nil
+	for _, n := range s.nodes {
+		b.bind(n)
+	}
+	b.flush(b.before)
+	b.loops = append(b.loops, loop{
+		steps: b.body, first: elements.first, stride: b.tile(), length: elements.length, perItem: Lanes / b.width,
+	})
+	b.tiled, b.before, b.body, b.after = false, nil, b.after, nil
 }
 
 // flush adds steps that run once, on all their elements.
@@ -99,11 +119,16 @@ func (b *binder) last() *[]step {
 // memory returns where the numbers of n lie. A constant is laid out like any other node.
 func (b *binder) memory(n *node) []float64 {
 	if n.varies() {
-		place := b.places[n]
-		if place.tileOnly {
+		switch place := b.places[n]; {
+		case b.part != nil && b.part.totals[n] != nil:
+			return b.part.totals[n]
+		case b.part != nil && place.tileOnly:
+			return b.partTile(place.offset)
+		case place.tileOnly:
 			return b.arena[place.offset:][:b.tile()*b.width]
+		default:
+			return b.arena[place.offset:][:n.size*b.width]
 		}
-		return b.arena[place.offset:][:n.size*b.width]
 	}
 	if b.width == 1 && len(n.data) == n.size && cap(n.data) >= vec.Padded(n.size) {
 		return n.data
@@ -196,11 +221,11 @@ func (b *binder) bind(n *node) {
 	case b.width == 1 && op.narrow != nil:
 		op.narrow(b, n)
 	case b.width == 1:
-		b.whole(n, n.flat())
+		b.whole(n, n.flatIn(b.dense))
 	case op.wide != nil:
 		op.wide(b, n)
 	default:
-		b.whole(n, laneByLane(n))
+		b.whole(n, b.laneByLane(n))
 	}
 }
 

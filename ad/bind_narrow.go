@@ -10,7 +10,7 @@ func inTiles(bind func(b *binder, n *node)) func(*binder, *node) {
 		if b.tiled {
 			bind(b, n)
 		} else {
-			b.whole(n, n.flat())
+			b.whole(n, n.flatIn(b.dense))
 		}
 	}
 }
@@ -21,9 +21,9 @@ func (b *binder) narrowGather(n *node) {
 }
 
 func (b *binder) narrowScatter(n *node) {
-	dst, src := b.memory(n), b.stream(n.args[0])
+	dst, src, index := b.memory(n), b.stream(n.args[0]), b.indexOf(n)
 	b.clearFirst(dst)
-	b.code(func(at, count int) { scatterFlat(dst, b.window(src, at, count), n.index[at:at+count]) })
+	b.code(func(at, count int) { scatterFlat(dst, b.window(src, at, count), index[at:at+count]) })
 }
 
 // narrowProduct takes a matrix of data a tile of rows at a time.

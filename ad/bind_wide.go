@@ -3,6 +3,7 @@ package ad
 import (
 	"slices"
 
+	"github.com/mcl-lang/mcl/internal/fault"
 	"github.com/mcl-lang/mcl/internal/vec"
 )
 
@@ -15,20 +16,23 @@ func (b *binder) wideSum(n *node) {
 
 func (b *binder) wideGather(n *node) {
 	dst, src := b.operand(b.stream(n)), blocks(b.memory(n.args[0]), 0, 0)
-	b.call(vec.Call{Op: vec.Gather, N: b.count(n.extent()), Dst: dst, A: src, B: tiledIndex(n)})
+	b.call(vec.Call{Op: vec.Gather, N: b.count(n.extent()), Dst: dst, A: src, B: tiledIndex(n.index)})
 }
 
 func (b *binder) wideScatter(n *node) {
-	op := vec.Scatter
-	if runs := len(slices.Compact(slices.Clone(n.index))); 2*runs <= len(n.index) {
+	op, own := vec.Scatter, n.index
+	if b.part != nil {
+		own = own[b.part.first:][:b.part.length]
+	}
+	if runs := len(slices.Compact(slices.Clone(own))); 2*runs <= len(own) {
 		op = vec.ScatterRuns
 	}
 	b.clearFirst(b.memory(n))
 	dst, src := blocks(b.memory(n), 0, 0), b.operand(b.stream(n.args[0]))
-	b.call(vec.Call{Op: op, N: b.count(n.extent()), Dst: dst, A: src, B: tiledIndex(n)})
+	b.call(vec.Call{Op: op, N: b.count(n.extent()), Dst: dst, A: src, B: tiledIndex(b.indexOf(n))})
 }
 
-func tiledIndex(n *node) vec.Operand { return vec.Indices(n.index, vec.Stride{Jump: 1, Step: 1}) }
+func tiledIndex(index []int32) vec.Operand { return vec.Indices(index, vec.Stride{Jump: 1, Step: 1}) }
 
 func (b *binder) wideProduct(n *node) {
 	b.matmul(n)
@@ -69,24 +73,48 @@ func (b *binder) concat(n *node) {
 	flush(n.size)
 }
 
-// laneByLane runs the flat form of n on each lane in turn.
-func laneByLane(n *node) flatFunc {
-	f, result, args := n.flat(), make([]float64, n.size), make([][]float64, len(n.args))
-	for i, arg := range n.args {
-		args[i] = make([]float64, arg.size)
-	}
+// laneByLane runs the flat form of n on each lane, and on several at once if they take long.
+func (b *binder) laneByLane(n *node) flatFunc {
+	workspace, isLong := b.dense, workOf([]*node{n}) > 2*leastPartWork
+	runners := []laneRunner{newLaneRunner(n)}
 	return func(dst []float64, wide [][]float64) {
-		for l := range Lanes {
-			for i, arg := range args {
-				for k := range arg {
-					arg[k] = wide[i][k*Lanes+l]
-				}
+		if !isLong || workspace.Threads <= 1 {
+			for l := range Lanes {
+				runners[0].run(dst, wide, l)
 			}
-			f(result, args)
-			for k, x := range result {
-				dst[k*Lanes+l] = x
-			}
+			return
 		}
+		for len(runners) < min(workspace.Threads, Lanes) {
+			runners = append(runners, newLaneRunner(n))
+		}
+		fault.Each(workspace.Threads, Lanes, func(worker, l int) { runners[worker].run(dst, wide, l) })
+	}
+}
+
+// A laneRunner has the memory to compute a node for one lane.
+type laneRunner struct {
+	f      flatFunc
+	result []float64
+	args   [][]float64
+}
+
+func newLaneRunner(n *node) laneRunner {
+	r := laneRunner{f: n.flat(), result: make([]float64, n.size)}
+	for _, arg := range n.args {
+		r.args = append(r.args, make([]float64, arg.size))
+	}
+	return r
+}
+
+func (r laneRunner) run(dst []float64, wide [][]float64, l int) {
+	for i, arg := range r.args {
+		for k := range arg {
+			arg[k] = wide[i][k*Lanes+l]
+		}
+	}
+	r.f(r.result, r.args)
+	for k, x := range r.result {
+		dst[k*Lanes+l] = x
 	}
 }
 
@@ -101,5 +129,5 @@ func (b *binder) wideForeign(n *node) {
 			return
 		}
 	}
-	b.whole(n, laneByLane(n))
+	b.whole(n, b.laneByLane(n))
 }

@@ -129,6 +129,8 @@ func (f *Func) Apply(args ...Value) Value { return combine(attrs{fn: f}, args...
 type Foreign struct {
 	// Eval fills dst from the arguments. It must not panic, nor keep the slices.
 	Eval func(dst []float64, args [][]float64)
+	// Threaded may take the place of Eval, and use up to so many threads. Its result must not depend on that number.
+	Threaded func(dst []float64, args [][]float64, threads int)
 	// Pull returns the gradient by x[i] of the dot product of y = Eval(x...) with a
 	// fixed vector, bar. All are flat. If it is nil, the gradients are 0.
 	Pull func(i int, x []Value, y, bar Value) Value

@@ -1,8 +1,10 @@
 package ad
 
 import (
+	"cmp"
 	"math"
 
+	"github.com/mcl-lang/mcl/internal/dense"
 	"github.com/mcl-lang/mcl/internal/vec"
 )
 
@@ -27,7 +29,22 @@ func fold(n *node) *node {
 // working memory, so each user needs its own.
 type flatFunc func(dst []float64, args [][]float64)
 
-func (n *node) flat() flatFunc { return n.operation().flat(n) }
+func (n *node) flat() flatFunc { return n.flatIn(nil) }
+
+// flatIn does any work on large matrices in w, or if that is nil in a workspace of its own.
+func (n *node) flatIn(w *dense.Workspace) flatFunc {
+	if op := n.operation(); op.dense != nil {
+		return op.dense(n, cmp.Or(w, new(dense.Workspace)))
+	}
+	return n.operation().flat(n)
+}
+
+func flatForeign(n *node, w *dense.Workspace) flatFunc {
+	if n.foreign.Threaded == nil {
+		return n.foreign.Eval
+	}
+	return func(dst []float64, args [][]float64) { n.foreign.Threaded(dst, args, w.Threads) }
+}
 
 func (n *node) isBulk() bool { return n.fn != nil && n.fn.bulk != nil }
 

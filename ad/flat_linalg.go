@@ -29,8 +29,7 @@ func multiplyVector(p attrs, dst, a, b []float64, keep float64) {
 	blasgo.Implementation{}.Dgemv(flip(p.flipA), rows, cols, 1, a, cols, b, 1, keep, dst, 1)
 }
 
-func flatProduct(n *node) flatFunc {
-	w := new(dense.Workspace)
+func flatProduct(n *node, w *dense.Workspace) flatFunc {
 	side := func(data []float64, rows, cols int, flipped bool) dense.Matrix {
 		if flipped {
 			return dense.New(data, cols, rows).T()
@@ -92,8 +91,8 @@ func (p attrs) letZeroWin(dst []float64, a, b factor) {
 	}
 }
 
-func flatCholesky(n *node) flatFunc {
-	w, size := new(dense.Workspace), n.rows
+func flatCholesky(n *node, w *dense.Workspace) flatFunc {
+	size := n.rows
 	return func(dst []float64, args [][]float64) {
 		copy(dst, args[0])
 		if !w.Cholesky(dense.New(dst, size, size)) {
@@ -107,10 +106,10 @@ func flatCholesky(n *node) flatFunc {
 	}
 }
 
-func flatSolveLower(n *node) flatFunc {
-	solve := new(dense.Workspace).SolveLower
+func flatSolveLower(n *node, w *dense.Workspace) flatFunc {
+	solve := w.SolveLower
 	if n.flipA {
-		solve = new(dense.Workspace).SolveLowerT
+		solve = w.SolveLowerT
 	}
 	return func(dst []float64, args [][]float64) {
 		copy(dst, args[1])
@@ -118,8 +117,7 @@ func flatSolveLower(n *node) flatFunc {
 	}
 }
 
-func flatSolveSymmetric(n *node) flatFunc {
-	w := new(dense.Workspace)
+func flatSolveSymmetric(n *node, w *dense.Workspace) flatFunc {
 	return func(dst []float64, args [][]float64) {
 		copy(dst, args[1])
 		w.SolveSymmetric(dense.New(args[0], n.rows, n.rows), dense.New(dst, n.rows, n.rows))

@@ -3,6 +3,7 @@ package ad
 import (
 	"slices"
 
+	"github.com/mcl-lang/mcl/internal/dense"
 	"github.com/mcl-lang/mcl/internal/vec"
 )
 
@@ -14,6 +15,8 @@ type operation struct {
 
 	// flat returns the function that computes it for one point.
 	flat func(n *node) flatFunc
+	// dense takes the place of flat for work on large matrices, which may use the threads of its workspace.
+	dense func(n *node, w *dense.Workspace) flatFunc
 	// narrow and wide bind it at width 1 and at full width. By default they run flat, on each lane in turn.
 	narrow, wide func(b *binder, n *node)
 	// work estimates its time at full width, in nanoseconds. By default it is one simple kernel.
@@ -94,22 +97,22 @@ func init() {
 			push: (*jacobian).pushConcat, reads: (*Dependence).traceConcat, keepsPositive: argumentsArePositive,
 		},
 		matmul: {
-			name: "matmul",
-			flat: flatProduct, narrow: inTiles((*binder).narrowProduct), wide: (*binder).wideProduct,
+			name:  "matmul",
+			dense: flatProduct, narrow: inTiles((*binder).narrowProduct), wide: (*binder).wideProduct,
 			work: func(n *node) float64 { return callWork + float64(n.size)*float64(n.inner)/2 },
 			pull: tape.pullMatMul, leaksNaN: true, push: (*jacobian).pushMatMul, reads: (*Dependence).traceMatMul,
 		},
 		cholesky: {
-			name: "cholesky", flat: flatCholesky, wide: (*binder).cholesky, work: triangularWork,
+			name: "cholesky", dense: flatCholesky, wide: (*binder).cholesky, work: triangularWork,
 			pull:     byArgument(func(n *node, _ int, bar *node) *node { return pullCholesky(n, bar) }),
 			leaksNaN: true,
 		},
 		solveLower: {
-			name: "solve_lower", flat: flatSolveLower, wide: (*binder).solveLower, work: triangularWork,
+			name: "solve_lower", dense: flatSolveLower, wide: (*binder).solveLower, work: triangularWork,
 			pull: ofBoth(pullSolve), leaksNaN: true, push: (*jacobian).pushSolve,
 		},
 		solveSymmetric: {
-			name: "solve_symmetric", flat: flatSolveSymmetric, wide: (*binder).solveSymmetric,
+			name: "solve_symmetric", dense: flatSolveSymmetric, wide: (*binder).solveSymmetric,
 			pull: ofBoth(pullSymmetric), leaksNaN: true,
 		},
 		scan: {
@@ -130,7 +133,7 @@ func init() {
 			work: odeWork, pull: tape.pullODE, leaksNaN: true,
 		},
 		foreign: {
-			name: "foreign", flat: func(n *node) flatFunc { return n.foreign.Eval }, wide: (*binder).wideForeign,
+			name: "foreign", dense: flatForeign, wide: (*binder).wideForeign,
 			work: foreignWork, pull: byArgument(pullForeign), leaksNaN: true,
 		},
 	}

@@ -3,6 +3,8 @@ package ad
 import (
 	"slices"
 
+	"github.com/mcl-lang/mcl/internal/dense"
+	"github.com/mcl-lang/mcl/internal/fault"
 	"github.com/mcl-lang/mcl/internal/vec"
 )
 
@@ -41,6 +43,9 @@ func compileWithout(off passSet, width int, inputs, outputs []*node) *Program {
 		}
 	}
 	p.stages = schedule(list, p.tile())
+	for i, s := range p.stages {
+		p.stages[i].parts = p.divide(s)
+	}
 	p.layOut()
 	return p
 }
@@ -49,14 +54,16 @@ func compileWithout(off passSet, width int, inputs, outputs []*node) *Program {
 func (p *Program) tile() int { return 64 * Lanes / p.width }
 
 // Bytes returns the working memory of one machine.
-func (p *Program) Bytes() int { return 8 * p.arenaSize }
+func (p *Program) Bytes() int { return 8 * (p.arenaSize + p.partsSize()) }
 
 // A Machine is a program with memory to run in. It serves one goroutine, and
-// running it allocates nothing after the first time.
+// running it on one thread allocates nothing after the first time.
 type Machine struct {
 	program         *Program
 	inputs, outputs [][]float64
 	loops           []loop
+	// dense also holds the number of threads.
+	dense *dense.Workspace
 }
 
 // A loop runs its steps at positions first, first+stride, ..., on that many elements each time.
@@ -64,6 +71,8 @@ type loop struct {
 	steps                 []step
 	first, stride, length int
 	perItem               int // elements in one item of a kernel
+	// parts, if it has any, are all of its work. They may run side by side.
+	parts [][]loop
 }
 
 // A step is a run of kernel calls, or else Go code for count elements from position at.
@@ -87,10 +96,28 @@ func (m *Machine) Input(i int) []float64 { return m.inputs[i] }
 // Output returns the memory of output i, which the caller must not change.
 func (m *Machine) Output(i int) []float64 { return m.outputs[i] }
 
+// SetThreads lets its long passes and large matrices use up to so many threads. That never changes a result.
+func (m *Machine) SetThreads(threads int) { m.dense.Threads = threads }
+
 // Run computes the outputs from the inputs.
-func (m *Machine) Run() {
-	for i := range m.loops {
-		l := &m.loops[i]
+func (m *Machine) Run() { runLoops(m.loops, m.dense.Threads) }
+
+func runParts(parts [][]loop, threads int) {
+	if threads > 1 {
+		fault.Each(threads, len(parts), func(_, i int) { runLoops(parts[i], 1) })
+		return
+	}
+	for _, loops := range parts {
+		runLoops(loops, 1)
+	}
+}
+
+func runLoops(loops []loop, threads int) {
+	for i := range loops {
+		l := &loops[i]
+		if l.parts != nil {
+			runParts(l.parts, threads)
+		}
 		each := max(l.stride, -l.stride)
 		for at, left := l.first, l.length; left > 0; at, left = at+l.stride, left-each {
 			count := min(each, left)

@@ -42,6 +42,7 @@ func NewRegression(term Value, threads int) *Regression {
 	each := Value{node: substitute([]*node{root}, []*node{predictor}, []*node{input.node})[0]}.Flat()
 	slope := Gradient(each, input)[0]
 	r.machine = Compile(1, []Value{input}, []Value{each.Sum(), slope, Gradient(slope, input)[0]}).NewMachine()
+	r.machine.SetThreads(threads)
 	return r
 }
 
@@ -94,11 +95,7 @@ func (r *Regression) tabulate(form []column) bool {
 const shards = 16
 
 func (r *Regression) eachShard(work func(shard, first, end int)) {
-	fault.Parallel(min(r.threads, shards), func(thread int) {
-		for shard := thread; shard < shards; shard += r.threads {
-			work(shard, shard*r.rows/shards, (shard+1)*r.rows/shards)
-		}
-	})
+	fault.Each(r.threads, shards, func(_, shard int) { work(shard, shard*r.rows/shards, (shard+1)*r.rows/shards) })
 }
 
 // Sum returns the sum at the coefficients b.

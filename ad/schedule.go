@@ -13,6 +13,8 @@ import (
 type stage struct {
 	length int
 	nodes  []*node
+	// parts is nil unless a long stage is worth several threads.
+	parts []part
 }
 
 // dataProduct reports whether n is a constant matrix times a vector.

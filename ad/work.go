@@ -28,7 +28,10 @@ func workOf(nodes []*node) (total float64) {
 // callWork is the time to dispatch one kernel.
 const callWork = 3
 
-func kernelWork(n *node) float64 { return callWork + 1.2*float64(max(n.size, n.extent())) }
+// elementWork is that of a simple kernel for one block, and narrowSaving how many times less one point takes than eight.
+const elementWork, narrowSaving = 1.2, 4
+
+func kernelWork(n *node) float64 { return callWork + elementWork*float64(max(n.size, n.extent())) }
 
 // goWork is that of Go code that takes one number at a time.
 func goWork(n *node) float64 { return 200 * float64(n.size) }
@@ -47,7 +50,7 @@ func triangularWork(n *node) float64 { return float64(n.size) * float64(n.rows) 
 func elementwiseWork(n *node) float64 {
 	switch size := float64(n.size); {
 	case n.fn != nil && n.fn.kernel != nil:
-		return callWork + (1.2+0.3*float64(n.fn.kernel.Inner))*size
+		return callWork + (elementWork+0.3*float64(n.fn.kernel.Inner))*size
 	case n.fn != nil:
 		return goWork(n)
 	case n.isOp(vec.Exp), n.isOp(vec.ExpNegAbs), n.isOp(vec.Log), n.isOp(vec.Log1p), n.isOp(vec.Softplus):

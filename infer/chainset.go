@@ -5,11 +5,11 @@ import (
 	"context"
 	"math/rand/v2"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/mcl-lang/mcl/infer/search"
 	"github.com/mcl-lang/mcl/internal/fault"
+	"github.com/mcl-lang/mcl/internal/lanes"
 	"github.com/mcl-lang/mcl/internal/vec"
 )
 
@@ -18,6 +18,7 @@ type chainSet struct {
 	dim     int
 	chains  []*chain
 	workers []*worker
+	threads int // for all the workers together
 	metric  *metric
 	survey  *search.Map
 	stop    atomic.Bool
@@ -32,7 +33,7 @@ type chainSet struct {
 }
 
 func newChainSet(ctx context.Context, first Target, newTarget func() Target, options *Options) (*chainSet, error) {
-	set := &chainSet{dim: first.Dim(), workers: []*worker{newWorker(first)}}
+	set := &chainSet{dim: first.Dim(), workers: []*worker{newWorker(first)}, threads: options.Threads}
 	for len(set.workers) < min(options.Threads, (options.Chains+Lanes-1)/Lanes) {
 		set.workers = append(set.workers, newWorker(newTarget()))
 	}
@@ -56,23 +57,14 @@ func (set *chainSet) watch(ctx context.Context) func() bool {
 
 // share calls f for the numbers below n, spread over the workers.
 func (set *chainSet) share(n int, f func(w *worker, i int)) {
-	var next atomic.Int64
-	var done sync.WaitGroup
-	var relay fault.Relay
-	done.Add(n)
-	work := func(w *worker) {
-		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			relay.Do(func() { f(w, i) })
-			done.Done()
-		}
+	workers := min(len(set.workers), n)
+	if set.alone {
+		workers = 1
 	}
-	// A goroutine that wakes too late finds nothing left, and is not waited for.
-	for i := 1; i < min(len(set.workers), n) && !set.alone; i++ {
-		go work(set.workers[i])
+	for _, w := range set.workers[:workers] {
+		lanes.Lend(w.target, set.threads/workers)
 	}
-	work(set.workers[0])
-	done.Wait()
-	relay.Raise()
+	fault.Each(workers, n, func(worker, i int) { f(set.workers[worker], i) })
 }
 
 // eachPack calls f for every eight chains, with the number of the first.

@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/mcl-lang/mcl/infer/search"
+	"github.com/mcl-lang/mcl/internal/lanes"
 	"github.com/mcl-lang/mcl/internal/vec"
 )
 
@@ -35,6 +36,9 @@ type Costed interface {
 	// It must not be a measurement, or the draws would depend on it.
 	Cost() float64
 }
+
+// A Threaded is a target that can use several threads for one evaluation. That must not change its results.
+type Threaded = lanes.Threaded
 
 // A Reporter is a target that saves other values than its coordinates.
 type Reporter interface {

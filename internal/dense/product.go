@@ -1,6 +1,9 @@
 package dense
 
-import "github.com/mcl-lang/mcl/internal/vec"
+import (
+	"github.com/mcl-lang/mcl/internal/fault"
+	"github.com/mcl-lang/mcl/internal/vec"
+)
 
 // A product goes through its terms in slabs, and through the rows of its left side in bands. A slab of the right side
 // is packed into panels of eight columns. One panel stays in the first-level cache, and one band in the second (Goto
@@ -13,11 +16,32 @@ const (
 
 // A Workspace has the memory that matrices are packed into. Its zero value is ready, and serves one goroutine.
 type Workspace struct {
+	// Threads bounds those that large matrices are shared out to. It never changes a result.
+	Threads int
+	helpers []*Workspace
+
 	panels, band, edge []float64
 	// A small triangle is kept negated, with a block for each number of its diagonal.
 	triangle [base * base]float64
 	pivots   [base * lanes]float64
 	calls    [2 * base]vec.Call
+}
+
+// fewestShared is the number of multiplications that repays waking another thread.
+const fewestShared = 2e6
+
+// each does n jobs, which have so many multiplications in all. It gives each a workspace of one thread.
+func (w *Workspace) each(n int, multiplications float64, job func(own *Workspace, i int)) {
+	if w.Threads <= 1 || n == 1 || multiplications < fewestShared {
+		for i := range n {
+			job(w, i)
+		}
+		return
+	}
+	for len(w.helpers) < min(w.Threads, n) {
+		w.helpers = append(w.helpers, new(Workspace))
+	}
+	fault.Each(w.Threads, n, func(worker, i int) { job(w.helpers[worker], i) })
 }
 
 func grown(buffer *[]float64, n int) []float64 {
@@ -57,21 +81,32 @@ func (w *Workspace) accumulate(p product) {
 	for k := 0; k < p.a.Cols; k += slab {
 		terms := min(slab, p.a.Cols-k)
 		panels := w.packPanels(p.b.Part(k, 0, terms, p.b.Cols), p.negated)
-		for top := 0; top < p.c.Rows; top += band {
-			rows := min(band, p.c.Rows-top)
-			a := w.packBand(p.a.Part(top, k, rows, terms), p.c.Cols)
-			for left := 0; left < p.c.Cols; left += lanes {
-				skipped := 0
-				if p.lower {
-					skipped = max(left-top, 0)
-				}
-				if skipped >= rows {
-					break
-				}
-				c := p.c.Part(top+skipped, left, rows-skipped, min(lanes, p.c.Cols-left))
-				w.addPanel(c, a.Part(skipped, 0, c.Rows, terms), panels[left*terms:])
+		bands, multiplications := (p.c.Rows+band-1)/band, float64(p.c.Rows)*float64(p.c.Cols*terms)
+		if w.Threads <= 1 { // which spares a small product the closure
+			for i := range bands {
+				w.addBand(p, i*band, k, panels)
 			}
+			continue
 		}
+		// The lowest bands of a triangle are the longest, and go first.
+		w.each(bands, multiplications, func(own *Workspace, i int) { own.addBand(p, (bands-1-i)*band, k, panels) })
+	}
+}
+
+// addBand adds one slab of terms, from number k, to one band of rows.
+func (w *Workspace) addBand(p product, top, k int, panels []float64) {
+	rows, terms := min(band, p.c.Rows-top), min(slab, p.a.Cols-k)
+	a := w.packBand(p.a.Part(top, k, rows, terms), p.c.Cols)
+	for left := 0; left < p.c.Cols; left += lanes {
+		skipped := 0
+		if p.lower {
+			skipped = max(left-top, 0)
+		}
+		if skipped >= rows {
+			return
+		}
+		c := p.c.Part(top+skipped, left, rows-skipped, min(lanes, p.c.Cols-left))
+		w.addPanel(c, a.Part(skipped, 0, c.Rows, terms), panels[left*terms:])
 	}
 }
 

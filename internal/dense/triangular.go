@@ -13,8 +13,19 @@ const base = 16
 
 func half(n int) int { return (n/2 + base - 1) / base * base }
 
+// byColumns solves for a band of the columns of x at a time, since those do not depend on each other.
+func (w *Workspace) byColumns(solve func(w *Workspace, l, x Matrix), l, x Matrix) {
+	w.each((x.Cols+band-1)/band, float64(l.Rows)*float64(l.Rows*x.Cols)/2, func(own *Workspace, i int) {
+		solve(own, l, x.Part(0, i*band, x.Rows, min(band, x.Cols-i*band)))
+	})
+}
+
 // SolveLower sets x = L⁻¹ x, where L is the lower triangle of l.
 func (w *Workspace) SolveLower(l, x Matrix) {
+	if x.Cols > band {
+		w.byColumns((*Workspace).SolveLower, l, x)
+		return
+	}
 	if l.Rows <= base {
 		w.substitute(l, x, false)
 		return
@@ -28,6 +39,10 @@ func (w *Workspace) SolveLower(l, x Matrix) {
 
 // SolveLowerT sets x = L⁻ᵀ x.
 func (w *Workspace) SolveLowerT(l, x Matrix) {
+	if x.Cols > band {
+		w.byColumns((*Workspace).SolveLowerT, l, x)
+		return
+	}
 	if l.Rows <= base {
 		w.substitute(l.T(), x, true)
 		return

@@ -23,7 +23,7 @@ func (sv *Survey) moveToMarginalPeaks(ctx context.Context) {
 		return slices.Contains(s.centred.frozen, p) || s.standardised[p] != nil && p.Size() > 1
 	})
 	model.WithinLimits(func() {
-		if l := plain.newLaplace(effects); l != nil {
+		if l := plain.newLaplace(effects, sv.options.Threads); l != nil {
 			for _, peak := range sv.found.Peaks {
 				l.climb(ctx, peak.X)
 			}
@@ -38,13 +38,15 @@ type laplace struct {
 }
 
 // newLaplace returns nil unless few coordinates are left, and the effects are sure to have one peak given those.
-func (s *Space) newLaplace(effects []*model.Var) *laplace {
+func (s *Space) newLaplace(effects []*model.Var, threads int) *laplace {
 	outer, inner := s.Split(effects, s.Model.Sites)
 	terms := append(outer.Free(inner.LogDensities()...), outer.LogDensities()...)
 	if outer.dim == 0 || outer.dim > mostLeft || !ad.NewConcavity(ad.Concat(terms...)).In(inner.Coordinates()) {
 		return nil
 	}
-	integrand := latent.Integrand{Terms: terms, Theta: outer.Coordinates(), Effects: inner.Coordinates()}
+	integrand := latent.Integrand{
+		Terms: terms, Theta: outer.Coordinates(), Effects: inner.Coordinates(), Threads: threads,
+	}
 	return &laplace{s, outer, inner, latent.NewMarginal(integrand)}
 }
 

@@ -15,6 +15,7 @@ type Target struct {
 	space           *Space
 	density, report *ad.Machine
 	plain           *ad.Machine
+	threads         int
 	tuning          []float64
 	state           []float64 // of the discrete parameters
 	// survey is set for the target of a sampler, and fromMap once that has needed it.
@@ -43,6 +44,7 @@ var (
 	_ interface {
 		infer.Plain
 		infer.Costed
+		infer.Threaded
 		infer.Reporter
 		infer.Mapped
 		infer.Explainer
@@ -90,6 +92,12 @@ func (t *Target) Dim() int { return t.space.dim }
 // Cost returns the rough time of a gradient at one point, in nanoseconds.
 func (t *Target) Cost() float64 { return t.space.cost() }
 
+// SetThreads lets an evaluation use so many.
+func (t *Target) SetThreads(threads int) {
+	t.threads = threads
+	t.density.SetThreads(threads)
+}
+
 // Eval computes the log density and its gradient.
 func (t *Target) Eval(x, logp, grad []float64) {
 	copy(t.density.Input(0), x)
@@ -110,6 +118,7 @@ func (t *Target) LogDensity(x, logp []float64) {
 
 // load gives a machine the points, with the present centring.
 func (t *Target) load(m *ad.Machine, x []float64) {
+	m.SetThreads(t.threads)
 	copy(m.Input(0), x)
 	copy(m.Input(tuningInput), t.tuning)
 	copy(m.Input(stateInput), t.state)

@@ -43,7 +43,8 @@ func (o *Objective) integrate(r *roles, threads int) error {
 	}
 	terms := append(in.outer.Free(in.inner.LogDensities()...), o.lengthTerms()...)
 	if !model.WithinLimits(func() {
-		in.marginal = latent.NewMarginal(latent.Integrand{Terms: terms, Theta: o.x, Effects: in.inner.Coordinates()})
+		integrand := latent.Integrand{Terms: terms, Theta: o.x, Effects: in.inner.Coordinates(), Threads: threads}
+		in.marginal = latent.NewMarginal(integrand)
 	}) {
 		return lang.Errorf(r.integrated()[0].At, "too many of the elements of %s interact to be integrated out",
 			table.Listed(in.names())).

@@ -16,8 +16,8 @@ type graphLoss struct {
 	loss, gradient, hessian func() *ad.Machine
 	gradientProgram         func() *ad.Program
 	// total is the loss, as a graph.
-	total ad.Value
-	rows  int
+	total         ad.Value
+	rows, threads int
 }
 
 // fewestRegressionRows is the length from which a term is worth a pass of its own.
@@ -25,7 +25,7 @@ const fewestRegressionRows = 10_000
 
 // newGraphLoss takes terms that read the input x. It compiles each program when that is first needed.
 func newGraphLoss(x ad.Value, logDensities []ad.Value, threads int) *graphLoss {
-	g, inputs := new(graphLoss), []ad.Value{x}
+	g, inputs := &graphLoss{threads: threads}, []ad.Value{x}
 	var terms, coefficients []ad.Value
 	for _, term := range logDensities {
 		var r *ad.Regression
@@ -62,6 +62,7 @@ func lazily(width int, inputs []ad.Value, outputs ...ad.Value) func() *ad.Machin
 
 // load gives a machine the point, and the regressions' expansions up to some order.
 func (g *graphLoss) load(m *ad.Machine, x []float64, order int) *ad.Machine {
+	m.SetThreads(g.threads)
 	ad.Spread(m.Input(0), x)
 	copy(g.coefficients.Input(0), x)
 	g.coefficients.Run()

@@ -15,7 +15,7 @@ func (o *Objective) findSparsity(loss *graphLoss) {
 		return
 	}
 	model.WithinLimits(func() {
-		h := latent.NewCurvature(loss.total, o.x)
+		h := latent.NewCurvature(loss.total, o.x, loss.threads)
 		o.Sparse, o.FillsIn = sparseFactorer{h}, h.Work() > mostGradients*loss.work()
 	})
 }

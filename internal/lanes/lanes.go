@@ -19,6 +19,18 @@ type Density interface {
 	Eval(x, logp, grad []float64)
 }
 
+// A Threaded density can use several threads for one evaluation.
+type Threaded interface {
+	SetThreads(threads int)
+}
+
+// Lend gives a density so many threads, if it has a use for them.
+func Lend(d Density, threads int) {
+	if threaded, ok := d.(Threaded); ok {
+		threaded.SetThreads(max(threads, 1))
+	}
+}
+
 // An At returns the log density at x, and fills in grad unless that is nil. Where the density is not a
 // finite number, and once the context has ended, it returns -Inf.
 type At func(x, grad []float64) float64
@@ -52,6 +64,7 @@ func (p *Pool) Each(n int, job func(i int, at At)) {
 		if w == nil {
 			workers[i] = newWorker(p.newDensity())
 		}
+		Lend(workers[i].density, len(p.workers)/len(workers))
 	}
 	var taken atomic.Int64
 	runJobs := func(at At) {

@@ -55,8 +55,8 @@ type forces struct{ gradient, whiten *ad.Machine }
 func (w *weigher) newForces() forces {
 	gradients := ad.Input(len(w.groupOf), ad.Lanes)
 	return forces{
-		gradient: machine(ad.Lanes, []ad.Value{w.Theta, w.Effects}, w.byGroup, ad.Gradient(w.byGroup, w.Effects)[0]),
-		whiten:   machine(1, append([]ad.Value{gradients}, w.root.parts()...), w.root.Whiten(gradients)),
+		gradient: w.machine(ad.Lanes, []ad.Value{w.Theta, w.Effects}, w.byGroup, ad.Gradient(w.byGroup, w.Effects)[0]),
+		whiten:   w.machine(1, append([]ad.Value{gradients}, w.root.parts()...), w.root.Whiten(gradients)),
 	}
 }
 

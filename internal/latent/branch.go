@@ -1,5 +1,7 @@
 package latent
 
+import "github.com/mcl-lang/mcl/ad"
+
 // Branches returns up to so many copies, which may be evaluated side by side until the marginal itself is used again.
 // They start every search for a mode from its best one, so no result depends on which of them gives it.
 // There are none if that would not pay, or the integral is not Laplace's.
@@ -19,10 +21,19 @@ func (m *Marginal) Branches(most int) []*Marginal {
 		twin.pull, m.branches = m.pull.Twin(), append(m.branches, twin)
 	}
 	m.last = new(evaluation) // the first branch works in its memory
-	for _, b := range m.branches {
+	branches := m.branches[:min(most, len(m.branches))]
+	for _, b := range branches {
 		b.last, b.best = new(evaluation), &evaluation{mode: m.best.mode}
+		b.Threads = m.Threads / len(branches)
 	}
-	return m.branches[:min(most, len(m.branches))]
+	return branches
+}
+
+// takeThreads gives its machines its own threads, since the first branch works in the same ones with fewer.
+func (m *Marginal) takeThreads() {
+	for _, own := range []*ad.Machine{m.finder.factor, m.finder.newton, m.pull} {
+		own.SetThreads(m.Threads)
+	}
 }
 
 func (m *Marginal) branch(finder *modeFinder) *Marginal {

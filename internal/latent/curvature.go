@@ -19,7 +19,8 @@ type Curvature struct {
 }
 
 // NewCurvature takes a loss that reads only the input x. It panics with [ad.ErrTooLarge] if too many elements interact.
-func NewCurvature(loss, x ad.Value) *Curvature {
+func NewCurvature(loss, x ad.Value, threads int) *Curvature {
+	machine := Integrand{Threads: threads}.machine
 	c := &Curvature{loss: loss, x: x, hessian: NewHessian(loss, x)}
 	more, v := ad.Input(x.Size()), ad.Input(x.Size())
 	root := c.hessian.rootWith(more)

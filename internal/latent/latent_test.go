@@ -38,7 +38,7 @@ func binary(logit ad.Value) ad.Value {
 
 func integrand(effects int, terms func(a, logSD, u ad.Value) []ad.Value) Integrand {
 	theta, u := ad.Input(2), ad.Input(effects)
-	return Integrand{terms(theta.Part(0), theta.Part(1), u), theta, u}
+	return Integrand{Terms: terms(theta.Part(0), theta.Part(1), u), Theta: theta, Effects: u}
 }
 
 var someTheta = []float64{0.3, 0.2}

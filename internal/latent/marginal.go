@@ -21,6 +21,15 @@ import (
 type Integrand struct {
 	Terms          []ad.Value
 	Theta, Effects ad.Value
+	// Threads bounds those that an integral uses. It never changes a result.
+	Threads int
+}
+
+// machine compiles a graph, to run on the integrand's threads.
+func (in Integrand) machine(width int, inputs []ad.Value, outputs ...ad.Value) *ad.Machine {
+	m := ad.Compile(width, inputs, outputs).NewMachine()
+	m.SetThreads(in.Threads)
+	return m
 }
 
 // A Marginal is minus the log of an integrand's integral over its effects, as a function of θ. It is NaN where the
@@ -59,7 +68,7 @@ func (e *evaluation) isAt(theta []float64) bool {
 func NewMarginal(in Integrand) *Marginal {
 	m := &Marginal{Integrand: in, loss: ad.Total(in.Terms...).Neg()}
 	m.hessian = NewHessian(m.loss, in.Effects)
-	m.finder = newModeFinder(m.loss, in.Theta, in.Effects, m.hessian)
+	m.finder = newModeFinder(in, m.loss, m.hessian)
 	m.pull = m.newPull()
 	m.pullWork = m.pull.Work() / ad.Lanes
 	m.weigher = sync.OnceValue(func() *weigher { return newWeigher(in, m.hessian, m.finder) })
@@ -102,7 +111,7 @@ func (m *Marginal) newPull() *ad.Machine {
 	through := ad.Gradient(ad.Gradient(m.loss, m.Effects)[0].MulZ(weights), m.Theta)
 	through = ad.Substitute(through, []ad.Value{weights}, []ad.Value{given.Colour(given.Whiten(direct[1]))})
 	inputs := slices.Concat([]ad.Value{m.Theta, m.Effects, share, ofMode}, given.parts(), adjoints)
-	return machine(1, inputs, direct[0].Sub(through[0]))
+	return m.machine(1, inputs, direct[0].Sub(through[0]))
 }
 
 // Loss returns the value at θ.
@@ -118,6 +127,7 @@ func (m *Marginal) visit(theta []float64) *evaluation {
 	if m.last.isAt(theta) {
 		return m.last
 	}
+	m.takeThreads()
 	m.last = &evaluation{theta: slices.Clone(theta), loss: math.NaN()}
 	mode, ok := m.finder.find(theta, m.best.mode)
 	if !ok && floats.Norm(m.best.mode, 1) > 0 {

@@ -36,22 +36,19 @@ type point struct {
 	loss, decrement float64
 }
 
-func newModeFinder(loss, theta, u ad.Value, h *Hessian) *modeFinder {
+func newModeFinder(in Integrand, loss ad.Value, h *Hessian) *modeFinder {
+	theta, u := in.Theta, in.Effects
 	damping, gradient := ad.Input(), ad.Gradient(loss, u)[0]
 	root := h.Root(damping)
 	given := root.given()
 	whitened := given.Whiten(gradient)
 	return &modeFinder{
-		factor: machine(1, []ad.Value{theta, u, damping}, append([]ad.Value{root.HalfLogDet()}, root.parts()...)...),
-		newton: machine(1, append([]ad.Value{theta, u}, given.parts()...),
+		factor: in.machine(1, []ad.Value{theta, u, damping}, append([]ad.Value{root.HalfLogDet()}, root.parts()...)...),
+		newton: in.machine(1, append([]ad.Value{theta, u}, given.parts()...),
 			loss, given.Colour(whitened), whitened.Square().Sum()),
 		parts:    len(root.parts()),
 		isNormal: loss.IsQuadratic(u),
 	}
-}
-
-func machine(width int, inputs []ad.Value, outputs ...ad.Value) *ad.Machine {
-	return ad.Compile(width, inputs, outputs).NewMachine()
 }
 
 // halfLogDet returns that of the last factorisation.

@@ -24,33 +24,34 @@ func newFactorNodes(p *sparse.Pattern) *factorNodes {
 		f.diagonal, f.rows[place] = append(f.diagonal, p.Index(int32(i), int32(i))), int32(i)
 	}
 	solvers := sync.Pool{New: func() any { return p.NewSolver() }}
-	with := func(work func(s *sparse.Solver, dst []float64, args [][]float64)) func([]float64, [][]float64) {
-		return func(dst []float64, args [][]float64) {
+	with := func(work func(s *sparse.Solver, dst []float64, args [][]float64)) func([]float64, [][]float64, int) {
+		return func(dst []float64, args [][]float64, threads int) {
 			s := solvers.Get().(*sparse.Solver)
+			s.SetThreads(threads)
 			work(s, dst, args)
 			solvers.Put(s)
 		}
 	}
-	f.cholesky.Eval = with(func(s *sparse.Solver, l []float64, args [][]float64) {
+	f.cholesky.Threaded = with(func(s *sparse.Solver, l []float64, args [][]float64) {
 		copy(l, args[0])
 		if !s.Factorise(l) {
 			l[f.diagonal[f.rows[0]]] = math.NaN()
 		}
 	})
 	f.cholesky.Pull = func(_ int, _ []ad.Value, l, bar ad.Value) ad.Value { return f.pull.Apply(l.Shape(), l, bar) }
-	f.pull.Eval = with(func(s *sparse.Solver, z []float64, args [][]float64) {
+	f.pull.Threaded = with(func(s *sparse.Solver, z []float64, args [][]float64) {
 		copy(z, args[1])
 		s.Pull(args[0], z)
 	})
-	f.solve.Eval = with(func(s *sparse.Solver, x []float64, args [][]float64) {
+	f.solve.Threaded = with(func(s *sparse.Solver, x []float64, args [][]float64) {
 		copy(x, args[1])
 		s.Solve(args[0], x)
 	})
-	f.solveT.Eval = with(func(s *sparse.Solver, x []float64, args [][]float64) {
+	f.solveT.Threaded = with(func(s *sparse.Solver, x []float64, args [][]float64) {
 		copy(x, args[1])
 		s.SolveT(args[0], x)
 	})
-	f.negatedOuter.Eval = with(func(s *sparse.Solver, l []float64, args [][]float64) {
+	f.negatedOuter.Threaded = with(func(s *sparse.Solver, l []float64, args [][]float64) {
 		clear(l)
 		s.SubtractOuter(l, args[0], args[1])
 	})

@@ -54,12 +54,13 @@ func newWeigher(in Integrand, h *Hessian, finder *modeFinder) *weigher {
 	}
 	z, adjoint, offsets := ad.Input(len(groups), ad.Lanes), ad.Input(len(groups), ad.Lanes), ad.Input(len(w.sizes))
 	moves := w.root.Colour(z)
-	w.colour = machine(1, append([]ad.Value{z}, w.root.parts()...), moves)
-	w.pullRoot = machine(1, append([]ad.Value{z, adjoint}, w.root.parts()...),
+	w.colour = w.machine(1, append([]ad.Value{z}, w.root.parts()...), moves)
+	w.pullRoot = w.machine(1, append([]ad.Value{z, adjoint}, w.root.parts()...),
 		ad.Gradient(moves.MulZ(adjoint), w.root.parts()...)...)
 	density := ad.Compile(ad.Lanes, []ad.Value{in.Theta, in.Effects}, []ad.Value{w.byGroup})
 	w.density, w.work = density.NewMachine(), density.Work()+20*float64(h.nodes.Size())
-	w.pull = machine(ad.Lanes, []ad.Value{in.Theta, in.Effects, offsets},
+	w.density.SetThreads(in.Threads)
+	w.pull = w.machine(ad.Lanes, []ad.Value{in.Theta, in.Effects, offsets},
 		ad.Gradient(w.byGroup.Add(offsets).Exp(), in.Theta, in.Effects)...)
 	w.forces = sync.OnceValue(w.newForces)
 	return w

@@ -16,6 +16,9 @@ type Solver struct {
 // NewSolver returns one for the pattern.
 func (p *Pattern) NewSolver() *Solver { return &Solver{Pattern: p} }
 
+// SetThreads lets its large panels use so many.
+func (v *Solver) SetThreads(threads int) { v.dense.Threads = threads }
+
 // temporary returns a matrix of arbitrary numbers, which is good until the next call.
 func (v *Solver) temporary(rows, cols int) dense.Matrix {
 	if len(v.scratch) < rows*cols {
