@@ -64,7 +64,8 @@ type SampleOptions struct {
 	// Stream is called, from one goroutine, with each chain's draws from number first on, counted from 0. They are
 	// valid until it returns. A run that retunes or thins itself starts again at 0, and the earlier draws are void.
 	Stream func(first int, draws *posterior.Draws)
-	// Save names the arrays or elements to keep, by default all. Convergence is judged on all, whatever is kept.
+	// Save names the arrays or elements to keep, by default all. Convergence is judged on all, whatever is kept: for
+	// long arrays that are left out, by running moments.
 	Save []string
 	// Shard runs one of several equal parts of the chains, on random streams of its own. It needs Draws.
 	Shard Shard
@@ -135,7 +136,9 @@ func (p *Problem) sample(ctx context.Context, options SampleOptions) (*Posterior
 	if err := p.auditBeforeSampling(ctx, o.Init); err != nil {
 		return nil, err
 	}
-	result, err := p.job(ctx, o).Run(ctx)
+	job := p.job(ctx, o)
+	job.Saved = keep
+	result, err := job.Run(ctx)
 	if result == nil {
 		return nil, err
 	}

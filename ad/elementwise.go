@@ -114,6 +114,9 @@ type Func struct {
 	Eval func(a, b, c float64) float64
 	// Partial returns the derivative of y = Eval(x...) by x[i]. If it is nil, they are all 0.
 	Partial func(i int, x []Value, y Value) Value
+	// Vector may do what Eval does in built-in operations, which programs then run in its place. Derivatives and
+	// analyses still see one function.
+	Vector func(x []Value) Value
 
 	kernel *vec.Call // if set, does the work of Eval, once it has the first argument as A
 	// bulk, if set, makes a function that does it for any number of arguments, and for many elements at once. That must
@@ -124,6 +127,13 @@ type Func struct {
 // Apply returns f of its arguments, element by element. Applications are shared
 // in a program only if they are of the same *Func.
 func (f *Func) Apply(args ...Value) Value { return combine(attrs{fn: f}, args...) }
+
+func expand(old *node, args []*node) *node {
+	if old.fn == nil || old.fn.Vector == nil {
+		return old.with(args)
+	}
+	return old.fn.Vector(flatValues(args, old.size)).node
+}
 
 // A Foreign is a function of whole arrays, written in Go.
 type Foreign struct {

@@ -20,6 +20,7 @@ const (
 	passDistinctValues = "distinct-values" // a costly function is computed once for each distinct value of the data
 	passPoolAddends    = "pool-addends"    // terms of a predictor that depend on few facts of a row share one gather
 	passSolveOnce      = "solve-once"      // an ode is read from the solution that has its sensitivities
+	passExpand         = "expand"          // a function of single numbers gives way to its vector form
 	passFuse           = "fuse"            // neighbouring operations become one kernel
 )
 
@@ -38,6 +39,7 @@ func totalPasses() []pass {
 // simplifications.
 func programPasses() []pass {
 	return []pass{
+		{passExpand, byNode(expand)},
 		{passShare, always(share)},
 		{passSolveOnce, always(solveOnce)},
 		{passFuse, always(fuse)},

@@ -36,6 +36,8 @@ type attempt struct {
 
 	// summary is nil unless all variables have been judged on the present draws.
 	summary posterior.Summary
+	// unheld has the values that only their moments judge, as of the last check.
+	unheld posterior.Summary
 	// unjudged is set if the run was cancelled before its summary was ready.
 	unjudged bool
 	worst    []int   // the columns that are watched
@@ -59,8 +61,10 @@ const (
 
 // converge draws until the attempt has an ending.
 func (a *attempt) converge() {
-	expected := a.tuning.expectedDraws
-	first := max(a.set.drawsFor(int(min(a.rule.Goal.BulkESS*0.4, 1e15))), leastDraws, expected+expected/8)
+	// No draw counts for more than the log of their number, in base 10.
+	goal, expected := a.rule.Goal.BulkESS, a.tuning.expectedDraws
+	fewest := min(goal/math.Log10(max(goal/5, 10)), 1e15)
+	first := max(a.set.drawsFor(int(fewest)), leastDraws, expected+expected/8)
 	a.rule.Converge(a, min(first, a.options.MostDraws()), mostGrowth)
 	if a.end == finished && a.needsShorterStep(0) {
 		a.end = diverged
@@ -135,12 +139,16 @@ func (a *attempt) check() (shortfall float64) {
 			judged = append(judged, draws.Variable(column))
 		}
 	}
-	a.summary = nil
+	a.summary, a.unheld = nil, nil
 	if a.rule.Shortfall(judged...) <= 1 {
 		a.summarise()
 		judged, a.worst = a.summary, a.worstColumns()
 	}
 	a.neck = findNeck(draws, judged, a.rule.Goal, a.tuning.failingRatio())
+	if moments := a.recording.moments; moments != nil {
+		a.unheld = moments.Summary()
+		judged = slices.Concat(judged, a.unheld)
+	}
 	a.noteProgress(judged, float64(draws.Len()*len(draws.Chains)))
 	return a.rule.Shortfall(judged...)
 }

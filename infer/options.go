@@ -27,6 +27,8 @@ const (
 type Options struct {
 	// Names names what a Reporter saves, or else the coordinates.
 	Names []string
+	// Unheld lists, in order, the names whose draws Markov chains do not hold. Those are judged by running moments.
+	Unheld []int
 	// Angles has the circles of those that are angles, by the names of their variables.
 	Angles map[string]posterior.Circle
 	// Method is one of [Methods]. By default it is chosen during warm-up.
@@ -136,7 +138,7 @@ func (o *Options) Complete() error {
 		return errors.New("the target acceptance must be between 0 and 1")
 	case o.Draws > o.MostDraws():
 		return fmt.Errorf("%d draws of %d values in %d chains exceed the memory limit of %d MB",
-			o.Draws, len(o.Names), o.Chains, o.MaxBytes>>20)
+			o.Draws, len(o.Names)-len(o.Unheld), o.Chains, o.MaxBytes>>20)
 	}
 	return nil
 }
@@ -164,5 +166,6 @@ const chainBytes = 30 * 8
 
 // MostDraws returns how many draws of each chain fit in memory.
 func (o *Options) MostDraws() int {
-	return int(o.MaxBytes / 8 / int64(o.Chains) / int64(len(o.Names)+len(statistics)+o.momenta))
+	room := max(o.MaxBytes/int64(o.Chains)-int64(len(o.Unheld))*posterior.MomentBytes, 0)
+	return int(room / 8 / int64(len(o.Names)-len(o.Unheld)+len(statistics)+o.momenta))
 }

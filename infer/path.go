@@ -29,7 +29,7 @@ func (w *warmup) tunePath(shared tuning) tuning {
 	}
 	model := pathModel{
 		width: max(g.width, g.nutsTime/6), goal: o.StoppingRule().Goal, chains: o.Chains, saved: len(o.Names),
-		drawCost: 130 * float64(len(o.Names)+len(statistics)) / w.set.stepCost(),
+		drawCost: o.drawWork() / w.set.stepCost(),
 	}
 	t, least := shared, math.Inf(1)
 	for _, acceptance := range acceptances {
@@ -42,6 +42,12 @@ func (w *warmup) tunePath(shared tuning) tuning {
 		}
 	}
 	return t
+}
+
+// drawWork estimates the nanoseconds that it takes to keep, judge and write one draw.
+func (o *Options) drawWork() float64 {
+	const forEachHeld, forEachUnheld = 130, 25
+	return float64(forEachHeld*(len(o.Names)-len(o.Unheld)+len(statistics)) + forEachUnheld*len(o.Unheld))
 }
 
 // A pathModel predicts the work of a run on a normal with standard deviations from 1 to width.

@@ -14,7 +14,7 @@ var statistics = [...]string{"lp__", "accept_stat__", "n_leapfrog__", "divergent
 
 // columns names those of the draws.
 func (o *Options) columns() []string {
-	names := slices.Concat(o.Names, statistics[:])
+	names := slices.Concat(o.namesOf(o.heldColumns()), statistics[:])
 	for i := range o.momenta {
 		names = append(names, fmt.Sprintf("momentum_%d__", i+1))
 	}
@@ -26,6 +26,9 @@ func (o *Options) columns() []string {
 type recording struct {
 	set   *chainSet
 	names []string
+	// held and unheld are columns of what the target reports. moments is nil if all are held.
+	held, unheld []int
+	moments      *posterior.Moments
 	// blank has no draws, and knows which variables are angles.
 	blank   posterior.Draws
 	thin    int
@@ -52,6 +55,7 @@ func (set *chainSet) newRecording(o *Options, thin int) *recording {
 	set.abandon()
 	r := &recording{
 		set: set, names: o.columns(), thin: thin, records: make([]record, len(set.chains)),
+		held: o.heldColumns(), unheld: o.Unheld, moments: set.newMoments(o),
 	}
 	r.blank.Names = r.names
 	r.blank.SetAngles(o.Angles)
@@ -62,7 +66,7 @@ func (set *chainSet) newRecording(o *Options, thin int) *recording {
 		memory := vec.Aligned(Lanes * len(c.at.y))
 		for l := range Lanes {
 			r.records[i].waiting[l].y = memory[l*len(c.at.y):][:len(c.at.y)]
-			r.records[i].waiting[l].stats = make([]float64, len(r.names)-len(o.Names))
+			r.records[i].waiting[l].stats = make([]float64, len(r.names)-len(r.held))
 		}
 	}
 	return r
@@ -79,7 +83,7 @@ func (r *recording) extend(length, planned int) {
 		}
 	}
 	r.set.driveSaving(r)
-	r.set.share(len(r.records), func(w *worker, i int) { r.convert(w, &r.records[i]) })
+	r.set.share(len(r.records), func(w *worker, i int) { r.convert(w, i) })
 }
 
 // most bounds the draws of a chain that runs ahead, which serve if the run goes on.
@@ -105,26 +109,32 @@ func (r *recording) drew(w *worker, chain int) {
 	copy(draw.stats[len(statistics):], c.at.p)
 	rec.count++
 	if rec.count-rec.converted == Lanes {
-		r.convert(w, rec)
+		r.convert(w, chain)
 	}
 }
 
-func (r *recording) convert(w *worker, rec *record) {
+func (r *recording) convert(w *worker, chain int) {
+	rec := &r.records[chain]
 	n := rec.count - rec.converted
 	if n == 0 {
 		return
 	}
 	w.loadPoints(n, func(l int) []float64 { return rec.waiting[l].y })
 	w.sweeper.hold(n, func(l int) []float64 { return rec.waiting[l].state })
-	values := w.x
-	if reporter, ok := w.target.(Reporter); ok {
-		values = reporter.Report(w.x, rec.rng)
+	values := w.report(rec.rng)
+	start, width := len(rec.rows), len(r.names)
+	rec.rows = slices.Grow(rec.rows, n*width)[:start+n*width]
+	rows := rec.rows[start:]
+	for i, column := range r.held {
+		for l, x := range values[column*Lanes:][:n] {
+			rows[l*width+i] = x
+		}
 	}
 	for l := range n {
-		start := len(rec.rows)
-		rec.rows = slices.Grow(rec.rows, len(r.names))[:start+len(values)/Lanes]
-		getLane(rec.rows[start:], values, l)
-		rec.rows = append(rec.rows, rec.waiting[l].stats...)
+		copy(rows[l*width+len(r.held):], rec.waiting[l].stats)
+	}
+	if r.moments != nil {
+		r.moments.Add(chain, n, func(value int) []float64 { return values[r.unheld[value]*Lanes:] })
 	}
 	rec.converted = rec.count
 }

@@ -13,6 +13,8 @@ import (
 type Result struct {
 	Draws   *posterior.Draws
 	Summary posterior.Summary // nil if a large run was cancelled
+	// Unheld has the R-hat and the bulk ESS of the values that the draws leave out.
+	Unheld posterior.Summary
 	// Method is the sampler that made the draws. Reason says why, if it was chosen.
 	Method, Reason string
 	// Warmup is the length of warm-up for each chain. Gradients counts all chains, warm-up included.
@@ -37,14 +39,17 @@ func (a *attempt) result() *Result {
 	if a.summary == nil && !a.unjudged {
 		a.summarise()
 	}
+	if a.unheld == nil && r.moments != nil {
+		a.unheld = r.moments.Summary()
+	}
 	divergent, transitions := r.divergences()
 	result := &Result{
-		Draws: r.draws(), Summary: a.summary, Method: a.tuning.method, Reason: a.tuning.reason,
+		Draws: r.draws(), Summary: a.summary, Unheld: a.unheld, Method: a.tuning.method, Reason: a.tuning.reason,
 		Gradients: a.set.gradients(), Thin: r.thin, Divergences: divergent,
 		Step: a.set.chains[0].step, Acceptance: r.acceptance(),
 	}
 	result.Diagnose(a.set.mapReport()...)
-	result.Diagnose(posterior.Judge(a.summary, a.rule.Goal, divergent, transitions)...)
+	result.Diagnose(posterior.Judge(slices.Concat(a.summary, a.unheld), a.rule.Goal, divergent, transitions)...)
 	if float64(divergent) > posterior.TolerableDivergences*float64(transitions) {
 		result.Diagnose(a.set.outsideReport()...)
 	}
@@ -76,7 +81,7 @@ func (r *Result) addEvidence(w *warmup, a *attempt) {
 // advice says why an attempt has fallen short of its goal, if that is not plain.
 func (a *attempt) advice() diagnostic.List {
 	var short []string
-	for _, v := range a.summary {
+	for _, v := range slices.Concat(a.summary, a.unheld) {
 		if !a.rule.Goal.Met(v) {
 			short = append(short, v.Name)
 		}

@@ -6,6 +6,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/mcl-lang/mcl/posterior"
 )
 
 // A codec writes values or reads them back, so that one function describes both directions.
@@ -229,7 +231,9 @@ func (r *recording) saver() func(*codec) {
 	for i := range r.records {
 		saved[i].rows, saved[i].divergent = len(r.records[i].rows), len(r.records[i].divergent)
 	}
+	saveMoments := momentSaver(r.moments)
 	return func(x *codec) {
+		saveMoments(x)
 		for i := range r.records {
 			rec := &r.records[i]
 			x.int(&rec.count)
@@ -244,6 +248,39 @@ func (r *recording) saver() func(*codec) {
 				x.floats(draw.stats)
 				tail(x, &draw.state, new(0), x.float)
 			}
+		}
+	}
+}
+
+// momentSaver leaves out the batches that have as many draws as they had, which are then the same ones.
+func momentSaver(m *posterior.Moments) func(*codec) {
+	if m == nil {
+		return func(*codec) {}
+	}
+	saved := make([][]int, len(m.Chains))
+	remember := func(chain int) {
+		saved[chain] = saved[chain][:0]
+		for _, b := range m.Chains[chain] {
+			saved[chain] = append(saved[chain], b.Draws)
+		}
+	}
+	for chain := range m.Chains {
+		remember(chain)
+	}
+	return func(x *codec) {
+		for chain := range m.Chains {
+			same := 0
+			for same < min(len(saved[chain]), len(m.Chains[chain])) && m.Chains[chain][same].Draws == saved[chain][same] {
+				same++
+			}
+			x.int(&same)
+			same = min(max(same, 0), len(m.Chains[chain]))
+			tail(x, &m.Chains[chain], &same, func(b *posterior.Batch) {
+				x.int(&b.Draws)
+				tail(x, &b.Sums, new(0), x.float)
+				tail(x, &b.Squares, new(0), x.float)
+			})
+			remember(chain)
 		}
 	}
 }

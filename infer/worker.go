@@ -69,6 +69,14 @@ func (w *worker) loadPoints(n int, y func(l int) []float64) {
 	w.run(w.toX)
 }
 
+// report returns the values to save at the points that were last loaded.
+func (w *worker) report(rng *rand.Rand) []float64 {
+	if reporter, ok := w.target.(Reporter); ok {
+		return reporter.Report(w.x, rng)
+	}
+	return w.x
+}
+
 // evaluate fills in the log densities and gradients of up to eight points.
 func (w *worker) evaluate(points []*point) {
 	w.loadPoints(len(points), func(l int) []float64 { return points[l].y })

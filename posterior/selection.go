@@ -37,6 +37,9 @@ func NewSelection(schema *Schema, names []string) (Selection, error) {
 	return s, nil
 }
 
+// Has reports whether the element of that name is selected.
+func (s Selection) Has(name string) bool { return s.kept == nil || s.kept[name] }
+
 // Draws returns the selected part of a sampler's draws, with its schema.
 func (s Selection) Draws(all *Draws) *Draws {
 	described := *all
@@ -45,13 +48,13 @@ func (s Selection) Draws(all *Draws) *Draws {
 	if s.kept == nil {
 		return &described
 	}
-	return described.Select(func(name string) bool { return s.kept[name] })
+	return described.Select(s.Has)
 }
 
 // Summary returns the selected part of their summary.
 func (s Selection) Summary(all Summary) (part Summary) {
 	for i, name := range s.schema.For(all.names()).names {
-		if s.kept == nil || s.kept[name] {
+		if s.Has(name) {
 			v := all[i]
 			v.Name = name
 			part = append(part, v)

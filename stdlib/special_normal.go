@@ -112,6 +112,7 @@ func invPhiOfOdds(odds float64) float64 {
 var invPhiFunc = &ad.Func{
 	Eval:    func(p, _, _ float64) float64 { return invPhiAt(p) },
 	Partial: func(_ int, _ []ad.Value, y ad.Value) ad.Value { return y.Square().Scale(0.5).Shift(logRootTwoPi).Exp() },
+	Vector:  func(x []ad.Value) ad.Value { return rationalInvPhi(x[0]) },
 }
 
 var invPhiOfOddsFunc = &ad.Func{

@@ -204,16 +204,12 @@ func (s *Space) LogJacobian() ad.Value {
 	return ad.Concat(s.Free(model.LogDensities(s.terms[:len(s.Model.Parameters)])...)...).Sum()
 }
 
-// MustMove reports whether saved element i belongs to a continuous parameter.
+// MustMove returns the saved parameters whose elements are all continuous and free.
 // Those of a vector or matrix form may be fixed by it.
-func (s *Space) MustMove(i int) bool {
-	for _, v := range s.Model.Saved {
-		if i < v.Size() {
-			return v.Role == model.Parameter && !v.Type.Discrete && v.Type.Form == stdlib.Elements
-		}
-		i -= v.Size()
-	}
-	return false
+func (s *Space) MustMove() []*model.Var {
+	return model.Where(s.Model.Saved, func(v *model.Var) bool {
+		return v.Role == model.Parameter && !v.Type.Discrete && v.Type.Form == stdlib.Elements
+	})
 }
 
 // Compile prepares the programs that sampling needs, and returns the working memory of one target.

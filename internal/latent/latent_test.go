@@ -73,7 +73,7 @@ func normalCases() map[string]Integrand {
 // denseNormal returns the covariance and the loss of a normal integrand, from its gradients at 0 and at each unit vector.
 func denseNormal(in Integrand) (covariance *mat.SymDense, loss float64) {
 	n, total := in.Effects.Size(), ad.Concat(in.Terms...).Sum().Neg()
-	m := machine(1, []ad.Value{in.Theta, in.Effects}, total, ad.Gradient(total, in.Effects)[0])
+	m := Integrand{}.machine(1, []ad.Value{in.Theta, in.Effects}, total, ad.Gradient(total, in.Effects)[0])
 	copy(m.Input(0), someTheta)
 	m.Run()
 	atZero, slope, hessian := m.Output(0)[0], mat.NewVecDense(n, slices.Clone(m.Output(1))), mat.NewSymDense(n, nil)

@@ -28,7 +28,7 @@ func TestATransportIsAnExactChangeOfVariables(t *testing.T) {
 	}{{"live", live, 0.1, true}, {"frozen here", frozen, 0.3, true}, {"frozen elsewhere", frozen, 0.1, false}} {
 		effects, logJacobian := c.Effects(z)
 		back := ad.Substitute([]ad.Value{c.Standardised(), logDensity}, []ad.Value{u}, []ad.Value{effects})
-		m := machine(1, []ad.Value{z, tau}, effects, logJacobian, back[0], ad.Gradient(back[1], z)[0])
+		m := Integrand{}.machine(1, []ad.Value{z, tau}, effects, logJacobian, back[0], ad.Gradient(back[1], z)[0])
 		m.Input(1)[0] = c.tau
 		at := func(effects, z []float64) {
 			copy(m.Input(0), z)

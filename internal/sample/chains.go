@@ -16,6 +16,7 @@ import (
 	"github.com/mcl-lang/mcl/internal/density"
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/internal/table"
+	"github.com/mcl-lang/mcl/posterior"
 )
 
 func (j Job) chains(ctx context.Context, m *model.Model) (*Result, error) {
@@ -58,14 +59,31 @@ func (j Job) chains(ctx context.Context, m *model.Model) (*Result, error) {
 		notes = append(notes, "temper was chosen: "+result.Reason)
 	}
 	result.Reason = strings.Join(model.Where(clauses, func(clause string) bool { return clause != "" }), "; ")
-	for i, v := range result.Summary {
-		if v.Constant && result.Faults == nil && space.MustMove(i) {
-			message := v.Name + " never moved: its posterior may be narrower than float64 can resolve at its size, " +
-				"so try measuring it from a nearby value"
-			result.Diagnose(diagnostic.Fault(diagnostic.NeverMoved, message, v.Name))
-		}
+	if result.Faults == nil {
+		result.Diagnose(neverMovedFaults(space.MustMove(), slices.Concat(result.Summary, result.Unheld))...)
 	}
 	return &Result{Result: *result, Notes: notes}, err
+}
+
+// neverMovedFaults names the first element of some parameters that is constant.
+func neverMovedFaults(parameters []*model.Var, summary posterior.Summary) diagnostic.List {
+	constant := map[string]bool{}
+	for _, v := range summary {
+		if v.Constant {
+			constant[v.Name] = true
+		}
+	}
+	if len(constant) == 0 {
+		return nil
+	}
+	for _, name := range model.Schema(parameters).Names() {
+		if constant[name] {
+			message := name + " never moved: its posterior may be narrower than float64 can resolve at its size, " +
+				"so try measuring it from a nearby value"
+			return diagnostic.List{diagnostic.Fault(diagnostic.NeverMoved, message, name)}
+		}
+	}
+	return nil
 }
 
 func roundingFault(integrated []*model.Var) diagnostic.Diagnostic {
@@ -95,10 +113,27 @@ func (j Job) optionsFor(m *model.Model, given model.Point) infer.Options {
 	o.Step *= unit
 	o.Friction /= unit
 	o.Names, o.MayJump = model.Schema(m.Saved).Names(), m.MayJump()
+	o.Unheld = unheldColumns(m, j.Saved)
 	o.Identify = func(hash io.Writer) {
 		_, _ = fmt.Fprint(hash, j.Identity(), given) // a hash cannot fail
 	}
 	return o
+}
+
+// unheldColumns lists the elements of long arrays that are not saved. The draws of short ones cost little, and the
+// checks for funnels, for frozen discrete values and for the error of an ode need those of their parameters.
+func unheldColumns(m *model.Model, saved posterior.Selection) (columns []int) {
+	const longestHeld = 256
+	schema, hasODE := model.Schema(m.Saved), m.HasODE()
+	names := schema.Names()
+	for _, v := range m.Saved {
+		if v.Size() <= longestHeld || v.Role == model.Parameter && hasODE {
+			continue
+		}
+		layout, _ := schema.Var(v.Name)
+		columns = append(columns, model.Where(layout.Columns, func(j int) bool { return !saved.Has(names[j]) })...)
+	}
+	return columns
 }
 
 // A preparation is a space that has been compiled and searched.

@@ -15,6 +15,7 @@ import (
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/internal/settings"
 	"github.com/mcl-lang/mcl/internal/trace"
+	"github.com/mcl-lang/mcl/posterior"
 )
 
 // A Job is one run, with its settings resolved.
@@ -28,6 +29,8 @@ type Job struct {
 	Temperature float64
 	Bound       float64
 	Batch       int
+	// Saved selects the values that the caller wants the draws of. Its zero value has them all.
+	Saved posterior.Selection
 	// NeedsChains says that a setting was given which only Markov chains use.
 	NeedsChains bool
 	// Init returns the starting values.

@@ -2,6 +2,7 @@ package sparse
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/mcl-lang/mcl/internal/vec"
@@ -14,11 +15,12 @@ const MostWideProducts = 1 << 22
 // Each method binds its work to some memory, and returns the function that does it. It is safe for concurrent use.
 type Wide struct {
 	*Pattern
+	levels                                func() []level
 	factorise, pull, solve, solveT, outer func() plan
 }
 
 // A plan lists the products of an operation, as the indices that vec.SubIndexed takes. They come in runs, such as one
-// for each column.
+// for each level.
 type plan struct {
 	indices []int32
 	starts  []int32
@@ -28,57 +30,40 @@ func (p *plan) begin() { p.starts = append(p.starts, int32(len(p.indices))) }
 
 func (p *plan) add(target, left, right int32) { p.indices = append(p.indices, target, left, right) }
 
-// A column has its diagonal at first, and then an entry for each of its rows, stride apart.
-type column struct {
-	position, first, stride int32
-	rows                    []int32
-}
-
-func (c column) entry(k int) int32 { return c.first + c.stride*int32(k+1) }
-
-func (p *Pattern) column(j int32) column {
-	s := p.owner[j]
-	c := column{position: j, first: p.at(j, j), stride: p.width(s), rows: p.rowsBelow(s)}
-	if end := p.supernodes[s+1].first; j+1 < end {
-		c.rows = nil
-		for i := j + 1; i < end; i++ {
-			c.rows = append(c.rows, i)
-		}
-		c.rows = append(c.rows, p.rowsBelow(s)...)
-	}
-	return c
-}
-
 // NewWide returns one for the pattern. It makes each plan when that is first needed.
 func (p *Pattern) NewWide() *Wide {
-	planned := func(add func(to *plan, c column)) func() plan {
+	w := &Wide{Pattern: p, levels: sync.OnceValue(p.findLevels)}
+	// A plan has a run for each level and each of some steps.
+	planned := func(steps ...func(to *plan, c column)) func() plan {
 		return sync.OnceValue(func() (whole plan) {
-			for j := range int32(len(p.place)) {
-				whole.begin()
-				add(&whole, p.column(j))
+			for _, own := range w.levels() {
+				for _, step := range steps {
+					whole.begin()
+					for c := range p.columnsOf(own) {
+						step(&whole, c)
+					}
+				}
 			}
 			whole.begin()
 			return whole
 		})
 	}
-	byRow := func(add func(to *plan, c column, row, entry int32)) func() plan {
-		return planned(func(to *plan, c column) {
+	byRow := func(add func(to *plan, c column, row, entry int32)) func(to *plan, c column) {
+		return func(to *plan, c column) {
 			for k, row := range c.rows {
 				add(to, c, row, c.entry(k))
 			}
-		})
+		}
 	}
-	return &Wide{
-		Pattern: p, factorise: planned(p.planOuterProduct), pull: planned(p.planPull),
-		solve:  byRow(func(to *plan, c column, row, entry int32) { to.add(row, entry, c.position) }),
-		solveT: byRow(func(to *plan, c column, row, entry int32) { to.add(c.position, entry, row) }),
-		outer: planned(func(to *plan, c column) {
-			to.add(c.first, c.position, c.position)
-			for k, row := range c.rows {
-				to.add(c.entry(k), row, c.position)
-			}
-		}),
-	}
+	w.factorise = planned(p.planOuterProduct)
+	w.pull = planned(p.planPull, byRow(func(to *plan, c column, _, entry int32) { to.add(c.first, entry, entry) }))
+	w.solve = planned(byRow(func(to *plan, c column, row, entry int32) { to.add(row, entry, c.position) }))
+	w.solveT = planned(byRow(func(to *plan, c column, row, entry int32) { to.add(c.position, entry, row) }))
+	w.outer = planned(
+		func(to *plan, c column) { to.add(c.first, c.position, c.position) },
+		byRow(func(to *plan, c column, row, entry int32) { to.add(entry, row, c.position) }),
+	)
+	return w
 }
 
 func (p *Pattern) planOuterProduct(to *plan, c column) {
@@ -89,16 +74,12 @@ func (p *Pattern) planOuterProduct(to *plan, c column) {
 	}
 }
 
-// planPull has two runs for each column: for the entries below the diagonal, and then for that.
+// planPull is for the entries below the diagonal.
 func (p *Pattern) planPull(to *plan, c column) {
 	for b, col := range c.rows {
 		for a, row := range c.rows {
 			to.add(c.entry(a), p.at(row, col), c.entry(b))
 		}
-	}
-	to.begin()
-	for k := range c.rows {
-		to.add(c.first, c.entry(k), c.entry(k))
 	}
 }
 
@@ -110,7 +91,7 @@ func blocksAt(x []float64, first, stride int32) vec.Operand {
 }
 
 // subtract adds the runs of a plan from first up to end.
-func (c *calls) subtract(p plan, first, end int32, dst, left, right []float64) {
+func (c *calls) subtract(p plan, first, end int, dst, left, right []float64) {
 	if indices := p.indices[p.starts[first]:p.starts[end]]; len(indices) > 0 {
 		*c = append(*c, vec.Call{
 			Op: vec.SubIndexed, N: len(indices) / 3, C: vec.Indices(indices, vec.Stride{Step: 3, Inner: 1}),
@@ -119,11 +100,38 @@ func (c *calls) subtract(p plan, first, end int32, dst, left, right []float64) {
 	}
 }
 
-// divide divides so many blocks by the diagonal of a column of l.
-func (c *calls) divide(x []float64, first, stride int32, count int, l []float64, by column) {
-	if count > 0 {
-		own := blocksAt(x, first, stride)
-		*c = append(*c, vec.Call{Op: vec.Div, N: count, Dst: own, A: own, B: blocksAt(l, by.first, 0)})
+// A series is blocks that are evenly spaced.
+type series struct{ first, step, count int32 }
+
+func (s series) in(x []float64) vec.Operand { return blocksAt(x, s.first, s.step) }
+
+// apply changes a series of x in place. A second operand is taken from a series of y.
+func (c *calls) apply(op vec.Op, x []float64, own series, y []float64, other series) {
+	*c = append(*c, vec.Call{Op: op, N: int(own.count), Dst: own.in(x), A: own.in(x), B: other.in(y)})
+}
+
+// divideBelow divides what lies below the diagonal in the columns of a level by the diagonal of l.
+func (c *calls) divideBelow(x, l []float64, own level) {
+	for _, alike := range own {
+		// The longer of the two ways through the entries makes for fewer calls.
+		if int(alike.count) > len(alike.rows) {
+			for k := range alike.rows {
+				c.apply(vec.Div, x, series{alike.entry(k), alike.firstStep, alike.count}, l, alike.diagonal())
+			}
+			continue
+		}
+		for j := range alike.count {
+			offset := j * alike.firstStep
+			below := series{alike.entry(0) + offset, alike.stride, int32(len(alike.rows))}
+			c.apply(vec.Div, x, below, l, series{first: alike.first + offset})
+		}
+	}
+}
+
+// divideSides divides the elements of a right-hand side that go with a level by the diagonal of l.
+func (c *calls) divideSides(x, l []float64, own level) {
+	for _, alike := range own {
+		c.apply(vec.Div, x, series{alike.position, alike.positionStep, alike.count}, l, alike.diagonal())
 	}
 }
 
@@ -132,12 +140,12 @@ func (c calls) run() { vec.Run(c, 0, math.MaxInt32) }
 // Factorise leaves NaN, or 0 on the diagonal, in the lanes that are not positive definite.
 func (w *Wide) Factorise(a []float64) func() {
 	var all calls
-	for j := range int32(len(w.place)) {
-		c := w.column(j)
-		pivot := blocksAt(a, c.first, 0)
-		all = append(all, vec.Call{Op: vec.Sqrt, N: 1, Dst: pivot, A: pivot})
-		all.divide(a, c.entry(0), c.stride, len(c.rows), a, c)
-		all.subtract(w.factorise(), j, j+1, a, a, a)
+	for k, own := range w.levels() {
+		for _, alike := range own {
+			all.apply(vec.Sqrt, a, alike.diagonal(), a, series{})
+		}
+		all.divideBelow(a, a, own)
+		all.subtract(w.factorise(), k, k+1, a, a, a)
 	}
 	return all.run
 }
@@ -145,15 +153,15 @@ func (w *Wide) Factorise(a []float64) func() {
 // Pull is [Solver.Pull].
 func (w *Wide) Pull(l, z []float64) func() {
 	var all, halvings calls
-	half := blocksAt([]float64{0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5}, 0, 0)
-	for j := int32(len(w.place)) - 1; j >= 0; j-- {
-		c := w.column(j)
-		all.subtract(w.pull(), 2*j, 2*j+1, z, z, l)
-		all.divide(z, c.entry(0), c.stride, len(c.rows), l, c)
-		all.subtract(w.pull(), 2*j+1, 2*j+2, z, z, l)
-		all.divide(z, c.first, 0, 1, l, c)
-		own := blocksAt(z, c.first, 0)
-		halvings = append(halvings, vec.Call{Op: vec.Mul, N: 1, Dst: own, A: own, B: half})
+	half := slices.Repeat([]float64{0.5}, vec.Lanes)
+	for k, own := range slices.Backward(w.levels()) {
+		all.subtract(w.pull(), 2*k, 2*k+1, z, z, l)
+		all.divideBelow(z, l, own)
+		all.subtract(w.pull(), 2*k+1, 2*k+2, z, z, l)
+		for _, alike := range own {
+			all.apply(vec.Div, z, alike.diagonal(), l, alike.diagonal())
+			halvings.apply(vec.Mul, z, alike.diagonal(), half, series{})
+		}
 	}
 	return append(all, halvings...).run
 }
@@ -161,9 +169,9 @@ func (w *Wide) Pull(l, z []float64) func() {
 // Solve is [Solver.Solve].
 func (w *Wide) Solve(l, x []float64) func() {
 	var all calls
-	for j := range int32(len(w.place)) {
-		all.divide(x, j, 0, 1, l, w.column(j))
-		all.subtract(w.solve(), j, j+1, x, l, x)
+	for k, own := range w.levels() {
+		all.divideSides(x, l, own)
+		all.subtract(w.solve(), k, k+1, x, l, x)
 	}
 	return all.run
 }
@@ -171,9 +179,9 @@ func (w *Wide) Solve(l, x []float64) func() {
 // SolveT is [Solver.SolveT].
 func (w *Wide) SolveT(l, x []float64) func() {
 	var all calls
-	for j := int32(len(w.place)) - 1; j >= 0; j-- {
-		all.subtract(w.solveT(), j, j+1, x, l, x)
-		all.divide(x, j, 0, 1, l, w.column(j))
+	for k, own := range slices.Backward(w.levels()) {
+		all.subtract(w.solveT(), k, k+1, x, l, x)
+		all.divideSides(x, l, own)
 	}
 	return all.run
 }
@@ -181,6 +189,6 @@ func (w *Wide) SolveT(l, x []float64) func() {
 // SubtractOuter is [Solver.SubtractOuter].
 func (w *Wide) SubtractOuter(l, left, right []float64) func() {
 	var all calls
-	all.subtract(w.outer(), 0, int32(len(w.place)), l, left, right)
+	all.subtract(w.outer(), 0, 2*len(w.levels()), l, left, right)
 	return all.run
 }
