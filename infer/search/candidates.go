@@ -139,7 +139,7 @@ func (c *climber) enter(tries int, adjust func(x []float64), seed uint64) (usabl
 		if adjust != nil {
 			adjust(c.x[:len(c.surface.Axes)])
 		}
-		c.height = c.at(c.x, c.grad)
+		c.height = c.at.One(c.x, c.grad)
 		sloped := !slices.ContainsFunc(c.grad, func(g float64) bool { return !vec.Finite(g) })
 		if vec.Finite(c.height) && sloped {
 			return true

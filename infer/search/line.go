@@ -115,7 +115,7 @@ func between(rising, past sounding) float64 {
 // sound evaluates the trial point at a distance from the origin of the line.
 func (c *climber) sound(distance float64) sounding {
 	vec.Combine(c.trial, 1, c.origin, distance, c.direction)
-	height := c.at(c.trial, c.trialGrad)
+	height := c.at.One(c.trial, c.trialGrad)
 	slope := vec.Dot(c.trialGrad, c.direction)
 	if !vec.Finite(height + slope) {
 		return sounding{distance, math.Inf(-1), math.NaN()}

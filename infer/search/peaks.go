@@ -78,7 +78,7 @@ func (sr *searcher) hasCliff(p Peak) bool {
 		if k > 0 {
 			floats.AddScaled(x, float64(2*(k%2)-1), p.Root[(k-1)/2])
 		}
-		heights[k] = at(x, nil)
+		heights[k] = at.One(x, nil)
 	})
 	return slices.ContainsFunc(heights, func(height float64) bool {
 		return vec.Finite(height) && height < heights[0]-steep
@@ -173,17 +173,12 @@ func (c *climber) approximate(steps int) Peak {
 func (c *climber) root(onSlope bool) (root [][]float64, whitening *mat.Dense, logVolume float64) {
 	s := c.surface
 	dim := len(s.Axes)
-	hessian, ahead := mat.NewSymDense(dim, nil), s.vector()
+	hessian, sides := mat.NewSymDense(dim, nil), c.toEachSide()
 	for i := range dim {
-		step := max(1e-3*c.scale[i], 1e-13*math.Abs(c.x[i]))
-		copy(c.trial, c.x)
-		c.trial[i] = c.x[i] + step
-		heights, length := c.at(c.trial, ahead), c.trial[i]
-		c.trial[i] = c.x[i] - step
-		heights, length = heights+c.at(c.trial, c.trialGrad), length-c.trial[i]
+		ahead, behind := sides[2*i], sides[2*i+1]
 		for j := range dim {
-			entry := (c.trialGrad[j] - ahead[j]) / length * c.scale[i] * c.scale[j]
-			if !vec.Finite(entry + heights) {
+			entry := (behind.Grad[j] - ahead.Grad[j]) / (ahead.X[i] - behind.X[i]) * c.scale[i] * c.scale[j]
+			if !vec.Finite(entry + ahead.LogP + behind.LogP) {
 				return nil, nil, 0
 			}
 			hessian.SetSym(i, j, hessian.At(i, j)+entry/2)
@@ -214,6 +209,20 @@ func (c *climber) root(onSlope bool) (root [][]float64, whitening *mat.Dense, lo
 		root, logVolume = append(root, row), logVolume+math.Log(spread*c.scale[k])+logRootTwoPi
 	}
 	return root, whitening, logVolume
+}
+
+// toEachSide evaluates a short way ahead along each axis, and then as far behind.
+func (c *climber) toEachSide() (sides []lanes.Request) {
+	for i := range c.surface.Axes {
+		step := max(1e-3*c.scale[i], 1e-13*math.Abs(c.x[i]))
+		for _, offset := range []float64{step, -step} {
+			x := slices.Clone(c.x)
+			x[i] += offset
+			sides = append(sides, lanes.Request{X: x, Grad: c.surface.vector()})
+		}
+	}
+	c.at.All(sides)
+	return sides
 }
 
 // deviation returns how many standard deviations a point lies from a peak.

@@ -68,10 +68,11 @@ type searcher struct {
 func newSearcher(ctx context.Context, p *Problem) *searcher {
 	rng := rand.New(rand.NewPCG(p.Seed, 0x736561726368))
 	s := newSurface(p, rng)
-	return &searcher{
-		surface: s, pool: lanes.NewPool(ctx, p.NewDensity, p.Threads), spreader: newSpreader(s, rng), rng: rng,
-		highest: math.Inf(-1),
+	pool := lanes.NewPool(ctx, p.NewDensity, p.Threads)
+	if s.effects != nil { // each height takes two points
+		pool.Together = 2
 	}
+	return &searcher{surface: s, pool: pool, spreader: newSpreader(s, rng), rng: rng, highest: math.Inf(-1)}
 }
 
 // allowed returns the evaluations in a budget.

@@ -42,7 +42,7 @@ func (s *surface) oneHill(a, b *candidate, density lanes.At) bool {
 	at, way, x, grad := s.height(density), s.difference(b.x, a.x), s.vector(), s.vector()
 	for _, share := range []float64{0.43, 0.81, 0.12} {
 		vec.Combine(x, 1, a.x, share, way)
-		if at(x, grad) < a.height+share*(b.height-a.height)-s.slack() {
+		if at.One(x, grad) < a.height+share*(b.height-a.height)-s.slack() {
 			return false
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/mcl-lang/mcl/internal/lanes"
 	"github.com/mcl-lang/mcl/internal/vec"
 )
@@ -79,26 +81,42 @@ func (s *surface) height(density lanes.At) lanes.At {
 	if s.effects == nil {
 		return density
 	}
-	dim := len(s.Axes)
-	offset, point, other := s.vector(), s.vector(), s.vector()
-	return func(x, grad []float64) float64 {
-		for k, b := range s.effects {
-			spread := math.Exp(x[dim+k])
-			for i := b.First; i < b.End; i++ {
-				offset[i] = spread * s.signs[i]
+	offset := s.vector()
+	var sides []lanes.Request
+	return lanes.NewAt(func(requests []lanes.Request) {
+		for len(sides) < 2*len(requests) {
+			sides = append(sides, lanes.Request{X: s.vector(), Grad: s.vector()})
+		}
+		for i, r := range requests {
+			s.setOffset(offset, r.X)
+			vec.Combine(sides[2*i].X, 1, r.X, 1, offset)
+			vec.Combine(sides[2*i+1].X, 1, r.X, -1, offset)
+		}
+		density.All(sides[:2*len(requests)])
+		for i := range requests {
+			if len(requests) > 1 {
+				s.setOffset(offset, requests[i].X)
 			}
+			s.average(&requests[i], sides[2*i], sides[2*i+1], offset)
 		}
-		vec.Combine(point, 1, x, 1, offset)
-		height := density(point, grad) / 2
-		vec.Combine(point, 1, x, -1, offset)
-		height += density(point, other) / 2
-		for k, b := range s.effects {
-			own, n := offset[b.First:b.End], float64(b.size())
-			height += n * x[dim+k]
-			grad[dim+k] = 2*n + vec.Dot(own, grad[b.First:b.End]) - vec.Dot(own, other[b.First:b.End])
-		}
-		vec.Combine(grad, 0.5, grad, 0.5, other)
-		return height
+	})
+}
+
+// setOffset finds how far the effects lie to either side of a point of the surface.
+func (s *surface) setOffset(offset, x []float64) {
+	for k, b := range s.effects {
+		floats.ScaleTo(offset[b.First:b.End], math.Exp(x[len(s.Axes)+k]), s.signs[b.First:b.End])
+	}
+}
+
+// average answers a request for the height from the densities to its sides.
+func (s *surface) average(r *lanes.Request, above, below lanes.Request, offset []float64) {
+	r.LogP = above.LogP/2 + below.LogP/2
+	vec.Combine(r.Grad, 0.5, above.Grad, 0.5, below.Grad)
+	for k, b := range s.effects {
+		own, n := offset[b.First:b.End], float64(b.size())
+		r.LogP += n * r.X[len(s.Axes)+k]
+		r.Grad[len(s.Axes)+k] = n + (vec.Dot(own, above.Grad[b.First:b.End])-vec.Dot(own, below.Grad[b.First:b.End]))/2
 	}
 }
 

@@ -6,9 +6,10 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/mcl-lang/mcl/internal/lanes"
 	"github.com/mcl-lang/mcl/internal/vec"
-	"gonum.org/v1/gonum/floats"
 )
 
 // mostTails bounds those that are followed.
@@ -50,7 +51,7 @@ func endlessTails(pool *lanes.Pool, all []Axis, start []float64) (axes []int) {
 		i, x := tails[k].axis, slices.Clone(from)
 		logMassAt := func(distance float64) float64 {
 			x[i] = from[i] + tails[k].direction*distance
-			return at(x, nil) + math.Log(distance)
+			return at.One(x, nil) + math.Log(distance)
 		}
 		near, far := 30.0, 60.0
 		if axis := all[i]; !axis.Logarithmic {

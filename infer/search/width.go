@@ -37,7 +37,7 @@ func (c *climber) fallsWithin(i int, distance float64) bool {
 	copy(c.trial, c.x)
 	return !slices.ContainsFunc([]float64{distance, -distance}, func(offset float64) bool {
 		c.trial[i] = c.x[i] + offset
-		return c.at(c.trial, c.trialGrad) > c.height-trimDrop
+		return c.at.One(c.trial, c.trialGrad) > c.height-trimDrop
 	})
 }
 
@@ -47,7 +47,7 @@ func (c *climber) isNoise() bool {
 	isSteady := func(side float64) bool {
 		for _, share := range []float64{1e-14, 3e-14, 1e-13} {
 			vec.Combine(c.trial, 1+side*share, c.x, 0, c.x)
-			if !(math.Abs(c.at(c.trial, c.trialGrad)-c.height) < 1+1e-3*max(-c.height, 0)) {
+			if !(math.Abs(c.at.One(c.trial, c.trialGrad)-c.height) < 1+1e-3*max(-c.height, 0)) {
 				return false
 			}
 		}

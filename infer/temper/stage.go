@@ -103,7 +103,7 @@ func (s *stage) draw() bool {
 	s.each(func(home int, p *particle, w *Walker, at lanes.At) {
 		p.Point = newPoint(s.mixture.dim())
 		s.cohorts[home].draw(p.X, w.work, w.rng)
-		p.LogP = at(p.X, p.Grad)
+		p.LogP = at.One(p.X, p.Grad)
 		p.logWeight = p.LogP - w.gauge.apportion(w.shares, p.X)
 		p.othersShare = 1 - w.shares[home]
 		if !vec.Finite(p.logWeight) {
@@ -204,7 +204,7 @@ func (s *stage) move() {
 func (w *Walker) roam(home int, at lanes.At) {
 	w.setOut(home)
 	for more := true; more; more = w.Advance() {
-		w.Trial.LogP = at(w.Trial.X, w.Trial.Grad)
+		w.Trial.LogP = at.One(w.Trial.X, w.Trial.Grad)
 	}
 }
 

@@ -1,5 +1,5 @@
 // Package lanes lets many small jobs share the lanes of a vectorised density. Each job is plain sequential code
-// that asks for one point at a time. Eight of them run as coroutines, and their points are evaluated together.
+// that asks for a point or a few at a time. Several run as coroutines, and their points are evaluated together.
 package lanes
 
 import (
@@ -31,12 +31,35 @@ func Lend(d Density, threads int) {
 	}
 }
 
-// An At returns the log density at x, and fills in grad unless that is nil. Where the density is not a
-// finite number, and once the context has ended, it returns -Inf.
-type At func(x, grad []float64) float64
+// A Request is a point to evaluate. Its Grad is filled in unless it is nil. Its LogP becomes -Inf where the density is
+// not a finite number, and once the context has ended.
+type Request struct {
+	X, Grad []float64
+	LogP    float64
+}
+
+// An At answers the requests of one job.
+type At struct {
+	// All answers some together, which takes no longer than one while there are lanes to spare.
+	All func(requests []Request)
+	one *[1]Request
+}
+
+// NewAt returns one that answers by a function.
+func NewAt(all func(requests []Request)) At { return At{all, new([1]Request)} }
+
+// One returns the log density at x, as for a [Request].
+func (at At) One(x, grad []float64) float64 {
+	at.one[0] = Request{X: x, Grad: grad}
+	at.All(at.one[:])
+	return at.one[0].LogP
+}
 
 // A Pool runs jobs on several threads. What they compute does not depend on how many.
 type Pool struct {
+	// Together is how many points a job mostly asks for at once, and so how many lanes it gets. It is 1 by default.
+	Together int
+
 	ctx         context.Context
 	newDensity  func() Density
 	workers     []*worker
@@ -45,7 +68,7 @@ type Pool struct {
 
 // NewPool returns a pool that calls newDensity once for each thread that it comes to need.
 func NewPool(ctx context.Context, newDensity func() Density, threads int) *Pool {
-	return &Pool{ctx: ctx, newDensity: newDensity, workers: make([]*worker, max(threads, 1))}
+	return &Pool{Together: 1, ctx: ctx, newDensity: newDensity, workers: make([]*worker, max(threads, 1))}
 }
 
 // Evaluations counts the points that jobs have asked for.
@@ -59,7 +82,8 @@ func (p *Pool) Each(n int, job func(i int, at At)) {
 	if n == 0 {
 		return
 	}
-	workers := p.workers[:min(len(p.workers), (n+vec.Lanes-1)/vec.Lanes)]
+	jobsEach := max(vec.Lanes/p.Together, 1)
+	workers := p.workers[:min(len(p.workers), (n+jobsEach-1)/jobsEach)]
 	for i, w := range workers {
 		if w == nil {
 			workers[i] = newWorker(p.newDensity())
@@ -72,7 +96,7 @@ func (p *Pool) Each(n int, job func(i int, at At)) {
 			job(i, at)
 		}
 	}
-	fault.Parallel(len(workers), func(i int) { p.evaluations.Add(workers[i].serve(p.ctx, runJobs)) })
+	fault.Parallel(len(workers), func(i int) { p.evaluations.Add(workers[i].serve(p.ctx, jobsEach, runJobs)) })
 }
 
 type worker struct {
@@ -86,49 +110,77 @@ func newWorker(d Density) *worker {
 	return &worker{d, vec.Aligned(size), vec.Aligned(vec.Lanes), vec.Aligned(size), make([]float64, d.Dim())}
 }
 
-// A request is a point that a job waits for.
-type request struct{ x, grad []float64 }
+// A coroutine runs one job after another.
+type coroutine struct {
+	resume func() ([]Request, bool)
+	// waiting has those of its requests that have not been answered.
+	waiting []Request
+}
 
-// serve runs a coroutine in each lane until all have ended, and counts their requests.
-func (w *worker) serve(ctx context.Context, run func(At)) (requests int64) {
-	var next [vec.Lanes]func() (request, bool)
-	for l := range next {
+// serve runs so many coroutines until all have ended, and counts their requests.
+func (w *worker) serve(ctx context.Context, coroutines int, run func(At)) (answered int64) {
+	all := make([]coroutine, coroutines)
+	for i := range all {
 		var stop func()
-		next[l], stop = iter.Pull(func(yield func(request) bool) {
-			run(func(x, grad []float64) float64 {
-				if !yield(request{x, grad}) || !vec.Finite(w.logp[l]) {
-					return math.Inf(-1)
+		all[i].resume, stop = iter.Pull(func(yield func([]Request) bool) {
+			run(NewAt(func(requests []Request) {
+				if len(requests) > 0 && !yield(requests) {
+					refuse(requests)
 				}
-				return w.logp[l]
-			})
+			}))
 		})
 		defer stop()
 	}
+	taken := make([]*Request, 0, vec.Lanes)
 	for ctx.Err() == nil {
-		var points, gradients [vec.Lanes][]float64
-		var busy []float64
-		for l := range next {
-			gradients[l] = w.unused
-			if r, waiting := next[l](); waiting {
-				points[l], busy = r.x[:len(w.unused)], r.x[:len(w.unused)]
-				if r.grad != nil {
-					gradients[l] = r.grad[:len(w.unused)]
-				}
-				requests++
-			}
-		}
-		if busy == nil {
+		taken = take(taken[:0], all)
+		if len(taken) == 0 {
 			break
 		}
-		for l := range points {
-			if points[l] == nil { // its last point may have been slow to evaluate
-				points[l] = busy
-			}
-		}
-		vec.Interleave(w.x, &points)
-		w.density.Eval(w.x, w.logp, w.grad)
-		vec.Deinterleave(&gradients, w.grad)
+		w.answer(taken)
+		answered += int64(len(taken))
 	}
-	run(func(_, _ []float64) float64 { return math.Inf(-1) }) // any jobs that the context has left
-	return requests
+	run(NewAt(refuse)) // any jobs that the context has left
+	return answered
+}
+
+func refuse(requests []Request) {
+	for i := range requests {
+		requests[i].LogP = math.Inf(-1)
+	}
+}
+
+// take fills the lanes with requests. A coroutine goes on once all of its own have been answered.
+func take(lanes []*Request, all []coroutine) []*Request {
+	for i := range all {
+		c := &all[i]
+		if len(c.waiting) == 0 {
+			c.waiting, _ = c.resume()
+		}
+		for len(c.waiting) > 0 && len(lanes) < vec.Lanes {
+			lanes, c.waiting = append(lanes, &c.waiting[0]), c.waiting[1:]
+		}
+	}
+	return lanes
+}
+
+func (w *worker) answer(requests []*Request) {
+	var points, gradients [vec.Lanes][]float64
+	for l := range points {
+		// A spare lane repeats another, since its own last point may have been slow to evaluate.
+		r := requests[min(l, len(requests)-1)]
+		points[l], gradients[l] = r.X[:len(w.unused)], w.unused
+		if l < len(requests) && r.Grad != nil {
+			gradients[l] = r.Grad[:len(w.unused)]
+		}
+	}
+	vec.Interleave(w.x, &points)
+	w.density.Eval(w.x, w.logp, w.grad)
+	vec.Deinterleave(&gradients, w.grad)
+	for l, r := range requests {
+		r.LogP = w.logp[l]
+		if !vec.Finite(r.LogP) {
+			r.LogP = math.Inf(-1)
+		}
+	}
 }
