@@ -2,6 +2,7 @@ package ad
 
 import (
 	"math"
+	"slices"
 
 	"github.com/mcl-lang/mcl/internal/dense"
 	"github.com/mcl-lang/mcl/internal/vec"
@@ -12,8 +13,8 @@ type binder struct {
 	*Program
 	*machineMemory
 	// part is set while it binds one part of a stage.
-	part    *partMemory
-	scratch [3][]float64 // a tile for each operand that has to be spread over the lanes
+	part   *partMemory
+	spread [4]spreadConstant // the latest first
 
 	loops []loop
 	// A long stage has steps before its tiles and after them. Otherwise all go to body.
@@ -70,6 +71,9 @@ func (p *Program) NewUnboundedMachine() *Machine {
 // bindTiles adds the loop over some elements of a long stage.
 func (b *binder) bindTiles(s stage, elements span) {
 	b.tiled, b.before, b.body = true, b.body, nil
+	for i := range b.spread {
+		b.spread[i].of = nil
+	}
 	for _, n := range s.nodes {
 		b.bind(n)
 	}
@@ -182,8 +186,33 @@ func (b *binder) items(count int) int { return (count*b.width + Lanes - 1) / Lan
 // spreadFrom is the length from which constants are spread over the lanes tile by tile, not stored so.
 const spreadFrom = 1024
 
-// argument returns operand i of a kernel that works through extent elements.
-func (b *binder) argument(n *node, i, extent int) stream {
+// spreadTile returns the present tile of a constant, in all lanes. The latest few are kept for the rest of the stage.
+func (b *binder) spreadTile(n *node) []float64 {
+	i := slices.IndexFunc(b.spread[:], func(t spreadConstant) bool { return t.of == n })
+	if i < 0 {
+		i = len(b.spread) - 1
+		if b.spread[i].tile == nil {
+			b.spread[i].tile = vec.Aligned(b.tile() * Lanes)
+		}
+		b.spread[i].of = n
+		b.call(vec.Call{
+			Op: vec.Splat, N: b.tile(), Dst: blocks(b.spread[i].tile, 1, 0),
+			A: vec.Numbers(n.floats(), vec.Stride{Jump: 1, Step: 1}),
+		})
+	}
+	latest := b.spread[i]
+	copy(b.spread[1:], b.spread[:i])
+	b.spread[0] = latest
+	return latest.tile
+}
+
+type spreadConstant struct {
+	of   *node
+	tile []float64
+}
+
+// argument returns an operand of a kernel that works through extent elements.
+func (b *binder) argument(n *node, extent int) stream {
 	switch {
 	case b.width == 1 && n.size == 1 && extent > 1:
 		block, first := vec.Aligned(Lanes), b.first()
@@ -192,14 +221,7 @@ func (b *binder) argument(n *node, i, extent int) stream {
 		})
 		return stream{block, 0, 0}
 	case b.width == Lanes && b.tiled && !n.varies() && n.size >= spreadFrom:
-		if b.scratch[i] == nil {
-			b.scratch[i] = vec.Aligned(b.tile() * Lanes)
-		}
-		b.call(vec.Call{
-			Op: vec.Splat, N: b.tile(), Dst: blocks(b.scratch[i], 1, 0),
-			A: vec.Numbers(n.floats(), vec.Stride{Jump: 1, Step: 1}),
-		})
-		return stream{b.scratch[i], 0, 1}
+		return stream{b.spreadTile(n), 0, 1}
 	}
 	return b.stream(n)
 }
@@ -207,7 +229,7 @@ func (b *binder) argument(n *node, i, extent int) stream {
 func (b *binder) arguments(n *node) []stream {
 	args := make([]stream, len(n.args))
 	for i, arg := range n.args {
-		args[i] = b.argument(arg, i, n.extent())
+		args[i] = b.argument(arg, n.extent())
 	}
 	return args
 }

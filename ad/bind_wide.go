@@ -1,8 +1,6 @@
 package ad
 
 import (
-	"slices"
-
 	"github.com/mcl-lang/mcl/internal/fault"
 	"github.com/mcl-lang/mcl/internal/vec"
 )
@@ -20,16 +18,29 @@ func (b *binder) wideGather(n *node) {
 }
 
 func (b *binder) wideScatter(n *node) {
-	op, own := vec.Scatter, n.index
-	if b.part != nil {
-		own = own[b.part.first:][:b.part.length]
-	}
-	if runs := len(slices.Compact(slices.Clone(own))); 2*runs <= len(own) {
-		op = vec.ScatterRuns
-	}
 	b.clearFirst(b.memory(n))
-	dst, src := blocks(b.memory(n), 0, 0), b.operand(b.stream(n.args[0]))
-	b.call(vec.Call{Op: op, N: b.count(n.extent()), Dst: dst, A: src, B: tiledIndex(b.indexOf(n))})
+	dst, index := blocks(b.memory(n), 0, 0), b.indexOf(n)
+	for _, part := range n.args {
+		op, own := vec.Scatter, index[:part.size]
+		if b.part != nil {
+			own = own[b.part.first:][:b.part.length]
+		}
+		if 2*countRuns(own) <= len(own) {
+			op = vec.ScatterRuns
+		}
+		b.call(vec.Call{Op: op, N: b.count(part.size), Dst: dst, A: b.operand(b.stream(part)), B: tiledIndex(index)})
+		index = index[part.size:]
+	}
+}
+
+// countRuns counts the stretches of equal neighbours.
+func countRuns(index []int32) (runs int) {
+	for i, at := range index {
+		if i == 0 || at != index[i-1] {
+			runs++
+		}
+	}
+	return runs
 }
 
 func tiledIndex(index []int32) vec.Operand { return vec.Indices(index, vec.Stride{Jump: 1, Step: 1}) }

@@ -63,7 +63,11 @@ func flatGather(n *node) flatFunc {
 func flatScatter(n *node) flatFunc {
 	return func(dst []float64, args [][]float64) {
 		clear(dst)
-		scatterFlat(dst, args[0], n.index)
+		index := n.index
+		for _, part := range args {
+			scatterFlat(dst, part, index[:len(part)])
+			index = index[len(part):]
+		}
 	}
 }
 

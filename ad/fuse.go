@@ -32,11 +32,37 @@ func fuse(roots []*node) []*node {
 				merge(1, vec.MulZ, vec.MulZAdd) || merge(0, vec.MulZ, vec.MulZAdd)
 		case old.isOp(vec.Sub):
 			_ = merge(1, vec.Mul, vec.NegMulAdd) || merge(0, vec.Mul, vec.MulSub)
+		case old.kind == scatter && args[0].kind == concat && uses[old.args[0]] == 1 && hasLongParts(args[0]):
+			n.args = args[0].args
 		case old.kind == sum && old.op == vec.Sum && private(0, vec.Mul):
 			n.op, n.args = vec.SumMul, args[0].args
 		case old.kind == sum && old.op == vec.Sum && private(0, vec.MulZ):
 			n.op, n.args = vec.SumMulZ, args[0].args
 		}
 		return n
+	})
+}
+
+// hasLongParts reports whether copying the parts of a concat costs more than a call for each.
+func hasLongParts(n *node) bool { return n.size > 2*shortest*len(n.args) }
+
+// divideOnce takes only the divisions that derivatives make, so the model's own quotients stay exact.
+func divideOnce(roots []*node) []*node {
+	divisions, reciprocals := map[*node]int{}, map[*node]*node{}
+	isReciprocal := func(n *node) bool { return n.isOp(vec.Div) && (n.args[0].is(1) || n.args[0].is(-1)) }
+	for _, n := range order(roots...) {
+		if n.isOp(vec.DivZ) || isReciprocal(n) {
+			divisions[n.args[1]] += n.size
+		}
+	}
+	return rewrite(roots, func(old *node, args []*node) *node {
+		isShared := (old.isOp(vec.DivZ) || isReciprocal(old)) && divisions[old.args[1]] > args[1].size
+		if !isShared || !args[1].varies() {
+			return old.with(args)
+		}
+		if reciprocals[args[1]] == nil {
+			reciprocals[args[1]] = div(number(1), args[1])
+		}
+		return mulZ(args[0], reciprocals[args[1]])
 	})
 }

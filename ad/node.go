@@ -23,7 +23,7 @@ const (
 	repeat      // size copies of one number
 	slice       // a contiguous part, from offset
 	gather      // out[i] = arg[index[i]]
-	scatter     // out[index[i]] += arg[i]
+	scatter     // out[index[i]] += arg[i], where a program may have the argument in several parts
 	sum         // op is one of vec's reductions
 	concat
 	matmul

@@ -20,6 +20,7 @@ const (
 	passDistinctValues = "distinct-values" // a costly function is computed once for each distinct value of the data
 	passPoolAddends    = "pool-addends"    // terms of a predictor that depend on few facts of a row share one gather
 	passSolveOnce      = "solve-once"      // an ode is read from the solution that has its sensitivities
+	passDivideOnce     = "divide-once"     // derivatives that divide by the same numbers multiply by their reciprocal
 	passExpand         = "expand"          // a function of single numbers gives way to its vector form
 	passFuse           = "fuse"            // neighbouring operations become one kernel
 )
@@ -42,6 +43,7 @@ func programPasses() []pass {
 		{passExpand, byNode(expand)},
 		{passShare, always(share)},
 		{passSolveOnce, always(solveOnce)},
+		{passDivideOnce, always(divideOnce)},
 		{passFuse, always(fuse)},
 	}
 }

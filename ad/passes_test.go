@@ -34,7 +34,13 @@ func TestEachPassSavesWorkAndKeepsTheResult(t *testing.T) {
 	costly := &Func{Eval: func(a, _, _ float64) float64 { return a }, Partial: func(int, []Value, Value) Value {
 		return Scalar(1)
 	}}
+	cube := &Func{
+		Eval:    func(a, _, _ float64) float64 { return a * a * a },
+		Partial: func(_ int, x []Value, _ Value) Value { return x[0].Square().Scale(3) },
+		Vector:  func(x []Value) Value { return x[0].Square().Mul(x[0]) },
+	}
 	terms := []Value{
+		cube.Apply(b),
 		x.MatMul(b).Sub(randomConst(rng, n)).Div(scale).Square(),
 		factor.SolveLower(randomConst(rng, 2, n)).Square(),
 		Vector(few...).Mul(scale).Exp().Sqrt(),

@@ -29,7 +29,7 @@ func (n *node) extent() int {
 		return n.size
 	case n.kind == sum:
 		return max(n.args[0].size, n.args[len(n.args)-1].size)
-	case n.kind == scatter:
+	case n.kind == scatter && len(n.args) == 1:
 		return len(n.index)
 	case n.dataProduct():
 		return n.inner
@@ -44,7 +44,7 @@ func (n *node) makesTiles() bool {
 
 // takesTiles reports whether n needs only the current tile of arg.
 func (n *node) takesTiles(arg *node) bool {
-	reads := n.kind == elementwise || n.kind == sum || n.kind == scatter || n.dataProduct() && n.flipA
+	reads := n.kind == elementwise || n.kind == sum || n.kind == scatter && len(n.args) == 1 || n.dataProduct() && n.flipA
 	return reads && arg.makesTiles() && arg.size == n.extent()
 }
 

@@ -31,7 +31,9 @@ const callWork = 3
 // elementWork is that of a simple kernel for one block, and narrowSaving how many times less one point takes than eight.
 const elementWork, narrowSaving = 1.2, 4
 
-func kernelWork(n *node) float64 { return callWork + elementWork*float64(max(n.size, n.extent())) }
+func kernelWork(n *node) float64 {
+	return callWork + elementWork*float64(max(n.size, n.extent(), len(n.index)))
+}
 
 // goWork is that of Go code that takes one number at a time.
 func goWork(n *node) float64 { return 200 * float64(n.size) }

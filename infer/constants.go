@@ -65,6 +65,8 @@ const (
 	// of them, and rankGrowth times as many while it has use for them.
 	denseDim                       = 80
 	firstRank, rankGrowth, maxRank = 24, 4, 384
+	// normalMisfit is the Fisher divergence, for each coordinate, under which no better metric is sought.
+	normalMisfit = 0.03
 	// mostWarps bounds the coordinates that are warped, since each costs time in every step.
 	mostWarps = 12
 	// leastWarpGain is the fall in Fisher divergence that is worth a warp.

@@ -185,3 +185,17 @@ func (r *round) slowest(chains []int) float64 {
 	}
 	return worst
 }
+
+// compareWithNormal returns the Fisher divergence of the draws from a standard normal, and their mean square, both for
+// each coordinate.
+func (r *round) compareWithNormal() (misfit, variance float64) {
+	count := float64(len(r.progress) * r.length * r.set.dim)
+	for chain := range r.progress {
+		for k := range r.length {
+			y, g := r.point(chain, k)
+			misfit += (vec.Dot(y, y) + 2*vec.Dot(y, g) + vec.Dot(g, g)) / count
+			variance += vec.Dot(y, y) / count
+		}
+	}
+	return misfit, variance
+}

@@ -17,10 +17,10 @@ func (w *warmup) reachTypicalSet() {
 		if !w.round(length, arrivalGain) {
 			return
 		}
-		level, leaders := median(w.last.meanLogps()), w.leaders()
+		level, leaders, isNormal := median(w.last.meanLogps()), w.leaders(), w.seemsNormal()
 		w.keepHistory(w.shortage(len(leaders) * length))
 		shift := w.refit(leaders)
-		if level-previous < 2+w.spread() {
+		if isNormal || level-previous < 2+w.spread() {
 			return
 		}
 		previous = level + shift
@@ -44,7 +44,7 @@ func (w *warmup) adaptMetric(length int) {
 		step := w.last.pooledStep(leaders)
 		// While trajectories are long, a better metric would save more than another round costs.
 		whitened := length >= roundForLongPaths || step*w.last.trajectory() < longDuration
-		mixed := n > 0 && whitened && w.last.hasMixed(leaders)
+		mixed := (n > 0 || w.seemsNormal()) && whitened && w.last.hasMixed(leaders)
 		for _, i := range leaders {
 			set.chains[i].step = step
 		}
@@ -65,6 +65,13 @@ func (w *warmup) adaptMetric(length int) {
 		set.setStep(w.last.pooledStep(w.leaders()))
 	}
 	set.setMaxDepth(maxDepth)
+}
+
+// seemsNormal reports whether the last round has seen a standard normal, so that another would teach nothing.
+// The chains must be in its typical set, too.
+func (w *warmup) seemsNormal() bool {
+	misfit, variance := w.last.compareWithNormal()
+	return !w.set.hasSweeps() && misfit < normalMisfit && variance > 0.5 && variance < 1.5
 }
 
 // limitDepth allows trajectories a few times as long as those of the given chains, so that no other holds up a round.

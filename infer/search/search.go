@@ -58,8 +58,8 @@ type searcher struct {
 
 	summits []*summit // by falling mass
 	// passed has candidates as they were on their way up.
-	passed []*candidate
-	rounds int
+	passed             []*candidate
+	rounds, candidates int
 	// The evaluations that had been spent when a summit that counts last appeared, and when the highest did.
 	lastNews, lastBest int
 	highest            float64
@@ -128,25 +128,36 @@ func (sr *searcher) run() {
 		}
 		if sr.isUnfinished() && sr.pool.Evaluations() < sr.allowed(utmost) {
 			size = min(size*3/2, largestRound)
-			sr.race(sr.breed(size), laterTries, nil)
+			sr.race(sr.breed(min(size, sr.affordable())), laterTries, nil)
 		} else if !sr.tryOvertones() {
 			return
 		}
 	}
 }
 
-func (sr *searcher) isUnfinished() bool {
-	switch spent := sr.pool.Evaluations(); {
+func (sr *searcher) isUnfinished() bool { return sr.pool.Evaluations() < sr.wanted() }
+
+// wanted returns the evaluations that the search should come to, by what it has seen.
+func (sr *searcher) wanted() int {
+	switch {
 	case sr.spreader.unresolved() != nil:
-		return true
+		return math.MaxInt
 	case !sr.surface.has(Shape) && !sr.surface.has(Angle):
-		return false
+		return 0
 	case len(sr.summits) == 1 || sr.surface.Effort <= Frugal && !sr.hasRival():
-		return spent < sr.allowed(least)
-	default:
-		return spent < sr.allowed(usual) || float64(spent) < patience*float64(sr.lastNews) ||
-			spent < sr.allowed(patient) && sr.hasRareSummit()
+		return sr.allowed(least)
 	}
+	wanted := max(sr.allowed(usual), int(patience*float64(sr.lastNews)))
+	if sr.hasRareSummit() {
+		return max(wanted, sr.allowed(patient))
+	}
+	return wanted
+}
+
+// affordable returns how many more candidates that leaves room for, but enough to fill the lanes.
+func (sr *searcher) affordable() int {
+	spent := sr.pool.Evaluations()
+	return max((sr.wanted()-spent)/max(spent/sr.candidates, 1), 2*vec.Lanes)
 }
 
 // isConfirmed reports whether the summits that count have been reached too often for luck.
@@ -192,7 +203,7 @@ func (sr *searcher) breed(size int) []*candidate {
 // race takes candidates through ever longer climbs, with fewer of them each time, and records where they end.
 func (sr *searcher) race(field []*candidate, tries int, adjust func(x []float64)) {
 	size, seed := len(field), sr.rng.Uint64()
-	sr.rounds++
+	sr.rounds, sr.candidates = sr.rounds+1, sr.candidates+size
 	field = sr.stage(field, size, func(i int, c *climber) {
 		if c.enter(tries, adjust, seed+uint64(i)) {
 			c.solve()

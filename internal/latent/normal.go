@@ -23,7 +23,7 @@ type Normal struct {
 func NewNormal(logDensity, u ad.Value) Normal {
 	loss, origin := logDensity.Neg(), []ad.Value{ad.Scalar(0).Broadcast(u.Size())}
 	h := NewHessian(loss, u)
-	root := h.Root(ad.Scalar(ridge))
+	root := h.ridgedRoot(ridge)
 	slope := ad.Substitute(ad.Gradient(loss, u), []ad.Value{u}, origin)[0]
 	// The loss is level at the mean, so its derivative need not follow that.
 	mean := root.Colour(root.Whiten(slope)).Neg().Detach()

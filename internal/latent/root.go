@@ -35,6 +35,19 @@ func (u update) apply(x ad.Value) ad.Value {
 // Its log determinant is NaN unless that is positive definite.
 func (h *Hessian) Root(damping ad.Value) Root { return h.rootWith(h.sizes().Mul(damping)) }
 
+// ridgedRoot is Root for a fixed share, and a Hessian whose diagonal is never negative. It costs far less.
+func (h *Hessian) ridgedRoot(share float64) Root {
+	if len(h.border) > 0 {
+		return h.Root(ad.Scalar(share))
+	}
+	factors := slices.Repeat([]float64{1}, h.nodes.Size())
+	for _, i := range h.nodes.diagonal {
+		factors[i] += share
+	}
+	matrix := h.laidOut(ad.Scalar(least * share).Broadcast(h.n)).Mul(ad.Vector(factors...))
+	return Root{nodes: h.nodes, lower: h.nodes.cholesky.Apply([]int{h.nodes.Size()}, matrix)}
+}
+
 // least is the size of a row that has no curvature.
 const least = 1e-100
 

@@ -20,7 +20,7 @@ func NewTransport(logDensity, u ad.Value) Transport {
 	hessian := NewHessian(logDensity.Neg(), u)
 	t := Transport{
 		u: u, slope: ad.Gradient(logDensity.Neg(), u)[0], diagonal: hessian.diagonal(),
-		root: hessian.Root(ad.Scalar(damping)), base: ad.Scalar(0).Broadcast(u.Size()), scale: ad.Scalar(1),
+		root: hessian.ridgedRoot(damping), base: ad.Scalar(0).Broadcast(u.Size()), scale: ad.Scalar(1),
 	}
 	t.centre = t.root.Whiten(t.slopeAt(t.base))
 	return t

@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+
+	"github.com/mcl-lang/mcl/internal/fault"
 )
 
 // A disk makes all the changes that the command makes to regular files. It knows which files are
@@ -65,7 +67,7 @@ func (d *disk) prepare(path string, content func(io.Writer) error) (replacement,
 		return replacement{}, err
 	}
 	d.afterStep("create")
-	err = content(file)
+	err = writeAndFlush(file, content)
 	d.afterStep("write")
 	if err == nil {
 		err = file.Sync() // or a power cut could leave the new name on an empty file
@@ -76,6 +78,41 @@ func (d *disk) prepare(path string, content func(io.Writer) error) (replacement,
 	}
 	d.afterStep("sync")
 	return replacement{file.Name(), path}, nil
+}
+
+// writeAndFlush has the disk take a long file while the rest is still being made, since both take about as long.
+func writeAndFlush(file *os.File, content func(io.Writer) error) error {
+	w := &flushingWriter{file: file, due: make(chan struct{}, 1)}
+	var errs [2]error
+	fault.Parallel(len(errs), func(side int) {
+		if side == 0 {
+			defer close(w.due)
+			errs[0] = content(w)
+			return
+		}
+		for range w.due {
+			errs[1] = cmp.Or(errs[1], file.Sync()) // which reports a failure only once
+		}
+	})
+	return cmp.Or(errs[0], errs[1])
+}
+
+// A flushingWriter says when a file has gained enough for a flush.
+type flushingWriter struct {
+	file      *os.File
+	due       chan struct{}
+	unflushed int
+}
+
+func (w *flushingWriter) Write(data []byte) (int, error) {
+	const worthFlushing = 1 << 20
+	n, err := w.file.Write(data)
+	w.unflushed += n
+	if w.unflushed >= worthFlushing && len(w.due) == 0 {
+		w.unflushed = 0
+		w.due <- struct{}{}
+	}
+	return n, err
 }
 
 // commit puts replacements in their places, each by one atomic rename, and then removes the obsolete files.
