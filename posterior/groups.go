@@ -54,18 +54,24 @@ func MergeGroups(parts ...Group) (merged []Group, err error) {
 }
 
 // WriteGroups writes one table like that of [Draws.WriteCSV], with the labels in a first column.
-// It has the columns of all the groups, and a group's cells are empty in those that it lacks.
+// It has the columns of all the groups, and a group's cells are empty in those that it lacks. If most cells of saved
+// values would be empty, the table is long: it has a row for each number, under .variable and .value.
 func WriteGroups(w io.Writer, groups []Group) error {
 	var saved, own []string
 	var origins []Origin
 	var all []*Draws
-	seen := map[string]bool{}
+	seen, draws, filled := map[string]bool{}, 0, 0
 	for _, g := range groups {
 		if err := g.checkShape(); err != nil {
 			return err
 		}
 		origins, all = append(origins, g.Origins...), append(all, g.Draws)
+		rows := len(g.Chains) * g.Len()
+		draws += rows
 		for _, name := range g.Names {
+			if !isSamplerColumn(name) {
+				filled += rows
+			}
 			switch {
 			case seen[name]:
 			case isSamplerColumn(name):
@@ -76,6 +82,9 @@ func WriteGroups(w io.Writer, groups []Group) error {
 			seen[name] = true
 		}
 	}
+	if draws*len(saved) > 2*filled {
+		return writeLong(w, groups)
+	}
 	names, out := append(saved, own...), bufio.NewWriterSize(w, 1<<16)
 	angleNames, originNames := angleColumns(all...), OriginColumns(origins)
 	places := []string{GroupColumn, chainColumn, iterationColumn, drawColumn}
@@ -83,14 +92,11 @@ func WriteGroups(w io.Writer, groups []Group) error {
 	_, err := out.Write(csvLine(header))
 	var text []byte
 	for _, g := range groups {
-		label := bytes.TrimSuffix(csvLine([]string{table.Guard(g.Label)}), []byte("\n"))
+		label := g.labelCell()
 		columns, length := positions(g.Names, names), g.Len()
 		endings := g.rowEndings(angleNames, originNames)
 		for i := 0; i < len(g.Chains)*length && err == nil; i++ {
-			text = append(text[:0], label...)
-			for _, n := range []int{i / length, i % length, i} {
-				text = strconv.AppendInt(append(text, ','), int64(n+1), 10)
-			}
+			text = appendPlace(append(text[:0], label...), i, length)
 			row := g.Row(i/length, i%length)
 			for _, j := range columns {
 				text = append(text, ',')
@@ -103,6 +109,18 @@ func WriteGroups(w io.Writer, groups []Group) error {
 	}
 	return out.Flush() // it returns any earlier error
 }
+
+func (g Group) labelCell() []byte { return csvCell(table.Guard(g.Label)) }
+
+// appendPlace adds the chain, the iteration and the number of draw i, among chains of some length.
+func appendPlace(text []byte, i, length int) []byte {
+	for _, n := range []int{i / length, i % length, i} {
+		text = strconv.AppendInt(append(text, ','), int64(n+1), 10)
+	}
+	return text
+}
+
+func csvCell(text string) []byte { return bytes.TrimSuffix(csvLine([]string{text}), []byte("\n")) }
 
 func csvLine(cells []string) []byte {
 	var line bytes.Buffer

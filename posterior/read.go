@@ -69,17 +69,16 @@ type chainProgress struct {
 func (t *tableReader) read() ([]Group, error) {
 	t.chains = map[float64]int{}
 	for {
-		cells, err := t.rows.Next()
-		_, placed := err.(placedError)
+		cells, err := t.next()
 		switch {
 		case err == io.EOF:
 			err = t.finishGroup()
 			return t.groups, err
-		case placed:
 		case err != nil:
-			err = fmt.Errorf("%s: %w", t.name, err)
+		case t.header == nil && !t.oneChain && isLong(t.record(cells)):
+			return readLong(t.name, t.record(cells), t.rows)
 		case t.header == nil:
-			err = t.readHeader(cells)
+			err = t.readHeader(t.record(cells))
 		default:
 			err = t.readRow(cells)
 		}
@@ -87,6 +86,15 @@ func (t *tableReader) read() ([]Group, error) {
 			return nil, err
 		}
 	}
+}
+
+// next is that of the rows, with the file's name in any error but io.EOF.
+func (t *tableReader) next() (cells int, err error) {
+	cells, err = t.rows.Next()
+	if _, placed := err.(placedError); placed || err == nil || err == io.EOF {
+		return cells, err
+	}
+	return 0, fmt.Errorf("%s: %w", t.name, err)
 }
 
 // A placedError has the file's name in it already.
@@ -98,15 +106,19 @@ func (t *tableReader) errorAt(field int, format string, args ...any) error {
 	return fmt.Errorf("%s:%d:%d: %s", t.name, line, column, fmt.Sprintf(format, args...))
 }
 
-func (t *tableReader) readHeader(cells int) error {
+func (t *tableReader) record(cells int) []string {
 	record := make([]string, cells)
 	for field := range record {
 		record[field] = t.rows.Text(field)
 	}
+	return record
+}
+
+func (t *tableReader) readHeader(record []string) error {
 	if err := checkNotApproximate(record); err != nil {
 		return fmt.Errorf("%s: %w", t.name, err)
 	}
-	t.header, t.originCells = record, make([]string, cells)
+	t.header, t.originCells = record, make([]string, len(record))
 	t.chainField, t.iterationField = slices.Index(record, chainColumn), slices.Index(record, iterationColumn)
 	t.groupField = slices.Index(record, GroupColumn)
 	if t.chainField < 0 && !t.oneChain {
@@ -137,14 +149,22 @@ func (t *tableReader) readHeader(cells int) error {
 	return nil
 }
 
-func (t *tableReader) readRow(cells int) error {
+func (t *tableReader) checkWidth(cells int) error {
 	switch {
-	case t.isBlank(cells):
-		return nil // spreadsheets leave rows of bare commas
 	case cells < len(t.header):
 		return t.errorAt(cells-1, "the row ends after %d of %d columns; was the file cut short?", cells, len(t.header))
 	case cells > len(t.header):
 		return t.errorAt(len(t.header), "the row has %d columns, but the header has %d", cells, len(t.header))
+	}
+	return nil
+}
+
+func (t *tableReader) readRow(cells int) error {
+	if t.isBlank(cells) {
+		return nil // spreadsheets leave rows of bare commas
+	}
+	if err := t.checkWidth(cells); err != nil {
+		return err
 	}
 	if t.groupField >= 0 && table.Unguard(t.rows.Text(t.groupField)) != t.label {
 		if t.draws.Chains != nil {

@@ -30,7 +30,10 @@ const (
 )
 
 // placeKinds are those of the columns that say where a row of draws belongs.
-var placeKinds = ColumnKinds{posterior.GroupColumn: Text, ".chain": Integer, ".iteration": Integer, ".draw": Integer}
+var placeKinds = ColumnKinds{
+	posterior.GroupColumn: Text, posterior.VariableColumn: Text,
+	".chain": Integer, ".iteration": Integer, ".draw": Integer,
+}
 
 // maxParquetColumns is the most that parquet-go can number.
 const maxParquetColumns = parquet.MaxColumnIndex
