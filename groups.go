@@ -1,10 +1,13 @@
 package mcl
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
+	"github.com/mcl-lang/mcl/internal/data"
+	"github.com/mcl-lang/mcl/internal/settings"
 	"github.com/mcl-lang/mcl/internal/trace"
 	"github.com/mcl-lang/mcl/posterior"
 )
@@ -16,6 +19,7 @@ type By struct {
 	// Shard takes one part of the groups. A group's result does not depend on it.
 	Shard Shard
 	// Starting, if set, is called before each group, with the number that are done and their total.
+	// No two calls overlap.
 	Starting func(label string, done, total int)
 }
 
@@ -31,9 +35,9 @@ type Group[R Posterior | Fit] struct {
 	Origins []posterior.Origin
 }
 
-// SampleBy samples the model for each group of rows in turn, each on random streams of its own. A group that
-// fails does not stop the others. The error is that of the first such group, or else of the first that
-// cannot be trusted.
+// SampleBy samples the model for each group of rows, on random streams of its own. The groups share the threads,
+// but take turns if Progress or Stream is set. A group that fails does not stop the others. The error is that of the
+// first such group, or else of the first that cannot be trusted.
 func (m *Model) SampleBy(
 	ctx context.Context, by By, options SampleOptions, from ...Source,
 ) ([]Group[Posterior], error) {
@@ -41,20 +45,22 @@ func (m *Model) SampleBy(
 	if err != nil {
 		return nil, err
 	}
-	seed := options.Seed
 	job := groupJob[Posterior]{
-		settings:   options.values().Target(),
-		checkpoint: options.Checkpoint,
-		run: func(p *Problem, label string) (*Posterior, error) {
-			options.Seed = posterior.SeedFor(seed, "group "+label)
-			return p.Sample(ctx, options)
+		settings: options.values(), threads: options.Threads, atOnce: options.Threads, checkpoint: options.Checkpoint,
+		run: func(ctx context.Context, p *Problem, t turn) (*Posterior, error) {
+			o := options
+			o.Seed, o.Threads, o.Checkpoint = posterior.SeedFor(o.Seed, "group "+t.label), t.threads, t.checkpoint
+			return p.Sample(ctx, o)
 		},
+	}
+	if options.Progress != nil || options.Stream != nil {
+		job.atOnce = 1
 	}
 	groups, err := job.each(ctx, m, by, collect(from...))
 	for _, g := range groups {
 		if g.Result != nil {
-			g.Result.Seed = seed
-			g.Origins[0].Tempered = job.settings != ""
+			g.Result.Seed = options.Seed
+			g.Origins[0].Tempered = job.settings.Target() != ""
 			g.Result.SetOrigin(g.Origins[0])
 		}
 	}
@@ -68,20 +74,33 @@ func (m *Model) FitBy(ctx context.Context, by By, options FitOptions, from ...So
 		return nil, err
 	}
 	job := groupJob[Fit]{
-		settings: options.values().Target(),
-		run:      func(p *Problem, _ string) (*Fit, error) { return p.Fit(ctx, options) },
+		settings: options.values(), threads: options.Threads, atOnce: options.Threads,
+		run: func(ctx context.Context, p *Problem, t turn) (*Fit, error) {
+			o := options
+			o.Threads = t.threads
+			return p.Fit(ctx, o)
+		},
 	}
 	return job.each(ctx, m, by, collect(from...))
 }
 
 // A groupJob is what is done with each group of rows.
 type groupJob[R Posterior | Fit] struct {
-	run        func(p *Problem, label string) (*R, error)
-	settings   string // as [newOrigin] takes them
+	run      func(context.Context, *Problem, turn) (*R, error)
+	settings settings.Values
+	// threads is for all groups together, of which atOnce may run at a time.
+	threads, atOnce int
+	checkpoint      *Checkpoint
+}
+
+// A turn is what one group runs with.
+type turn struct {
+	label      string
+	threads    int
 	checkpoint *Checkpoint
 }
 
-func (job groupJob[R]) each(ctx context.Context, m *Model, by By, from sources) (groups []Group[R], err error) {
+func (job groupJob[R]) each(ctx context.Context, m *Model, by By, from sources) ([]Group[R], error) {
 	if err := by.Shard.check(); err != nil {
 		return nil, err
 	}
@@ -92,34 +111,45 @@ func (job groupJob[R]) each(ctx context.Context, m *Model, by By, from sources) 
 	if len(parts) < by.Shard.N {
 		return nil, fmt.Errorf("%q has %d groups, which are too few for %d shards", by.Column, len(parts), by.Shard.N)
 	}
-	origin := newOrigin(identity, by.Shard, job.settings)
+	origin := newOrigin(identity, by.Shard, job.settings.Target())
 	origin.Groups = len(parts)
 	first, end := by.Shard.Range(len(parts))
-	for i, part := range parts[first:end] {
-		if by.Starting != nil {
-			by.Starting(part.Label, i, end-first)
-		}
+	checkpointOf := job.checkpoint.Split(fmt.Sprint(identity, by.Shard, job.settings.Identity()))
+	if err := job.checkpoint.Err(); err != nil {
+		return nil, err
+	}
+	running, abandon := context.WithCancel(ctx)
+	defer abandon()
+	queue := data.Queue{Groups: parts[first:end], Threads: job.threads, AtOnce: job.atOnce, Starting: by.Starting}
+	groups, failures := make([]Group[R], end-first), make([]error, end-first)
+	queue.Serve(running, func(i int, part data.Group, threads int) {
+		t := turn{part.Label, threads, checkpointOf(i)}
 		g := Group[R]{Label: part.Label, Origins: []posterior.Origin{origin}}
 		var problem *Problem
-		problem, g.Err = m.Bind(ctx, sources{data: part.Sources, set: from.set})
+		problem, g.Err = m.Bind(running, sources{data: part.Sources, set: from.set})
 		if g.Err == nil {
 			g.Origins[0].GroupData = problem.identity().Data
 			problem.identity = func() trace.Identity { return identity }
 			g.Notes = problem.Notes()
-			g.Result, g.Err = job.run(problem, part.Label)
+			g.Result, g.Err = job.run(running, problem, t)
 		}
-		if err := job.checkpoint.Err(); err != nil {
-			return nil, err
+		if g.Result != nil || running.Err() == nil {
+			groups[i] = g
 		}
-		if g.Result != nil || ctx.Err() == nil {
-			groups = append(groups, g)
+		failures[i] = t.checkpoint.Err()
+		if failures[i] != nil {
+			abandon()
 		}
-		if ctx.Err() != nil {
-			for i := range groups {
-				groups[i].Origins[0].Fragment = true
-			}
-			return groups, ctx.Err()
+	})
+	if err := cmp.Or(failures...); err != nil {
+		return nil, err
+	}
+	groups = slices.DeleteFunc(groups, func(g Group[R]) bool { return g.Origins == nil }) // they were not reached
+	if ctx.Err() != nil {
+		for i := range groups {
+			groups[i].Origins[0].Fragment = true
 		}
+		return groups, ctx.Err()
 	}
 	return groups, gravest(groups)
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // A Checkpoint lets a run that was killed go on to the very draws that it would have made.
-// It serves one run, or several that follow each other in a fixed order.
+// It serves one run, or several through [Checkpoint.Split].
 //
 // A run's control flow is deterministic, and nearly all its time goes into driving the chains. So
 // the store is a journal of what each drive did, and a resumed run takes the same course, reading

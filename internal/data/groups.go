@@ -10,6 +10,8 @@ import (
 // A Group is the rows that have one label in some column.
 type Group struct {
 	Label string
+	// Rows counts them, over all sources.
+	Rows int
 	// Sources stand for those that were split, and answer the same wants.
 	Sources []Source
 }
@@ -56,6 +58,7 @@ func Split(ctx context.Context, sources []Source, wants []Want, sizes []string, 
 	for i, label := range longest.Labels {
 		groups[i].Label = label
 		for _, w := range wholes {
+			groups[i].Rows += len(w.rows[label])
 			groups[i].Sources = append(groups[i].Sources, part{w, label})
 		}
 	}

@@ -79,9 +79,11 @@ func TestGroupsResume(t *testing.T) {
 			t.Fatal(err)
 		}
 		data := mcl.Data{"N": 5, "y": []float64{1, 2, 3, 4, 5}, "g": []string{"a", "b", "a", "b", "b"}}
+		threads := 0
 		run := func(c *mcl.Checkpoint) ([]mcl.Group[mcl.Posterior], error) {
+			threads = threads%3 + 1 // so the groups take turns in some runs, and overlap in others
 			return model.SampleBy(t.Context(), mcl.By{Column: "g"},
-				mcl.SampleOptions{Seed: 1, Draws: 200, Checkpoint: c}, data)
+				mcl.SampleOptions{Seed: 1, Draws: 200, Threads: threads, Checkpoint: c}, data)
 		}
 		want, err := run(nil)
 		if len(want) != 2 || want[0].Result == nil {

@@ -111,7 +111,7 @@ func TestInterruptedGroupsAreAFragmentWhenRead(t *testing.T) {
 			cancel()
 		}
 	}}
-	groups, err := model.FitBy(ctx, by, mcl.FitOptions{}, data)
+	groups, err := model.FitBy(ctx, by, mcl.FitOptions{Threads: 1}, data)
 	if !errors.Is(err, context.Canceled) {
 		t.Fatal(err)
 	}
