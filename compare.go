@@ -12,6 +12,7 @@ import (
 	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/internal/compare"
 	"github.com/mcl-lang/mcl/internal/guard"
+	"github.com/mcl-lang/mcl/internal/memory"
 	"github.com/mcl-lang/mcl/internal/table"
 	"github.com/mcl-lang/mcl/internal/trace"
 	"github.com/mcl-lang/mcl/posterior"
@@ -55,7 +56,8 @@ type CompareOptions struct {
 	NoRefits bool
 	// Refitting, if set, is called now and then with how many scores refits have given, out of all that need them.
 	Refitting func(done, total int)
-	// MaxBytes bounds the memory for log likelihoods, 256 MiB by default. Past it, they are scored in blocks.
+	// MaxBytes bounds the memory for log likelihoods, by default to a sixteenth of the context's limit, or 256 MiB.
+	// Past it, they are scored in blocks.
 	MaxBytes int64
 }
 
@@ -230,7 +232,7 @@ func (c Candidate) crossValidate(
 	return guard.Cancellable(ctx, p.scope, func(ctx context.Context) (*compare.Result, error) {
 		return plan.Score(ctx, i, c.Posterior.Draws, compare.Options{
 			Job: p.job(ctx, resolved), Began: began, Found: found,
-			NoRefits: o.NoRefits, Progress: o.Refitting, MaxBytes: cmp.Or(o.MaxBytes, 256<<20),
+			NoRefits: o.NoRefits, Progress: o.Refitting, MaxBytes: cmp.Or(o.MaxBytes, memory.Limit(ctx)/16),
 		})
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/internal/estimates"
 	"github.com/mcl-lang/mcl/internal/fit"
+	"github.com/mcl-lang/mcl/internal/memory"
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/posterior"
 )
@@ -174,7 +175,7 @@ func search[T any](
 		return call(ctx, fit.Options{
 			Method: o.Method, MAP: o.MAP, REML: o.REML, Step: o.Step, Tolerance: o.Tolerance, Iterations: o.Iterations,
 			Starts: o.Starts, Profile: o.Profile, Path: o.Path, Init: start, Seed: o.Seed, Threads: o.Threads,
-			Level: cmp.Or(o.Level, estimates.DefaultLevel),
+			Level: cmp.Or(o.Level, estimates.DefaultLevel), MaxBytes: memory.Limit(ctx),
 		})
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/mcl-lang/mcl/internal/data"
 	"github.com/mcl-lang/mcl/internal/generate"
 	"github.com/mcl-lang/mcl/internal/guard"
+	"github.com/mcl-lang/mcl/internal/memory"
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/posterior"
 )
@@ -27,7 +28,7 @@ type PredictOptions struct {
 	Draws int
 	// Level is the mass of the intervals in the summary. By default it is that of the draws.
 	Level float64
-	// MaxBytes bounds the memory for the predictions. It is 1 GiB by default.
+	// MaxBytes bounds the memory for the predictions, by default to a quarter of the context's limit, or 1 GiB.
 	MaxBytes int64
 	// Seed decides the predictions, whatever Threads is.
 	Seed    uint64
@@ -46,6 +47,10 @@ func (p *Problem) Predict(ctx context.Context, post *Posterior, options PredictO
 	return p.predictWarning(ctx, post, options, func(ctx context.Context) (*generate.Predictions, error) {
 		return generate.Predict(ctx, p.trace, post.Names, request)
 	})
+}
+
+func (o PredictOptions) maxBytes(ctx context.Context) int64 {
+	return cmp.Or(o.MaxBytes, memory.Limit(ctx)/4)
 }
 
 // request also returns what ends the use of the new rows.
@@ -100,7 +105,7 @@ func (p *Problem) predict(
 			return nil, err
 		}
 		r, err := predictions.Run(ctx, post.Draws, generate.RunOptions{
-			Draws: o.Draws, MaxBytes: cmp.Or(o.MaxBytes, 1<<30), Seed: o.Seed, Threads: threadsOrAll(o.Threads),
+			Draws: o.Draws, MaxBytes: o.maxBytes(ctx), Seed: o.Seed, Threads: threadsOrAll(o.Threads),
 		})
 		if err != nil {
 			return nil, err

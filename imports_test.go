@@ -74,6 +74,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		"/internal/version":   {},
 		"/internal/await":     {},
 		"/internal/fault":     {},
+		"/internal/memory":    {},
 		"/internal/blackbox":  {"/internal/gradcheck", "/internal/vec"},
 		"/internal/gradcheck": {"/internal/vec"},
 		"/internal/data":      {"/internal/table"},
@@ -98,8 +99,8 @@ func TestImportsPointOneWay(t *testing.T) {
 		allowed, inLibrary := library[strings.TrimPrefix(paths[0], module)]
 		for _, path := range paths[1:] {
 			name, ours := strings.CutPrefix(path, module)
-			// Any package may spread its work over goroutines, and say what is wrong with its result.
-			if name == "/internal/fault" || name == "/diagnostic" {
+			// Any package may spread its work over goroutines, keep to a limit, and say what is wrong with its result.
+			if name == "/internal/fault" || name == "/internal/memory" || name == "/diagnostic" {
 				continue
 			}
 			if ours && (inLibrary && !slices.Contains(allowed, name) || !inLibrary && slices.Contains(engine, name)) {

@@ -40,7 +40,6 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/infer"
 	"github.com/mcl-lang/mcl/internal/guard"
 	"github.com/mcl-lang/mcl/internal/settings"
@@ -157,7 +156,6 @@ func (m *Model) ResolveSample(o SampleOptions) (SampleOptions, error) {
 		o.ESS = needed
 	}
 	o.Threads = threadsOrAll(o.Threads)
-	o.MaxBytes = cmp.Or(o.MaxBytes, ad.MaxBytes)
 	return o, o.Shard.check()
 }
 

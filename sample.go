@@ -10,6 +10,7 @@ import (
 	"github.com/mcl-lang/mcl/infer"
 	"github.com/mcl-lang/mcl/internal/density"
 	"github.com/mcl-lang/mcl/internal/guard"
+	"github.com/mcl-lang/mcl/internal/memory"
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/internal/sample"
 	"github.com/mcl-lang/mcl/internal/settings"
@@ -54,7 +55,7 @@ type SampleOptions struct {
 	Batch int
 	// MaxTime ends a run that has not converged by then.
 	MaxTime time.Duration
-	// MaxBytes bounds the memory for the draws, and that for evaluating the model. It is 4 GiB by default.
+	// MaxBytes bounds the memory for the draws, and that for evaluating the model, in place of [WithMaxBytes].
 	MaxBytes int64
 	// Init gives starting values for some or all parameters. It may be an earlier [Fit] or [Posterior], whose tuning
 	// is then tried first.
@@ -165,7 +166,8 @@ func (p *Problem) job(ctx context.Context, o SampleOptions) sample.Job {
 	job := sample.Job{
 		Trace: p.trace, Space: p.space,
 		Options: infer.Options{
-			MaxBytes: o.MaxBytes, Progress: o.Progress, Stream: o.Stream, Checkpoint: o.Checkpoint,
+			MaxBytes: cmp.Or(o.MaxBytes, memory.Limit(ctx)),
+			Progress: o.Progress, Stream: o.Stream, Checkpoint: o.Checkpoint,
 		},
 		Temperature: o.Temperature, Bound: o.Bound, Batch: o.Batch, NeedsChains: values.NeedChains(),
 		Init:     func() (model.Point, error) { return p.readPoint(ctx, collect(o.Init)) },

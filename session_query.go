@@ -26,7 +26,7 @@ func (p *Problem) Query(ctx context.Context, post *Posterior, statements string,
 	result, err := p.predict(ctx, post, options, func(ctx context.Context) (_ *generate.Predictions, err error) {
 		run := func(numbers *generate.Predictions) (*posterior.Draws, error) {
 			r, err := numbers.Run(ctx, post.Draws, generate.RunOptions{
-				MaxBytes: 1 << 30, Seed: seed, Threads: threadsOrAll(0),
+				MaxBytes: options.maxBytes(ctx), Seed: seed, Threads: threadsOrAll(0),
 			})
 			if err != nil {
 				return nil, err

@@ -20,11 +20,10 @@ type binder struct {
 	tiled               bool
 }
 
-// NewMachine returns a machine that runs p. It panics with a [*MemoryError] if that needs more than [MaxBytes].
+// NewMachine returns a machine that runs p. It panics if that needs more than 4 GiB, unless the runtime's memory
+// limit allows it.
 func (p *Program) NewMachine() *Machine {
-	if err := CheckMemory(int64(p.Bytes()), MaxBytes); err != nil {
-		panic(err)
-	}
+	checkCeiling(p.Bytes())
 	return p.NewUnboundedMachine()
 }
 

@@ -1,22 +1,23 @@
 package ad
 
-import "fmt"
+import (
+	"math"
+	"runtime/debug"
 
-// MaxBytes is the most working memory that a machine gets by default.
-const MaxBytes = 4 << 30
+	"github.com/mcl-lang/mcl/internal/memory"
+)
 
-// A MemoryError says that a program needs more working memory than it may have.
-type MemoryError struct{ Bytes, Limit int64 }
-
-func (e *MemoryError) Error() string {
-	return fmt.Sprintf("the model is too large: evaluating it needs %d MB of memory, and the limit is %d MB",
-		e.Bytes>>20, e.Limit>>20)
-}
-
-// CheckMemory returns a [*MemoryError] if so many bytes exceed the limit.
-func CheckMemory(bytes, limit int64) error {
-	if bytes > limit {
-		return &MemoryError{bytes, limit}
+// checkCeiling panics if a machine would need more than the whole process should have: 4 GiB, or the runtime's
+// memory limit if that is set higher. A graph knows nothing of the call that it serves, nor of that call's limit.
+func checkCeiling(bytes int) {
+	if bytes <= memory.Default {
+		return
 	}
-	return nil
+	ceiling := debug.SetMemoryLimit(-1) // which only reads it
+	if ceiling == math.MaxInt64 {
+		ceiling = 0
+	}
+	if err := memory.CheckProgram(bytes, max(ceiling, memory.Default)); err != nil {
+		panic(err)
+	}
 }

@@ -45,7 +45,7 @@ func (o Options) fingerprint() uint64 {
 		o.Identify(hash)
 	}
 	o.Threads, o.MaxTime, o.Progress, o.Stream, o.Checkpoint, o.Identify = 0, 0, nil, nil, nil, nil
-	o.Began = time.Time{}
+	o.Began, o.MaxBytes = time.Time{}, 0
 	_, _ = fmt.Fprintln(hash, o) // a hash cannot fail
 	return hash.Sum64()
 }

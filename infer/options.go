@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcl-lang/mcl/internal/memory"
 	"github.com/mcl-lang/mcl/internal/vec"
 	"github.com/mcl-lang/mcl/posterior"
 )
@@ -20,7 +21,7 @@ const (
 	DefaultChains = 16
 	DefaultESS    = 1000
 	MaxChains     = 4096
-	defaultMemory = 4 << 30
+	defaultMemory = memory.Default
 )
 
 // Options adjusts a run. Zero values are the defaults.
@@ -135,8 +136,8 @@ func (o *Options) Complete() error {
 	case !(o.TargetAccept >= 0 && o.TargetAccept < 1):
 		return errors.New("the target acceptance must be between 0 and 1")
 	case o.Draws > o.MostDraws():
-		return fmt.Errorf("%d draws of %d values in %d chains exceed the memory limit of %d MB",
-			o.Draws, len(o.Names), o.Chains, o.MaxBytes>>20)
+		return fmt.Errorf("%d draws of %d values in %d chains exceed the memory limit of %d MB; %w",
+			o.Draws, len(o.Names), o.Chains, o.MaxBytes>>20, memory.ErrLimit)
 	}
 	return nil
 }
@@ -152,11 +153,8 @@ func (o *Options) Limit(ctx context.Context) (context.Context, context.CancelFun
 // CheckSize refuses chains of so many coordinates that they would not fit in memory.
 func (o *Options) CheckSize(dim int) error {
 	chains, limit := cmp.Or(o.Chains, DefaultChains), cmp.Or(o.MaxBytes, defaultMemory)
-	if int64(dim)*int64(max(chains, Lanes))*chainBytes > limit {
-		return fmt.Errorf("the model is too large: %d chains of %d parameters exceed the memory limit of %d MB",
-			chains, dim, limit>>20)
-	}
-	return nil
+	bytes := int64(dim) * int64(max(chains, Lanes)) * chainBytes
+	return memory.Check(fmt.Sprintf("%d chains of %d parameters", chains, dim), bytes, limit)
 }
 
 // chainBytes is about what a chain needs for each coordinate, in its points, its metric and its warm-up.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mcl-lang/mcl/diagnostic"
+	"github.com/mcl-lang/mcl/internal/memory"
 	"github.com/mcl-lang/mcl/internal/vec"
 	"github.com/mcl-lang/mcl/posterior"
 )
@@ -93,6 +94,10 @@ func (a *attempt) advice() diagnostic.List {
 		return diagnostic.List{diagnostic.Fault(diagnostic.Stalled,
 			"more draws did not help: the posterior may have several modes, "+
 				"or be improper in these variables, which a stronger prior would mend", short...)}
+	case a.end == exhausted && a.recording.length >= a.options.MostDraws():
+		message := fmt.Sprintf("sampling stopped when its draws had filled %d MB: %v",
+			a.options.MaxBytes>>20, memory.ErrLimit)
+		return diagnostic.List{diagnostic.Fault(diagnostic.IterationLimit, message, short...)}
 	case a.end == exhausted:
 		message := fmt.Sprintf("sampling stopped at its limit of %d transitions for each chain: "+
 			"stronger priors may help", a.recording.length*a.recording.thin)

@@ -38,7 +38,11 @@ func (f *fit) evaluate(ctx context.Context, vector ad.Value, threads int) (serie
 	if err != nil {
 		return nil, err
 	}
-	return f.collect(ctx, vector.Size(), q.Workers(threads, len(f.rows)), func() func([][]float64) []float64 {
+	workers, err := q.Workers(ctx, threads, len(f.rows))
+	if err != nil {
+		return nil, err
+	}
+	return f.collect(ctx, vector.Size(), workers, func() func([][]float64) []float64 {
 		evaluate := q.NewEvaluator()
 		return func(draws [][]float64) []float64 { return evaluate(draws, nil) }
 	})

@@ -39,6 +39,9 @@ func readColumns(ctx context.Context, source string, table Columns, wants []Want
 		switch {
 		case w.Column == AllColumns: // that is for a table without names
 		case len(found) == 1:
+			if err := checkHeld(ctx, table.Len()*(len(contents.results)+1)); err != nil {
+				return nil, fmt.Errorf("%s: %w", source, err)
+			}
 			a := Array{Name: names[found[0]], Shape: []int{table.Len()}, Exact: exact, source: source}
 			contents.results[w] = readColumn(ctx, table, found[0], w, a)
 		case len(found) > 1:

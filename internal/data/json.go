@@ -1,6 +1,9 @@
 package data
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
 // looksLikeJSON tells JSON from a table, whose header may start like "[Ca],rate".
 func looksLikeJSON(head []byte) bool {
@@ -26,6 +29,12 @@ func readJSON(in *window, wants []Want) (*Contents, error) {
 	r := jsonReader{jsonScanner: jsonScanner{in}, wanted: newFields(wants), keys: map[string]*field{}}
 	for _, f := range r.wanted {
 		f.open()
+	}
+	for _, w := range wants {
+		c := r.wanted[decode(w.Name)].columnFor(w)
+		if !slices.Contains(in.columns, c) {
+			in.columns = append(in.columns, c)
+		}
 	}
 	var err error
 	listed := r.take('[')

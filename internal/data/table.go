@@ -126,6 +126,9 @@ func (l *layout) readBody(in *window, columns []tableColumn) (*tableBody, error)
 	for i, cell := range header {
 		header[i] = bytes.Clone(cell)
 	}
+	for _, c := range columns {
+		in.columns = append(in.columns, c.column)
+	}
 	body := &tableBody{hashed: hashedRows{
 		labelled: slices.ContainsFunc(columns, func(c tableColumn) bool { return c.cell == 0 && c.want.Labels }),
 		always:   !slices.ContainsFunc(l.body, func(r row) bool { return !r.hashed() }),

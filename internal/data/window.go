@@ -2,10 +2,13 @@ package data
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/mcl-lang/mcl/internal/memory"
 )
 
 // windowSize is how much of a file is held at once, unless one row or string is longer.
@@ -22,6 +25,8 @@ type window struct {
 	ended bool  // buf holds all that is left
 	err   error // why the stream ended early
 
+	columns []*column // that the stream fills
+
 	inSheet bool // it stands for a sheet, and only names places
 }
 
@@ -32,7 +37,7 @@ func (w *window) more() bool {
 		return false
 	}
 	rest := w.buf[w.pos:]
-	w.err = w.ctx.Err()
+	w.err = cmp.Or(w.ctx.Err(), checkHeld(w.ctx, w.held()))
 	if len(rest) >= maxToken {
 		w.err = fmt.Errorf("a row or text is longer than the limit of %d MB; is a closing quote missing?", maxToken>>20)
 	}
@@ -58,6 +63,18 @@ func (w *window) more() bool {
 	}
 	w.buf, w.pos = buf[:end], 0
 	return end > kept
+}
+
+func (w *window) held() (numbers int) {
+	for _, c := range w.columns {
+		numbers += c.len()
+	}
+	return numbers
+}
+
+// checkHeld refuses to read more numbers from one source than the limit on memory has room for.
+func checkHeld(ctx context.Context, numbers int) error {
+	return memory.Check("the data", 8*int64(numbers), memory.Limit(ctx))
 }
 
 // errorAt is a fault of the whole file, found on the given line.

@@ -7,6 +7,7 @@ import (
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/infer/search"
 	"github.com/mcl-lang/mcl/internal/latent"
+	"github.com/mcl-lang/mcl/internal/memory"
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/stdlib"
 )
@@ -51,7 +52,7 @@ func (s *Space) newCollapsed() (collapsed *Space) {
 	if !model.WithinLimits(func() {
 		collapsed = &Space{Model: s.without(c), Written: s.Written, collapse: c}
 		_ = collapsed.build(partlyCentred) // what could fail has passed in the whole space
-		if collapsed.cost() > max(mostCostRatio*s.cost(), smallCost) || collapsed.density().Bytes() > ad.MaxBytes/16 {
+		if collapsed.cost() > max(mostCostRatio*s.cost(), smallCost) || collapsed.density().Bytes() > memory.Default/16 {
 			collapsed = nil
 		}
 	}) {

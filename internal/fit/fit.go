@@ -28,6 +28,7 @@ type Options struct {
 	Init            model.Point
 	Seed            uint64
 	Threads         int
+	MaxBytes        int64
 }
 
 // reach returns how many standard errors an interval extends to either side.

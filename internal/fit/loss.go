@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/internal/memory"
 )
 
 // A graphLoss is minus the sum of some terms, with its exact derivatives.
@@ -24,13 +25,13 @@ type graphLoss struct {
 const fewestRegressionRows = 10_000
 
 // newGraphLoss takes terms that read the input x. It compiles each program when that is first needed.
-func newGraphLoss(x ad.Value, logDensities []ad.Value, threads int) *graphLoss {
+func newGraphLoss(x ad.Value, logDensities []ad.Value, options Options) *graphLoss {
 	g, inputs := new(graphLoss), []ad.Value{x}
 	var terms, coefficients []ad.Value
 	for _, term := range logDensities {
 		var r *ad.Regression
 		if term.Flat().Size() >= fewestRegressionRows {
-			r = ad.NewRegression(term, threads)
+			r = ad.NewRegression(term, options.Threads)
 		}
 		g.rows += term.Flat().Size()
 		if r != nil {
@@ -48,10 +49,16 @@ func newGraphLoss(x ad.Value, logDensities []ad.Value, threads int) *graphLoss {
 	g.total = loss
 	gradient, direction := ad.Gradient(loss, x)[0], ad.Input(x.Size())
 	g.gradientProgram = sync.OnceValue(func() *ad.Program { return ad.Compile(1, inputs, []ad.Value{gradient, loss}) })
-	g.loss = lazily(1, inputs, loss)
-	g.gradient = sync.OnceValue(func() *ad.Machine { return g.gradientProgram().NewMachine() })
+	machine := func(p *ad.Program) *ad.Machine {
+		if err := memory.CheckProgram(p.Bytes(), options.MaxBytes); err != nil {
+			panic(err) // an optimiser's objective returns no error, so the call's guard does
+		}
+		return p.NewMachine()
+	}
+	g.loss = sync.OnceValue(func() *ad.Machine { return machine(ad.Compile(1, inputs, []ad.Value{loss})) })
+	g.gradient = sync.OnceValue(func() *ad.Machine { return machine(g.gradientProgram()) })
 	g.hessian = sync.OnceValue(func() *ad.Machine {
-		return lazily(ad.Lanes, append(inputs, direction), ad.Gradient(gradient.MulZ(direction), x)...)()
+		return machine(ad.Compile(ad.Lanes, append(inputs, direction), ad.Gradient(gradient.MulZ(direction), x)))
 	})
 	return g
 }

@@ -54,9 +54,9 @@ func NewObjective(m *model.Model, options Options) (o *Objective, err error) {
 		return nil, err
 	}
 	if len(r.integrated()) > 0 {
-		err = o.integrate(r, options.Threads)
+		err = o.integrate(r, options)
 	} else {
-		err = o.maximiseAll(options.Threads)
+		err = o.maximiseAll(options)
 	}
 	if err != nil {
 		return nil, err
@@ -90,12 +90,12 @@ const averageThem = "use mcl sample, which averages over them"
 // far more than a few differences do. Large Cholesky factors are the usual cause.
 const mostForExactHessian, mostDifferenced = 1 << 22, 32
 
-func (o *Objective) maximiseAll(threads int) error {
+func (o *Objective) maximiseAll(options Options) error {
 	if o.Dim() == 0 {
 		return lang.Errorf(nil, "the model has no parameters to fit")
 	}
 	o.x = o.space.Coordinates()
-	loss := newGraphLoss(o.x, append(o.space.Free(model.LogDensities(o.terms)...), o.lengthTerms()...), threads)
+	loss := newGraphLoss(o.x, append(o.space.Free(model.LogDensities(o.terms)...), o.lengthTerms()...), options)
 	o.Objective, o.work = loss, loss.work
 	o.mapValues()
 	o.findStructure()

@@ -11,6 +11,7 @@ import (
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/diagnostic"
 	"github.com/mcl-lang/mcl/internal/fault"
+	"github.com/mcl-lang/mcl/internal/memory"
 	"github.com/mcl-lang/mcl/internal/table"
 	"github.com/mcl-lang/mcl/internal/trace"
 	"github.com/mcl-lang/mcl/lang"
@@ -39,9 +40,8 @@ func (p *Predictions) Run(ctx context.Context, from *posterior.Draws, o RunOptio
 	all, width := from.Len()*chains, len(names)
 	wanted, room := cmp.Or(o.Draws, all), int(o.MaxBytes/8/int64(max(width, 1)))
 	if room < chains {
-		return nil, fmt.Errorf(
-			"%d predictions for each of %d chains do not fit in the limit of %d MB: predict fewer rows at a time",
-			width, chains, o.MaxBytes>>20)
+		return nil, fmt.Errorf("%d predictions for each of %d chains do not fit in their limit of %d MB: "+
+			"predict fewer rows at a time, or %w", width, chains, o.MaxBytes>>20, memory.ErrLimit)
 	}
 	result = &Predicted{
 		Draws: &posterior.Draws{Names: names}, Thin: 1 + (from.Len()-1)/max(1, min(wanted, room)/chains),
@@ -53,7 +53,10 @@ func (p *Predictions) Run(ctx context.Context, from *posterior.Draws, o RunOptio
 			len(rows), all, o.MaxBytes>>20)
 		result.Warnings = append(result.Warnings, diagnostic.Warning(diagnostic.FewerDraws, message))
 	}
-	values := p.evaluate(ctx, rows, width, o)
+	values, err := p.evaluate(ctx, rows, width, o)
+	if err != nil {
+		return nil, err
+	}
 	for chain := range chains {
 		each := len(values) / chains
 		result.Draws.Chains = append(result.Draws.Chains, values[chain*each:][:each:each])
@@ -112,13 +115,17 @@ func everyNth(d *posterior.Draws, n int) (rows [][]float64) {
 }
 
 // evaluate returns a row of quantities for each draw. Each batch of draws has random numbers of its own.
-func (p *Predictions) evaluate(ctx context.Context, draws [][]float64, width int, o RunOptions) []float64 {
+func (p *Predictions) evaluate(ctx context.Context, draws [][]float64, width int, o RunOptions) ([]float64, error) {
 	values, batches := make([]float64, len(draws)*width), slices.Collect(slices.Chunk(draws, ad.Lanes))
 	seeds, master := make([]rand.PCG, len(batches)), rand.NewPCG(o.Seed, 0x70726564696374)
 	for i := range seeds {
 		seeds[i].Seed(master.Uint64(), master.Uint64())
 	}
-	fault.InShares(p.quantities.Workers(o.Threads, len(batches)), len(batches), func(from, to int) {
+	workers, err := p.quantities.Workers(ctx, o.Threads, len(batches))
+	if err != nil {
+		return nil, err
+	}
+	fault.InShares(workers, len(batches), func(from, to int) {
 		at := p.quantities.NewEvaluator()
 		for b := from; b < to && ctx.Err() == nil; b++ {
 			source := seeds[b] // a copy, so that threads share no cache line
@@ -130,7 +137,7 @@ func (p *Predictions) evaluate(ctx context.Context, draws [][]float64, width int
 			}
 		}
 	})
-	return values
+	return values, nil
 }
 
 // AtEvenDraws evaluates the predictions at so many evenly spaced draws, some more than once if there are fewer.
@@ -141,7 +148,11 @@ func (p *Predictions) AtEvenDraws(ctx context.Context, from *posterior.Draws, o 
 		rows[i] = all[i*len(all)/len(rows)]
 	}
 	names := p.schema.Names()
-	draws := &posterior.Draws{Names: names, Chains: [][]float64{p.evaluate(ctx, rows, len(names), o)}}
+	values, err := p.evaluate(ctx, rows, len(names), o)
+	if err != nil {
+		return nil, err
+	}
+	draws := &posterior.Draws{Names: names, Chains: [][]float64{values}}
 	draws.SetSchema(p.schema)
 	return draws, ctx.Err()
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/internal/await"
 	"github.com/mcl-lang/mcl/internal/fault"
+	"github.com/mcl-lang/mcl/internal/memory"
 	"github.com/mcl-lang/mcl/stdlib"
 )
 
@@ -22,8 +23,8 @@ func Recovered[T any](call func() (T, error)) (result T, err error) {
 		return result, err
 	}
 	// Graphs are built and given memory where they are first needed, and there a limit is a panic.
-	if tooLarge, ok := errors.AsType[*ad.MemoryError](caught); ok {
-		return result, tooLarge
+	if errors.Is(caught, memory.ErrLimit) {
+		return result, caught.Unwrap()
 	}
 	if errors.Is(caught, ad.ErrTooLarge) {
 		return result, fmt.Errorf("the model is too large: an array in it exceeds the limit of %d numbers", ad.MaxSize)

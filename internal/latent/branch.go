@@ -11,8 +11,7 @@ func (m *Marginal) Branches(most int) []*Marginal {
 	if m.branches == nil {
 		m.branches = []*Marginal{m.branch(m.finder)}
 	}
-	bytes := m.pull.Bytes() + m.finder.factor.Bytes() + m.finder.newton.Bytes()
-	for len(m.branches) < min(most, 1+mostBytes/bytes) {
+	for len(m.branches) < min(most, 1+mostBytes/m.Bytes()) {
 		finder := *m.finder
 		finder.factor, finder.newton = finder.factor.Twin(), finder.newton.Twin()
 		twin := m.branch(&finder)
@@ -23,6 +22,11 @@ func (m *Marginal) Branches(most int) []*Marginal {
 		b.last, b.best = new(evaluation), &evaluation{mode: m.best.mode}
 	}
 	return m.branches[:min(most, len(m.branches))]
+}
+
+// Bytes returns the working memory of Laplace's approximation.
+func (m *Marginal) Bytes() int {
+	return m.pull.Bytes() + m.finder.factor.Bytes() + m.finder.newton.Bytes()
 }
 
 func (m *Marginal) branch(finder *modeFinder) *Marginal {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/internal/memory"
 	"github.com/mcl-lang/mcl/internal/vec"
 	"github.com/mcl-lang/mcl/lang"
 	"github.com/mcl-lang/mcl/stdlib"
@@ -38,8 +39,7 @@ func Limited(at lang.Node, err *error) {
 func WithinLimits(work func()) (ok bool) {
 	defer func() {
 		if r := recover(); r != nil {
-			var memory *ad.MemoryError
-			if err, _ := r.(error); !errors.Is(err, ad.ErrTooLarge) && !errors.As(err, &memory) {
+			if err, _ := r.(error); !errors.Is(err, ad.ErrTooLarge) && !errors.Is(err, memory.ErrLimit) {
 				panic(r)
 			}
 		}

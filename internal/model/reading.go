@@ -1,10 +1,12 @@
 package model
 
 import (
+	"context"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/internal/memory"
 	"github.com/mcl-lang/mcl/lang"
 )
 
@@ -112,8 +114,8 @@ type Quantities struct {
 func (q *Quantities) IsRandom() bool { return q.inputs > len(q.columns) }
 
 // Workers returns how many evaluators to run on so many threads and batches, within the limit on memory.
-func (q *Quantities) Workers(threads, batches int) int {
-	return max(1, min(threads, batches, int(ad.MaxBytes/(int64(q.program.Bytes())+1))))
+func (q *Quantities) Workers(ctx context.Context, threads, batches int) (int, error) {
+	return memory.Workers(min(threads, batches), q.program.Bytes(), memory.Limit(ctx))
 }
 
 // An Evaluator takes one to [ad.Lanes] draws. Its result lasts until its next call,

@@ -14,6 +14,7 @@ import (
 	"github.com/mcl-lang/mcl/infer/search"
 	"github.com/mcl-lang/mcl/internal/await"
 	"github.com/mcl-lang/mcl/internal/density"
+	"github.com/mcl-lang/mcl/internal/memory"
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/internal/table"
 )
@@ -129,7 +130,7 @@ func (j Job) prepare(ctx context.Context, m *model.Model, given model.Point) (*p
 		return nil, err
 	}
 	ready := &preparation{}
-	ready.threads, err = threadsWithin(o.MaxBytes, bytes, o.Threads)
+	ready.threads, err = memory.Workers(o.Threads, bytes, o.MaxBytes)
 	if err != nil {
 		return nil, err
 	}

@@ -4,10 +4,10 @@ import (
 	"context"
 	"math/rand/v2"
 
-	"github.com/mcl-lang/mcl/ad"
 	"github.com/mcl-lang/mcl/infer"
 	"github.com/mcl-lang/mcl/internal/density"
 	"github.com/mcl-lang/mcl/internal/gradcheck"
+	"github.com/mcl-lang/mcl/internal/memory"
 	"github.com/mcl-lang/mcl/internal/model"
 )
 
@@ -16,14 +16,14 @@ import (
 func CheckGradient(
 	ctx context.Context, space *density.Space, given model.Point, seed uint64,
 ) (result gradcheck.Result, err error) {
-	if err := new(infer.Options).CheckSize(space.Dim()); err != nil {
+	if err := (&infer.Options{MaxBytes: memory.Limit(ctx)}).CheckSize(space.Dim()); err != nil {
 		return result, err
 	}
 	bytes, err := space.Compile()
 	if err != nil {
 		return result, err
 	}
-	if err := ad.CheckMemory(int64(bytes), ad.MaxBytes); err != nil {
+	if err := memory.CheckProgram(bytes, memory.Limit(ctx)); err != nil {
 		return result, err
 	}
 	survey, err := space.Unsurveyed(given)

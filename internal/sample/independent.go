@@ -9,6 +9,7 @@ import (
 	"github.com/mcl-lang/mcl/infer/montecarlo"
 	"github.com/mcl-lang/mcl/internal/await"
 	"github.com/mcl-lang/mcl/internal/generate"
+	"github.com/mcl-lang/mcl/internal/memory"
 	"github.com/mcl-lang/mcl/internal/model"
 )
 
@@ -30,7 +31,7 @@ func (j Job) independent(ctx context.Context, m *model.Model) (*Result, error) {
 			o.Method)
 	}
 	o.Names, o.Events = model.Schema(m.Saved).Names(), eventsOf(m)
-	o.Threads, err = threadsWithin(o.MaxBytes, proposal.Bytes(), o.Threads)
+	o.Threads, err = memory.Workers(o.Threads, proposal.Bytes(), o.MaxBytes)
 	if err != nil {
 		return nil, err
 	}

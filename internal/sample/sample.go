@@ -125,12 +125,3 @@ func (r *Result) points() (points density.Points) {
 	points.Columns = d.Names
 	return points
 }
-
-// threadsWithin returns how many of the threads fit in memory, if each needs so many bytes.
-func threadsWithin(limit int64, each, threads int) (int, error) {
-	bytes := int64(each) + 1
-	if err := ad.CheckMemory(bytes, limit); err != nil {
-		return 0, err
-	}
-	return int(min(int64(threads), limit/bytes)), nil
-}

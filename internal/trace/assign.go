@@ -11,7 +11,7 @@ import (
 func (t *tracer) assignment(s *lang.Assign) error {
 	x, err := t.evalRagged(s.Value)
 	if err == nil {
-		err = t.scope.checkHeld(s, x)
+		err = t.checkHeld(s, x)
 	}
 	if err != nil {
 		return err

@@ -1,7 +1,7 @@
 package trace
 
 import (
-	"github.com/mcl-lang/mcl/ad"
+	"github.com/mcl-lang/mcl/internal/memory"
 	"github.com/mcl-lang/mcl/lang"
 )
 
@@ -9,23 +9,19 @@ import (
 // thousands of times, so memory runs out long before an array of them reaches ad.MaxSize.
 const maxSaved = 1 << 22
 
-// maxHeld bounds the numbers that all variables hold together.
-const maxHeld = 4 * ad.MaxSize
-
 // checkHeld refuses to keep a further large array of data once the variables in scope hold too much.
-func (s *scope) checkHeld(at lang.Node, x value) error {
-	held := x.Array.Stored()
-	if held < 1<<20 {
+func (t *tracer) checkHeld(at lang.Node, x value) error {
+	held := int64(x.Array.Stored())
+	if held < 1<<14 {
 		return nil
 	}
-	for ; s != nil; s = s.parent {
+	for s := t.scope; s != nil; s = s.parent {
 		for _, v := range s.variables {
-			held += v.value.Array.Stored()
+			held += int64(v.value.Array.Stored())
 		}
 	}
-	if held > maxHeld {
-		return lang.Errorf(at,
-			"the model is too large: its variables would hold %d numbers together, and the limit is %d", held, maxHeld)
+	if err := memory.Check("the model's variables", 8*held, memory.Limit(t.ctx)); err != nil {
+		return lang.Errorf(at, "%w", err)
 	}
 	return nil
 }

@@ -172,7 +172,7 @@ func (k *compareCommand) samplerFlag() string {
 
 // judgeDraws reads saved draws, and notes in them any reason not to trust them.
 func judgeDraws(c *console, name string) (*mcl.Posterior, error) {
-	draws, err := readDraws(name)
+	draws, err := readDraws(c.ctx, name)
 	if err != nil {
 		return nil, err
 	}

@@ -36,8 +36,14 @@ func (c console) execute(ctx context.Context, command runner) error {
 	if flags, ok := command.(interface{ wantsJSON() bool }); ok {
 		c.printsJSON = flags.wantsJSON()
 	}
-	c.ctx = ctx
-	return fault.Try(func() error { return command.run(&c) })
+	run := func(ctx context.Context) error {
+		c.ctx = ctx
+		return fault.Try(func() error { return command.run(&c) })
+	}
+	if flag, ok := command.(boundable); ok {
+		return flag.bounded(ctx, run)
+	}
+	return run(ctx)
 }
 
 // A colour is the parameter of an ANSI escape sequence.

@@ -58,7 +58,7 @@ func (m *modelFile) heldDraws(level float64) (*mcl.Posterior, error) {
 func (f *drawsFlags) posterior(c *console, file string, m *modelFile) (*mcl.Posterior, error) {
 	switch {
 	case m == nil || f.DrawsFrom != "":
-		draws, err := readDraws(cmp.Or(f.DrawsFrom, file))
+		draws, err := readDraws(c.ctx, cmp.Or(f.DrawsFrom, file))
 		if err != nil {
 			return nil, err
 		}

@@ -11,6 +11,7 @@ import (
 type evalCommand struct {
 	Text string  `arg:"" help:"Statements and fn definitions, separated by semicolons or newlines."`
 	Seed *uint64 `placeholder:"N" help:"Seed for draw (default: another each time)."`
+	memoryFlag
 	jsonFlag
 }
 

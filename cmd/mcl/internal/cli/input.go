@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/mcl-lang/mcl"
 	"github.com/mcl-lang/mcl/cmd/mcl/internal/formats"
+	"github.com/mcl-lang/mcl/internal/await"
 	"github.com/mcl-lang/mcl/internal/data"
 	"github.com/mcl-lang/mcl/lang"
 	"github.com/mcl-lang/mcl/posterior"
@@ -126,25 +128,28 @@ func decodeSource(name string, r io.Reader) (string, error) {
 }
 
 // readDraws reads a file of saved draws.
-func readDraws(name string) (*posterior.Draws, error) {
+func readDraws(ctx context.Context, name string) (*posterior.Draws, error) {
 	file, err := userFiles{}.Open(name)
 	if err != nil {
 		return nil, err
 	}
 	defer closeInput(file)
-	groups, err := readGroups(name, file, file)
+	groups, err := readGroups(ctx, name, file, file)
 	if err != nil {
 		return nil, err
 	}
 	return posterior.OnlyGroup(name, groups)
 }
 
-// readGroups reads the draws in a file from [userFiles], or in a buffer of its text.
-func readGroups(name string, file fs.File, text io.Reader) ([]posterior.Group, error) {
-	if stored, ok := file.(parquetText); ok {
-		return posterior.ReadRows(name, formats.NewRows(stored.columns))
-	}
-	return posterior.ReadGroups(name, text)
+// readGroups reads the draws in a file from [userFiles], or in a buffer of its text. Once ctx has ended, the
+// reading goes on only until the file is closed.
+func readGroups(ctx context.Context, name string, file fs.File, text io.Reader) ([]posterior.Group, error) {
+	return await.Result(ctx, func() ([]posterior.Group, error) {
+		if stored, ok := file.(parquetText); ok {
+			return posterior.ReadRows(name, formats.NewRows(stored.columns))
+		}
+		return posterior.ReadGroups(name, text)
+	})
 }
 
 // closeInput closes a file that was only read, so that nothing can be lost.

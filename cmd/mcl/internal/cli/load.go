@@ -21,6 +21,7 @@ type modelFlags struct {
 type dataFlags struct {
 	Data []string     `sep:"none" placeholder:"FILE" help:"A table or JSON file, in place of those that the model names. May be repeated."`
 	Set  []assignment `sep:"none" placeholder:"NAME=EXPR" help:"Give a name of the data block this value, or hold a parameter at it. May be repeated."`
+	memoryFlag
 
 	held *modelFile // the REPL's model, in place of a file
 }

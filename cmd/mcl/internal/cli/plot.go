@@ -201,7 +201,7 @@ func (p *plotCommand) ofInference(c *console, m *modelFile, r inference) (*plot.
 func (p *plotCommand) draws(c *console, m *modelFile) (post *mcl.Posterior, verdict, err error) {
 	saved := m == nil || p.DrawsFrom != ""
 	if saved && !p.is("check band effect fit heat function") {
-		draws, err := readDraws(cmp.Or(p.DrawsFrom, p.File))
+		draws, err := readDraws(c.ctx, cmp.Or(p.DrawsFrom, p.File))
 		if err == nil && m != nil {
 			var found diagnostic.List
 			found, err = m.problem.CheckDraws(draws)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcl-lang/mcl"
 	"github.com/mcl-lang/mcl/internal/element"
+	"github.com/mcl-lang/mcl/internal/memory"
 	"github.com/mcl-lang/mcl/lang"
 	"github.com/mcl-lang/mcl/plot"
 	"github.com/mcl-lang/mcl/posterior"
@@ -83,7 +84,7 @@ func (p *plotCommand) prediction(c *console, m *modelFile, post *mcl.Posterior) 
 	if err != nil {
 		return nil, err
 	}
-	options := mcl.PredictOptions{New: rows, Draws: 4000, MaxBytes: 1 << 28}
+	options := mcl.PredictOptions{New: rows, Draws: 4000, MaxBytes: memory.Limit(c.ctx) / 16}
 	prediction.Draws, err = p.predict(c, m, problem, post, options)
 	if _, placed := errors.AsType[*lang.Error](err); placed && rows != nil && p.New == nil {
 		return p.withoutGrid(c, m, post, err)

@@ -20,6 +20,8 @@ import (
 type replCommand struct {
 	Files []string `arg:"" optional:"" name:"file" help:"A model or data to load first."`
 	Seed  *uint64  `placeholder:"N" help:"Seed of the session's random numbers (default: another each time)."`
+	// The limit is on each entry, and does not end the session.
+	Memory memoryFlag `embed:""`
 }
 
 func (*replCommand) Help() string {
@@ -50,7 +52,7 @@ func thenRestoreTerminal(cleanUp func()) func() {
 }
 
 func (r *replCommand) run(c *console) error {
-	session := repl.New(replHost{c}, *cmp.Or(r.Seed, new(randomSeed())))
+	session := repl.New(replHost{c, r.Memory}, *cmp.Or(r.Seed, new(randomSeed())))
 	var input io.Reader = os.Stdin
 	var terminal *repl.Terminal
 	if term.IsTerminal(int(os.Stdin.Fd())) {
@@ -82,7 +84,7 @@ func (r *replCommand) load(ctx context.Context, session *repl.Session) error {
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
-	return session.Load(ctx, r.Files)
+	return r.Memory.bounded(ctx, func(ctx context.Context) error { return session.Load(ctx, r.Files) })
 }
 
 // scriptOutcome returns the error that a script ends with. Its failures have been reported.

@@ -17,13 +17,20 @@ import (
 )
 
 // A replHost is the [repl.Host] of the mcl command.
-type replHost struct{ c *console }
+type replHost struct {
+	c      *console
+	memory memoryFlag
+}
 
 func (h replHost) Print(result string) error          { return h.c.print(result) }
 func (h replHost) Note(text string)                   { h.c.note(text) }
 func (h replHost) Report(err error)                   { h.c.conclude(err) }
 func (replHost) Literal(a mcl.Array) string           { return formatArray(a, 0) }
 func (replHost) ReadFile(name string) (string, error) { return readSource(name) }
+
+func (h replHost) Bounded(ctx context.Context, work func(context.Context) error) error {
+	return h.memory.bounded(ctx, work)
+}
 
 func (h replHost) WriteFile(name, text string, inputs ...string) error {
 	return h.c.writeText(name, text, inputs...)

@@ -100,7 +100,7 @@ func BenchmarkLine(b *testing.B) {
 		b.Fatal(err)
 	}
 	defer closeInput(sink)
-	session := repl.New(replHost{&console{ctx: b.Context(), disk: newDisk(), stdout: sink, stderr: sink}}, 1)
+	session := repl.New(replHost{c: &console{ctx: b.Context(), disk: newDisk(), stdout: sink, stderr: sink}}, 1)
 	enter := func(b *testing.B, line string) {
 		if err := session.Enter(b.Context(), line); err != nil {
 			b.Fatal(err)

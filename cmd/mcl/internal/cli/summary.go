@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"runtime"
 
@@ -15,6 +16,7 @@ type summaryCommand struct {
 	Out   string   `short:"o" placeholder:"FILE" help:"Write the merged files to this one."`
 	formatFlag
 	settingFlags
+	memoryFlag
 	jsonFlag
 	Quiet bool `short:"q" help:"Show no verdict unless it is bad."`
 
@@ -50,7 +52,7 @@ func (s *summaryCommand) run(c *console) error {
 	}
 	var saved savedParts
 	for _, name := range s.Files {
-		if err := saved.read(name); err != nil {
+		if err := saved.read(c.ctx, name); err != nil {
 			return err
 		}
 	}
@@ -97,7 +99,7 @@ type savedParts struct {
 	fits  [][]mcl.Group[mcl.Fit]
 }
 
-func (p *savedParts) read(name string) error {
+func (p *savedParts) read(ctx context.Context, name string) error {
 	file, err := userFiles{}.Open(name)
 	if err != nil {
 		return err
@@ -109,7 +111,7 @@ func (p *savedParts) read(name string) error {
 		p.fits = append(p.fits, fits)
 		return err
 	}
-	groups, err := readGroups(name, file, text)
+	groups, err := readGroups(ctx, name, file, text)
 	p.draws = append(p.draws, groups...)
 	return err
 }

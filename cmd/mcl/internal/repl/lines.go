@@ -84,11 +84,13 @@ func (s *Session) enterInterruptibly(ctx context.Context, entry string) error {
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
-	err := fault.Try(func() error { return s.Enter(ctx, entry) })
-	if err != nil && ctx.Err() != nil {
-		return ctx.Err()
-	}
-	return err
+	return s.host.Bounded(ctx, func(ctx context.Context) error {
+		err := fault.Try(func() error { return s.Enter(ctx, entry) })
+		if err != nil && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		return err
+	})
 }
 
 // Script runs every line of the input, and goes on after an error. It reports the errors

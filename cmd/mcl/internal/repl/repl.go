@@ -22,6 +22,8 @@ type Host interface {
 	Report(err error)
 	Literal(mcl.Array) string
 	ReadFile(name string) (string, error)
+	// Bounded does the work of one entry within the limit on memory.
+	Bounded(ctx context.Context, work func(context.Context) error) error
 	// Bind reads the job's data.
 	Bind(ctx context.Context, job *Job) (*mcl.Problem, error)
 	// WriteFile refuses to replace any of the inputs.
