@@ -30,6 +30,6 @@ func TestEveryCallRefusesAModelThatIsTooLargeForMemory(t *testing.T) {
 		"LogDensity":    ErrorOf(problem.LogDensity(t.Context(), mcl.Data{"s": 1})),
 		"Fit":           ErrorOf(problem.Fit(t.Context(), mcl.FitOptions{})),
 	} {
-		t.Run(name, func(t *testing.T) { WantError(t, err, "MB of memory, and the limit is 4096 MB") })
+		t.Run(name, func(t *testing.T) { WantError(t, err, "limit of 4096 MB: evaluating the model") })
 	}
 }

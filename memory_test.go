@@ -22,7 +22,7 @@ func TestAContextLimitsTheMemoryOfItsOwnCalls(t *testing.T) {
 	bind := func(file string) func(context.Context) error {
 		return func(ctx context.Context) error { return ErrorOf(mean.Bind(ctx, mcl.File(files, file))) }
 	}
-	wide := ProblemOf(t, "prior { a: real[80_000] ~ normal(0, 1) }")
+	wide := ProblemOf(t, "prior { a: real[50_000] ~ normal(0, 1) }")
 	for name, c := range map[string]struct {
 		cause string
 		call  func(context.Context) error

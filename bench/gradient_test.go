@@ -10,7 +10,6 @@ import (
 	"github.com/mcl-lang/mcl/internal/data"
 	"github.com/mcl-lang/mcl/internal/density"
 	"github.com/mcl-lang/mcl/internal/fit"
-	"github.com/mcl-lang/mcl/internal/memory"
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/internal/trace"
 )
@@ -28,7 +27,7 @@ type gradient func() []float64
 // effects out, so their prior is fixed here.
 func (t tall) narrowGradient(tb testing.TB, rows int) gradient {
 	t.model = strings.Replace(t.model, "normal(mu, tau)", "normal(1, 1)", 1)
-	objective := must(fit.NewObjective(t.bind(tb, rows), fit.Options{MAP: true, Threads: 1, MaxBytes: memory.Default}))
+	objective := must(fit.NewObjective(t.bind(tb, rows), fit.Options{MAP: true, Threads: 1}))
 	x, grad := newRandom().normals(objective.Dim(), 0, 0.1), make([]float64, objective.Dim())
 	return func() []float64 {
 		x[0] = -x[0] // an objective remembers its last point

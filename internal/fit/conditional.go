@@ -132,7 +132,7 @@ func (f *fitter) variancesThroughMode(values ad.Value) []float64 {
 	if root.Len() == 0 && len(f.best.Held) < f.Dim() {
 		return slices.Repeat([]float64{math.NaN()}, values.Size())
 	}
-	m := lazily(1, []ad.Value{f.x, in.inner.Coordinates()}, values)()
+	m := f.compiler.lazily(1, []ad.Value{f.x, in.inner.Coordinates()}, values)()
 	at := func(move []float64) []float64 {
 		floats.AddTo(m.Input(0), f.onBounds(), move)
 		copy(m.Input(1), in.marginal.ModeNear(f.best.X, floats.AddTo(make([]float64, len(move)), f.best.X, move)))

@@ -12,7 +12,6 @@ import (
 	"github.com/mcl-lang/mcl/infer/search"
 	"github.com/mcl-lang/mcl/internal/density"
 	"github.com/mcl-lang/mcl/internal/latent"
-	"github.com/mcl-lang/mcl/internal/memory"
 	"github.com/mcl-lang/mcl/internal/model"
 	"github.com/mcl-lang/mcl/internal/table"
 	"github.com/mcl-lang/mcl/lang"
@@ -30,7 +29,7 @@ type integral struct {
 const mostBesideEffects = 1000
 
 // integrate makes the objective a function of the parameters that are left.
-func (o *Objective) integrate(r *roles, options Options) error {
+func (o *Objective) integrate(r *roles, threads int) error {
 	in := &integral{roles: r}
 	in.outer, in.inner = o.whole.Split(r.integrated(), o.terms)
 	o.integral, o.space, o.x = in, in.outer, in.outer.Coordinates()
@@ -50,13 +49,13 @@ func (o *Objective) integrate(r *roles, options Options) error {
 			table.Listed(in.names())).
 			WithHelp("give a series its prior step by step, and not as a running sum; or " + averageThem)
 	}
-	if err := memory.CheckProgram(in.marginal.Bytes(), options.MaxBytes); err != nil {
+	if err := o.compiler.check(in.marginal.Bytes()); err != nil {
 		return err
 	}
 	o.mapValues()
 	in.differenced = optimize.NewDifferenced(in.marginal, o.logs())
 	in.differenced.Branches = func(most int) (branches []optimize.Smooth) {
-		for _, branch := range in.marginal.Branches(min(most, max(options.Threads, 1))) {
+		for _, branch := range in.marginal.Branches(min(most, max(threads, 1))) {
 			branches = append(branches, branch)
 		}
 		return branches

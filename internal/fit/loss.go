@@ -6,7 +6,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/mcl-lang/mcl/ad"
-	"github.com/mcl-lang/mcl/internal/memory"
 )
 
 // A graphLoss is minus the sum of some terms, with its exact derivatives.
@@ -25,13 +24,13 @@ type graphLoss struct {
 const fewestRegressionRows = 10_000
 
 // newGraphLoss takes terms that read the input x. It compiles each program when that is first needed.
-func newGraphLoss(x ad.Value, logDensities []ad.Value, options Options) *graphLoss {
+func newGraphLoss(x ad.Value, logDensities []ad.Value, threads int, c compiler) *graphLoss {
 	g, inputs := new(graphLoss), []ad.Value{x}
 	var terms, coefficients []ad.Value
 	for _, term := range logDensities {
 		var r *ad.Regression
 		if term.Flat().Size() >= fewestRegressionRows {
-			r = ad.NewRegression(term, options.Threads)
+			r = ad.NewRegression(term, threads)
 		}
 		g.rows += term.Flat().Size()
 		if r != nil {
@@ -49,22 +48,12 @@ func newGraphLoss(x ad.Value, logDensities []ad.Value, options Options) *graphLo
 	g.total = loss
 	gradient, direction := ad.Gradient(loss, x)[0], ad.Input(x.Size())
 	g.gradientProgram = sync.OnceValue(func() *ad.Program { return ad.Compile(1, inputs, []ad.Value{gradient, loss}) })
-	machine := func(p *ad.Program) *ad.Machine {
-		if err := memory.CheckProgram(p.Bytes(), options.MaxBytes); err != nil {
-			panic(err) // an optimiser's objective returns no error, so the call's guard does
-		}
-		return p.NewMachine()
-	}
-	g.loss = sync.OnceValue(func() *ad.Machine { return machine(ad.Compile(1, inputs, []ad.Value{loss})) })
-	g.gradient = sync.OnceValue(func() *ad.Machine { return machine(g.gradientProgram()) })
+	g.loss = c.lazily(1, inputs, loss)
+	g.gradient = sync.OnceValue(func() *ad.Machine { return c.machine(g.gradientProgram()) })
 	g.hessian = sync.OnceValue(func() *ad.Machine {
-		return machine(ad.Compile(ad.Lanes, append(inputs, direction), ad.Gradient(gradient.MulZ(direction), x)))
+		return c.lazily(ad.Lanes, append(inputs, direction), ad.Gradient(gradient.MulZ(direction), x)...)()
 	})
 	return g
-}
-
-func lazily(width int, inputs []ad.Value, outputs ...ad.Value) func() *ad.Machine {
-	return sync.OnceValue(func() *ad.Machine { return ad.Compile(width, inputs, outputs).NewMachine() })
 }
 
 // load gives a machine the point, and the regressions' expansions up to some order.

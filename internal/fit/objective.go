@@ -31,7 +31,8 @@ type Objective struct {
 	// integral is nil if there are no effects.
 	integral *integral
 	// work estimates the nanoseconds that a gradient takes.
-	work func() float64
+	work     func() float64
+	compiler compiler
 }
 
 // NewObjective returns the objective that the options MAP and REML call for.
@@ -48,15 +49,15 @@ func NewObjective(m *model.Model, options Options) (o *Objective, err error) {
 	if err != nil {
 		return nil, err
 	}
-	o = &Objective{whole: s, space: s}
+	o = &Objective{whole: s, space: s, compiler: compiler{options.MaxBytes}}
 	o.terms, o.priors = r.terms(s.Model, options.MAP)
 	if err := density.CheckGradients(s.Model, o.terms); err != nil {
 		return nil, err
 	}
 	if len(r.integrated()) > 0 {
-		err = o.integrate(r, options)
+		err = o.integrate(r, options.Threads)
 	} else {
-		err = o.maximiseAll(options)
+		err = o.maximiseAll(options.Threads)
 	}
 	if err != nil {
 		return nil, err
@@ -90,12 +91,13 @@ const averageThem = "use mcl sample, which averages over them"
 // far more than a few differences do. Large Cholesky factors are the usual cause.
 const mostForExactHessian, mostDifferenced = 1 << 22, 32
 
-func (o *Objective) maximiseAll(options Options) error {
+func (o *Objective) maximiseAll(threads int) error {
 	if o.Dim() == 0 {
 		return lang.Errorf(nil, "the model has no parameters to fit")
 	}
 	o.x = o.space.Coordinates()
-	loss := newGraphLoss(o.x, append(o.space.Free(model.LogDensities(o.terms)...), o.lengthTerms()...), options)
+	terms := append(o.space.Free(model.LogDensities(o.terms)...), o.lengthTerms()...)
+	loss := newGraphLoss(o.x, terms, threads, o.compiler)
 	o.Objective, o.work = loss, loss.work
 	o.mapValues()
 	o.findStructure()
@@ -145,7 +147,7 @@ func (o *Objective) LogJacobian() func(x []float64) float64 {
 	if !slices.ContainsFunc(o.space.Model.Parameters, (*model.Var).IsBounded) {
 		return nil
 	}
-	m := lazily(1, []ad.Value{o.x}, o.space.LogJacobian())()
+	m := o.compiler.lazily(1, []ad.Value{o.x}, o.space.LogJacobian())()
 	return func(x []float64) float64 {
 		copy(m.Input(0), x)
 		m.Run()

@@ -15,6 +15,7 @@ import (
 
 // A Mapping is a vector function of an objective's coordinates, with its derivatives.
 type Mapping struct {
+	compiler                       compiler
 	values                         ad.Value // in terms of the parameters
 	x, y                           ad.Value // the coordinates, and the values in terms of them
 	value, wide, forward, backward func() *ad.Machine
@@ -23,31 +24,32 @@ type Mapping struct {
 // newMapping takes values in terms of the parameters.
 func (o *Objective) newMapping(values ...ad.Value) *Mapping {
 	all := ad.Concat(values...)
-	m := mappingOf(o.x, o.space.Free(all)[0])
+	m := mappingOf(o.compiler, o.x, o.space.Free(all)[0])
 	m.values = all
 	return m
 }
 
-func mappingOf(x, y ad.Value) *Mapping {
+func mappingOf(c compiler, x, y ad.Value) *Mapping {
 	weights, direction := ad.Input(y.Size()), ad.Input(x.Size())
 	pulled := sync.OnceValue(func() ad.Value { return ad.Gradient(y.MulZ(weights), x)[0] })
 	return &Mapping{
+		compiler: c,
 		x:        x,
 		y:        y,
-		wide:     lazily(ad.Lanes, []ad.Value{x}, y),
-		value:    lazily(1, []ad.Value{x}, y),
-		backward: sync.OnceValue(func() *ad.Machine { return lazily(1, []ad.Value{x, weights}, pulled())() }),
+		wide:     c.lazily(ad.Lanes, []ad.Value{x}, y),
+		value:    c.lazily(1, []ad.Value{x}, y),
+		backward: sync.OnceValue(func() *ad.Machine { return c.lazily(1, []ad.Value{x, weights}, pulled())() }),
 		// Jᵀw is linear in w, so the gradient of its product with a direction v is J v.
 		forward: sync.OnceValue(func() *ad.Machine {
 			pushed := ad.Substitute(ad.Gradient(pulled().MulZ(direction), weights), []ad.Value{weights},
 				[]ad.Value{ad.Scalar(1).Broadcast(y.Size())})
-			return lazily(ad.Lanes, []ad.Value{x, direction}, pushed...)()
+			return c.lazily(ad.Lanes, []ad.Value{x, direction}, pushed...)()
 		}),
 	}
 }
 
 // only returns the mapping onto some of the values, which are listed in rising order.
-func (f *Mapping) only(rows []int32) *Mapping { return mappingOf(f.x, f.y.Select(rows)) }
+func (f *Mapping) only(rows []int32) *Mapping { return mappingOf(f.compiler, f.x, f.y.Select(rows)) }
 
 // At returns the values, which are good until the next call.
 func (f *Mapping) At(x []float64) []float64 {

@@ -30,7 +30,7 @@ func (r *roles) addScaled(s *density.Space) {
 				return t.InLikelihood() || r.isEffect(t.Parameter())
 			})
 			total := s.Free(model.Joined(terms))[0]
-			gradient = lazily(1, []ad.Value{s.Coordinates()}, ad.Gradient(total, s.Coordinates())...)()
+			gradient = ad.Compile(1, []ad.Value{s.Coordinates()}, ad.Gradient(total, s.Coordinates())).NewMachine()
 		}
 		first, end := s.Range(i)
 		if set := undoesScaling(gradient, first, end, scales); set != nil {

@@ -52,11 +52,11 @@ func BenchmarkBindMillionRows(b *testing.B) {
 func TestVariablesThatHoldTooMuchTogetherAreRefused(t *testing.T) {
 	// The names share one array, so the test needs little memory.
 	script := "a0 = 1:2^21"
-	for i := range maxHeld >> 21 {
+	for i := range 256 { // which take 4 GiB
 		script += fmt.Sprintf("\na%d = a0", i+1)
 	}
 	if _, err := Eval(t.Context(), "script", script, nil); err == nil ||
-		!strings.Contains(err.Error(), "numbers together") {
+		!strings.Contains(err.Error(), "the model's variables would take") {
 		t.Errorf("got %v", err)
 	}
 }

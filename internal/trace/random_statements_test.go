@@ -35,7 +35,7 @@ func sequenceOf(statements ...phrase) phrase {
 	for _, s := range statements {
 		lines = append(lines, s.text)
 	}
-	return phrase{strings.Join(lines, "\n"), func(m memory) numbers {
+	return phrase{strings.Join(lines, "\n"), func(m store) numbers {
 		for _, s := range statements {
 			if result := s.run(m); result != nil {
 				return result
@@ -63,7 +63,7 @@ func (g *generator) statement(depth int) phrase {
 		defer g.scoped()()
 		counter, over := g.counter()
 		body := g.statements(depth - 1)
-		return phrase{fmt.Sprintf("for %s in %s %s", counter, over.text, body.braced()), func(m memory) numbers {
+		return phrase{fmt.Sprintf("for %s in %s %s", counter, over.text, body.braced()), func(m store) numbers {
 			for _, i := range over.run(m) {
 				m[counter] = numbers{i}
 				body.run(m)
@@ -90,14 +90,14 @@ func (g *generator) define(name string, vector bool) phrase {
 }
 
 func setting(name string, x phrase) phrase {
-	return phrase{name + " = " + x.text, func(m memory) numbers {
+	return phrase{name + " = " + x.text, func(m store) numbers {
 		m[name] = x.run(m)
 		return nil
 	}}
 }
 
 func addToTarget(x phrase) phrase {
-	return phrase{"target += " + x.text, func(m memory) numbers {
+	return phrase{"target += " + x.text, func(m store) numbers {
 		m["target"] = numbers{m["target"][0] + summing(x.run(m))[0]}
 		return nil
 	}}
@@ -135,7 +135,7 @@ func (g *generator) branch(depth int) phrase {
 		}
 	}
 	return phrase{fmt.Sprintf("if %s %s else %s", cond.text, sides[0].braced(), sides[1].braced()),
-		func(m memory) numbers {
+		func(m store) numbers {
 			return sides[1-cond.int(m)].run(m)
 		}}
 }
@@ -155,7 +155,7 @@ func (g *generator) assignment() phrase {
 	if op != "=" {
 		x = pairwise("%s * %s", times, literal(0.5), g.bounded(x))
 	}
-	return phrase{fmt.Sprint(at.text, " ", op, " ", x.text), func(m memory) numbers {
+	return phrase{fmt.Sprint(at.text, " ", op, " ", x.text), func(m store) numbers {
 		values, changed := x.run(m), slices.Clone(m[s.name])
 		for k, i := range at.positions(m) {
 			changed[i] = map[string]complex128{
@@ -178,7 +178,7 @@ type randomModel struct {
 func newRandomModel(seed uint64) randomModel {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 1)), iterations: 1}
 	g.n = oneOf(g, 6, 12, 12, 13, 18, 36, 132)
-	n, data, start := g.n, map[string]any{}, memory{"target": {0}}
+	n, data, start := g.n, map[string]any{}, store{"target": {0}}
 	for _, column := range []struct {
 		name string
 		draw func() float64
@@ -221,7 +221,7 @@ func newRandomModel(seed uint64) randomModel {
 			s.shape, value = from.shape, mention(from.name)
 		} else {
 			s.shape = oneOf(g, []int{n}, []int{n, small})
-			value = phrase{"zeros(N" + strings.Repeat(", 3", len(s.shape)-1) + ")", func(memory) numbers {
+			value = phrase{"zeros(N" + strings.Repeat(", 3", len(s.shape)-1) + ")", func(store) numbers {
 				return make(numbers, model.Product(s.shape...))
 			}}
 		}

@@ -17,13 +17,13 @@ import (
 
 type numbers = []complex128
 
-// A memory holds the variables of a running closure by name, each in row-major order.
-type memory map[string]numbers
+// A store holds the variables of a running closure by name, each in row-major order.
+type store map[string]numbers
 
 // A phrase is an expression. A statement is one too, which yields nil unless it returns.
 type phrase struct {
 	text string
-	run  func(memory) numbers
+	run  func(store) numbers
 }
 
 // A symbol is a variable in scope.
@@ -69,12 +69,12 @@ func (g *generator) scoped() func() {
 }
 
 func literal(x float64) phrase {
-	return phrase{fmt.Sprint(x), func(memory) numbers { return numbers{complex(x, 0)} }}
+	return phrase{fmt.Sprint(x), func(store) numbers { return numbers{complex(x, 0)} }}
 }
 
-func mention(name string) phrase { return phrase{name, func(m memory) numbers { return m[name] }} }
+func mention(name string) phrase { return phrase{name, func(m store) numbers { return m[name] }} }
 
-func (p phrase) int(m memory) int { return int(real(p.run(m)[0])) }
+func (p phrase) int(m store) int { return int(real(p.run(m)[0])) }
 
 // wholly makes a phrase from a function of the whole values of others.
 func wholly(format string, f func(x ...numbers) numbers, args ...phrase) phrase {
@@ -82,7 +82,7 @@ func wholly(format string, f func(x ...numbers) numbers, args ...phrase) phrase 
 	for _, arg := range args {
 		texts = append(texts, arg.text)
 	}
-	return phrase{fmt.Sprintf(format, texts...), func(m memory) numbers {
+	return phrase{fmt.Sprintf(format, texts...), func(m store) numbers {
 		values := make([]numbers, len(args))
 		for i, arg := range args {
 			values[i] = arg.run(m)
@@ -153,32 +153,32 @@ func (g *generator) index(length int) phrase {
 }
 
 func elementOf(name string, i phrase) phrase {
-	return phrase{fmt.Sprintf("%s[%s]", name, i.text), func(m memory) numbers { return numbers{m[name][i.int(m)-1]} }}
+	return phrase{fmt.Sprintf("%s[%s]", name, i.text), func(m store) numbers { return numbers{m[name][i.int(m)-1]} }}
 }
 
 // A portion is part of a variable: its indices as text, and the elements that they pick.
 type portion struct {
 	text      string
-	positions func(memory) []int
+	positions func(store) []int
 }
 
 // place returns one element of s, or if vector is set, small of them.
 func (g *generator) place(s symbol, vector bool) portion {
 	strided := func(text string, i phrase, scale, step int) portion {
-		return portion{s.name + text, func(m memory) []int {
+		return portion{s.name + text, func(m store) []int {
 			first := (i.int(m) - 1) * scale
 			return []int{first, first + step, first + 2*step}
 		}}
 	}
 	switch rank := len(s.shape); {
 	case rank == 0:
-		return portion{s.name, func(memory) []int { return []int{0} }}
+		return portion{s.name, func(store) []int { return []int{0} }}
 	case !vector:
 		i, j, format := g.index(s.shape[0]), literal(1), "%s[%s]%.0s"
 		if rank == 2 {
 			j, format = g.index(small), "%s[%s, %s]"
 		}
-		return portion{fmt.Sprintf(format, s.name, i.text, j.text), func(m memory) []int {
+		return portion{fmt.Sprintf(format, s.name, i.text, j.text), func(m store) []int {
 			return []int{(i.int(m)-1)*model.Product(s.shape[1:]...) + j.int(m) - 1}
 		}}
 	case rank == 2 && s.shape[0] == small && g.IntN(2) == 0:
@@ -189,7 +189,7 @@ func (g *generator) place(s symbol, vector bool) portion {
 		return strided("["+i.text+oneOf(g, "]", ", :]"), i, small, 1)
 	case g.IntN(6) == 0:
 		i, j, k := g.index(s.shape[0]), g.index(s.shape[0]), g.index(s.shape[0])
-		return portion{fmt.Sprintf("%s[[%s, %s, %s]]", s.name, i.text, j.text, k.text), func(m memory) []int {
+		return portion{fmt.Sprintf("%s[[%s, %s, %s]]", s.name, i.text, j.text, k.text), func(m store) []int {
 			return []int{i.int(m) - 1, j.int(m) - 1, k.int(m) - 1}
 		}}
 	case s.shape[0] == small:
@@ -202,7 +202,7 @@ func (g *generator) place(s symbol, vector bool) portion {
 func (g *generator) read(vector bool) phrase {
 	s, _ := g.symbol(func(s symbol) bool { return s.hi == 0 && (!vector || len(s.shape) > 0) })
 	at := g.place(s, vector)
-	return phrase{at.text, func(m memory) (values numbers) {
+	return phrase{at.text, func(m store) (values numbers) {
 		for _, i := range at.positions(m) {
 			values = append(values, m[s.name][i])
 		}
@@ -257,7 +257,7 @@ func (g *generator) scalar(depth int) phrase {
 	case choice <= 1 && len(g.functions) > 0 && g.iterations < 100:
 		f := oneOf(g, g.functions...)
 		x, z, k := g.value(false, depth), g.value(true, depth), g.index(g.n)
-		return phrase{fmt.Sprintf("%s(%s, %s, %s)", f.text, x.text, z.text, k.text), func(m memory) numbers {
+		return phrase{fmt.Sprintf("%s(%s, %s, %s)", f.text, x.text, z.text, k.text), func(m store) numbers {
 			local := maps.Clone(m)
 			local["x"], local["z"], local["k"] = x.run(m), z.run(m), k.run(m)
 			return f.run(local)
@@ -283,7 +283,7 @@ func (g *generator) scalar(depth int) phrase {
 
 func comprehension(item phrase, counter string, over phrase, filter string, keep phrase) phrase {
 	return phrase{fmt.Sprintf("[%s for %s in %s%s]", item.text, counter, over.text, filter),
-		func(m memory) (list numbers) {
+		func(m store) (list numbers) {
 			for _, i := range over.run(m) {
 				m[counter] = (numbers{i})
 				if keep.int(m) == 1 {
@@ -339,7 +339,7 @@ func (g *generator) condition() phrase {
 	case choice == 0 && inLoop:
 		guard, back := pairwise("%s > %s", greater, mention(c.name), literal(1)),
 			elementOf("b", shifted(mention(c.name), -1))
-		return phrase{guard.text + " and " + back.text, func(m memory) numbers {
+		return phrase{guard.text + " and " + back.text, func(m store) numbers {
 			if guard.int(m) == 0 {
 				return numbers{0}
 			}
@@ -352,7 +352,7 @@ func (g *generator) condition() phrase {
 }
 
 func span(from, to phrase) phrase {
-	return phrase{from.text + ":" + to.text, func(m memory) (items numbers) {
+	return phrase{from.text + ":" + to.text, func(m store) (items numbers) {
 		for i := from.int(m); i <= to.int(m); i++ {
 			items = append(items, complex(float64(i), 0))
 		}

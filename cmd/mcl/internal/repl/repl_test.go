@@ -30,6 +30,8 @@ func (h *host) Report(err error) { h.Note("error: " + err.Error()) }
 
 func (*host) Complete([]string, string) []string { return []string{"--seed", "--chains"} }
 
+func (*host) Bounded(ctx context.Context, work func(context.Context) error) error { return work(ctx) }
+
 func (*host) Literal(a mcl.Array) string {
 	if len(a.Shape) == 0 {
 		return fmt.Sprint(a.Values[0])
