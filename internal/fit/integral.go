@@ -50,6 +50,9 @@ func (o *Objective) integrate(r *roles, threads int) error {
 			table.Listed(in.names())).
 			WithHelp("give a series its prior step by step, and not as a running sum; or " + averageThem)
 	}
+	if err := o.compiler.check(in.marginal.Bytes()); err != nil {
+		return err
+	}
 	o.mapValues()
 	in.differenced = optimize.NewDifferenced(in.marginal, o.logs())
 	in.differenced.Branches = func(most int) (branches []optimize.Smooth) {

@@ -24,7 +24,7 @@ type graphLoss struct {
 const fewestRegressionRows = 10_000
 
 // newGraphLoss takes terms that read the input x. It compiles each program when that is first needed.
-func newGraphLoss(x ad.Value, logDensities []ad.Value, threads int) *graphLoss {
+func newGraphLoss(x ad.Value, logDensities []ad.Value, threads int, c compiler) *graphLoss {
 	g, inputs := &graphLoss{threads: threads}, []ad.Value{x}
 	var terms, coefficients []ad.Value
 	for _, term := range logDensities {
@@ -48,16 +48,12 @@ func newGraphLoss(x ad.Value, logDensities []ad.Value, threads int) *graphLoss {
 	g.total = loss
 	gradient, direction := ad.Gradient(loss, x)[0], ad.Input(x.Size())
 	g.gradientProgram = sync.OnceValue(func() *ad.Program { return ad.Compile(1, inputs, []ad.Value{gradient, loss}) })
-	g.loss = lazily(1, inputs, loss)
-	g.gradient = sync.OnceValue(func() *ad.Machine { return g.gradientProgram().NewMachine() })
+	g.loss = c.lazily(1, inputs, loss)
+	g.gradient = sync.OnceValue(func() *ad.Machine { return c.machine(g.gradientProgram()) })
 	g.hessian = sync.OnceValue(func() *ad.Machine {
-		return lazily(ad.Lanes, append(inputs, direction), ad.Gradient(gradient.MulZ(direction), x)...)()
+		return c.lazily(ad.Lanes, append(inputs, direction), ad.Gradient(gradient.MulZ(direction), x)...)()
 	})
 	return g
-}
-
-func lazily(width int, inputs []ad.Value, outputs ...ad.Value) func() *ad.Machine {
-	return sync.OnceValue(func() *ad.Machine { return ad.Compile(width, inputs, outputs).NewMachine() })
 }
 
 // load gives a machine the point, and the regressions' expansions up to some order.

@@ -13,8 +13,7 @@ func (m *Marginal) Branches(most int) []*Marginal {
 	if m.branches == nil {
 		m.branches = []*Marginal{m.branch(m.finder)}
 	}
-	bytes := m.pull.Bytes() + m.finder.factor.Bytes() + m.finder.newton.Bytes()
-	for len(m.branches) < min(most, 1+mostBytes/bytes) {
+	for len(m.branches) < min(most, 1+mostBytes/m.Bytes()) {
 		finder := *m.finder
 		finder.factor, finder.newton = finder.factor.Twin(), finder.newton.Twin()
 		twin := m.branch(&finder)
@@ -34,6 +33,11 @@ func (m *Marginal) takeThreads() {
 	for _, own := range []*ad.Machine{m.finder.factor, m.finder.newton, m.pull} {
 		own.SetThreads(m.Threads)
 	}
+}
+
+// Bytes returns the working memory of Laplace's approximation.
+func (m *Marginal) Bytes() int {
+	return m.pull.Bytes() + m.finder.factor.Bytes() + m.finder.newton.Bytes()
 }
 
 func (m *Marginal) branch(finder *modeFinder) *Marginal {
