@@ -210,6 +210,15 @@ func (set *chainSet) drawsFor(points int) int {
 	return (points + len(set.chains) - 1) / len(set.chains)
 }
 
+// pairDraws is that of the targets that are a [Pairing]. The lanes of a report are neighbouring draws of one chain.
+func (set *chainSet) pairDraws() {
+	for _, w := range set.workers {
+		if target, ok := w.target.(Pairing); ok {
+			target.PairDraws()
+		}
+	}
+}
+
 // hasSweeps reports whether the target is a [Discrete].
 func (set *chainSet) hasSweeps() bool { return set.workers[0].sweeper != nil }
 

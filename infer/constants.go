@@ -99,6 +99,8 @@ const (
 	widestForHMC = 3
 	// mostWalled is the share of trajectories that may end at a density of zero before Metropolis takes over.
 	mostWalled = 0.1
+	// pairedESS is the goal for each chain from which draws are paired. R-hat, which also tests spreads, needs fewer.
+	pairedESS = 400
 	// heavyThinning is that which a user should hear of.
 	heavyThinning = 40
 	// hmcShortfall is how many times its expected draws HMC may need before NUTS takes over.

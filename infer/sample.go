@@ -119,6 +119,9 @@ func draw(ctx context.Context, w *warmup, t tuning) *Result {
 	if set.survey.Improper != nil {
 		rule.Draws = cmp.Or(rule.Draws, improperDraws)
 	}
+	if rule.Goal.BulkESS >= pairedESS*float64(o.Chains) {
+		set.pairDraws()
+	}
 	for {
 		a := &attempt{
 			ctx: ctx, set: set, options: o, rule: rule, tuning: t, remedies: remedies,

@@ -46,6 +46,13 @@ type Reporter interface {
 	Report(x []float64, rng *rand.Rand) []float64
 }
 
+// A Pairing is a Reporter that draws some parameters afresh for each point, so that their draws are independent.
+type Pairing interface {
+	// PairDraws has them lie to opposite sides of their mean in each two neighbouring lanes (antithetic variates;
+	// Hammersley and Morton 1956). That makes means far more precise, and spreads less so.
+	PairDraws()
+}
+
 // A Mapped is a target whose mass has been searched for. For any other, [Sample] searches blindly.
 type Mapped interface {
 	Target

@@ -21,6 +21,8 @@ type collapse struct {
 	kinds map[*model.Var][]search.Kind
 	// shortfall is that of the integral, in terms of the others.
 	shortfall ad.Value
+	// noise is the position among the model's uniforms of those that draw them.
+	noise int
 }
 
 const (
@@ -117,7 +119,7 @@ func (s *Space) without(c *collapse) *model.Model {
 	m.Parameters = model.Where(m.Parameters, func(p *model.Var) bool { return !slices.Contains(c.parameters, p) })
 	m.Sites = append(slices.DeleteFunc(slices.Clone(m.Sites), reads),
 		potentialIn(true, c.parameters[0].At, normal.LogIntegral))
-	m.Uniforms = append(slices.Clone(m.Uniforms), uniforms)
+	m.Uniforms, c.noise = append(slices.Clone(m.Uniforms), uniforms), len(m.Uniforms)
 	saved := ad.Substitute(inner.Free(model.Values(m.Saved)...), []ad.Value{inner.Coordinates()},
 		[]ad.Value{normal.Draw(stdlib.StandardNormal(uniforms))})
 	m.Saved = slices.Clone(m.Saved)

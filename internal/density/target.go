@@ -16,6 +16,7 @@ type Target struct {
 	density, report *ad.Machine
 	plain           *ad.Machine
 	threads         int
+	isPaired        bool
 	tuning          []float64
 	state           []float64 // of the discrete parameters
 	// survey is set for the target of a sampler, and fromMap once that has needed it.
@@ -46,6 +47,7 @@ var (
 		infer.Costed
 		infer.Threaded
 		infer.Reporter
+		infer.Pairing
 		infer.Mapped
 		infer.Explainer
 		infer.Centrable
@@ -124,6 +126,9 @@ func (t *Target) load(m *ad.Machine, x []float64) {
 	copy(m.Input(stateInput), t.state)
 }
 
+// PairDraws applies to the parameters that are integrated out.
+func (t *Target) PairDraws() { t.isPaired = t.space.collapse != nil }
+
 // Report returns the saved values at the points, until its next call. Predictions draw from rng.
 func (t *Target) Report(x []float64, rng *rand.Rand) []float64 {
 	if t.report == nil {
@@ -132,6 +137,12 @@ func (t *Target) Report(x []float64, rng *rand.Rand) []float64 {
 	t.load(t.report, x)
 	for i := range t.space.Model.Uniforms {
 		model.FillUniform(t.report.Input(len(t.space.inputs)+i), rng)
+	}
+	if t.isPaired {
+		noise := t.report.Input(len(t.space.inputs) + t.space.collapse.noise)
+		for i := 1; i < len(noise); i += 2 {
+			noise[i] = 1 - noise[i-1]
+		}
 	}
 	t.report.Run()
 	return t.report.Output(0)
