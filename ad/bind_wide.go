@@ -1,7 +1,6 @@
 package ad
 
 import (
-	"github.com/mcl-lang/mcl/internal/fault"
 	"github.com/mcl-lang/mcl/internal/vec"
 )
 
@@ -98,7 +97,7 @@ func (b *binder) laneByLane(n *node) flatFunc {
 		for len(runners) < min(workspace.Threads, Lanes) {
 			runners = append(runners, newLaneRunner(n))
 		}
-		fault.Each(workspace.Threads, Lanes, func(worker, l int) { runners[worker].run(dst, wide, l) })
+		workspace.Crew.Each(workspace.Threads, Lanes, func(worker, l int) { runners[worker].run(dst, wide, l) })
 	}
 }
 

@@ -128,11 +128,19 @@ type Func struct {
 // in a program only if they are of the same *Func.
 func (f *Func) Apply(args ...Value) Value { return combine(attrs{fn: f}, args...) }
 
-func expand(old *node, args []*node) *node {
-	if old.fn == nil || old.fn.Vector == nil {
-		return old.with(args)
+func expand(roots []*node) []*node {
+	towardsFuncs := func(n *node) []*node {
+		if n.expands {
+			return n.args
+		}
+		return nil
 	}
-	return old.fn.Vector(flatValues(args, old.size)).node
+	return rewriteBy(towardsFuncs, roots, func(old *node, args []*node) *node {
+		if old.fn == nil || old.fn.Vector == nil {
+			return old.with(args)
+		}
+		return old.fn.Vector(flatValues(args, old.size)).node
+	})
 }
 
 // A Foreign is a function of whole arrays, written in Go.

@@ -3,6 +3,7 @@ package ad
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/mcl-lang/mcl/internal/dense"
 	"github.com/mcl-lang/mcl/internal/vec"
@@ -53,7 +54,29 @@ func flatElementwise(n *node) flatFunc {
 		return n.fn.bulk()
 	}
 	f := n.scalar()
-	return func(dst []float64, args [][]float64) { mapFlat(f, dst, args) }
+	if n.size >= Lanes && slices.ContainsFunc(exactKernels, n.isOp) {
+		return func(dst []float64, args [][]float64) { mapFlat(f, dst, args, mapBlocks(n.op, dst, args)) }
+	}
+	return func(dst []float64, args [][]float64) { mapFlat(f, dst, args, 0) }
+}
+
+// exactKernels give the very bits that their scalar forms do, on any processor.
+var exactKernels = []vec.Op{
+	vec.Neg, vec.Abs, vec.Floor, vec.Sqrt, vec.Add, vec.Sub, vec.Mul, vec.Div,
+	vec.Less, vec.LessEqual, vec.Equal, vec.Where,
+}
+
+// mapBlocks applies a kernel to the whole blocks of dst, and returns how many elements those have.
+func mapBlocks(op vec.Op, dst []float64, args [][]float64) (done int) {
+	call := vec.Call{Op: op, N: len(dst) / Lanes, Dst: blocks(dst, 1, 0)}
+	for i, operand := range []*vec.Operand{&call.A, &call.B, &call.C}[:len(args)] {
+		*operand = blocks(args[i], 1, 0)
+		if len(args[i]) == 1 {
+			*operand = blocks(slices.Repeat(args[i], Lanes), 0, 0)
+		}
+	}
+	vec.Run([]vec.Call{call}, 0, call.N)
+	return call.N * Lanes
 }
 
 func flatGather(n *node) flatFunc {
@@ -90,10 +113,10 @@ func (n *node) scalar() vec.Scalar {
 	return n.op.Scalar()
 }
 
-// mapFlat applies f to arguments that are as long as dst, or hold one number.
-func mapFlat(f vec.Scalar, dst []float64, args [][]float64) {
+// mapFlat applies f to arguments that are as long as dst, or hold one number, from some element on.
+func mapFlat(f vec.Scalar, dst []float64, args [][]float64, first int) {
 	var x [3]float64
-	for i := range dst {
+	for i := first; i < len(dst); i++ {
 		for j, arg := range args {
 			x[j] = arg[min(i, len(arg)-1)]
 		}

@@ -50,14 +50,21 @@ func hasLongParts(n *node) bool { return n.size > 2*shortest*len(n.args) }
 func divideOnce(roots []*node) []*node {
 	divisions, reciprocals := map[*node]int{}, map[*node]*node{}
 	isReciprocal := func(n *node) bool { return n.isOp(vec.Div) && (n.args[0].is(1) || n.args[0].is(-1)) }
+	mayMultiply := func(n *node) bool {
+		return n.size > shortest && (n.isOp(vec.DivZ) || isReciprocal(n)) && n.args[1].varies()
+	}
+	isWorthwhile := false
 	for _, n := range order(roots...) {
-		if n.isOp(vec.DivZ) || isReciprocal(n) {
+		if mayMultiply(n) {
 			divisions[n.args[1]] += n.size
+			isWorthwhile = isWorthwhile || divisions[n.args[1]] > n.args[1].size
 		}
 	}
+	if !isWorthwhile {
+		return roots
+	}
 	return rewrite(roots, func(old *node, args []*node) *node {
-		isShared := (old.isOp(vec.DivZ) || isReciprocal(old)) && divisions[old.args[1]] > args[1].size
-		if !isShared || !args[1].varies() {
+		if !mayMultiply(old) || divisions[old.args[1]] <= args[1].size {
 			return old.with(args)
 		}
 		if reciprocals[args[1]] == nil {

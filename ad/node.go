@@ -69,6 +69,7 @@ type node struct {
 	positive bool  // known to be above 0, underflow aside
 	pending  bool  // depends on an unknown
 	carried  bool  // depends on a carry of a scan that is being built, or on an element of a Ragged
+	expands  bool  // is or depends on a function that has a vector form
 	solution *node // what Solve found a pending node to be
 	loop     *Loop // whose iterations the numbers of a pending node belong to, if that is known
 }
@@ -101,6 +102,7 @@ func newNode(a attrs, index []int32, args ...*node) *node {
 	}
 	n.pending = slices.ContainsFunc(args, func(arg *node) bool { return arg.pending })
 	n.carried = slices.ContainsFunc(args, func(arg *node) bool { return arg.carried })
+	n.expands = a.fn != nil && a.fn.Vector != nil || slices.ContainsFunc(args, func(arg *node) bool { return arg.expands })
 	if keepsPositive := n.operation().keepsPositive; keepsPositive != nil {
 		n.positive = keepsPositive(n)
 	}

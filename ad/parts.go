@@ -14,6 +14,8 @@ const (
 	leastPartWork = 40e3
 	// mostMerging is the share of a stage's work that adding up its parts may take.
 	mostMerging = 0.1
+	// gapBetweenParts is a page of numbers. A core prefetches that far, and would take lines that another is writing.
+	gapBetweenParts = 512
 )
 
 // A span is so many elements, from the first.
@@ -136,7 +138,7 @@ func (b *binder) bindParts(s stage) {
 	for k, own := range s.parts {
 		memory := &partMemory{part: own, totals: map[*node][]float64{}, tiles: b.partTiles[k]}
 		for n, reach := range own.reach {
-			memory.totals[n] = vec.Aligned(vec.Padded(reach.length * b.width))[:reach.length*b.width]
+			memory.totals[n] = vec.Aligned(reach.length*b.width + gapBetweenParts)[:reach.length*b.width]
 		}
 		inPart := &binder{Program: b.Program, machineMemory: b.machineMemory, part: memory}
 		inPart.bindTiles(s, own.span)

@@ -40,7 +40,7 @@ func totalPasses() []pass {
 // simplifications.
 func programPasses() []pass {
 	return []pass{
-		{passExpand, byNode(expand)},
+		{passExpand, always(expand)},
 		{passShare, always(share)},
 		{passSolveOnce, always(solveOnce)},
 		{passDivideOnce, always(divideOnce)},

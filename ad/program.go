@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/mcl-lang/mcl/internal/dense"
-	"github.com/mcl-lang/mcl/internal/fault"
 	"github.com/mcl-lang/mcl/internal/vec"
 )
 
@@ -62,7 +61,7 @@ type Machine struct {
 	program         *Program
 	inputs, outputs [][]float64
 	loops           []loop
-	// dense also holds the number of threads.
+	// dense also has the threads, for all that can use them.
 	dense *dense.Workspace
 }
 
@@ -100,23 +99,23 @@ func (m *Machine) Output(i int) []float64 { return m.outputs[i] }
 func (m *Machine) SetThreads(threads int) { m.dense.Threads = threads }
 
 // Run computes the outputs from the inputs.
-func (m *Machine) Run() { runLoops(m.loops, m.dense.Threads) }
+func (m *Machine) Run() { m.run(m.loops) }
 
-func runParts(parts [][]loop, threads int) {
-	if threads > 1 {
-		fault.Each(threads, len(parts), func(_, i int) { runLoops(parts[i], 1) })
+func (m *Machine) runParts(parts [][]loop) {
+	if m.dense.Threads > 1 {
+		m.dense.Crew.Each(m.dense.Threads, len(parts), func(_, i int) { m.run(parts[i]) })
 		return
 	}
 	for _, loops := range parts {
-		runLoops(loops, 1)
+		m.run(loops)
 	}
 }
 
-func runLoops(loops []loop, threads int) {
+func (m *Machine) run(loops []loop) {
 	for i := range loops {
 		l := &loops[i]
 		if l.parts != nil {
-			runParts(l.parts, threads)
+			m.runParts(l.parts)
 		}
 		each := max(l.stride, -l.stride)
 		for at, left := l.first, l.length; left > 0; at, left = at+l.stride, left-each {

@@ -19,6 +19,7 @@ type Regression struct {
 	design        []float64
 	rows, columns int
 	threads       int
+	crew          fault.Crew
 	machine       *Machine // from the predictor to the sum, and two derivatives of each row
 
 	at, gradient, hessian []float64
@@ -95,7 +96,7 @@ func (r *Regression) tabulate(form []column) bool {
 const shards = 16
 
 func (r *Regression) eachShard(work func(shard, first, end int)) {
-	fault.Each(r.threads, shards, func(_, shard int) { work(shard, shard*r.rows/shards, (shard+1)*r.rows/shards) })
+	r.crew.Each(r.threads, shards, func(_, shard int) { work(shard, shard*r.rows/shards, (shard+1)*r.rows/shards) })
 }
 
 // Sum returns the sum at the coefficients b.

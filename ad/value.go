@@ -124,8 +124,17 @@ func (v Value) DependsOn(inputs ...Value) bool { return AnyDependsOn([]Value{v},
 
 // AnyDependsOn reports whether any of the values is computed from any of the inputs.
 func AnyDependsOn(values []Value, inputs ...Value) bool {
-	marked := dependents(order(nodesOf(values)...), nodesOf(inputs))
-	return slices.ContainsFunc(values, func(v Value) bool { return marked[v.node] })
+	return slices.ContainsFunc(inputs, ReadBy(values...))
+}
+
+// ReadBy returns a test of whether any of the values reads an input. It walks their graph only once.
+func ReadBy(values ...Value) func(input Value) bool {
+	list := order(nodesOf(values)...)
+	reached := make(map[*node]bool, len(list))
+	for _, n := range list {
+		reached[n] = true
+	}
+	return func(input Value) bool { return reached[input.node] }
 }
 
 // InputsOf returns for each value which of the inputs it reads, as rising positions in their list.
@@ -179,6 +188,9 @@ func PositiveInput(shape ...int) Value {
 
 // Same reports whether v and w are the same computation.
 func (v Value) Same(w Value) bool {
+	if v.node.kind == input && w.node.kind == input {
+		return v.node == w.node && slices.Equal(v.shape, w.shape)
+	}
 	shared := share([]*node{v.node, w.node})
 	return shared[0] == shared[1] && slices.Equal(v.shape, w.shape)
 }

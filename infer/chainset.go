@@ -19,6 +19,7 @@ type chainSet struct {
 	chains  []*chain
 	workers []*worker
 	threads int // for all the workers together
+	crew    fault.Crew
 	metric  *metric
 	survey  *search.Map
 	stop    atomic.Bool
@@ -64,7 +65,7 @@ func (set *chainSet) share(n int, f func(w *worker, i int)) {
 	for _, w := range set.workers[:workers] {
 		lanes.Lend(w.target, set.threads/workers)
 	}
-	fault.Each(workers, n, func(worker, i int) { f(set.workers[worker], i) })
+	set.crew.Each(workers, n, func(worker, i int) { f(set.workers[worker], i) })
 }
 
 // eachPack calls f for every eight chains, with the number of the first.

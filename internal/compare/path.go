@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync/atomic"
 
 	"github.com/mcl-lang/mcl/internal/fault"
 	"github.com/mcl-lang/mcl/internal/model"
@@ -54,7 +53,7 @@ type span struct {
 const (
 	// mostDepth bounds the rungs within one step, at 2 to this power.
 	mostDepth = 7
-	// widestRound bounds the spans that are worked on at once. Each of their fits uses several threads too.
+	// widestRound bounds the spans that are worked on at once. They divide the threads among them.
 	widestRound = 16
 )
 
@@ -114,21 +113,17 @@ func (s *scorer) follow(ctx context.Context, paths []*path) error {
 
 func (s *scorer) advanceAll(ctx context.Context, spans []span) []advance {
 	advances := make([]advance, len(spans))
-	var taken atomic.Int64
-	fault.Parallel(min(s.threads, len(spans)), func(int) {
-		for k := int(taken.Add(1)) - 1; k < len(spans); k = int(taken.Add(1)) - 1 {
-			advances[k] = s.advance(ctx, spans[k])
-		}
-	})
+	each := max(s.threads/max(len(spans), 1), 1)
+	new(fault.Crew).Each(s.threads, len(spans), func(_, k int) { advances[k] = s.advance(ctx, spans[k], each) })
 	return advances
 }
 
 // advance bridges a span, or else splits it.
-func (s *scorer) advance(ctx context.Context, sp span) (a advance) {
+func (s *scorer) advance(ctx context.Context, sp span, threads int) (a advance) {
 	fitAt := func(position float64) rung {
 		a.refits++
 		r := rung{position: position}
-		r.fit, a.err = s.refit(ctx, sp.weights(position, s.terms.Size()), fmt.Sprint(sp.name, " at ", position))
+		r.fit, a.err = s.refit(ctx, sp.weights(position, s.terms.Size()), fmt.Sprint(sp.name, " at ", position), threads)
 		if failed, ok := errors.AsType[failure](a.err); ok {
 			a.err = failure("the fit without " + s.nameAt(sp.path, position) + " failed: " + string(failed))
 		}
@@ -179,9 +174,11 @@ func (p *path) weights(position float64, n int) []float64 {
 }
 
 // refit samples the model with a weight on each observation. Draws that fail their checks are a [failure].
-func (s *scorer) refit(ctx context.Context, weights []float64, name string) (*fit, error) {
+func (s *scorer) refit(ctx context.Context, weights []float64, name string, threads int) (*fit, error) {
 	m := s.subject.Weighted(weights).SavingParameters()
-	result, err := s.Job.Refit(ctx, m, posterior.SeedFor(s.Job.Options.Seed, "refit "+name))
+	job := s.Job
+	job.Options.Threads = threads
+	result, err := job.Refit(ctx, m, posterior.SeedFor(s.Job.Options.Seed, "refit "+name))
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()

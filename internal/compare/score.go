@@ -208,7 +208,7 @@ func (s *scorer) completeWhole(ctx context.Context) (complete bool, err error) {
 		return false, nil
 	}
 	s.Refits++
-	whole, err := s.refit(ctx, slices.Repeat([]float64{1}, s.terms.Size()), "whole")
+	whole, err := s.refit(ctx, slices.Repeat([]float64{1}, s.terms.Size()), "whole", s.threads)
 	if failed, ok := errors.AsType[failure](err); ok {
 		err = failure("a run that saves all the parameters failed: " + string(failed))
 	}

@@ -18,6 +18,9 @@ const (
 type Workspace struct {
 	// Threads bounds those that large matrices are shared out to. It never changes a result.
 	Threads int
+	// Crew does the sharing.
+	Crew fault.Crew
+
 	helpers []*Workspace
 
 	panels, band, edge []float64
@@ -41,7 +44,7 @@ func (w *Workspace) each(n int, multiplications float64, job func(own *Workspace
 	for len(w.helpers) < min(w.Threads, n) {
 		w.helpers = append(w.helpers, new(Workspace))
 	}
-	fault.Each(w.Threads, n, func(worker, i int) { job(w.helpers[worker], i) })
+	w.Crew.Each(w.Threads, n, func(worker, i int) { job(w.helpers[worker], i) })
 }
 
 func grown(buffer *[]float64, n int) []float64 {

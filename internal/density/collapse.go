@@ -98,9 +98,8 @@ func normalParameters(m *model.Model) (chosen []*model.Var) {
 		priors := model.Joined(model.Where(m.Sites, func(t *model.Site) bool {
 			return slices.Contains(m.Parameters, t.Parameter()) && !slices.Contains(chosen, t.Parameter())
 		}))
-		if priors.DependsOn(model.Values(chosen)...) {
-			chosen = model.Where(chosen, func(p *model.Var) bool { return !priors.DependsOn(p.Value) })
-		}
+		isRead := ad.ReadBy(priors)
+		chosen = model.Where(chosen, func(p *model.Var) bool { return !isRead(p.Value) })
 	}
 	return chosen
 }

@@ -34,15 +34,20 @@ func (s *Space) drawPriors(values []ad.Value) (draws [][][]float64, drawn map[*m
 	var uniforms []ad.Value
 	noise, to := model.NoiseInputs(nil, &uniforms), slices.Clone(s.to)
 	drawn = map[*model.Var]bool{}
+	gone := slices.Concat(model.Values(s.Summed()), model.Values(s.Integrated()))
 	for i, p := range s.Model.Parameters {
 		prior := priorOf(s.Model, p)
 		if prior == nil || prior.Improper || p.Type.Discrete {
 			continue
 		}
 		// A prior that is given after the declaration may read later parameters, and so form a circle.
-		unknown := slices.Concat(s.from[i:], model.Values(s.Summed()), model.Values(s.Integrated()))
-		if x, err := prior.Draw(noise, p.Shape()); err == nil && !ad.Settle(x)[0].DependsOn(unknown...) {
-			to[i], drawn[p] = ad.Settle(x)[0], true
+		x, err := prior.Draw(noise, p.Shape())
+		if err != nil {
+			continue
+		}
+		x = ad.Settle(x)[0]
+		if isRead := ad.ReadBy(x); !slices.ContainsFunc(s.from[i:], isRead) && !slices.ContainsFunc(gone, isRead) {
+			to[i], drawn[p] = x, true
 		}
 	}
 	machine := ad.Compile(ad.Lanes, slices.Concat(s.inputs, uniforms), ad.Substitute(values, s.from, to)).

@@ -78,27 +78,6 @@ func Parallel(workers int, work func(worker int)) {
 	relay.Raise()
 }
 
-// Each calls job for the numbers below n, which up to so many workers take in turn, and is otherwise like [Parallel].
-// A worker that wakes too late finds nothing left, and is not waited for.
-func Each(workers, n int, job func(worker, i int)) {
-	var next atomic.Int64
-	var done sync.WaitGroup
-	var relay Relay
-	done.Add(n)
-	work := func(worker int) {
-		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			relay.Do(func() { job(worker, i) })
-			done.Done()
-		}
-	}
-	for worker := 1; worker < min(workers, n); worker++ {
-		go work(worker)
-	}
-	work(0)
-	done.Wait()
-	relay.Raise()
-}
-
 // InShares splits n items among up to so many workers, and is otherwise like [Parallel].
 func InShares(workers, n int, work func(from, to int)) {
 	workers = max(1, min(workers, n))

@@ -22,7 +22,8 @@ func (r *roles) integrated() []*model.Var { return slices.Concat(r.effects, r.co
 func (r *roles) isEffect(p *model.Var) bool { return slices.Contains(r.effects, p) }
 
 func readBy(v ad.Value, parameters []*model.Var) []*model.Var {
-	return model.Where(parameters, func(p *model.Var) bool { return v.DependsOn(p.Value) })
+	isRead := ad.ReadBy(v)
+	return model.Where(parameters, func(p *model.Var) bool { return isRead(p.Value) })
 }
 
 func assignRoles(s *density.Space, options Options) (*roles, error) {
@@ -106,7 +107,8 @@ func (r *roles) addLink(s *density.Space) (added bool) {
 	m := s.Model
 	terms, _ := r.terms(m, false)
 	likelihood := model.Joined(terms)
-	isLoose := func(p *model.Var) bool { return !p.Type.Discrete && !likelihood.DependsOn(p.Value) }
+	isRead := ad.ReadBy(likelihood)
+	isLoose := func(p *model.Var) bool { return !p.Type.Discrete && !isRead(p.Value) }
 	for _, p := range m.Parameters {
 		if r.isEffect(p) {
 			continue

@@ -277,7 +277,7 @@ func (p *predictor) finish() (*Predictions, error) {
 func (p *predictor) compile() (_ *Predictions, err error) {
 	vector := ad.Settle(ad.Concat(model.Values(p.vars)...))[0]
 	p.schema = model.Schema(p.vars)
-	p.quantities, err = p.reading.Compile(vector, model.Where(p.uniforms, func(u ad.Value) bool { return vector.DependsOn(u) }))
+	p.quantities, err = p.reading.Compile(vector, model.Where(p.uniforms, ad.ReadBy(vector)))
 	return &p.Predictions, err
 }
 

@@ -93,8 +93,9 @@ func (s *simulator) drawParameters(ctx context.Context) (map[string]ad.Value, er
 func (s *simulator) drawFree(ctx context.Context, fixed map[string]ad.Value) error {
 	parameters := s.Model.Parameters
 	for _, site := range model.Where(s.Model.Sites, isNoPrior) {
+		isRead := ad.ReadBy(site.LogDensity)
 		for _, p := range parameters {
-			if site.LogDensity.DependsOn(p.Value) {
+			if isRead(p.Value) {
 				return lang.Errorf(site.At, "%s cannot be drawn from a prior that uses target +=", p.Name).
 					WithHelp("fix it with --set %s=...", p.Name)
 			}

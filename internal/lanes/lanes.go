@@ -63,6 +63,7 @@ type Pool struct {
 	ctx         context.Context
 	newDensity  func() Density
 	workers     []*worker
+	crew        fault.Crew
 	evaluations atomic.Int64
 }
 
@@ -96,7 +97,9 @@ func (p *Pool) Each(n int, job func(i int, at At)) {
 			job(i, at)
 		}
 	}
-	fault.Parallel(len(workers), func(i int) { p.evaluations.Add(workers[i].serve(p.ctx, jobsEach, runJobs)) })
+	p.crew.Each(len(workers), len(workers), func(_, i int) {
+		p.evaluations.Add(workers[i].serve(p.ctx, jobsEach, runJobs))
+	})
 }
 
 type worker struct {

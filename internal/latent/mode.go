@@ -34,6 +34,8 @@ type modeFinder struct {
 type point struct {
 	u, step         []float64
 	loss, decrement float64
+	// halvings are those that the step to it needed.
+	halvings int
 }
 
 func newModeFinder(in Integrand, loss ad.Value, h *Hessian) *modeFinder {
@@ -82,7 +84,9 @@ func (f *modeFinder) factoriseDamped(u []float64) float64 {
 func (f *modeFinder) examine(u []float64) point {
 	copy(f.newton.Input(1), u)
 	f.newton.Run()
-	return point{u, slices.Clone(f.newton.Output(1)), f.newton.Output(0)[0], f.newton.Output(2)[0]}
+	return point{
+		u: u, step: slices.Clone(f.newton.Output(1)), loss: f.newton.Output(0)[0], decrement: f.newton.Output(2)[0],
+	}
 }
 
 // find returns the mode, and leaves the factor of its Hessian. It fails if there is no strict, smooth one.
@@ -95,7 +99,9 @@ func (f *modeFinder) find(theta, start []float64) (mode point, ok bool) {
 		if damping == 0 {
 			break
 		}
+		halvings := at.halvings
 		at = f.examine(at.u)
+		at.halvings = halvings
 		if !vec.Finite(at.loss + at.decrement) {
 			break
 		}
@@ -125,12 +131,18 @@ func (f *modeFinder) descend(at point) point {
 }
 
 // follow halves a step until it gains. Near the mode the loss is too level to tell, and the decrement decides.
+// Where a likelihood is saturated, step after step is far too long, so each starts a little longer than the last ended.
 func (f *modeFinder) follow(at point) point {
-	const halvings = 60
+	const mostHalvings, recovery = 60, 3
 	rounding := 1e-12 * (1 + math.Abs(at.loss))
-	for k := range halvings {
+	first := max(at.halvings-recovery, 0)
+	if math.Ldexp(at.decrement, -first) < 1 { // the trouble is over
+		first = 0
+	}
+	for k := first; k < mostHalvings; k++ {
 		share := math.Ldexp(1, -k)
 		next := f.examine(floats.AddScaledTo(make([]float64, len(at.u)), at.u, -share, at.step))
+		next.halvings = k
 		if promised := share * at.decrement; promised < max(100*rounding, rough) {
 			if next.decrement < at.decrement {
 				return next
