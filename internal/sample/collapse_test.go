@@ -63,3 +63,16 @@ func TestASheetThatFloat64CannotResolveIsNotTrusted(t *testing.T) {
 		t.Errorf("got %v", post.Diagnostics)
 	}
 }
+
+// Given s, the effects of a prior with no data on them are normal(0, s), so their variance is the mean of s².
+func TestAHighESSPairsTheDrawsOfIntegratedParameters(t *testing.T) {
+	problem := ProblemOf(t, `prior { s ~ lognormal(0, 0.2); a: real[5] ~ normal(0, s) }
+		likelihood { 0 ~ normal(a[1], 1e6) }`)
+	post := Must(problem.Sample(t.Context(), mcl.SampleOptions{Seed: 1, ESS: 20_000}))
+	if draws := len(post.Chains) * post.Len(); draws > 15_000 {
+		t.Errorf("an ESS of 20,000 took %d draws", draws)
+	}
+	a := VariableOf(t, post, "a[3]")
+	WantNear(t, "the mean", a.Mean, 0, 0.02)
+	WantNear(t, "the sd", a.SD, math.Exp(0.04), 0.05)
+}
