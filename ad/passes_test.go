@@ -41,6 +41,7 @@ func TestEachPassSavesWorkAndKeepsTheResult(t *testing.T) {
 	}
 	terms := []Value{
 		cube.Apply(b),
+		Vector(few...).Add(scale).Div(x.MatMul(b).Square().Shift(1)),
 		x.MatMul(b).Sub(randomConst(rng, n)).Div(scale).Square(),
 		factor.SolveLower(randomConst(rng, 2, n)).Square(),
 		Vector(few...).Mul(scale).Exp().Sqrt(),
