@@ -39,9 +39,10 @@ func TestEachPassSavesWorkAndKeepsTheResult(t *testing.T) {
 		Partial: func(_ int, x []Value, _ Value) Value { return x[0].Square().Scale(3) },
 		Vector:  func(x []Value) Value { return x[0].Square().Mul(x[0]) },
 	}
+	divisor := x.MatMul(b).Exp().Shift(1)
 	terms := []Value{
 		cube.Apply(b),
-		Vector(few...).Add(scale).Div(x.MatMul(b).Square().Shift(1)),
+		x.MatMul(b).Div(divisor).Mul(divisor.Log()),
 		x.MatMul(b).Sub(randomConst(rng, n)).Div(scale).Square(),
 		factor.SolveLower(randomConst(rng, 2, n)).Square(),
 		Vector(few...).Mul(scale).Exp().Sqrt(),
