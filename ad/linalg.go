@@ -109,7 +109,7 @@ func (v Value) Cholesky() Value {
 	return StackLast(columns...)
 }
 
-// WidestProduct returns the most terms that an element of any matrix product or factor in the graph of v has.
+// WidestProduct returns the most terms that an element of any matrix product, factor or solution in the graph of v has.
 func (v Value) WidestProduct() (terms int) {
 	for _, n := range order(v.node) {
 		switch n.kind {
@@ -117,6 +117,10 @@ func (v Value) WidestProduct() (terms int) {
 			terms = max(terms, n.inner)
 		case cholesky:
 			terms = max(terms, n.rows)
+		case solveLower:
+			if n.args[0].varies() {
+				terms = max(terms, n.rows*(n.rows+1)/2)
+			}
 		default:
 		}
 	}
