@@ -89,16 +89,18 @@ func (p *Pool) Each(n int, job func(i int, at At)) {
 		if w == nil {
 			workers[i] = newWorker(p.newDensity())
 		}
-		Lend(workers[i].density, len(p.workers)/len(workers))
 	}
-	var taken atomic.Int64
+	// A worker that has run out of jobs leaves its threads to the others.
+	var taken, idle atomic.Int64
+	threadsEach := func() int { return len(p.workers) / (len(workers) - int(idle.Load())) }
 	runJobs := func(at At) {
 		for i := int(taken.Add(1)) - 1; i < n; i = int(taken.Add(1)) - 1 {
 			job(i, at)
 		}
 	}
 	p.crew.Each(len(workers), len(workers), func(_, i int) {
-		p.evaluations.Add(workers[i].serve(p.ctx, jobsEach, runJobs))
+		p.evaluations.Add(workers[i].serve(p.ctx, jobsEach, runJobs, threadsEach))
+		idle.Add(1)
 	})
 }
 
@@ -121,7 +123,7 @@ type coroutine struct {
 }
 
 // serve runs so many coroutines until all have ended, and counts their requests.
-func (w *worker) serve(ctx context.Context, coroutines int, run func(At)) (answered int64) {
+func (w *worker) serve(ctx context.Context, coroutines int, run func(At), threads func() int) (answered int64) {
 	all := make([]coroutine, coroutines)
 	for i := range all {
 		var stop func()
@@ -140,6 +142,7 @@ func (w *worker) serve(ctx context.Context, coroutines int, run func(At)) (answe
 		if len(taken) == 0 {
 			break
 		}
+		Lend(w.density, threads())
 		w.answer(taken)
 		answered += int64(len(taken))
 	}
